@@ -1,0 +1,52 @@
+//! The command line: a file per command, arguments in and exit status out.
+
+mod build;
+mod exit;
+mod gpu;
+mod serve;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::{Diagnostic, Result};
+use exit::Exit;
+
+#[derive(Parser)]
+#[command(name = "runbook", version, about)]
+struct Cli {
+    /// Act as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Build(build::Args),
+    Serve(serve::Args),
+    Gpu(gpu::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let exit = run(Cli::parse()).unwrap_or_else(|error| {
+        error.print();
+        Exit::CouldNotStart
+    });
+    exit.into()
+}
+
+fn run(cli: Cli) -> Result<Exit> {
+    if let Some(directory) = &cli.directory {
+        std::env::set_current_dir(directory).map_err(|cause| Diagnostic::io("enter", directory, &cause))?;
+    }
+    match cli.command {
+        Command::Build(args) => build::run(&args),
+        Command::Serve(args) => serve::run(&args),
+        Command::Gpu(args) => gpu::run(&args),
+    }
+}

@@ -1,0 +1,54 @@
+//! The outline of a page: its headings, comments, fences and tabs, wherever they stand.
+
+use std::ops::Range;
+
+/// One part of a page. Lists, quotes and admonitions are looked into, and do not appear themselves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Block {
+    Heading {
+        level: u8,
+    },
+    /// An HTML comment outside code. `text` is what stands between `<!--` and `-->`, less the markers of the
+    /// quotes and lists around it; `span` includes the delimiters.
+    Comment {
+        text: String,
+        span: Range<usize>,
+    },
+    Fence(Fence),
+    TabStart {
+        title: String,
+    },
+    TabEnd,
+    /// Anything else that a reader sees: a paragraph, a table, indented code, HTML.
+    Prose,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fence {
+    /// In lower case, without attributes. Empty if the fence has none.
+    pub language: String,
+    /// The opening run of backticks or tildes.
+    pub open: Range<usize>,
+    /// The closing run, or `None` if the page or the enclosing block ends first.
+    pub close: Option<Range<usize>>,
+    /// What a new line in this fence must start with: the indentation and `>` of the blocks around it.
+    pub prefix: String,
+    pub lines: Vec<FenceLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FenceLine {
+    /// Without the prefix and the line end. Tabs are kept.
+    pub text: String,
+    /// The whole line in the source, prefix and line end included. For included text, the line that includes it.
+    pub span: Range<usize>,
+    /// The text comes from another file, through an include.
+    pub included: bool,
+}
+
+impl Fence {
+    /// The content, with LF after every line.
+    pub fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect()
+    }
+}

@@ -1,0 +1,110 @@
+//! A Markdown file as text, and the way back to the bytes that it was saved as.
+
+use std::ops::Range;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+use crate::diagnostic::{Diagnostic, Place, Result};
+
+const LARGEST_PAGE_MIB: u64 = 16;
+
+/// All spans are byte ranges of `text`, which keeps the file's line ends and lacks its byte-order mark.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// From the project root, with `/` between the parts.
+    pub path: String,
+    pub text: String,
+    encoding: &'static Encoding,
+    byte_order_mark: bool,
+}
+
+impl Source {
+    pub fn new(path: &str, text: impl Into<String>) -> Self {
+        Self { path: path.to_owned(), text: text.into(), encoding: UTF_8, byte_order_mark: false }
+    }
+
+    pub fn read(root: &Path, path: &str) -> Result<Self> {
+        let file = root.join(path);
+        let unreadable = |cause| Diagnostic::io("read", path, &cause);
+        if file.metadata().map_err(unreadable)?.len() > LARGEST_PAGE_MIB << 20 {
+            return Err(Diagnostic::error(format!("{path} is over the page size limit of {LARGEST_PAGE_MIB} MiB"))
+                .help("split the page, or link to the data as a file"));
+        }
+        Self::decode(path, std::fs::read(file).map_err(unreadable)?)
+    }
+
+    fn decode(path: &str, bytes: Vec<u8>) -> Result<Self> {
+        let source = match Encoding::for_bom(&bytes) {
+            Some((encoding, length)) => {
+                let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[length..]);
+                let text = text.ok_or_else(|| {
+                    Diagnostic::error(format!("{path} is marked as {} but is not", encoding.name()))
+                        .help("save it as UTF-8")
+                })?;
+                Self { encoding, byte_order_mark: true, ..Self::new(path, text) }
+            }
+            None => match String::from_utf8(bytes) {
+                Ok(text) => Self::new(path, text),
+                Err(invalid) => {
+                    let text = WINDOWS_1252.decode_without_bom_handling(invalid.as_bytes()).0;
+                    Self { encoding: WINDOWS_1252, ..Self::new(path, text) }
+                }
+            },
+        };
+        match memchr::memchr(0, source.text.as_bytes()) {
+            None => Ok(source),
+            Some(offset) => Err(Diagnostic::error("a NUL byte: this is no text, or UTF-16 with no byte-order mark")
+                .at(source.place(offset..offset))
+                .help("save the file as UTF-8")),
+        }
+    }
+
+    /// `text` in the form that this file was saved in, or `None` if that form lacks one of its characters.
+    pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        let marked = if self.byte_order_mark { format!("\u{feff}{text}") } else { text.to_owned() };
+        // The Encoding Standard, and so encoding_rs, never writes UTF-16.
+        if self.encoding == UTF_16LE {
+            return Some(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        }
+        if self.encoding == UTF_16BE {
+            return Some(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
+        }
+        let (bytes, _, lossy) = self.encoding.encode(&marked);
+        (!lossy).then(|| bytes.into_owned())
+    }
+
+    pub fn encoding(&self) -> &'static str {
+        self.encoding.name()
+    }
+
+    pub fn place(&self, span: Range<usize>) -> Place {
+        Place::new(&self.path, &self.text, span)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Source;
+
+    #[test]
+    fn every_encoding_reads_as_the_same_text_and_is_written_back_unchanged() {
+        let saved: [&[u8]; 5] = [
+            b"\xc3\xa9\r\n",
+            b"\xef\xbb\xbf\xc3\xa9\r\n",
+            b"\xe9\r\n",
+            b"\xff\xfe\xe9\0\r\0\n\0",
+            b"\xfe\xff\0\xe9\0\r\0\n",
+        ];
+        for bytes in saved {
+            let source = Source::decode("g.md", bytes.to_vec()).unwrap();
+            assert_eq!(source.text, "é\r\n");
+            assert_eq!(source.encode(&source.text).unwrap(), bytes);
+        }
+    }
+
+    #[test]
+    fn a_character_that_the_encoding_lacks_is_not_replaced() {
+        assert_eq!(Source::decode("g.md", b"\xe9".to_vec()).unwrap().encode("✓"), None);
+    }
+}

@@ -1,0 +1,1 @@
+//! The site over HTTP, with live reload.

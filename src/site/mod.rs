@@ -1,0 +1,1 @@
+//! The site: pages, navigation, links, search and theme.
