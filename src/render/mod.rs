@@ -1,1 +1,15 @@
 //! Markdown to HTML.
+
+mod article;
+mod code;
+mod contents;
+mod escape;
+mod footnotes;
+pub mod highlight;
+mod tabs;
+mod writer;
+
+pub use article::{Article, Heading, Hooks, LinkKind};
+pub use contents::anchors;
+pub use escape::escape;
+pub use writer::article;

@@ -1,0 +1,29 @@
+//! Finds the true lines of a fence that pulldown-cmark has read.
+
+use std::ops::Range;
+
+use crate::markdown::block::FenceLine;
+use crate::markdown::listing::Listing;
+
+/// `span` is the whole fence in `text`, and `content` is its lines without their prefixes.
+pub fn listing(text: &str, span: Range<usize>, content: &str) -> Listing {
+    let line_end = |from: usize| memchr::memchr(b'\n', &text.as_bytes()[from..]).map_or(text.len(), |at| from + at + 1);
+    let open = run(text, span.clone()).unwrap_or(span.start..span.start);
+    let line_start = text[..open.start].rfind('\n').map_or(0, |newline| newline + 1);
+    let mut position = line_end(open.end);
+    let info = &text[open.end..position];
+    let mut lines = Vec::new();
+    for line in content.split_terminator('\n') {
+        let span = position..line_end(position);
+        position = span.end;
+        lines.push(FenceLine { text: line.to_owned(), span, included: false });
+    }
+    Listing::new(&text[line_start..open.start], open, info, lines, run(text, position..span.end))
+}
+
+/// The first run of backticks or tildes `within` the text.
+fn run(text: &str, within: Range<usize>) -> Option<Range<usize>> {
+    let start = within.start + text.get(within)?.find(['`', '~'])?;
+    let sign = text.as_bytes()[start];
+    Some(start..start + text[start..].bytes().take_while(|byte| *byte == sign).count())
+}

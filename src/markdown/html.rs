@@ -1,0 +1,144 @@
+//! Just enough of HTML's syntax to find the tags and comments that a page holds.
+
+use std::ops::Range;
+
+use super::node::Node;
+
+/// Elements whose content is shown or run as it stands, so that a comment in it is none.
+const VERBATIM: [&str; 4] = ["script", "style", "textarea", "pre"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Token<'a> {
+    Text,
+    /// The content of a script or style.
+    Program,
+    Comment,
+    Start(Tag<'a>),
+    End(&'a str),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tag<'a> {
+    pub name: &'a str,
+    pub attributes: Vec<Attribute<'a>>,
+}
+
+/// The spans count from the `<`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
+    pub span: Range<usize>,
+}
+
+impl<'a> Tag<'a> {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute<'a>> {
+        self.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn is_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.name.eq_ignore_ascii_case(name))
+    }
+}
+
+/// Splits `html` into tokens, whose spans cover it.
+pub fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
+    let mut position = 0;
+    let mut program: Option<&str> = None;
+    // Each search that reaches the end in vain would make the whole quadratic.
+    let (last_bracket, last_comment_end) = (html.rfind('>'), html.rfind("-->"));
+    std::iter::from_fn(move || {
+        let rest = html.get(position..).filter(|rest| !rest.is_empty())?;
+        let may_end = if rest.starts_with("<!--") { last_comment_end } else { last_bracket } > Some(position);
+        let (token, length) = match program.take() {
+            Some(name) => (Token::Program, find_end_tag(rest, name).unwrap_or(rest.len())),
+            None => may_end.then(|| markup(rest)).flatten().unwrap_or_else(|| {
+                (Token::Text, memchr::memchr(b'<', &rest.as_bytes()[1..]).map_or(rest.len(), |found| found + 1))
+            }),
+        };
+        if let Token::Start(tag) = &token {
+            program = tag.is_any(&["script", "style"]).then_some(tag.name);
+        }
+        position += length;
+        Some((token, position - length..position))
+    })
+}
+
+/// Adds a block of HTML, with its comments apart. `place` gives the offset in the page of an index of `html`.
+pub fn push_block(nodes: &mut Vec<Node>, html: &str, place: impl Fn(usize) -> usize) {
+    let between = |span: Range<usize>| {
+        Some(&html[span]).filter(|html| !html.trim().is_empty()).map(|html| Node::Html(html.to_owned().into()))
+    };
+    let mut position = 0;
+    for comment in comments(html) {
+        nodes.extend(between(position..comment.start));
+        position = comment.end;
+        let span = place(comment.start)..place(comment.end - 1) + 1;
+        nodes.push(Node::Comment { text: comment_text(&html[comment]), span });
+    }
+    nodes.extend(between(position..html.len()));
+}
+
+/// The spans of the comments in `html`, delimiters included.
+fn comments(html: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut verbatim: Option<&str> = None;
+    for (token, span) in tokens(if html.contains("<!--") { html } else { "" }) {
+        match (token, verbatim) {
+            (Token::Comment, None) => found.push(span),
+            (Token::Start(tag), None) if tag.is_any(&VERBATIM) => verbatim = Some(tag.name),
+            (Token::End(name), Some(open)) if name.eq_ignore_ascii_case(open) => verbatim = None,
+            _ => {}
+        }
+    }
+    found
+}
+
+/// What stands between the delimiters of a comment.
+pub fn comment_text(comment: &str) -> String {
+    comment.get(4..comment.len().saturating_sub(3)).unwrap_or_default().replace("\r\n", "\n")
+}
+
+fn find_end_tag(html: &str, name: &str) -> Option<usize> {
+    let named = |start: &usize| html[start + 2..].get(..name.len()).is_some_and(|at| at.eq_ignore_ascii_case(name));
+    html.match_indices("</").map(|(start, _)| start).find(named)
+}
+
+/// The tag or comment that `html` starts with, and its length.
+pub fn markup(html: &str) -> Option<(Token<'_>, usize)> {
+    if html.starts_with("<!--") {
+        return Some((Token::Comment, html[2..].find("-->")? + 5));
+    }
+    let inside = html.strip_prefix('<')?;
+    let named = inside.strip_prefix('/').unwrap_or(inside);
+    let (name, mut rest) = named.split_at(named.find(|c: char| !c.is_ascii_alphanumeric() && c != '-')?);
+    let ends_name = |c: char| c.is_ascii_whitespace() || c == '>' || c == '/';
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !rest.starts_with(ends_name) {
+        return None;
+    }
+    let mut attributes = Vec::new();
+    loop {
+        rest = rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '/');
+        let start = html.len() - rest.len();
+        if rest.starts_with('>') {
+            let token = if inside.starts_with('/') { Token::End(name) } else { Token::Start(Tag { name, attributes }) };
+            return Some((token, start + 1));
+        }
+        let (name, value, after) = attribute(rest)?;
+        rest = after;
+        attributes.push(Attribute { name, value, span: start..html.len() - rest.len() });
+    }
+}
+
+/// The name and value that `text` starts with, and what follows them.
+fn attribute(text: &str) -> Option<(&str, &str, &str)> {
+    let (name, rest) = text.split_at(text.find(|c: char| c.is_ascii_whitespace() || "=></".contains(c))?);
+    let Some(value) = rest.trim_ascii_start().strip_prefix('=').map(str::trim_ascii_start) else {
+        return (!name.is_empty()).then_some((name, "", rest));
+    };
+    let (value, rest) = match value.chars().next()? {
+        quote @ ('"' | '\'') => value[1..].split_once(quote)?,
+        _ => value.split_at(value.find(|c: char| c.is_ascii_whitespace() || c == '>' || c == '<')?),
+    };
+    Some((name, value, rest))
+}

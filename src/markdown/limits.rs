@@ -1,0 +1,13 @@
+//! Limits on a page, far above real use, past which it is refused by name.
+
+use super::source::Source;
+use crate::diagnostic::Diagnostic;
+
+/// Quotes, lists, boxes and emphasis inside each other.
+pub const NESTING: usize = 100;
+
+pub fn too_deep(source: &Source, offset: usize) -> Diagnostic {
+    Diagnostic::error(format!("this is nested deeper than the nesting limit of {NESTING} levels"))
+        .at(source.place(offset..offset))
+        .help("look for a long run of `>`, list markers or indentation")
+}

@@ -1,0 +1,138 @@
+//! A parsed page as a flat list of nodes, which is the same for every dialect.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::attributes::Attributes;
+use super::listing::Listing;
+
+/// Every `offset` and `span` is in the page's own source. For included text, it is that of the include.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node<'a> {
+    /// Every `Open` has its `Close`.
+    Open(Element<'a>),
+    Close,
+    Text(Cow<'a, str>),
+    /// Text that no extension may read as syntax, such as the content of a code span or an escaped character.
+    Literal(Cow<'a, str>),
+    Html(Cow<'a, str>),
+    Comment {
+        text: String,
+        span: Range<usize>,
+    },
+    Listing(Box<Listing>),
+    IndentedCode(String),
+    Math {
+        tex: String,
+        display: bool,
+        offset: usize,
+    },
+    FootnoteReference(String),
+    Task {
+        done: bool,
+    },
+    /// `[TOC]`
+    Contents,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Element<'a> {
+    pub kind: Kind<'a>,
+    pub attributes: Attributes,
+    pub offset: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind<'a> {
+    /// An HTML element that needs no more than its name.
+    Tag(&'static str),
+    Heading(u8),
+    Link(Cow<'a, str>),
+    /// `[text][id]`, where `id` is a heading or an anchor anywhere on the site.
+    Autoref(String),
+    /// Holds its alternative text.
+    Image(Cow<'a, str>),
+    /// Holds only tabs.
+    TabSet,
+    /// Holds a `TabLabel`, then its content.
+    Tab {
+        title: String,
+        selected: bool,
+    },
+    TabLabel,
+    Footnote(String),
+}
+
+impl<'a> Element<'a> {
+    pub fn new(kind: Kind<'a>, offset: usize) -> Self {
+        Self { kind, attributes: Attributes::default(), offset }
+    }
+
+    pub fn tag(name: &'static str) -> Self {
+        Self::new(Kind::Tag(name), 0)
+    }
+
+    #[must_use]
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.attributes.set(name, value);
+        self
+    }
+}
+
+impl Node<'_> {
+    pub fn tag(name: &'static str) -> Self {
+        Self::Open(Element::tag(name))
+    }
+
+    pub fn classed(name: &'static str, class: &str) -> Self {
+        Self::Open(Element::tag(name).with("class", class))
+    }
+
+    pub fn opens(&self, name: &str) -> bool {
+        matches!(self, Self::Open(Element { kind: Kind::Tag(tag), .. }) if *tag == name)
+    }
+}
+
+/// The content of the element that `nodes` starts with.
+pub fn children<'n, 'a>(nodes: &'n [Node<'a>]) -> &'n [Node<'a>] {
+    let mut depth = 0;
+    let close = nodes.iter().position(|node| {
+        depth += nesting(node);
+        depth == 0
+    });
+    nodes.get(1..close.unwrap_or(nodes.len())).unwrap_or_default()
+}
+
+/// The index of the `Open` that the last of `nodes` closes.
+pub fn last_opening(nodes: &[Node]) -> Option<usize> {
+    let mut depth = 0;
+    matches!(nodes.last(), Some(Node::Close)).then_some(())?;
+    nodes.iter().rposition(|node| {
+        depth += nesting(node);
+        depth == 0
+    })
+}
+
+pub fn nesting(node: &Node) -> isize {
+    match node {
+        Node::Open(_) => 1,
+        Node::Close => -1,
+        _ => 0,
+    }
+}
+
+/// What a reader sees of inline nodes, without markup or images.
+pub fn plain_text(nodes: &[Node]) -> String {
+    let mut plain = String::new();
+    let mut index = 0;
+    while let Some(node) = nodes.get(index) {
+        match node {
+            Node::Text(text) | Node::Literal(text) => plain.push_str(text),
+            Node::Math { tex, .. } => plain.push_str(tex),
+            Node::Open(Element { kind: Kind::Image(_), .. }) => index += children(&nodes[index..]).len(),
+            _ => {}
+        }
+        index += 1;
+    }
+    plain.trim().replace('\n', " ")
+}

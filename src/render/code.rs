@@ -1,0 +1,53 @@
+//! Writes a fence that is no step: highlighted, with its title, line numbers and marked lines.
+
+use super::escape::{attribute, escape};
+use super::highlight::highlight;
+use crate::markdown::Listing;
+
+pub fn listing(listing: &Listing, out: &mut String) {
+    let code = &listing.fence.text();
+    out.push_str("<div class=\"highlight");
+    if let Some(classes) = listing.attributes.get("class") {
+        out.push(' ');
+        escape(classes, out);
+    }
+    out.push('"');
+    if let Some(id) = listing.attributes.get("id") {
+        attribute("id", id, out);
+    }
+    out.push('>');
+    if let Some(title) = &listing.title {
+        out.push_str("<span class=\"filename\">");
+        escape(title, out);
+        out.push_str("</span>");
+    }
+    out.push_str("<pre><code");
+    let language = &listing.fence.language;
+    if !language.is_empty() {
+        out.push_str(" class=\"language-");
+        escape(language, out);
+        out.push('"');
+    }
+    out.push('>');
+    if listing.first_number.is_none() && listing.marked.is_empty() {
+        highlight(language, code, out);
+    } else {
+        let mut highlighted = String::new();
+        highlight(language, code, &mut highlighted);
+        by_line(listing, &highlighted, out);
+    }
+    out.push_str("</code></pre></div>\n");
+}
+
+/// No span of highlighted code crosses a line end.
+fn by_line(listing: &Listing, highlighted: &str, out: &mut String) {
+    for (index, line) in highlighted.split('\n').take(listing.fence.lines.len()).enumerate() {
+        let marked = listing.marked.iter().any(|lines| lines.contains(&(index + 1)));
+        out.push_str(if marked { "<span class=\"hll\">" } else { "" });
+        if let Some(first) = listing.first_number {
+            out.push_str(&format!("<span class=\"linenos\" data-linenos=\"{}\"></span>", first.saturating_add(index)));
+        }
+        out.push_str(line);
+        out.push_str(if marked { "\n</span>" } else { "\n" });
+    }
+}

@@ -1,0 +1,168 @@
+//! Walks a page's nodes, and writes its HTML.
+
+use super::article::{Article, Heading, Hooks, LinkKind};
+use super::escape::{attribute, disarm_verdicts, escape};
+use super::footnotes::Footnotes;
+use super::{code, contents};
+use crate::markdown::node::{self, Element, Kind, Node};
+use crate::markdown::{Attributes, Document, Listing};
+
+const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
+
+pub(super) struct Writer<'d> {
+    pub document: &'d Document<'d>,
+    pub hooks: &'d mut dyn Hooks,
+    pub article: Article,
+    pub footnotes: Footnotes<'d>,
+    pub tab_sets: usize,
+    /// The HTML before this index holds no verdict but those of steps.
+    disarmed: usize,
+}
+
+pub fn article(document: &Document, hooks: &mut impl Hooks) -> Article {
+    let size = document.source.text.len();
+    let article = Article {
+        html: String::with_capacity(size * 5 / 2),
+        warnings: document.warnings.clone(),
+        ..Article::default()
+    };
+    let mut writer = Writer { document, hooks, article, footnotes: Footnotes::default(), tab_sets: 0, disarmed: 0 };
+    writer.nodes(&document.nodes);
+    writer.footnote_list();
+    disarm_verdicts(&mut writer.article.html, writer.disarmed);
+    writer.article
+}
+
+impl<'d> Writer<'d> {
+    pub fn write<const N: usize>(&mut self, pieces: [&str; N]) {
+        self.article.html.extend(pieces);
+    }
+
+    /// The parsers' limit on nesting bounds this recursion.
+    pub fn nodes(&mut self, mut nodes: &'d [Node<'d>]) {
+        while let Some(first) = nodes.first() {
+            let mut length = 1;
+            match first {
+                Node::Open(element) => {
+                    let children = node::children(nodes);
+                    self.element(element, children);
+                    length += children.len();
+                }
+                Node::Text(text) | Node::Literal(text) => self.text(text),
+                Node::Html(html) => self.write([html]),
+                Node::Listing(listing) => self.listing(listing),
+                Node::IndentedCode(code) => {
+                    self.write(["<div class=\"highlight\"><pre><code>"]);
+                    self.text(code);
+                    self.write(["</code></pre></div>\n"]);
+                }
+                Node::Math { tex, .. } => self.text(tex),
+                Node::FootnoteReference(label) => self.footnote_reference(label),
+                Node::Task { done } => {
+                    let state = if *done { "checked aria-label=\"Done\"" } else { "aria-label=\"To do\"" };
+                    self.write(["<input type=\"checkbox\" disabled ", state, "> "]);
+                }
+                Node::Contents => contents::write(&self.document.nodes, &mut self.article.html),
+                // A directive may hold the value of a placeholder, and no comment is meant for readers.
+                Node::Comment { .. } | Node::Close => {}
+            }
+            nodes = &nodes[length..];
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        escape(text, &mut self.article.html);
+    }
+
+    fn element(&mut self, element: &'d Element<'d>, children: &'d [Node<'d>]) {
+        let Element { kind, attributes, offset } = element;
+        match kind {
+            Kind::Tag("li") if children.iter().take(2).any(|node| matches!(node, Node::Task { .. })) => {
+                let mut attributes = attributes.clone();
+                attributes.add_class("task-list-item");
+                self.tag("li", &attributes, children);
+            }
+            Kind::Tag(name) => self.tag(name, attributes, children),
+            Kind::Heading(level) => self.heading(*level, attributes, children),
+            Kind::Link(target) if target.is_empty() => self.tag("a", attributes, children),
+            Kind::Link(target) => {
+                let url = self.hooks.link(target, LinkKind::Link, *offset);
+                self.link(url.as_deref().unwrap_or(target), attributes, children);
+            }
+            Kind::Autoref(id) => self.autoref(id, element, children),
+            Kind::Image(target) => {
+                let url = self.hooks.link(target, LinkKind::Image, *offset);
+                self.write(["<img"]);
+                attribute("src", url.as_deref().unwrap_or(target), &mut self.article.html);
+                if attributes.get("alt").is_none() {
+                    attribute("alt", &node::plain_text(children), &mut self.article.html);
+                }
+                self.end_start_tag(attributes);
+            }
+            Kind::TabSet => self.tab_set(children),
+            Kind::Tab { .. } | Kind::TabLabel => self.nodes(children),
+            Kind::Footnote(label) => self.footnotes.define(label, children),
+        }
+    }
+
+    fn tag(&mut self, name: &str, attributes: &Attributes, children: &'d [Node<'d>]) {
+        self.write(["<", name]);
+        self.end_start_tag(attributes);
+        if !matches!(name, "br" | "hr") {
+            self.nodes(children);
+            self.write(["</", name, ">"]);
+        }
+        if !matches!(
+            name,
+            "a" | "abbr" | "br" | "code" | "del" | "em" | "ins" | "kbd" | "mark" | "span" | "strong" | "sub" | "sup"
+        ) {
+            self.write(["\n"]);
+        }
+    }
+
+    fn end_start_tag(&mut self, attributes: &Attributes) {
+        for (name, value) in attributes.iter() {
+            attribute(name, value, &mut self.article.html);
+        }
+        self.write([">"]);
+    }
+
+    fn link(&mut self, url: &str, attributes: &Attributes, children: &'d [Node<'d>]) {
+        self.write(["<a"]);
+        attribute("href", url, &mut self.article.html);
+        self.end_start_tag(attributes);
+        self.nodes(children);
+        self.write(["</a>"]);
+    }
+
+    fn autoref(&mut self, id: &str, element: &Element, children: &'d [Node<'d>]) {
+        if let Some(url) = self.hooks.autoref(id, element.offset) {
+            return self.link(&url, &element.attributes, children);
+        }
+        self.text("[");
+        self.nodes(children);
+        self.text(&format!("][{}]", if node::plain_text(children) == id { "" } else { id }));
+    }
+
+    fn heading(&mut self, level: u8, attributes: &Attributes, children: &'d [Node<'d>]) {
+        let name = HEADINGS[usize::from(level.clamp(1, 6)) - 1];
+        let id = attributes.get("id").unwrap_or_default();
+        self.write(["<", name]);
+        self.end_start_tag(attributes);
+        self.nodes(children);
+        self.write(["<a class=\"headerlink\" href=\"#"]);
+        escape(id, &mut self.article.html);
+        self.write(["\" title=\"Link to this section\">¶</a></", name, ">\n"]);
+        let title = contents::label(attributes, children);
+        self.article.headings.push(Heading { level, id: id.to_owned(), title });
+    }
+
+    fn listing(&mut self, listing: &Listing) {
+        disarm_verdicts(&mut self.article.html, self.disarmed);
+        let replaced = self.hooks.fence(listing, &mut self.article.html);
+        self.disarmed = self.article.html.len();
+        if !replaced {
+            code::listing(listing, &mut self.article.html);
+        }
+    }
+}
