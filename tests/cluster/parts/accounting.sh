@@ -1,0 +1,35 @@
+# shellcheck shell=bash disable=SC2154
+# Slurm's accounting, for `sacct`: slurmdbd, and a MariaDB that listens on a private socket only.
+
+accounting_settings() {
+    cat <<END
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost=127.0.0.1
+AccountingStoragePort=$((first_port + 4))
+AccountingStoragePass=$dir/run/munge.socket
+END
+}
+
+start_accounting() {
+    local folder=$dir/mariadb
+    mkdir -m 700 "$folder"
+    launch mariadb "$root/usr/sbin/mariadbd" --no-defaults --user="$(id -un)" --basedir="$root/usr" \
+        --datadir="$folder" --tmpdir="$folder" --socket="$folder/socket" --skip-networking --skip-grant-tables \
+        --innodb-log-file-size=8M --innodb-flush-method=nosync --innodb-file-per-table=0 --skip-sync-frm
+    await mariadb test -S "$folder/socket"
+
+    install -m 600 /dev/stdin "$dir/slurm/slurmdbd.conf" <<END
+DbdHost=localhost
+DbdAddr=127.0.0.1
+DbdPort=$((first_port + 4))
+CommunicationParameters=NoInAddrAny
+SlurmUser=$(id -un)
+AuthInfo=socket=$dir/run/munge.socket
+PluginDir=$(plugin_folders)
+PidFile=$dir/run/slurmdbd.pid
+StorageType=accounting_storage/mysql
+StorageHost=localhost
+END
+    launch slurmdbd MYSQL_UNIX_PORT="$folder/socket" "$root/usr/sbin/slurmdbd" -D
+    await slurmdbd listening $((first_port + 4))
+}
