@@ -1,1 +1,17 @@
-//! All use of the CUDA driver.
+//! All use of the CUDA driver: which GPUs this process can see, and whether they compute.
+//!
+//! The driver is loaded at run time, so one binary runs with or without it. Only `runbook gpu` comes here: `verify`
+//! starts that command in the guide's shell, which is where the allocation and the modules are.
+
+#![expect(unsafe_code, reason = "the CUDA driver and NVRTC are C libraries")]
+
+mod context;
+mod driver;
+mod fault;
+mod nvrtc;
+mod proof;
+
+pub use driver::{Device, Driver, library_path_without_stubs};
+pub use fault::Fault;
+pub use nvrtc::load_kernel;
+pub use proof::{Proof, prove};
