@@ -1,0 +1,69 @@
+//! The `[cluster.NAME]` tables: where and how guides run.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// The cluster that always exists: this machine, with the caller's whole environment.
+pub const LOCAL: &str = "local";
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cluster {
+    #[serde(skip)]
+    pub name: String,
+    /// The login node, as given to `ssh`, with any options. Leave it out for this machine.
+    pub ssh: Option<String>,
+    /// Commands to run before the first step. They are shown with the evidence.
+    pub setup: Option<String>,
+    /// Where scratch homes go. Variables are expanded on the cluster.
+    pub workdir: Option<String>,
+    /// Whether guides run in a fresh scratch home or in the real one.
+    pub home: Home,
+    /// More variables to inherit. `*` stands for any text in a name.
+    pub env: Vec<String>,
+    /// Words for which `needs=WORD` holds here.
+    pub provides: Vec<String>,
+    /// A job that asks for more nodes fails its step.
+    pub max_nodes: u32,
+    /// Options for `sbatch` or `qsub` under `--in-job`.
+    pub job_options: Option<String>,
+    /// Values for placeholders on this cluster.
+    pub fill: BTreeMap<String, Fill>,
+}
+
+impl Default for Cluster {
+    fn default() -> Self {
+        Self {
+            name: LOCAL.to_owned(),
+            ssh: None,
+            setup: None,
+            workdir: None,
+            home: Home::Scratch,
+            env: Vec::new(),
+            provides: Vec::new(),
+            max_nodes: 4,
+            job_options: None,
+            fill: BTreeMap::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Home {
+    Scratch,
+    Real,
+}
+
+/// The value for a placeholder.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected a string, or a table such as { env = \"PROJECT\" }")]
+pub enum Fill {
+    Text(String),
+    /// The value of an environment variable.
+    Variable {
+        env: String,
+    },
+}

@@ -1,0 +1,109 @@
+//! The project: its root, its settings and its pages.
+
+mod cluster;
+mod duration;
+mod pages;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::{Dialect, Source};
+pub use cluster::{Cluster, Fill, Home, LOCAL};
+pub use duration::Duration;
+pub use pages::Folder;
+pub use settings::Settings;
+
+pub const FILE_NAME: &str = "runbook.toml";
+
+#[derive(Debug)]
+pub struct Config {
+    pub root: PathBuf,
+    pub settings: Settings,
+    pub dialect: Dialect,
+    /// What the settings ask for that cannot be done.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Config {
+    /// The project around the current folder.
+    pub fn find() -> Result<Self> {
+        let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current folder", &cause))?;
+        let is_root =
+            |folder: &&Path| [FILE_NAME, "mkdocs.yml", "mkdocs.yaml"].iter().any(|name| folder.join(name).exists());
+        Self::load(here.ancestors().find(is_root).unwrap_or(&here))
+    }
+
+    pub fn load(root: &Path) -> Result<Self> {
+        let settings =
+            if root.join(FILE_NAME).exists() { parse(&Source::read(root, FILE_NAME)?)? } else { Settings::default() };
+        Ok(Self { root: root.to_owned(), settings, dialect: Dialect::default(), warnings: Vec::new() })
+    }
+
+    pub fn cluster(&self, name: &str) -> Result<Cluster> {
+        match self.settings.cluster.get(name) {
+            Some(cluster) => Ok(Cluster { name: name.to_owned(), ..cluster.clone() }),
+            None if name == LOCAL => Ok(Cluster::default()),
+            None => {
+                Err(Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"))
+                    .suggest(name, self.cluster_names()))
+            }
+        }
+    }
+
+    /// The time before which a verdict is stale, if `max_age` is set.
+    pub fn oldest_fresh(&self) -> Option<jiff::Timestamp> {
+        jiff::Timestamp::now().checked_sub(self.settings.max_age?.0).ok()
+    }
+
+    /// `local` and every configured cluster, sorted.
+    pub fn cluster_names(&self) -> Vec<&str> {
+        cluster_names(&self.settings)
+    }
+}
+
+fn cluster_names(settings: &Settings) -> Vec<&str> {
+    let mut names: Vec<&str> = settings.cluster.keys().map(String::as_str).chain([LOCAL]).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+fn parse(source: &Source) -> Result<Settings> {
+    let settings: Settings = toml::from_str(&source.text).map_err(|error| explain(source, &error))?;
+    let place_of = |text: &str| {
+        let start = source.text.find(text).unwrap_or_default();
+        source.place(start..start + text.len())
+    };
+    // A cluster's name becomes the name of its record files.
+    let is_file_name = |name: &str| {
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    };
+    if let Some(name) = settings.cluster.keys().find(|name| !is_file_name(name)) {
+        return Err(Diagnostic::error(format!("`{name}` cannot be a cluster's name"))
+            .at(place_of(name))
+            .help("use letters, digits, `-`, `_` and `.`"));
+    }
+    let clusters = cluster_names(&settings);
+    if let Some(primary) = settings.primary.as_deref().filter(|primary| !clusters.contains(primary)) {
+        return Err(Diagnostic::error(format!("`primary` names `{primary}`, which is no cluster"))
+            .at(place_of("primary"))
+            .suggest(primary, clusters));
+    }
+    Ok(settings)
+}
+
+fn explain(source: &Source, error: &toml::de::Error) -> Diagnostic {
+    let place = source.place(error.span().unwrap_or_default());
+    let message = error.message().trim();
+    // serde words it: unknown field `titel`, expected one of `title`, `base_url`
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted.next() {
+        Some(name) if message.starts_with("unknown field") => {
+            Diagnostic::error(format!("unknown setting `{name}`")).at(place).suggest(name, quoted)
+        }
+        _ => {
+            Diagnostic::error(message).at(place).help("the manual's configuration page shows the form of each setting")
+        }
+    }
+}
