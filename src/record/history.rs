@@ -1,0 +1,74 @@
+//! A line per run, for trends. Git merges such files by union, so lines may come in any order, or twice.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT, GuideVerdict, Record};
+
+/// More than a year of nightly runs.
+const LINES_KEPT: usize = 400;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistoryLine {
+    pub format: u32,
+    pub time: Timestamp,
+    pub verdict: GuideVerdict,
+    pub seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, f64>,
+}
+
+impl HistoryLine {
+    /// Of a record that has inherited nothing yet, so that all its metrics are this run's.
+    pub fn of(record: &Record) -> Self {
+        let evidence = record.steps.iter().filter_map(|step| step.evidence.as_ref());
+        Self {
+            format: FORMAT,
+            time: record.run.time,
+            verdict: record.run.verdict,
+            seconds: record.run.seconds,
+            reason: record.run.reason.clone(),
+            metrics: evidence.flat_map(|evidence| evidence.metrics.clone()).collect(),
+        }
+    }
+}
+
+/// The runs, oldest first. A line that cannot be read costs only itself.
+pub fn parse(text: &str) -> Vec<HistoryLine> {
+    let mut runs: Vec<HistoryLine> = text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    runs.retain(|run| run.format <= FORMAT);
+    runs.sort_by_key(|run| run.time);
+    runs.dedup();
+    runs
+}
+
+/// Old lines are carried over as text, so that those of a newer format stay whole.
+pub fn append(text: &str, run: &str) -> String {
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).chain([run]).collect();
+    lines[lines.len().saturating_sub(LINES_KEPT)..].iter().flat_map(|line| [line, "\n"]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{LINES_KEPT, append, parse};
+
+    fn line(day: u8) -> String {
+        format!(r#"{{"format":1,"time":"2026-01-{day:02}T00:00:00Z","verdict":"pass","seconds":{day}}}"#)
+    }
+
+    #[test]
+    fn merged_and_damaged_lines_read_as_one_history() {
+        let text = [line(2), "<<<<<<< HEAD".to_owned(), line(1), line(2)].join("\n");
+        assert_eq!(parse(&text).iter().map(|run| run.seconds).collect::<Vec<_>>(), [1.0, 2.0]);
+    }
+
+    #[test]
+    fn the_oldest_line_makes_room() {
+        let full = format!("first\n{}", "old\n".repeat(LINES_KEPT - 1));
+        assert_eq!(append(&full, "new"), format!("{}new\n", "old\n".repeat(LINES_KEPT - 1)));
+    }
+}

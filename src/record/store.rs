@@ -1,0 +1,165 @@
+//! The files under `.runbook/`.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{FORMAT, HistoryLine, Record, history};
+use crate::atomic;
+use crate::diagnostic::{Diagnostic, Result};
+
+const FOLDER: &str = ".runbook";
+
+/// Written once, and the user's to change after that.
+const GIT_FILES: [(&str, &str); 2] =
+    [(".gitattributes", "*.jsonl merge=union\n"), (".gitignore", "/lock\n.runbook-*\n")];
+
+pub struct Store {
+    root: PathBuf,
+}
+
+enum Stored {
+    Absent,
+    Whole(Box<Record>),
+    Damaged(String),
+    Newer(u32),
+}
+
+impl Store {
+    pub fn new(root: &Path) -> Self {
+        Self { root: root.to_owned() }
+    }
+
+    /// A guide's records, by cluster name, and a warning for each that cannot be used.
+    pub fn records(&self, guide: &str) -> (Vec<Record>, Vec<Diagnostic>) {
+        let files = fs::read_dir(self.root.join(FOLDER).join("records").join(guide)).into_iter().flatten().flatten();
+        let mut clusters: Vec<String> =
+            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned())).collect();
+        clusters.sort();
+        let (mut records, mut warnings) = (Vec::new(), Vec::new());
+        for cluster in clusters {
+            match self.record(guide, &cluster) {
+                Ok(record) => records.extend(record),
+                Err(warning) => warnings.push(warning),
+            }
+        }
+        (records, warnings)
+    }
+
+    /// The error is a warning: the guide is then simply unverified on this cluster.
+    pub fn record(&self, guide: &str, cluster: &str) -> Result<Option<Record>> {
+        let path = record_path(guide, cluster);
+        match self.read(guide, cluster) {
+            Stored::Absent => Ok(None),
+            Stored::Whole(record) => Ok(Some(*record)),
+            Stored::Damaged(cause) => Err(Diagnostic::warning(format!("{path} is damaged: {cause}"))
+                .help("restore it from git, or run `runbook verify` to write it anew")),
+            Stored::Newer(format) => Err(Diagnostic::warning(newer(&path, format)).help("upgrade runbook")),
+        }
+    }
+
+    /// The runs of a guide on a cluster, oldest first.
+    pub fn history(&self, guide: &str, cluster: &str) -> Vec<HistoryLine> {
+        history::parse(&read_lossy(&self.root.join(history_path(guide, cluster))).unwrap_or_default())
+    }
+
+    /// Fails if a run's record could not be kept, so that no cluster time is spent on it.
+    pub fn check_writable(&self, guide: &str, cluster: &str) -> Result<()> {
+        self.replaceable(guide, cluster)?;
+        self.lock().map(drop)
+    }
+
+    /// Stores a new run, and returns the record that it replaced.
+    pub fn save(&self, run: &Record) -> Result<Option<Record>> {
+        let _lock = self.lock()?;
+        let previous = self.replaceable(&run.guide, &run.cluster)?;
+        let mut record = run.clone();
+        // A run that began before the stored one and ended after it may be of an older text of the guide.
+        if previous.as_ref().is_none_or(|previous| !overtook(previous, run)) {
+            previous.iter().for_each(|previous| record.inherit(previous));
+            self.write(&record_path(&run.guide, &run.cluster), |_| Ok(serde_json::to_string_pretty(&record)? + "\n"))?;
+        }
+        self.write(&history_path(&run.guide, &run.cluster), |path| {
+            Ok(history::append(&read_lossy(path)?, &serde_json::to_string(&HistoryLine::of(run))?))
+        })?;
+        Ok(previous)
+    }
+
+    fn write(&self, path: &str, content: impl FnOnce(&Path) -> io::Result<String>) -> Result<()> {
+        let file = self.root.join(path);
+        let written = content(&file).and_then(|content| atomic::write(&file, content.as_bytes()));
+        written.map_err(|cause| Diagnostic::io("write", path, &cause))
+    }
+
+    fn replaceable(&self, guide: &str, cluster: &str) -> Result<Option<Record>> {
+        match self.read(guide, cluster) {
+            Stored::Whole(record) => Ok(Some(*record)),
+            Stored::Absent | Stored::Damaged(_) => Ok(None),
+            Stored::Newer(format) => Err(Diagnostic::error(newer(&record_path(guide, cluster), format))
+                .help("upgrade runbook; the record was left as it is")),
+        }
+    }
+
+    fn read(&self, guide: &str, cluster: &str) -> Stored {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let bytes = match fs::read(self.root.join(record_path(guide, cluster))) {
+            Ok(bytes) => bytes,
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Stored::Absent,
+            Err(cause) => return Stored::Damaged(cause.to_string()),
+        };
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        if let Some(Version { format }) = serde_json::from_slice(bytes).ok().filter(|v: &Version| v.format > FORMAT) {
+            return Stored::Newer(format);
+        }
+        match serde_json::from_slice::<Record>(bytes) {
+            Ok(record) if record.cluster == cluster => Stored::Whole(Box::new(record)),
+            Ok(record) => Stored::Damaged(format!("it was made on the cluster `{}`", record.cluster)),
+            Err(cause) => Stored::Damaged(cause.to_string()),
+        }
+    }
+
+    /// Keeps two runs in one project from each writing over what the other has just added.
+    fn lock(&self) -> Result<File> {
+        let folder = self.root.join(FOLDER);
+        let open = || -> io::Result<File> {
+            fs::create_dir_all(&folder)?;
+            let file = File::options().create(true).append(true).open(folder.join("lock"))?;
+            // Lustre is often mounted without locks. Every file is still replaced whole there.
+            let _ = file.lock();
+            for (name, content) in GIT_FILES.iter().filter(|(name, _)| !folder.join(name).exists()) {
+                fs::write(folder.join(name), content)?;
+            }
+            Ok(file)
+        };
+        open().map_err(|cause| Diagnostic::io("write in", FOLDER, &cause))
+    }
+}
+
+/// `stored` began after `run` did, and not in the future, as it would seem after a wrong clock.
+fn overtook(stored: &Record, run: &Record) -> bool {
+    stored.run.time > run.run.time && stored.run.time <= jiff::Timestamp::now()
+}
+
+fn read_lossy(path: &Path) -> io::Result<String> {
+    match fs::read(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(String::new()),
+        bytes => Ok(String::from_utf8_lossy(&bytes?).into_owned()),
+    }
+}
+
+fn record_path(guide: &str, cluster: &str) -> String {
+    format!("{FOLDER}/records/{guide}/{cluster}.json")
+}
+
+fn history_path(guide: &str, cluster: &str) -> String {
+    format!("{FOLDER}/history/{guide}/{cluster}.jsonl")
+}
+
+fn newer(path: &str, format: u32) -> String {
+    format!("{path} has format {format}, and this runbook reads up to format {FORMAT}")
+}
