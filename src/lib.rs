@@ -1,11 +1,22 @@
 //! The `runbook` program. Its interface is the command line: this library exports only the entry point.
 
+mod atomic;
 mod cli;
+mod config;
 mod diagnostic;
 mod gpu;
+mod guide;
 mod markdown;
+mod record;
 mod render;
 mod serve;
 mod site;
 
 pub use cli::main;
+
+/// Property tests draw the same cases on every run. `PROPTEST_CASES` draws more.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

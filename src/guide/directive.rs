@@ -1,0 +1,172 @@
+//! One `<!-- runbook: … -->` comment, split into its kind and its words.
+
+use std::ops::Range;
+
+use super::Options;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::Source;
+
+const KINDS: [(&str, Kind); 7] = [
+    ("run", Kind::Run),
+    ("file", Kind::File),
+    ("submit", Kind::Submit),
+    ("output", Kind::Output),
+    ("defaults", Kind::Defaults),
+    ("login", Kind::Login),
+    ("reset", Kind::Reset),
+];
+
+const FOR_EVERY_STEP: [&str; 7] = ["needs", "cluster", "fill", "copy", "timeout", "wait", "folded"];
+const FOR_COMMANDS: [&str; 15] = [
+    "expect",
+    "reject",
+    "match",
+    "metric",
+    "exit",
+    "queue",
+    "answer",
+    "prompt",
+    "nowait",
+    "unordered",
+    "volatile",
+    "exact",
+    "sample",
+    "lines",
+    "quiet",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Run,
+    File,
+    Submit,
+    Output,
+    Defaults,
+    Login,
+    Reset,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        KINDS.iter().find(|(_, kind)| *kind == self).map_or("", |(name, _)| name)
+    }
+
+    fn options(self) -> Vec<&'static str> {
+        match self {
+            Self::Run => [&["id", "cleanup"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
+            Self::Submit => [&["id", "cleanup", "dry"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
+            Self::File => [&["id", "cleanup", "append", "early"][..], &FOR_EVERY_STEP].concat(),
+            Self::Defaults => [&["dry", "early"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
+            Self::Reset => vec!["after"],
+            Self::Output | Self::Login => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Directive {
+    pub kind: Kind,
+    pub span: Range<usize>,
+    /// The PATH of `file`.
+    pub path: Option<String>,
+    /// Names, in lower case, and their values.
+    pub options: Vec<(String, Option<String>)>,
+}
+
+impl Directive {
+    /// `None` for a comment that is not addressed to runbook.
+    pub fn parse(source: &Source, comment: &str, span: Range<usize>) -> Result<Option<Self>> {
+        let comment = comment.replace('\u{a0}', " ");
+        let Some(text) = addressed(&comment) else {
+            return near_miss(&comment).map_or(Ok(None), |error| Err(error.at(source.place(span))));
+        };
+        let error = |message: String, word: &str| Diagnostic::error(message).at(place_of(source, &span, word));
+        let mut words =
+            words(text).map_err(|message| error(message, "").help("options are quoted as in a shell"))?.into_iter();
+        let name = words.next().unwrap_or_default();
+        let Some(&(_, kind)) = KINDS.iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) else {
+            let known = KINDS.iter().map(|(known, _)| *known);
+            return Err(error(format!("unknown directive `{name}`"), &name).suggest(&name.to_lowercase(), known));
+        };
+        let path = if kind == Kind::File { words.next().filter(|path| !is_option(path)) } else { None };
+        if kind == Kind::File && path.is_none() {
+            return Err(error("`file` needs a path".to_owned(), &name).help("write it first: `runbook: file hello.c`"));
+        }
+        let known = kind.options();
+        let mut options = Vec::new();
+        for word in words {
+            let (written, value) =
+                word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value.to_owned())));
+            let name = written.to_lowercase();
+            if known.is_empty() {
+                return Err(error(format!("`{}` takes no options", kind.name()), written).help("put them on a step"));
+            }
+            if !known.contains(&name.as_str()) {
+                let message = format!("`{}` has no option `{written}`", kind.name());
+                return Err(error(message, written).suggest(&name, known));
+            }
+            options.push((name, value));
+        }
+        Ok(Some(Self { kind, span, path, options }))
+    }
+
+    /// Adds this directive's options to those of a step of `kind`, leaving out defaults that are not for that kind.
+    pub fn apply(&self, source: &Source, kind: Kind, options: &mut Options) -> Result<()> {
+        let known = if self.options.is_empty() { Vec::new() } else { kind.options() };
+        for (name, value) in self.options.iter().filter(|(name, _)| known.contains(&name.as_str())) {
+            options.set(name, value.as_deref()).map_err(|message| {
+                self.error(source, name, message).help("the manual's guide syntax page lists the options")
+            })?;
+        }
+        Ok(())
+    }
+
+    /// An error that points at `word` in this directive, or at all of it.
+    pub fn error(&self, source: &Source, word: &str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(place_of(source, &self.span, word))
+    }
+}
+
+fn place_of(source: &Source, directive: &Range<usize>, word: &str) -> crate::diagnostic::Place {
+    let text = source.text.get(directive.clone()).unwrap_or_default();
+    let after_colon = text.find(':').unwrap_or_default();
+    match text[after_colon..].find(word).filter(|_| !word.is_empty()) {
+        Some(offset) => {
+            let start = directive.start + after_colon + offset;
+            source.place(start..start + word.len())
+        }
+        None => source.place(directive.clone()),
+    }
+}
+
+/// What follows `runbook:`.
+fn addressed(comment: &str) -> Option<&str> {
+    let (name, rest) = comment.split_once(':')?;
+    name.trim_start_matches('-').trim().eq_ignore_ascii_case("runbook").then(|| rest.strip_suffix('-').unwrap_or(rest))
+}
+
+/// A misspelt marker would leave its block unmarked, and nobody told.
+fn near_miss(comment: &str) -> Option<Diagnostic> {
+    let mut words = comment.split(|c: char| c == ':' || c.is_whitespace()).filter(|word| !word.is_empty());
+    let (first, second) = (words.next()?.to_lowercase(), words.next()?.to_lowercase());
+    let is_near = strsim::damerau_levenshtein(&first, "runbook") <= 1 && KINDS.iter().any(|(name, _)| *name == second);
+    is_near.then(|| {
+        Diagnostic::error("this comment is almost a directive").help(format!("start it with `runbook: {second}`"))
+    })
+}
+
+fn words(text: &str) -> Result<Vec<String>, String> {
+    if let Some(quote) = text.split('=').skip(1).filter_map(|value| value.chars().next()).find(|c| "“”‘’„".contains(*c))
+    {
+        return Err(format!("`{quote}` is a typographic quote, and quotes nothing"));
+    }
+    // shlex would take a word that starts with `#` for a comment, and drop the options after it.
+    const HASH: &str = "\u{e000}";
+    let words =
+        shlex::split(&text.replace('#', HASH).replace('\r', "")).ok_or("a quote in this directive is never closed")?;
+    Ok(words.iter().map(|word| word.replace(HASH, "#")).collect())
+}
+
+fn is_option(word: &str) -> bool {
+    word.is_empty() || word.split_once('=').is_some_and(|(name, _)| Kind::File.options().contains(&name))
+}

@@ -1,0 +1,134 @@
+//! A guide: the steps that a page's directives mark, and the order that they run in.
+
+mod directive;
+mod hash;
+mod language;
+mod metric;
+mod options;
+mod outline;
+mod step;
+pub mod syntax;
+mod transcript;
+
+use std::ops::Range;
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::{Block, Document, Source};
+pub use hash::copied_files;
+pub use language::Runner;
+pub use metric::Metric;
+pub use options::{Need, Options, Status};
+pub use step::{Action, Command, Step};
+pub use transcript::{Prompt, commands, read_transcript, would_misread};
+
+#[derive(Clone, Debug, Default)]
+pub struct Guide {
+    pub path: String,
+    /// In the order of the page.
+    pub steps: Vec<Step>,
+    pub parts: Vec<Part>,
+}
+
+/// What runs in one scratch home.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    pub after: Option<Prerequisite>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Prerequisite {
+    pub name: String,
+    pub span: Range<usize>,
+    pub guide: Guide,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// An index into the guide's steps.
+    Step(usize),
+    Login,
+}
+
+impl Guide {
+    /// A page without directives is a guide without steps.
+    pub fn parse(config: &Config, source: &Source, blocks: &[Block]) -> Result<Self> {
+        Self::parse_within(config, source, blocks, &[])
+    }
+
+    pub fn read(config: &Config, source: &Source) -> Result<Self> {
+        Self::read_within(config, source, &[])
+    }
+
+    /// A quick test that spares parsing most pages: if it is false, `text` has no directive.
+    pub fn may_be_in(text: &str) -> bool {
+        memchr::memmem::find(text.as_bytes(), b"<!--").is_some()
+    }
+
+    /// The steps that exist on a cluster, in the order of the page.
+    pub fn steps_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = &'a Step> {
+        self.steps.iter().filter(move |step| step.exists_on(cluster))
+    }
+
+    /// The hashes that a record of this cluster is matched against.
+    pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = &'a str> {
+        self.steps_on(cluster).map(|step| step.hash.as_str())
+    }
+
+    fn read_within(config: &Config, source: &Source, dependants: &[&str]) -> Result<Self> {
+        Self::parse_within(config, source, &Document::parse(source, &config.dialect)?.blocks(), dependants)
+    }
+
+    fn parse_within(config: &Config, source: &Source, blocks: &[Block], dependants: &[&str]) -> Result<Self> {
+        let mut guide = outline::read(config, source, blocks)?;
+        let dependants = [dependants, &[source.path.as_str()]].concat();
+        for after in guide.parts.iter_mut().filter_map(|part| part.after.as_mut()) {
+            let place = source.place(after.span.clone());
+            let path = find(config, &after.name, &source.path).map_err(|error| error.at(place.clone()))?;
+            if dependants.contains(&path.as_str()) {
+                return Err(Diagnostic::error(format!(
+                    "guides wait for each other: {} -> {path}",
+                    dependants.join(" -> ")
+                ))
+                .at(place)
+                .help("remove one `after=`"));
+            }
+            after.guide = Self::read_within(config, &Source::read(&config.root, &path)?, &dependants)?;
+        }
+        hash::assign(&mut guide, config, source)?;
+        Ok(guide)
+    }
+}
+
+/// The guide that `name` means on the page at `from`: one beside that page, or any with that name.
+fn find(config: &Config, name: &str, from: &str) -> Result<String> {
+    let beside = std::path::Path::new(from).with_file_name(name);
+    match config.root.join(beside).canonicalize().ok().filter(|file| file.is_file()) {
+        Some(ref file) if let Ok(path) = file.strip_prefix(&config.root) => Ok(path.to_string_lossy().into_owned()),
+        _ => by_name(&config.pages()?, name),
+    }
+}
+
+/// The one page whose path ends in `name`, with or without `.md`.
+pub fn by_name(pages: &[String], name: &str) -> Result<String> {
+    let is_named = |page: &&String| {
+        [name.to_owned(), format!("{name}.md")].iter().any(|name| std::path::Path::new(page).ends_with(name))
+    };
+    match pages.iter().filter(is_named).collect::<Vec<_>>()[..] {
+        [page] => Ok(page.clone()),
+        [] => {
+            let names = pages.iter().map(|page| page.rsplit('/').next().unwrap_or(page));
+            let help = match crate::diagnostic::nearest(name, names) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "give its path, or the name of one of the project's pages".to_owned(),
+            };
+            Err(Diagnostic::error(format!("there is no guide `{name}`")).help(help))
+        }
+        ref several => {
+            let paths: Vec<&str> = several.iter().map(|page| page.as_str()).collect();
+            Err(Diagnostic::error(format!("several guides are named `{name}`"))
+                .help(format!("use one of: {}", paths.join(", "))))
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! Pairs directives with their fences, and scopes `defaults` by heading and tab.
+
+use std::collections::HashSet;
+
+use super::directive::{Directive, Kind};
+use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Step, transcript};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::markdown::{Block, Fence, Source};
+
+/// The steps have no hashes yet, and the prerequisites are only named.
+pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
+    let guide = Guide { path: source.path.clone(), steps: Vec::new(), parts: vec![Part::default()] };
+    let mut reader = Reader { config, source, guide, scopes: Vec::new(), ids: HashSet::new(), counted: (0, 1) };
+    let mut blocks = blocks.iter();
+    while let Some(block) = blocks.next() {
+        match block {
+            Block::Heading { level } => reader.begin_section(*level),
+            Block::TabStart { .. } => reader.scopes.push(Scope::Tab),
+            Block::TabEnd => while reader.scopes.pop().is_some_and(|scope| !matches!(scope, Scope::Tab)) {},
+            Block::Comment { text, span } => {
+                if let Some(directive) = Directive::parse(source, text, span.clone())? {
+                    reader.follow(directive, &mut blocks)?;
+                }
+            }
+            Block::Fence(_) | Block::Prose => {}
+        }
+    }
+    Ok(reader.finish())
+}
+
+enum Scope {
+    Section(u8),
+    Tab,
+    Defaults(Directive),
+}
+
+struct Reader<'a> {
+    config: &'a Config,
+    source: &'a Source,
+    guide: Guide,
+    scopes: Vec<Scope>,
+    ids: HashSet<String>,
+    /// An offset and its line, so that counting lines is one pass over the page.
+    counted: (usize, usize),
+}
+
+impl Reader<'_> {
+    fn begin_section(&mut self, level: u8) {
+        let tab = self.scopes.iter().rposition(|scope| matches!(scope, Scope::Tab)).unwrap_or_default();
+        let ends = |scope: &Scope| matches!(scope, Scope::Section(open) if *open >= level);
+        if let Some(ended) = self.scopes[tab..].iter().position(ends) {
+            self.scopes.truncate(tab + ended);
+        }
+        self.scopes.push(Scope::Section(level));
+    }
+
+    fn follow<'b>(&mut self, directive: Directive, rest: &mut impl Iterator<Item = &'b Block>) -> Result<()> {
+        match directive.kind {
+            Kind::Defaults => {
+                let mut options = Options::default();
+                directive.apply(self.source, Kind::Defaults, &mut options)?;
+                self.check_names(&directive, &options)?;
+                self.scopes.push(Scope::Defaults(directive));
+            }
+            Kind::Login => self.add(Entry::Login),
+            Kind::Reset => self.begin_part(&directive)?,
+            Kind::Output => {
+                let fence = self.fence_of(&directive, rest)?;
+                self.attach_output(&directive, fence)?;
+            }
+            Kind::Run | Kind::File | Kind::Submit => {
+                let fence = self.fence_of(&directive, rest)?;
+                let step = self.step(&directive, fence)?;
+                self.add(Entry::Step(self.guide.steps.len()));
+                self.guide.steps.push(step);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, entry: Entry) {
+        if let Some(part) = self.guide.parts.last_mut() {
+            part.entries.push(entry);
+        }
+    }
+
+    fn begin_part(&mut self, directive: &Directive) -> Result<()> {
+        let after = match &directive.options[..] {
+            [] => None,
+            [(_, Some(name))] if !name.is_empty() => {
+                Some(Prerequisite { name: name.clone(), span: directive.span.clone(), guide: Guide::default() })
+            }
+            _ => {
+                let error = directive.error(self.source, "after", "`after` takes the name of one guide");
+                return Err(error.help("that guide may have a prerequisite of its own"));
+            }
+        };
+        self.guide.parts.push(Part { after, entries: Vec::new() });
+        Ok(())
+    }
+
+    fn fence_of<'b>(&self, directive: &Directive, rest: &mut impl Iterator<Item = &'b Block>) -> Result<Fence> {
+        let is_remark = |block: &&Block| match block {
+            Block::Comment { text, span } => matches!(Directive::parse(self.source, text, span.clone()), Ok(None)),
+            _ => false,
+        };
+        match rest.find(|block| !is_remark(block)) {
+            Some(Block::Fence(fence)) if fence.close.is_some() => Ok(fence.clone()),
+            // All the rest of the page would be run as commands.
+            Some(Block::Fence(fence)) => Err(Diagnostic::error("this fence is never closed")
+                .at(self.source.place(fence.open.clone()))
+                .help("end it with the same marker, indented alike")),
+            _ => Err(directive
+                .error(self.source, "", format!("no fenced block follows this `{}`", directive.kind.name()))
+                .help("put the directive right above its block, indented alike")),
+        }
+    }
+
+    fn attach_output(&mut self, directive: &Directive, fence: Fence) -> Result<()> {
+        let error = |message| {
+            Err(directive.error(self.source, "", message).help("remove it, or mark the block that prints this"))
+        };
+        let Some(step) = self.guide.steps.iter_mut().rfind(|step| !matches!(step.action, Action::File { .. })) else {
+            return error("no `run` or `submit` step comes before this `output`");
+        };
+        if step.output.is_some() || step.commands().iter().any(|command| !command.output.is_empty()) {
+            return error("the step before this `output` already shows its output");
+        }
+        step.output = Some(fence);
+        Ok(())
+    }
+
+    fn step(&mut self, directive: &Directive, fence: Fence) -> Result<Step> {
+        let mut options = Options::default();
+        for scope in &self.scopes {
+            if let Scope::Defaults(defaults) = scope {
+                defaults.apply(self.source, directive.kind, &mut options)?;
+            }
+        }
+        // A step's own `cluster` narrows its section's, where a longer list would widen it.
+        if directive.options.iter().any(|(name, _)| name == "cluster") {
+            options.clusters.clear();
+        }
+        directive.apply(self.source, directive.kind, &mut options)?;
+        self.check_names(directive, &options)?;
+        self.check_ids(directive, &options)?;
+        if options.dry && options.has_assertions() {
+            let error = directive.error(self.source, "dry", "a `dry` job has no output for an assertion to check");
+            return Err(error.help("remove `dry`, or the assertion"));
+        }
+        let action = match &directive.path {
+            Some(path) => Action::File { path: path.clone() },
+            None if directive.kind == Kind::Submit => Action::Submit,
+            None => self.action_of(&fence, &options)?,
+        };
+        let is_empty = match &action {
+            Action::Transcript(commands) | Action::Commands(commands) => commands.is_empty(),
+            Action::File { .. } => false,
+            _ => fence.text().trim().is_empty(),
+        };
+        if is_empty {
+            return Err(directive.error(self.source, "", "this block has nothing to run").help("remove the directive"));
+        }
+        let span = directive.span.clone();
+        Ok(Step { line: self.line_at(span.start), span, fence, output: None, action, options, hash: String::new() })
+    }
+
+    fn action_of(&self, fence: &Fence, options: &Options) -> Result<Action> {
+        let lines: Vec<&str> = fence.lines.iter().map(|line| line.text.as_str()).collect();
+        let at_line = |(line, error): (usize, Diagnostic)| error.at(self.source.place(fence.lines[line].span.clone()));
+        if lines.first().is_some_and(|line| line.starts_with("#!")) {
+            return Ok(Action::Script);
+        }
+        let runner = Runner::of(&fence.language, &fence.text(), &self.config.settings.languages);
+        match (transcript::read_transcript(&lines, &options.prompts), runner) {
+            (Ok(Some(commands)), _) => Ok(Action::Transcript(commands)),
+            (_, Some(runner)) => Ok(Action::Program(runner)),
+            (Ok(None), None) => Ok(Action::Commands(transcript::commands(&lines).map_err(at_line)?)),
+            (Err(error), None) => Err(at_line(error)),
+        }
+    }
+
+    /// A misspelt cluster or need would drop a step without a word.
+    fn check_names(&self, directive: &Directive, options: &Options) -> Result<()> {
+        let clusters = self.config.cluster_names();
+        if let Some(name) = options.clusters.iter().find(|name| !clusters.contains(&name.as_str())) {
+            let error = directive.error(self.source, name, format!("runbook.toml has no cluster `{name}`"));
+            return Err(error.suggest(name, clusters));
+        }
+        let provided =
+            || self.config.settings.cluster.values().flat_map(|cluster| &cluster.provides).map(String::as_str);
+        for need in &options.needs {
+            if let Need::Provided(word) = need
+                && !provided().any(|known| known == word)
+                && let Some(meant) = nearest(word, provided().chain(["gpu", "slurm", "pbs"]))
+                && strsim::damerau_levenshtein(word, meant) == 1
+            {
+                let error = directive.error(self.source, word, format!("no cluster provides `{word}`"));
+                return Err(error.help(format!("did you mean `{meant}`? If not, add it to a cluster's `provides`")));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_ids(&mut self, directive: &Directive, options: &Options) -> Result<()> {
+        if let Some(id) = options.cleanup.as_ref().filter(|id| !self.ids.contains(*id)) {
+            let error = directive.error(self.source, "cleanup", format!("no step before this one has the id `{id}`"));
+            return Err(error
+                .help("give the step that it cleans up after an `id=`")
+                .suggest(id, self.ids.iter().map(String::as_str)));
+        }
+        if let Some(id) = options.id.as_ref().filter(|id| !self.ids.insert((*id).clone())) {
+            return Err(directive
+                .error(self.source, id, format!("another step has the id `{id}`"))
+                .help("rename one of them"));
+        }
+        Ok(())
+    }
+
+    fn line_at(&mut self, offset: usize) -> usize {
+        let (from, line) = if offset < self.counted.0 { (0, 1) } else { self.counted };
+        self.counted = (offset, line + memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[from..offset]).count());
+        self.counted.1
+    }
+
+    /// Moves `early` files to the start of their part, and repeats them at the start of each part before it.
+    fn finish(self) -> Guide {
+        let mut guide = self.guide;
+        guide.parts.retain(|part| !part.entries.is_empty());
+        let mut early: Vec<Entry> = Vec::new();
+        for part in guide.parts.iter_mut().rev() {
+            let is_early = |entry: &Entry| matches!(entry, Entry::Step(index) if guide.steps[*index].options.early);
+            let (own, others): (Vec<Entry>, Vec<Entry>) = part.entries.iter().partition(|entry| is_early(entry));
+            early = [own, early].concat();
+            part.entries = [early.clone(), others].concat();
+        }
+        guide
+    }
+}

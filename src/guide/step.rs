@@ -1,0 +1,88 @@
+//! One marked block, and what running it means.
+
+use std::ops::Range;
+
+use super::{Options, Prompt, Runner};
+use crate::markdown::Fence;
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The directive's line.
+    pub line: usize,
+    /// The directive.
+    pub span: Range<usize>,
+    pub fence: Fence,
+    /// The fence that an `output` directive gives it.
+    pub output: Option<Fence>,
+    pub action: Action,
+    pub options: Options,
+    /// Of this step and all that runs before it. No two steps of a guide have the same.
+    pub hash: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Commands after prompts, each with its output below it.
+    Transcript(Vec<Command>),
+    Commands(Vec<Command>),
+    Script,
+    Program(Runner),
+    File {
+        path: String,
+    },
+    Submit,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Command {
+    /// What is typed, with LF between its lines and no prompts.
+    pub text: String,
+    pub prompt: Prompt,
+    /// The fence's lines that hold the command.
+    pub lines: Range<usize>,
+    /// The fence's lines that hold its output, without the blank ones after it. It starts where `lines` ends.
+    pub output: Range<usize>,
+}
+
+impl Step {
+    pub fn exists_on(&self, cluster: &str) -> bool {
+        self.options.clusters.is_empty() || self.options.clusters.iter().any(|name| name == cluster)
+    }
+
+    /// None for a script, program, file or batch script.
+    pub fn commands(&self) -> &[Command] {
+        match &self.action {
+            Action::Transcript(commands) | Action::Commands(commands) => commands,
+            _ => &[],
+        }
+    }
+
+    /// All that the step types or writes, with LF after every line and no prompts or output.
+    pub fn code(&self) -> String {
+        match &self.action {
+            Action::Transcript(commands) => commands.iter().flat_map(|command| [command.text.as_str(), "\n"]).collect(),
+            _ => self.fence.text(),
+        }
+    }
+
+    /// The output that a transcript shows below one of its commands.
+    pub fn shown_below(&self, command: &Command) -> Vec<&str> {
+        self.fence.lines[command.output.clone()].iter().map(|line| line.text.as_str()).collect()
+    }
+
+    /// One line that tells this step from its neighbours.
+    pub fn title(&self) -> String {
+        match &self.action {
+            Action::Transcript(commands) | Action::Commands(commands) => {
+                let mut lines = commands.iter().flat_map(|command| command.text.lines());
+                let first = lines.next().unwrap_or_default().trim();
+                if lines.next().is_some() { format!("{first} …") } else { first.to_owned() }
+            }
+            Action::Script => "a script".to_owned(),
+            Action::Program(_) => format!("a {} program", self.fence.language),
+            Action::File { path } if self.options.append => format!("append to {path}"),
+            Action::File { path } => format!("write {path}"),
+            Action::Submit => "a batch job".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Just enough of bash's syntax to see where a command ends and which programs it names.
+//!
+//! The question here is "would bash ask for more?". A parser that recovers from errors, as tree-sitter does, answers
+//! that poorly, and it is asked of every line of every guide in every build.
+
+mod scanner;
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+/// What bash would read in some shell text.
+#[derive(Debug, Default)]
+pub struct Line {
+    pub commands: Vec<Simple>,
+    /// What is still missing, if bash would ask for more.
+    pub unfinished: Option<Unfinished>,
+    /// Each `<word>` that bash would take for two redirections.
+    pub placeholders: Vec<Range<usize>>,
+}
+
+/// One program and its arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Simple {
+    /// Without quotes, redirections and leading assignments. Expansions stay as they were written.
+    pub words: Vec<String>,
+    /// It stands in a function, loop, condition, subshell or substitution.
+    pub nested: bool,
+    /// Its input is a pipe, a file or a here-document.
+    pub fed: bool,
+}
+
+impl Simple {
+    /// The program's name without its folder.
+    pub fn program(&self) -> &str {
+        self.words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unfinished {
+    /// A closing quote, bracket or keyword.
+    Closer(&'static str),
+    HereDocument(String),
+    NextLine,
+}
+
+impl Unfinished {
+    /// False if the command surely goes on after `line`, which spares scanning a long one again for every line.
+    pub fn may_end_at(&self, line: &str) -> bool {
+        match self {
+            Self::Closer(closer) => line.contains(closer),
+            Self::HereDocument(end) => line.trim_start_matches('\t') == end,
+            Self::NextLine => true,
+        }
+    }
+}
+
+impl Display for Unfinished {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Closer(closer) => write!(formatter, "a closing `{closer}`"),
+            Self::HereDocument(end) => write!(formatter, "the line `{end}` that ends its here-document"),
+            Self::NextLine => write!(formatter, "the line that it continues on"),
+        }
+    }
+}
+
+impl Line {
+    pub fn scan(text: &str) -> Self {
+        scanner::scan(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Line;
+
+    const WHOLE: [&str; 22] = [
+        "echo 'a\nb' \"c\nd\"",
+        "echo a \\\n  b",
+        "true &&\n  # why\n  true |\n cat",
+        "for n in done 2; do\n  echo done\ndone",
+        "for ((n = 0; n < 2; n++))\ndo\n  :\ndone",
+        "while read -r line\ndo :\ndone < file",
+        "if [[ a < b && c =~ (d|e) ]]; then\n  echo fi\nelse\n  :\nfi",
+        "case $x in\n  a|if) echo a;;\n  (b) (echo b) ;;\n  *) :\nesac",
+        "x=$(case a in\n a) echo ')';;\nesac\n)",
+        "f() {\n  echo }\n}",
+        "function f\n{\n  :\n}",
+        "cat <<'A' <<-B\nit's\nA\n\t$(\n\tB",
+        "x=$(cat <<END\n)\nEND\n)",
+        "list=(a # it's\n b)",
+        "echo $((1 << 2)) ${#x} ${x:-'}'} $# a#b # it's",
+        "echo \"$(echo \"it's\")\" `echo 'a\nb'`",
+        "diff <(sort a) <(\nsort b)",
+        "(\ncd a\n)",
+        "echo $'it\\'s\n'",
+        "cat <<< done; sleep 1 &",
+        "{ echo a\n} 2>&1 >/dev/null",
+        "echo {a,b} é\\é",
+    ];
+
+    fn bash_accepts(text: &str) -> bool {
+        let check =
+            duct::cmd!("bash", "-n").stdin_bytes(format!("{text}\n:")).stderr_capture().unchecked().run().unwrap();
+        check.status.success() && check.stderr.is_empty()
+    }
+
+    #[test]
+    fn a_command_ends_where_bash_ends_it() {
+        for text in WHOLE {
+            assert!(bash_accepts(text), "{text}");
+            assert_eq!(Line::scan(text).unfinished, None, "{text}");
+            for (end, _) in text.match_indices('\n') {
+                assert_ne!(Line::scan(&text[..end]).unfinished, None, "{}", &text[..end]);
+            }
+        }
+    }
+
+    #[test]
+    fn programs_are_found_wherever_they_stand() {
+        let line = Line::scan("A=1 /usr/bin/srun -p 'a b' 2>&1 | tee log; id=$(sbatch x) && for n in ls; do pwd; done");
+        let found: Vec<_> = line.commands.iter().map(|c| (c.words.join(","), c.nested, c.fed)).collect();
+        let expected = [
+            ("/usr/bin/srun,-p,a b", false, false),
+            ("tee,log", false, true),
+            ("sbatch,x", true, false),
+            ("pwd", true, false),
+        ];
+        assert_eq!(found, expected.map(|(words, nested, fed)| (words.to_owned(), nested, fed)));
+    }
+
+    #[test]
+    fn placeholders_count_only_where_bash_would_redirect() {
+        let text = "sbatch -A <project> --x=<my id> '<a>' \"<b>\" <in >out <in 2>log # <c>\ncat <<E\n#include <d>\nE";
+        let found: Vec<&str> = Line::scan(text).placeholders.into_iter().map(|span| &text[span]).collect();
+        assert_eq!(found, ["<project>", "<my id>"]);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_text_is_scanned_to_an_end(text in r#"([ \n'"`$(){}<>|&;#\\=é]|\[\[|case|in|esac|for|do|done|a){0,30}"#) {
+            let line = Line::scan(&text);
+            proptest::prop_assert!(line.placeholders.iter().all(|span| text[span.clone()].ends_with('>')));
+        }
+    }
+}
