@@ -2,6 +2,8 @@
 
 mod cluster;
 mod duration;
+mod exclude;
+mod nav;
 mod pages;
 mod settings;
 
@@ -11,7 +13,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Dialect, Source};
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
-pub use pages::Folder;
+pub use nav::{NavEntry, NavTarget};
+pub use pages::{BUILT_FILES, Folder, is_hidden, is_markdown, stays_in};
 pub use settings::Settings;
 
 pub const FILE_NAME: &str = "runbook.toml";

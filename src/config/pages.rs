@@ -1,9 +1,14 @@
 //! Which folders and files are the project's pages.
 
-use walkdir::{DirEntry, WalkDir};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::Config;
+use super::exclude::Exclusions;
 use crate::diagnostic::{Diagnostic, Result};
+
+/// The file in which `build` lists what it wrote. A folder that has one holds no sources.
+pub const BUILT_FILES: &str = ".runbook-files";
 
 /// A folder of pages.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +40,7 @@ impl Config {
     pub fn pages(&self) -> Result<Vec<String>> {
         let mut pages = Vec::new();
         for folder in self.folders() {
-            pages.extend(self.pages_in(&folder.path)?);
+            pages.extend(self.contents(&folder.path)?.pages);
         }
         pages.sort();
         pages.dedup();
@@ -44,31 +49,127 @@ impl Config {
 
     /// Likewise for one folder, given from the project root.
     pub fn pages_in(&self, folder: &str) -> Result<Vec<String>> {
-        let mut pages = Vec::new();
-        for entry in WalkDir::new(self.root.join(folder)).into_iter().filter_entry(|entry| !self.is_hidden(entry)) {
-            let entry = entry.map_err(|cause| {
-                Diagnostic::error(format!("cannot list the pages: {cause}"))
-                    .help("check the folder and its permissions")
-            })?;
-            if !entry.file_type().is_dir() && is_markdown(&entry.file_name().to_string_lossy()) {
-                pages
-                    .extend(entry.path().strip_prefix(&self.root).ok().map(|path| path.to_string_lossy().into_owned()));
-            }
-        }
-        pages.sort();
-        Ok(pages)
+        Ok(self.contents(folder)?.pages)
     }
 
-    fn is_hidden(&self, entry: &DirEntry) -> bool {
-        let name = entry.file_name().to_string_lossy();
-        let at_root = entry.path().parent() == Some(&self.root);
-        entry.depth() > 0
-            && (name.starts_with('.')
-                || name == "node_modules"
-                || at_root && ["public", "target", "themes"].contains(&&*name))
+    /// All that a folder, given from the project root, holds for the site.
+    pub fn contents(&self, folder: &str) -> Result<Contents> {
+        let top = self.root.join(folder);
+        let walk = Walk {
+            root: &self.root,
+            top: &top,
+            sources: self.folders(),
+            exclusions: Exclusions::new(self.settings.exclude.iter().map(String::as_str))?,
+        };
+        let mut contents = Contents::default();
+        walk.folder(folder.trim_end_matches('/'), &mut contents)?;
+        contents.pages.sort();
+        contents.files.sort();
+        Ok(contents)
     }
 }
 
-fn is_markdown(name: &str) -> bool {
+/// Every path is from the project root.
+#[derive(Debug, Default)]
+pub struct Contents {
+    pub pages: Vec<String>,
+    /// The files that are not Markdown.
+    pub files: Vec<String>,
+    /// Where a change could alter any of this.
+    pub folders: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+struct Walk<'a> {
+    root: &'a Path,
+    top: &'a Path,
+    sources: Vec<Folder>,
+    exclusions: Exclusions,
+}
+
+impl Walk<'_> {
+    fn folder(&self, folder: &str, contents: &mut Contents) -> Result<()> {
+        let unreadable = |cause| Diagnostic::io("list", if folder.is_empty() { "." } else { folder }, &cause);
+        let absolute = self.root.join(folder);
+        let entries = fs::read_dir(&absolute).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(unreadable)?;
+        if absolute != self.top && entries.iter().any(|entry| entry.file_name() == BUILT_FILES) {
+            return Ok(());
+        }
+        contents.folders.push(absolute);
+        for entry in entries {
+            let name = entry.file_name();
+            let path = format!("{folder}{}{}", if folder.is_empty() { "" } else { "/" }, name.to_string_lossy());
+            let mut kind = entry.file_type().map_err(unreadable)?;
+            if self.is_left_out(&path, kind.is_dir()) {
+                continue;
+            }
+            let problem = if name.to_str().is_none() {
+                Some("its name is not UTF-8")
+            } else if kind.is_symlink() {
+                self.follow(&entry.path(), contents).map(|target| kind = target).err()
+            } else {
+                None
+            };
+            match problem {
+                Some(problem) => contents.warnings.push(Diagnostic::warning(format!("{path} is left out: {problem}"))),
+                None if kind.is_dir() => self.folder(&path, contents)?,
+                None if !kind.is_file() => {}
+                None if is_markdown(&path) => contents.pages.push(path),
+                None => contents.files.push(path),
+            }
+        }
+        Ok(())
+    }
+
+    /// The kind of file that a symbolic link leads to, or why it is not followed.
+    fn follow(&self, link: &Path, contents: &mut Contents) -> Result<fs::FileType, &'static str> {
+        let (Ok(target), Ok(metadata)) = (link.canonicalize(), link.metadata()) else {
+            return Err("it is a link that leads nowhere");
+        };
+        if !stays_in(self.root, &target) && !stays_in(self.top, &target) {
+            return Err("it is a link that leads out of the project");
+        }
+        if link
+            .ancestors()
+            .skip(1)
+            .filter_map(|above| above.canonicalize().ok())
+            .any(|above| above.starts_with(&target))
+        {
+            return Err("it is a link to a folder that holds it");
+        }
+        contents.folders.extend(target.parent().map(Path::to_owned));
+        Ok(metadata.file_type())
+    }
+
+    fn is_left_out(&self, path: &str, is_folder: bool) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let within = self.sources.iter().find_map(|source| source.within(path)).unwrap_or(path);
+        // A folder is entered even if it is excluded, since a later pattern may take one of its files back in.
+        let stated = match is_folder {
+            true => self.exclusions.excludes(&format!("{within}/_")).filter(|excluded| !excluded),
+            false => self.exclusions.excludes(within),
+        };
+        stated.unwrap_or(is_hidden(name) || ["public", "target", "themes"].contains(&path))
+    }
+}
+
+impl Folder {
+    /// What follows this folder in `path`, if `path` is in it.
+    pub fn within<'a>(&self, path: &'a str) -> Option<&'a str> {
+        if self.path.is_empty() { Some(path) } else { path.strip_prefix(&self.path)?.strip_prefix('/') }
+    }
+}
+
+/// Whether `path` is inside `folder` once all links are followed.
+pub fn stays_in(folder: &Path, path: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
+}
+
+/// Dot-files, editors' back-ups and installed packages.
+pub fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name.ends_with(['~', '#']) || name == "node_modules"
+}
+
+pub fn is_markdown(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| ["md", "markdown"].iter().any(|md| ending.eq_ignore_ascii_case(md)))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Cluster, Duration, Fill};
+use super::{Cluster, Duration, Fill, NavEntry};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +16,38 @@ pub struct Settings {
     pub base_url: Option<String>,
     /// The folders that hold pages. The first is served at the top of the site, the others under their names.
     pub sources: Vec<String>,
+    /// Files in those folders that are no part of the site, as patterns in the form of a `.gitignore`.
+    pub exclude: Vec<String>,
+    /// The order and titles of the sidebar. Without it, they come from the files.
+    pub nav: Vec<NavEntry>,
+    /// Whether `a/b.md` is served at `a/b/`, as it is by default, or at `a/b.html`.
+    pub directory_urls: Option<bool>,
+    /// Pages that have moved, and the page or URL that each now leads to.
+    pub redirects: BTreeMap<String, String>,
+    /// One sentence about the site, for search engines and `llms.txt`.
+    pub description: Option<String>,
+    /// The language of the pages, such as `en`.
+    pub language: Option<String>,
+    /// HTML for the foot of every page.
+    pub copyright: Option<String>,
+    /// Where the pages' sources are kept.
+    pub repo_url: Option<String>,
+    /// The address for editing a page, up to its path in the first folder of pages.
+    pub edit_url: Option<String>,
+    /// The name of a folder in `themes/`.
+    pub theme: Option<String>,
+    /// An image among the pages, for the header.
+    pub logo: Option<String>,
+    /// An image among the pages, for the browser's tab.
+    pub favicon: Option<String>,
+    /// The colour of the header, in CSS.
+    pub primary_color: Option<String>,
+    /// The colour of links, in CSS.
+    pub accent_color: Option<String>,
+    /// Style sheets among the pages, to load on every page.
+    pub extra_css: Vec<String>,
+    /// Scripts among the pages, to load on every page.
+    pub extra_javascript: Vec<String>,
     /// A verdict older than this is stale.
     pub max_age: Option<Duration>,
     /// The cluster whose output is compared with the pages and written into them.
