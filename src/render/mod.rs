@@ -1,6 +1,7 @@
 //! Markdown to HTML.
 
 mod article;
+pub mod chart;
 mod code;
 mod contents;
 mod escape;

@@ -1,7 +1,42 @@
-//! Syntax highlighting.
+//! Syntax highlighting: code in, HTML out.
+//!
+//! Parsers and regular-expression grammars (tree-sitter, syntect) colour a megabyte or two a second, which on a site of
+//! cluster guides is more time than all the rest of a build. Colouring needs only tokens, so these lexers make one pass
+//! and build no tree. Most languages are a row in [`languages`]; those that go by lines or by position have a function.
 
-use super::escape::escape;
+mod languages;
+mod lines;
+mod program;
+mod session;
+mod shell;
+mod token;
 
-pub fn highlight(_language: &str, code: &str, out: &mut String) {
-    escape(code, out);
+use token::{Cursor, Token};
+
+/// Appends `code` to `out`, escaped. An unknown `language` gets no colours. No element spans two lines.
+pub fn highlight(language: &str, code: &str, out: &mut String) {
+    let cursor = &mut Cursor::new(code, out);
+    match language {
+        "bash" | "sh" | "shell" | "zsh" | "ksh" | "csh" | "tcsh" | "fish" | "slurm" | "sbatch" | "pbs" | "batch"
+        | "console" | "shell-session" | "shellsession" | "sh-session" | "terminal" => {
+            // Authors label transcripts and scripts alike with either name.
+            if session::has_prompt(code) { session::shell_session(cursor) } else { shell::shell(cursor) }
+        }
+        "pycon" => session::python_session(cursor),
+        "python" | "py" | "python3" if code.starts_with(">>> ") => session::python_session(cursor),
+        "diff" | "patch" | "udiff" => lines::diff(cursor),
+        "yaml" | "yml" => lines::yaml(cursor),
+        "toml" | "ini" | "cfg" | "conf" | "properties" => lines::sections(cursor),
+        "make" | "makefile" | "mk" => lines::make(cursor),
+        "docker" | "dockerfile" | "containerfile" | "singularity" | "apptainer" => lines::recipe(cursor),
+        "markdown" | "md" => lines::markdown(cursor),
+        "html" | "xml" | "svg" | "jinja" | "tera" => lines::markup(cursor),
+        _ => match languages::named(language) {
+            Some(language) => program::program(cursor, language),
+            None => cursor.emit(Token::Plain, code.len()),
+        },
+    }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,74 @@
+//! Transcripts: prompts, what was typed after them, and output. The theme's copy button leaves out the first and last.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::languages::PYTHON;
+use super::program::program;
+use super::shell::{heredoc_end, shell};
+use super::token::{Cursor, Token};
+
+static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
+    let prompts = [
+        r"[$%]",
+        r"\[[ -\\^-~]+\] ?[$#%>]",
+        r"[!-?A-~]+@[!-~]+?( [!-~]+?)? ?[$#%>]",
+        r"-?(ba|z)?sh-[0-9.]+[$#]",
+        r"(Apptainer|Singularity)>",
+    ];
+    Regex::new(&format!(r"^(\([!-~]+\) ?)?({})( |\x{{a0}}|$)", prompts.join("|"))).expect("the pattern is valid")
+});
+
+fn prompt(line: &str) -> Option<usize> {
+    PROMPT.find(line).map(|found| found.end())
+}
+
+/// Whether the first line that is no comment has a prompt.
+pub fn has_prompt(code: &str) -> bool {
+    code.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).and_then(prompt).is_some()
+}
+
+pub fn shell_session(cursor: &mut Cursor) {
+    let mut prompted = false;
+    while !cursor.rest.is_empty() {
+        match prompt(cursor.line()) {
+            Some(length) => {
+                prompted = true;
+                cursor.emit(Token::Prompt, length);
+                cursor.embed(command_length(cursor.rest), shell);
+            }
+            None => cursor.emit_line(if prompted { Token::Output } else { Token::Comment }),
+        }
+    }
+}
+
+/// The length of the lines that make up the first command of `text`.
+fn command_length(text: &str) -> usize {
+    let (mut length, mut heredoc) = (0, None);
+    for line in text.split_inclusive('\n') {
+        length += line.len();
+        let line = line.trim_end();
+        heredoc = match heredoc {
+            Some(end) if line.trim_start_matches(['>', ' ']) == end => None,
+            Some(end) => Some(end),
+            None => line.find("<<").and_then(|at| heredoc_end(&line[at..])),
+        };
+        if heredoc.is_none() && !line.ends_with(['\\', '|']) && !line.ends_with("&&") {
+            break;
+        }
+    }
+    length
+}
+
+pub fn python_session(cursor: &mut Cursor) {
+    while !cursor.rest.is_empty() {
+        let line = cursor.line();
+        if line.starts_with(">>> ") || line.starts_with("... ") || line == "..." {
+            cursor.emit(Token::Prompt, line.len().min(4));
+            cursor.embed(cursor.line().len() + 1, |cursor| program(cursor, PYTHON));
+        } else {
+            cursor.emit_line(Token::Output);
+        }
+    }
+}

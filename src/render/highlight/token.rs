@@ -1,0 +1,156 @@
+//! The kinds of token, and the cursor that writes them out as HTML.
+
+/// Class names are Pygments', so that style sheets written for MkDocs still apply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token {
+    Plain,
+    Keyword,
+    Type,
+    Constant,
+    Function,
+    Variable,
+    Key,
+    Flag,
+    String,
+    Number,
+    Comment,
+    Preprocessor,
+    /// An `#SBATCH` or `#PBS` line, which only looks like a comment.
+    Batch,
+    Prompt,
+    Output,
+    Inserted,
+    Deleted,
+    Heading,
+}
+
+impl Token {
+    fn class(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Plain => return None,
+            Self::Keyword => "k",
+            Self::Type => "kt",
+            Self::Constant => "kc",
+            Self::Function => "nf",
+            Self::Variable => "nv",
+            Self::Key => "nt",
+            Self::Flag => "na",
+            Self::String => "s",
+            Self::Number => "m",
+            Self::Comment => "c",
+            Self::Preprocessor => "cp",
+            Self::Batch => "batch",
+            Self::Prompt => "gp",
+            Self::Output => "go",
+            Self::Inserted => "gi",
+            Self::Deleted => "gd",
+            Self::Heading => "gh",
+        })
+    }
+}
+
+/// Walks through code from start to end. Every byte is written exactly once, whatever a lexer makes of it.
+pub struct Cursor<'a, 'o> {
+    pub rest: &'a str,
+    /// Only blanks have been written on this line.
+    pub line_start: bool,
+    /// The last byte written.
+    pub previous: u8,
+    out: &'o mut String,
+}
+
+impl<'a, 'o> Cursor<'a, 'o> {
+    pub fn new(code: &'a str, out: &'o mut String) -> Self {
+        Self { rest: code, line_start: true, previous: b'\n', out }
+    }
+
+    pub fn peek(&self) -> Option<u8> {
+        self.rest.bytes().next()
+    }
+
+    /// The rest of this line, without its end.
+    pub fn line(&self) -> &'a str {
+        &self.rest[..memchr::memchr(b'\n', self.rest.as_bytes()).unwrap_or(self.rest.len())]
+    }
+
+    /// Where the run of bytes that `belongs` accepts, starting at `from`, ends.
+    pub fn run(&self, from: usize, belongs: impl Fn(u8) -> bool) -> usize {
+        from + self.rest.bytes().skip(from).take_while(|&byte| belongs(byte)).count()
+    }
+
+    /// Where the first `close` at or after `from` ends, or else where the code does.
+    pub fn through(&self, from: usize, close: &str) -> usize {
+        self.rest[from..].find(close).map_or(self.rest.len(), |at| from + at + close.len())
+    }
+
+    /// Writes the next `length` bytes, rounded up to a whole character. No element spans two lines, so that the
+    /// result can be cut into lines.
+    pub fn emit(&mut self, token: Token, length: usize) {
+        let (text, rest) = self.rest.split_at(self.rest.ceil_char_boundary(length));
+        self.rest = rest;
+        self.previous = text.bytes().next_back().unwrap_or(self.previous);
+        if let Some(last) = text.bytes().rfind(|byte| !matches!(byte, b' ' | b'\t')) {
+            self.line_start = last == b'\n';
+        }
+        let Some(class) = token.class() else { return escape(text, self.out) };
+        for (index, line) in text.split('\n').enumerate() {
+            if index > 0 {
+                self.out.push('\n');
+            }
+            if !line.is_empty() {
+                self.out.extend(["<span class=\"", class, "\">"]);
+                escape(line, self.out);
+                self.out.push_str("</span>");
+            }
+        }
+    }
+
+    /// Writes the rest of this line, and its end.
+    pub fn emit_line(&mut self, token: Token) {
+        self.emit(token, self.line().len() + 1);
+    }
+
+    /// Hands the next `length` bytes to another lexer.
+    pub fn embed(&mut self, length: usize, lexer: impl FnOnce(&mut Cursor)) {
+        let (text, rest) = self.rest.split_at(self.rest.ceil_char_boundary(length));
+        self.rest = text;
+        lexer(self);
+        self.rest = rest;
+    }
+}
+
+fn escape(mut text: &str, out: &mut String) {
+    while let Some(at) = text.bytes().position(|byte| matches!(byte, b'&' | b'<' | b'>')) {
+        out.push_str(&text[..at]);
+        out.push_str(match text.as_bytes()[at] {
+            b'&' => "&amp;",
+            b'<' => "&lt;",
+            _ => "&gt;",
+        });
+        text = &text[at + 1..];
+    }
+    out.push_str(text);
+}
+
+/// Bytes past ASCII count, so that no run ends inside a character.
+pub fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+/// The length of the string that `text` opens with `quote`, or `None` if it is not closed where it must be.
+pub fn quoted(text: &str, quote: &str, escapes: bool, multiline: bool) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let mut at = quote.len();
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'\\' if escapes => at += 1,
+            b'\n' if !multiline => return None,
+            _ if byte == quote.as_bytes()[0] && bytes[at..].starts_with(quote.as_bytes()) => {
+                return Some(at + quote.len());
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+    None
+}
