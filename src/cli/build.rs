@@ -1,12 +1,55 @@
 //! `runbook build`.
 
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
 use super::Exit;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::site::Site;
 
 /// Write the site
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The folder to write it to [default: public, in the project's root]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 
-pub fn run(_: &Args) -> Result<Exit> {
-    Err(Diagnostic::error("`build` is not built yet"))
+    /// Fail on any warning, such as a broken link
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let started = Instant::now();
+    let site = Site::load(Config::find()?)?;
+    site.warnings.iter().for_each(Diagnostic::print);
+    let folder = args.out.clone().unwrap_or_else(|| site.config.root.join("public"));
+    let built = site.build(&folder)?;
+    built.findings.iter().for_each(Diagnostic::print);
+
+    let errors = built.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    if errors > 0 {
+        return Err(Diagnostic::error(format!("{} cannot be built, so nothing was written", counted(errors, "page"))));
+    }
+    let warnings = site.warnings.len() + built.findings.len();
+    let here = std::env::current_dir().unwrap_or_default();
+    let _ = writeln!(
+        io::stdout(),
+        "Built {} into {} in {:.2} s{}",
+        counted(built.pages, "page"),
+        folder.strip_prefix(here).unwrap_or(&folder).display(),
+        started.elapsed().as_secs_f64(),
+        if warnings > 0 { format!(", with {}", counted(warnings, "warning")) } else { String::new() }
+    );
+    if args.strict && warnings > 0 {
+        Diagnostic::error("`--strict` allows no warnings").print();
+        return Ok(Exit::Failed);
+    }
+    Ok(Exit::Success)
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

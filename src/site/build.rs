@@ -1,0 +1,112 @@
+//! Makes the whole site. Each page is written as soon as it is rendered; only its anchors and links are kept.
+
+use std::path::Path;
+
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+
+use super::links::AnchorLink;
+use super::output::Output;
+use super::search::Index;
+use super::text::PageText;
+use super::{Site, listings, url};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+
+pub struct Built {
+    pub pages: usize,
+    /// In the order of the pages. If one is an error, nothing was written.
+    pub findings: Vec<Diagnostic>,
+}
+
+/// What outlives a page's HTML.
+#[derive(Default)]
+struct Remains {
+    /// Sorted. `None` if the page could not be rendered.
+    anchors: Option<Vec<String>>,
+    links: Vec<AnchorLink>,
+    findings: Vec<Diagnostic>,
+}
+
+impl Site {
+    /// Fails where no page is to blame: on the theme, or on the output folder.
+    pub fn build(&self, folder: &Path) -> Result<Built> {
+        self.refuse_among_sources(folder)?;
+        let (output, index) = (Output::open(folder)?, Index::default());
+        let findings = self.each_page(|number, rendered, text| {
+            output.write(&url::file(&self.catalog.pages[number].route), &self.page_html(number, rendered)?)?;
+            self.add_to_index(&index, number, rendered, text);
+            let search_text = self.search_text(number, text);
+            let mut files = rendered.attachments.iter().chain([&search_text]);
+            files.try_for_each(
+                |(path, content)| if self.catalog.has(path) { Ok(()) } else { output.write(path, content) },
+            )
+        })?;
+        if findings.iter().all(|finding| finding.severity != Severity::Error) {
+            // A project's own `404.html` or `llms.txt` comes first, and so stays.
+            let files =
+                (0..self.catalog.files.len()).into_par_iter().filter_map(|number| self.catalog.published(number));
+            files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
+            index.finish(|path, content| output.write(path, &content))?;
+            self.write_generated(&output)?;
+            output.commit()?;
+        }
+        Ok(Built { pages: self.catalog.pages.len(), findings })
+    }
+
+    /// Renders every page, hands it to `take`, and then checks the links between them all.
+    pub(super) fn each_page(
+        &self,
+        take: impl Fn(usize, &super::page::Rendered, &PageText) -> Result<()> + Sync,
+    ) -> Result<Vec<Diagnostic>> {
+        let render = |number| match self.render(number) {
+            Ok(rendered) => {
+                let mut text = PageText::read(&rendered.html);
+                take(number, &rendered, &text)?;
+                text.anchors.sort_unstable();
+                Ok(Remains { anchors: Some(text.anchors), links: rendered.anchor_links, findings: rendered.warnings })
+            }
+            Err(error) => Ok(Remains { findings: vec![error], ..Remains::default() }),
+        };
+        let pages: Vec<Remains> = (0..self.catalog.pages.len()).into_par_iter().map(render).collect::<Result<_>>()?;
+        let mut findings = Vec::new();
+        for (page, remains) in self.catalog.pages.iter().zip(&pages) {
+            let start = findings.len();
+            findings.extend(remains.findings.iter().cloned());
+            findings.extend(self.broken_anchors(page, &remains.links, |number| pages[number].anchors.as_deref()));
+            findings[start..].sort_by_key(|finding| finding.place.as_ref().map(|place| place.line));
+        }
+        Ok(findings)
+    }
+
+    fn write_generated(&self, output: &Output) -> Result<()> {
+        for (route, destination) in &self.catalog.redirects {
+            output.write(&url::file(route), listings::redirect(route, destination).as_bytes())?;
+        }
+        if let Some(status) = &self.catalog.status {
+            output.write(&url::file(status), &self.status_html(status)?)?;
+        }
+        if !self.catalog.has("") {
+            output.write("index.html", &self.front_html()?)?;
+        }
+        let base = url::base_path(self.config.settings.base_url.as_deref().unwrap_or_default());
+        output.write("404.html", &self.not_found_html(&base)?)?;
+        output.write("sitemap.xml", self.sitemap().as_bytes())?;
+        output.write("llms.txt", self.llms_txt().as_bytes())?;
+        self.theme.assets().try_for_each(|(path, content)| output.write(path, content))
+    }
+
+    fn refuse_among_sources(&self, folder: &Path) -> Result<()> {
+        let Ok(real) = folder.canonicalize() else { return Ok(()) };
+        let sources = self.config.folders().into_iter().map(|source| self.config.root.join(source.path));
+        let holds_page = self
+            .catalog
+            .pages
+            .iter()
+            .any(|page| Path::new(&page.path).starts_with(real.strip_prefix(&self.config.root).unwrap_or(&real)));
+        if holds_page || sources.filter_map(|source| source.canonicalize().ok()).any(|source| source.starts_with(&real))
+        {
+            return Err(Diagnostic::error(format!("{} holds the site's own sources", folder.display()))
+                .help("choose another folder with `--out`"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,214 @@
+//! Puts the theme around an article. All template variables are set here, and listed in the manual's page on themes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tera::{Context, Value};
+
+use super::catalog::{Catalog, Target, title_of_name};
+use super::markup::escaped;
+use super::page::Rendered;
+use super::sidebar::Sidebar;
+use super::{Site, setting_warning, url};
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+
+const DEEPEST_LISTED_HEADING: u8 = 4;
+
+/// Where an article is shown.
+struct Setting<'a> {
+    template: &'a str,
+    title: &'a str,
+    url: &'a str,
+    /// `None` for a page that has no source.
+    number: Option<usize>,
+}
+
+fn object<const N: usize>(fields: [(&'static str, Value); N]) -> Value {
+    BTreeMap::from(fields).into()
+}
+
+impl Site {
+    pub(super) fn describe_to_theme(&mut self) {
+        let settings = &self.config.settings;
+        let mut image = |stated: &Option<String>| {
+            own_files(&self.config, &self.catalog, stated.as_slice(), &mut self.warnings).pop()
+        };
+        let (logo, favicon) = (image(&settings.logo), image(&settings.favicon));
+        let site = object([
+            ("title", self.title.as_str().into()),
+            ("description", settings.description.clone().into()),
+            ("base_url", settings.base_url.clone().into()),
+            ("language", settings.language.as_deref().unwrap_or("en").into()),
+            ("copyright", settings.copyright.as_deref().map(Value::safe_string).into()),
+            ("repo_url", settings.repo_url.clone().into()),
+            ("status_url", self.catalog.status.clone().into()),
+            ("favicon", favicon.or_else(|| logo.clone()).into()),
+            ("logo", logo.into()),
+            ("primary_color", settings.primary_color.clone().into()),
+            ("accent_color", settings.accent_color.clone().into()),
+            ("extra_css", self.extra_css.clone().into()),
+            ("extra_javascript", self.extra_javascript.clone().into()),
+            ("theme_version", self.theme.version.as_str().into()),
+        ]);
+        self.theme.set("site", site);
+    }
+
+    pub(super) fn page_html(&self, number: usize, rendered: &Rendered) -> Result<Vec<u8>> {
+        let page = &self.catalog.pages[number];
+        self.frame(
+            &Setting { template: "page.html", title: &page.facts.title, url: &page.url, number: Some(number) },
+            rendered,
+            None,
+        )
+    }
+
+    pub(super) fn status_html(&self, url: &str) -> Result<Vec<u8>> {
+        self.frame(&Setting { template: "status.html", title: "Status", url, number: None }, &self.status(url), None)
+    }
+
+    /// The front page of a site that has no `index.md`.
+    pub(super) fn front_html(&self) -> Result<Vec<u8>> {
+        let mut html = format!("<h1>{}</h1>\n<ul>", escaped(&self.title));
+        for &entry in self.navigation.entries[super::navigation::TOP].children.iter().take(500) {
+            let mut url = String::new();
+            self.navigation.push_url(&self.catalog, "", entry, &mut url);
+            html += &format!(
+                "<li><a href=\"{}\">{}</a></li>",
+                escaped(&url),
+                escaped(self.navigation.title(&self.catalog, entry))
+            );
+        }
+        html += "</ul>";
+        if self.catalog.pages.is_empty() {
+            html += "<p>There are no pages yet. Write one in <code>content/index.md</code>.</p>";
+        }
+        self.frame(
+            &Setting { template: "page.html", title: &self.title, url: "", number: None },
+            &Rendered { html, ..Rendered::default() },
+            None,
+        )
+    }
+
+    /// It is shown at any depth, so its links start at `base`, the site's path on its host.
+    pub(super) fn not_found_html(&self, base: &str) -> Result<Vec<u8>> {
+        let html = format!(
+            "<h1>Page not found</h1>\n<p>It may have moved. Try the search, or go to the <a href=\"{}\">front page</a>.</p>",
+            escaped(base)
+        );
+        let setting = Setting { template: "404.html", title: "Page not found", url: "", number: None };
+        self.frame(&setting, &Rendered { html, ..Rendered::default() }, Some(base))
+    }
+
+    fn frame(&self, setting: &Setting, rendered: &Rendered, base: Option<&str>) -> Result<Vec<u8>> {
+        let (settings, navigation) = (&self.config.settings, &self.navigation);
+        let page = setting.number.map(|number| &self.catalog.pages[number]);
+        let hides = |part: &str| {
+            rendered
+                .front_matter
+                .get("hide")
+                .and_then(|parts| parts.as_array())
+                .is_some_and(|parts| parts.iter().any(|hidden| hidden == part))
+        };
+        let link = |entry: usize| {
+            let mut url = String::new();
+            navigation.push_url(&self.catalog, setting.url, entry, &mut url);
+            object([("title", navigation.title(&self.catalog, entry).into()), ("url", url.into())])
+        };
+        let trail = setting.number.map(|number| navigation.trail(number)).unwrap_or_default();
+        let breadcrumbs: Vec<Value> =
+            trail.iter().take(trail.len().saturating_sub(1)).map(|&entry| link(entry)).collect();
+        let [previous, next] = setting.number.map(|number| navigation.neighbours(number)).unwrap_or_default();
+        let sidebar = if hides("navigation") || base.is_some() {
+            String::new()
+        } else {
+            Sidebar { navigation, catalog: &self.catalog, from: setting.url, trail: &trail }.html()
+        };
+        let listed = rendered
+            .headings
+            .iter()
+            .filter(|heading| (2..=DEEPEST_LISTED_HEADING).contains(&heading.level) && !hides("toc"));
+        let contents: Vec<Value> = listed
+            .map(|heading| {
+                object([
+                    ("level", heading.level.into()),
+                    ("id", heading.id.as_str().into()),
+                    ("title", heading.title.as_str().into()),
+                ])
+            })
+            .collect();
+        let description = page.and_then(|page| page.facts.description.clone()).or_else(|| settings.description.clone());
+
+        let mut context = Context::new();
+        context.insert_value("root", base.map_or_else(|| url::root(setting.url), String::from).into());
+        context.insert_value(
+            "page",
+            object([
+                ("title", setting.title.into()),
+                ("description", description.into()),
+                ("content", Value::safe_string(&rendered.html)),
+                ("url", setting.url.into()),
+                ("canonical_url", self.absolute_url(setting.url).filter(|_| base.is_none()).into()),
+                ("edit_url", page.and_then(|page| self.edit_url(&page.path)).into()),
+                ("navigation", Value::safe_string(&sidebar)),
+                ("breadcrumbs", breadcrumbs.into()),
+                ("contents", contents.into()),
+                ("previous", previous.map(link).into()),
+                ("next", next.map(link).into()),
+                ("placeholders", self.placeholders(rendered).into()),
+                ("front_matter", Value::from_serializable(&rendered.front_matter)),
+            ]),
+        );
+        self.theme.render(setting.template, &context, rendered.html.len() + sidebar.len() + (8 << 10))
+    }
+
+    pub(super) fn absolute_url(&self, url: &str) -> Option<String> {
+        Some(format!("{}/{url}", self.config.settings.base_url.as_ref()?.trim_end_matches('/')))
+    }
+
+    /// `edit_url` ends at the first folder of pages, which the others lie beside.
+    fn edit_url(&self, path: &str) -> Option<String> {
+        let prefix = self.config.settings.edit_url.as_ref()?.trim_end_matches('/');
+        let rest = url::relative(&url::encode(&self.catalog.first_folder), &url::encode(path));
+        let (mut prefix, mut rest) = (prefix, rest.as_str());
+        while let (Some(below), Some((above, _))) = (rest.strip_prefix("../"), prefix.rsplit_once('/')) {
+            (prefix, rest) = (above, below);
+        }
+        Some(format!("{prefix}/{rest}"))
+    }
+
+    /// Their names as a JSON array, and never their values.
+    fn placeholders(&self, rendered: &Rendered) -> String {
+        let settings = &self.config.settings;
+        let configured = settings.fill.keys().chain(settings.cluster.values().flat_map(|cluster| cluster.fill.keys()));
+        let names: BTreeSet<&String> =
+            configured.chain(&rendered.placeholders).filter(|name| !name.is_empty()).collect();
+        serde_json::json!(names).to_string()
+    }
+}
+
+/// The `title` setting, or else the front page's title, or else the project folder's name.
+pub fn site_title(config: &Config, catalog: &Catalog) -> String {
+    match (&config.settings.title, catalog.at_route("")) {
+        (Some(title), _) => title.clone(),
+        (None, Some(Target::Page(front))) if catalog.pages[front].facts.title != "Home" => {
+            catalog.pages[front].facts.title.clone()
+        }
+        _ => title_of_name(&config.root.file_name().unwrap_or_default().to_string_lossy()),
+    }
+}
+
+/// The URLs of the files that a setting names. A site loads nothing from another host, so that it works offline.
+pub fn own_files(config: &Config, catalog: &Catalog, stated: &[String], warnings: &mut Vec<Diagnostic>) -> Vec<String> {
+    let mut urls = Vec::new();
+    for name in stated {
+        match catalog.at_location(name.split('?').next().unwrap_or_default()) {
+            Some(file @ Target::File(_)) => urls.push(catalog.url(file)),
+            _ => {
+                let problem = if url::is_external(name) { "it is on another host" } else { "there is no such file" };
+                let warning = setting_warning(config, format!("`{name}` is not loaded: {problem}"), name);
+                warnings.push(warning.help("put the file in the folder of pages, and give its path from there"));
+            }
+        }
+    }
+    urls
+}

@@ -1,0 +1,201 @@
+//! Links between pages: where each leads, and whether anything is there.
+
+use std::collections::HashMap;
+
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+
+use super::catalog::{Page, Target};
+use super::{Site, evidence, url};
+use crate::config::is_markdown;
+use crate::diagnostic::{Diagnostic, nearest};
+use crate::markdown::{Document, Source};
+use crate::render;
+
+/// For each id, the pages that have it.
+pub type AutorefTargets = HashMap<String, Vec<usize>>;
+
+/// A link to a place in a page. It can be checked only once that page has been rendered.
+pub struct AnchorLink {
+    pub offset: usize,
+    pub page: usize,
+    pub anchor: String,
+}
+
+/// Resolves the links of one page.
+pub struct Links<'a> {
+    site: &'a Site,
+    number: usize,
+    page: &'a Page,
+    source: &'a Source,
+    pub anchor_links: Vec<AnchorLink>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(site: &'a Site, number: usize, source: &'a Source) -> Self {
+        Self { site, number, page: &site.catalog.pages[number], source, anchor_links: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// The URL to write for `written`, or `None` to keep it.
+    pub fn resolve(&mut self, written: &str, offset: usize) -> Option<String> {
+        if url::is_external(written) {
+            return None;
+        }
+        let (path, suffix) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
+        let path = url::decode(path);
+        let found = if path.is_empty() { Some(Target::Page(self.number)) } else { self.find(&path) };
+        if let (Some(Target::Page(page)), Some((_, anchor))) = (found, suffix.split_once('#')) {
+            // Browsers take these to the top of any page, and `:~:` starts a text to look for.
+            let anchor = url::decode(anchor.split(":~:").next().unwrap_or_default());
+            if !anchor.is_empty() && anchor != "top" {
+                self.anchor_links.push(AnchorLink { offset, page, anchor });
+            }
+        }
+        let url = match found {
+            _ if path.is_empty() => return None,
+            Some(target) => self.site.catalog.url(target),
+            None => match self.routes(&path).into_iter().find(|route| self.is_generated(route)) {
+                Some(route) => url::encode(&route),
+                None => {
+                    self.report_broken(written, &path, offset);
+                    return None;
+                }
+            },
+        };
+        Some(url::relative(&self.page.url, &url) + suffix)
+    }
+
+    /// Authors name a source file as GitHub would find it, or a URL as the browser would.
+    fn find(&self, path: &str) -> Option<Target> {
+        let catalog = &self.site.catalog;
+        let as_source = match path.strip_prefix('/') {
+            Some(from_top) => catalog.at_location(from_top),
+            None => url::join(&self.page.path, path)
+                .and_then(|path| catalog.at_path(&path))
+                .or_else(|| catalog.at_location(&url::join(&self.page.location, path)?)),
+        };
+        as_source.or_else(|| self.routes(path).iter().find_map(|route| catalog.at_route(route)))
+    }
+
+    fn routes(&self, path: &str) -> Vec<String> {
+        let routes = if path.starts_with('/') {
+            let base = url::base_path(self.site.config.settings.base_url.as_deref().unwrap_or_default());
+            [path.strip_prefix(&base).and_then(|path| url::join("", path)), url::join("", path)]
+        } else {
+            [url::join(&self.page.route, path), url::join(&self.page.location, path)]
+        };
+        routes.into_iter().flatten().flat_map(|route| [route.clone(), route + "/"]).collect()
+    }
+
+    fn is_generated(&self, route: &str) -> bool {
+        ["", "llms.txt", "sitemap.xml"].contains(&route)
+            || self.site.catalog.has(route)
+            || self.site.theme.assets().any(|(path, _)| path == route)
+            || evidence::owners(&self.site.catalog, route).next().is_some() && !route.ends_with('/')
+    }
+
+    fn report_broken(&mut self, written: &str, path: &str, offset: usize) {
+        let base = url::base_path(self.site.config.settings.base_url.as_deref().unwrap_or_default());
+        // The rest of the host is not ours to judge.
+        if path.starts_with('/') && !path.starts_with(&base) && !is_markdown(path) {
+            return;
+        }
+        let wanted = url::join(&self.page.path, path).unwrap_or_default();
+        let name = |path: &'_ str| path[url::folder(path).len()..].to_lowercase();
+        let catalog = &self.site.catalog;
+        let paths = || catalog.pages.iter().map(|page| &*page.path).chain(catalog.files.iter().map(|file| &*file.path));
+        // With thousands of broken links, a search of the site for each would be most of the build.
+        let meant = (self.warnings.len() < 3).then(|| {
+            let (folder, wanted_name) = (url::folder(&wanted), &wanted[url::folder(&wanted).len()..]);
+            let beside = paths().filter_map(|path| path.strip_prefix(folder)).filter(|rest| !rest.contains('/'));
+            let moved = || paths().find(|path| path.ends_with(wanted_name) && name(path) == name(&wanted));
+            moved().map(String::from).or_else(|| Some(format!("{folder}{}", nearest(wanted_name, beside)?)))
+        });
+        let help = match meant.flatten() {
+            _ if self.site.config.root.join(&wanted).is_file() => {
+                format!("{wanted} exists, but is no part of the site")
+            }
+            Some(meant) => {
+                format!("did you mean `{}`?", url::relative(&url::encode(&self.page.path), &url::encode(&meant)))
+            }
+            None => "give the path of a page or file, from this page's folder".to_owned(),
+        };
+        self.warnings.push(warning(self.source, format!("broken link to `{written}`"), written, offset).help(help));
+    }
+
+    /// The URL of the heading or anchor `id`: on this page if it is there, and else on the nearest.
+    pub fn autoref(&mut self, id: &str, offset: usize) -> Option<String> {
+        let targets = self.site.autorefs.get_or_init(|| self.site.autoref_targets());
+        let distance = |&&page: &&usize| url::relative(&self.page.url, &self.site.catalog.pages[page].url).len();
+        let Some(&page) = targets.get(id).and_then(|pages| pages.iter().min_by_key(distance)) else {
+            let help = "give a heading or anchor that id, or escape the brackets";
+            self.warnings.push(warning(self.source, format!("no page has the anchor `{id}`"), id, offset).help(help));
+            return None;
+        };
+        let path = if page == self.number {
+            String::new()
+        } else {
+            url::relative(&self.page.url, &self.site.catalog.pages[page].url)
+        };
+        Some(format!("{path}#{id}"))
+    }
+}
+
+impl Site {
+    pub(super) fn autoref_targets(&self) -> AutorefTargets {
+        let ids = |page: &Page| {
+            let source = Source::read(&self.config.root, &page.path).ok()?;
+            let document = Document::parse(&source, &self.config.dialect).ok()?;
+            Some(render::anchors(&document).map(String::from).collect::<Vec<_>>())
+        };
+        // The threads of the usual pool may all be waiting for this very table, and one that took up another page
+        // while it waited here would wait for itself.
+        let ids: Vec<_> = std::thread::scope(|scope| {
+            let in_own_pool = || match rayon::ThreadPoolBuilder::new().build() {
+                Ok(pool) => pool.install(|| self.catalog.pages.par_iter().map(ids).collect()),
+                Err(_) => self.catalog.pages.iter().map(ids).collect(),
+            };
+            scope.spawn(in_own_pool).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        let mut targets = AutorefTargets::new();
+        for (page, ids) in ids.into_iter().enumerate() {
+            for id in ids.into_iter().flatten() {
+                targets.entry(id).or_default().push(page);
+            }
+        }
+        targets
+    }
+
+    /// Warnings for those of a page's `links` whose anchor is missing. `anchors` gives a page's, sorted, if they are known.
+    pub(super) fn broken_anchors<'a>(
+        &self,
+        page: &Page,
+        links: &[AnchorLink],
+        anchors: impl Fn(usize) -> Option<&'a [String]>,
+    ) -> Vec<Diagnostic> {
+        let mut broken = links
+            .iter()
+            .filter(|link| anchors(link.page).is_some_and(|ids| ids.binary_search(&link.anchor).is_err()))
+            .peekable();
+        if broken.peek().is_none() {
+            return Vec::new();
+        }
+        let source = Source::read(&self.config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
+        let report = |link: &AnchorLink| {
+            let message = format!("{} has no anchor `#{}`", self.catalog.pages[link.page].path, link.anchor);
+            let help = match nearest(&link.anchor, anchors(link.page).into_iter().flatten().map(String::as_str)) {
+                Some(near) => format!("did you mean `#{near}`?"),
+                None => "link to one of that page's headings".to_owned(),
+            };
+            warning(&source, message, &format!("#{}", link.anchor), link.offset).help(help)
+        };
+        broken.map(report).collect()
+    }
+}
+
+/// Marks `text` if it stands on the line where the link starts, and else the link's start.
+fn warning(source: &Source, message: String, text: &str, offset: usize) -> Diagnostic {
+    let line = source.text.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let span = line.find(text).map_or(offset..offset + 1, |at| offset + at..offset + at + text.len());
+    Diagnostic::warning(message).at(source.place(span))
+}

@@ -1,0 +1,68 @@
+//! The files of a site that are read by programs: the sitemap, `llms.txt` and redirects.
+
+use super::markup::escaped;
+use super::navigation::TOP;
+use super::{Site, url};
+
+impl Site {
+    /// Without `base_url` the URLs start at `/`, which suits link checkers though not search engines.
+    pub(super) fn sitemap(&self) -> String {
+        let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
+        xml += "<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n";
+        for url in self.catalog.pages.iter().map(|page| &page.url).chain(&self.catalog.status) {
+            let url = self.absolute_url(url).unwrap_or_else(|| format!("/{url}"));
+            xml.extend(["<url><loc>", &escaped(&url), "</loc></url>\n"]);
+        }
+        xml + "</urlset>\n"
+    }
+
+    /// The pages by their top section, in the form that llmstxt.org describes.
+    pub(super) fn llms_txt(&self) -> String {
+        let mut text = format!("# {}\n", self.title);
+        if let Some(description) = &self.config.settings.description {
+            text += &format!("\n> {description}\n");
+        }
+        let (mut sections, mut loose) = (String::new(), String::new());
+        for &entry in &self.navigation.entries[TOP].children {
+            if self.navigation.entries[entry].children.is_empty() {
+                self.list_pages(entry, &mut loose);
+            } else {
+                sections += &format!("\n## {}\n\n", self.navigation.title(&self.catalog, entry));
+                self.list_pages(entry, &mut sections);
+            }
+        }
+        [text.as_str(), if loose.is_empty() { "" } else { "\n## Pages\n\n" }, &loose, &sections].concat()
+    }
+
+    fn list_pages(&self, entry: usize, out: &mut String) {
+        let entry = &self.navigation.entries[entry];
+        if let Some(page) = entry.page.map(|number| &self.catalog.pages[number]) {
+            let url = self.absolute_url(&page.url).unwrap_or_else(|| url::relative("", &page.url));
+            out.extend(["- [", &page.facts.title.replace('[', "\\[").replace(']', "\\]"), "](", &url, ")"]);
+            out.extend(
+                page.facts.description.iter().map(|description| format!(": {}", description.replace('\n', " "))),
+            );
+            out.push('\n');
+        }
+        for &child in &entry.children {
+            self.list_pages(child, out);
+        }
+    }
+}
+
+/// A page at `route` that sends its reader on, to the same anchor if `destination` names none.
+pub fn redirect(route: &str, destination: &str) -> String {
+    let url = if url::is_external(destination) {
+        destination.to_owned()
+    } else {
+        url::relative(&url::encode(route), destination)
+    };
+    format!(
+        "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>Moved</title>\n\
+         <link rel=\"canonical\" href=\"{url}\"><meta name=\"robots\" content=\"noindex\">\n\
+         <script>const to = new URL(document.querySelector(\"link\").href); to.hash ||= location.hash; location.replace(to);</script>\n\
+         <meta http-equiv=\"refresh\" content=\"0; url={url}\"></head>\n\
+         <body>This page has <a href=\"{url}\">moved</a>.</body></html>\n",
+        url = escaped(&url)
+    )
+}

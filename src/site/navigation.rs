@@ -1,0 +1,188 @@
+//! The tree of the site's pages: from `nav` if it is set, and else from the folders.
+
+use std::collections::BTreeMap;
+
+use super::catalog::{Catalog, Target, title_of_name};
+use super::{setting_warning, url};
+use crate::config::{Config, NavEntry, NavTarget};
+use crate::diagnostic::Diagnostic;
+
+/// The entry that holds all others, and is itself never shown.
+pub const TOP: usize = 0;
+
+#[derive(Default)]
+pub struct Entry {
+    /// Without one, the page's own is used.
+    title: Option<String>,
+    pub page: Option<usize>,
+    /// For what is no page: whole, or from the top of the site.
+    url: Option<String>,
+    pub parent: usize,
+    /// Its place among its parent's children.
+    pub position: usize,
+    pub children: Vec<usize>,
+}
+
+pub struct Navigation {
+    pub entries: Vec<Entry>,
+    /// The entries that are pages, in reading order.
+    order: Vec<usize>,
+    /// Each page's first place in `order`.
+    places: Vec<Option<usize>>,
+}
+
+impl Navigation {
+    pub fn new(config: &Config, catalog: &Catalog, warnings: &mut Vec<Diagnostic>) -> Self {
+        let mut navigation =
+            Self { entries: vec![Entry::default()], order: Vec::new(), places: vec![None; catalog.pages.len()] };
+        if config.settings.nav.is_empty() {
+            navigation.add_folder(catalog, TOP, 0, (0..catalog.pages.len()).collect());
+        } else {
+            navigation.add_stated(config, catalog, TOP, &config.settings.nav, warnings);
+        }
+        navigation
+    }
+
+    fn add(&mut self, parent: usize, entry: Entry) -> usize {
+        let (number, position) = (self.entries.len(), self.entries[parent].children.len());
+        self.entries[parent].children.push(number);
+        self.entries.push(Entry { parent, position, ..entry });
+        number
+    }
+
+    /// An index page that comes first in a section is that section's own page.
+    fn add_page(&mut self, catalog: &Catalog, parent: usize, title: Option<String>, page: usize) {
+        let section = &self.entries[parent];
+        let leads =
+            parent != TOP && section.page.is_none() && section.children.is_empty() && catalog.pages[page].is_index();
+        let entry = if leads { parent } else { self.add(parent, Entry { title, ..Entry::default() }) };
+        self.entries[entry].page = Some(page);
+        self.places[page].get_or_insert(self.order.len());
+        self.order.push(entry);
+    }
+
+    /// The locations of `pages` all start with the same folder, whose name takes `skip` bytes.
+    fn add_folder(&mut self, catalog: &Catalog, parent: usize, skip: usize, pages: Vec<usize>) {
+        let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for page in pages {
+            let rest = &catalog.pages[page].location[skip..];
+            members.entry(rest.split_inclusive('/').next().unwrap_or(rest)).or_default().push(page);
+        }
+        let own_page = |name: &str, pages: &[usize]| {
+            let is_own = |&page: &usize| {
+                let page = &catalog.pages[page];
+                !name.ends_with('/') || page.is_index() && url::folder(&page.location).len() == skip + name.len()
+            };
+            pages.iter().copied().find(is_own).map(|page| &catalog.pages[page])
+        };
+        let mut members: Vec<_> = members.into_iter().collect();
+        members.sort_by_cached_key(|(name, pages)| {
+            let (is_folder, page) = (name.ends_with('/'), own_page(name, pages));
+            let weight = page.and_then(|page| page.facts.weight).unwrap_or(i64::MAX);
+            (is_folder || !page.is_some_and(|page| page.is_index()), weight, is_folder, natural_order(name))
+        });
+        for (name, pages) in members {
+            match name.strip_suffix('/') {
+                None => self.add_page(catalog, parent, None, pages[0]),
+                Some(folder) => {
+                    let title = own_page(name, &pages).is_none().then(|| title_of_name(folder));
+                    let section = self.add(parent, Entry { title, ..Entry::default() });
+                    self.add_folder(catalog, section, skip + name.len(), pages);
+                }
+            }
+        }
+    }
+
+    fn add_stated(
+        &mut self,
+        config: &Config,
+        catalog: &Catalog,
+        parent: usize,
+        stated: &[NavEntry],
+        warnings: &mut Vec<Diagnostic>,
+    ) {
+        for NavEntry { title, target } in stated {
+            let titled = |otherwise: &str| Entry {
+                title: title.clone().or_else(|| Some(otherwise.to_owned())),
+                ..Entry::default()
+            };
+            let path = match target {
+                NavTarget::Path(path) => path,
+                NavTarget::Section(entries) => {
+                    let section = self.add(parent, titled(""));
+                    self.add_stated(config, catalog, section, entries, warnings);
+                    continue;
+                }
+            };
+            let (location, fragment) = path.split_at(path.find('#').unwrap_or(path.len()));
+            match catalog.at_location(location) {
+                Some(Target::Page(page)) if fragment.is_empty() => self.add_page(catalog, parent, title.clone(), page),
+                Some(target) => {
+                    drop(self.add(parent, Entry { url: Some(catalog.url(target) + fragment), ..titled(path) }))
+                }
+                None if url::is_external(path) || path.starts_with('/') => {
+                    self.add(parent, Entry { url: Some(path.clone()), ..titled(path) });
+                }
+                None => {
+                    let name = path.trim_end_matches('/');
+                    let folder = format!("{name}/");
+                    let is_inside = |&page: &usize| catalog.pages[page].location.starts_with(&folder);
+                    let pages: Vec<usize> = (0..catalog.pages.len()).filter(is_inside).collect();
+                    if pages.is_empty() {
+                        let warning = setting_warning(config, format!("`nav` names `{path}`, which is no page"), path);
+                        warnings
+                            .push(warning.help("give a page's path within the folder of pages, a folder, or a URL"));
+                    } else {
+                        let section = self.add(parent, titled(&title_of_name(name.rsplit('/').next().unwrap_or(name))));
+                        self.add_folder(catalog, section, folder.len(), pages);
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn title<'a>(&'a self, catalog: &'a Catalog, entry: usize) -> &'a str {
+        let entry = &self.entries[entry];
+        entry.title.as_deref().or_else(|| Some(&catalog.pages[entry.page?].facts.title)).unwrap_or_default()
+    }
+
+    /// Appends the URL that an entry leads to from the page at the URL `from`. A section leads to its first page.
+    pub fn push_url(&self, catalog: &Catalog, from: &str, entry: usize, out: &mut String) {
+        match &self.entries[entry] {
+            Entry { page: Some(page), .. } => url::push_relative(from, &catalog.pages[*page].url, out),
+            Entry { url: Some(whole), .. } if url::is_external(whole) || whole.starts_with('/') => out.push_str(whole),
+            Entry { url: Some(url), .. } => url::push_relative(from, url, out),
+            Entry { children, .. } => {
+                children.iter().take(1).for_each(|&first| self.push_url(catalog, from, first, out))
+            }
+        }
+    }
+
+    /// The entries from the top down to a page's own. None if the navigation lacks the page.
+    pub fn trail(&self, page: usize) -> Vec<usize> {
+        let own = self.places[page].map(|place| self.order[place]);
+        let mut trail: Vec<usize> =
+            std::iter::successors(own, |&entry| Some(self.entries[entry].parent).filter(|&above| above != TOP))
+                .collect();
+        trail.reverse();
+        trail
+    }
+
+    /// The entries to read before and after a page.
+    pub fn neighbours(&self, page: usize) -> [Option<usize>; 2] {
+        [-1, 1].map(|step| self.order.get(self.places[page]?.checked_add_signed(step)?).copied())
+    }
+}
+
+/// A key that ignores case, and puts `node2` before `node10`.
+fn natural_order(name: &str) -> Vec<u8> {
+    let name = name.rsplit_once('.').filter(|_| !name.ends_with('/')).map_or(name, |(stem, _)| stem).to_lowercase();
+    let mut key = Vec::new();
+    for run in name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key.extend(std::iter::repeat_n(b'0', 12_usize.saturating_sub(run.len())));
+        }
+        key.extend(run);
+    }
+    key
+}

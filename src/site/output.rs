@@ -1,0 +1,174 @@
+//! The folder that `build` writes. It may hold other people's files too, so a list in it says which are ours.
+//!
+//! New and changed files are staged, and moved in only once the whole site is made: a failed build changes nothing,
+//! and a web server never reads half a page. Unchanged files keep their time, which spares `rsync` the work.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
+
+use super::lock;
+use crate::config::BUILT_FILES;
+use crate::diagnostic::{Diagnostic, Result};
+
+const STAGING: &str = ".runbook-staging";
+
+pub struct Output {
+    folder: PathBuf,
+    staging: PathBuf,
+    /// The folder did not exist before.
+    is_new: bool,
+    before: BTreeSet<String>,
+    now: Mutex<BTreeSet<String>>,
+    _exclusive: File,
+}
+
+impl Output {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let unwritable = |cause| Diagnostic::io("write", folder, &cause);
+        let is_new = !folder.exists();
+        fs::create_dir_all(folder).map_err(unwritable)?;
+        let exclusive = File::open(folder).map_err(unwritable)?;
+        // Some network file systems cannot lock. Two builds at once are then the user's to avoid.
+        let _ = exclusive.lock();
+
+        let list = folder.join(BUILT_FILES);
+        let before = match fs::read(&list) {
+            Ok(bytes) => {
+                String::from_utf8_lossy(&bytes).lines().filter(|path| stays_inside(path)).map(String::from).collect()
+            }
+            Err(cause) if cause.kind() == ErrorKind::NotFound => BTreeSet::new(),
+            Err(cause) => return Err(Diagnostic::io("read", list, &cause)),
+        };
+        let staging = folder.join(STAGING);
+        // A build that was killed leaves its own behind.
+        let _ = fs::remove_dir_all(&staging);
+        fs::create_dir(&staging).map_err(unwritable)?;
+        Ok(Self { folder: folder.into(), staging, is_new, before, now: Mutex::default(), _exclusive: exclusive })
+    }
+
+    pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
+        let is_unchanged = || fs::read(self.folder.join(path)).is_ok_and(|old| old == content);
+        self.stage(path, is_unchanged, |staged| fs::write(staged, content))
+    }
+
+    /// Leaves the file's mode behind: a web server must be able to read the copy.
+    pub fn copy(&self, path: &str, original: &Path) -> Result<()> {
+        let unreadable = |cause| Diagnostic::io("read", original, &cause);
+        let mut file = File::open(original).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        let modified = metadata.modified().map_err(unreadable)?;
+        let is_same = |old: fs::Metadata| old.len() == metadata.len() && old.modified().ok() == Some(modified);
+        self.stage(
+            path,
+            || self.folder.join(path).metadata().is_ok_and(is_same),
+            |staged| {
+                let mut copy = File::create(staged)?;
+                io::copy(&mut file, &mut copy)?;
+                copy.set_modified(modified)
+            },
+        )
+    }
+
+    fn stage(
+        &self,
+        path: &str,
+        is_unchanged: impl FnOnce() -> bool,
+        mut create: impl FnMut(&Path) -> io::Result<()>,
+    ) -> Result<()> {
+        if !stays_inside(path) || path.contains('\n') {
+            return Err(Diagnostic::error(format!("{path:?} cannot be a file of the site")).help("rename its source"));
+        }
+        // Of two files for one path, the first stays.
+        if !lock(&self.now).insert(path.to_owned()) || self.before.contains(path) && is_unchanged() {
+            return Ok(());
+        }
+        let staged = self.staging.join(path);
+        let created = create(&staged).or_else(|cause| match (cause.kind(), staged.parent()) {
+            (ErrorKind::NotFound, Some(parent)) => fs::create_dir_all(parent).and_then(|()| create(&staged)),
+            _ => Err(cause),
+        });
+        created.map_err(|cause| Diagnostic::io("write", self.folder.join(path), &cause))
+    }
+
+    /// Moves the site in, and removes what the last build made and this one did not.
+    pub fn commit(self) -> Result<()> {
+        let now = std::mem::take(&mut *lock(&self.now));
+        let in_the_way = |path: &&String| !self.is_new && self.is_taken(path);
+        if let Some(path) = now.difference(&self.before).find(in_the_way) {
+            let message =
+                format!("a file that runbook did not write is in the way of {}", self.folder.join(path).display());
+            return Err(Diagnostic::error(message).help("move it away, or choose another folder with `--out`"));
+        }
+        // Listed before they arrive, so that they are known to be ours even if this process is killed.
+        self.list(now.union(&self.before))?;
+        self.before.difference(&now).try_for_each(|path| self.remove(path))?;
+        merge(&self.staging, &self.folder).map_err(|cause| Diagnostic::io("write", &self.folder, &cause))?;
+        self.list(now.iter())
+    }
+
+    /// Whether something that is not ours stands at `path`, or where one of its folders must be.
+    fn is_taken(&self, path: &str) -> bool {
+        match self.folder.join(path).symlink_metadata() {
+            Ok(found) if found.is_dir() => {
+                let inside = format!("{path}/");
+                !self.before.range(inside.clone()..).next().is_some_and(|ours| ours.starts_with(&inside))
+            }
+            Ok(_) => true,
+            Err(cause) if cause.kind() == ErrorKind::NotADirectory => {
+                !path.match_indices('/').any(|(at, _)| self.before.contains(&path[..at]))
+            }
+            Err(_) => false,
+        }
+    }
+
+    fn list<'a>(&self, paths: impl Iterator<Item = &'a String>) -> Result<()> {
+        let (staged, list) = (self.folder.join(format!("{BUILT_FILES}.new")), self.folder.join(BUILT_FILES));
+        let text: String = paths.flat_map(|path| [path, "\n"]).collect();
+        let written = fs::write(&staged, text).and_then(|()| fs::rename(&staged, &list));
+        written.map_err(|cause| Diagnostic::io("write", list, &cause))
+    }
+
+    fn remove(&self, path: &str) -> Result<()> {
+        let folders = || path.rmatch_indices('/').map(|(at, _)| self.folder.join(&path[..at]));
+        // What lies behind a link is not ours, whatever the list says.
+        if folders().any(|folder| folder.is_symlink()) {
+            return Ok(());
+        }
+        let file = self.folder.join(path);
+        if file.is_file() {
+            fs::remove_file(&file).map_err(|cause| Diagnostic::io("remove", file, &cause))?;
+        }
+        // Only empty folders go.
+        let _ = folders().try_for_each(fs::remove_dir);
+        Ok(())
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.staging);
+        if self.is_new {
+            let _ = fs::remove_dir(&self.folder);
+        }
+    }
+}
+
+fn stays_inside(path: &str) -> bool {
+    !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// A folder that is new moves whole, so a first build makes only a few calls here.
+fn merge(from: &Path, into: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
+        let target = into.join(entry.file_name());
+        if entry.file_type()?.is_dir() && target.is_dir() {
+            merge(&entry.path(), &target)?;
+        } else {
+            fs::rename(entry.path(), target)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! What a rendered page holds: its anchors, and its text by section. Read from the HTML, so that raw HTML, includes
+//! and real output count like everything else.
+
+/// Elements that do not part one word from the next.
+const INLINE: [&str; 12] = ["span", "code", "a", "strong", "em", "b", "i", "abbr", "mark", "sub", "sup", "kbd"];
+const UNREAD: [&str; 3] = ["script", "style", "svg"];
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Section {
+    pub id: String,
+    pub heading: String,
+    pub text: String,
+}
+
+#[derive(Debug, Default)]
+pub struct PageText {
+    pub anchors: Vec<String>,
+    pub sections: Vec<Section>,
+}
+
+impl PageText {
+    pub fn read(mut html: &str) -> Self {
+        let mut page = Self::default();
+        let mut section = Section::default();
+        let mut in_heading = false;
+        // The element being left out, and how many of its name are open.
+        let mut unread: Option<(&str, usize)> = None;
+        loop {
+            let target = if in_heading { &mut section.heading } else { &mut section.text };
+            let text_end = memchr::memchr(b'<', html.as_bytes()).unwrap_or(html.len());
+            if unread.is_none() {
+                unescape(&html[..text_end], target);
+            }
+            let Some((tag, rest)) = Tag::first(&html[text_end..]) else { break };
+            html = rest;
+            let id = tag.anchor();
+            page.anchors.extend(id.clone());
+            match &mut unread {
+                Some((name, open)) if *name == tag.name => {
+                    *open = if tag.closes { *open - 1 } else { *open + 1 };
+                    unread = unread.filter(|(_, open)| *open > 0);
+                }
+                Some(_) => {}
+                None if tag.is_unread() => unread = Some((tag.name, 1)),
+                None if tag.is_heading() => {
+                    in_heading = !tag.closes;
+                    if in_heading {
+                        let next = Section { id: id.unwrap_or_default(), ..Section::default() };
+                        page.finish(std::mem::replace(&mut section, next));
+                    }
+                }
+                None if INLINE.contains(&tag.name) || target.ends_with([' ', '\n']) => {}
+                None => target.push(' '),
+            }
+        }
+        page.finish(section);
+        page
+    }
+
+    fn finish(&mut self, section: Section) {
+        if !section.heading.is_empty() || !section.text.trim().is_empty() {
+            self.sections.push(section);
+        }
+    }
+}
+
+struct Tag<'a> {
+    name: &'a str,
+    attributes: &'a str,
+    closes: bool,
+}
+
+impl<'a> Tag<'a> {
+    /// The tag or comment that `html` starts with, and what follows it.
+    fn first(html: &'a str) -> Option<(Self, &'a str)> {
+        if html.starts_with("<!--") {
+            return Some((Self { name: "", attributes: "", closes: false }, html.split_once("-->")?.1));
+        }
+        let end = memchr::memchr(b'>', html.as_bytes())?;
+        let closes = html.starts_with("</");
+        let inside = &html[1 + usize::from(closes)..end];
+        let (name, attributes) = inside.split_at(inside.bytes().take_while(u8::is_ascii_alphanumeric).count());
+        Some((Self { name, attributes, closes }, &html[end + 1..]))
+    }
+
+    fn is_heading(&self) -> bool {
+        matches!(self.name.as_bytes(), [b'h', b'1'..=b'6'])
+    }
+
+    fn is_unread(&self) -> bool {
+        let is_marked = self.attributes.len() > 16
+            && (self.attributes.contains("data-search-exclude") || self.attributes.contains("headerlink"));
+        let is_empty = self.attributes.ends_with('/') || matches!(self.name, "img" | "input" | "br" | "hr");
+        !self.closes && !is_empty && (is_marked || UNREAD.contains(&self.name))
+    }
+
+    fn anchor(&self) -> Option<String> {
+        self.attribute("id").or_else(|| if self.name == "a" { self.attribute("name") } else { None })
+    }
+
+    fn attribute(&self, name: &str) -> Option<String> {
+        let equals = memchr::memchr_iter(b'=', self.attributes.as_bytes()).find(|&at| {
+            self.attributes[..at].strip_suffix(name).is_some_and(|before| before.ends_with(char::is_whitespace))
+        })?;
+        let value = &self.attributes[equals + 1..];
+        let value = match value.chars().next()? {
+            quote @ ('"' | '\'') => value[1..].split(quote).next()?,
+            _ => value.split_whitespace().next()?,
+        };
+        let mut text = String::new();
+        unescape(value, &mut text);
+        Some(text)
+    }
+}
+
+fn unescape(mut html: &str, out: &mut String) {
+    while let Some(at) = memchr::memchr(b'&', html.as_bytes()) {
+        out.push_str(&html[..at]);
+        html = &html[at + 1..];
+        let Some(end) = html.bytes().take(10).position(|byte| byte == b';') else {
+            out.push('&');
+            continue;
+        };
+        let numbered = |digits, radix| u32::from_str_radix(digits, radix).ok().and_then(char::from_u32);
+        out.push(match &html[..end] {
+            "amp" => '&',
+            "lt" => '<',
+            "gt" => '>',
+            "quot" => '"',
+            name if name.starts_with("#x") => numbered(&name[2..], 16).unwrap_or(' '),
+            name if name.starts_with('#') => numbered(&name[1..], 10).unwrap_or(' '),
+            _ => ' ',
+        });
+        html = &html[end + 1..];
+    }
+    out.push_str(html);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PageText, Section};
+
+    #[test]
+    fn text_is_cut_at_headings_and_leaves_out_what_is_not_content() {
+        let page = PageText::read(
+            "<h2 id=\"a\">A<a class=\"headerlink\" href=\"#a\">¶</a></h2><p>x<span>y</span> &lt;z&gt;</p><p>w</p>\
+             <div data-search-exclude><div id=b>no</div>no</div><!-- <i id=\"no\"> --><a name='c'></a>end",
+        );
+        assert_eq!(page.anchors, ["a", "b", "c"]);
+        assert_eq!(page.sections, [Section { id: "a".into(), heading: "A".into(), text: " xy <z> w end".into() }]);
+    }
+}

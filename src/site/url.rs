@@ -1,0 +1,103 @@
+//! Paths within the site, and URLs between them. A path has no leading `/` and is not percent-encoded.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+/// What is left needs no escaping in HTML or XML either.
+const ENCODED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'+');
+
+pub fn encode(path: &str) -> String {
+    utf8_percent_encode(path, ENCODED).collect()
+}
+
+pub fn decode(url: &str) -> String {
+    percent_decode_str(url).decode_utf8_lossy().into_owned()
+}
+
+/// Whether `url` names a scheme or a host.
+pub fn is_external(url: &str) -> bool {
+    let is_scheme = |name: &str| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+    };
+    url.starts_with("//") || url.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+}
+
+/// All of `path` up to and with its last `/`.
+pub fn folder(path: &str) -> &str {
+    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
+}
+
+/// Where `target` leads from the file `from`, with no `/` at its end. `None` if it climbs out of the top.
+pub fn join(from: &str, target: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder(from).split('/').chain(target.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// The URL of the front page as seen from `from`. It ends in `/`.
+pub fn root(from: &str) -> String {
+    match from.matches('/').count() {
+        0 => "./".to_owned(),
+        depth => "../".repeat(depth),
+    }
+}
+
+/// The shortest URL that leads from `from` to `to`. Both are encoded already.
+pub fn relative(from: &str, to: &str) -> String {
+    let mut url = String::new();
+    push_relative(from, to, &mut url);
+    url
+}
+
+pub fn push_relative(from: &str, to: &str, out: &mut String) {
+    let same = from.bytes().zip(to.bytes()).take_while(|(left, right)| left == right).count();
+    let shared = folder(&from[..same]).len();
+    let climbs = from[shared..].bytes().filter(|&byte| byte == b'/').count();
+    out.extend(std::iter::repeat_n("../", climbs));
+    out.push_str(if climbs == 0 && shared == to.len() { "./" } else { &to[shared..] });
+}
+
+/// The file that a web server answers `path` with.
+pub fn file(path: &str) -> String {
+    if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.to_owned() }
+}
+
+/// The path of `base_url`, with a `/` at each end.
+pub fn base_path(base_url: &str) -> String {
+    let path = base_url.split_once("//").map_or(base_url, |(_, rest)| rest.split_once('/').unwrap_or_default().1);
+    match path.trim_matches('/') {
+        "" => "/".to_owned(),
+        path => format!("/{path}/"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{base_path, join, relative};
+
+    #[test]
+    fn relative_urls_climb_only_as_far_as_they_must() {
+        assert_eq!(relative("a/bc/", "a/bd/"), "../bd/");
+        assert_eq!(relative("a/b.html", "a/c.html"), "c.html");
+        assert_eq!(relative("a/b/", ""), "../../");
+        assert_eq!(relative("a/", "a/"), "./");
+    }
+
+    #[test]
+    fn a_target_cannot_climb_out_of_the_top() {
+        assert_eq!(join("a/b.md", "./../c//d/").as_deref(), Some("c/d"));
+        assert_eq!(join("a/b.md", "../../c"), None);
+    }
+
+    #[test]
+    fn the_base_path_has_a_slash_at_each_end() {
+        assert_eq!(["https://a.org", "https://a.org/x/y", "/x/"].map(base_path), ["/", "/x/y/", "/x/"]);
+    }
+}

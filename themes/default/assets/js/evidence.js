@@ -1,0 +1,52 @@
+// Evidence as of now and not as of the build: ages, expiry, and the reader's choice of cluster.
+"use strict";
+
+(() => {
+  const { all } = runbook;
+  /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
+  const UNITS = [["year", 31_557_600], ["month", 2_629_800], ["day", 86_400], ["hour", 3600], ["minute", 60]];
+  const relative = new Intl.RelativeTimeFormat("en");
+
+  function showAges() {
+    for (const time of /** @type {HTMLTimeElement[]} */ (all("time.age"))) {
+      const then = new Date(time.dateTime);
+      const seconds = (Date.now() - then.getTime()) / 1000;
+      const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
+      time.textContent = unit ? relative.format(-Math.trunc(seconds / unit[1]), unit[0]) : "just now";
+      time.title = then.toLocaleString();
+    }
+  }
+
+  function expire() {
+    for (const run of all("[data-expires]")) {
+      if (Date.parse(run.dataset.expires ?? "") > Date.now()) continue;
+      run.dataset.standing = "stale";
+      for (const label of all(".verdict", run)) label.textContent = "Stale";
+    }
+  }
+
+  /** @param {string} cluster */
+  function showCluster(cluster) {
+    for (const run of all("[data-cluster]")) {
+      run.hidden = run.dataset.cluster !== cluster;
+      const step = run.closest("[data-verdict]");
+      if (step && !run.hidden) step.setAttribute("data-verdict", run.dataset.standing ?? "unverified");
+    }
+  }
+
+  const picker = /** @type {HTMLSelectElement | null} */ (document.querySelector(".cluster-picker select"));
+  const wanted = new URLSearchParams(location.search).get("cluster") ?? runbook.recall("cluster", "");
+  if (picker && [...picker.options].some(({ value }) => value === wanted)) picker.value = wanted;
+  picker?.addEventListener("change", () => {
+    runbook.remember("cluster", picker.value);
+    refresh();
+  });
+
+  function refresh() {
+    showAges();
+    expire();
+    showCluster(picker?.value ?? all("[data-cluster]")[0]?.dataset.cluster ?? "");
+  }
+  refresh();
+  setInterval(refresh, 60_000);
+})();
