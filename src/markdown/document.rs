@@ -5,7 +5,7 @@ use super::dialect::Dialect;
 use super::front_matter::{self, FrontMatter};
 use super::node::{self, Element, Kind, Node};
 use super::source::Source;
-use super::{commonmark, inline, slug};
+use super::{commonmark, inline, python};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Debug)]
@@ -18,11 +18,14 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(source: &'a Source, _dialect: &Dialect) -> Result<Self> {
+    pub fn parse(source: &'a Source, dialect: &Dialect) -> Result<Self> {
         let (front_matter, start, warning) = front_matter::split(source);
-        let mut nodes = commonmark::parse(source, start)?;
-        slug::assign_ids(&mut nodes);
-        Ok(Self { source, front_matter, nodes, warnings: warning.into_iter().collect() })
+        let mut document = Self { source, front_matter, nodes: Vec::new(), warnings: warning.into_iter().collect() };
+        match dialect {
+            Dialect::CommonMark => commonmark::parse(&mut document, start)?,
+            Dialect::Python(extensions) => python::parse(&mut document, start, extensions)?,
+        }
+        Ok(document)
     }
 
     /// The `title` of the front matter, or else the first heading of level 1.

@@ -7,6 +7,12 @@ use super::node::Node;
 /// Elements whose content is shown or run as it stands, so that a comment in it is none.
 const VERBATIM: [&str; 4] = ["script", "style", "textarea", "pre"];
 
+/// The elements that Python-Markdown puts in no paragraph.
+const BLOCKS: &str = "address article aside blockquote body canvas center colgroup dd details div dl dt fieldset \
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html iframe legend li main map math menu nav \
+    noscript object ol option output p pre progress script section style summary table tbody td textarea tfoot th \
+    thead tr ul video";
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'a> {
     Text,
@@ -41,8 +47,14 @@ impl<'a> Tag<'a> {
     }
 }
 
+/// Whether `line` starts with the start or end tag of a block.
+pub fn starts_block(line: &str) -> bool {
+    let name = line.strip_prefix('<').and_then(|rest| rest.trim_start_matches('/').split([' ', '\t', '>', '/']).next());
+    name.is_some_and(|name| BLOCKS.split(' ').any(|block| block.eq_ignore_ascii_case(name)))
+}
+
 /// Splits `html` into tokens, whose spans cover it.
-pub fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
+fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
     let mut position = 0;
     let mut program: Option<&str> = None;
     // Each search that reaches the end in vain would make the whole quadratic.
@@ -64,8 +76,8 @@ pub fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
     })
 }
 
-/// Adds a block of HTML, with its comments apart. `place` gives the offset in the page of an index of `html`.
-pub fn push_block(nodes: &mut Vec<Node>, html: &str, place: impl Fn(usize) -> usize) {
+/// Adds a block of HTML, with its comments apart. `place` gives the span in the page of a range of `html`.
+pub fn push_block(nodes: &mut Vec<Node>, html: &str, place: impl Fn(Range<usize>) -> Range<usize>) {
     let between = |span: Range<usize>| {
         Some(&html[span]).filter(|html| !html.trim().is_empty()).map(|html| Node::Html(html.to_owned().into()))
     };
@@ -73,7 +85,7 @@ pub fn push_block(nodes: &mut Vec<Node>, html: &str, place: impl Fn(usize) -> us
     for comment in comments(html) {
         nodes.extend(between(position..comment.start));
         position = comment.end;
-        let span = place(comment.start)..place(comment.end - 1) + 1;
+        let span = place(comment.clone());
         nodes.push(Node::Comment { text: comment_text(&html[comment]), span });
     }
     nodes.extend(between(position..html.len()));

@@ -5,6 +5,11 @@ use crate::diagnostic::Diagnostic;
 
 /// Quotes, lists, boxes and emphasis inside each other.
 pub const NESTING: usize = 100;
+/// Includes inside each other.
+pub const INCLUDE_DEPTH: usize = 16;
+/// All the includes of one page.
+pub const INCLUDES: usize = 10_000;
+pub const INCLUDED_MIB: usize = 16;
 
 pub fn too_deep(source: &Source, offset: usize) -> Diagnostic {
     Diagnostic::error(format!("this is nested deeper than the nesting limit of {NESTING} levels"))

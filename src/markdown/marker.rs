@@ -85,7 +85,7 @@ impl Marker {
     }
 }
 
-fn capitalised(word: &str) -> String {
+pub fn capitalised(word: &str) -> String {
     let mut characters = word.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters.flat_map(char::to_lowercase)).collect()
 }

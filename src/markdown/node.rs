@@ -72,6 +72,23 @@ impl<'a> Element<'a> {
         Self::new(Kind::Tag(name), 0)
     }
 
+    /// A table cell, with its `text-align`.
+    pub fn cell(is_head: bool, alignment: Option<&str>) -> Self {
+        let cell = Self::tag(if is_head { "th" } else { "td" });
+        match alignment {
+            Some(side) => cell.with("style", &format!("text-align: {side};")),
+            None => cell,
+        }
+    }
+
+    pub fn is_inline(&self) -> bool {
+        match self.kind {
+            Kind::Tag(name) => is_inline(name),
+            Kind::Link(_) | Kind::Autoref(_) | Kind::Image(_) => true,
+            _ => false,
+        }
+    }
+
     #[must_use]
     pub fn with(mut self, name: &str, value: &str) -> Self {
         self.attributes.set(name, value);
@@ -103,16 +120,11 @@ pub fn children<'n, 'a>(nodes: &'n [Node<'a>]) -> &'n [Node<'a>] {
     nodes.get(1..close.unwrap_or(nodes.len())).unwrap_or_default()
 }
 
-/// The index of the `Open` that the last of `nodes` closes.
-pub fn last_opening(nodes: &[Node]) -> Option<usize> {
-    let mut depth = 0;
-    matches!(nodes.last(), Some(Node::Close)).then_some(())?;
-    nodes.iter().rposition(|node| {
-        depth += nesting(node);
-        depth == 0
-    })
+pub fn is_inline(tag: &str) -> bool {
+    matches!(tag, "a" | "abbr" | "br" | "code" | "del" | "em" | "ins" | "kbd" | "mark" | "span" | "strong" | "sub" | "sup")
 }
 
+/// By how much a node changes the depth.
 pub fn nesting(node: &Node) -> isize {
     match node {
         Node::Open(_) => 1,

@@ -8,6 +8,8 @@ pub struct Article {
     pub html: String,
     /// All of them, in order, level 1 included.
     pub headings: Vec<Heading>,
+    /// It holds a `<pre class="mermaid">`, which needs Mermaid's script.
+    pub has_diagrams: bool,
     pub warnings: Vec<Diagnostic>,
 }
 

@@ -2,10 +2,16 @@
 
 use super::escape::{attribute, escape};
 use super::highlight::highlight;
-use crate::markdown::Listing;
+use crate::markdown::{Listing, annotation};
 
 pub fn listing(listing: &Listing, out: &mut String) {
-    let code = &listing.fence.text();
+    let is_annotated = listing.attributes.has_class("annotated");
+    let (mut code, mut notes) = (String::new(), Vec::new());
+    for line in &listing.fence.lines {
+        let note = is_annotated.then(|| annotation(&line.text)).flatten();
+        code.extend([note.map_or(line.text.as_str(), |(shown, _)| shown), "\n"]);
+        notes.extend(is_annotated.then_some(note.map(|(_, number)| number)));
+    }
     out.push_str("<div class=\"highlight");
     if let Some(classes) = listing.attributes.get("class") {
         out.push(' ');
@@ -29,18 +35,18 @@ pub fn listing(listing: &Listing, out: &mut String) {
         out.push('"');
     }
     out.push('>');
-    if listing.first_number.is_none() && listing.marked.is_empty() {
-        highlight(language, code, out);
+    if listing.first_number.is_none() && listing.marked.is_empty() && !is_annotated {
+        highlight(language, &code, out);
     } else {
         let mut highlighted = String::new();
-        highlight(language, code, &mut highlighted);
-        by_line(listing, &highlighted, out);
+        highlight(language, &code, &mut highlighted);
+        by_line(listing, &highlighted, &notes, out);
     }
     out.push_str("</code></pre></div>\n");
 }
 
 /// No span of highlighted code crosses a line end.
-fn by_line(listing: &Listing, highlighted: &str, out: &mut String) {
+fn by_line(listing: &Listing, highlighted: &str, notes: &[Option<usize>], out: &mut String) {
     for (index, line) in highlighted.split('\n').take(listing.fence.lines.len()).enumerate() {
         let marked = listing.marked.iter().any(|lines| lines.contains(&(index + 1)));
         out.push_str(if marked { "<span class=\"hll\">" } else { "" });
@@ -48,6 +54,9 @@ fn by_line(listing: &Listing, highlighted: &str, out: &mut String) {
             out.push_str(&format!("<span class=\"linenos\" data-linenos=\"{}\"></span>", first.saturating_add(index)));
         }
         out.push_str(line);
+        if let Some(Some(number)) = notes.get(index) {
+            out.push_str(&format!("<span class=\"annotation\" data-annotation=\"{number}\"></span>"));
+        }
         out.push_str(if marked { "\n</span>" } else { "\n" });
     }
 }

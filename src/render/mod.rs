@@ -7,6 +7,7 @@ mod contents;
 mod escape;
 mod footnotes;
 pub mod highlight;
+mod math;
 mod tabs;
 mod writer;
 

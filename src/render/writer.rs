@@ -3,7 +3,8 @@
 use super::article::{Article, Heading, Hooks, LinkKind};
 use super::escape::{attribute, disarm_verdicts, escape};
 use super::footnotes::Footnotes;
-use super::{code, contents};
+use super::{code, contents, math};
+use crate::diagnostic::Diagnostic;
 use crate::markdown::node::{self, Element, Kind, Node};
 use crate::markdown::{Attributes, Document, Listing};
 
@@ -56,7 +57,7 @@ impl<'d> Writer<'d> {
                     self.text(code);
                     self.write(["</code></pre></div>\n"]);
                 }
-                Node::Math { tex, .. } => self.text(tex),
+                Node::Math { tex, display, offset } => self.math("span", tex, *display, *offset),
                 Node::FootnoteReference(label) => self.footnote_reference(label),
                 Node::Task { done } => {
                     let state = if *done { "checked aria-label=\"Done\"" } else { "aria-label=\"To do\"" };
@@ -81,6 +82,9 @@ impl<'d> Writer<'d> {
                 let mut attributes = attributes.clone();
                 attributes.add_class("task-list-item");
                 self.tag("li", &attributes, children);
+            }
+            Kind::Tag("p") if let [Node::Math { tex, display: true, offset }] = children => {
+                self.math("div", tex, true, *offset);
             }
             Kind::Tag(name) => self.tag(name, attributes, children),
             Kind::Heading(level) => self.heading(*level, attributes, children),
@@ -112,10 +116,7 @@ impl<'d> Writer<'d> {
             self.nodes(children);
             self.write(["</", name, ">"]);
         }
-        if !matches!(
-            name,
-            "a" | "abbr" | "br" | "code" | "del" | "em" | "ins" | "kbd" | "mark" | "span" | "strong" | "sub" | "sup"
-        ) {
+        if !node::is_inline(name) {
             self.write(["\n"]);
         }
     }
@@ -161,8 +162,28 @@ impl<'d> Writer<'d> {
         disarm_verdicts(&mut self.article.html, self.disarmed);
         let replaced = self.hooks.fence(listing, &mut self.article.html);
         self.disarmed = self.article.html.len();
-        if !replaced {
-            code::listing(listing, &mut self.article.html);
+        if replaced {
+            return;
         }
+        let fence = &listing.fence;
+        match fence.language.as_str() {
+            "math" => self.math("div", &fence.text(), true, fence.open.start),
+            "mermaid" => {
+                self.article.has_diagrams = true;
+                self.write(["<pre class=\"mermaid\">"]);
+                self.text(&fence.text());
+                self.write(["</pre>\n"]);
+            }
+            _ => code::listing(listing, &mut self.article.html),
+        }
+    }
+
+    fn math(&mut self, wrapper: &str, tex: &str, display: bool, offset: usize) {
+        self.write(["<", wrapper, " class=\"arithmatex\">"]);
+        if let Err(reason) = math::write(tex, display, &mut self.article.html) {
+            let warning = Diagnostic::warning(format!("this formula is shown as it was typed: {reason}"));
+            self.article.warnings.push(warning.at(self.document.source.place(offset..offset)));
+        }
+        self.write(["</", wrapper, ">"]);
     }
 }

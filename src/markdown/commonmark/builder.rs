@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, Event, Tag, TagEnd};
 
+use super::math::Formulas;
 use super::{Markers, fence, marker_offset};
 use crate::diagnostic::Result;
 use crate::markdown::marker::Marker;
@@ -43,11 +44,20 @@ struct Builder<'a, 'm, Events: Iterator> {
     in_table_head: bool,
 }
 
+pub struct Built<'a> {
+    pub nodes: Vec<Node<'a>>,
+    /// The spans of text that hold a `$`, each with the end of its block.
+    pub dollars: Vec<(Range<usize>, usize)>,
+}
+
 pub fn build<'a, 'e>(
     source: &'a Source,
     events: impl Iterator<Item = (Event<'e>, Range<usize>)>,
     markers: &Markers,
-) -> Result<Vec<Node<'a>>> {
+    formulas: &Formulas,
+) -> Result<Built<'a>> {
+    let mut dollars = Vec::new();
+    let mut block_end = 0;
     let mut builder = Builder {
         text: &source.text,
         events: events.peekable(),
@@ -63,14 +73,22 @@ pub fn build<'a, 'e>(
             return Err(limits::too_deep(source, span.start));
         }
         builder.wrap_tight_paragraph(&event);
+        match &event {
+            Event::Start(Tag::Paragraph | Tag::Heading { .. } | Tag::Item | Tag::TableCell) => block_end = span.end,
+            Event::Text(text) if text.contains('$') => dollars.push((span.clone(), block_end.max(span.end))),
+            _ => {}
+        }
         match event {
+            Event::Code(tex) if formulas.contains_key(&span.start) => {
+                builder.nodes.push(formulas[&span.start].node(&tex, span.start));
+            }
             Event::Start(tag) => builder.start(tag, span),
             Event::End(tag) => builder.end(tag),
             Event::Rule => builder.nodes.extend([Node::tag("hr"), Node::Close]),
             event => inline::push(&mut builder.nodes, event, builder.text, span),
         }
     }
-    Ok(builder.nodes)
+    Ok(Built { nodes: builder.nodes, dollars })
 }
 
 impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Events> {
@@ -130,14 +148,14 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
     }
 
     fn cell(&mut self) -> Node<'static> {
-        let cell = Element::tag(if self.in_table_head { "th" } else { "td" });
+        let alignment = match self.columns.get(self.column) {
+            Some(Alignment::Left) => Some("left"),
+            Some(Alignment::Center) => Some("center"),
+            Some(Alignment::Right) => Some("right"),
+            _ => None,
+        };
         self.column += 1;
-        Node::Open(match self.columns.get(self.column - 1) {
-            Some(Alignment::Left) => cell.with("style", "text-align: left;"),
-            Some(Alignment::Center) => cell.with("style", "text-align: center;"),
-            Some(Alignment::Right) => cell.with("style", "text-align: right;"),
-            _ => cell,
-        })
+        Node::Open(Element::cell(self.in_table_head, alignment))
     }
 
     fn item(&mut self) {
@@ -202,7 +220,7 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
             let piece = ends.get(ends.partition_point(|(end, _)| *end <= index));
             piece.map_or(0, |(end, end_in_page)| end_in_page.saturating_sub(end - index))
         };
-        html::push_block(&mut self.nodes, &content, place);
+        html::push_block(&mut self.nodes, &content, |range| place(range.start)..place(range.end - 1) + 1);
     }
 }
 

@@ -5,15 +5,19 @@
 
 mod builder;
 mod fence;
+mod math;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
+use self::math::Formulas;
+use super::document::Document;
 use super::marker::Marker;
-use super::node::Node;
-use super::source::Source;
+use super::slug::Slug;
+use super::text::{self, TextExtensions};
 use crate::diagnostic::Result;
 
 /// An item that holds an empty heading, so that the next line cannot continue a paragraph.
@@ -28,17 +32,31 @@ const OPTIONS: Options = Options::ENABLE_TABLES
 /// By the offset of the marker, with the end of its line.
 type Markers = BTreeMap<usize, (usize, Marker)>;
 
-/// Parses the page from the offset `start`.
-pub fn parse(source: &Source, start: usize) -> Result<Vec<Node<'_>>> {
-    let mut markers = candidates(&source.text, start);
-    if markers.is_empty() {
-        return builder::build(source, events(&source.text, start), &markers);
+/// Fills in the nodes of `document`, whose Markdown starts at the offset `start`.
+pub fn parse(document: &mut Document, start: usize) -> Result<()> {
+    let source = document.source;
+    let markers = markers(&source.text, start);
+    let text = overwritten(&source.text, &markers);
+    let mut built = builder::build(source, events(&text, start), &markers, &Formulas::new())?;
+    let formulas = math::find(&text, &built.dollars);
+    if !formulas.is_empty() {
+        built = builder::build(source, events(&math::masked(&text, &formulas), start), &markers, &formulas)?;
+    }
+    document.nodes = built.nodes;
+    text::extend(document, &TextExtensions::github(), &BTreeMap::new());
+    Slug::GitHub.assign_ids(&mut document.nodes);
+    Ok(())
+}
+
+fn markers(text: &str, start: usize) -> Markers {
+    let mut candidates = candidates(text, start);
+    if candidates.is_empty() {
+        return candidates;
     }
     // Those in code or HTML open no item, and must stay as they are.
-    let trial = overwritten(&source.text, &markers);
-    let items = events(&trial, start).filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
-    markers = items.filter_map(|(_, span)| markers.remove_entry(&marker_offset(&span)?)).collect();
-    builder::build(source, events(&overwritten(&source.text, &markers), start), &markers)
+    let trial = overwritten(text, &candidates);
+    let headings = events(&trial, start).filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
+    headings.filter_map(|(_, span)| candidates.remove_entry(&marker_offset(&span)?)).collect()
 }
 
 fn events(text: &str, start: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
@@ -70,12 +88,15 @@ fn candidates(text: &str, start: usize) -> Markers {
     markers
 }
 
-fn overwritten(text: &str, markers: &Markers) -> String {
+fn overwritten<'t>(text: &'t str, markers: &Markers) -> Cow<'t, str> {
+    if markers.is_empty() {
+        return text.into();
+    }
     let mut copy = String::with_capacity(text.len());
     for (&start, &(end, _)) in markers {
         copy.extend([&text[copy.len()..start], STAND_IN]);
         copy.extend(std::iter::repeat_n(' ', end - copy.len()));
     }
     copy.push_str(&text[copy.len()..]);
-    copy
+    copy.into()
 }

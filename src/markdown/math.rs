@@ -1,0 +1,24 @@
+//! Tells `$math$` from shell variables and prices.
+
+/// The TeX of the math that starts at `text[start]`, its length with delimiters, and whether it is displayed.
+pub fn dollars(text: &str, start: usize) -> Option<(&str, usize, bool)> {
+    let rest = text[start..].strip_prefix('$')?;
+    if text[..start].ends_with(|c: char| c.is_alphanumeric() || c == '\\' || c == '$') {
+        return None;
+    }
+    if let Some(rest) = rest.strip_prefix('$') {
+        let tex = &rest[..closing(rest)?];
+        return (rest[tex.len()..].starts_with("$$") && !tex.trim().is_empty()).then_some((tex, tex.len() + 4, true));
+    }
+    let tex = &rest[..closing(rest)?];
+    let is_tight = !tex.is_empty() && tex.trim() == tex;
+    // As in `$HOME/$USER`, `$A:${B}` and `$DIR/$(date)`.
+    let starts_variable = rest[tex.len() + 1..].starts_with(|c: char| c.is_alphanumeric() || "{(_$@#".contains(c));
+    (is_tight && !starts_variable).then_some((tex, tex.len() + 2, false))
+}
+
+/// The next unescaped `$`, unless a code span starts first.
+fn closing(text: &str) -> Option<usize> {
+    let mut signs = text.match_indices(['$', '`']).filter(|(index, _)| !text[..*index].ends_with('\\'));
+    signs.next().filter(|(_, sign)| *sign == "$").map(|(index, _)| index)
+}

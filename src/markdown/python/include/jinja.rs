@@ -1,0 +1,213 @@
+//! Jinja in a page, as the macros plugin renders it, but without any Python.
+//!
+//! Only the tags go to the template engine. The text between them is copied, and so keeps its offsets.
+
+use std::error::Error as _;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
+
+use super::files::{self, Files};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::front_matter::FrontMatter;
+use crate::markdown::limits::INCLUDE_DEPTH;
+use crate::markdown::python::extensions::Macros;
+use crate::markdown::python::mapped::Mapped;
+
+/// Each opening delimiter, and the expression that prints it.
+const ESCAPES: [(&str, &str); 3] = [("{{", "{{ '{{' }}"), ("{%", "{{ '{%' }}"), ("{#", "{{ '{#' }}")];
+const BLOCKS: [&str; 8] = ["if", "for", "macro", "call", "filter", "with", "block", "autoescape"];
+/// No page holds a NUL, so in the engine's output it can stand between the outputs of two tags.
+const SEPARATOR: &str = "\0";
+const MOST_INSTRUCTIONS: u64 = 1_000_000;
+/// Each failure costs one more run of the page.
+const MOST_FAILURES: usize = 100;
+
+#[derive(Clone, Debug)]
+enum Stretch {
+    Text(Range<usize>),
+    /// One tag, or a block from its opening tag to its end.
+    Code(Range<usize>),
+}
+
+pub fn escape(line: &str) -> Option<String> {
+    let (mut escaped, mut rest) = (String::new(), line);
+    while let Some(start) = next_tag(rest) {
+        let (_, escape) = ESCAPES.iter().find(|(opening, _)| rest[start..].starts_with(opening))?;
+        escaped.extend([&rest[..start], escape]);
+        rest = &rest[start + 2..];
+    }
+    (rest.len() < line.len()).then(|| escaped + rest)
+}
+
+fn next_tag(text: &str) -> Option<usize> {
+    memchr::memchr_iter(b'{', text.as_bytes()).find(|brace| matches!(text.as_bytes().get(brace + 1), Some(b'{' | b'%' | b'#')))
+}
+
+pub fn expand(text: Mapped, front_matter: &FrontMatter, files: &mut Files) -> Result<Mapped> {
+    let flag = |name| front_matter.get(name).and_then(serde_json::Value::as_bool);
+    let wanted = flag("render_macros").or(flag("ignore_macros").map(|ignored| !ignored));
+    let macros = files.extensions.macros.as_ref().filter(|macros| wanted.unwrap_or(macros.by_default));
+    let mut stretches = stretches(text.as_str(), macros.is_some());
+    let output = match macros {
+        Some(macros) if stretches.iter().any(|stretch| matches!(stretch, Stretch::Code(_))) => {
+            render(&text, &mut stretches, macros, front_matter, files)?
+        }
+        _ => String::new(),
+    };
+    files.charge(output.len(), &(0..0))?;
+    let mut outputs = output.split(SEPARATOR);
+    let mut expanded = Mapped::default();
+    for stretch in stretches {
+        match stretch {
+            Stretch::Text(range) => expanded.copy(&text, range),
+            Stretch::Code(range) => expanded.insert(outputs.next().unwrap_or_default(), text.span(range)),
+        }
+    }
+    Ok(expanded)
+}
+
+/// Without `tags`, only escapes are read. An opening delimiter that nothing closes, as in `${#array[@]}`, is text.
+fn stretches(text: &str, tags: bool) -> Vec<Stretch> {
+    let mut stretches = Vec::new();
+    let (mut copied, mut position, mut depth, mut is_raw) = (0, 0, 0_usize, false);
+    let last_closings = ["}}", "%}", "#}"].map(|closing| (closing, text.rfind(closing)));
+    while let Some(start) = next_tag(&text[position..]).map(|found| position + found) {
+        position = start + 1;
+        if let Some((_, escape)) = ESCAPES.iter().find(|(_, escape)| text[start..].starts_with(escape)) {
+            position = start + escape.len();
+            if depth == 0 {
+                stretches.extend([Stretch::Text(copied..start), Stretch::Text(start + 4..start + 6)]);
+                copied = position;
+            }
+            continue;
+        }
+        let kind = ESCAPES.iter().position(|(opening, _)| text[start..].starts_with(opening)).unwrap_or(0);
+        let (closing, last) = last_closings[kind];
+        let inside = text[start + 2..].trim_start_matches(['-', '+']).trim_start();
+        let word = if closing == "%}" { inside.split(|c: char| !c.is_alphabetic()).next().unwrap_or("") } else { "" };
+        if !tags || last < Some(start + 2) || (is_raw && word != "endraw") {
+            continue;
+        }
+        position = start + 2 + closing_index(&text[start + 2..], closing) + 2;
+        let tag = &text[start..position];
+        if depth == 0 {
+            let end = if tag[2..].starts_with('-') { copied + text[copied..start].trim_end().len() } else { start };
+            stretches.push(Stretch::Text(copied..end));
+            copied = start;
+        }
+        match word {
+            "raw" | "endraw" => is_raw = word == "raw",
+            "set" if !tag.contains('=') => depth += 1,
+            word if BLOCKS.contains(&word) => depth += 1,
+            word if word.starts_with("end") => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth == 0 {
+            stretches.extend((!word.ends_with("raw")).then_some(Stretch::Code(copied..position)));
+            if tag[..tag.len() - 2].ends_with('-') {
+                position = text.len() - text[position..].trim_start().len();
+            }
+            copied = position;
+        }
+    }
+    stretches.push(if depth == 0 { Stretch::Text } else { Stretch::Code }(copied..text.len()));
+    stretches
+}
+
+/// The index of the `closing` delimiter, which `text` holds. One in a string on the same line does not count.
+fn closing_index(text: &str, closing: &str) -> usize {
+    let mut quote = None;
+    let mut first = None;
+    for (index, character) in text.char_indices() {
+        match character {
+            _ if text[index..].starts_with(closing) && quote.is_none() => return index,
+            _ if text[index..].starts_with(closing) => first = first.or(Some(index)),
+            '\n' if first.is_some() => break,
+            '"' | '\'' if quote == Some(character) => quote = None,
+            '"' | '\'' if quote.is_none() && closing != "#}" => quote = Some(character),
+            _ => {}
+        }
+    }
+    first.unwrap_or(0)
+}
+
+/// The outputs of the code, with separators between them. Code that fails becomes text, with a warning.
+fn render(
+    text: &Mapped,
+    stretches: &mut [Stretch],
+    macros: &Macros,
+    front_matter: &FrontMatter,
+    files: &mut Files,
+) -> Result<String> {
+    let refusal = Arc::new(Mutex::new(None));
+    let engine = engine(macros, files, Arc::clone(&refusal));
+    let mut variables = macros.variables.clone();
+    variables.extend(front_matter.clone());
+    variables.insert("page".into(), serde_json::json!({ "meta": front_matter, "title": front_matter.get("title") }));
+    let variables = minijinja::Value::from(Serde(&variables));
+    for _ in 0..MOST_FAILURES {
+        let (template, starts) = template(text.as_str(), stretches);
+        let error = match engine.render_named_str(&files.page.path, &template, variables.clone()) {
+            Ok(output) => return Ok(output),
+            Err(error) => error,
+        };
+        let culprit = starts.iter().rfind(|(line, ..)| *line <= error.line().unwrap_or(1));
+        let Some((_, index, range)) = culprit.cloned() else { break };
+        let span = text.span(range.clone());
+        if let Some(refusal) = refusal.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            return Err(Diagnostic::at(refusal, files.page.place(span)));
+        }
+        let cause = std::iter::successors(Some(&error), |&error| error.source()?.downcast_ref()).last().unwrap_or(&error);
+        if cause.detail().is_some_and(|detail| detail.contains("recursion limit")) {
+            let message = format!("includes or macros form a cycle, or pass the include depth limit of {INCLUDE_DEPTH}");
+            return Err(files.error(message, &span));
+        }
+        if cause.kind() == ErrorKind::OutOfFuel {
+            return Err(files.error(format!("Jinja passes the limit of {MOST_INSTRUCTIONS} steps"), &span));
+        }
+        let reason = cause.detail().map_or_else(|| cause.kind().to_string(), str::to_owned);
+        let warning = Diagnostic::warning(format!("this Jinja stays as it was typed: {reason}"));
+        files.give_up(warning.help("Python macros are never run; set a variable under `extra`, or use {% raw %}"), &span);
+        stretches[index] = Stretch::Text(range);
+    }
+    Err(files.error(format!("this page passes the limit of {MOST_FAILURES} Jinja tags that fail"), &(0..0))
+        .help("put `render_macros: false` in its front matter"))
+}
+
+/// The code alone, and for each stretch of it the template's line, its index and its range.
+fn template(text: &str, stretches: &[Stretch]) -> (String, Vec<(usize, usize, Range<usize>)>) {
+    let (mut template, mut starts, mut line) = (String::new(), Vec::new(), 1);
+    for (index, stretch) in stretches.iter().enumerate() {
+        if let Stretch::Code(range) = stretch {
+            starts.push((line, index, range.clone()));
+            template.extend([&text[range.clone()], SEPARATOR, "{#\n#}"]);
+            line += text[range.clone()].matches('\n').count() + 1;
+        }
+    }
+    (template, starts)
+}
+
+/// A file that may not be read is left in `refusal`.
+fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>>) -> Environment<'static> {
+    let mut engine = Environment::new();
+    engine.set_auto_escape_callback(|_| AutoEscape::None);
+    engine.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    engine.set_fuel(Some(MOST_INSTRUCTIONS));
+    // The engine counts each include as about eleven levels.
+    engine.set_recursion_limit((INCLUDE_DEPTH + 1) * 11);
+    let (root, folder) = (files.extensions.root.clone(), files.extensions.root.join(&macros.folder));
+    engine.set_loader(move |name| {
+        let file = folder.join(name.trim_start_matches('/'));
+        match file.is_file().then(|| files::read(&root, &file)).transpose() {
+            Ok(source) => Ok(source.map(|source| source.text)),
+            Err(error) => {
+                *refusal.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+                Err(ErrorKind::BadInclude.into())
+            }
+        }
+    });
+    engine
+}

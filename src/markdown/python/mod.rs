@@ -1,0 +1,43 @@
+//! Python-Markdown, with the extensions and plugins that MkDocs projects use.
+//!
+//! It is no CommonMark: blocks end at blank lines, nesting is by four spaces, and fences and HTML are lifted out
+//! before anything else. A page passes through these stages, and each keeps the way back to the page's own offsets.
+//!
+//! `include` expands the text, `fences` and `scan` cut it into lines, `blocks` builds a tree of them, and `emit`
+//! turns that into nodes, with `spans` for what is inside a line.
+
+mod blocks;
+mod definitions;
+mod emit;
+mod extensions;
+mod fences;
+mod include;
+mod line;
+mod lists;
+mod mapped;
+mod scan;
+mod slashes;
+mod spans;
+mod table;
+mod tree;
+
+pub use extensions::{Extensions, Macros, Snippets};
+pub use include::escape;
+
+use super::document::Document;
+use super::text;
+use crate::diagnostic::Result;
+
+/// Fills in the nodes of `document`, whose Markdown starts at the offset `start`.
+pub fn parse(document: &mut Document, start: usize, extensions: &Extensions) -> Result<()> {
+    let source = document.source;
+    let expanded = include::expand(document, start, extensions)?;
+    let mut parser = blocks::Parser::new(source, &expanded.text, extensions);
+    let parts = parser.page()?;
+    document.nodes = emit::nodes(&mut parser, parts)?;
+    expanded.check_directives(source, &document.nodes)?;
+    text::extend(document, &extensions.text, &parser.definitions.abbreviations);
+    text::mark_annotated(&mut document.nodes, extensions.annotations);
+    extensions.slug.assign_ids(&mut document.nodes);
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! PyMdown's blocks between `///` lines: captions, and another way to write admonitions, details and tabs.
+
+use super::blocks::{Flow, Parser};
+use super::line::{Line, TAB};
+use super::tree::{self, Part, Role};
+use crate::diagnostic::Result;
+use crate::markdown::attributes::Attributes;
+use crate::markdown::marker::Marker;
+use crate::markdown::node::Element;
+
+const NAMES: [&str; 16] = [
+    "caption", "figure-caption", "table-caption", "admonition", "details", "tab", "html", "note", "attention",
+    "caution", "danger", "error", "tip", "hint", "warning", "important",
+];
+
+/// The slashes, the name and the argument.
+fn header<'t>(line: &Line<'t>) -> Option<(&'t str, &'t str, &'t str)> {
+    let rest = line.text.strip_prefix("///").filter(|_| line.indent < TAB)?.trim_start_matches('/');
+    let (name, argument) = rest.split_once('|').unwrap_or((rest, ""));
+    NAMES.contains(&name.trim()).then(|| (&line.text[..line.text.len() - rest.len()], name.trim(), argument.trim()))
+}
+
+pub fn opens(line: &Line) -> bool {
+    header(line).is_some()
+}
+
+impl<'t> Parser<'t> {
+    pub fn slash_block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
+        let Some((slashes, name, argument)) = header(&lines[0]) else { return Ok(None) };
+        let end = lines.iter().position(|line| line.indent < TAB && line.text.trim_end() == slashes);
+        let inside = &lines[1..end.unwrap_or(lines.len())];
+        let (options, body) = inside.split_at(inside.iter().take_while(|line| line.indent >= TAB && line.held.is_none() && line.text.contains(':')).count());
+        let option = |wanted: &str| options.iter().find_map(|line| Some(line.text.strip_prefix(wanted)?.strip_prefix(':')?.trim()));
+        let flag = |name: &str, sign: &'static str| if option(name).is_some_and(|value| value.eq_ignore_ascii_case("true")) { sign } else { "" };
+        let mut content = Vec::new();
+        self.blocks(&mut content, body, Flow::Blocks)?;
+        let title = if argument.is_empty() { String::new() } else { format!(" \"{argument}\"") };
+        let marker = match name {
+            "caption" | "figure-caption" | "table-caption" => {
+                self.caption(parent, name, argument, std::mem::take(&mut content));
+                None
+            }
+            "html" => None,
+            "tab" => Marker::parse(&format!("==={}{}{title}", flag("new", "!"), flag("select", "+"))),
+            "details" => Marker::parse(&format!("???{} {}{title}", flag("open", "+"), option("type").unwrap_or(""))),
+            "admonition" => Marker::parse(&format!("!!! {}{title}", option("type").unwrap_or("note"))),
+            _ => Marker::parse(&format!("!!! {name}{title}")),
+        };
+        match marker {
+            Some(marker) => tree::push_box(parent, marker, lines[0].index, Some(content)),
+            None if content.is_empty() => {}
+            None => {
+                let mut division = Element::tag("div");
+                division.attributes = selectors(argument.split('[').next().unwrap_or_default());
+                parent.push(Part::Container(Role::Element(division), content));
+            }
+        }
+        Ok(Some(end.map_or(lines.len(), |end| end + 1)))
+    }
+
+    /// Makes a figure of the block before the caption.
+    fn caption(&mut self, parent: &mut Vec<Part<'t>>, name: &str, argument: &str, mut content: Vec<Part<'t>>) {
+        let mut figure = Element::tag("figure");
+        let numbering = match name {
+            "figure-caption" => Some(("Figure", &mut self.figures)),
+            "table-caption" => Some(("Table", &mut self.tables)),
+            _ => None,
+        };
+        if let Some((word, count)) = numbering {
+            *count = argument.split(' ').find_map(|word| word.parse::<u16>().ok()).map_or(*count + 1, usize::from);
+            figure.attributes.set("id", &format!("__{name}_{count}"));
+            if let [Part::Paragraph(lines)] = content.as_mut_slice() {
+                content = vec![Part::Text(std::mem::take(lines))];
+            }
+            content.insert(0, Part::Markup(format!("<span class=\"caption-prefix\">{word} {count}.</span> ")));
+        }
+        figure.attributes.merge(&selectors(argument));
+        let caption = Part::tag("figcaption", content);
+        // A second caption joins the figure, so that a run of them cannot nest without end.
+        let parts = match parent.pop() {
+            Some(Part::Container(Role::Element(last), parts)) if last.kind == figure.kind => {
+                figure = last;
+                parts
+            }
+            last => last.into_iter().collect(),
+        };
+        let mut parts: Vec<Part> = parts;
+        parts.insert(if argument.starts_with('<') && parts.len() < 2 { 0 } else { parts.len() }, caption);
+        parent.push(Part::Container(Role::Element(figure), parts));
+    }
+}
+
+/// The id and classes in `div#id.class`.
+fn selectors(text: &str) -> Attributes {
+    let spaced = text.replace('.', " .").replace('#', " #");
+    let words = spaced.split(' ').filter(|word| word.starts_with(['.', '#']) && word[1..].starts_with(char::is_alphabetic));
+    Attributes::parse(&words.collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,177 @@
+//! What is inside a paragraph. pulldown-cmark parses it, once the places where Python-Markdown differs are rewritten.
+
+use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Tag, TagEnd};
+
+use super::blocks::Parser;
+use super::mapped::Mapped;
+use crate::markdown::node::{Element, Kind, Node};
+use crate::markdown::slug::Slug;
+use crate::markdown::{html, inline, math};
+
+/// With this before it, no text can start a block.
+const LEAD: &str = "a ";
+/// Starts a piece of inline HTML that stands for a finished node, whose number follows.
+const CARRIER: &str = "<!N\u{1}";
+/// Starts the destination of an autoref. No page holds a NUL.
+const AUTOREF: char = '\0';
+/// How far the end of a span is looked for, which keeps a paragraph full of openings from taking quadratic time.
+const REACH: usize = 4096;
+
+pub fn push(nodes: &mut Vec<Node<'static>>, text: &Mapped, parser: &Parser) {
+    if !text.as_str().bytes().any(|byte| b"\\`*_[<&$\n\r".contains(&byte)) {
+        return inline::push_text(nodes, text.as_str().trim().to_owned().into());
+    }
+    let (text, carried) = prepared(text, parser);
+    let resolve = |link: BrokenLink| reference(&link, text.as_str(), parser);
+    let events = pulldown_cmark::Parser::new_with_broken_link_callback(text.as_str(), Options::empty(), Some(resolve));
+    for (event, range) in events.into_offset_iter() {
+        let event = match event {
+            Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => continue,
+            Event::Text(first) if range.start == 0 => Event::Text(first.get(LEAD.len()..).unwrap_or("").to_owned().into()),
+            Event::SoftBreak if parser.extensions.line_breaks => Event::HardBreak,
+            Event::Code(code) => Event::Code(code_text(&code, parser).to_owned().into()),
+            Event::InlineHtml(html) if html.starts_with(CARRIER) => {
+                let number = html[CARRIER.len()..].trim_end_matches('>').parse::<usize>();
+                nodes.extend(number.ok().and_then(|number| carried.get(number)).cloned());
+                continue;
+            }
+            Event::Start(Tag::Link { dest_url, .. }) if dest_url.starts_with(AUTOREF) => {
+                nodes.push(Node::Open(Element::new(Kind::Autoref(dest_url[1..].to_owned()), text.offset(range.start))));
+                continue;
+            }
+            event => event,
+        };
+        inline::push(nodes, event, "", text.span(range));
+    }
+}
+
+/// The destination and title of `[text][label]` or `[label]`.
+fn reference<'i>(link: &BrokenLink, text: &str, parser: &Parser) -> Option<(CowStr<'i>, CowStr<'i>)> {
+    if let Some((url, title)) = parser.definitions.link(&link.reference) {
+        return Some((url.clone().into(), title.clone().into()));
+    }
+    let id = match link.link_type {
+        _ if !parser.extensions.autorefs || text[link.span.start..].starts_with('!') => return None,
+        LinkType::Reference => link.reference.to_string(),
+        LinkType::Collapsed if link.reference.starts_with('`') => link.reference.trim_matches('`').to_owned(),
+        LinkType::Collapsed if link.reference.contains(|c: char| c == ' ' || c.is_uppercase()) => Slug::default().of(&link.reference),
+        LinkType::Collapsed => link.reference.to_string(),
+        _ => return None,
+    };
+    Some((format!("{AUTOREF}{id}").into(), "".into()))
+}
+
+/// Drops the `#!python` that asks for inline highlighting.
+fn code_text<'c>(code: &'c str, parser: &Parser) -> &'c str {
+    let marked = code.strip_prefix("#!").or(code.strip_prefix(":::")).filter(|_| parser.extensions.inline_highlight);
+    let is_language = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "_#.+-".contains(c));
+    marked.and_then(|rest| rest.split_once(' ')).filter(|(word, _)| is_language(word)).map_or(code, |(_, code)| code).trim()
+}
+
+/// The length of the code span that `text` starts with, or of its backticks if nothing closes them.
+pub fn code_span_length(text: &str) -> usize {
+    let run = |from: usize| text[from..].bytes().take_while(|byte| *byte == b'`').count();
+    let (opening, reach) = (run(0), text.floor_char_boundary(REACH));
+    let mut position = opening;
+    while let Some(found) = text.get(position..reach).and_then(|rest| rest.find('`')) {
+        let length = run(position + found);
+        position += found + length;
+        if length == opening {
+            return position;
+        }
+    }
+    opening
+}
+
+enum Step {
+    Keep,
+    Replace(String),
+    Carry(Node<'static>),
+}
+
+/// The text to give to pulldown-cmark, and the nodes that its carriers stand for.
+fn prepared(text: &Mapped, parser: &Parser) -> (Mapped, Vec<Node<'static>>) {
+    let whole = text.as_str().trim_end();
+    let mut prepared = Mapped::generated(LEAD, text.span(0..0));
+    let (mut carried, mut copied, mut position) = (Vec::new(), 0, 0);
+    while let Some(found) = whole.as_bytes()[position..].iter().position(|byte| b"\\`$[]<".contains(byte)) {
+        let start = position + found;
+        let (step, length) = step(whole, start, text.offset(start), parser).unwrap_or((Step::Keep, 1));
+        position = start + length;
+        let replacement = match step {
+            Step::Keep => continue,
+            Step::Replace(replacement) => replacement,
+            Step::Carry(node) => {
+                carried.push(node);
+                format!("{CARRIER}{}>", carried.len() - 1)
+            }
+        };
+        prepared.copy(text, copied..start);
+        prepared.insert(&replacement, text.span(start..position));
+        copied = position;
+    }
+    prepared.copy(text, copied..whole.len());
+    prepared.blank_out('\r');
+    (prepared, carried)
+}
+
+/// What to do with the text at `start`, and how much of it that concerns.
+fn step(whole: &str, start: usize, offset: usize, parser: &Parser) -> Option<(Step, usize)> {
+    let rest = &whole[start..whole.floor_char_boundary(start + REACH)];
+    if parser.extensions.math && let Some((tex, length, display)) = math::dollars(whole, start).or_else(|| brackets(whole, start)) {
+        return Some((Step::Carry(Node::Math { tex: tex.to_owned(), display, offset }), length));
+    }
+    match rest.as_bytes()[0] {
+        b'`' => Some((Step::Keep, code_span_length(&whole[start..]))),
+        b'<' => html::markup(rest).map(|(_, length)| (Step::Keep, length)),
+        b'\\' => {
+            let escaped = rest[1..].chars().next().filter(|next| can_escape(*next, parser));
+            let literal = Node::Literal(escaped.unwrap_or('\\').to_string().into());
+            Some((Step::Carry(literal), 1 + escaped.map_or(0, char::len_utf8)))
+        }
+        b'[' => {
+            let (label, _) = rest.strip_prefix("[^")?.split_once(']')?;
+            let reference = Node::FootnoteReference(parser.definitions.footnotes.get(label)?.clone());
+            Some((Step::Carry(reference), label.len() + "[^]".len()))
+        }
+        b']' if rest.starts_with("] [") => {
+            parser.definitions.link(rest["] [".len()..].split_once(']')?.0).map(|_| (Step::Replace("]".into()), 2))
+        }
+        b']' => destination(rest.strip_prefix("](")?),
+        _ => None,
+    }
+}
+
+fn can_escape(character: char, parser: &Parser) -> bool {
+    let extensions = parser.extensions;
+    "\\`*_{}[]()>#+-.!|".contains(character)
+        || extensions.escape_all
+        || (character == '$' && extensions.math)
+        || (extensions.text.smart_quotes && "'\"".contains(character))
+        || extensions.text.pairs.iter().any(|(signs, _)| signs.starts_with(character))
+}
+
+/// Math as `\(…\)`, or a whole paragraph as `\[…\]` or `\begin{…}…\end{…}`.
+fn brackets(whole: &str, start: usize) -> Option<(&str, usize, bool)> {
+    if let Some(rest) = whole[start..].strip_prefix("\\(") {
+        return rest[..rest.floor_char_boundary(REACH)].split_once("\\)").map(|(tex, _)| (tex, tex.len() + 4, false));
+    }
+    let is_environment = || whole.starts_with("\\begin{") && whole.ends_with('}') && whole.contains("\\end{");
+    let tex = (start == 0).then(|| whole.strip_prefix("\\[").and_then(|rest| rest.strip_suffix("\\]")).or(is_environment().then_some(whole)))??;
+    Some((tex, whole.len(), true))
+}
+
+/// `text` follows `](`. Python-Markdown allows spaces in a URL.
+fn destination(text: &str) -> Option<(Step, usize)> {
+    let mut depth = 1;
+    let end = text.bytes().position(|byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth == 0
+    })?;
+    let inside = text[..end].trim();
+    let title_start = ['"', '\''].into_iter().find_map(|quote| inside.strip_suffix(quote)?.find(quote));
+    let (url, title) = inside.split_at(title_start.unwrap_or(inside.len()));
+    let is_plain = !url.trim_end().contains([' ', '\n']) || url.contains(['<', '>']);
+    let step = if is_plain { Step::Keep } else { Step::Replace(format!("](<{}> {title})", url.trim_end().replace('\n', ""))) };
+    Some((step, end + "]()".len()))
+}

@@ -1,0 +1,61 @@
+//! Extensions that read the text of a page once its structure is known.
+
+mod abbreviations;
+mod annotations;
+mod attribute_lists;
+mod pairs;
+mod rewrite;
+mod shortcodes;
+mod typography;
+mod urls;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use annotations::{annotation, mark_annotated};
+
+use super::document::Document;
+
+#[derive(Clone, Debug, Default)]
+pub struct TextExtensions {
+    /// Without this, only a heading takes a list, and only one that starts with an id or a class.
+    pub attribute_lists: bool,
+    pub bare_urls: bool,
+    /// Emoji and icons.
+    pub shortcodes: bool,
+    /// The project's own icons, by shortcode.
+    pub icons: BTreeMap<String, PathBuf>,
+    pub keys: bool,
+    /// The signs that stand on both sides of a phrase, with the element that it becomes. Longer ones come first.
+    pub pairs: Vec<(&'static str, &'static str)>,
+    pub smart_quotes: bool,
+    /// Text that stands for a symbol, with that symbol. Longer ones come first.
+    pub symbols: Vec<(&'static str, &'static str)>,
+}
+
+impl TextExtensions {
+    pub fn github() -> Self {
+        Self { bare_urls: true, shortcodes: true, ..Self::default() }
+    }
+}
+
+/// The order matters: an icon can take an attribute list, whose quotes must still be straight.
+pub fn extend(document: &mut Document, extensions: &TextExtensions, abbreviations: &BTreeMap<String, String>) {
+    if extensions.bare_urls {
+        urls::link(&mut document.nodes);
+    }
+    if extensions.shortcodes {
+        shortcodes::replace(document, &extensions.icons);
+    }
+    let nodes = &mut document.nodes;
+    if extensions.keys {
+        shortcodes::replace_keys(nodes);
+    }
+    attribute_lists::apply(nodes, extensions.attribute_lists);
+    pairs::wrap(nodes, &extensions.pairs);
+    abbreviations::explain(nodes, abbreviations);
+    typography::replace_symbols(nodes, &extensions.symbols);
+    if extensions.smart_quotes {
+        typography::curl_quotes(nodes);
+    }
+}
