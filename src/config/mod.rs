@@ -3,6 +3,7 @@
 mod cluster;
 mod duration;
 mod exclude;
+mod mkdocs;
 mod nav;
 mod pages;
 mod settings;
@@ -33,14 +34,16 @@ impl Config {
     pub fn find() -> Result<Self> {
         let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current folder", &cause))?;
         let is_root =
-            |folder: &&Path| [FILE_NAME, "mkdocs.yml", "mkdocs.yaml"].iter().any(|name| folder.join(name).exists());
+            |folder: &&Path| [FILE_NAME].iter().chain(&mkdocs::FILE_NAMES).any(|name| folder.join(name).exists());
         Self::load(here.ancestors().find(is_root).unwrap_or(&here))
     }
 
     pub fn load(root: &Path) -> Result<Self> {
         let settings =
             if root.join(FILE_NAME).exists() { parse(&Source::read(root, FILE_NAME)?)? } else { Settings::default() };
-        Ok(Self { root: root.to_owned(), settings, dialect: Dialect::default(), warnings: Vec::new() })
+        let mut config = Self { root: root.to_owned(), settings, dialect: Dialect::default(), warnings: Vec::new() };
+        mkdocs::apply(&mut config)?;
+        Ok(config)
     }
 
     pub fn cluster(&self, name: &str) -> Result<Cluster> {

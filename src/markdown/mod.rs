@@ -12,12 +12,12 @@ mod limits;
 mod listing;
 mod marker;
 mod math;
-mod python;
-mod text;
-pub mod yaml;
 pub mod node;
+mod python;
 mod slug;
 mod source;
+mod text;
+pub mod yaml;
 
 pub use attributes::Attributes;
 pub use block::{Block, Fence, FenceLine};

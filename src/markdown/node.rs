@@ -121,7 +121,10 @@ pub fn children<'n, 'a>(nodes: &'n [Node<'a>]) -> &'n [Node<'a>] {
 }
 
 pub fn is_inline(tag: &str) -> bool {
-    matches!(tag, "a" | "abbr" | "br" | "code" | "del" | "em" | "ins" | "kbd" | "mark" | "span" | "strong" | "sub" | "sup")
+    matches!(
+        tag,
+        "a" | "abbr" | "br" | "code" | "del" | "em" | "ins" | "kbd" | "mark" | "span" | "strong" | "sub" | "sup"
+    )
 }
 
 /// By how much a node changes the depth.

@@ -10,9 +10,15 @@ use super::node::{self, Element, Kind, Node};
 pub enum Slug {
     GitHub,
     /// Python-Markdown's, where a run of spaces and separators becomes one separator.
-    Python { separator: String, unicode: bool },
+    Python {
+        separator: String,
+        unicode: bool,
+    },
     /// PyMdown's, where each space does.
-    PyMdown { separator: String, lower_case: bool },
+    PyMdown {
+        separator: String,
+        lower_case: bool,
+    },
 }
 
 impl Default for Slug {
@@ -31,7 +37,8 @@ impl Slug {
                 if *lower_case { slug.to_lowercase() } else { slug }
             }
             Self::Python { separator, unicode } => {
-                let letters: String = if *unicode { title.to_owned() } else { title.nfkd().filter(char::is_ascii).collect() };
+                let letters: String =
+                    if *unicode { title.to_owned() } else { title.nfkd().filter(char::is_ascii).collect() };
                 let letters: String = letters.chars().filter(|c| is_kept(c) || c.is_whitespace()).collect();
                 let mut slug = String::new();
                 for character in letters.trim().to_lowercase().chars() {
@@ -47,7 +54,9 @@ impl Slug {
     }
 
     pub fn assign_ids(&self, nodes: &mut [Node]) {
-        let stated = nodes.iter().filter_map(|node| if let Node::Open(element) = node { element.attributes.get("id") } else { None });
+        let stated = nodes
+            .iter()
+            .filter_map(|node| if let Node::Open(element) = node { element.attributes.get("id") } else { None });
         let mut taken: HashSet<String> = stated.map(str::to_owned).collect();
         let mut repeats: HashMap<String, usize> = HashMap::new();
         for index in 0..nodes.len() {
@@ -76,7 +85,8 @@ impl Slug {
         if *self == Self::GitHub {
             return (format!("{slug}-"), 0);
         }
-        let counted = slug.rsplit_once('_').and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()? as usize)));
+        let counted =
+            slug.rsplit_once('_').and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()? as usize)));
         let (stem, number) = counted.unwrap_or((slug, 0));
         (format!("{stem}_"), number)
     }

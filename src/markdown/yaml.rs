@@ -91,7 +91,9 @@ impl Yaml {
                 self.flag().map(Into::into).or(number.map(Into::into)).unwrap_or_else(|| text.as_str().into())
             }
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(entries) => entries.iter().filter_map(|(key, value)| Some((key.text()?, value.to_json()))).collect(),
+            Value::Map(entries) => {
+                entries.iter().filter_map(|(key, value)| Some((key.text()?, value.to_json()))).collect()
+            }
         }
     }
 
@@ -115,7 +117,9 @@ struct Reader<'s, Events> {
     count: usize,
 }
 
-impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_parser::ScanError>>> Reader<'s, Events> {
+impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_parser::ScanError>>>
+    Reader<'s, Events>
+{
     /// The next value, or `None` at the end of a list, a map or the document.
     fn value(&mut self, depth: usize) -> Result<Option<Yaml>> {
         let Some((event, span)) = self.event()? else { return Ok(None) };
@@ -127,10 +131,14 @@ impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_
             return Err(Diagnostic::error(message).at(self.source.place(span)));
         }
         let value = match event {
-            Event::Alias { anchor_id, .. } => return Ok(Some(self.anchors.get(&anchor_id).cloned().unwrap_or_default())),
+            Event::Alias { anchor_id, .. } => {
+                return Ok(Some(self.anchors.get(&anchor_id).cloned().unwrap_or_default()));
+            }
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => plain(&value),
             Event::Scalar { value, .. } => Value::Quoted(value.into_owned()),
-            Event::SequenceStart { .. } => Value::List(std::iter::from_fn(|| self.value(depth + 1).transpose()).collect::<Result<_>>()?),
+            Event::SequenceStart { .. } => {
+                Value::List(std::iter::from_fn(|| self.value(depth + 1).transpose()).collect::<Result<_>>()?)
+            }
             Event::MappingStart { .. } => self.map(depth + 1)?,
             _ => return Ok(None),
         };
@@ -164,7 +172,9 @@ impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_
                     .at(self.source.place(offset..offset))
                     .help("check the indentation, and put quotes around a value that holds `: `")
             })?;
-            if event.is_node() || matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::DocumentEnd { .. }) {
+            if event.is_node()
+                || matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::DocumentEnd { .. })
+            {
                 let span = span.byte_range().unwrap_or_default();
                 return Ok(Some((event, self.start + span.start..self.start + span.end)));
             }

@@ -5,13 +5,6 @@ use super::highlight::highlight;
 use crate::markdown::{Listing, annotation};
 
 pub fn listing(listing: &Listing, out: &mut String) {
-    let is_annotated = listing.attributes.has_class("annotated");
-    let (mut code, mut notes) = (String::new(), Vec::new());
-    for line in &listing.fence.lines {
-        let note = is_annotated.then(|| annotation(&line.text)).flatten();
-        code.extend([note.map_or(line.text.as_str(), |(shown, _)| shown), "\n"]);
-        notes.extend(is_annotated.then_some(note.map(|(_, number)| number)));
-    }
     out.push_str("<div class=\"highlight");
     if let Some(classes) = listing.attributes.get("class") {
         out.push(' ');
@@ -26,6 +19,19 @@ pub fn listing(listing: &Listing, out: &mut String) {
         out.push_str("<span class=\"filename\">");
         escape(title, out);
         out.push_str("</span>");
+    }
+    pre(listing, out);
+    out.push_str("</div>\n");
+}
+
+/// Writes just the code.
+pub fn pre(listing: &Listing, out: &mut String) {
+    let is_annotated = listing.attributes.has_class("annotated");
+    let (mut code, mut notes) = (String::new(), Vec::new());
+    for line in &listing.fence.lines {
+        let note = is_annotated.then(|| annotation(&line.text)).flatten();
+        code.extend([note.map_or(line.text.as_str(), |(shown, _)| shown), "\n"]);
+        notes.extend(is_annotated.then_some(note.map(|(_, number)| number)));
     }
     out.push_str("<pre><code");
     let language = &listing.fence.language;
@@ -42,7 +48,7 @@ pub fn listing(listing: &Listing, out: &mut String) {
         highlight(language, &code, &mut highlighted);
         by_line(listing, &highlighted, &notes, out);
     }
-    out.push_str("</code></pre></div>\n");
+    out.push_str("</code></pre>");
 }
 
 /// No span of highlighted code crosses a line end.

@@ -17,6 +17,12 @@ pub fn escape(text: &str, out: &mut String) {
     out.push_str(&text[written..]);
 }
 
+pub fn escaped(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    escape(text, &mut out);
+    out
+}
+
 /// Writes ` name="value"`.
 pub fn attribute(name: &str, value: &str, out: &mut String) {
     out.extend([" ", name, "=\""]);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::escape::escape;
+use super::escape::escaped;
 use super::writer::Writer;
 use crate::markdown::node::Node;
 
@@ -69,10 +69,4 @@ impl<'d> Writer<'d> {
         }
         self.write(["</li>\n"]);
     }
-}
-
-fn escaped(text: &str) -> String {
-    let mut out = String::new();
-    escape(text, &mut out);
-    out
 }

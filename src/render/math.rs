@@ -37,6 +37,7 @@ fn mathml(tex: &str, display: bool) -> Result<String, String> {
     let display_mode = if display { DisplayMode::Block } else { DisplayMode::Inline };
     let mut mathml = String::new();
     let config = RenderConfig { display_mode, ..RenderConfig::default() };
-    pulldown_latex::push_mathml(&mut mathml, events.into_iter().map(Ok::<_, ParserError>), config).map_err(|error| error.to_string())?;
+    pulldown_latex::push_mathml(&mut mathml, events.into_iter().map(Ok::<_, ParserError>), config)
+        .map_err(|error| error.to_string())?;
     Ok(mathml)
 }

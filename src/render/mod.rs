@@ -12,6 +12,7 @@ mod tabs;
 mod writer;
 
 pub use article::{Article, Heading, Hooks, LinkKind};
+pub use code::pre;
 pub use contents::anchors;
-pub use escape::escape;
+pub use escape::{escape, escaped};
 pub use writer::article;

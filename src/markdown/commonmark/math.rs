@@ -20,7 +20,9 @@ pub fn find(text: &str, prose: &[(Range<usize>, usize)]) -> Formulas {
     let mut position = 0;
     for (span, block_end) in prose {
         for start in memchr::memchr_iter(b'$', &text.as_bytes()[span.clone()]).map(|found| span.start + found) {
-            if start >= position && let Some((_, length, display)) = text.get(..*block_end).and_then(|block| dollars(block, start)) {
+            if start >= position
+                && let Some((_, length, display)) = text.get(..*block_end).and_then(|block| dollars(block, start))
+            {
                 position = start + length;
                 formulas.insert(start, Formula { end: position, display });
             }

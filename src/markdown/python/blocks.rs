@@ -34,7 +34,9 @@ pub struct Parser<'t> {
 pub enum Flow {
     Blocks,
     /// The lines that follow an item's marker, which still have their indentation.
-    Item { is_tight: bool },
+    Item {
+        is_tight: bool,
+    },
 }
 
 impl<'t> Parser<'t> {
@@ -165,7 +167,8 @@ impl<'t> Parser<'t> {
             let text = if bare.ends_with('\\') { title.text } else { bare };
             return Some((Part::Heading(level as u8, Line { text, ..title }), 1));
         }
-        let underline = lines.get(1).filter(|line| line.indent == 0 && !line.is_blank()).map(|line| line.text.trim_end());
+        let underline =
+            lines.get(1).filter(|line| line.indent == 0 && !line.is_blank()).map(|line| line.text.trim_end());
         for (level, sign) in [(1, b'='), (2, b'-')] {
             if underline.is_some_and(|line| line.bytes().all(|byte| byte == sign)) {
                 return Some((Part::Heading(level, first), 2));
@@ -221,7 +224,9 @@ fn is_heading(line: &Line) -> bool {
 
 fn is_rule(line: &Line) -> bool {
     let Some(sign @ (b'-' | b'_' | b'*')) = line.text.bytes().next() else { return false };
-    line.indent < TAB && line.text.bytes().all(|byte| byte == sign || byte == b' ') && line.text.matches(char::from(sign)).count() >= 3
+    line.indent < TAB
+        && line.text.bytes().all(|byte| byte == sign || byte == b' ')
+        && line.text.matches(char::from(sign)).count() >= 3
 }
 
 fn unquoted<'t>(line: &Line<'t>) -> Line<'t> {

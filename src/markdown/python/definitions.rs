@@ -26,9 +26,17 @@ impl Definitions {
 
 enum Definition<'t> {
     /// The target is empty if it is on the next line.
-    Link { label: &'t str, target: &'t str },
-    Abbreviation { word: &'t str, meaning: &'t str },
-    Footnote { label: &'t str },
+    Link {
+        label: &'t str,
+        target: &'t str,
+    },
+    Abbreviation {
+        word: &'t str,
+        meaning: &'t str,
+    },
+    Footnote {
+        label: &'t str,
+    },
 }
 
 fn parse<'t>(line: &Line<'t>, extensions: &Extensions) -> Option<Definition<'t>> {
@@ -37,7 +45,10 @@ fn parse<'t>(line: &Line<'t>, extensions: &Extensions) -> Option<Definition<'t>>
     }
     if let Some(rest) = line.text.strip_prefix("*[").filter(|_| extensions.abbreviations) {
         let (word, rest) = rest.split_once(']')?;
-        return Some(Definition::Abbreviation { word: word.trim(), meaning: rest.trim_start().strip_prefix(':')?.trim() });
+        return Some(Definition::Abbreviation {
+            word: word.trim(),
+            meaning: rest.trim_start().strip_prefix(':')?.trim(),
+        });
     }
     let (label, rest) = line.text.strip_prefix('[')?.split_once(']')?;
     let target = rest.strip_prefix(':').filter(|_| !label.contains('['))?.trim();
@@ -58,7 +69,9 @@ fn url_and_title(target: &str) -> Option<(&str, &str)> {
 }
 
 fn quoted(title: &str) -> Option<&str> {
-    [('"', '"'), ('\'', '\''), ('(', ')')].into_iter().find_map(|(open, close)| title.trim().strip_prefix(open)?.strip_suffix(close))
+    [('"', '"'), ('\'', '\''), ('(', ')')]
+        .into_iter()
+        .find_map(|(open, close)| title.trim().strip_prefix(open)?.strip_suffix(close))
 }
 
 fn normalised(label: &str) -> String {
@@ -68,7 +81,9 @@ fn normalised(label: &str) -> String {
 impl<'t> Parser<'t> {
     /// Notes the definition that `lines` start with, and returns how many of them it took.
     pub fn definition(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
-        let next = |used: usize| lines.get(used).filter(|line| !line.is_blank() && line.held.is_none()).map(|line| line.text.trim_end());
+        let next = |used: usize| {
+            lines.get(used).filter(|line| !line.is_blank() && line.held.is_none()).map(|line| line.text.trim_end())
+        };
         match parse(&lines[0], self.extensions) {
             None => Ok(None),
             Some(Definition::Abbreviation { word, meaning }) => {
@@ -84,9 +99,13 @@ impl<'t> Parser<'t> {
                 Ok(Some(used + usize::from(below.is_some())))
             }
             Some(Definition::Footnote { label }) => {
-                let is_next_note = |line: &Line| matches!(parse(line, self.extensions), Some(Definition::Footnote { .. }));
+                let is_next_note =
+                    |line: &Line| matches!(parse(line, self.extensions), Some(Definition::Footnote { .. }));
                 let own = line::run(lines, |line| !line.is_blank() && !is_next_note(line)).len();
-                let more = lines.get(own).filter(|line| line.is_blank()).map_or(&[][..], |_| indented_blocks(&lines[own..], TAB));
+                let more = lines
+                    .get(own)
+                    .filter(|line| line.is_blank())
+                    .map_or(&[][..], |_| indented_blocks(&lines[own..], TAB));
                 let used = own + more.iter().take_while(|line| !is_next_note(line)).count();
                 let mut note = line::dedented(&lines[..used], TAB);
                 note[0] = lines[0].content(label.len() + "[^]:".len());

@@ -34,11 +34,14 @@ impl<'t> Emitter<'_, 't> {
         match part {
             Part::Text(lines) => self.paragraph(&lines, true)?,
             Part::Paragraph(lines) => self.paragraph(&lines, false)?,
-            Part::Heading(level, line) => self.element(Element::new(Kind::Heading(level), text.offset(line.index)), &[line])?,
+            Part::Heading(level, line) => {
+                self.element(Element::new(Kind::Heading(level), text.offset(line.index)), &[line])?
+            }
             Part::Code(code) => self.nodes.push(Node::IndentedCode(code)),
             Part::Listing(listing) => self.nodes.push(Node::Listing(listing)),
             Part::Html(range) => {
-                let place = |inner: std::ops::Range<usize>| text.span(range.start + inner.start..range.start + inner.end);
+                let place =
+                    |inner: std::ops::Range<usize>| text.span(range.start + inner.start..range.start + inner.end);
                 html::push_block(&mut self.nodes, &text.as_str()[range.clone()], place);
             }
             Part::Markup(markup) => self.nodes.push(Node::Html(markup.into())),
@@ -55,7 +58,9 @@ impl<'t> Emitter<'_, 't> {
             Role::Quote => self.nodes.push(Node::tag("blockquote")),
             Role::Bullets => self.nodes.push(Node::tag("ul")),
             Role::Numbers { first: 1 } => self.nodes.push(Node::tag("ol")),
-            Role::Numbers { first } => self.nodes.push(Node::Open(Element::tag("ol").with("start", &first.to_string()))),
+            Role::Numbers { first } => {
+                self.nodes.push(Node::Open(Element::tag("ol").with("start", &first.to_string())))
+            }
             Role::Item => {
                 self.nodes.push(Node::tag("li"));
                 self.nodes.extend(take_task(&mut parts));
@@ -64,7 +69,9 @@ impl<'t> Emitter<'_, 't> {
             Role::Tabs => self.nodes.push(Node::Open(Element::new(Kind::TabSet, 0))),
             Role::Box { marker, index, .. } => {
                 let (parser, offset) = (&*self.parser, self.parser.text.offset(index));
-                marker.open(&mut self.nodes, |title, nodes| spans::push(nodes, &Mapped::generated(title, offset..offset), parser));
+                marker.open(&mut self.nodes, |title, nodes| {
+                    spans::push(nodes, &Mapped::generated(title, offset..offset), parser)
+                });
                 self.check_depth(start, offset)?;
             }
             Role::Element(element) => self.nodes.push(Node::Open(element)),

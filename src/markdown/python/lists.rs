@@ -22,7 +22,8 @@ pub fn is_description(line: &Line) -> bool {
 
 /// The blocks that are indented by `columns`, each with the lines that run on below it.
 pub fn indented_blocks<'l, 't>(lines: &'l [Line<'t>], columns: usize) -> &'l [Line<'t>] {
-    let ends = |pair: &[Line]| !pair[1].is_blank() && pair[1].indent < columns && (pair[0].is_blank() || is_break(&pair[1]));
+    let ends =
+        |pair: &[Line]| !pair[1].is_blank() && pair[1].indent < columns && (pair[0].is_blank() || is_break(&pair[1]));
     &lines[..lines.windows(2).position(ends).map_or(lines.len(), |index| index + 1)]
 }
 
@@ -96,7 +97,11 @@ impl<'t> Parser<'t> {
             own = &own[..own.len() - 1];
         }
         let mut parts = Vec::new();
-        self.blocks(&mut parts, &[vec![own[0].content(1)], line::dedented(&own[1..], TAB)].concat(), Flow::Item { is_tight })?;
+        self.blocks(
+            &mut parts,
+            &[vec![own[0].content(1)], line::dedented(&own[1..], TAB)].concat(),
+            Flow::Item { is_tight },
+        )?;
         let list = tree::last_or_new(parent, Role::Definitions, |last| *last == Role::Definitions);
         list.extend(terms.into_iter().map(|term| Part::tag("dt", vec![Part::Text(vec![term])])));
         list.push(Part::tag("dd", parts));

@@ -28,7 +28,8 @@ impl<'t> Parser<'t> {
         while position < range.end {
             let start = position;
             if line_end <= start {
-                line_end = memchr::memchr(b'\n', &text.as_bytes()[start..]).map_or(range.end, |found| start + found + 1);
+                line_end =
+                    memchr::memchr(b'\n', &text.as_bytes()[start..]).map_or(range.end, |found| start + found + 1);
             }
             let mut line = Line::new(without_line_end(&text[start..line_end]), start);
             let Some((part, end)) = self.lift(&line, start..range.end)? else {
@@ -62,7 +63,8 @@ impl<'t> Parser<'t> {
         let text = &self.text.as_str()[..range.end];
         if line.text.starts_with("<!--") {
             let end = self.comment_end(line.index..range.end);
-            let is_block = |end: &usize| line.indent == 0 || text[*end..].lines().next().unwrap_or("").trim().is_empty();
+            let is_block =
+                |end: &usize| line.indent == 0 || text[*end..].lines().next().unwrap_or("").trim().is_empty();
             return Ok(end.filter(is_block).map(|end| (Part::Html(line.index..end), end)));
         }
         if line.indent >= TAB || !html::starts_block(line.text) {

@@ -9,8 +9,22 @@ use crate::markdown::marker::Marker;
 use crate::markdown::node::Element;
 
 const NAMES: [&str; 16] = [
-    "caption", "figure-caption", "table-caption", "admonition", "details", "tab", "html", "note", "attention",
-    "caution", "danger", "error", "tip", "hint", "warning", "important",
+    "caption",
+    "figure-caption",
+    "table-caption",
+    "admonition",
+    "details",
+    "tab",
+    "html",
+    "note",
+    "attention",
+    "caution",
+    "danger",
+    "error",
+    "tip",
+    "hint",
+    "warning",
+    "important",
 ];
 
 /// The slashes, the name and the argument.
@@ -29,9 +43,18 @@ impl<'t> Parser<'t> {
         let Some((slashes, name, argument)) = header(&lines[0]) else { return Ok(None) };
         let end = lines.iter().position(|line| line.indent < TAB && line.text.trim_end() == slashes);
         let inside = &lines[1..end.unwrap_or(lines.len())];
-        let (options, body) = inside.split_at(inside.iter().take_while(|line| line.indent >= TAB && line.held.is_none() && line.text.contains(':')).count());
-        let option = |wanted: &str| options.iter().find_map(|line| Some(line.text.strip_prefix(wanted)?.strip_prefix(':')?.trim()));
-        let flag = |name: &str, sign: &'static str| if option(name).is_some_and(|value| value.eq_ignore_ascii_case("true")) { sign } else { "" };
+        let (options, body) = inside.split_at(
+            inside
+                .iter()
+                .take_while(|line| line.indent >= TAB && line.held.is_none() && line.text.contains(':'))
+                .count(),
+        );
+        let option = |wanted: &str| {
+            options.iter().find_map(|line| Some(line.text.strip_prefix(wanted)?.strip_prefix(':')?.trim()))
+        };
+        let flag = |name: &str, sign: &'static str| {
+            if option(name).is_some_and(|value| value.eq_ignore_ascii_case("true")) { sign } else { "" }
+        };
         let mut content = Vec::new();
         self.blocks(&mut content, body, Flow::Blocks)?;
         let title = if argument.is_empty() { String::new() } else { format!(" \"{argument}\"") };
@@ -93,6 +116,7 @@ impl<'t> Parser<'t> {
 /// The id and classes in `div#id.class`.
 fn selectors(text: &str) -> Attributes {
     let spaced = text.replace('.', " .").replace('#', " #");
-    let words = spaced.split(' ').filter(|word| word.starts_with(['.', '#']) && word[1..].starts_with(char::is_alphabetic));
+    let words =
+        spaced.split(' ').filter(|word| word.starts_with(['.', '#']) && word[1..].starts_with(char::is_alphabetic));
     Attributes::parse(&words.collect::<Vec<_>>().join(" "))
 }

@@ -27,7 +27,9 @@ pub fn push(nodes: &mut Vec<Node<'static>>, text: &Mapped, parser: &Parser) {
     for (event, range) in events.into_offset_iter() {
         let event = match event {
             Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) => continue,
-            Event::Text(first) if range.start == 0 => Event::Text(first.get(LEAD.len()..).unwrap_or("").to_owned().into()),
+            Event::Text(first) if range.start == 0 => {
+                Event::Text(first.get(LEAD.len()..).unwrap_or("").to_owned().into())
+            }
             Event::SoftBreak if parser.extensions.line_breaks => Event::HardBreak,
             Event::Code(code) => Event::Code(code_text(&code, parser).to_owned().into()),
             Event::InlineHtml(html) if html.starts_with(CARRIER) => {
@@ -54,7 +56,9 @@ fn reference<'i>(link: &BrokenLink, text: &str, parser: &Parser) -> Option<(CowS
         _ if !parser.extensions.autorefs || text[link.span.start..].starts_with('!') => return None,
         LinkType::Reference => link.reference.to_string(),
         LinkType::Collapsed if link.reference.starts_with('`') => link.reference.trim_matches('`').to_owned(),
-        LinkType::Collapsed if link.reference.contains(|c: char| c == ' ' || c.is_uppercase()) => Slug::default().of(&link.reference),
+        LinkType::Collapsed if link.reference.contains(|c: char| c == ' ' || c.is_uppercase()) => {
+            Slug::default().of(&link.reference)
+        }
         LinkType::Collapsed => link.reference.to_string(),
         _ => return None,
     };
@@ -65,7 +69,11 @@ fn reference<'i>(link: &BrokenLink, text: &str, parser: &Parser) -> Option<(CowS
 fn code_text<'c>(code: &'c str, parser: &Parser) -> &'c str {
     let marked = code.strip_prefix("#!").or(code.strip_prefix(":::")).filter(|_| parser.extensions.inline_highlight);
     let is_language = |word: &str| word.chars().all(|c| c.is_alphanumeric() || "_#.+-".contains(c));
-    marked.and_then(|rest| rest.split_once(' ')).filter(|(word, _)| is_language(word)).map_or(code, |(_, code)| code).trim()
+    marked
+        .and_then(|rest| rest.split_once(' '))
+        .filter(|(word, _)| is_language(word))
+        .map_or(code, |(_, code)| code)
+        .trim()
 }
 
 /// The length of the code span that `text` starts with, or of its backticks if nothing closes them.
@@ -118,7 +126,9 @@ fn prepared(text: &Mapped, parser: &Parser) -> (Mapped, Vec<Node<'static>>) {
 /// What to do with the text at `start`, and how much of it that concerns.
 fn step(whole: &str, start: usize, offset: usize, parser: &Parser) -> Option<(Step, usize)> {
     let rest = &whole[start..whole.floor_char_boundary(start + REACH)];
-    if parser.extensions.math && let Some((tex, length, display)) = math::dollars(whole, start).or_else(|| brackets(whole, start)) {
+    if parser.extensions.math
+        && let Some((tex, length, display)) = math::dollars(whole, start).or_else(|| brackets(whole, start))
+    {
         return Some((Step::Carry(Node::Math { tex: tex.to_owned(), display, offset }), length));
     }
     match rest.as_bytes()[0] {
@@ -157,7 +167,9 @@ fn brackets(whole: &str, start: usize) -> Option<(&str, usize, bool)> {
         return rest[..rest.floor_char_boundary(REACH)].split_once("\\)").map(|(tex, _)| (tex, tex.len() + 4, false));
     }
     let is_environment = || whole.starts_with("\\begin{") && whole.ends_with('}') && whole.contains("\\end{");
-    let tex = (start == 0).then(|| whole.strip_prefix("\\[").and_then(|rest| rest.strip_suffix("\\]")).or(is_environment().then_some(whole)))??;
+    let tex = (start == 0).then(|| {
+        whole.strip_prefix("\\[").and_then(|rest| rest.strip_suffix("\\]")).or(is_environment().then_some(whole))
+    })??;
     Some((tex, whole.len(), true))
 }
 
@@ -172,6 +184,7 @@ fn destination(text: &str) -> Option<(Step, usize)> {
     let title_start = ['"', '\''].into_iter().find_map(|quote| inside.strip_suffix(quote)?.find(quote));
     let (url, title) = inside.split_at(title_start.unwrap_or(inside.len()));
     let is_plain = !url.trim_end().contains([' ', '\n']) || url.contains(['<', '>']);
-    let step = if is_plain { Step::Keep } else { Step::Replace(format!("](<{}> {title})", url.trim_end().replace('\n', ""))) };
+    let step =
+        if is_plain { Step::Keep } else { Step::Replace(format!("](<{}> {title})", url.trim_end().replace('\n', ""))) };
     Some((step, end + "]()".len()))
 }

@@ -29,12 +29,18 @@ pub enum Role {
     Group,
     Quote,
     Bullets,
-    Numbers { first: usize },
+    Numbers {
+        first: usize,
+    },
     Item,
     Definitions,
     Tabs,
     /// With the index of its line. One between `///` lines takes no indented content after it.
-    Box { marker: Marker, index: usize, is_closed: bool },
+    Box {
+        marker: Marker,
+        index: usize,
+        is_closed: bool,
+    },
     Element(Element<'static>),
 }
 
@@ -62,7 +68,11 @@ impl<'t> Part<'t> {
 }
 
 /// The parts of the last container in `parent` if `joins` accepts its role, or else of a new one.
-pub fn last_or_new<'p, 't>(parent: &'p mut Vec<Part<'t>>, role: Role, joins: impl Fn(&Role) -> bool) -> &'p mut Vec<Part<'t>> {
+pub fn last_or_new<'p, 't>(
+    parent: &'p mut Vec<Part<'t>>,
+    role: Role,
+    joins: impl Fn(&Role) -> bool,
+) -> &'p mut Vec<Part<'t>> {
     if !matches!(parent.last(), Some(Part::Container(last, _)) if joins(last)) {
         parent.push(Part::Container(role, Vec::new()));
     }
@@ -75,5 +85,6 @@ pub fn push_box<'t>(parent: &mut Vec<Part<'t>>, marker: Marker, index: usize, co
         Some(may_join) => last_or_new(parent, Role::Tabs, |last| may_join && *last == Role::Tabs),
         None => parent,
     };
-    parent.push(Part::Container(Role::Box { marker, index, is_closed: content.is_some() }, content.unwrap_or_default()));
+    parent
+        .push(Part::Container(Role::Box { marker, index, is_closed: content.is_some() }, content.unwrap_or_default()));
 }

@@ -42,7 +42,9 @@ pub fn apply(nodes: &mut [Node], everywhere: bool) {
 fn without_gap<'t>(element: &Element, before: &'t str, list: &str, everywhere: bool) -> Option<&'t str> {
     let is_plainly_a_list = list.trim_start_matches(['{', ':', ' ']).starts_with(['#', '.']);
     match element.kind {
-        Kind::Heading(_) if everywhere || is_plainly_a_list => Some(before.strip_suffix(' ')?.trim_end_matches(['#', ' '])),
+        Kind::Heading(_) if everywhere || is_plainly_a_list => {
+            Some(before.strip_suffix(' ')?.trim_end_matches(['#', ' ']))
+        }
         _ if !everywhere || element.is_inline() => None,
         Kind::Tag("td" | "th" | "dt") => before.strip_suffix(' '),
         _ => before.strip_suffix('\n'),

@@ -11,7 +11,8 @@ struct Opening {
 }
 
 pub fn wrap(nodes: &mut Vec<Node>, pairs: &[(&'static str, &'static str)]) {
-    let holds_sign = |node: &Node| matches!(node, Node::Text(text) if pairs.iter().any(|(sign, _)| text.contains(sign)));
+    let holds_sign =
+        |node: &Node| matches!(node, Node::Text(text) if pairs.iter().any(|(sign, _)| text.contains(sign)));
     if pairs.is_empty() || !nodes.iter().any(holds_sign) {
         return;
     }
@@ -40,7 +41,9 @@ pub fn wrap(nodes: &mut Vec<Node>, pairs: &[(&'static str, &'static str)]) {
             // Python-Markdown's own strong emphasis minds no spaces.
             let is_lax = name == "strong";
             let opening = openings.iter().position(|opening| opening.sign == sign && opening.depth == depth);
-            match opening.filter(|at| openings[*at].index + 1 < nodes.len() && (is_lax || !before.ends_with(char::is_whitespace))) {
+            match opening.filter(|at| {
+                openings[*at].index + 1 < nodes.len() && (is_lax || !before.ends_with(char::is_whitespace))
+            }) {
                 Some(at) => {
                     nodes[openings[at].index] = Node::tag(name);
                     openings.truncate(at);

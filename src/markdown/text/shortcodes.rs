@@ -21,7 +21,11 @@ pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
             rest[name.len()..].strip_prefix(':')?;
             let own = || std::fs::read_to_string(own_icons.get(name)?).ok();
             let nodes = if let Some(svg) = own().or_else(|| icon(name)) {
-                vec![Node::Open(Element::tag("span").with("class", "twemoji").with("aria-hidden", "true")), Node::Html(svg.into()), Node::Close]
+                vec![
+                    Node::Open(Element::tag("span").with("class", "twemoji").with("aria-hidden", "true")),
+                    Node::Html(svg.into()),
+                    Node::Close,
+                ]
             } else if ICON_SETS.iter().any(|set| name.starts_with(set)) {
                 unknown.insert(format!(":{name}:"));
                 return None;
@@ -60,7 +64,8 @@ fn find_keys(text: &str, from: usize) -> Option<Replacement> {
     text[from..].match_indices("++").find_map(|(index, _)| {
         let start = from + index;
         // Not in `C++/g++`.
-        let (keys, _) = text[start + 2..].split_once("++").filter(|_| !text[..start].ends_with(char::is_alphanumeric))?;
+        let (keys, _) =
+            text[start + 2..].split_once("++").filter(|_| !text[..start].ends_with(char::is_alphanumeric))?;
         let mut nodes = vec![Node::classed("span", "keys")];
         for key in keys.split('+') {
             if nodes.len() > 1 {
@@ -70,7 +75,9 @@ fn find_keys(text: &str, from: usize) -> Option<Replacement> {
             let is_name = !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
             nodes.extend(match quoted {
                 Some(label) => wrapped(Element::tag("kbd"), label),
-                None if is_name => wrapped(Element::tag("kbd").with("class", &format!("key-{}", key.to_lowercase())), &key_label(key)),
+                None if is_name => {
+                    wrapped(Element::tag("kbd").with("class", &format!("key-{}", key.to_lowercase())), &key_label(key))
+                }
                 None => return None,
             });
         }

@@ -16,8 +16,10 @@ pub fn replace_symbols(nodes: &mut Vec<Node>, symbols: &[(&'static str, &'static
             let (typed, symbol) = symbols.iter().find(|(typed, _)| text[start..].starts_with(typed))?;
             let end = start + typed.len();
             // `1/2` is a fraction, but not in `11/24`.
-            let is_in_word = text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
-            (!is_in_word || !typed.starts_with(char::is_alphanumeric)).then(|| (start..end, vec![Node::Text((*symbol).into())]))
+            let is_in_word =
+                text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+            (!is_in_word || !typed.starts_with(char::is_alphanumeric))
+                .then(|| (start..end, vec![Node::Text((*symbol).into())]))
         })
     });
 }

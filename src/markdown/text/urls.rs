@@ -27,7 +27,9 @@ fn find(text: &str, from: usize) -> Option<Replacement> {
 /// The URL in which one of `heads` is followed by a sign of `length` bytes at the index `sign`.
 fn url(text: &str, sign: usize, heads: &[&str], length: usize) -> Option<Range<usize>> {
     let before = heads.iter().find_map(|head| text[..sign].strip_suffix(head))?;
-    if before.ends_with(|c| is_word(c) || "/.@".contains(c)) || !text[sign + length..].starts_with(char::is_alphanumeric) {
+    if before.ends_with(|c| is_word(c) || "/.@".contains(c))
+        || !text[sign + length..].starts_with(char::is_alphanumeric)
+    {
         return None;
     }
     let mut url = text[before.len()..].split(|c: char| c.is_whitespace() || "<>\"".contains(c)).next()?;

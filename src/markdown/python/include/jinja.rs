@@ -43,7 +43,8 @@ pub fn escape(line: &str) -> Option<String> {
 }
 
 fn next_tag(text: &str) -> Option<usize> {
-    memchr::memchr_iter(b'{', text.as_bytes()).find(|brace| matches!(text.as_bytes().get(brace + 1), Some(b'{' | b'%' | b'#')))
+    memchr::memchr_iter(b'{', text.as_bytes())
+        .find(|brace| matches!(text.as_bytes().get(brace + 1), Some(b'{' | b'%' | b'#')))
 }
 
 pub fn expand(text: Mapped, front_matter: &FrontMatter, files: &mut Files) -> Result<Mapped> {
@@ -160,9 +161,11 @@ fn render(
         if let Some(refusal) = refusal.lock().unwrap_or_else(PoisonError::into_inner).take() {
             return Err(Diagnostic::at(refusal, files.page.place(span)));
         }
-        let cause = std::iter::successors(Some(&error), |&error| error.source()?.downcast_ref()).last().unwrap_or(&error);
+        let cause =
+            std::iter::successors(Some(&error), |&error| error.source()?.downcast_ref()).last().unwrap_or(&error);
         if cause.detail().is_some_and(|detail| detail.contains("recursion limit")) {
-            let message = format!("includes or macros form a cycle, or pass the include depth limit of {INCLUDE_DEPTH}");
+            let message =
+                format!("includes or macros form a cycle, or pass the include depth limit of {INCLUDE_DEPTH}");
             return Err(files.error(message, &span));
         }
         if cause.kind() == ErrorKind::OutOfFuel {
@@ -170,10 +173,14 @@ fn render(
         }
         let reason = cause.detail().map_or_else(|| cause.kind().to_string(), str::to_owned);
         let warning = Diagnostic::warning(format!("this Jinja stays as it was typed: {reason}"));
-        files.give_up(warning.help("Python macros are never run; set a variable under `extra`, or use {% raw %}"), &span);
+        files.give_up(
+            warning.help("Python macros are never run; set a variable under `extra`, or use {% raw %}"),
+            &span,
+        );
         stretches[index] = Stretch::Text(range);
     }
-    Err(files.error(format!("this page passes the limit of {MOST_FAILURES} Jinja tags that fail"), &(0..0))
+    Err(files
+        .error(format!("this page passes the limit of {MOST_FAILURES} Jinja tags that fail"), &(0..0))
         .help("put `render_macros: false` in its front matter"))
 }
 

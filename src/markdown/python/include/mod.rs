@@ -52,9 +52,11 @@ impl Expanded {
             match node {
                 Node::Comment { text, span } if is_directive(text) => {
                     if !source.text.get(span.clone()).is_some_and(|typed| typed.starts_with("<!--")) {
-                        return Err(Diagnostic::error("this brings in a runbook directive, which must stand in the page")
-                            .at(source.place(span.clone()))
-                            .help("move the directive and its fence into the page, and include only the fence's text"));
+                        return Err(Diagnostic::error(
+                            "this brings in a runbook directive, which must stand in the page",
+                        )
+                        .at(source.place(span.clone()))
+                        .help("move the directive and its fence into the page, and include only the fence's text"));
                     }
                     directive = Some(span);
                 }
@@ -67,7 +69,9 @@ impl Expanded {
                             .at(source.place(directive.clone()))
                             .help("write the fence in the page, and include only its text"));
                     };
-                    if let Some(span) = self.failed.iter().find(|span| (fence.open.end..close.start).contains(&span.start)) {
+                    if let Some(span) =
+                        self.failed.iter().find(|span| (fence.open.end..close.start).contains(&span.start))
+                    {
                         return Err(Diagnostic::error("this cannot be expanded, so its step would not be whole")
                             .at(source.place(span.clone()))
                             .help("include a file that the project holds, or escape the line"));

@@ -60,7 +60,10 @@ fn include(
     let file = if is_relative { folder } else { &docs }.join(target);
     if !file.is_file() {
         let warning = Diagnostic::warning(format!("there is no file {target} to include"));
-        files.give_up(if target.contains('*') { warning.help("name each file: patterns are not expanded") } else { warning }, span);
+        files.give_up(
+            if target.contains('*') { warning.help("name each file: patterns are not expanded") } else { warning },
+            span,
+        );
         return Ok(String::new());
     }
     let delimiter = |name| options.get(name).map(|text| text.replace("\\n", "\n"));
@@ -118,13 +121,17 @@ fn moved(markdown: &str, way: &str, levels: isize) -> String {
     for (event, span) in Parser::new(markdown).into_offset_iter() {
         match event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-                if !dest_url.is_empty() && !dest_url.starts_with(['/', '#']) && !dest_url.contains(':')
+                if !dest_url.is_empty()
+                    && !dest_url.starts_with(['/', '#'])
+                    && !dest_url.contains(':')
                     && let Some(found) = markdown[span.clone()].rfind(&format!("]({dest_url}"))
                 {
                     edits.push((span.start + found + 2..span.start + found + 2, way.to_owned()));
                 }
             }
-            Event::Start(Tag::Heading { level, .. }) if markdown[span.clone()].starts_with(&"#".repeat(level as usize)) => {
+            Event::Start(Tag::Heading { level, .. })
+                if markdown[span.clone()].starts_with(&"#".repeat(level as usize)) =>
+            {
                 let new_level = (level as usize).saturating_add_signed(levels).clamp(1, 6);
                 edits.push((span.start..span.start + level as usize, "#".repeat(new_level)));
             }

@@ -110,7 +110,8 @@ fn include(target: &str, span: &Range<usize>, settings: &Snippets, files: &mut F
         files.give_up(Diagnostic::warning(what), span);
         Ok(String::new())
     };
-    let Some(file) = settings.folders.iter().map(|folder| root.join(folder).join(name)).find(|file| file.is_file()) else {
+    let Some(file) = settings.folders.iter().map(|folder| root.join(folder).join(name)).find(|file| file.is_file())
+    else {
         return missing(format!("there is no file {name} to include"), files);
     };
     files.within(&file, part, span, |files, whole| {
@@ -136,7 +137,12 @@ fn choose(whole: &str, part: &str) -> Option<String> {
         lines[start + 1..].iter().copied().take_while(|line| !is(line, Marker::End(part))).collect()
     } else {
         let ranges = part.split(',').map(|range| line_range(range, lines.len())).collect::<Option<Vec<_>>>()?;
-        ranges.into_iter().flat_map(|range| lines.get(range).unwrap_or_default()).copied().take(lines.len() * 10).collect()
+        ranges
+            .into_iter()
+            .flat_map(|range| lines.get(range).unwrap_or_default())
+            .copied()
+            .take(lines.len() * 10)
+            .collect()
     };
     Some(chosen.into_iter().flat_map(|line| [line, "\n"]).collect())
 }

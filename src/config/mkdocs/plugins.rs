@@ -1,0 +1,81 @@
+//! `plugins`: the few whose work runbook does itself, and the naming of all others.
+
+use serde_json::{Map, Value};
+
+use super::file::{File, components};
+use super::site::docs_dir;
+use crate::config::Settings;
+use crate::diagnostic::Result;
+use crate::markdown::yaml::Yaml;
+use crate::markdown::{Extensions, Macros};
+
+/// runbook's site is like this anyway, or no reader could tell.
+const NEEDLESS: [&str; 5] = ["search", "section-index", "offline", "privacy", "minify"];
+
+pub fn apply(yaml: &Yaml, file: &mut File, extensions: &mut Extensions, settings: &mut Settings) -> Result<()> {
+    for plugin in components(yaml.get("plugins")) {
+        let options = plugin.options;
+        match plugin.name.trim_start_matches("material/") {
+            "autorefs" => extensions.autorefs = true,
+            "include-markdown" => extensions.include_markdown = true,
+            "macros" => extensions.macros = macros(yaml, plugin.key, options, file)?,
+            "redirects" => {
+                for (from, to) in options.get("redirect_maps").into_iter().flat_map(Yaml::entries) {
+                    let (Some(from), Some(to)) = (from.text(), to.text()) else {
+                        return Err(file.error(from, "this redirect leads nowhere").help("write `old.md: new.md`"));
+                    };
+                    settings.redirects.entry(from.to_owned()).or_insert_with(|| to.to_owned());
+                }
+            }
+            "exclude" => {
+                let globs = options.get("glob").into_iter().flat_map(Yaml::items).filter_map(Yaml::text);
+                // The plugin's patterns start at the top, and its `*` crosses folders.
+                let pattern =
+                    |glob: &str| if glob.starts_with('*') { format!("**/{glob}") } else { format!("/{glob}") };
+                settings.exclude.splice(0..0, globs.map(pattern));
+                if let Some(expressions) = options.get("regex") {
+                    file.name(expressions, "files are not excluded by `regex`: list them under `exclude_docs`");
+                }
+            }
+            name if NEEDLESS.contains(&name) => {}
+            name => file.name(plugin.key, &format!("the plugin `{name}` is not run")),
+        }
+    }
+    Ok(())
+}
+
+fn macros(yaml: &Yaml, key: &Yaml, options: &Yaml, file: &mut File) -> Result<Option<Macros>> {
+    let is_delimiter = |name: &str| name.starts_with("j2_") && name.ends_with("_string");
+    if let Some((option, _)) = options.entries().iter().find(|(option, _)| option.text().is_some_and(is_delimiter)) {
+        file.name(option, "Jinja with other delimiters is not rendered");
+        return Ok(None);
+    }
+    let module = options.text_at("module_name").unwrap_or("main");
+    if file.holds(&format!("{module}.py")) || file.holds(&format!("{module}/__init__.py")) {
+        file.name(key, &format!("the Python macros in `{module}` are not run"));
+    }
+    for pluglet in options.get("modules").into_iter().flat_map(Yaml::items) {
+        file.name(pluglet, &format!("the Python macros in `{}` are not run", pluglet.text().unwrap_or_default()));
+    }
+    let object = |value: Value| if let Value::Object(map) = value { map } else { Map::new() };
+    let mut variables = yaml.get("extra").map(Yaml::to_json).map(object).unwrap_or_default();
+    variables.insert("extra".to_owned(), variables.clone().into());
+    let shown = object(yaml.to_json())
+        .into_iter()
+        .filter(|(name, _)| !matches!(&**name, "nav" | "plugins" | "markdown_extensions"));
+    variables.insert("config".to_owned(), shown.collect());
+    for item in options.get("include_yaml").into_iter().flat_map(Yaml::items) {
+        let (name, path) = item.entries().first().map_or((None, item), |(name, path)| (name.text(), path));
+        match (name, path.text().filter(|path| file.holds(path))) {
+            (Some(name), Some(path)) => drop(variables.insert(name.to_owned(), file.load(path)?.to_json())),
+            (None, Some(path)) => variables.extend(object(file.load(path)?.to_json())),
+            (_, None) => file.name(path, &format!("the project has no file {}", path.text().unwrap_or_default())),
+        }
+    }
+    let folder = options.text_at("include_dir").filter(|folder| !folder.is_empty()).unwrap_or(docs_dir(yaml));
+    Ok(Some(Macros {
+        folder: folder.into(),
+        variables,
+        by_default: options.flag_at("render_by_default") != Some(false),
+    }))
+}
