@@ -1,11 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # Starting, finding and ending one cluster's daemons, and finding ports for them.
 
-fail() {
-    echo "error: $*" >&2
-    exit 1
-}
-
 # eventually COMMAND...: tries the command until it succeeds, for up to a minute.
 eventually() {
     local deadline=$((SECONDS + 60))

@@ -13,7 +13,8 @@ configure_environment_modules() {
     chmod +x "$home/libexec/modulecmd.tcl"
     cat >"$home/init/bash" <<END
 unset -f module ml
-unset BASH_ENV MODULESHOME "\${!LMOD_@}"
+unset MODULESHOME "\${!LMOD_@}"
+[[ -z \${BASH_ENV:-} ]] || BASH_ENV='$home/init/bash'
 eval "\$('$tclsh' '$home/libexec/modulecmd.tcl' bash autoinit)"
 END
 }
@@ -66,8 +67,7 @@ configure_modules() {
     local runtime=()
     configure_environment_modules
     compiler_module system "The operating system's GNU compilers" /usr/bin/gcc /usr/bin/gfortran
-    [[ ! -x $root/usr/bin/gcc-12 ]] ||
-        runtime=("prepend-path LD_LIBRARY_PATH $root/gcc-runtime" "append-path PATH $root/nvptx-tools")
+    [[ ! -d $root/gcc-runtime ]] || runtime=("prepend-path LD_LIBRARY_PATH $root/gcc-runtime")
     compiler_module 12 "GNU compilers, version 12" "$(locate usr/bin/gcc-12)" "$(locate usr/bin/gfortran-12)" \
         "${runtime[@]}"
     modulefile "openmpi/$(mpirun --version | sed -n '1s/.* \([0-9]*\.[0-9]*\).*/\1/p')" "Open MPI" \

@@ -50,7 +50,7 @@ ListenAddress 127.0.0.1:$(ssh_port "$host")
 HostKey $dir/ssh/$host-key
 PidFile none
 AuthenticationMethods publickey
-PermitOpen 127.0.0.1:$(ssh_port node1) 127.0.0.1:$(ssh_port node2)
+PermitOpen localhost:$(ssh_port node1) 127.0.0.1:$(ssh_port node1) 127.0.0.1:$(ssh_port node2)
 StrictModes no
 UsePAM no
 PrintMotd no
