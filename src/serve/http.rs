@@ -17,6 +17,7 @@ use tokio_stream::wrappers::WatchStream;
 use super::host::Hosts;
 use super::live::LiveSite;
 use crate::diagnostic::Diagnostic;
+use crate::render::escaped;
 use crate::site::Answer;
 
 /// No file of a site has a name that starts with a dot.
@@ -85,7 +86,5 @@ fn media_type(path: &str) -> String {
 
 /// It owes nothing to the theme, which may be what is broken.
 fn error_page(error: &Diagnostic) -> String {
-    let mut text = String::new();
-    crate::render::escape(&error.to_string(), &mut text);
-    include_str!("error.html").replace("{error}", &text)
+    include_str!("error.html").replace("{error}", &escaped(&error.to_string()))
 }

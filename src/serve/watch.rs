@@ -9,6 +9,7 @@ use std::time::Duration;
 use notify::{Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::live::LiveSite;
+use crate::config::{BUILT_FILES, is_hidden};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::site::Change;
 
@@ -17,8 +18,6 @@ const QUIET: Duration = Duration::from_millis(8);
 /// A stream of changes that never pauses is still acted on after this many.
 const MOST_EVENTS_AT_ONCE: usize = 2000;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-/// Watched with all that is below them.
-const TREES: [&str; 2] = ["themes", ".runbook"];
 
 type Events = notify::Result<Event>;
 
@@ -83,8 +82,8 @@ impl Watch {
 
     /// Watches the folders that the site is now made from. Returns whether any is new.
     fn follow(&mut self, site: &LiveSite) -> bool {
-        let trees = TREES.map(|name| site.root.join(name));
         let sources = site.source_folders().unwrap_or_else(|| self.watched.iter().cloned().collect());
+        let trees = trees(&site.root, &sources);
         let wanted = sources.into_iter().chain(trees.clone()).chain([site.root.clone()]);
         let wanted: BTreeSet<PathBuf> = wanted.filter(|folder| folder.is_dir()).collect();
         for gone in self.watched.difference(&wanted) {
@@ -106,6 +105,19 @@ impl Watch {
         self.watched = wanted;
         any_is_new
     }
+}
+
+/// The folders to watch with all that is below them.
+fn trees(root: &Path, sources: &[PathBuf]) -> Vec<PathBuf> {
+    let mut trees = vec![root.join("themes"), root.join(".runbook")];
+    // MkDocs pages may include any file of the project.
+    if root.join("mkdocs.yml").exists() || root.join("mkdocs.yaml").exists() {
+        let is_made = |folder: &Path| [BUILT_FILES, "sitemap.xml", "pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|sign| folder.join(sign).exists());
+        let entries = std::fs::read_dir(root).into_iter().flatten().flatten();
+        let folders = entries.filter(|entry| !is_hidden(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
+        trees.extend(folders.filter(|folder| !is_made(folder) && !sources.contains(folder)));
+    }
+    trees
 }
 
 fn is_rename(event: &Event) -> bool {

@@ -1,13 +1,16 @@
 //! Makes the whole site. Each page is written as soon as it is rendered; only its anchors and links are kept.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::links::AnchorLink;
 use super::output::Output;
+use super::page::Rendered;
 use super::search::Index;
 use super::text::PageText;
+use super::theme::DIAGRAM_ASSETS;
 use super::{Site, listings, url};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 
@@ -31,7 +34,9 @@ impl Site {
     pub fn build(&self, folder: &Path) -> Result<Built> {
         self.refuse_among_sources(folder)?;
         let (output, index) = (Output::open(folder)?, Index::default());
+        let has_diagrams = AtomicBool::new(false);
         let findings = self.each_page(|number, rendered, text| {
+            has_diagrams.fetch_or(rendered.has_diagrams, Ordering::Relaxed);
             output.write(&url::file(&self.catalog.pages[number].route), &self.page_html(number, rendered)?)?;
             self.add_to_index(&index, number, rendered, text);
             let search_text = self.search_text(number, text);
@@ -47,6 +52,9 @@ impl Site {
             files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
             index.finish(|path, content| output.write(path, &content))?;
             self.write_generated(&output)?;
+            let is_used =
+                |(path, _): &(&str, _)| has_diagrams.load(Ordering::Relaxed) || !path.starts_with(DIAGRAM_ASSETS);
+            self.theme.assets().filter(is_used).try_for_each(|(path, content)| output.write(path, content))?;
             output.commit()?;
         }
         Ok(Built { pages: self.catalog.pages.len(), findings })
@@ -55,7 +63,7 @@ impl Site {
     /// Renders every page, hands it to `take`, and then checks the links between them all.
     pub(super) fn each_page(
         &self,
-        take: impl Fn(usize, &super::page::Rendered, &PageText) -> Result<()> + Sync,
+        take: impl Fn(usize, &Rendered, &PageText) -> Result<()> + Sync,
     ) -> Result<Vec<Diagnostic>> {
         let render = |number| match self.render(number) {
             Ok(rendered) => {
@@ -90,8 +98,7 @@ impl Site {
         let base = url::base_path(self.config.settings.base_url.as_deref().unwrap_or_default());
         output.write("404.html", &self.not_found_html(&base)?)?;
         output.write("sitemap.xml", self.sitemap().as_bytes())?;
-        output.write("llms.txt", self.llms_txt().as_bytes())?;
-        self.theme.assets().try_for_each(|(path, content)| output.write(path, content))
+        output.write("llms.txt", self.llms_txt().as_bytes())
     }
 
     fn refuse_among_sources(&self, folder: &Path) -> Result<()> {

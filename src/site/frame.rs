@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use tera::{Context, Value};
 
 use super::catalog::{Catalog, Target, title_of_name};
-use super::markup::escaped;
 use super::page::Rendered;
 use super::sidebar::Sidebar;
 use super::{Site, setting_warning, url};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::render::escaped;
 
 const DEEPEST_LISTED_HEADING: u8 = 4;
 
@@ -146,6 +146,7 @@ impl Site {
                 ("title", setting.title.into()),
                 ("description", description.into()),
                 ("content", Value::safe_string(&rendered.html)),
+                ("has_diagrams", rendered.has_diagrams.into()),
                 ("url", setting.url.into()),
                 ("canonical_url", self.absolute_url(setting.url).filter(|_| base.is_none()).into()),
                 ("edit_url", page.and_then(|page| self.edit_url(&page.path)).into()),

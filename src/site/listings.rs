@@ -1,8 +1,8 @@
 //! The files of a site that are read by programs: the sitemap, `llms.txt` and redirects.
 
-use super::markup::escaped;
 use super::navigation::TOP;
 use super::{Site, url};
+use crate::render::escaped;
 
 impl Site {
     /// Without `base_url` the URLs start at `/`, which suits link checkers though not search engines.

@@ -10,7 +10,6 @@ mod evidence;
 mod frame;
 mod links;
 mod listings;
-mod markup;
 mod navigation;
 mod output;
 mod page;

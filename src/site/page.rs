@@ -14,6 +14,7 @@ use crate::render::{self, Heading, Hooks, LinkKind};
 pub struct Rendered {
     pub html: String,
     pub headings: Vec<Heading>,
+    pub has_diagrams: bool,
     pub front_matter: serde_json::Map<String, serde_json::Value>,
     /// Those that this page's steps add to the site's.
     pub placeholders: Vec<String>,
@@ -58,11 +59,10 @@ impl Site {
         let view = (!guide.steps.is_empty()).then(|| GuideView::new(self, page, &guide, &records, &blocks));
 
         let mut hooks = PageHooks { links: Links::new(self, number, &source), guide: view.as_ref() };
-        let render::Article { mut html, headings, warnings: of_article, .. } = render::article(&document, &mut hooks);
+        let render::Article { mut html, headings, has_diagrams, warnings: of_article } =
+            render::article(&document, &mut hooks);
         if !html.contains("<h1") {
-            let mut heading = "<h1>".to_owned();
-            render::escape(&page.facts.title, &mut heading);
-            html.insert_str(0, &(heading + "</h1>\n"));
+            html.insert_str(0, &format!("<h1>{}</h1>\n", render::escaped(&page.facts.title)));
         }
         if let Some(view) = &view {
             let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
@@ -76,6 +76,7 @@ impl Site {
         Ok(Rendered {
             html,
             headings,
+            has_diagrams,
             front_matter: document.front_matter.clone(),
             placeholders: view.as_ref().map(GuideView::placeholders).unwrap_or_default(),
             attachments: view.as_ref().map(GuideView::attachments).unwrap_or_default(),

@@ -13,6 +13,8 @@ use crate::diagnostic::{Diagnostic, Place, Result};
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes/default");
 
 pub const FOLDER: &str = "themes";
+/// These assets are large, so a site has them only if one of its pages has a diagram.
+pub const DIAGRAM_ASSETS: &str = "assets/mermaid/";
 const ASSETS: &str = "assets/";
 
 struct ThemeFile {
@@ -40,7 +42,7 @@ impl Theme {
                 .help(format!("create {folder}/, or remove `theme` from runbook.toml")));
         }
         let mut digest = blake3::Hasher::new();
-        for file in files.values() {
+        for (_, file) in files.iter().filter(|(name, _)| !name.starts_with(DIAGRAM_ASSETS)) {
             digest.update(&file.content);
         }
         let mut theme = Self { tera: Tera::new(), files, version: digest.finalize().to_hex()[..8].to_owned() };

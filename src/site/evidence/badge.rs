@@ -4,8 +4,8 @@
 
 use super::GuideView;
 use super::claim::Claim;
+use crate::render::escaped;
 use crate::site::catalog::Page;
-use crate::site::markup::escaped;
 
 pub const FOLDER: &str = "badges/";
 

@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use super::Panel;
 use super::claim::Claim;
+use super::markup::age;
 use crate::guide::Step;
 use crate::record::{Evidence, JobRecord, Record, State, StepRecord, Verdict, changes};
-use crate::site::markup::{age, escaped};
+use crate::render::escaped;
 
 pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
     let (Some(record), Some(run)) = (panel.standing.record, panel.record) else {

@@ -6,6 +6,7 @@ mod badge;
 mod claim;
 mod details;
 mod downloads;
+mod markup;
 mod status;
 mod step;
 mod summary;
@@ -13,12 +14,13 @@ mod summary;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use super::Site;
 use super::catalog::Page;
-use super::{Site, markup};
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Guide, Step, syntax};
 use crate::markdown::{Block, Listing};
 use crate::record::{GuideStanding, Record, Standing, State, Store, Verdict};
+use crate::render::escaped;
 pub use downloads::owners;
 
 /// A guide as it stands on one cluster.
@@ -147,7 +149,7 @@ impl<'a> ClusterView<'a> {
     }
 
     fn selector(&self, place: usize) -> String {
-        format!(" data-cluster=\"{}\"{}", markup::escaped(&self.record.cluster), if place > 0 { " hidden" } else { "" })
+        format!(" data-cluster=\"{}\"{}", escaped(&self.record.cluster), if place > 0 { " hidden" } else { "" })
     }
 }
 

@@ -6,13 +6,14 @@ use std::fmt::Write;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use super::claim::Claim;
+use super::markup::age;
 use super::{ClusterView, GuideView, badge};
 use crate::guide::{Guide, Metric};
 use crate::markdown::Source;
 use crate::record::{HistoryLine, Store};
 use crate::render::chart::{Point, chart};
+use crate::render::escaped;
 use crate::site::catalog::Page;
-use crate::site::markup::{age, escaped};
 use crate::site::page::Rendered;
 use crate::site::{Site, url};
 
@@ -42,7 +43,7 @@ impl Site {
         let mut html =
             "<h1>Status</h1>\n<p>Each guide's commands are run on the cluster, as a reader would type them. \
                         The bars are the recent runs, oldest first.</p>\n\
-                        <table class=\"status\"><thead><tr><th>Guide</th>"
+                        <table class=\"status-table\"><thead><tr><th>Guide</th>"
                 .to_owned();
         html.extend(clusters.iter().map(|cluster| format!("<th>{}</th>", escaped(cluster))));
         html += "</tr></thead><tbody>\n";

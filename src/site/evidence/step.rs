@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use super::claim::Claim;
+use super::markup::download_link;
 use super::{GuideView, Panel, details};
 use crate::guide::{Action, Command, Prompt, Step};
 use crate::markdown::Listing;
 use crate::record::{Evidence, Verdict};
-use crate::render::escape;
 use crate::render::highlight::highlight;
-use crate::site::markup::{download_link, escaped};
+use crate::render::{escape, escaped, pre};
 use crate::site::url;
 
 impl<'a> Panel<'a> {
@@ -27,7 +27,7 @@ impl GuideView<'_> {
     pub(super) fn write_step(&self, number: usize, listing: &Listing, out: &mut String) {
         let (step, panels) = (&self.guide.steps[number], self.panels(number));
         let (id, state) = (escaped(&self.step_id(number)), panels[0].standing.state.name());
-        let _ = write!(out, "<div class=\"step\" id=\"{id}\" data-verdict=\"{state}\">");
+        let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
         if step.options.folded {
             let has_failed =
                 |panel: &Panel| panel.standing.record.is_some_and(|record| record.verdict == Verdict::Fail);
@@ -42,11 +42,7 @@ impl GuideView<'_> {
         self.write_caption(number, listing, out);
         match &step.action {
             Action::Transcript(commands) => write_transcript(step, commands, &panels, out),
-            _ => {
-                out.push_str("<pre><code>");
-                highlight(&step.fence.language, &step.fence.text(), out);
-                out.push_str("</code></pre>");
-            }
+            _ => pre(listing, out),
         }
         out.push_str("</div>");
         if !interleaves(step) && !self.has_detached_output(step) {

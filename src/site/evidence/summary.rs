@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::claim::Claim;
+use super::markup::{age, download_link};
 use super::{ClusterView, GuideView, details, downloads};
 use crate::record::{Extent, GuideVerdict, State, Verdict};
-use crate::site::markup::{age, download_link, escaped};
+use crate::render::escaped;
 use crate::site::url;
 
 impl GuideView<'_> {

@@ -35,6 +35,14 @@ const runbook = {
   },
 
   /**
+   * A pattern that matches just `text`.
+   * @param {string} text
+   */
+  literal(text) {
+    return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  },
+
+  /**
    * @param {string} selector
    * @param {ParentNode} within
    * @returns {HTMLElement[]}

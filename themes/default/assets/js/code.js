@@ -11,8 +11,7 @@
 
   /** @param {string} name */
   function wholeName(name) {
-    const literal = name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-    return (/^\w/.test(name) ? "\\b" : "") + literal + (/\w$/.test(name) ? "\\b" : "");
+    return (/^\w/.test(name) ? "\\b" : "") + runbook.literal(name) + (/\w$/.test(name) ? "\\b" : "");
   }
 
   /**
@@ -56,7 +55,13 @@
     if (used.size === 0) return;
     const fields = [...used].map((name) => {
       const value = values.get(name) ?? "";
-      const input = element("input", { name, value, placeholder: "your value", spellcheck: false, autocapitalize: "off" });
+      const input = element("input", {
+        name,
+        value,
+        placeholder: "your value",
+        spellcheck: false,
+        autocapitalize: "off",
+      });
       input.addEventListener("input", () => {
         if (input.value.trim()) values.set(name, input.value.trim());
         else values.delete(name);
@@ -100,7 +105,11 @@
   /** @param {HTMLElement} code */
   function addCopyButton(code) {
     const label = element("span", { role: "status" });
-    const button = element("button", { type: "button", className: "copy", title: "Copy", ariaLabel: "Copy" }, label);
+    const button = element(
+      "button",
+      { type: "button", className: "copy-button", title: "Copy", ariaLabel: "Copy" },
+      label,
+    );
     button.addEventListener("click", async () => {
       label.textContent = await toClipboard(typedText(code)).then(
         () => "Copied",
@@ -128,5 +137,5 @@
   all("article code").forEach(markPlaceholders);
   offerPlaceholders();
   all("article .highlight:not(.no-copy) > pre > code").forEach(addCopyButton);
-  for (const link of all("a.download")) link.addEventListener("click", downloadFilled);
+  for (const link of all("a.download-link")) link.addEventListener("click", downloadFilled);
 })();

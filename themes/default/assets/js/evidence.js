@@ -4,7 +4,13 @@
 (() => {
   const { all } = runbook;
   /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
-  const UNITS = [["year", 31_557_600], ["month", 2_629_800], ["day", 86_400], ["hour", 3600], ["minute", 60]];
+  const UNITS = [
+    ["year", 31_557_600],
+    ["month", 2_629_800],
+    ["day", 86_400],
+    ["hour", 3600],
+    ["minute", 60],
+  ];
   const relative = new Intl.RelativeTimeFormat("en");
 
   function showAges() {

@@ -24,8 +24,8 @@
   }
 
   function runDrawer() {
-    const [sidebar] = runbook.all(".sidebar");
-    const [button] = runbook.all("button.menu");
+    const [sidebar] = runbook.all(".site-nav");
+    const [button] = runbook.all("button.menu-button");
     if (!sidebar || !button) return;
     const open = (/** @type {boolean} */ isOpen) => {
       html.classList.toggle("drawer-open", isOpen);
@@ -44,11 +44,13 @@
   }
 
   function followReading() {
-    const entries = runbook.all(".contents a").map((link) => {
+    const entries = runbook.all(".page-contents a").map((link) => {
       return { link, heading: document.getElementById(link.getAttribute("href")?.slice(1) ?? "") };
     });
     const mark = () => {
-      const passed = entries.filter(({ heading }) => heading?.offsetParent && heading.getBoundingClientRect().top < 120);
+      const passed = entries.filter(
+        ({ heading }) => heading?.offsetParent && heading.getBoundingClientRect().top < 120,
+      );
       for (const entry of entries) entry.link.classList.toggle("reading", entry === passed.at(-1));
     };
     document.addEventListener("scroll", mark, { passive: true });
@@ -122,7 +124,9 @@
     for (const fold of runbook.all("article details:not(.evidence)")) fold.setAttribute("open", "");
   });
   // Scripts written for Material for MkDocs start from this.
-  Object.assign(window, {
-    document$: { subscribe: (/** @type {(page: Document) => void} */ run) => addEventListener("load", () => run(document)) },
-  });
+  const subscribe = (/** @type {(page: Document) => void} */ run) => {
+    const warn = (/** @type {unknown} */ error) => console.warn("A script of the site's own failed:", error);
+    addEventListener("load", () => Promise.resolve(document).then(run).catch(warn));
+  };
+  Object.assign(window, { document$: { subscribe } });
 })();

@@ -68,8 +68,13 @@ const searchIndex = (() => {
    * @param {string} term
    */
   function shardsFor({ shards }, term) {
-    const first = Math.max(0, shards.findLastIndex(([start]) => start <= term));
-    return [first, first + 1].filter((at) => shards[at] && (at === first || (term.length > 2 && shards[at][0].startsWith(term))));
+    const first = Math.max(
+      0,
+      shards.findLastIndex(([start]) => start <= term),
+    );
+    return [first, first + 1].filter(
+      (at) => shards[at] && (at === first || (term.length > 2 && shards[at][0].startsWith(term))),
+    );
   }
 
   /**
@@ -105,12 +110,15 @@ const searchIndex = (() => {
     /** @type {Set<number>} */
     const wanted = new Set();
     // Long terms tell pages apart best, so they get the budget first.
-    const terms = [...compounds, ...words].sort((a, b) => b.length - a.length).filter((term) => {
-      const shards = new Set([...wanted, ...shardsFor(list, term)]);
-      const fits = wanted.size === 0 || [...shards].reduce((sum, at) => sum + list.shards[at][1], 0) <= SHARD_BUDGET_BYTES;
-      if (fits) shards.forEach((at) => wanted.add(at));
-      return fits;
-    });
+    const terms = [...compounds, ...words]
+      .sort((a, b) => b.length - a.length)
+      .filter((term) => {
+        const shards = new Set([...wanted, ...shardsFor(list, term)]);
+        const fits =
+          wanted.size === 0 || [...shards].reduce((sum, at) => sum + list.shards[at][1], 0) <= SHARD_BUDGET_BYTES;
+        if (fits) shards.forEach((at) => wanted.add(at));
+        return fits;
+      });
     const loaded = await Promise.all([...wanted].map((at) => load(`terms/${at}.js`, list.version)));
     const entries = /** @type {Shard[]} */ (loaded).flat();
 

@@ -3,7 +3,7 @@
 
 (() => {
   const { element } = runbook;
-  const dialog = /** @type {HTMLDialogElement | null} */ (document.querySelector("dialog.search"));
+  const dialog = /** @type {HTMLDialogElement | null} */ (document.querySelector("dialog.search-dialog"));
   const input = dialog?.querySelector("input");
   const list = dialog?.querySelector("[role=listbox]");
   const status = dialog?.querySelector("[role=status]");
@@ -20,14 +20,14 @@
   const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 
   /**
-   * Matches the query as typed, or else any of its terms where a word starts.
+   * Matches the query as typed, and with `terms` any of its terms too, where a word starts.
    * @param {string} query
+   * @param {boolean} terms
    */
-  function finder(query) {
+  function finder(query, terms) {
     const { words, compounds } = searchIndex.parse(query);
-    const literal = (/** @type {string} */ text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-    const terms = [...compounds, ...words].sort((a, b) => b.length - a.length).map(literal);
-    return new RegExp(`(?<![a-z0-9])(?:${[literal(query), ...terms].join("|")})`, "gi");
+    const parts = terms ? [...compounds, ...words].sort((a, b) => b.length - a.length) : [];
+    return new RegExp(`(?<![a-z0-9])(${[query, ...parts].map(runbook.literal).join("|")})`, "gi");
   }
 
   /**
@@ -36,11 +36,11 @@
    * @param {string} query
    */
   function bestPassage(sections, query) {
-    const pattern = finder(query);
+    const pattern = finder(query, true);
     const passages = sections.map(([id, heading, raw]) => {
       const text = squeeze(raw);
       const inText = [...text.matchAll(pattern)].sort((a, b) => b[0].length - a[0].length);
-      const inHeading = heading.match(pattern) ?? [];
+      const inHeading = [...(heading.match(pattern) ?? [])];
       const found = new Set([...inText.map(([match]) => match), ...inHeading].map((match) => match.toLowerCase()));
       const isExact = found.has(query.toLowerCase());
       const score = (isExact ? 3 * query.length : [...found].join("").length) + 2 * inHeading.join("").length;
@@ -50,12 +50,17 @@
   }
 
   /**
+   * Whole words from a little before `at`.
    * @param {string} text
-   * @param {string} query
+   * @param {number} at
    */
-  function marked(text, query) {
-    const parts = text.split(new RegExp(`(${finder(query).source})`, "i"));
-    return parts.map((part, at) => (at % 2 ? element("mark", {}, part) : part));
+  function excerpt(text, at) {
+    const before = text.slice(Math.max(0, at - 50), at);
+    const after = text.slice(at, at + EXCERPT_LENGTH - before.length);
+    return (
+      (before.length < at ? `… ${before.replace(/^\S*\s/, "")}` : before) +
+      (at + after.length < text.length ? `${after.replace(/\s\S*$/, "")} …` : after)
+    );
   }
 
   /**
@@ -65,16 +70,16 @@
   async function result({ page, score }, query) {
     const [url, title, trail, sections] = await searchIndex.text(page);
     const { id = "", heading = "", text = "", at = 0, isExact = false } = bestPassage(sections, query) ?? {};
-    const start = at > 60 ? text.lastIndexOf(" ", at - 40) + 1 : 0;
-    const from = at - start > 80 ? at : start;
-    const excerpt = (from ? "… " : "") + text.slice(from, from + EXCERPT_LENGTH) + (text[from + EXCERPT_LENGTH] ? " …" : "");
+    const marked = (/** @type {string} */ text) =>
+      text.split(finder(query, !isExact)).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
     const isSection = id && heading !== title && heading !== sections[0][1];
+    const href = runbook.root + url + (isSection ? `#${id}` : "");
     const link = element(
       "a",
-      { href: runbook.root + url + (isSection ? `#${id}` : ""), id: `search-result-${page}`, role: "option", tabIndex: -1 },
+      { href, id: `search-result-${page}`, role: "option", tabIndex: -1 },
       element("small", {}, [...trail, ...(isSection ? [title] : [])].join(" › ")),
-      element("strong", {}, ...marked(isSection ? heading : title, query)),
-      element("span", {}, ...marked(excerpt, query)),
+      element("strong", {}, ...marked(isSection ? heading : title)),
+      element("span", {}, ...marked(excerpt(text, at))),
     );
     return { link, score: score * (isExact ? 2 : 1), bytes: sections.flat().join("").length };
   }
@@ -84,7 +89,12 @@
     mine.isLoading = true;
     const results = [];
     let bytes = 0;
-    while (mine.waiting.length > 0 && results.length < RESULTS_AT_ONCE && bytes < TEXT_BUDGET_BYTES && mine === search) {
+    while (
+      mine.waiting.length > 0 &&
+      results.length < RESULTS_AT_ONCE &&
+      bytes < TEXT_BUDGET_BYTES &&
+      mine === search
+    ) {
       const some = await Promise.all(mine.waiting.splice(0, 4).map((match) => result(match, mine.query)));
       results.push(...some);
       bytes += some.reduce((sum, one) => sum + one.bytes, 0);
@@ -103,7 +113,11 @@
   };
 
   const run = async () => {
-    const mine = (search = { query: squeeze(input.value).slice(0, 500), waiting: /** @type {Match[]} */ ([]), isLoading: false });
+    const mine = (search = {
+      query: squeeze(input.value).slice(0, 500),
+      waiting: /** @type {Match[]} */ ([]),
+      isLoading: false,
+    });
     try {
       mine.waiting = mine.query ? await searchIndex.rank(mine.query) : [];
       const count = mine.waiting.length;
@@ -147,7 +161,8 @@
   });
   document.querySelector(".search-open")?.addEventListener("click", open);
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.matches("input:not([type=radio]), textarea, select");
+    const isTyping =
+      event.target instanceof Element && event.target.matches("input:not([type=radio]), textarea, select");
     if (event.ctrlKey || event.metaKey ? event.key === "k" : event.key === "/" && !isTyping) {
       event.preventDefault();
       open();

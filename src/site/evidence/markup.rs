@@ -1,12 +1,8 @@
-//! Small pieces of HTML that several kinds of page share.
+//! Small pieces of HTML that steps, summaries and the status page share.
 
 use jiff::Timestamp;
 
-pub fn escaped(text: &str) -> String {
-    let mut html = String::with_capacity(text.len());
-    crate::render::escape(text, &mut html);
-    html
-}
+use crate::render::escaped;
 
 /// A date, which the browser turns into an age. An age written here would be wrong tomorrow.
 pub fn age(time: Timestamp) -> String {
@@ -14,5 +10,5 @@ pub fn age(time: Timestamp) -> String {
 }
 
 pub fn download_link(url: &str, name: &str, text: &str) -> String {
-    format!("<a class=\"download\" href=\"{url}\" download=\"{}\" data-search-exclude>{text}</a>", escaped(name))
+    format!("<a class=\"download-link\" href=\"{url}\" download=\"{}\" data-search-exclude>{text}</a>", escaped(name))
 }
