@@ -1,5 +1,7 @@
 //! HTML attributes, and the `{ #id .class key="value" }` lists that set them.
 
+use super::limits::MOST_ATTRIBUTES;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attributes(Vec<(String, String)>);
 
@@ -8,7 +10,7 @@ impl Attributes {
     pub fn parse(list: &str) -> Self {
         let mut attributes = Self::default();
         let mut rest = list.strip_prefix(':').unwrap_or(list).trim_start();
-        while !rest.is_empty() {
+        while !rest.is_empty() && attributes.0.len() < MOST_ATTRIBUTES {
             let (word, after) = rest.split_at(rest.find([' ', '\t', '=']).unwrap_or(rest.len()));
             rest = after;
             if let Some(value) = after.strip_prefix('=') {

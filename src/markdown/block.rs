@@ -52,3 +52,9 @@ impl Fence {
         self.lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect()
     }
 }
+
+/// What follows `runbook:` in the text of a comment, if it is a directive.
+pub fn addressed(comment: &str) -> Option<&str> {
+    let (name, rest) = comment.split_once(':')?;
+    name.trim_start_matches('-').trim().eq_ignore_ascii_case("runbook").then(|| rest.strip_suffix('-').unwrap_or(rest))
+}

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::limits::MOST_ATTRIBUTES;
 use super::node::Node;
 
 /// Elements whose content is shown or run as it stands, so that a comment in it is none.
@@ -129,7 +130,7 @@ pub fn markup(html: &str) -> Option<(Token<'_>, usize)> {
         return None;
     }
     let mut attributes = Vec::new();
-    loop {
+    for _ in 0..MOST_ATTRIBUTES {
         rest = rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '/');
         let start = html.len() - rest.len();
         if rest.starts_with('>') {
@@ -140,6 +141,7 @@ pub fn markup(html: &str) -> Option<(Token<'_>, usize)> {
         rest = after;
         attributes.push(Attribute { name, value, span: start..html.len() - rest.len() });
     }
+    None
 }
 
 /// The name and value that `text` starts with, and what follows them.

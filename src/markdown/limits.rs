@@ -5,11 +5,15 @@ use crate::diagnostic::Diagnostic;
 
 /// Quotes, lists, boxes and emphasis inside each other.
 pub const NESTING: usize = 100;
+/// Those that are read of one element.
+pub const MOST_ATTRIBUTES: usize = 100;
 /// Includes inside each other.
 pub const INCLUDE_DEPTH: usize = 16;
 /// All the includes of one page.
 pub const INCLUDES: usize = 10_000;
 pub const INCLUDED_MIB: usize = 16;
+/// Of one kind on one page. Finding the place of each takes a pass over the page.
+pub const MOST_WARNINGS: usize = 100;
 
 pub fn too_deep(source: &Source, offset: usize) -> Diagnostic {
     Diagnostic::error(format!("this is nested deeper than the nesting limit of {NESTING} levels"))

@@ -80,7 +80,8 @@ impl Marker {
                 nodes.extend(kinds.map(|kind| Node::Open(Element::new(kind, 0))));
             }
         }
-        inline(&self.title, nodes);
+        // A title has no place of its own in the page, which a comment would need.
+        inline(&self.title.replace("<!--", "&lt;!--"), nodes);
         nodes.push(Node::Close);
     }
 }

@@ -13,6 +13,10 @@ mod listing;
 mod marker;
 mod math;
 pub mod node;
+#[cfg(test)]
+mod outline_tests;
+#[cfg(test)]
+mod property_tests;
 mod python;
 mod slug;
 mod source;
@@ -20,7 +24,7 @@ mod text;
 pub mod yaml;
 
 pub use attributes::Attributes;
-pub use block::{Block, Fence, FenceLine};
+pub use block::{Block, Fence, FenceLine, addressed};
 pub use dialect::Dialect;
 pub use document::{Document, Summary};
 pub use front_matter::FrontMatter;

@@ -1,13 +1,18 @@
 //! Writes TeX as MathML, which browsers draw with no script or download.
 
+use std::thread;
+
 use pulldown_latex::config::DisplayMode;
 use pulldown_latex::{Parser, ParserError, RenderConfig, Storage};
 
 use super::escape::escape;
 
-/// The TeX parser recurses, and a formula this long is far beyond any real one.
-const MOST_GROUPS: usize = 200;
-const LONGEST_FORMULA: usize = 20_000;
+/// Commands, groups and scripts. The TeX parser may recurse on each, and real formulas have some tens.
+const MOST_PARTS: usize = 300;
+/// Enough for that many levels. The parser's frames are large.
+const STACK_MIB: usize = 64;
+/// A macro could recurse past any limit, and would not reach the next formula.
+const DEFINITIONS: [&str; 6] = ["def", "let", "futurelet", "newcommand", "renewcommand", "providecommand"];
 
 /// On failure the TeX is shown as it was typed, and the reason is returned.
 pub fn write(tex: &str, display: bool, out: &mut String) -> Result<(), String> {
@@ -23,15 +28,48 @@ pub fn write(tex: &str, display: bool, out: &mut String) -> Result<(), String> {
     mathml.map(drop)
 }
 
-fn mathml(tex: &str, display: bool) -> Result<String, String> {
-    let depths = tex.bytes().scan(0_usize, |depth, byte| {
-        *depth = (*depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));
-        Some(*depth)
-    });
-    if tex.len() > LONGEST_FORMULA || depths.max() > Some(MOST_GROUPS) {
-        return Err(format!("it passes the limit of {LONGEST_FORMULA} bytes or {MOST_GROUPS} levels"));
+/// The parser knows LaTeX's `\frac{a}{b}`, but not plain TeX's `{a \over b}`.
+fn without_over(tex: &str) -> String {
+    let mut plain = String::new();
+    // Where each open group starts, and whether it has become a fraction.
+    let mut groups = vec![(0, false)];
+    let mut rest = tex;
+    while let Some(character) = rest.chars().next() {
+        let after_over = rest.strip_prefix("\\over").filter(|after| !after.starts_with(char::is_alphabetic));
+        if let (Some(after), Some((start, is_fraction @ false))) = (after_over, groups.last_mut()) {
+            plain.insert_str(*start, "\\frac{");
+            plain.push_str("}{");
+            (rest, *is_fraction) = (after, true);
+            continue;
+        }
+        let length = rest.chars().take(if character == '\\' { 2 } else { 1 }).map(char::len_utf8).sum();
+        plain.push_str(&rest[..length]);
+        rest = &rest[length..];
+        match character {
+            '{' => groups.push((plain.len(), false)),
+            '}' if groups.pop().is_some_and(|(_, is_fraction)| is_fraction) => plain.push('}'),
+            _ => {}
+        }
     }
-    let storage = Storage::new();
+    plain + if groups.first() == Some(&(0, true)) { "}" } else { "" }
+}
+
+fn mathml(tex: &str, display: bool) -> Result<String, String> {
+    if tex.matches(['\\', '{', '^', '_']).count() > MOST_PARTS {
+        return Err(format!("it passes the limit of {MOST_PARTS} commands, groups and scripts"));
+    }
+    let mut commands = tex.split('\\').skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next());
+    if let Some(command) = commands.find(|command| DEFINITIONS.contains(command)) {
+        return Err(format!("macros cannot be defined with \\{command}"));
+    }
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_MIB << 20).spawn_scoped(scope, || convert(tex, display));
+        worker.map_err(|error| error.to_string())?.join().map_err(|_| "the TeX parser failed on it".to_owned())?
+    })
+}
+
+fn convert(tex: &str, display: bool) -> Result<String, String> {
+    let (tex, storage) = (&without_over(tex), Storage::new());
     let first_line = |error: ParserError| error.to_string().lines().next().unwrap_or_default().to_owned();
     let events = Parser::new(tex, &storage).collect::<Result<Vec<_>, _>>().map_err(first_line)?;
     let display_mode = if display { DisplayMode::Block } else { DisplayMode::Inline };

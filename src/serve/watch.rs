@@ -112,9 +112,12 @@ fn trees(root: &Path, sources: &[PathBuf]) -> Vec<PathBuf> {
     let mut trees = vec![root.join("themes"), root.join(".runbook")];
     // MkDocs pages may include any file of the project.
     if root.join("mkdocs.yml").exists() || root.join("mkdocs.yaml").exists() {
-        let is_made = |folder: &Path| [BUILT_FILES, "sitemap.xml", "pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|sign| folder.join(sign).exists());
+        let is_made = |folder: &Path| {
+            [BUILT_FILES, "sitemap.xml", "pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|sign| folder.join(sign).exists())
+        };
         let entries = std::fs::read_dir(root).into_iter().flatten().flatten();
-        let folders = entries.filter(|entry| !is_hidden(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
+        let folders =
+            entries.filter(|entry| !is_hidden(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
         trees.extend(folders.filter(|folder| !is_made(folder) && !sources.contains(folder)));
     }
     trees

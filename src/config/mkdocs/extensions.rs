@@ -100,6 +100,7 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
         "pymdownx.inlinehilite" => extensions.inline_highlight = true,
         "pymdownx.keys" => extensions.text.keys = true,
         "pymdownx.magiclink" => extensions.text.bare_urls = true,
+        "pymdownx.smartsymbols" => extensions.text.ordinals = options.flag_at("ordinal_numbers") != Some(false),
         "pymdownx.snippets" => extensions.snippets = Some(snippets(options)),
         "pymdownx.superfences" => {
             let fences =

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::blocks::{Flow, Parser};
+use super::blocks::{Flow, Parser, is_break};
 use super::extensions::Extensions;
 use super::line::{self, Line, TAB};
 use super::lists::indented_blocks;
@@ -101,12 +101,7 @@ impl<'t> Parser<'t> {
             Some(Definition::Footnote { label }) => {
                 let is_next_note =
                     |line: &Line| matches!(parse(line, self.extensions), Some(Definition::Footnote { .. }));
-                let own = line::run(lines, |line| !line.is_blank() && !is_next_note(line)).len();
-                let more = lines
-                    .get(own)
-                    .filter(|line| line.is_blank())
-                    .map_or(&[][..], |_| indented_blocks(&lines[own..], TAB));
-                let used = own + more.iter().take_while(|line| !is_next_note(line)).count();
+                let used = indented_blocks(lines, TAB, |line| is_break(line) || is_next_note(line)).len();
                 let mut note = line::dedented(&lines[..used], TAB);
                 note[0] = lines[0].content(label.len() + "[^]:".len());
                 let mut parts = Vec::new();

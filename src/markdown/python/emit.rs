@@ -8,18 +8,22 @@ use super::table::Table;
 use super::tree::{Part, Role};
 use crate::diagnostic::Result;
 use crate::markdown::node::{self, Element, Kind, Node};
-use crate::markdown::{html, limits};
+use crate::markdown::{html, inline, limits};
 
 /// A continuation line that is indented this far cannot start a block in CommonMark.
 const LINE_BREAK: &str = "\n    ";
 
+/// Each `[TOC]` repeats every heading. Those after this many stay as they were typed.
+const MOST_CONTENTS: usize = 10;
+
 struct Emitter<'p, 't> {
     parser: &'p mut Parser<'t>,
     nodes: Vec<Node<'static>>,
+    contents: usize,
 }
 
 pub fn nodes<'t>(parser: &mut Parser<'t>, parts: Vec<Part<'t>>) -> Result<Vec<Node<'static>>> {
-    let mut emitter = Emitter { nodes: Vec::with_capacity(parser.text.as_str().len() / 16), parser };
+    let mut emitter = Emitter { nodes: Vec::with_capacity(parser.text.as_str().len() / 16), parser, contents: 0 };
     emitter.parts(parts)?;
     Ok(emitter.nodes)
 }
@@ -87,9 +91,13 @@ impl<'t> Emitter<'_, 't> {
             let first = lines[0];
             if let Some(held) = first.held {
                 self.parser.held[held].part.take().map_or(Ok(()), |part| self.part(part))?;
-            } else if lines.len() == 1 && first.text.trim_end() == "[TOC]" {
+            } else if lines.len() == 1 && first.text.trim_end() == "[TOC]" && self.contents < MOST_CONTENTS {
                 self.nodes.push(Node::Contents);
+                self.contents += 1;
             } else if is_bare || html::starts_block(first.text) {
+                if matches!(self.nodes.last(), Some(Node::Text(_) | Node::Html(_))) {
+                    inline::push_text(&mut self.nodes, "\n".into());
+                }
                 self.inline(lines)?;
             } else {
                 self.element(Element::tag("p"), lines)?;
@@ -133,8 +141,12 @@ impl<'t> Emitter<'_, 't> {
         self.nodes.extend([Node::tag("table"), Node::tag("thead")]);
         for (number, row) in table.rows.iter().enumerate() {
             self.nodes.push(Node::tag("tr"));
-            for (column, alignment) in table.columns.iter().enumerate() {
-                self.element(Element::cell(number == 0, *alignment), row.get(column..=column).unwrap_or_default())?;
+            for (cell, alignment) in row.iter().zip(&table.columns) {
+                self.element(Element::cell(number == 0, *alignment), &[*cell])?;
+            }
+            // One cell fills a short row, so that a wide head cannot multiply the size of a page.
+            if let Some(missing @ 1..) = table.columns.len().checked_sub(row.len()) {
+                self.element(Element::tag("td").with("colspan", &missing.to_string()), &[])?;
             }
             self.nodes.push(Node::Close);
             if number == 0 {

@@ -79,7 +79,8 @@ impl Parser<'_> {
             let (typed, line) = (without_line_end(&self.source.text[span.clone()]), without_line_end(line));
             let (own_prefix, rest) = split_prefix(line, columns);
             let is_own = self.text.is_own(found.whole.start + start)
-                && (typed == line || escape(line, self.extensions).is_some_and(|escaped| escaped == typed));
+                && (typed == line
+                    || escape(rest, self.extensions).is_some_and(|escaped| own_prefix.to_owned() + &escaped == typed));
             let text = " ".repeat(width(own_prefix).saturating_sub(columns)) + rest;
             FenceLine { text, span: span.clone(), included: !is_own }
         });

@@ -20,10 +20,10 @@ pub fn is_description(line: &Line) -> bool {
     line.indent < TAB && line.text.strip_prefix(':').is_some_and(|rest| rest.starts_with([' ', '\t']))
 }
 
-/// The blocks that are indented by `columns`, each with the lines that run on below it.
-pub fn indented_blocks<'l, 't>(lines: &'l [Line<'t>], columns: usize) -> &'l [Line<'t>] {
+/// The blocks that are indented by `columns`, each with the lines that run on below it up to one that `stops` it.
+pub fn indented_blocks<'l, 't>(lines: &'l [Line<'t>], columns: usize, stops: impl Fn(&Line) -> bool) -> &'l [Line<'t>] {
     let ends =
-        |pair: &[Line]| !pair[1].is_blank() && pair[1].indent < columns && (pair[0].is_blank() || is_break(&pair[1]));
+        |pair: &[Line]| !pair[1].is_blank() && pair[1].indent < columns && (pair[0].is_blank() || stops(&pair[1]));
     &lines[..lines.windows(2).position(ends).map_or(lines.len(), |index| index + 1)]
 }
 
@@ -64,7 +64,7 @@ impl<'t> Parser<'t> {
 
     /// Adds indented blocks to the last item of `list`.
     pub fn continue_item(&mut self, list: &mut Part<'t>, lines: &[Line<'t>]) -> Result<usize> {
-        let lines = line::dedented(indented_blocks(lines, self.list_indent()), self.list_indent());
+        let lines = line::dedented(indented_blocks(lines, self.list_indent(), is_break), self.list_indent());
         if let Some(item) = list.parts_mut().and_then(|items| items.last_mut()) {
             let has_sublist = item.parts_mut().and_then(|parts| parts.last()).is_some_and(Part::is_list);
             if !has_sublist || lines[0].indent < self.list_indent() {

@@ -35,7 +35,7 @@ pub fn parse(document: &mut Document, start: usize, extensions: &Extensions) -> 
     let mut parser = blocks::Parser::new(source, &expanded.text, extensions);
     let parts = parser.page()?;
     document.nodes = emit::nodes(&mut parser, parts)?;
-    expanded.check_directives(source, &document.nodes)?;
+    expanded.check_directives(document)?;
     text::extend(document, &extensions.text, &parser.definitions.abbreviations);
     text::mark_annotated(&mut document.nodes, extensions.annotations);
     extensions.slug.assign_ids(&mut document.nodes);

@@ -95,7 +95,7 @@ impl<'t> Parser<'t> {
             if let [Part::Paragraph(lines)] = content.as_mut_slice() {
                 content = vec![Part::Text(std::mem::take(lines))];
             }
-            content.insert(0, Part::Markup(format!("<span class=\"caption-prefix\">{word} {count}.</span> ")));
+            content.insert(0, Part::Markup(format!("<span class=\"caption-prefix\">{word} {count}.</span>")));
         }
         figure.attributes.merge(&selectors(argument));
         let caption = Part::tag("figcaption", content);

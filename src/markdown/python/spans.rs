@@ -102,7 +102,7 @@ fn prepared(text: &Mapped, parser: &Parser) -> (Mapped, Vec<Node<'static>>) {
     let whole = text.as_str().trim_end();
     let mut prepared = Mapped::generated(LEAD, text.span(0..0));
     let (mut carried, mut copied, mut position) = (Vec::new(), 0, 0);
-    while let Some(found) = whole.as_bytes()[position..].iter().position(|byte| b"\\`$[]<".contains(byte)) {
+    while let Some(found) = whole.as_bytes()[position..].iter().position(|byte| b"\\`$[]<&".contains(byte)) {
         let start = position + found;
         let (step, length) = step(whole, start, text.offset(start), parser).unwrap_or((Step::Keep, 1));
         position = start + length;
@@ -133,11 +133,20 @@ fn step(whole: &str, start: usize, offset: usize, parser: &Parser) -> Option<(St
     }
     match rest.as_bytes()[0] {
         b'`' => Some((Step::Keep, code_span_length(&whole[start..]))),
+        b'<' if let Some((address, _)) = rest.strip_prefix("<mailto:").and_then(|rest| rest.split_once('>')) => {
+            Some((Step::Replace(format!("<{address}>")), address.len() + "<mailto:>".len()))
+        }
         b'<' => html::markup(rest).map(|(_, length)| (Step::Keep, length)),
         b'\\' => {
             let escaped = rest[1..].chars().next().filter(|next| can_escape(*next, parser));
             let literal = Node::Literal(escaped.unwrap_or('\\').to_string().into());
             Some((Step::Carry(literal), 1 + escaped.map_or(0, char::len_utf8)))
+        }
+        b'&' => {
+            // A browser needs no `;` after a numbered character.
+            let after = rest.strip_prefix("&#")?.trim_start_matches(|c: char| c.is_ascii_digit());
+            let typed = &rest[..rest.len() - after.len()];
+            (typed.len() > 2 && !after.starts_with(';')).then(|| (Step::Replace(format!("{typed};")), typed.len()))
         }
         b'[' => {
             let (label, _) = rest.strip_prefix("[^")?.split_once(']')?;

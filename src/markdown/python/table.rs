@@ -4,9 +4,6 @@ use super::blocks::up_to_break;
 use super::line::Line;
 use super::spans::code_span_length;
 
-/// A row has at most this many cells, since short rows are filled up to the width of the first.
-const MOST_COLUMNS: usize = 500;
-
 pub struct Table<'t> {
     /// The `text-align` of each column.
     pub columns: Vec<Option<&'static str>>,
@@ -24,7 +21,7 @@ impl<'t> Table<'t> {
         let has_border = head.text.starts_with('|') || head.text.trim_end().ends_with('|');
         let columns: Vec<_> = cells(ruler, has_border).iter().map(|cell| alignment(cell.text)).collect();
         let head = cells(head, has_border);
-        if head.len() != columns.len() || head.len() > MOST_COLUMNS {
+        if head.len() != columns.len() {
             return None;
         }
         let body = up_to_break(&lines[1..]).iter().skip(1).take_while(|line| line.held.is_none());

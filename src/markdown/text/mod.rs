@@ -29,6 +29,8 @@ pub struct TextExtensions {
     /// The signs that stand on both sides of a phrase, with the element that it becomes. Longer ones come first.
     pub pairs: Vec<(&'static str, &'static str)>,
     pub smart_quotes: bool,
+    /// `2nd` has a superscript.
+    pub ordinals: bool,
     /// Text that stands for a symbol, with that symbol. Longer ones come first.
     pub symbols: Vec<(&'static str, &'static str)>,
 }
@@ -55,6 +57,9 @@ pub fn extend(document: &mut Document, extensions: &TextExtensions, abbreviation
     pairs::wrap(nodes, &extensions.pairs);
     abbreviations::explain(nodes, abbreviations);
     typography::replace_symbols(nodes, &extensions.symbols);
+    if extensions.ordinals {
+        typography::raise_ordinals(nodes);
+    }
     if extensions.smart_quotes {
         typography::curl_quotes(nodes);
     }

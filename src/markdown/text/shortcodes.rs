@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use super::rewrite::{Replacement, Scope, rewrite, wrapped};
 use crate::diagnostic::Diagnostic;
 use crate::markdown::document::Document;
+use crate::markdown::limits::MOST_WARNINGS;
 use crate::markdown::marker::capitalised;
 use crate::markdown::node::{Element, Node};
 
 const ICON_SETS: [&str; 4] = ["material-", "octicons-", "fontawesome-", "simple-"];
-const MOST_WARNINGS: usize = 100;
+const FONT_AWESOME_ALIASES: &str = include_str!("fontawesome-aliases.txt");
 
 pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
     let mut unknown = BTreeSet::new();
@@ -28,7 +29,8 @@ pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
                 ]
             } else if ICON_SETS.iter().any(|set| name.starts_with(set)) {
                 unknown.insert(format!(":{name}:"));
-                return None;
+                // MkDocs shows a logo for these, so their name would be noise.
+                name.starts_with("simple-").then(Vec::new)?
             } else {
                 // Not in `1:100:1` or `a:b:c`.
                 let emoji = emojis::get_by_shortcode(name).filter(|_| !before.ends_with(char::is_alphanumeric))?;
@@ -39,7 +41,7 @@ pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
     });
     for code in unknown.into_iter().take(MOST_WARNINGS) {
         let start = document.source.text.find(&code).unwrap_or(0);
-        let warning = Diagnostic::warning(format!("there is no icon `{code}`"))
+        let warning = Diagnostic::warning(format!("runbook has no icon `{code}`"))
             .at(document.source.place(start..start + code.len()))
             .help("use one from Material Design Icons, Octicons or Font Awesome Free");
         document.warnings.push(warning);
@@ -50,7 +52,12 @@ fn icon(name: &str) -> Option<String> {
     let svg = match name.split_once('-')? {
         ("material", name) => material_design_icons_pack::get_icon(name)?.svg,
         ("octicons", name) => octicons_pack::get_icon(name)?.svg,
-        ("fontawesome", name) => fontawesome_free_pack::get_icon(&name.replacen('-', "/", 1))?.svg,
+        ("fontawesome", name) => {
+            let (style, name) = name.split_once('-')?;
+            let alias =
+                FONT_AWESOME_ALIASES.split_whitespace().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+            fontawesome_free_pack::get_icon(&format!("{style}/{}", alias.unwrap_or(name)))?.svg
+        }
         _ => return None,
     };
     Some(svg.to_owned())

@@ -1,7 +1,7 @@
 //! Curly quotes, dashes and symbols for what was typed in ASCII.
 
-use super::rewrite::{Scope, rewrite};
-use crate::markdown::node::Node;
+use super::rewrite::{Scope, is_word, rewrite, wrapped};
+use crate::markdown::node::{Element, Node};
 
 pub fn replace_symbols(nodes: &mut Vec<Node>, symbols: &[(&'static str, &'static str)]) {
     if symbols.is_empty() {
@@ -20,6 +20,25 @@ pub fn replace_symbols(nodes: &mut Vec<Node>, symbols: &[(&'static str, &'static
                 text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
             (!is_in_word || !typed.starts_with(char::is_alphanumeric))
                 .then(|| (start..end, vec![Node::Text((*symbol).into())]))
+        })
+    });
+}
+
+pub fn raise_ordinals(nodes: &mut Vec<Node>) {
+    rewrite(nodes, Scope::OutsideLinks, |text, from| {
+        text[from..].match_indices(|c: char| c.is_ascii_digit()).find_map(|(index, digit)| {
+            let start = from + index + 1;
+            let suffix = match digit {
+                _ if text[..start - 1].ends_with('1') => "th",
+                "1" => "st",
+                "2" => "nd",
+                "3" => "rd",
+                _ => "th",
+            };
+            let after = text[start..].strip_prefix(suffix)?;
+            let before = text[..start].trim_end_matches(|c: char| c.is_ascii_digit());
+            (!before.ends_with(is_word) && !after.starts_with(is_word))
+                .then(|| (start..start + 2, wrapped(Element::tag("sup"), suffix)))
         })
     });
 }

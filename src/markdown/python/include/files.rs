@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES};
+use crate::markdown::limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS};
 use crate::markdown::python::extensions::Extensions;
 use crate::markdown::source::Source;
 
@@ -67,8 +67,7 @@ impl<'p> Files<'p> {
 
     /// Notes that what stands at `span` was not expanded.
     pub fn give_up(&mut self, warning: Diagnostic, span: &Range<usize>) {
-        // Finding a place takes a pass over the page, and a page with this many has been warned about.
-        if self.warnings.len() < 100 {
+        if self.warnings.len() < MOST_WARNINGS && self.warnings.iter().all(|known| known.message != warning.message) {
             self.warnings.push(warning.at(self.page.place(span.clone())));
         }
         self.failed.push(span.clone());

@@ -10,7 +10,8 @@ use std::ops::Range;
 use self::files::Files;
 use super::extensions::Extensions;
 use super::mapped::Mapped;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::markdown::block::{Fence, addressed};
 use crate::markdown::document::Document;
 use crate::markdown::node::Node;
 use crate::markdown::source::Source;
@@ -46,45 +47,52 @@ pub fn escape(line: &str, extensions: &Extensions) -> Option<String> {
 
 impl Expanded {
     /// A step must stand in the page, where its record points and its output is written, and must be whole.
-    pub fn check_directives(&self, source: &Source, nodes: &[Node]) -> Result<()> {
-        let mut directive = None;
-        for node in nodes {
-            match node {
-                Node::Comment { text, span } if is_directive(text) => {
-                    if !source.text.get(span.clone()).is_some_and(|typed| typed.starts_with("<!--")) {
-                        return Err(Diagnostic::error(
-                            "this brings in a runbook directive, which must stand in the page",
-                        )
-                        .at(source.place(span.clone()))
-                        .help("move the directive and its fence into the page, and include only the fence's text"));
-                    }
-                    directive = Some(span);
-                }
-                Node::Listing(listing) => {
-                    let Some(directive) = directive.take() else { continue };
-                    let fence = &listing.fence;
-                    let Some(close) = fence.close.as_ref().filter(|close| !close.is_empty() && !fence.open.is_empty())
-                    else {
-                        return Err(Diagnostic::error("the fence of this step comes from an include")
-                            .at(source.place(directive.clone()))
-                            .help("write the fence in the page, and include only its text"));
-                    };
-                    if let Some(span) =
-                        self.failed.iter().find(|span| (fence.open.end..close.start).contains(&span.start))
-                    {
-                        return Err(Diagnostic::error("this cannot be expanded, so its step would not be whole")
-                            .at(source.place(span.clone()))
-                            .help("include a file that the project holds, or escape the line"));
-                    }
-                }
-                _ => {}
+    pub fn check_directives(&self, document: &mut Document) -> Result<()> {
+        let source = document.source;
+        let is_own = |span: &Range<usize>| source.text.get(span.clone()).is_some_and(|typed| typed.starts_with("<!--"));
+        let directives = || document.nodes.iter().filter_map(directive);
+        if let Some(span) = directives().find(|span| !is_own(span)) {
+            let error = Diagnostic::error("this includes a runbook directive, which counts only in the page itself")
+                .at(source.place(span.clone()))
+                .help("move the directive and its fence into the page, and include only the fence's text");
+            // A guide would pass with a step left out. Any other page just shows the fence, with no verdict.
+            if directives().any(is_own) {
+                return Err(error);
+            }
+            document.warnings.push(Diagnostic { severity: Severity::Warning, ..error });
+            document.nodes.retain(|node| directive(node).is_none());
+        }
+        let mut waiting = None;
+        for node in &document.nodes {
+            // What a reader sees parts a directive from any fence after it.
+            waiting =
+                directive(node).or(waiting.filter(|_| !matches!(node, Node::Text(text) if !text.trim().is_empty())));
+            if let Node::Listing(listing) = node
+                && let Some(directive) = waiting.take()
+            {
+                self.check_fence(source, directive, &listing.fence)?;
             }
         }
         Ok(())
     }
+
+    fn check_fence(&self, source: &Source, directive: &Range<usize>, fence: &Fence) -> Result<()> {
+        let Some(close) = fence.close.as_ref().filter(|close| !close.is_empty() && !fence.open.is_empty()) else {
+            return Err(Diagnostic::error("the fence of this step comes from an include")
+                .at(source.place(directive.clone()))
+                .help("write the fence in the page, and include only its text"));
+        };
+        match self.failed.iter().find(|span| (fence.open.end..close.start).contains(&span.start)) {
+            None => Ok(()),
+            Some(span) => Err(Diagnostic::error("this cannot be expanded, so its step would not be whole")
+                .at(source.place(span.clone()))
+                .help("include a file that the project holds, or escape the line")),
+        }
+    }
 }
 
-fn is_directive(comment: &str) -> bool {
-    let (name, rest) = comment.trim_start().split_at_checked("runbook".len()).unwrap_or_default();
-    name.eq_ignore_ascii_case("runbook") && rest.trim_start().starts_with(':')
+/// The span of `node`, if it is a directive.
+fn directive<'n>(node: &'n Node) -> Option<&'n Range<usize>> {
+    let Node::Comment { text, span } = node else { return None };
+    addressed(text).map(|_| span)
 }

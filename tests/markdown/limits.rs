@@ -1,0 +1,59 @@
+//! Pages far beyond real use are refused by name, and those just within the limits build.
+
+use crate::{article, mkdocs, plain};
+
+const EVERYTHING: &str = "markdown_extensions: [extra, pymdownx.snippets, pymdownx.arithmatex]\nplugins: [macros]";
+
+#[test]
+fn absurd_nesting_is_refused_by_name() {
+    let boxes: String = (0..300).map(|depth| format!("{}!!! note\n", "    ".repeat(depth))).collect();
+    let emphasis = "*a **b ".repeat(5000) + &" b** a*".repeat(5000);
+    for page in [">".repeat(200_000) + " deep", "- ".repeat(100_000) + "deep", boxes, emphasis] {
+        for project in [plain(&page), mkdocs(EVERYTHING, &page)] {
+            assert_ne!(project.run(&["build"]).says("nesting limit of 100 levels").says("index.md:").code, 0);
+        }
+    }
+    assert_ne!(mkdocs(EVERYTHING, &"<div markdown>\n".repeat(5000)).run(&["build"]).says("nesting limit").code, 0);
+}
+
+#[test]
+fn deep_nesting_within_the_limit_builds() {
+    let page = format!("{} deep", ">".repeat(95));
+    for project in [plain(&page), mkdocs(EVERYTHING, &page)] {
+        assert_eq!(article(&project).matches("<blockquote>").count(), 95);
+    }
+}
+
+#[test]
+fn includes_that_multiply_are_refused_by_name() {
+    let project = mkdocs(EVERYTHING, "--8<-- \"0\"\n");
+    (0..9).for_each(|level| project.write(&level.to_string(), format!("--8<-- \"{}\"\n", level + 1).repeat(10)));
+    project.write("9", "");
+    assert_ne!(project.run(&["build"]).says("limit of 10000 includes").code, 0);
+}
+
+#[test]
+fn jinja_that_does_not_end_is_refused_by_name() {
+    let page = "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}";
+    assert_ne!(mkdocs(EVERYTHING, page).run(&["build"]).says("limit of 1000000 steps").code, 0);
+}
+
+#[test]
+fn aliases_that_multiply_are_refused_by_name() {
+    let levels: String =
+        (1..12).map(|level| format!("  a{level}: &a{level} [{}]\n", format!("*a{}, ", level - 1).repeat(10))).collect();
+    mkdocs(&format!("extra:\n  a0: &a0 x\n{levels}"), "").run(&["build"]).exits(2).says("1000000 values");
+}
+
+#[test]
+fn a_formula_that_nests_or_expands_without_end_is_shown_as_typed() {
+    for tex in ["{".repeat(5000) + &"}".repeat(5000), "\\sqrt".repeat(3000) + " x", "\\def\\a{\\a\\a}\\a".to_owned()] {
+        plain(&format!("$${tex}$$")).run(&["build"]).exits(0).says("this formula is shown as it was typed");
+    }
+}
+
+#[test]
+fn a_formula_may_nest_to_the_limit() {
+    let project = plain(&format!("$${} x$$", "\\sqrt".repeat(300)));
+    assert_eq!(article(&project).matches("<msqrt>").count(), 300);
+}
