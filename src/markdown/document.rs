@@ -3,6 +3,7 @@
 use super::block::Block;
 use super::dialect::Dialect;
 use super::front_matter::{self, FrontMatter};
+use super::line_ends::with_line_feeds;
 use super::node::{self, Element, Kind, Node};
 use super::source::Source;
 use super::{commonmark, inline, python};
@@ -19,11 +20,12 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(source: &'a Source, dialect: &Dialect) -> Result<Self> {
-        let (front_matter, start, warning) = front_matter::split(source);
+        let text = with_line_feeds(&source.text);
+        let (front_matter, start, warning) = front_matter::split(source, &text);
         let mut document = Self { source, front_matter, nodes: Vec::new(), warnings: warning.into_iter().collect() };
         match dialect {
-            Dialect::CommonMark => commonmark::parse(&mut document, start)?,
-            Dialect::Python(extensions) => python::parse(&mut document, start, extensions)?,
+            Dialect::CommonMark => commonmark::parse(&mut document, &text, start)?,
+            Dialect::Python(extensions) => python::parse(&mut document, &text, start, extensions)?,
         }
         Ok(document)
     }
@@ -77,9 +79,10 @@ pub struct Summary {
 impl Summary {
     /// Reads only the top of the page if the title is there. A page that does not parse has no title.
     pub fn of(source: &Source, dialect: &Dialect) -> Self {
-        let (front_matter, start, _) = front_matter::split(source);
+        let text = with_line_feeds(&source.text);
+        let (front_matter, start, _) = front_matter::split(source, &text);
         let title = stated_title(&front_matter)
-            .or_else(|| leading_title(&source.text[start..]))
+            .or_else(|| leading_title(&text[start..]))
             .or_else(|| Document::parse(source, dialect).ok()?.title());
         Self { title, front_matter }
     }

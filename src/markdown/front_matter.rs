@@ -10,9 +10,10 @@ use crate::diagnostic::{Diagnostic, Severity};
 
 pub type FrontMatter = serde_json::Map<String, Value>;
 
-/// The front matter, the offset at which the Markdown starts, and a warning if the YAML is broken.
-pub fn split(source: &Source) -> (FrontMatter, usize, Option<Diagnostic>) {
-    let Some((yaml, end)) = delimited(&source.text) else { return (FrontMatter::new(), 0, None) };
+/// The front matter, the offset at which the Markdown starts, and a warning if the YAML is broken. `text` is the
+/// page with line feeds.
+pub fn split(source: &Source, text: &str) -> (FrontMatter, usize, Option<Diagnostic>) {
+    let Some((yaml, end)) = delimited(text) else { return (FrontMatter::new(), 0, None) };
     match Yaml::parse(source, yaml.clone(), 0).map(|yaml| yaml.to_json()) {
         Ok(Value::Object(map)) => (map, end, None),
         Ok(Value::Null) if source.text[yaml.clone()].trim().is_empty() => (FrontMatter::new(), end, None),

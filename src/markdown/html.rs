@@ -55,7 +55,7 @@ pub fn starts_block(line: &str) -> bool {
 }
 
 /// Splits `html` into tokens, whose spans cover it.
-fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
+pub fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
     let mut position = 0;
     let mut program: Option<&str> = None;
     // Each search that reaches the end in vain would make the whole quadratic.
@@ -80,7 +80,8 @@ fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
 /// Adds a block of HTML, with its comments apart. `place` gives the span in the page of a range of `html`.
 pub fn push_block(nodes: &mut Vec<Node>, html: &str, place: impl Fn(Range<usize>) -> Range<usize>) {
     let between = |span: Range<usize>| {
-        Some(&html[span]).filter(|html| !html.trim().is_empty()).map(|html| Node::Html(html.to_owned().into()))
+        let piece = Some(&html[span.clone()]).filter(|piece| !piece.trim().is_empty())?;
+        Some(Node::Html { html: piece.to_owned().into(), offset: place(span).start })
     };
     let mut position = 0;
     for comment in comments(html) {

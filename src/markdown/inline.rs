@@ -36,7 +36,7 @@ pub fn push<'a>(nodes: &mut Vec<Node<'a>>, event: Event, source: &'a str, span: 
         Event::InlineHtml(html) if html.starts_with("<!--") => {
             nodes.push(Node::Comment { text: html::comment_text(&html), span });
         }
-        Event::InlineHtml(html) => nodes.push(Node::Html(keep(source, html, span))),
+        Event::InlineHtml(html) => nodes.push(Node::Html { html: keep(source, html, span), offset }),
         Event::FootnoteReference(label) => nodes.push(Node::FootnoteReference(label.into_string())),
         Event::TaskListMarker(done) => nodes.push(Node::Task { done }),
         Event::Start(tag) => nodes.push(Node::Open(element(tag, offset))),

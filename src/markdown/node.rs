@@ -15,7 +15,13 @@ pub enum Node<'a> {
     Text(Cow<'a, str>),
     /// Text that no extension may read as syntax, such as the content of a code span or an escaped character.
     Literal(Cow<'a, str>),
-    Html(Cow<'a, str>),
+    /// The page's own HTML.
+    Html {
+        html: Cow<'a, str>,
+        offset: usize,
+    },
+    /// HTML that holds no links, such as an icon.
+    Markup(String),
     Comment {
         text: String,
         span: Range<usize>,

@@ -54,7 +54,7 @@ fn outline(page: &str, dialect: &Dialect) -> String {
 }
 
 #[test]
-fn a_comment_and_its_fence_are_found_in_every_container_and_with_either_line_end() {
+fn a_comment_and_its_fence_are_found_in_every_container_and_with_any_line_end() {
     let containers = [
         ("Text\n", ""),
         ("Text\n\n", "> "),
@@ -67,7 +67,7 @@ fn a_comment_and_its_fence_are_found_in_every_container_and_with_either_line_end
         ("- Text\n\n    !!! tip\n\n", "        "),
     ];
     for (dialect, (lead, prefix), end) in
-        dialects().iter().flat_map(|d| containers.map(|c| [(d, c, "\n"), (d, c, "\r\n")])).flatten()
+        dialects().iter().flat_map(|d| containers.map(|c| ["\n", "\r\n", "\r"].map(|end| (d, c, end)))).flatten()
     {
         let lines =
             ["<!-- c -->", "```Make title=\"x\"", "all:", "\tcc a.c", "```"].map(|line| format!("{prefix}{line}\n"));

@@ -46,7 +46,11 @@ proptest! {
             for block in document.blocks() {
                 match block {
                     Block::Fence(fence) => assert_true_spans(&page, &fence),
-                    Block::Comment { span, .. } => assert!(page[span.clone()].starts_with("<!--") && page[span].ends_with("-->")),
+                    Block::Comment { span, .. } => {
+                        // Jinja may stand in the middle of a delimiter.
+                        let typed = &page[span];
+                        assert!(typed.starts_with("<!--") && typed.ends_with("-->") || typed.contains("{%"));
+                    }
                     _ => {}
                 }
             }

@@ -8,6 +8,7 @@ mod escape;
 mod footnotes;
 pub mod highlight;
 mod math;
+mod raw_html;
 mod tabs;
 mod writer;
 

@@ -50,7 +50,8 @@ impl<'d> Writer<'d> {
                     length += children.len();
                 }
                 Node::Text(text) | Node::Literal(text) => self.text(text),
-                Node::Html(html) => self.write([html]),
+                Node::Html { html, offset } => self.raw_html(html, *offset),
+                Node::Markup(html) => self.write([html]),
                 Node::Listing(listing) => self.listing(listing),
                 Node::IndentedCode(code) => {
                     self.write(["<div class=\"highlight\"><pre><code>"]);

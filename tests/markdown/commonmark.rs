@@ -135,3 +135,11 @@ fn broken_front_matter_is_named_with_its_line() {
     project.write("content/a.md", "---\ntitle: Jobs\nabout: a: b\n---\n");
     project.run(&["build"]).exits(0).says("this is no valid YAML").says("content/a.md:3");
 }
+
+#[test]
+fn links_in_html_are_resolved_and_checked() {
+    let project = plain("<p>\n<A class=x HREF='jobs.md'>a</A>\n<img src=\"gone.png\">\n</p>\n");
+    project.write("content/jobs.md", "# Jobs\n");
+    assert_eq!(article(&project), "<p><A class=x href=\"jobs/\">a</A><img src=\"gone.png\"></p>");
+    project.run(&["build"]).says("gone.png").says("content/index.md:5");
+}

@@ -34,7 +34,10 @@ enum Run {
 }
 
 struct Builder<'a, 'm, Events: Iterator> {
-    text: &'a str,
+    /// What nodes borrow from.
+    source: &'a str,
+    /// The same, with line feeds.
+    text: &'m str,
     events: Peekable<Events>,
     markers: &'m Markers,
     nodes: Vec<Node<'a>>,
@@ -52,6 +55,7 @@ pub struct Built<'a> {
 
 pub fn build<'a, 'e>(
     source: &'a Source,
+    text: &str,
     events: impl Iterator<Item = (Event<'e>, Range<usize>)>,
     markers: &Markers,
     formulas: &Formulas,
@@ -59,7 +63,8 @@ pub fn build<'a, 'e>(
     let mut dollars = Vec::new();
     let mut block_end = 0;
     let mut builder = Builder {
-        text: &source.text,
+        source: &source.text,
+        text,
         events: events.peekable(),
         markers,
         nodes: Vec::with_capacity(source.text.len() / 16),
@@ -85,7 +90,7 @@ pub fn build<'a, 'e>(
             Event::Start(tag) => builder.start(tag, span),
             Event::End(tag) => builder.end(tag),
             Event::Rule => builder.nodes.extend([Node::tag("hr"), Node::Close]),
-            event => inline::push(&mut builder.nodes, event, builder.text, span),
+            event => inline::push(&mut builder.nodes, event, builder.source, span),
         }
     }
     Ok(Built { nodes: builder.nodes, dollars })
@@ -129,7 +134,7 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
             Tag::TableCell => self.cell(),
             tag => {
                 self.frames.push(Frame::Element);
-                return inline::push(&mut self.nodes, Event::Start(tag), self.text, span);
+                return inline::push(&mut self.nodes, Event::Start(tag), self.source, span);
             }
         };
         self.nodes.push(node);

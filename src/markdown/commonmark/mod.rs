@@ -32,15 +32,15 @@ const OPTIONS: Options = Options::ENABLE_TABLES
 /// By the offset of the marker, with the end of its line.
 type Markers = BTreeMap<usize, (usize, Marker)>;
 
-/// Fills in the nodes of `document`, whose Markdown starts at the offset `start`.
-pub fn parse(document: &mut Document, start: usize) -> Result<()> {
+/// Fills in the nodes of `document`, whose Markdown is `text` from the offset `start`.
+pub fn parse(document: &mut Document, text: &str, start: usize) -> Result<()> {
     let source = document.source;
-    let markers = markers(&source.text, start);
-    let text = overwritten(&source.text, &markers);
-    let mut built = builder::build(source, events(&text, start), &markers, &Formulas::new())?;
+    let markers = markers(text, start);
+    let text = overwritten(text, &markers);
+    let mut built = builder::build(source, &text, events(&text, start), &markers, &Formulas::new())?;
     let formulas = math::find(&text, &built.dollars);
     if !formulas.is_empty() {
-        built = builder::build(source, events(&math::masked(&text, &formulas), start), &markers, &formulas)?;
+        built = builder::build(source, &text, events(&math::masked(&text, &formulas), start), &markers, &formulas)?;
     }
     document.nodes = built.nodes;
     text::extend(document, &TextExtensions::github(), &BTreeMap::new());

@@ -18,6 +18,8 @@ use crate::markdown::source::Source;
 
 pub struct Parser<'t> {
     pub source: &'t Source,
+    /// The page with line feeds, before it was expanded.
+    pub typed: &'t str,
     pub text: &'t Mapped,
     pub extensions: &'t Extensions,
     pub fences: Vec<Found>,
@@ -40,9 +42,10 @@ pub enum Flow {
 }
 
 impl<'t> Parser<'t> {
-    pub fn new(source: &'t Source, text: &'t Mapped, extensions: &'t Extensions) -> Self {
+    pub fn new(source: &'t Source, typed: &'t str, text: &'t Mapped, extensions: &'t Extensions) -> Self {
         Self {
             source,
+            typed,
             text,
             extensions,
             fences: fences::find(text.as_str()),

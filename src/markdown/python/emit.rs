@@ -48,7 +48,7 @@ impl<'t> Emitter<'_, 't> {
                     |inner: std::ops::Range<usize>| text.span(range.start + inner.start..range.start + inner.end);
                 html::push_block(&mut self.nodes, &text.as_str()[range.clone()], place);
             }
-            Part::Markup(markup) => self.nodes.push(Node::Html(markup.into())),
+            Part::Markup(markup) => self.nodes.push(Node::Markup(markup)),
             Part::Table(table) => self.table(&table)?,
             Part::Container(role, parts) => self.container(role, parts)?,
         }
@@ -95,7 +95,7 @@ impl<'t> Emitter<'_, 't> {
                 self.nodes.push(Node::Contents);
                 self.contents += 1;
             } else if is_bare || html::starts_block(first.text) {
-                if matches!(self.nodes.last(), Some(Node::Text(_) | Node::Html(_))) {
+                if matches!(self.nodes.last(), Some(Node::Text(_) | Node::Html { .. } | Node::Markup(_))) {
                     inline::push_text(&mut self.nodes, "\n".into());
                 }
                 self.inline(lines)?;

@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::blocks::Parser;
 use super::include::escape;
 use super::line::{next_column, width};
-use super::mapped::{self, without_line_end};
+use super::mapped;
 use crate::markdown::block::FenceLine;
+use crate::markdown::line_ends::without_line_end;
 use crate::markdown::listing::Listing;
 
 const PREFIX: [char; 3] = [' ', '\t', '>'];
@@ -76,7 +77,7 @@ impl Parser<'_> {
             if !span.contains(&offset) {
                 span = self.page_line(offset);
             }
-            let (typed, line) = (without_line_end(&self.source.text[span.clone()]), without_line_end(line));
+            let (typed, line) = (without_line_end(&self.typed[span.clone()]), without_line_end(line));
             let (own_prefix, rest) = split_prefix(line, columns);
             let is_own = self.text.is_own(found.whole.start + start)
                 && (typed == line
@@ -94,7 +95,7 @@ impl Parser<'_> {
 
     /// The whole line of the page that holds `offset`.
     fn page_line(&self, offset: usize) -> Range<usize> {
-        let (before, after) = self.source.text.as_bytes().split_at(offset);
+        let (before, after) = self.typed.as_bytes().split_at(offset);
         let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
         start..offset + memchr::memchr(b'\n', after).map_or(after.len(), |newline| newline + 1)
     }

@@ -101,8 +101,3 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         Some((*position - line.len(), line))
     })
 }
-
-pub fn without_line_end(line: &str) -> &str {
-    let line = line.strip_suffix('\n').unwrap_or(line);
-    line.strip_suffix('\r').unwrap_or(line)
-}

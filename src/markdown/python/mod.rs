@@ -24,15 +24,16 @@ mod tree;
 pub use extensions::{Extensions, Macros, Snippets};
 pub use include::escape;
 
+use self::mapped::Mapped;
 use super::document::Document;
 use super::text;
 use crate::diagnostic::Result;
 
-/// Fills in the nodes of `document`, whose Markdown starts at the offset `start`.
-pub fn parse(document: &mut Document, start: usize, extensions: &Extensions) -> Result<()> {
+/// Fills in the nodes of `document`, whose Markdown is `text` from the offset `start`.
+pub fn parse(document: &mut Document, text: &str, start: usize, extensions: &Extensions) -> Result<()> {
     let source = document.source;
-    let expanded = include::expand(document, start, extensions)?;
-    let mut parser = blocks::Parser::new(source, &expanded.text, extensions);
+    let expanded = include::expand(document, Mapped::page(text, start), extensions)?;
+    let mut parser = blocks::Parser::new(source, text, &expanded.text, extensions);
     let parts = parser.page()?;
     document.nodes = emit::nodes(&mut parser, parts)?;
     expanded.check_directives(document)?;

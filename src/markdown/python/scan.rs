@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::blocks::{Flow, Parser};
 use super::line::{Line, TAB};
-use super::mapped::without_line_end;
 use super::tree::{Part, Role};
 use crate::diagnostic::Result;
 use crate::markdown::html::{self, Tag, Token};
+use crate::markdown::line_ends::without_line_end;
 
 /// Under `markdown="1"`, these hold inline Markdown and no paragraphs.
 const PHRASES: [&str; 15] =

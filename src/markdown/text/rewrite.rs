@@ -21,7 +21,9 @@ pub fn rewrite(nodes: &mut Vec<Node>, scope: Scope, mut find: impl FnMut(&str, u
             Node::Open(Element { kind: Kind::Link(_) | Kind::Autoref(_) | Kind::Image(_), .. }) => depth_in_link += 1,
             Node::Open(_) if depth_in_link > 0 => depth_in_link += 1,
             Node::Close => depth_in_link = depth_in_link.saturating_sub(1),
-            Node::Html(html) => in_html_link = !html.contains("</a>") && (in_html_link || html.starts_with("<a href")),
+            Node::Html { html, .. } => {
+                in_html_link = !html.contains("</a>") && (in_html_link || html.starts_with("<a href"))
+            }
             Node::Text(text) if scope == Scope::Everywhere || (depth_in_link == 0 && !in_html_link) => {
                 let (mut pieces, mut copied) = (Vec::new(), 0);
                 let piece = |piece: &str| (!piece.is_empty()).then(|| Node::Text(piece.to_owned().into()));

@@ -24,7 +24,7 @@ pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
             let nodes = if let Some(svg) = own().or_else(|| icon(name)) {
                 vec![
                     Node::Open(Element::tag("span").with("class", "twemoji").with("aria-hidden", "true")),
-                    Node::Html(svg.into()),
+                    Node::Markup(svg),
                     Node::Close,
                 ]
             } else if ICON_SETS.iter().any(|set| name.starts_with(set)) {

@@ -22,9 +22,8 @@ pub struct Expanded {
     failed: Vec<Range<usize>>,
 }
 
-pub fn expand(document: &mut Document, start: usize, extensions: &Extensions) -> Result<Expanded> {
+pub fn expand(document: &mut Document, mut text: Mapped, extensions: &Extensions) -> Result<Expanded> {
     let mut files = Files::new(document.source, extensions);
-    let mut text = Mapped::page(&document.source.text, start);
     if extensions.include_markdown {
         text = plugin::expand(text, &extensions.root.join(&document.source.path), &mut files)?;
     }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::files::{Files, dedent, is_url};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::line_ends::without_line_end;
 use crate::markdown::python::extensions::Snippets;
-use crate::markdown::python::mapped::{self, Mapped, without_line_end};
+use crate::markdown::python::mapped::{self, Mapped};
 
 const SCISSORS: &str = "-8<-";
 
