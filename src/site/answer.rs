@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::catalog::{Facts, Target};
+use super::catalog::Target;
+use super::page::Facts;
 use super::search::{self, Index};
 use super::text::PageText;
-use super::{Site, evidence, listings, lock, theme, url};
+use super::{Site, lock, sourceless, theme, url};
 use crate::config::{BUILT_FILES, is_hidden};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -58,7 +59,7 @@ impl Site {
                 let file = catalog.published(number).map(|file| self.config.root.join(&file.path));
                 file.filter(|file| self.is_own(file)).map(Answer::File)
             }
-            None if let Some((from, to)) = catalog.redirect(route) => Some(page(listings::redirect(from, to).into())),
+            None if let Some((from, to)) = catalog.redirect(route) => Some(page(sourceless::redirect(from, to).into())),
             None if catalog.is_status(route) => Some(page(self.status_html(route)?)),
             None if url::file(route) == "index.html" => Some(page(self.front_html()?)),
             None if catalog.has(&format!("{route}/")) => Some(Answer::Folder),
@@ -76,10 +77,9 @@ impl Site {
         if let Some(number) = search::page_number(route).filter(|&number| number < self.catalog.pages.len()) {
             return Ok(Some(self.search_text(number, &PageText::read(&self.render(number)?.html)).1));
         }
-        for number in evidence::owners(&self.catalog, route) {
-            if let Some((_, content)) = self.render(number)?.attachments.into_iter().find(|(path, _)| path == route) {
-                return Ok(Some(content));
-            }
+        if let Some(number) = self.catalog.owner(route) {
+            let mut attachments = self.render(number)?.attachments.into_iter();
+            return Ok(attachments.find(|(path, _)| path == route).map(|(_, content)| content));
         }
         Ok(match route {
             "sitemap.xml" => Some(self.sitemap().into()),

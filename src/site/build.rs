@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
+use super::article::Rendered;
 use super::links::AnchorLink;
 use super::output::Output;
-use super::page::Rendered;
 use super::search::Index;
 use super::text::PageText;
 use super::theme::DIAGRAM_ASSETS;
-use super::{Site, listings, url};
+use super::{Site, sourceless, url};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 
 pub struct Built {
@@ -87,7 +87,7 @@ impl Site {
 
     fn write_generated(&self, output: &Output) -> Result<()> {
         for (route, destination) in &self.catalog.redirects {
-            output.write(&url::file(route), listings::redirect(route, destination).as_bytes())?;
+            output.write(&url::file(route), sourceless::redirect(route, destination).as_bytes())?;
         }
         if let Some(status) = &self.catalog.status {
             output.write(&url::file(status), &self.status_html(status)?)?;

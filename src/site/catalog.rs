@@ -5,34 +5,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
-use super::{lock, setting_warning, url};
+use super::page::{Facts, Page, named_route, route, stem};
+use super::setting::{self, Written};
+use super::{lock, url};
 use crate::config::{Config, is_markdown};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::guide::Guide;
-use crate::markdown::{Source, Summary};
-
-pub struct Page {
-    pub path: String,
-    pub location: String,
-    pub route: String,
-    /// The route, encoded.
-    pub url: String,
-    pub facts: Facts,
-}
-
-/// What other pages need to know of a page's content.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Facts {
-    pub title: String,
-    pub description: Option<String>,
-    pub weight: Option<i64>,
-    pub is_guide: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -61,6 +43,8 @@ pub struct Catalog {
     by_path: FxHashMap<String, Target>,
     by_location: FxHashMap<String, Target>,
     by_output: FxHashMap<String, Target>,
+    /// By file name in lower case. Only a broken link needs it.
+    by_name: OnceLock<FxHashMap<String, Target>>,
     requested: Mutex<BTreeSet<usize>>,
 }
 
@@ -122,7 +106,11 @@ impl Catalog {
     fn add_redirects(&mut self, config: &Config, warnings: &mut Vec<Diagnostic>) {
         for (old, new) in &config.settings.redirects {
             let mut warn = |problem: String| {
-                warnings.push(setting_warning(config, format!("the redirect of `{old}` is left out: {problem}"), old));
+                warnings.push(setting::warning(
+                    config,
+                    format!("the redirect of `{old}` is left out: {problem}"),
+                    &Written::Key(old),
+                ));
             };
             let (location, fragment) = new.split_at(new.find('#').unwrap_or(new.len()));
             let destination = match self.at_location(location) {
@@ -162,6 +150,21 @@ impl Catalog {
         self.by_output.get(&url::file(route)).copied()
     }
 
+    /// The path of the first source that has this file name, in whichever folder.
+    pub fn named(&self, name: &str) -> Option<&str> {
+        let by_name = self.by_name.get_or_init(|| {
+            let targets = (0..self.pages.len()).map(Target::Page).chain((0..self.files.len()).map(Target::File));
+            let name = |path: &str| path[url::folder(path).len()..].to_lowercase();
+            targets.rev().map(|target| (name(self.path(target)), target)).collect()
+        });
+        by_name.get(&name.to_lowercase()).map(|&target| self.path(target))
+    }
+
+    /// The guide that the download or badge at `route` comes with.
+    pub fn owner(&self, route: &str) -> Option<usize> {
+        self.pages.iter().position(|page| page.facts.attachments.iter().any(|path| path == route))
+    }
+
     /// The route of the redirect that is served at `route`, and where it leads.
     pub fn redirect(&self, route: &str) -> Option<(&String, &String)> {
         self.redirects.get_key_value(route).or_else(|| self.redirects.get_key_value(route.strip_suffix("index.html")?))
@@ -199,64 +202,4 @@ impl Catalog {
     pub fn published(&self, number: usize) -> Option<&File> {
         Some(&self.files[number]).filter(|file| !file.on_request || lock(&self.requested).contains(&number))
     }
-}
-
-impl Page {
-    /// It stands for its folder.
-    pub fn is_index(&self) -> bool {
-        url::file(&self.route) == format!("{}index.html", url::folder(&self.location))
-    }
-
-    /// The location without its ending, which names what belongs to the page.
-    pub fn name(&self) -> &str {
-        self.location.rsplit_once('.').map_or(&self.location, |(name, _)| name)
-    }
-}
-
-impl Facts {
-    /// A page that cannot be read is named after its file here, and reported when it is rendered.
-    pub fn read(config: &Config, page: &Page) -> Self {
-        let source = Source::read(&config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
-        let Summary { title, front_matter } = Summary::of(&source, &config.dialect);
-        let fallback = || match url::folder(&page.location).trim_end_matches('/') {
-            "" if page.is_index() => "Home".to_owned(),
-            folder if page.is_index() => title_of_name(folder.rsplit('/').next().unwrap_or(folder)),
-            _ => title_of_name(stem(&page.location)),
-        };
-        let has_steps = || Guide::read(config, &source).map_or(true, |guide| !guide.steps.is_empty());
-        Self {
-            title: title.unwrap_or_else(fallback),
-            description: front_matter.get("description").and_then(|text| Some(text.as_str()?.trim().to_owned())),
-            weight: front_matter.get("weight").and_then(serde_json::Value::as_i64),
-            is_guide: Guide::may_be_in(&source.text) && has_steps(),
-        }
-    }
-}
-
-/// `getting-started` gives "Getting started".
-pub fn title_of_name(name: &str) -> String {
-    let words = name.replace(['-', '_'], " ");
-    let mut characters = words.chars();
-    match characters.next() {
-        Some(first) if words == words.to_lowercase() => first.to_uppercase().chain(characters).collect(),
-        _ => words,
-    }
-}
-
-fn stem(path: &str) -> &str {
-    let name = &path[url::folder(path).len()..];
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
-
-fn route(config: &Config, location: &str) -> String {
-    match (stem(location), config.settings.directory_urls) {
-        ("index" | "README", Some(false)) => format!("{}index.html", url::folder(location)),
-        ("index" | "README", _) => url::folder(location).to_owned(),
-        _ => named_route(config, location),
-    }
-}
-
-fn named_route(config: &Config, location: &str) -> String {
-    let ending = if config.settings.directory_urls == Some(false) { ".html" } else { "/" };
-    [url::folder(location), stem(location), ending].concat()
 }

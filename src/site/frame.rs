@@ -4,23 +4,32 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tera::{Context, Value};
 
-use super::catalog::{Catalog, Target, title_of_name};
-use super::page::Rendered;
+use super::article::Rendered;
+use super::catalog::{Catalog, Target};
+use super::page::title_of_name;
+use super::setting::{self, Written};
 use super::sidebar::Sidebar;
-use super::{Site, setting_warning, url};
+use super::{Site, url};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::render::escaped;
 
 const DEEPEST_LISTED_HEADING: u8 = 4;
 
 /// Where an article is shown.
-struct Setting<'a> {
-    template: &'a str,
-    title: &'a str,
-    url: &'a str,
+pub struct Slot<'a> {
+    pub template: &'a str,
+    pub title: &'a str,
+    pub url: &'a str,
     /// `None` for a page that has no source.
-    number: Option<usize>,
+    pub number: Option<usize>,
+    /// The site's path on its host, for a page that is shown at any depth and so can have no relative links.
+    pub base: Option<&'a str>,
+}
+
+impl<'a> Slot<'a> {
+    pub fn new(template: &'a str, title: &'a str, url: &'a str) -> Self {
+        Self { template, title, url, number: None, base: None }
+    }
 }
 
 fn object<const N: usize>(fields: [(&'static str, Value); N]) -> Value {
@@ -55,73 +64,26 @@ impl Site {
 
     pub(super) fn page_html(&self, number: usize, rendered: &Rendered) -> Result<Vec<u8>> {
         let page = &self.catalog.pages[number];
-        self.frame(
-            &Setting { template: "page.html", title: &page.facts.title, url: &page.url, number: Some(number) },
-            rendered,
-            None,
-        )
+        self.frame(&Slot { number: Some(number), ..Slot::new("page.html", &page.facts.title, &page.url) }, rendered)
     }
 
-    pub(super) fn status_html(&self, url: &str) -> Result<Vec<u8>> {
-        self.frame(&Setting { template: "status.html", title: "Status", url, number: None }, &self.status(url), None)
-    }
-
-    /// The front page of a site that has no `index.md`.
-    pub(super) fn front_html(&self) -> Result<Vec<u8>> {
-        let mut html = format!("<h1>{}</h1>\n<ul>", escaped(&self.title));
-        for &entry in self.navigation.entries[super::navigation::TOP].children.iter().take(500) {
-            let mut url = String::new();
-            self.navigation.push_url(&self.catalog, "", entry, &mut url);
-            html += &format!(
-                "<li><a href=\"{}\">{}</a></li>",
-                escaped(&url),
-                escaped(self.navigation.title(&self.catalog, entry))
-            );
-        }
-        html += "</ul>";
-        if self.catalog.pages.is_empty() {
-            html += "<p>There are no pages yet. Write one in <code>content/index.md</code>.</p>";
-        }
-        self.frame(
-            &Setting { template: "page.html", title: &self.title, url: "", number: None },
-            &Rendered { html, ..Rendered::default() },
-            None,
-        )
-    }
-
-    /// It is shown at any depth, so its links start at `base`, the site's path on its host.
-    pub(super) fn not_found_html(&self, base: &str) -> Result<Vec<u8>> {
-        let html = format!(
-            "<h1>Page not found</h1>\n<p>It may have moved. Try the search, or go to the <a href=\"{}\">front page</a>.</p>",
-            escaped(base)
-        );
-        let setting = Setting { template: "404.html", title: "Page not found", url: "", number: None };
-        self.frame(&setting, &Rendered { html, ..Rendered::default() }, Some(base))
-    }
-
-    fn frame(&self, setting: &Setting, rendered: &Rendered, base: Option<&str>) -> Result<Vec<u8>> {
+    pub(super) fn frame(&self, slot: &Slot, rendered: &Rendered) -> Result<Vec<u8>> {
         let (settings, navigation) = (&self.config.settings, &self.navigation);
-        let page = setting.number.map(|number| &self.catalog.pages[number]);
-        let hides = |part: &str| {
-            rendered
-                .front_matter
-                .get("hide")
-                .and_then(|parts| parts.as_array())
-                .is_some_and(|parts| parts.iter().any(|hidden| hidden == part))
-        };
+        let page = slot.number.map(|number| &self.catalog.pages[number]);
+        let hidden = rendered.front_matter.get("hide").and_then(serde_json::Value::as_array);
+        let hides = |part: &str| hidden.into_iter().flatten().any(|hidden| hidden == part);
         let link = |entry: usize| {
-            let mut url = String::new();
-            navigation.push_url(&self.catalog, setting.url, entry, &mut url);
+            let url = navigation.url(&self.catalog, slot.url, entry);
             object([("title", navigation.title(&self.catalog, entry).into()), ("url", url.into())])
         };
-        let trail = setting.number.map(|number| navigation.trail(number)).unwrap_or_default();
+        let trail = slot.number.map(|number| navigation.trail(number)).unwrap_or_default();
         let breadcrumbs: Vec<Value> =
             trail.iter().take(trail.len().saturating_sub(1)).map(|&entry| link(entry)).collect();
-        let [previous, next] = setting.number.map(|number| navigation.neighbours(number)).unwrap_or_default();
-        let sidebar = if hides("navigation") || base.is_some() {
+        let [previous, next] = slot.number.map(|number| navigation.neighbours(number)).unwrap_or_default();
+        let sidebar = if hides("navigation") || slot.base.is_some() {
             String::new()
         } else {
-            Sidebar { navigation, catalog: &self.catalog, from: setting.url, trail: &trail }.html()
+            Sidebar { navigation, catalog: &self.catalog, from: slot.url, trail: &trail }.html()
         };
         let listed = rendered
             .headings
@@ -139,16 +101,16 @@ impl Site {
         let description = page.and_then(|page| page.facts.description.clone()).or_else(|| settings.description.clone());
 
         let mut context = Context::new();
-        context.insert_value("root", base.map_or_else(|| url::root(setting.url), String::from).into());
+        context.insert_value("root", slot.base.map_or_else(|| url::root(slot.url), String::from).into());
         context.insert_value(
             "page",
             object([
-                ("title", setting.title.into()),
+                ("title", slot.title.into()),
                 ("description", description.into()),
                 ("content", Value::safe_string(&rendered.html)),
                 ("has_diagrams", rendered.has_diagrams.into()),
-                ("url", setting.url.into()),
-                ("canonical_url", self.absolute_url(setting.url).filter(|_| base.is_none()).into()),
+                ("url", slot.url.into()),
+                ("canonical_url", self.absolute_url(slot.url).filter(|_| slot.base.is_none()).into()),
                 ("edit_url", page.and_then(|page| self.edit_url(&page.path)).into()),
                 ("navigation", Value::safe_string(&sidebar)),
                 ("breadcrumbs", breadcrumbs.into()),
@@ -159,7 +121,7 @@ impl Site {
                 ("front_matter", Value::from_serializable(&rendered.front_matter)),
             ]),
         );
-        self.theme.render(setting.template, &context, rendered.html.len() + sidebar.len() + (8 << 10))
+        self.theme.render(slot.template, &context, rendered.html.len() + sidebar.len() + (8 << 10))
     }
 
     pub(super) fn absolute_url(&self, url: &str) -> Option<String> {
@@ -206,7 +168,8 @@ pub fn own_files(config: &Config, catalog: &Catalog, stated: &[String], warnings
             Some(file @ Target::File(_)) => urls.push(catalog.url(file)),
             _ => {
                 let problem = if url::is_external(name) { "it is on another host" } else { "there is no such file" };
-                let warning = setting_warning(config, format!("`{name}` is not loaded: {problem}"), name);
+                let warning =
+                    setting::warning(config, format!("`{name}` is not loaded: {problem}"), &Written::Value(name));
                 warnings.push(warning.help("put the file in the folder of pages, and give its path from there"));
             }
         }

@@ -4,12 +4,16 @@ use std::collections::HashMap;
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
-use super::catalog::{Page, Target};
-use super::{Site, evidence, url};
+use super::catalog::Target;
+use super::page::Page;
+use super::{Site, url};
 use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::markdown::{Document, Source};
 use crate::render;
+
+/// A site may have thousands of broken links into a folder of thousands of pages.
+const MOST_NAMES_COMPARED: usize = 200;
 
 /// For each id, the pages that have it.
 pub type AutorefTargets = HashMap<String, Vec<usize>>;
@@ -91,7 +95,7 @@ impl<'a> Links<'a> {
         ["", "llms.txt", "sitemap.xml"].contains(&route)
             || self.site.catalog.has(route)
             || self.site.theme.assets().any(|(path, _)| path == route)
-            || evidence::owners(&self.site.catalog, route).next().is_some() && !route.ends_with('/')
+            || self.site.catalog.owner(route).is_some()
     }
 
     fn report_broken(&mut self, written: &str, path: &str, offset: usize) {
@@ -101,17 +105,7 @@ impl<'a> Links<'a> {
             return;
         }
         let wanted = url::join(&self.page.path, path).unwrap_or_default();
-        let name = |path: &'_ str| path[url::folder(path).len()..].to_lowercase();
-        let catalog = &self.site.catalog;
-        let paths = || catalog.pages.iter().map(|page| &*page.path).chain(catalog.files.iter().map(|file| &*file.path));
-        // With thousands of broken links, a search of the site for each would be most of the build.
-        let meant = (self.warnings.len() < 3).then(|| {
-            let (folder, wanted_name) = (url::folder(&wanted), &wanted[url::folder(&wanted).len()..]);
-            let beside = paths().filter_map(|path| path.strip_prefix(folder)).filter(|rest| !rest.contains('/'));
-            let moved = || paths().find(|path| path.ends_with(wanted_name) && name(path) == name(&wanted));
-            moved().map(String::from).or_else(|| Some(format!("{folder}{}", nearest(wanted_name, beside)?)))
-        });
-        let help = match meant.flatten() {
+        let help = match self.meant(&wanted) {
             _ if self.site.config.root.join(&wanted).is_file() => {
                 format!("{wanted} exists, but is no part of the site")
             }
@@ -121,6 +115,18 @@ impl<'a> Links<'a> {
             None => "give the path of a page or file, from this page's folder".to_owned(),
         };
         self.warnings.push(warning(self.source, format!("broken link to `{written}`"), written, offset).help(help));
+    }
+
+    /// The path of a source that has the name of the one at `wanted`, or lies beside it with a name much like it.
+    fn meant(&self, wanted: &str) -> Option<String> {
+        let (catalog, (folder, name)) = (&self.site.catalog, wanted.split_at(url::folder(wanted).len()));
+        catalog.named(name).map(String::from).or_else(|| {
+            let entries =
+                std::fs::read_dir(self.site.config.root.join(folder)).ok()?.flatten().take(MOST_NAMES_COMPARED);
+            let names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            let path = format!("{folder}{}", nearest(name, names.iter().map(String::as_str))?);
+            catalog.at_path(&path).map(|_| path)
+        })
     }
 
     /// The URL of the heading or anchor `id`: on this page if it is there, and else on the nearest.
@@ -183,7 +189,10 @@ impl Site {
         let source = Source::read(&self.config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
         let report = |link: &AnchorLink| {
             let message = format!("{} has no anchor `#{}`", self.catalog.pages[link.page].path, link.anchor);
-            let help = match nearest(&link.anchor, anchors(link.page).into_iter().flatten().map(String::as_str)) {
+            let help = match nearest(
+                &link.anchor,
+                anchors(link.page).into_iter().flatten().take(MOST_NAMES_COMPARED).map(String::as_str),
+            ) {
                 Some(near) => format!("did you mean `#{near}`?"),
                 None => "link to one of that page's headings".to_owned(),
             };

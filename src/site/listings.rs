@@ -1,4 +1,4 @@
-//! The files of a site that are read by programs: the sitemap, `llms.txt` and redirects.
+//! The files of a site that are read by programs: the sitemap and `llms.txt`.
 
 use super::navigation::TOP;
 use super::{Site, url};
@@ -48,21 +48,4 @@ impl Site {
             self.list_pages(child, out);
         }
     }
-}
-
-/// A page at `route` that sends its reader on, to the same anchor if `destination` names none.
-pub fn redirect(route: &str, destination: &str) -> String {
-    let url = if url::is_external(destination) {
-        destination.to_owned()
-    } else {
-        url::relative(&url::encode(route), destination)
-    };
-    format!(
-        "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>Moved</title>\n\
-         <link rel=\"canonical\" href=\"{url}\"><meta name=\"robots\" content=\"noindex\">\n\
-         <script>const to = new URL(document.querySelector(\"link\").href); to.hash ||= location.hash; location.replace(to);</script>\n\
-         <meta http-equiv=\"refresh\" content=\"0; url={url}\"></head>\n\
-         <body>This page has <a href=\"{url}\">moved</a>.</body></html>\n",
-        url = escaped(&url)
-    )
 }

@@ -4,6 +4,7 @@
 //! asked for and independently of each other, so memory stays small and an edit costs one page.
 
 mod answer;
+mod article;
 mod build;
 mod catalog;
 mod evidence;
@@ -14,7 +15,9 @@ mod navigation;
 mod output;
 mod page;
 mod search;
+mod setting;
 mod sidebar;
+mod sourceless;
 mod text;
 mod theme;
 mod url;
@@ -71,20 +74,4 @@ impl Site {
 /// What these locks guard stays usable even if a holder panicked.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A warning about a setting, placed where a settings file has `text`.
-fn setting_warning(config: &Config, message: String, text: &str) -> Diagnostic {
-    let warning = Diagnostic::warning(message);
-    let files = [crate::config::FILE_NAME, "mkdocs.yml", "mkdocs.yaml"].into_iter();
-    let mut sources = files.filter_map(|name| crate::markdown::Source::read(&config.root, name).ok());
-    let place = sources.find_map(|source| {
-        let starts_value = |&at: &usize| source.text[..at].ends_with([' ', '"', '\'', '\n', '[']);
-        let at = source.text.match_indices(text).map(|(at, _)| at).find(starts_value)?;
-        Some(source.place(at..at + text.len()))
-    });
-    match place {
-        Some(place) => warning.at(place),
-        None => warning,
-    }
 }

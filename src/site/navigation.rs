@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::catalog::{Catalog, Target, title_of_name};
-use super::{setting_warning, url};
+use super::catalog::{Catalog, Target};
+use super::page::title_of_name;
+use super::setting::{self, Written};
+use super::url;
 use crate::config::{Config, NavEntry, NavTarget};
 use crate::diagnostic::Diagnostic;
 
@@ -129,7 +131,11 @@ impl Navigation {
                     let is_inside = |&page: &usize| catalog.pages[page].location.starts_with(&folder);
                     let pages: Vec<usize> = (0..catalog.pages.len()).filter(is_inside).collect();
                     if pages.is_empty() {
-                        let warning = setting_warning(config, format!("`nav` names `{path}`, which is no page"), path);
+                        let warning = setting::warning(
+                            config,
+                            format!("`nav` names `{path}`, which is no page"),
+                            &Written::Value(path),
+                        );
                         warnings
                             .push(warning.help("give a page's path within the folder of pages, a folder, or a URL"));
                     } else {
@@ -144,6 +150,12 @@ impl Navigation {
     pub fn title<'a>(&'a self, catalog: &'a Catalog, entry: usize) -> &'a str {
         let entry = &self.entries[entry];
         entry.title.as_deref().or_else(|| Some(&catalog.pages[entry.page?].facts.title)).unwrap_or_default()
+    }
+
+    pub fn url(&self, catalog: &Catalog, from: &str, entry: usize) -> String {
+        let mut url = String::new();
+        self.push_url(catalog, from, entry, &mut url);
+        url
     }
 
     /// Appends the URL that an entry leads to from the page at the URL `from`. A section leads to its first page.

@@ -1,102 +1,91 @@
-//! One page, from its source to its article.
+//! One page as the rest of the site knows it: where it is served, and what it is called.
 
-use super::evidence::GuideView;
-use super::links::{AnchorLink, Links};
-use super::search::Index;
-use super::text::PageText;
-use super::{Attachment, Site, search};
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use super::evidence::attachment_paths;
+use super::url;
+use crate::config::Config;
 use crate::guide::Guide;
-use crate::markdown::{Document, Listing, Source};
-use crate::render::{self, Heading, Hooks, LinkKind};
+use crate::markdown::{Source, Summary};
 
-#[derive(Default)]
-pub struct Rendered {
-    pub html: String,
-    pub headings: Vec<Heading>,
-    pub has_diagrams: bool,
-    pub front_matter: serde_json::Map<String, serde_json::Value>,
-    /// Those that this page's steps add to the site's.
-    pub placeholders: Vec<String>,
-    pub attachments: Vec<Attachment>,
-    pub anchor_links: Vec<AnchorLink>,
-    pub warnings: Vec<Diagnostic>,
+pub struct Page {
+    pub path: String,
+    pub location: String,
+    pub route: String,
+    /// The route, encoded.
+    pub url: String,
+    pub facts: Facts,
 }
 
-struct PageHooks<'a> {
-    links: Links<'a>,
-    guide: Option<&'a GuideView<'a>>,
+/// What other pages need to know of a page's content.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Facts {
+    pub title: String,
+    pub description: Option<String>,
+    pub weight: Option<i64>,
+    /// It has steps, or directives that cannot be read.
+    pub is_guide: bool,
+    /// The paths in the site of its downloads and its badge.
+    pub attachments: Vec<String>,
 }
 
-impl Hooks for PageHooks<'_> {
-    fn fence(&mut self, listing: &Listing, html: &mut String) -> bool {
-        self.guide.is_some_and(|guide| guide.write_fence(listing, html))
+impl Page {
+    /// It stands for its folder.
+    pub fn is_index(&self) -> bool {
+        url::file(&self.route) == format!("{}index.html", url::folder(&self.location))
     }
 
-    fn link(&mut self, target: &str, _: LinkKind, offset: usize) -> Option<String> {
-        self.links.resolve(target, offset)
-    }
-
-    fn autoref(&mut self, id: &str, offset: usize) -> Option<String> {
-        self.links.autoref(id, offset)
+    /// The location without its ending, which names what belongs to the page.
+    pub fn name(&self) -> &str {
+        self.location.rsplit_once('.').map_or(&self.location, |(name, _)| name)
     }
 }
 
-impl Site {
-    pub(super) fn render(&self, number: usize) -> Result<Rendered> {
-        let page = &self.catalog.pages[number];
-        let source = Source::read(&self.config.root, &page.path)?;
-        let document = Document::parse(&source, &self.config.dialect)?;
-        let blocks = if Guide::may_be_in(&source.text) { document.blocks() } else { Vec::new() };
-        let guide = if blocks.is_empty() { Ok(Guide::default()) } else { Guide::parse(&self.config, &source, &blocks) };
-        // With a bad directive nothing in a guide runs, so it is shown as a plain page that claims nothing.
-        let mut warnings = Vec::from_iter(
-            guide.as_ref().err().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
-        );
-        let guide = guide.unwrap_or_default();
-        let (records, of_records) = self.records(&guide);
-        warnings.extend(of_records);
-        let view = (!guide.steps.is_empty()).then(|| GuideView::new(self, page, &guide, &records, &blocks));
-
-        let mut hooks = PageHooks { links: Links::new(self, number, &source), guide: view.as_ref() };
-        let render::Article { mut html, headings, has_diagrams, warnings: of_article } =
-            render::article(&document, &mut hooks);
-        if !html.contains("<h1") {
-            html.insert_str(0, &format!("<h1>{}</h1>\n", render::escaped(&page.facts.title)));
-        }
-        if let Some(view) = &view {
-            let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
-            html.insert_str(below_title, &view.summary());
-        }
-        for warning in document.warnings.iter().cloned().chain(of_article).chain(hooks.links.warnings) {
-            if !warnings.contains(&warning) {
-                warnings.push(warning);
-            }
-        }
-        Ok(Rendered {
-            html,
-            headings,
-            has_diagrams,
-            front_matter: document.front_matter.clone(),
-            placeholders: view.as_ref().map(GuideView::placeholders).unwrap_or_default(),
-            attachments: view.as_ref().map(GuideView::attachments).unwrap_or_default(),
-            anchor_links: hooks.links.anchor_links,
-            warnings,
-        })
-    }
-
-    pub(super) fn add_to_index(&self, index: &Index, number: usize, rendered: &Rendered, text: &PageText) {
-        if rendered.front_matter.get("search").and_then(|search| search.get("exclude")?.as_bool()) != Some(true) {
-            index.add(number, &self.catalog.pages[number].facts.title, &text.sections);
+impl Facts {
+    /// A page that cannot be read is named after its file here, and reported when it is rendered.
+    pub fn read(config: &Config, page: &Page) -> Self {
+        let source = Source::read(&config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
+        let Summary { title, front_matter } = Summary::of(&source, &config.dialect);
+        let fallback = || match url::folder(&page.location).trim_end_matches('/') {
+            "" if page.is_index() => "Home".to_owned(),
+            folder if page.is_index() => title_of_name(folder.rsplit('/').next().unwrap_or(folder)),
+            _ => title_of_name(stem(&page.location)),
+        };
+        let guide = Guide::may_be_in(&source.text).then(|| Guide::read(config, &source));
+        let guide = guide.filter(|guide| !guide.as_ref().is_ok_and(|guide| guide.steps.is_empty()));
+        Self {
+            title: title.unwrap_or_else(fallback),
+            description: front_matter.get("description").and_then(|text| Some(text.as_str()?.trim().to_owned())),
+            weight: front_matter.get("weight").and_then(serde_json::Value::as_i64),
+            is_guide: guide.is_some(),
+            attachments: guide.and_then(Result::ok).map(|guide| attachment_paths(page, &guide)).unwrap_or_default(),
         }
     }
+}
 
-    /// The file that search shows this page from.
-    pub(super) fn search_text(&self, number: usize, text: &PageText) -> Attachment {
-        let page = &self.catalog.pages[number];
-        let mut trail = self.navigation.trail(number);
-        trail.pop();
-        let trail: Vec<&str> = trail.iter().map(|&entry| self.navigation.title(&self.catalog, entry)).collect();
-        search::page_file(number, &page.url, &page.facts.title, &trail, &text.sections)
+/// `getting-started` gives "Getting started".
+pub fn title_of_name(name: &str) -> String {
+    let words = name.replace(['-', '_'], " ");
+    let mut characters = words.chars();
+    match characters.next() {
+        Some(first) if words == words.to_lowercase() => first.to_uppercase().chain(characters).collect(),
+        _ => words,
     }
+}
+
+pub fn stem(path: &str) -> &str {
+    let name = &path[url::folder(path).len()..];
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+pub fn route(config: &Config, location: &str) -> String {
+    match (stem(location), config.settings.directory_urls) {
+        ("index" | "README", Some(false)) => format!("{}index.html", url::folder(location)),
+        ("index" | "README", _) => url::folder(location).to_owned(),
+        _ => named_route(config, location),
+    }
+}
+
+/// As if the page were no index.
+pub fn named_route(config: &Config, location: &str) -> String {
+    let ending = if config.settings.directory_urls == Some(false) { ".html" } else { "/" };
+    [url::folder(location), stem(location), ending].concat()
 }

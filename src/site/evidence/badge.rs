@@ -5,9 +5,9 @@
 use super::GuideView;
 use super::claim::Claim;
 use crate::render::escaped;
-use crate::site::catalog::Page;
+use crate::site::page::Page;
 
-pub const FOLDER: &str = "badges/";
+const FOLDER: &str = "badges/";
 
 pub fn path(page: &Page) -> String {
     format!("{FOLDER}{}.svg", page.name())

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::{GuideView, badge};
 use crate::guide::{Action, Command, Entry, Guide, Prompt, Runner, Status, Step};
 use crate::site::Attachment;
-use crate::site::catalog::{Catalog, Page};
+use crate::site::page::Page;
 
 const FOLDER: &str = "downloads/";
 
@@ -21,14 +21,9 @@ pub fn script_path(page: &Page) -> String {
     format!("{FOLDER}{}.sh", page.name())
 }
 
-/// The guides that the file at `route` may come with.
-pub fn owners<'a>(catalog: &'a Catalog, route: &'a str) -> impl Iterator<Item = usize> {
-    let rest = route.strip_prefix(FOLDER).or_else(|| route.strip_prefix(badge::FOLDER));
-    let owns = move |page: &Page| {
-        let ending = rest.and_then(|rest| rest.strip_prefix(page.name()));
-        page.facts.is_guide && ending.is_some_and(|ending| ending.starts_with('/') || [".sh", ".svg"].contains(&ending))
-    };
-    (0..rest.map_or(0, |_| catalog.pages.len())).filter(move |&number| owns(&catalog.pages[number]))
+/// The paths in the site of all that comes with a guide.
+pub fn attachment_paths(page: &Page, guide: &Guide) -> Vec<String> {
+    file_paths(page, guide).into_iter().flatten().chain([script_path(page), badge::path(page)]).collect()
 }
 
 /// A file keeps its own name. A later one of the same name goes into a folder named for its step.

@@ -15,13 +15,13 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::Site;
-use super::catalog::Page;
+use super::page::Page;
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Guide, Step, syntax};
 use crate::markdown::{Block, Listing};
 use crate::record::{GuideStanding, Record, Standing, State, Store, Verdict};
 use crate::render::escaped;
-pub use downloads::owners;
+pub use downloads::attachment_paths;
 
 /// A guide as it stands on one cluster.
 struct ClusterView<'a> {

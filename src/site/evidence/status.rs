@@ -13,8 +13,7 @@ use crate::markdown::Source;
 use crate::record::{HistoryLine, Store};
 use crate::render::chart::{Point, chart};
 use crate::render::escaped;
-use crate::site::catalog::Page;
-use crate::site::page::Rendered;
+use crate::site::page::Page;
 use crate::site::{Site, url};
 
 const RUNS_IN_STRIP: usize = 20;
@@ -28,8 +27,8 @@ struct Row {
 }
 
 impl Site {
-    /// The page as it is served at the URL `from`.
-    pub(in crate::site) fn status(&self, from: &str) -> Rendered {
+    /// The page's article, as it is served at the URL `from`.
+    pub(in crate::site) fn status(&self, from: &str) -> String {
         let mut guides: Vec<&Page> = self.catalog.pages.iter().filter(|page| page.facts.is_guide).collect();
         guides.sort_by_key(|page| &page.path);
         let rows: Vec<Row> = guides.par_iter().map(|page| self.status_row(page, from)).collect();
@@ -59,7 +58,7 @@ impl Site {
         if !charts.is_empty() {
             let _ = writeln!(html, "<h2 id=\"metrics\">Metrics</h2>\n<div class=\"charts\">{charts}</div>");
         }
-        Rendered { html, ..Rendered::default() }
+        html
     }
 
     fn status_row(&self, page: &Page, from: &str) -> Row {

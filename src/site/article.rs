@@ -1,0 +1,108 @@
+//! One page, from its source to its article.
+
+use super::evidence::GuideView;
+use super::links::{AnchorLink, Links};
+use super::search::Index;
+use super::text::PageText;
+use super::{Attachment, Site, search};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::guide::Guide;
+use crate::markdown::{Document, Listing, Source};
+use crate::render::{self, Heading, Hooks, LinkKind};
+
+#[derive(Default)]
+pub struct Rendered {
+    pub html: String,
+    pub headings: Vec<Heading>,
+    pub has_diagrams: bool,
+    pub front_matter: serde_json::Map<String, serde_json::Value>,
+    /// Those that this page's steps add to the site's.
+    pub placeholders: Vec<String>,
+    pub attachments: Vec<Attachment>,
+    pub anchor_links: Vec<AnchorLink>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Rendered {
+    pub fn of(html: String) -> Self {
+        Self { html, ..Self::default() }
+    }
+}
+
+struct PageHooks<'a> {
+    links: Links<'a>,
+    guide: Option<&'a GuideView<'a>>,
+}
+
+impl Hooks for PageHooks<'_> {
+    fn fence(&mut self, listing: &Listing, html: &mut String) -> bool {
+        self.guide.is_some_and(|guide| guide.write_fence(listing, html))
+    }
+
+    fn link(&mut self, target: &str, _: LinkKind, offset: usize) -> Option<String> {
+        self.links.resolve(target, offset)
+    }
+
+    fn autoref(&mut self, id: &str, offset: usize) -> Option<String> {
+        self.links.autoref(id, offset)
+    }
+}
+
+impl Site {
+    pub(super) fn render(&self, number: usize) -> Result<Rendered> {
+        let page = &self.catalog.pages[number];
+        let source = Source::read(&self.config.root, &page.path)?;
+        let document = Document::parse(&source, &self.config.dialect)?;
+        let blocks = if Guide::may_be_in(&source.text) { document.blocks() } else { Vec::new() };
+        let guide = if blocks.is_empty() { Ok(Guide::default()) } else { Guide::parse(&self.config, &source, &blocks) };
+        // With a bad directive nothing in a guide runs, so it is shown as a plain page that claims nothing.
+        let mut warnings = Vec::from_iter(
+            guide.as_ref().err().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
+        );
+        let guide = guide.unwrap_or_default();
+        let (records, of_records) = self.records(&guide);
+        warnings.extend(of_records);
+        let view = (!guide.steps.is_empty()).then(|| GuideView::new(self, page, &guide, &records, &blocks));
+
+        let mut hooks = PageHooks { links: Links::new(self, number, &source), guide: view.as_ref() };
+        let render::Article { mut html, headings, has_diagrams, warnings: of_article } =
+            render::article(&document, &mut hooks);
+        if !html.contains("<h1") {
+            html.insert_str(0, &format!("<h1>{}</h1>\n", render::escaped(&page.facts.title)));
+        }
+        if let Some(view) = &view {
+            let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
+            html.insert_str(below_title, &view.summary());
+        }
+        for warning in document.warnings.iter().cloned().chain(of_article).chain(hooks.links.warnings) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+        Ok(Rendered {
+            html,
+            headings,
+            has_diagrams,
+            front_matter: document.front_matter.clone(),
+            placeholders: view.as_ref().map(GuideView::placeholders).unwrap_or_default(),
+            attachments: view.as_ref().map(GuideView::attachments).unwrap_or_default(),
+            anchor_links: hooks.links.anchor_links,
+            warnings,
+        })
+    }
+
+    pub(super) fn add_to_index(&self, index: &Index, number: usize, rendered: &Rendered, text: &PageText) {
+        if rendered.front_matter.get("search").and_then(|search| search.get("exclude")?.as_bool()) != Some(true) {
+            index.add(number, &self.catalog.pages[number].facts.title, &text.sections);
+        }
+    }
+
+    /// The file that search shows this page from.
+    pub(super) fn search_text(&self, number: usize, text: &PageText) -> Attachment {
+        let page = &self.catalog.pages[number];
+        let mut trail = self.navigation.trail(number);
+        trail.pop();
+        let trail: Vec<&str> = trail.iter().map(|&entry| self.navigation.title(&self.catalog, entry)).collect();
+        search::page_file(number, &page.url, &page.facts.title, &trail, &text.sections)
+    }
+}

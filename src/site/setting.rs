@@ -1,0 +1,28 @@
+//! Finds a setting in its file again, to warn of it. Settings keep no places, since few ever need one.
+
+use crate::config::{Config, FILE_NAME};
+use crate::diagnostic::Diagnostic;
+use crate::markdown::Source;
+
+pub enum Written<'a> {
+    Key(&'a str),
+    Value(&'a str),
+}
+
+pub fn warning(config: &Config, message: String, written: &Written) -> Diagnostic {
+    let (Written::Key(text) | Written::Value(text)) = *written;
+    let find = |source: Source| {
+        let is_whole = |&at: &usize| {
+            let after = &source.text[at + text.len()..];
+            let is_key = after.trim_start_matches(['"', '\'', ' ']).starts_with([':', '=']);
+            source.text[..at].ends_with([' ', '"', '\'', '\n', '['])
+                && after.chars().next().is_none_or(|next| next.is_whitespace() || "\"':,]".contains(next))
+                && is_key == matches!(written, Written::Key(_))
+        };
+        let at = source.text.match_indices(text).map(|(at, _)| at).find(is_whole)?;
+        Some(source.place(at..at + text.len()))
+    };
+    let files = [FILE_NAME, "mkdocs.yml", "mkdocs.yaml"].into_iter();
+    let place = files.filter_map(|name| Source::read(&config.root, name).ok()).find_map(find);
+    Diagnostic { place: place.map(Box::new), ..Diagnostic::warning(message) }
+}

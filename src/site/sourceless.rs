@@ -1,0 +1,52 @@
+//! The pages that no Markdown file gives: status, not found, redirects, and a front page where a site has none.
+
+use super::article::Rendered;
+use super::frame::Slot;
+use super::navigation::TOP;
+use super::{Site, url};
+use crate::diagnostic::Result;
+use crate::render::escaped;
+
+impl Site {
+    pub(super) fn status_html(&self, url: &str) -> Result<Vec<u8>> {
+        self.frame(&Slot::new("status.html", "Status", url), &Rendered::of(self.status(url)))
+    }
+
+    pub(super) fn front_html(&self) -> Result<Vec<u8>> {
+        let mut html = format!("<h1>{}</h1>\n<ul>", escaped(&self.title));
+        for &entry in &self.navigation.entries[TOP].children {
+            let (url, title) =
+                (self.navigation.url(&self.catalog, "", entry), self.navigation.title(&self.catalog, entry));
+            html += &format!("<li><a href=\"{}\">{}</a></li>", escaped(&url), escaped(title));
+        }
+        html += "</ul>";
+        if self.catalog.pages.is_empty() {
+            html += "<p>There are no pages yet. Write one in <code>content/index.md</code>.</p>";
+        }
+        self.frame(&Slot::new("page.html", &self.title, ""), &Rendered::of(html))
+    }
+
+    /// `base` is the site's path on its host.
+    pub(super) fn not_found_html(&self, base: &str) -> Result<Vec<u8>> {
+        let front = format!("<a href=\"{}\">front page</a>", escaped(base));
+        let html = format!("<h1>Page not found</h1>\n<p>It may have moved. Try the search, or go to the {front}.</p>");
+        self.frame(&Slot { base: Some(base), ..Slot::new("404.html", "Page not found", "") }, &Rendered::of(html))
+    }
+}
+
+/// A page at `route` that sends its reader on, to the same anchor if `destination` names none.
+pub fn redirect(route: &str, destination: &str) -> String {
+    let url = if url::is_external(destination) {
+        destination.to_owned()
+    } else {
+        url::relative(&url::encode(route), destination)
+    };
+    format!(
+        "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>Moved</title>\n\
+         <link rel=\"canonical\" href=\"{url}\"><meta name=\"robots\" content=\"noindex\">\n\
+         <script>const to = new URL(document.querySelector(\"link\").href); to.hash ||= location.hash; location.replace(to);</script>\n\
+         <meta http-equiv=\"refresh\" content=\"0; url={url}\"></head>\n\
+         <body>This page has <a href=\"{url}\">moved</a>.</body></html>\n",
+        url = escaped(&url)
+    )
+}
