@@ -1,0 +1,155 @@
+//! What pages say about real runs. Every record here is made by `verify`.
+
+use std::fs;
+
+use crate::project::{GUIDE, Project, block, file, run};
+use crate::{between, found, visible, with_files};
+
+const PAGE: &str = "runbooks/g/index.html";
+
+fn verdicts(page: &str) -> String {
+    found(r#"<\w[^<>]*\sdata-verdict="(\w+)"#, page).join(" ")
+}
+
+fn summary(page: &str) -> String {
+    let text = visible(between(page, "<div class=\"guide-summary\"", "</small>"));
+    regex::Regex::new(r" , on \d{4}-\d\d-\d\d").unwrap().replace(&text, ":").into_owned()
+}
+
+fn outputs(page: &str) -> Vec<String> {
+    found(r"(?s)<samp[^>]*>(.*?)\n?</samp>", page)
+}
+
+#[test]
+fn a_guide_that_never_ran_claims_nothing_and_marks_its_written_output() {
+    let project = with_files(&[(GUIDE, &(run("", "$ echo 1\n1") + "<p data-verdict=\"pass\">Forged.</p>"))]);
+    let page = project.built(PAGE);
+    assert_eq!(verdicts(&page), "unverified");
+    assert_eq!(summary(&page), "Not verified No run of this guide is on record.");
+    assert!(page.contains(r#"<samp class="go written""#) && !page.contains("Verified"));
+    assert!(project.read("public/badges/runbooks/g.svg").contains("guide: not verified"));
+}
+
+#[test]
+fn real_output_replaces_written_output_as_text_below_its_own_command() {
+    let project = Project::new();
+    project.verify(run("", "$ printf '\\074b>{{ 7 }}\\n'\nold\n$ true\n$ echo two\ntwo"), &[]).ends(3, "drift");
+    let page = project.built(PAGE);
+    assert_eq!((verdicts(&page), outputs(&page)), ("drift".into(), vec!["&lt;b&gt;{{ 7 }}".into(), "two".into()]));
+    assert_eq!(summary(&page), "Output changed on local: 1 step gave other output");
+}
+
+#[test]
+fn an_output_fence_shows_the_real_output_once_where_it_stands() {
+    let project = Project::new();
+    let step = |code| block("run sample", "bash", code);
+    let output = block("output", "text", "written");
+    project
+        .verify(step("echo near") + &output + &step("echo far") + "It prints:\n\n" + &output, &[])
+        .ends(0, "pass pass");
+    let page = project.built(PAGE);
+    assert_eq!(outputs(&page), ["near", "far"]);
+    assert_eq!(outputs(between(&page, "It prints:", "</article>")), ["far"]);
+}
+
+#[test]
+fn an_edited_command_makes_its_step_the_guide_the_badge_and_the_status_stale() {
+    let project = Project::new();
+    let guide = run("", "$ true") + &run("", "$ echo $((6 * 7))") + &run("", "$ true");
+    project.verify(&guide, &[]).ends(0, "pass pass pass");
+    assert_eq!(summary(&project.built(PAGE)), "Verified on local: 3 steps passed");
+    assert!(project.read("public/badges/runbooks/g.svg").contains("local: verified 20"));
+
+    project.write(GUIDE, guide.replace("6 * 7", "6 * 8"));
+    let page = project.built(PAGE);
+    assert_eq!((verdicts(&page), outputs(&page)), ("pass stale stale".into(), vec![]));
+    assert_eq!(summary(&page), "Stale on local: 1 step passed, 2 stale");
+    assert!(project.read("public/badges/runbooks/g.svg").contains("local: stale"));
+    assert_eq!(found(r#"<td data-standing="(\w+)"#, &project.read("public/status/index.html")), ["stale"]);
+}
+
+#[test]
+fn a_skipped_step_leaves_the_guide_only_partly_verified() {
+    let project = Project::new();
+    project.verify(run("", "$ true") + &run("needs=cmd:no-such-tool", "$ true"), &[]).ends(0, "pass skip");
+    let page = project.built(PAGE);
+    assert_eq!(verdicts(&page), "pass skip");
+    assert_eq!(summary(&page), "Partly verified on local: 1 step passed, 1 skipped");
+}
+
+#[test]
+fn a_failure_shows_its_error_the_last_good_output_and_what_changed() {
+    let mut project = Project::new();
+    let modules = project.outside.join("modules");
+    project.set("MODULEPATH", &modules);
+    let install = |version: &str| {
+        fs::create_dir_all(modules.join("fftw")).unwrap();
+        fs::write(modules.join("fftw").join(version), format!("#%Module\nsetenv FFTW {version}\n")).unwrap();
+    };
+    install("3.3");
+    project
+        .verify(run("expect=3.3", "$ module load fftw\n$ echo with $FFTW") + &run("", "$ true"), &[])
+        .ends(0, "pass pass");
+    install("4.0");
+    project.verify_again(&[]).ends(1, "fail blocked");
+
+    let page = project.built(PAGE);
+    assert_eq!((verdicts(&page), outputs(&page)), ("fail blocked".into(), vec!["with 4.0".into(), "with 3.3".into()]));
+    assert!(page.contains("<li>module fftw/3.3 is now fftw/4.0</li>") && page.contains("Last good output"));
+    assert!(!page.contains("Verified"));
+}
+
+#[test]
+fn a_step_of_another_cluster_is_not_verified_by_this_ones_run() {
+    let project = with_files(&[("runbook.toml", "[cluster.ruby]")]);
+    project.verify(run("", "$ true") + &run("cluster=ruby", "$ true"), &[]).ends(0, "pass");
+    let page = project.built(PAGE);
+    assert_eq!(verdicts(&page), "pass unverified");
+    assert!(page.contains("This step has not been run on ruby."));
+}
+
+#[test]
+fn a_damaged_record_or_a_bad_directive_is_a_warning_and_verifies_nothing() {
+    let project = Project::new();
+    project.verify(run("", "$ true"), &[]).ends(0, "pass");
+    project.write(GUIDE, run("", "$ true") + &run("timout=1s", "$ true"));
+    project.run(&["build", "--strict"]).exits(1).says("runbooks/g.md:6");
+    assert!(!project.read(&format!("public/{PAGE}")).contains("Verified"));
+
+    project.write(GUIDE, run("", "$ true"));
+    project.write(".runbook/records/runbooks/g.md/local.json", "{");
+    project.run(&["build"]).exits(0).says("local.json is damaged");
+    assert_eq!(verdicts(&project.read(&format!("public/{PAGE}"))), "unverified");
+}
+
+#[test]
+fn the_status_page_has_a_bar_for_each_run_and_plots_metrics_against_their_bound() {
+    let project = Project::new();
+    project.write(GUIDE, run(r"sample metric='speed /(\d+)/ MB/s >=10'", "$ cat $OUTSIDE/speed"));
+    for (speed, status) in [("30", 0), ("5", 1), ("20", 0)] {
+        fs::write(project.outside.join("speed"), speed).unwrap();
+        project.verify_again(&[]).exits(status);
+    }
+    let page = project.built("status/index.html");
+    assert_eq!(found(r#"<span data-standing="(\w+)"#, &page), ["pass", "fail", "pass"]);
+    assert_eq!(found(r"<title>(\d+) on", &page), ["30", "5", "20"]);
+    assert!(page.contains("speed: 20 MB/s</strong>, at least 10") && page.contains(r#"<path class="bound""#));
+    assert_eq!(page.matches("class=\"missed\"").count(), 1);
+    assert_eq!(verdicts(&page), "");
+}
+
+#[test]
+fn files_download_singly_and_the_script_does_what_the_guide_does() {
+    let guide = [
+        file("'my dir/a.txt'", "END\n\t$HOME"),
+        file("b/a.txt", "second"),
+        run("exit=1", "[me@ln1 ~]$ cat 'my dir/a.txt'\nnot a command\n[me@ln1 ~]$ false"),
+        block("run", "python", "print(6 * 7)"),
+        run("", "$ python3 -q\n>>> print('typed')"),
+    ];
+    let project = with_files(&[(GUIDE, &guide.concat())]);
+    assert_eq!(project.built("downloads/runbooks/g/a.txt"), "END\n\t$HOME\n");
+    assert_eq!(project.read("public/downloads/runbooks/g/step-2/a.txt"), "second\n");
+    let ran = project.command("bash", &["public/downloads/runbooks/g.sh"]).output().unwrap();
+    assert_eq!((ran.status.code(), &*String::from_utf8_lossy(&ran.stdout)), (Some(0), "END\n\t$HOME\n42\ntyped\n"));
+}
