@@ -14,6 +14,8 @@ pub struct Document<'a> {
     pub source: &'a Source,
     pub front_matter: FrontMatter,
     pub nodes: Vec<Node<'a>>,
+    /// Footnotes are numbered in the order of their definitions, and not of their first uses.
+    pub numbers_notes_as_defined: bool,
     /// What could not be carried over. The rendered article repeats these.
     pub warnings: Vec<Diagnostic>,
 }
@@ -22,7 +24,13 @@ impl<'a> Document<'a> {
     pub fn parse(source: &'a Source, dialect: &Dialect) -> Result<Self> {
         let text = with_line_feeds(&source.text);
         let (front_matter, start, warning) = front_matter::split(source, &text);
-        let mut document = Self { source, front_matter, nodes: Vec::new(), warnings: warning.into_iter().collect() };
+        let mut document = Self {
+            source,
+            front_matter,
+            nodes: Vec::new(),
+            numbers_notes_as_defined: false,
+            warnings: warning.into_iter().collect(),
+        };
         match dialect {
             Dialect::CommonMark => commonmark::parse(&mut document, &text, start)?,
             Dialect::Python(extensions) => python::parse(&mut document, &text, start, extensions)?,

@@ -1,11 +1,10 @@
 //! Tells `$math$` from shell variables and prices.
 
 /// The TeX of the math that starts at `text[start]`, its length with delimiters, and whether it is displayed.
-pub fn dollars(text: &str, start: usize) -> Option<(&str, usize, bool)> {
-    let rest = text[start..].strip_prefix('$')?;
-    if text[..start].ends_with(|c: char| c.is_alphanumeric() || c == '\\' || c == '$') {
-        return None;
-    }
+///
+/// Where math `is_expected`, because a project asked for it, it may touch a word.
+pub fn dollars(text: &str, start: usize, is_expected: bool) -> Option<(&str, usize, bool)> {
+    let rest = text[start..].strip_prefix('$').filter(|_| !text[..start].ends_with(['\\', '$']))?;
     if let Some(rest) = rest.strip_prefix('$') {
         let tex = &rest[..closing(rest)?];
         return (rest[tex.len()..].starts_with("$$") && !tex.trim().is_empty()).then_some((tex, tex.len() + 4, true));
@@ -14,7 +13,8 @@ pub fn dollars(text: &str, start: usize) -> Option<(&str, usize, bool)> {
     let is_tight = !tex.is_empty() && tex.trim() == tex;
     // As in `$HOME/$USER`, `$A:${B}` and `$DIR/$(date)`.
     let starts_variable = rest[tex.len() + 1..].starts_with(|c: char| c.is_alphanumeric() || "{(_$@#".contains(c));
-    (is_tight && !starts_variable).then_some((tex, tex.len() + 2, false))
+    let is_in_word = text[..start].ends_with(char::is_alphanumeric);
+    (is_tight && (is_expected || !(starts_variable || is_in_word))).then_some((tex, tex.len() + 2, false))
 }
 
 /// The next unescaped `$`, unless a code span starts first.

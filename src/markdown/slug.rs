@@ -1,4 +1,4 @@
-//! Gives every heading an id, the one that the page had on GitHub or under MkDocs.
+//! Gives headings and tabs the ids that they had on GitHub or under MkDocs.
 
 use std::collections::{HashMap, HashSet};
 
@@ -53,30 +53,40 @@ impl Slug {
         }
     }
 
-    pub fn assign_ids(&self, nodes: &mut [Node]) {
-        let stated = nodes
-            .iter()
-            .filter_map(|node| if let Node::Open(element) = node { element.attributes.get("id") } else { None });
-        let mut taken: HashSet<String> = stated.map(str::to_owned).collect();
-        let mut repeats: HashMap<String, usize> = HashMap::new();
+    pub fn name_headings(&self, nodes: &mut [Node]) {
+        let mut ids = Ids::stated_in(nodes);
         for index in 0..nodes.len() {
             let Node::Open(Element { kind: Kind::Heading(_), attributes, .. }) = &nodes[index] else { continue };
-            if attributes.get("id").is_some() {
-                continue;
+            if attributes.get("id").is_none() {
+                let id = ids.unique(self.of(&node::plain_text(node::children(&nodes[index..]))), self);
+                set_id(&mut nodes[index], &id);
             }
-            let mut id = self.of(&node::plain_text(node::children(&nodes[index..])));
-            if id.is_empty() || taken.contains(&id) {
-                let (stem, first) = self.numbered(&id);
-                let count = repeats.entry(id.clone()).or_insert(first);
-                while id.is_empty() || taken.contains(&id) {
-                    *count += 1;
-                    id = format!("{stem}{count}");
+        }
+    }
+
+    /// Names each tab after its label, and if `under_headings` after the heading above it too.
+    pub fn name_tabs(&self, nodes: &mut [Node], under_headings: bool) {
+        let mut ids = Ids::stated_in(nodes);
+        let mut lead = String::new();
+        for index in 0..nodes.len() {
+            match &nodes[index] {
+                Node::Open(Element { kind: Kind::Heading(_), attributes, .. }) if under_headings => {
+                    lead = format!("{}{}", attributes.get("id").unwrap_or_default(), self.separator());
                 }
+                Node::Open(Element { kind: Kind::Tab { .. }, .. }) => {
+                    let label = node::plain_text(node::children(&nodes[index + 1..]));
+                    let id = ids.unique(format!("{lead}{}", self.of(&label)), self);
+                    set_id(&mut nodes[index], &id);
+                }
+                _ => {}
             }
-            if let Node::Open(heading) = &mut nodes[index] {
-                heading.attributes.set("id", &id);
-            }
-            taken.insert(id);
+        }
+    }
+
+    fn separator(&self) -> &str {
+        match self {
+            Self::GitHub => "-",
+            Self::Python { separator, .. } | Self::PyMdown { separator, .. } => separator,
         }
     }
 
@@ -89,5 +99,39 @@ impl Slug {
             slug.rsplit_once('_').and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()? as usize)));
         let (stem, number) = counted.unwrap_or((slug, 0));
         (format!("{stem}_"), number)
+    }
+}
+
+struct Ids {
+    taken: HashSet<String>,
+    /// The last number given to each slug.
+    repeats: HashMap<String, usize>,
+}
+
+impl Ids {
+    fn stated_in(nodes: &[Node]) -> Self {
+        let stated = nodes
+            .iter()
+            .filter_map(|node| if let Node::Open(element) = node { element.attributes.get("id") } else { None });
+        Self { taken: stated.map(str::to_owned).collect(), repeats: HashMap::new() }
+    }
+
+    fn unique(&mut self, mut id: String, slug: &Slug) -> String {
+        if id.is_empty() || self.taken.contains(&id) {
+            let (stem, first) = slug.numbered(&id);
+            let count = self.repeats.entry(id.clone()).or_insert(first);
+            while id.is_empty() || self.taken.contains(&id) {
+                *count += 1;
+                id = format!("{stem}{count}");
+            }
+        }
+        self.taken.insert(id.clone());
+        id
+    }
+}
+
+fn set_id(node: &mut Node, id: &str) {
+    if let Node::Open(element) = node {
+        element.attributes.set("id", id);
     }
 }

@@ -1,10 +1,11 @@
-//! Numbers footnotes in the order of their first use, and lists them at the end of the page.
+//! Numbers footnotes, and lists them at the end of the page.
 
 use std::collections::HashMap;
 
 use super::escape::escaped;
 use super::writer::Writer;
-use crate::markdown::node::Node;
+use crate::markdown::Document;
+use crate::markdown::node::{Element, Kind, Node};
 
 #[derive(Default)]
 pub struct Footnotes<'d> {
@@ -16,6 +17,16 @@ pub struct Footnotes<'d> {
 }
 
 impl<'d> Footnotes<'d> {
+    pub fn of(document: &'d Document) -> Self {
+        let mut footnotes = Self::default();
+        for node in document.nodes.iter().take_while(|_| document.numbers_notes_as_defined) {
+            if let Node::Open(Element { kind: Kind::Footnote(label), .. }) = node {
+                footnotes.index(label);
+            }
+        }
+        footnotes
+    }
+
     pub fn define(&mut self, label: &'d str, content: &'d [Node<'d>]) {
         self.defined.push((label, content));
     }

@@ -5,7 +5,7 @@ use std::thread;
 use pulldown_latex::config::DisplayMode;
 use pulldown_latex::{Parser, ParserError, RenderConfig, Storage};
 
-use super::escape::escape;
+use super::escape::{escape, escaped};
 
 /// Commands, groups and scripts. The TeX parser may recurse on each, and real formulas have some tens.
 const MOST_PARTS: usize = 300;
@@ -69,12 +69,14 @@ fn mathml(tex: &str, display: bool) -> Result<String, String> {
 }
 
 fn convert(tex: &str, display: bool) -> Result<String, String> {
+    // The parser writes this as it stands.
+    let typed = escaped(tex.trim());
     let (tex, storage) = (&without_over(tex), Storage::new());
     let first_line = |error: ParserError| error.to_string().lines().next().unwrap_or_default().to_owned();
     let events = Parser::new(tex, &storage).collect::<Result<Vec<_>, _>>().map_err(first_line)?;
     let display_mode = if display { DisplayMode::Block } else { DisplayMode::Inline };
     let mut mathml = String::new();
-    let config = RenderConfig { display_mode, ..RenderConfig::default() };
+    let config = RenderConfig { display_mode, annotation: Some(&typed), ..RenderConfig::default() };
     pulldown_latex::push_mathml(&mut mathml, events.into_iter().map(Ok::<_, ParserError>), config)
         .map_err(|error| error.to_string())?;
     Ok(mathml)

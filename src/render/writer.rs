@@ -27,7 +27,7 @@ pub fn article(document: &Document, hooks: &mut impl Hooks) -> Article {
         warnings: document.warnings.clone(),
         ..Article::default()
     };
-    let mut writer = Writer { document, hooks, article, footnotes: Footnotes::default(), tab_sets: 0, disarmed: 0 };
+    let mut writer = Writer { document, hooks, article, footnotes: Footnotes::of(document), tab_sets: 0, disarmed: 0 };
     writer.nodes(&document.nodes);
     writer.footnote_list();
     disarm_verdicts(&mut writer.article.html, writer.disarmed);

@@ -25,14 +25,17 @@ fn plain(page: &str) -> Project {
     project
 }
 
-/// Builds the site, and gives the home page's article after its title, without the headings' own links and the
-/// line ends beside tags.
+/// Builds the site, and gives the home page's article after its title, without the headings' own links, the
+/// TeX that formulas carry, and the line ends beside tags.
 #[track_caller]
 fn article(project: &Project) -> String {
     project.run(&["build"]).exits(0);
     let page = project.read("public/index.html");
     let article = page.split_once("</h1>").unwrap().1.split_once("</article>").unwrap().0;
-    let noise = regex::Regex::new(r#"<a class="headerlink".*?</a>|\n(<)|(>)\n"#).unwrap();
+    let noise = regex::Regex::new(
+        r#"<a class="headerlink".*?</a>|<semantics><mrow>|</mrow><annotation (?s:.*?)</semantics>|\n(<)|(>)\n"#,
+    )
+    .unwrap();
     noise.replace_all(article.trim(), "$1$2").into_owned()
 }
 

@@ -102,7 +102,7 @@ fn what_is_not_carried_over_is_named_once_with_its_place() {
         "4 the theme overrides in overrides are not used: runbook's go in themes/default/",
         "5 the plugin `glightbox` is not run",
         "6 the Markdown extension `pymdownx.critic` is not carried over",
-        "6 this `slugify` function is not run, so the ids of headings may change",
+        "6 this `slugify` function is not run, so ids may change",
         "7 https://cdn.invalid/a.css is not loaded: the site takes nothing from another host",
     ];
     assert_eq!(named, expected);

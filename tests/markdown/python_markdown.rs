@@ -159,9 +159,10 @@ fn icons_come_from_three_sets_and_the_project() {
 fn math_in_brackets_is_no_markdown() {
     renders(
         "pymdownx.arithmatex",
-        "\\(a*b*c\\)\n\n\\[\nx\n=\ny\n\\]\n",
+        "\\(a*b*c\\) 6$x$s\n\n\\[\nx\n=\ny\n\\]\n",
         "<p><span class=\"arithmatex\"><math display=\"inline\"><mi>a</mi><mo>∗</mo><mi>b</mi><mo>∗</mo><mi>c</mi>\
-         </math></span></p><div class=\"arithmatex\"><math display=\"block\"><mi>x</mi><mo>=</mo><mi>y</mi></math></div>",
+         </math></span> 6<span class=\"arithmatex\"><math display=\"inline\"><mi>x</mi></math></span>s</p>\
+         <div class=\"arithmatex\"><math display=\"block\"><mi>x</mi><mo>=</mo><mi>y</mi></math></div>",
     );
 }
 
@@ -193,4 +194,17 @@ fn an_autoref_finds_an_anchor_on_another_page() {
         article(&project),
         "<p><a href=\"jobs/#ref-jobs\">a</a> <a href=\"jobs/#time-limits\">Time limits</a></p>"
     );
+}
+
+#[test]
+fn tabs_keep_the_ids_that_links_use() {
+    let settings = "markdown_extensions:\n- pymdownx.tabbed:\n    combine_header_slug: true\n    \
+                    slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}";
+    let html = article(&mkdocs(settings, "## Log in\n=== \"On *Ruby*\"\n=== \"On Ruby\"\n"));
+    assert!(html.contains("for=\"log-in-on-ruby\"") && html.contains("id=\"log-in-on-ruby_1\""), "{html}");
+}
+
+#[test]
+fn footnotes_are_numbered_as_they_are_defined() {
+    assert!(article(&mkdocs("", "[^b]\n\n[^a]: A\n[^b]: B\n")).contains("href=\"#fn:b\">2</a>"));
 }

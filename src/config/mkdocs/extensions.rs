@@ -12,8 +12,8 @@ use crate::markdown::{Extensions, Slug, Snippets};
 
 /// These need no switch.
 const ALWAYS_ON: &str = "admonition codehilite fenced_code footnotes meta tables pymdownx.betterem pymdownx.details \
-    pymdownx.highlight pymdownx.tabbed pymdownx.tasklist pymdownx.blocks.admonition pymdownx.blocks.caption \
-    pymdownx.blocks.details pymdownx.blocks.html pymdownx.blocks.tab";
+    pymdownx.highlight pymdownx.tasklist pymdownx.blocks.admonition pymdownx.blocks.caption \
+    pymdownx.blocks.details pymdownx.blocks.html";
 
 /// An extension, the option that switches a part of it off, and the signs and element of that part.
 const PAIRS: [(&str, &str, &str, &str); 5] = [
@@ -102,6 +102,12 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
         "pymdownx.magiclink" => extensions.text.bare_urls = true,
         "pymdownx.smartsymbols" => extensions.text.ordinals = options.flag_at("ordinal_numbers") != Some(false),
         "pymdownx.snippets" => extensions.snippets = Some(snippets(options)),
+        "pymdownx.tabbed" | "pymdownx.blocks.tab" => {
+            if options.get("slugify").is_some() {
+                extensions.tab_slug = Some(slug(options, file));
+                extensions.tabs_under_headings = options.flag_at("combine_header_slug") == Some(true);
+            }
+        }
         "pymdownx.superfences" => {
             let fences =
                 options.get("custom_fences").into_iter().flat_map(Yaml::items).filter_map(|fence| fence.get("name"));
@@ -114,9 +120,9 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
     true
 }
 
-fn slug(toc: &Yaml, file: &mut File) -> Slug {
-    let separator = toc.text_at("separator").unwrap_or("-").to_owned();
-    let Some(function) = toc.get("slugify") else { return Slug::Python { separator, unicode: false } };
+fn slug(options: &Yaml, file: &mut File) -> Slug {
+    let separator = options.text_at("separator").unwrap_or("-").to_owned();
+    let Some(function) = options.get("slugify") else { return Slug::Python { separator, unicode: false } };
     let case = function.get("kwds").and_then(|arguments| arguments.text_at("case"));
     match function.tag.as_deref().and_then(|tag| tag.rsplit(':').next()).unwrap_or_default() {
         "pymdownx.slugs.slugify" => Slug::PyMdown { separator, lower_case: case.is_some_and(|case| case != "none") },
@@ -125,7 +131,7 @@ fn slug(toc: &Yaml, file: &mut File) -> Slug {
         "markdown.extensions.toc.slugify_unicode" => Slug::Python { separator, unicode: true },
         other => {
             if other != "markdown.extensions.toc.slugify" {
-                file.name(function, "this `slugify` function is not run, so the ids of headings may change");
+                file.name(function, "this `slugify` function is not run, so ids may change");
             }
             Slug::Python { separator, unicode: false }
         }

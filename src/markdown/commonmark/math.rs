@@ -21,7 +21,8 @@ pub fn find(text: &str, prose: &[(Range<usize>, usize)]) -> Formulas {
     for (span, block_end) in prose {
         for start in memchr::memchr_iter(b'$', &text.as_bytes()[span.clone()]).map(|found| span.start + found) {
             if start >= position
-                && let Some((_, length, display)) = text.get(..*block_end).and_then(|block| dollars(block, start))
+                && let Some((_, length, display)) =
+                    text.get(..*block_end).and_then(|block| dollars(block, start, false))
             {
                 position = start + length;
                 formulas.insert(start, Formula { end: position, display });

@@ -44,7 +44,7 @@ pub fn parse(document: &mut Document, text: &str, start: usize) -> Result<()> {
     }
     document.nodes = built.nodes;
     text::extend(document, &TextExtensions::github(), &BTreeMap::new());
-    Slug::GitHub.assign_ids(&mut document.nodes);
+    Slug::GitHub.name_headings(&mut document.nodes);
     Ok(())
 }
 

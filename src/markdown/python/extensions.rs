@@ -31,6 +31,10 @@ pub struct Extensions {
     /// How far a list's content is indented, where that is not by four.
     pub list_indent: Option<usize>,
     pub slug: Slug,
+    /// Without it, tabs are numbered.
+    pub tab_slug: Option<Slug>,
+    /// A tab's id starts with that of the heading above it.
+    pub tabs_under_headings: bool,
     pub text: TextExtensions,
 }
 

@@ -39,6 +39,10 @@ pub fn parse(document: &mut Document, text: &str, start: usize, extensions: &Ext
     expanded.check_directives(document)?;
     text::extend(document, &extensions.text, &parser.definitions.abbreviations);
     text::mark_annotated(&mut document.nodes, extensions.annotations);
-    extensions.slug.assign_ids(&mut document.nodes);
+    extensions.slug.name_headings(&mut document.nodes);
+    if let Some(slug) = &extensions.tab_slug {
+        slug.name_tabs(&mut document.nodes, extensions.tabs_under_headings);
+    }
+    document.numbers_notes_as_defined = true;
     Ok(())
 }

@@ -127,7 +127,7 @@ fn prepared(text: &Mapped, parser: &Parser) -> (Mapped, Vec<Node<'static>>) {
 fn step(whole: &str, start: usize, offset: usize, parser: &Parser) -> Option<(Step, usize)> {
     let rest = &whole[start..whole.floor_char_boundary(start + REACH)];
     if parser.extensions.math
-        && let Some((tex, length, display)) = math::dollars(whole, start).or_else(|| brackets(whole, start))
+        && let Some((tex, length, display)) = math::dollars(whole, start, true).or_else(|| brackets(whole, start))
     {
         return Some((Step::Carry(Node::Math { tex: tex.to_owned(), display, offset }), length));
     }

@@ -69,10 +69,14 @@ fn include(
     let delimiter = |name| options.get(name).map(|text| text.replace("\\n", "\n"));
     let (start, end) = (delimiter("start"), delimiter("end"));
     files.within(&file, start.as_deref().unwrap_or_default(), span, |files, whole| {
-        let Some(mut chosen) = between(whole, start.as_deref(), end.as_deref()) else {
-            files.give_up(Diagnostic::warning(format!("{target} lacks the text that `start` names")), span);
-            return Ok(String::new());
-        };
+        let found = start.as_deref().filter(|start| !start.is_empty() && whole.contains(start));
+        if start.is_some() && found.is_none() {
+            files.give_up(
+                Diagnostic::warning(format!("{target} is included from its top: it lacks the `start` text")),
+                span,
+            );
+        }
+        let mut chosen = between(whole, found, end.as_deref());
         if options.get("recursive") != Some("false") {
             chosen = expand(Mapped::generated(&chosen, span.clone()), &file, files)?.as_str().to_owned();
         }
@@ -92,12 +96,9 @@ fn include(
 }
 
 /// Every stretch from a `start` to the next `end`.
-fn between(text: &str, start: Option<&str>, end: Option<&str>) -> Option<String> {
+fn between(text: &str, start: Option<&str>, end: Option<&str>) -> String {
     let up_to_end = |part: &str| end.and_then(|end| part.split_once(end)).map_or(part, |(before, _)| before).to_owned();
-    match start.filter(|start| !start.is_empty()) {
-        None => Some(up_to_end(text)),
-        Some(start) => text.contains(start).then(|| text.split(start).skip(1).map(up_to_end).collect()),
-    }
+    start.map_or_else(|| up_to_end(text), |start| text.split(start).skip(1).map(up_to_end).collect())
 }
 
 /// The relative URL that leads from one folder to the other: empty, or ending in `/`.
