@@ -48,6 +48,9 @@ pub struct Settings {
     pub extra_css: Vec<String>,
     /// Scripts among the pages, to load on every page.
     pub extra_javascript: Vec<String>,
+    /// MkDocs' `custom_dir`, from the project root. Its images, styles and scripts are published, not its templates.
+    #[serde(skip)]
+    pub mkdocs_overrides: Option<String>,
     /// A verdict older than this is stale.
     pub max_age: Option<Duration>,
     /// The cluster whose output is compared with the pages and written into them.

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::page::{Facts, Page, named_route, route, stem};
 use super::setting::{self, Written};
 use super::{lock, url};
-use crate::config::{Config, is_markdown};
+use crate::config::{Config, is_markdown, stays_in};
 use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +43,8 @@ pub struct Catalog {
     by_path: FxHashMap<String, Target>,
     by_location: FxHashMap<String, Target>,
     by_output: FxHashMap<String, Target>,
-    /// By file name in lower case. Only a broken link needs it.
-    by_name: OnceLock<FxHashMap<String, Target>>,
+    /// By file name in lower case, `None` where several share one. Only a broken link needs it.
+    by_name: OnceLock<FxHashMap<String, Option<Target>>>,
     requested: Mutex<BTreeSet<usize>>,
 }
 
@@ -69,6 +69,7 @@ impl Catalog {
             catalog.folders.extend(contents.folders);
             warnings.extend(contents.warnings);
         }
+        catalog.add_overrides(config)?;
         catalog.pages.par_iter_mut().for_each(|page| page.facts = Facts::read(config, page));
         catalog.add_redirects(config, warnings);
         if catalog.pages.iter().any(|page| page.facts.is_guide) {
@@ -89,6 +90,8 @@ impl Catalog {
         }
         if let Some(other) = self.at_route(&route) {
             let message = format!("{path} is left out: {} is served at /{route} too", self.path(other));
+            // Links to it still lead to that URL.
+            self.by_path.insert(path, other);
             return Err(Diagnostic::warning(message).help("rename one of them"));
         }
         let target = if is_page { Target::Page(self.pages.len()) } else { Target::File(self.files.len()) };
@@ -100,6 +103,26 @@ impl Catalog {
         } else {
             self.files.push(File { path, location, on_request });
         }
+        Ok(())
+    }
+
+    /// As in MkDocs, a file among the pages comes before one of the same name here.
+    fn add_overrides(&mut self, config: &Config) -> Result<()> {
+        let folder = config.settings.mkdocs_overrides.as_deref().and_then(|folder| url::join("", folder));
+        let Some(folder) =
+            folder.filter(|folder| !folder.is_empty() && stays_in(&config.root, &config.root.join(folder)))
+        else {
+            return Ok(());
+        };
+        let contents = config.contents(&folder)?;
+        let is_static = |path: &String| {
+            ![".html", ".jinja", ".py", ".pyc", ".xml", ".yml"].iter().any(|ending| path.ends_with(ending))
+        };
+        for path in contents.files.into_iter().filter(is_static) {
+            let location = path[folder.len() + 1..].to_owned();
+            let _ = self.add(config, path, location, false);
+        }
+        self.folders.extend(contents.folders);
         Ok(())
     }
 
@@ -150,14 +173,18 @@ impl Catalog {
         self.by_output.get(&url::file(route)).copied()
     }
 
-    /// The path of the first source that has this file name, in whichever folder.
+    /// The path of the one source that has this file name, in whichever folder.
     pub fn named(&self, name: &str) -> Option<&str> {
         let by_name = self.by_name.get_or_init(|| {
             let targets = (0..self.pages.len()).map(Target::Page).chain((0..self.files.len()).map(Target::File));
             let name = |path: &str| path[url::folder(path).len()..].to_lowercase();
-            targets.rev().map(|target| (name(self.path(target)), target)).collect()
+            let mut by_name = FxHashMap::default();
+            for target in targets {
+                by_name.entry(name(self.path(target))).and_modify(|only| *only = None).or_insert(Some(target));
+            }
+            by_name
         });
-        by_name.get(&name.to_lowercase()).map(|&target| self.path(target))
+        by_name.get(&name.to_lowercase())?.map(|target| self.path(target))
     }
 
     /// The guide that the download or badge at `route` comes with.

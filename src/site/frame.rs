@@ -80,7 +80,7 @@ impl Site {
         let breadcrumbs: Vec<Value> =
             trail.iter().take(trail.len().saturating_sub(1)).map(|&entry| link(entry)).collect();
         let [previous, next] = slot.number.map(|number| navigation.neighbours(number)).unwrap_or_default();
-        let sidebar = if hides("navigation") || slot.base.is_some() {
+        let sidebar = if slot.base.is_some() {
             String::new()
         } else {
             Sidebar { navigation, catalog: &self.catalog, from: slot.url, trail: &trail }.html()
@@ -113,6 +113,7 @@ impl Site {
                 ("canonical_url", self.absolute_url(slot.url).filter(|_| slot.base.is_none()).into()),
                 ("edit_url", page.and_then(|page| self.edit_url(&page.path)).into()),
                 ("navigation", Value::safe_string(&sidebar)),
+                ("hides_navigation", hides("navigation").into()),
                 ("breadcrumbs", breadcrumbs.into()),
                 ("contents", contents.into()),
                 ("previous", previous.map(link).into()),

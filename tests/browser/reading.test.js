@@ -9,6 +9,7 @@ const project = new Project({
   "content/index.md": `# Home\n\n[Deep](jobs/deep.md#second)\n\n${tabs("First")}`,
   "content/jobs/deep.md": `# Deep\n\n${tabs("Second")}${tabs("Third")}`,
   "content/code.md": "# Code\n\n```console\n[me@ln1 ~]$ ls \\\n  -l\ntotal 0\n\nmore\n$ pwd\n/home\n```\n",
+  "content/wide.md": "---\nhide: [navigation]\n---\n# Wide\n",
   "content/diagram.md": "# Diagram\n\n```mermaid\ngraph LR\n  login --> compute\n```\n",
 });
 const site = await project.publish();
@@ -62,6 +63,14 @@ test("on a phone the navigation is a drawer, and nothing is wider than the scree
     },
     { viewport: PHONE },
   ));
+
+test("a page that hides the sidebar still has the navigation, as a drawer", () =>
+  visit(`${site}wide/`, async (page) => {
+    const navigation = page.getByRole("navigation", { name: "Site" });
+    assert(await navigation.isHidden());
+    await page.getByRole("button", { name: "Navigation" }).click();
+    await navigation.waitFor();
+  }));
 
 test("without scripts, tabs and navigation work and no dead control is shown", () =>
   visit(

@@ -1,4 +1,4 @@
-// What the other scripts share, and the colour scheme, which must be set before the page is first painted.
+// What the other scripts share, and the colour scheme and layout, which must be set before the page is first painted.
 // These are classic scripts and not modules, so that a site also works when opened from a folder.
 "use strict";
 
@@ -67,3 +67,11 @@ const runbook = {
 
 document.documentElement.classList.add("js");
 document.documentElement.dataset.scheme = runbook.recall("scheme", "auto");
+
+{
+  // The navigation is a drawer on a narrow screen, and on a page that asks for no sidebar.
+  const [html, narrow] = [document.documentElement, matchMedia("(width < 54rem)")];
+  const place = () => html.classList.toggle("has-drawer", narrow.matches || "hidesNavigation" in html.dataset);
+  narrow.addEventListener("change", place);
+  place();
+}

@@ -84,7 +84,9 @@
   /** Opens the tabs and folds around the target of the address. */
   function revealTarget() {
     if (!location.hash) return;
-    const target = runbook.all("article [id]").find(({ id }) => new URL(`#${id}`, location.href).hash === location.hash);
+    const target = runbook
+      .all("article [id]")
+      .find(({ id }) => new URL(`#${id}`, location.href).hash === location.hash);
     if (!target || target.checkVisibility()) return;
     for (let around = target.parentElement; around; around = around.parentElement) {
       if (around instanceof HTMLDetailsElement) around.open = true;
