@@ -99,7 +99,7 @@ fn what_is_not_carried_over_is_named_once_with_its_place() {
     let expected = [
         "2 `INHERIT` is not followed: the project has no file absent.yml",
         "3 the Python hook hook.py is not run",
-        "4 the theme overrides in overrides are not used: runbook's go in themes/default/",
+        "4 the templates in overrides are not used: runbook's go in themes/default/",
         "5 the plugin `glightbox` is not run",
         "6 the Markdown extension `pymdownx.critic` is not carried over",
         "6 this `slugify` function is not run, so ids may change",
@@ -118,4 +118,12 @@ fn broken_settings_stop_with_their_place() {
     for (settings, message) in cases {
         mkdocs(settings, "").run(&["build"]).exits(2).says(message).says("mkdocs.yml:");
     }
+}
+
+#[test]
+fn a_logo_among_the_theme_overrides_is_published() {
+    let project = mkdocs("theme: {custom_dir: overrides, logo: images/logo.svg}", "");
+    project.write("overrides/images/logo.svg", "<svg/>");
+    project.run(&["build"]).exits(0);
+    assert_eq!(project.read("public/images/logo.svg"), "<svg/>");
 }

@@ -40,6 +40,7 @@ pub fn apply(yaml: &Yaml, file: &mut File, settings: &mut Settings) -> Result<()
         (&mut settings.language, of_theme("language").or(of_theme("locale"))),
         (&mut settings.logo, of_theme("logo")),
         (&mut settings.favicon, of_theme("favicon")),
+        (&mut settings.mkdocs_overrides, of_theme("custom_dir")),
         (&mut settings.primary_color, primary),
         (&mut settings.accent_color, accent),
     ] {
@@ -132,10 +133,7 @@ fn name_the_rest(yaml: &Yaml, file: &mut File) {
     for (key, value) in yaml.get("theme").into_iter().flat_map(Yaml::entries) {
         match (key.text(), value.text()) {
             (Some("custom_dir"), Some(folder)) => {
-                file.name(
-                    value,
-                    &format!("the theme overrides in {folder} are not used: runbook's go in themes/default/"),
-                );
+                file.name(value, &format!("the templates in {folder} are not used: runbook's go in themes/default/"));
             }
             (Some("font"), None) => {
                 file.name(key, "the theme's fonts are not loaded: the site takes nothing from another host")

@@ -18,7 +18,7 @@ const AUTOREF: char = '\0';
 const REACH: usize = 4096;
 
 pub fn push(nodes: &mut Vec<Node<'static>>, text: &Mapped, parser: &Parser) {
-    if !text.as_str().bytes().any(|byte| b"\\`*_[<&$\n\r".contains(&byte)) {
+    if !text.as_str().bytes().any(|byte| is_sign(byte) || matches!(byte, b'*' | b'_' | b'\n' | b'\r')) {
         return inline::push_text(nodes, text.as_str().trim().to_owned().into());
     }
     let (text, carried) = prepared(text, parser);
@@ -91,6 +91,11 @@ pub fn code_span_length(text: &str) -> usize {
     opening
 }
 
+/// Whether a `step` may start at `byte`.
+fn is_sign(byte: u8) -> bool {
+    matches!(byte, b'\\' | b'`' | b'$' | b'[' | b']' | b'<' | b'&')
+}
+
 enum Step {
     Keep,
     Replace(String),
@@ -102,7 +107,7 @@ fn prepared(text: &Mapped, parser: &Parser) -> (Mapped, Vec<Node<'static>>) {
     let whole = text.as_str().trim_end();
     let mut prepared = Mapped::generated(LEAD, text.span(0..0));
     let (mut carried, mut copied, mut position) = (Vec::new(), 0, 0);
-    while let Some(found) = whole.as_bytes()[position..].iter().position(|byte| b"\\`$[]<&".contains(byte)) {
+    while let Some(found) = whole.as_bytes()[position..].iter().position(|byte| is_sign(*byte)) {
         let start = position + found;
         let (step, length) = step(whole, start, text.offset(start), parser).unwrap_or((Step::Keep, 1));
         position = start + length;

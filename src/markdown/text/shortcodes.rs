@@ -54,9 +54,9 @@ fn icon(name: &str) -> Option<String> {
         ("octicons", name) => octicons_pack::get_icon(name)?.svg,
         ("fontawesome", name) => {
             let (style, name) = name.split_once('-')?;
-            let alias =
-                FONT_AWESOME_ALIASES.split_whitespace().find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
-            fontawesome_free_pack::get_icon(&format!("{style}/{}", alias.unwrap_or(name)))?.svg
+            let find = |name: &str| fontawesome_free_pack::get_icon(&format!("{style}/{name}"));
+            let mut aliases = FONT_AWESOME_ALIASES.split_ascii_whitespace();
+            find(name).or_else(|| find(aliases.find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?))?.svg
         }
         _ => return None,
     };
