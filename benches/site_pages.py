@@ -17,7 +17,7 @@ parallel partition path pending performance policy precision priority process pr
 request reservation resource restart result scaling scheduler scratch script serial server share should socket
 software source storage stripe submit system task that the thread through time transfer under usage user version
 wait when which will with without workflow your""".split()
-QUANTITIES = "charge density energy force grad layer mass phase pressure spin state strain temp vortex wave zone".split()
+QUANTITIES = "charge density energy force grad layer mass phase pressure spin state strain temp curl wave zone".split()
 SOFTWARE = "amber boost cp2k cuda gcc gsl hdf5 intel julia mkl namd openmpi".split()
 
 HUGO_SETTINGS = """baseURL = "http://localhost/"

@@ -94,8 +94,14 @@ impl Site {
         let mut cached = lock(&self.served_index);
         if cached.is_none() {
             let (index, mut files) = (Index::default(), SearchFiles::new());
-            self.each_page(|number, rendered, text| Ok(self.add_to_index(&index, number, rendered, text)))?;
-            index.finish(|path, content| Ok(drop(files.insert(path.to_owned(), content))))?;
+            self.each_page(|number, rendered, text| {
+                self.add_to_index(&index, number, rendered, text);
+                Ok(())
+            })?;
+            index.finish(|path, content| {
+                files.insert(path.to_owned(), content);
+                Ok(())
+            })?;
             *cached = Some(files);
         }
         Ok(cached.as_ref().and_then(|files| files.get(route).cloned()))

@@ -15,6 +15,9 @@ use crate::render;
 /// A site may have thousands of broken links into a folder of thousands of pages.
 const MOST_NAMES_COMPARED: usize = 200;
 
+/// Of one kind on one page.
+const MOST_WARNINGS: usize = 1000;
+
 /// For each id, the pages that have it.
 pub type AutorefTargets = HashMap<String, Vec<usize>>;
 
@@ -102,6 +105,9 @@ impl<'a> Links<'a> {
         let base = url::base_path(self.site.config.settings.base_url.as_deref().unwrap_or_default());
         // The rest of the host is not ours to judge.
         if path.starts_with('/') && !path.starts_with(&base) && !is_markdown(path) {
+            return;
+        }
+        if self.warnings.len() >= MOST_WARNINGS {
             return;
         }
         let wanted = url::join(&self.page.path, path).unwrap_or_default();
@@ -198,7 +204,7 @@ impl Site {
             };
             warning(&source, message, &format!("#{}", link.anchor), link.offset).help(help)
         };
-        broken.map(report).collect()
+        broken.take(MOST_WARNINGS).map(report).collect()
     }
 }
 

@@ -120,7 +120,7 @@ impl Navigation {
             match catalog.at_location(location) {
                 Some(Target::Page(page)) if fragment.is_empty() => self.add_page(catalog, parent, title.clone(), page),
                 Some(target) => {
-                    drop(self.add(parent, Entry { url: Some(catalog.url(target) + fragment), ..titled(path) }))
+                    self.add(parent, Entry { url: Some(catalog.url(target) + fragment), ..titled(path) });
                 }
                 None if url::is_external(path) || path.starts_with('/') => {
                     self.add(parent, Entry { url: Some(path.clone()), ..titled(path) });

@@ -3,7 +3,9 @@
 
 /// Elements that do not part one word from the next.
 const INLINE: [&str; 12] = ["span", "code", "a", "strong", "em", "b", "i", "abbr", "mark", "sub", "sup", "kbd"];
-const UNREAD: [&str; 3] = ["script", "style", "svg"];
+
+/// What holds neither text nor tags.
+const OPAQUE: [(&str, &str); 3] = [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Section {
@@ -73,8 +75,14 @@ struct Tag<'a> {
 impl<'a> Tag<'a> {
     /// The tag or comment that `html` starts with, and what follows it.
     fn first(html: &'a str) -> Option<(Self, &'a str)> {
-        if html.starts_with("<!--") {
-            return Some((Self { name: "", attributes: "", closes: false }, html.split_once("-->")?.1));
+        let nothing = Self { name: "", attributes: "", closes: false };
+        for (start, end) in OPAQUE {
+            if html.starts_with(start) {
+                return Some((nothing, html.split_once(end)?.1));
+            }
+        }
+        if !html.get(1..)?.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/') {
+            return Some((nothing, &html[1..]));
         }
         let end = memchr::memchr(b'>', html.as_bytes())?;
         let closes = html.starts_with("</");
@@ -91,7 +99,7 @@ impl<'a> Tag<'a> {
         let is_marked = self.attributes.len() > 16
             && (self.attributes.contains("data-search-exclude") || self.attributes.contains("headerlink"));
         let is_empty = self.attributes.ends_with('/') || matches!(self.name, "img" | "input" | "br" | "hr");
-        !self.closes && !is_empty && (is_marked || UNREAD.contains(&self.name))
+        !self.closes && !is_empty && (is_marked || self.name == "svg")
     }
 
     fn anchor(&self) -> Option<String> {
@@ -144,7 +152,7 @@ mod tests {
     fn text_is_cut_at_headings_and_leaves_out_what_is_not_content() {
         let page = PageText::read(
             "<h2 id=\"a\">A<a class=\"headerlink\" href=\"#a\">¶</a></h2><p>x<span>y</span> &lt;z&gt;</p><p>w</p>\
-             <div data-search-exclude><div id=b>no</div>no</div><!-- <i id=\"no\"> --><a name='c'></a>end",
+             <div data-search-exclude><div id=b>no</div>no</div><!-- <i id=\"no\"> --><script>a<b</script>< <a name='c'></a>end",
         );
         assert_eq!(page.anchors, ["a", "b", "c"]);
         assert_eq!(page.sections, [Section { id: "a".into(), heading: "A".into(), text: " xy <z> w end".into() }]);

@@ -17,6 +17,7 @@ const titles = (results) => results.locator("strong").allTextContents();
 test("a title outranks a mention, and a word is found while it is still being typed", () =>
   visit(site, async (page) => {
     assert.deepEqual(await titles(await search(page, "quot")), ["Quota", "Home"]);
+    assert.deepEqual(await titles(await search(page, "drivers")), ["Home"]);
     assert.deepEqual(await titles(await search(page, "ZÜRICH")), ["Quota"]);
     assert.deepEqual(await titles(await search(page, "nowhere")), []);
   }));

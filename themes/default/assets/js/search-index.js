@@ -63,6 +63,12 @@ const searchIndex = (() => {
   }
 
   /**
+   * "quotas" is also looked up as "quota".
+   * @param {string} term
+   */
+  const singular = (term) => term.replace(/^([a-z]{2,}[^su\W])s$/, "$1");
+
+  /**
    * The shard that would hold `term`, and the next if it holds longer terms that start so.
    * @param {ShardList} list
    * @param {string} term
@@ -86,9 +92,10 @@ const searchIndex = (() => {
   function scoresFor(term, entries, pages) {
     /** @type {Map<number, number>} */
     const weights = new Map();
+    const stem = singular(term);
     for (const [known, postings] of entries) {
-      if (!known.startsWith(term)) continue;
-      const closeness = known === term ? 1 : 0.3 + (0.4 * term.length) / known.length;
+      if (known !== stem && !known.startsWith(term)) continue;
+      const closeness = known === term ? 1 : known === stem ? 0.8 : 0.3 + (0.4 * term.length) / known.length;
       let page = 0;
       for (const posting of postings) {
         page += Math.floor(posting / WEIGHTS);
@@ -113,7 +120,7 @@ const searchIndex = (() => {
     const terms = [...compounds, ...words]
       .sort((a, b) => b.length - a.length)
       .filter((term) => {
-        const shards = new Set([...wanted, ...shardsFor(list, term)]);
+        const shards = new Set([...wanted, ...shardsFor(list, singular(term)), ...shardsFor(list, term)]);
         const fits =
           wanted.size === 0 || [...shards].reduce((sum, at) => sum + list.shards[at][1], 0) <= SHARD_BUDGET_BYTES;
         if (fits) shards.forEach((at) => wanted.add(at));
@@ -143,5 +150,5 @@ const searchIndex = (() => {
     return /** @type {Promise<PageText>} */ (load(`pages/${page}.js`, (await shardList()).version));
   }
 
-  return { parse, rank, text };
+  return { parse, rank, singular, text };
 })();

@@ -26,7 +26,9 @@
    */
   function finder(query, terms) {
     const { words, compounds } = searchIndex.parse(query);
-    const parts = terms ? [...compounds, ...words].sort((a, b) => b.length - a.length) : [];
+    const parts = terms
+      ? [...compounds, ...words, ...words.map(searchIndex.singular)].sort((a, b) => b.length - a.length)
+      : [];
     return new RegExp(`(?<![a-z0-9])(${[query, ...parts].map(runbook.literal).join("|")})`, "gi");
   }
 
