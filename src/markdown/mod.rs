@@ -29,6 +29,7 @@ pub use block::{Block, Fence, FenceLine, addressed};
 pub use dialect::Dialect;
 pub use document::{Document, Summary};
 pub use front_matter::FrontMatter;
+pub use limits::MOST_WARNINGS;
 pub use listing::Listing;
 pub use python::{Extensions, Macros, Snippets};
 pub use slug::Slug;

@@ -6,7 +6,7 @@ use super::footnotes::Footnotes;
 use super::{code, contents, math};
 use crate::diagnostic::Diagnostic;
 use crate::markdown::node::{self, Element, Kind, Node};
-use crate::markdown::{Attributes, Document, Listing};
+use crate::markdown::{Attributes, Document, Listing, MOST_WARNINGS};
 
 const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
 
@@ -181,7 +181,9 @@ impl<'d> Writer<'d> {
 
     fn math(&mut self, wrapper: &str, tex: &str, display: bool, offset: usize) {
         self.write(["<", wrapper, " class=\"arithmatex\">"]);
-        if let Err(reason) = math::write(tex, display, &mut self.article.html) {
+        if let Err(reason) = math::write(tex, display, &mut self.article.html)
+            && self.article.warnings.len() < MOST_WARNINGS
+        {
             let warning = Diagnostic::warning(format!("this formula is shown as it was typed: {reason}"));
             self.article.warnings.push(warning.at(self.document.source.place(offset..offset)));
         }

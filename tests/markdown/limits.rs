@@ -57,3 +57,9 @@ fn a_formula_may_nest_to_the_limit() {
     let project = plain(&format!("$${} x$$", "\\sqrt".repeat(300)));
     assert_eq!(article(&project).matches("<msqrt>").count(), 300);
 }
+
+#[test]
+fn wide_tables_of_short_rows_are_refused_by_name() {
+    let table = format!("{}\n{}\n{}\n", "|a".repeat(500), "|-".repeat(500), "a\n".repeat(500));
+    assert_ne!(plain(&table.repeat(5)).run(&["build"]).says("limit of 1000000 table cells").code, 0);
+}

@@ -61,7 +61,7 @@ pub fn build<'a, 'e>(
     formulas: &Formulas,
 ) -> Result<Built<'a>> {
     let mut dollars = Vec::new();
-    let mut block_end = 0;
+    let (mut block_end, mut cells) = (0, 0);
     let mut builder = Builder {
         source: &source.text,
         text,
@@ -76,6 +76,10 @@ pub fn build<'a, 'e>(
     while let Some((event, span)) = builder.events.next() {
         if builder.frames.len() > limits::NESTING {
             return Err(limits::too_deep(source, span.start));
+        }
+        cells += usize::from(matches!(event, Event::Start(Tag::TableCell)));
+        if cells > limits::TABLE_CELLS {
+            return Err(limits::too_many_cells(source, span.start));
         }
         builder.wrap_tight_paragraph(&event);
         match &event {
