@@ -17,7 +17,7 @@ fn every_way(name: &str) -> [(Project, impl Fn(&str) -> String); 3] {
 fn a_snippet_can_be_a_file_a_section_or_lines() {
     let page = "!!! tip \"\"\n    ---8<--- \"a.txt:part\"\n\n```\n-8<-\na.txt:1:1\n; a.txt\na.txt:-1\n-8<-\n;--8<-- \"a.txt\"\n```\n";
     let project = mkdocs(SNIPPETS, page);
-    project.write("a.txt", "one\r\n# --8<-- [start:part]\r\n*two*\r\n# --8<-- [end:part]\r\nthree\r\n");
+    project.write("a.txt", "one\r\n# --8<-- [start:part]\r*two*\n# --8<-- [end:part]\r\nthree\r\n");
     let fence = code("one\nthree\n--8&lt;-- \"a.txt\"");
     assert_eq!(article(&project), format!("<div class=\"admonition tip\"><p><em>two</em></p></div>{fence}"));
 }

@@ -17,7 +17,13 @@ pub fn apply(yaml: &Yaml, file: &mut File, extensions: &mut Extensions, settings
         let options = plugin.options;
         match plugin.name.trim_start_matches("material/") {
             "autorefs" => extensions.autorefs = true,
-            "include-markdown" => extensions.include_markdown = true,
+            "include-markdown" => {
+                extensions.include_markdown = true;
+                for (option, _) in options.entries().iter().filter(|(option, _)| option.text() != Some("enabled")) {
+                    let name = option.text().unwrap_or_default();
+                    file.name(option, &format!("include-markdown's site-wide option `{name}` is not used"));
+                }
+            }
             "macros" => extensions.macros = macros(yaml, plugin.key, options, file)?,
             "redirects" => {
                 for (from, to) in options.get("redirect_maps").into_iter().flat_map(Yaml::entries) {

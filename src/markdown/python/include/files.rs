@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS};
+use crate::markdown::line_ends::with_line_feeds;
 use crate::markdown::python::extensions::Extensions;
 use crate::markdown::source::Source;
 
@@ -94,7 +95,9 @@ pub fn read(root: &Path, file: &Path) -> Result<Source> {
         return Err(Diagnostic::error(format!("{name} is outside the project, and cannot be included"))
             .help("copy the file into the project"));
     };
-    Source::read(&real_root, &inside.to_string_lossy())
+    let mut source = Source::read(&real_root, &inside.to_string_lossy())?;
+    source.text = with_line_feeds(&source.text).into_owned();
+    Ok(source)
 }
 
 /// Removes the indentation that all lines share.
