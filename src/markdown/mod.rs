@@ -28,7 +28,6 @@ pub use attributes::Attributes;
 pub use block::{Block, Fence, FenceLine, addressed};
 pub use dialect::Dialect;
 pub use document::{Document, Summary};
-pub use front_matter::FrontMatter;
 pub use limits::MOST_WARNINGS;
 pub use listing::Listing;
 pub use python::{Extensions, Macros, Snippets};

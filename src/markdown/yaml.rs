@@ -37,6 +37,11 @@ impl Yaml {
     /// Parses the `range` of `source`, which is file number `file`.
     pub fn parse(source: &Source, range: Range<usize>, file: usize) -> Result<Self> {
         let start = range.start;
+        if let Some(index) = no_break_space_after_key(&source.text[range.clone()]) {
+            return Err(Diagnostic::error("this key is followed by a no-break space, which YAML reads as a letter")
+                .at(source.place(start + index..start + index))
+                .help("type an ordinary space after the colon"));
+        }
         let events = Parser::new_from_str(&source.text[range]);
         let mut reader = Reader { source, start, file, events, anchors: HashMap::new(), count: 0 };
         Ok(reader.value(0)?.unwrap_or_default())
@@ -181,6 +186,14 @@ impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_
         }
         Ok(None)
     }
+}
+
+fn no_break_space_after_key(yaml: &str) -> Option<usize> {
+    yaml.match_indices(":\u{a0}").map(|(colon, _)| colon).find(|colon| {
+        let before =
+            yaml[..*colon].trim_end_matches(|c: char| c.is_alphanumeric() || c == '_').trim_end_matches([' ', '-']);
+        before.is_empty() || before.ends_with('\n')
+    })
 }
 
 /// The value of an unquoted scalar.

@@ -112,6 +112,7 @@ fn what_is_not_carried_over_is_named_once_with_its_place() {
 fn broken_settings_stop_with_their_place() {
     let cases = [
         ("nav: [a.md\nb: c", "this is no valid YAML"),
+        ("docs_dir:\u{a0}docs", "followed by a no-break space"),
         ("docs_dir: gone", "`docs_dir` names no folder"),
         ("INHERIT: mkdocs.yml", "`INHERIT` forms a cycle"),
     ];
