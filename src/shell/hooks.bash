@@ -1,0 +1,76 @@
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
+# Typed into every bash that a guide opens, after __rb_id and __rb_nonce are set. Needs bash 4.1.
+#
+# Each command is typed as   eval "${__rb_in_ID?}"$'COMMAND'"$__rb_out"
+# In any other shell that variable is unset and the line is refused, so that a command meant for a compute node
+# cannot run on the login node when the job has just ended. The closing text restores the hook that an rc file replaced.
+__rb_status=0 __rb_reply=0 __rb_last='' __rb_running='' __rb_text='' __rb_guard=''
+printf -v "__rb_in_$__rb_id" %s '{ __rb_begin && : "$__rb_last"; } 2>/dev/null
+'
+__rb_out='
+{ __rb_finish "$?" "$_"; } 2>/dev/null'
+
+__rb_mark() {
+    local IFS=$'\037'
+    builtin printf '\033]7770;%s;%s\a' "$__rb_nonce" "$*" >&0
+}
+
+# Leaves $? as the guide's previous command did.
+__rb_begin() {
+    __rb_running=1 __rb_text=''
+    [[ -z $__rb_guard ]] || PATH=$__rb_guard:$PATH
+    __rb_mark begun
+    return "$__rb_status"
+}
+
+__rb_finish() {
+    __rb_status=$1 __rb_reply=$1 __rb_last=$2 __rb_running=''
+    [[ -z $__rb_guard ]] || PATH=${PATH//"$__rb_guard:"/}
+    [[ ${PROMPT_COMMAND-} == "$__rb_hook" ]] || __rb_rehook
+}
+
+__rb_hook='{ __rb_prompt "$?"; } 2>/dev/null'
+__rb_rehook() {
+    unset PROMPT_COMMAND
+    PROMPT_COMMAND=$__rb_hook
+    export -n PROMPT_COMMAND
+}
+
+__rb_prompt() {
+    local unread
+    # A syntax error or Ctrl-C ends the eval before its closing text.
+    [[ -z $__rb_running ]] || __rb_finish "$1" ''
+    # An answer that its program never read must not run as a command.
+    while builtin read -rt 0 && builtin read -r unread; do :; done
+    __rb_mark prompt "$__rb_id" "$__rb_reply" "${SLURMD_NODENAME:-${HOSTNAME-}}" \
+        "${SLURM_JOB_ID:-${PBS_JOBID-}}" "${LOADEDMODULES-}"
+}
+
+# A terminal cuts lines at 4,095 bytes, so a long command is typed in pieces.
+__rb_add() {
+    __rb_text+=$1
+    __rb_mark begun
+}
+
+# Runs a script of runbook's own, unseen by the guide and unaffected by its options.
+__rb_ask() {
+    __rb_text=''
+    __rb_mark begun
+    (
+        set +Cefuvx +o pipefail
+        trap - ERR
+        unalias -a
+        unset IFS
+        eval "$1" 2>&1
+    ) >&0 </dev/null && __rb_reply=0 || __rb_reply=$?
+}
+
+command_not_found_handle() {
+    builtin printf 'bash: %s: command not found\n' "$1" >&2
+    return 127
+}
+
+set +H +o history
+unset HISTFILE TMOUT MAILCHECK 2>/dev/null
+IGNOREEOF=10
+__rb_rehook

@@ -1,0 +1,131 @@
+//! A plain bash on the login node, for what cannot wait for a guide's shell: it may be busy, or gone.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use rustix::event::PollFlags;
+
+use super::pty::is_ready;
+use super::{Reply, Route, quote};
+
+/// Longer than any scheduler's client keeps trying.
+const PATIENCE: Duration = Duration::from_mins(3);
+
+pub struct Host {
+    route: Route,
+    prelude: String,
+    link: Mutex<Link>,
+}
+
+enum Link {
+    NotTried,
+    Open(Connection),
+    /// A failed log-in is never repeated: sites lock accounts for that.
+    Down(String),
+}
+
+struct Connection {
+    input: PipeWriter,
+    output: PipeReader,
+    child: duct::Handle,
+}
+
+impl Host {
+    /// `prelude` sets up the shell, once, when it is first needed.
+    pub fn new(route: Route, prelude: String) -> Self {
+        Self { route, prelude, link: Mutex::new(Link::NotTried) }
+    }
+
+    pub fn route(&self) -> &Route {
+        &self.route
+    }
+
+    pub fn is_down(&self) -> bool {
+        matches!(*self.link.lock().unwrap_or_else(PoisonError::into_inner), Link::Down(_))
+    }
+
+    /// Runs `script` in a subshell. It must bear running twice: a connection that has dropped is opened anew, once.
+    pub fn run(&self, script: &str) -> Result<Reply, String> {
+        let line = format!("(eval {}) </dev/null 2>&1", quote(script));
+        let mut link = self.link.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Link::Down(reason) = &*link {
+            return Err(reason.clone());
+        }
+        if let Link::Open(connection) = &mut *link
+            && let Ok(reply) = connection.exchange(&line)
+        {
+            return Ok(reply);
+        }
+        let opened = self.connect().and_then(|mut connection| Ok((connection.exchange(&line)?, connection)));
+        match opened {
+            Ok((reply, connection)) => {
+                *link = Link::Open(connection);
+                Ok(reply)
+            }
+            Err(reason) => {
+                *link = Link::Down(reason.clone());
+                Err(reason)
+            }
+        }
+    }
+
+    fn connect(&self) -> Result<Connection, String> {
+        let start = || -> io::Result<Connection> {
+            let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
+            let program = self.route.plain().stderr_to_stdout().stdout_file(their_output).stdin_file(their_input);
+            // In a group of its own it outlives Ctrl-C, after which it is needed most.
+            let apart = program.unchecked().before_spawn(|command| {
+                command.process_group(0);
+                Ok(())
+            });
+            Ok(Connection { input, output, child: apart.start()? })
+        };
+        let program = if self.route == Route::Here { "bash" } else { "ssh" };
+        let mut connection = start().map_err(|cause| format!("cannot start {program}: {cause}"))?;
+        connection.exchange(&format!("eval {} </dev/null >/dev/null 2>&1", quote(&self.prelude)))?;
+        Ok(connection)
+    }
+}
+
+impl Connection {
+    fn exchange(&mut self, line: &str) -> Result<Reply, String> {
+        let end = format!("\n{:016x} ", fastrand::u64(..));
+        // If this fails the shell has gone, and its last words are still there to be read.
+        let _ = writeln!(self.input, "{line}; printf '%s%d\\n' {} $?", quote(&end));
+        let deadline = Instant::now() + PATIENCE;
+        let (mut said, mut buffer) = (Vec::new(), [0; 1 << 14]);
+        loop {
+            if !is_ready(self.output.as_fd(), PollFlags::IN, Duration::from_secs(1)) {
+                if Instant::now() > deadline {
+                    return Err("the login node does not answer".to_owned());
+                }
+                continue;
+            }
+            let count = self.output.read(&mut buffer).unwrap_or_default();
+            if count == 0 {
+                let said = String::from_utf8_lossy(&said);
+                let mut last_words = said.lines().map(str::trim).filter(|line| !line.is_empty());
+                return Err(last_words.next_back().unwrap_or("the connection to the login node dropped").to_owned());
+            }
+            said.extend_from_slice(&buffer[..count]);
+            let recent = said.len().saturating_sub(count + end.len() + 4);
+            if let Some(at) = memchr::memmem::find(&said[recent..], end.as_bytes()).map(|at| recent + at)
+                && let Some((status, _)) = String::from_utf8_lossy(&said[at + end.len()..]).split_once('\n')
+            {
+                return Ok(Reply {
+                    status: status.parse().unwrap_or(1),
+                    text: String::from_utf8_lossy(&said[..at]).into_owned(),
+                });
+            }
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait().map(drop));
+    }
+}

@@ -1,0 +1,66 @@
+//! The command lines that start a bash, here or over ssh.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::quote;
+
+/// What a clean login shell keeps: who the user is, and the way to the scheduler, the GPUs and the network.
+const ALWAYS_KEPT: &str = "USER|LOGNAME|SLURM_*|SLURMD_*|SBATCH_*|SALLOC_*|SRUN_*|PBS_*|CUDA_VISIBLE_DEVICES|NVIDIA_*|\
+                           ROCR_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SSH_AUTH_SOCK|KRB5*|*_proxy|*_PROXY";
+
+/// The way to a cluster's login node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Route {
+    Here,
+    /// The arguments for `ssh`, the host among them.
+    Ssh(Vec<String>),
+}
+
+/// What a guide's shell starts with.
+pub struct Environment<'a> {
+    /// `None` inherits everything. Otherwise the shell is a clean login shell that also keeps these.
+    pub kept: Option<&'a [String]>,
+    pub home: &'a str,
+    /// Marks every process of the run, so that those which leave the session can still be found.
+    pub run: &'a str,
+}
+
+impl Route {
+    /// From a cluster's `ssh` setting. `None` if that is no list of words.
+    pub fn of(ssh: Option<&str>) -> Option<Self> {
+        ssh.map_or(Some(Self::Here), |words| shlex::split(words).filter(|words| !words.is_empty()).map(Self::Ssh))
+    }
+
+    pub(super) fn interactive(&self, environment: &Environment) -> duct::Expression {
+        let home = quote(environment.home);
+        let set = format!("HOME={home} RUNBOOK_RUN={} TERM=dumb HISTFILE=/dev/null 'PS1=$ '", quote(environment.run));
+        let bash = r#""$BASH" --noprofile --norc --noediting -i"#;
+        let start = match environment.kept {
+            None => format!("unset PROMPT_COMMAND LINES COLUMNS; exec env {set} {bash}"),
+            Some(kept) => {
+                let patterns: String =
+                    kept.iter().map(|name| format!("|{}", quote(name).replace('*', "'*$'"))).collect();
+                format!(
+                    r#"kept=(PATH=/usr/local/bin:/usr/bin:/bin "SHELL=$BASH" "USER=$(id -un)" LANG=en_US.UTF-8)
+                    [[ -d /usr/lib/locale/C.utf8 || -d /usr/lib/locale/C.UTF-8 ]] && kept+=(LANG=C.UTF-8)
+                    for name in $(compgen -e); do case $name in {ALWAYS_KEPT}{patterns}) kept+=("$name=${{!name}}");; esac; done
+                    exec env -i "${{kept[@]}}" {set} {bash} -l"#
+                )
+            }
+        };
+        self.command("-tt", &format!("cd {home} || exit; {start}"))
+    }
+
+    /// A bash that reads commands from a pipe.
+    pub(super) fn plain(&self) -> duct::Expression {
+        self.command("-T", r#"exec "$BASH" --noprofile --norc -s"#)
+    }
+
+    fn command(&self, terminal: &str, script: &str) -> duct::Expression {
+        let Self::Ssh(arguments) = self else { return duct::cmd!("bash", "--norc", "-c", script) };
+        let options = [terminal, "-e", "none", "-oBatchMode=yes", "-oConnectTimeout=30", "-oServerAliveInterval=15"];
+        // The user's login shell reads this first, and it may be tcsh or fish.
+        let remote = format!(r#"exec bash --norc -c 'eval "$(echo {} | base64 -d)"'"#, BASE64_STANDARD.encode(script));
+        duct::cmd("ssh", options.into_iter().chain(arguments.iter().map(String::as_str)).chain([remote.as_str()]))
+    }
+}

@@ -1,0 +1,158 @@
+//! Separates the marks that the shell's hooks print from everything else on the terminal.
+//!
+//! A mark is `ESC ] 7770 ; NONCE ; FIELDS BEL`, with the unit separator between the fields. No typed text holds an
+//! ESC, so neither an echo nor the output of `set` can be taken for one.
+
+use memchr::memmem;
+
+const LONGEST_MARK: usize = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Text(Vec<u8>),
+    Mark(Mark),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// The line that was typed has begun to run. All before this is prompt and echo.
+    Begun,
+    /// A shell is about to show its prompt.
+    Prompt(Prompt),
+    Settled(String),
+    /// The first answer to a probe: the shell's `$0`.
+    Named(String),
+    /// The second: its `$BASH_VERSION`, and its id if it has the hooks already.
+    Probed {
+        version: String,
+        id: String,
+    },
+    /// `scancel` or `qdel` asks whether it may go ahead: its name and its arguments.
+    Cancel(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Prompt {
+    pub shell: u32,
+    pub status: i32,
+    pub node: String,
+    pub job: String,
+    pub modules: String,
+}
+
+impl Mark {
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        let text = String::from_utf8_lossy(bytes);
+        Some(match text.split('\x1f').collect::<Vec<_>>()[..] {
+            ["begun"] => Self::Begun,
+            ["prompt", shell, status, node, job, modules] => Self::Prompt(Prompt {
+                shell: shell.parse().ok()?,
+                status: status.parse().ok()?,
+                node: node.to_owned(),
+                job: job.to_owned(),
+                modules: modules.to_owned(),
+            }),
+            ["settled", count] => Self::Settled(count.to_owned()),
+            ["named", name] => Self::Named(name.to_owned()),
+            ["probed", version, id] => Self::Probed { version: version.to_owned(), id: id.to_owned() },
+            ["cancel", ref words @ ..] => Self::Cancel(words.iter().map(ToString::to_string).collect()),
+            _ => return None,
+        })
+    }
+}
+
+pub struct Splitter {
+    start: Vec<u8>,
+    unread: Vec<u8>,
+}
+
+impl Splitter {
+    pub fn new(nonce: &str) -> Self {
+        Self { start: format!("\x1b]7770;{nonce};").into_bytes(), unread: Vec::new() }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.unread.extend_from_slice(bytes);
+    }
+
+    /// `None` once all that is left could still become a mark.
+    pub fn next(&mut self) -> Option<Piece> {
+        loop {
+            let text = memmem::find(&self.unread, &self.start).unwrap_or_else(|| {
+                let partial =
+                    memchr::memrchr(0x1b, &self.unread).filter(|at| self.start.starts_with(&self.unread[*at..]));
+                partial.unwrap_or(self.unread.len())
+            });
+            if text > 0 {
+                return Some(self.take_text(text));
+            }
+            let Some(end) = memchr::memchr(0x07, &self.unread) else {
+                return (self.unread.len() > LONGEST_MARK).then(|| self.take_text(self.unread.len()));
+            };
+            let mark = Mark::parse(&self.unread[self.start.len()..end]);
+            self.unread.drain(..=end);
+            if let Some(mark) = mark {
+                return Some(Piece::Mark(mark));
+            }
+        }
+    }
+
+    fn take_text(&mut self, length: usize) -> Piece {
+        let rest = self.unread.split_off(length);
+        Piece::Text(std::mem::replace(&mut self.unread, rest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::{Just, Strategy, prop_assert_eq, prop_oneof, proptest};
+
+    use super::{Piece, Splitter};
+    use crate::shell::Screen;
+
+    /// The screen's text, with each mark written into it.
+    fn shown<'a>(reads: impl Iterator<Item = &'a [u8]>) -> String {
+        let (mut splitter, mut screen) = (Splitter::new("n0nce"), Screen::default());
+        for bytes in reads {
+            splitter.push(bytes);
+            while let Some(piece) = splitter.next() {
+                match piece {
+                    Piece::Text(text) => screen.feed(&text),
+                    Piece::Mark(mark) => screen.feed(format!("<{mark:?}>").as_bytes()),
+                }
+            }
+        }
+        screen.finish()
+    }
+
+    #[test]
+    fn only_this_sessions_marks_count() {
+        let bytes = b"a\x1b]7770;other;begun\x07b\x1b]7770;n0nce;begun\x07\\033]7770;n0nce;begun\\a";
+        assert_eq!(shown([&bytes[..]].into_iter()), "ab<Begun>\\033]7770;n0nce;begun\\a\n");
+    }
+
+    fn fragment() -> impl Strategy<Value = Vec<u8>> {
+        let known: [&[u8]; 10] = [
+            b"\x1b]7770;n0nce;begun\x07",
+            b"\x1b]7770;n0",
+            b"\x1b[32m",
+            b"\x1b[2A\x1b[K",
+            b"\r\n",
+            b"\r",
+            b"\x08",
+            "é漢🙂".as_bytes(),
+            b"\xe9",
+            b"text ",
+        ];
+        prop_oneof![4 => (0..known.len()).prop_flat_map(move |n| Just(known[n].to_vec())), 1 => proptest::collection::vec(0..=255u8, 0..4)]
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn any_split_of_the_bytes_gives_the_same_text(fragments in proptest::collection::vec(fragment(), 0..30), size in 1..9usize) {
+            let bytes = fragments.concat();
+            prop_assert_eq!(shown(bytes.chunks(size)), shown([&bytes[..]].into_iter()));
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Live shells: an interactive bash on a pty that is followed into nested shells, and a plain one beside it.
+
+mod exchange;
+mod host;
+mod launch;
+mod marks;
+mod pty;
+mod quote;
+mod reader;
+mod screen;
+mod session;
+
+pub use exchange::{Ending, Opening, Typing, Watcher};
+pub use host::Host;
+pub use launch::{Environment, Route};
+pub use quote::{for_printf, quote, without_comments};
+use screen::Screen;
+pub use session::{Level, Session};
+
+/// What one of runbook's own scripts printed, on both streams, and its status.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub status: i32,
+    pub text: String,
+}

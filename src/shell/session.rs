@@ -1,0 +1,264 @@
+//! One terminal, and the stack of shells that are open on it.
+
+use std::time::{Duration, Instant};
+
+use super::exchange::{Bounded, Exchange};
+use super::marks::{Mark, Piece, Prompt, Splitter};
+use super::pty::{Pty, Read};
+use super::quote::quote_in_pieces;
+use super::{Ending, Environment, Opening, Reply, Route, Typing, Watcher, quote, without_comments};
+
+/// Well under the 4,095 bytes at which a terminal silently cuts a line.
+const LONGEST_PIECE: usize = 2000;
+const OWN_SCRIPT_LIMIT: Duration = Duration::from_mins(3);
+
+pub struct Session {
+    pub(super) pty: Pty,
+    pub(super) nonce: String,
+    /// The outermost first. Empty once the terminal has closed.
+    pub(super) levels: Vec<Level>,
+    /// The prompt at which a program, and not a shell, is waiting.
+    pub(super) program: Option<String>,
+    /// Keys were sent that a shell may yet answer with a prompt of its own.
+    pub(super) unsettled: bool,
+    pub(super) is_local: bool,
+    splitter: Splitter,
+    buffer: Box<[u8]>,
+    counter: u32,
+}
+
+/// An open shell, as it was at its last prompt.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Level {
+    /// No other shell of this session has it, before or after.
+    pub id: u32,
+    pub node: String,
+    pub job: Option<String>,
+    pub modules: Vec<String>,
+}
+
+impl From<Prompt> for Level {
+    fn from(prompt: Prompt) -> Self {
+        let modules = prompt.modules.split(':').filter(|module| !module.is_empty()).map(str::to_owned).collect();
+        Self { id: prompt.shell, node: prompt.node, job: Some(prompt.job).filter(|job| !job.is_empty()), modules }
+    }
+}
+
+pub(super) enum Event {
+    Piece(Piece),
+    Quiet,
+    Closed,
+}
+
+impl Session {
+    /// The error is what the terminal showed instead of a prompt.
+    pub fn open(route: &Route, environment: &Environment) -> Result<Self, String> {
+        let pty =
+            Pty::spawn(&route.interactive(environment)).map_err(|cause| format!("cannot start a shell: {cause}"))?;
+        let nonce = format!("{:016x}", fastrand::u64(..));
+        let mut session = Self {
+            pty,
+            splitter: Splitter::new(&nonce),
+            nonce,
+            levels: Vec::new(),
+            program: None,
+            unsettled: false,
+            is_local: *route == Route::Here,
+            buffer: vec![0; 1 << 16].into(),
+            counter: 0,
+        };
+        let mut said = Bounded::new(OWN_SCRIPT_LIMIT);
+        let typing = Typing { opening: Some(Opening::Nested), ..Typing::default() };
+        match Exchange::new(&mut session, &typing, &mut said).already_begun().finish() {
+            Ending::Entered => Ok(session),
+            Ending::Unsupported(reason) => Err(reason),
+            _ => Err(said.text.trim().lines().last().unwrap_or("the shell showed no prompt").to_owned()),
+        }
+    }
+
+    pub fn levels(&self) -> &[Level] {
+        &self.levels
+    }
+
+    /// What this session's marks carry, for a script that prints one.
+    pub fn nonce(&self) -> &str {
+        &self.nonce
+    }
+
+    pub fn program_prompt(&self) -> Option<&str> {
+        self.program.as_deref()
+    }
+
+    /// Types a command, of any length, into the innermost shell.
+    pub fn run(&mut self, command: &str, typing: &Typing, watcher: &mut dyn Watcher) -> Ending {
+        match self.type_line(command, |own, text| format!(r#"eval "{own}"{text}"$__rb_out""#)) {
+            Ok(()) => Exchange::new(self, typing, watcher).finish(),
+            Err(ending) => ending,
+        }
+    }
+
+    /// Types one line at the prompt of the running program.
+    pub fn tell(&mut self, line: &str, typing: &Typing, watcher: &mut dyn Watcher) -> Ending {
+        self.program = None;
+        self.press(&format!("{line}\n"));
+        Exchange::new(self, typing, watcher).already_begun().echoing(line).finish()
+    }
+
+    /// Runs a script of runbook's own in a subshell of the innermost shell, with its output going to `watcher`.
+    pub fn stream(&mut self, script: &str, watcher: &mut dyn Watcher) -> Ending {
+        match self.type_line(script, |own, text| format!(r#"{{ : "{own}"; __rb_ask {text}; }} 2>/dev/null"#)) {
+            Ok(()) => Exchange::new(self, &Typing::default(), watcher).finish(),
+            Err(ending) => ending,
+        }
+    }
+
+    /// Likewise, for a short answer.
+    pub fn ask(&mut self, script: &str) -> Result<Reply, Ending> {
+        self.reply(|session, said| session.stream(script, said))
+    }
+
+    /// Runs a script of runbook's own in the innermost shell itself, to change it.
+    pub fn source(&mut self, script: &str) -> Result<Reply, Ending> {
+        self.reply(|session, said| session.run(script, &Typing::default(), said))
+    }
+
+    fn reply(&mut self, run: impl FnOnce(&mut Self, &mut Bounded) -> Ending) -> Result<Reply, Ending> {
+        let mut said = Bounded::new(OWN_SCRIPT_LIMIT);
+        match run(self, &mut said) {
+            Ending::Status(status) => Ok(Reply { status, text: said.text }),
+            ending @ (Ending::Stopped | Ending::Question(_)) => {
+                self.interrupt();
+                Err(ending)
+            }
+            ending => Err(ending),
+        }
+    }
+
+    /// Stops whatever runs, as gently as will do: a program at its prompt gets Ctrl-D first.
+    /// If no shell comes back, none counts as open any more.
+    pub fn interrupt(&mut self) {
+        // A running srun needs two Ctrl-Cs within a second, and `qsub -I` answers one with a question.
+        let answers = [("terminate the job".to_owned(), "y".to_owned()), ("Quit anyway".to_owned(), "y".to_owned())];
+        let typing = Typing { answers: &answers, ..Typing::default() };
+        let first = if self.program.take().is_some() { "\x04" } else { "\x03" };
+        for (keys, milliseconds) in [(first, 400), ("\x03", 400), ("\x03", 2500), ("\x1c", 1000), ("", 3000)] {
+            if keys.is_empty() {
+                self.pty.kill_foreground();
+            }
+            self.press(keys);
+            let mut said = Bounded::new(Duration::from_millis(milliseconds));
+            if !matches!(
+                Exchange::new(self, &typing, &mut said).already_begun().finish(),
+                Ending::Stopped | Ending::Question(_)
+            ) {
+                return;
+            }
+        }
+        self.levels.clear();
+    }
+
+    /// Ends the innermost shell with `command`. If it will not end, no shell counts as open any more.
+    pub fn leave(&mut self, command: &str) {
+        let before = self.levels.len();
+        if self.source(command).is_ok() || self.levels.len() >= before {
+            self.levels.clear();
+        }
+    }
+
+    fn type_line(&mut self, text: &str, line: impl Fn(&str, &str) -> String) -> Result<(), Ending> {
+        let own = format!("${{__rb_in_{}?}}", self.levels.last().ok_or(Ending::Lost)?.id);
+        self.settle(&own)?;
+        let mut pieces = quote_in_pieces(text, LONGEST_PIECE);
+        let last = pieces.pop().unwrap_or_default();
+        for piece in &pieces {
+            self.pty.write(format!("{{ : \"{own}\"; __rb_add {piece}; }} 2>/dev/null\n").as_bytes());
+            match Exchange::new(self, &Typing::default(), &mut Bounded::new(OWN_SCRIPT_LIMIT)).finish() {
+                Ending::Status(_) => {}
+                _ => return Err(Ending::Lost),
+            }
+        }
+        let text = if pieces.is_empty() { last } else { format!("\"$__rb_text\"{last}") };
+        self.pty.write(format!("{}\n", line(&own, &text)).as_bytes());
+        Ok(())
+    }
+
+    /// Waits until the shell has dealt with every key sent so far, since each prompt discards what was typed ahead.
+    fn settle(&mut self, own: &str) -> Result<(), Ending> {
+        let deadline = Instant::now() + OWN_SCRIPT_LIMIT;
+        let mut patience = Duration::from_millis(250);
+        while self.unsettled {
+            let count = self.next_number().to_string();
+            self.pty.write(format!("{{ : \"{own}\"; __rb_mark settled {count}; }} 2>/dev/null\n").as_bytes());
+            let (retry, mut is_last) = (Instant::now() + patience, false);
+            patience *= 2;
+            while self.unsettled && (is_last || Instant::now() < retry) {
+                match self.next_event(Duration::from_millis(50)) {
+                    Event::Piece(Piece::Mark(Mark::Settled(settled))) => is_last = settled == count,
+                    Event::Piece(Piece::Mark(Mark::Prompt(prompt))) => match self.note_prompt(prompt) {
+                        Some(0) => self.unsettled = !is_last,
+                        Some(_) => return Err(Ending::Lost),
+                        None => {}
+                    },
+                    Event::Closed => return Err(Ending::Lost),
+                    _ if Instant::now() > deadline => return Err(Ending::Stopped),
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns how many shells have closed, or `None` if the prompt is not of an open one.
+    pub(super) fn note_prompt(&mut self, prompt: Prompt) -> Option<usize> {
+        let depth = self.levels.iter().position(|level| level.id == prompt.shell)?;
+        let closed = self.levels.len() - depth - 1;
+        self.levels.truncate(depth);
+        self.levels.push(prompt.into());
+        Some(closed)
+    }
+
+    pub(super) fn next_event(&mut self, wait: Duration) -> Event {
+        loop {
+            if let Some(piece) = self.splitter.next() {
+                return Event::Piece(piece);
+            }
+            match self.pty.read(&mut self.buffer, wait) {
+                Read::Bytes(count) => self.splitter.push(&self.buffer[..count]),
+                Read::Nothing => return Event::Quiet,
+                Read::Closed => {
+                    self.levels.clear();
+                    return Event::Closed;
+                }
+            }
+        }
+    }
+
+    /// Sends keys that are not a command for a known shell.
+    pub(super) fn press(&mut self, keys: &str) {
+        self.unsettled = true;
+        self.pty.write(keys.as_bytes());
+    }
+
+    /// Asks whatever shows a prompt what it is, in words that csh, fish and dash understand too.
+    pub(super) fn probe(&mut self) {
+        let mark = format!(r"printf '\033]7770;{};", self.nonce);
+        self.press(&format!(
+            r#" {mark}named\037%s\007' "$0"; {mark}probed\037%s\037%s\007' "$BASH_VERSION" "$__rb_id"{}"#,
+            '\n'
+        ));
+    }
+
+    /// Types the hooks into a new bash, and returns the id that its prompts will carry.
+    pub(super) fn install(&mut self) -> u32 {
+        let id = self.next_number();
+        let hooks = format!("__rb_id={id} __rb_nonce={}\n{}", self.nonce, without_comments(include_str!("hooks.bash")));
+        // If the new shell has died by now, the one around it reads this.
+        self.press(&format!(" [[ -n ${{__rb_id-}} ]] || eval {}\n", quote(&hooks)));
+        id
+    }
+
+    fn next_number(&mut self) -> u32 {
+        self.counter += 1;
+        self.counter
+    }
+}
