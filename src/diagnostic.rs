@@ -39,7 +39,7 @@ impl Place {
         Self {
             path: path.to_owned(),
             line: memchr::memchr_iter(b'\n', &text.as_bytes()[..line_start]).count() + 1,
-            text: line.to_owned(),
+            text: if line.len() > LONGEST_QUOTED_LINE { String::new() } else { line.to_owned() },
             marked: within(start)..within(span.end),
         }
     }
@@ -113,7 +113,7 @@ impl Diagnostic {
         };
         let mut group = annotate_snippets::Group::with_title(level.primary_title(&self.message));
         if let Some(place) = &self.place {
-            group = if place.text.is_empty() || place.text.len() > LONGEST_QUOTED_LINE {
+            group = if place.text.is_empty() {
                 group.element(Origin::path(&place.path).line(place.line))
             } else {
                 let snippet = Snippet::source(&place.text).line_start(place.line).path(&place.path);

@@ -9,8 +9,12 @@ mod guide;
 mod markdown;
 mod record;
 mod render;
+mod report;
+mod scheduler;
 mod serve;
+mod shell;
 mod site;
+mod verify;
 
 pub use cli::main;
 

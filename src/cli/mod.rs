@@ -3,7 +3,10 @@
 mod build;
 mod exit;
 mod gpu;
+mod select;
 mod serve;
+mod status;
+mod verify;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -26,8 +29,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Verify(verify::Args),
     Build(build::Args),
     Serve(serve::Args),
+    Status(status::Args),
     Gpu(gpu::Args),
 }
 
@@ -47,6 +52,8 @@ fn run(cli: Cli) -> Result<Exit> {
     match cli.command {
         Command::Build(args) => build::run(&args),
         Command::Serve(args) => serve::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Status(args) => status::run(&args),
         Command::Gpu(args) => gpu::run(&args),
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::Source;
+use crate::markdown::{Source, addressed};
 
 const KINDS: [(&str, Kind); 7] = [
     ("run", Kind::Run),
@@ -137,12 +137,6 @@ fn place_of(source: &Source, directive: &Range<usize>, word: &str) -> crate::dia
         }
         None => source.place(directive.clone()),
     }
-}
-
-/// What follows `runbook:`.
-fn addressed(comment: &str) -> Option<&str> {
-    let (name, rest) = comment.split_once(':')?;
-    name.trim_start_matches('-').trim().eq_ignore_ascii_case("runbook").then(|| rest.strip_suffix('-').unwrap_or(rest))
 }
 
 /// A misspelt marker would leave its block unmarked, and nobody told.

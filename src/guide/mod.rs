@@ -2,6 +2,7 @@
 
 mod directive;
 mod hash;
+mod intent;
 mod language;
 mod metric;
 mod options;
@@ -16,6 +17,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Block, Document, Source};
 pub use hash::copied_files;
+pub use intent::{Intent, Move};
 pub use language::Runner;
 pub use metric::Metric;
 pub use options::{Need, Options, Status};

@@ -163,7 +163,8 @@ impl Reader<'_> {
             return Err(directive.error(self.source, "", "this block has nothing to run").help("remove the directive"));
         }
         let span = directive.span.clone();
-        Ok(Step { line: self.line_at(span.start), span, fence, output: None, action, options, hash: String::new() })
+        let (line, first_line) = (self.line_at(span.start), self.line_at(fence.open.start) + 1);
+        Ok(Step { line, first_line, span, fence, output: None, action, options, hash: String::new() })
     }
 
     fn action_of(&self, fence: &Fence, options: &Options) -> Result<Action> {

@@ -9,6 +9,8 @@ use crate::markdown::Fence;
 pub struct Step {
     /// The directive's line.
     pub line: usize,
+    /// That of the first line in its fence.
+    pub first_line: usize,
     /// The directive.
     pub span: Range<usize>,
     pub fence: Fence,

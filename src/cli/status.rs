@@ -1,0 +1,105 @@
+//! `runbook status`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Exit;
+use crate::config::{Config, LOCAL};
+use crate::diagnostic::Result;
+use crate::guide::Guide;
+use crate::markdown::Source;
+use crate::record::Store;
+use crate::report::{self, age, paint};
+
+/// Show every guide's verdict and age on every cluster
+#[derive(clap::Args)]
+pub struct Args {
+    /// Exit 1 unless every line is a fresh pass
+    #[arg(long)]
+    require_fresh: bool,
+    /// Only this cluster
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+    /// Write a JSON report; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    path: String,
+    cluster: String,
+    verdict: &'static str,
+    stale: bool,
+    time: Option<Timestamp>,
+    #[serde(skip)]
+    is_fresh_pass: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let config = Config::find()?;
+    args.cluster.iter().try_for_each(|name| config.cluster(name).map(drop))?;
+    let (mut rows, mut exit) = (Vec::new(), Exit::Success);
+    for path in config.pages()? {
+        let guide = Source::read(&config.root, &path).and_then(|source| {
+            if Guide::may_be_in(&source.text) { Guide::read(&config, &source) } else { Ok(Guide::default()) }
+        });
+        match guide {
+            Ok(guide) if guide.steps.is_empty() => {}
+            Ok(guide) => rows.extend(rows_of(&config, &guide, args.cluster.as_deref())),
+            Err(error) => {
+                error.print();
+                exit = Exit::CouldNotStart;
+            }
+        }
+    }
+    if let Some(file) = &args.json {
+        report::write(file, &format!("{:#}\n", serde_json::json!({"format": 1, "guides": rows})))?;
+    }
+    if !args.json.as_deref().is_some_and(report::is_stdout) {
+        let _ = anstream::stdout().write_all(table(&rows).as_bytes());
+    }
+    Ok(if args.require_fresh && !rows.iter().all(|row| row.is_fresh_pass) { exit.max(Exit::Failed) } else { exit })
+}
+
+/// One for each record, and one for a guide that has none.
+fn rows_of(config: &Config, guide: &Guide, only: Option<&str>) -> Vec<Row> {
+    let (records, warnings) = Store::new(&config.root).records(&guide.path);
+    warnings.iter().for_each(crate::diagnostic::Diagnostic::print);
+    let is_wanted = |cluster: &str| only.is_none_or(|only| only == cluster) && guide.steps_on(cluster).next().is_some();
+    let row = |cluster: &str| Row {
+        path: guide.path.clone(),
+        cluster: cluster.to_owned(),
+        verdict: "unverified",
+        stale: true,
+        time: None,
+        is_fresh_pass: false,
+    };
+    let mut rows = Vec::new();
+    for record in records.iter().filter(|record| is_wanted(&record.cluster)) {
+        let standing = record.standing(guide.hashes_on(&record.cluster), config.oldest_fresh());
+        let (verdict, stale, time) = (standing.verdict.name(), standing.stale, Some(standing.time));
+        rows.push(Row { verdict, stale, time, is_fresh_pass: standing.is_fresh_pass(), ..row(&record.cluster) });
+    }
+    if rows.is_empty() {
+        let mut likely = config.settings.primary.as_deref().into_iter().chain([LOCAL]).chain(config.cluster_names());
+        rows.extend(likely.find(|cluster| is_wanted(cluster)).map(row));
+    }
+    rows
+}
+
+fn table(rows: &[Row]) -> String {
+    let width = |cell: fn(&Row) -> &String| rows.iter().map(|row| cell(row).chars().count()).max().unwrap_or_default();
+    let (paths, clusters) = (width(|row| &row.path), width(|row| &row.cluster));
+    let line = |row: &Row| {
+        let is_outdated = row.stale && row.time.is_some();
+        let state = if is_outdated { "stale" } else { row.verdict };
+        let when = row.time.map(|time| age(Timestamp::now().as_second() - time.as_second())).unwrap_or_default();
+        let when = if is_outdated { format!("was {} {when}", row.verdict) } else { when };
+        format!("{:paths$}  {:clusters$}  {}  {when}\n", row.path, row.cluster, paint(state, &format!("{state:<11}")))
+    };
+    if rows.is_empty() { "No page here has a step.\n".to_owned() } else { rows.iter().map(line).collect() }
+}

@@ -1,0 +1,217 @@
+//! `runbook verify`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::Exit;
+use super::select::{self, Selected};
+use crate::config::{Config, LOCAL};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::guide::Guide;
+use crate::markdown::Source;
+use crate::record::{GuideVerdict, Store};
+use crate::report::{self, Display};
+use crate::scheduler::expand_hosts;
+use crate::verify::{self, Access, Audience, Outcome, Plan, Request, signals};
+
+/// A guide's own jobs need room beside the jobs that carry guides.
+const JOBS_IN_FLIGHT: usize = 4;
+
+/// Run guides and write their records
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders or bare names [default: every page with steps]
+    #[arg(value_name = "GUIDE")]
+    guides: Vec<String>,
+    /// Write the output into the Markdown
+    #[arg(long)]
+    update: bool,
+    /// Where to run
+    #[arg(long, value_name = "NAME", default_value = LOCAL)]
+    cluster: String,
+    /// Fill a placeholder
+    #[arg(long, value_name = "TEXT=>VALUE", value_parser = fill)]
+    fill: Vec<(String, String)>,
+    /// Print what would run, and run nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Stop after the step with this id, and write no record
+    #[arg(long, value_name = "ID")]
+    until: Option<String>,
+    /// A skip fails
+    #[arg(long)]
+    no_skip: bool,
+    /// Run only guides that lack a fresh pass
+    #[arg(long)]
+    stale: bool,
+    /// Run this many guides at once [default: 1, or 4 with --in-job]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Run each guide as a batch job
+    #[arg(long)]
+    in_job: bool,
+    /// Run each guide as a batch job on each of these nodes, such as gpu[01-04]
+    #[arg(long, value_name = "LIST")]
+    nodes: Option<String>,
+    /// Write a JSON report; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write a JUnit report; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write in Markdown what newly failed, drifted or recovered; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    /// Inside a job of --in-job: hand the trial back in this file, and write nothing else
+    #[arg(long, hide = true)]
+    trial: Option<PathBuf>,
+}
+
+fn fill(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once("=>").filter(|(text, _)| !text.is_empty());
+    pair.map(|(text, value)| (text.to_owned(), value.to_owned())).ok_or("the form is 'TEXT=>VALUE', in quotes")
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let began = Instant::now();
+    let config = Config::find()?;
+    let access = Access::new(&config, &args.cluster)?;
+    let request =
+        Request { update: args.update, no_skip: args.no_skip, until: args.until.clone(), fills: args.fill.clone() };
+    let spread = args.spread(&access)?;
+    let (plans, mut outcomes) = args.plans(&config, &access, &request)?;
+    let on_stdout = [&args.json, &args.junit, &args.summary].into_iter().flatten().any(|file| report::is_stdout(file));
+    let display = Display::new(on_stdout, spread.is_crowded(plans.len()));
+    outcomes.iter().flat_map(|outcome| &outcome.error).for_each(|error| display.tell(error));
+    if args.dry_run {
+        plans.iter().for_each(|plan| display.say(plan.describe().trim_end()));
+        return Ok(exit_of(&outcomes));
+    }
+    if !plans.is_empty() {
+        access.check_programs()?;
+        signals::catch()?;
+    }
+    if let (Some(file), [plan]) = (&args.trial, &plans[..]) {
+        let trial = verify::run(&access, plan, &display.guide(&plan.guide.path, &args.cluster));
+        return report::write(file, &serde_json::json!(trial).to_string()).map(|()| Exit::Success);
+    }
+    if !plans.is_empty() {
+        access.begin().iter().for_each(|warning| display.tell(warning));
+    }
+    outcomes.extend(verify::run_all(&access, &plans, &spread, &display));
+    outcomes.sort_by(|a, b| a.path.cmp(&b.path));
+    display.sum_up(&outcomes, began.elapsed().as_secs_f64());
+    if args.until.is_none()
+        && outcomes.iter().any(|outcome| !outcome.trials.is_empty())
+        && signals::received().is_none()
+    {
+        // Cargo sets this for the program that it runs.
+        let here = if std::env::var_os("CARGO_MANIFEST_DIR").is_some() {
+            " (here: `cargo run --release -- serve`)"
+        } else {
+            ""
+        };
+        display.say(&format!("See the result with `runbook serve`{here}."));
+    }
+    args.write_reports(&outcomes)?;
+    Ok(signals::received().map_or_else(|| exit_of(&outcomes), Exit::Signal))
+}
+
+impl Args {
+    fn spread(&self, access: &Access) -> Result<verify::Spread> {
+        let nodes = self.nodes.as_deref().map(expand_hosts).transpose().map_err(Diagnostic::error)?;
+        if nodes.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Diagnostic::error("--nodes names no node").help("give a list such as gpu[01-04]"));
+        }
+        let in_job = self.in_job || nodes.is_some();
+        if in_job && access.cluster.ssh.is_some() {
+            return Err(Diagnostic::error(format!(
+                "--in-job cannot go through the `ssh` of cluster `{}`",
+                self.cluster
+            ))
+            .help("its nodes must see runbook and the project: run this on the login node, or use --jobs"));
+        }
+        let at_once = self.jobs.map_or(if in_job { JOBS_IN_FLIGHT } else { 1 }, NonZeroUsize::get);
+        Ok(verify::Spread { at_once, in_job, nodes: nodes.unwrap_or_default() })
+    }
+
+    /// The guides to run, and an outcome for each that cannot start.
+    fn plans<'a>(
+        &self,
+        config: &Config,
+        access: &'a Access,
+        request: &'a Request,
+    ) -> Result<(Vec<Plan<'a>>, Vec<Outcome>)> {
+        let (mut plans, mut unstarted, mut found) = (Vec::new(), Vec::new(), 0);
+        for page in select::pages(config, &self.guides)? {
+            let planned = read(config, &page).and_then(|guide| {
+                found += usize::from(guide.is_some());
+                let due = guide.filter(|(_, guide)| self.is_due(config, guide));
+                let plan = due.map(|(source, guide)| Plan::new(access, request, source, guide)).transpose()?;
+                plan.iter()
+                    .filter(|_| !self.dry_run && self.trial.is_none())
+                    .try_for_each(|plan| plan.check_record(access))?;
+                Ok(plan)
+            });
+            match planned {
+                Ok(plan) => plans.extend(plan),
+                Err(error) => unstarted.push(Outcome {
+                    path: page.path,
+                    cluster: self.cluster.clone(),
+                    error: Some(error),
+                    ..Outcome::default()
+                }),
+            }
+        }
+        if unstarted.is_empty() && (found == 0 || plans.is_empty() && !self.stale) {
+            let place = if found == 0 { String::new() } else { format!(" on the cluster `{}`", self.cluster) };
+            return Err(Diagnostic::error(format!("no page here has a step to run{place}")).help(MARK_A_BLOCK));
+        }
+        Ok((plans, unstarted))
+    }
+
+    fn is_due(&self, config: &Config, guide: &Guide) -> bool {
+        let is_fresh = || {
+            let record = Store::new(&config.root).record(&guide.path, &self.cluster).ok().flatten();
+            record.is_some_and(|record| {
+                record.standing(guide.hashes_on(&self.cluster), config.oldest_fresh()).is_fresh_pass()
+            })
+        };
+        guide.steps_on(&self.cluster).next().is_some() && !(self.stale && is_fresh())
+    }
+
+    fn write_reports(&self, outcomes: &[Outcome]) -> Result<()> {
+        let json = self.json.as_ref().map(|file| report::write(file, &report::json::of(outcomes)));
+        let junit = self.junit.as_ref().map(|file| report::write(file, &report::junit::of(outcomes)?));
+        let summary = self.summary.as_ref().map(|file| report::write(file, &report::summary::of(outcomes)));
+        [json, junit, summary].into_iter().flatten().collect()
+    }
+}
+
+const MARK_A_BLOCK: &str = "put `<!-- runbook: run -->` above a block, or let `runbook adopt` propose the markers";
+
+/// `None` for a page with no steps that nobody named.
+fn read(config: &Config, page: &Selected) -> Result<Option<(Source, Guide)>> {
+    let source = Source::read(&config.root, &page.path)?;
+    let guide = if Guide::may_be_in(&source.text) { Guide::read(config, &source)? } else { Guide::default() };
+    match guide.steps.is_empty() {
+        true if page.is_named => Err(Diagnostic::error(format!("{} has no steps", page.path)).help(MARK_A_BLOCK)),
+        true => Ok(None),
+        false => Ok(Some((source, guide))),
+    }
+}
+
+fn exit_of(outcomes: &[Outcome]) -> Exit {
+    let of = |outcome: &Outcome| match outcome.verdict() {
+        _ if outcome.error.is_some() => Exit::CouldNotStart,
+        _ if outcome.refusal.is_some() => Exit::Failed,
+        Some(GuideVerdict::Fail) => Exit::Failed,
+        Some(GuideVerdict::Unavailable) => Exit::NothingVerified,
+        Some(GuideVerdict::Drift) => Exit::Drift,
+        _ => Exit::Success,
+    };
+    let all_skipped =
+        !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.verdict() == Some(GuideVerdict::Skip));
+    outcomes.iter().map(of).chain(all_skipped.then_some(Exit::NothingVerified)).max().unwrap_or(Exit::Success)
+}

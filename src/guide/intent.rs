@@ -1,0 +1,295 @@
+//! What a typed command will do to the shell and the scheduler, as far as its text shows.
+
+use super::syntax::{Line, Simple};
+
+const SHELLS: [&str; 10] = ["bash", "sh", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "$SHELL", "${SHELL}"];
+
+/// Programs that run the command at the end of their arguments, with its terminal.
+const LAUNCHERS: [&str; 18] = [
+    "env",
+    "command",
+    "nice",
+    "taskset",
+    "numactl",
+    "setarch",
+    "sudo",
+    "scl",
+    "salloc",
+    "apptainer",
+    "singularity",
+    "docker",
+    "podman",
+    "podman-hpc",
+    "shifter",
+    "enroot",
+    "ch-run",
+    "uenv",
+];
+
+/// Programs that never submit a job or set a variable, so that nothing need be asked after them.
+const INERT: &str = ": [ apropos awk basename bc c++ cat cc cd chmod cmp cp cut date df diff dirname du echo expr false file \
+                     free g++ gcc gfortran grep gunzip gzip head hostname id kill ld ldd less ln ls lscpu mkdir mktemp more \
+                     mpicc mpicxx mpif90 mv nm nproc nvcc nvidia-smi printenv printf ps pwd qstat readlink realpath rm rmdir \
+                     sacct sed seq sinfo sleep sort squeue ssh-keygen stat tail tar tee test touch tr tree true type uname \
+                     uniq unzip wc which whoami yes";
+
+/// These set variables, but start no job either.
+const SETTERS: &str = "alias declare export local ml module read set shopt ulimit umask unalias unset";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Intent {
+    pub shell: Move,
+    /// It runs something that might start a job: a wrapper script looks like any other program.
+    pub may_submit: bool,
+    /// It names `sbatch` or `qsub`, for more than a trial.
+    pub names_submit: bool,
+    /// It is nothing but that, so a job must come of it.
+    pub only_submits: bool,
+    pub may_set_variables: bool,
+    /// One program that only shows things: "command not found" in its output is about something else.
+    pub only_shows: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    Stays,
+    Opens,
+    Replaces,
+    /// `bare` if it is an `exit` with no status of its own.
+    Leaves {
+        bare: bool,
+    },
+}
+
+impl Intent {
+    /// `shells` are the site's own commands that open a shell.
+    pub fn of(command: &str, shells: &[String]) -> Self {
+        let commands = Line::scan(command).commands;
+        let all_in = |lists: &[&str]| {
+            commands
+                .iter()
+                .all(|simple| lists.iter().flat_map(|list| list.split(' ')).any(|name| name == simple.program()))
+        };
+        let shell = commands.iter().map(|simple| move_of(simple, shells)).find(|found| *found != Move::Stays);
+        let is_plain = |simple: &Simple| {
+            !simple.nested || command.trim_end().trim_end_matches('"').ends_with([')', '`']) && !command.contains("()")
+        };
+        Self {
+            shell: shell.unwrap_or(Move::Stays),
+            may_submit: !all_in(&[INERT, SETTERS]),
+            names_submit: commands.iter().any(|simple| submits(&simple.words.join(" ").split(' ').collect::<Vec<_>>())),
+            only_submits: matches!(&commands[..], [simple] if is_plain(simple)
+                && ["sbatch", "qsub"].contains(&simple.program())
+                && submits(&simple.words.iter().map(String::as_str).collect::<Vec<_>>())),
+            may_set_variables: command.contains('=') || !all_in(&[INERT]),
+            only_shows: commands.len() == 1 && all_in(&[INERT]),
+        }
+    }
+
+    /// By how many shells the command goes deeper.
+    pub fn depth_change(&self) -> isize {
+        match self.shell {
+            Move::Opens => 1,
+            Move::Leaves { .. } => -1,
+            Move::Stays | Move::Replaces => 0,
+        }
+    }
+}
+
+fn name_of(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or(word)
+}
+
+fn asks_for_help(words: &[&str]) -> bool {
+    words.iter().any(|word| ["--help", "--usage", "--version"].contains(word))
+}
+
+fn submits(words: &[&str]) -> bool {
+    let is_trial = |word: &&str| ["--test-only", "-h", "-V", "-I"].contains(word);
+    let runs = |program: &str| words.iter().any(|word| name_of(word) == program);
+    let is_mention = words.first().is_some_and(|first| INERT.split(' ').chain(["man"]).any(|name| name == *first));
+    !is_mention
+        && !asks_for_help(words)
+        && (runs("sbatch") && !words.iter().any(is_trial) || runs("qsub") && !is_interactive_qsub(words))
+}
+
+fn move_of(simple: &Simple, shells: &[String]) -> Move {
+    let words: Vec<&str> = simple.words.iter().map(String::as_str).collect();
+    match words[..] {
+        _ if simple.nested || simple.fed => Move::Stays,
+        ["exit" | "logout", ..] => Move::Leaves { bare: words.len() == 1 },
+        ["exec", "-l", ref rest @ ..] | ["exec", ref rest @ ..] if opens(rest, shells) => Move::Replaces,
+        _ if opens(&words, shells) => Move::Opens,
+        _ => Move::Stays,
+    }
+}
+
+fn opens(words: &[&str], shells: &[String]) -> bool {
+    let Some((first, arguments)) = words.split_first().filter(|_| !asks_for_help(words)) else { return false };
+    let is_sites_own = |shell: &String| {
+        let mut own = shell.split_whitespace();
+        own.next().is_some_and(|program| name_of(program) == name_of(first))
+            && arguments.starts_with(&own.collect::<Vec<_>>())
+    };
+    let ends_in_a_shell = || (1..words.len()).any(|start| is_bare_shell(&words[start..]));
+    match name_of(first) {
+        _ if shells.iter().any(is_sites_own) || is_bare_shell(words) => true,
+        "srun" => arguments.contains(&"--pty") && (1..words.len()).any(|start| opens(&words[start..], shells)),
+        "salloc" => salloc_command(arguments).is_some_and(|command| command.is_empty() || opens(command, shells)),
+        "qsub" => is_interactive_qsub(arguments),
+        "ssh" => ssh_opens(arguments, shells),
+        "apptainer" | "singularity" if arguments.iter().find(|word| !word.starts_with('-')) == Some(&"shell") => true,
+        "su" => !arguments.contains(&"-c"),
+        "newgrp" => true,
+        "sudo" if arguments.last().is_some_and(|last| ["-i", "-s"].contains(last)) => true,
+        program => LAUNCHERS.contains(&program) && ends_in_a_shell(),
+    }
+}
+
+/// A shell with no script and no `-c`.
+fn is_bare_shell(words: &[&str]) -> bool {
+    let mut arguments = words.iter();
+    if !arguments.next().is_some_and(|first| SHELLS.contains(&name_of(first))) {
+        return false;
+    }
+    while let Some(word) = arguments.next() {
+        if ["--rcfile", "--init-file", "-o", "-O"].contains(word) {
+            arguments.next();
+        } else if !word.starts_with('-') || !word.starts_with("--") && word.contains('c') {
+            return false;
+        }
+    }
+    true
+}
+
+fn is_interactive_qsub(words: &[&str]) -> bool {
+    let flags = |word: &&str| {
+        word.strip_prefix('-')
+            .is_some_and(|flags| flags.contains('I') && flags.chars().all(|flag| "IVX".contains(flag)))
+    };
+    words.iter().any(flags) && !words.contains(&"--") && !words.contains(&"-x")
+}
+
+/// The command after salloc's options, which may be empty. `None` if it starts none.
+fn salloc_command<'a>(mut arguments: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    const WITHOUT_VALUE: &str = "-H -I -k -K -O -Q -s -v -vv --bell --contiguous --exclusive --get-user-env --hold --immediate \
+                                 --kill-command --nice --no-bell --no-kill --overcommit --oversubscribe --quiet --reboot \
+                                 --spread-job --use-min-nodes --verbose --x11";
+    while let Some(option) = arguments.first().filter(|word| word.starts_with('-')) {
+        if *option == "--no-shell" {
+            return None;
+        }
+        let holds_its_value = option.contains('=') || !option.starts_with("--") && option.len() > 2;
+        let length = if holds_its_value || WITHOUT_VALUE.split(' ').any(|flag| flag == *option) { 1 } else { 2 };
+        arguments = arguments.get(length..)?;
+    }
+    Some(arguments)
+}
+
+fn ssh_opens(arguments: &[&str], shells: &[String]) -> bool {
+    let (mut flags, mut has_host) = (String::new(), false);
+    let mut words = arguments.iter();
+    while let Some(word) = words.as_slice().first().filter(|word| word.starts_with('-') || !has_host) {
+        words.next();
+        has_host |= !word.starts_with('-');
+        let letters = word.strip_prefix('-').unwrap_or_default();
+        let valued = letters.find(|letter| "BbcDEeFIiJLlmOoPpQRSWw".contains(letter));
+        flags.push_str(&letters[..valued.map_or(letters.len(), |at| at + 1)]);
+        if valued.is_some_and(|at| at + 1 == letters.len()) {
+            words.next();
+        }
+    }
+    let remote = words.as_slice().join(" ");
+    let remote_opens = || {
+        Line::scan(&remote)
+            .commands
+            .iter()
+            .any(|simple| matches!(move_of(simple, shells), Move::Opens | Move::Replaces))
+    };
+    has_host
+        && !flags.contains(|flag| "fGNnOQTVW".contains(flag))
+        && (remote.is_empty() || flags.contains('t') && remote_opens())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Intent, Move};
+
+    fn intent(command: &str) -> Intent {
+        Intent::of(command, &["sinteractive".to_owned(), "uenv start".to_owned()])
+    }
+
+    #[test]
+    fn these_open_a_shell() {
+        for command in [
+            "bash",
+            "/bin/bash -l",
+            "bash --rcfile rc -i",
+            "zsh",
+            "cd a && A=1 bash",
+            "env -i bash",
+            "srun -p gpu --gres=gpu:1 --pty /bin/bash",
+            "srun --pty -t 5 $SHELL -l",
+            "srun --pty apptainer shell a.sif",
+            "salloc",
+            "salloc -N2 -p gpu --time 10 --exclusive",
+            "salloc -N 1 srun --pty bash",
+            "qsub -I -l nodes=1",
+            "qsub -l select=1 -IX",
+            "ssh node1",
+            "ssh -Y -F conf -p22 me@gw -i key",
+            "ssh -t gw 'cd a; ssh node1'",
+            "apptainer shell --nv a.sif",
+            "singularity exec a.sif bash",
+            "./sinteractive -A x",
+            "uenv start prgenv",
+        ] {
+            assert_eq!(intent(command).shell, Move::Opens, "{command}");
+        }
+        assert_eq!(intent("exec bash").shell, Move::Replaces);
+    }
+
+    #[test]
+    fn these_do_not() {
+        for command in [
+            "bash run.sh",
+            "bash -lc date",
+            "bash --version",
+            "curl x | bash",
+            "bash <<E\nE",
+            "which bash",
+            "f() { bash; }",
+            "srun --pty hostname",
+            "srun bash job.sh",
+            "salloc -N2 srun hostname",
+            "salloc --no-shell",
+            "qsub job.pbs",
+            "ssh node1 hostname",
+            "ssh node1 bash",
+            "ssh -fN -L 1:a:2 gw",
+            "ssh -V",
+            "apptainer exec a.sif python",
+            "sinteractive --help",
+            "uenv status",
+            "if false; then exit; fi",
+        ] {
+            assert_eq!(intent(command).shell, Move::Stays, "{command}");
+        }
+    }
+
+    #[test]
+    fn only_known_programs_are_trusted_not_to_submit() {
+        for (command, may, names, only) in [
+            ("module load gcc; echo sbatch | wc", false, false, false),
+            ("./submit.sh", true, false, false),
+            ("sbatch --test-only job.sh", true, false, false),
+            ("ssh gw 'sbatch job.sh'", true, true, false),
+            ("go() { sbatch job.sh; }", true, true, false),
+            ("id=$(sbatch --parsable job.sh)", true, true, true),
+            ("/usr/bin/qsub -V job.pbs", true, true, true),
+        ] {
+            let found = intent(command);
+            assert_eq!((found.may_submit, found.names_submit, found.only_submits), (may, names, only), "{command}");
+        }
+    }
+}

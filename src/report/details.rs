@@ -1,0 +1,70 @@
+//! Why steps did not pass: the place, the cause, and the output or the difference.
+
+use similar::{ChangeTag, TextDiff};
+
+use super::style::{DIM, paint};
+use crate::diagnostic::Diagnostic;
+use crate::markdown::Source;
+use crate::record::Verdict;
+use crate::verify::{StepOutcome, Trial};
+
+const LAST_LINES: usize = 20;
+
+pub fn of_trial(trial: &Trial, source: &Source) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in &trial.steps {
+        let on = trial.node.as_ref().map(|node| format!("on {node}: ")).unwrap_or_default();
+        let reason = format!("{on}{}", step.record.reason.as_deref().unwrap_or_default());
+        let (heading, body) = match step.record.verdict {
+            Verdict::Fail => (Diagnostic::error(reason), end_of_output(step)),
+            Verdict::Unavailable => (Diagnostic::warning(format!("unavailable: {reason}")), end_of_output(step)),
+            Verdict::Drift => (
+                Diagnostic::warning(reason).help("if the new output is right, run again with --update"),
+                coloured(&diff(step)),
+            ),
+            _ => continue,
+        };
+        lines.push(format!("\n{}", heading.at(source.place(step.span.clone())).styled()));
+        lines.extend(body);
+    }
+    lines.extend(trial.kept_homes.iter().map(|home| format!("  its scratch home is kept: {home}")));
+    lines
+}
+
+fn end_of_output(step: &StepOutcome) -> Vec<String> {
+    let output = step.output();
+    let lines: Vec<&str> = output.lines().collect();
+    lines[lines.len().saturating_sub(LAST_LINES)..].iter().map(|line| format!("  {DIM}│{DIM:#} {line}")).collect()
+}
+
+/// The page's lines against the live ones, each led by `-`, `+` or a space.
+pub fn diff(step: &StepOutcome) -> Vec<String> {
+    let mut lines = Vec::new();
+    for rewrite in &step.rewrites {
+        let [shown, live] =
+            [&rewrite.shown, &rewrite.live].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+        let diff = TextDiff::from_slices(&shown, &live);
+        for change in diff.grouped_ops(2).iter().flatten().flat_map(|operation| diff.iter_changes(operation)) {
+            let sign = match change.tag() {
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+                ChangeTag::Equal => ' ',
+            };
+            lines.push(format!("{sign} {}", change.value()));
+        }
+    }
+    lines
+}
+
+fn coloured(diff: &[String]) -> Vec<String> {
+    let colour = |line: &str| {
+        if line.starts_with('-') {
+            "fail"
+        } else if line.starts_with('+') {
+            "pass"
+        } else {
+            ""
+        }
+    };
+    diff.iter().map(|line| format!("  {}", paint(colour(line), line))).collect()
+}

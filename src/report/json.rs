@@ -1,0 +1,53 @@
+//! `verify --json`.
+
+use serde_json::{Value, json};
+
+use crate::record::GuideVerdict;
+use crate::verify::{Outcome, StepOutcome, Trial};
+
+const FORMAT: u32 = 1;
+
+pub fn of(outcomes: &[Outcome]) -> String {
+    let has_error = outcomes.iter().any(|outcome| outcome.trials.is_empty());
+    let steps = outcomes.iter().flat_map(|outcome| &outcome.trials).flat_map(|trial| &trial.steps);
+    let verdict = if has_error { GuideVerdict::Fail } else { GuideVerdict::of(steps.map(|step| step.record.verdict)) };
+    let guides: Vec<Value> = outcomes.iter().flat_map(entries).collect();
+    format!("{:#}\n", json!({"format": FORMAT, "verdict": verdict, "guides": guides}))
+}
+
+/// One for each trial, and one for a guide that could not start.
+fn entries(outcome: &Outcome) -> Vec<Value> {
+    let entry = |trial: Option<&Trial>| {
+        json!({
+            "path": outcome.path,
+            "cluster": outcome.cluster,
+            "node": trial.and_then(|trial| trial.node.as_ref()),
+            "verdict": trial.map_or(GuideVerdict::Fail, Trial::verdict),
+            "error": outcome.error.as_ref().or(outcome.refusal.as_ref()).map(|error| &error.message),
+            "updated": outcome.updated,
+            "seconds": trial.map_or(0.0, |trial| trial.seconds),
+            "steps": trial.iter().flat_map(|trial| &trial.steps).map(step).collect::<Vec<_>>(),
+        })
+    };
+    if outcome.trials.is_empty() {
+        vec![entry(None)]
+    } else {
+        outcome.trials.iter().map(|trial| entry(Some(trial))).collect()
+    }
+}
+
+fn step(step: &StepOutcome) -> Value {
+    let evidence = step.record.evidence.as_ref();
+    json!({
+        "line": step.record.line,
+        "id": step.id,
+        "verdict": step.record.verdict,
+        "reason": step.record.reason,
+        "output": step.output(),
+        "node": evidence.map(|evidence| &evidence.node),
+        "job": evidence.and_then(|evidence| evidence.job.as_ref()),
+        "jobs": evidence.map_or(json!([]), |evidence| json!(evidence.jobs)),
+        "metrics": evidence.map_or(json!({}), |evidence| json!(evidence.metrics)),
+        "seconds": evidence.map_or(0.0, |evidence| evidence.seconds),
+    })
+}

@@ -1,0 +1,50 @@
+//! `verify --junit`: a suite for each guide, and a case for each step.
+
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::details;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::record::Verdict;
+use crate::verify::{Outcome, StepOutcome};
+
+pub fn of(outcomes: &[Outcome]) -> Result<String> {
+    let mut report = Report::new("runbook");
+    for outcome in outcomes {
+        for trial in &outcome.trials {
+            let mut suite =
+                TestSuite::new(format!("{} on {}", outcome.path, trial.node.as_ref().unwrap_or(&outcome.cluster)));
+            suite
+                .set_time(Duration::from_secs_f64(trial.seconds))
+                .add_test_cases(trial.steps.iter().map(|step| case(&outcome.path, step)));
+            report.add_test_suite(suite);
+        }
+        for error in outcome.error.iter().chain(&outcome.refusal) {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+            status.set_message(error.message.as_str()).set_description(error.to_string());
+            let mut suite = TestSuite::new(outcome.path.as_str());
+            suite.add_test_case(TestCase::new(outcome.path.as_str(), status));
+            report.add_test_suite(suite);
+        }
+    }
+    report.to_string().map_err(|cause| Diagnostic::error(format!("cannot write JUnit: {cause}")))
+}
+
+fn case(path: &str, step: &StepOutcome) -> TestCase {
+    let verdict = step.record.verdict;
+    let mut status = match verdict {
+        Verdict::Pass => TestCaseStatus::success(),
+        Verdict::Fail | Verdict::Drift => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Verdict::Unavailable => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Verdict::Skip | Verdict::Blocked => TestCaseStatus::skipped(),
+    };
+    status.set_type(verdict.name()).set_message(step.record.reason.clone().unwrap_or_default());
+    if verdict == Verdict::Drift {
+        status.set_description(details::diff(step).join("\n"));
+    }
+    let mut case = TestCase::new(format!("{path}:{} {}", step.record.line, step.title), status);
+    let seconds = step.record.evidence.as_ref().map_or(0.0, |evidence| evidence.seconds);
+    case.set_classname(path).set_time(Duration::from_secs_f64(seconds)).set_system_out(step.output());
+    case
+}

@@ -1,0 +1,93 @@
+//! `verify --summary`: what is new since the last run, in Markdown, for a pull request or a CI page.
+
+use std::fmt::Write;
+
+use super::details;
+use super::style::count;
+use crate::record::{GuideVerdict, Verdict};
+use crate::verify::Outcome;
+
+/// GitHub cuts the text of a pull request at 65,536 characters.
+const LONGEST: usize = 60_000;
+
+const SECTIONS: [&str; 7] =
+    ["Newly failed", "Could not start", "Drifted", "Updated", "Recovered", "Still failing", "Cluster unavailable"];
+
+pub fn of(outcomes: &[Outcome]) -> String {
+    let cluster = outcomes.first().map_or("", |outcome| &outcome.cluster);
+    let passed = outcomes
+        .iter()
+        .filter(|outcome| matches!(outcome.verdict(), Some(GuideVerdict::Pass | GuideVerdict::Partial)))
+        .count();
+    let mut text = format!("## Guides on {cluster}\n\n{passed} of {} passed.\n", count(outcomes.len(), "guide"));
+    let mut changes: Vec<&String> = outcomes.iter().flat_map(|outcome| &outcome.changes).collect();
+    changes.sort();
+    changes.dedup();
+    if !changes.is_empty() {
+        text.push_str("\n### What changed on the cluster\n\n");
+        changes.iter().for_each(|change| drop(writeln!(text, "- {}", plain(change))));
+    }
+    for section in SECTIONS {
+        let entries: String =
+            outcomes.iter().filter(|outcome| section_of(outcome) == Some(section)).map(entry).collect();
+        if !entries.is_empty() {
+            let _ = write!(text, "\n### {section}\n\n{entries}");
+        }
+    }
+    if text.len() > LONGEST {
+        text.truncate(text[..text.floor_char_boundary(LONGEST)].rfind("\n- ").unwrap_or_default());
+        text.push_str("\n\nThe rest is in the run's log.\n");
+    }
+    text
+}
+
+fn section_of(outcome: &Outcome) -> Option<&'static str> {
+    let had_failed = outcome.previous == Some(GuideVerdict::Fail);
+    Some(match outcome.verdict() {
+        None => "Could not start",
+        Some(GuideVerdict::Fail) if had_failed => "Still failing",
+        Some(GuideVerdict::Fail) => "Newly failed",
+        Some(GuideVerdict::Unavailable) => "Cluster unavailable",
+        Some(GuideVerdict::Drift) => "Drifted",
+        Some(GuideVerdict::Pass | GuideVerdict::Partial) if had_failed => "Recovered",
+        Some(_) if outcome.updated => "Updated",
+        Some(_) => return None,
+    })
+}
+
+fn entry(outcome: &Outcome) -> String {
+    let mut text = format!("- **{}**", plain(&outcome.path));
+    for error in outcome.error.iter().chain(&outcome.refusal) {
+        let _ = write!(text, ": {}", plain(&error.message));
+    }
+    text.push('\n');
+    for trial in &outcome.trials {
+        let on = trial.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
+        if let Some(step) = trial.culprit() {
+            let _ = writeln!(
+                text,
+                "  - line {}{on}: {}",
+                step.record.line,
+                plain(step.record.reason.as_deref().unwrap_or_default())
+            );
+        }
+        let is_news = |verdict| verdict == Verdict::Drift || outcome.updated;
+        for step in trial.steps.iter().filter(|step| !step.rewrites.is_empty() && is_news(step.record.verdict)) {
+            let diff: String = details::diff(step).iter().map(|line| format!("    {line}\n")).collect();
+            let fence = "`".repeat(diff.split(|c| c != '`').map(str::len).max().unwrap_or_default().max(2) + 1);
+            let _ = write!(text, "  - line {}{on}:\n    {fence}diff\n{diff}    {fence}\n", step.record.line);
+        }
+    }
+    text
+}
+
+/// A cluster's words must not become markup, or mention anyone.
+fn plain(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\n' => " ".to_owned(),
+        '@' => "@&#8203;".to_owned(),
+        c if "\\`*_[]<>&#|~".contains(c) => format!("\\{c}"),
+        c => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,209 @@
+//! The tables that cluster tools print: which of their columns show the current load, and which show limits.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Headings by which a table is known, any one set of them.
+const KNOWN: [&[&str]; 8] = [
+    &["JOBID"],
+    &["PARTITION"],
+    &["NODELIST"],
+    &["TIMELIMIT"],
+    &["PID", "TTY"],
+    &["PID", "COMMAND"],
+    &["FILESYSTEM", "USED"],
+    &["TOTAL", "USED", "FREE"],
+];
+
+const LOAD: &str = "JOBID JOBIDRAW USER USERNAME ST S TIME TIMEUSE TIME_LEFT START START_TIME END END_TIME SUBMIT SUBMIT_TIME \
+                    ELAPSED CPUTIME TOTALCPU AVECPU MAXRSS MAXVMSIZE NODELIST NODELIST(REASON) REASON PRIORITY SESSID CPU_LOAD \
+                    FREE_MEM GRES_USED PID PPID TTY STIME STAT %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
+const LIMITS: [&str; 6] = ["TIMELIMIT", "TIME_LIMIT", "DEFAULTTIME", "MAXWALL", "WALLTIME", "REQTIME"];
+/// `sinfo` splits a partition into a row for each state that its nodes are in.
+const SINFO_LOAD: [&str; 3] = ["NODES", "STATE", "NODELIST"];
+
+static TIMING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)time|latency|bandwidth|\brate\b|speed-?up|flop|/s\b|/sec|[mun]sec|\bsec|[(\[_ ][mun]?s\b|^[mun]s$|^t(?:_|\[)").unwrap()
+});
+
+/// In a device's rows: fan, temperature, performance state, power drawn, memory used, load, and the bus address.
+static NVIDIA_SMI_LOAD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"([0-9]+%|[0-9]+C|P[0-9]+|[0-9A-F]{8}:[0-9A-F:.]+) |([0-9]+(?:W|MiB)) */|/ *(?<limit>[0-9]+W)").unwrap()
+});
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Column {
+    Plain,
+    Load,
+    Limit,
+    /// Allocated, idle and other, and then the total.
+    Counts,
+}
+
+pub enum Table {
+    Columns(Vec<Column>),
+    /// Rows of numbers only. The headings may not be told apart: then those with a fraction are taken for timings.
+    Timings(Vec<Vec<Column>>),
+    NvidiaSmi,
+}
+
+/// Each table, with the index of its heading.
+pub struct Tables(Vec<(usize, Table)>);
+
+impl Tables {
+    pub fn at(&self, line: usize) -> Option<&Table> {
+        self.0[..self.0.partition_point(|(heading, _)| *heading < line)].last().map(|(_, table)| table)
+    }
+}
+
+pub fn tables_of(lines: &[&str]) -> Tables {
+    Tables(lines.iter().enumerate().filter_map(|(index, line)| Some((index, Table::headed(line)?))).collect())
+}
+
+fn headings(line: &str) -> Option<Vec<String>> {
+    let joined =
+        line.to_uppercase().replace("JOB ID", "JOBID").replace("TIME USE", "TIMEUSE").replace("MOUNTED ON", "MOUNTED");
+    // `qstat -a` ends in the time asked for, the state and the time used.
+    let mut names: Vec<String> =
+        joined.split([' ', '\t', '|']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
+    if let [.., asked, state, used] = &mut names[..]
+        && (&**asked, &**state, &**used) == ("TIME", "S", "TIME")
+    {
+        "REQTIME".clone_into(asked);
+    }
+    let is_known = KNOWN.iter().any(|set| set.iter().all(|wanted| names.iter().any(|name| name == wanted)));
+    (is_known && names.len() > 1 && !line.contains([':', '=']) || is_known && line.contains("S:C:T")).then_some(names)
+}
+
+fn cells(line: &str) -> Vec<Range<usize>> {
+    let offset = |word: &str| word.as_ptr() as usize - line.as_ptr() as usize;
+    line.split([' ', '\t', '|'])
+        .filter(|word| !word.is_empty())
+        .map(|word| offset(word)..offset(word) + word.len())
+        .collect()
+}
+
+fn is_numbers(line: &str) -> bool {
+    line.split([' ', '\t', '|']).all(|word| word.is_empty() || word.parse::<f64>().is_ok_and(f64::is_finite))
+}
+
+impl Table {
+    fn headed(line: &str) -> Option<Self> {
+        if !line.contains(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
+        if line.contains("NVIDIA-SMI") {
+            return Some(Self::NvidiaSmi);
+        }
+        if let Some(names) = headings(line) {
+            let has = |wanted: &str| names.iter().any(|name| name == wanted);
+            let column = |name: &String| match name.as_str() {
+                name if LIMITS.contains(&name) => Column::Limit,
+                name if name.ends_with("(A/I/O/T)") => Column::Counts,
+                // A partition's nodes are no load, and neither is the state in which a job ended.
+                "NODELIST" if !has("JOBID") && !has("STATE") => Column::Plain,
+                "STATE" if !has("EXITCODE") && !has("ELAPSED") => Column::Load,
+                "AVAIL" if has("FILESYSTEM") => Column::Load,
+                name if LOAD.split(' ').any(|load| load == name) => Column::Load,
+                _ => Column::Plain,
+            };
+            // The rows of `free` start with a label that has no heading.
+            let label = (has("TOTAL") && has("FREE")).then_some(Column::Plain);
+            return Some(Self::Columns(label.into_iter().chain(names.iter().map(column)).collect()));
+        }
+        TIMING.is_match(line).then(|| {
+            let line = line.trim_start().strip_prefix("# ").unwrap_or(line).replace('\t', "  ");
+            let glued = line.replace(" (", "(").replace(" [", "[");
+            let readings: [Vec<&str>; 3] =
+                [line.split("  ").collect(), line.split('|').collect(), glued.split(' ').collect()];
+            let column = |name: &str| if TIMING.is_match(name) { Column::Load } else { Column::Plain };
+            Self::Timings(
+                readings
+                    .iter()
+                    .map(|names| {
+                        names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).map(column).collect()
+                    })
+                    .collect(),
+            )
+        })
+    }
+
+    /// The spans of a row that change with the load, and those that must be compared whatever they look like.
+    pub fn judge(&self, line: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+        let mut cells = cells(line);
+        let columns = match self {
+            Self::NvidiaSmi if line.starts_with('|') => return judge_nvidia_smi(line),
+            Self::Columns(columns) if cells.len() == columns.len() || line.starts_with("Swap:") => columns.clone(),
+            // A reason in the last column may be a whole sentence.
+            Self::Columns(columns)
+                if cells.len() > columns.len() && line[cells[columns.len() - 1].clone()].starts_with('(') =>
+            {
+                cells[columns.len() - 1].end = line.len();
+                columns.clone()
+            }
+            Self::Timings(readings) if is_numbers(line) => {
+                match readings.iter().find(|columns| columns.len() == cells.len()) {
+                    Some(columns) => columns.clone(),
+                    None => cells
+                        .iter()
+                        .map(|cell| if line[cell.clone()].contains('.') { Column::Load } else { Column::Plain })
+                        .collect(),
+                }
+            }
+            _ => Vec::new(),
+        };
+        let (mut load, mut kept) = (Vec::new(), Vec::new());
+        for (cell, column) in cells.into_iter().zip(columns) {
+            match column {
+                Column::Plain => {}
+                Column::Load => load.push(cell),
+                Column::Limit => kept.push(cell),
+                Column::Counts => load.push(cell.start..cell.start + line[cell.clone()].rfind('/').unwrap_or_default()),
+            }
+        }
+        (load, kept)
+    }
+}
+
+fn judge_nvidia_smi(line: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let (mut load, mut kept) = (Vec::new(), Vec::new());
+    let mut from = 0;
+    while let Some(groups) = NVIDIA_SMI_LOAD.captures_at(line, from) {
+        let Some(found) = groups.iter().skip(1).flatten().next() else { break };
+        // "P100" in a model's name is no performance state.
+        let is_name = found.as_str().starts_with('P') && !line.contains("W /")
+            || line[..found.start()].ends_with(char::is_alphanumeric);
+        if groups.name("limit").is_some() || is_name { &mut kept } else { &mut load }.push(found.range());
+        from = found.end();
+    }
+    (load, kept)
+}
+
+/// Drops the rows that come and go with the load: `sinfo`'s for each state, and `nvidia-smi`'s for each process.
+pub fn without_load(lines: &[&str]) -> Vec<String> {
+    let mut kept: Vec<String> = Vec::new();
+    let (mut sinfo, mut in_processes): (Option<(usize, Vec<String>)>, _) = (None, false);
+    for line in lines {
+        in_processes = line.starts_with("| Processes:") || in_processes && line.starts_with('|');
+        let names = headings(line)
+            .filter(|names| names.iter().any(|name| name == "STATE") && !names.iter().any(|name| name == "JOBID"));
+        if let Some(names) = names {
+            sinfo = Some((kept.len(), names));
+        }
+        match &sinfo {
+            _ if in_processes => {}
+            Some((start, names)) if line.split_whitespace().count() == names.len() => {
+                let lasting =
+                    line.split_whitespace().zip(names).filter(|(_, name)| !SINFO_LOAD.contains(&name.as_str()));
+                let row = lasting.map(|(cell, _)| cell).collect::<Vec<_>>().join(" ");
+                if !kept[*start..].contains(&row) {
+                    kept.push(row);
+                }
+            }
+            _ => kept.push((*line).to_owned()),
+        }
+    }
+    kept
+}

@@ -1,0 +1,170 @@
+use super::{Rules, agrees};
+
+fn agree(page: &str, live: &str, rules: Rules) -> bool {
+    agrees(&page.lines().collect::<Vec<_>>(), &live.lines().collect::<Vec<_>>(), rules)
+}
+
+#[track_caller]
+fn check(expected: bool, pairs: &[(&str, &str)]) {
+    let words = ["node2", "alice", "100007"].map(str::to_owned);
+    for (page, live) in pairs {
+        assert_eq!(
+            agree(page, live, Rules { words: &words, ..Rules::default() }),
+            expected,
+            "page:\n{page}\nlive:\n{live}"
+        );
+    }
+}
+
+#[test]
+fn what_changes_from_run_to_run_is_ignored() {
+    check(
+        true,
+        &[
+            ("a  b\n\n  c", "a b\nc"),
+            ("Started Fri Feb 10 16:45:05 CST 2017", "Started Fri Dec 25 03:00:00 PM UTC 2026"),
+            ("at 2017-02-10T16:45:05", "at 2026-12-25T01:02:03"),
+            ("[16:45:05] done", "[01:02:03] done"),
+            ("took 51 usec", "took 1.2 ms"),
+            ("Max rate = 1217.9 MB/sec", "Max rate = 3.2 GB/s"),
+            ("Performance= 35.1 GFlop/s, Time= 3.7 msec", "Performance= 9001.2 GFlop/s, Time= 0.01 msec"),
+            ("Wall time (s): 3.1", "Wall time (s): 12"),
+            ("real\t0m0.003s", "real\t1m12.400s"),
+            ("GPU at 40C, 122 W", "GPU at 71C, 98.5 W"),
+            ("pid 4242\n[1] 17", "pid 99\n[1] 31337"),
+            ("bob on r0601 in job 5.oak", "alice on node2 in job 100007.oak"),
+            ("wrote /tmp/tmp.a1", "wrote /tmp/tmp.Zz9"),
+            ("ok", "srun: job 9 queued and waiting for resources\nsrun: job 9 has been allocated resources\nok\nexit"),
+            (
+                "total 8\n-rw-r--r-- 1 bob PAS1 12 Feb 10  2017 a.c",
+                "total 12\n-rw-r--r-- 1 alice staff 12 Dec 25 13:00 a.c",
+            ),
+            ("-------- /apps --------", "------------------ /apps ------------------"),
+            ("I0210 16:45:05.123456 42 solver.cpp:7] done", "I1225 01:02:03.000001  9001 solver.cpp:7] done"),
+        ],
+    );
+}
+
+#[test]
+fn versions_names_counts_sizes_limits_and_results_are_not() {
+    check(
+        false,
+        &[
+            ("gcc 4.8.5", "gcc 12.2.0"),
+            ("100% tests passed", "90% tests passed"),
+            ("1 23", "12 3"),
+            ("sum = 3.14", "sum = 3.15"),
+            ("16 GB", "32 GB"),
+            ("Tesla V100s", "Tesla V200s"),
+            ("TimeLimit=01:00:00", "TimeLimit=00:30:00"),
+            ("MaxTime=2-00:00:00", "MaxTime=1-00:00:00"),
+            ("#SBATCH --time=01:00:00", "#SBATCH --time=02:00:00"),
+            ("Resource_List.walltime = 01:00:00", "Resource_List.walltime = 02:00:00"),
+            ("time limit: 30 s", "time limit: 60 s"),
+            ("Power Limit : 700.00 W", "Power Limit : 350.00 W"),
+            ("passed in 3 s", "failed in 3 s"),
+            ("took 3 s", "took forever"),
+            ("-rw-r--r-- 1 alice a 12 Feb 10  2017 a.c", "-rw-r--r-- 1 alice a 13 Dec 25 13:00 a.c"),
+            ("a", "a\nb"),
+            ("a\nb", "b\na"),
+        ],
+    );
+}
+
+#[test]
+fn three_dots_stand_for_any_lines() {
+    check(true, &[("a\n...\nd", "a\nb\nc\nd"), ("a\n...\nb", "a\nb"), ("...\nb\n...\nb", "a\nb\nb"), ("...", "")]);
+    check(false, &[("a\n...\na", "a"), ("...\nc\n...\nb\n...", "a\nb\nc"), ("a\n...", "b\na")]);
+}
+
+#[test]
+fn unordered_lines_are_counted_and_a_masked_one_gives_way() {
+    let words = ["node2".to_owned()];
+    let rules = Rules { unordered: true, words: &words, ..Rules::default() };
+    assert!(agree("on x\non y", "on node2\non x", rules));
+    assert!(!agree("0\n0\n1", "0\n1\n1", rules));
+}
+
+#[test]
+fn exact_masks_nothing_and_volatile_masks_more() {
+    assert!(!agree("took 1 s", "took 2 s", Rules { exact: true, ..Rules::default() }));
+    assert!(!agree("a b", "a  b", Rules { exact: true, ..Rules::default() }));
+    let seeds = [regex::Regex::new(r"seed \d+").unwrap()];
+    assert!(agree("with seed 1: ok", "with seed 22: ok", Rules { volatile: &seeds, ..Rules::default() }));
+}
+
+#[test]
+fn nvidia_smi_may_show_another_load_but_not_another_gpu() {
+    let (page, live) =
+        (include_str!("../../../tests/data/nvidia-smi-1.txt"), include_str!("../../../tests/data/nvidia-smi-2.txt"));
+    let process =
+        "|    0   N/A  N/A   4242      C   python      600MiB |\n|    0   N/A  N/A   4243      C   a.out      9MiB |";
+    let busy =
+        live.replace("  0MiB", "612MiB").replace("  0%", "100%").replace("P0", "P2").replace("00:06.0", "3B:00.0");
+    let busy = busy.replace(live.lines().find(|line| line.contains("No running")).unwrap(), process);
+    check(true, &[(page, live), (page, &busy)]);
+    for (old, new) in [
+        ("H200", "H100"),
+        ("580.178.04", "590.1.02"),
+        ("700W", "350W"),
+        ("143771MiB", "81559MiB"),
+        ("Default", "E. Process"),
+    ] {
+        check(false, &[(page, &live.replace(old, new))]);
+    }
+}
+
+#[test]
+fn scheduler_tables_may_show_another_load_but_not_other_limits() {
+    let sinfo = "PARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\ndebug*  up 1:00:00  2   idle node[1-2]\ngpu up 2:00:00 1 idle gpu1";
+    let busy = sinfo.replace("2   idle node[1-2]", "1 mix node1\ndebug* up 1:00:00 1 idle node2");
+    let summary = "PARTITION AVAIL TIMELIMIT NODES(A/I/O/T) NODELIST\ndebug* up 1:00:00 0/2/0/2 node[1-2]";
+    let squeue = "JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n7 gpu demo bob R 0:03 1 gpu1";
+    let pending =
+        squeue.replace("7 gpu demo bob R 0:03 1 gpu1", "9 gpu demo eve PD 0:00 1 (Nodes required for job are DOWN)");
+    let qstat =
+        "Job ID  Name  User  Time Use S Queue\n------- ----- ---- -------- - -----\n5.oak a.pbs bob 00:00:04 R batch";
+    check(
+        true,
+        &[
+            (sinfo, &busy),
+            (summary, &summary.replace("0/2/0/2", "1/0/1/2")),
+            (squeue, &pending),
+            (qstat, &qstat.replace("5.oak a.pbs bob 00:00:04 R", "61.pbs a.pbs eve 0 Q")),
+        ],
+    );
+    check(
+        false,
+        &[
+            (sinfo, &busy.replace("2:00:00", "4:00:00")),
+            (sinfo, &sinfo.replace("gpu up", "a100 up")),
+            (summary, &summary.replace("0/2/0/2", "0/3/0/3")),
+            (summary, &summary.replace("1:00:00", "3:00:00")),
+            (squeue, &squeue.replace("7 gpu", "7 debug")),
+            (qstat, &qstat.replace("batch", "long")),
+        ],
+    );
+}
+
+#[test]
+fn timing_tables_keep_their_sizes_and_results() {
+    let osu = "# Size    Latency (us)    Bandwidth (MB/s)\n8  0.51  15.6\n1024  1.90  538";
+    let intel = "#bytes #repetitions t[usec] Mbytes/sec\n0 1000 0.30 0.00";
+    let solver = "n  error  time\n10  0.125  0.51";
+    check(
+        true,
+        &[
+            (osu, &osu.replace("1.90  538", "12.00  85")),
+            (intel, &intel.replace("0.30", "9.10")),
+            (solver, &solver.replace("0.51", "2.20")),
+        ],
+    );
+    check(
+        false,
+        &[
+            (osu, &osu.replace("1024", "2048")),
+            (intel, &intel.replace("1000", "10")),
+            (solver, &solver.replace("0.125", "0.250")),
+        ],
+    );
+}

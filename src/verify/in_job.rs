@@ -1,0 +1,187 @@
+//! `--in-job`: the scheduler runs `runbook verify` for one guide, and the trial comes back in a file.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::jobs::{Claim, Jobs, Pace};
+use super::scratch::Scratch;
+use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
+use crate::config::Duration as Limit;
+use crate::scheduler::{Obstacle, Scheduler, State, announced_ids};
+use crate::shell::quote;
+
+/// After it is cancelled, a job still has a guide to clean up after.
+const TO_CLEAN_UP: Duration = Duration::from_mins(1);
+const LATE_RESULT: Duration = Duration::from_secs(30);
+
+/// Runs the guide as a batch job, on `node` if one is given.
+pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &dyn Progress) -> Trial {
+    let time = Timestamp::now();
+    let ran = Scratch::make(access, &plan.guide.path, "in-job").and_then(|scratch| {
+        let mut carrier = Carrier { access, plan, scratch: &scratch, progress, jobs: Jobs::default() };
+        let ran = carrier.run(node);
+        if carrier.jobs.own.iter().all(|own| own.job.state.has_ended()) && scratch.close(access, &[], false).is_ok() {
+            scratch.ledger.close();
+        }
+        ran
+    });
+    let mut trial = ran.unwrap_or_else(|stop| {
+        let mut stop = Some(stop);
+        let mut outcome = |step| {
+            StepOutcome::new(
+                step,
+                stop.take().or_else(|| Some(Stop::Blocked("the guide's job did not run".to_owned()))),
+            )
+        };
+        Trial { time, steps: plan.guide.steps_on(plan.cluster).map(&mut outcome).collect(), ..Trial::default() }
+    });
+    trial.steps.iter().for_each(|step| progress.end(step));
+    trial.node = node.map(str::to_owned);
+    trial
+}
+
+struct Carrier<'a> {
+    access: &'a Access<'a>,
+    plan: &'a Plan<'a>,
+    scratch: &'a Scratch,
+    progress: &'a dyn Progress,
+    jobs: Jobs,
+}
+
+impl Carrier<'_> {
+    fn run(&mut self, node: Option<&str>) -> Result<Trial, Stop> {
+        if signals::received().is_some() {
+            return Err(Stop::Blocked("interrupted".to_owned()));
+        }
+        let scheduler =
+            Scheduler::recognise(&self.access.on_host(Scheduler::DETECT)?.text).map(|(scheduler, _)| scheduler);
+        let scheduler = scheduler
+            .ok_or_else(|| Stop::Unavailable("--in-job needs Slurm or PBS, and neither answers here".to_owned()))?;
+        self.scratch.ledger.expect_jobs(scheduler);
+        let claim = self.submit(scheduler, node)?;
+        let waited = self.wait(scheduler, &claim);
+        let folder = Path::new(&self.scratch.folder);
+        let ended =
+            self.jobs.own.first().map(|own| format!("the guide's job {} ended {}", own.job.id, own.job.state.name()));
+        let deadline = Instant::now()
+            + if waited.is_ok() && ended.as_ref().is_some_and(|ended| ended.ends_with("COMPLETED")) {
+                LATE_RESULT
+            } else {
+                Duration::ZERO
+            };
+        loop {
+            let trial = std::fs::read(folder.join("trial.json"))
+                .ok()
+                .and_then(|json| serde_json::from_slice::<Trial>(&json).ok());
+            match trial {
+                // The page may have been edited while the job waited.
+                Some(trial) if trial.page == self.plan.digest() => return Ok(trial),
+                Some(_) => return Err(Stop::Unavailable("the guide was edited while its job waited".to_owned())),
+                None if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(200)),
+                None => break,
+            }
+        }
+        waited?;
+        let log = std::fs::read_to_string(folder.join("log")).unwrap_or_default();
+        let last_words =
+            log.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {line}")).unwrap_or_default();
+        Err(Stop::Unavailable(
+            self.plan
+                .redactor
+                .clean(&format!("{} with no result{last_words}", ended.unwrap_or("the guide's job ended".to_owned()))),
+        ))
+    }
+
+    fn submit(&self, scheduler: Scheduler, node: Option<&str>) -> Result<Claim, Stop> {
+        let (folder, request) = (&self.scratch.folder, self.plan.request);
+        let program = std::env::current_exe()
+            .map_err(|cause| Stop::Unavailable(format!("cannot find runbook's own binary: {cause}")))?;
+        let root = self.access.config.root.display().to_string();
+        let mut words = [&program.display().to_string(), "-C", &root, "verify", "--cluster", self.plan.cluster]
+            .map(str::to_owned)
+            .to_vec();
+        words.extend(["--trial".to_owned(), format!("{folder}/trial.json")]);
+        words.extend(request.fills.iter().map(|(text, value)| format!("--fill={text}=>{value}")));
+        words.extend(request.until.iter().map(|id| format!("--until={id}")));
+        words.extend(request.no_skip.then(|| "--no-skip".to_owned()));
+        words.push(format!("{root}/{}", self.plan.guide.path));
+        let script =
+            words.iter().fold("#!/bin/bash\nexec".to_owned(), |script, word| format!("{script} {}", quote(word)))
+                + "\n";
+        let options = self.access.cluster.job_options.as_deref().unwrap_or_default();
+        let reply = self
+            .access
+            .host
+            .run(&format!(
+                "cd {} && printf %s {} >job.sh && {}",
+                quote(folder),
+                quote(&script),
+                scheduler.carry("job.sh", "log", options, node)
+            ))
+            .map_err(Stop::Unavailable)?;
+        if reply.status != 0 {
+            return Err(Stop::Unavailable(format!("the guide's job was refused: {}", reply.text.trim())));
+        }
+        Ok(Claim {
+            announced: announced_ids(&reply.text, true).into_iter().map(str::to_owned).collect(),
+            ..Claim::default()
+        })
+    }
+
+    fn wait(&mut self, scheduler: Scheduler, claim: &Claim) -> Result<(), Stop> {
+        let limit =
+            self.plan.guide.steps_on(self.plan.cluster).map(|step| step.options.queue.0).max().unwrap_or_default();
+        let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_millis(250)));
+        let (mut progressed, mut given_up): (Instant, Option<(Stop, Instant)>) = (began, None);
+        loop {
+            let is_new_signal = signals::received().is_some() && given_up.is_none();
+            let Some(after) = (if is_new_signal { Some(Instant::now()) } else { pace.due() }) else {
+                std::thread::sleep(Duration::from_millis(20));
+                continue;
+            };
+            let listing = self.access.board.listing("host", self.jobs.seen.unwrap_or(began).max(after), || {
+                let reply = self
+                    .access
+                    .host
+                    .run(&scheduler.list(Timestamp::now().as_second() - began.elapsed().as_secs().cast_signed()))?;
+                scheduler.parse_list(reply.status, &reply.text)
+            });
+            if let Ok(listing) = &listing
+                && (!self.jobs.absorb(listing, claim, self.scratch).is_empty() || self.jobs.own.is_empty())
+            {
+                self.jobs.own.iter_mut().for_each(|own| own.job.state = State::unknown());
+            }
+            let job = self.jobs.own.first().map(|own| &own.job);
+            let trouble = match (&listing, job.map(|job| &job.state)) {
+                (Ok(_), None | Some(State::Ended { .. })) => return given_up.map_or(Ok(()), |(stop, _)| Err(stop)),
+                _ if signals::received().is_some() => Some("interrupted".to_owned()),
+                (Ok(_), Some(State::Running)) => {
+                    progressed = Instant::now();
+                    None
+                }
+                (Ok(_), Some(State::Waiting { reason, obstacle: Some(Obstacle::Request | Obstacle::ClusterDown) })) => {
+                    Some(format!("the guide's job cannot start: {reason}"))
+                }
+                (_, _) => (progressed.elapsed() > limit).then(|| {
+                    format!(
+                        "gave up after {} of waiting: {}",
+                        Limit(limit),
+                        listing.clone().err().unwrap_or(self.jobs.describe(0))
+                    )
+                }),
+            };
+            self.progress.note(&self.jobs.describe(0));
+            match (&given_up, trouble) {
+                (Some((stop, since)), _) if since.elapsed() > TO_CLEAN_UP => return Err(stop.clone()),
+                (None, Some(reason)) => {
+                    job.map(|job| self.access.on_host(&scheduler.cancel(std::slice::from_ref(&job.id)))).transpose()?;
+                    (given_up, pace) =
+                        (Some((Stop::Unavailable(reason), Instant::now())), Pace::new(Duration::from_millis(250)));
+                }
+                _ => {}
+            }
+        }
+    }
+}

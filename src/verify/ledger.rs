@@ -1,0 +1,158 @@
+//! What a run has started, written down as it goes, so that the next run can clear up after `kill -9` or a reboot.
+//!
+//! Ledgers are kept in the user's home, since a nightly checkout may not last until the next night. Keeping one is
+//! best effort: a run that cannot still cleans up after itself.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Access, scratch};
+use crate::scheduler::{Job, JobId, Scheduler};
+
+/// Whether a run on another machine is alive cannot be seen from here. After this long, it is not.
+const GIVE_UP_ON_OTHER_HOSTS: Duration = Duration::from_hours(14 * 24);
+
+pub struct Ledger {
+    path: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Entry {
+    Run(Run),
+    Scheduler(Scheduler),
+    Job { id: JobId, submitted: i64 },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Run {
+    host: String,
+    pid: u32,
+    /// With the pid, this names one process for ever.
+    birth: Option<String>,
+    cluster: String,
+    ssh: Option<String>,
+    mark: String,
+    folder: String,
+}
+
+impl Ledger {
+    pub fn open(access: &Access, mark: &str, folder: &str) -> Self {
+        let ledger = Self { path: ledgers().join(format!("{mark}.ledger")) };
+        let _ = fs::create_dir_all(ledgers());
+        let pid = std::process::id();
+        let (cluster, ssh) = (access.cluster.name.clone(), access.cluster.ssh.clone());
+        ledger.add(&Entry::Run(Run {
+            host: this_host(),
+            pid,
+            birth: birth(pid),
+            cluster,
+            ssh,
+            mark: mark.to_owned(),
+            folder: folder.to_owned(),
+        }));
+        ledger
+    }
+
+    /// Before anything that might submit a job.
+    pub fn expect_jobs(&self, scheduler: Scheduler) {
+        self.add(&Entry::Scheduler(scheduler));
+    }
+
+    pub fn add_job(&self, job: &Job) {
+        self.add(&Entry::Job { id: job.id.clone(), submitted: job.submitted });
+    }
+
+    /// Nothing of the run is left.
+    pub fn close(&self) {
+        let _ = fs::remove_file(&self.path);
+    }
+
+    fn add(&self, entry: &Entry) {
+        if let (Ok(mut file), Ok(line)) =
+            (File::options().create(true).append(true).open(&self.path), serde_json::to_string(entry))
+        {
+            let _ = file.write_all((line + "\n").as_bytes());
+        }
+    }
+}
+
+pub fn clear_orphans(access: &Access) -> Vec<String> {
+    let files = fs::read_dir(ledgers()).into_iter().flatten().flatten().map(|entry| entry.path());
+    files
+        .filter(|path| path.extension().is_some_and(|ending| ending == "ledger"))
+        .filter_map(|path| clear(access, &path))
+        .collect()
+}
+
+/// If the cluster does not answer, the ledger stays for the run after this one.
+fn clear(access: &Access, path: &Path) -> Option<String> {
+    let entries: Vec<Entry> =
+        fs::read_to_string(path).ok()?.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    let Entry::Run(run) = entries.first()? else { return None };
+    let has_ended = if run.host == this_host() {
+        birth(run.pid) != run.birth
+    } else {
+        path.metadata().ok()?.modified().ok()?.elapsed().ok()? > GIVE_UP_ON_OTHER_HOSTS
+    };
+    // The name is checked because the folder is about to be removed.
+    if !has_ended
+        || run.cluster != access.cluster.name
+        || run.ssh != access.cluster.ssh
+        || !run.folder.ends_with(&format!(".{}", run.mark))
+    {
+        return None;
+    }
+    let mut orphans = Vec::new();
+    if let Some(scheduler) =
+        entries.iter().find_map(|entry| if let Entry::Scheduler(scheduler) = entry { Some(*scheduler) } else { None })
+    {
+        let reply = access
+            .on_host(
+                &scheduler.list(jiff::Timestamp::now().as_second() - GIVE_UP_ON_OTHER_HOSTS.as_secs().cast_signed()),
+            )
+            .ok()?;
+        let is_listed = |job: &Job| {
+            entries.iter().any(
+                |entry| matches!(entry, Entry::Job { id, submitted } if *id == job.id && *submitted == job.submitted),
+            )
+        };
+        let jobs =
+            scheduler.parse_list(reply.status, &reply.text).ok()?.into_iter().filter(|job| !job.state.has_ended());
+        orphans = jobs
+            .filter(|job| is_listed(job) || Path::new(&job.folder).starts_with(&run.folder))
+            .map(|job| job.id)
+            .collect();
+        if !orphans.is_empty() {
+            access.on_host(&scheduler.cancel(&orphans)).ok().filter(|reply| reply.status == 0)?;
+        }
+    }
+    access.on_host(&[scratch::end_processes(&run.mark, &[]), scratch::remove(&run.folder, false)].join("\n")).ok()?;
+    fs::remove_file(path).ok()?;
+    let jobs: String = orphans.iter().map(|id| format!(", and cancelled its job {id}")).collect();
+    Some(format!("an earlier run could not clean up: removed {}{jobs}", run.folder))
+}
+
+fn ledgers() -> PathBuf {
+    std::env::home_dir().unwrap_or_else(std::env::temp_dir).join(scratch::DEFAULT_WORKDIR)
+}
+
+fn this_host() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// The boot, and the moment in it, at which a living process started.
+fn birth(pid: u32) -> Option<String> {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+    fields.next().filter(|state| *state != "Z")?;
+    Some(format!(
+        "{} {}",
+        fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim(),
+        fields.nth(18)?
+    ))
+}

@@ -1,0 +1,87 @@
+//! Files, written through the guide's shell, since only it knows its folder and its machine.
+
+use super::terminal::Terminal;
+use crate::shell::{for_printf, quote};
+use crate::verify::Stop;
+
+const BYTES_AT_A_TIME: usize = 16 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Plain,
+    Executable,
+    Append,
+}
+
+/// A path from a `file` directive as a shell word, in which `~` and variables work.
+pub fn expanding(path: &str) -> String {
+    let (home, rest) = path.strip_prefix("~/").map_or(("", path), |rest| ("$HOME/", rest));
+    let escaped = rest.replace('\\', r"\\").replace('"', "\\\"").replace('`', "\\`").replace("$(", "\\$(");
+    format!("\"{home}{escaped}\"")
+}
+
+/// `path` is a shell word. Missing folders are made.
+pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) -> Result<(), Stop> {
+    let chunks: Vec<&[u8]> = if content.is_empty() { vec![content] } else { content.chunks(BYTES_AT_A_TIME).collect() };
+    for (number, chunk) in chunks.iter().enumerate() {
+        let redirection = if number > 0 || mode == Mode::Append { ">>" } else { ">" };
+        let chmod = if number == 0 && mode == Mode::Executable { r#"&& command -p chmod +x -- "$path""# } else { "" };
+        let reply = terminal.ask(&format!(
+            r#"set -u; path={path}; [[ $path != ?*/* || -d ${{path%/*}} ]] || command -p mkdir -p -- "${{path%/*}}" &&
+            printf -- {} {redirection} "$path" {chmod}"#,
+            for_printf(chunk)
+        ))?;
+        if reply.status != 0 {
+            return Err(Stop::Fail(format!(
+                "cannot write the file: {}",
+                reply.text.trim().trim_start_matches("bash: ")
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// A file of runbook's own, which the guide did not name.
+pub struct Temporary {
+    /// Empty for the shell's current folder, and else with a final `/`.
+    pub folder: String,
+    pub name: String,
+}
+
+impl Temporary {
+    /// In `preferred` if the shell may write there, and else in its temporary folder.
+    pub fn write(terminal: &mut Terminal, preferred: &str, name: String, content: &str) -> Result<Self, Stop> {
+        let mut file = Self { folder: preferred.to_owned(), name };
+        let test =
+            format!(r#"[[ -w {} ]] || {{ echo "${{TMPDIR:-/tmp}}/"; false; }}"#, quote(&format!("{preferred}.")));
+        let reply = terminal.ask(&test)?;
+        if reply.status != 0 {
+            file.folder = reply.text.trim().to_owned();
+        }
+        write(terminal, &file.path(), content.as_bytes(), Mode::Executable)?;
+        Ok(file)
+    }
+
+    /// As a shell word.
+    pub fn path(&self) -> String {
+        word(&format!("{}{}", self.folder, self.name))
+    }
+
+    /// A shell word that runs the file `name` beside this one.
+    pub fn program(&self, name: &str) -> String {
+        word(&format!("{}{name}", if self.folder.is_empty() { "./" } else { &self.folder }))
+    }
+
+    /// With the binary that was made from it.
+    pub fn remove(&self, terminal: &mut Terminal) {
+        let stem = self.name.rsplit_once('.').map_or(&*self.name, |(stem, _)| stem);
+        if terminal.is_idle() {
+            let _ = terminal.ask(&format!("command -p rm -f -- {} {}", self.path(), self.program(stem)));
+        }
+    }
+}
+
+/// Quoted only if need be, because a language's command may have its own quotes around it.
+fn word(path: &str) -> String {
+    shlex::try_quote(path).map_or_else(|_| quote(path), Into::into)
+}

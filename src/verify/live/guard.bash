@@ -1,0 +1,25 @@
+#!/bin/bash
+# Stands in front of scancel and qdel, and asks runbook over the terminal whether the jobs are the run's own.
+name=${0##*/}
+PATH=${PATH//"${0%/*}:"/}
+printf -v words '\037%s' "$name" "$@"
+reply=no
+if { exec 3<>/dev/tty; } 2>/dev/null; then
+    read -rs -p $'\033]7770;@NONCE@;cancel'"$words"$'\a' reply <&3 2>&3
+    exec 3<&-
+elif [[ $# == 1 && $1 == "${SLURM_JOB_ID:-${PBS_JOBID:-none}}" ]]; then
+    # A batch job has no terminal to ask on, but may end itself.
+    reply=yes
+fi
+read -r verdict jobs <<<"$reply"
+case $verdict in
+    yes)
+        read -ra only <<<"$jobs"
+        exec "$name" "$@" "${only[@]}"
+        ;;
+    nothing) ;;
+    *)
+        echo "runbook: this was not sent: $name $*" >&2
+        exit 1
+        ;;
+esac

@@ -1,0 +1,79 @@
+//! Whether a step's `needs` hold, asked of the shell that it would run in.
+
+use serde::Deserialize;
+
+use super::terminal::{Terminal, own_folder};
+use crate::config::Cluster;
+use crate::guide::Need;
+use crate::scheduler::Scheduler;
+use crate::shell::quote;
+use crate::verify::Stop;
+
+/// Where runbook is not installed. nvidia-smi ignores `CUDA_VISIBLE_DEVICES`, so the list is cut to it.
+const WITHOUT_RUNBOOK: &str = r#"[[ ${CUDA_VISIBLE_DEVICES-all} =~ ^[0-9aGM] ]] &&
+nvidia-smi --query-gpu=name,driver_version --format=csv,noheader ${CUDA_VISIBLE_DEVICES:+-i "$CUDA_VISIBLE_DEVICES"}"#;
+
+pub fn holds(need: &Need, terminal: &mut Terminal, cluster: &Cluster) -> Result<bool, Stop> {
+    let script = match need {
+        Need::Provided(word) => return Ok(cluster.provides.contains(word)),
+        Need::Gpus(count) => return Ok(count_gpus(terminal)? >= *count),
+        Need::Command(name) => format!("type -- {}", quote(name)),
+        // Environment Modules 3 has no `is-avail`.
+        Need::Module(name) => format!(
+            "module is-avail {0} || {{ [[ ${{MODULE_VERSION-}} == 3.* ]] && module -t avail {0} 2>&1 | grep -qv :$; }}",
+            quote(name)
+        ),
+        Need::Slurm | Need::Pbs => {
+            terminal.look_for_scheduler(true)?;
+            match (terminal.facts().and_then(|facts| facts.scheduler), need) {
+                (Some(Scheduler::Slurm), Need::Pbs) => "type qsub".to_owned(),
+                (found, _) => {
+                    return Ok(found.is_some_and(|found| (found == Scheduler::Slurm) == (*need == Need::Slurm)));
+                }
+            }
+        }
+    };
+    Ok(terminal.ask(&script)?.status == 0)
+}
+
+/// A shell expression for a runbook binary that the guide's shell can run. It is empty if there is none.
+pub fn runbook_there() -> String {
+    let own = quote(&format!("{}/runbook", own_folder().unwrap_or_default()));
+    format!(r#""$(type -P {own} runbook | head -n 1)""#)
+}
+
+/// Also notes them in the shell's facts. The probe is a child of that shell, so it sees the allocation's devices and
+/// the modules' libraries.
+pub fn count_gpus(terminal: &mut Terminal) -> Result<usize, Stop> {
+    let script = format!(
+        r#"runbook={}; if [[ -n $runbook ]]; then "$runbook" gpu --probe; else {WITHOUT_RUNBOOK}; fi"#,
+        runbook_there()
+    );
+    let reply = terminal.ask(&script)?;
+    let (gpus, driver) = if reply.status == 0 { parse(&reply.text) } else { (Vec::new(), None) };
+    let count = gpus.len();
+    if let Some(facts) = terminal.facts_mut() {
+        (facts.machine.gpus, facts.machine.driver) = (gpus, driver);
+    }
+    Ok(count)
+}
+
+fn parse(reply: &str) -> (Vec<String>, Option<String>) {
+    #[derive(Deserialize)]
+    struct Probe {
+        driver: Option<String>,
+        devices: Vec<Device>,
+    }
+    #[derive(Deserialize)]
+    struct Device {
+        name: String,
+    }
+    if let Some(probe) = reply.lines().find_map(|line| serde_json::from_str::<Probe>(line).ok()) {
+        return (probe.devices.into_iter().map(|device| device.name).collect(), probe.driver);
+    }
+    let rows = reply
+        .lines()
+        .filter_map(|line| line.rsplit_once(", "))
+        .filter(|(_, driver)| driver.starts_with(|c: char| c.is_ascii_digit()));
+    (rows.clone().map(|(name, _)| name.to_owned()).collect(), rows.map(|(_, driver)| driver.to_owned()).next())
+}

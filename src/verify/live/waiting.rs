@@ -1,0 +1,236 @@
+//! Finds the jobs that a command submitted, waits for them, and judges them by their state and their output.
+
+use std::time::{Duration, Instant};
+
+use super::watch::{Clock, Watch};
+use super::{Attempt, Live};
+use crate::guide::{Action, Status};
+use crate::record::Machine;
+use crate::scheduler::{End, State};
+use crate::shell::{Ending, Watcher, quote};
+use crate::verify::Stop;
+use crate::verify::jobs::{Claim, Own, Pace};
+use crate::verify::output::Capture;
+
+/// A controller that restarts is back within this. The step's `queue` limit holds too.
+const LONGEST_OUTAGE: Duration = Duration::from_mins(5);
+const NAP: Duration = Duration::from_millis(10);
+/// How long a finished job's output may take to show on NFS or Lustre, in seconds, if the step needs it and if not.
+const LATE_OUTPUT: (u32, u32) = (30, 3);
+
+impl<'a> Live<'a> {
+    /// After a command that might have submitted jobs. If it `surely` has, one must be found.
+    pub(super) fn find_jobs(&mut self, attempt: &mut Attempt<'a>, claim: &Claim, surely: bool) -> Result<(), Stop> {
+        let is_likely = claim.submitting_since.is_some();
+        let known = self.queue.jobs.own.len();
+        if self.queue.scheduler(self.terminal.as_mut()).is_some() {
+            if is_likely {
+                self.insist(attempt, claim, Instant::now())?;
+            } else if self.queue.unasked.is_none()
+                && self.queue.refresh(self.terminal.as_mut(), claim, Instant::now()).is_err()
+            {
+                // The guide may have no use for the scheduler, so it goes on, and this is settled at its end.
+                self.queue.unasked = Some(attempt.number);
+            }
+        }
+        let is_known = |number: &&String| self.queue.jobs.own.iter().any(|own| own.job.id.number() == *number);
+        let is_new = self.queue.jobs.own.len() > known || self.queue.jobs.of(attempt.number).next().is_some();
+        match claim.announced.iter().find(|number| !is_known(number)) {
+            Some(number) if surely || is_likely && !is_new => {
+                Err(Stop::Unavailable(format!("cannot follow job {number}: the scheduler here does not list it")))
+            }
+            None if surely && !is_new => {
+                Err(Stop::Unavailable("cannot follow the job: the scheduler here does not list it".to_owned()))
+            }
+            _ => self.queue.jobs.obstacle(attempt.number, self.access.cluster.max_nodes).map_or(Ok(()), Err),
+        }
+    }
+
+    /// Asks until the scheduler answers.
+    fn insist(&mut self, attempt: &mut Attempt<'a>, claim: &Claim, mut after: Instant) -> Result<(), Stop> {
+        let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_secs(1)));
+        while let Err(reason) = self.queue.refresh(self.terminal.as_mut(), claim, after) {
+            self.progress.note(&reason);
+            if began.elapsed() > LONGEST_OUTAGE
+                || self.queue.scheduler(self.terminal.as_mut()).is_none()
+                || self.access.host.is_down()
+            {
+                return Err(Stop::Unavailable(reason));
+            }
+            after = loop {
+                attempt.clock.check_signals()?;
+                attempt.clock.advance(Some(&reason))?;
+                match pace.due() {
+                    Some(_) => break Instant::now(),
+                    None => std::thread::sleep(NAP),
+                }
+            };
+        }
+        Ok(())
+    }
+
+    /// Whether an attempt cannot have its verdict yet.
+    pub fn is_open(&self, attempt: &Attempt) -> bool {
+        let is_unasked = self.queue.unasked.is_some_and(|first| attempt.number >= first) && self.queue.has_answered;
+        attempt.stop.is_none()
+            && (is_unasked || self.queue.jobs.of(attempt.number).any(|own| own.job.is_batch && !own.collected))
+    }
+
+    /// Waits for the jobs of an attempt that was left open.
+    pub fn finish(&mut self, attempt: &mut Attempt<'a>) {
+        let began = Instant::now();
+        attempt.clock.resume();
+        let claim = Claim { attempt: attempt.number, ..Claim::default() };
+        let asked = if self.queue.unasked.is_some() { self.insist(attempt, &claim, began) } else { Ok(()) };
+        self.queue.unasked.take_if(|_| asked.is_ok());
+        attempt.stop = asked.and_then(|()| self.wait_for_jobs(attempt)).err();
+        attempt.took += began.elapsed();
+    }
+
+    /// Gives up on the jobs of an open attempt, unless they have ended.
+    pub fn abandon(&mut self, attempt: &mut Attempt<'a>) {
+        if self.queue.unasked.is_none()
+            && self.queue.jobs.of(attempt.number).all(|own| own.job.state.has_ended() || !own.job.is_batch)
+        {
+            return self.finish(attempt);
+        }
+        attempt.stop = Some(Stop::Blocked("the run stopped before this step's jobs had ended".to_owned()));
+    }
+
+    /// If the scheduler never answered while the guide ran, asks once more. Returns any job that it shows after all.
+    pub fn stray_job(&mut self) -> Option<String> {
+        let claim = Claim { attempt: self.queue.unasked.filter(|_| !self.queue.has_answered)?, ..Claim::default() };
+        self.queue.refresh(self.terminal.as_mut(), &claim, Instant::now()).ok()?;
+        self.queue.jobs.of(claim.attempt).find(|own| own.job.is_batch).map(|own| own.job.id.to_string())
+    }
+
+    pub(super) fn wait_for_jobs(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {
+        let (step, number) = (attempt.task.step, attempt.number);
+        // `exit=` is about the script of a `submit` step. In a `run` step it is about the command.
+        let status = if step.action == Action::Submit { step.options.exit } else { Status::Exactly(0) };
+        let (claim, mut pace) = (Claim { attempt: number, ..Claim::default() }, Pace::new(Duration::from_millis(100)));
+        let waited = loop {
+            let batch = || self.queue.jobs.of(number).filter(|own| own.job.is_batch && !own.collected);
+            if let Some(stop) = batch()
+                .find_map(|own| own.objection(status))
+                .or_else(|| self.queue.jobs.obstacle(number, self.access.cluster.max_nodes))
+            {
+                break Err(stop);
+            }
+            if batch().all(|own| own.job.state.has_ended()) {
+                break Ok(());
+            }
+            self.progress.note(&self.redactor.clean(&self.queue.jobs.describe(number)));
+            let allowed = attempt
+                .clock
+                .check_signals()
+                .and_then(|()| attempt.clock.advance(self.queue.jobs.queued(number).as_deref()));
+            // A limit is held against the jobs as they are now, and not as they were half a minute ago.
+            let due = if allowed.is_err() { Some(Instant::now()) } else { pace.due() };
+            let before = self.queue.jobs.describe(number);
+            match due.map(|after| attempt.clock.check_signals().and_then(|()| self.insist(attempt, &claim, after))) {
+                Some(Err(stop)) => break Err(stop),
+                Some(Ok(())) if allowed.is_err() && self.queue.jobs.describe(number) == before => break allowed,
+                Some(Ok(())) => {}
+                None => std::thread::sleep(NAP),
+            }
+        };
+        self.progress.note("");
+        let collected = self.collect(attempt, waited.is_ok());
+        waited.and(collected)
+    }
+
+    /// Reads the output of the attempt's jobs that have ended, or of all if the wait for them did not succeed.
+    fn collect(&mut self, attempt: &mut Attempt<'a>, succeeded: bool) -> Result<(), Stop> {
+        let step = attempt.task.step;
+        let is_due = |own: &&Own| own.job.is_batch && !own.collected;
+        let due: Vec<&Own> = self.queue.jobs.of(attempt.number).filter(is_due).collect();
+        let Some(first) = due.first().map(|own| own.job.clone()) else { return Ok(()) };
+        let must_exist =
+            succeeded && due.iter().all(|own| matches!(own.job.state, State::Ended { end: End::Completed, .. }));
+        let is_needed = step.action == Action::Submit || step.options.has_assertions();
+        let patience = if !must_exist {
+            0
+        } else if is_needed {
+            LATE_OUTPUT.0
+        } else {
+            LATE_OUTPUT.1
+        };
+        let script = read_outputs(due.iter().flat_map(|own| &own.job.outputs), patience);
+        self.queue.jobs.own.iter_mut().filter(|own| own.attempt == attempt.number).for_each(|own| own.collected = true);
+
+        let mut capture = Capture::default();
+        let is_whole = self.stream(attempt, &script, &mut capture);
+        capture.flush(&self.redactor, &mut attempt.assertions);
+        let trouble = std::mem::take(&mut capture.trouble);
+        let error = trouble
+            .refusal
+            .or(trouble.module_error)
+            .or(trouble.missing_in_script)
+            .filter(|_| step.options.exit == Status::Exactly(0));
+        if step.action == Action::Submit {
+            attempt.outputs = vec![capture.into_text()];
+            if let Some(evidence) = attempt.evidence.as_mut().filter(|_| !first.nodes.is_empty()) {
+                // The shell's GPUs are not the job's.
+                evidence.machine = Machine { gpus: Vec::new(), driver: None, ..evidence.machine.clone() };
+                (evidence.node, evidence.job) = (first.nodes.clone(), Some(first.id.to_string()));
+            }
+        } else if let Some(output) = attempt.outputs.last_mut().filter(|_| !succeeded || error.is_some()) {
+            output.push_str(&capture.into_text());
+        }
+        match error {
+            Some(line) => Err(Stop::Fail(format!("job {} completed, but its output has an error: {line}", first.id))),
+            None if must_exist && is_needed && !is_whole => {
+                Err(Stop::Fail(format!("job {} completed, but its output cannot be read", first.id)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the script ran to its end and succeeded.
+    fn stream(&mut self, attempt: &mut Attempt<'a>, script: &str, capture: &mut Capture) -> bool {
+        let options = &attempt.task.step.options;
+        let mut watch = Watch {
+            capture,
+            assertions: &mut attempt.assertions,
+            redactor: &self.redactor,
+            clock: &mut Clock::for_reading(options),
+            queue: &mut self.queue,
+            progress: self.progress,
+            claim: &Claim::default(),
+            max_nodes: u32::MAX,
+            pace: None,
+            stop: None,
+        };
+        let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else {
+            let reply = self.access.on_host(script).ok();
+            return reply.inspect(|reply| watch.output(&reply.text)).is_some_and(|reply| reply.status == 0);
+        };
+        let ending = terminal.session.stream(script, &mut watch);
+        if ending == Ending::Stopped {
+            terminal.session.interrupt();
+        }
+        ending == Ending::Status(0)
+    }
+}
+
+/// Prints each file once, and fails if one has not appeared after `patience` seconds.
+fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u32) -> String {
+    let mut patterns: Vec<String> = Vec::new();
+    for pattern in paths.map(|path| path.split('\0').map(quote).collect::<Vec<_>>().join("*")) {
+        if !patterns.contains(&pattern) {
+            patterns.push(pattern);
+        }
+    }
+    let calls: String =
+        patterns.iter().map(|pattern| format!("until show {pattern}; do late || break; done\n")).collect();
+    format!(
+        r#"SECONDS=0 status=0
+        late() {{ ((SECONDS < {patience})) && sleep 0.2 || {{ status=1; false; }}; }}
+        show() {{
+            ls "${{1%/*}}" >/dev/null 2>&1; [[ -e $1 ]] || return
+            for file; do [[ ! -f $file ]] || {{ cat -- "$file" || status=1; [[ -z $(tail -c 1 -- "$file") ]] || echo; }}; done
+        }}
+        {calls}exit $status"#
+    )
+}

@@ -1,0 +1,124 @@
+//! Watches a running command: takes its output, keeps its time, and notices when it is only waiting in the queue.
+
+use std::time::{Duration, Instant};
+
+use super::queue::Queue;
+use crate::config::Duration as Limit;
+use crate::guide::Options;
+use crate::shell::Watcher;
+use crate::verify::jobs::{Claim, Pace};
+use crate::verify::output::{Assertions, Capture, Redactor};
+use crate::verify::{Progress, Stop, signals};
+
+/// A step's two allowances: `timeout` for running, and `queue` for waiting on the scheduler.
+pub struct Clock<'a> {
+    options: &'a Options,
+    timeout: Limit,
+    ran: Duration,
+    queued: Duration,
+    last: Instant,
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, timeout: options.timeout, ran: Duration::ZERO, queued: Duration::ZERO, last: Instant::now() }
+    }
+
+    /// For reading a job's output: the step's own time may be what has run out.
+    pub fn for_reading(options: &'a Options) -> Self {
+        Self { timeout: Limit(Duration::from_mins(10)), ..Self::new(options) }
+    }
+
+    /// Charges nothing for the time since the last call.
+    pub fn resume(&mut self) {
+        self.last = Instant::now();
+    }
+
+    /// Charges the time since the last call. `queued` says what the step waited for, if that is all it did.
+    pub fn advance(&mut self, queued: Option<&str>) -> Result<(), Stop> {
+        let elapsed = std::mem::replace(&mut self.last, Instant::now()).elapsed();
+        *if queued.is_some() { &mut self.queued } else { &mut self.ran } += elapsed;
+        match queued {
+            Some(what) if self.queued > self.options.queue.0 => {
+                Err(Stop::Unavailable(format!("gave up after {} of waiting: {what}", self.options.queue)))
+            }
+            None if self.ran > self.timeout.0 => Err(Stop::Fail(format!("timed out after {}", self.timeout))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails once a signal is ending the run.
+    pub fn check_signals(&self) -> Result<(), Stop> {
+        if signals::stops(self.options.cleanup.is_some()) {
+            Err(Stop::Unavailable("interrupted".to_owned()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+pub struct Watch<'w, 'a> {
+    pub capture: &'w mut Capture,
+    pub assertions: &'w mut Assertions<'a>,
+    pub redactor: &'w Redactor,
+    pub clock: &'w mut Clock<'a>,
+    pub queue: &'w mut Queue<'a>,
+    pub progress: &'w dyn Progress,
+    pub claim: &'w Claim,
+    pub max_nodes: u32,
+    /// Set if the command may be waiting for a job: `srun`, `salloc`, `sbatch --wait`, or a script with one of them.
+    pub pace: Option<Pace>,
+    pub stop: Option<Stop>,
+}
+
+impl Watch<'_, '_> {
+    fn check(&mut self) -> Result<(), Stop> {
+        self.clock.check_signals()?;
+        if let Some(after) = self.pace.as_mut().and_then(Pace::due) {
+            self.poll(after)?;
+        }
+        let queued = self.queued();
+        let allowed = self.clock.advance(queued.as_deref());
+        // The listing may be half a minute old, and on the wrong side of the job's start.
+        if allowed.is_err() && self.pace.is_some() {
+            self.poll(Instant::now())?;
+            return self.clock.advance(self.queued().as_deref());
+        }
+        allowed
+    }
+
+    fn queued(&self) -> Option<String> {
+        self.pace.as_ref().and_then(|_| self.queue.jobs.queued(self.claim.attempt))
+    }
+
+    fn poll(&mut self, after: Instant) -> Result<(), Stop> {
+        let asked = Instant::now();
+        if self.queue.refresh(None, self.claim, after).is_err() {
+            // Each try can take ten seconds, and the command may have nothing to do with the scheduler.
+            self.pace.take_if(|_| self.queue.jobs.of(self.claim.attempt).next().is_none());
+            self.clock.last += asked.elapsed();
+        }
+        self.progress.note(&self.redactor.clean(&self.queue.jobs.describe(self.claim.attempt)));
+        self.queue.jobs.obstacle(self.claim.attempt, self.max_nodes).map_or(Ok(()), Err)
+    }
+}
+
+impl Watcher for Watch<'_, '_> {
+    fn output(&mut self, text: &str) {
+        self.capture.push(text, self.redactor, self.assertions);
+    }
+
+    fn goes_on(&mut self) -> bool {
+        if self.stop.is_none() {
+            self.stop = self.check().err();
+        }
+        self.stop.is_none()
+    }
+
+    fn cancel(&mut self, words: &[String]) -> String {
+        self.queue.permit(words, self.claim).unwrap_or_else(|refusal| {
+            self.stop = Some(refusal);
+            "no".to_owned()
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! What running a guide showed. A trial is also what a batch job hands back under `--in-job`.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Stop;
+use crate::diagnostic::Diagnostic;
+use crate::guide::Step;
+use crate::record::{self, FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
+
+/// All that happened to one guide.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub path: String,
+    pub cluster: String,
+    /// One, or one for each node. None if the guide could not start.
+    pub trials: Vec<Trial>,
+    /// `--update` changed the page.
+    pub updated: bool,
+    /// Why `--update` did not.
+    pub refusal: Option<Diagnostic>,
+    /// Why the guide could not start, or its record could not be written.
+    pub error: Option<Diagnostic>,
+    pub previous: Option<GuideVerdict>,
+    /// What is different on the cluster since the steps last passed.
+    pub changes: Vec<String>,
+}
+
+/// One run of a guide.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trial {
+    pub time: Timestamp,
+    pub seconds: f64,
+    /// A digest of the page as it was read.
+    pub page: String,
+    /// Under `--nodes`, the node that it was sent to.
+    pub node: Option<String>,
+    pub machine: Machine,
+    pub steps: Vec<StepOutcome>,
+    pub kept_homes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepOutcome {
+    pub record: StepRecord,
+    pub id: Option<String>,
+    pub title: String,
+    /// The command that failed, or else the directive.
+    pub span: Range<usize>,
+    pub rewrites: Vec<Rewrite>,
+}
+
+/// Output that the page lacks, or shows otherwise.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rewrite {
+    /// The transcript's command that it belongs below. `None` if it is the whole step's.
+    pub command: Option<usize>,
+    pub shown: Vec<String>,
+    pub live: Vec<String>,
+}
+
+impl Outcome {
+    /// `None` if the guide could not start.
+    pub fn verdict(&self) -> Option<GuideVerdict> {
+        self.trials.iter().map(Trial::verdict).max()
+    }
+}
+
+impl Trial {
+    pub fn verdict(&self) -> GuideVerdict {
+        GuideVerdict::of(self.steps.iter().map(|step| step.record.verdict))
+    }
+
+    /// The step that the trial's verdict comes from, if that is `fail` or `unavailable`.
+    pub fn culprit(&self) -> Option<&StepOutcome> {
+        let first = |verdict| self.steps.iter().find(|step| step.record.verdict == verdict);
+        first(Verdict::Fail).or_else(|| first(Verdict::Unavailable)).or_else(|| first(Verdict::Blocked))
+    }
+
+    pub(super) fn record(&self, guide: &str, cluster: &str, setup: Option<String>, nodes: Vec<NodeVerdict>) -> Record {
+        let run = Run {
+            time: self.time,
+            seconds: self.seconds,
+            verdict: self.verdict(),
+            reason: self.culprit().and_then(|step| step.record.reason.clone()),
+            runbook: env!("CARGO_PKG_VERSION").to_owned(),
+            machine: self.machine.clone(),
+            setup,
+            nodes,
+        };
+        let steps = self.steps.iter().map(|step| step.record.clone()).collect();
+        Record { format: FORMAT, guide: guide.to_owned(), cluster: cluster.to_owned(), run, steps }
+    }
+}
+
+impl StepOutcome {
+    /// With no evidence yet, and a pass unless there is a `stop`.
+    pub(super) fn new(step: &Step, stop: Option<Stop>) -> Self {
+        let (verdict, reason) = match stop {
+            None => (Verdict::Pass, None),
+            Some(Stop::Fail(reason)) => (Verdict::Fail, Some(reason)),
+            Some(Stop::Unavailable(reason)) => (Verdict::Unavailable, Some(reason)),
+            Some(Stop::Skip(reason)) => (Verdict::Skip, Some(reason)),
+            Some(Stop::Blocked(reason)) => (Verdict::Blocked, Some(reason)),
+        };
+        let record = StepRecord {
+            hash: step.hash.clone(),
+            line: step.line,
+            time: now(),
+            verdict,
+            reason,
+            evidence: None,
+            last_pass: None,
+        };
+        Self { record, id: step.options.id.clone(), title: step.title(), span: step.span.clone(), rewrites: Vec::new() }
+    }
+
+    /// The output of all its commands.
+    pub fn output(&self) -> String {
+        let outputs = self.record.evidence.iter().flat_map(|evidence| &evidence.outputs);
+        outputs.filter(|output| !output.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub(super) fn changes_since(previous: &Record, run: &Record) -> Vec<String> {
+    let mut changes = Vec::new();
+    for step in &run.steps {
+        let old = previous.steps.iter().find(|old| old.hash == step.hash);
+        let then =
+            old.and_then(|old| if old.verdict.worked() { old.evidence.as_ref() } else { old.last_pass.as_ref() });
+        let is_judged = step.verdict.worked() || step.verdict == Verdict::Fail;
+        for change in then
+            .zip(step.evidence.as_ref())
+            .filter(|_| is_judged)
+            .into_iter()
+            .flat_map(|(then, now)| record::changes(then, now))
+        {
+            if !changes.contains(&change) {
+                changes.push(change);
+            }
+        }
+    }
+    changes
+}
+
+/// To the second, since records are read by people.
+pub(super) fn now() -> Timestamp {
+    Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
+}
+
+pub(super) fn seconds(elapsed: Duration) -> f64 {
+    (elapsed.as_secs_f64() * 1000.0).round() / 1000.0
+}

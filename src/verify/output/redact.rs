@@ -1,0 +1,148 @@
+//! Takes secrets out of text, and turns filled values and this run's paths back into what the page calls them.
+
+const HIDDEN: &str = "[secret]";
+const SECRET_ENDINGS: [&str; 4] = ["_TOKEN", "_PASSWORD", "_SECRET", "_KEY"];
+/// A shorter value of a variable that only looks secret would blot out ordinary words.
+const SHORTEST_GUESSED_SECRET: usize = 8;
+const SHORTEST_TURNED_BACK: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub struct Redactor {
+    /// The variables that the project calls secret.
+    named: Vec<String>,
+    secrets: Vec<String>,
+    /// Values, and what the page calls them.
+    aliases: Vec<(String, String)>,
+}
+
+fn is_secret_name(name: &str) -> bool {
+    SECRET_ENDINGS.iter().any(|ending| name.to_uppercase().ends_with(ending))
+}
+
+impl Redactor {
+    pub fn of_environment(named: &[String]) -> Self {
+        let mut redactor = Self { named: named.to_vec(), ..Self::default() };
+        for (name, value) in std::env::vars_os() {
+            redactor.learn(&name.to_string_lossy(), &value.to_string_lossy());
+        }
+        redactor
+    }
+
+    /// A `case` pattern for the names, in upper case, of the variables that may be secret.
+    pub fn name_patterns(&self) -> String {
+        let named = self.named.iter().map(|name| crate::shell::quote(&name.to_uppercase()));
+        SECRET_ENDINGS.iter().map(|ending| format!("*{ending}")).chain(named).collect::<Vec<_>>().join("|")
+    }
+
+    /// Hides a variable's value from now on, if it is a secret.
+    pub fn learn(&mut self, name: &str, value: &str) {
+        let is_named = self.named.iter().any(|named| named == name);
+        if is_named || is_secret_name(name) && value.chars().count() >= SHORTEST_GUESSED_SECRET {
+            // Output is cleaned in whole lines, and a terminal drops the spaces at their ends.
+            let is_one_line = value.trim().lines().count() == 1;
+            for line in value.lines().map(str::trim).filter(|line| is_one_line || line.len() >= SHORTEST_GUESSED_SECRET)
+            {
+                if !line.is_empty() && !self.secrets.iter().any(|known| known == line) {
+                    self.secrets.push(line.to_owned());
+                }
+            }
+            if !is_one_line && !value.trim().is_empty() {
+                self.secrets.push(value.trim().to_owned());
+            }
+        }
+    }
+
+    /// Shows `value` as `alias`, wherever it is a whole word.
+    pub fn show_as(&mut self, value: &str, alias: &str) {
+        if value.chars().count() >= SHORTEST_TURNED_BACK {
+            self.aliases.push((value.to_owned(), alias.to_owned()));
+        }
+    }
+
+    pub fn secrets_only(&self) -> Self {
+        Self { aliases: Vec::new(), ..self.clone() }
+    }
+
+    pub fn clean(&self, text: &str) -> String {
+        let secrets = self
+            .secrets
+            .iter()
+            .flat_map(|secret| text.match_indices(secret))
+            .map(|(start, found)| (start, start + found.len(), HIDDEN));
+        let mut spans: Vec<(usize, usize, &str)> = secrets.collect();
+        for (value, alias) in &self.aliases {
+            let words = text.match_indices(value).map(|(start, _)| (start, start + value.len(), alias.as_str()));
+            spans.extend(words.filter(|(start, end, _)| is_whole_word(text, *start, *end)));
+        }
+        // The longest first. A placeholder filled with a secret comes back as the placeholder.
+        spans.sort_by_key(|(start, end, shown)| (*start, usize::MAX - end, *shown == HIDDEN));
+        let (mut cleaned, mut done) = (String::with_capacity(text.len()), 0);
+        for (start, end, shown) in spans {
+            if start >= done {
+                cleaned.push_str(&text[done..start]);
+                cleaned.push_str(shown);
+                done = end;
+            } else if shown == HIDDEN {
+                done = done.max(end);
+            }
+        }
+        cleaned + &text[done..]
+    }
+}
+
+/// A path counts after a flag, as in `-I/scratch/x`, but not as the end of a longer path.
+fn is_whole_word(text: &str, start: usize, end: usize) -> bool {
+    let joins = |edge: Option<char>, neighbour: Option<char>| {
+        edge.into_iter().chain(neighbour).filter(|c| c.is_alphanumeric()).count() == 2
+    };
+    let (before, word, after) = (&text[..start], &text[start..end], &text[end..]);
+    let continues_a_path = word.starts_with('/')
+        && before.trim_end_matches(char::is_alphanumeric).ends_with('/')
+        && !before.ends_with("//");
+    !joins(word.chars().next(), before.chars().next_back())
+        && !joins(word.chars().next_back(), after.chars().next())
+        && !continues_a_path
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::{prop_assert, proptest};
+
+    use super::Redactor;
+
+    #[test]
+    fn values_are_turned_back_as_whole_words_only() {
+        let mut redactor = Redactor::default();
+        redactor.show_as("user", "<name>");
+        redactor.show_as("/root", "/home/user");
+        redactor.show_as("/root/s/home", "/home/user");
+        redactor.show_as("ab", "<short>");
+        assert_eq!(
+            redactor.clean("user users -I/root/s/home/x /mnt/root ab"),
+            "<name> users -I/home/user/x /mnt/root ab"
+        );
+    }
+
+    #[test]
+    fn a_name_that_only_looks_secret_needs_a_long_value() {
+        let mut redactor = Redactor { named: vec!["PIN".to_owned()], ..Redactor::default() };
+        for (name, value) in [("PIN", "417"), ("SORT_KEY", "name"), ("api_key", "12345678"), ("KEYBOARD", "mechanical")]
+        {
+            redactor.learn(name, value);
+        }
+        assert_eq!(redactor.clean("417 name x12345678y mechanical"), "[secret] name x[secret]y mechanical");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn no_secret_survives(secrets in proptest::collection::vec("[xyz]{8,10}", 1..4), alias in "[xyz]{3,5}", gaps in proptest::collection::vec("[xyz \n]{0,5}", 12)) {
+            let mut redactor = Redactor::default();
+            redactor.show_as(&alias, "<a>");
+            secrets.iter().for_each(|secret| redactor.learn("A_TOKEN", secret));
+            let text: String = gaps.iter().zip(secrets.iter().cycle()).flat_map(|(gap, secret)| [gap.as_str(), secret]).collect();
+            let cleaned = redactor.clean(&text);
+            prop_assert!(!secrets.iter().any(|secret| cleaned.contains(secret)), "{}", cleaned);
+        }
+    }
+}
