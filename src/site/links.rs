@@ -9,14 +9,11 @@ use super::page::Page;
 use super::{Site, url};
 use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::markdown::{Document, Source};
+use crate::markdown::{Document, MOST_WARNINGS, Source};
 use crate::render;
 
 /// A site may have thousands of broken links into a folder of thousands of pages.
 const MOST_NAMES_COMPARED: usize = 200;
-
-/// Of one kind on one page.
-const MOST_WARNINGS: usize = 1000;
 
 /// For each id, the pages that have it.
 pub type AutorefTargets = HashMap<String, Vec<usize>>;
@@ -141,7 +138,10 @@ impl<'a> Links<'a> {
         let distance = |&&page: &&usize| url::relative(&self.page.url, &self.site.catalog.pages[page].url).len();
         let Some(&page) = targets.get(id).and_then(|pages| pages.iter().min_by_key(distance)) else {
             let help = "give a heading or anchor that id, or escape the brackets";
-            self.warnings.push(warning(self.source, format!("no page has the anchor `{id}`"), id, offset).help(help));
+            if self.warnings.len() < MOST_WARNINGS {
+                self.warnings
+                    .push(warning(self.source, format!("no page has the anchor `{id}`"), id, offset).help(help));
+            }
             return None;
         };
         let path = if page == self.number {

@@ -152,7 +152,7 @@ mod tests {
     fn text_is_cut_at_headings_and_leaves_out_what_is_not_content() {
         let page = PageText::read(
             "<h2 id=\"a\">A<a class=\"headerlink\" href=\"#a\">¶</a></h2><p>x<span>y</span> &lt;z&gt;</p><p>w</p>\
-             <div data-search-exclude><div id=b>no</div>no</div><!-- <i id=\"no\"> --><script>a<b</script>< <a name='c'></a>end",
+             <div data-search-exclude><div id=b>no</div>no</div><!-- <i id=\"no\"> --><script>a<b</script><<a name='c'></a>end",
         );
         assert_eq!(page.anchors, ["a", "b", "c"]);
         assert_eq!(page.sections, [Section { id: "a".into(), heading: "A".into(), text: " xy <z> w end".into() }]);
