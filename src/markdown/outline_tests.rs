@@ -161,3 +161,8 @@ fn the_title_is_the_front_matters_or_else_the_first_top_heading() {
         }
     }
 }
+
+#[test]
+fn a_tag_that_ends_inside_a_fence_takes_the_fence_with_it() {
+    assert_eq!(outline("<div markdown a='\n```\n'>\n<p>\n```\n</p>\n</div>\n", &mkdocs()), "prose");
+}

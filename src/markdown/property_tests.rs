@@ -10,7 +10,7 @@ use super::{Block, Document, Fence, Source};
 
 /// Parted by `¦`.
 const PIECES: &str = "\n¦\n¦\n¦\n\n¦\r\n¦\r¦ ¦  ¦    ¦\t¦> ¦>¦- ¦1. ¦+ ¦```¦\n```\n¦~~~¦````sh¦`¦!!! note¦??? a \"é\"¦=== \"T\"¦\
-    <!--¦-->¦<!-- c -->¦<div markdown>¦</div>¦<pre>¦# ¦---¦|a|b|\n|-|-|\n¦|¦[^a]: ¦[^a]¦[a]: b¦[a]¦](¦)¦*[A]: b¦: ¦A¦é¦**¦~¦\
+    <!--¦-->¦<!-- c -->¦<div markdown>¦\n<div markdown a='¦'>¦\n<p>¦</div>¦<pre>¦# ¦---¦|a|b|\n|-|-|\n¦|¦[^a]: ¦[^a]¦[a]: b¦[a]¦](¦)¦*[A]: b¦: ¦A¦é¦**¦~¦\
     \\¦$¦$$¦{#a}¦{{¦}}¦{% raw %}¦{% endraw %}¦{{ 1 }}¦--8<--¦ \"x\"¦;¦/// caption¦///¦:smile:¦++¦http://a.b¦&#1¦[TOC]";
 
 fn soup(most: usize) -> impl Strategy<Value = String> {

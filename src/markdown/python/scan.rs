@@ -105,7 +105,8 @@ impl<'t> Parser<'t> {
     /// HTML as it stands, but for the fences in it.
     fn raw(&self, mut range: Range<usize>) -> Vec<Part<'t>> {
         let mut parts = Vec::new();
-        while let Some(found) = self.fence_from(range.start).filter(|found| found.whole.end <= range.end) {
+        let later = &self.fences[self.fences.partition_point(|found| found.whole.start < range.start)..];
+        for found in later.iter().take_while(|found| found.whole.end <= range.end) {
             parts.extend([Part::Html(range.start..found.whole.start), Part::Listing(Box::new(self.listing(found)))]);
             range.start = found.whole.end;
         }
