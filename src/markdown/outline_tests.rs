@@ -166,3 +166,10 @@ fn the_title_is_the_front_matters_or_else_the_first_top_heading() {
 fn a_tag_that_ends_inside_a_fence_takes_the_fence_with_it() {
     assert_eq!(outline("<div markdown a='\n```\n'>\n<p>\n```\n</p>\n</div>\n", &mkdocs()), "prose");
 }
+
+#[test]
+fn a_comment_keeps_its_place_in_what_only_looks_like_a_link() {
+    for page in ["](a b \"<!-- c -->\")", "<mailto:<!-- c -->"] {
+        assert!(outline(page, &mkdocs()).starts_with("prose <!-- c -->"), "{page}");
+    }
+}

@@ -138,7 +138,9 @@ fn step(whole: &str, start: usize, offset: usize, parser: &Parser) -> Option<(St
     }
     match rest.as_bytes()[0] {
         b'`' => Some((Step::Keep, code_span_length(&whole[start..]))),
-        b'<' if let Some((address, _)) = rest.strip_prefix("<mailto:").and_then(|rest| rest.split_once('>')) => {
+        b'<' if let Some((address, _)) = rest.strip_prefix("<mailto:").and_then(|rest| rest.split_once('>'))
+            && !address.contains('<') =>
+        {
             Some((Step::Replace(format!("<{address}>")), address.len() + "<mailto:>".len()))
         }
         b'<' => html::markup(rest).map(|(_, length)| (Step::Keep, length)),
@@ -197,7 +199,7 @@ fn destination(text: &str) -> Option<(Step, usize)> {
     let inside = text[..end].trim();
     let title_start = ['"', '\''].into_iter().find_map(|quote| inside.strip_suffix(quote)?.find(quote));
     let (url, title) = inside.split_at(title_start.unwrap_or(inside.len()));
-    let is_plain = !url.trim_end().contains([' ', '\n']) || url.contains(['<', '>']);
+    let is_plain = !url.trim_end().contains([' ', '\n']) || inside.contains(['<', '>']);
     let step =
         if is_plain { Step::Keep } else { Step::Replace(format!("](<{}> {title})", url.trim_end().replace('\n', ""))) };
     Some((step, end + "]()".len()))
