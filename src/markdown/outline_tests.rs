@@ -172,4 +172,5 @@ fn a_comment_keeps_its_place_in_what_only_looks_like_a_link() {
     for page in ["](a b \"<!-- c -->\")", "<mailto:<!-- c -->"] {
         assert!(outline(page, &mkdocs()).starts_with("prose <!-- c -->"), "{page}");
     }
+    assert_eq!(outline("<!--](a b--)", &mkdocs()), "prose");
 }

@@ -199,7 +199,9 @@ fn destination(text: &str) -> Option<(Step, usize)> {
     let inside = text[..end].trim();
     let title_start = ['"', '\''].into_iter().find_map(|quote| inside.strip_suffix(quote)?.find(quote));
     let (url, title) = inside.split_at(title_start.unwrap_or(inside.len()));
-    let is_plain = !url.trim_end().contains([' ', '\n']) || inside.contains(['<', '>']);
+    // The added brackets must neither hide a comment nor end one.
+    let is_plain =
+        !url.trim_end().contains([' ', '\n']) || inside.contains(['<', '>']) || url.trim_end().ends_with("--");
     let step =
         if is_plain { Step::Keep } else { Step::Replace(format!("](<{}> {title})", url.trim_end().replace('\n', ""))) };
     Some((step, end + "]()".len()))
