@@ -10,7 +10,12 @@
   const position = sessionStorage.getItem(key);
   if (position !== null && !isError) {
     sessionStorage.removeItem(key);
-    addEventListener("load", () => scrollTo(0, Number(position)));
+    scrollTo(0, Number(position));
+    // Images that arrive meanwhile may move it.
+    addEventListener("load", () => {
+      scrollTo(0, Number(position));
+      history.scrollRestoration = "auto";
+    });
   }
 
   /** @type {EventSource | undefined} */
@@ -24,9 +29,10 @@
       if (data === version) return;
       source?.close();
       if (!isError) sessionStorage.setItem(key, String(scrollY));
+      history.scrollRestoration = "manual";
       location.reload();
     };
   };
   document.addEventListener("visibilitychange", listen);
-  listen();
+  addEventListener("load", listen);
 })();
