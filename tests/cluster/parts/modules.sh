@@ -15,6 +15,7 @@ configure_environment_modules() {
 unset -f module ml
 unset MODULESHOME "\${!LMOD_@}"
 [[ -z \${BASH_ENV:-} ]] || BASH_ENV='$home/init/bash'
+export MODULES_AVAIL_OUTPUT=modulepath:sym MODULES_LIST_OUTPUT=header:idx # without a key to colours
 eval "\$('$tclsh' '$home/libexec/modulecmd.tcl' bash autoinit)"
 END
 }
