@@ -2,7 +2,9 @@
 
 mod build;
 mod exit;
+mod generate;
 mod gpu;
+mod init;
 mod select;
 mod serve;
 mod status;
@@ -34,6 +36,8 @@ enum Command {
     Serve(serve::Args),
     Status(status::Args),
     Gpu(gpu::Args),
+    Init(init::Args),
+    Generate(generate::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -55,5 +59,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Verify(args) => verify::run(&args),
         Command::Status(args) => status::run(&args),
         Command::Gpu(args) => gpu::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Generate(args) => generate::run(&args),
     }
 }

@@ -6,7 +6,7 @@ use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Source, addressed};
 
-const KINDS: [(&str, Kind); 7] = [
+const KINDS: [(&str, Kind); 8] = [
     ("run", Kind::Run),
     ("file", Kind::File),
     ("submit", Kind::Submit),
@@ -14,6 +14,7 @@ const KINDS: [(&str, Kind); 7] = [
     ("defaults", Kind::Defaults),
     ("login", Kind::Login),
     ("reset", Kind::Reset),
+    ("ignore", Kind::Ignore),
 ];
 
 const FOR_EVERY_STEP: [&str; 7] = ["needs", "cluster", "fill", "copy", "timeout", "wait", "folded"];
@@ -44,6 +45,8 @@ pub enum Kind {
     Defaults,
     Login,
     Reset,
+    /// For `check` and `audit`, which read its words themselves.
+    Ignore,
 }
 
 impl Kind {
@@ -58,7 +61,7 @@ impl Kind {
             Self::File => [&["id", "cleanup", "append", "early"][..], &FOR_EVERY_STEP].concat(),
             Self::Defaults => [&["dry", "early"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
             Self::Reset => vec!["after"],
-            Self::Output | Self::Login => Vec::new(),
+            Self::Output | Self::Login | Self::Ignore => Vec::new(),
         }
     }
 }
@@ -74,7 +77,7 @@ pub struct Directive {
 }
 
 impl Directive {
-    /// `None` for a comment that is not addressed to runbook.
+    /// `None` for a comment that has no bearing on what runs.
     pub fn parse(source: &Source, comment: &str, span: Range<usize>) -> Result<Option<Self>> {
         let comment = comment.replace('\u{a0}', " ");
         let Some(text) = addressed(&comment) else {
@@ -88,6 +91,9 @@ impl Directive {
             let known = KINDS.iter().map(|(known, _)| *known);
             return Err(error(format!("unknown directive `{name}`"), &name).suggest(&name.to_lowercase(), known));
         };
+        if kind == Kind::Ignore {
+            return Ok(None);
+        }
         let path = if kind == Kind::File { words.next().filter(|path| !is_option(path)) } else { None };
         if kind == Kind::File && path.is_none() {
             return Err(error("`file` needs a path".to_owned(), &name).help("write it first: `runbook: file hello.c`"));

@@ -63,6 +63,7 @@ impl Reader<'_> {
                 self.check_names(&directive, &options)?;
                 self.scopes.push(Scope::Defaults(directive));
             }
+            Kind::Ignore => {}
             Kind::Login => self.add(Entry::Login),
             Kind::Reset => self.begin_part(&directive)?,
             Kind::Output => {
