@@ -1,5 +1,6 @@
 //! The project: its root, its settings and its pages.
 
+mod audit;
 mod cluster;
 mod duration;
 mod exclude;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Dialect, Source};
+pub use audit::Audit;
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
 pub use nav::{NavEntry, NavTarget};

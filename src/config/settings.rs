@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Cluster, Duration, Fill, NavEntry};
+use super::{Audit, Cluster, Duration, Fill, NavEntry};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -65,4 +65,6 @@ pub struct Settings {
     pub languages: BTreeMap<String, String>,
     /// The places where guides can run.
     pub cluster: BTreeMap<String, Cluster>,
+    /// What `check` and `audit` keep quiet about.
+    pub audit: Audit,
 }

@@ -13,7 +13,7 @@ use std::path::Path;
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
 pub use live::Display;
-pub use style::{age, paint};
+pub use style::{age, count, paint};
 
 /// Whether a report's FILE is `-`.
 pub fn is_stdout(file: &Path) -> bool {

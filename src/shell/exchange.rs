@@ -67,17 +67,19 @@ pub enum Ending {
     Stopped,
 }
 
-/// Keeps the output, for a while.
+/// Keeps the output, for a while or until a signal comes.
 pub(super) struct Bounded {
     pub text: String,
     deadline: Instant,
+    /// What counts the signals received, and its count when the wait began.
+    signals: (fn() -> u8, u8),
 }
 
 impl Bounded {
     const MOST_KEPT: usize = 32 << 20;
 
-    pub fn new(limit: Duration) -> Self {
-        Self { text: String::new(), deadline: Instant::now() + limit }
+    pub fn new(limit: Duration, signals: fn() -> u8) -> Self {
+        Self { text: String::new(), deadline: Instant::now() + limit, signals: (signals, signals()) }
     }
 }
 
@@ -87,7 +89,8 @@ impl Watcher for Bounded {
     }
 
     fn goes_on(&mut self) -> bool {
-        Instant::now() < self.deadline && self.text.len() < Self::MOST_KEPT
+        let (count, before) = self.signals;
+        Instant::now() < self.deadline && self.text.len() < Self::MOST_KEPT && count() == before
     }
 }
 

@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::quote;
 
 /// What a clean login shell keeps: who the user is, and the way to the scheduler, the GPUs and the network.
-const ALWAYS_KEPT: &str = "USER|LOGNAME|SLURM_*|SLURMD_*|SBATCH_*|SALLOC_*|SRUN_*|PBS_*|CUDA_VISIBLE_DEVICES|NVIDIA_*|\
+pub const ALWAYS_KEPT: &str = "USER|LOGNAME|SLURM_*|SLURMD_*|SBATCH_*|SALLOC_*|SRUN_*|PBS_*|CUDA_VISIBLE_DEVICES|NVIDIA_*|\
                            ROCR_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SSH_AUTH_SOCK|KRB5*|*_proxy|*_PROXY";
 
 /// The way to a cluster's login node.

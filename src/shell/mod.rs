@@ -12,10 +12,13 @@ mod session;
 
 pub use exchange::{Ending, Opening, Typing, Watcher};
 pub use host::Host;
-pub use launch::{Environment, Route};
+pub use launch::{ALWAYS_KEPT, Environment, Route};
 pub use quote::{for_printf, quote, without_comments};
 use screen::Screen;
 pub use session::{Level, Session};
+
+/// Defines `__rb_modules`, which gives a shell the `module` command.
+pub const FIND_MODULES: &str = include_str!("modules.bash");
 
 /// What one of runbook's own scripts printed, on both streams, and its status.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -25,6 +25,7 @@ pub struct Session {
     splitter: Splitter,
     buffer: Box<[u8]>,
     counter: u32,
+    signals: fn() -> u8,
 }
 
 /// An open shell, as it was at its last prompt.
@@ -51,8 +52,9 @@ pub(super) enum Event {
 }
 
 impl Session {
+    /// A rise in the count of `signals` stops any script of runbook's own.
     /// The error is what the terminal showed instead of a prompt.
-    pub fn open(route: &Route, environment: &Environment) -> Result<Self, String> {
+    pub fn open(route: &Route, environment: &Environment, signals: fn() -> u8) -> Result<Self, String> {
         let pty =
             Pty::spawn(&route.interactive(environment)).map_err(|cause| format!("cannot start a shell: {cause}"))?;
         let nonce = format!("{:016x}", fastrand::u64(..));
@@ -66,8 +68,9 @@ impl Session {
             is_local: *route == Route::Here,
             buffer: vec![0; 1 << 16].into(),
             counter: 0,
+            signals,
         };
-        let mut said = Bounded::new(OWN_SCRIPT_LIMIT);
+        let mut said = Bounded::new(OWN_SCRIPT_LIMIT, signals);
         let typing = Typing { opening: Some(Opening::Nested), ..Typing::default() };
         match Exchange::new(&mut session, &typing, &mut said).already_begun().finish() {
             Ending::Entered => Ok(session),
@@ -123,7 +126,7 @@ impl Session {
     }
 
     fn reply(&mut self, run: impl FnOnce(&mut Self, &mut Bounded) -> Ending) -> Result<Reply, Ending> {
-        let mut said = Bounded::new(OWN_SCRIPT_LIMIT);
+        let mut said = Bounded::new(OWN_SCRIPT_LIMIT, self.signals);
         match run(self, &mut said) {
             Ending::Status(status) => Ok(Reply { status, text: said.text }),
             ending @ (Ending::Stopped | Ending::Question(_)) => {
@@ -146,7 +149,7 @@ impl Session {
                 self.pty.kill_foreground();
             }
             self.press(keys);
-            let mut said = Bounded::new(Duration::from_millis(milliseconds));
+            let mut said = Bounded::new(Duration::from_millis(milliseconds), || 0);
             if !matches!(
                 Exchange::new(self, &typing, &mut said).already_begun().finish(),
                 Ending::Stopped | Ending::Question(_)
@@ -172,7 +175,7 @@ impl Session {
         let last = pieces.pop().unwrap_or_default();
         for piece in &pieces {
             self.pty.write(format!("{{ : \"{own}\"; __rb_add {piece}; }} 2>/dev/null\n").as_bytes());
-            match Exchange::new(self, &Typing::default(), &mut Bounded::new(OWN_SCRIPT_LIMIT)).finish() {
+            match Exchange::new(self, &Typing::default(), &mut Bounded::new(OWN_SCRIPT_LIMIT, || 0)).finish() {
                 Ending::Status(_) => {}
                 _ => return Err(Ending::Lost),
             }

@@ -41,7 +41,11 @@ pub fn received() -> Option<u8> {
 
 /// Whether a step must stop now.
 pub(super) fn stops(is_cleanup: bool) -> bool {
-    COUNT.load(Ordering::SeqCst) > u8::from(is_cleanup)
+    count() > u8::from(is_cleanup)
+}
+
+pub(super) fn count() -> u8 {
+    COUNT.load(Ordering::SeqCst)
 }
 
 fn is_under_nohup() -> bool {

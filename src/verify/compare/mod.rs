@@ -86,7 +86,9 @@ fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {
     let tables = tables::tables_of(live);
     let patterns: Vec<OnceCell<Pattern>> = live.iter().map(|_| OnceCell::new()).collect();
     arranged(page, live.len(), rules, |shown, line| {
-        let pattern = || Pattern::new(live[line], volatile::spans(live[line], tables.at(line), rules));
+        let text = live[line];
+        let own = rules.volatile.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.range());
+        let pattern = || Pattern::new(text, volatile::spans(text, tables.at(line), rules.words), own.collect());
         patterns[line].get_or_init(pattern).matches(shown)
     })
 }

@@ -6,6 +6,8 @@ enum Part {
     Text(String),
     /// From one word to this many.
     Words(usize),
+    /// What a guide's own `volatile` matched: any text, or none.
+    Anything,
 }
 
 pub struct Pattern {
@@ -13,14 +15,24 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn new(line: &str, mut gaps: Vec<Range<usize>>) -> Self {
-        gaps.sort_by_key(|gap| gap.start);
-        gaps.dedup_by(|next, gap| (next.start <= gap.end).then(|| gap.end = gap.end.max(next.end)).is_some());
+    /// `values` are the spans that runbook knows to change, and `masked` those that the guide says do.
+    pub fn new(line: &str, values: Vec<Range<usize>>, masked: Vec<Range<usize>>) -> Self {
+        let values = values.into_iter().filter(|span| !line[span.clone()].trim().is_empty()).map(|span| (span, false));
+        let mut gaps: Vec<_> =
+            values.chain(masked.into_iter().filter(|span| !span.is_empty()).map(|span| (span, true))).collect();
+        gaps.sort_by_key(|(span, _)| span.start);
+        gaps.dedup_by(|(next, next_is_masked), (span, is_masked)| {
+            let touches = next.start <= span.end;
+            if touches {
+                (span.end, *is_masked) = (span.end.max(next.end), *is_masked || *next_is_masked);
+            }
+            touches
+        });
         let (mut parts, mut done) = (Vec::new(), 0);
-        for gap in gaps.into_iter().filter(|gap| !line[gap.clone()].trim().is_empty()) {
-            parts.push(Part::Text(squeeze(&line[done..gap.start])));
-            parts.push(Part::Words(line[gap.clone()].split_whitespace().count()));
-            done = gap.end;
+        for (span, is_masked) in gaps {
+            parts.push(Part::Text(squeeze(&line[done..span.start])));
+            done = span.end;
+            parts.push(if is_masked { Part::Anything } else { Part::Words(line[span].split_whitespace().count()) });
         }
         parts.push(Part::Text(squeeze(&line[done..])));
         Self { parts }
@@ -39,6 +51,12 @@ impl Pattern {
                 Part::Words(most) => {
                     starts.flat_map(|at| ends_of_words(&shown[at..], *most).map(move |end| at + end)).collect()
                 }
+                Part::Anything => starts
+                    .min()
+                    .into_iter()
+                    .flat_map(|at| at..=shown.len())
+                    .filter(|at| shown.is_char_boundary(*at))
+                    .collect(),
             };
             reached.sort_unstable();
             reached.dedup();

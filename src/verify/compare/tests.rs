@@ -89,6 +89,8 @@ fn unordered_lines_are_counted_and_a_masked_one_gives_way() {
 fn exact_masks_nothing_and_volatile_masks_more() {
     assert!(!agree("took 1 s", "took 2 s", Rules { exact: true, ..Rules::default() }));
     assert!(!agree("a b", "a  b", Rules { exact: true, ..Rules::default() }));
+    let art = [regex::Regex::new(r"^\|.*\|$").unwrap()];
+    assert!(agree("| a b c |", "|     |", Rules { volatile: &art, ..Rules::default() }));
     let seeds = [regex::Regex::new(r"seed \d+").unwrap()];
     assert!(agree("with seed 1: ok", "with seed 22: ok", Rules { volatile: &seeds, ..Rules::default() }));
 }

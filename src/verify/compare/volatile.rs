@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Rules;
 use super::tables::Table;
 
 const NUMBER: &str = r"[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?";
@@ -78,7 +77,7 @@ static LONG_LISTING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:[-l][-rwxsStT]{9}[.+@]? +[0-9]+ +([^ ]+ +[^ ]+) |d[-rwxsStT]{9}[.+@]? +([0-9]+ +[^ ]+ +[^ ]+ +[^ ]+) |total ([0-9.]+[KMG]?)$)").unwrap()
 });
 
-pub fn spans(line: &str, table: Option<&Table>, rules: Rules) -> Vec<Range<usize>> {
+pub fn spans(line: &str, table: Option<&Table>, words: &[String]) -> Vec<Range<usize>> {
     let (mut spans, kept) = table.map(|table| table.judge(line)).unwrap_or_default();
     let is_kept = |span: &Range<usize>| kept.iter().any(|kept| kept.start < span.end && span.start < kept.end);
     let is_limit = |span: &Range<usize>| LIMIT.is_match(&line[..span.start]);
@@ -87,9 +86,8 @@ pub fn spans(line: &str, table: Option<&Table>, rules: Rules) -> Vec<Range<usize
         .iter()
         .flat_map(|pattern| found(pattern, line))
         .filter(|span| !is_limit(span) && !is_in_a_name(line, span));
-    let words = rules.words.iter().flat_map(|word| whole_words(line, word));
+    let words = words.iter().flat_map(|word| whole_words(line, word));
     spans.extend(general.chain(measured).chain(words).filter(|span| !is_kept(span)));
-    spans.extend(rules.volatile.iter().flat_map(|pattern| pattern.find_iter(line)).map(|found| found.range()));
     spans
 }
 

@@ -38,12 +38,16 @@ impl<'a> Live<'a> {
     pub(super) fn type_command(&mut self, attempt: &mut Attempt<'a>, typed: &Typed) -> Result<(), Stop> {
         attempt.clock.check_signals()?;
         let in_program = self.terminal()?.session.program_prompt().is_some();
-        let for_program = match typed.prompt {
-            Some(Prompt::Program(prompt)) if !in_program => {
-                return Err(Stop::Fail(format!("no program is waiting at `{prompt}`; start it first")));
-            }
-            prompt => in_program && prompt.and_then(Prompt::of_program).is_some(),
+        let at = typed.prompt.and_then(Prompt::of_program);
+        let is_a_programs = |prompt: &&str| {
+            matches!(typed.prompt, Some(Prompt::Program(_))) || self.program_prompts.iter().any(|known| known == prompt)
         };
+        if let Some(prompt) = at.filter(|_| !in_program).filter(is_a_programs) {
+            return Err(Stop::Fail(format!("no program is waiting at `{prompt}`; start it first")));
+        }
+        let for_program = in_program && at.is_some();
+        self.program_prompts
+            .extend(at.filter(|_| for_program).filter(|prompt| !is_a_programs(prompt)).map(str::to_owned));
         // A line for a program may do anything, but opens and closes no shell.
         let intent = if for_program { &Intent::of("./program", &[]) } else { &typed.intent };
         let text = if for_program {

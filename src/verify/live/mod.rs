@@ -35,6 +35,8 @@ pub struct Live<'a> {
     names: Vec<String>,
     /// Of the login node.
     pub machine: Machine,
+    /// The `prompt=` texts that have turned out to be a program's, and not the shell's.
+    program_prompts: Vec<String>,
     attempts: usize,
 }
 
@@ -57,6 +59,7 @@ impl<'a> Live<'a> {
             redactor,
             names: Vec::new(),
             machine: Machine::default(),
+            program_prompts: Vec::new(),
             attempts: 0,
         }
     }
@@ -93,7 +96,9 @@ impl<'a> Live<'a> {
 
     /// Cancels the jobs, ends the processes, and keeps or removes the home. Returns a line on what may be left.
     pub fn close(&mut self, keep_home: bool) -> Option<String> {
-        self.progress.note("cleaning up");
+        if self.queue.jobs.own.iter().any(|own| own.job.is_batch && !own.job.state.has_ended()) {
+            self.progress.note("cancelling its jobs");
+        }
         // Only a nested shell may know the way to the scheduler.
         if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.shells().len() > 1) {
             let _ = self.queue.cancel_all(Some(terminal), |job| job.is_batch);

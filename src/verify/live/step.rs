@@ -3,7 +3,7 @@
 use super::command::Typed;
 use super::files::{self, Mode, Temporary};
 use super::{Attempt, Live, guard, needs};
-use crate::guide::{self, Action, Command, Intent, Need, Runner, Status, Step};
+use crate::guide::{self, Action, Command, Intent, Move, Need, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
 use crate::scheduler::{Scheduler, batch};
 use crate::shell::quote;
@@ -122,7 +122,13 @@ impl<'a> Live<'a> {
                 status: if index + 1 == commands.len() { step.options.exit } else { Status::Exactly(0) },
                 shown,
             };
+            // A prompt that changes within a block, with no change of shell, is that of a program.
+            let changes = typed.intent.shell == Move::Stays && index + 1 < commands.len();
+            let starts = typed
+                .next_prompt
+                .filter(|next| changes && *next != command.prompt.text() && !next.ends_with(['$', '#', '%']));
             self.type_command(attempt, &typed)?;
+            self.program_prompts.extend(starts.map(str::to_owned));
             if !step.options.nowait {
                 self.wait_for_jobs(attempt)?;
             }

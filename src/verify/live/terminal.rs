@@ -6,10 +6,10 @@ use std::time::Instant;
 use super::needs;
 use crate::record::Machine;
 use crate::scheduler::Scheduler;
-use crate::shell::{Ending, Environment, Level, Reply, Session, quote, without_comments};
+use crate::shell::{Ending, Environment, FIND_MODULES, Level, Reply, Session, quote, without_comments};
 use crate::verify::jobs::Origin;
 use crate::verify::scratch::{self, Scratch};
-use crate::verify::{Access, Plan, Stop};
+use crate::verify::{Access, Plan, Stop, signals};
 
 /// Stands for a line break in a variable's value.
 const LINE_BREAK: &str = "~|~";
@@ -66,7 +66,7 @@ impl Terminal {
             home: &scratch.home,
             run: &scratch.run,
         };
-        let session = Session::open(access.host.route(), &environment).map_err(|reason| {
+        let session = Session::open(access.host.route(), &environment, signals::count).map_err(|reason| {
             let _ = (!access.is_here()).then(|| access.refused.set(reason.clone()));
             Stop::Unavailable(reason)
         })?;
@@ -110,6 +110,7 @@ impl Terminal {
         let by_ssh = lost.is_some_and(|facts| facts.by_ssh) || self.over_ssh && self.level().is_none();
         let shell = lost.map_or("the shell".to_owned(), |facts| format!("the shell on {}", facts.node));
         match ending {
+            Ending::Stopped if signals::received().is_some() => Stop::Unavailable("interrupted".to_owned()),
             Ending::Lost | Ending::Left(255) | Ending::Closed(None | Some(255)) if by_ssh => {
                 Stop::Unavailable(format!("the connection to {shell} dropped"))
             }
@@ -154,7 +155,7 @@ impl Terminal {
         let mut script = vec![
             if is_outermost && (access.is_clean() || self.over_ssh) { "source /etc/profile" } else { "" }.to_owned(),
         ];
-        script.push(without_comments(include_str!("prepare.bash")));
+        script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
         script.push(format!("export RUNBOOK_RUN={}; __rb_modules", scratch.run));
         if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.mentions("runbook")) {
             script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
