@@ -1,12 +1,13 @@
 //! The navigation as one page shows it.
 //!
-//! A small site shows its whole tree, folded. A large one shows only the way to the page and what lies beside that
+//! A small site shows its whole tree, folded unless it is tiny. A large one shows only the way to the page and what lies beside that
 //! way, so that a page's size does not grow with the site's.
 
 use super::catalog::Catalog;
 use super::navigation::{Navigation, TOP};
 use crate::render::escape;
 
+const LARGEST_UNFOLDED_TREE: usize = 24;
 const LARGEST_WHOLE_TREE: usize = 200;
 /// Of a longer list in a large site, only this many entries are shown, around the page.
 const LONGEST_LIST: usize = 40;
@@ -61,7 +62,7 @@ impl Sidebar<'_> {
         let entry = &self.navigation.entries[number];
         let title = self.navigation.title(self.catalog, number);
         let current = if self.trail.last() == Some(&number) { " aria-current=\"page\"" } else { "" };
-        let is_open = self.trail.contains(&number);
+        let is_open = self.trail.contains(&number) || self.navigation.entries.len() <= LARGEST_UNFOLDED_TREE;
         if entry.children.is_empty() {
             self.link(number, current, title, out);
         } else if is_open || self.is_whole() {

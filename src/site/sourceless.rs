@@ -14,7 +14,13 @@ impl Site {
 
     pub(super) fn front_html(&self) -> Result<Vec<u8>> {
         let mut html = format!("<h1>{}</h1>\n<ul>", escaped(&self.title));
-        for &entry in &self.navigation.entries[TOP].children {
+        let entries = &self.navigation.entries;
+        // A project of nothing but `runbooks/` lists its guides, and not that one folder.
+        let top = match entries[TOP].children[..] {
+            [only] if entries[only].page.is_none() => only,
+            _ => TOP,
+        };
+        for &entry in &entries[top].children {
             let (url, title) =
                 (self.navigation.url(&self.catalog, "", entry), self.navigation.title(&self.catalog, entry));
             html += &format!("<li><a href=\"{}\">{}</a></li>", escaped(&url), escaped(title));

@@ -98,6 +98,6 @@ fn the_sitemap_llms_txt_and_404_page_use_the_base_url() {
 
 #[test]
 fn a_site_without_a_front_page_gets_one() {
-    let project = with_files(&[("notes.md", "# Notes")]);
+    let project = with_files(&[("runbooks/a.md", "# Notes")]);
     assert_eq!(visible(between(&project.built("index.html"), "<article", "</article>")), "Project Notes");
 }

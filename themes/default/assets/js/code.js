@@ -134,7 +134,7 @@
     element("a", { href: URL.createObjectURL(new Blob([text])), download: link.download }).click();
   }
 
-  all("article code").forEach(markPlaceholders);
+  all("article code, .step-output samp").forEach(markPlaceholders);
   offerPlaceholders();
   all("article .highlight:not(.no-copy) > pre > code").forEach(addCopyButton);
   for (const link of all("a.download-link")) link.addEventListener("click", downloadFilled);
