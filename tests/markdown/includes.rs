@@ -135,3 +135,9 @@ fn a_step_runs_what_it_includes_and_its_output_never_becomes_an_include() {
     assert_eq!(project.read("docs/index.md"), format!("# T\n\n{}", page.replace('@', output)));
     project.report(&["verify", "index.md"]).ends(0, "pass pass");
 }
+
+#[test]
+fn a_stray_marker_cannot_swallow_a_step() {
+    let project = mkdocs(SNIPPETS, &[block("run", "sh", "true"), block("run", "sh", "false")].join("--8<--\n"));
+    project.run(&["verify", "index.md"]).exits(2).says("this directive stands in a list of files to include");
+}

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::files::{Files, dedent, is_url};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::block::addressed;
 use crate::markdown::line_ends::without_line_end;
 use crate::markdown::python::extensions::Snippets;
 use crate::markdown::python::mapped::{self, Mapped};
@@ -77,6 +78,13 @@ fn expand(text: Mapped, settings: &Snippets, files: &mut Files) -> Result<Mapped
             }
             Some((Marker::Include(target), ..)) => target,
             Some(_) => continue,
+            None if in_block && line.trim_start().strip_prefix("<!--").and_then(addressed).is_some() => {
+                let error =
+                    files.error("this directive stands in a list of files to include".into(), &text.span(start..end));
+                return Err(
+                    error.help("close the list that the `--8<--` line above opens, or put `;` before that line")
+                );
+            }
             None if in_block && !line.trim().is_empty() => line.trim(),
             None => {
                 expanded.copy(&text, start..end);
