@@ -11,11 +11,12 @@
   if (position !== null && !isError) {
     sessionStorage.removeItem(key);
     scrollTo(0, Number(position));
-    // Images that arrive meanwhile may move it.
-    addEventListener("load", () => {
+    // Images that arrive meanwhile may move it, and right after `load` the browser applies its own idea of it.
+    const settle = () => {
       scrollTo(0, Number(position));
       history.scrollRestoration = "auto";
-    });
+    };
+    addEventListener("load", () => setTimeout(settle));
   }
 
   /** @type {EventSource | undefined} */
@@ -34,5 +35,5 @@
     };
   };
   document.addEventListener("visibilitychange", listen);
-  addEventListener("load", listen);
+  addEventListener("load", () => setTimeout(listen));
 })();
