@@ -42,6 +42,8 @@ END
 
 configure_ssh_host() {
     local host=$1
+    # Open MPI's daemons race each other where two hosts share a temporary folder.
+    mkdir -p "$dir/tmp/$host"
     ssh-keygen -q -t ed25519 -N '' -C '' -f "$dir/ssh/$host-key"
     echo "$host $(<"$dir/ssh/$host-key.pub")" >>"$dir/ssh/known_hosts"
     printf 'Host %s\n    Port %s\n    HostKeyAlias %s\n' "$host" "$(ssh_port "$host")" "$host" >>"$dir/ssh/config"
@@ -56,7 +58,7 @@ UsePAM no
 PrintMotd no
 PrintLastLog no
 MaxStartups 100
-SetEnv CLUSTER_HOST=$host SLURM_CONF=$SLURM_CONF
+SetEnv CLUSTER_HOST=$host SLURM_CONF=$SLURM_CONF TMPDIR=$dir/tmp/$host
 END
 }
 
