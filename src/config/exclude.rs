@@ -34,6 +34,11 @@ impl Exclusions {
         Ok(Self { globs: globs.build().map_err(invalid)?, negated })
     }
 
+    /// An excluded folder must still be entered if some pattern may take one of its files back in.
+    pub fn excludes_folder(&self, path: &str) -> Option<bool> {
+        self.excludes(&format!("{path}/*")).filter(|&excluded| !excluded || !self.negated.contains(&true))
+    }
+
     /// What the last pattern that matches the file at `path` says, if one does.
     pub fn excludes(&self, path: &str) -> Option<bool> {
         if self.negated.is_empty() {

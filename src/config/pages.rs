@@ -20,6 +20,11 @@ pub struct Folder {
 }
 
 impl Config {
+    /// The project's MkDocs settings, if it has any.
+    pub fn mkdocs_file(&self) -> Option<&'static str> {
+        super::mkdocs::FILE_NAMES.into_iter().find(|name| self.root.join(name).exists())
+    }
+
     pub fn folders(&self) -> Vec<Folder> {
         let folder = |path: &str, route: &str| Folder { path: path.to_owned(), route: route.to_owned() };
         if !self.settings.sources.is_empty() {
@@ -144,11 +149,7 @@ impl Walk<'_> {
     fn is_left_out(&self, path: &str, is_folder: bool) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
         let within = self.sources.iter().find_map(|source| source.within(path)).unwrap_or(path);
-        // A folder is entered even if it is excluded, since a later pattern may take one of its files back in.
-        let stated = match is_folder {
-            true => self.exclusions.excludes(&format!("{within}/_")).filter(|excluded| !excluded),
-            false => self.exclusions.excludes(within),
-        };
+        let stated = if is_folder { self.exclusions.excludes_folder(within) } else { self.exclusions.excludes(within) };
         stated.unwrap_or(is_hidden(name) || ["public", "target", "themes"].contains(&path))
     }
 }

@@ -46,6 +46,10 @@ impl LiveSite {
         self.with_site(|site| site.source_folders().to_vec()).ok()
     }
 
+    pub fn may_include_any_file(&self) -> bool {
+        self.with_site(Site::may_include_any_file).unwrap_or(false)
+    }
+
     /// What the changes to `files` call for.
     pub fn notice(&self, files: &BTreeSet<PathBuf>) -> Change {
         let mut site = self.site.write().unwrap_or_else(PoisonError::into_inner);

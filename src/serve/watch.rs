@@ -83,7 +83,7 @@ impl Watch {
     /// Watches the folders that the site is now made from. Returns whether any is new.
     fn follow(&mut self, site: &LiveSite) -> bool {
         let sources = site.source_folders().unwrap_or_else(|| self.watched.iter().cloned().collect());
-        let trees = trees(&site.root, &sources);
+        let trees = trees(site, &sources);
         let wanted = sources.into_iter().chain(trees.clone()).chain([site.root.clone()]);
         let wanted: BTreeSet<PathBuf> = wanted.filter(|folder| folder.is_dir()).collect();
         for gone in self.watched.difference(&wanted) {
@@ -108,10 +108,10 @@ impl Watch {
 }
 
 /// The folders to watch with all that is below them.
-fn trees(root: &Path, sources: &[PathBuf]) -> Vec<PathBuf> {
+fn trees(site: &LiveSite, sources: &[PathBuf]) -> Vec<PathBuf> {
+    let root = &site.root;
     let mut trees = vec![root.join("themes"), root.join(".runbook")];
-    // MkDocs pages may include any file of the project.
-    if root.join("mkdocs.yml").exists() || root.join("mkdocs.yaml").exists() {
+    if site.may_include_any_file() {
         let is_made = |folder: &Path| {
             [BUILT_FILES, "sitemap.xml", "pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|sign| folder.join(sign).exists())
         };

@@ -132,9 +132,10 @@ impl Site {
                 }
             }
             None if !file.exists() => Change::Nothing,
-            // Beside the sources lie the targets of links and includes, and sources that are yet to be made.
+            // Beside the sources lie the targets of symbolic links, and sources that are yet to be made.
             None if is_source || file.is_dir() || crate::config::is_markdown(name) => Change::Reload,
-            None => Change::Refresh,
+            None if self.may_include_any_file() => Change::Refresh,
+            None => Change::Nothing,
         };
         if change == Change::Refresh {
             // Freeing a large index would hold up the page that the reader is waiting for.
@@ -151,6 +152,11 @@ impl Site {
         let reshapes = names_site || facts.weight != page.facts.weight || facts.is_guide != page.facts.is_guide;
         page.facts = facts;
         if reshapes { Change::Reload } else { Change::Refresh }
+    }
+
+    /// MkDocs pages may.
+    pub fn may_include_any_file(&self) -> bool {
+        self.config.mkdocs_file().is_some()
     }
 
     /// The folders whose own entries the site is made from.

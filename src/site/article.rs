@@ -49,6 +49,13 @@ impl Hooks for PageHooks<'_> {
 }
 
 impl Site {
+    /// A page that states no title has the one that the navigation gives it.
+    pub(super) fn page_title(&self, number: usize) -> &str {
+        let facts = &self.catalog.pages[number].facts;
+        let entry = if facts.is_titled { None } else { self.navigation.trail(number).pop() };
+        entry.map_or(&facts.title, |entry| self.navigation.title(&self.catalog, entry))
+    }
+
     pub(super) fn render(&self, number: usize) -> Result<Rendered> {
         let page = &self.catalog.pages[number];
         let source = Source::read(&self.config.root, &page.path)?;
@@ -68,7 +75,7 @@ impl Site {
         let render::Article { mut html, headings, has_diagrams, warnings: of_article } =
             render::article(&document, &mut hooks);
         if !html.contains("<h1") {
-            html.insert_str(0, &format!("<h1>{}</h1>\n", render::escaped(&page.facts.title)));
+            html.insert_str(0, &format!("<h1>{}</h1>\n", render::escaped(self.page_title(number))));
         }
         if let Some(view) = &view {
             let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
@@ -93,7 +100,7 @@ impl Site {
 
     pub(super) fn add_to_index(&self, index: &Index, number: usize, rendered: &Rendered, text: &PageText) {
         if rendered.front_matter.get("search").and_then(|search| search.get("exclude")?.as_bool()) != Some(true) {
-            index.add(number, &self.catalog.pages[number].facts.title, &text.sections);
+            index.add(number, self.page_title(number), &text.sections);
         }
     }
 
@@ -103,6 +110,6 @@ impl Site {
         let mut trail = self.navigation.trail(number);
         trail.pop();
         let trail: Vec<&str> = trail.iter().map(|&entry| self.navigation.title(&self.catalog, entry)).collect();
-        search::page_file(number, &page.url, &page.facts.title, &trail, &text.sections)
+        search::page_file(number, &page.url, self.page_title(number), &trail, &text.sections)
     }
 }

@@ -64,7 +64,10 @@ impl Site {
 
     pub(super) fn page_html(&self, number: usize, rendered: &Rendered) -> Result<Vec<u8>> {
         let page = &self.catalog.pages[number];
-        self.frame(&Slot { number: Some(number), ..Slot::new("page.html", &page.facts.title, &page.url) }, rendered)
+        self.frame(
+            &Slot { number: Some(number), ..Slot::new("page.html", self.page_title(number), &page.url) },
+            rendered,
+        )
     }
 
     pub(super) fn frame(&self, slot: &Slot, rendered: &Rendered) -> Result<Vec<u8>> {
@@ -154,7 +157,7 @@ impl Site {
 pub fn site_title(config: &Config, catalog: &Catalog) -> String {
     match (&config.settings.title, catalog.at_route("")) {
         (Some(title), _) => title.clone(),
-        (None, Some(Target::Page(front))) if catalog.pages[front].facts.title != "Home" => {
+        (None, Some(Target::Page(front))) if catalog.pages[front].facts.is_titled => {
             catalog.pages[front].facts.title.clone()
         }
         _ => title_of_name(&config.root.file_name().unwrap_or_default().to_string_lossy()),

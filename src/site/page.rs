@@ -19,6 +19,8 @@ pub struct Page {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts {
     pub title: String,
+    /// The page states its title, which is otherwise made from its file's name.
+    pub is_titled: bool,
     pub description: Option<String>,
     pub weight: Option<i64>,
     /// It has steps, or directives that cannot be read.
@@ -52,6 +54,7 @@ impl Facts {
         let guide = Guide::may_be_in(&source.text).then(|| Guide::read(config, &source));
         let guide = guide.filter(|guide| !guide.as_ref().is_ok_and(|guide| guide.steps.is_empty()));
         Self {
+            is_titled: title.is_some(),
             title: title.unwrap_or_else(fallback),
             description: front_matter.get("description").and_then(|text| Some(text.as_str()?.trim().to_owned())),
             weight: front_matter.get("weight").and_then(serde_json::Value::as_i64),

@@ -22,7 +22,7 @@ pub fn warning(config: &Config, message: String, written: &Written) -> Diagnosti
         let at = source.text.match_indices(text).map(|(at, _)| at).find(is_whole)?;
         Some(source.place(at..at + text.len()))
     };
-    let files = [FILE_NAME, "mkdocs.yml", "mkdocs.yaml"].into_iter();
+    let files = [FILE_NAME].into_iter().chain(config.mkdocs_file());
     let place = files.filter_map(|name| Source::read(&config.root, name).ok()).find_map(find);
     Diagnostic { place: place.map(Box::new), ..Diagnostic::warning(message) }
 }

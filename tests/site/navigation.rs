@@ -38,6 +38,7 @@ fn nav_sets_order_and_titles_and_names_what_is_missing() {
     let pages = [("content/a.md", "# A"), ("content/b.md", ""), ("content/unlisted.md", ""), ("runbooks/g.md", "# G")];
     let project = with_files(&[&pages[..], &[("runbook.toml", settings)]].concat());
     project.run(&["build", "--strict"]).exits(1).says("`nav` names `gone.md`").says("runbook.toml:5");
+    assert!(project.read("public/b/index.html").contains("<h1>Start</h1>"));
     let page = project.read("public/unlisted/index.html");
     assert_eq!(visible(sidebar(&page)), "Start More A Portal Runbooks G");
     assert_eq!(
