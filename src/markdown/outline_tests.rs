@@ -174,3 +174,8 @@ fn a_comment_keeps_its_place_in_what_only_looks_like_a_link() {
     }
     assert_eq!(outline("<!--](a b--)", &mkdocs()), "prose");
 }
+
+#[test]
+fn math_beside_a_stray_backtick_opens_no_fence() {
+    assert_eq!(outline("`$$\na$$\n\n<!-- c -->", &Dialect::CommonMark), "prose <!-- c -->");
+}

@@ -16,6 +16,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use self::math::Formulas;
 use super::document::Document;
 use super::marker::Marker;
+use super::node::Node;
 use super::slug::Slug;
 use super::text::{self, TextExtensions};
 use crate::diagnostic::Result;
@@ -40,7 +41,12 @@ pub fn parse(document: &mut Document, text: &str, start: usize) -> Result<()> {
     let mut built = builder::build(source, &text, events(&text, start), &markers, &Formulas::new())?;
     let formulas = math::find(&text, &built.dollars);
     if !formulas.is_empty() {
-        built = builder::build(source, &text, events(&math::masked(&text, &formulas), start), &markers, &formulas)?;
+        let second =
+            builder::build(source, &text, events(&math::masked(&text, &formulas), start), &markers, &formulas)?;
+        // Beside a stray backtick a mask can become something else, even a fence. The dollars then stay text.
+        if second.nodes.iter().filter(|node| matches!(node, Node::Math { .. })).count() == formulas.len() {
+            built = second;
+        }
     }
     document.nodes = built.nodes;
     text::extend(document, &TextExtensions::github(), &BTreeMap::new());
