@@ -1,6 +1,7 @@
 //! The `runbook` program. Its interface is the command line: this library exports only the entry point.
 
 mod atomic;
+mod audit;
 mod cli;
 mod config;
 mod diagnostic;

@@ -1,7 +1,11 @@
 //! The command line: a file per command, arguments in and exit status out.
 
+mod adopt;
+mod audit;
 mod build;
+mod check;
 mod exit;
+mod findings;
 mod generate;
 mod gpu;
 mod init;
@@ -34,9 +38,12 @@ enum Command {
     Verify(verify::Args),
     Build(build::Args),
     Serve(serve::Args),
+    Check(check::Args),
+    Audit(audit::Args),
     Status(status::Args),
     Gpu(gpu::Args),
     Init(init::Args),
+    Adopt(adopt::Args),
     Generate(generate::Args),
 }
 
@@ -57,6 +64,9 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Build(args) => build::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Audit(args) => audit::run(&args),
+        Command::Adopt(args) => adopt::run(&args),
         Command::Status(args) => status::run(&args),
         Command::Gpu(args) => gpu::run(&args),
         Command::Init(args) => init::run(&args),

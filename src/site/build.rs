@@ -60,6 +60,11 @@ impl Site {
         Ok(Built { pages: self.catalog.pages.len(), findings })
     }
 
+    /// What a build would report, with nothing written.
+    pub fn findings(&self) -> Result<Vec<Diagnostic>> {
+        self.each_page(|_, _, _| Ok(()))
+    }
+
     /// Renders every page, hands it to `take`, and then checks the links between them all.
     pub(super) fn each_page(
         &self,

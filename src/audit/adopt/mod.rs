@@ -1,0 +1,101 @@
+//! `runbook adopt`: the markers that would turn a page into a guide. It starts no process.
+
+mod marker;
+mod risk;
+
+use std::collections::BTreeSet;
+
+use super::page::{Listing, Page};
+use super::placeholder::BRACKETED;
+use crate::config::Config;
+use crate::diagnostic::Result;
+use crate::guide::Guide;
+use crate::markdown::Source;
+use marker::Markers;
+
+pub struct Proposal {
+    pub source: Source,
+    /// The page with its new markers.
+    pub text: String,
+    pub marked: usize,
+    /// The line of each block that stays unmarked, and why.
+    pub left: Vec<(usize, String)>,
+    /// Those in the newly marked blocks that `runbook.toml` does not fill.
+    pub placeholders: BTreeSet<String>,
+}
+
+pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
+    let page = Page::read(config, path)?;
+    let steps = page.guide.as_ref().map_err(Clone::clone)?.steps.len();
+    let mut markers = Markers::new(config, &page);
+    let (mut chosen, mut left, mut placeholders) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for (index, listing) in page.listings.iter().enumerate() {
+        let Some(choice) = markers.choose(index) else { continue };
+        // The real parser has the last word, so that `verify` can read whatever is written.
+        let choice = choice.and_then(|marker| {
+            chosen.push((listing, marker));
+            let wanted = steps + chosen.iter().filter(|(_, marker)| marker != "output").count();
+            match Guide::read(config, &Source::new(path, with_markers(&page.source.text, &chosen))) {
+                Ok(guide) if guide.steps.len() == wanted => return Ok(()),
+                Ok(_) => Err("a comment would not be read here: put a blank line above the fence".to_owned()),
+                Err(error) => Err(error.message),
+            }
+            .inspect_err(|_| drop(chosen.pop()))
+        });
+        match choice {
+            Ok(()) => {
+                markers.accept(index);
+                if chosen.last().is_some_and(|(_, marker)| marker != "output") {
+                    placeholders.extend(placeholders_in(listing));
+                }
+            }
+            Err(reason) => left.push((page.source.place(listing.fence.open.clone()).line, reason)),
+        }
+    }
+    placeholders.retain(|text| !config.settings.fill.contains_key(text));
+    let (text, marked) = (with_markers(&page.source.text, &chosen), chosen.len());
+    Ok(Proposal { source: page.source.clone(), text, marked, left, placeholders })
+}
+
+/// Each comment takes the fence's place on its line, which may be that of a list's bullet.
+fn with_markers(text: &str, markers: &[(&Listing, String)]) -> String {
+    let (mut marked, mut copied) = (String::new(), 0);
+    for (Listing { fence, .. }, marker) in markers {
+        let rest = &text[fence.open.start..];
+        let newline = match rest.find(['\r', '\n']).map(|at| &rest[at..]) {
+            Some(end) if end.starts_with("\r\n") => "\r\n",
+            end => end.map_or("\n", |end| &end[..1]),
+        };
+        marked += text.get(copied..fence.open.start).unwrap_or_default();
+        marked += &format!("<!-- runbook: {marker} -->{newline}{}", fence.prefix);
+        copied = fence.open.start;
+    }
+    marked + &text[copied..]
+}
+
+fn placeholders_in(listing: &Listing) -> BTreeSet<String> {
+    static MADE_UP: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(
+            r"(?i)\byour[-_]\w+|/path/to\b[\w/.-]*|\bproject_[0-9x]+\b|\bmy[-_]?(?:project|account|user(?:name)?)\b",
+        )
+        .unwrap()
+    });
+    let example = &listing.example;
+    let options = example.headers.iter().flat_map(|header| &header.lines).flat_map(|line| &line.words);
+    let starts: Vec<usize> =
+        example.calls.iter().flat_map(|call| &call.words).chain(options).map(|word| word.span.start).collect();
+    // Output and C have angle brackets of their own.
+    let lines = listing
+        .fence
+        .lines
+        .iter()
+        .filter(|line| !example.is_transcript || starts.iter().any(|start| line.span.contains(start)));
+    let lines = lines.filter(|line| !starts.is_empty() && !line.text.contains("#include"));
+    let found = lines.flat_map(|line| {
+        let bracketed: Vec<_> = BRACKETED.find_iter(&line.text).collect();
+        let is_apart = |word: &regex::Match| !bracketed.iter().any(|other| other.range().contains(&word.start()));
+        let made_up: Vec<_> = MADE_UP.find_iter(&line.text).filter(is_apart).collect();
+        [bracketed, made_up].concat()
+    });
+    found.map(|word| word.as_str().to_owned()).collect()
+}

@@ -1,0 +1,97 @@
+//! The known ways in which a step reaches past its scratch home, into the real account.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::audit::example::{Call, Example};
+use crate::audit::finding::{Code, Finding};
+use crate::audit::page::Page;
+use crate::diagnostic::Diagnostic;
+use crate::guide::{Action, Step};
+
+const WRITERS: [&str; 12] = ["cd", "chmod", "cp", "install", "ln", "mkdir", "mv", "rm", "rsync", "tar", "tee", "touch"];
+
+/// A site's own folders for users' files. The manual's `/home/user` stands for the scratch home in output only.
+const OWN_PATH: &str = r"(?:\$\{?(?:SCRATCH|WORK|PROJECT|STORE|DATA)(?:DIR|_DIR)?\b\}?|~[a-z$]|/(?:home|users?|scratch|work|projects?|projappl|lustre|gpfs)/)[^\s;|&]*";
+static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^{OWN_PATH}")).unwrap());
+static REDIRECTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!(r#"(?:^|\s)[0-9&]?>>?\s*"?({OWN_PATH})"#)).unwrap());
+
+/// A cause, and the way out.
+type Escape = (String, &'static str);
+
+pub fn of(page: &Page, step: &Step, example: &Example) -> Vec<Finding> {
+    let mut escapes = Vec::new();
+    let is_pbs = example.headers.iter().flat_map(|header| &header.lines).any(|line| line.prefix.text == "#PBS");
+    match &step.action {
+        Action::Submit if is_pbs && !step.options.dry => {
+            escapes.extend(pbs_job(&step.code()).map(|escape| (&step.span, escape)))
+        }
+        Action::File { path } => escapes.extend(ARGUMENT.is_match(path).then(|| (&step.span, own_path(path)))),
+        _ => {}
+    }
+    let is_run = !step.options.dry && !matches!(step.action, Action::Program(_));
+    if is_run && (!matches!(step.action, Action::File { .. }) || step.code().starts_with("#!")) {
+        escapes.extend(example.calls.iter().filter_map(|call| Some((&call.words[0].span, of_call(page, call)?))));
+        escapes.extend(
+            REDIRECTION.captures(&step.code()).map(|found| (&step.span, own_path(found[1].trim_end_matches('"')))),
+        );
+    }
+    let finding = |(span, (cause, help)): (_, Escape)| {
+        page.finding(Code::EscapesHome, span, Diagnostic::warning(cause).help(help))
+    };
+    escapes.into_iter().map(finding).collect()
+}
+
+fn of_call(page: &Page, call: &Call) -> Option<Escape> {
+    let program = call.program();
+    let has = |letters: &str| {
+        call.arguments()
+            .filter_map(|word| word.strip_prefix('-'))
+            .any(|flags| !flags.starts_with('-') && flags.contains(|c| letters.contains(c)))
+    };
+    match program {
+        "ssh-keygen" if !has("f") => {
+            Some(("`ssh-keygen` works in the real ~/.ssh".to_owned(), "name the file with `-f ~/.ssh/NAME`"))
+        }
+        "ssh" | "scp" | "sftp" if !has("FV") => Some((
+            format!("`{program}` uses the keys and settings in the real ~/.ssh"),
+            "name a configuration with `-F ~/.ssh/config`",
+        )),
+        "ssh-copy-id" | "crontab" | "scrontab" | "chsh" if !has("l") => {
+            Some((format!("`{program}` changes the real account"), "verify this guide under an account of its own"))
+        }
+        "qsub" if !has("I") => {
+            let is_script = |step: &&Step| matches!(&step.action, Action::File { path } if call.arguments().any(|word| word.trim_start_matches("./") == path));
+            pbs_job(&page.steps().iter().find(is_script).map(Step::code).unwrap_or_default())
+        }
+        _ if WRITERS.contains(&program) => {
+            // A copy only reads its other arguments.
+            let read = if ["cp", "install", "ln", "rsync"].contains(&program) {
+                call.words.len().saturating_sub(2)
+            } else {
+                0
+            };
+            let is_written = program != "tar" || call.arguments().next().is_some_and(|flags| flags.contains('c'));
+            call.arguments().skip(read).find(|word| is_written && ARGUMENT.is_match(word)).map(own_path)
+        }
+        _ => None,
+    }
+}
+
+fn pbs_job(script: &str) -> Option<Escape> {
+    (!script.contains("PBS_O_WORKDIR") || script.contains("~/") || script.contains("$HOME")).then(|| {
+        (
+            "a PBS job starts in the real home, and has that as its `HOME`".to_owned(),
+            "begin it with `cd \"$PBS_O_WORKDIR\"`, and use paths from there",
+        )
+    })
+}
+
+fn own_path(path: &str) -> Escape {
+    (
+        format!("`{path}` is outside the scratch home, so what is written there stays"),
+        "add a `cleanup` step, or verify under an account of its own",
+    )
+}

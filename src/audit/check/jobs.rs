@@ -1,0 +1,54 @@
+//! Jobs that would pass whatever went wrong in them before their last command.
+
+use crate::audit::example::Example;
+use crate::audit::finding::{Code, Finding};
+use crate::audit::page::Page;
+use crate::diagnostic::Diagnostic;
+use crate::guide::{Action, Step};
+
+pub fn unchecked(page: &Page, step: &Step, example: &Example) -> Option<Finding> {
+    let is_checked = match &step.action {
+        Action::Submit => step.options.dry || checks_output(step),
+        Action::File { path } => {
+            let name = path.rsplit('/').next().unwrap_or(path);
+            let submits = |line: &str| {
+                (line.contains("sbatch ") || line.contains("qsub "))
+                    && line.contains(name)
+                    && !line.contains("--test-only")
+            };
+            let mut from_submission = page
+                .steps()
+                .iter()
+                .skip_while(|step| !step.commands().iter().any(|command| submits(&command.text)))
+                .peekable();
+            from_submission.peek()?;
+            // A later step may well print the job's output file.
+            from_submission.any(checks_output)
+        }
+        _ => true,
+    };
+    if is_checked || stops_at_errors(&step.code(), example) {
+        return None;
+    }
+    let warning = Diagnostic::warning("this job passes whenever its last command does")
+        .help("add `set -e` to the script, `expect=` to the step, or an `output` block");
+    Some(page.finding(Code::UncheckedJob, &step.span, warning))
+}
+
+fn checks_output(step: &Step) -> bool {
+    let compares = !step.options.quiet && !step.options.sample;
+    let is_only_an_id = |text: &str| text.contains("sbatch ") || text.contains("qsub ");
+    let in_transcript =
+        step.commands().iter().any(|command| command.output.len() > usize::from(is_only_an_id(&command.text)));
+    step.options.has_assertions()
+        || compares && (in_transcript || step.output.as_ref().is_some_and(|fence| !fence.text().trim().is_empty()))
+}
+
+fn stops_at_errors(script: &str, example: &Example) -> bool {
+    let is_errexit =
+        |word: &str| word == "errexit" || word.starts_with('-') && !word.starts_with("--") && word.contains('e');
+    let shebang = script.lines().next().filter(|line| line.starts_with("#!"));
+    // Python and the like stop at an error by themselves.
+    shebang.is_some_and(|line| !line.contains("sh") || line.split(' ').any(is_errexit))
+        || example.calls.iter().any(|call| call.program() == "set" && call.arguments().any(is_errexit))
+}

@@ -1,0 +1,64 @@
+//! One module in two versions on a page: often one place was updated, and the other forgotten.
+
+use std::collections::HashMap;
+
+use crate::audit::example::Word;
+use crate::audit::finding::{Code, Finding};
+use crate::audit::module_command::{Change, changes, name_and_version};
+use crate::audit::page::{Listing, Page};
+use crate::audit::placeholder::{is_literal, looks_made_up};
+use crate::diagnostic::Diagnostic;
+
+pub fn mixed(page: &Page) -> Vec<Finding> {
+    let mut loads: HashMap<&str, Vec<(&Listing, &Word)>> = HashMap::new();
+    let (mut found, mut reported) = (Vec::new(), Vec::new());
+    for listing in page.code() {
+        for change in listing.example.calls.iter().filter(|call| !call.may_fail).flat_map(changes) {
+            match change {
+                // The page changes versions on purpose.
+                Change::Unload(word) => drop(loads.remove(name_and_version(word.text.trim_start_matches('-')).0)),
+                Change::Load(word) if has_version(&word.text) && !reported.contains(&&word.text) => {
+                    let earlier = loads.entry(name_and_version(&word.text).0).or_default();
+                    let other = earlier.iter().find(|(there, other)| {
+                        differ(&other.text, &word.text)
+                            && !listing.is_alternative_to(there)
+                            && share_a_cluster(page, listing, there)
+                    });
+                    if let Some((_, other)) = other {
+                        let line = page.source.place(other.span.clone()).line;
+                        let warning =
+                            Diagnostic::warning(format!("this page loads both `{}` and `{}`", other.text, word.text))
+                                .help(format!("if one version is meant, change this one or that on line {line}"));
+                        found.push(page.finding(Code::MixedVersions, &word.span, warning));
+                        reported.extend([&word.text, &other.text]);
+                    }
+                    earlier.push((listing, word));
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+/// What follows the slash in `partition/G` is no version.
+fn has_version(module: &str) -> bool {
+    let version = name_and_version(module).1.unwrap_or_default();
+    version.contains(|c: char| c.is_ascii_digit()) && is_literal(module) && !looks_made_up(module)
+}
+
+/// `gcc/12` may well be `gcc/12.2`.
+fn differ(one: &str, other: &str) -> bool {
+    let completes = |long: &str, short| {
+        long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-']))
+    };
+    !completes(one, other) && !completes(other, one)
+}
+
+/// Tabs in different sets, such as two named after clusters, are followed together only if they have one title.
+fn share_a_cluster(page: &Page, one: &Listing, other: &Listing) -> bool {
+    let title = |listing: &Listing| listing.tabs.first().map(|tab| &page.tab_sets[tab.set][tab.index]);
+    let clusters = |listing| page.step_of(listing).map(|step| &step.options.clusters).filter(|names| !names.is_empty());
+    title(one).zip(title(other)).is_none_or(|(one, other)| one == other)
+        && clusters(one).zip(clusters(other)).is_none_or(|(one, other)| one.iter().any(|name| other.contains(name)))
+}

@@ -1,0 +1,216 @@
+//! The commands and batch options in any fence. Unmarked blocks are fragments, so this reads line by line and
+//! refuses nothing.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::placeholder::as_one_word;
+use crate::guide::syntax::Line;
+use crate::guide::{Prompt, read_transcript};
+use crate::markdown::{Fence, Source};
+
+const SHELL_LANGUAGES: &str =
+    "bash sh shell zsh ksh csh tcsh console shell-session shellsession sh-session terminal slurm sbatch sl pbs";
+const PLAIN_LANGUAGES: [&str; 6] = ["", "text", "txt", "plain", "plaintext", "none"];
+
+/// Looser than the prompts of a step, since nothing here is run.
+static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\s*(?:\([^() ]+\) ?)*(?:\[[^\]]*\] ?[$%>#]|[^\s#=]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+").unwrap()
+});
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub text: String,
+    /// In the page. For a word that is not there as it is, such as an included one, its line.
+    pub span: Range<usize>,
+}
+
+/// One program and its arguments.
+#[derive(Debug)]
+pub struct Call {
+    /// Never empty.
+    pub words: Vec<Word>,
+    /// The page expects that it may fail: it shows an error below it, or has `||` on its line.
+    pub may_fail: bool,
+}
+
+impl Call {
+    pub fn program(&self) -> &str {
+        self.words[0].text.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn arguments(&self) -> impl Iterator<Item = &str> + Clone {
+        self.words[1..].iter().map(|word| word.text.as_str())
+    }
+}
+
+/// A line such as `#SBATCH --time=10`.
+#[derive(Debug)]
+pub struct OptionLine {
+    /// With its `#`, and as it was spelt.
+    pub prefix: Word,
+    pub words: Vec<Word>,
+    /// A command stands between it and the start of its script.
+    pub is_late: bool,
+}
+
+/// The option lines of one batch script.
+#[derive(Debug, Default)]
+pub struct Header {
+    pub lines: Vec<OptionLine>,
+    pub has_shebang: bool,
+    pub has_commands: bool,
+    /// A line of dots says that something is left out.
+    pub has_gap: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Example {
+    pub calls: Vec<Call>,
+    pub headers: Vec<Header>,
+    pub is_transcript: bool,
+    /// It sets `MODULEPATH` itself.
+    pub sets_module_path: bool,
+}
+
+pub fn is_shell_language(language: &str) -> bool {
+    SHELL_LANGUAGES.split(' ').any(|name| name == language)
+}
+
+pub fn is_plain_language(language: &str) -> bool {
+    PLAIN_LANGUAGES.contains(&language)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Code,
+    FailingCode,
+    Output,
+}
+
+impl Example {
+    pub fn read(source: &Source, fence: &Fence) -> Self {
+        let lines: Vec<&str> = fence.lines.iter().map(|line| line.text.as_str()).collect();
+        let roles = roles_in_transcript(&lines);
+        let mut example = Self { headers: headers(source, fence), is_transcript: roles.is_some(), ..Self::default() };
+        let is_shell = example.is_transcript
+            || is_shell_language(&fence.language)
+            || is_plain_language(&fence.language)
+            || lines.first().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
+        let mut index = 0;
+        while is_shell && index < lines.len() {
+            let (first, role) = (index, roles.as_ref().map_or(Role::Code, |roles| roles[index]));
+            let mut text = PROMPT.replace(lines[index], "").into_owned();
+            index += 1;
+            while role != Role::Output && index < lines.len() && text.ends_with('\\') {
+                text.pop();
+                text.push_str(lines[index].strip_prefix("> ").unwrap_or(lines[index]));
+                index += 1;
+            }
+            if role != Role::Output {
+                example.add_calls(&text, role, Locator::new(source, fence, first..index));
+            }
+        }
+        example
+    }
+
+    fn add_calls(&mut self, text: &str, role: Role, mut locator: Locator) {
+        self.sets_module_path |= text.contains("MODULEPATH=") || text.contains("setenv MODULEPATH");
+        let may_fail = role == Role::FailingCode || text.contains("||");
+        for command in Line::scan(&as_one_word(text)).commands {
+            self.calls
+                .push(Call { words: command.words.into_iter().map(|word| locator.word(word)).collect(), may_fail });
+        }
+    }
+}
+
+fn roles_in_transcript(lines: &[&str]) -> Option<Vec<Role>> {
+    let commands = read_transcript(lines, &[]).ok()??;
+    let mut roles = vec![Role::Output; lines.len()];
+    for command in commands.into_iter().filter(|command| matches!(command.prompt, Prompt::Shell(_))) {
+        let output = &lines[command.output.clone()];
+        let is_error =
+            |line: &&str| ["error", "unrecognized option"].iter().any(|sign| line.to_lowercase().contains(sign));
+        roles[command.lines].fill(if output.iter().take(2).any(is_error) { Role::FailingCode } else { Role::Code });
+        // As in `cat job.sh`.
+        if output.first().is_some_and(|line| line.starts_with("#!")) {
+            roles[command.output].fill(Role::Code);
+        }
+    }
+    Some(roles)
+}
+
+fn headers(source: &Source, fence: &Fence) -> Vec<Header> {
+    static OPTION_LINE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(#SBATCH|#PBS|#[A-Za-z]{3,8})(?:\s+|([-–—]))").unwrap());
+    let (mut headers, mut open) = (Vec::new(), Header::default());
+    for (index, line) in fence.lines.iter().enumerate() {
+        let text = line.text.trim();
+        let found = OPTION_LINE.captures(text).and_then(|found| Some(found.get(1)?.as_str()));
+        if let Some(prefix) = found.filter(|prefix| meant_prefix(prefix).is_some()) {
+            let mut locator = Locator::new(source, fence, index..index + 1);
+            let prefix = locator.word(prefix.to_owned());
+            let words = split(&text[prefix.text.len()..]).into_iter().map(|word| locator.word(word)).collect();
+            open.lines.push(OptionLine { prefix, words, is_late: open.has_commands });
+        } else if text.starts_with("#!") && text.contains('/') || text.contains("<<") && !text.starts_with('#') {
+            // A here-document may hold a script of its own.
+            open.has_commands |= !text.starts_with('#');
+            headers
+                .push(std::mem::replace(&mut open, Header { has_shebang: text.starts_with('#'), ..Header::default() }));
+        } else if text.contains("...") || text.contains('…') || text.starts_with(['<', '[', '{']) {
+            open.has_gap |= !open.has_commands;
+        } else if !text.is_empty() && !text.starts_with('#') {
+            open.has_commands |= open.has_shebang || !open.lines.is_empty();
+        }
+    }
+    headers.push(open);
+    headers.retain(|header| !header.lines.is_empty());
+    headers
+}
+
+/// The prefix that `written` is, or is a slip for.
+pub fn meant_prefix(written: &str) -> Option<&'static str> {
+    match written.to_uppercase().as_str() {
+        "#PBS" | "#PSB" => Some("#PBS"),
+        // A letter put in front, as in `#xSBATCH`, turns a line off on purpose.
+        upper if upper.starts_with("#S") && strsim::damerau_levenshtein(upper, "#SBATCH") <= 1 => Some("#SBATCH"),
+        _ => None,
+    }
+}
+
+/// Schedulers take quotes as a shell does, and any other `#` for the start of a comment.
+fn split(options: &str) -> Vec<String> {
+    let options = as_one_word(options);
+    let is_comment = |at: &usize| options[..*at].matches(['"', '\'']).count() % 2 == 0;
+    let options = &options[..options.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(options.len())];
+    shlex::split(options).unwrap_or_else(|| options.split_whitespace().map(String::from).collect())
+}
+
+/// Finds the words of some lines again in the page, from left to right.
+struct Locator<'a> {
+    text: &'a str,
+    rest: Range<usize>,
+}
+
+impl<'a> Locator<'a> {
+    fn new(source: &'a Source, fence: &Fence, lines: Range<usize>) -> Self {
+        Self { text: &source.text, rest: fence.lines[lines.start].span.start..fence.lines[lines.end - 1].span.end }
+    }
+
+    fn word(&mut self, text: String) -> Word {
+        let rest = self.text.get(self.rest.clone()).unwrap_or_default();
+        let span = match rest.find(&text) {
+            Some(at) => {
+                self.rest.start += at + text.len();
+                self.rest.start - text.len()..self.rest.start
+            }
+            None => {
+                let start = self.rest.start + rest.len() - rest.trim_start_matches([' ', '\t']).len();
+                start..self.rest.end.max(start)
+            }
+        };
+        Word { text, span }
+    }
+}

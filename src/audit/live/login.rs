@@ -1,0 +1,111 @@
+//! The shell on the login node that every question goes through.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use super::tally::Reason;
+use crate::config::{Cluster, Config, Fill, Home, LOCAL};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::scheduler::Scheduler;
+use crate::shell::{ALWAYS_KEPT, FIND_MODULES, Host, Reply, Route, quote};
+
+/// Between the scheduler's answer and its next question.
+const PAUSE: Duration = Duration::from_millis(100);
+
+pub struct Login {
+    pub cluster: Cluster,
+    /// Placeholders and their values.
+    pub fills: Vec<(String, String)>,
+    host: Host,
+    answers: RefCell<HashMap<String, Reply>>,
+    last_answer: Cell<Option<Instant>>,
+    outage: OnceCell<String>,
+}
+
+impl Login {
+    /// Connects to nothing yet.
+    pub fn new(config: &Config, name: &str) -> Result<Self> {
+        let cluster = config.cluster(name)?;
+        let route = Route::of(cluster.ssh.as_deref()).ok_or_else(|| {
+            Diagnostic::error(format!("`ssh` of cluster `{name}` is empty or has an open quote"))
+                .help("write what follows `ssh` on a command line, such as \"ruby-login\"")
+        })?;
+        let fill = |(text, fill): (&String, &Fill)| match fill {
+            Fill::Text(value) => Some((text.clone(), value.clone())),
+            Fill::Variable { env } => Some((text.clone(), std::env::var(env).ok()?)),
+        };
+        let fills = cluster.fill.iter().chain(&config.settings.fill).filter_map(fill);
+        Ok(Self {
+            fills: fills.filter(|(text, value)| !text.is_empty() && !value.is_empty()).collect(),
+            host: Host::new(route.clone(), prelude(&cluster, &route)),
+            cluster,
+            answers: RefCell::default(),
+            last_answer: Cell::default(),
+            outage: OnceCell::new(),
+        })
+    }
+
+    /// The same script is never run twice.
+    pub fn ask(&self, script: &str) -> Result<Reply, Reason> {
+        if let Some(reply) = self.answers.borrow().get(script) {
+            return Ok(reply.clone());
+        }
+        let reply = self.host.run(script).map_err(|cause| self.fail(&cause))?;
+        self.answers.borrow_mut().insert(script.to_owned(), reply.clone());
+        Ok(reply)
+    }
+
+    /// For a question that the scheduler's controller has to answer. After an outage it is left alone.
+    pub fn ask_politely(&self, script: &str) -> Result<Reply, Reason> {
+        if self.answers.borrow().contains_key(script) {
+            return self.ask(script);
+        }
+        if self.outage.get().is_some() {
+            return Err(Reason::Unavailable);
+        }
+        std::thread::sleep(self.last_answer.get().map_or(Duration::ZERO, |last| PAUSE.saturating_sub(last.elapsed())));
+        self.ask(script).inspect(|_| self.last_answer.set(Some(Instant::now())))
+    }
+
+    pub fn scheduler(&self) -> Result<Scheduler, Reason> {
+        Scheduler::recognise(&self.ask(Scheduler::DETECT)?.text)
+            .map(|(scheduler, _)| scheduler)
+            .ok_or(Reason::NoScheduler)
+    }
+
+    /// Notes an outage, with the last line of what was `said`.
+    pub fn fail(&self, said: &str) -> Reason {
+        self.outage.get_or_init(|| said.trim().lines().last().unwrap_or("the scheduler gave no answer").to_owned());
+        Reason::Unavailable
+    }
+
+    pub fn outage(&self) -> Option<String> {
+        self.outage.get().cloned()
+    }
+}
+
+/// On a named cluster the shell is a new user's: the maintainer's own modules must not make a page look right.
+fn prelude(cluster: &Cluster, route: &Route) -> String {
+    let mut script = String::new();
+    if cluster.name != LOCAL && !cluster.env.iter().any(|name| name == "*") {
+        let patterns: String =
+            cluster.env.iter().map(|name| format!("|{}", quote(name).replace('*', "'*$'"))).collect();
+        script += &format!(
+            r#"for name in $(compgen -e); do case $name in HOME|{ALWAYS_KEPT}{patterns}) ;; *) unset "$name";; esac; done
+            unset -f $(compgen -A function)
+            export PATH=${{PATH:-/usr/local/bin:/usr/bin:/bin}} SHELL=$BASH
+            export USER=${{USER:-$(id -un)}}
+            "#
+        );
+        // Module systems read a user's own aliases and default collection from there.
+        script += if cluster.home == Home::Scratch { "HOME=/nonexistent\n" } else { "" };
+    }
+    if cluster.name != LOCAL || *route != Route::Here {
+        script += "source /etc/profile\n";
+    }
+    let setup = quote(cluster.setup.as_deref().unwrap_or_default());
+    format!(
+        "{script}{FIND_MODULES}\n__rb_modules\neval {setup}\nexport LMOD_PAGER=cat MODULES_PAGER=cat LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never"
+    )
+}

@@ -1,0 +1,99 @@
+//! How much an audit could judge, and why not the rest.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::audit::example::Word;
+use crate::audit::finding::{Code, Finding};
+use crate::audit::page::Page;
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    Placeholder,
+    OtherCluster,
+    OtherScheduler,
+    MeantToFail,
+    UnseenSetup,
+    Account,
+    JobStep,
+    NoModuleSystem,
+    NoScheduler,
+    Unavailable,
+}
+
+impl Reason {
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::Placeholder => "with a placeholder or variable",
+            Self::OtherCluster => "for another cluster",
+            Self::OtherScheduler => "for another scheduler",
+            Self::MeantToFail => "that may fail on purpose",
+            Self::UnseenSetup => "after set-up that cannot be replayed",
+            Self::Account => "refused for this account or at this time",
+            Self::JobStep => "within a job",
+            Self::NoModuleSystem => "for want of a module system",
+            Self::NoScheduler => "for want of a scheduler",
+            Self::Unavailable => "while the cluster was unavailable",
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Unjudged {
+    path: String,
+    line: usize,
+    reason: Reason,
+}
+
+/// Of modules, module folders, batch scripts and scheduler commands.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub judged: usize,
+    pub unjudged: Vec<Unjudged>,
+    /// What the login node or the scheduler said when it failed.
+    pub outage: Option<String>,
+}
+
+impl Tally {
+    /// There was something to ask, and this machine is no cluster.
+    pub fn found_nothing_to_ask(&self) -> bool {
+        let is_missing = |entry: &Unjudged| matches!(entry.reason, Reason::NoModuleSystem | Reason::NoScheduler);
+        self.judged == 0 && self.unjudged.iter().any(is_missing)
+    }
+
+    pub fn summary(&self) -> String {
+        let mut counts = BTreeMap::<Reason, usize>::new();
+        self.unjudged.iter().for_each(|entry| *counts.entry(entry.reason).or_default() += 1);
+        let reasons: Vec<String> =
+            counts.iter().map(|(reason, count)| format!("{count} {}", reason.phrase())).collect();
+        let judged = format!("Judged {} of {} modules and jobs", self.judged, self.judged + self.unjudged.len());
+        if reasons.is_empty() { judged } else { format!("{judged}; not {}", reasons.join(", ")) }
+    }
+}
+
+/// Where the results for one page go.
+pub struct Sheet<'a> {
+    pub page: &'a Page,
+    pub found: Vec<Finding>,
+    pub tally: &'a mut Tally,
+}
+
+impl Sheet<'_> {
+    pub fn report(&mut self, code: Code, word: &Word, diagnostic: Diagnostic) {
+        self.found.push(self.page.finding(code, &word.span, diagnostic));
+    }
+
+    /// Counts what starts at `word` as judged, unless there is a `doubt`.
+    pub fn count(&mut self, word: &Word, doubt: Option<Reason>) {
+        match doubt {
+            None => self.tally.judged += 1,
+            Some(reason) => {
+                let place = self.page.source.place(word.span.clone());
+                self.tally.unjudged.push(Unjudged { path: place.path, line: place.line, reason });
+            }
+        }
+    }
+}

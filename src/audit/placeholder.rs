@@ -1,0 +1,59 @@
+//! Tells a real name from one that the reader is to replace.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// `<project>`, `<you@example.org>` and `{{ version }}`, but not `<in >out`.
+pub static BRACKETED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"<[^<>\s(&](?:[^<>\n]*[^<>\s])?>|\{\{[^{}\n]*\}\}").unwrap());
+
+/// Makes each bracketed placeholder one plain word, whatever it holds.
+pub fn as_one_word(text: &str) -> Cow<'_, str> {
+    BRACKETED.replace_all(text, "<placeholder>")
+}
+
+/// It holds no placeholder, variable or substitution.
+pub fn is_literal(word: &str) -> bool {
+    !word.contains(['<', '>', '$', '`', '{', '}', '…']) && !word.contains("...") && !word.starts_with('~')
+}
+
+/// It reads like a stand-in: `my_partition`, `modulename`, `gcc/x.y.z`. A real thing may have such a name too, so
+/// this is asked only of names that the cluster does not know.
+pub fn looks_made_up(word: &str) -> bool {
+    static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
+        let nouns = "modules?|modulefile|package|software|application|app|program|tool|partition|queue|qos|feature|\
+                     constraint|compiler|library|type|version|name";
+        let pattern = format!(
+            r"(?ix) (^|[^a-z]) ( your | my[-_] | my(own|env|lib|soft|code|proj|{nouns}) | some[-_]?({nouns}) | example
+                               | path/to | username | x\.[xy] | [0-9]\.x\b | xx+ | yy+ | nnn+ )
+                  | (^|[/:]) ({nouns}) ([-_]?(name|version|[0-9a-c]))? ($|[/:])
+                  | [-_] (name|version) ($|/) | (^|:)[a-z]$"
+        );
+        Regex::new(&pattern).unwrap()
+    });
+    MADE_UP.is_match(word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{as_one_word, looks_made_up};
+
+    #[test]
+    fn stand_ins_are_told_from_names() {
+        for word in
+            ["my_env", "your-tool", "modulename", "module1", "gcc/x.y.z", "gcc/version", "PARTITION", "/path/to/a"]
+        {
+            assert!(looks_made_up(word), "{word}");
+        }
+        for word in ["mysql/8", "python/2.78", "gpu-v100", "libxml2", "apptainer", "cuda/7.5", "/appl/modulefiles"] {
+            assert!(!looks_made_up(word), "{word}");
+        }
+    }
+
+    #[test]
+    fn redirections_are_no_placeholders() {
+        assert_eq!(as_one_word("a <in >out <me@a.org> {{ b }}"), "a <in >out <placeholder> <placeholder>");
+    }
+}

@@ -1,0 +1,186 @@
+//! The options of `sbatch`, `srun` and `salloc`, in any Slurm still in use, read as `getopt_long` reads them.
+
+use std::sync::LazyLock;
+
+use super::{Given, Name, Program};
+use crate::audit::example::Word;
+use crate::audit::placeholder::is_literal;
+
+/// Each is `name`, then `/letter` if it has one, then `=` if it takes a value or `?` if it may.
+const OF_ALL: &str = "account/A= acctg-freq= bb= bbf= begin/b= chdir/D= cluster= cluster-constraint= clusters/M= \
+    comment= consolidate-segments constraint/C= container= container-id= context= contiguous core-spec/S= \
+    cores-per-socket= cpu-freq= cpus-per-gpu= cpus-per-task/c= deadline= delay-boot= dependency/d= distribution/m= \
+    exclude/x= exclusive? extra= extra-node-info/B= get-user-env? gid= gpu-bind= gpu-freq= gpus/G= gpus-per-node= \
+    gpus-per-socket= gpus-per-task= gres= gres-flags= help/h hint= hold/H immediate/I? job-name/J= licenses/L= \
+    mail-type= mail-user= mcs-label= mem= mem-bind= mem-per-cpu= mem-per-gpu= mem-update= mincpus= network= nice? \
+    no-kill/k? nodefile/F= nodelist/w= nodes/N= ntasks/n= ntasks-per-core= ntasks-per-gpu= ntasks-per-node= \
+    ntasks-per-socket= ntasks-per-tres= oom-kill-step? overcommit/O oversubscribe/s partition/p= power= prefer= \
+    priority= profile= qos/q= quiet/Q reboot? reservation= resources= resv-ports? runtime= segment= signal= \
+    sockets-per-node= spread-job spread-segments stepmgr switches= tasks-per-node= thread-spec= threads-per-core= \
+    time/t= time-min= tmp= tres-bind= tres-per-task= uid= usage use-min-nodes verbose/v version/V wait-all-nodes= \
+    wckey= x11?";
+const OF_SBATCH_AND_SRUN: &str = "error/e= export= input/i= open-mode= output/o= parsable propagate? test-only";
+const OF_SBATCH: &str =
+    "array/a= batch= export-file= external ignore-pbs kill-on-invalid-dep= no-requeue requeue? wait/W wrap=";
+const OF_SRUN: &str = "accel-bind= async bcast? bcast-exclude= compress? cpu-bind= cpu_bind= disable-status/X epilog= \
+    exact external-launcher? het-group= ignore-signals= interactive jobid= kill-on-bad-exit/K? label/l mpi= \
+    msg-timeout= multi-prog no-allocate/Z overlap? pack-group= preserve-env/E prolog= pty? quit-on-interrupt \
+    relative/r= send-libs? slurmd-debug= task-epilog= task-prolog= threads/T= treewidth= unbuffered/u wait/W= \
+    wait-for-children whole";
+const OF_SALLOC: &str = "bell kill-command/K? no-bell no-shell";
+
+/// Names from other schedulers, from old versions and from habit, and what Slurm calls them.
+const MISTAKEN: [(&str, &str); 9] = [
+    ("memory", "mem"),
+    ("memory-per-cpu", "mem-per-cpu"),
+    ("mem-per-node", "mem"),
+    ("mem-per-core", "mem-per-cpu"),
+    ("walltime", "time"),
+    ("time-limit", "time"),
+    ("queue", "partition"),
+    ("workdir", "chdir"),
+    ("cores-per-task", "cpus-per-task"),
+];
+
+#[derive(Clone, Copy)]
+struct Spec {
+    name: &'static str,
+    letter: Option<char>,
+    needs_value: bool,
+    allows_value: bool,
+}
+
+fn specs(program: Program) -> &'static [Spec] {
+    static SPECS: LazyLock<[Vec<Spec>; 3]> = LazyLock::new(|| {
+        let spec = |text: &'static str| {
+            let names = text.trim_end_matches(['=', '?']);
+            let (name, letter) = names.split_once('/').unwrap_or((names, ""));
+            Spec { name, letter: letter.chars().next(), needs_value: text.ends_with('='), allows_value: names != text }
+        };
+        [[OF_ALL, OF_SBATCH_AND_SRUN, OF_SBATCH], [OF_ALL, OF_SBATCH_AND_SRUN, OF_SRUN], [OF_ALL, OF_SALLOC, ""]]
+            .map(|lists| lists.into_iter().flat_map(str::split_whitespace).map(spec).collect())
+    });
+    &SPECS[match program {
+        Program::Srun => 1,
+        Program::Salloc => 2,
+        Program::Sbatch | Program::Qsub => 0,
+    }]
+}
+
+/// The options up to the first word that is none.
+pub fn parse(program: Program, words: &[Word], in_script: bool) -> Vec<Given<'_>> {
+    let (mut options, mut words) = (Vec::new(), words.iter());
+    while let Some(word) = words.next() {
+        let text = word.text.as_str();
+        let (written, inline) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let name = written.trim_start_matches('-');
+        let dashes = written.len() - name.len();
+        let is_long_name = specs(program).iter().any(|spec| spec.name == name);
+        let wrong = |help: String| Given { word, name: Name::Wrong(help), value: inline };
+        if is_long_name && dashes != 2 && (dashes > 0 || in_script && inline.is_some()) {
+            options.push(wrong(format!("write `--{name}`, with two dashes")));
+            continue;
+        }
+        if dashes == 0 || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || dashes > 1 && !is_literal(name) {
+            break;
+        }
+        let mut known = |spec: Spec, inline| {
+            let value = if inline == None && spec.needs_value { words.next().map(|word| &*word.text) } else { inline };
+            Given { word, name: Name::Known(spec.name), value }
+        };
+        if dashes > 1 {
+            let found = long(program, name);
+            options.push(found.map_or_else(|name| Given { word, name, value: inline }, |spec| known(spec, inline)));
+            continue;
+        }
+        for (at, letter) in text.char_indices().skip(1) {
+            let Some(spec) = specs(program).iter().find(|spec| spec.letter == Some(letter)) else {
+                options.push(wrong(format!("`{} --help` lists the options", program.name())));
+                break;
+            };
+            options.push(known(*spec, Some(&text[at + 1..]).filter(|rest| spec.allows_value && !rest.is_empty())));
+            if spec.allows_value {
+                break;
+            }
+        }
+    }
+    options
+}
+
+fn long(program: Program, name: &str) -> Result<Spec, Name> {
+    let own = specs(program);
+    let completions: Vec<&Spec> = own.iter().filter(|spec| spec.name.starts_with(name)).collect();
+    match completions[..] {
+        // `--wai` is no more ambiguous than `--wait`, in a version that lacks the longer names.
+        [shortest, ..]
+            if completions.iter().all(|spec| spec.name.starts_with(shortest.name)) && completions.len() <= 2 =>
+        {
+            Ok(*shortest)
+        }
+        _ if let Some(spec) = completions.iter().find(|spec| spec.name == name) => Ok(**spec),
+        [_, ..] => {
+            let names: Vec<String> = completions.iter().map(|spec| format!("`--{}`", spec.name)).collect();
+            Err(Name::Wrong(format!("it could be short for any of {}", names.join(", "))))
+        }
+        [] if program == Program::Sbatch && specs(Program::Srun).iter().any(|spec| spec.name == name) => {
+            Err(Name::Wrong("it is an option of `srun`: put it on that line".to_owned()))
+        }
+        [] => Err(meant(own, name).map_or(Name::Foreign, |meant| Name::Wrong(format!("did you mean `--{meant}`?")))),
+    }
+}
+
+/// Stricter than a suggestion needs to be, since it makes an error of what may be a site's own option.
+fn meant(own: &[Spec], name: &str) -> Option<&'static str> {
+    let name = name.to_lowercase().replace('_', "-");
+    let mistaken = MISTAKEN.iter().find(|(wrong, _)| *wrong == name).map(|(_, right)| *right);
+    let nearest = own.iter().map(|spec| (strsim::damerau_levenshtein(&name, spec.name), spec.name)).min();
+    mistaken.or(nearest.filter(|(distance, _)| *distance <= 1 + usize::from(name.len() > 8)).map(|(_, name)| name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Name, Program, Word, parse};
+
+    fn read(program: Program, line: &str) -> Vec<String> {
+        let words: Vec<Word> = line.split(' ').map(|text| Word { text: text.to_owned(), span: 0..0 }).collect();
+        let describe = |given: super::Given| match given.name {
+            Name::Known(name) => format!("{name}={}", given.value.unwrap_or_default()),
+            Name::Wrong(help) => help,
+            Name::Foreign => "foreign".to_owned(),
+        };
+        parse(program, &words, false).into_iter().map(describe).collect()
+    }
+
+    #[test]
+    fn options_are_read_in_every_spelling_up_to_the_command() {
+        assert_eq!(
+            read(Program::Srun, "-ulN2 -p gpu --part=a --time 5 --tasks=4 --exclusive --uenv=x prog -x"),
+            [
+                "unbuffered=",
+                "label=",
+                "nodes=2",
+                "partition=gpu",
+                "partition=a",
+                "time=5",
+                "tasks-per-node=4",
+                "exclusive=",
+                "foreign"
+            ]
+        );
+    }
+
+    #[test]
+    fn slips_are_told_from_a_sites_own_options() {
+        for (line, help) in [
+            ("--memory=4G", "did you mean `--mem`?"),
+            ("--gpu-per-node=1", "did you mean `--gpus-per-node`?"),
+            ("--job_name=a", "did you mean `--job-name`?"),
+            ("-nodes=2", "write `--nodes`, with two dashes"),
+            ("--cpus=2", "it could be short for any of `--cpus-per-gpu`, `--cpus-per-task`"),
+            ("--view=modules", "foreign"),
+            ("--power-cap=200", "foreign"),
+        ] {
+            assert_eq!(read(Program::Sbatch, line), [help]);
+        }
+    }
+}
