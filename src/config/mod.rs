@@ -17,7 +17,7 @@ pub use audit::Audit;
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
 pub use nav::{NavEntry, NavTarget};
-pub use pages::{BUILT_FILES, Folder, is_hidden, is_markdown, stays_in};
+pub use pages::{BUILT_FILES, is_hidden, is_markdown, stays_in};
 pub use settings::Settings;
 
 pub const FILE_NAME: &str = "runbook.toml";
