@@ -80,6 +80,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let request =
         Request { update: args.update, no_skip: args.no_skip, until: args.until.clone(), fills: args.fill.clone() };
     let spread = args.spread(&access)?;
+    if !args.dry_run {
+        access.check_programs()?;
+    }
     let (plans, mut outcomes) = args.plans(&config, &access, &request)?;
     let on_stdout = [&args.json, &args.junit, &args.summary].into_iter().flatten().any(|file| report::is_stdout(file));
     let display = Display::new(on_stdout, spread.is_crowded(plans.len()));
@@ -88,10 +91,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         plans.iter().for_each(|plan| display.say(plan.describe().trim_end()));
         return Ok(exit_of(&outcomes));
     }
-    if !plans.is_empty() {
-        access.check_programs()?;
-        signals::catch()?;
-    }
+    signals::catch()?;
     if let (Some(file), [plan]) = (&args.trial, &plans[..]) {
         let trial = verify::run(&access, plan, &display.guide(&plan.guide.path, &args.cluster));
         return report::write(file, &serde_json::json!(trial).to_string()).map(|()| Exit::Success);

@@ -46,6 +46,8 @@ pub struct Intent {
     /// It is nothing but that, so a job must come of it.
     pub only_submits: bool,
     pub may_set_variables: bool,
+    /// Nothing in it could tell whether the shell has a module system.
+    pub is_plain: bool,
     /// One program that only shows things: "command not found" in its output is about something else.
     pub only_shows: bool,
 }
@@ -65,24 +67,22 @@ impl Intent {
     /// `shells` are the site's own commands that open a shell.
     pub fn of(command: &str, shells: &[String]) -> Self {
         let commands = Line::scan(command).commands;
-        let all_in = |lists: &[&str]| {
-            commands
-                .iter()
-                .all(|simple| lists.iter().flat_map(|list| list.split(' ')).any(|name| name == simple.program()))
-        };
+        let is_inert = commands.iter().all(|simple| is_in(INERT, simple.program()));
         let shell = commands.iter().map(|simple| move_of(simple, shells)).find(|found| *found != Move::Stays);
-        let is_plain = |simple: &Simple| {
+        let is_whole_line = |simple: &Simple| {
             !simple.nested || command.trim_end().trim_end_matches('"').ends_with([')', '`']) && !command.contains("()")
         };
         Self {
             shell: shell.unwrap_or(Move::Stays),
-            may_submit: !all_in(&[INERT, SETTERS]),
+            may_submit: !is_inert
+                && !commands.iter().all(|simple| is_in(INERT, simple.program()) || is_in(SETTERS, simple.program())),
             names_submit: commands.iter().any(|simple| submits(&simple.words.join(" ").split(' ').collect::<Vec<_>>())),
-            only_submits: matches!(&commands[..], [simple] if is_plain(simple)
+            only_submits: matches!(&commands[..], [simple] if is_whole_line(simple)
                 && ["sbatch", "qsub"].contains(&simple.program())
                 && submits(&simple.words.iter().map(String::as_str).collect::<Vec<_>>())),
-            may_set_variables: command.contains('=') || !all_in(&[INERT]),
-            only_shows: commands.len() == 1 && all_in(&[INERT]),
+            may_set_variables: command.contains('=') || !is_inert,
+            only_shows: commands.len() == 1 && is_inert,
+            is_plain: is_inert && !["$", "env", "module", "ml"].iter().any(|text| command.contains(text)),
         }
     }
 
@@ -96,6 +96,11 @@ impl Intent {
     }
 }
 
+/// `list` has spaces between its words.
+fn is_in(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
+}
+
 fn name_of(word: &str) -> &str {
     word.rsplit('/').next().unwrap_or(word)
 }
@@ -107,7 +112,7 @@ fn asks_for_help(words: &[&str]) -> bool {
 fn submits(words: &[&str]) -> bool {
     let is_trial = |word: &&str| ["--test-only", "-h", "-V", "-I"].contains(word);
     let runs = |program: &str| words.iter().any(|word| name_of(word) == program);
-    let is_mention = words.first().is_some_and(|first| INERT.split(' ').chain(["man"]).any(|name| name == *first));
+    let is_mention = words.first().is_some_and(|first| is_in(INERT, first) || *first == "man");
     !is_mention
         && !asks_for_help(words)
         && (runs("sbatch") && !words.iter().any(is_trial) || runs("qsub") && !is_interactive_qsub(words))
@@ -180,7 +185,7 @@ fn salloc_command<'a>(mut arguments: &'a [&'a str]) -> Option<&'a [&'a str]> {
             return None;
         }
         let holds_its_value = option.contains('=') || !option.starts_with("--") && option.len() > 2;
-        let length = if holds_its_value || WITHOUT_VALUE.split(' ').any(|flag| flag == *option) { 1 } else { 2 };
+        let length = if holds_its_value || is_in(WITHOUT_VALUE, option) { 1 } else { 2 };
         arguments = arguments.get(length..)?;
     }
     Some(arguments)

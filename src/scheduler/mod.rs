@@ -22,8 +22,10 @@ pub enum Scheduler {
 }
 
 impl Scheduler {
-    /// Prints what [`Self::recognise`] reads. Slurm's commands fail even at this where no cluster is configured.
-    pub const DETECT: &str = "sinfo --version 2>/dev/null || qstat --version 2>&1";
+    /// Prints what [`Self::recognise`] reads. Slurm's commands fail even at this where no cluster is configured, and
+    /// then its own `qstat`, a slow Perl script, is not tried.
+    pub const DETECT: &str = r##"sinfo --version 2>/dev/null ||
+        { (($? != 127)) && read -rn 2 start <"$(type -P qstat)" && [[ $start == '#'* ]]; } 2>/dev/null || qstat --version 2>&1"##;
 
     /// The scheduler, and its name and version for a record.
     pub fn recognise(reply: &str) -> Option<(Self, String)> {
@@ -115,12 +117,12 @@ pub fn announced_ids(text: &str, bare: bool) -> Vec<&str> {
         "qsub: waiting for job ",
         "qsub: job ",
     ];
-    let mut ids = Vec::new();
+    let (mut ids, mut seen) = (Vec::new(), std::collections::HashSet::new());
     for line in text.lines().map(str::trim) {
         let after_lead = leads.iter().find_map(|lead| Some(line.split_once(lead)?.1));
         let rest = after_lead.unwrap_or(if bare && !line.contains(' ') { line } else { "" });
         let (id, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-        if !id.is_empty() && (after.is_empty() || after.starts_with([' ', '.', ';', '['])) && !ids.contains(&id) {
+        if !id.is_empty() && (after.is_empty() || after.starts_with([' ', '.', ';', '['])) && seen.insert(id) {
             ids.push(id);
         }
     }

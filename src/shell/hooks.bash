@@ -11,15 +11,14 @@ __rb_out='
 { __rb_finish "$?" "$_"; } 2>/dev/null'
 
 __rb_mark() {
-    local IFS=$'\037'
-    builtin printf '\033]7770;%s;%s\a' "$__rb_nonce" "$*" >&0
+    builtin printf '\033]7770;%s;%s\037%s\a' "$__rb_nonce" "$1" "${2-}" >&0
 }
 
 # Leaves $? as the guide's previous command did.
 __rb_begin() {
     __rb_running=1 __rb_text=''
     [[ -z $__rb_guard ]] || PATH=$__rb_guard:$PATH
-    __rb_mark begun
+    builtin printf '\033]7770;%s;begun\037\a' "$__rb_nonce" >&0
     return "$__rb_status"
 }
 
@@ -37,13 +36,12 @@ __rb_rehook() {
 }
 
 __rb_prompt() {
-    local unread
     # A syntax error or Ctrl-C ends the eval before its closing text.
     [[ -z $__rb_running ]] || __rb_finish "$1" ''
     # An answer that its program never read must not run as a command.
-    while builtin read -rt 0 && builtin read -r unread; do :; done
-    __rb_mark prompt "$__rb_id" "$__rb_reply" "${SLURMD_NODENAME:-${HOSTNAME-}}" \
-        "${SLURM_JOB_ID:-${PBS_JOBID-}}" "${LOADEDMODULES-}"
+    while builtin read -rt 0 && builtin read -r __rb_unread; do :; done
+    builtin printf '\033]7770;%s;prompt\037%s\037%s\037%s\037%s\037%s\a' "$__rb_nonce" "$__rb_id" "$__rb_reply" \
+        "${SLURMD_NODENAME:-${HOSTNAME-}}" "${SLURM_JOB_ID:-${PBS_JOBID-}}" "${LOADEDMODULES-}" >&0
 }
 
 # A terminal cuts lines at 4,095 bytes, so a long command is typed in pieces.
@@ -72,5 +70,6 @@ command_not_found_handle() {
 
 set +H +o history
 unset HISTFILE TMOUT MAILCHECK 2>/dev/null
-IGNOREEOF=10
+# The prompt prints nothing, but is not empty: rc files take an empty one for a script's.
+IGNOREEOF=10 PS1='\[\]'
 __rb_rehook

@@ -44,7 +44,7 @@ impl Mark {
     fn parse(bytes: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(bytes);
         Some(match text.split('\x1f').collect::<Vec<_>>()[..] {
-            ["begun"] => Self::Begun,
+            ["begun", ..] => Self::Begun,
             ["prompt", shell, status, node, job, modules] => Self::Prompt(Prompt {
                 shell: shell.parse().ok()?,
                 status: status.parse().ok()?,
@@ -62,13 +62,13 @@ impl Mark {
 }
 
 pub struct Splitter {
-    start: Vec<u8>,
+    start: memmem::Finder<'static>,
     unread: Vec<u8>,
 }
 
 impl Splitter {
     pub fn new(nonce: &str) -> Self {
-        Self { start: format!("\x1b]7770;{nonce};").into_bytes(), unread: Vec::new() }
+        Self { start: memmem::Finder::new(&format!("\x1b]7770;{nonce};")).into_owned(), unread: Vec::new() }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -78,9 +78,9 @@ impl Splitter {
     /// `None` once all that is left could still become a mark.
     pub fn next(&mut self) -> Option<Piece> {
         loop {
-            let text = memmem::find(&self.unread, &self.start).unwrap_or_else(|| {
-                let partial =
-                    memchr::memrchr(0x1b, &self.unread).filter(|at| self.start.starts_with(&self.unread[*at..]));
+            let text = self.start.find(&self.unread).unwrap_or_else(|| {
+                let partial = memchr::memrchr(0x1b, &self.unread)
+                    .filter(|at| self.start.needle().starts_with(&self.unread[*at..]));
                 partial.unwrap_or(self.unread.len())
             });
             if text > 0 {
@@ -89,7 +89,7 @@ impl Splitter {
             let Some(end) = memchr::memchr(0x07, &self.unread) else {
                 return (self.unread.len() > LONGEST_MARK).then(|| self.take_text(self.unread.len()));
             };
-            let mark = Mark::parse(&self.unread[self.start.len()..end]);
+            let mark = Mark::parse(&self.unread[self.start.needle().len()..end]);
             self.unread.drain(..=end);
             if let Some(mark) = mark {
                 return Some(Piece::Mark(mark));

@@ -94,6 +94,9 @@ impl Session {
 
     /// Types a command, of any length, into the innermost shell.
     pub fn run(&mut self, command: &str, typing: &Typing, watcher: &mut dyn Watcher) -> Ending {
+        // Inside an `eval`, but not inside a sourced file, a change of editor makes bash read the rest from the terminal.
+        let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
+        let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
         match self.type_line(command, |own, text| format!(r#"eval "{own}"{text}"$__rb_out""#)) {
             Ok(()) => Exchange::new(self, typing, watcher).finish(),
             Err(ending) => ending,

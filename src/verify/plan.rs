@@ -8,7 +8,7 @@ use super::output::Redactor;
 use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::syntax::Line;
-use crate::guide::{self, Action, Entry, Guide, Part, Step};
+use crate::guide::{self, Action, Entry, Guide, Intent, Part, Step};
 use crate::markdown::Source;
 use crate::record::Store;
 
@@ -153,6 +153,18 @@ impl<'a> Plan<'a> {
 
     pub(super) fn digest(&self) -> String {
         blake3::hash(self.source.text.as_bytes()).to_hex().to_string()
+    }
+
+    /// Setting up a module system can take longer than all of a simple guide.
+    pub(super) fn may_use_modules(&self) -> bool {
+        let is_plain = |item: &Item| {
+            item.task().map(|task| task.step).is_some_and(|step| {
+                let is_typed = !step.commands().is_empty() && step.options.needs.is_empty();
+                is_typed
+                    && step.commands().iter().all(|command| Intent::of(&self.fill(step, &command.text), &[]).is_plain)
+            })
+        };
+        !self.parts().iter().flatten().all(is_plain)
     }
 
     /// Whether anything that the guide types, writes or copies holds `word`.

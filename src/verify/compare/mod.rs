@@ -7,7 +7,8 @@ mod pattern;
 mod tables;
 mod volatile;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, RefCell};
+use std::collections::HashMap;
 
 use regex::Regex;
 
@@ -77,19 +78,27 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
     if arranged(&page, live.len(), rules, same_words) || masked(&page, &live, rules) {
         return true;
     }
+    if !live.iter().any(|line| line.contains("STATE") || line.starts_with("| Processes:")) {
+        return false;
+    }
     let [page, live] = [page, live].map(|lines| tables::without_load(&lines));
     let [page, live] = [&page, &live].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
     masked(&page, &live, rules)
 }
 
 fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {
-    let tables = tables::tables_of(live);
-    let patterns: Vec<OnceCell<Pattern>> = live.iter().map(|_| OnceCell::new()).collect();
+    let tables = LazyCell::new(|| tables::tables_of(live));
+    let patterns = RefCell::new(HashMap::new());
     arranged(page, live.len(), rules, |shown, line| {
         let text = live[line];
         let own = rules.volatile.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.range());
         let pattern = || Pattern::new(text, volatile::spans(text, tables.at(line), rules.words), own.collect());
-        patterns[line].get_or_init(pattern).matches(shown)
+        // A guide's own mask may match on the page alone, where this run printed nothing.
+        let unmasked =
+            || rules.volatile.iter().fold(shown.to_owned(), |shown, mask| mask.replace_all(&shown, "").into_owned());
+        let mut patterns = patterns.borrow_mut();
+        let pattern = patterns.entry(line).or_insert_with(pattern);
+        pattern.matches(shown) || !rules.volatile.is_empty() && pattern.matches(&unmasked())
     })
 }
 

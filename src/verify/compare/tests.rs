@@ -92,6 +92,7 @@ fn exact_masks_nothing_and_volatile_masks_more() {
     let art = [regex::Regex::new(r"^\|.*\|$").unwrap()];
     assert!(agree("| a b c |", "|     |", Rules { volatile: &art, ..Rules::default() }));
     let seeds = [regex::Regex::new(r"seed \d+").unwrap()];
+    assert!(agree("ok seed 1", "ok", Rules { volatile: &seeds, ..Rules::default() }));
     assert!(agree("with seed 1: ok", "with seed 22: ok", Rules { volatile: &seeds, ..Rules::default() }));
 }
 

@@ -37,15 +37,15 @@ impl Typed<'_> {
 impl<'a> Live<'a> {
     pub(super) fn type_command(&mut self, attempt: &mut Attempt<'a>, typed: &Typed) -> Result<(), Stop> {
         attempt.clock.check_signals()?;
-        let in_program = self.terminal()?.session.program_prompt().is_some();
+        self.terminal()?;
         let at = typed.prompt.and_then(Prompt::of_program);
+        let for_program = at.is_some() && self.terminal()?.session.program_prompt() == at;
         let is_a_programs = |prompt: &&str| {
             matches!(typed.prompt, Some(Prompt::Program(_))) || self.program_prompts.iter().any(|known| known == prompt)
         };
-        if let Some(prompt) = at.filter(|_| !in_program).filter(is_a_programs) {
+        if let Some(prompt) = at.filter(|_| !for_program).filter(is_a_programs) {
             return Err(Stop::Fail(format!("no program is waiting at `{prompt}`; start it first")));
         }
-        let for_program = in_program && at.is_some();
         self.program_prompts
             .extend(at.filter(|_| for_program).filter(|prompt| !is_a_programs(prompt)).map(str::to_owned));
         // A line for a program may do anything, but opens and closes no shell.
@@ -85,8 +85,10 @@ impl<'a> Live<'a> {
             claim.announced = announced_ids(&said, intent.names_submit).into_iter().map(str::to_owned).collect();
             self.find_jobs(attempt, &claim, intent.only_submits && ending == Ending::Status(0))?;
         }
-        self.ids
-            .learn(&typed.shown, &said, |number| self.queue.jobs.own.iter().any(|own| own.job.id.number() == number));
+        let own = &self.queue.jobs.own;
+        if !own.is_empty() {
+            self.ids.learn(&typed.shown, &said, |number| own.iter().any(|own| own.job.id.number() == number));
+        }
         Ok(())
     }
 

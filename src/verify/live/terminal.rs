@@ -156,7 +156,8 @@ impl Terminal {
             if is_outermost && (access.is_clean() || self.over_ssh) { "source /etc/profile" } else { "" }.to_owned(),
         ];
         script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
-        script.push(format!("export RUNBOOK_RUN={}; __rb_modules", scratch.run));
+        script.push(format!("export RUNBOOK_RUN={}", scratch.run));
+        script.extend((access.cluster.setup.is_some() || plan.may_use_modules()).then(|| "__rb_modules".to_owned()));
         if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.mentions("runbook")) {
             script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
         }

@@ -11,8 +11,8 @@ pub use trouble::Trouble;
 /// The line that stands for any lines.
 pub const ELLIPSIS: &str = "...";
 
-const BATCH: usize = 1 << 20;
-const HEAD_KEPT: usize = 2 << 20;
+const BATCH: usize = 256 << 10;
+const HEAD_KEPT: usize = 512 << 10;
 const TAIL_KEPT: usize = 256 << 10;
 const LONGEST_SHOWN_LINE: usize = 2000;
 

@@ -1,0 +1,95 @@
+//! Bad input gets its place, its cause and a way out, exit 2, and nothing runs or changes.
+
+use crate::project::{GUIDE, Project, block, names_in, run};
+
+#[test]
+fn a_bad_directive_runs_nothing() {
+    let ok = run("id=ok", "$ touch $OUTSIDE/ran");
+    for (bad, cause, help) in [
+        (block("rnu", "sh", "true"), "unknown directive `rnu`", "did you mean `run`?"),
+        (run("timout=5s", "true"), "`run` has no option `timout`", "did you mean `timeout`?"),
+        (run("timeout=5", "true"), "`5` is not a length of time", "help"),
+        (run("match='('", "true"), "is not a regular expression: unclosed group", "help"),
+        (run("expect='a", "true"), "never closed", "quoted as in a shell"),
+        (run("expect=“a b”", "true"), "typographic quote", "help"),
+        (run("quiet=yes", "true"), "`quiet` takes no value", "help"),
+        (run("id=ok", "true"), "another step has the id `ok`", "rename"),
+        (run("cleanup=okk", "true"), "no step before this one has the id `okk`", "did you mean `ok`?"),
+        (run("cluster=rubby", "true"), "has no cluster `rubby`", "local"),
+        (run("needs=gpus", "true"), "no cluster provides `gpus`", "did you mean `gpu`?"),
+        (run("copy=absent", "true"), "cannot copy absent", "check the path"),
+        (run("copy=../..", "true"), "leads out of the project", "help"),
+        (run("", "# only a remark"), "nothing to run", "help"),
+        (block("file", "sh", "true"), "`file` needs a path", "file hello.c"),
+        (run("", "true").replace("runbook:", "runbook"), "almost a directive", "runbook: run"),
+        ("<!-- runbook: run -->\nProse.\n".to_owned(), "no fenced block follows", "right above"),
+    ] {
+        let project = Project::new();
+        project.verify(format!("{ok}{bad}"), &["--update"]).exits(2).says(cause).says("runbooks/g.md:6:").says(help);
+        assert_eq!((project.traces(), names_in(&project.root)), (vec![], vec!["runbooks".to_owned()]), "{bad}");
+    }
+}
+
+#[test]
+fn a_bad_block_is_named_by_its_own_line() {
+    for (body, cause) in [
+        ("ruby01$ ls", "looks like a prompt"),
+        ("echo 'a", "never finished"),
+        ("sbatch -A <project> a.sh", "`<project>` is not filled in"),
+    ] {
+        Project::new().verify(run("", body), &[]).exits(2).says(cause).says("runbooks/g.md:3:");
+    }
+    Project::new()
+        .verify("<!-- runbook: run -->\n```sh\nrm a\n\nProse.\n", &[])
+        .exits(2)
+        .says("never closed")
+        .says("runbooks/g.md:2:");
+}
+
+#[test]
+fn bad_settings_are_named_by_their_line() {
+    for (settings, cause) in [
+        ("titel = 'x'", "did you mean `title`?"),
+        ("title = ", "error"),
+        ("max_age = 'soon'", "not a length of time"),
+        ("primary = 'ruby'", "which is no cluster"),
+        ("[cluster.'../x']", "cannot be a cluster's name"),
+    ] {
+        let project = Project::new();
+        project.write("runbook.toml", format!("\n{settings}\n"));
+        project.verify(run("", "true"), &[]).exits(2).says(cause).says("runbook.toml:2:");
+    }
+}
+
+#[test]
+fn what_cannot_be_found_or_read_is_named() {
+    let mut project = Project::new();
+    project.verify("# No steps\n", &[]).exits(2).says("runbooks/g.md has no steps");
+    project.run(&["verify"]).exits(2).says("no page here has a step");
+    project.write(GUIDE, run("id=one", "true"));
+    project.run(&["verify", "gg.md"]).exits(2).says("did you mean `g.md`?");
+    project.verify_again(&["--until", "onw"]).exits(2).says("did you mean `one`?");
+    project.verify_again(&["--cluster", "locl"]).exits(2).says("did you mean `local`?");
+    project.run(&["-C", "absent", "verify"]).exits(2).says("cannot enter absent");
+    std::os::unix::fs::symlink("nowhere", project.root.join("runbooks/link.md")).unwrap();
+    project.run(&["verify", "runbooks/link.md"]).exits(2).says("cannot read runbooks/link.md");
+    project.write("content/g.md", "");
+    project.verify_again(&[]).exits(2).says("use one of: content/g.md, runbooks/g.md");
+    project.set("PATH", "/nowhere");
+    project.run(&["verify", GUIDE]).exits(2).says("there is no `bash` on the PATH");
+    assert!(!project.root.join(".runbook").exists());
+}
+
+#[test]
+fn one_guides_error_does_not_stop_the_others() {
+    let project = Project::new();
+    project.write("runbooks/a.md", run("oops", "true"));
+    project.write("runbooks/b.md", run("", "false"));
+    project.write("runbooks/c.md", run("", "touch $OUTSIDE/ran"));
+    let ran = project.report(&["-C", "runbooks/..", "verify", "runbooks"]);
+    let guides = ran.exits(2).report["guides"].as_array().unwrap();
+    let found: Vec<_> =
+        guides.iter().map(|guide| (guide["path"].as_str().unwrap(), guide["verdict"].as_str().unwrap())).collect();
+    assert_eq!(found, [("runbooks/a.md", "fail"), ("runbooks/b.md", "fail"), ("runbooks/c.md", "pass")]);
+    assert_eq!(project.traces(), ["ran"]);
+}

@@ -1,0 +1,162 @@
+//! Batch jobs, on a real Slurm and through its `qsub`.
+
+use serde_json::json;
+
+use crate::cluster::Cluster;
+use crate::project::{GUIDE, block, file, run};
+
+#[test]
+fn the_pages_job_id_stands_for_the_live_one_and_survives_an_update() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let guide = file("job.sh", "#!/bin/bash\n#SBATCH -o results-%j.out\necho Hello from $SLURM_JOB_ID")
+        + &run("", "$ sbatch job.sh\nSubmitted batch job 530035\n$ cat results-530035.out\nold");
+    let ran = project.verify(&guide, &["--update"]);
+    assert_eq!(
+        ran.ends(0, "pass pass").step(1)["jobs"],
+        json!([{"id": "100001", "state": "COMPLETED", "exit": 0, "nodes": "node1"}])
+    );
+    assert_eq!(project.read(GUIDE), guide.replace("old", "Hello from 530035"));
+    project.verify_again(&[]).ends(0, "pass pass");
+}
+
+#[test]
+fn a_job_is_found_and_judged_however_it_was_submitted() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    for (status, code, verdict) in [(0, 0, "pass"), (4, 1, "fail")] {
+        let script = file("job.sh", &format!("#!/bin/bash\n#PBS -l nodes=1:ppn=1\nexit {status}"))
+            + &file("go", "#!/bin/sh\ncd /; sbatch -Q -o /dev/null ~/job.sh");
+        for command in [
+            "id=$(sbatch --parsable job.sh)",
+            "./go",
+            "qsub job.sh",
+            "sbatch -a 1-3 --wrap '[ $SLURM_ARRAY_TASK_ID != 2 ] || ./job.sh'",
+            "sbatch -d afterok:$(sbatch --parsable job.sh) --wrap true",
+            "ssh -F $SSH_CONFIG gateway sbatch -o /dev/null $PWD/job.sh",
+        ] {
+            project.verify(script.clone() + &run("", command), &[]).ends(code, &format!("pass pass {verdict}"));
+        }
+    }
+    cluster.assert_queue(&[]);
+}
+
+#[test]
+fn text_that_looks_like_a_submission_adopts_no_job() {
+    let cluster = Cluster::up();
+    let other = cluster.occupy_gpu();
+    let ran = cluster.project().verify(run("", &format!("sh -c 'echo Submitted batch job {other}'")), &[]);
+    assert_eq!(ran.ends(0, "pass").step(0)["jobs"], json!([]));
+    cluster.assert_queue(&[&other]);
+}
+
+#[test]
+fn a_submit_step_has_its_jobs_output_and_place() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let guide = block(
+        "submit",
+        "bash",
+        "#!/bin/bash\n#SBATCH -p gpu --gres=gpu:1 -o %x-%4j-%N.out -e err\necho on $CUDA_VISIBLE_DEVICES; printf oops >&2",
+    ) + &block("output", "text", "old")
+        + &block("submit exit=3 expect=pbs quiet", "bash", "#!/bin/bash\n#PBS -N demo\necho pbs; exit 3")
+        + &run("expect='task 1' expect='task 2' quiet", "sbatch -a 1-2 --wrap 'echo task $SLURM_ARRAY_TASK_ID'");
+    assert_eq!(project.verify(&guide, &["--update"]).ends(0, "pass pass pass").step(0)["node"], "gpu1");
+    assert_eq!(project.read(GUIDE), guide.replace("old", "on 0\noops"));
+}
+
+#[test]
+fn a_job_fails_its_step_with_the_reason() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write("runbook.toml", "[cluster.local]\nmax_nodes = 1\n");
+    for (options, command, reason) in [
+        ("", "sbatch --wrap 'echo last words; exit 3'", "ended FAILED (exit 3)"),
+        ("", "sbatch --wrap 'absent; true'", "absent: not found"),
+        ("", "sbatch -o absent/log --wrap true", "ended FAILED"),
+        ("", "sbatch -t 5:00:00 --wrap true", "can never start: Partition"),
+        ("", "sbatch -N2 --wrap 'sleep 300'", "asks for 2 nodes, and this cluster's `max_nodes` is 1"),
+        ("reject=CPU", "sbatch --wrap 'echo ran on the CPU'", "the output holds `CPU`"),
+        ("timeout=2s", "sbatch --wrap 'sleep 300'", "timed out after 2s"),
+    ] {
+        project.verify(run(options, command), &[]).ends(1, "fail").says(reason);
+        cluster.assert_queue(&[]);
+    }
+}
+
+#[test]
+fn a_dry_job_is_tried_and_never_queued() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let dry =
+        |options: &str| block("submit dry", "bash", &format!("#!/bin/bash\n#SBATCH {options}\ntouch $OUTSIDE/ran"));
+    project.verify(dry("-p gpu -t 45"), &[]).ends(0, "pass").says("accepted by the scheduler, not run");
+    project.verify(dry("-p retired"), &[]).ends(1, "fail");
+    project.verify(dry("-t 45"), &[]).ends(1, "fail").says("over the limit of 30:00");
+    assert_eq!((cluster.jobs("all"), project.traces()), (vec![], vec![]));
+}
+
+#[test]
+fn an_open_job_is_judged_later_and_its_own_step_bears_the_verdict() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let open = |status| {
+        run(
+            "nowait expect=done",
+            &format!("sbatch --wrap 'until [ -e go ]; do sleep 0.1; done; echo done | tee end; exit {status}'"),
+        )
+    };
+    project.verify(open(0) + &run("", "touch go") + &run("wait", "cat end"), &[]).ends(0, "pass pass pass");
+    project.verify(open(1) + &run("", "touch go") + &run("wait", "true"), &[]).ends(1, "fail pass blocked");
+    project.verify(open(1) + &run("", "touch go"), &[]).ends(1, "fail pass");
+    project.verify(open(0) + &run("", "false"), &[]).ends(1, "blocked fail");
+    cluster.assert_queue(&[]);
+}
+
+#[test]
+fn a_guide_may_cancel_its_own_jobs() {
+    let cluster = Cluster::up();
+    let other = cluster.occupy_gpu();
+    let project = cluster.project();
+    for cancel in
+        ["scancel 4242", "qdel 4242", "scancel --name demo", "squeue -h -n demo -o %i | xargs /usr/bin/scancel"]
+    {
+        let guide = run("nowait", "$ sbatch -J demo --wrap 'sleep 300'\nSubmitted batch job 4242")
+            + &run("", &format!("$ squeue -h -j 4242 -o %j\ndemo\n$ {cancel}"));
+        project.verify(guide, &[]).ends(0, "pass pass");
+    }
+    cluster.assert_queue(&[&other]);
+}
+
+#[test]
+fn a_guide_cannot_cancel_any_other_job() {
+    let cluster = Cluster::up();
+    let other = cluster.occupy_gpu();
+    let project = cluster.project();
+    for command in [
+        "scancel JOB || true",
+        "qdel JOB",
+        "scancel -u $(id -un)",
+        "scancel -p gpu",
+        "/usr/bin/scancel JOB",
+        "PATH=/usr/bin scancel JOB",
+        "echo JOB | xargs scancel",
+        "ssh -F $SSH_CONFIG gateway scancel JOB",
+        "bash\nscancel JOB",
+        "sbatch --wrap 'scancel JOB; true'",
+        "#!/bin/sh\nscancel JOB\ntrue",
+        "#!/bin/sh\n/usr/bin/scancel JOB",
+    ] {
+        project.verify(run("", &command.replace("JOB", &other)), &[]).ends(1, "fail");
+        cluster.assert_queue(&[&other]);
+    }
+}
+
+#[test]
+fn needs_asks_for_a_scheduler_that_is_configured() {
+    let cluster = Cluster::up();
+    let mut project = cluster.project();
+    project.verify(run("needs=slurm", "true") + &run("needs=pbs", "true"), &[]).ends(0, "pass pass");
+    project.set("SLURM_CONF", "/dev/null");
+    project.verify_again(&[]).ends(4, "skip skip");
+}

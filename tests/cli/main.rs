@@ -1,0 +1,21 @@
+//! `verify`, `status` and `init`, through the real binary, on real shells and daemons.
+
+mod cluster;
+mod errors;
+mod faults;
+mod fleet;
+mod jobs;
+mod layers;
+mod modules;
+mod nested;
+mod nightly;
+mod programs;
+#[path = "../project/mod.rs"]
+mod project;
+mod questions;
+mod records;
+mod secrets;
+mod signals;
+mod ssh;
+mod steps;
+mod update;

@@ -1,0 +1,120 @@
+//! What is stored, and what it is taken to prove.
+
+use serde_json::{Value, json};
+
+use crate::project::{GUIDE, Project, run};
+
+const RECORD: &str = ".runbook/records/runbooks/g.md/local.json";
+const HISTORY: &str = ".runbook/history/runbooks/g.md/local.jsonl";
+
+fn record(project: &Project) -> Value {
+    serde_json::from_str(&project.read(RECORD)).unwrap()
+}
+
+fn standing(project: &Project) -> (String, bool) {
+    let guide = &project.report(&["status"]).report["guides"][0];
+    (guide["verdict"].as_str().unwrap().to_owned(), guide["stale"] == true)
+}
+
+#[test]
+fn evidence_outlives_prose_but_not_a_command_an_option_or_a_copied_file() {
+    let project = Project::new();
+    project.write("runbooks/data", "1");
+    let guide = format!("Prose.\n\n{}{}", run("copy=data", "$ echo a\na"), run("", "$ true"));
+    project.verify(&guide, &[]).ends(0, "pass pass");
+    project.write(GUIDE, guide.replace("Prose.", "New\nprose.").replace("$ true", "[u@n ~]$ true"));
+    assert_eq!(standing(&project), ("pass".to_owned(), false));
+    for edited in [
+        guide.replace("echo a", "echo  a"),
+        guide.replace("copy=data", "copy=data exit=1"),
+        guide.clone() + &run("", "new"),
+    ] {
+        project.write(GUIDE, edited);
+        assert!(standing(&project).1);
+    }
+    project.write(GUIDE, &guide);
+    project.write("runbooks/data", "2");
+    assert!(standing(&project).1);
+}
+
+#[test]
+fn a_verdict_goes_stale_with_age() {
+    let project = Project::new();
+    project.verify(run("", "true"), &[]).ends(0, "pass");
+    project.write("runbook.toml", "max_age = '1d'");
+    project.run(&["status", "--require-fresh"]).exits(0);
+    project.write("runbook.toml", "max_age = '1ns'");
+    project.run(&["status", "--require-fresh"]).exits(1).says("stale");
+}
+
+#[test]
+fn a_failure_keeps_the_last_pass_however_often_it_repeats() {
+    let project = Project::new();
+    std::fs::write(project.outside.join("answer"), "good\n").unwrap();
+    project.verify(run("", "$ cat $OUTSIDE/answer"), &[]).ends(0, "pass");
+    std::fs::remove_file(project.outside.join("answer")).unwrap();
+    for _ in 0..2 {
+        project.verify_again(&[]).ends(1, "fail");
+        assert_eq!(record(&project)["steps"][0]["last_pass"]["outputs"], json!(["good"]));
+    }
+    let verdicts: Vec<Value> = project
+        .read(HISTORY)
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["verdict"].take())
+        .collect();
+    assert_eq!(verdicts, ["pass", "fail", "fail"]);
+}
+
+#[test]
+fn a_damaged_record_is_named_and_a_newer_one_is_never_overwritten() {
+    let project = Project::new();
+    project.verify(run("", "touch $OUTSIDE/ran"), &[]).ends(0, "pass");
+    project.write(RECORD, format!("<<<<<<< HEAD\n{}", project.read(RECORD)));
+    project.run(&["status"]).exits(0).says("local.json is damaged").says("unverified");
+    project.verify_again(&[]).ends(0, "pass");
+    std::fs::remove_file(project.outside.join("ran")).unwrap();
+    project.write(RECORD, r#"{"format": 999}"#);
+    project.verify_again(&[]).exits(2).says("has format 999");
+    assert_eq!((project.read(RECORD).as_str(), project.traces()), (r#"{"format": 999}"#, vec![]));
+}
+
+#[test]
+fn runs_at_once_lose_no_history() {
+    let project = Project::new();
+    project.write(GUIDE, run("", "true"));
+    for child in (0..6).map(|_| project.start(&["verify"])).collect::<Vec<_>>() {
+        project.finish(child).exits(0);
+    }
+    assert_eq!((project.read(HISTORY).lines().count(), standing(&project)), (6, ("pass".to_owned(), false)));
+}
+
+#[test]
+fn histories_merge_in_git() {
+    let project = Project::new();
+    project.write(GUIDE, run("", "true"));
+    let script = format!(
+        "night() {{ {} verify; git add .runbook/history .runbook/.gitattributes; git commit -qm night; }}
+        git init -q -b main; git config user.name t; git config user.email t@localhost
+        night; git checkout -qb other; night; git checkout -q main; night; git merge -q -m merge other",
+        env!("CARGO_BIN_EXE_runbook")
+    );
+    assert!(project.command("bash", &["-ec", &script]).output().unwrap().status.success());
+    assert_eq!(project.read(HISTORY).lines().count(), 3);
+}
+
+/// `tests/data/format-1` was written by runbook itself, and must never be written again.
+#[test]
+fn records_of_format_1_still_prove_what_they_did() {
+    let project = Project::new();
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/format-1/.");
+    assert!(project.command("cp", &["-r", fixture, "."]).status().unwrap().success());
+    assert_eq!(standing(&project), ("fail".to_owned(), false));
+    project.run(&["build"]).exits(0);
+    let page = project.read("public/runbooks/g/index.html");
+    let verdicts: Vec<&str> = page.split("data-verdict=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    assert_eq!(verdicts, ["pass", "pass", "pass", "pass", "pass", "drift", "skip", "pass", "fail", "blocked"]);
+    assert!(page.contains("the last good output"));
+    let history = project.read(HISTORY);
+    project.verify_again(&["--fill", "<name>=>someone"]);
+    assert!(project.read(HISTORY).starts_with(&history));
+}

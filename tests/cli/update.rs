@@ -1,0 +1,142 @@
+//! Drift, and `--update`.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use crate::project::{GUIDE, Project, block, run};
+
+#[test]
+fn drift_is_reported_then_updated_once() {
+    let project = Project::new();
+    let guide = format!(
+        "# GCC\n\n{}The end.\n",
+        run("", "$ echo gcc $((6 * 2))\ngcc 4\n\n$ date\nFri Feb 10 16:45:05 CST 2017")
+    );
+    project.verify(&guide, &[]).ends(3, "drift");
+    assert_eq!(project.read(GUIDE), guide);
+    for _ in 0..2 {
+        project.verify_again(&["--update"]).ends(0, "pass");
+        assert_eq!(project.read(GUIDE), guide.replace("gcc 4", "gcc 12"));
+    }
+}
+
+#[test]
+fn a_block_with_no_prompts_gets_an_output_fence() {
+    let project = Project::new();
+    let guide = "1. Do:\n\n   <!-- runbook: run -->\n   ```bash\n   echo a; echo; echo b\n   ```";
+    project.verify(guide, &["--update"]).ends(0, "pass");
+    assert_eq!(
+        project.read(GUIDE),
+        format!("{guide}\n\n   <!-- runbook: output -->\n   ```text\n   a\n\n   b\n   ```")
+    );
+}
+
+#[test]
+fn a_guide_with_a_failed_step_is_left_untouched() {
+    let project = Project::new();
+    let guide = run("", "$ echo new\nold") + &run("reject='Hello Hello'", "$ echo Hello Hello\nHello World!");
+    project.verify(&guide, &["--update"]).ends(1, "drift fail");
+    assert_eq!(project.read(GUIDE), guide);
+}
+
+#[test]
+fn quiet_output_is_never_written_and_a_sample_only_once() {
+    let project = Project::new();
+    let guide =
+        run("quiet", "$ echo noise") + &run("sample", "$ echo $RANDOM$RANDOM\n7") + &run("sample", "$ echo $((1 + 1))");
+    project.verify(&guide, &["--update"]).ends(0, "pass pass pass");
+    assert_eq!(project.read(GUIDE), guide.replace("1))", "1))\n2"));
+}
+
+#[test]
+fn output_never_becomes_a_command_or_ends_the_fence() {
+    let project = Project::new();
+    project
+        .verify(
+            run("exact", r"$ printf '\140\140\140\n\044 touch \044OUTSIDE/ran\n'") + &run("", "$ echo last\nlast"),
+            &["--update"],
+        )
+        .exits(0);
+    let written = project.read(GUIDE);
+    assert!(written.contains("\n    ```\n    $ touch $OUTSIDE/ran\n"), "{written}");
+    project.verify_again(&["--update"]).ends(0, "pass pass");
+    assert_eq!((project.read(GUIDE), project.traces()), (written, vec![]));
+}
+
+#[test]
+fn a_guide_keeps_the_form_that_it_was_saved_in() {
+    let project = Project::new();
+    let text = format!("# Café  \n\n{}End", run("", "$ echo é$((1 + 1))\nold"));
+    let forms: [fn(&str) -> Vec<u8>; 7] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace("```", "~~~").into(),
+        |text| text.replace("runbook: run", "Runbook:RUN ").into(),
+        |text| text.replace("$ ", "$\u{a0}").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.chars().map(|c| u8::try_from(c).unwrap()).collect(),
+    ];
+    for save in forms {
+        project.verify(save(&text), &["--update"]).ends(0, "pass");
+        assert_eq!(fs::read(project.root.join(GUIDE)).unwrap(), save(&text.replace("old", "é2")));
+    }
+}
+
+#[test]
+fn output_that_the_encoding_cannot_hold_is_refused() {
+    let project = Project::new();
+    let saved = [b"\xe9\n\n", run("", r"$ printf '\342\234\223\n'").as_bytes()].concat();
+    project.verify(&saved, &["--update"]).exits(1).says("save the guide as UTF-8");
+    assert_eq!(fs::read(project.root.join(GUIDE)).unwrap(), saved);
+}
+
+#[test]
+fn the_write_goes_through_a_link_and_keeps_the_mode() {
+    let project = Project::new();
+    project.write("elsewhere/é g.md", block("run", "console", "$ echo new\nold"));
+    let target = project.root.join("elsewhere/é g.md");
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir(project.root.join("runbooks")).unwrap();
+    symlink(&target, project.root.join("runbooks/my café.md")).unwrap();
+    project.report(&["verify", "my café", "--update"]).ends(0, "pass");
+    assert!(
+        project.root.join("runbooks/my café.md").is_symlink() && project.read("elsewhere/é g.md").contains("\nnew\n")
+    );
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn an_edit_during_the_run_is_not_overwritten() {
+    let mut project = Project::new();
+    project.set("GUIDE", project.root.join(GUIDE));
+    let guide = run("", "$ echo Meanwhile. >> $GUIDE; echo new\nold");
+    project.verify(&guide, &["--update"]).ends(1, "drift").says("it was edited while it ran");
+    assert_eq!(project.read(GUIDE), guide + "Meanwhile.\n");
+}
+
+#[test]
+fn a_write_that_fails_halfway_leaves_the_guide_and_the_record_whole() {
+    let project = Project::new();
+    let guide = run("lines=900", "$ seq 800\nold");
+    project.verify(&guide, &[]).ends(3, "drift");
+    let record = project.read(".runbook/records/runbooks/g.md/local.json");
+    // To the writer, a limit on the size of files is a disk that fills up. Unless it is ignored, it also kills.
+    for trap in ["trap '' XFSZ;", ""] {
+        let line = format!("{trap} ulimit -f 1; exec {} verify --update", env!("CARGO_BIN_EXE_runbook"));
+        assert!(!project.command("bash", &["-c", &line]).output().unwrap().status.success());
+        assert_eq!(
+            (project.read(GUIDE), project.read(".runbook/records/runbooks/g.md/local.json")),
+            (guide.clone(), record.clone())
+        );
+    }
+}
+
+#[test]
+fn only_the_primary_cluster_is_compared_except_in_steps_that_name_another() {
+    let project = Project::new();
+    project.write("runbook.toml", "primary = 'local'\n[cluster.other]\n");
+    let guide = run("", "$ echo new\nfirst") + &run("cluster=other", "$ echo new\nsecond");
+    project.verify(&guide, &["--cluster", "other", "--update"]).ends(0, "pass pass");
+    assert_eq!(project.read(GUIDE), guide.replace("second", "new"));
+    project.verify_again(&[]).ends(3, "drift");
+}
