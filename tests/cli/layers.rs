@@ -4,7 +4,7 @@ use std::path::Path;
 
 /// Besides `diagnostic`, `atomic` and `config`, which all may use.
 const MAY_USE: [(&str, &[&str]); 13] = [
-    ("serve", &["site"]),
+    ("serve", &["site", "render"]),
     ("site", &["render", "record", "guide", "markdown"]),
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "markdown"]),

@@ -112,7 +112,7 @@ fn an_old_bash_does_all_of_this() {
     let guide =
         run("", &format!("{version}\n$ PS1=x; PROMPT_COMMAND=:\n$ x={}\n$ echo ${{#x}}\n9000", "y".repeat(9000)))
             + &run("", &format!("$ srun --pty bash\n{version}\n$ module load gcc"))
-            + &file("a b", "é\t!")
+            + &file("'a b'", "é\t!")
             + &run(
                 "answer='Name=>Ada' nowait",
                 "$ read -p 'Name: ' name\n$ id=$(sbatch --parsable --wrap 'sleep 300'); scancel $id\n$ exit",
