@@ -82,7 +82,7 @@ impl Context {
     /// Runs a kernel with at least `threads` threads, and waits for it.
     ///
     /// # Safety
-    /// `module` must be loaded in this context. The kernel must take these buffers and then `size`, and stay within them.
+    /// `module` must be loaded in this context. The kernel must take these buffers, then `size`, and stay in bounds.
     pub unsafe fn launch(
         &self,
         module: sys::CUmodule,

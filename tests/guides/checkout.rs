@@ -18,7 +18,7 @@ pub fn copy(paths: &[&str]) -> Project {
     project
 }
 
-/// The guides without their records, in the environment that `tests/cluster/ctl env` gives.
+/// The guides without their records, with the test cluster's variables.
 pub fn on_test_cluster() -> Project {
     let cluster = std::env::var("RUNBOOK_TEST_CLUSTER").expect("this test needs the test cluster: use `tests/run`");
     let mut project = copy(&["runbook.toml", "runbooks"]);

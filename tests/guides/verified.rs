@@ -23,22 +23,22 @@ fn passes_unchanged(guide: &str, skipped: &[&str]) {
 
 #[test]
 fn osc_ruby_skips_only_cudnn_and_caffe() {
-    passes_unchanged("osc-ruby.md", &[&["gpu"; 2][..], &["network"; 4]].concat());
+    passes_unchanged("osc-ruby.md", &[&["GPU"; 2][..], &["network"; 4]].concat());
 }
 
 #[test]
 fn osc_glenn_skips_only_cuda() {
-    passes_unchanged("osc-glenn.md", &[&["gpu"; 13][..], &["cuda"]].concat());
+    passes_unchanged("osc-glenn.md", &[&["GPU"; 13][..], &["cuda"]].concat());
 }
 
 #[test]
 fn harvard_odyssey_skips_only_what_runs_on_the_gpu() {
-    passes_unchanged("harvard-odyssey.md", &[&["gpu"; 11][..], &["cuda"; 2]].concat());
+    passes_unchanged("harvard-odyssey.md", &[&["GPU"; 11][..], &["cuda"; 2]].concat());
 }
 
 #[test]
 fn missouri_lewis_skips_only_cuda() {
-    passes_unchanged("missouri-lewis.md", &[["gpu"; 3], ["cuda"; 3]].concat());
+    passes_unchanged("missouri-lewis.md", &[["GPU"; 3], ["cuda"; 3]].concat());
 }
 
 #[test]
@@ -48,7 +48,8 @@ fn tsukuba_mpi_skips_nothing() {
 
 #[test]
 fn osc_ruby_passes_with_no_cluster_named() {
-    let project = on_test_cluster();
+    let mut project = on_test_cluster();
+    project.set("BASH_ENV", project.env["CLUSTER_LMOD_INIT"].clone());
     let ran = project.report(&["verify", "osc-ruby.md"]);
     let guide = &ran.exits(0).report["guides"][0];
     assert_eq!((&guide["cluster"], &guide["verdict"]), (&"local".into(), &"partial".into()));

@@ -35,7 +35,7 @@ compiler_module() {
     modulefile "gcc/$1" "$2" "prepend-path PATH $bin" "setenv CC gcc" "${@:5}"
 }
 
-# A Python in which `pip install --user` works, as in a cluster's own build. It sees the packages of the one it is made from.
+# A Python in which `pip install --user` works, as in a cluster's own build. It sees its parent's packages.
 python_module() {
     local python=${CLUSTER_PYTHON:-/usr/bin/python3} prefix=$dir/apps/python folder settings=()
     "$python" -m venv --system-site-packages --without-pip "$prefix"
