@@ -62,7 +62,8 @@ fn repeats(diagnostic: &Diagnostic, found: &[Finding]) -> bool {
 /// A build goes on past a broken link, but a lint is there to stop it.
 fn classify(diagnostic: Diagnostic) -> Finding {
     match &diagnostic.message {
-        message if message.starts_with("broken link") => {
+        // A macro that is not run would have made this link.
+        message if message.starts_with("broken link") && !message.contains("{{") => {
             Code::BrokenLink.of(Diagnostic { severity: Severity::Error, ..diagnostic })
         }
         message if message.contains(" has no anchor ") || message.contains(" has the anchor ") => {

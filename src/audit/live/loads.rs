@@ -29,6 +29,8 @@ struct Shell {
     replayed: Vec<Replay>,
     has_unseen_module: bool,
     has_unseen_script: bool,
+    /// What is loaded after a failure may only lack the module that failed.
+    has_failed: bool,
     /// Unloading is not replayed, so a conflict with the site's default modules may be none for the reader.
     has_unloaded: bool,
 }
@@ -128,7 +130,7 @@ impl<'p> Loads<'p> {
             return Err(Reason::MeantToFail);
         }
         let finding = self.explain(modules, shell, &word.text, &answer, visible);
-        self.has_unseen_module = true;
+        shell.has_failed = true;
         finding.map(|(code, diagnostic)| sheet.report(code, word, diagnostic))
     }
 
@@ -166,14 +168,14 @@ impl<'p> Loads<'p> {
         let is_unsure = self.has_unseen_folder || shell.has_unseen_script;
         if let Answer::Fails(complaint) = answer {
             let warning = Diagnostic::warning(format!("module `{module}` does not load on {cluster}")).help(complaint);
-            let is_unsure = is_unsure || shell.has_unloaded || self.has_unseen_module;
+            let is_unsure = is_unsure || shell.has_unloaded || shell.has_failed || self.has_unseen_module;
             return if is_unsure { Err(Reason::UnseenSetup) } else { Ok((Code::ModuleFails, warning)) };
         }
         let anywhere = modules.anywhere(&shell.replayed)?;
         if anywhere.as_ref().is_some_and(|anywhere| is_among(module, anywhere) && !is_among(module, &listed)) {
             let error = Diagnostic::error(format!("module `{module}` needs another to be loaded first on {cluster}"))
                 .help(format!("`module spider {module}` says which"));
-            return if is_unsure || self.has_unseen_module {
+            return if is_unsure || shell.has_failed || self.has_unseen_module {
                 Err(Reason::UnseenSetup)
             } else {
                 Ok((Code::HiddenModule, error))

@@ -10,6 +10,7 @@ mod refusal;
 mod slurm;
 mod tabs;
 mod tally;
+mod trials;
 
 use super::check::options;
 use super::finding::Findings;

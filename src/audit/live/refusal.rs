@@ -44,7 +44,9 @@ const CIRCUMSTANCES: [&str; 10] = [
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trial {
-    Accepted,
+    Accepted {
+        partition: Option<String>,
+    },
     Outage,
     Fault(String),
     Circumstance,
@@ -60,7 +62,13 @@ impl Trial {
         let is_over_limit =
             text.lines().any(|line| line.contains("qosmax") && (line.contains("perjob") || line.contains("pernode")));
         match reply.status {
-            0 => Self::Accepted,
+            0 => Self::Accepted {
+                partition: reply
+                    .text
+                    .split_once(" in partition ")
+                    .and_then(|(_, rest)| rest.split_whitespace().next())
+                    .map(String::from),
+            },
             _ if has(&OUTAGES) => Self::Outage,
             _ if has(&FAULTS) || is_over_limit => Self::Fault(cause(&reply.text)),
             _ if has(&CIRCUMSTANCES) => Self::Circumstance,

@@ -1,0 +1,109 @@
+use crate::project::{Project, Ran};
+use crate::{NONE, fenced, findings, on_page, on_test_cluster, unjudged};
+
+fn script(options: &str) -> String {
+    fenced(&format!("#!/bin/bash\n#SBATCH {}\ntouch $OUTSIDE/ran", options.replace("; ", "\n#SBATCH ")))
+}
+
+fn audit(page: &str) -> Ran {
+    on_page(&on_test_cluster(), page, &["audit"])
+}
+
+#[test]
+fn each_fault_is_put_on_its_own_line_with_what_the_cluster_has() {
+    for (options, expected, help) in [
+        ("-N1; -p gpus", "4 unknown-partition", "did you mean `gpu`?"),
+        ("-p gpu; -t 5; --gres=gpu:9", "5 unavailable-gpus", "the nodes of partition `gpu` have gpu:1"),
+        ("--gpus 1", "3 unavailable-gpus", "partition `debug` has no GPUs"),
+        ("-n2; -C haswell", "4 unknown-constraint", "have cpu, epyc, skylake"),
+        ("--time=1-0", "3 over-time-limit", "limit of 30:00 in partition `debug`"),
+        ("--uenv=prgenv", "3 unknown-option", "sbatch on local has no option `--uenv`"),
+        ("-t 5; --mem=4X", "4 rejected-job", "Invalid --mem specification"),
+        ("-N2; --ntasks-per-node=4; -c 4", "3 rejected-job", "refuses this job"),
+        ("-A <project>; -p gone", "4 unknown-partition", "use one of: debug, gpu"),
+    ] {
+        assert_eq!(findings(audit(&script(options)).exits(1).says(help)), [expected], "{options}");
+    }
+}
+
+#[test]
+fn scheduler_commands_are_judged_like_scripts_and_nothing_is_queued() {
+    let project = on_test_cluster();
+    let commands = "$ sbatch -J audited -p gpu -G1 --wrap 'touch $OUTSIDE/ran'\n$ srun -p gone --pty bash\n$ sbatch -C phi job.sh\n\
+                    $ qsub -I -q debug -l walltime=9:00:00\n$ salloc -p gpu --gres=gpu:2\n$ srun --mpi=pmix -n 999 ./a.out";
+    let page = fenced(commands) + &script("-p gpu --gres=gpu:1 --wait") + &fenced("#PBS -q batch");
+    let ran = on_page(&project, &page, &["audit"]);
+    let expected = [
+        "3 unknown-partition",
+        "4 unknown-constraint",
+        "5 over-time-limit",
+        "6 unavailable-gpus",
+        "15 unknown-partition",
+    ];
+    assert_eq!(findings(&ran), expected);
+    assert_eq!(unjudged(&ran), ["7 job-step"]);
+    let queue = project.command("squeue", &["-h", "-t", "all", "-o", "%Z"]).output().unwrap();
+    assert!(queue.status.success() && !String::from_utf8_lossy(&queue.stdout).contains(project.root.to_str().unwrap()));
+    assert_eq!(project.traces(), NONE);
+}
+
+#[test]
+fn fragments_may_be_meant_for_any_partition() {
+    let page = fenced("#SBATCH --gres=gpu:1\n#SBATCH --time=45") + &fenced("srun --constraint=nvidia ./a.out");
+    assert_eq!(findings(audit(&page).exits(0)), NONE);
+    assert_eq!(
+        findings(&audit(&fenced("#SBATCH --gres=gpu:2\n#SBATCH --time=90"))),
+        ["2 unavailable-gpus", "3 over-time-limit"]
+    );
+}
+
+#[test]
+fn placeholders_variables_and_other_clusters_are_no_errors() {
+    let options = [
+        "-p <partition> --gres=gpu:1",
+        "-p my_partition -t hh:mm:ss",
+        "--nodes=$(touch $OUTSIDE/a)",
+        "-M other -p gone",
+    ];
+    let project = on_test_cluster();
+    let ran = on_page(&project, &options.map(script).concat(), &["audit"]);
+    assert_eq!(findings(ran.exits(0)), NONE);
+    assert_eq!(unjudged(&ran), ["3 placeholder", "8 placeholder", "13 placeholder", "18 other-cluster"]);
+    assert_eq!(project.traces(), NONE);
+}
+
+#[test]
+fn equal_jobs_make_one_trial() {
+    let project = on_test_cluster();
+    // The real sbatch, with a note of each call.
+    let setup = r#"sbatch() { echo "$*" >> "$OUTSIDE/calls"; command sbatch "$@"; }"#;
+    project.write(
+        "runbook.toml",
+        format!("fill = {{ '<project>' = 'p17' }}\n[cluster.ruby]\nenv = ['OUTSIDE']\nsetup = '{setup}'"),
+    );
+    let page = script("-J a -p gpu -t 5 -A <project>") + &script("--account=<project>; --time 5; --part=gpu -o log");
+    on_page(&project, &page, &["audit", "--cluster", "ruby"]).exits(0);
+    let calls = std::fs::read_to_string(project.outside.join("calls")).unwrap();
+    assert_eq!(calls, "--test-only --wrap=true --account=p17 --partition=gpu --time=5\n");
+}
+
+#[test]
+fn a_cluster_is_asked_over_ssh() {
+    let project = on_test_cluster();
+    let (config, cluster) = (&project.env["CLUSTER_SSH_CONFIG"], &project.env["RUNBOOK_TEST_CLUSTER"]);
+    project.write(
+        "runbook.toml",
+        format!("[cluster.far]\nssh = '-F {config} gateway'\nsetup = 'source {cluster}/profile'"),
+    );
+    let ran = on_page(&project, &fenced("module load gcc/12 gcc/4\nsalloc -p gone"), &["audit", "--cluster", "far"]);
+    assert_eq!(findings(&ran), ["2 unknown-module", "3 unknown-partition"]);
+}
+
+#[test]
+fn a_cluster_that_cannot_be_reached_is_no_fault_of_the_pages() {
+    let project = Project::new();
+    project.write("runbook.toml", "[cluster.far]\nssh = '-F /dev/null -o ProxyCommand=false far'");
+    let ran = on_page(&project, &fenced("module load gcc\nsalloc -p gpu"), &["audit", "--cluster", "far"]);
+    assert_eq!(findings(ran.exits(4).says("far is unavailable")), NONE);
+    assert_eq!(unjudged(&ran), ["2 unavailable", "3 unavailable"]);
+}
