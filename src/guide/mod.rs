@@ -22,7 +22,7 @@ pub use language::Runner;
 pub use metric::Metric;
 pub use options::{Need, Options, Status};
 pub use step::{Action, Command, Step};
-pub use transcript::{Prompt, commands, read_transcript, would_misread};
+pub use transcript::{Prompt, read_transcript, would_misread};
 
 #[derive(Clone, Debug, Default)]
 pub struct Guide {

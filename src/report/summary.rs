@@ -25,7 +25,7 @@ pub fn of(outcomes: &[Outcome]) -> String {
     changes.dedup();
     if !changes.is_empty() {
         text.push_str("\n### What changed on the cluster\n\n");
-        changes.iter().for_each(|change| drop(writeln!(text, "- {}", plain(change))));
+        text.extend(changes.iter().map(|change| format!("- {}\n", plain(change))));
     }
     for section in SECTIONS {
         let entries: String =

@@ -72,4 +72,5 @@ set +H +o history
 unset HISTFILE TMOUT MAILCHECK 2>/dev/null
 # The prompt prints nothing, but is not empty: rc files take an empty one for a script's.
 IGNOREEOF=10 PS1='\[\]'
+export -n PS1
 __rb_rehook

@@ -22,7 +22,7 @@ pub struct Host {
 
 enum Link {
     NotTried,
-    Open(Connection),
+    Open(Box<Connection>),
     /// A failed log-in is never repeated: sites lock accounts for that.
     Down(String),
 }
@@ -62,7 +62,7 @@ impl Host {
         let opened = self.connect().and_then(|mut connection| Ok((connection.exchange(&line)?, connection)));
         match opened {
             Ok((reply, connection)) => {
-                *link = Link::Open(connection);
+                *link = Link::Open(Box::new(connection));
                 Ok(reply)
             }
             Err(reason) => {

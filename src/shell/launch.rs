@@ -35,8 +35,9 @@ impl Route {
         let home = quote(environment.home);
         let set = format!("HOME={home} RUNBOOK_RUN={} TERM=dumb HISTFILE=/dev/null 'PS1=$ '", quote(environment.run));
         let bash = r#""$BASH" --noprofile --norc --noediting -i"#;
+        // Under cron, SHELL may not be inherited, and `salloc` then has nothing to run.
         let start = match environment.kept {
-            None => format!("unset PROMPT_COMMAND LINES COLUMNS; exec env {set} {bash}"),
+            None => format!("unset PROMPT_COMMAND LINES COLUMNS; export SHELL {set}; exec {bash}"),
             Some(kept) => {
                 let patterns: String =
                     kept.iter().map(|name| format!("|{}", quote(name).replace('*', "'*$'"))).collect();

@@ -70,7 +70,7 @@ impl Pty {
             match rustix::io::write(&self.master, keys) {
                 Ok(count) => keys = &keys[count..],
                 Err(Errno::AGAIN | Errno::INTR) => {
-                    drop(is_ready(self.master.as_fd(), PollFlags::OUT, Duration::from_millis(50)))
+                    is_ready(self.master.as_fd(), PollFlags::OUT, Duration::from_millis(50));
                 }
                 Err(_) => return,
             }

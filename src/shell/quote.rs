@@ -1,7 +1,5 @@
 //! Text made safe to type.
 
-use std::fmt::Write;
-
 /// One word for bash, in printable ASCII on one line: a terminal, readline and history all leave it alone.
 pub fn quote(text: &str) -> String {
     let mut word = String::with_capacity(text.len() + 8);
@@ -40,7 +38,7 @@ fn escape(byte: u8, word: &mut String) {
         b'\n' => word.push_str("\\n"),
         b'\\' => word.push_str("\\\\"),
         b' '..=b'~' if byte != b'\'' && byte != b'!' => word.push(char::from(byte)),
-        _ => drop(write!(word, "\\{byte:03o}")),
+        _ => word.push_str(&format!("\\{byte:03o}")),
     }
 }
 

@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2154
-# Ends the processes that carry the mark of $run in their environment, or are in one of its $sessions (as in 12|34).
+# Ends the processes that carry the mark of $run in their environment, or are in its $session.
 unset RUNBOOK_RUN
 pattern="^RUNBOOK_RUN=$run\$"
-[[ -z $sessions ]] || pattern+="|^[0-9]+ \(.*\) [^Z] [0-9]+ [0-9]+ ($sessions) "
+[[ -z $session ]] || pattern+="|^[0-9]+ \(.*\) [^Z] [0-9]+ [0-9]+ $session "
 for signal in TERM 0 0 0 0 0 0 0 0 0 KILL KILL; do
     pids=()
     for file in $(printf '%s\0' /proc/[0-9]*/{environ,stat} | LC_ALL=C xargs -0 grep -lzsE "$pattern"); do

@@ -131,7 +131,7 @@ fn clear(access: &Access, path: &Path) -> Option<String> {
             access.on_host(&scheduler.cancel(&orphans)).ok().filter(|reply| reply.status == 0)?;
         }
     }
-    access.on_host(&[scratch::end_processes(&run.mark, &[]), scratch::remove(&run.folder, false)].join("\n")).ok()?;
+    access.on_host(&[scratch::end_processes(&run.mark, None), scratch::remove(&run.folder, false)].join("\n")).ok()?;
     fs::remove_file(path).ok()?;
     let jobs: String = orphans.iter().map(|id| format!(", and cancelled its job {id}")).collect();
     Some(format!("an earlier run could not clean up: removed {}{jobs}", run.folder))

@@ -51,20 +51,15 @@ impl Scratch {
         std::path::Path::new(path).starts_with(&self.folder)
     }
 
-    /// Ends what is left of the run's processes, in `sessions` or anywhere, and keeps or removes the home.
-    pub fn close(&self, access: &Access, sessions: &[u32], keep: bool) -> Result<(), Stop> {
-        access.on_host(&[end_processes(&self.run, sessions), remove(&self.folder, keep)].join("\n")).map(drop)
+    /// Ends what is left of the run's processes, in `session` or anywhere, and keeps or removes the home.
+    pub fn close(&self, access: &Access, session: Option<u32>, keep: bool) -> Result<(), Stop> {
+        access.on_host(&[end_processes(&self.run, session), remove(&self.folder, keep)].join("\n")).map(drop)
     }
 }
 
-pub fn end_processes(run: &str, sessions: &[u32]) -> String {
-    let sessions: Vec<String> = sessions.iter().map(ToString::to_string).collect();
-    format!(
-        "run={} sessions='{}'\n{}",
-        quote(run),
-        sessions.join("|"),
-        without_comments(include_str!("end_processes.bash"))
-    )
+pub fn end_processes(run: &str, session: Option<u32>) -> String {
+    let session = session.map(|id| id.to_string()).unwrap_or_default();
+    format!("run={} session={session}\n{}", quote(run), without_comments(include_str!("end_processes.bash")))
 }
 
 /// Also removes the home that was kept from an earlier failure of the same part.

@@ -29,7 +29,9 @@ fn salloc_and_qsub_open_shells_and_one_left_open_is_closed() {
     let cluster = Cluster::up();
     let guide = run("expect=node1 expect=node2", "salloc -N2\nsrun printenv SLURMD_NODENAME\nexit")
         + &run("", "> qsub -I -l nodes=1:ppn=1 -q debug\n> test -n \"$SLURM_JOB_ID\"");
-    cluster.project().verify(guide, &[]).ends(0, "pass pass");
+    let mut project = cluster.project();
+    project.env.remove("SHELL");
+    project.verify(guide, &[]).ends(0, "pass pass");
     cluster.assert_queue(&[]);
 }
 
@@ -66,8 +68,9 @@ fn time_in_the_queue_is_not_running_time() {
 
 #[test]
 fn a_skipped_exit_still_leaves_its_shell() {
-    let guide =
-        run("", "$ OUTER=yes\n$ bash") + &run("needs=cmd:absent", "$ absent\n$ exit") + &run("", "$ echo $OUTER\nyes");
+    let guide = run("", "$ OUTER=yes\n$ bash --norc")
+        + &run("needs=cmd:absent", "$ absent\n$ exit")
+        + &run("", "$ echo $OUTER\nyes");
     Project::new().verify(guide, &[]).ends(0, "pass skip pass");
 }
 

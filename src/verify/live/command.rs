@@ -71,12 +71,10 @@ impl<'a> Live<'a> {
             self.locate(attempt);
         }
         let judged = stop.map_or_else(|| self.judge(&ending, typed, intent, &trouble), Err).and(settled);
-        if let (Err(Stop::Fail(_)), Some(outage)) | (Ok(()), Some(outage)) =
-            (&judged, trouble.outage.filter(|_| intent.may_submit || judged.is_err()))
-        {
-            if !typed.shown.contains(&outage) {
-                return Err(Stop::Unavailable(outage));
-            }
+        // A wrapper may swallow the status of an `sbatch` that found no controller.
+        let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && intent.may_submit;
+        if let Some(outage) = trouble.outage.filter(|line| is_affected && !typed.shown.contains(line)) {
+            return Err(Stop::Unavailable(outage));
         }
         judged?;
         if matches!(ending, Ending::Closed(_)) {

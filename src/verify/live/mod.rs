@@ -105,9 +105,10 @@ impl<'a> Live<'a> {
         }
         self.log_out();
         let cancelled = self.queue.cancel_all(None, |_| true);
-        let here =
-            self.queue.jobs.origins.iter().filter(|origin| origin.host == self.scratch.host && origin.is_outermost);
-        let closed = self.scratch.close(self.access, &here.map(|origin| origin.session).collect::<Vec<_>>(), keep_home);
+        // Only the last login's session: the id of an earlier one may be someone else's by now.
+        let last = self.queue.jobs.origins.iter().rfind(|origin| origin.is_outermost);
+        let session = last.filter(|origin| origin.host == self.scratch.host).map(|origin| origin.session);
+        let closed = self.scratch.close(self.access, session, keep_home);
         self.progress.note("");
         let left = cancelled.and(closed.map_err(Stop::into_reason)).err();
         if left.is_none() {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::terminal::{Facts, Terminal};
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of};
 use crate::shell::Reply;
-use crate::verify::jobs::{Claim, Jobs, Listing, Pace};
+use crate::verify::jobs::{Claim, Jobs, Listing, Own, Pace};
 use crate::verify::scratch::Scratch;
 use crate::verify::{Access, Stop};
 
@@ -159,11 +159,18 @@ impl<'a> Queue<'a> {
                 .map(|job| job.id.clone())
                 .collect()
         };
-        if !self.expects_jobs
-            || !self.has_answered && self.unasked.is_some()
-            || self.scheduler(terminal.as_deref_mut()).is_none()
-        {
+        if !self.expects_jobs || !self.has_answered && self.unasked.is_some() {
             return Ok(());
+        }
+        if self.scheduler(terminal.as_deref_mut()).is_none() {
+            let mut batch = self.jobs.own.iter().filter(|own| own.job.is_batch && !own.job.state.has_ended());
+            let unreachable = |own: &Own| {
+                Err(format!(
+                    "cancel job {} by hand: only a shell that has closed could reach its scheduler",
+                    own.job.id
+                ))
+            };
+            return batch.next().map_or(Ok(()), unreachable);
         }
         let unclaimed = Claim { attempt: usize::MAX, ..Claim::default() };
         self.refresh(terminal.as_deref_mut(), &unclaimed, Instant::now())?;

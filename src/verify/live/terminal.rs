@@ -240,7 +240,7 @@ impl Terminal {
             let open = self.session.levels().len();
             let elsewhere =
                 self.facts().is_some_and(|facts| (facts.by_ssh || open == 1) && facts.origin.host != scratch.host);
-            let sweep = quote(&scratch::end_processes(&scratch.run, &[]));
+            let sweep = quote(&scratch::end_processes(&scratch.run, None));
             self.session.leave(&if elsewhere {
                 format!("exec env -u RUNBOOK_RUN bash -c {sweep}")
             } else {

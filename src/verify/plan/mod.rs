@@ -1,14 +1,14 @@
 //! A guide made ready for one cluster: what will run, in what order, with which placeholders filled.
 
+mod fills;
+
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::Access;
 use super::output::Redactor;
-use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::guide::syntax::Line;
-use crate::guide::{self, Action, Entry, Guide, Intent, Part, Step};
+use crate::guide::{self, Entry, Guide, Intent, Part, Step};
 use crate::markdown::Source;
 use crate::record::Store;
 
@@ -180,110 +180,6 @@ impl<'a> Plan<'a> {
         self.tasks().iter().any(holds)
     }
 
-    fn used_fills(&self, access: &Access) -> Result<BTreeMap<String, String>> {
-        let mut given: BTreeMap<&String, Fill> = access
-            .config
-            .settings
-            .fill
-            .iter()
-            .chain(&access.cluster.fill)
-            .map(|(text, fill)| (text, fill.clone()))
-            .collect();
-        given.extend(self.request.fills.iter().map(|(text, value)| (text, Fill::Text(value.clone()))));
-        let tasks = self.tasks();
-        let mut fills = BTreeMap::new();
-        for (text, fill) in given.into_iter().filter(|(text, _)| !text.is_empty()) {
-            let uses = |task: &&Task| {
-                fillable(task.step).contains(text) && !task.step.options.fills.iter().any(|(own, _)| own == text)
-            };
-            let Some(task) = tasks.iter().find(uses) else { continue };
-            let value = match fill {
-                Fill::Text(value) => value,
-                Fill::Variable { env } => std::env::var(&env).map_err(|_| {
-                    self.error_in(
-                        access,
-                        *task,
-                        text,
-                        format!("`{text}` is to be filled from ${env}, which is not set"),
-                    )
-                    .help(format!("export {env}, or pass --fill '{text}=>VALUE'"))
-                })?,
-            };
-            fills.insert(text.clone(), value);
-        }
-        Ok(fills)
-    }
-
-    fn check_placeholders(&self, access: &Access, task: Task) -> Result<()> {
-        let code = task.step.code();
-        let for_the_shell = match &task.step.action {
-            _ if !code.contains('<') => Vec::new(),
-            Action::Transcript(commands) | Action::Commands(commands) => commands
-                .iter()
-                .filter(|command| command.prompt.of_program().is_none())
-                .map(|command| &command.text)
-                .collect(),
-            Action::Script | Action::File { .. } if is_shell_script(&code) => vec![&code],
-            Action::Submit if is_shell_script(&code) || !code.starts_with("#!") => vec![&code],
-            _ => Vec::new(),
-        };
-        for text in for_the_shell.into_iter().map(|text| self.fill(task.step, text)) {
-            if let Some(word) = Line::scan(&text).placeholders.first().map(|span| &text[span.clone()]) {
-                return Err(self
-                    .error_in(
-                        access,
-                        task,
-                        word,
-                        format!("`{word}` is not filled in, and the shell would take it for a redirection"),
-                    )
-                    .help(format!("pass --fill '{word}=>VALUE', or add it to [fill] in runbook.toml")));
-            }
-        }
-        Ok(())
-    }
-
-    fn error_in(&self, access: &Access, task: Task, word: &str, message: String) -> Diagnostic {
-        let other = task.index.is_none().then(|| Source::read(&access.config.root, task.page).ok()).flatten();
-        let source = other.as_ref().unwrap_or(&self.source);
-        let found = task
-            .step
-            .fence
-            .lines
-            .iter()
-            .find_map(|line| Some(line.span.start + source.text.get(line.span.clone())?.find(word)?));
-        Diagnostic::error(message)
-            .at(source.place(found.map_or(task.step.span.clone(), |start| start..start + word.len())))
-    }
-
-    fn fills_of<'s>(&'s self, step: &'s Step) -> impl Iterator<Item = (&'s String, &'s String)> {
-        self.fills.iter().chain(step.options.fills.iter().map(|(text, value)| (text, value)))
-    }
-
-    /// In one pass, so that no value is itself filled. The longest placeholder wins, and a step's own over the others.
-    pub(super) fn fill(&self, step: &Step, mut text: &str) -> String {
-        let mut filled = String::new();
-        loop {
-            let found =
-                self.fills_of(step).filter_map(|(word, value)| Some((text.find(word.as_str())?, word.len(), value)));
-            let Some((start, length, value)) = found.max_by_key(|(start, length, _)| (usize::MAX - start, *length))
-            else {
-                return filled + text;
-            };
-            filled.push_str(&text[..start]);
-            filled.push_str(value);
-            text = &text[start + length..];
-        }
-    }
-
-    /// The placeholders that are filled in a step.
-    pub(super) fn filled_in(&self, step: &Step) -> Vec<String> {
-        let mut words: Vec<String> =
-            self.fills_of(step).map(|(word, _)| word.clone()).filter(|word| fillable(step).contains(word)).collect();
-        words.sort();
-        words.dedup();
-        words
-    }
-
     /// What would run, for `--dry-run`.
     pub fn describe(&self) -> String {
         let secrets = self.redactor.secrets_only();
@@ -308,16 +204,4 @@ impl<'a> Plan<'a> {
         }
         text
     }
-}
-
-/// All of a step's text in which placeholders are filled.
-fn fillable(step: &Step) -> String {
-    let path = if let Action::File { path } = &step.action { path.as_str() } else { "" };
-    let replies = step.options.answers.iter().map(|(_, reply)| reply.as_str());
-    [step.code().as_str(), path].into_iter().chain(replies).collect::<Vec<_>>().join("\n")
-}
-
-fn is_shell_script(code: &str) -> bool {
-    let shebang = code.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
-    shebang.split(['/', ' ']).any(|word| ["bash", "sh", "dash", "ksh", "zsh"].contains(&word))
 }

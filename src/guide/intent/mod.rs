@@ -1,30 +1,9 @@
 //! What a typed command will do to the shell and the scheduler, as far as its text shows.
 
+mod opening;
+
 use super::syntax::{Line, Simple};
-
-const SHELLS: [&str; 10] = ["bash", "sh", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "$SHELL", "${SHELL}"];
-
-/// Programs that run the command at the end of their arguments, with its terminal.
-const LAUNCHERS: [&str; 18] = [
-    "env",
-    "command",
-    "nice",
-    "taskset",
-    "numactl",
-    "setarch",
-    "sudo",
-    "scl",
-    "salloc",
-    "apptainer",
-    "singularity",
-    "docker",
-    "podman",
-    "podman-hpc",
-    "shifter",
-    "enroot",
-    "ch-run",
-    "uenv",
-];
+use opening::{is_interactive_qsub, move_of};
 
 /// Programs that never submit a job or set a variable, so that nothing need be asked after them.
 const INERT: &str = ": [ apropos awk basename bc c++ cat cc cd chmod cmp cp cut date df diff dirname du echo expr false file \
@@ -116,104 +95,6 @@ fn submits(words: &[&str]) -> bool {
     !is_mention
         && !asks_for_help(words)
         && (runs("sbatch") && !words.iter().any(is_trial) || runs("qsub") && !is_interactive_qsub(words))
-}
-
-fn move_of(simple: &Simple, shells: &[String]) -> Move {
-    let words: Vec<&str> = simple.words.iter().map(String::as_str).collect();
-    match words[..] {
-        _ if simple.nested || simple.fed => Move::Stays,
-        ["exit" | "logout", ..] => Move::Leaves { bare: words.len() == 1 },
-        ["exec", "-l", ref rest @ ..] | ["exec", ref rest @ ..] if opens(rest, shells) => Move::Replaces,
-        _ if opens(&words, shells) => Move::Opens,
-        _ => Move::Stays,
-    }
-}
-
-fn opens(words: &[&str], shells: &[String]) -> bool {
-    let Some((first, arguments)) = words.split_first().filter(|_| !asks_for_help(words)) else { return false };
-    let is_sites_own = |shell: &String| {
-        let mut own = shell.split_whitespace();
-        own.next().is_some_and(|program| name_of(program) == name_of(first))
-            && arguments.starts_with(&own.collect::<Vec<_>>())
-    };
-    let ends_in_a_shell = || (1..words.len()).any(|start| is_bare_shell(&words[start..]));
-    match name_of(first) {
-        _ if shells.iter().any(is_sites_own) || is_bare_shell(words) => true,
-        "srun" => arguments.contains(&"--pty") && (1..words.len()).any(|start| opens(&words[start..], shells)),
-        "salloc" => salloc_command(arguments).is_some_and(|command| command.is_empty() || opens(command, shells)),
-        "qsub" => is_interactive_qsub(arguments),
-        "ssh" => ssh_opens(arguments, shells),
-        "apptainer" | "singularity" if arguments.iter().find(|word| !word.starts_with('-')) == Some(&"shell") => true,
-        "su" => !arguments.contains(&"-c"),
-        "newgrp" => true,
-        "sudo" if arguments.last().is_some_and(|last| ["-i", "-s"].contains(last)) => true,
-        program => LAUNCHERS.contains(&program) && ends_in_a_shell(),
-    }
-}
-
-/// A shell with no script and no `-c`.
-fn is_bare_shell(words: &[&str]) -> bool {
-    let mut arguments = words.iter();
-    if !arguments.next().is_some_and(|first| SHELLS.contains(&name_of(first))) {
-        return false;
-    }
-    while let Some(word) = arguments.next() {
-        if ["--rcfile", "--init-file", "-o", "-O"].contains(word) {
-            arguments.next();
-        } else if !word.starts_with('-') || !word.starts_with("--") && word.contains('c') {
-            return false;
-        }
-    }
-    true
-}
-
-fn is_interactive_qsub(words: &[&str]) -> bool {
-    let flags = |word: &&str| {
-        word.strip_prefix('-')
-            .is_some_and(|flags| flags.contains('I') && flags.chars().all(|flag| "IVX".contains(flag)))
-    };
-    words.iter().any(flags) && !words.contains(&"--") && !words.contains(&"-x")
-}
-
-/// The command after salloc's options, which may be empty. `None` if it starts none.
-fn salloc_command<'a>(mut arguments: &'a [&'a str]) -> Option<&'a [&'a str]> {
-    const WITHOUT_VALUE: &str = "-H -I -k -K -O -Q -s -v -vv --bell --contiguous --exclusive --get-user-env --hold --immediate \
-                                 --kill-command --nice --no-bell --no-kill --overcommit --oversubscribe --quiet --reboot \
-                                 --spread-job --use-min-nodes --verbose --x11";
-    while let Some(option) = arguments.first().filter(|word| word.starts_with('-')) {
-        if *option == "--no-shell" {
-            return None;
-        }
-        let holds_its_value = option.contains('=') || !option.starts_with("--") && option.len() > 2;
-        let length = if holds_its_value || is_in(WITHOUT_VALUE, option) { 1 } else { 2 };
-        arguments = arguments.get(length..)?;
-    }
-    Some(arguments)
-}
-
-fn ssh_opens(arguments: &[&str], shells: &[String]) -> bool {
-    let (mut flags, mut has_host) = (String::new(), false);
-    let mut words = arguments.iter();
-    while let Some(word) = words.as_slice().first().filter(|word| word.starts_with('-') || !has_host) {
-        words.next();
-        has_host |= !word.starts_with('-');
-        let letters = word.strip_prefix('-').unwrap_or_default();
-        let valued = letters.find(|letter| "BbcDEeFIiJLlmOoPpQRSWw".contains(letter));
-        flags.push_str(&letters[..valued.map_or(letters.len(), |at| at + 1)]);
-        if valued.is_some_and(|at| at + 1 == letters.len()) {
-            words.next();
-        }
-    }
-    let remote = words.as_slice().join(" ");
-    let remote_opens = || {
-        Line::scan(&remote)
-            .commands
-            .iter()
-            .any(|simple| matches!(move_of(simple, shells), Move::Opens | Move::Replaces))
-    };
-    has_host
-        && !flags.contains(|flag| "fGNnOQTVW".contains(flag))
-        && (remote.is_empty() || flags.contains('t') && remote_opens())
 }
 
 #[cfg(test)]
