@@ -43,7 +43,9 @@ def run(command: list[str | Path], folder: Path) -> tuple[int, float, float]:
     """The exit status, the seconds, and the peak MiB of the largest process."""
     environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8"}
     started = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     return status, time.perf_counter() - started, usage.ru_maxrss / 1024
 

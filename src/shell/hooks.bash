@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154
+# shellcheck shell=bash disable=SC2016,SC2034,SC2089,SC2090,SC2154
 # Typed into every bash that a guide opens, after __rb_id and __rb_nonce are set. Needs bash 4.1.
 #
 # Each command is typed as   eval "${__rb_in_ID?}"$'COMMAND'"$__rb_out"
