@@ -1,6 +1,7 @@
 //! The commands and batch options in any fence. Unmarked blocks are fragments, so this reads line by line and
 //! refuses nothing.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -71,6 +72,8 @@ pub struct Example {
     pub calls: Vec<Call>,
     pub headers: Vec<Header>,
     pub is_transcript: bool,
+    /// Its shell prompts, if a step would need `prompt=` for them.
+    pub prompts: Vec<String>,
     /// It sets `MODULEPATH` itself.
     pub sets_module_path: bool,
 }
@@ -93,8 +96,10 @@ enum Role {
 impl Example {
     pub fn read(source: &Source, fence: &Fence) -> Self {
         let lines: Vec<&str> = fence.lines.iter().map(|line| line.text.as_str()).collect();
-        let roles = roles_in_transcript(&lines);
-        let mut example = Self { headers: headers(source, fence), is_transcript: roles.is_some(), ..Self::default() };
+        let prompts = own_prompts(&lines);
+        let roles = roles_in_transcript(&lines, &prompts);
+        let mut example =
+            Self { headers: headers(source, fence), is_transcript: roles.is_some(), prompts, ..Self::default() };
         let is_shell = example.is_transcript
             || is_shell_language(&fence.language)
             || is_plain_language(&fence.language)
@@ -126,10 +131,21 @@ impl Example {
     }
 }
 
-fn roles_in_transcript(lines: &[&str]) -> Option<Vec<Role>> {
-    let commands = read_transcript(lines, &[]).ok()??;
+/// Such as `login1:~$`, which names no user.
+fn own_prompts(lines: &[&str]) -> Vec<String> {
+    if read_transcript(lines, &[]).is_ok() {
+        return Vec::new();
+    }
+    let found = lines.iter().filter_map(|line| Some(PROMPT.find(line)?.as_str().trim_end()));
+    let prompts: BTreeSet<&str> =
+        found.filter(|prompt| prompt.ends_with('$') && !prompt.starts_with([' ', '\t', '$'])).collect();
+    prompts.into_iter().map(String::from).collect()
+}
+
+fn roles_in_transcript(lines: &[&str], prompts: &[String]) -> Option<Vec<Role>> {
+    let commands = read_transcript(lines, prompts).ok()??;
     let mut roles = vec![Role::Output; lines.len()];
-    for command in commands.into_iter().filter(|command| matches!(command.prompt, Prompt::Shell(_))) {
+    for command in commands.into_iter().filter(|command| !matches!(command.prompt, Prompt::Program(_))) {
         let output = &lines[command.output.clone()];
         let is_error =
             |line: &&str| ["error", "unrecognized option"].iter().any(|sign| line.to_lowercase().contains(sign));
@@ -183,7 +199,7 @@ pub fn meant_prefix(written: &str) -> Option<&'static str> {
 /// Schedulers take quotes as a shell does, and any other `#` for the start of a comment.
 fn split(options: &str) -> Vec<String> {
     let options = as_one_word(options);
-    let is_comment = |at: &usize| options[..*at].matches(['"', '\'']).count() % 2 == 0;
+    let is_comment = |at: &usize| options[..*at].matches(['"', '\'']).count().is_multiple_of(2);
     let options = &options[..options.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(options.len())];
     shlex::split(options).unwrap_or_else(|| options.split_whitespace().map(String::from).collect())
 }

@@ -26,8 +26,8 @@ pub fn looks_made_up(word: &str) -> bool {
         let nouns = "modules?|modulefile|package|software|application|app|program|tool|partition|queue|qos|feature|\
                      constraint|compiler|library|type|version|name";
         let pattern = format!(
-            r"(?ix) (^|[^a-z]) ( your | my[-_] | my(own|env|lib|soft|code|proj|{nouns}) | some[-_]?({nouns}) | example
-                               | path/to | username | x\.[xy] | [0-9]\.x\b | xx+ | yy+ | nnn+ )
+            r"(?ix) (^|[^a-z]) ( your | my[-_] | my(own|env|lib|soft|code|pro[gj]|{nouns})
+                               | some[-_]?(thing|{nouns}) | example | path/to | username | x\.[xy] | [0-9]\.x\b | xx+ | yy+ | nnn+ )
                   | (^|[/:]) ({nouns}) ([-_]?(name|version|[0-9a-c]))? ($|[/:])
                   | [-_] (name|version) ($|/) | (^|:)[a-z]$"
         );

@@ -101,3 +101,11 @@ fn batch_scripts_are_submitted_once_and_their_placeholders_listed() {
     assert_eq!(added, ["submit -->", "file job.sh -->", "run -->"]);
     ran.says("[fill]\n\"<project>\" = \"\"\n\"your_input\" = \"\"\n\n");
 }
+
+#[test]
+fn a_sites_own_prompt_becomes_an_option() {
+    let project = Project::new();
+    project.write(GUIDE, fenced("login1:~$ echo a\na"));
+    project.run(&["adopt", "g", "--write"]).says("+<!-- runbook: run prompt='login1:~$ ' -->");
+    project.verify_again(&[]).ends(0, "pass");
+}

@@ -29,8 +29,10 @@ fn each_fault_is_put_on_its_own_line_with_what_the_cluster_has() {
 #[test]
 fn scheduler_commands_are_judged_like_scripts_and_nothing_is_queued() {
     let project = on_test_cluster();
-    let commands = "$ sbatch -J audited -p gpu -G1 --wrap 'touch $OUTSIDE/ran'\n$ srun -p gone --pty bash\n$ sbatch -C phi job.sh\n\
-                    $ qsub -I -q debug -l walltime=9:00:00\n$ salloc -p gpu --gres=gpu:2\n$ srun --mpi=pmix -n 999 ./a.out";
+    let commands = "$ sbatch -J audited -p gpu -G1 --wrap 'touch $OUTSIDE/ran'\n\
+                    $ srun -p gone --pty bash\n$ sbatch -C phi job.sh\n\
+                    $ qsub -I -q debug -l walltime=9:00:00\n$ salloc -p gpu --gres=gpu:2\n\
+                    $ srun --mpi=pmix -n 999 ./a.out";
     let page = fenced(commands) + &script("-p gpu --gres=gpu:1 --wait") + &fenced("#PBS -q batch");
     let ran = on_page(&project, &page, &["audit"]);
     let expected = [

@@ -70,7 +70,8 @@ fn what_cannot_be_judged_is_counted_and_nothing_else_from_the_page_runs() {
     for system in SYSTEMS {
         let project = site(system);
         let blocks = [
-            "module load <compiler> $(touch $OUTSIDE/a) 'x;touch $OUTSIDE/b' my_tool\nmodule load openmpi; touch $OUTSIDE/c",
+            "module load <compiler> $(touch $OUTSIDE/a) 'x;touch $OUTSIDE/b' my_tool\n\
+             module load openmpi; touch $OUTSIDE/c",
             "$ module load gone\nERROR: no such module",
             "module use $HOME/modules\nmodule load own/1",
         ];

@@ -21,7 +21,8 @@ fn annotations_name_the_file_from_the_top_of_the_repository() {
     project.set("GITHUB_ACTIONS", "true");
     project.set("GITHUB_WORKSPACE", project.root.with_file_name(""));
     project.run(&["check"]).says(
-        "\n::error file=project/runbooks/a%2Cb.md,line=2,title=typographic-dash::`–l` has a typographic dash (U+2013)%0Awrite `-l`\n",
+        "\n::error file=project/runbooks/a%2Cb.md,line=2,title=typographic-dash::\
+         `–l` has a typographic dash (U+2013)%0Awrite `-l`\n",
     );
 }
 

@@ -11,9 +11,9 @@ use crate::config::Config;
 use crate::guide::{Intent, Runner};
 
 /// An unlabelled block with no prompts holds commands if it starts with one of these.
-const COMMON_PROGRAMS: &str = "apptainer bash cat cc cd chmod cmake conda cp echo export g++ gcc gfortran git ls make mkdir ml module \
-    mpicc mpiexec mpif90 mpirun nvcc nvidia-smi pip python python3 qstat qsub rm sacct salloc sbatch singularity sinfo source \
-    squeue srun ssh sudo tar wget which";
+const COMMON_PROGRAMS: &str = "apptainer bash cat cc cd chmod cmake conda cp echo export g++ gcc gfortran git ls \
+    make mkdir ml module mpicc mpiexec mpif90 mpirun nvcc nvidia-smi pip python python3 qstat qsub rm sacct salloc \
+    sbatch singularity sinfo source squeue srun ssh sudo tar wget which";
 
 static FILE_NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[`"*]((?:[\w-][\w.-]*)?\w\.[A-Za-z]\w*|Makefile)[`"*]"#).unwrap());
@@ -82,7 +82,8 @@ impl<'a> Markers<'a> {
             && example.headers.is_empty()
             && (starts_with_a_program || is_shell_language(language) && !may_be_output);
         if example.is_transcript {
-            return Ok("run".to_owned());
+            let option = |prompt: &String| format!(" prompt='{} '", prompt.replace('\'', r"'\''"));
+            return Ok(format!("run{}", example.prompts.iter().map(option).collect::<String>()));
         }
         if text.lines().any(|line| ["...", "[...]", "…", "#SBATCH ..."].contains(&line.trim()))
             && (is_commands || is_script || !may_be_output)
@@ -147,10 +148,7 @@ impl<'a> Markers<'a> {
             && ANNOUNCES_OUTPUT.is_match(lead);
         let names: Vec<&str> = FILE_NAME.captures_iter(lead).filter_map(|found| Some(found.get(1)?.as_str())).collect();
         // A script's introduction often names the program that it runs.
-        names.into_iter().rev().find(|name| {
-            !is_output
-                && (is_titled(name)
-                    || is_used(name) && !(listing.fence.text().contains(name) && !listing.example.calls.is_empty()))
-        })
+        let is_run_by_it = |name: &str| !listing.example.calls.is_empty() && listing.fence.text().contains(name);
+        names.into_iter().rev().find(|name| !is_output && (is_titled(name) || is_used(name) && !is_run_by_it(name)))
     }
 }

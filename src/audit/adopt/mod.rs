@@ -4,6 +4,9 @@ mod marker;
 mod risk;
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::page::{Listing, Page};
 use super::placeholder::BRACKETED;
@@ -26,39 +29,55 @@ pub struct Proposal {
 
 pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
     let page = Page::read(config, path)?;
-    let steps = page.guide.as_ref().map_err(Clone::clone)?.steps.len();
-    let mut markers = Markers::new(config, &page);
-    let (mut chosen, mut left, mut placeholders) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for (index, listing) in page.listings.iter().enumerate() {
-        let Some(choice) = markers.choose(index) else { continue };
-        // The real parser has the last word, so that `verify` can read whatever is written.
-        let choice = choice.and_then(|marker| {
-            chosen.push((listing, marker));
-            let wanted = steps + chosen.iter().filter(|(_, marker)| marker != "output").count();
-            match Guide::read(config, &Source::new(path, with_markers(&page.source.text, &chosen))) {
-                Ok(guide) if guide.steps.len() == wanted => return Ok(()),
-                Ok(_) => Err("a comment would not be read here: put a blank line above the fence".to_owned()),
-                Err(error) => Err(error.message),
-            }
-            .inspect_err(|_| drop(chosen.pop()))
-        });
-        match choice {
-            Ok(()) => {
-                markers.accept(index);
-                if chosen.last().is_some_and(|(_, marker)| marker != "output") {
-                    placeholders.extend(placeholders_in(listing));
-                }
-            }
-            Err(reason) => left.push((page.source.place(listing.fence.open.clone()).line, reason)),
-        }
+    page.guide.as_ref().map_err(Clone::clone)?;
+    // Parsing the page again for every marker is slow, and needed only to find one that is at fault.
+    let (mut chosen, mut left) = choose(config, &page, |_| Ok(()));
+    if try_markers(config, &page, &chosen).is_err() {
+        (chosen, left) = choose(config, &page, |chosen| try_markers(config, &page, chosen));
     }
+    let steps = chosen.iter().filter(|(_, marker)| marker != "output");
+    let mut placeholders: BTreeSet<String> = steps.flat_map(|(listing, _)| placeholders_in(listing)).collect();
     placeholders.retain(|text| !config.settings.fill.contains_key(text));
     let (text, marked) = (with_markers(&page.source.text, &chosen), chosen.len());
     Ok(Proposal { source: page.source.clone(), text, marked, left, placeholders })
 }
 
+type Marked<'a> = (&'a Listing, String);
+
+/// The markers that `test` lets stand, and the blocks that get none.
+fn choose<'a>(
+    config: &Config,
+    page: &'a Page,
+    test: impl Fn(&[Marked]) -> Result<(), String>,
+) -> (Vec<Marked<'a>>, Vec<(usize, String)>) {
+    let mut markers = Markers::new(config, page);
+    let (mut chosen, mut left) = (Vec::new(), Vec::new());
+    for (index, listing) in page.listings.iter().enumerate() {
+        let Some(choice) = markers.choose(index) else { continue };
+        let tested = choice.and_then(|marker| {
+            chosen.push((listing, marker));
+            test(&chosen).inspect_err(|_| drop(chosen.pop()))
+        });
+        match tested {
+            Ok(()) => markers.accept(index),
+            Err(reason) => left.push((page.source.place(listing.fence.open.clone()).line, reason)),
+        }
+    }
+    (chosen, left)
+}
+
+/// The real parser has the last word, so that `verify` can read whatever is written.
+fn try_markers(config: &Config, page: &Page, markers: &[Marked]) -> Result<(), String> {
+    let wanted = page.steps().len() + markers.iter().filter(|(_, marker)| marker != "output").count();
+    match Guide::read(config, &Source::new(&page.source.path, with_markers(&page.source.text, markers))) {
+        Ok(guide) if guide.steps.len() == wanted => Ok(()),
+        Ok(_) => Err("a comment would not be read here: put a blank line above the fence".to_owned()),
+        Err(error) => Err(error.message),
+    }
+}
+
 /// Each comment takes the fence's place on its line, which may be that of a list's bullet.
-fn with_markers(text: &str, markers: &[(&Listing, String)]) -> String {
+fn with_markers(text: &str, markers: &[Marked]) -> String {
     let (mut marked, mut copied) = (String::new(), 0);
     for (Listing { fence, .. }, marker) in markers {
         let rest = &text[fence.open.start..];
@@ -74,8 +93,8 @@ fn with_markers(text: &str, markers: &[(&Listing, String)]) -> String {
 }
 
 fn placeholders_in(listing: &Listing) -> BTreeSet<String> {
-    static MADE_UP: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(
+    static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
             r"(?i)\byour[-_]\w+|/path/to\b[\w/.-]*|\bproject_[0-9x]+\b|\bmy[-_]?(?:project|account|user(?:name)?)\b",
         )
         .unwrap()

@@ -13,7 +13,10 @@ use crate::guide::{Action, Step};
 const WRITERS: [&str; 12] = ["cd", "chmod", "cp", "install", "ln", "mkdir", "mv", "rm", "rsync", "tar", "tee", "touch"];
 
 /// A site's own folders for users' files. The manual's `/home/user` stands for the scratch home in output only.
-const OWN_PATH: &str = r"(?:\$\{?(?:SCRATCH|WORK|PROJECT|STORE|DATA)(?:DIR|_DIR)?\b\}?|~[a-z$]|/(?:home|users?|scratch|work|projects?|projappl|lustre|gpfs)/)[^\s;|&]*";
+const OWN_PATH: &str = concat!(
+    r"(?:\$\{?(?:SCRATCH|WORK|PROJECT|STORE|DATA)(?:DIR|_DIR)?\b\}?|~[a-z$]|",
+    r"/(?:home|users?|scratch|work|projects?|projappl|lustre|gpfs)/)[^\s;|&]*"
+);
 static ARGUMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("^{OWN_PATH}")).unwrap());
 static REDIRECTION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(&format!(r#"(?:^|\s)[0-9&]?>>?\s*"?({OWN_PATH})"#)).unwrap());
@@ -63,7 +66,8 @@ fn of_call(page: &Page, call: &Call) -> Option<Escape> {
             Some((format!("`{program}` changes the real account"), "verify this guide under an account of its own"))
         }
         "qsub" if !has("I") => {
-            let is_script = |step: &&Step| matches!(&step.action, Action::File { path } if call.arguments().any(|word| word.trim_start_matches("./") == path));
+            let is_named = |path: &str| call.arguments().any(|word| word.trim_start_matches("./") == path);
+            let is_script = |step: &&Step| matches!(&step.action, Action::File { path } if is_named(path));
             pbs_job(&page.steps().iter().find(is_script).map(Step::code).unwrap_or_default())
         }
         _ if WRITERS.contains(&program) => {

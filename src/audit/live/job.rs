@@ -6,9 +6,9 @@ use crate::audit::placeholder::{is_literal, looks_made_up};
 use crate::audit::request::{Extent, Name, Program, Request, pbs};
 
 /// Only these reach `sbatch`. None names a file, a command, another job or a time of day.
-const WITH_NUMBER: &str = "array core-spec cores-per-socket cpus-per-gpu cpus-per-task gpus gpus-per-node gpus-per-socket \
-    gpus-per-task mem mem-per-cpu mem-per-gpu mincpus nodes ntasks ntasks-per-core ntasks-per-gpu ntasks-per-node \
-    ntasks-per-socket segment sockets-per-node tasks-per-node threads-per-core time time-min tmp";
+const WITH_NUMBER: &str = "array core-spec cores-per-socket cpus-per-gpu cpus-per-task gpus gpus-per-node \
+    gpus-per-socket gpus-per-task mem mem-per-cpu mem-per-gpu mincpus nodes ntasks ntasks-per-core ntasks-per-gpu \
+    ntasks-per-node ntasks-per-socket segment sockets-per-node tasks-per-node threads-per-core time time-min tmp";
 const WITH_NAME: &str =
     "constraint distribution gres gres-flags hint licenses mail-type partition qos signal tres-per-task";
 const FLAGS: [&str; 3] = ["exclusive", "overcommit", "oversubscribe"];

@@ -92,7 +92,9 @@ fn prelude(cluster: &Cluster, route: &Route) -> String {
         let patterns: String =
             cluster.env.iter().map(|name| format!("|{}", quote(name).replace('*', "'*$'"))).collect();
         script += &format!(
-            r#"for name in $(compgen -e); do case $name in HOME|{ALWAYS_KEPT}{patterns}) ;; *) unset "$name";; esac; done
+            r#"for name in $(compgen -e); do
+                case $name in HOME|{ALWAYS_KEPT}{patterns}) ;; *) unset "$name";; esac
+            done
             unset -f $(compgen -A function)
             export PATH=${{PATH:-/usr/local/bin:/usr/bin:/bin}} SHELL=$BASH
             export USER=${{USER:-$(id -un)}}
@@ -106,6 +108,7 @@ fn prelude(cluster: &Cluster, route: &Route) -> String {
     }
     let setup = quote(cluster.setup.as_deref().unwrap_or_default());
     format!(
-        "{script}{FIND_MODULES}\n__rb_modules\neval {setup}\nexport LMOD_PAGER=cat MODULES_PAGER=cat LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never"
+        "{script}{FIND_MODULES}\n__rb_modules\neval {setup}\n\
+         export LMOD_PAGER=cat MODULES_PAGER=cat LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never"
     )
 }

@@ -68,7 +68,8 @@ impl<'a> Modules<'a> {
                 };
                 let (mark, end) = (quote(MARK), if index + 1 < steps.len() { ":" } else { "exit" });
                 format!(
-                    "if {}; then echo {mark}works; else {is_there} && echo {mark}fails || echo {mark}missing; {end}; fi\n",
+                    "if {}; then echo {mark}works; else \
+                     {is_there} && echo {mark}fails || echo {mark}missing; {end}; fi\n",
                     step.command()
                 )
             };

@@ -153,7 +153,8 @@ mod tests {
     use crate::audit::page::Page;
     use crate::config::Config;
 
-    const QUEUES: &str = "Queue: batch\n    queue_type = Execution\n    resources_max.walltime = 01:00:00\n\nQueue: long\n    enabled = True\n";
+    const QUEUES: &str = "Queue: batch\n    queue_type = Execution\n    resources_max.walltime = 01:00:00\n\n\
+                          Queue: long\n    enabled = True\n";
     const SERVER: &str = "Server: pbshost\n    default_queue = batch\n";
 
     fn messages(nodes: &str, options: &str) -> Vec<String> {

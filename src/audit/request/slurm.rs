@@ -68,7 +68,7 @@ fn specs(program: Program) -> &'static [Spec] {
 }
 
 /// The options up to the first word that is none.
-pub fn parse(program: Program, words: &[Word], in_script: bool) -> Vec<Given<'_>> {
+pub fn parse<'a>(program: Program, words: &'a [Word], in_script: bool) -> Vec<Given<'a>> {
     let (mut options, mut words) = (Vec::new(), words.iter());
     while let Some(word) = words.next() {
         let text = word.text.as_str();
@@ -84,8 +84,9 @@ pub fn parse(program: Program, words: &[Word], in_script: bool) -> Vec<Given<'_>
         if dashes == 0 || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || dashes > 1 && !is_literal(name) {
             break;
         }
-        let mut known = |spec: Spec, inline| {
-            let value = if inline == None && spec.needs_value { words.next().map(|word| &*word.text) } else { inline };
+        let mut known = |spec: Spec, inline: Option<&'a str>| {
+            let value =
+                if inline.is_none() && spec.needs_value { words.next().map(|word| &*word.text) } else { inline };
             Given { word, name: Name::Known(spec.name), value }
         };
         if dashes > 1 {
