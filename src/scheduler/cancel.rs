@@ -78,6 +78,12 @@ pub fn aim_of(words: &[String]) -> Aim {
     }
 }
 
+/// Whether it sends a signal that a job is meant to survive, as for a checkpoint.
+pub fn only_signals(words: &[String]) -> bool {
+    let signal = super::batch::value_of(words, "-s", "--signal").map(str::to_uppercase);
+    signal.is_some_and(|signal| !["KILL", "9", "TERM", "15", "INT", "2"].contains(&signal.trim_start_matches("SIG")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::{Aim, JobId, aim_of};

@@ -9,9 +9,14 @@ mod slurm;
 
 use serde::{Deserialize, Serialize};
 
-pub use cancel::{Aim, aim_of};
+pub use cancel::{Aim, aim_of, only_signals};
 pub use hostlist::expand_hosts;
 pub use job::{End, Job, JobId, Obstacle, State};
+
+pub const SCHEDULER_COMMANDS: [&str; 17] = [
+    "sbatch", "srun", "salloc", "sinfo", "squeue", "scancel", "scontrol", "sacct", "sstat", "seff", "sattach", "sprio",
+    "qsub", "qstat", "qdel", "qhold", "qrls",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Scheduler {

@@ -95,9 +95,11 @@ pub fn run<'a>(
     }
     walk.close_open();
     let last = items.iter().filter_map(Item::task).rfind(|task| task.index.is_some());
-    if let Some((task, job)) = last.zip(walk.live.stray_job()) {
+    if let Some(task) = last.filter(|_| walk.halt.is_none())
+        && let Some(job) = walk.live.stray_job()
+    {
         let stop =
-            Stop::Unavailable(format!("job {job} was not followed, because the scheduler did not answer at the time"));
+            Stop::Unavailable(format!("job {job} appeared only after its step had ended, so its outcome is not known"));
         walk.steps.put(task, StepOutcome::new(task.step, Some(stop)));
     }
     let keep = walk.has_failed && scratch.home != scratch.real_home;

@@ -65,6 +65,12 @@ fn rewritten(source: &Source, dialect: &Dialect, rewrites: &[(&Step, &[Rewrite])
     Ok(text + &source.text[done..])
 }
 
+/// `node1$ ls`, where the live output has no such line.
+fn may_be_a_command(line: &str, live: &[String]) -> bool {
+    let prompt = line.split_once(' ').map(|(first, _)| first).filter(|first| first.ends_with('$'));
+    prompt.is_some_and(|prompt| !live.iter().any(|line| line.starts_with(prompt)))
+}
+
 struct Writer<'a> {
     source: &'a Source,
     dialect: &'a Dialect,
@@ -74,7 +80,10 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn edit(&self, rewrite: &Rewrite) -> Result<(Range<usize>, String)> {
         let (fence, lines) = match (rewrite.command, &self.step.output) {
-            (Some(command), _) => (&self.step.fence, self.step.commands()[command].output.clone()),
+            (Some(command), _) => {
+                let start = self.step.commands()[command].output.start;
+                (&self.step.fence, start..start + rewrite.shown.len())
+            }
             (None, Some(output)) => (output, 0..output.lines.len()),
             (None, None) => return Ok(self.new_fence(&rewrite.live)),
         };
@@ -86,6 +95,17 @@ impl Writer<'_> {
             ))
             .at(self.source.place(line.span.clone()))
             .help("change that file, or mark the step `quiet`"));
+        }
+        if let Some(line) = fence.lines[lines.clone()]
+            .iter()
+            .find(|line| rewrite.command.is_some() && may_be_a_command(&line.text, &rewrite.live))
+        {
+            return Err(Diagnostic::error(format!(
+                "{} was not updated: this line would be deleted, but looks like a command",
+                self.source.path
+            ))
+            .at(self.source.place(line.span.clone()))
+            .help("it did not run; write `$ ` as its prompt, add a `prompt=` option, or delete it"));
         }
         let start = match lines.start.checked_sub(1) {
             Some(before) => fence.lines[before].span.end,
@@ -163,10 +183,18 @@ mod tests {
     fn updated(config: &Config, text: &str, live: &[String]) -> String {
         let source = Source::new("g.md", text);
         let guide = Guide::read(config, &source).unwrap();
-        let rewrite = |command| Rewrite { command, shown: Vec::new(), live: live.to_vec() };
+        let rewrite = |command, shown: Vec<&str>| Rewrite {
+            command,
+            shown: shown.into_iter().map(Into::into).collect(),
+            live: live.to_vec(),
+        };
         let of = |step: &Step| match &step.action {
-            Action::Transcript(commands) => (0..commands.len()).map(|index| rewrite(Some(index))).collect(),
-            _ => vec![rewrite(None)],
+            Action::Transcript(commands) => commands
+                .iter()
+                .enumerate()
+                .map(|(index, command)| rewrite(Some(index), step.shown_below(command)))
+                .collect(),
+            _ => vec![rewrite(None, Vec::new())],
         };
         let rewrites: Vec<Vec<Rewrite>> = guide.steps.iter().map(of).collect();
         rewritten(

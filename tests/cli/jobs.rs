@@ -160,3 +160,29 @@ fn needs_asks_for_a_scheduler_that_is_configured() {
     project.set("SLURM_CONF", "/dev/null");
     project.verify_again(&[]).ends(4, "skip skip");
 }
+
+#[test]
+fn a_job_that_is_submitted_in_the_background_or_fails_behind_a_pipe_is_no_pass() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    for commands in [
+        "(until [ -e go ]; do sleep 0.1; done; sbatch --wrap 'exit 3'; touch sent) &\ntouch go; until [ -e sent ]; do sleep 0.1; done",
+        "srun -n2 ./absent | sort",
+        "srun bash -c 'absent; true'",
+    ] {
+        project.verify(run("", commands), &[]).ends(1, "fail");
+    }
+    project.verify(run("", "srun false || echo provided for"), &[]).ends(0, "pass");
+    project
+        .verify(run("", "ssh -F $SSH_CONFIG gateway 'cd /; sbatch -Q -o /dev/null --wrap true'"), &[])
+        .ends(4, "unavailable");
+}
+
+#[test]
+fn a_signal_for_a_checkpoint_excuses_no_crash() {
+    let cluster = Cluster::up();
+    let job = "#!/bin/bash\n#SBATCH -J demo\ntrap 'exit 134' USR1\ntouch ready\nwhile sleep 0.1; do :; done";
+    let guide = block("submit nowait", "bash", job)
+        + &run("", "until [ -e ready ]; do sleep 0.1; done\nscancel -b -s USR1 -n demo");
+    cluster.project().verify(guide, &[]).ends(1, "fail pass");
+}

@@ -9,7 +9,7 @@ const MAY_USE: [(&str, &[&str]); 13] = [
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "markdown"]),
     ("verify", &["shell", "scheduler", "record", "guide", "markdown"]),
-    ("audit", &["shell", "scheduler", "record", "guide", "markdown"]),
+    ("audit", &["report", "shell", "scheduler", "record", "guide", "markdown"]),
     ("guide", &["markdown"]),
     ("config", &["markdown"]),
     ("markdown", &[]),

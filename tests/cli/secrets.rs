@@ -44,6 +44,13 @@ fn secrets_reach_nothing_whoever_set_them() {
 }
 
 #[test]
+fn a_secret_that_only_a_script_holds_is_hidden_where_it_is_named() {
+    let script =
+        "#!/bin/bash\nexport A_TOKEN=$(date +%s) DEMO_KEY=on-the-page\nenv | grep -e A_TOKEN -e DEMO_KEY | sort";
+    assert_eq!(Project::new().verify(run("", script), &[]).step(0)["output"], "A_TOKEN=[secret]\nDEMO_KEY=on-the-page");
+}
+
+#[test]
 fn a_named_cluster_starts_clean_and_local_inherits_everything() {
     let mut project = Project::new();
     project.write(

@@ -39,6 +39,8 @@ fn errors_that_leave_no_status_behind_still_fail() {
         "echo a )",
         "set -e; false",
         "exec true",
+        "bash\nno-such-nvcc; exit",
+        "sh -c 'echo Cannot connect to server db1; exit 1'",
     ] {
         Project::new().verify(run("", command) + &run("", "true"), &[]).ends(1, "fail blocked");
     }

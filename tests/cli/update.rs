@@ -140,3 +140,15 @@ fn only_the_primary_cluster_is_compared_except_in_steps_that_name_another() {
     assert_eq!(project.read(GUIDE), guide.replace("second", "new"));
     project.verify_again(&[]).ends(3, "drift");
 }
+
+#[test]
+fn an_authors_remarks_stay_and_a_command_behind_an_unknown_prompt_is_not_deleted() {
+    let project = Project::new();
+    let guide = run("", "$ echo new\nold\n\n# And now\n$ true\n# Last\n$ true");
+    project.verify(&guide, &["--update"]).ends(0, "pass");
+    assert_eq!(project.read(GUIDE), guide.replace("old", "new"));
+    project
+        .verify(run("", "$ echo new\nnode1$ touch important"), &["--update"])
+        .ends(1, "drift")
+        .says("looks like a command");
+}

@@ -24,6 +24,9 @@ pub struct Intent {
     pub names_submit: bool,
     /// It is nothing but that, so a job must come of it.
     pub only_submits: bool,
+    pub backgrounds: bool,
+    /// It says what to do if a part of it fails.
+    pub handles_failure: bool,
     pub may_set_variables: bool,
     /// Nothing in it could tell whether the shell has a module system.
     pub is_plain: bool,
@@ -45,7 +48,7 @@ pub enum Move {
 impl Intent {
     /// `shells` are the site's own commands that open a shell.
     pub fn of(command: &str, shells: &[String]) -> Self {
-        let commands = Line::scan(command).commands;
+        let Line { commands, backgrounds, .. } = Line::scan(command);
         let is_inert = commands.iter().all(|simple| is_in(INERT, simple.program()));
         let shell = commands.iter().map(|simple| move_of(simple, shells)).find(|found| *found != Move::Stays);
         let is_whole_line = |simple: &Simple| {
@@ -55,10 +58,13 @@ impl Intent {
             shell: shell.unwrap_or(Move::Stays),
             may_submit: !is_inert
                 && !commands.iter().all(|simple| is_in(INERT, simple.program()) || is_in(SETTERS, simple.program())),
-            names_submit: commands.iter().any(|simple| submits(&simple.words.join(" ").split(' ').collect::<Vec<_>>())),
+            names_submit: commands.iter().any(submits),
             only_submits: matches!(&commands[..], [simple] if is_whole_line(simple)
-                && ["sbatch", "qsub"].contains(&simple.program())
-                && submits(&simple.words.iter().map(String::as_str).collect::<Vec<_>>())),
+                && ["sbatch", "qsub", "ssh"].contains(&simple.program())
+                && submits(simple)),
+            backgrounds,
+            handles_failure: command.contains("||")
+                || ["if ", "until ", "while ", "! "].iter().any(|word| command.starts_with(word)),
             may_set_variables: command.contains('=') || !is_inert,
             only_shows: commands.len() == 1 && is_inert,
             is_plain: is_inert && !["$", "env", "module", "ml"].iter().any(|text| command.contains(text)),
@@ -88,7 +94,9 @@ fn asks_for_help(words: &[&str]) -> bool {
     words.iter().any(|word| ["--help", "--usage", "--version"].contains(word))
 }
 
-fn submits(words: &[&str]) -> bool {
+/// Looks into quoted words too, for `ssh HOST 'sbatch …'`.
+fn submits(simple: &Simple) -> bool {
+    let words: &[&str] = &simple.words.iter().flat_map(|word| word.split(' ')).collect::<Vec<_>>();
     let is_trial = |word: &&str| ["--test-only", "-h", "-V", "-I"].contains(word);
     let runs = |program: &str| words.iter().any(|word| name_of(word) == program);
     let is_mention = words.first().is_some_and(|first| is_in(INERT, first) || *first == "man");
@@ -169,7 +177,7 @@ mod tests {
             ("module load gcc; echo sbatch | wc", false, false, false),
             ("./submit.sh", true, false, false),
             ("sbatch --test-only job.sh", true, false, false),
-            ("ssh gw 'sbatch job.sh'", true, true, false),
+            ("ssh gw 'sbatch job.sh'", true, true, true),
             ("go() { sbatch job.sh; }", true, true, false),
             ("id=$(sbatch --parsable job.sh)", true, true, true),
             ("/usr/bin/qsub -V job.pbs", true, true, true),

@@ -14,6 +14,8 @@ pub struct Line {
     pub commands: Vec<Simple>,
     /// What is still missing, if bash would ask for more.
     pub unfinished: Option<Unfinished>,
+    /// Something in it ends with `&`.
+    pub backgrounds: bool,
     /// Each `<word>` that bash would take for two redirections.
     pub placeholders: Vec<Range<usize>>,
 }

@@ -125,6 +125,7 @@ impl<'a> Scanner<'a> {
             self.end_command(list);
             (list.dangling, list.current.fed) = (true, true);
         } else if self.eat(";") || self.eat("&") {
+            self.line.backgrounds |= self.text[..self.at].ends_with('&');
             self.end_command(list);
             list.in_head = list.in_pattern();
         } else if self.eat("\n") {

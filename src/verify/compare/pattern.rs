@@ -6,6 +6,8 @@ enum Part {
     Text(String),
     /// From one word to this many.
     Words(usize),
+    /// A time of whole minutes. It is a limit if the page has such a time too, and else a chance reading.
+    Round(String),
     /// What a guide's own `volatile` matched: any text, or none.
     Anything,
 }
@@ -32,7 +34,11 @@ impl Pattern {
         for (span, is_masked) in gaps {
             parts.push(Part::Text(squeeze(&line[done..span.start])));
             done = span.end;
-            parts.push(if is_masked { Part::Anything } else { Part::Words(line[span].split_whitespace().count()) });
+            parts.push(match &line[span] {
+                _ if is_masked => Part::Anything,
+                time if is_round(time) => Part::Round(time.to_owned()),
+                value => Part::Words(value.split_whitespace().count()),
+            });
         }
         parts.push(Part::Text(squeeze(&line[done..])));
         Self { parts }
@@ -51,6 +57,12 @@ impl Pattern {
                 Part::Words(most) => {
                     starts.flat_map(|at| ends_of_words(&shown[at..], *most).map(move |end| at + end)).collect()
                 }
+                Part::Round(time) => {
+                    let ends = starts.flat_map(|at| ends_of_words(&shown[at..], 1).map(move |end| (at, at + end)));
+                    ends.filter(|(at, end)| shown[*at..*end] == **time || !is_round(&shown[*at..*end]))
+                        .map(|(_, end)| end)
+                        .collect()
+                }
                 Part::Anything => starts
                     .min()
                     .into_iter()
@@ -63,6 +75,12 @@ impl Pattern {
         }
         reached.contains(&shown.len())
     }
+}
+
+fn is_round(time: &str) -> bool {
+    let is_clock = time.matches(':').count() == 2 && time.chars().all(|c| c.is_ascii_digit() || c == ':' || c == '-');
+    is_clock && time.ends_with(":00") && time.contains(|c| ('1'..='9').contains(&c))
+        || ["infinite", "UNLIMITED"].contains(&time)
 }
 
 fn ends_of_words(text: &str, most: usize) -> impl Iterator<Item = usize> {

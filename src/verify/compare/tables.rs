@@ -21,11 +21,14 @@ const LOAD: &str = "JOBID JOBIDRAW USER USERNAME ST S TIME TIMEUSE TIME_LEFT STA
                     ELAPSED CPUTIME TOTALCPU AVECPU MAXRSS MAXVMSIZE NODELIST NODELIST(REASON) REASON PRIORITY SESSID CPU_LOAD \
                     FREE_MEM GRES_USED PID PPID TTY STIME STAT %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
 const LIMITS: [&str; 6] = ["TIMELIMIT", "TIME_LIMIT", "DEFAULTTIME", "MAXWALL", "WALLTIME", "REQTIME"];
+const ENDINGS: [&str; 6] = ["COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_ME", "NODE_FAIL"];
 /// `sinfo` splits a partition into a row for each state that its nodes are in.
 const SINFO_LOAD: [&str; 3] = ["NODES", "STATE", "NODELIST"];
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)time|latency|bandwidth|\brate\b|speed-?up|flop|/s\b|/sec|[mun]sec|\bsec|[(\[_ ][mun]?s\b|^[mun]s$|^t(?:_|\[)").unwrap()
+    let words = r"time(?:\b|_)|latency|bandwidth|\brate\b|speed-?up|flop";
+    Regex::new(&format!(r"(?i-u){words}|/s\b|/sec|[mun]sec|\bsec(?:onds|s)?\b|[(\[_ ][mun]?s\b|^[mun]s$|^t[_\[]"))
+        .unwrap()
 });
 
 /// In a device's rows: fan, temperature, performance state, power drawn, memory used, load, and the bus address.
@@ -38,28 +41,42 @@ pub enum Column {
     Plain,
     Load,
     Limit,
+    /// Load while a job waits or runs, and a result once it has ended.
+    State,
     /// Allocated, idle and other, and then the total.
     Counts,
 }
 
 pub enum Table {
     Columns(Vec<Column>),
-    /// Rows of numbers only. The headings may not be told apart: then those with a fraction are taken for timings.
+    /// Rows of numbers, perhaps after a label. A heading may hold spaces, so there are several ways to read them.
     Timings(Vec<Vec<Column>>),
     NvidiaSmi,
 }
 
-/// Each table, with the index of its heading.
-pub struct Tables(Vec<(usize, Table)>);
+/// Each table, with the indexes of its rows.
+pub struct Tables(Vec<(Range<usize>, Table)>);
 
 impl Tables {
     pub fn at(&self, line: usize) -> Option<&Table> {
-        self.0[..self.0.partition_point(|(heading, _)| *heading < line)].last().map(|(_, table)| table)
+        let candidate = self.0.get(self.0.partition_point(|(rows, _)| rows.end <= line));
+        candidate.filter(|(rows, _)| rows.contains(&line)).map(|(_, table)| table)
     }
 }
 
+/// A table ends at the first line that is neither a row of it nor a rule.
 pub fn tables_of(lines: &[&str]) -> Tables {
-    Tables(lines.iter().enumerate().filter_map(|(index, line)| Some((index, Table::headed(line)?))).collect())
+    let (mut tables, mut next) = (Vec::new(), 0);
+    while let Some(heading) = lines.get(next) {
+        next += 1;
+        if let Some(table) = Table::headed(heading) {
+            let belongs = |line: &&&str| table.columns_of(line).is_some() || line.chars().all(|c| "-=+|# ".contains(c));
+            let rows = next..next + lines[next..].iter().take_while(belongs).count();
+            next = rows.end;
+            tables.push((rows, table));
+        }
+    }
+    Tables(tables)
 }
 
 fn headings(line: &str) -> Option<Vec<String>> {
@@ -85,8 +102,8 @@ fn cells(line: &str) -> Vec<Range<usize>> {
         .collect()
 }
 
-fn is_numbers(line: &str) -> bool {
-    line.split([' ', '\t', '|']).all(|word| word.is_empty() || word.parse::<f64>().is_ok_and(f64::is_finite))
+fn is_numbers(line: &str, cells: &[Range<usize>]) -> bool {
+    cells.len() > 1 && cells[1..].iter().all(|cell| line[cell.clone()].parse::<f64>().is_ok_and(f64::is_finite))
 }
 
 impl Table {
@@ -102,9 +119,9 @@ impl Table {
             let column = |name: &String| match name.as_str() {
                 name if LIMITS.contains(&name) => Column::Limit,
                 name if name.ends_with("(A/I/O/T)") => Column::Counts,
-                // A partition's nodes are no load, and neither is the state in which a job ended.
+                // A partition's nodes are no load.
                 "NODELIST" if !has("JOBID") && !has("STATE") => Column::Plain,
-                "STATE" if !has("EXITCODE") && !has("ELAPSED") => Column::Load,
+                "STATE" => Column::State,
                 "AVAIL" if has("FILESYSTEM") => Column::Load,
                 name if LOAD.split(' ').any(|load| load == name) => Column::Load,
                 _ => Column::Plain,
@@ -113,7 +130,7 @@ impl Table {
             let label = (has("TOTAL") && has("FREE")).then_some(Column::Plain);
             return Some(Self::Columns(label.into_iter().chain(names.iter().map(column)).collect()));
         }
-        TIMING.is_match(line).then(|| {
+        (TIMING.is_match(line) && !line.contains(": ")).then(|| {
             let line = line.trim_start().strip_prefix("# ").unwrap_or(line).replace('\t', "  ");
             let glued = line.replace(" (", "(").replace(" [", "[");
             let readings: [Vec<&str>; 3] =
@@ -130,35 +147,41 @@ impl Table {
         })
     }
 
+    /// `None` if the line is no row of this table.
+    fn columns_of(&self, line: &str) -> Option<&[Column]> {
+        let cells = cells(line);
+        match self {
+            Self::NvidiaSmi => line.starts_with('|').then_some(&[]),
+            Self::Columns(columns) => {
+                // A reason in the last column may be a whole sentence.
+                let ends_in_a_reason =
+                    cells.get(columns.len() - 1).is_some_and(|cell| line[cell.clone()].starts_with('('));
+                (cells.len() == columns.len() || ends_in_a_reason || line.starts_with("Swap:")).then_some(columns)
+            }
+            Self::Timings(readings) => readings
+                .iter()
+                .find(|columns| columns.len() == cells.len() && is_numbers(line, &cells))
+                .map(Vec::as_slice),
+        }
+    }
+
     /// The spans of a row that change with the load, and those that must be compared whatever they look like.
     pub fn judge(&self, line: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
-        let mut cells = cells(line);
-        let columns = match self {
-            Self::NvidiaSmi if line.starts_with('|') => return judge_nvidia_smi(line),
-            Self::Columns(columns) if cells.len() == columns.len() || line.starts_with("Swap:") => columns.clone(),
-            // A reason in the last column may be a whole sentence.
-            Self::Columns(columns)
-                if cells.len() > columns.len() && line[cells[columns.len() - 1].clone()].starts_with('(') =>
-            {
-                cells[columns.len() - 1].end = line.len();
-                columns.clone()
-            }
-            Self::Timings(readings) if is_numbers(line) => {
-                match readings.iter().find(|columns| columns.len() == cells.len()) {
-                    Some(columns) => columns.clone(),
-                    None => cells
-                        .iter()
-                        .map(|cell| if line[cell.clone()].contains('.') { Column::Load } else { Column::Plain })
-                        .collect(),
-                }
-            }
-            _ => Vec::new(),
-        };
+        if matches!(self, Self::NvidiaSmi) {
+            return judge_nvidia_smi(line);
+        }
+        let (mut cells, columns) = (cells(line), self.columns_of(line).unwrap_or_default());
+        if cells.len() > columns.len()
+            && let Some(last) = columns.len().checked_sub(1)
+        {
+            cells[last].end = line.len();
+        }
         let (mut load, mut kept) = (Vec::new(), Vec::new());
         for (cell, column) in cells.into_iter().zip(columns) {
             match column {
                 Column::Plain => {}
-                Column::Load => load.push(cell),
+                Column::State if ENDINGS.iter().any(|ending| line[cell.clone()].starts_with(ending)) => {}
+                Column::Load | Column::State => load.push(cell),
                 Column::Limit => kept.push(cell),
                 Column::Counts => load.push(cell.start..cell.start + line[cell.clone()].rfind('/').unwrap_or_default()),
             }

@@ -34,7 +34,9 @@ static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         // Dates.
         r"\bDAYMONTH +[0-9]{1,2}(?:,? +CLOCKZONE(?: +[0-9]{4}\b)?|,? +[0-9]{4}\b(?: +CLOCKZONE)?)",
         r"\bDAY[0-9]{1,2}[ -]MONTH[ -][0-9]{4}\b(?: +CLOCKZONE)?",
-        r"\b(?:19|20)[0-9]{2}[-/][01][0-9][-/][0-3][0-9](?:[T _]CLOCKZONE|\b)",
+        r"\b(?:19|20)[0-9]{2}[-/][01][0-9][-/][0-3][0-9][T _]CLOCKZONE",
+        // After a slash, as in `lammps/2023-08-02`, it is a version.
+        r"(?:^|[^/])\b((?:19|20)[0-9]{2}[-/][01][0-9][-/][0-3][0-9])\b",
         r"\b[0-3]?[0-9]/[0-3]?[0-9]/(?:19|20)[0-9]{2}\b",
         // Process ids, with glog's and Open MPI's prefixes, and addresses.
         r"(?i)\b(?:p?pid|process|lwp)[ =:]+([0-9]{2,})\b",
@@ -43,7 +45,7 @@ static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"^[IWEF]([0-9]{4} CLOCK +[0-9]+) ",
         r"^\[([A-Za-z][A-Za-z0-9.-]*:[0-9]+)\]",
         r"\b0x[0-9a-f]{9,16}\b",
-        r#"(?:^|[ ='"(:])((?:/var)?/tmp/[^ '":)]+)"#,
+        r#"(?:^|[ ='"(:])((?:/var)?/tmp/[^ '":)]*(?:[0-9A-Z]|tmp)[^ '":)]*)"#,
         // A compiler's or Python's place in the page moves with its prose.
         r#"\.md(?::|\(|", line )([0-9]+)"#,
         // bash's and GNU's `time`.
@@ -61,8 +63,11 @@ static MEASURED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"\b(?:[0-9]+-)?[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?(?: ?[AP]M\b)?|\b[0-9]{1,2}:[0-9]{2}(?: ?[AP]M\b|\.[0-9]+\b)",
         r"\bNUMBER ?(?:[num]?s|µs|[num]?secs?|(?:nano|micro|milli|[num])?seconds?)\b",
         r"(?i)\b(?:took|elapsed|after|in):? +(NUMBER ?(?:m|mins?|minutes?|h|hours?))\b",
-        r"(?i)\bNUMBER ?[a-z]*(?:/s|/sec|/second| per second)\b|\bNUMBER ?(?:[KMGTP]?(?:bps|flops?|ops))\b",
-        r"\bNUMBER ?(?:°[CF]|C|[mk]?W|[Ww]atts)\b",
+        r"(?i)\bNUMBER ?[a-z]*(?:/(?:n?s|sec|second|min|hour|day|it|step)| per second)\b|\bNUMBER ?(?:[KMGTP]?(?:bps|flops?|ops))\b",
+        r"\bNUMBER ?(?:°[CF]|[mk]?W|[Ww]atts)\b",
+        // Elsewhere, 64C is a number of cores.
+        r"(?i:temp|gpu).*?\b(NUMBER ?C)\b",
+        r"Efficiency: (NUMBER%)",
         // The unit comes first, or there is none: "Time (s): 0.12", "bandwidth = 11.9".
         r"(?i)(?:\b(?:time|elapsed|latency|bandwidth|throughput|speed-?up|[gt]flops)\b[a-z ]*(?:[(\[][^)\]]*[)\]])?|[(\[](?:[mun]?s|sec|[a-z]+/s)[)\]]) *[:=] *(NUMBER)(?:$|[ ,;])",
     ])
@@ -80,7 +85,12 @@ static LONG_LISTING: LazyLock<Regex> = LazyLock::new(|| {
 pub fn spans(line: &str, table: Option<&Table>, words: &[String]) -> Vec<Range<usize>> {
     let (mut spans, kept) = table.map(|table| table.judge(line)).unwrap_or_default();
     let is_kept = |span: &Range<usize>| kept.iter().any(|kept| kept.start < span.end && span.start < kept.end);
-    let is_limit = |span: &Range<usize>| LIMIT.is_match(&line[..span.start]);
+    let has_fraction = |value: &str| {
+        value
+            .split_once('.')
+            .is_some_and(|(_, rest)| rest.trim_start_matches('0').starts_with(|c: char| c.is_ascii_digit()))
+    };
+    let is_limit = |span: &Range<usize>| !has_fraction(&line[span.clone()]) && LIMIT.is_match(&line[..span.start]);
     let general = ALWAYS.iter().chain([&*LONG_LISTING]).flat_map(|pattern| found(pattern, line));
     let measured = MEASURED
         .iter()

@@ -1,11 +1,7 @@
 //! The job id printed on a page stands for the live one: in later commands, and in their output.
 
-use crate::scheduler::announced_ids;
+use crate::scheduler::{SCHEDULER_COMMANDS, announced_ids};
 
-const SCHEDULER_COMMANDS: [&str; 14] = [
-    "sbatch", "squeue", "scancel", "scontrol", "sacct", "sstat", "seff", "sattach", "sprio", "qsub", "qstat", "qdel",
-    "qhold", "qrls",
-];
 /// A shorter number means something else too often.
 const SHORTEST_PLAIN_ID: usize = 4;
 
@@ -67,7 +63,9 @@ impl PageIds {
 }
 
 fn is_scheduler_command(word: &str) -> bool {
-    SCHEDULER_COMMANDS.contains(&word.rsplit('/').next().unwrap_or(word))
+    // The other words after `srun` are a program's.
+    let name = word.rsplit('/').next().unwrap_or(word);
+    SCHEDULER_COMMANDS.contains(&name) && name != "srun"
 }
 
 /// `means_a_job` is asked about the text before a short number that is in no file name.

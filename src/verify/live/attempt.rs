@@ -112,7 +112,14 @@ impl Live<'_> {
                 .iter()
                 .zip(outputs)
                 .enumerate()
-                .map(|(index, (command, output))| (Some(index), step.shown_below(command), output))
+                .map(|(index, (command, output))| {
+                    let shown = step.shown_below(command);
+                    (
+                        Some(index),
+                        if index + 1 < commands.len() { without_remarks(shown, output) } else { shown },
+                        output,
+                    )
+                })
                 .collect(),
             (None, _) => vec![(None, Vec::new(), &whole)],
         };
@@ -141,9 +148,10 @@ impl Live<'_> {
         (rewrites, is_drift)
     }
 
-    /// This run's hosts, user and job ids.
+    /// This run's hosts, user, job ids and date.
     fn changing_words(&self) -> Vec<String> {
         let mut words = self.names.clone();
+        words.push(jiff::Timestamp::now().strftime("%F").to_string());
         for job in self.queue.jobs.own.iter().map(|own| &own.job) {
             words.extend([job.id.to_string(), job.id.number().to_owned(), job.own_number.clone(), job.nodes.clone()]);
             words.extend(expand_hosts(&job.nodes).unwrap_or_default());
@@ -153,4 +161,13 @@ impl Live<'_> {
         words.dedup();
         words
     }
+}
+
+/// A comment above the next command is the author's, unless this one printed it.
+fn without_remarks<'a>(mut shown: Vec<&'a str>, output: &str) -> Vec<&'a str> {
+    let prints_comments = output.lines().any(|line| line.starts_with('#'));
+    while !prints_comments && shown.last().is_some_and(|line| line.starts_with("# ") || line.trim().is_empty()) {
+        shown.pop();
+    }
+    shown
 }

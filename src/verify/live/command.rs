@@ -55,6 +55,8 @@ impl<'a> Live<'a> {
         } else {
             guard::typed(&typed.text)
         }?;
+        // What runs in the background may submit a job during any later command.
+        self.has_background |= intent.may_submit && intent.backgrounds;
         let mut claim = self.claim(attempt.number, intent)?;
         let mut capture = Capture::default();
         let (ending, stop) = self.exchange(attempt, (&text, typed, for_program), &claim, &mut capture)?;
@@ -79,7 +81,7 @@ impl<'a> Live<'a> {
         judged?;
         if matches!(ending, Ending::Closed(_)) {
             self.log_out();
-        } else if intent.may_submit {
+        } else if intent.may_submit || self.has_background {
             claim.announced = announced_ids(&said, intent.names_submit).into_iter().map(str::to_owned).collect();
             self.find_jobs(attempt, &claim, intent.only_submits && ending == Ending::Status(0))?;
         }
@@ -202,7 +204,10 @@ impl<'a> Live<'a> {
             (Ending::Left(status) | Ending::Closed(Some(status)), Move::Leaves { bare })
                 if bare || typed.status.accepts(*status) =>
             {
-                Ok(())
+                let error = trouble.missing_command.as_ref().or(trouble.module_error.as_ref());
+                error
+                    .filter(|_| typed.status == Status::Exactly(0))
+                    .map_or(Ok(()), |line| fail(format!("the output has an error: {line}")))
             }
             (Ending::Status(status), _)
             | (Ending::Left(status) | Ending::Closed(Some(status)), Move::Leaves { .. })
@@ -223,7 +228,12 @@ impl<'a> Live<'a> {
                     .flatten()
                     .find(|_| !intent.only_shows);
                 let error = error.or(trouble.python_error.as_ref().filter(|_| in_python).filter(unseen));
-                match error {
+                // What `srun` runs is a job, unless the line itself provides for its failure.
+                let in_job = trouble
+                    .failed_task
+                    .as_ref()
+                    .or(trouble.missing_in_script.as_ref().filter(|_| typed.text.contains("srun")));
+                match error.or(in_job.filter(|_| intent.may_submit && !intent.handles_failure)) {
                     Some(line) if typed.status == Status::Exactly(0) => {
                         fail(format!("the output has an error: {line}"))
                     }

@@ -37,6 +37,7 @@ pub struct Live<'a> {
     pub machine: Machine,
     /// The `prompt=` texts that have turned out to be a program's, and not the shell's.
     program_prompts: Vec<String>,
+    has_background: bool,
     attempts: usize,
 }
 
@@ -60,6 +61,7 @@ impl<'a> Live<'a> {
             names: Vec::new(),
             machine: Machine::default(),
             program_prompts: Vec::new(),
+            has_background: false,
             attempts: 0,
         }
     }

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use super::terminal::{Facts, Terminal};
-use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of};
+use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
 use crate::verify::jobs::{Claim, Jobs, Listing, Own, Pace};
 use crate::verify::scratch::Scratch;
@@ -21,7 +21,7 @@ pub struct Queue<'a> {
     at_login: Option<(Scheduler, String)>,
     user: String,
     /// Something has run that might have submitted a job.
-    expects_jobs: bool,
+    pub expects_jobs: bool,
     /// The scheduler has answered at least once.
     pub has_answered: bool,
     /// The first attempt after which the scheduler could not be asked whether it had submitted anything.
@@ -140,7 +140,11 @@ impl<'a> Queue<'a> {
             .jobs
             .targets(&aim, &listing, &self.user)
             .map_err(|why| Stop::Fail(format!("`{}` was not sent: {why}", words.join(" "))))?;
-        self.jobs.own.iter_mut().filter(|own| targets.contains(&own.job.id)).for_each(|own| own.cancelled = true);
+        self.jobs
+            .own
+            .iter_mut()
+            .filter(|own| targets.contains(&own.job.id) && !only_signals(words))
+            .for_each(|own| own.cancelled = true);
         // Beside a filter, ids narrow it to these jobs, whatever else has been submitted since.
         Ok(match aim {
             Aim::Matching { .. } if targets.is_empty() => "nothing".to_owned(),

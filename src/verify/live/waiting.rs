@@ -97,10 +97,13 @@ impl<'a> Live<'a> {
         attempt.stop = Some(Stop::Blocked("the run stopped before this step's jobs had ended".to_owned()));
     }
 
-    /// If the scheduler never answered while the guide ran, asks once more. Returns any job that it shows after all.
+    /// A last look, once every step has its verdict. Returns a job that no step was there to wait for.
     pub fn stray_job(&mut self) -> Option<String> {
-        let claim = Claim { attempt: self.queue.unasked.filter(|_| !self.queue.has_answered)?, ..Claim::default() };
-        self.queue.refresh(self.terminal.as_mut(), &claim, Instant::now()).ok()?;
+        let claim = Claim { attempt: usize::MAX, ..Claim::default() };
+        self.queue.expects_jobs.then(|| self.queue.refresh(self.terminal.as_mut(), &claim, Instant::now()).ok())??;
+        // With no job left, and nothing in the background, there is nothing to ask again.
+        self.queue.expects_jobs =
+            self.has_background || self.queue.jobs.own.iter().any(|own| !own.job.state.has_ended());
         self.queue.jobs.of(claim.attempt).find(|own| own.job.is_batch).map(|own| own.job.id.to_string())
     }
 

@@ -1,5 +1,7 @@
 //! Takes secrets out of text, and turns filled values and this run's paths back into what the page calls them.
 
+use std::sync::Arc;
+
 const HIDDEN: &str = "[secret]";
 const SECRET_ENDINGS: [&str; 4] = ["_TOKEN", "_PASSWORD", "_SECRET", "_KEY"];
 /// A shorter value of a variable that only looks secret would blot out ordinary words.
@@ -11,6 +13,8 @@ pub struct Redactor {
     /// The variables that the project calls secret.
     named: Vec<String>,
     secrets: Vec<String>,
+    /// What the page spells out is no secret.
+    page: Arc<str>,
     /// Values, and what the page calls them.
     aliases: Vec<(String, String)>,
 }
@@ -20,8 +24,8 @@ fn is_secret_name(name: &str) -> bool {
 }
 
 impl Redactor {
-    pub fn of_environment(named: &[String]) -> Self {
-        let mut redactor = Self { named: named.to_vec(), ..Self::default() };
+    pub fn of_environment(named: &[String], page: &str) -> Self {
+        let mut redactor = Self { named: named.to_vec(), page: page.into(), ..Self::default() };
         for (name, value) in std::env::vars_os() {
             redactor.learn(&name.to_string_lossy(), &value.to_string_lossy());
         }
@@ -63,6 +67,21 @@ impl Redactor {
         Self { aliases: Vec::new(), ..self.clone() }
     }
 
+    /// The values in `NAME=VALUE`, as `env` and `set -x` print them. A job's or a script's variables are seen only so.
+    fn assigned<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (usize, usize)> + 't {
+        memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|equals| {
+            let name = text[..equals].rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+            let is_named = self.named.iter().any(|named| named == name);
+            let rest =
+                (is_named || is_secret_name(name)).then(|| text[equals + 1..].trim_start_matches(['"', '\'']))?;
+            let value =
+                rest.split(['"', '\'', ' ', '\n']).next().filter(|value| !value.starts_with(['$', '<', '[']))?;
+            let start = text.len() - rest.len();
+            ((is_named || value.len() >= SHORTEST_GUESSED_SECRET) && !self.page.contains(value))
+                .then_some((start, start + value.len()))
+        })
+    }
+
     pub fn clean(&self, text: &str) -> String {
         let secrets = self
             .secrets
@@ -70,6 +89,7 @@ impl Redactor {
             .flat_map(|secret| text.match_indices(secret))
             .map(|(start, found)| (start, start + found.len(), HIDDEN));
         let mut spans: Vec<(usize, usize, &str)> = secrets.collect();
+        spans.extend(self.assigned(text).map(|(start, end)| (start, end, HIDDEN)));
         for (value, alias) in &self.aliases {
             let words = text.match_indices(value).map(|(start, _)| (start, start + value.len(), alias.as_str()));
             spans.extend(words.filter(|(start, end, _)| is_whole_word(text, *start, *end)));
@@ -90,7 +110,7 @@ impl Redactor {
     }
 }
 
-/// A path counts after a flag, as in `-I/scratch/x`, but not as the end of a longer path.
+/// A word counts after a flag, as in `-APAS1234`, but a path does not as the end of a longer one.
 fn is_whole_word(text: &str, start: usize, end: usize) -> bool {
     let joins = |edge: Option<char>, neighbour: Option<char>| {
         edge.into_iter().chain(neighbour).filter(|c| c.is_alphanumeric()).count() == 2
@@ -99,7 +119,8 @@ fn is_whole_word(text: &str, start: usize, end: usize) -> bool {
     let continues_a_path = word.starts_with('/')
         && before.trim_end_matches(char::is_alphanumeric).ends_with('/')
         && !before.ends_with("//");
-    !joins(word.chars().next(), before.chars().next_back())
+    let follows_a_flag = before.rsplit([' ', '\n']).next().is_some_and(|flag| flag.len() == 2 && flag.starts_with('-'));
+    (follows_a_flag || !joins(word.chars().next(), before.chars().next_back()))
         && !joins(word.chars().next_back(), after.chars().next())
         && !continues_a_path
 }
@@ -118,8 +139,8 @@ mod tests {
         redactor.show_as("/root/s/home", "/home/user");
         redactor.show_as("ab", "<short>");
         assert_eq!(
-            redactor.clean("user users -I/root/s/home/x /mnt/root ab"),
-            "<name> users -I/home/user/x /mnt/root ab"
+            redactor.clean("-Auser users -I/root/s/home/x /mnt/root ab"),
+            "-A<name> users -I/home/user/x /mnt/root ab"
         );
     }
 

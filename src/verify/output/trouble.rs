@@ -2,6 +2,8 @@
 
 use memchr::memmem;
 
+use crate::scheduler::SCHEDULER_COMMANDS;
+
 const MODULE_ERRORS: [&str; 8] = [
     "Lmod has detected the following error",
     "ERROR: Unable to locate a modulefile",
@@ -38,6 +40,8 @@ pub struct Trouble {
     /// From a script.
     pub missing_in_script: Option<String>,
     pub module_error: Option<String>,
+    /// From `srun`, whose own status a pipe may hide.
+    pub failed_task: Option<String>,
     pub outage: Option<String>,
     pub dropped_connection: Option<String>,
     pub python_error: Option<String>,
@@ -65,7 +69,10 @@ impl Trouble {
                 || line.rsplit(": ").nth(2).is_some_and(|number| number.parse::<u32>().is_ok())
         });
         note(&mut self.module_error, &MODULE_ERRORS, |_| true);
-        note(&mut self.outage, &OUTAGES, |_| true);
+        note(&mut self.outage, &OUTAGES, |line| {
+            line.contains("lurm") || SCHEDULER_COMMANDS.iter().any(|name| line.starts_with(&format!("{name}: ")))
+        });
+        note(&mut self.failed_task, &["srun: error: "], |line| line.contains(": task"));
         note(&mut self.dropped_connection, &DROPPED, |_| true);
         note(
             &mut self.python_error,

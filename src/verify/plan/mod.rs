@@ -55,7 +55,7 @@ impl<'a> Item<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(access: &'a Access, request: &'a Request, source: Source, guide: Guide) -> Result<Self> {
-        let redactor = Redactor::of_environment(&access.config.settings.secrets);
+        let redactor = Redactor::of_environment(&access.config.settings.secrets, &source.text);
         let mut plan = Self {
             source,
             guide,
