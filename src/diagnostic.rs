@@ -33,12 +33,12 @@ impl Place {
     /// The place of the bytes `span` in `text`, which is the whole content of the file at `path`.
     pub fn new(path: &str, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
-        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-        let line = text[line_start..].lines().next().unwrap_or_default();
+        let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |newline| newline + 1);
+        let line = text[line_start..].split(['\n', '\r']).next().unwrap_or_default();
         let within = |offset: usize| line.floor_char_boundary(offset.max(start) - line_start);
         Self {
             path: path.to_owned(),
-            line: memchr::memchr_iter(b'\n', &text.as_bytes()[..line_start]).count() + 1,
+            line: line_ends(&text[..line_start]) + 1,
             text: if line.len() > LONGEST_QUOTED_LINE { String::new() } else { line.to_owned() },
             marked: within(start)..within(span.end),
         }
@@ -133,6 +133,12 @@ impl Display for Diagnostic {
     }
 }
 
+/// How many lines end in `text`: by LF, by CRLF, or by CR alone.
+pub fn line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|at| !bytes[*at..].starts_with(b"\r\n")).count()
+}
+
 /// The known name closest to `wrong`, if it is close enough to be what was meant.
 pub fn nearest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let distances = known.into_iter().map(|name| (strsim::damerau_levenshtein(wrong, name), name));
@@ -157,5 +163,10 @@ mod tests {
     fn a_span_outside_the_text_or_inside_a_character_is_moved_in() {
         assert_eq!(Place::new("g.md", "é", 1..99).marked, 0..2);
         assert_eq!(Place::new("g.md", "a\n", 99..120).line, 2);
+    }
+
+    #[test]
+    fn every_kind_of_line_end_counts_once() {
+        assert_eq!(Place::new("g.md", "a\rb\r\nc\nd", 7..8).line, 4);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::directive::{Directive, Kind};
 use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Step, transcript};
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
 use crate::markdown::{Block, Fence, Source};
 
 /// The steps have no hashes yet, and the prerequisites are only named.
@@ -222,7 +222,7 @@ impl Reader<'_> {
 
     fn line_at(&mut self, offset: usize) -> usize {
         let (from, line) = if offset < self.counted.0 { (0, 1) } else { self.counted };
-        self.counted = (offset, line + memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[from..offset]).count());
+        self.counted = (offset, line + line_ends(&self.source.text[from..offset]));
         self.counted.1
     }
 

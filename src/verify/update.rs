@@ -145,11 +145,11 @@ impl Writer<'_> {
         &self.source.text[self.end_of_line(fence.open.end)]
     }
 
-    /// The CRLF or LF that ends the line which `offset` is in. Empty at the end of the text.
+    /// What ends the line which `offset` is in. Empty at the end of the text.
     fn end_of_line(&self, offset: usize) -> Range<usize> {
         let text = &self.source.text;
-        match text[offset..].find('\n').map(|found| offset + found) {
-            Some(end) => end - usize::from(text[..end].ends_with('\r'))..end + 1,
+        match text[offset..].find(['\n', '\r']).map(|found| offset + found) {
+            Some(end) => end..end + if text[end..].starts_with("\r\n") { 2 } else { 1 },
             None => text.len()..text.len(),
         }
     }

@@ -23,7 +23,7 @@ const MAY_USE: [(&str, &[&str]); 13] = [
 fn sources(folder: &Path) -> Vec<(String, String)> {
     let read = |path: &Path| match path.extension() {
         None if path.is_dir() => sources(path),
-        Some(ending) if ending == "rs" && !path.ends_with("tests.rs") => {
+        Some(ending) if ending == "rs" && !path.to_string_lossy().ends_with("tests.rs") => {
             let code = std::fs::read_to_string(path).unwrap();
             vec![(path.display().to_string(), code.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())]
         }

@@ -67,7 +67,8 @@ fn output_never_becomes_a_command_or_ends_the_fence() {
 fn a_guide_keeps_the_form_that_it_was_saved_in() {
     let project = Project::new();
     let text = format!("# Café  \n\n{}End", run("", "$ echo é$((1 + 1))\nold"));
-    let forms: [fn(&str) -> Vec<u8>; 7] = [
+    let forms: [fn(&str) -> Vec<u8>; 8] = [
+        |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace("```", "~~~").into(),
