@@ -51,6 +51,16 @@ impl Scratch {
         std::path::Path::new(path).starts_with(&self.folder)
     }
 
+    /// Whether `path` is in the scratch folder of another run, beside this one.
+    pub fn is_another_runs(&self, path: &str) -> bool {
+        let beside =
+            std::path::Path::new(path).strip_prefix(std::path::Path::new(&self.folder).with_file_name("")).ok();
+        let run = beside.and_then(|rest| rest.iter().next()?.to_str()?.rsplit_once('.')).map(|(_, run)| run);
+        run.is_some_and(|run| {
+            run != self.run && run.len() == self.run.len() && run.chars().all(|c| c.is_ascii_hexdigit())
+        })
+    }
+
     /// Ends what is left of the run's processes, in `session` or anywhere, and keeps or removes the home.
     pub fn close(&self, access: &Access, session: Option<u32>, keep: bool) -> Result<(), Stop> {
         access.on_host(&[end_processes(&self.run, session), remove(&self.folder, keep)].join("\n")).map(drop)

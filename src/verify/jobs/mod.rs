@@ -12,8 +12,9 @@ use crate::scheduler::{Aim, End, Job, JobId, Obstacle, State};
 pub use board::{Board, Listing, Pace};
 pub use ids::PageIds;
 
-/// How far the clocks of a login node and a controller may be apart, in seconds.
-const CLOCK_SLACK: i64 = 120;
+/// How far the clocks of a login node and a controller may be apart, in seconds: for a job that a command has
+/// announced, and for one known by its session alone. A busy node hands out the same session id again within a minute.
+const CLOCK_SLACK: (i64, i64) = (120, 2);
 
 #[derive(Default)]
 pub struct Jobs {
@@ -38,10 +39,33 @@ pub struct Own {
 pub struct Origin {
     pub session: u32,
     pub host: String,
-    /// Session ids are used again, so an older job with this one is someone else's.
+    /// When the shell opened and closed. A job from outside that time with this session id is someone else's.
     pub since: i64,
+    pub until: Option<i64>,
+    /// When `since` was read.
+    pub measured: Instant,
     /// The session is the run's own to end. That of a nested shell may be anyone's.
     pub is_outermost: bool,
+}
+
+impl Origin {
+    /// In seconds since 1970, by the shell's own clock.
+    pub fn now(&self) -> i64 {
+        self.since + self.measured.elapsed().as_secs().cast_signed()
+    }
+
+    /// The controller names the host by its address, which may give another of its names. So where a job `is_expected`,
+    /// any host will do.
+    fn submitted(&self, job: &Job, is_expected: bool) -> bool {
+        let short = |host: &str| host.split('.').next().unwrap_or_default().to_owned();
+        let was_open = job.submitted >= self.since - CLOCK_SLACK.1
+            && self.until.is_none_or(|until| job.submitted <= until + CLOCK_SLACK.1);
+        job.origin.as_ref().is_some_and(|(session, host)| {
+            *session == self.session
+                && was_open
+                && (is_expected || short(host).starts_with(&short(&self.host)) || short(host) == "localhost")
+        })
+    }
 }
 
 /// What the command in hand says about new jobs.
@@ -85,28 +109,19 @@ impl Jobs {
     }
 
     fn is_ours(&self, job: &Job, claim: &Claim, scratch: &Scratch) -> bool {
-        let short = |host: &str| host.split('.').next().unwrap_or_default().to_owned();
+        let folders = || job.home.iter().chain([&job.folder]);
+        if folders().any(|folder| scratch.holds(folder)) {
+            return true;
+        }
         let is_announced = claim.announced.iter().any(|number| number == job.id.number());
-        let from_our_shell = job.origin.as_ref().is_some_and(|(session, host)| {
-            self.origins.iter().any(|origin| {
-                // The controller names the host by its address, which may give another of its names.
-                let is_host = short(host).starts_with(&short(&origin.host))
-                    || short(host) == "localhost"
-                    || claim.submitting_since.is_some();
-                origin.session == *session && job.submitted >= origin.since - CLOCK_SLACK && (is_host || is_announced)
-            })
-        });
         let is_claimed = claim.submitting_since.is_some_and(|since| {
-            is_announced && job.submitted >= since - CLOCK_SLACK
-                || job.origin.is_none()
-                    && claim.announced.is_empty()
-                    && job.submitted >= since
-                    && claim.folder.as_ref() == Some(&job.folder)
+            let is_from_here = job.origin.is_none() && claim.folder.as_ref() == Some(&job.folder);
+            is_announced && job.submitted >= since - CLOCK_SLACK.0
+                || claim.announced.is_empty() && is_from_here && job.submitted >= since
         });
-        from_our_shell
-            || is_claimed
-            || scratch.holds(&job.folder)
-            || job.home.as_ref().is_some_and(|home| scratch.holds(home))
+        let from_our_shell =
+            self.origins.iter().any(|origin| origin.submitted(job, is_announced || claim.submitting_since.is_some()));
+        (is_claimed || from_our_shell) && !folders().any(|folder| scratch.is_another_runs(folder))
     }
 
     pub fn of(&self, attempt: usize) -> impl Iterator<Item = &Own> {
@@ -199,4 +214,46 @@ impl Own {
 
 pub fn too_large(what: &str, nodes: u32, max_nodes: u32) -> Stop {
     Stop::Fail(format!("{what} asks for {nodes} nodes, and this cluster's `max_nodes` is {max_nodes}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::Origin;
+    use crate::scheduler::{Job, JobId, State};
+
+    #[test]
+    fn a_session_id_counts_only_while_its_shell_was_open() {
+        let shell = Origin {
+            session: 7,
+            host: "login1".to_owned(),
+            since: 1000,
+            until: Some(1100),
+            measured: Instant::now(),
+            is_outermost: true,
+        };
+        let job = |session, host: &str, submitted| Job {
+            id: JobId::new("1").unwrap(),
+            own_number: "1".to_owned(),
+            name: String::new(),
+            state: State::Running,
+            is_batch: true,
+            submitted,
+            origin: Some((session, host.to_owned())),
+            folder: "/".to_owned(),
+            home: None,
+            node_count: 1,
+            nodes: String::new(),
+            outputs: Vec::new(),
+        };
+        let jobs = [
+            job(7, "login1-ib.x", 1050),
+            job(7, "login1", 970),
+            job(7, "login1", 1130),
+            job(8, "login1", 1050),
+            job(7, "login2", 1050),
+        ];
+        assert_eq!(jobs.map(|job| shell.submitted(&job, false)), [true, false, false, false, false]);
+    }
 }

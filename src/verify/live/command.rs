@@ -102,7 +102,7 @@ impl<'a> Live<'a> {
         let terminal = self.terminal()?;
         terminal.look_for_scheduler(intent.names_submit)?;
         if let Some(facts) = terminal.facts().filter(|_| intent.names_submit) {
-            claim.submitting_since = Some(facts.now());
+            claim.submitting_since = Some(facts.origin.now());
             if is_real_home && facts.scheduler != Some(Scheduler::Slurm) {
                 claim.folder = Some(terminal.ask("pwd")?.text.trim_end().to_owned());
             }
@@ -182,6 +182,7 @@ impl<'a> Live<'a> {
             }),
             (Ending::Left(_), Move::Leaves { .. }) => {
                 self.terminal.iter_mut().for_each(Terminal::follow);
+                self.note_closed_shells();
                 Ok(())
             }
             _ => Ok(()),

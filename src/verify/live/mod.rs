@@ -71,6 +71,14 @@ impl<'a> Live<'a> {
         if let Some(terminal) = self.terminal.take() {
             terminal.close(self.scratch);
         }
+        self.note_closed_shells();
+    }
+
+    fn note_closed_shells(&mut self) {
+        let open = self.terminal.as_ref().map(Terminal::sessions).unwrap_or_default();
+        for origin in self.queue.jobs.origins.iter_mut().filter(|origin| !open.contains(&origin.session)) {
+            origin.until = origin.until.or(Some(origin.now()));
+        }
     }
 
     /// What tells the innermost open shell from every other, if one is open.
@@ -94,6 +102,7 @@ impl<'a> Live<'a> {
             }
             _ => self.log_out(),
         }
+        self.note_closed_shells();
     }
 
     /// Cancels the jobs, ends the processes, and keeps or removes the home. Returns a line on what may be left.

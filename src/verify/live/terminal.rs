@@ -46,14 +46,6 @@ pub struct Facts {
     /// The modules that were loaded when the scheduler was looked for.
     modules: Vec<String>,
     by_ssh: bool,
-    measured: Instant,
-}
-
-impl Facts {
-    /// In seconds since 1970, by the shell's own clock.
-    pub fn now(&self) -> i64 {
-        self.origin.since + self.measured.elapsed().as_secs().cast_signed()
-    }
 }
 
 impl Terminal {
@@ -88,6 +80,11 @@ impl Terminal {
     /// A name for each open shell, the outermost first.
     pub fn shells(&self) -> Vec<String> {
         self.session.levels().iter().map(|level| format!("{}/{}", self.session.nonce(), level.id)).collect()
+    }
+
+    /// The session ids of the open shells.
+    pub fn sessions(&self) -> Vec<u32> {
+        self.session.levels().iter().filter_map(|level| Some(self.facts.get(&level.id)?.origin.session)).collect()
     }
 
     /// The guide's shell is at its prompt.
@@ -192,6 +189,8 @@ impl Terminal {
             session: fact("session").parse().unwrap_or_default(),
             host: fact("host").to_owned(),
             since: fact("now").parse().unwrap_or_default(),
+            until: None,
+            measured: Instant::now(),
             is_outermost: self.session.levels().len() == 1,
         };
         let facts = Facts {
@@ -204,7 +203,6 @@ impl Terminal {
             guard: None,
             modules: level.modules,
             by_ssh,
-            measured: Instant::now(),
         };
         self.facts.insert(level.id, facts);
         if fact("gpu") == "yes" {
