@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{IsTerminal, Write};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -19,8 +20,8 @@ const LONGEST_TITLE: usize = 70;
 pub struct Display {
     /// Set on a tty.
     spinners: Option<MultiProgress>,
-    /// Standard output is taken by a report.
-    to_stderr: bool,
+    /// Standard output, unless a report takes that.
+    stream: Mutex<Box<dyn Write + Send>>,
     /// Several guides run at once, so that a line for each step would be a jumble.
     is_crowded: bool,
 }
@@ -31,18 +32,14 @@ impl Display {
         let target = if to_stderr { ProgressDrawTarget::stderr } else { ProgressDrawTarget::stdout };
         let spinners =
             is_tty.then(|| MultiProgress::with_draw_target(target())).filter(|spinners| !spinners.is_hidden());
-        Self { spinners, to_stderr, is_crowded }
+        let stream: Box<dyn Write + Send> =
+            if to_stderr { Box::new(anstream::stderr()) } else { Box::new(anstream::stdout()) };
+        Self { spinners, stream: Mutex::new(stream), is_crowded }
     }
 
     pub fn say(&self, text: &str) {
         let text = format!("{text}\n");
-        self.above_spinners(|| {
-            drop(if self.to_stderr {
-                anstream::stderr().write_all(text.as_bytes())
-            } else {
-                anstream::stdout().write_all(text.as_bytes())
-            })
-        });
+        self.above_spinners(|| drop(self.stream.lock().map(|mut stream| stream.write_all(text.as_bytes()))));
     }
 
     pub fn tell(&self, diagnostic: &Diagnostic) {

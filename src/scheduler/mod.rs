@@ -30,7 +30,7 @@ impl Scheduler {
     /// Prints what [`Self::recognise`] reads. Slurm's commands fail even at this where no cluster is configured, and
     /// then its own `qstat`, a slow Perl script, is not tried.
     pub const DETECT: &str = r##"sinfo --version 2>/dev/null ||
-        { (($? != 127)) && read -rn 2 start <"$(type -P qstat)" && [[ $start == '#'* ]]; } 2>/dev/null || qstat --version 2>&1"##;
+        { (($? != 127)) && hash qstat && read -rn 2 start <"${BASH_CMDS[qstat]}" && [[ $start == '#'* ]]; } 2>/dev/null || qstat --version 2>&1"##;
 
     /// The scheduler, and its name and version for a record.
     pub fn recognise(reply: &str) -> Option<(Self, String)> {

@@ -36,6 +36,8 @@ pub struct Typing<'a> {
     /// The prompts of programs at which to stop.
     pub prompts: &'a [&'a str],
     pub opening: Option<Opening>,
+    /// It runs only programs that leave the shell as it is, and reads no variable.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -298,7 +300,7 @@ impl<'a> Exchange<'a> {
         self.last_output = Instant::now();
     }
 
-    fn probe(&mut self) {
+    pub fn probe(&mut self) {
         if self.entering.is_none() {
             self.screen.erase_tail();
             self.flush();

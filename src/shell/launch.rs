@@ -8,6 +8,10 @@ use super::quote;
 pub const ALWAYS_KEPT: &str = "USER|LOGNAME|SLURM_*|SLURMD_*|SBATCH_*|SALLOC_*|SRUN_*|PBS_*|CUDA_VISIBLE_DEVICES|NVIDIA_*|\
                            ROCR_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SSH_AUTH_SOCK|KRB5*|*_proxy|*_PROXY";
 
+const INTERACTIVE: [&str; 4] = ["--noprofile", "--norc", "--noediting", "-i"];
+/// These would describe the caller's terminal, and not the guide's.
+const UNSET: [&str; 3] = ["PROMPT_COMMAND", "LINES", "COLUMNS"];
+
 /// The way to a cluster's login node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Route {
@@ -25,6 +29,12 @@ pub struct Environment<'a> {
     pub run: &'a str,
 }
 
+impl Environment<'_> {
+    fn variables(&self) -> [(&str, &str); 5] {
+        [("HOME", self.home), ("RUNBOOK_RUN", self.run), ("TERM", "dumb"), ("HISTFILE", "/dev/null"), ("PS1", "$ ")]
+    }
+}
+
 impl Route {
     /// From a cluster's `ssh` setting. `None` if that is no list of words.
     pub fn of(ssh: Option<&str>) -> Option<Self> {
@@ -32,12 +42,19 @@ impl Route {
     }
 
     pub(super) fn interactive(&self, environment: &Environment) -> duct::Expression {
+        let shell = std::env::var_os("SHELL");
+        if let (Self::Here, None) = (self, environment.kept) {
+            // Under cron, SHELL may not be inherited, and `salloc` then has nothing to run.
+            let bash =
+                duct::cmd("bash", INTERACTIVE).dir(environment.home).env("SHELL", shell.unwrap_or("/bin/bash".into()));
+            let bash = UNSET.iter().fold(bash, |bash, name| bash.env_remove(name));
+            return environment.variables().iter().fold(bash, |bash, (name, value)| bash.env(name, value));
+        }
         let home = quote(environment.home);
-        let set = format!("HOME={home} RUNBOOK_RUN={} TERM=dumb HISTFILE=/dev/null 'PS1=$ '", quote(environment.run));
-        let bash = r#""$BASH" --noprofile --norc --noediting -i"#;
-        // Under cron, SHELL may not be inherited, and `salloc` then has nothing to run.
+        let set = environment.variables().map(|(name, value)| format!("{name}={}", quote(value))).join(" ");
+        let bash = format!(r#""$BASH" {}"#, INTERACTIVE.join(" "));
         let start = match environment.kept {
-            None => format!("unset PROMPT_COMMAND LINES COLUMNS; export SHELL {set}; exec {bash}"),
+            None => format!("unset {}; export SHELL {set}; exec {bash}", UNSET.join(" ")),
             Some(kept) => {
                 let patterns: String =
                     kept.iter().map(|name| format!("|{}", quote(name).replace('*', "'*$'"))).collect();
@@ -54,7 +71,10 @@ impl Route {
 
     /// A bash that reads commands from a pipe.
     pub(super) fn plain(&self) -> duct::Expression {
-        self.command("-T", r#"exec "$BASH" --noprofile --norc -s"#)
+        match self {
+            Self::Here => duct::cmd!("bash", "--norc", "-s"),
+            Self::Ssh(_) => self.command("-T", r#"exec "$BASH" --norc -s"#),
+        }
     }
 
     fn command(&self, terminal: &str, script: &str) -> duct::Expression {

@@ -38,6 +38,8 @@ pub struct Prompt {
     pub node: String,
     pub job: String,
     pub modules: String,
+    /// Nothing about the shell keeps a plain command from going the short way.
+    pub takes_plain: bool,
 }
 
 impl Mark {
@@ -45,12 +47,13 @@ impl Mark {
         let text = String::from_utf8_lossy(bytes);
         Some(match text.split('\x1f').collect::<Vec<_>>()[..] {
             ["begun", ..] => Self::Begun,
-            ["prompt", shell, status, node, job, modules] => Self::Prompt(Prompt {
+            ["prompt", shell, status, node, job, modules, plain, ""] => Self::Prompt(Prompt {
                 shell: shell.parse().ok()?,
                 status: status.parse().ok()?,
                 node: node.to_owned(),
                 job: job.to_owned(),
                 modules: modules.to_owned(),
+                takes_plain: plain == "yes",
             }),
             ["settled", count] => Self::Settled(count.to_owned()),
             ["named", name] => Self::Named(name.to_owned()),

@@ -36,12 +36,19 @@ pub struct Level {
     pub node: String,
     pub job: Option<String>,
     pub modules: Vec<String>,
+    takes_plain: bool,
 }
 
 impl From<Prompt> for Level {
     fn from(prompt: Prompt) -> Self {
         let modules = prompt.modules.split(':').filter(|module| !module.is_empty()).map(str::to_owned).collect();
-        Self { id: prompt.shell, node: prompt.node, job: Some(prompt.job).filter(|job| !job.is_empty()), modules }
+        Self {
+            id: prompt.shell,
+            node: prompt.node,
+            job: Some(prompt.job).filter(|job| !job.is_empty()),
+            modules,
+            takes_plain: prompt.takes_plain,
+        }
     }
 }
 
@@ -72,7 +79,12 @@ impl Session {
         };
         let mut said = Bounded::new(OWN_SCRIPT_LIMIT, signals);
         let typing = Typing { opening: Some(Opening::Nested), ..Typing::default() };
-        match Exchange::new(&mut session, &typing, &mut said).already_begun().finish() {
+        let mut exchange = Exchange::new(&mut session, &typing, &mut said).already_begun();
+        if *route == Route::Here {
+            // No question can come first, so there is no need to wait for a prompt.
+            exchange.probe();
+        }
+        match exchange.finish() {
             Ending::Entered => Ok(session),
             Ending::Unsupported(reason) => Err(reason),
             _ => Err(said.text.trim().lines().last().unwrap_or("the shell showed no prompt").to_owned()),
@@ -97,7 +109,12 @@ impl Session {
         // Inside an `eval`, but not inside a sourced file, a change of editor makes bash read the rest from the terminal.
         let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
         let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
-        match self.type_line(command, |own, text| format!(r#"eval "{own}"{text}"$__rb_out""#)) {
+        let is_short = typing.is_plain && typing.answers.is_empty() && command.len() < LONGEST_PIECE / 4;
+        let line = |own: &str, text: &str| format!(r#"eval "{own}"{text}"$__rb_out""#);
+        let plain =
+            |own: &str, text: &str| format!(r#"eval "{}"{text}"$__rb_plain_out""#, own.replace("_in_", "_plain_"));
+        let goes_plain = is_short && self.levels.last().is_some_and(|level| level.takes_plain);
+        match self.type_line(command, if goes_plain { plain } else { line }) {
             Ok(()) => Exchange::new(self, typing, watcher).finish(),
             Err(ending) => ending,
         }

@@ -22,7 +22,7 @@ pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &d
     let ran = Scratch::make(access, &plan.guide.path, "in-job").and_then(|scratch| {
         let mut carrier = Carrier { access, plan, scratch: &scratch, progress, jobs: Jobs::default() };
         let ran = carrier.run(node);
-        if carrier.jobs.own.iter().all(|own| own.job.state.has_ended()) && scratch.close(access, None, false).is_ok() {
+        if carrier.jobs.own.iter().all(|own| own.job.state.has_ended()) && scratch.close(access, false).is_ok() {
             scratch.ledger.close();
         }
         ran

@@ -61,9 +61,14 @@ impl Scratch {
         })
     }
 
-    /// Ends what is left of the run's processes, in `session` or anywhere, and keeps or removes the home.
-    pub fn close(&self, access: &Access, session: Option<u32>, keep: bool) -> Result<(), Stop> {
-        access.on_host(&[end_processes(&self.run, session), remove(&self.folder, keep)].join("\n")).map(drop)
+    /// Ends what is left of the run's processes, in `session` or anywhere.
+    pub fn end_processes(&self, access: &Access, session: Option<u32>) -> Result<(), Stop> {
+        access.on_host(&end_processes(&self.run, session)).map(drop)
+    }
+
+    /// Keeps or removes the home.
+    pub fn close(&self, access: &Access, keep: bool) -> Result<(), Stop> {
+        access.on_host(&remove(&self.folder, keep)).map(drop)
     }
 }
 

@@ -37,6 +37,8 @@ fn errors_that_leave_no_status_behind_still_fail() {
         "export A=$(no-such-nvcc)",
         "echo ${UNSET?}; true",
         "echo a )",
+        "echo a;;",
+        "ls absent",
         "set -e; false",
         "exec true",
         "bash\nno-such-nvcc; exit",
@@ -71,6 +73,13 @@ fn nothing_that_a_guide_does_to_its_shell_shifts_the_results() {
     let meddling = "PS1='(v) '; PROMPT_COMMAND=true; PS0=x\nset; env\nset -xv\nset +xv -aC\nIFS=:\nalias cat=false printf=false\nset -o vi\nstty -echo\nPATH=/nowhere";
     let guide = run("quiet", meddling) + &file("a/b", "x") + &run("", "$ echo $(< a/b)\nx") + &run("", "$ false");
     Project::new().verify(guide, &[]).ends(1, "pass pass pass fail");
+}
+
+#[test]
+fn plain_commands_and_others_hand_on_the_shells_state() {
+    let guide = run("exit=1", "mkdir made\nfalse last")
+        + &run("", "$ echo $? $_\n1 last\n$ exec 3>&1 >log\n$ echo hidden\n$ exec >&3\n$ cat log\nhidden");
+    Project::new().verify(guide + &run("timeout=1s", "sleep 300"), &[]).ends(1, "pass pass fail");
 }
 
 #[test]

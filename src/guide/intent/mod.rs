@@ -28,7 +28,7 @@ pub struct Intent {
     /// It says what to do if a part of it fails.
     pub handles_failure: bool,
     pub may_set_variables: bool,
-    /// Nothing in it could tell whether the shell has a module system.
+    /// It neither reads nor changes the shell's variables or modules, and leaves nothing running.
     pub is_plain: bool,
     /// One program that only shows things: "command not found" in its output is about something else.
     pub only_shows: bool,
@@ -67,7 +67,9 @@ impl Intent {
                 || ["if ", "until ", "while ", "! "].iter().any(|word| command.starts_with(word)),
             may_set_variables: command.contains('=') || !is_inert,
             only_shows: commands.len() == 1 && is_inert,
-            is_plain: is_inert && !["$", "env", "module", "ml"].iter().any(|text| command.contains(text)),
+            is_plain: is_inert
+                && !backgrounds
+                && !["$", "=", "()", "env", "module", "ml"].iter().any(|text| command.contains(text)),
         }
     }
 

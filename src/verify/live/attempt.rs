@@ -127,6 +127,10 @@ impl Live<'_> {
         if shows_any && step.options.sample {
             return (Vec::new(), false);
         }
+        let is_verbatim = |(_, shown, output): &(_, Vec<&str>, &String)| output.lines().eq(shown.iter().copied());
+        if blocks.iter().all(is_verbatim) {
+            return (Vec::new(), false);
+        }
         let (options, words) = (&step.options, self.changing_words());
         let rules = Rules {
             unordered: options.unordered,

@@ -136,7 +136,12 @@ impl<'a> Live<'a> {
             _ => None,
         };
         // With `prompt=` naming a new shell's prompt, stopping there would leave that shell unfollowed.
-        let typing = Typing { answers: &answers, prompts: if opening.is_some() { &[] } else { &prompts }, opening };
+        let typing = Typing {
+            answers: &answers,
+            prompts: if opening.is_some() { &[] } else { &prompts },
+            opening,
+            is_plain: typed.intent.is_plain && prompts.is_empty(),
+        };
         let mut watch = Watch {
             capture,
             assertions: &mut attempt.assertions,

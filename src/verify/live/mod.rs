@@ -119,7 +119,8 @@ impl<'a> Live<'a> {
         // Only the last login's session: the id of an earlier one may be someone else's by now.
         let last = self.queue.jobs.origins.iter().rfind(|origin| origin.is_outermost);
         let session = last.filter(|origin| origin.host == self.scratch.host).map(|origin| origin.session);
-        let closed = self.scratch.close(self.access, session, keep_home);
+        let swept = if self.plan.is_plain { Ok(()) } else { self.scratch.end_processes(self.access, session) };
+        let closed = swept.and_then(|()| self.scratch.close(self.access, keep_home));
         self.progress.note("");
         let left = cancelled.and(closed.map_err(Stop::into_reason)).err();
         if left.is_none() {
@@ -151,7 +152,9 @@ impl<'a> Live<'a> {
         let Some(terminal) = &mut self.terminal else { return Ok(()) };
         let prepared = terminal.prepare(self.access, self.scratch, self.plan, login);
         let guarded = prepared.and_then(|()| guard::install(terminal, self.scratch, self.plan));
-        self.learn_secrets();
+        if !self.plan.is_plain {
+            self.learn_secrets();
+        }
         let Some(facts) = self.terminal.as_ref().and_then(Terminal::facts) else { return guarded };
         self.queue.note_shell(facts, login == Login::First);
         for name in

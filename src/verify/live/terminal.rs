@@ -154,7 +154,7 @@ impl Terminal {
         ];
         script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
         script.push(format!("export RUNBOOK_RUN={}", scratch.run));
-        script.extend((access.cluster.setup.is_some() || plan.may_use_modules()).then(|| "__rb_modules".to_owned()));
+        script.extend((!plan.is_plain).then(|| "__rb_modules".to_owned()));
         if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.mentions("runbook")) {
             script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
         }
@@ -180,9 +180,12 @@ impl Terminal {
     }
 
     fn survey(&mut self, by_ssh: bool) -> Result<(), Stop> {
-        let text = self.ask(&format!("{}{}", without_comments(include_str!("facts.bash")), Scheduler::DETECT))?.text;
-        let fact =
-            |name: &str| text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('=')).unwrap_or_default();
+        let text = self
+            .ask(&format!("{{ {}; }} &\n{}wait", Scheduler::DETECT, without_comments(include_str!("facts.bash"))))?
+            .text;
+        let fact = |name: &str| {
+            text.lines().rev().find_map(|line| line.strip_prefix(name)?.strip_prefix('=')).unwrap_or_default()
+        };
         let (scheduler, version) = Scheduler::recognise(&text).unzip();
         let level = self.level().cloned().unwrap_or_default();
         let origin = Origin {

@@ -30,6 +30,8 @@ pub struct Plan<'a> {
     /// Those of the project, the cluster and the command line that the guide uses.
     fills: BTreeMap<String, String>,
     pub(super) redactor: Redactor,
+    /// Nothing but plain commands will run in its shell, not even a profile.
+    pub(super) is_plain: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +66,7 @@ impl<'a> Plan<'a> {
             root: &access.config.root,
             fills: BTreeMap::new(),
             redactor,
+            is_plain: false,
         };
         if let Some(id) = &request.until {
             let ids = || plan.guide.steps_on(plan.cluster).filter_map(|step| step.options.id.as_deref());
@@ -73,6 +76,8 @@ impl<'a> Plan<'a> {
             }
         }
         plan.fills = plan.used_fills(access)?;
+        plan.is_plain =
+            access.is_here() && !access.is_clean() && access.cluster.setup.is_none() && plan.has_only_plain_commands();
         for task in plan.tasks() {
             plan.check_placeholders(access, task)?;
         }
@@ -155,8 +160,9 @@ impl<'a> Plan<'a> {
         blake3::hash(self.source.text.as_bytes()).to_hex().to_string()
     }
 
-    /// Setting up a module system can take longer than all of a simple guide.
-    pub(super) fn may_use_modules(&self) -> bool {
+    /// Such a guide needs no module system, can show no variable and leaves no process, so none of that is seen to.
+    /// Together it would take longer than the guide.
+    fn has_only_plain_commands(&self) -> bool {
         let is_plain = |item: &Item| {
             item.task().map(|task| task.step).is_some_and(|step| {
                 let is_typed = !step.commands().is_empty() && step.options.needs.is_empty();
@@ -164,7 +170,7 @@ impl<'a> Plan<'a> {
                     && step.commands().iter().all(|command| Intent::of(&self.fill(step, &command.text), &[]).is_plain)
             })
         };
-        !self.parts().iter().flatten().all(is_plain)
+        self.parts().iter().flatten().all(is_plain)
     }
 
     /// Whether anything that the guide types, writes or copies holds `word`.
