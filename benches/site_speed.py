@@ -136,17 +136,19 @@ def edit_to_served(command: list[str | Path], project: Path) -> float:
 
 def measure(runbook: Path, mkdocs_site: Path | None, top: Path) -> list[Row]:
     hugo, zensical = install_peers()
-    ours: dict[int, Cost] = {}
-    hugos: dict[int, Cost] = {}
     rows = []
     for pages in (SMALL, MEDIUM, LARGE):
         generate(top / str(pages), pages)
-    for pages, rounds in ((MEDIUM, 5), (LARGE, 2)):
-        strict = Build([runbook, "build", "--strict"], top / f"{pages}/runbook", "public")
-        ours[pages], hugos[pages] = race(strict, Build([hugo], top / f"{pages}/hugo", "public"), pages, rounds)
-        rows.append(Row(f"Build {pages:,} pages", ours[pages].seconds, hugos[pages].seconds, "s", "Hugo", 6))
-    rows.append(Row(f"Peak memory, {LARGE:,} pages", ours[LARGE].mebibytes, hugos[LARGE].mebibytes, "MiB", "Hugo", 4))
-    rows.append(Row("Growth of build time", ours[LARGE].seconds, ours[MEDIUM].seconds, "s", "1,000 pages", 1 / 11))
+    ours = {
+        pages: Build([runbook, "build", "--strict"], top / f"{pages}/runbook", "public") for pages in (MEDIUM, LARGE)
+    }
+    # Both sizes get as many rounds: the best of more is smaller for that alone.
+    medium, large_build = race(ours[MEDIUM], ours[LARGE], MEDIUM, 5)
+    for pages, rounds in ((MEDIUM, 5), (LARGE, 1)):
+        mine, theirs = race(ours[pages], Build([hugo], top / f"{pages}/hugo", "public"), pages, rounds)
+        rows.append(Row(f"Build {pages:,} pages", mine.seconds, theirs.seconds, "s", "Hugo", 6))
+    rows.append(Row(f"Peak memory, {LARGE:,} pages", mine.mebibytes, theirs.mebibytes, "MiB", "Hugo", 4))
+    rows.append(Row("Growth of build time", large_build.seconds, medium.seconds, "s", "1,000 pages", 1 / 11))
 
     if mkdocs_site:
         copy = Path(shutil.copytree(mkdocs_site, top / "mkdocs", symlinks=True, ignore=shutil.ignore_patterns(".git")))

@@ -17,7 +17,8 @@ from site_speed import ROOT, Row
 
 PIP_PEERS = ["prysk==0.20.0", "byexample==11.0.0"]
 MDSH = "mdsh@0.7.0"
-ROUNDS = 7
+#: Short runs vary more, and cost less to repeat.
+ROUNDS = {200: 15, 2000: 3}
 FLOOD_MB = 500
 
 #: For each tool: its arguments, the name of its file, and one step.
@@ -25,7 +26,7 @@ TOOLS = {
     "runbook": (["verify"], "steps.md", "<!-- runbook: run -->\n```console\n$ echo hello {0}\nhello {1}\n```\n\n"),
     "prysk": (["--shell=/bin/bash"], "steps.t", "Step:\n\n  $ echo hello {0}\n  hello {1}\n\n"),
     "byexample": (["-l", "shell"], "steps.md", "```shell\n$ echo hello {0}\nhello {1}\n```\n\n"),
-    "mdsh": (["--frozen", "-i"], "steps.md", "`$ echo hello {0}`\n\n```\nhello {1}\n```\n\n"),
+    "mdsh": (["--frozen", "-i"], "steps.md", "`$ echo hello {0}`\n```\nhello {1}\n```\n\n"),
 }
 
 
@@ -67,7 +68,7 @@ def race(programs: dict[str, Path], steps: int, top: Path) -> dict[str, float]:
     for name, program in programs.items():
         check(name, program, 2, top / name, is_right=False)
     best = dict.fromkeys(programs, float("inf"))
-    for _ in range(ROUNDS):
+    for _ in range(ROUNDS[steps]):
         for name, program in programs.items():
             best[name] = min(best[name], check(name, program, steps, top / name, is_right=True))
     print(f"{steps} steps:", *(f"{name} {seconds:.3f} s" for name, seconds in best.items()), file=sys.stderr)
@@ -92,7 +93,7 @@ def main() -> None:
     runbook, peers = parser.parse_args().runbook.resolve(), install_peers()
     programs = {name: runbook if name == "runbook" else peers / name for name in TOOLS}
     with tempfile.TemporaryDirectory(prefix="runbook-bench-") as top:
-        few, many = (race(programs, steps, Path(top) / str(steps)) for steps in (200, 2000))
+        few, many = (race(programs, steps, Path(top) / str(steps)) for steps in ROUNDS)
         memory = flood(runbook, Path(top) / "flood")
     fastest = min((name for name in few if name != "runbook"), key=lambda name: few[name])
     rows = [
