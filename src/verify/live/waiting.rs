@@ -87,10 +87,14 @@ impl<'a> Live<'a> {
         attempt.took += began.elapsed();
     }
 
-    /// Gives up on the jobs of an open attempt, unless they have ended.
+    /// Gives up on the jobs of an open attempt, unless they have ended or the guide has cancelled them.
     pub fn abandon(&mut self, attempt: &mut Attempt<'a>) {
         if self.queue.unasked.is_none()
-            && self.queue.jobs.of(attempt.number).all(|own| own.job.state.has_ended() || !own.job.is_batch)
+            && self
+                .queue
+                .jobs
+                .of(attempt.number)
+                .all(|own| own.job.state.has_ended() || own.cancelled || !own.job.is_batch)
         {
             return self.finish(attempt);
         }
