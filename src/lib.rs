@@ -5,6 +5,8 @@ mod audit;
 mod cli;
 mod config;
 mod diagnostic;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod gpu;
 mod guide;
 mod markdown;

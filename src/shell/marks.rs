@@ -110,23 +110,7 @@ impl Splitter {
 mod tests {
     use proptest::prelude::{Just, Strategy, prop_assert_eq, prop_oneof, proptest};
 
-    use super::{Piece, Splitter};
-    use crate::shell::Screen;
-
-    /// The screen's text, with each mark written into it.
-    fn shown<'a>(reads: impl Iterator<Item = &'a [u8]>) -> String {
-        let (mut splitter, mut screen) = (Splitter::new("n0nce"), Screen::default());
-        for bytes in reads {
-            splitter.push(bytes);
-            while let Some(piece) = splitter.next() {
-                match piece {
-                    Piece::Text(text) => screen.feed(&text),
-                    Piece::Mark(mark) => screen.feed(format!("<{mark:?}>").as_bytes()),
-                }
-            }
-        }
-        screen.finish()
-    }
+    use crate::shell::fuzz::shown;
 
     #[test]
     fn only_this_sessions_marks_count() {

@@ -1,6 +1,8 @@
 //! Live shells: an interactive bash on a pty that is followed into nested shells, and a plain one beside it.
 
 mod exchange;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod host;
 mod launch;
 mod marks;

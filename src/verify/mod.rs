@@ -2,6 +2,8 @@
 
 mod access;
 mod compare;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod in_job;
 mod jobs;
 mod ledger;

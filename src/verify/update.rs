@@ -48,7 +48,7 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     Ok(true)
 }
 
-fn rewritten(source: &Source, dialect: &Dialect, rewrites: &[(&Step, &[Rewrite])]) -> Result<String> {
+pub(super) fn rewritten(source: &Source, dialect: &Dialect, rewrites: &[(&Step, &[Rewrite])]) -> Result<String> {
     let mut edits = Vec::new();
     for (step, rewrites) in rewrites {
         for rewrite in *rewrites {
@@ -159,9 +159,8 @@ impl Writer<'_> {
 mod tests {
     use proptest::prelude::{any, prop_assert, prop_assert_eq, proptest};
 
-    use super::{Rewrite, rewritten};
     use crate::config::Config;
-    use crate::guide::{Action, Guide, Step};
+    use crate::guide::Guide;
     use crate::markdown::Source;
     use crate::verify::compare::{Rules, agrees};
 
@@ -182,27 +181,7 @@ mod tests {
 
     fn updated(config: &Config, text: &str, live: &[String]) -> String {
         let source = Source::new("g.md", text);
-        let guide = Guide::read(config, &source).unwrap();
-        let rewrite = |command, shown: Vec<&str>| Rewrite {
-            command,
-            shown: shown.into_iter().map(Into::into).collect(),
-            live: live.to_vec(),
-        };
-        let of = |step: &Step| match &step.action {
-            Action::Transcript(commands) => commands
-                .iter()
-                .enumerate()
-                .map(|(index, command)| rewrite(Some(index), step.shown_below(command)))
-                .collect(),
-            _ => vec![rewrite(None, Vec::new())],
-        };
-        let rewrites: Vec<Vec<Rewrite>> = guide.steps.iter().map(of).collect();
-        rewritten(
-            &source,
-            &config.dialect,
-            &guide.steps.iter().zip(rewrites.iter().map(Vec::as_slice)).collect::<Vec<_>>(),
-        )
-        .unwrap()
+        crate::verify::fuzz::updated(config, &source, &Guide::read(config, &source).unwrap(), live).unwrap()
     }
 
     proptest! {

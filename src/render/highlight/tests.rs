@@ -76,6 +76,7 @@ fn each_language_has_its_own_words_strings_and_comments() {
 }
 
 proptest! {
+    #![proptest_config(crate::seeded())]
     #[test]
     fn any_code_keeps_its_text_and_no_span_crosses_a_line(
         code in r#"([ \n\t"'\\$#<>&(){}\[\]:=|%!@*/.é✓a1e-]|<<E|\$ |>>> |"""|include|RUN ){0,40}"#,
