@@ -93,16 +93,12 @@ impl Site {
     fn search_file(&self, route: &str) -> Result<Option<Vec<u8>>> {
         let mut cached = lock(&self.served_index);
         if cached.is_none() {
-            let (index, mut files) = (Index::default(), SearchFiles::new());
+            let index = Index::new();
             self.each_page(|number, rendered, text| {
                 self.add_to_index(&index, number, rendered, text);
                 Ok(())
             })?;
-            index.finish(|path, content| {
-                files.insert(path.to_owned(), content);
-                Ok(())
-            })?;
-            *cached = Some(files);
+            *cached = Some(index.into_files().into_iter().collect());
         }
         Ok(cached.as_ref().and_then(|files| files.get(route).cloned()))
     }

@@ -33,7 +33,7 @@ impl Site {
     /// Fails where no page is to blame: on the theme, or on the output folder.
     pub fn build(&self, folder: &Path) -> Result<Built> {
         self.refuse_among_sources(folder)?;
-        let (output, index) = (Output::open(folder)?, Index::default());
+        let (output, index) = (Output::open(folder)?, Index::new());
         let has_diagrams = AtomicBool::new(false);
         let findings = self.each_page(|number, rendered, text| {
             has_diagrams.fetch_or(rendered.has_diagrams, Ordering::Relaxed);
@@ -50,7 +50,7 @@ impl Site {
             let files =
                 (0..self.catalog.files.len()).into_par_iter().filter_map(|number| self.catalog.published(number));
             files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
-            index.finish(|path, content| output.write(path, &content))?;
+            index.into_files().into_par_iter().try_for_each(|(path, content)| output.write(&path, &content))?;
             self.write_generated(&output)?;
             let is_used =
                 |(path, _): &(&str, _)| has_diagrams.load(Ordering::Relaxed) || !path.starts_with(DIAGRAM_ASSETS);
