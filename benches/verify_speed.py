@@ -6,6 +6,7 @@ cargo, into target/benches. The exit status is 1 if a target is missed.
 """
 
 import argparse
+import getpass
 import os
 import subprocess
 import sys
@@ -42,7 +43,7 @@ def install_peers() -> Path:
 
 def run(command: list[str | Path], folder: Path) -> tuple[int, float, float]:
     """The exit status, the seconds, and the peak MiB of the largest process."""
-    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8"}
+    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": getpass.getuser(), "LANG": "C.UTF-8"}
     started = time.perf_counter()
     process = subprocess.Popen(
         command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

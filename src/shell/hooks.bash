@@ -74,6 +74,13 @@ __rb_ask() {
     ) >&0 </dev/null && __rb_reply=0 || __rb_reply=$?
 }
 
+# The same for builtins that change nothing, and so need no subshell: a fork takes ten times as long as the rest.
+__rb_glance() {
+    __rb_text=''
+    __rb_mark begun
+    eval "$1" >&0 || :
+}
+
 command_not_found_handle() {
     builtin printf 'bash: %s: command not found\n' "$1" >&2
     return 127

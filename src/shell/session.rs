@@ -129,15 +129,36 @@ impl Session {
 
     /// Runs a script of runbook's own in a subshell of the innermost shell, with its output going to `watcher`.
     pub fn stream(&mut self, script: &str, watcher: &mut dyn Watcher) -> Ending {
-        match self.type_line(script, |own, text| format!(r#"{{ : "{own}"; __rb_ask {text}; }} 2>/dev/null"#)) {
-            Ok(()) => Exchange::new(self, &Typing::default(), watcher).finish(),
-            Err(ending) => ending,
-        }
+        self.call("__rb_ask", script, watcher)
     }
 
     /// Likewise, for a short answer.
     pub fn ask(&mut self, script: &str) -> Result<Reply, Ending> {
         self.reply(|session, said| session.stream(script, said))
+    }
+
+    /// The innermost shell's variables that are `wanted`, exported or not, and their values.
+    pub fn variables(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(String, String)> {
+        const LINE_BREAK: &str = "~|~";
+        let mut glance = |script: &str| {
+            self.reply(|session, said| session.call("__rb_glance", script, said)).unwrap_or_default().text
+        };
+        let is_name = |line: &&str| line.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let names = glance("builtin compgen -v");
+        let shown = names.lines().filter(is_name).filter(|name| wanted(name));
+        let words: String =
+            shown.map(|name| format!(r#" "{name}=${{{name}+${{{name}//$'\n'/"{LINE_BREAK}"}}}}""#)).collect();
+        let values = if words.is_empty() { words } else { glance(&format!(r"builtin printf '%s\n'{words}")) };
+        let pairs = values.lines().filter_map(|line| line.split_once('='));
+        pairs.map(|(name, value)| (name.to_owned(), value.replace(LINE_BREAK, "\n"))).collect()
+    }
+
+    /// `function` is one of the hooks that take a script.
+    fn call(&mut self, function: &str, script: &str, watcher: &mut dyn Watcher) -> Ending {
+        match self.type_line(script, |own, text| format!(r#"{{ : "{own}"; {function} {text}; }} 2>/dev/null"#)) {
+            Ok(()) => Exchange::new(self, &Typing::default(), watcher).finish(),
+            Err(ending) => ending,
+        }
     }
 
     /// Runs a script of runbook's own in the innermost shell itself, to change it.

@@ -11,9 +11,6 @@ use crate::verify::jobs::Origin;
 use crate::verify::scratch::{self, Scratch};
 use crate::verify::{Access, Plan, Stop, signals};
 
-/// Stands for a line break in a variable's value.
-const LINE_BREAK: &str = "~|~";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Login {
     First,
@@ -133,18 +130,6 @@ impl Terminal {
         self.session.source(script).map_err(|ending| self.loss(&ending))
     }
 
-    /// The shell's variables whose names match a `case` pattern in upper case.
-    pub fn variables(&mut self, patterns: &str) -> Vec<(String, String)> {
-        let script = format!(
-            r#"for name in $(compgen -v); do case ${{name^^}} in {patterns}) printf '%s=%s\n' "$name" "${{!name//$'\n'/"{LINE_BREAK}"}}";; esac; done"#
-        );
-        let text = self.ask(&script).unwrap_or_default().text;
-        text.lines()
-            .filter_map(|line| line.split_once('='))
-            .map(|(name, value)| (name.to_owned(), value.replace(LINE_BREAK, "\n")))
-            .collect()
-    }
-
     /// Sets up the innermost shell, which has just opened.
     pub fn prepare(&mut self, access: &Access, scratch: &Scratch, plan: &Plan, login: Login) -> Result<(), Stop> {
         self.follow();
@@ -180,9 +165,8 @@ impl Terminal {
     }
 
     fn survey(&mut self, by_ssh: bool) -> Result<(), Stop> {
-        let text = self
-            .ask(&format!("{{ {}; }} &\n{}wait", Scheduler::DETECT, without_comments(include_str!("facts.bash"))))?
-            .text;
+        let text =
+            self.ask(&format!("{}\necho\n{}", Scheduler::DETECT, without_comments(include_str!("facts.bash"))))?.text;
         let fact = |name: &str| {
             text.lines().rev().find_map(|line| line.strip_prefix(name)?.strip_prefix('=')).unwrap_or_default()
         };

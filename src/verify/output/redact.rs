@@ -20,7 +20,8 @@ pub struct Redactor {
 }
 
 fn is_secret_name(name: &str) -> bool {
-    SECRET_ENDINGS.iter().any(|ending| name.to_uppercase().ends_with(ending))
+    let end = |length: usize| name.get(name.len().saturating_sub(length)..).unwrap_or_default();
+    SECRET_ENDINGS.iter().any(|ending| end(ending.len()).eq_ignore_ascii_case(ending))
 }
 
 impl Redactor {
@@ -32,10 +33,8 @@ impl Redactor {
         redactor
     }
 
-    /// A `case` pattern for the names, in upper case, of the variables that may be secret.
-    pub fn name_patterns(&self) -> String {
-        let named = self.named.iter().map(|name| crate::shell::quote(&name.to_uppercase()));
-        SECRET_ENDINGS.iter().map(|ending| format!("*{ending}")).chain(named).collect::<Vec<_>>().join("|")
+    pub fn may_be_secret(&self, name: &str) -> bool {
+        is_secret_name(name) || self.named.iter().any(|named| named == name)
     }
 
     /// Hides a variable's value from now on, if it is a secret.
