@@ -7,6 +7,7 @@ mod language;
 mod metric;
 mod options;
 mod outline;
+mod prompt;
 mod step;
 pub mod syntax;
 mod transcript;
@@ -21,8 +22,9 @@ pub use intent::{Intent, Move};
 pub use language::Runner;
 pub use metric::Metric;
 pub use options::{Need, Options, Status};
+pub use prompt::{Prompt, would_misread};
 pub use step::{Action, Command, Step};
-pub use transcript::{Prompt, read_transcript, would_misread};
+pub use transcript::read_transcript;
 
 #[derive(Clone, Debug, Default)]
 pub struct Guide {

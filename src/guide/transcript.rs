@@ -1,85 +1,12 @@
 //! Tells commands from prompts and output in a fence's lines.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::Command;
+use super::prompt::{Prompt, Prompts, after, foreign_prompt};
 use super::syntax::Line;
 use crate::diagnostic::Diagnostic;
 
-/// `(env) ` may lead any prompt of a shell, and a prompt may end its line.
-static SHELL_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    let user_at_host = r"[^ @\[\]]+@[^ :@]+:(?:[~/][^$#>]*|[^ $#>]*) ?[$#>]";
-    let prompts =
-        format!(r"\$|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|Apptainer>|Singularity>");
-    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{prompts}|(?<weak>[%>]))(?:[ \t\x{{a0}}]+|$)")).unwrap()
-});
-
-/// `ruby01$ ls`, `[gpu01]% ls`, `julia> 1`, `In [1]: x`, `~/src $ ls`, `PS C:\> dir`, `❯ ls`.
-static OTHER_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = r"(?:\[[^ \]][^\]]*\] ?|[^ ='\x22`]+)[$%]|[A-Za-z][A-Za-z0-9_.@:-]*[A-Za-z]>|In \[[0-9]+\]:|[~/][^ ]* \$|[^ ]+@[^ ]+ [^ ]+ [$%]|PS [^>]*>|[❯➜»λ]";
-    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{forms})[ \x{{a0}}]")).unwrap()
-});
-
-const PYTHON: &str = ">>>";
-const PYTHON_CONTINUES: &str = "...";
-const PROGRAM_PROMPTS: [&str; 3] = [PYTHON, "(gdb)", "(cuda-gdb)"];
-
 /// The index of a line, and what is wrong with it.
-pub type LineError = (usize, Diagnostic);
-
-/// What stands before a command on the page, without the space after it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Prompt {
-    /// Empty in a block of bare commands.
-    Shell(String),
-    Program(String),
-    /// From `prompt=`: a program's if one is running, and else the shell's.
-    Custom(String),
-}
-
-impl Prompt {
-    pub fn text(&self) -> &str {
-        match self {
-            Self::Shell(text) | Self::Program(text) | Self::Custom(text) => text,
-        }
-    }
-
-    /// The text, if a program may be what prints it.
-    pub fn of_program(&self) -> Option<&str> {
-        (!matches!(self, Self::Shell(_))).then(|| self.text())
-    }
-}
-
-/// The prompts that count in one block.
-struct Prompts<'a> {
-    custom: &'a [String],
-    /// `%` or `>`, if the block began with it. Output begins with these too often for them to count elsewhere.
-    weak: Option<char>,
-}
-
-impl Prompts<'_> {
-    fn split<'l>(&self, line: &'l str) -> Option<(Prompt, &'l str)> {
-        if let Some((prompt, rest)) =
-            self.custom.iter().find_map(|prompt| Some((prompt, after(line, prompt.trim_end())?)))
-        {
-            return Some((Prompt::Custom(prompt.trim_end().to_owned()), rest));
-        }
-        if let Some((prompt, rest)) = PROGRAM_PROMPTS.iter().find_map(|prompt| Some((prompt, after(line, prompt)?))) {
-            return Some((Prompt::Program((*prompt).to_owned()), rest));
-        }
-        let found = SHELL_PROMPT.captures(line)?;
-        let counts = found.name("weak").is_none_or(|weak| self.weak.is_some_and(|own| weak.as_str().starts_with(own)));
-        counts.then(|| (Prompt::Shell(found[0].trim_end().to_owned()), &line[found[0].len()..]))
-    }
-}
-
-/// The rest of a line that starts with `marker` and a space, or is only `marker`.
-fn after<'l>(line: &'l str, marker: &str) -> Option<&'l str> {
-    let rest = line.strip_prefix(marker)?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix([' ', '\u{a0}']) }
-}
+type LineError = (usize, Diagnostic);
 
 fn is_idle(line: &str) -> bool {
     line.trim().is_empty() || line.trim_start().starts_with('#')
@@ -89,8 +16,7 @@ fn is_idle(line: &str) -> bool {
 pub fn read_transcript(lines: &[&str], custom: &[String]) -> Result<Option<Vec<Command>>, LineError> {
     let starts = |line: &&str| !is_idle(line) || custom.iter().any(|prompt| after(line, prompt.trim_end()).is_some());
     let Some(mut index) = lines.iter().position(starts) else { return Ok(None) };
-    let weak = SHELL_PROMPT.captures(lines[index]).and_then(|found| found.name("weak")?.as_str().chars().next());
-    let prompts = Prompts { custom, weak };
+    let prompts = Prompts::of(lines[index], custom);
     if prompts.split(lines[index]).is_none() {
         return foreign_prompt(lines[index]).map_or(Ok(None), |error| Err((index, error)));
     }
@@ -112,7 +38,7 @@ pub fn read_transcript(lines: &[&str], custom: &[String]) -> Result<Option<Vec<C
         if open {
             let text = match &prompt {
                 Prompt::Shell(_) => finish(text, lines, &mut index, |line| after(line, ">").unwrap_or(line))?,
-                Prompt::Program(prompt) if prompt == PYTHON => finish_python(text, lines, &mut index),
+                Prompt::Program(prompt) if prompt == Prompt::PYTHON => finish_python(text, lines, &mut index),
                 _ => text.to_owned(),
             };
             commands.push(Command { text, prompt, lines: first..index, output: index..index });
@@ -138,12 +64,6 @@ pub fn commands(lines: &[&str]) -> Result<Vec<Command>, LineError> {
         }
     }
     Ok(commands)
-}
-
-/// Whether this line of output, written below a command of this transcript, would be read as something else.
-pub fn would_misread(line: &str, custom: &[String]) -> bool {
-    ['%', '>'].iter().any(|weak| Prompts { custom, weak: Some(*weak) }.split(line).is_some())
-        || after(line, PYTHON_CONTINUES).is_some_and(|rest| !rest.is_empty())
 }
 
 /// Takes lines from `next` on until the command is one that bash would run.
@@ -176,7 +96,7 @@ fn finish<'l>(
 /// A bare `...` stands for output, except right after a line that `... ` continues.
 fn finish_python(start: &str, lines: &[&str], next: &mut usize) -> String {
     let mut text = start.to_owned();
-    while let Some(rest) = lines.get(*next).and_then(|line| after(line, PYTHON_CONTINUES)) {
+    while let Some(rest) = lines.get(*next).and_then(|line| after(line, Prompt::PYTHON_CONTINUES)) {
         if rest.is_empty() && (!text.contains('\n') || text.ends_with('\n')) {
             break;
         }
@@ -185,18 +105,6 @@ fn finish_python(start: &str, lines: &[&str], next: &mut usize) -> String {
         *next += 1;
     }
     text
-}
-
-fn foreign_prompt(line: &str) -> Option<Diagnostic> {
-    if line.starts_with(char::is_whitespace) && SHELL_PROMPT.is_match(line.trim_start()) {
-        return Some(
-            Diagnostic::error("this prompt is indented").help("prompts count in the fence's first column only"),
-        );
-    }
-    let prompt = OTHER_PROMPT.find(line)?.as_str();
-    let error =
-        Diagnostic::error(format!("`{}` looks like a prompt, but not one that runbook knows", prompt.trim_end()));
-    Some(error.help(format!("write `$ `, or add the option prompt='{prompt}'")))
 }
 
 fn stray_output() -> Diagnostic {

@@ -105,7 +105,7 @@ fn write_transcript(step: &Step, commands: &[Command], panels: &[Panel], out: &m
         escape(command.prompt.text(), out);
         out.push_str(" </span>");
         let language = match &command.prompt {
-            Prompt::Program(prompt) if prompt == ">>>" => "python",
+            Prompt::Program(prompt) if prompt == Prompt::PYTHON => "python",
             Prompt::Program(_) => "",
             Prompt::Shell(_) | Prompt::Custom(_) => "bash",
         };

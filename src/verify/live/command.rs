@@ -12,9 +12,6 @@ use crate::verify::Stop;
 use crate::verify::jobs::{Claim, Pace};
 use crate::verify::output::{Capture, Trouble};
 
-const PYTHON: &str = ">>>";
-const PYTHON_CONTINUES: &str = "...";
-
 pub struct Typed<'a> {
     pub text: String,
     pub intent: Intent,
@@ -126,9 +123,10 @@ impl<'a> Live<'a> {
             && self.queue.scheduler(None).is_some();
         let session = &mut self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?.session;
         let current = session.program_prompt().map(str::to_owned);
-        let in_python = [typed.prompt.and_then(Prompt::of_program), typed.next_prompt].contains(&Some(PYTHON));
-        let own_prompts =
-            [typed.prompt.and_then(Prompt::of_program), in_python.then_some(PYTHON_CONTINUES)].into_iter().flatten();
+        let in_python = [typed.prompt.and_then(Prompt::of_program), typed.next_prompt].contains(&Some(Prompt::PYTHON));
+        let own_prompts = [typed.prompt.and_then(Prompt::of_program), in_python.then_some(Prompt::PYTHON_CONTINUES)]
+            .into_iter()
+            .flatten();
         let prompts: Vec<&str> = own_prompts.filter(|_| for_program).chain(typed.next_prompt).collect();
         let opening = match typed.intent.shell {
             Move::Opens if !for_program => Some(Opening::Nested),
@@ -163,7 +161,7 @@ impl<'a> Live<'a> {
                 }
             }
             // The blank line that ends a block is easily left out of a page.
-            if session.program_prompt() == Some(PYTHON_CONTINUES) {
+            if session.program_prompt() == Some(Prompt::PYTHON_CONTINUES) {
                 ending = session.tell("", &typing, &mut watch);
             }
         } else {
@@ -227,7 +225,7 @@ impl<'a> Live<'a> {
                 fail(format!("the command exited {status}{wanted}{cause}"))
             }
             (Ending::Status(_) | Ending::AtPrompt | Ending::Entered, _) => {
-                let in_python = typed.prompt.and_then(Prompt::of_program) == Some(PYTHON);
+                let in_python = typed.prompt.and_then(Prompt::of_program) == Some(Prompt::PYTHON);
                 let unseen = |line: &&String| !typed.shown.contains(line.as_str());
                 let error = [&trouble.refusal, &trouble.missing_command, &trouble.module_error]
                     .into_iter()

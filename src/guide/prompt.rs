@@ -1,0 +1,113 @@
+//! What stands before a command in a transcript.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::diagnostic::Diagnostic;
+
+/// `(env) ` may lead any prompt of a shell, and a prompt may end its line.
+static SHELL_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
+    let user_at_host = r"[^ @\[\]]+@[^ :@]+:(?:[~/][^$#>]*|[^ $#>]*) ?[$#>]";
+    let prompts =
+        format!(r"\$|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|Apptainer>|Singularity>");
+    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{prompts}|(?<weak>[%>]))(?:[ \t\x{{a0}}]+|$)")).unwrap()
+});
+
+/// `ruby01$ ls`, `[gpu01]% ls`, `julia> 1`, `In [1]: x`, `~/src $ ls`, `PS C:\> dir`, `❯ ls`.
+static OTHER_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = r"(?:\[[^ \]][^\]]*\] ?|[^ ='\x22`]+)[$%]|[A-Za-z][A-Za-z0-9_.@:-]*[A-Za-z]>|In \[[0-9]+\]:|[~/][^ ]* \$|[^ ]+@[^ ]+ [^ ]+ [$%]|PS [^>]*>|[❯➜»λ]";
+    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{forms})[ \x{{a0}}]")).unwrap()
+});
+
+const PROGRAM_PROMPTS: [&str; 3] = [Prompt::PYTHON, "(gdb)", "(cuda-gdb)"];
+
+/// What stands before a command on the page, without the space after it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Prompt {
+    /// Empty in a block of bare commands.
+    Shell(String),
+    Program(String),
+    /// From `prompt=`: a program's if one is running, and else the shell's.
+    Custom(String),
+}
+
+impl Prompt {
+    pub const PYTHON: &str = ">>>";
+    pub const PYTHON_CONTINUES: &str = "...";
+
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Shell(text) | Self::Program(text) | Self::Custom(text) => text,
+        }
+    }
+
+    /// The text, if a program may be what prints it.
+    pub fn of_program(&self) -> Option<&str> {
+        (!matches!(self, Self::Shell(_))).then(|| self.text())
+    }
+}
+
+/// The prompts that count in one block.
+pub struct Prompts<'a> {
+    custom: &'a [String],
+    /// `%` or `>`, if the block began with it. Output begins with these too often for them to count elsewhere.
+    weak: Option<char>,
+}
+
+impl<'a> Prompts<'a> {
+    /// Of a block that begins with the line `first`. `custom` holds the `prompt=` options.
+    pub fn of(first: &str, custom: &'a [String]) -> Self {
+        Self { custom, weak: shell_prompt(first).and_then(|(_, weak)| weak) }
+    }
+
+    /// The prompt that `line` starts with, and the rest of it.
+    pub fn split<'l>(&self, line: &'l str) -> Option<(Prompt, &'l str)> {
+        if let Some((prompt, rest)) =
+            self.custom.iter().find_map(|prompt| Some((prompt, after(line, prompt.trim_end())?)))
+        {
+            return Some((Prompt::Custom(prompt.trim_end().to_owned()), rest));
+        }
+        if let Some((prompt, rest)) = PROGRAM_PROMPTS.iter().find_map(|prompt| Some((prompt, after(line, prompt)?))) {
+            return Some((Prompt::Program((*prompt).to_owned()), rest));
+        }
+        let (length, weak) = shell_prompt(line)?;
+        (weak.is_none() || weak == self.weak)
+            .then(|| (Prompt::Shell(line[..length].trim_end().to_owned()), &line[length..]))
+    }
+}
+
+/// The length of the shell's prompt that `line` starts with, and its sign if that is `%` or `>` alone.
+fn shell_prompt(line: &str) -> Option<(usize, Option<char>)> {
+    // These two settle nearly every line, and compiling the pattern takes longer than reading a long guide.
+    if let Some(command) = line.strip_prefix("$ ") {
+        return Some((line.len() - command.trim_start_matches([' ', '\t', '\u{a0}']).len(), None));
+    }
+    let found = line.contains(['$', '#', '%', '>']).then(|| SHELL_PROMPT.captures(line))??;
+    Some((found[0].len(), found.name("weak").and_then(|weak| weak.as_str().chars().next())))
+}
+
+/// The rest of a line that starts with `marker` and a space, or is only `marker`.
+pub fn after<'l>(line: &'l str, marker: &str) -> Option<&'l str> {
+    let rest = line.strip_prefix(marker)?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix([' ', '\u{a0}']) }
+}
+
+/// Whether this line of output, written below a command of this transcript, would be read as something else.
+pub fn would_misread(line: &str, custom: &[String]) -> bool {
+    ['%', '>'].iter().any(|weak| Prompts { custom, weak: Some(*weak) }.split(line).is_some())
+        || after(line, Prompt::PYTHON_CONTINUES).is_some_and(|rest| !rest.is_empty())
+}
+
+/// The error for a block that begins with `line`, if that seems to have a prompt which does not count.
+pub fn foreign_prompt(line: &str) -> Option<Diagnostic> {
+    if line.starts_with(char::is_whitespace) && SHELL_PROMPT.is_match(line.trim_start()) {
+        return Some(
+            Diagnostic::error("this prompt is indented").help("prompts count in the fence's first column only"),
+        );
+    }
+    let prompt = OTHER_PROMPT.find(line)?.as_str();
+    let error =
+        Diagnostic::error(format!("`{}` looks like a prompt, but not one that runbook knows", prompt.trim_end()));
+    Some(error.help(format!("write `$ `, or add the option prompt='{prompt}'")))
+}
