@@ -1,5 +1,6 @@
 //! A page as `check`, `audit` and `adopt` see it: its fences, and where each of them stands.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::example::Example;
@@ -23,6 +24,10 @@ pub struct Listing {
     pub example: Example,
     /// The tabs that hold it, the outermost first.
     pub tabs: Vec<Tab>,
+    /// It is marked as a step's output.
+    pub is_output: bool,
+    /// Its index among the guide's steps, if it is one.
+    step: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,9 @@ impl Page {
         let source = Source::read(&config.root, path)?;
         let blocks = Document::parse(&source, &config.dialect)?.blocks();
         let guide = Guide::parse(config, &source, &blocks);
+        let steps = guide.as_ref().map_or(&[][..], |guide| &guide.steps);
+        let by_fence: HashMap<_, usize> = steps.iter().map(|step| &step.fence.open).zip(0..).collect();
+        let outputs: HashSet<_> = steps.iter().filter_map(|step| Some(&step.output.as_ref()?.open)).collect();
         let (mut listings, mut tab_sets) = (Vec::new(), Vec::<Vec<String>>::new());
         let (mut tabs, mut just_ended) = (Vec::new(), None::<Tab>);
         for block in &blocks {
@@ -53,6 +61,8 @@ impl Page {
                         fence: fence.clone(),
                         example: Example::read(&source, fence),
                         tabs: tabs.clone(),
+                        is_output: outputs.contains(&fence.open),
+                        step: by_fence.get(&fence.open).copied(),
                     });
                 }
                 _ => {}
@@ -71,16 +81,12 @@ impl Page {
     }
 
     pub fn step_of(&self, listing: &Listing) -> Option<&Step> {
-        self.steps().iter().find(|step| step.fence.open == listing.fence.open)
-    }
-
-    pub fn is_output(&self, listing: &Listing) -> bool {
-        self.steps().iter().filter_map(|step| step.output.as_ref()).any(|output| output.open == listing.fence.open)
+        self.steps().get(listing.step?)
     }
 
     /// All but the fences that are marked as output.
     pub fn code(&self) -> impl Iterator<Item = &Listing> {
-        self.listings.iter().filter(|listing| !self.is_output(listing))
+        self.listings.iter().filter(|listing| !listing.is_output)
     }
 
     pub fn finding(&self, code: Code, span: &Range<usize>, diagnostic: Diagnostic) -> Finding {

@@ -76,6 +76,13 @@ pub struct StepRecord {
     pub last_pass: Option<Evidence>,
 }
 
+impl StepRecord {
+    /// The evidence of its latest `pass` or `drift`.
+    pub(super) fn last_worked(&self) -> Option<&Evidence> {
+        if self.verdict.worked() { self.evidence.as_ref() } else { self.last_pass.as_ref() }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
@@ -159,7 +166,7 @@ impl Record {
             if kept_from_running && old.verdict != Verdict::Unavailable {
                 *step = StepRecord { line: step.line, ..old.clone() };
             } else if !step.verdict.worked() {
-                step.last_pass = if old.verdict.worked() { old.evidence.clone() } else { old.last_pass.clone() };
+                step.last_pass = old.last_worked().cloned();
             }
         }
     }

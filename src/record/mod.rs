@@ -1,13 +1,15 @@
 //! What runs leave behind, and what it proves about a guide as it is now.
 
+mod changes;
 mod format;
 mod history;
 mod standing;
 mod store;
 mod verdict;
 
+pub use changes::changes;
 pub use format::{Evidence, Extent, FORMAT, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;
-pub use standing::{GuideStanding, Standing, State, changes};
+pub use standing::{GuideStanding, Standing, State};
 pub use store::Store;
 pub use verdict::{GuideVerdict, Verdict};

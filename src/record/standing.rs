@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::{Evidence, GuideVerdict, Record, StepRecord, Verdict};
+use super::{GuideVerdict, Record, StepRecord, Verdict};
 
 /// Where one step stands on one cluster.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,60 +83,5 @@ impl Record {
             stale,
             steps,
         }
-    }
-}
-
-/// What is different on the cluster between two runs of a step, a plain sentence each.
-pub fn changes(then: &Evidence, now: &Evidence) -> Vec<String> {
-    let name = |module: &str| module.split('/').next().unwrap_or_default().to_owned();
-    let mut added: Vec<&String> = now.modules.iter().filter(|module| !then.modules.contains(module)).collect();
-    let mut changes = Vec::new();
-    for gone in then.modules.iter().filter(|module| !now.modules.contains(module)) {
-        changes.push(match added.iter().position(|module| name(module) == name(gone)) {
-            Some(index) => format!("module {gone} is now {}", added.remove(index)),
-            None => format!("module {gone} is no longer loaded"),
-        });
-    }
-    changes.extend(added.iter().map(|module| format!("module {module} is now loaded")));
-
-    let (old, new) = (&then.machine, &now.machine);
-    let gpus = |gpus: &[String]| (!gpus.is_empty()).then(|| gpus.join(", "));
-    let facts = [
-        ("the OS", old.os.clone(), new.os.clone()),
-        ("the scheduler", old.scheduler.clone(), new.scheduler.clone()),
-        ("the GPU", gpus(&old.gpus), gpus(&new.gpus)),
-        ("the driver", old.driver.clone(), new.driver.clone()),
-    ];
-    for (what, old, new) in facts.into_iter().filter(|(_, old, new)| old != new) {
-        let [old, new] = [old, new].map(|value| value.unwrap_or_else(|| "none".to_owned()));
-        changes.push(format!("{what} was {old} and is now {new}"));
-    }
-    changes
-}
-
-#[cfg(test)]
-mod tests {
-    use super::changes;
-    use crate::record::{Evidence, Machine};
-
-    fn evidence(modules: &[&str], driver: &str) -> Evidence {
-        Evidence {
-            modules: modules.iter().map(ToString::to_string).collect(),
-            machine: Machine { driver: Some(driver.to_owned()), ..Machine::default() },
-            ..Evidence::default()
-        }
-    }
-
-    #[test]
-    fn changes_name_modules_and_the_driver() {
-        let then = evidence(&["cuda/12.4", "gcc/12", "hdf5/1.14"], "550");
-        let now = evidence(&["cuda/13.0", "gcc/12", "mkl"], "580");
-        let expected = [
-            "module cuda/12.4 is now cuda/13.0",
-            "module hdf5/1.14 is no longer loaded",
-            "module mkl is now loaded",
-            "the driver was 550 and is now 580",
-        ];
-        assert_eq!(changes(&then, &now), expected);
     }
 }

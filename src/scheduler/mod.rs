@@ -18,6 +18,8 @@ pub const SCHEDULER_COMMANDS: [&str; 17] = [
     "qsub", "qstat", "qdel", "qhold", "qrls",
 ];
 
+pub const CANCEL_COMMANDS: [&str; 2] = ["scancel", "qdel"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Scheduler {
     /// Also behind Slurm's own `qsub`, which reports no exit status itself.

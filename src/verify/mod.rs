@@ -116,7 +116,7 @@ impl Outcome {
             Ok(None) => {}
             Ok(Some(previous)) => {
                 self.previous = Some(GuideVerdict::of(previous.steps.iter().map(|step| step.verdict)));
-                self.changes = outcome::changes_since(&previous, record);
+                self.changes = record.changes_since(&previous);
             }
             Err(error) => self.error = Some(error),
         }

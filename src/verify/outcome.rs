@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Stop;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
-use crate::record::{self, FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
+use crate::record::{FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
 
 /// All that happened to one guide.
 #[derive(Debug, Default)]
@@ -124,27 +124,6 @@ impl StepOutcome {
         let outputs = self.record.evidence.iter().flat_map(|evidence| &evidence.outputs);
         outputs.filter(|output| !output.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n")
     }
-}
-
-pub(super) fn changes_since(previous: &Record, run: &Record) -> Vec<String> {
-    let mut changes = Vec::new();
-    for step in &run.steps {
-        let old = previous.steps.iter().find(|old| old.hash == step.hash);
-        let then =
-            old.and_then(|old| if old.verdict.worked() { old.evidence.as_ref() } else { old.last_pass.as_ref() });
-        let is_judged = step.verdict.worked() || step.verdict == Verdict::Fail;
-        for change in then
-            .zip(step.evidence.as_ref())
-            .filter(|_| is_judged)
-            .into_iter()
-            .flat_map(|(then, now)| record::changes(then, now))
-        {
-            if !changes.contains(&change) {
-                changes.push(change);
-            }
-        }
-    }
-    changes
 }
 
 /// To the second, since records are read by people.

@@ -1,5 +1,6 @@
 //! `--update`: puts live output into a page, and changes no other byte.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::outcome::Rewrite;
@@ -15,10 +16,10 @@ pub const INDENT: &str = "    ";
 
 /// Returns whether the file changed. The trial's steps are then given their new lines.
 pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
-    let step_of = |hash: &str| plan.guide.steps.iter().find(|step| step.hash == hash);
+    let steps: HashMap<&String, &Step> = plan.guide.steps.iter().map(|step| (&step.hash, step)).collect();
     let outdated = trial.steps.iter().filter(|outcome| !outcome.rewrites.is_empty());
     let rewrites: Vec<(&Step, &[Rewrite])> =
-        outdated.filter_map(|outcome| Some((step_of(&outcome.record.hash)?, &outcome.rewrites[..]))).collect();
+        outdated.filter_map(|outcome| Some((*steps.get(&outcome.record.hash)?, &outcome.rewrites[..]))).collect();
     let path = &plan.source.path;
     let refuse = |cause: &str| Diagnostic::error(format!("{path} was not updated: {cause}"));
     let text = rewritten(&plan.source, &config.dialect, &rewrites)?;
@@ -40,8 +41,7 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
         return Err(refuse("it was edited while it ran").help("run `runbook verify --update` again"));
     }
     atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
-    let lines: std::collections::HashMap<&String, usize> =
-        after.steps.iter().map(|step| (&step.hash, step.line)).collect();
+    let lines: HashMap<&String, usize> = after.steps.iter().map(|step| (&step.hash, step.line)).collect();
     for outcome in &mut trial.steps {
         outcome.record.line = lines.get(&outcome.record.hash).copied().unwrap_or(outcome.record.line);
     }

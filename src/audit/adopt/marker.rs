@@ -40,7 +40,7 @@ impl<'a> Markers<'a> {
     /// The marker for a block, or why it gets none. `None` if it has one already.
     pub fn choose(&mut self, index: usize) -> Option<Result<String, String>> {
         let listing = &self.page.listings[index];
-        if self.page.step_of(listing).is_some() || self.page.is_output(listing) {
+        if self.page.step_of(listing).is_some() || listing.is_output {
             return None;
         }
         let choice = match risk::of(listing) {

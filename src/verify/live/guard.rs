@@ -10,11 +10,10 @@ use regex::Regex;
 use super::files::{self, Mode};
 use super::terminal::Terminal;
 use crate::guide::syntax::Line;
+use crate::scheduler::CANCEL_COMMANDS;
 use crate::shell::quote;
 use crate::verify::scratch::Scratch;
 use crate::verify::{Plan, Stop};
-
-const GUARDED: [&str; 2] = ["scancel", "qdel"];
 
 /// These start a command somewhere that the PATH does not reach.
 const ESCAPES: [&str; 9] = ["ssh", "pdsh", "clush", "sudo", "su", "apptainer", "singularity", "env", "command"];
@@ -23,22 +22,22 @@ static BY_PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[A-Za-z0-9_.${}~/-]*/(scancel|qdel)(?-u:\b)([^./-]|$)").unwrap());
 
 fn names_one(text: &str) -> bool {
-    GUARDED.iter().any(|name| text.contains(name))
+    CANCEL_COMMANDS.iter().any(|name| text.contains(name))
 }
 
 pub fn install(terminal: &mut Terminal, scratch: &Scratch, plan: &Plan) -> Result<(), Stop> {
-    if !GUARDED.iter().any(|name| plan.mentions(name)) {
+    if !plan.may_cancel {
         return Ok(());
     }
     let nonce = terminal.session.nonce().to_owned();
     let place = format!(r#"[[ -w {0} ]] && echo {0}/guard-{nonce} || mktemp -d"#, quote(&scratch.folder));
     let folder = terminal.ask(&place)?.text.trim().to_owned();
     let script = include_str!("guard.bash").replace("@NONCE@", &nonce);
-    for name in GUARDED {
+    for name in CANCEL_COMMANDS {
         files::write(terminal, &quote(&format!("{folder}/{name}")), script.as_bytes(), Mode::Executable)?;
     }
     // A function goes before any PATH, even one that the same line has changed.
-    let functions = GUARDED.map(|name| format!(r#"{name}() {{ "$__rb_guard/{name}" "$@"; }}"#)).join("\n");
+    let functions = CANCEL_COMMANDS.map(|name| format!(r#"{name}() {{ "$__rb_guard/{name}" "$@"; }}"#)).join("\n");
     let runs = terminal.source(&format!("__rb_guard={}\n{functions}\n[[ -x $__rb_guard/qdel ]]", quote(&folder)))?;
     if runs.status != 0 {
         return Err(Stop::Unavailable(format!("the guard on scancel cannot run from {folder}")));

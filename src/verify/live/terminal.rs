@@ -140,7 +140,7 @@ impl Terminal {
         script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
         script.push(format!("export RUNBOOK_RUN={}", scratch.run));
         script.extend((!plan.is_plain).then(|| "__rb_modules".to_owned()));
-        if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.mentions("runbook")) {
+        if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.may_run_runbook) {
             script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
         }
         if is_outermost && self.over_ssh {

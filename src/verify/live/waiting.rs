@@ -1,5 +1,6 @@
 //! Finds the jobs that a command submitted, waits for them, and judges them by their state and their output.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::watch::{Clock, Watch};
@@ -223,14 +224,10 @@ impl<'a> Live<'a> {
 
 /// Prints each file once, and fails if one has not appeared after `patience` seconds.
 fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u32) -> String {
-    let mut patterns: Vec<String> = Vec::new();
-    for pattern in paths.map(|path| path.split('\0').map(quote).collect::<Vec<_>>().join("*")) {
-        if !patterns.contains(&pattern) {
-            patterns.push(pattern);
-        }
-    }
-    let calls: String =
-        patterns.iter().map(|pattern| format!("until show {pattern}; do late || break; done\n")).collect();
+    let mut seen = HashSet::new();
+    let patterns =
+        paths.filter(|path| seen.insert(*path)).map(|path| path.split('\0').map(quote).collect::<Vec<_>>().join("*"));
+    let calls: String = patterns.map(|pattern| format!("until show {pattern}; do late || break; done\n")).collect();
     format!(
         r#"SECONDS=0 status=0
         late() {{ ((SECONDS < {patience})) && sleep 0.2 || {{ status=1; false; }}; }}

@@ -4,6 +4,7 @@ mod fills;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::path::Path;
 
 use super::Access;
 use super::output::Redactor;
@@ -11,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Entry, Guide, Intent, Part, Step};
 use crate::markdown::Source;
 use crate::record::Store;
+use crate::scheduler::CANCEL_COMMANDS;
 
 /// What the command line asks of every guide.
 #[derive(Clone, Debug, Default)]
@@ -26,12 +28,15 @@ pub struct Plan<'a> {
     pub guide: Guide,
     pub(super) request: &'a Request,
     pub(super) cluster: &'a str,
-    root: &'a std::path::Path,
     /// Those of the project, the cluster and the command line that the guide uses.
     fills: BTreeMap<String, String>,
     pub(super) redactor: Redactor,
     /// Nothing but plain commands will run in its shell, not even a profile.
     pub(super) is_plain: bool,
+    /// Something that it types, writes or copies names `scancel` or `qdel`.
+    pub(super) may_cancel: bool,
+    /// Likewise `runbook`.
+    pub(super) may_run_runbook: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -63,10 +68,11 @@ impl<'a> Plan<'a> {
             guide,
             request,
             cluster: &access.cluster.name,
-            root: &access.config.root,
             fills: BTreeMap::new(),
             redactor,
             is_plain: false,
+            may_cancel: false,
+            may_run_runbook: false,
         };
         if let Some(id) = &request.until {
             let ids = || plan.guide.steps_on(plan.cluster).filter_map(|step| step.options.id.as_deref());
@@ -78,6 +84,9 @@ impl<'a> Plan<'a> {
         plan.fills = plan.used_fills(access)?;
         plan.is_plain =
             access.is_here() && !access.is_clean() && access.cluster.setup.is_none() && plan.has_only_plain_commands();
+        let text = plan.all_text(&access.config.root);
+        let mentions = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
+        (plan.may_cancel, plan.may_run_runbook) = (CANCEL_COMMANDS.into_iter().any(mentions), mentions("runbook"));
         for task in plan.tasks() {
             plan.check_placeholders(access, task)?;
         }
@@ -173,17 +182,15 @@ impl<'a> Plan<'a> {
         self.parts().iter().flatten().all(is_plain)
     }
 
-    /// Whether anything that the guide types, writes or copies holds `word`.
-    pub(super) fn mentions(&self, word: &str) -> bool {
-        let copies = |task: &Task, path: &String| {
-            let files = guide::copied_files(self.root, task.page, path).unwrap_or_default();
-            files.iter().any(|file| memchr::memmem::find(&file.content, word.as_bytes()).is_some())
-        };
-        let holds = |task: &Task| {
-            self.fill(task.step, &task.step.code()).contains(word)
-                || task.step.options.copy.iter().any(|path| copies(task, path))
-        };
-        self.tasks().iter().any(holds)
+    /// All that the guide types, writes or copies.
+    fn all_text(&self, root: &Path) -> Vec<u8> {
+        let mut text = Vec::new();
+        for Task { step, page, .. } in self.tasks() {
+            text.extend(self.fill(step, &step.code()).bytes());
+            let copied = step.options.copy.iter().flat_map(|path| guide::copied_files(root, page, path)).flatten();
+            copied.for_each(|file| text.extend(file.content));
+        }
+        text
     }
 
     /// What would run, for `--dry-run`.
