@@ -10,6 +10,7 @@ mod fuzz;
 mod gpu;
 mod guide;
 mod markdown;
+mod names;
 mod record;
 mod render;
 mod report;

@@ -11,6 +11,7 @@ use super::placeholder::as_one_word;
 use crate::guide::syntax::Line;
 use crate::guide::{Prompt, read_transcript};
 use crate::markdown::{Fence, Source};
+use crate::names::{is_in, last_part};
 
 const SHELL_LANGUAGES: &str =
     "bash sh shell zsh ksh csh tcsh console shell-session shellsession sh-session terminal slurm sbatch sl pbs";
@@ -39,7 +40,7 @@ pub struct Call {
 
 impl Call {
     pub fn program(&self) -> &str {
-        self.words[0].text.rsplit('/').next().unwrap_or_default()
+        last_part(&self.words[0].text)
     }
 
     pub fn arguments(&self) -> impl Iterator<Item = &str> + Clone {
@@ -79,7 +80,7 @@ pub struct Example {
 }
 
 pub fn is_shell_language(language: &str) -> bool {
-    SHELL_LANGUAGES.split(' ').any(|name| name == language)
+    is_in(SHELL_LANGUAGES, language)
 }
 
 pub fn is_plain_language(language: &str) -> bool {

@@ -1,6 +1,7 @@
 //! What a `module` or `ml` command does.
 
 use super::example::{Call, Word};
+use crate::names::is_in;
 
 /// The words after `ml` that are no modules to load.
 const SUBCOMMANDS: &str = "add append-path av avail category config del delete describe disable display help is-avail \
@@ -38,7 +39,7 @@ pub fn changes(call: &Call) -> Vec<Change<'_>> {
         ("swap" | "switch" | "sw", [new]) => vec![Change::Unload(new), Change::Load(new)],
         ("purge" | "reset", _) | ("restore", []) => vec![Change::Purge],
         ("restore" | "r" | "try-load", _) => vec![Change::Unknown],
-        (first, _) if is_short && !SUBCOMMANDS.split(' ').any(|name| name == first) => {
+        (first, _) if is_short && !is_in(SUBCOMMANDS, first) => {
             let change = |word| if is_unloaded(word) { Change::Unload(word) } else { Change::Load(word) };
             words.into_iter().map(change).collect()
         }

@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::Exit;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::report::count;
 use crate::site::Site;
 
 /// Write the site
@@ -31,25 +32,21 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let errors = built.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     if errors > 0 {
-        return Err(Diagnostic::error(format!("{} cannot be built, so nothing was written", counted(errors, "page"))));
+        return Err(Diagnostic::error(format!("{} cannot be built, so nothing was written", count(errors, "page"))));
     }
     let warnings = site.warnings.len() + built.findings.len();
     let here = std::env::current_dir().unwrap_or_default();
     let _ = writeln!(
         io::stdout(),
         "Built {} into {} in {:.2} s{}",
-        counted(built.pages, "page"),
+        count(built.pages, "page"),
         folder.strip_prefix(here).unwrap_or(&folder).display(),
         started.elapsed().as_secs_f64(),
-        if warnings > 0 { format!(", with {}", counted(warnings, "warning")) } else { String::new() }
+        if warnings > 0 { format!(", with {}", count(warnings, "warning")) } else { String::new() }
     );
     if args.strict && warnings > 0 {
         Diagnostic::error("`--strict` allows no warnings").print();
         return Ok(Exit::Failed);
     }
     Ok(Exit::Success)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

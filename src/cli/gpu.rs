@@ -12,6 +12,7 @@ use serde_json::json;
 use super::Exit;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::gpu::{self, Device, Driver, Fault, Proof};
+use crate::report;
 
 /// List this node's GPUs and prove that each computes
 #[derive(clap::Args)]
@@ -95,7 +96,7 @@ fn load(device: &Device, path: &Path) -> Result<Exit> {
 
 fn test(driver: &Driver, args: &Args) -> Result<Exit> {
     let show = |text: &str| {
-        if args.json.as_deref() != Some(Path::new("-")) {
+        if !args.json.as_deref().is_some_and(report::is_stdout) {
             print(text);
         }
     };
@@ -119,9 +120,9 @@ fn test(driver: &Driver, args: &Args) -> Result<Exit> {
     }
     let passed = devices.iter().all(|tested| matches!(tested.outcome, Outcome::Pass(_)));
     let (verdict, exit) = if passed { ("pass", Exit::Success) } else { ("fail", Exit::Failed) };
-    let report =
+    let json =
         json!({"format": 1, "verdict": verdict, "driver": driver.version, "cuda": driver.cuda, "devices": devices});
-    write_report(args, &report)?;
+    write_report(args, &json)?;
     Ok(exit)
 }
 
@@ -152,14 +153,8 @@ fn table(rows: &[(&str, String)]) -> String {
     })
 }
 
-fn write_report(args: &Args, report: &serde_json::Value) -> Result<()> {
-    let text = format!("{report:#}\n");
-    match &args.json {
-        Some(path) if path == Path::new("-") => print(&text),
-        Some(path) => std::fs::write(path, text).map_err(|cause| Diagnostic::io("write", path, &cause))?,
-        None => {}
-    }
-    Ok(())
+fn write_report(args: &Args, json: &serde_json::Value) -> Result<()> {
+    args.json.iter().try_for_each(|file| report::write(file, &format!("{json:#}\n")))
 }
 
 /// A reader that has gone, as `head` does, is no fault of the GPU's.

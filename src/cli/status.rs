@@ -44,10 +44,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     args.cluster.iter().try_for_each(|name| config.cluster(name).map(drop))?;
     let (mut rows, mut exit) = (Vec::new(), Exit::Success);
     for path in config.pages()? {
-        let guide = Source::read(&config.root, &path).and_then(|source| {
-            if Guide::may_be_in(&source.text) { Guide::read(&config, &source) } else { Ok(Guide::default()) }
-        });
-        match guide {
+        match Source::read(&config.root, &path).and_then(|source| Guide::read(&config, &source)) {
             Ok(guide) if guide.steps.is_empty() => {}
             Ok(guide) => rows.extend(rows_of(&config, &guide, args.cluster.as_deref())),
             Err(error) => {

@@ -194,7 +194,7 @@ const MARK_A_BLOCK: &str = "put `<!-- runbook: run -->` above a block, or let `r
 /// `None` for a page with no steps that nobody named.
 fn read(config: &Config, page: &Selected) -> Result<Option<(Source, Guide)>> {
     let source = Source::read(&config.root, &page.path)?;
-    let guide = if Guide::may_be_in(&source.text) { Guide::read(config, &source)? } else { Guide::default() };
+    let guide = Guide::read(config, &source)?;
     match guide.steps.is_empty() {
         true if page.is_named => Err(Diagnostic::error(format!("{} has no steps", page.path)).help(MARK_A_BLOCK)),
         true => Ok(None),

@@ -50,6 +50,18 @@ impl Default for Cluster {
     }
 }
 
+impl Cluster {
+    /// Its shells see only what a new user's would.
+    pub fn is_clean(&self) -> bool {
+        self.name != LOCAL && !self.env.iter().any(|name| name == "*")
+    }
+
+    /// Its shells are not children of the caller's, which has read `/etc/profile` already.
+    pub fn needs_profile(&self) -> bool {
+        self.name != LOCAL || self.ssh.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Home {

@@ -6,6 +6,7 @@ use std::{fs, io};
 use super::Config;
 use super::exclude::Exclusions;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::names::last_part;
 
 /// The file in which `build` lists what it wrote. A folder that has one holds no sources.
 pub const BUILT_FILES: &str = ".runbook-files";
@@ -147,7 +148,7 @@ impl Walk<'_> {
     }
 
     fn is_left_out(&self, path: &str, is_folder: bool) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = last_part(path);
         let within = self.sources.iter().find_map(|source| source.within(path)).unwrap_or(path);
         let stated = if is_folder { self.exclusions.excludes_folder(within) } else { self.exclusions.excludes(within) };
         stated.unwrap_or(is_hidden(name) || ["public", "target", "themes"].contains(&path))

@@ -17,6 +17,7 @@ use std::ops::Range;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Block, Document, Source};
+use crate::names::last_part;
 pub use hash::copied_files;
 pub use intent::{Intent, Move};
 pub use language::Runner;
@@ -62,7 +63,7 @@ impl Guide {
     }
 
     pub fn read(config: &Config, source: &Source) -> Result<Self> {
-        Self::read_within(config, source, &[])
+        if Self::may_be_in(&source.text) { Self::read_within(config, source, &[]) } else { Ok(Self::default()) }
     }
 
     /// A quick test that spares parsing most pages: if it is false, `text` has no directive.
@@ -122,7 +123,7 @@ pub fn by_name(pages: &[String], name: &str) -> Result<String> {
     match pages.iter().filter(is_named).collect::<Vec<_>>()[..] {
         [page] => Ok(page.clone()),
         [] => {
-            let names = pages.iter().map(|page| page.rsplit('/').next().unwrap_or(page));
+            let names = pages.iter().map(|page| last_part(page));
             let help = match crate::diagnostic::nearest(name, names) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "give its path, or the name of one of the project's pages".to_owned(),

@@ -1,6 +1,7 @@
 //! HTML attributes, and the `{ #id .class key="value" }` lists that set them.
 
 use super::limits::MOST_ATTRIBUTES;
+use crate::names::is_in;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attributes(Vec<(String, String)>);
@@ -71,7 +72,7 @@ impl Attributes {
     }
 
     pub fn has_class(&self, class: &str) -> bool {
-        self.get("class").is_some_and(|classes| classes.split(' ').any(|known| known == class))
+        self.get("class").is_some_and(|classes| is_in(classes, class))
     }
 
     /// Classes add up, and other attributes are replaced.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::marks::{Mark, Piece, Prompt};
 use super::session::{Event, Session};
 use super::{Screen, reader};
+use crate::names::last_part;
 
 const OLDEST_BASH: (u32, u32) = (4, 1);
 const TICK: Duration = Duration::from_millis(50);
@@ -314,7 +315,7 @@ impl<'a> Exchange<'a> {
 }
 
 fn not_bash(name: &str) -> Ending {
-    let name = name.rsplit('/').next().unwrap_or(name).trim_start_matches('-');
+    let name = last_part(name).trim_start_matches('-');
     let which =
         if name.is_empty() { "the shell that opened".to_owned() } else { format!("the shell that opened, {name},") };
     Ending::Unsupported(format!("{which} is not bash, and runbook can follow only bash"))

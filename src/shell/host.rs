@@ -83,7 +83,7 @@ impl Host {
             });
             Ok(Connection { input, output, child: apart.start()? })
         };
-        let program = if self.route == Route::Here { "bash" } else { "ssh" };
+        let program = self.route.program();
         let mut connection = start().map_err(|cause| format!("cannot start {program}: {cause}"))?;
         connection.exchange(&format!("eval {} </dev/null >/dev/null 2>&1", quote(&self.prelude)))?;
         Ok(connection)

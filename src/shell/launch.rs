@@ -3,14 +3,21 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::quote;
+use crate::config::Cluster;
+use crate::diagnostic::{Diagnostic, Result};
 
 /// What a clean login shell keeps: who the user is, and the way to the scheduler, the GPUs and the network.
-pub const ALWAYS_KEPT: &str = "USER|LOGNAME|SLURM_*|SLURMD_*|SBATCH_*|SALLOC_*|SRUN_*|PBS_*|CUDA_VISIBLE_DEVICES|NVIDIA_*|\
+const ALWAYS_KEPT: &str = "USER|LOGNAME|SLURM_*|SLURMD_*|SBATCH_*|SALLOC_*|SRUN_*|PBS_*|CUDA_VISIBLE_DEVICES|NVIDIA_*|\
                            ROCR_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SSH_AUTH_SOCK|KRB5*|*_proxy|*_PROXY";
 
 const INTERACTIVE: [&str; 4] = ["--noprofile", "--norc", "--noediting", "-i"];
 /// These would describe the caller's terminal, and not the guide's.
 const UNSET: [&str; 3] = ["PROMPT_COMMAND", "LINES", "COLUMNS"];
+
+/// A `case` pattern for the variables that a clean shell keeps. `more` are a cluster's `env`.
+pub fn kept_variables(more: &[String]) -> String {
+    more.iter().fold(ALWAYS_KEPT.to_owned(), |pattern, name| pattern + "|" + &quote(name).replace('*', "'*$'"))
+}
 
 /// The way to a cluster's login node.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,9 +43,17 @@ impl Environment<'_> {
 }
 
 impl Route {
-    /// From a cluster's `ssh` setting. `None` if that is no list of words.
-    pub fn of(ssh: Option<&str>) -> Option<Self> {
-        ssh.map_or(Some(Self::Here), |words| shlex::split(words).filter(|words| !words.is_empty()).map(Self::Ssh))
+    pub fn to(cluster: &Cluster) -> Result<Self> {
+        let Some(ssh) = &cluster.ssh else { return Ok(Self::Here) };
+        shlex::split(ssh).filter(|words| !words.is_empty()).map(Self::Ssh).ok_or_else(|| {
+            Diagnostic::error(format!("`ssh` of cluster `{}` is empty or has an open quote", cluster.name))
+                .help("write what follows `ssh` on a command line, such as \"ruby-login\"")
+        })
+    }
+
+    /// The program that this machine must have.
+    pub fn program(&self) -> &'static str {
+        if *self == Self::Here { "bash" } else { "ssh" }
     }
 
     pub(super) fn interactive(&self, environment: &Environment) -> duct::Expression {
@@ -56,12 +71,11 @@ impl Route {
         let start = match environment.kept {
             None => format!("unset {}; export SHELL {set}; exec {bash}", UNSET.join(" ")),
             Some(kept) => {
-                let patterns: String =
-                    kept.iter().map(|name| format!("|{}", quote(name).replace('*', "'*$'"))).collect();
+                let pattern = kept_variables(kept);
                 format!(
                     r#"kept=(PATH=/usr/local/bin:/usr/bin:/bin "SHELL=$BASH" "USER=$(id -un)" LANG=en_US.UTF-8)
                     [[ -d /usr/lib/locale/C.utf8 || -d /usr/lib/locale/C.UTF-8 ]] && kept+=(LANG=C.UTF-8)
-                    for name in $(compgen -e); do case $name in {ALWAYS_KEPT}{patterns}) kept+=("$name=${{!name}}");; esac; done
+                    for name in $(compgen -e); do case $name in {pattern}) kept+=("$name=${{!name}}");; esac; done
                     exec env -i "${{kept[@]}}" {set} {bash} -l"#
                 )
             }

@@ -14,7 +14,7 @@ mod session;
 
 pub use exchange::{Ending, Opening, Typing, Watcher};
 pub use host::Host;
-pub use launch::{ALWAYS_KEPT, Environment, Route};
+pub use launch::{Environment, Route, kept_variables};
 pub use quote::{for_printf, quote, without_comments};
 use screen::Screen;
 pub use session::{Level, Session};

@@ -10,6 +10,7 @@ use super::text::PageText;
 use super::{Site, lock, sourceless, theme, url};
 use crate::config::{BUILT_FILES, is_hidden};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::names::last_part;
 
 pub type SearchFiles = HashMap<String, Vec<u8>>;
 
@@ -107,7 +108,7 @@ impl Site {
     /// is there now counts. An edit of a page's text costs the reading of that one page.
     pub fn notice(&mut self, file: &Path) -> Change {
         let path = file.strip_prefix(&self.config.root).unwrap_or(file).to_string_lossy();
-        let (first, name) = (path.split('/').next().unwrap_or_default(), path.rsplit('/').next().unwrap_or_default());
+        let (first, name) = (path.split('/').next().unwrap_or_default(), last_part(&path));
         let is_source =
             self.config.folders().iter().any(|folder| folder.within(&path).is_some() || folder.path == path);
         let change = match self.catalog.at_path(&path) {

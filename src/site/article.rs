@@ -81,7 +81,7 @@ impl Site {
             let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
             html.insert_str(below_title, &view.summary());
         }
-        for warning in document.warnings.iter().cloned().chain(of_article).chain(hooks.links.warnings) {
+        for warning in of_article.into_iter().chain(hooks.links.warnings) {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
             }

@@ -15,6 +15,7 @@ use super::setting::{self, Written};
 use super::{lock, url};
 use crate::config::{Config, is_markdown, stays_in};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::names::last_part;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -177,7 +178,7 @@ impl Catalog {
     pub fn named(&self, name: &str) -> Option<&str> {
         let by_name = self.by_name.get_or_init(|| {
             let targets = (0..self.pages.len()).map(Target::Page).chain((0..self.files.len()).map(Target::File));
-            let name = |path: &str| path[url::folder(path).len()..].to_lowercase();
+            let name = |path: &str| last_part(path).to_lowercase();
             let mut by_name = FxHashMap::default();
             for target in targets {
                 by_name.entry(name(self.path(target))).and_modify(|only| *only = None).or_insert(Some(target));

@@ -8,6 +8,7 @@ use super::setting::{self, Written};
 use super::url;
 use crate::config::{Config, NavEntry, NavTarget};
 use crate::diagnostic::Diagnostic;
+use crate::names::last_part;
 
 /// The entry that holds all others, and is itself never shown.
 pub const TOP: usize = 0;
@@ -139,7 +140,7 @@ impl Navigation {
                         warnings
                             .push(warning.help("give a page's path within the folder of pages, a folder, or a URL"));
                     } else {
-                        let section = self.add(parent, titled(&title_of_name(name.rsplit('/').next().unwrap_or(name))));
+                        let section = self.add(parent, titled(&title_of_name(last_part(name))));
                         self.add_folder(catalog, section, folder.len(), pages);
                     }
                 }

@@ -5,6 +5,7 @@ use super::url;
 use crate::config::Config;
 use crate::guide::Guide;
 use crate::markdown::{Source, Summary};
+use crate::names::last_part;
 
 pub struct Page {
     pub path: String,
@@ -48,11 +49,11 @@ impl Facts {
         let Summary { title, front_matter } = Summary::of(&source, &config.dialect);
         let fallback = || match url::folder(&page.location).trim_end_matches('/') {
             "" if page.is_index() => "Home".to_owned(),
-            folder if page.is_index() => title_of_name(folder.rsplit('/').next().unwrap_or(folder)),
+            folder if page.is_index() => title_of_name(last_part(folder)),
             _ => title_of_name(stem(&page.location)),
         };
-        let guide = Guide::may_be_in(&source.text).then(|| Guide::read(config, &source));
-        let guide = guide.filter(|guide| !guide.as_ref().is_ok_and(|guide| guide.steps.is_empty()));
+        let guide = Some(Guide::read(config, &source))
+            .filter(|guide| !guide.as_ref().is_ok_and(|guide| guide.steps.is_empty()));
         Self {
             is_titled: title.is_some(),
             title: title.unwrap_or_else(fallback),
@@ -75,7 +76,7 @@ pub fn title_of_name(name: &str) -> String {
 }
 
 pub fn stem(path: &str) -> &str {
-    let name = &path[url::folder(path).len()..];
+    let name = last_part(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 

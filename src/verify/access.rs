@@ -1,11 +1,15 @@
 //! The way to one cluster, shared by all the guides of a run.
 
 use std::sync::OnceLock;
+use std::time::Duration;
+
+use jiff::Timestamp;
 
 use super::jobs::Board;
 use super::{Stop, ledger};
-use crate::config::{Cluster, Config, LOCAL};
+use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::scheduler::{Job, Scheduler};
 use crate::shell::{Host, Reply, Route};
 
 pub struct Access<'a> {
@@ -21,18 +25,15 @@ impl<'a> Access<'a> {
     /// Connects to nothing yet.
     pub fn new(config: &'a Config, name: &str) -> Result<Self> {
         let cluster = config.cluster(name)?;
-        let route = Route::of(cluster.ssh.as_deref()).ok_or_else(|| {
-            Diagnostic::error(format!("`ssh` of cluster `{name}` is empty or has an open quote"))
-                .help("write what follows `ssh` on a command line, such as \"ruby-login\"")
-        })?;
-        let profile = if name == LOCAL && route == Route::Here { "" } else { "source /etc/profile\n" };
-        let host = Host::new(route, format!("{profile}{}", cluster.setup.as_deref().unwrap_or_default()));
+        let profile = if cluster.needs_profile() { "source /etc/profile\n" } else { "" };
+        let host =
+            Host::new(Route::to(&cluster)?, format!("{profile}{}", cluster.setup.as_deref().unwrap_or_default()));
         Ok(Self { config, cluster, host, board: Board::default(), refused: OnceLock::new() })
     }
 
     /// Fails if no guide could start from this machine, whatever the state of the cluster.
     pub fn check_programs(&self) -> Result<()> {
-        let program = if self.is_here() { "bash" } else { "ssh" };
+        let program = self.host.route().program();
         let path = std::env::var_os("PATH").unwrap_or_default();
         if std::env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
             return Ok(());
@@ -45,17 +46,12 @@ impl<'a> Access<'a> {
     pub fn begin(&self) -> Vec<Diagnostic> {
         let loaded = std::env::var("LOADEDMODULES")
             .ok()
-            .filter(|modules| !modules.is_empty() && !self.is_clean() && self.is_here());
+            .filter(|modules| !modules.is_empty() && !self.cluster.is_clean() && self.is_here());
         let loaded = loaded.map(|modules| {
             Diagnostic::warning(format!("these modules are already loaded: {}", modules.replace(':', " ")))
                 .help("a reader may not have them; run `module purge` first, or verify on a named cluster")
         });
         ledger::clear_orphans(self).into_iter().map(Diagnostic::warning).chain(loaded).collect()
-    }
-
-    /// Guides see only what a new user would.
-    pub(super) fn is_clean(&self) -> bool {
-        self.cluster.name != LOCAL && !self.cluster.env.iter().any(|name| name == "*")
     }
 
     pub(super) fn is_here(&self) -> bool {
@@ -64,5 +60,11 @@ impl<'a> Access<'a> {
 
     pub(super) fn on_host(&self, script: &str) -> Result<Reply, Stop> {
         self.host.run(script).map_err(Stop::Unavailable)
+    }
+
+    /// The user's jobs as the login node sees them, back to `age` ago.
+    pub(super) fn jobs(&self, scheduler: Scheduler, age: Duration) -> Result<Vec<Job>, String> {
+        let reply = self.host.run(&scheduler.list(Timestamp::now().as_second() - age.as_secs().cast_signed()))?;
+        scheduler.parse_list(reply.status, &reply.text)
     }
 }

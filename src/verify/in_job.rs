@@ -1,5 +1,6 @@
 //! `--in-job`: the scheduler runs `runbook verify` for one guide, and the trial comes back in a file.
 
+use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -9,9 +10,12 @@ use super::jobs::{Claim, Jobs, Pace};
 use super::scratch::Scratch;
 use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
 use crate::config::Duration as Limit;
-use crate::scheduler::{Obstacle, Scheduler, State, announced_ids};
+use crate::scheduler::{End, Job, Obstacle, Scheduler, State, announced_ids};
 use crate::shell::quote;
 
+/// The files that the job leaves in the scratch folder.
+const RESULT: &str = "trial.json";
+const LOG: &str = "log";
 /// After it is cancelled, a job still has a guide to clean up after.
 const TO_CLEAN_UP: Duration = Duration::from_mins(1);
 const LATE_RESULT: Duration = Duration::from_secs(30);
@@ -62,36 +66,33 @@ impl Carrier<'_> {
         self.scratch.ledger.expect_jobs(scheduler);
         let claim = self.submit(scheduler, node)?;
         let waited = self.wait(scheduler, &claim);
-        let folder = Path::new(&self.scratch.folder);
-        let ended =
-            self.jobs.own.first().map(|own| format!("the guide's job {} ended {}", own.job.id, own.job.state.name()));
-        let deadline = Instant::now()
-            + if waited.is_ok() && ended.as_ref().is_some_and(|ended| ended.ends_with("COMPLETED")) {
-                LATE_RESULT
-            } else {
-                Duration::ZERO
-            };
-        loop {
-            let trial = std::fs::read(folder.join("trial.json"))
-                .ok()
-                .and_then(|json| serde_json::from_slice::<Trial>(&json).ok());
-            match trial {
-                // The page may have been edited while the job waited.
-                Some(trial) if trial.page == self.plan.digest() => return Ok(trial),
-                Some(_) => return Err(Stop::Unavailable("the guide was edited while its job waited".to_owned())),
-                None if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(200)),
-                None => break,
-            }
+        let job = self.jobs.own.first().map(|own| &own.job);
+        let has_completed = job.is_some_and(|job| matches!(job.state, State::Ended { end: End::Completed, .. }));
+        match self.result(if waited.is_ok() && has_completed { LATE_RESULT } else { Duration::ZERO }) {
+            Some(trial) if trial.page == self.plan.digest() => Ok(trial),
+            Some(_) => Err(Stop::Unavailable("the guide was edited while its job waited".to_owned())),
+            None => waited.and_then(|()| Err(self.no_result(job))),
         }
-        waited?;
-        let log = std::fs::read_to_string(folder.join("log")).unwrap_or_default();
-        let last_words =
-            log.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {line}")).unwrap_or_default();
-        Err(Stop::Unavailable(
-            self.plan
-                .redactor
-                .clean(&format!("{} with no result{last_words}", ended.unwrap_or("the guide's job ended".to_owned()))),
-        ))
+    }
+
+    /// A shared file system may take a while to show the file.
+    fn result(&self, patience: Duration) -> Option<Trial> {
+        let (file, deadline) = (Path::new(&self.scratch.folder).join(RESULT), Instant::now() + patience);
+        loop {
+            let trial = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+            if trial.is_some() || Instant::now() >= deadline {
+                return trial;
+            }
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    }
+
+    fn no_result(&self, job: Option<&Job>) -> Stop {
+        let ended = job.map_or("ended".to_owned(), |job| format!("{} ended {}", job.id, job.state.name()));
+        let log = fs::read_to_string(Path::new(&self.scratch.folder).join(LOG)).unwrap_or_default();
+        let last_line = log.lines().rfind(|line| !line.trim().is_empty());
+        let last_words = last_line.map(|line| format!(": {line}")).unwrap_or_default();
+        Stop::Unavailable(self.plan.redactor.clean(&format!("the guide's job {ended} with no result{last_words}")))
     }
 
     fn submit(&self, scheduler: Scheduler, node: Option<&str>) -> Result<Claim, Stop> {
@@ -102,7 +103,7 @@ impl Carrier<'_> {
         let mut words = [&program.display().to_string(), "-C", &root, "verify", "--cluster", self.plan.cluster]
             .map(str::to_owned)
             .to_vec();
-        words.extend(["--trial".to_owned(), format!("{folder}/trial.json")]);
+        words.extend(["--trial".to_owned(), format!("{folder}/{RESULT}")]);
         words.extend(request.fills.iter().map(|(text, value)| format!("--fill={text}=>{value}")));
         words.extend(request.until.iter().map(|id| format!("--until={id}")));
         words.extend(request.no_skip.then(|| "--no-skip".to_owned()));
@@ -111,16 +112,12 @@ impl Carrier<'_> {
             words.iter().fold("#!/bin/bash\nexec".to_owned(), |script, word| format!("{script} {}", quote(word)))
                 + "\n";
         let options = self.access.cluster.job_options.as_deref().unwrap_or_default();
-        let reply = self
-            .access
-            .host
-            .run(&format!(
-                "cd {} && printf %s {} >job.sh && {}",
-                quote(folder),
-                quote(&script),
-                scheduler.carry("job.sh", "log", options, node)
-            ))
-            .map_err(Stop::Unavailable)?;
+        let submit = scheduler.carry("job.sh", LOG, options, node);
+        let reply = self.access.on_host(&format!(
+            "cd {} && printf %s {} >job.sh && {submit}",
+            quote(folder),
+            quote(&script)
+        ))?;
         if reply.status != 0 {
             return Err(Stop::Unavailable(format!("the guide's job was refused: {}", reply.text.trim())));
         }
@@ -141,13 +138,8 @@ impl Carrier<'_> {
                 std::thread::sleep(Duration::from_millis(20));
                 continue;
             };
-            let listing = self.access.board.listing("host", self.jobs.seen.unwrap_or(began).max(after), || {
-                let reply = self
-                    .access
-                    .host
-                    .run(&scheduler.list(Timestamp::now().as_second() - began.elapsed().as_secs().cast_signed()))?;
-                scheduler.parse_list(reply.status, &reply.text)
-            });
+            let query = || self.access.jobs(scheduler, began.elapsed());
+            let listing = self.access.board.listing("host", self.jobs.seen.unwrap_or(began).max(after), query);
             if let Ok(listing) = &listing
                 && (!self.jobs.absorb(listing, claim, self.scratch).is_empty() || self.jobs.own.is_empty())
             {

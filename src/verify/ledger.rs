@@ -107,34 +107,25 @@ fn clear(access: &Access, path: &Path) -> Option<String> {
     {
         return None;
     }
-    let mut orphans = Vec::new();
-    if let Some(scheduler) =
-        entries.iter().find_map(|entry| if let Entry::Scheduler(scheduler) = entry { Some(*scheduler) } else { None })
-    {
-        let reply = access
-            .on_host(
-                &scheduler.list(jiff::Timestamp::now().as_second() - GIVE_UP_ON_OTHER_HOSTS.as_secs().cast_signed()),
-            )
-            .ok()?;
-        let is_listed = |job: &Job| {
-            entries.iter().any(
-                |entry| matches!(entry, Entry::Job { id, submitted } if *id == job.id && *submitted == job.submitted),
-            )
-        };
-        let jobs =
-            scheduler.parse_list(reply.status, &reply.text).ok()?.into_iter().filter(|job| !job.state.has_ended());
-        orphans = jobs
-            .filter(|job| is_listed(job) || Path::new(&job.folder).starts_with(&run.folder))
-            .map(|job| job.id)
-            .collect();
-        if !orphans.is_empty() {
-            access.on_host(&scheduler.cancel(&orphans)).ok().filter(|reply| reply.status == 0)?;
-        }
-    }
+    let orphans = cancel_jobs(access, run, &entries)?;
     access.on_host(&[scratch::end_processes(&run.mark, None), scratch::remove(&run.folder, false)].join("\n")).ok()?;
     fs::remove_file(path).ok()?;
     let jobs: String = orphans.iter().map(|id| format!(", and cancelled its job {id}")).collect();
     Some(format!("an earlier run could not clean up: removed {}{jobs}", run.folder))
+}
+
+/// Returns the run's jobs that had not ended, or `None` if they could not be cancelled.
+fn cancel_jobs(access: &Access, run: &Run, entries: &[Entry]) -> Option<Vec<JobId>> {
+    let scheduler = |entry: &Entry| if let Entry::Scheduler(scheduler) = entry { Some(*scheduler) } else { None };
+    let Some(scheduler) = entries.iter().find_map(scheduler) else { return Some(Vec::new()) };
+    let is_the_runs = |job: &Job| {
+        let names_it =
+            |entry| matches!(entry, &Entry::Job { ref id, submitted } if *id == job.id && submitted == job.submitted);
+        entries.iter().any(names_it) || Path::new(&job.folder).starts_with(&run.folder)
+    };
+    let jobs = access.jobs(scheduler, GIVE_UP_ON_OTHER_HOSTS).ok()?.into_iter();
+    let orphans: Vec<JobId> = jobs.filter(|job| !job.state.has_ended() && is_the_runs(job)).map(|job| job.id).collect();
+    (orphans.is_empty() || access.on_host(&scheduler.cancel(&orphans)).ok()?.status == 0).then_some(orphans)
 }
 
 fn ledgers() -> PathBuf {

@@ -3,6 +3,7 @@
 use super::ledger::Ledger;
 use super::{Access, Stop};
 use crate::config::Home;
+use crate::names::last_part;
 use crate::shell::{quote, without_comments};
 
 pub const DEFAULT_WORKDIR: &str = ".runbook-scratch";
@@ -23,7 +24,7 @@ impl Scratch {
     /// Of the homes made with the same `page` and `key`, only the last that failed is kept.
     pub fn make(access: &Access, page: &str, key: &str) -> Result<Self, Stop> {
         let run = format!("{:010x}", fastrand::u64(..1 << 40));
-        let stem = page.rsplit('/').next().unwrap_or(page).split('.').next().unwrap_or_default();
+        let stem = last_part(page).split('.').next().unwrap_or_default();
         let stem: String = stem.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
         let identity = format!("{}\n{page}\n{}\n{key}", access.config.root.display(), access.cluster.name);
         let name = format!("{stem}-{}.{run}", &blake3::hash(identity.as_bytes()).to_hex()[..6]);

@@ -9,6 +9,7 @@ use crate::audit::example::{Call, is_plain_language, is_shell_language};
 use crate::audit::page::{Listing, Page};
 use crate::config::Config;
 use crate::guide::{Intent, Runner};
+use crate::names::is_in;
 
 /// An unlabelled block with no prompts holds commands if it starts with one of these.
 const COMMON_PROGRAMS: &str = "apptainer bash cat cc cd chmod cmake conda cp echo export g++ gcc gfortran git ls \
@@ -72,10 +73,10 @@ impl<'a> Markers<'a> {
     fn by_content(&self, index: usize) -> Result<String, String> {
         let Listing { fence, example, .. } = &self.page.listings[index];
         let (text, language) = (fence.text(), fence.language.as_str());
-        let starts_with_a_program = example.calls.first().is_some_and(|call| {
-            COMMON_PROGRAMS.split_whitespace().any(|name| name == call.program())
-                || call.words[0].text.starts_with("./")
-        });
+        let starts_with_a_program = example
+            .calls
+            .first()
+            .is_some_and(|call| is_in(COMMON_PROGRAMS, call.program()) || call.words[0].text.starts_with("./"));
         let is_script = text.starts_with("#!");
         let may_be_output = is_plain_language(language) || ["output", "console"].contains(&language);
         let is_commands = !is_script

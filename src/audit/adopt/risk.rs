@@ -6,6 +6,7 @@ use regex::Regex;
 
 use crate::audit::example::Call;
 use crate::audit::page::Listing;
+use crate::names::{is_in, last_part};
 
 const RISKS: [(&str, &str); 7] = [
     ("sudo su doas apt apt-get dnf yum zypper systemctl mount umount reboot shutdown", "needs root"),
@@ -47,14 +48,10 @@ fn of_call(call: &Call) -> Option<String> {
         "tail" if has(&["-f", "-F"]) => Some("never ends"),
         _ => None,
     };
-    let is_launcher = LAUNCHERS.split(' ').any(|name| name == program);
-    let launched = call
-        .arguments()
-        .filter(|_| is_launcher)
-        .flat_map(|word| word.split([' ', ';', '=']))
-        .filter_map(|word| word.rsplit('/').next());
+    let is_launcher = is_in(LAUNCHERS, program);
+    let launched = call.arguments().filter(|_| is_launcher).flat_map(|word| word.split([' ', ';', '='])).map(last_part);
     let listed = |name: &str| {
-        let (_, risk) = RISKS.iter().find(|(names, _)| names.split(' ').any(|known| known == name))?;
+        let (_, risk) = RISKS.iter().find(|(names, _)| is_in(names, name))?;
         Some(format!("`{name}` {risk}"))
     };
     special

@@ -5,12 +5,13 @@ use crate::audit::finding::{Code, Finding};
 use crate::audit::page::Page;
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Action, Step};
+use crate::names::last_part;
 
 pub fn unchecked(page: &Page, step: &Step, example: &Example) -> Option<Finding> {
     let is_checked = match &step.action {
         Action::Submit => step.options.dry || checks_output(step),
         Action::File { path } => {
-            let name = path.rsplit('/').next().unwrap_or(path);
+            let name = last_part(path);
             let submits = |line: &str| {
                 (line.contains("sbatch ") || line.contains("qsub "))
                     && line.contains(name)

@@ -4,6 +4,7 @@ use super::tally::Reason;
 use crate::audit::example::Word;
 use crate::audit::placeholder::{is_literal, looks_made_up};
 use crate::audit::request::{Extent, Name, Program, Request, pbs};
+use crate::names::is_in;
 
 /// Only these reach `sbatch`. None names a file, a command, another job or a time of day.
 const WITH_NUMBER: &str = "array core-spec cores-per-socket cpus-per-gpu cpus-per-task gpus gpus-per-node \
@@ -51,7 +52,7 @@ impl<'a> Job<'a> {
             let is_real = is_literal(&need.value)
                 && (need.name == "constraint" || !need.value.contains(['[', '|']))
                 && (FLAGS.contains(&need.name) || !need.value.is_empty() && is_name(&need.value))
-                && (!holds(WITH_NUMBER, need.name) || need.value.contains(|c: char| c.is_ascii_digit()));
+                && (!is_in(WITH_NUMBER, need.name) || need.value.contains(|c: char| c.is_ascii_digit()));
             if is_real {
                 job.needs.push(need);
             } else {
@@ -74,13 +75,9 @@ impl<'a> Job<'a> {
     }
 }
 
-fn holds(list: &str, name: &str) -> bool {
-    list.split_whitespace().any(|known| known == name)
-}
-
 fn of_slurm<'a>(request: &Request<'a>) -> Vec<Need<'a>> {
     let needs = request.options.iter().filter_map(|given| match given.name {
-        Name::Known(name) if holds(WITH_NUMBER, name) || holds(WITH_NAME, name) || FLAGS.contains(&name) => {
+        Name::Known(name) if is_in(WITH_NUMBER, name) || is_in(WITH_NAME, name) || FLAGS.contains(&name) => {
             Some(Need { name, value: given.value.unwrap_or_default().to_owned(), word: given.word })
         }
         _ => None,

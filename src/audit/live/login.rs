@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::tally::Reason;
-use crate::config::{Cluster, Config, Fill, Home, LOCAL};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::config::{Cluster, Config, Fill, Home};
+use crate::diagnostic::Result;
 use crate::scheduler::Scheduler;
-use crate::shell::{ALWAYS_KEPT, FIND_MODULES, Host, Reply, Route, quote};
+use crate::shell::{FIND_MODULES, Host, Reply, Route, kept_variables, quote};
 
 /// Between the scheduler's answer and its next question.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -27,10 +27,6 @@ impl Login {
     /// Connects to nothing yet.
     pub fn new(config: &Config, name: &str) -> Result<Self> {
         let cluster = config.cluster(name)?;
-        let route = Route::of(cluster.ssh.as_deref()).ok_or_else(|| {
-            Diagnostic::error(format!("`ssh` of cluster `{name}` is empty or has an open quote"))
-                .help("write what follows `ssh` on a command line, such as \"ruby-login\"")
-        })?;
         let fill = |(text, fill): (&String, &Fill)| match fill {
             Fill::Text(value) => Some((text.clone(), value.clone())),
             Fill::Variable { env } => Some((text.clone(), std::env::var(env).ok()?)),
@@ -38,7 +34,7 @@ impl Login {
         let fills = cluster.fill.iter().chain(&config.settings.fill).filter_map(fill);
         Ok(Self {
             fills: fills.filter(|(text, value)| !text.is_empty() && !value.is_empty()).collect(),
-            host: Host::new(route.clone(), prelude(&cluster, &route)),
+            host: Host::new(Route::to(&cluster)?, prelude(&cluster)),
             cluster,
             answers: RefCell::default(),
             last_answer: Cell::default(),
@@ -86,14 +82,13 @@ impl Login {
 }
 
 /// On a named cluster the shell is a new user's: the maintainer's own modules must not make a page look right.
-fn prelude(cluster: &Cluster, route: &Route) -> String {
+fn prelude(cluster: &Cluster) -> String {
     let mut script = String::new();
-    if cluster.name != LOCAL && !cluster.env.iter().any(|name| name == "*") {
-        let patterns: String =
-            cluster.env.iter().map(|name| format!("|{}", quote(name).replace('*', "'*$'"))).collect();
+    if cluster.is_clean() {
+        let pattern = kept_variables(&cluster.env);
         script += &format!(
             r#"for name in $(compgen -e); do
-                case $name in HOME|{ALWAYS_KEPT}{patterns}) ;; *) unset "$name";; esac
+                case $name in HOME|{pattern}) ;; *) unset "$name";; esac
             done
             unset -f $(compgen -A function)
             export PATH=${{PATH:-/usr/local/bin:/usr/bin:/bin}} SHELL=$BASH
@@ -103,7 +98,7 @@ fn prelude(cluster: &Cluster, route: &Route) -> String {
         // Module systems read a user's own aliases and default collection from there.
         script += if cluster.home == Home::Scratch { "HOME=/nonexistent\n" } else { "" };
     }
-    if cluster.name != LOCAL || *route != Route::Here {
+    if cluster.needs_profile() {
         script += "source /etc/profile\n";
     }
     let setup = quote(cluster.setup.as_deref().unwrap_or_default());

@@ -9,6 +9,7 @@ use super::file::{Component, File, components};
 use super::site::docs_dir;
 use crate::markdown::yaml::Yaml;
 use crate::markdown::{Extensions, Slug, Snippets};
+use crate::names::is_in;
 
 /// These need no switch.
 const ALWAYS_ON: &str = "admonition codehilite fenced_code footnotes meta tables pymdownx.betterem pymdownx.details \
@@ -115,7 +116,7 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
                 file.name(fence, &format!("the custom fence `{}` is shown as code", fence.text().unwrap_or_default()));
             }
         }
-        name => return ALWAYS_ON.split(' ').any(|known| known == name),
+        name => return is_in(ALWAYS_ON, name),
     }
     true
 }

@@ -5,6 +5,7 @@ use super::palette;
 use crate::config::{NavEntry, NavTarget, Settings};
 use crate::diagnostic::Result;
 use crate::markdown::yaml::{Value, Yaml};
+use crate::names::is_in;
 
 /// Settings that are read here or by the other modules, and those that change nothing that a reader sees.
 const KNOWN: &str = "INHERIT site_name site_url site_description site_author repo_url repo_name edit_uri copyright nav \
@@ -116,7 +117,7 @@ fn name_the_rest(yaml: &Yaml, file: &mut File) {
     for (key, _) in yaml.entries() {
         match key.text() {
             Some("site_dir") => file.name(key, "`site_dir` is not used: `build` writes to public/, or to `--out`"),
-            Some(name) if !KNOWN.split(' ').any(|known| known == name) => {
+            Some(name) if !is_in(KNOWN, name) => {
                 file.name(key, &format!("the setting `{name}` is not carried over"));
             }
             _ => {}

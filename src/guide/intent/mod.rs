@@ -3,6 +3,7 @@
 mod opening;
 
 use super::syntax::{Line, Simple};
+use crate::names::{is_in, last_part};
 use opening::{is_interactive_qsub, move_of};
 
 /// Programs that never submit a job or set a variable, so that nothing need be asked after them.
@@ -83,15 +84,6 @@ impl Intent {
     }
 }
 
-/// `list` has spaces between its words.
-fn is_in(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
-}
-
-fn name_of(word: &str) -> &str {
-    word.rsplit('/').next().unwrap_or(word)
-}
-
 fn asks_for_help(words: &[&str]) -> bool {
     words.iter().any(|word| ["--help", "--usage", "--version"].contains(word))
 }
@@ -100,7 +92,7 @@ fn asks_for_help(words: &[&str]) -> bool {
 fn submits(simple: &Simple) -> bool {
     let words: &[&str] = &simple.words.iter().flat_map(|word| word.split(' ')).collect::<Vec<_>>();
     let is_trial = |word: &&str| ["--test-only", "-h", "-V", "-I"].contains(word);
-    let runs = |program: &str| words.iter().any(|word| name_of(word) == program);
+    let runs = |program: &str| words.iter().any(|word| last_part(word) == program);
     let is_mention = words.first().is_some_and(|first| is_in(INERT, first) || *first == "man");
     !is_mention
         && !asks_for_help(words)

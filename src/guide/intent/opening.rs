@@ -1,7 +1,8 @@
 //! Which commands open or leave an interactive shell.
 
-use super::{Move, asks_for_help, is_in, name_of};
+use super::{Move, asks_for_help};
 use crate::guide::syntax::{Line, Simple};
+use crate::names::{is_in, last_part};
 
 const SHELLS: [&str; 10] = ["bash", "sh", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "$SHELL", "${SHELL}"];
 
@@ -42,11 +43,11 @@ fn opens(words: &[&str], shells: &[String]) -> bool {
     let Some((first, arguments)) = words.split_first().filter(|_| !asks_for_help(words)) else { return false };
     let is_sites_own = |shell: &String| {
         let mut own = shell.split_whitespace();
-        own.next().is_some_and(|program| name_of(program) == name_of(first))
+        own.next().is_some_and(|program| last_part(program) == last_part(first))
             && arguments.starts_with(&own.collect::<Vec<_>>())
     };
     let ends_in_a_shell = || (1..words.len()).any(|start| is_bare_shell(&words[start..]));
-    match name_of(first) {
+    match last_part(first) {
         _ if shells.iter().any(is_sites_own) || is_bare_shell(words) => true,
         "srun" => arguments.contains(&"--pty") && (1..words.len()).any(|start| opens(&words[start..], shells)),
         "salloc" => salloc_command(arguments).is_some_and(|command| command.is_empty() || opens(command, shells)),
@@ -63,7 +64,7 @@ fn opens(words: &[&str], shells: &[String]) -> bool {
 /// A shell with no script and no `-c`.
 fn is_bare_shell(words: &[&str]) -> bool {
     let mut arguments = words.iter();
-    if !arguments.next().is_some_and(|first| SHELLS.contains(&name_of(first))) {
+    if !arguments.next().is_some_and(|first| SHELLS.contains(&last_part(first))) {
         return false;
     }
     while let Some(word) = arguments.next() {

@@ -8,6 +8,8 @@ mod scanner;
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use crate::names::last_part;
+
 /// What bash would read in some shell text.
 #[derive(Debug, Default)]
 pub struct Line {
@@ -34,7 +36,7 @@ pub struct Simple {
 impl Simple {
     /// The program's name without its folder.
     pub fn program(&self) -> &str {
-        self.words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default()
+        self.words.first().map_or("", |word| last_part(word))
     }
 }
 

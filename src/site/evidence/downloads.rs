@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use super::{GuideView, badge};
 use crate::guide::{Action, Command, Entry, Guide, Prompt, Runner, Status, Step};
+use crate::names::last_part;
 use crate::site::Attachment;
 use crate::site::page::Page;
 
@@ -31,7 +32,7 @@ pub fn file_paths(page: &Page, guide: &Guide) -> Vec<Option<String>> {
     let mut taken = HashSet::new();
     let path = |(number, step): (usize, &Step)| {
         let name = match &step.action {
-            Action::File { path } if !step.options.append => path.rsplit('/').next()?,
+            Action::File { path } if !step.options.append => last_part(path),
             Action::Submit => "job.sh",
             _ => return None,
         };

@@ -7,6 +7,7 @@ use super::markup::download_link;
 use super::{GuideView, Panel, details};
 use crate::guide::{Action, Command, Prompt, Step};
 use crate::markdown::Listing;
+use crate::names::last_part;
 use crate::record::{Evidence, Verdict};
 use crate::render::highlight::highlight;
 use crate::render::{escape, escaped, pre};
@@ -83,7 +84,7 @@ impl GuideView<'_> {
             _ => return,
         };
         let link = self.files[number].as_ref().map(|path| {
-            let name = &path[url::folder(path).len()..];
+            let name = last_part(path);
             download_link(&url::relative(&self.page.url, &url::encode(path)), name, "Download")
         });
         let _ = write!(out, "<span class=\"filename\">{} {}</span>", escaped(&caption), link.unwrap_or_default());

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::claim::Claim;
 use super::markup::{age, download_link};
 use super::{ClusterView, GuideView, details, downloads};
+use crate::names::last_part;
 use crate::record::{Extent, GuideVerdict, State, Verdict};
 use crate::render::escaped;
 use crate::site::url;
@@ -44,7 +45,7 @@ impl GuideView<'_> {
         }
         let script = downloads::script_path(self.page);
         let url = url::relative(&self.page.url, &url::encode(&script));
-        html + &download_link(&url, &script[url::folder(&script).len()..], "Script") + "</div>"
+        html + &download_link(&url, last_part(&script), "Script") + "</div>"
     }
 
     fn remarks(&self, view: &ClusterView) -> Vec<String> {

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::names::is_in;
+
 /// Headings by which a table is known, any one set of them.
 const KNOWN: [&[&str]; 8] = [
     &["JOBID"],
@@ -123,7 +125,7 @@ impl Table {
                 "NODELIST" if !has("JOBID") && !has("STATE") => Column::Plain,
                 "STATE" => Column::State,
                 "AVAIL" if has("FILESYSTEM") => Column::Load,
-                name if LOAD.split(' ').any(|load| load == name) => Column::Load,
+                name if is_in(LOAD, name) => Column::Load,
                 _ => Column::Plain,
             };
             // The rows of `free` start with a label that has no heading.

@@ -1,5 +1,6 @@
 //! The job id printed on a page stands for the live one: in later commands, and in their output.
 
+use crate::names::last_part;
 use crate::scheduler::{SCHEDULER_COMMANDS, announced_ids};
 
 /// A shorter number means something else too often.
@@ -64,7 +65,7 @@ impl PageIds {
 
 fn is_scheduler_command(word: &str) -> bool {
     // The other words after `srun` are a program's.
-    let name = word.rsplit('/').next().unwrap_or(word);
+    let name = last_part(word);
     SCHEDULER_COMMANDS.contains(&name) && name != "srun"
 }
 

@@ -51,7 +51,7 @@ impl Terminal {
             return Err(Stop::Unavailable(reason.clone()));
         }
         let environment = Environment {
-            kept: access.is_clean().then_some(&access.cluster.env),
+            kept: access.cluster.is_clean().then_some(&access.cluster.env),
             home: &scratch.home,
             run: &scratch.run,
         };
@@ -135,7 +135,8 @@ impl Terminal {
         self.follow();
         let is_outermost = !matches!(login, Login::Nested { .. });
         let mut script = vec![
-            if is_outermost && (access.is_clean() || self.over_ssh) { "source /etc/profile" } else { "" }.to_owned(),
+            if is_outermost && (access.cluster.is_clean() || self.over_ssh) { "source /etc/profile" } else { "" }
+                .to_owned(),
         ];
         script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
         script.push(format!("export RUNBOOK_RUN={}", scratch.run));

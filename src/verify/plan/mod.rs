@@ -82,8 +82,10 @@ impl<'a> Plan<'a> {
             }
         }
         plan.fills = plan.used_fills(access)?;
-        plan.is_plain =
-            access.is_here() && !access.is_clean() && access.cluster.setup.is_none() && plan.has_only_plain_commands();
+        plan.is_plain = access.is_here()
+            && !access.cluster.is_clean()
+            && access.cluster.setup.is_none()
+            && plan.has_only_plain_commands();
         let text = plan.all_text(&access.config.root);
         let mentions = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
         (plan.may_cancel, plan.may_run_runbook) = (CANCEL_COMMANDS.into_iter().any(mentions), mentions("runbook"));
