@@ -20,6 +20,15 @@ pub enum Severity {
     Warning,
 }
 
+/// What `check` must tell apart among the findings of a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Link,
+    Anchor,
+    Record,
+    Other,
+}
+
 /// A stretch of one line in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -51,11 +60,12 @@ pub struct Diagnostic {
     pub message: String,
     pub place: Option<Box<Place>>,
     pub help: Option<String>,
+    pub subject: Subject,
 }
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), place: None, help: None }
+        Self { severity: Severity::Error, message: message.into(), place: None, help: None, subject: Subject::Other }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
@@ -83,6 +93,11 @@ impl Diagnostic {
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn about(self, subject: Subject) -> Self {
+        Self { subject, ..self }
     }
 
     /// Offers the known name that `wrong` is a misspelling of, or else lists them all.

@@ -39,7 +39,7 @@ pub fn json(findings: &Findings) -> Value {
 /// A workflow command. `root` is the project's folder within the repository.
 pub fn annotation(finding: &Finding, root: &Path) -> String {
     let escaped = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let Diagnostic { severity, message, help, place } = &finding.diagnostic;
+    let Diagnostic { severity, message, help, place, .. } = &finding.diagnostic;
     let place = place.as_ref().map(|place| {
         let file = escaped(&root.join(&place.path).to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
         format!("file={file},line={},", place.line)

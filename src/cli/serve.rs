@@ -40,9 +40,8 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn open(url: &str) {
-    let usual = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
     let browser =
-        std::env::var("BROWSER").ok().filter(|browser| !browser.is_empty()).unwrap_or_else(|| usual.to_owned());
+        std::env::var("BROWSER").ok().filter(|browser| !browser.is_empty()).unwrap_or_else(|| "xdg-open".to_owned());
     if let Err(cause) = duct::cmd!(&browser, url).stdin_null().stdout_null().stderr_null().run() {
         Diagnostic::warning(format!("cannot open a browser with `{browser}`: {cause}"))
             .help(format!("open {url} yourself, or name a browser in BROWSER"))

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{FORMAT, HistoryLine, Record, history};
 use crate::atomic;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Subject};
 
 const FOLDER: &str = ".runbook";
 
@@ -42,7 +42,7 @@ impl Store {
         for cluster in clusters {
             match self.record(guide, &cluster) {
                 Ok(record) => records.extend(record),
-                Err(warning) => warnings.push(warning),
+                Err(warning) => warnings.push(warning.about(Subject::Record)),
             }
         }
         (records, warnings)

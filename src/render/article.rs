@@ -21,19 +21,13 @@ pub struct Heading {
     pub title: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LinkKind {
-    Link,
-    Image,
-}
-
 /// Every `offset` is in the page's source.
 pub trait Hooks {
     /// May write a step's `html`, or nothing, in place of a fence. Returns whether it did.
     fn fence(&mut self, listing: &Listing, html: &mut String) -> bool;
 
     /// The URL to write for `target`, or `None` to keep it.
-    fn link(&mut self, target: &str, kind: LinkKind, offset: usize) -> Option<String>;
+    fn link(&mut self, target: &str, offset: usize) -> Option<String>;
 
     /// The URL of the heading or anchor `id`, on whichever page it is. Without one, the text stays as it was typed.
     fn autoref(&mut self, id: &str, offset: usize) -> Option<String>;

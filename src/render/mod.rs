@@ -12,7 +12,7 @@ mod raw_html;
 mod tabs;
 mod writer;
 
-pub use article::{Article, Heading, Hooks, LinkKind};
+pub use article::{Article, Heading, Hooks};
 pub use code::pre;
 pub use contents::anchors;
 pub use escape::{escape, escaped};

@@ -1,19 +1,12 @@
 //! Passes a page's own HTML through, and has its links resolved like any other.
 
-use super::article::LinkKind;
 use super::escape::attribute;
 use super::writer::Writer;
 use crate::markdown::html::{self, Token};
 
 /// An element, and the attribute that holds its URL.
-const LINKS: [(&str, &str, LinkKind); 6] = [
-    ("a", "href", LinkKind::Link),
-    ("iframe", "src", LinkKind::Link),
-    ("img", "src", LinkKind::Image),
-    ("source", "src", LinkKind::Image),
-    ("video", "src", LinkKind::Image),
-    ("audio", "src", LinkKind::Image),
-];
+const LINKS: [(&str, &str); 6] =
+    [("a", "href"), ("iframe", "src"), ("img", "src"), ("source", "src"), ("video", "src"), ("audio", "src")];
 
 impl Writer<'_> {
     pub fn raw_html(&mut self, html: &str, offset: usize) {
@@ -23,10 +16,10 @@ impl Writer<'_> {
             let is_as_typed =
                 || self.document.source.text.get(offset + span.start..offset + span.end) == Some(&html[span.clone()]);
             if let Token::Start(tag) = token
-                && let Some((_, name, kind)) = LINKS.iter().find(|(element, ..)| tag.is_any(&[element]))
+                && let Some((_, name)) = LINKS.iter().find(|(element, _)| tag.is_any(&[element]))
                 && let Some(target) = tag.attribute(name).filter(|target| !target.value.is_empty())
                 && let place = if is_as_typed() { offset + span.start } else { offset }
-                && let Some(url) = self.hooks.link(&target.value.replace("&amp;", "&"), *kind, place)
+                && let Some(url) = self.hooks.link(&target.value.replace("&amp;", "&"), place)
             {
                 self.write([html[written..span.start + target.span.start].trim_end()]);
                 attribute(name, &url, &mut self.article.html);

@@ -1,6 +1,6 @@
 //! Walks a page's nodes, and writes its HTML.
 
-use super::article::{Article, Heading, Hooks, LinkKind};
+use super::article::{Article, Heading, Hooks};
 use super::escape::{attribute, disarm_verdicts, escape};
 use super::footnotes::Footnotes;
 use super::{code, contents, math};
@@ -91,12 +91,12 @@ impl<'d> Writer<'d> {
             Kind::Heading(level) => self.heading(*level, attributes, children),
             Kind::Link(target) if target.is_empty() => self.tag("a", attributes, children),
             Kind::Link(target) => {
-                let url = self.hooks.link(target, LinkKind::Link, *offset);
+                let url = self.hooks.link(target, *offset);
                 self.link(url.as_deref().unwrap_or(target), attributes, children);
             }
             Kind::Autoref(id) => self.autoref(id, element, children),
             Kind::Image(target) => {
-                let url = self.hooks.link(target, LinkKind::Image, *offset);
+                let url = self.hooks.link(target, *offset);
                 self.write(["<img"]);
                 attribute("src", url.as_deref().unwrap_or(target), &mut self.article.html);
                 if attributes.get("alt").is_none() {

@@ -128,7 +128,6 @@ fn is_rename(event: &Event) -> bool {
 }
 
 /// These send no events for what another machine writes.
-#[cfg(target_os = "linux")]
 fn is_on_network(folder: &Path) -> bool {
     const NETWORK: [(&str, u32); 13] = [
         ("NFS", 0x6969),
@@ -146,17 +145,6 @@ fn is_on_network(folder: &Path) -> bool {
         ("FUSE, as for sshfs", 0x6573_5546),
     ];
     rustix::fs::statfs(folder).is_ok_and(|found| NETWORK.iter().any(|&(_, magic)| found.f_type as u32 == magic))
-}
-
-#[cfg(target_os = "macos")]
-fn is_on_network(folder: &Path) -> bool {
-    const MNT_LOCAL: u32 = 0x1000;
-    rustix::fs::statfs(folder).is_ok_and(|found| found.f_flags & MNT_LOCAL == 0)
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn is_on_network(_: &Path) -> bool {
-    true
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::{Attachment, Site, search};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::{Document, Listing, Source};
-use crate::render::{self, Heading, Hooks, LinkKind};
+use crate::render::{self, Heading, Hooks};
 
 #[derive(Default)]
 pub struct Rendered {
@@ -39,7 +39,7 @@ impl Hooks for PageHooks<'_> {
         self.guide.is_some_and(|guide| guide.write_fence(listing, html))
     }
 
-    fn link(&mut self, target: &str, _: LinkKind, offset: usize) -> Option<String> {
+    fn link(&mut self, target: &str, offset: usize) -> Option<String> {
         self.links.resolve(target, offset)
     }
 

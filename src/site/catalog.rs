@@ -27,7 +27,7 @@ pub struct File {
     pub path: String,
     pub location: String,
     /// It lies among whatever else the project's root holds, so it is published only if something links to it.
-    pub on_request: bool,
+    on_request: bool,
 }
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use super::catalog::Target;
 use super::page::Page;
 use super::{Site, url};
 use crate::config::is_markdown;
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{Document, MOST_WARNINGS, Source};
 use crate::render;
 
@@ -117,7 +117,11 @@ impl<'a> Links<'a> {
             }
             None => "give the path of a page or file, from this page's folder".to_owned(),
         };
-        self.warnings.push(warning(self.source, format!("broken link to `{written}`"), written, offset).help(help));
+        // A macro that is not run would have made such a link.
+        let subject = if written.contains("{{") { Subject::Other } else { Subject::Link };
+        self.warnings.push(
+            warning(self.source, format!("broken link to `{written}`"), written, offset).help(help).about(subject),
+        );
     }
 
     /// The path of a source that has the name of the one at `wanted`, or lies beside it with a name much like it.
@@ -139,8 +143,11 @@ impl<'a> Links<'a> {
         let Some(&page) = targets.get(id).and_then(|pages| pages.iter().min_by_key(distance)) else {
             let help = "give a heading or anchor that id, or escape the brackets";
             if self.warnings.len() < MOST_WARNINGS {
-                self.warnings
-                    .push(warning(self.source, format!("no page has the anchor `{id}`"), id, offset).help(help));
+                self.warnings.push(
+                    warning(self.source, format!("no page has the anchor `{id}`"), id, offset)
+                        .help(help)
+                        .about(Subject::Anchor),
+                );
             }
             return None;
         };
@@ -202,7 +209,7 @@ impl Site {
                 Some(near) => format!("did you mean `#{near}`?"),
                 None => "link to one of that page's headings".to_owned(),
             };
-            warning(&source, message, &format!("#{}", link.anchor), link.offset).help(help)
+            warning(&source, message, &format!("#{}", link.anchor), link.offset).help(help).about(Subject::Anchor)
         };
         broken.take(MOST_WARNINGS).map(report).collect()
     }

@@ -14,7 +14,7 @@ use super::page::Page;
 use super::request::Request;
 use super::silence::Silences;
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 use crate::guide::Guide;
 use crate::record::{State, Store};
 use crate::report::count;
@@ -43,9 +43,7 @@ pub fn run(config: &Config, paths: &[String], of_site: Vec<Diagnostic>) -> Resul
     // What is left is about the settings and the files, or has no place and was found again on its page.
     let mut rest: Vec<Diagnostic> = by_path.into_values().flatten().collect();
     rest.retain(|other| {
-        !repeats(other, &findings.shown)
-            && other.severity == Severity::Warning
-            && !other.message.contains(".runbook/records/")
+        !repeats(other, &findings.shown) && other.severity == Severity::Warning && other.subject != Subject::Record
     });
     findings = findings.join(silences.sift(None, rest.into_iter().map(classify).collect()));
     findings.pages = paths.len();
@@ -61,14 +59,9 @@ fn repeats(diagnostic: &Diagnostic, found: &[Finding]) -> bool {
 
 /// A build goes on past a broken link, but a lint is there to stop it.
 fn classify(diagnostic: Diagnostic) -> Finding {
-    match &diagnostic.message {
-        // A macro that is not run would have made this link.
-        message if message.starts_with("broken link") && !message.contains("{{") => {
-            Code::BrokenLink.of(Diagnostic { severity: Severity::Error, ..diagnostic })
-        }
-        message if message.contains(" has no anchor ") || message.contains(" has the anchor ") => {
-            Code::BrokenAnchor.of(diagnostic)
-        }
+    match diagnostic.subject {
+        Subject::Link => Code::BrokenLink.of(Diagnostic { severity: Severity::Error, ..diagnostic }),
+        Subject::Anchor => Code::BrokenAnchor.of(diagnostic),
         _ if diagnostic.severity == Severity::Error => Code::BadPage.of(diagnostic),
         _ => Code::SiteWarning.of(diagnostic),
     }

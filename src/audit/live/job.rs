@@ -37,7 +37,7 @@ pub struct Job<'a> {
     pub is_whole: bool,
     /// With no partition named it runs in the default one. Otherwise it may be meant for any.
     pub knows_partition: bool,
-    pub has_placeholder: bool,
+    has_placeholder: bool,
 }
 
 impl<'a> Job<'a> {

@@ -181,7 +181,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Unlike in CommonMark, a list cannot start here.
-    pub fn ends_paragraph(&self, line: &Line) -> bool {
+    fn ends_paragraph(&self, line: &Line) -> bool {
         is_break(line)
             || (line.indent < TAB && line.text.starts_with('>'))
             || definitions::starts(line, self.extensions)

@@ -52,8 +52,6 @@ impl Token {
 /// Walks through code from start to end. Every byte is written exactly once, whatever a lexer makes of it.
 pub struct Cursor<'a, 'o> {
     pub rest: &'a str,
-    /// Only blanks have been written on this line.
-    pub line_start: bool,
     /// The last byte written.
     pub previous: u8,
     out: &'o mut String,
@@ -61,7 +59,7 @@ pub struct Cursor<'a, 'o> {
 
 impl<'a, 'o> Cursor<'a, 'o> {
     pub fn new(code: &'a str, out: &'o mut String) -> Self {
-        Self { rest: code, line_start: true, previous: b'\n', out }
+        Self { rest: code, previous: b'\n', out }
     }
 
     pub fn peek(&self) -> Option<u8> {
@@ -89,9 +87,6 @@ impl<'a, 'o> Cursor<'a, 'o> {
         let (text, rest) = self.rest.split_at(self.rest.ceil_char_boundary(length));
         self.rest = rest;
         self.previous = text.bytes().next_back().unwrap_or(self.previous);
-        if let Some(last) = text.bytes().rfind(|byte| !matches!(byte, b' ' | b'\t')) {
-            self.line_start = last == b'\n';
-        }
         let Some(class) = token.class() else { return escape(text, self.out) };
         for (index, line) in text.split('\n').enumerate() {
             if index > 0 {
@@ -119,6 +114,7 @@ impl<'a, 'o> Cursor<'a, 'o> {
     }
 }
 
+/// Code is never in an attribute, so its many quotes can stay as they are.
 fn escape(mut text: &str, out: &mut String) {
     while let Some(at) = text.bytes().position(|byte| matches!(byte, b'&' | b'<' | b'>')) {
         out.push_str(&text[..at]);

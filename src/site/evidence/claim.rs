@@ -34,7 +34,7 @@ impl Claim {
         if standing.stale { Self::STALE } else { Self::of_run(standing.verdict) }
     }
 
-    pub fn of_run(verdict: GuideVerdict) -> Self {
+    fn of_run(verdict: GuideVerdict) -> Self {
         let label = match verdict {
             GuideVerdict::Pass => "Verified",
             GuideVerdict::Partial => "Partly verified",
