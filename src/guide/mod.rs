@@ -1,10 +1,12 @@
 //! A guide: the steps that a page's directives mark, and the order that they run in.
 
+mod copy;
 mod directive;
 mod hash;
 mod intent;
 mod language;
 mod metric;
+mod name;
 mod options;
 mod outline;
 mod prompt;
@@ -17,11 +19,11 @@ use std::ops::Range;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Block, Document, Source};
-use crate::names::last_part;
-pub use hash::copied_files;
+pub use copy::copied_files;
 pub use intent::{Intent, Move};
 pub use language::Runner;
 pub use metric::Metric;
+pub use name::by_name;
 pub use options::{Need, Options, Status};
 pub use prompt::{Prompt, would_misread};
 pub use step::{Action, Command, Step};
@@ -90,7 +92,7 @@ impl Guide {
         let dependants = [dependants, &[source.path.as_str()]].concat();
         for after in guide.parts.iter_mut().filter_map(|part| part.after.as_mut()) {
             let place = source.place(after.span.clone());
-            let path = find(config, &after.name, &source.path).map_err(|error| error.at(place.clone()))?;
+            let path = name::find(config, &after.name, &source.path).map_err(|error| error.at(place.clone()))?;
             if dependants.contains(&path.as_str()) {
                 return Err(Diagnostic::error(format!(
                     "guides wait for each other: {} -> {path}",
@@ -103,37 +105,5 @@ impl Guide {
         }
         hash::assign(&mut guide, config, source)?;
         Ok(guide)
-    }
-}
-
-/// The guide that `name` means on the page at `from`: one beside that page, or any with that name.
-fn find(config: &Config, name: &str, from: &str) -> Result<String> {
-    let beside = std::path::Path::new(from).with_file_name(name);
-    match config.root.join(beside).canonicalize().ok().filter(|file| file.is_file()) {
-        Some(ref file) if let Ok(path) = file.strip_prefix(&config.root) => Ok(path.to_string_lossy().into_owned()),
-        _ => by_name(&config.pages()?, name),
-    }
-}
-
-/// The one page whose path ends in `name`, with or without `.md`.
-pub fn by_name(pages: &[String], name: &str) -> Result<String> {
-    let is_named = |page: &&String| {
-        [name.to_owned(), format!("{name}.md")].iter().any(|name| std::path::Path::new(page).ends_with(name))
-    };
-    match pages.iter().filter(is_named).collect::<Vec<_>>()[..] {
-        [page] => Ok(page.clone()),
-        [] => {
-            let names = pages.iter().map(|page| last_part(page));
-            let help = match crate::diagnostic::nearest(name, names) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => "give its path, or the name of one of the project's pages".to_owned(),
-            };
-            Err(Diagnostic::error(format!("there is no guide `{name}`")).help(help))
-        }
-        ref several => {
-            let paths: Vec<&str> = several.iter().map(|page| page.as_str()).collect();
-            Err(Diagnostic::error(format!("several guides are named `{name}`"))
-                .help(format!("use one of: {}", paths.join(", "))))
-        }
     }
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::marks::{Mark, Piece, Prompt};
 use super::session::{Event, Session};
+use super::typing::{Bounded, Ending, Opening, Typing, Watcher};
 use super::{Screen, reader};
 use crate::names::last_part;
 
@@ -16,86 +17,6 @@ const TO_ANSWER: Duration = Duration::from_millis(50);
 const TO_ANSWER_A_WHOLE_LINE: Duration = Duration::from_millis(300);
 const TO_CALL_IT_A_QUESTION: Duration = Duration::from_secs(2);
 const TO_TRY_AN_ODD_PROMPT: Duration = Duration::from_secs(1);
-
-/// Sees a command's output, and decides how long it may go on.
-pub trait Watcher {
-    fn output(&mut self, text: &str);
-
-    /// Called several times a second. False gives up on the command, which is left running.
-    fn goes_on(&mut self) -> bool;
-
-    /// The line to give a `scancel` or `qdel` that asks whether it may run.
-    fn cancel(&mut self, _words: &[String]) -> String {
-        "no".to_owned()
-    }
-}
-
-/// What to expect of a typed line.
-#[derive(Clone, Copy, Default)]
-pub struct Typing<'a> {
-    pub answers: &'a [(String, String)],
-    /// The prompts of programs at which to stop.
-    pub prompts: &'a [&'a str],
-    pub opening: Option<Opening>,
-    /// It runs only programs that leave the shell as it is, and reads no variable.
-    pub is_plain: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Opening {
-    Nested,
-    /// By `exec`.
-    Replacing,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
-    /// The same shell prompts again.
-    Status(i32),
-    /// A new shell is open.
-    Entered,
-    /// The shell ended, and one around it prompts, with this status of the command that had opened it.
-    Left(i32),
-    /// The outermost shell ended.
-    Closed(Option<i32>),
-    /// The shell had ended before it read the line, which did not run anywhere.
-    Lost,
-    /// A program waits at one of the expected prompts.
-    AtPrompt,
-    /// It waits for input after printing this, and is still running.
-    Question(String),
-    /// A shell opened that cannot be followed, and is still running.
-    Unsupported(String),
-    /// The watcher gave up.
-    Stopped,
-}
-
-/// Keeps the output, for a while or until a signal comes.
-pub(super) struct Bounded {
-    pub text: String,
-    deadline: Instant,
-    /// What counts the signals received, and its count when the wait began.
-    signals: (fn() -> u8, u8),
-}
-
-impl Bounded {
-    const MOST_KEPT: usize = 32 << 20;
-
-    pub fn new(limit: Duration, signals: fn() -> u8) -> Self {
-        Self { text: String::new(), deadline: Instant::now() + limit, signals: (signals, signals()) }
-    }
-}
-
-impl Watcher for Bounded {
-    fn output(&mut self, text: &str) {
-        self.text.push_str(text);
-    }
-
-    fn goes_on(&mut self) -> bool {
-        let (count, before) = self.signals;
-        Instant::now() < self.deadline && self.text.len() < Self::MOST_KEPT && count() == before
-    }
-}
 
 pub(super) struct Exchange<'a> {
     session: &'a mut Session,

@@ -11,13 +11,14 @@ mod quote;
 mod reader;
 mod screen;
 mod session;
+mod typing;
 
-pub use exchange::{Ending, Opening, Typing, Watcher};
 pub use host::Host;
 pub use launch::{Environment, Route, kept_variables};
 pub use quote::{for_printf, quote, without_comments};
 use screen::Screen;
 pub use session::{Level, Session};
+pub use typing::{Ending, Opening, Typing, Watcher};
 
 /// Defines `__rb_modules`, which gives a shell the `module` command.
 pub const FIND_MODULES: &str = include_str!("modules.bash");

@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::exchange::{Bounded, Exchange};
+use super::exchange::Exchange;
 use super::marks::{Mark, Piece, Prompt, Splitter};
 use super::pty::{Pty, Read};
 use super::quote::quote_in_pieces;
+use super::typing::Bounded;
 use super::{Ending, Environment, Opening, Reply, Route, Typing, Watcher, quote, without_comments};
 
 /// Well under the 4,095 bytes at which a terminal silently cuts a line.

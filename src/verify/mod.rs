@@ -6,6 +6,7 @@ mod compare;
 pub mod fuzz;
 mod in_job;
 mod jobs;
+mod keep;
 mod ledger;
 mod live;
 mod outcome;
@@ -15,15 +16,15 @@ mod plan;
 mod scratch;
 pub mod signals;
 mod spread;
+mod steps;
 mod update;
 
 use std::time::Instant;
 
 use jiff::Timestamp;
 
-use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
-use crate::record::{GuideVerdict, Machine, NodeVerdict, Record, Store, Verdict};
+use crate::record::Machine;
 pub use access::Access;
 pub use outcome::{Outcome, StepOutcome, Trial};
 pub use plan::{Plan, Request};
@@ -57,7 +58,7 @@ impl Stop {
 /// Runs a guide, and changes nothing in the project.
 pub fn run(access: &Access, plan: &Plan, progress: &dyn Progress) -> Trial {
     let (time, began) = (Timestamp::now(), Instant::now());
-    let mut steps = part::Steps::new(plan, progress);
+    let mut steps = steps::Steps::new(plan, progress);
     let mut trial = Trial { time, page: plan.digest(), ..Trial::default() };
     for (number, items) in plan.parts().iter().enumerate() {
         let left = part::run(access, plan, (number, items), &mut steps);
@@ -78,47 +79,4 @@ pub fn run(access: &Access, plan: &Plan, progress: &dyn Progress) -> Trial {
     }
     trial.seconds = outcome::seconds(began.elapsed());
     trial
-}
-
-/// Writes what the trials of one guide showed: into the page if asked, and into its record.
-/// There is one trial, or one for each node.
-fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
-    let mut outcome =
-        Outcome { path: plan.guide.path.clone(), cluster: access.cluster.name.clone(), trials, ..Outcome::default() };
-    let nodes: Vec<NodeVerdict> = outcome
-        .trials
-        .iter()
-        .filter_map(|trial| Some(NodeVerdict { node: trial.node.clone()?, verdict: trial.verdict() }))
-        .collect();
-    let Some(worst) = outcome.trials.iter_mut().rev().max_by_key(|trial| trial.verdict()) else { return outcome };
-    if plan.request.update && worst.verdict() < GuideVerdict::Unavailable {
-        match update::write(access.config, plan, worst) {
-            Ok(changed) => outcome.updated = changed,
-            Err(refusal) => outcome.refusal = Some(refusal),
-        }
-    }
-    if outcome.updated {
-        for step in worst.steps.iter_mut().filter(|step| step.record.verdict == Verdict::Drift) {
-            (step.record.verdict, step.record.reason) = (Verdict::Pass, None);
-        }
-    }
-    if plan.request.until.is_none() {
-        let setup = access.cluster.setup.as_ref().map(|setup| plan.redactor.clean(setup));
-        let record = worst.record(&plan.guide.path, &access.cluster.name, setup, nodes);
-        outcome.note_saved(&record, Store::new(&access.config.root).save(&record));
-    }
-    outcome
-}
-
-impl Outcome {
-    fn note_saved(&mut self, record: &Record, saved: Result<Option<Record>, Diagnostic>) {
-        match saved {
-            Ok(None) => {}
-            Ok(Some(previous)) => {
-                self.previous = Some(GuideVerdict::of(previous.steps.iter().map(|step| step.verdict)));
-                self.changes = record.changes_since(&previous);
-            }
-            Err(error) => self.error = Some(error),
-        }
-    }
 }

@@ -1,23 +1,12 @@
 //! Takes the steps of one part in order: what is skipped, what is blocked, and what still cleans up.
 
-use std::collections::{BTreeMap, HashMap};
-
 use super::live::{Attempt, Live};
-use super::output::Redactor;
 use super::plan::{Item, Task};
 use super::scratch::Scratch;
-use super::{Access, Plan, Progress, StepOutcome, Stop, signals};
-use crate::guide::{Intent, Step};
+use super::steps::Steps;
+use super::{Access, Plan, StepOutcome, Stop, signals};
+use crate::guide::{Intent, Prompt, Step};
 use crate::record::{Machine, Verdict};
-
-/// The verdicts of a guide's steps so far.
-pub struct Steps<'a> {
-    plan: &'a Plan<'a>,
-    progress: &'a dyn Progress,
-    outcomes: BTreeMap<usize, StepOutcome>,
-    /// For each page and id of a step that passed, the shell that was open after it.
-    passed: HashMap<(String, String), Option<String>>,
-}
 
 /// What a part leaves behind, besides verdicts.
 #[derive(Default)]
@@ -25,36 +14,6 @@ pub struct Left {
     pub machine: Machine,
     pub kept_home: Option<String>,
     pub warnings: Vec<String>,
-}
-
-impl<'a> Steps<'a> {
-    pub fn new(plan: &'a Plan<'a>, progress: &'a dyn Progress) -> Self {
-        Self { plan, progress, outcomes: BTreeMap::new(), passed: HashMap::new() }
-    }
-
-    /// In the order of the page.
-    pub fn finish(self) -> Vec<StepOutcome> {
-        self.outcomes.into_values().collect()
-    }
-
-    fn put(&mut self, task: Task, outcome: StepOutcome) {
-        // An `early` file is written in several parts, and its failure in any of them stands.
-        let has_failed =
-            |index: &usize| self.outcomes.get(index).is_some_and(|old| old.record.verdict == Verdict::Fail);
-        if let Some(index) = task.index.filter(|index| !has_failed(index)) {
-            self.progress.end(&outcome);
-            self.outcomes.insert(index, outcome);
-        }
-    }
-
-    /// A secret may have been printed before the variable that holds it was set.
-    fn clean(&mut self, redactor: &Redactor) {
-        for outcome in self.outcomes.values_mut() {
-            let outputs = outcome.record.evidence.iter_mut().flat_map(|evidence| &mut evidence.outputs);
-            let written = outcome.rewrites.iter_mut().flat_map(|rewrite| &mut rewrite.live);
-            outputs.chain(written).chain(&mut outcome.record.reason).for_each(|text| *text = redactor.clean(text));
-        }
-    }
 }
 
 pub fn run<'a>(
@@ -236,9 +195,7 @@ impl<'a> Walk<'_, 'a, '_> {
     /// Keeps the steps after a skipped one in the shell that the page means them for.
     fn pass_over(&mut self, step: &Step) {
         let (mut depth, line) = self.skipped.unwrap_or((0, step.line));
-        for command in
-            step.commands().iter().filter(|command| !matches!(command.prompt, crate::guide::Prompt::Program(_)))
-        {
+        for command in step.commands().iter().filter(|command| !matches!(command.prompt, Prompt::Program(_))) {
             let text = self.steps.plan.fill(step, &command.text);
             match depth.checked_add_signed(Intent::of(&text, &self.access.config.settings.shells).depth_change()) {
                 Some(deeper) => depth = deeper,

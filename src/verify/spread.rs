@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::in_job::run_in_job;
-use super::{Access, Outcome, Plan, Progress, Trial, keep, run, signals};
+use super::keep::keep;
+use super::{Access, Outcome, Plan, Progress, Trial, run, signals};
 use crate::markdown::Source;
 
 pub struct Spread {

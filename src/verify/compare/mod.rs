@@ -3,6 +3,8 @@
 //! Only the live side is searched for values that change from run to run. Where it has one, any word on the page will
 //! do, so a page never needs wildcards.
 
+mod arrange;
+mod chatter;
 mod pattern;
 mod tables;
 mod volatile;
@@ -12,28 +14,9 @@ use std::collections::HashMap;
 
 use regex::Regex;
 
-use super::output::ELLIPSIS;
+use arrange::arranged;
+pub use chatter::matters;
 use pattern::Pattern;
-
-/// Lines that come and go with the state of the queue or of the shell, by how they start and what they hold.
-const CHATTER: [(&str, &str); 16] = [
-    ("srun: job ", " queued and waiting"),
-    ("srun: job ", " has been allocated"),
-    ("srun: Job ", " step creation "),
-    ("srun: Step created for ", ""),
-    ("salloc: Pending job allocation", ""),
-    ("salloc: job ", " queued and waiting"),
-    ("salloc: job ", " has been allocated"),
-    ("salloc: Granted job allocation", ""),
-    ("salloc: Waiting for resource", ""),
-    ("salloc: Nodes ", " are ready"),
-    ("salloc: Relinquishing job", ""),
-    ("salloc: Job allocation ", " has been revoked"),
-    ("qsub: waiting for job", ""),
-    ("qsub: job ", ""),
-    ("Connection to ", " closed."),
-    ("Shared connection to ", " closed."),
-];
 
 #[derive(Clone, Copy, Default)]
 pub struct Rules<'a> {
@@ -42,21 +25,6 @@ pub struct Rules<'a> {
     pub volatile: &'a [Regex],
     /// This run's hosts, user and job ids.
     pub words: &'a [String],
-}
-
-/// Whether a line says anything that a page must show.
-pub fn matters(line: &str) -> bool {
-    let line = line.trim();
-    let is_job_notice = line.starts_with('[')
-        && line.split_once(']').is_some_and(|(number, rest)| {
-            number[1..].parse::<u32>().is_ok()
-                && ["Done ", "Terminated ", "Killed "]
-                    .iter()
-                    .any(|word| rest.trim_start_matches(['+', '-', ' ']).starts_with(word))
-        });
-    !(["", "exit", "logout"].contains(&line)
-        || is_job_notice
-        || CHATTER.iter().any(|(start, inside)| line.starts_with(start) && line.contains(inside)))
 }
 
 pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
@@ -100,52 +68,6 @@ fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {
         let pattern = patterns.entry(line).or_insert_with(pattern);
         pattern.matches(shown) || !rules.volatile.is_empty() && pattern.matches(&unmasked())
     })
-}
-
-/// Whether the page's lines can be laid on `count` live ones.
-fn arranged(page: &[&str], count: usize, rules: Rules, same: impl Fn(&str, usize) -> bool) -> bool {
-    let runs: Vec<&[&str]> = page.split(|line| line.trim() == ELLIPSIS).collect();
-    let shown: usize = runs.iter().map(|run| run.len()).sum();
-    if shown > count || runs.len() == 1 && shown < count {
-        return false;
-    }
-    if rules.unordered {
-        return each_has_its_own(&runs.concat(), count, &same);
-    }
-    let lies_at = |run: &[&str], start: usize| run.iter().enumerate().all(|(offset, line)| same(line, start + offset));
-    let [first, middle @ .., last] = &runs[..] else { return lies_at(page, 0) };
-    let (mut from, end) = (first.len(), count - last.len());
-    lies_at(first, 0)
-        && lies_at(last, end)
-        && middle.iter().all(|run| {
-            let start = (from..(end + 1).saturating_sub(run.len())).find(|start| lies_at(run, *start));
-            start.inspect(|start| from = start + run.len()).is_some()
-        })
-}
-
-/// A matching in which no live line serves twice. A line with a masked value may suit several, so choices are revised.
-fn each_has_its_own(page: &[&str], count: usize, same: &impl Fn(&str, usize) -> bool) -> bool {
-    fn place(
-        shown: usize,
-        page: &[&str],
-        taken_by: &mut [Option<usize>],
-        tried: &mut [bool],
-        same: &impl Fn(&str, usize) -> bool,
-    ) -> bool {
-        let free = (0..taken_by.len()).find(|line| taken_by[*line].is_none() && same(page[shown], *line));
-        let line = free.or_else(|| {
-            (0..taken_by.len()).find(|&line| {
-                let Some(other) = taken_by[line].filter(|_| !tried[line] && same(page[shown], line)) else {
-                    return false;
-                };
-                tried[line] = true;
-                page[other] != page[shown] && place(other, page, taken_by, tried, same)
-            })
-        });
-        line.inspect(|line| taken_by[*line] = Some(shown)).is_some()
-    }
-    let mut taken_by = vec![None; count];
-    (0..page.len()).all(|shown| place(shown, page, &mut taken_by, &mut vec![false; count], same))
 }
 
 #[cfg(test)]

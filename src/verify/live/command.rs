@@ -1,8 +1,10 @@
-//! Types one command, and judges how it ended.
+//! Types one command, and goes along with what it does to the shell and the queue.
 
 use std::time::Duration;
 
-use super::terminal::{Login, Terminal};
+use super::judge::Ended;
+use super::prepare::Login;
+use super::terminal::Terminal;
 use super::watch::Watch;
 use super::{Attempt, Live, guard};
 use crate::guide::{Intent, Move, Prompt, Status};
@@ -10,7 +12,7 @@ use crate::scheduler::{Scheduler, announced_ids};
 use crate::shell::{Ending, Opening, Typing};
 use crate::verify::Stop;
 use crate::verify::jobs::{Claim, Pace};
-use crate::verify::output::{Capture, Trouble};
+use crate::verify::output::Capture;
 
 pub struct Typed<'a> {
     pub text: String,
@@ -69,7 +71,9 @@ impl<'a> Live<'a> {
         if !matches!(intent.shell, Move::Leaves { .. }) {
             self.locate(attempt);
         }
-        let judged = stop.map_or_else(|| self.judge(&ending, typed, intent, &trouble), Err).and(settled);
+        let judged = stop
+            .map_or_else(|| Ended { typed, intent, trouble: &trouble }.judge(&ending, self.terminal.as_ref()), Err)
+            .and(settled);
         // A wrapper may swallow the status of an `sbatch` that found no controller.
         let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && intent.may_submit;
         if let Some(outage) = trouble.outage.filter(|line| is_affected && !typed.shown.contains(line)) {
@@ -189,74 +193,6 @@ impl<'a> Live<'a> {
                 Ok(())
             }
             _ => Ok(()),
-        }
-    }
-
-    fn judge(&self, ending: &Ending, typed: &Typed, intent: &Intent, trouble: &Trouble) -> Result<(), Stop> {
-        let fail = |reason: String| Err(Stop::Fail(reason));
-        let wanted =
-            if let Status::Exactly(wanted @ 1..) = typed.status { format!(", not {wanted}") } else { String::new() };
-        let opens = matches!(intent.shell, Move::Opens | Move::Replaces);
-        match (ending, intent.shell) {
-            (Ending::Status(status), _)
-                if opens
-                    && (*status == 0 || typed.status != Status::Exactly(u8::try_from(*status).unwrap_or_default())) =>
-            {
-                fail(format!("no shell opened: the command exited {status}"))
-            }
-            // A bare `exit` passes on the status of the command before it, which has been judged.
-            (Ending::Left(status) | Ending::Closed(Some(status)), Move::Leaves { bare })
-                if bare || typed.status.accepts(*status) =>
-            {
-                let error = trouble.missing_command.as_ref().or(trouble.module_error.as_ref());
-                error
-                    .filter(|_| typed.status == Status::Exactly(0))
-                    .map_or(Ok(()), |line| fail(format!("the output has an error: {line}")))
-            }
-            (Ending::Status(status), _)
-            | (Ending::Left(status) | Ending::Closed(Some(status)), Move::Leaves { .. })
-                if !typed.status.accepts(*status) =>
-            {
-                let cause = trouble
-                    .missing_command
-                    .as_ref()
-                    .map(|line| format!(": {}", line.trim_start_matches("bash: ")))
-                    .unwrap_or_default();
-                fail(format!("the command exited {status}{wanted}{cause}"))
-            }
-            (Ending::Status(_) | Ending::AtPrompt | Ending::Entered, _) => {
-                let in_python = typed.prompt.and_then(Prompt::of_program) == Some(Prompt::PYTHON);
-                let unseen = |line: &&String| !typed.shown.contains(line.as_str());
-                let error = [&trouble.refusal, &trouble.missing_command, &trouble.module_error]
-                    .into_iter()
-                    .flatten()
-                    .find(|_| !intent.only_shows);
-                let error = error.or(trouble.python_error.as_ref().filter(|_| in_python).filter(unseen));
-                // What `srun` runs is a job, unless the line itself provides for its failure.
-                let in_job = trouble
-                    .failed_task
-                    .as_ref()
-                    .or(trouble.missing_in_script.as_ref().filter(|_| typed.text.contains("srun")));
-                match error.or(in_job.filter(|_| intent.may_submit && !intent.handles_failure)) {
-                    Some(line) if typed.status == Status::Exactly(0) => {
-                        fail(format!("the output has an error: {line}"))
-                    }
-                    _ if *ending == Ending::AtPrompt && !wanted.is_empty() => {
-                        fail(format!("the program is still running, so it has no status{wanted}"))
-                    }
-                    _ => Ok(()),
-                }
-            }
-            (Ending::Question(question), _) if question.is_empty() => {
-                fail("the command waits for input that nobody gives".to_owned())
-            }
-            (Ending::Question(question), _) => fail(format!("no `answer` for the question `{question}`")),
-            (Ending::Unsupported(reason), _) => fail(reason.clone()),
-            _ if let Some(line) = &trouble.dropped_connection => Err(Stop::Unavailable(line.clone())),
-            _ => Err(self
-                .terminal
-                .as_ref()
-                .map_or(Stop::Fail("the shell has ended".to_owned()), |terminal| terminal.loss(ending))),
         }
     }
 }

@@ -2,9 +2,14 @@
 
 mod attempt;
 mod command;
+mod drift;
+mod facts;
 mod files;
 mod guard;
+mod job_output;
+mod judge;
 mod needs;
+mod prepare;
 mod queue;
 mod step;
 mod terminal;
@@ -17,8 +22,9 @@ use super::scratch::Scratch;
 use super::{Access, Plan, Progress, Stop};
 use crate::record::Machine;
 pub use attempt::Attempt;
+use prepare::Login;
 use queue::Queue;
-use terminal::{Login, Terminal};
+use terminal::Terminal;
 
 pub struct Live<'a> {
     access: &'a Access<'a>,

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::terminal::{Terminal, own_folder};
+use super::prepare::own_folder;
+use super::terminal::Terminal;
 use crate::config::Cluster;
 use crate::guide::Need;
 use crate::scheduler::Scheduler;

@@ -3,7 +3,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::terminal::{Facts, Terminal};
+use super::facts::Facts;
+use super::terminal::Terminal;
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
 use crate::verify::jobs::{Claim, Jobs, Listing, Own, Pace};

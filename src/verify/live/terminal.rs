@@ -1,48 +1,18 @@
-//! The guide's terminal: its shells, each prepared for a guide, and what is known of where each one is.
+//! The guide's terminal: its open shells, and which of them the guide means to be in.
 
 use std::collections::HashMap;
-use std::time::Instant;
 
-use super::needs;
-use crate::record::Machine;
-use crate::scheduler::Scheduler;
-use crate::shell::{Ending, Environment, FIND_MODULES, Level, Reply, Session, quote, without_comments};
-use crate::verify::jobs::Origin;
+use super::facts::Facts;
+use crate::shell::{Ending, Environment, Level, Reply, Session, quote};
 use crate::verify::scratch::{self, Scratch};
-use crate::verify::{Access, Plan, Stop, signals};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Login {
-    First,
-    /// The home's profile is read.
-    Again,
-    /// The guide opened this shell.
-    Nested {
-        by_ssh: bool,
-    },
-}
+use crate::verify::{Access, Stop, signals};
 
 pub struct Terminal {
     pub session: Session,
-    facts: HashMap<u32, Facts>,
+    pub(super) facts: HashMap<u32, Facts>,
     /// The shell that the guide is in. If another is the innermost, nothing may be typed.
     expected: u32,
-    over_ssh: bool,
-}
-
-pub struct Facts {
-    pub origin: Origin,
-    pub node: String,
-    pub user: String,
-    pub machine: Machine,
-    pub scheduler: Option<Scheduler>,
-    /// Tells this shell's scheduler from another cluster's.
-    pub controller: String,
-    /// The folder of the guard on `scancel` and `qdel`.
-    pub guard: Option<String>,
-    /// The modules that were loaded when the scheduler was looked for.
-    modules: Vec<String>,
-    by_ssh: bool,
+    pub(super) over_ssh: bool,
 }
 
 impl Terminal {
@@ -130,92 +100,6 @@ impl Terminal {
         self.session.source(script).map_err(|ending| self.loss(&ending))
     }
 
-    /// Sets up the innermost shell, which has just opened.
-    pub fn prepare(&mut self, access: &Access, scratch: &Scratch, plan: &Plan, login: Login) -> Result<(), Stop> {
-        self.follow();
-        let is_outermost = !matches!(login, Login::Nested { .. });
-        let mut script = vec![
-            if is_outermost && (access.cluster.is_clean() || self.over_ssh) { "source /etc/profile" } else { "" }
-                .to_owned(),
-        ];
-        script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
-        script.push(format!("export RUNBOOK_RUN={}", scratch.run));
-        script.extend((!plan.is_plain).then(|| "__rb_modules".to_owned()));
-        if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.may_run_runbook) {
-            script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
-        }
-        if is_outermost && self.over_ssh {
-            script.extend(access.cluster.env.iter().filter_map(|name| forward(name)));
-        }
-        script.push(if is_outermost { "true".to_owned() } else { format!("__rb_rehome {}", quote(&scratch.home)) });
-        self.source(&script.join("\n"))?;
-        if let Some(setup) = access.cluster.setup.as_ref().filter(|_| is_outermost) {
-            let reply = self.source(setup)?;
-            if reply.status != 0 {
-                return Err(Stop::Unavailable(format!(
-                    "the cluster's `setup` exited {}: {}",
-                    reply.status,
-                    reply.text.trim()
-                )));
-            }
-        }
-        if login == Login::Again {
-            self.source("__rb_profile")?;
-        }
-        self.survey(login == Login::Nested { by_ssh: true })
-    }
-
-    fn survey(&mut self, by_ssh: bool) -> Result<(), Stop> {
-        let text =
-            self.ask(&format!("{}\necho\n{}", Scheduler::DETECT, without_comments(include_str!("facts.bash"))))?.text;
-        let fact = |name: &str| {
-            text.lines().rev().find_map(|line| line.strip_prefix(name)?.strip_prefix('=')).unwrap_or_default()
-        };
-        let (scheduler, version) = Scheduler::recognise(&text).unzip();
-        let level = self.level().cloned().unwrap_or_default();
-        let origin = Origin {
-            session: fact("session").parse().unwrap_or_default(),
-            host: fact("host").to_owned(),
-            since: fact("now").parse().unwrap_or_default(),
-            until: None,
-            measured: Instant::now(),
-            is_outermost: self.session.levels().len() == 1,
-        };
-        let facts = Facts {
-            controller: format!("{} {}", origin.host, fact("controller")),
-            origin,
-            node: level.node,
-            user: fact("user").to_owned(),
-            machine: Machine { os: Some(fact("os").to_owned()), scheduler: version, ..Machine::default() },
-            scheduler,
-            guard: None,
-            modules: level.modules,
-            by_ssh,
-        };
-        self.facts.insert(level.id, facts);
-        if fact("gpu") == "yes" {
-            needs::count_gpus(self)?;
-        }
-        Ok(())
-    }
-
-    /// A guide may load the scheduler as a module, or point at it with a variable.
-    pub fn look_for_scheduler(&mut self, even_if_unchanged: bool) -> Result<(), Stop> {
-        let modules = self.level().map(|level| level.modules.clone()).unwrap_or_default();
-        if self.is_idle()
-            && self
-                .facts()
-                .is_some_and(|facts| facts.scheduler.is_none() && (even_if_unchanged || facts.modules != modules))
-        {
-            let found = Scheduler::recognise(&self.ask(Scheduler::DETECT)?.text);
-            if let Some(facts) = self.facts_mut() {
-                (facts.scheduler, facts.machine.scheduler) = found.unzip();
-                facts.modules = modules;
-            }
-        }
-        Ok(())
-    }
-
     /// Leaves shells until `depth` are open. On a machine that nothing else will clean, a shell ends the run's
     /// processes as it goes.
     pub fn leave_to(&mut self, depth: usize, scratch: &Scratch) {
@@ -240,15 +124,4 @@ impl Terminal {
         // On this machine a hang-up will do, and bash passes it on to its jobs.
         self.leave_to(usize::from(!self.over_ssh), scratch);
     }
-}
-
-/// The folder of the running binary.
-pub fn own_folder() -> Option<String> {
-    Some(std::env::current_exe().ok()?.parent()?.to_str()?.to_owned())
-}
-
-/// Typed, and not passed to ssh, so that the value shows in no list of processes.
-fn forward(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok().filter(|_| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))?;
-    Some(format!("[[ -n ${{{name}+set}} ]] || export {name}={}", quote(&value)))
 }

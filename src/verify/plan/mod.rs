@@ -1,6 +1,7 @@
 //! A guide made ready for one cluster: what will run, in what order, with which placeholders filled.
 
 mod fills;
+mod order;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -9,10 +10,11 @@ use std::path::Path;
 use super::Access;
 use super::output::Redactor;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::guide::{self, Entry, Guide, Intent, Part, Step};
+use crate::guide::{self, Guide, Intent};
 use crate::markdown::Source;
 use crate::record::Store;
 use crate::scheduler::CANCEL_COMMANDS;
+pub(super) use order::{Item, Task};
 
 /// What the command line asks of every guide.
 #[derive(Clone, Debug, Default)]
@@ -37,27 +39,6 @@ pub struct Plan<'a> {
     pub(super) may_cancel: bool,
     /// Likewise `runbook`.
     pub(super) may_run_runbook: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Item<'a> {
-    Step(Task<'a>),
-    Login,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Task<'a> {
-    pub step: &'a Step,
-    /// The page that the step is on.
-    pub page: &'a str,
-    /// Its index among the guide's steps. A prerequisite's step has none.
-    pub index: Option<usize>,
-}
-
-impl<'a> Item<'a> {
-    pub fn task(&self) -> Option<Task<'a>> {
-        if let Self::Step(task) = self { Some(*task) } else { None }
-    }
 }
 
 impl<'a> Plan<'a> {
@@ -108,63 +89,6 @@ impl<'a> Plan<'a> {
             Some(_) => Ok(()),
             None => Store::new(&access.config.root).check_writable(&self.guide.path, self.cluster),
         }
-    }
-
-    /// What runs in each scratch home.
-    pub(super) fn parts(&self) -> Vec<Vec<Item<'_>>> {
-        let mut parts = Vec::new();
-        for part in &self.guide.parts {
-            let (mut items, mut cleanups) = (Vec::new(), Vec::new());
-            self.add_part(&self.guide, part, &mut items, &mut cleanups);
-            let is_last = |item: &Item| matches!(item, Item::Step(task) if task.index.is_some() && task.step.options.id.is_some() && task.step.options.id == self.request.until);
-            let last = items.iter().position(is_last);
-            if let Some(last) = last {
-                // What the steps so far have made must still be cleaned up.
-                let after = items.split_off(last + 1);
-                let has_run = |id: &String| {
-                    items
-                        .iter()
-                        .any(|item| matches!(item, Item::Step(task) if task.step.options.id.as_ref() == Some(id)))
-                };
-                let due = after.into_iter().filter(
-                    |item| matches!(item, Item::Step(task) if task.step.options.cleanup.as_ref().is_some_and(has_run)),
-                );
-                cleanups.splice(..0, due.collect::<Vec<_>>());
-            }
-            if items.iter().any(|item| matches!(item, Item::Step(task) if task.index.is_some())) {
-                parts.push([items, cleanups].concat());
-            }
-            if last.is_some() {
-                break;
-            }
-        }
-        parts
-    }
-
-    /// A prerequisite runs whole in the home of the part that needs it, and its cleanups wait for that part's end.
-    fn add_part<'g>(&self, guide: &'g Guide, part: &'g Part, items: &mut Vec<Item<'g>>, cleanups: &mut Vec<Item<'g>>) {
-        if let Some(after) = &part.after {
-            for (number, part) in after.guide.parts.iter().enumerate() {
-                items.extend((number > 0).then_some(Item::Login));
-                self.add_part(&after.guide, part, items, cleanups);
-            }
-        }
-        let is_own = guide.path == self.guide.path;
-        for entry in &part.entries {
-            match *entry {
-                Entry::Login => items.push(Item::Login),
-                Entry::Step(index) if guide.steps[index].exists_on(self.cluster) => {
-                    let task = Task { step: &guide.steps[index], page: &guide.path, index: is_own.then_some(index) };
-                    if !is_own && task.step.options.cleanup.is_some() { &mut *cleanups } else { &mut *items }
-                        .push(Item::Step(task));
-                }
-                Entry::Step(_) => {}
-            }
-        }
-    }
-
-    fn tasks(&self) -> Vec<Task<'_>> {
-        self.parts().iter().flatten().filter_map(Item::task).collect()
     }
 
     pub(super) fn digest(&self) -> String {

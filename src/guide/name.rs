@@ -1,0 +1,38 @@
+//! Which page a name means, on the command line or in `after=`.
+
+use std::path::Path;
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::names::last_part;
+
+/// The guide that `name` means on the page at `from`: one beside that page, or any with that name.
+pub fn find(config: &Config, name: &str, from: &str) -> Result<String> {
+    let beside = Path::new(from).with_file_name(name);
+    match config.root.join(beside).canonicalize().ok().filter(|file| file.is_file()) {
+        Some(ref file) if let Ok(path) = file.strip_prefix(&config.root) => Ok(path.to_string_lossy().into_owned()),
+        _ => by_name(&config.pages()?, name),
+    }
+}
+
+/// The one page whose path ends in `name`, with or without `.md`.
+pub fn by_name(pages: &[String], name: &str) -> Result<String> {
+    let is_named =
+        |page: &&String| [name.to_owned(), format!("{name}.md")].iter().any(|name| Path::new(page).ends_with(name));
+    match pages.iter().filter(is_named).collect::<Vec<_>>()[..] {
+        [page] => Ok(page.clone()),
+        [] => {
+            let names = pages.iter().map(|page| last_part(page));
+            let help = match nearest(name, names) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "give its path, or the name of one of the project's pages".to_owned(),
+            };
+            Err(Diagnostic::error(format!("there is no guide `{name}`")).help(help))
+        }
+        ref several => {
+            let paths: Vec<&str> = several.iter().map(|page| page.as_str()).collect();
+            Err(Diagnostic::error(format!("several guides are named `{name}`"))
+                .help(format!("use one of: {}", paths.join(", "))))
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Tells a run's jobs from the user's others.
+
+use std::time::Instant;
+
+use super::Jobs;
+use crate::scheduler::Job;
+use crate::verify::scratch::Scratch;
+
+/// How far the clocks of a login node and a controller may be apart, in seconds: for a job that a command has
+/// announced, and for one known by its session alone. A busy node hands out the same session id again within a minute.
+const CLOCK_SLACK: (i64, i64) = (120, 2);
+
+/// One of the run's shells, as a scheduler sees it.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub session: u32,
+    pub host: String,
+    /// When the shell opened and closed. A job from outside that time with this session id is someone else's.
+    pub since: i64,
+    pub until: Option<i64>,
+    /// When `since` was read.
+    pub measured: Instant,
+    /// The session is the run's own to end. That of a nested shell may be anyone's.
+    pub is_outermost: bool,
+}
+
+impl Origin {
+    /// In seconds since 1970, by the shell's own clock.
+    pub fn now(&self) -> i64 {
+        self.since + self.measured.elapsed().as_secs().cast_signed()
+    }
+
+    /// The controller names the host by its address, which may give another of its names. So where a job `is_expected`,
+    /// any host will do.
+    fn submitted(&self, job: &Job, is_expected: bool) -> bool {
+        let short = |host: &str| host.split('.').next().unwrap_or_default().to_owned();
+        let was_open = job.submitted >= self.since - CLOCK_SLACK.1
+            && self.until.is_none_or(|until| job.submitted <= until + CLOCK_SLACK.1);
+        job.origin.as_ref().is_some_and(|(session, host)| {
+            *session == self.session
+                && was_open
+                && (is_expected || short(host).starts_with(&short(&self.host)) || short(host) == "localhost")
+        })
+    }
+}
+
+/// What the command in hand says about new jobs.
+#[derive(Clone, Debug, Default)]
+pub struct Claim {
+    pub attempt: usize,
+    /// When it began, if it names `sbatch` or `qsub`.
+    pub submitting_since: Option<i64>,
+    /// The job numbers that it printed.
+    pub announced: Vec<String>,
+    /// The shell's current folder, where nothing better tells the run's jobs from the user's others.
+    pub folder: Option<String>,
+}
+
+impl Jobs {
+    pub(super) fn is_ours(&self, job: &Job, claim: &Claim, scratch: &Scratch) -> bool {
+        let folders = || job.home.iter().chain([&job.folder]);
+        if folders().any(|folder| scratch.holds(folder)) {
+            return true;
+        }
+        let is_announced = claim.announced.iter().any(|number| number == job.id.number());
+        let is_claimed = claim.submitting_since.is_some_and(|since| {
+            let is_from_here = job.origin.is_none() && claim.folder.as_ref() == Some(&job.folder);
+            is_announced && job.submitted >= since - CLOCK_SLACK.0
+                || claim.announced.is_empty() && is_from_here && job.submitted >= since
+        });
+        let from_our_shell =
+            self.origins.iter().any(|origin| origin.submitted(job, is_announced || claim.submitting_since.is_some()));
+        (is_claimed || from_our_shell) && !folders().any(|folder| scratch.is_another_runs(folder))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::Origin;
+    use crate::scheduler::{Job, JobId, State};
+
+    #[test]
+    fn a_session_id_counts_only_while_its_shell_was_open() {
+        let shell = Origin {
+            session: 7,
+            host: "login1".to_owned(),
+            since: 1000,
+            until: Some(1100),
+            measured: Instant::now(),
+            is_outermost: true,
+        };
+        let job = |session, host: &str, submitted| Job {
+            id: JobId::new("1").unwrap(),
+            own_number: "1".to_owned(),
+            name: String::new(),
+            state: State::Running,
+            is_batch: true,
+            submitted,
+            origin: Some((session, host.to_owned())),
+            folder: "/".to_owned(),
+            home: None,
+            node_count: 1,
+            nodes: String::new(),
+            outputs: Vec::new(),
+        };
+        let jobs = [
+            job(7, "login1-ib.x", 1050),
+            job(7, "login1", 970),
+            job(7, "login1", 1130),
+            job(8, "login1", 1050),
+            job(7, "login2", 1050),
+        ];
+        assert_eq!(jobs.map(|job| shell.submitted(&job, false)), [true, false, false, false, false]);
+    }
+}

@@ -1,0 +1,40 @@
+//! Writes what a guide's run showed: into the page if asked, and into its record.
+
+use super::{Access, Outcome, Plan, Trial, update};
+use crate::record::{GuideVerdict, NodeVerdict, Store, Verdict};
+
+/// There is one trial, or one for each node.
+pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
+    let mut outcome =
+        Outcome { path: plan.guide.path.clone(), cluster: access.cluster.name.clone(), trials, ..Outcome::default() };
+    let nodes: Vec<NodeVerdict> = outcome
+        .trials
+        .iter()
+        .filter_map(|trial| Some(NodeVerdict { node: trial.node.clone()?, verdict: trial.verdict() }))
+        .collect();
+    let Some(worst) = outcome.trials.iter_mut().rev().max_by_key(|trial| trial.verdict()) else { return outcome };
+    if plan.request.update && worst.verdict() < GuideVerdict::Unavailable {
+        match update::write(access.config, plan, worst) {
+            Ok(changed) => outcome.updated = changed,
+            Err(refusal) => outcome.refusal = Some(refusal),
+        }
+    }
+    if outcome.updated {
+        for step in worst.steps.iter_mut().filter(|step| step.record.verdict == Verdict::Drift) {
+            (step.record.verdict, step.record.reason) = (Verdict::Pass, None);
+        }
+    }
+    if plan.request.until.is_none() {
+        let setup = access.cluster.setup.as_ref().map(|setup| plan.redactor.clean(setup));
+        let record = worst.record(&plan.guide.path, &access.cluster.name, setup, nodes);
+        match Store::new(&access.config.root).save(&record) {
+            Ok(None) => {}
+            Ok(Some(previous)) => {
+                outcome.previous = Some(GuideVerdict::of(previous.steps.iter().map(|step| step.verdict)));
+                outcome.changes = record.changes_since(&previous);
+            }
+            Err(error) => outcome.error = Some(error),
+        }
+    }
+    outcome
+}

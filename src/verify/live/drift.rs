@@ -1,0 +1,95 @@
+//! Holds a step's output against what its page shows.
+
+use super::Live;
+use crate::guide::{Action, Command, Step};
+use crate::scheduler::expand_hosts;
+use crate::verify::compare::{self, Rules};
+use crate::verify::outcome::Rewrite;
+use crate::verify::output::{lines_of, shorten};
+
+/// A place for output on the page.
+struct Slot<'a> {
+    /// The transcript's command that it is below. `None` if it is the whole step's.
+    command: Option<usize>,
+    shown: Vec<&'a str>,
+    live: &'a str,
+}
+
+impl Live<'_> {
+    pub(super) fn is_compared(&self, step: &Step) -> bool {
+        let primary = self.access.config.settings.primary.as_ref();
+        let is_primary = primary.is_none_or(|primary| *primary == self.access.cluster.name);
+        !step.options.quiet && !step.options.dry && (is_primary || !step.options.clusters.is_empty())
+    }
+
+    /// What `--update` would write, and whether the page shows anything that is wrong.
+    pub(super) fn compare(&self, step: &Step, outputs: &[String]) -> (Vec<Rewrite>, bool) {
+        let (options, whole) = (&step.options, outputs.concat());
+        let slots = slots(step, outputs, &whole);
+        let shows_any = slots.iter().flat_map(|slot| &slot.shown).any(|line| compare::matters(line));
+        if shows_any && options.sample || slots.iter().all(|slot| slot.live.lines().eq(slot.shown.iter().copied())) {
+            return (Vec::new(), false);
+        }
+        let words = &self.changing_words();
+        let rules = Rules {
+            unordered: options.unordered,
+            exact: options.exact && shows_any,
+            volatile: &options.volatile,
+            words,
+        };
+        let differs = |slot: &Slot| {
+            let live: Vec<_> = lines_of(slot.live).collect();
+            !compare::agrees(&slot.shown, &live.iter().map(AsRef::as_ref).collect::<Vec<_>>(), rules)
+        };
+        let rewrite = |Slot { command, shown, live }| Rewrite {
+            command,
+            shown: shown.into_iter().map(str::to_owned).collect(),
+            live: shorten(live, options.lines),
+        };
+        let rewrites: Vec<Rewrite> = slots.into_iter().filter(differs).map(rewrite).collect();
+        let is_drift = shows_any && !rewrites.is_empty();
+        (rewrites, is_drift)
+    }
+
+    /// This run's hosts, user, job ids and date.
+    fn changing_words(&self) -> Vec<String> {
+        let mut words = self.names.clone();
+        words.push(jiff::Timestamp::now().strftime("%F").to_string());
+        for job in self.queue.jobs.own.iter().map(|own| &own.job) {
+            words.extend([job.id.to_string(), job.id.number().to_owned(), job.own_number.clone(), job.nodes.clone()]);
+            words.extend(expand_hosts(&job.nodes).unwrap_or_default());
+        }
+        words.extend(self.ids.on_page().map(str::to_owned));
+        words.sort();
+        words.dedup();
+        words
+    }
+}
+
+/// `whole` is all of `outputs`.
+fn slots<'a>(step: &'a Step, outputs: &'a [String], whole: &'a str) -> Vec<Slot<'a>> {
+    match (&step.action, &step.output) {
+        (Action::File { .. }, _) => Vec::new(),
+        (Action::Transcript(commands), None) => {
+            let slot = |(index, (command, live)): (usize, (&Command, &'a String))| {
+                let shown = step.shown_below(command);
+                let shown = if index + 1 < commands.len() { without_remarks(shown, live) } else { shown };
+                Slot { command: Some(index), shown, live }
+            };
+            commands.iter().zip(outputs).enumerate().map(slot).collect()
+        }
+        (_, fence) => {
+            let shown = fence.iter().flat_map(|fence| &fence.lines).map(|line| line.text.as_str()).collect();
+            vec![Slot { command: None, shown, live: whole }]
+        }
+    }
+}
+
+/// A comment above the next command is the author's, unless this one printed it.
+fn without_remarks<'a>(mut shown: Vec<&'a str>, output: &str) -> Vec<&'a str> {
+    let prints_comments = output.lines().any(|line| line.starts_with('#'));
+    while !prints_comments && shown.last().is_some_and(|line| line.starts_with("# ") || line.trim().is_empty()) {
+        shown.pop();
+    }
+    shown
+}

@@ -1,0 +1,65 @@
+//! Sets up a shell that has just opened, as a guide expects to find it.
+
+use super::terminal::Terminal;
+use crate::shell::{FIND_MODULES, quote, without_comments};
+use crate::verify::scratch::Scratch;
+use crate::verify::{Access, Plan, Stop};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Login {
+    First,
+    /// The home's profile is read.
+    Again,
+    /// The guide opened this shell.
+    Nested {
+        by_ssh: bool,
+    },
+}
+
+impl Terminal {
+    /// Sets up the innermost shell, which has just opened.
+    pub fn prepare(&mut self, access: &Access, scratch: &Scratch, plan: &Plan, login: Login) -> Result<(), Stop> {
+        self.follow();
+        let is_outermost = !matches!(login, Login::Nested { .. });
+        let mut script = vec![
+            if is_outermost && (access.cluster.is_clean() || self.over_ssh) { "source /etc/profile" } else { "" }
+                .to_owned(),
+        ];
+        script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
+        script.push(format!("export RUNBOOK_RUN={}", scratch.run));
+        script.extend((!plan.is_plain).then(|| "__rb_modules".to_owned()));
+        if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.may_run_runbook) {
+            script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
+        }
+        if is_outermost && self.over_ssh {
+            script.extend(access.cluster.env.iter().filter_map(|name| forward(name)));
+        }
+        script.push(if is_outermost { "true".to_owned() } else { format!("__rb_rehome {}", quote(&scratch.home)) });
+        self.source(&script.join("\n"))?;
+        if let Some(setup) = access.cluster.setup.as_ref().filter(|_| is_outermost) {
+            let reply = self.source(setup)?;
+            if reply.status != 0 {
+                return Err(Stop::Unavailable(format!(
+                    "the cluster's `setup` exited {}: {}",
+                    reply.status,
+                    reply.text.trim()
+                )));
+            }
+        }
+        if login == Login::Again {
+            self.source("__rb_profile")?;
+        }
+        self.survey(login == Login::Nested { by_ssh: true })
+    }
+}
+
+/// The folder of the running binary.
+pub fn own_folder() -> Option<String> {
+    Some(std::env::current_exe().ok()?.parent()?.to_str()?.to_owned())
+}
+
+/// Typed, and not passed to ssh, so that the value shows in no list of processes.
+fn forward(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok().filter(|_| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))?;
+    Some(format!("[[ -n ${{{name}+set}} ]] || export {name}={}", quote(&value)))
+}

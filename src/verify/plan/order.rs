@@ -1,0 +1,84 @@
+//! The order in which a guide's steps, and those of its prerequisites, run.
+
+use super::Plan;
+use crate::guide::{Entry, Guide, Part, Step};
+
+#[derive(Clone, Copy)]
+pub enum Item<'a> {
+    Step(Task<'a>),
+    Login,
+}
+
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub step: &'a Step,
+    /// The page that the step is on.
+    pub page: &'a str,
+    /// Its index among the guide's steps. A prerequisite's step has none.
+    pub index: Option<usize>,
+}
+
+impl<'a> Item<'a> {
+    pub fn task(&self) -> Option<Task<'a>> {
+        if let Self::Step(task) = self { Some(*task) } else { None }
+    }
+}
+
+impl Plan<'_> {
+    /// What runs in each scratch home.
+    pub(in crate::verify) fn parts(&self) -> Vec<Vec<Item<'_>>> {
+        let is_own = |task: &Task| task.index.is_some();
+        let is_last =
+            |task: Task| is_own(&task) && self.request.until.is_some() && task.step.options.id == self.request.until;
+        let mut parts = Vec::new();
+        for part in &self.guide.parts {
+            let (mut items, mut cleanups) = (Vec::new(), Vec::new());
+            self.add_part(&self.guide, part, &mut items, &mut cleanups);
+            let last = items.iter().position(|item| item.task().is_some_and(is_last));
+            if let Some(last) = last {
+                let skipped = items.split_off(last + 1);
+                items.extend(cleanups_due(&items, skipped));
+            }
+            if items.iter().filter_map(Item::task).any(|task| is_own(&task)) {
+                parts.push([items, cleanups].concat());
+            }
+            if last.is_some() {
+                break;
+            }
+        }
+        parts
+    }
+
+    /// A prerequisite runs whole in the home of the part that needs it, and its cleanups wait for that part's end.
+    fn add_part<'g>(&self, guide: &'g Guide, part: &'g Part, items: &mut Vec<Item<'g>>, cleanups: &mut Vec<Item<'g>>) {
+        if let Some(after) = &part.after {
+            for (number, part) in after.guide.parts.iter().enumerate() {
+                items.extend((number > 0).then_some(Item::Login));
+                self.add_part(&after.guide, part, items, cleanups);
+            }
+        }
+        let is_own = guide.path == self.guide.path;
+        for entry in &part.entries {
+            match *entry {
+                Entry::Login => items.push(Item::Login),
+                Entry::Step(index) if guide.steps[index].exists_on(self.cluster) => {
+                    let task = Task { step: &guide.steps[index], page: &guide.path, index: is_own.then_some(index) };
+                    if !is_own && task.step.options.cleanup.is_some() { &mut *cleanups } else { &mut *items }
+                        .push(Item::Step(task));
+                }
+                Entry::Step(_) => {}
+            }
+        }
+    }
+
+    pub(super) fn tasks(&self) -> Vec<Task<'_>> {
+        self.parts().iter().flatten().filter_map(Item::task).collect()
+    }
+}
+
+/// What the steps that ran have made must be cleaned up, though `--until` leaves out the rest.
+fn cleanups_due<'a>(ran: &[Item], mut rest: Vec<Item<'a>>) -> Vec<Item<'a>> {
+    let has_run = |id: &String| ran.iter().filter_map(Item::task).any(|task| task.step.options.id.as_ref() == Some(id));
+    rest.retain(|item| item.task().is_some_and(|task| task.step.options.cleanup.as_ref().is_some_and(has_run)));
+    rest
+}
