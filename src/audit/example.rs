@@ -2,12 +2,13 @@
 //! refuses nothing.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::header::{Header, headers};
 use super::placeholder::as_one_word;
+use super::word::{Locator, Word};
 use crate::guide::syntax::Line;
 use crate::guide::{Prompt, read_transcript};
 use crate::markdown::{Fence, Source};
@@ -21,13 +22,6 @@ const PLAIN_LANGUAGES: [&str; 6] = ["", "text", "txt", "plain", "plaintext", "no
 static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s*(?:\([^() ]+\) ?)*(?:\[[^\]]*\] ?[$%>#]|[^\s#=]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+").unwrap()
 });
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Word {
-    pub text: String,
-    /// In the page. For a word that is not there as it is, such as an included one, its line.
-    pub span: Range<usize>,
-}
 
 /// One program and its arguments.
 #[derive(Debug)]
@@ -46,26 +40,6 @@ impl Call {
     pub fn arguments(&self) -> impl Iterator<Item = &str> + Clone {
         self.words[1..].iter().map(|word| word.text.as_str())
     }
-}
-
-/// A line such as `#SBATCH --time=10`.
-#[derive(Debug)]
-pub struct OptionLine {
-    /// With its `#`, and as it was spelt.
-    pub prefix: Word,
-    pub words: Vec<Word>,
-    /// A command stands between it and the start of its script.
-    pub is_late: bool,
-}
-
-/// The option lines of one batch script.
-#[derive(Debug, Default)]
-pub struct Header {
-    pub lines: Vec<OptionLine>,
-    pub has_shebang: bool,
-    pub has_commands: bool,
-    /// A line of dots says that something is left out.
-    pub has_gap: bool,
 }
 
 #[derive(Debug, Default)]
@@ -157,77 +131,4 @@ fn roles_in_transcript(lines: &[&str], prompts: &[String]) -> Option<Vec<Role>> 
         }
     }
     Some(roles)
-}
-
-fn headers(source: &Source, fence: &Fence) -> Vec<Header> {
-    static OPTION_LINE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^(#SBATCH|#PBS|#[A-Za-z]{3,8})(?:\s+|([-–—]))").unwrap());
-    let (mut headers, mut open) = (Vec::new(), Header::default());
-    for (index, line) in fence.lines.iter().enumerate() {
-        let text = line.text.trim();
-        let found = OPTION_LINE.captures(text).and_then(|found| Some(found.get(1)?.as_str()));
-        if let Some(prefix) = found.filter(|prefix| meant_prefix(prefix).is_some()) {
-            let mut locator = Locator::new(source, fence, index..index + 1);
-            let prefix = locator.word(prefix.to_owned());
-            let words = split(&text[prefix.text.len()..]).into_iter().map(|word| locator.word(word)).collect();
-            open.lines.push(OptionLine { prefix, words, is_late: open.has_commands });
-        } else if text.starts_with("#!") && text.contains('/') || text.contains("<<") && !text.starts_with('#') {
-            // A here-document may hold a script of its own.
-            open.has_commands |= !text.starts_with('#');
-            headers
-                .push(std::mem::replace(&mut open, Header { has_shebang: text.starts_with('#'), ..Header::default() }));
-        } else if text.contains("...") || text.contains('…') || text.starts_with(['<', '[', '{']) {
-            open.has_gap |= !open.has_commands;
-        } else if !text.is_empty() && !text.starts_with('#') {
-            open.has_commands |= open.has_shebang || !open.lines.is_empty();
-        }
-    }
-    headers.push(open);
-    headers.retain(|header| !header.lines.is_empty());
-    headers
-}
-
-/// The prefix that `written` is, or is a slip for.
-pub fn meant_prefix(written: &str) -> Option<&'static str> {
-    match written.to_uppercase().as_str() {
-        "#PBS" | "#PSB" => Some("#PBS"),
-        // A letter put in front, as in `#xSBATCH`, turns a line off on purpose.
-        upper if upper.starts_with("#S") && strsim::damerau_levenshtein(upper, "#SBATCH") <= 1 => Some("#SBATCH"),
-        _ => None,
-    }
-}
-
-/// Schedulers take quotes as a shell does, and any other `#` for the start of a comment.
-fn split(options: &str) -> Vec<String> {
-    let options = as_one_word(options);
-    let is_comment = |at: &usize| options[..*at].matches(['"', '\'']).count().is_multiple_of(2);
-    let options = &options[..options.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(options.len())];
-    shlex::split(options).unwrap_or_else(|| options.split_whitespace().map(String::from).collect())
-}
-
-/// Finds the words of some lines again in the page, from left to right.
-struct Locator<'a> {
-    text: &'a str,
-    rest: Range<usize>,
-}
-
-impl<'a> Locator<'a> {
-    fn new(source: &'a Source, fence: &Fence, lines: Range<usize>) -> Self {
-        Self { text: &source.text, rest: fence.lines[lines.start].span.start..fence.lines[lines.end - 1].span.end }
-    }
-
-    fn word(&mut self, text: String) -> Word {
-        let rest = self.text.get(self.rest.clone()).unwrap_or_default();
-        let span = match rest.find(&text) {
-            Some(at) => {
-                self.rest.start += at + text.len();
-                self.rest.start - text.len()..self.rest.start
-            }
-            None => {
-                let start = self.rest.start + rest.len() - rest.trim_start_matches([' ', '\t']).len();
-                start..self.rest.end.max(start)
-            }
-        };
-        Word { text, span }
-    }
 }

@@ -1,6 +1,7 @@
 //! What a `module` or `ml` command does.
 
-use super::example::{Call, Word};
+use super::example::Call;
+use super::word::Word;
 use crate::names::is_in;
 
 /// The words after `ml` that are no modules to load.

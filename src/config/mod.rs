@@ -8,6 +8,7 @@ mod mkdocs;
 mod nav;
 mod pages;
 mod settings;
+mod walk;
 
 use std::path::{Path, PathBuf};
 

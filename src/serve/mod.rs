@@ -3,6 +3,7 @@
 mod host;
 mod http;
 mod live;
+mod network;
 mod watch;
 
 use std::io::ErrorKind;

@@ -1,16 +1,13 @@
-//! The site one file at a time, for `serve`: what is at a URL, and what a change on disk means.
+//! The site one file at a time, for `serve`: what is at a URL.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::catalog::Target;
-use super::page::Facts;
 use super::search::{self, Index};
 use super::text::PageText;
-use super::{Site, lock, sourceless, theme, url};
-use crate::config::{BUILT_FILES, is_hidden};
+use super::{Site, lock, sourceless, url};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::names::last_part;
 
 pub type SearchFiles = HashMap<String, Vec<u8>>;
 
@@ -22,16 +19,6 @@ pub enum Answer {
     /// The route lacks its final `/`.
     Folder,
     NotFound(Vec<u8>),
-}
-
-/// What a change on disk calls for, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Change {
-    Nothing,
-    /// Browsers should load their pages again.
-    Refresh,
-    /// The site must be loaded anew.
-    Reload,
 }
 
 impl Site {
@@ -103,66 +90,4 @@ impl Site {
         }
         Ok(cached.as_ref().and_then(|files| files.get(route).cloned()))
     }
-
-    /// Takes note that something happened to `file`. Editors write, rename and remove in all orders, so only what
-    /// is there now counts. An edit of a page's text costs the reading of that one page.
-    pub fn notice(&mut self, file: &Path) -> Change {
-        let path = file.strip_prefix(&self.config.root).unwrap_or(file).to_string_lossy();
-        let (first, name) = (path.split('/').next().unwrap_or_default(), last_part(&path));
-        let is_source =
-            self.config.folders().iter().any(|folder| folder.within(&path).is_some() || folder.path == path);
-        let change = match self.catalog.at_path(&path) {
-            Some(_) if !file.is_file() || file.is_symlink() => Change::Reload,
-            Some(Target::Page(number)) => self.reread(number),
-            _ if first == theme::FOLDER || path == ".runbook" || is_settings(name) => Change::Reload,
-            Some(Target::File(number)) if self.catalog.published(number).is_some() => Change::Refresh,
-            Some(Target::File(_)) => Change::Nothing,
-            None if first == ".runbook" && (name.ends_with(".json") || name.ends_with(".jsonl") || file.is_dir()) => {
-                Change::Refresh
-            }
-            None if is_hidden(name) || file.join(BUILT_FILES).exists() => Change::Nothing,
-            None if self.catalog.folders.iter().any(|folder| folder == file) => {
-                if file.is_dir() {
-                    Change::Nothing
-                } else {
-                    Change::Reload
-                }
-            }
-            None if !file.exists() => Change::Nothing,
-            // Beside the sources lie the targets of symbolic links, and sources that are yet to be made.
-            None if is_source || file.is_dir() || crate::config::is_markdown(name) => Change::Reload,
-            None if self.may_include_any_file() => Change::Refresh,
-            None => Change::Nothing,
-        };
-        if change == Change::Refresh {
-            // Freeing a large index would hold up the page that the reader is waiting for.
-            let outdated = (self.autorefs.take(), lock(&self.served_index).take());
-            rayon::spawn(move || drop(outdated));
-        }
-        change
-    }
-
-    fn reread(&mut self, number: usize) -> Change {
-        let facts = Facts::read(&self.config, &self.catalog.pages[number]);
-        let page = &mut self.catalog.pages[number];
-        let names_site = url::file(&page.route) == "index.html" && facts.title != page.facts.title;
-        let reshapes = names_site || facts.weight != page.facts.weight || facts.is_guide != page.facts.is_guide;
-        page.facts = facts;
-        if reshapes { Change::Reload } else { Change::Refresh }
-    }
-
-    /// MkDocs pages may.
-    pub fn may_include_any_file(&self) -> bool {
-        self.config.mkdocs_file().is_some()
-    }
-
-    /// The folders whose own entries the site is made from.
-    pub fn source_folders(&self) -> &[PathBuf] {
-        &self.catalog.folders
-    }
-}
-
-/// MkDocs' settings may inherit from any other YAML file.
-fn is_settings(name: &str) -> bool {
-    name == crate::config::FILE_NAME || name.ends_with(".yml") || name.ends_with(".yaml")
 }

@@ -1,7 +1,8 @@
 //! One page, from its source to its article.
 
+use super::anchors::AnchorLink;
 use super::evidence::GuideView;
-use super::links::{AnchorLink, Links};
+use super::links::Links;
 use super::search::Index;
 use super::text::PageText;
 use super::{Attachment, Site, search};

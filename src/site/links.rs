@@ -1,29 +1,15 @@
 //! Links between pages: where each leads, and whether anything is there.
 
-use std::collections::HashMap;
-
-use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
-
+use super::anchors::AnchorLink;
 use super::catalog::Target;
 use super::page::Page;
 use super::{Site, url};
 use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, Subject, nearest};
-use crate::markdown::{Document, MOST_WARNINGS, Source};
-use crate::render;
+use crate::markdown::{MOST_WARNINGS, Source};
 
 /// A site may have thousands of broken links into a folder of thousands of pages.
-const MOST_NAMES_COMPARED: usize = 200;
-
-/// For each id, the pages that have it.
-pub type AutorefTargets = HashMap<String, Vec<usize>>;
-
-/// A link to a place in a page. It can be checked only once that page has been rendered.
-pub struct AnchorLink {
-    pub offset: usize,
-    pub page: usize,
-    pub anchor: String,
-}
+pub const MOST_NAMES_COMPARED: usize = 200;
 
 /// Resolves the links of one page.
 pub struct Links<'a> {
@@ -160,63 +146,8 @@ impl<'a> Links<'a> {
     }
 }
 
-impl Site {
-    pub(super) fn autoref_targets(&self) -> AutorefTargets {
-        let ids = |page: &Page| {
-            let source = Source::read(&self.config.root, &page.path).ok()?;
-            let document = Document::parse(&source, &self.config.dialect).ok()?;
-            Some(render::anchors(&document).map(String::from).collect::<Vec<_>>())
-        };
-        // The threads of the usual pool may all be waiting for this very table, and one that took up another page
-        // while it waited here would wait for itself.
-        let ids: Vec<_> = std::thread::scope(|scope| {
-            let in_own_pool = || match rayon::ThreadPoolBuilder::new().build() {
-                Ok(pool) => pool.install(|| self.catalog.pages.par_iter().map(ids).collect()),
-                Err(_) => self.catalog.pages.iter().map(ids).collect(),
-            };
-            scope.spawn(in_own_pool).join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        });
-        let mut targets = AutorefTargets::new();
-        for (page, ids) in ids.into_iter().enumerate() {
-            for id in ids.into_iter().flatten() {
-                targets.entry(id).or_default().push(page);
-            }
-        }
-        targets
-    }
-
-    /// Warnings for those of a page's `links` whose anchor is missing. `anchors` gives a page's, sorted, if they are known.
-    pub(super) fn broken_anchors<'a>(
-        &self,
-        page: &Page,
-        links: &[AnchorLink],
-        anchors: impl Fn(usize) -> Option<&'a [String]>,
-    ) -> Vec<Diagnostic> {
-        let mut broken = links
-            .iter()
-            .filter(|link| anchors(link.page).is_some_and(|ids| ids.binary_search(&link.anchor).is_err()))
-            .peekable();
-        if broken.peek().is_none() {
-            return Vec::new();
-        }
-        let source = Source::read(&self.config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
-        let report = |link: &AnchorLink| {
-            let message = format!("{} has no anchor `#{}`", self.catalog.pages[link.page].path, link.anchor);
-            let help = match nearest(
-                &link.anchor,
-                anchors(link.page).into_iter().flatten().take(MOST_NAMES_COMPARED).map(String::as_str),
-            ) {
-                Some(near) => format!("did you mean `#{near}`?"),
-                None => "link to one of that page's headings".to_owned(),
-            };
-            warning(&source, message, &format!("#{}", link.anchor), link.offset).help(help).about(Subject::Anchor)
-        };
-        broken.take(MOST_WARNINGS).map(report).collect()
-    }
-}
-
 /// Marks `text` if it stands on the line where the link starts, and else the link's start.
-fn warning(source: &Source, message: String, text: &str, offset: usize) -> Diagnostic {
+pub fn warning(source: &Source, message: String, text: &str, offset: usize) -> Diagnostic {
     let line = source.text.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or_default();
     let span = line.find(text).map_or(offset..offset + 1, |at| offset + at..offset + at + text.len());
     Diagnostic::warning(message).at(source.place(span))

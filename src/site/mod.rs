@@ -3,10 +3,13 @@
 //! A [`Site`] knows only where each page is and what it is called. Pages are read and rendered one at a time, when
 //! asked for and independently of each other, so memory stays small and an edit costs one page.
 
+mod anchors;
 mod answer;
 mod article;
+mod autorefs;
 mod build;
 mod catalog;
+mod change;
 mod evidence;
 mod frame;
 mod links;
@@ -26,9 +29,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-pub use answer::{Answer, Change};
+pub use answer::Answer;
+use autorefs::AutorefTargets;
 use catalog::Catalog;
-use links::AutorefTargets;
+pub use change::Change;
 use navigation::Navigation;
 use theme::Theme;
 

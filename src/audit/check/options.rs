@@ -1,10 +1,12 @@
 //! Options that no program would take, and `#SBATCH` or `#PBS` lines that the scheduler would not read.
 
-use crate::audit::example::{Word, is_plain_language, meant_prefix};
+use crate::audit::example::is_plain_language;
 use crate::audit::finding::{Code, Finding};
+use crate::audit::header::meant_prefix;
 use crate::audit::page::{Listing, Page};
 use crate::audit::placeholder::looks_made_up;
 use crate::audit::request::{Name, Program, Request, pbs};
+use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
 
 fn is_typographic(c: char) -> bool {

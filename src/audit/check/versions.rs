@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::audit::example::Word;
 use crate::audit::finding::{Code, Finding};
 use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::{Listing, Page};
 use crate::audit::placeholder::{is_literal, looks_made_up};
+use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
 
 pub fn mixed(page: &Page) -> Vec<Finding> {

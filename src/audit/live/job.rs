@@ -1,9 +1,9 @@
 //! The part of a request that Slurm can be asked about: literal options that say what the job needs.
 
 use super::tally::Reason;
-use crate::audit::example::Word;
 use crate::audit::placeholder::{is_literal, looks_made_up};
 use crate::audit::request::{Extent, Name, Program, Request, pbs};
+use crate::audit::word::Word;
 use crate::names::is_in;
 
 /// Only these reach `sbatch`. None names a file, a command, another job or a time of day.

@@ -2,11 +2,11 @@
 
 use super::modules::{Answer, Modules, Replay, is_among, nearest};
 use super::tally::{Reason, Sheet};
-use crate::audit::example::Word;
 use crate::audit::finding::Code;
 use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::Listing;
 use crate::audit::placeholder::{is_literal, looks_made_up};
+use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
 
 /// How many different earlier blocks are tried as the start of one that fails by itself.

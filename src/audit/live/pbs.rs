@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::login::Login;
 use super::tally::{Reason, Sheet};
 use crate::audit::check::options;
-use crate::audit::example::Word;
 use crate::audit::finding::Code;
 use crate::audit::placeholder::{is_literal, looks_made_up};
 use crate::audit::request::{Extent, Request, pbs};
+use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
 
 /// What may follow the count in Torque's `nodes=` and is no property.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::audit::example::Word;
 use crate::audit::finding::{Code, Finding};
 use crate::audit::page::Page;
+use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -3,7 +3,9 @@
 pub mod pbs;
 pub mod slurm;
 
-use super::example::{Call, Example, Header, Word};
+use super::example::{Call, Example};
+use super::header::Header;
+use super::word::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Program {

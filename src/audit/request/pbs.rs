@@ -1,7 +1,7 @@
 //! The options of `qsub`, in Torque, OpenPBS and PBS Pro together.
 
 use super::{Given, Name, Request};
-use crate::audit::example::Word;
+use crate::audit::word::Word;
 
 const WITH_VALUE: &str = "aAbcCdDeFjJkKlLmMNoPpqrRStTuvwW";
 const WITHOUT_VALUE: &str = "EfGhiInVxXz";

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::{Given, Name, Program};
-use crate::audit::example::Word;
 use crate::audit::placeholder::is_literal;
+use crate::audit::word::Word;
 
 /// Each is `name`, then `/letter` if it has one, then `=` if it takes a value or `?` if it may.
 const OF_ALL: &str = "account/A= acctg-freq= bb= bbf= begin/b= chdir/D= cluster= cluster-constraint= clusters/M= \
