@@ -10,6 +10,7 @@ mod name;
 mod options;
 mod outline;
 mod prompt;
+mod reading;
 mod step;
 pub mod syntax;
 mod transcript;
@@ -17,8 +18,8 @@ mod transcript;
 use std::ops::Range;
 
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::{Block, Document, Source};
+use crate::diagnostic::Result;
+use crate::markdown::{Block, Source};
 pub use copy::copied_files;
 pub use intent::{Intent, Move};
 pub use language::Runner;
@@ -26,6 +27,7 @@ pub use metric::Metric;
 pub use name::by_name;
 pub use options::{Need, Options, Status};
 pub use prompt::{Prompt, would_misread};
+use reading::Reading;
 pub use step::{Action, Command, Step};
 pub use transcript::read_transcript;
 
@@ -61,11 +63,11 @@ pub enum Entry {
 impl Guide {
     /// A page without directives is a guide without steps.
     pub fn parse(config: &Config, source: &Source, blocks: &[Block]) -> Result<Self> {
-        Self::parse_within(config, source, blocks, &[])
+        Reading::new(config).parse(source, blocks)
     }
 
     pub fn read(config: &Config, source: &Source) -> Result<Self> {
-        if Self::may_be_in(&source.text) { Self::read_within(config, source, &[]) } else { Ok(Self::default()) }
+        if Self::may_be_in(&source.text) { Reading::new(config).read(source) } else { Ok(Self::default()) }
     }
 
     /// A quick test that spares parsing most pages: if it is false, `text` has no directive.
@@ -81,29 +83,5 @@ impl Guide {
     /// The hashes that a record of this cluster is matched against.
     pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = &'a str> {
         self.steps_on(cluster).map(|step| step.hash.as_str())
-    }
-
-    fn read_within(config: &Config, source: &Source, dependants: &[&str]) -> Result<Self> {
-        Self::parse_within(config, source, &Document::parse(source, &config.dialect)?.blocks(), dependants)
-    }
-
-    fn parse_within(config: &Config, source: &Source, blocks: &[Block], dependants: &[&str]) -> Result<Self> {
-        let mut guide = outline::read(config, source, blocks)?;
-        let dependants = [dependants, &[source.path.as_str()]].concat();
-        for after in guide.parts.iter_mut().filter_map(|part| part.after.as_mut()) {
-            let place = source.place(after.span.clone());
-            let path = name::find(config, &after.name, &source.path).map_err(|error| error.at(place.clone()))?;
-            if dependants.contains(&path.as_str()) {
-                return Err(Diagnostic::error(format!(
-                    "guides wait for each other: {} -> {path}",
-                    dependants.join(" -> ")
-                ))
-                .at(place)
-                .help("remove one `after=`"));
-            }
-            after.guide = Self::read_within(config, &Source::read(&config.root, &path)?, &dependants)?;
-        }
-        hash::assign(&mut guide, config, source)?;
-        Ok(guide)
     }
 }

@@ -8,6 +8,8 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
 use crate::markdown::{Block, Fence, Source};
 
+const LONGEST_LINE_MIB: usize = 1;
+
 /// The steps have no hashes yet, and the prerequisites are only named.
 pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
     let guide = Guide { path: source.path.clone(), steps: Vec::new(), parts: vec![Part::default()] };
@@ -133,6 +135,13 @@ impl Reader<'_> {
     }
 
     fn step(&mut self, directive: &Directive, fence: Fence) -> Result<Step> {
+        if let Some(line) = fence.lines.iter().find(|line| line.text.len() > LONGEST_LINE_MIB << 20) {
+            return Err(Diagnostic::error(format!(
+                "this line is over the line length limit of {LONGEST_LINE_MIB} MiB"
+            ))
+            .at(self.source.place(line.span.clone()))
+            .help("keep the data in a file beside the page, and name it with `copy=`"));
+        }
         let mut options = Options::default();
         for scope in &self.scopes {
             if let Scope::Defaults(defaults) = scope {

@@ -2,8 +2,11 @@
 
 use super::Command;
 use super::prompt::{Prompt, Prompts, after, foreign_prompt};
-use super::syntax::Line;
+use super::syntax::{DEEPEST_NESTING, Line, Unfinished};
 use crate::diagnostic::Diagnostic;
+
+/// Outside here-documents, since each line may have the whole command scanned again.
+const MOST_LINES: usize = 2000;
 
 /// The index of a line, and what is wrong with it.
 type LineError = (usize, Diagnostic);
@@ -76,13 +79,21 @@ fn finish<'l>(
     let first = *next - 1;
     let mut text = start.to_owned();
     let mut awaited = Line::scan(&text).unfinished;
+    let refuse = |message: String, help: &str| Err((first, Diagnostic::error(message).help(help)));
+    let mut counted = 1;
     while let Some(unfinished) = &awaited {
+        counted += usize::from(!matches!(unfinished, Unfinished::HereDocument(_)));
+        if *unfinished == Unfinished::TooDeep {
+            let message = format!("this command passes the nesting limit of {DEEPEST_NESTING} levels");
+            return refuse(message, "look for a long run of brackets");
+        }
         let Some(line) = lines.get(*next).map(|line| strip(line)) else {
-            return Err((
-                first,
-                Diagnostic::error("this command is never finished").help(format!("it lacks {unfinished}")),
-            ));
+            return refuse("this command is never finished".to_owned(), &format!("it lacks {unfinished}"));
         };
+        if counted > MOST_LINES {
+            let message = format!("this command passes the limit of {MOST_LINES} lines");
+            return refuse(message, "start the block with `#!/bin/bash`, and it runs as a script");
+        }
         *next += 1;
         text.push('\n');
         text.push_str(line);

@@ -1,6 +1,9 @@
 //! A Markdown file as text, and the way back to the bytes that it was saved as.
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -25,13 +28,22 @@ impl Source {
     }
 
     pub fn read(root: &Path, path: &str) -> Result<Self> {
-        let file = root.join(path);
         let unreadable = |cause| Diagnostic::io("read", path, &cause);
-        if file.metadata().map_err(unreadable)?.len() > LARGEST_PAGE_MIB << 20 {
+        // Opening a named pipe would otherwise wait for a writer.
+        let file =
+            File::options().read(true).custom_flags(libc::O_NONBLOCK).open(root.join(path)).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        if !metadata.is_file() {
+            return Err(Diagnostic::error(format!("{path} is no ordinary file")).help("save the text to a file first"));
+        }
+        if metadata.len() > LARGEST_PAGE_MIB << 20 {
             return Err(Diagnostic::error(format!("{path} is over the page size limit of {LARGEST_PAGE_MIB} MiB"))
                 .help("split the page, or link to the data as a file"));
         }
-        Self::decode(path, std::fs::read(file).map_err(unreadable)?)
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        // Read directly, the file would be asked for its size again.
+        file.take(u64::MAX).read_to_end(&mut bytes).map_err(unreadable)?;
+        Self::decode(path, bytes)
     }
 
     fn decode(path: &str, bytes: Vec<u8>) -> Result<Self> {

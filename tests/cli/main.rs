@@ -6,6 +6,7 @@ mod faults;
 mod fleet;
 mod jobs;
 mod layers;
+mod limits;
 mod manual;
 mod modules;
 mod nested;

@@ -10,6 +10,9 @@ use std::ops::Range;
 
 use crate::names::last_part;
 
+/// Of brackets and substitutions.
+pub const DEEPEST_NESTING: usize = 100;
+
 /// What bash would read in some shell text.
 #[derive(Debug, Default)]
 pub struct Line {
@@ -46,6 +49,8 @@ pub enum Unfinished {
     Closer(&'static str),
     HereDocument(String),
     NextLine,
+    /// Nothing can finish it: it is nested deeper than [`DEEPEST_NESTING`].
+    TooDeep,
 }
 
 impl Unfinished {
@@ -55,6 +60,7 @@ impl Unfinished {
             Self::Closer(closer) => line.contains(closer),
             Self::HereDocument(end) => line.trim_start_matches('\t') == end,
             Self::NextLine => true,
+            Self::TooDeep => false,
         }
     }
 }
@@ -65,6 +71,7 @@ impl Display for Unfinished {
             Self::Closer(closer) => write!(formatter, "a closing `{closer}`"),
             Self::HereDocument(end) => write!(formatter, "the line `{end}` that ends its here-document"),
             Self::NextLine => write!(formatter, "the line that it continues on"),
+            Self::TooDeep => write!(formatter, "an end within {DEEPEST_NESTING} levels"),
         }
     }
 }

@@ -1,8 +1,6 @@
 //! Reads shell text from left to right, keeping track of what is open.
 
-use super::{Line, Simple, Unfinished};
-
-const DEEPEST_NESTING: usize = 100;
+use super::{DEEPEST_NESTING, Line, Simple, Unfinished};
 
 pub fn scan(text: &str) -> Line {
     let mut scanner = Scanner { text, at: 0, depth: 0, here_documents: Vec::new(), line: Line::default() };
@@ -58,9 +56,9 @@ impl<'a> Scanner<'a> {
         while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
     }
 
-    fn within<T>(&mut self, closer: &'static str, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
+    fn within<T>(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
         if self.depth == DEEPEST_NESTING {
-            return Err(Unfinished::Closer(closer));
+            return Err(Unfinished::TooDeep);
         }
         self.depth += 1;
         let scanned = scan(self);
@@ -111,7 +109,7 @@ impl<'a> Scanner<'a> {
             if list.dangling {
                 list.current.words.clear();
             } else {
-                self.within(")", |scanner| scanner.list(Some(")")))?;
+                self.within(|scanner| scanner.list(Some(")")))?;
             }
         } else if self.eat(")") {
             list.in_head = false;
@@ -228,7 +226,7 @@ impl<'a> Scanner<'a> {
                 self.line.placeholders.push(start..start + length);
                 self.at += length;
             } else if self.eat("<(") || self.eat(">(") {
-                self.within(")", |scanner| scanner.list(Some(")")))?;
+                self.within(|scanner| scanner.list(Some(")")))?;
             } else if c == '(' && word.ends_with(['=', '?', '*', '+', '@', '!']) {
                 self.at += 1;
                 self.until_balanced('(', ")", 1)?;
@@ -275,11 +273,11 @@ impl<'a> Scanner<'a> {
         } else if self.eat("$((") {
             self.until_balanced('(', ")", 2)?;
         } else if self.eat("$(") {
-            self.within(")", |scanner| scanner.list(Some(")")))?;
+            self.within(|scanner| scanner.list(Some(")")))?;
         } else if self.eat("${") {
             self.until_balanced('{', "}", 1)?;
         } else if self.eat("`") {
-            self.within("`", |scanner| scanner.list(Some("`")))?;
+            self.within(|scanner| scanner.list(Some("`")))?;
         } else {
             self.next();
         }
@@ -288,7 +286,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn until_balanced(&mut self, opener: char, closer: &'static str, mut open: usize) -> Scanned {
-        self.within(closer, |scanner| {
+        self.within(|scanner| {
             while open > 0 {
                 match scanner.rest().chars().next() {
                     None => return Err(Unfinished::Closer(closer)),
