@@ -58,6 +58,12 @@ impl Source {
             }
             None => match String::from_utf8(bytes) {
                 Ok(text) => Self::new(path, text),
+                Err(invalid) if is_partly_utf8(invalid.as_bytes()) => {
+                    let offset = invalid.utf8_error().valid_up_to();
+                    return Err(Diagnostic::error("this character is not UTF-8, though others in the file are")
+                        .at(Place::new(path, &String::from_utf8_lossy(invalid.as_bytes()), offset..offset))
+                        .help("type it again, and save the file as UTF-8"));
+                }
                 Err(invalid) => {
                     let text = WINDOWS_1252.decode_without_bom_handling(invalid.as_bytes()).0;
                     Self { encoding: WINDOWS_1252, ..Self::new(path, text) }
@@ -93,6 +99,13 @@ impl Source {
     pub fn place(&self, span: Range<usize>) -> Place {
         Place::new(&self.path, &self.text, span)
     }
+}
+
+/// Read as Windows-1252, such a file would have other commands than its author sees. That encoding forms a UTF-8
+/// character by chance, as in `É»`, so most of the evidence must be for UTF-8.
+fn is_partly_utf8(bytes: &[u8]) -> bool {
+    let valid = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
+    valid.count() >= bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count()
 }
 
 #[cfg(test)]

@@ -84,6 +84,12 @@ fn a_guide_keeps_the_form_that_it_was_saved_in() {
 }
 
 #[test]
+fn a_guide_in_two_encodings_is_refused_at_the_odd_character() {
+    let saved = [run("", "$ echo é").as_bytes(), b"Caf\xe9\n"].concat();
+    Project::new().verify(saved, &[]).exits(2).says("this character is not UTF-8").says("runbooks/g.md:6:4");
+}
+
+#[test]
 fn output_that_the_encoding_cannot_hold_is_refused() {
     let project = Project::new();
     let saved = [b"\xe9\n\n", run("", r"$ printf '\342\234\223\n'").as_bytes()].concat();
