@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{FORMAT, HistoryLine, Record, history};
 use crate::atomic;
-use crate::diagnostic::{Diagnostic, Result, Subject};
+use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 
 const FOLDER: &str = ".runbook";
 
@@ -24,6 +24,8 @@ enum Stored {
     Absent,
     Whole(Box<Record>),
     Damaged(String),
+    /// It may be whole, or newer, so it is not ours to replace.
+    Unreadable(io::Error),
     Newer(u32),
 }
 
@@ -56,6 +58,9 @@ impl Store {
             Stored::Whole(record) => Ok(Some(*record)),
             Stored::Damaged(cause) => Err(Diagnostic::warning(format!("{path} is damaged: {cause}"))
                 .help("restore it from git, or run `runbook verify` to write it anew")),
+            Stored::Unreadable(cause) => {
+                Err(Diagnostic { severity: Severity::Warning, ..Diagnostic::io("read", path, &cause) })
+            }
             Stored::Newer(format) => Err(Diagnostic::warning(newer(&path, format)).help("upgrade runbook")),
         }
     }
@@ -68,7 +73,11 @@ impl Store {
     /// Fails if a run's record could not be kept, so that no cluster time is spent on it.
     pub fn check_writable(&self, guide: &str, cluster: &str) -> Result<()> {
         self.replaceable(guide, cluster)?;
-        self.lock().map(drop)
+        self.lock()?;
+        for path in [record_path(guide, cluster), history_path(guide, cluster)] {
+            atomic::check_writable(&self.root.join(&path)).map_err(|cause| Diagnostic::io("write", path, &cause))?;
+        }
+        Ok(())
     }
 
     /// Stores a new run, and returns the record that it replaced.
@@ -97,6 +106,7 @@ impl Store {
         match self.read(guide, cluster) {
             Stored::Whole(record) => Ok(Some(*record)),
             Stored::Absent | Stored::Damaged(_) => Ok(None),
+            Stored::Unreadable(cause) => Err(Diagnostic::io("read", record_path(guide, cluster), &cause)),
             Stored::Newer(format) => Err(Diagnostic::error(newer(&record_path(guide, cluster), format))
                 .help("upgrade runbook; the record was left as it is")),
         }
@@ -110,7 +120,7 @@ impl Store {
         let bytes = match fs::read(self.root.join(record_path(guide, cluster))) {
             Ok(bytes) => bytes,
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Stored::Absent,
-            Err(cause) => return Stored::Damaged(cause.to_string()),
+            Err(cause) => return Stored::Unreadable(cause),
         };
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         if let Some(Version { format }) = serde_json::from_slice(bytes).ok().filter(|v: &Version| v.format > FORMAT) {

@@ -1,6 +1,7 @@
 //! `verify`, `status` and `init`, through the real binary, on real shells and daemons.
 
 mod cluster;
+mod disk;
 mod errors;
 mod faults;
 mod fleet;

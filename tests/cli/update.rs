@@ -122,23 +122,6 @@ fn an_edit_during_the_run_is_not_overwritten() {
 }
 
 #[test]
-fn a_write_that_fails_halfway_leaves_the_guide_and_the_record_whole() {
-    let project = Project::new();
-    let guide = run("lines=900", "$ seq 800\nold");
-    project.verify(&guide, &[]).ends(3, "drift");
-    let record = project.read(".runbook/records/runbooks/g.md/local.json");
-    // To the writer, a limit on the size of files is a disk that fills up. Unless it is ignored, it also kills.
-    for trap in ["trap '' XFSZ;", ""] {
-        let line = format!("{trap} ulimit -f 1; exec {} verify --update", env!("CARGO_BIN_EXE_runbook"));
-        assert!(!project.command("bash", &["-c", &line]).output().unwrap().status.success());
-        assert_eq!(
-            (project.read(GUIDE), project.read(".runbook/records/runbooks/g.md/local.json")),
-            (guide.clone(), record.clone())
-        );
-    }
-}
-
-#[test]
 fn only_the_primary_cluster_is_compared_except_in_steps_that_name_another() {
     let project = Project::new();
     project.write("runbook.toml", "primary = 'local'\n[cluster.other]\n");
