@@ -123,10 +123,11 @@ impl Store {
             Err(cause) => return Stored::Unreadable(cause),
         };
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        if let Some(Version { format }) = serde_json::from_slice(bytes).ok().filter(|v: &Version| v.format > FORMAT) {
-            return Stored::Newer(format);
-        }
+        // A newer format may have any other shape.
+        let stated = || serde_json::from_slice(bytes).map_or(0, |Version { format }| format);
         match serde_json::from_slice::<Record>(bytes) {
+            Ok(record) if record.format > FORMAT => Stored::Newer(record.format),
+            Err(_) if stated() > FORMAT => Stored::Newer(stated()),
             Ok(record) if record.cluster == cluster => Stored::Whole(Box::new(record)),
             Ok(record) => Stored::Damaged(format!("it was made on the cluster `{}`", record.cluster)),
             Err(cause) => Stored::Damaged(cause.to_string()),

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, scratch};
+use super::Access;
+use super::scratch::{self, default_workdir, this_host};
 use crate::scheduler::{Job, JobId, Scheduler};
 
 /// Whether a run on another machine is alive cannot be seen from here. After this long, it is not.
@@ -42,8 +43,8 @@ struct Run {
 
 impl Ledger {
     pub fn open(access: &Access, mark: &str, folder: &str) -> Self {
-        let ledger = Self { path: ledgers().join(format!("{mark}.ledger")) };
-        let _ = fs::create_dir_all(ledgers());
+        let ledger = Self { path: default_workdir().join(format!("{mark}.ledger")) };
+        let _ = fs::create_dir_all(default_workdir());
         let pid = std::process::id();
         let (cluster, ssh) = (access.cluster.name.clone(), access.cluster.ssh.clone());
         ledger.add(&Entry::Run(Run {
@@ -82,7 +83,7 @@ impl Ledger {
 }
 
 pub fn clear_orphans(access: &Access) -> Vec<String> {
-    let files = fs::read_dir(ledgers()).into_iter().flatten().flatten().map(|entry| entry.path());
+    let files = fs::read_dir(default_workdir()).into_iter().flatten().flatten().map(|entry| entry.path());
     files
         .filter(|path| path.extension().is_some_and(|ending| ending == "ledger"))
         .filter_map(|path| clear(access, &path))
@@ -108,7 +109,8 @@ fn clear(access: &Access, path: &Path) -> Option<String> {
         return None;
     }
     let orphans = cancel_jobs(access, run, &entries)?;
-    access.on_host(&[scratch::end_processes(&run.mark, None), scratch::remove(&run.folder, false)].join("\n")).ok()?;
+    access.on_host(&scratch::end_processes(&run.mark, None)).ok()?;
+    scratch::close(access, &run.folder, false).ok()?;
     fs::remove_file(path).ok()?;
     let jobs: String = orphans.iter().map(|id| format!(", and cancelled its job {id}")).collect();
     Some(format!("an earlier run could not clean up: removed {}{jobs}", run.folder))
@@ -126,14 +128,6 @@ fn cancel_jobs(access: &Access, run: &Run, entries: &[Entry]) -> Option<Vec<JobI
     let jobs = access.jobs(scheduler, GIVE_UP_ON_OTHER_HOSTS).ok()?.into_iter();
     let orphans: Vec<JobId> = jobs.filter(|job| !job.state.has_ended() && is_the_runs(job)).map(|job| job.id).collect();
     (orphans.is_empty() || access.on_host(&scheduler.cancel(&orphans)).ok()?.status == 0).then_some(orphans)
-}
-
-fn ledgers() -> PathBuf {
-    std::env::home_dir().unwrap_or_else(std::env::temp_dir).join(scratch::DEFAULT_WORKDIR)
-}
-
-fn this_host() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
 
 /// The boot, and the moment in it, at which a living process started.

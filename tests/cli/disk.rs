@@ -68,6 +68,16 @@ fn nothing_runs_if_its_record_could_not_be_kept() {
 }
 
 #[test]
+fn a_scratch_home_is_removed_even_if_the_guide_made_it_read_only() {
+    let project = Project::new();
+    for (last, code, kept) in [("false", 1, 1), ("false", 1, 1), ("true", 0, 0)] {
+        project.write(GUIDE, run("", &format!("mkdir a && touch a/b && chmod 555 a .\n{last}")));
+        with_mode(&project, ".", 0o755, &["verify"]).exits(code);
+        assert_eq!(names_in(&project.home.join(".runbook-scratch")).len(), kept);
+    }
+}
+
+#[test]
 fn a_site_that_cannot_be_written_stays_as_it_was() {
     let project = Project::new();
     project.write("content/index.md", "Old.");
