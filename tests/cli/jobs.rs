@@ -51,6 +51,38 @@ fn text_that_looks_like_a_submission_adopts_no_job() {
 }
 
 #[test]
+fn another_job_that_a_submitting_line_prints_is_not_adopted() {
+    let cluster = Cluster::up();
+    let other = cluster.occupy_gpu();
+    let ran = cluster.project().verify(run("timeout=20s", "sbatch --wrap true; squeue -h -o %i"), &[]);
+    assert_eq!(ran.ends(0, "pass").step(0)["jobs"].as_array().unwrap().len(), 1);
+    cluster.assert_queue(&[&other]);
+}
+
+#[test]
+fn a_refused_job_fails_its_step_even_where_the_status_is_lost() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    for command in [
+        "id=$(sbatch absent.sh | cut -d ' ' -f 4)",
+        "sbatch -p absent --wrap true; echo $?",
+        "sbatch --memory=1G --wrap true | cat",
+        "export J=$(sbatch --parsable -p absent --wrap true)",
+        "sbatch --test-only -p absent --wrap true | cat",
+        "srun -p absent hostname | sort",
+        "srun --gres=gpu:9 hostname | sort",
+        "salloc -p absent true | sort",
+        "for p in absent debug; do sbatch -p $p --wrap true; done",
+    ] {
+        project.verify(run("", command), &[]).ends(1, "fail").says("the output has an error");
+    }
+    let hidden = "sbatch --wrap true\nsbatch -p absent --wrap true 2>/dev/null | cat";
+    project.verify(run("", hidden), &[]).ends(4, "unavailable");
+    let shown = "$ sbatch absent.sh 2>&1 | head -n 1\nsbatch: error: Unable to open file absent.sh";
+    project.verify(run("", shown) + &run("", "sbatch absent.sh || true"), &[]).ends(0, "pass pass");
+}
+
+#[test]
 fn a_submit_step_has_its_jobs_output_and_place() {
     let cluster = Cluster::up();
     let project = cluster.project();

@@ -23,7 +23,9 @@ pub struct Intent {
     pub may_submit: bool,
     /// It names `sbatch` or `qsub`, for more than a trial.
     pub names_submit: bool,
-    /// It is nothing but that, so a job must come of it.
+    /// It does so on no condition, so a job must come of it.
+    pub must_submit: bool,
+    /// It is nothing but that.
     pub only_submits: bool,
     pub backgrounds: bool,
     /// It says what to do if a part of it fails.
@@ -53,16 +55,24 @@ impl Intent {
         let is_inert = commands.iter().all(|simple| is_in(INERT, simple.program()));
         let shell = commands.iter().map(|simple| move_of(simple, shells)).find(|found| *found != Move::Stays);
         let is_whole_line = |simple: &Simple| {
-            !simple.nested || command.trim_end().trim_end_matches('"').ends_with([')', '`']) && !command.contains("()")
+            !simple.nested
+                || command.trim_end().trim_end_matches('"').ends_with([')', '`'])
+                    && !command.contains("()")
+                    && !["if ", "for ", "while ", "case "].iter().any(|word| command.contains(word))
+        };
+        let is_submission = |simple: &Simple| {
+            is_whole_line(simple) && ["sbatch", "qsub", "ssh"].contains(&simple.program()) && submits(simple)
         };
         Self {
             shell: shell.unwrap_or(Move::Stays),
             may_submit: !is_inert
                 && !commands.iter().all(|simple| is_in(INERT, simple.program()) || is_in(SETTERS, simple.program())),
             names_submit: commands.iter().any(submits),
-            only_submits: matches!(&commands[..], [simple] if is_whole_line(simple)
-                && ["sbatch", "qsub", "ssh"].contains(&simple.program())
-                && submits(simple)),
+            must_submit: commands.iter().any(is_submission)
+                && !backgrounds
+                && !command.contains("&&")
+                && !command.contains("||"),
+            only_submits: matches!(&commands[..], [simple] if is_submission(simple)),
             backgrounds,
             handles_failure: command.contains("||")
                 || ["if ", "until ", "while ", "! "].iter().any(|word| command.starts_with(word)),
@@ -162,6 +172,17 @@ mod tests {
             "if false; then exit; fi",
         ] {
             assert_eq!(intent(command).shell, Move::Stays, "{command}");
+        }
+    }
+
+    #[test]
+    fn a_job_must_come_only_of_a_submission_on_no_condition() {
+        for command in ["sbatch a | cut -c 1", "cd b; qsub a; echo", "id=$(sbatch a | cut -c 1)"] {
+            assert!(intent(command).must_submit, "{command}");
+        }
+        for command in ["[ -f a ] && sbatch a", "sbatch a &", "go() { sbatch a; }", "(for a in $b; do sbatch $a; done)"]
+        {
+            assert!(!intent(command).must_submit, "{command}");
         }
     }
 

@@ -6,8 +6,8 @@ use super::Jobs;
 use crate::scheduler::Job;
 use crate::verify::scratch::Scratch;
 
-/// How far the clocks of a login node and a controller may be apart, in seconds: for a job that a command has
-/// announced, and for one known by its session alone. A busy node hands out the same session id again within a minute.
+/// How far the clocks of a login node and a controller may be apart, in seconds: for a job that surely is the run's,
+/// and for one that only looks so. A busy node hands out the same session id again within a minute.
 const CLOCK_SLACK: (i64, i64) = (120, 2);
 
 /// One of the run's shells, as a scheduler sees it.
@@ -52,6 +52,12 @@ pub struct Claim {
     pub submitting_since: Option<i64>,
     /// The job numbers that it printed.
     pub announced: Vec<String>,
+    /// Those of them that it printed in a sentence. A number alone may be from `squeue`, or count anything.
+    pub in_words: Vec<String>,
+    /// It is a submission and nothing else, so that all it prints is the scheduler's answer.
+    pub only_submits: bool,
+    /// How many jobs the run had before it.
+    pub known: usize,
     /// The shell's current folder, where nothing better tells the run's jobs from the user's others.
     pub folder: Option<String>,
 }
@@ -64,8 +70,14 @@ impl Jobs {
         }
         let is_announced = claim.announced.iter().any(|number| number == job.id.number());
         let is_claimed = claim.submitting_since.is_some_and(|since| {
+            if claim.only_submits && claim.announced.len() == 1 {
+                return is_announced && job.submitted >= since - CLOCK_SLACK.0;
+            }
+            // PBS names no session, and announces a job by its id alone.
+            let is_named =
+                claim.in_words.iter().any(|number| number == job.id.number()) || is_announced && job.origin.is_none();
             let is_from_here = job.origin.is_none() && claim.folder.as_ref() == Some(&job.folder);
-            is_announced && job.submitted >= since - CLOCK_SLACK.0
+            is_named && job.submitted >= since - CLOCK_SLACK.1
                 || claim.announced.is_empty() && is_from_here && job.submitted >= since
         });
         let from_our_shell =

@@ -83,8 +83,11 @@ impl<'a> Live<'a> {
         if matches!(ending, Ending::Closed(_)) {
             self.log_out();
         } else if intent.may_submit || self.has_background {
-            claim.announced = announced_ids(&said, intent.names_submit).into_iter().map(str::to_owned).collect();
-            self.find_jobs(attempt, &claim, intent.only_submits && ending == Ending::Status(0))?;
+            let ids = |bare| announced_ids(&said, bare).into_iter().map(str::to_owned).collect();
+            (claim.announced, claim.in_words) = (ids(intent.names_submit), ids(false));
+            let is_accepted = ending == Ending::Status(0) && trouble.refused_job.is_none();
+            claim.only_submits = intent.only_submits && is_accepted;
+            self.find_jobs(attempt, &claim, intent.must_submit && is_accepted)?;
         }
         let own = &self.queue.jobs.own;
         if !own.is_empty() {
@@ -94,7 +97,7 @@ impl<'a> Live<'a> {
     }
 
     fn claim(&mut self, attempt: usize, intent: &Intent) -> Result<Claim, Stop> {
-        let mut claim = Claim { attempt, ..Claim::default() };
+        let mut claim = Claim { attempt, known: self.queue.jobs.own.len(), ..Claim::default() };
         if !intent.may_submit {
             return Ok(claim);
         }

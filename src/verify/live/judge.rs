@@ -69,11 +69,17 @@ impl Ended<'_> {
         let mut of_the_shell =
             [&trouble.refusal, &trouble.missing_command, &trouble.module_error].into_iter().flatten();
         let in_python = typed.prompt.and_then(Prompt::of_program) == Some(Prompt::PYTHON);
-        let exception = trouble.python_error.as_ref().filter(|line| in_python && !typed.shown.contains(line.as_str()));
+        let is_unshown = |line: &&String| !typed.shown.contains(line.as_str());
+        let exception = trouble.python_error.as_ref().filter(|_| in_python).filter(is_unshown);
+        let refusal = trouble.refused_job.as_ref().filter(is_unshown);
         // What `srun` runs is a job, unless the line itself provides for its failure.
         let in_srun = trouble.missing_in_script.as_ref().filter(|_| typed.text.contains("srun"));
-        let of_a_job =
-            trouble.failed_task.as_ref().or(in_srun).filter(|_| intent.may_submit && !intent.handles_failure);
+        let of_a_job = trouble
+            .failed_task
+            .as_ref()
+            .or(in_srun)
+            .or(refusal)
+            .filter(|_| intent.may_submit && !intent.handles_failure);
         of_the_shell.next().filter(|_| !intent.only_shows).or(exception).or(of_a_job)
     }
 }

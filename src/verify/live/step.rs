@@ -200,7 +200,13 @@ impl<'a> Live<'a> {
         };
         let mut typed = Typed::own(command, Status::Exactly(0));
         if step.options.dry {
-            (typed.intent.may_submit, typed.intent.names_submit, typed.intent.only_submits) = (false, false, false);
+            typed.intent = Intent {
+                may_submit: false,
+                names_submit: false,
+                must_submit: false,
+                only_submits: false,
+                ..typed.intent
+            };
         }
         let submitted = self.type_command(attempt, &typed);
         self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));

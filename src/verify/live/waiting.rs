@@ -15,7 +15,6 @@ impl<'a> Live<'a> {
     /// After a command that might have submitted jobs. If it `surely` has, one must be found.
     pub(super) fn find_jobs(&mut self, attempt: &mut Attempt<'a>, claim: &Claim, surely: bool) -> Result<(), Stop> {
         let is_likely = claim.submitting_since.is_some();
-        let known = self.queue.jobs.own.len();
         if self.queue.scheduler(self.terminal.as_mut()).is_some() {
             if is_likely {
                 self.insist(attempt, claim, Instant::now())?;
@@ -27,14 +26,15 @@ impl<'a> Live<'a> {
             }
         }
         let is_known = |number: &&String| self.queue.jobs.own.iter().any(|own| own.job.id.number() == *number);
-        let is_new = self.queue.jobs.own.len() > known || self.queue.jobs.of(attempt.number).next().is_some();
+        let is_new = self.queue.jobs.own.len() > claim.known;
+        let has_any = self.queue.jobs.of(attempt.number).next().is_some();
         match claim.announced.iter().find(|number| !is_known(number)) {
-            Some(number) if surely || is_likely && !is_new => {
+            Some(number) if claim.only_submits || is_likely && !has_any => {
                 Err(Stop::Unavailable(format!("cannot follow job {number}: the scheduler here does not list it")))
             }
-            None if surely && !is_new => {
-                Err(Stop::Unavailable("cannot follow the job: the scheduler here does not list it".to_owned()))
-            }
+            _ if surely && !is_new => Err(Stop::Unavailable(
+                "cannot follow the job: it was refused in silence, or the scheduler here does not list it".to_owned(),
+            )),
             _ => self.queue.jobs.obstacle(attempt.number, self.access.cluster.max_nodes).map_or(Ok(()), Err),
         }
     }

@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use crate::names::last_part;
 use crate::scheduler::SCHEDULER_COMMANDS;
 
 const MODULE_ERRORS: [&str; 8] = [
@@ -29,6 +30,25 @@ const OUTAGES: [&str; 10] = [
     "Unable to communicate with",
 ];
 
+/// Not every `sbatch: error:` is one: sites' plugins print their advice so, and take the job.
+const REFUSALS: [&str; 15] = [
+    "error: Batch job submission failed",
+    "error: Job submit/allocate failed",
+    "error: Unable to allocate resources",
+    "error: Unable to create step",
+    "error: Unable to open file",
+    "error: This does not look like a batch script",
+    "error: Batch script ",
+    "error: Invalid ",
+    ": unrecognized option",
+    ": invalid option",
+    "allocation failure: ",
+    "qsub: submit error",
+    "qsub: script file",
+    "qsub: Unknown queue",
+    "qsub: Job ",
+];
+
 const DROPPED: [&str; 4] =
     ["closed by remote host", "client_loop: send disconnect", "Connection reset by", "not responding."];
 
@@ -42,6 +62,8 @@ pub struct Trouble {
     pub module_error: Option<String>,
     /// From `srun`, whose own status a pipe may hide.
     pub failed_task: Option<String>,
+    /// Likewise, from any command that asks the scheduler for a job.
+    pub refused_job: Option<String>,
     pub outage: Option<String>,
     pub dropped_connection: Option<String>,
     pub python_error: Option<String>,
@@ -69,10 +91,11 @@ impl Trouble {
                 || line.rsplit(": ").nth(2).is_some_and(|number| number.parse::<u32>().is_ok())
         });
         note(&mut self.module_error, &MODULE_ERRORS, |_| true);
-        note(&mut self.outage, &OUTAGES, |line| {
-            line.contains("lurm") || SCHEDULER_COMMANDS.iter().any(|name| line.starts_with(&format!("{name}: ")))
-        });
+        note(&mut self.outage, &OUTAGES, |line| line.contains("lurm") || is_a_schedulers(line));
         note(&mut self.failed_task, &["srun: error: "], |line| line.contains(": task"));
+        note(&mut self.refused_job, &REFUSALS, |line| {
+            is_a_schedulers(line) || line.starts_with("allocation failure: ")
+        });
         note(&mut self.dropped_connection, &DROPPED, |_| true);
         note(
             &mut self.python_error,
@@ -81,6 +104,10 @@ impl Trouble {
         );
         note(&mut self.refusal, &["runbook: this was not sent"], |_| true);
     }
+}
+
+fn is_a_schedulers(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(program, _)| SCHEDULER_COMMANDS.contains(&last_part(program)))
 }
 
 fn lines_with<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = &'a str> {
