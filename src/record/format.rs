@@ -120,6 +120,7 @@ pub enum Extent {
     Ran,
     Accepted,
     Loaded,
+    Cancelled,
 }
 
 impl Extent {
@@ -133,6 +134,7 @@ impl Extent {
             Self::Ran => None,
             Self::Accepted => Some("accepted by the scheduler, not run"),
             Self::Loaded => Some("compiled by NVRTC and loaded on the GPU, not run"),
+            Self::Cancelled => Some("submitted, and cancelled by the guide before it ended"),
         }
     }
 }

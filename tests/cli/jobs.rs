@@ -161,6 +161,16 @@ fn a_guide_may_cancel_its_own_jobs() {
 }
 
 #[test]
+fn a_script_that_the_guide_cancels_is_not_shown_as_having_run() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let job = block("submit nowait", "bash", "#!/bin/bash\n#SBATCH --begin=now+1hour -J late\nexit 1");
+    project.verify(job + &run("", "scancel -n late"), &[]).ends(0, "pass pass");
+    project.run(&["build"]).exits(0);
+    assert!(project.read("public/runbooks/g/index.html").contains("1 submitted, and cancelled by the guide"));
+}
+
+#[test]
 fn a_guide_cannot_cancel_any_other_job() {
     let cluster = Cluster::up();
     let other = cluster.occupy_gpu();

@@ -82,7 +82,7 @@ impl GuideView<'_> {
         }
         let mut remarks = vec![counts.join(", ")];
         let evidence = || steps.iter().filter_map(|step| step.record?.evidence.as_ref());
-        for extent in [Extent::Accepted, Extent::Loaded] {
+        for extent in [Extent::Accepted, Extent::Loaded, Extent::Cancelled] {
             let count = evidence().filter(|evidence| evidence.extent == extent).count();
             remarks.extend(extent.caveat().filter(|_| count > 0).map(|caveat| format!("{count} {caveat}")));
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::watch::{Clock, Watch};
 use super::{Attempt, Live};
 use crate::guide::{Action, Status};
-use crate::record::Machine;
+use crate::record::{Extent, Machine};
 use crate::scheduler::{End, State};
 use crate::shell::{Ending, Watcher, quote};
 use crate::verify::Stop;
@@ -24,6 +24,7 @@ impl<'a> Live<'a> {
         let Some(first) = due.first().map(|own| own.job.clone()) else { return Ok(()) };
         let must_exist =
             succeeded && due.iter().all(|own| matches!(own.job.state, State::Ended { end: End::Completed, .. }));
+        let is_cut_short = due.iter().any(|own| own.cancelled && own.job.state.name() != "COMPLETED");
         let is_needed = step.action == Action::Submit || step.options.has_assertions();
         let patience = if !must_exist {
             0
@@ -46,6 +47,9 @@ impl<'a> Live<'a> {
             .filter(|_| step.options.exit == Status::Exactly(0));
         if step.action == Action::Submit {
             attempt.outputs = vec![capture.into_text()];
+            if let Some(evidence) = attempt.evidence.as_mut().filter(|_| is_cut_short) {
+                evidence.extent = Extent::Cancelled;
+            }
             if let Some(evidence) = attempt.evidence.as_mut().filter(|_| !first.nodes.is_empty()) {
                 // The shell's GPUs are not the job's.
                 evidence.machine = Machine { gpus: Vec::new(), driver: None, ..evidence.machine.clone() };
