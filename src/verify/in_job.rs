@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use super::jobs::{Claim, Jobs, Pace};
+use super::output::Trouble;
 use super::scratch::Scratch;
 use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
 use crate::config::Duration as Limit;
+use crate::diagnostic::Diagnostic;
 use crate::scheduler::{End, Job, Obstacle, Scheduler, State, announced_ids};
 use crate::shell::quote;
 
@@ -23,8 +25,16 @@ const LATE_RESULT: Duration = Duration::from_secs(30);
 /// Runs the guide as a batch job, on `node` if one is given.
 pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &dyn Progress) -> Trial {
     let time = Timestamp::now();
+    let mut bad_settings = None;
     let ran = Scratch::make(access, &plan.guide.path, "in-job").and_then(|scratch| {
-        let mut carrier = Carrier { access, plan, scratch: &scratch, progress, jobs: Jobs::default() };
+        let mut carrier = Carrier {
+            access,
+            plan,
+            scratch: &scratch,
+            progress,
+            jobs: Jobs::default(),
+            bad_settings: &mut bad_settings,
+        };
         let ran = carrier.run(node);
         if carrier.jobs.own.iter().all(|own| own.job.state.has_ended()) && scratch.close(access, false).is_ok() {
             scratch.ledger.close();
@@ -42,7 +52,7 @@ pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &d
         Trial { time, steps: plan.guide.steps_on(plan.cluster).map(&mut outcome).collect(), ..Trial::default() }
     });
     trial.steps.iter().for_each(|step| progress.end(step));
-    trial.node = node.map(str::to_owned);
+    (trial.node, trial.bad_settings) = (node.map(str::to_owned), bad_settings);
     trial
 }
 
@@ -52,6 +62,7 @@ struct Carrier<'a> {
     scratch: &'a Scratch,
     progress: &'a dyn Progress,
     jobs: Jobs,
+    bad_settings: &'a mut Option<Diagnostic>,
 }
 
 impl Carrier<'_> {
@@ -95,7 +106,7 @@ impl Carrier<'_> {
         Stop::Unavailable(self.plan.redactor.clean(&format!("the guide's job {ended} with no result{last_words}")))
     }
 
-    fn submit(&self, scheduler: Scheduler, node: Option<&str>) -> Result<Claim, Stop> {
+    fn submit(&mut self, scheduler: Scheduler, node: Option<&str>) -> Result<Claim, Stop> {
         let (folder, request) = (&self.scratch.folder, self.plan.request);
         let program = std::env::current_exe()
             .map_err(|cause| Stop::Unavailable(format!("cannot find runbook's own binary: {cause}")))?;
@@ -119,6 +130,15 @@ impl Carrier<'_> {
             quote(&script)
         ))?;
         if reply.status != 0 {
+            let mut trouble = Trouble::default();
+            trouble.scan(&reply.text);
+            // A node that has gone must not hide the others' verdicts.
+            let is_about_the_node = node.is_some() && reply.text.to_lowercase().contains("node");
+            if let Some(refusal) = trouble.refused_job.filter(|_| trouble.outage.is_none() && !is_about_the_node) {
+                let help = format!("check `job_options` of the cluster `{}`", self.plan.cluster);
+                *self.bad_settings =
+                    Some(Diagnostic::error(format!("--in-job cannot submit its job: {refusal}")).help(help));
+            }
             return Err(Stop::Unavailable(format!("the guide's job was refused: {}", reply.text.trim())));
         }
         Ok(Claim {

@@ -7,6 +7,7 @@ use crate::record::{GuideVerdict, NodeVerdict, Store, Verdict};
 pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
     let mut outcome =
         Outcome { path: plan.guide.path.clone(), cluster: access.cluster.name.clone(), trials, ..Outcome::default() };
+    outcome.error = outcome.trials.iter().find_map(|trial| trial.bad_settings.clone());
     let nodes: Vec<NodeVerdict> = outcome
         .trials
         .iter()

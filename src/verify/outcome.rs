@@ -42,6 +42,9 @@ pub struct Trial {
     pub steps: Vec<StepOutcome>,
     pub kept_homes: Vec<String>,
     pub warnings: Vec<String>,
+    /// Why the scheduler would not take the job that was to carry it, if that is the fault of the settings.
+    #[serde(skip)]
+    pub bad_settings: Option<Diagnostic>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -50,6 +50,14 @@ fn a_guide_runs_as_a_batch_job_and_is_updated_and_recorded_here() {
 }
 
 #[test]
+fn job_options_that_are_refused_are_an_error_and_no_outage() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write("runbook.toml", "[cluster.local]\njob_options = '-p absent'\n");
+    project.verify(run("", "true"), &["--in-job"]).ends(2, "unavailable").says("check `job_options`");
+}
+
+#[test]
 fn a_bad_node_is_named_and_hides_no_other() {
     let cluster = Cluster::up();
     let project = cluster.project();
