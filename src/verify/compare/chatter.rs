@@ -34,3 +34,9 @@ pub fn matters(line: &str) -> bool {
         || is_job_notice
         || CHATTER.iter().any(|(start, inside)| line.starts_with(start) && line.contains(inside)))
 }
+
+/// What bash prints for a command in the background: `[1] 21236`. R prints a result in the same way.
+pub fn is_job_number(line: &str) -> bool {
+    let numbers = line.trim().strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    numbers.is_some_and(|(job, process)| job.parse::<u32>().is_ok() && process.parse::<u32>().is_ok())
+}

@@ -22,6 +22,8 @@ use pattern::Pattern;
 pub struct Rules<'a> {
     pub unordered: bool,
     pub exact: bool,
+    /// The step starts something in the background.
+    pub backgrounds: bool,
     pub volatile: &'a [Regex],
     /// This run's hosts, user and job ids.
     pub words: &'a [String],
@@ -41,7 +43,8 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
             same,
         );
     }
-    let [page, live] = [page, live].map(|lines| lines.iter().copied().filter(|line| matters(line)).collect::<Vec<_>>());
+    let counts = |line: &&str| matters(line) && !(rules.backgrounds && chatter::is_job_number(line));
+    let [page, live] = [page, live].map(|lines| lines.iter().copied().filter(counts).collect::<Vec<_>>());
     let same_words = |shown: &str, line: usize| shown.split_whitespace().eq(live[line].split_whitespace());
     if arranged(&page, live.len(), rules, same_words) || masked(&page, &live, rules) {
         return true;

@@ -39,7 +39,12 @@ fn what_changes_from_run_to_run_is_ignored() {
             ("Wall time (s): 3.1", "Wall time (s): 12"),
             ("real\t0m0.003s", "real\t1m12.400s"),
             ("GPU at 40C, 122 W", "GPU at 71C, 98.5 W"),
-            ("pid 4242\n[1] 17", "pid 99\n[1] 31337"),
+            ("pid 4242", "pid 99"),
+            (
+                " 16:45:05 up 3:02,  2 users,  load average: 0.10",
+                " 01:02:03 up 9 days, 12 min,  1 user,  load average: 7.00",
+            ),
+            ("   Priority=4294901759 Nice=0 Account=a", "   Priority=4294901758 Nice=0 Account=a"),
             ("bob on r0601 in job 5.oak", "alice on node2 in job 100007.oak"),
             ("wrote /tmp/tmp.a1", "wrote /tmp/tmp.Zz9"),
             ("ok", "srun: job 9 queued and waiting for resources\nsrun: job 9 has been allocated resources\nok\nexit"),
@@ -188,4 +193,16 @@ fn timing_tables_keep_their_sizes_and_results() {
             (solver, &solver.replace("0.125", "0.250")),
         ],
     );
+}
+
+#[test]
+fn a_date_that_is_a_version_is_compared() {
+    check(false, &[("Version 2023/01/02", "Version 2024/01/02"), ("release: 2 Aug 2023", "release: 9 Aug 2024")]);
+}
+
+#[test]
+fn what_looks_like_bashs_job_number_is_a_result_unless_the_step_backgrounds() {
+    check(false, &[("[1] 42", "[1] 43")]);
+    let rules = Rules { backgrounds: true, ..Rules::default() };
+    assert!(agree("[1] 17\nok", "[1] 31337\nok", rules) && agree("ok", "[1] 31337\nok", rules));
 }

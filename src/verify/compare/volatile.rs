@@ -40,7 +40,6 @@ static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"\b[0-3]?[0-9]/[0-3]?[0-9]/(?:19|20)[0-9]{2}\b",
         // Process ids, with glog's and Open MPI's prefixes, and addresses.
         r"(?i)\b(?:p?pid|process|lwp)[ =:]+([0-9]{2,})\b",
-        r"^\[[0-9]+\] ([0-9]+)$",
         r"^==(?:PROF== .*process )?([0-9]+)(?:==| )",
         r"^[IWEF]([0-9]{4} CLOCK +[0-9]+) ",
         r"^\[([A-Za-z][A-Za-z0-9.-]*:[0-9]+)\]",
@@ -54,6 +53,10 @@ static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"^(?:real|user|sys) +(NUMBER)$",
         r"\b(?:GPU|MIG)-[0-9a-f]{8}-[0-9a-f-]{27}\b",
         r"\bload average: (.*)",
+        r"^ *CLOCK (up .* users?),",
+        // In `scontrol show job`.
+        r"^ *Priority=([0-9]+) Nice=",
+        r"\bAllocNode:Sid=[^ ]*:([0-9]+)",
     ])
 });
 
@@ -78,6 +81,9 @@ static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i-u)(?:{words})(?: is| of| set to)?[ :=(]*$|^#(?:SBATCH|PBS) ")).unwrap()
 });
 
+static VERSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)\b(?:version|release|revision)[ :=(]*$").unwrap());
+
 static LONG_LISTING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:[-l][-rwxsStT]{9}[.+@]? +[0-9]+ +([^ ]+ +[^ ]+) |d[-rwxsStT]{9}[.+@]? +([0-9]+ +[^ ]+ +[^ ]+ +[^ ]+) |total ([0-9.]+[KMG]?)$)").unwrap()
 });
@@ -92,6 +98,7 @@ pub fn spans(line: &str, table: Option<&Table>, words: &[String]) -> Vec<Range<u
     };
     let is_limit = |span: &Range<usize>| !has_fraction(&line[span.clone()]) && LIMIT.is_match(&line[..span.start]);
     let general = ALWAYS.iter().chain([&*LONG_LISTING]).flat_map(|pattern| found(pattern, line));
+    let general = general.filter(|span| !VERSION.is_match(&line[..span.start]));
     let measured = MEASURED
         .iter()
         .flat_map(|pattern| found(pattern, line))

@@ -1,6 +1,7 @@
 //! Holds a step's output against what its page shows.
 
 use super::Live;
+use crate::guide::syntax::Line;
 use crate::guide::{Action, Command, Step};
 use crate::scheduler::expand_hosts;
 use crate::verify::compare::{self, Rules};
@@ -34,6 +35,7 @@ impl Live<'_> {
         let rules = Rules {
             unordered: options.unordered,
             exact: options.exact && shows_any,
+            backgrounds: step.commands().iter().any(|command| Line::scan(&command.text).backgrounds),
             volatile: &options.volatile,
             words,
         };
