@@ -54,6 +54,10 @@ impl Kind {
         KINDS.iter().find(|(_, kind)| *kind == self).map_or("", |(name, _)| name)
     }
 
+    pub fn takes_a_fence(self) -> bool {
+        matches!(self, Self::Run | Self::File | Self::Submit | Self::Output)
+    }
+
     fn options(self) -> Vec<&'static str> {
         match self {
             Self::Run => [&["id", "cleanup"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),

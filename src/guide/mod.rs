@@ -11,6 +11,7 @@ mod options;
 mod outline;
 mod prompt;
 mod reading;
+mod slips;
 mod step;
 pub mod syntax;
 mod transcript;
@@ -72,7 +73,7 @@ impl Guide {
 
     /// A quick test that spares parsing most pages: if it is false, `text` has no directive.
     pub fn may_be_in(text: &str) -> bool {
-        memchr::memmem::find(text.as_bytes(), b"<!--").is_some()
+        ["<!", "‹!"].iter().any(|start| memchr::memmem::find(text.as_bytes(), start.as_bytes()).is_some())
     }
 
     /// The steps that exist on a cluster, in the order of the page.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::directive::{Directive, Kind};
-use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Step, transcript};
+use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Step, slips, transcript};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
 use crate::markdown::{Block, Fence, Source};
@@ -12,6 +12,7 @@ const LONGEST_LINE_MIB: usize = 1;
 
 /// The steps have no hashes yet, and the prerequisites are only named.
 pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
+    slips::check_page(source, blocks)?;
     let guide = Guide { path: source.path.clone(), steps: Vec::new(), parts: vec![Part::default()] };
     let mut reader = Reader { config, source, guide, scopes: Vec::new(), ids: HashSet::new(), counted: (0, 1) };
     let mut blocks = blocks.iter();
@@ -24,6 +25,10 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
                 if let Some(directive) = Directive::parse(source, text, span.clone())? {
                     reader.follow(directive, &mut blocks)?;
                 }
+            }
+            // Its opening signs may be those that were meant to close a block which a step has run on into.
+            Block::Fence(fence) if fence.close.is_none() && !reader.guide.steps.is_empty() => {
+                return Err(slips::never_closed(source, fence));
             }
             Block::Fence(_) | Block::Prose => {}
         }
@@ -109,14 +114,10 @@ impl Reader<'_> {
             _ => false,
         };
         match rest.find(|block| !is_remark(block)) {
-            Some(Block::Fence(fence)) if fence.close.is_some() => Ok(fence.clone()),
-            // All the rest of the page would be run as commands.
-            Some(Block::Fence(fence)) => Err(Diagnostic::error("this fence is never closed")
-                .at(self.source.place(fence.open.clone()))
-                .help("end it with the same marker, indented alike")),
+            Some(Block::Fence(fence)) => slips::check_marked(self.source, fence).map(|()| fence.clone()),
             _ => Err(directive
                 .error(self.source, "", format!("no fenced block follows this `{}`", directive.kind.name()))
-                .help("put the directive right above its block, indented alike")),
+                .help("put the directive right above its block, indented alike, and after HTML leave a blank line")),
         }
     }
 

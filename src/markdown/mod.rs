@@ -25,7 +25,7 @@ mod text;
 pub mod yaml;
 
 pub use attributes::Attributes;
-pub use block::{Block, Fence, addressed};
+pub use block::{Block, Fence, FenceLine, addressed};
 pub use dialect::Dialect;
 pub use document::{Document, Summary};
 pub use limits::MOST_WARNINGS;

@@ -15,6 +15,11 @@ impl Writer<'_> {
             // The place of a tag is exact where the HTML stands in the page as it is, and is its start elsewhere.
             let is_as_typed =
                 || self.document.source.text.get(offset + span.start..offset + span.end) == Some(&html[span.clone()]);
+            // A comment that is never closed would take the rest of the page, and the theme's frame, with it.
+            if token == Token::Text && html[span.clone()].starts_with("<!--") {
+                self.write([&html[written..span.start], "&lt;"]);
+                written = span.start + 1;
+            }
             if let Token::Start(tag) = token
                 && let Some((_, name)) = LINKS.iter().find(|(element, _)| tag.is_any(&[element]))
                 && let Some(target) = tag.attribute(name).filter(|target| !target.value.is_empty())

@@ -47,6 +47,26 @@ fn a_bad_block_is_named_by_its_own_line() {
 }
 
 #[test]
+fn a_slip_that_would_drop_a_step_or_lose_prose_is_refused() {
+    let (first, next) = (run("", "$ echo a\na"), run("", "false"));
+    let open = first.replace("a\n```\n", "a\n") + "Prose.\n\n";
+    for (guide, cause, line) in [
+        (format!("{open}{next}"), "never closed", 2),
+        (format!("{open}{}", block("run", "", "false")), "never closed", 2),
+        (format!("{open}```text\nunmarked\n```\n"), "never closed", 2),
+        (format!("{open}```\nunmarked\n```\n"), "never closed", 10),
+        (format!("{first}```text\nunmarked\n\n{next}"), "never closed", 7),
+        (format!("{first}{}", next.replace("-->", "–>")), "no whole comment", 7),
+        (format!("{first}{}", next.replace("<!--", "‹!—").replace("-->", "—>")), "no whole comment", 7),
+        (format!("{first}<!-- TODO ->\n\n{next}"), "inside another comment", 9),
+    ] {
+        let project = Project::new();
+        project.verify(&guide, &["--update"]).exits(2).says(cause).says(&format!("runbooks/g.md:{line}:"));
+        assert_eq!(project.read(GUIDE), guide);
+    }
+}
+
+#[test]
 fn bad_settings_are_named_by_their_line() {
     for (settings, cause) in [
         ("titel = 'x'", "did you mean `title`?"),

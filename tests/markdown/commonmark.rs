@@ -143,3 +143,8 @@ fn links_in_html_are_resolved_and_checked() {
     assert_eq!(article(&project), "<p><A class=x href=\"jobs/\">a</A><img src=\"gone.png\"></p>");
     project.run(&["build"]).says("gone.png").says("content/index.md:5");
 }
+
+#[test]
+fn a_comment_that_is_never_closed_is_shown_and_hides_nothing() {
+    assert_eq!(article(&plain("<!-- TODO ->\n\nRest.")), "&lt;!-- TODO ->\nRest.");
+}

@@ -1,0 +1,91 @@
+//! Slips of Markdown that would drop a step without a word, or have `--update` take prose for output.
+
+use std::ops::Range;
+
+use super::directive::Directive;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::{Block, Fence, FenceLine, Source};
+
+/// The start of a directive, as it is typed or as a word processor leaves it.
+fn starts_directive(line: &str) -> bool {
+    let dashes = line.strip_prefix(['<', '‹']).and_then(|rest| rest.strip_prefix('!')).unwrap_or_default();
+    let words = dashes.trim_start_matches(['-', '–', '—']);
+    let name = words.split_once(':').map_or("", |(name, _)| name.trim());
+    words.len() < dashes.len() && name.eq_ignore_ascii_case("runbook")
+}
+
+/// Fails on a directive that is not read as one: it is not closed, or a comment or fence above it is not.
+pub fn check_page(source: &Source, blocks: &[Block]) -> Result<()> {
+    let (mut fences, mut comments) = (Vec::new(), Vec::new());
+    for block in blocks {
+        match block {
+            Block::Fence(fence) => {
+                check_swallowed(source, fence)?;
+                fences.push(fence.open.start..fence.lines.last().map_or(fence.open.end, |line| line.span.end));
+            }
+            Block::Comment { span, .. } => comments.push(span.clone()),
+            _ => {}
+        }
+    }
+    [&mut fences, &mut comments].into_iter().for_each(|spans| spans.sort_by_key(|span| span.start));
+    let text = &source.text;
+    for bang in memchr::memchr_iter(b'!', text.as_bytes()) {
+        let start = text.floor_char_boundary(bang.saturating_sub(1));
+        let rest = &text[start..text.floor_char_boundary(start + 1000)];
+        let line = rest.split(['\n', '\r']).next().unwrap_or_default();
+        let before = text[..start].trim_end_matches([' ', '\t', '>']);
+        if !(before.is_empty() || before.ends_with(['\n', '\r']))
+            || !starts_directive(line)
+            || holding(&fences, start).is_some()
+        {
+            continue;
+        }
+        let (error, help) = match holding(&comments, start) {
+            Some(comment) if comment.start == start => continue,
+            Some(_) => ("this directive is inside another comment", "end the comment above it with `-->`"),
+            // An example, in indented code.
+            None if line.starts_with("<!--")
+                && rest.split("\n\n").next().is_some_and(|lines| lines.contains("-->")) =>
+            {
+                continue;
+            }
+            None => {
+                ("this directive is no whole comment", "begin it with `<!--` and end it with `-->`, in plain hyphens")
+            }
+        };
+        return Err(Diagnostic::error(error).at(source.place(start..start + line.len())).help(help));
+    }
+    Ok(())
+}
+
+/// `spans` are in order.
+fn holding(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
+    spans[..spans.partition_point(|span| span.start <= offset)].last().filter(|span| span.contains(&offset))
+}
+
+/// In any fence, a directive above a fence with the same signs is no example: that would need longer signs around it.
+fn check_swallowed(source: &Source, fence: &Fence) -> Result<()> {
+    let is_step = |pair: &[FenceLine]| starts_directive(&pair[0].text) && opens_like(source, fence, &pair[1].text);
+    if fence.lines.windows(2).any(is_step) { Err(never_closed(source, fence)) } else { Ok(()) }
+}
+
+/// Fails if the fence of a step or of its output ends only with a later block.
+pub fn check_marked(source: &Source, fence: &Fence) -> Result<()> {
+    let last = fence.lines.last().map_or("", |line| &line.text);
+    let comment = last.trim_end().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
+    let directive = comment.and_then(|comment| Directive::parse(source, comment, 0..0).ok()?);
+    let runs_on = fence.close.is_none()
+        || directive.is_some_and(|directive| directive.kind.takes_a_fence())
+        || fence.lines.iter().any(|line| !line.included && opens_like(source, fence, &line.text));
+    if runs_on { Err(never_closed(source, fence)) } else { Ok(()) }
+}
+
+fn opens_like(source: &Source, fence: &Fence, line: &str) -> bool {
+    !fence.open.is_empty() && line.starts_with(&source.text[fence.open.clone()])
+}
+
+pub fn never_closed(source: &Source, fence: &Fence) -> Diagnostic {
+    Diagnostic::error("this fence is never closed, or only by a later block")
+        .at(source.place(fence.open.clone()))
+        .help("end it with the same signs, indented alike; to show a fence inside it, give it longer ones")
+}
