@@ -27,7 +27,7 @@ pub use language::Runner;
 pub use metric::Metric;
 pub use name::by_name;
 pub use options::{Need, Options, Status};
-pub use prompt::{Prompt, would_misread};
+pub use prompt::{Prompt, lost_command, would_misread};
 use reading::Reading;
 pub use step::{Action, Command, Step};
 pub use transcript::read_transcript;

@@ -99,6 +99,20 @@ pub fn would_misread(line: &str, custom: &[String]) -> bool {
         || after(line, Prompt::PYTHON_CONTINUES).is_some_and(|rest| !rest.is_empty())
 }
 
+/// A line of a transcript's `shown` output that may be a command behind a prompt which does not count, since the
+/// `live` output has nothing like it. What `--update` has indented by four is output.
+pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str]) -> Option<usize> {
+    static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
+        let forms = r"\$[a-z./]|\[[^\]]*\] ?[$%#] |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
+        Regex::new(&format!(r"^[ \t]{{0,3}}(?:\([^() ]+\) )*(?:{forms})")).unwrap()
+    });
+    shown.into_iter().position(|line| {
+        let prompt = line.contains(['$', '%', '#']).then(|| LOOSE.find(line)).flatten();
+        prompt
+            .is_some_and(|prompt| !live.iter().any(|line| line.trim_start().starts_with(prompt.as_str().trim_start())))
+    })
+}
+
 /// The error for a block that begins with `line`, if that seems to have a prompt which does not count.
 pub fn foreign_prompt(line: &str) -> Option<Diagnostic> {
     if line.starts_with(char::is_whitespace) && SHELL_PROMPT.is_match(line.trim_start()) {

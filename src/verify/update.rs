@@ -65,12 +65,6 @@ pub(super) fn rewritten(source: &Source, dialect: &Dialect, rewrites: &[(&Step, 
     Ok(text + &source.text[done..])
 }
 
-/// `node1$ ls`, where the live output has no such line.
-fn may_be_a_command(line: &str, live: &[String]) -> bool {
-    let prompt = line.split_once(' ').map(|(first, _)| first).filter(|first| first.ends_with('$'));
-    prompt.is_some_and(|prompt| !live.iter().any(|line| line.starts_with(prompt)))
-}
-
 struct Writer<'a> {
     source: &'a Source,
     dialect: &'a Dialect,
@@ -96,16 +90,17 @@ impl Writer<'_> {
             .at(self.source.place(line.span.clone()))
             .help("change that file, or mark the step `quiet`"));
         }
-        if let Some(line) = fence.lines[lines.clone()]
-            .iter()
-            .find(|line| rewrite.command.is_some() && may_be_a_command(&line.text, &rewrite.live))
-        {
+        let (shown, live) = (&fence.lines[lines.clone()], Vec::from_iter(rewrite.live.iter().map(String::as_str)));
+        let lost = guide::lost_command(shown.iter().map(|line| line.text.as_str()), &live);
+        if let Some(line) = lost.filter(|_| rewrite.command.is_some()).map(|index| &shown[index]) {
             return Err(Diagnostic::error(format!(
                 "{} was not updated: this line would be deleted, but looks like a command",
                 self.source.path
             ))
             .at(self.source.place(line.span.clone()))
-            .help("it did not run; write `$ ` as its prompt, add a `prompt=` option, or delete it"));
+            .help(
+                "it did not run; write `$ ` as its prompt in the first column, add a `prompt=` option, or delete it",
+            ));
         }
         let start = match lines.start.checked_sub(1) {
             Some(before) => fence.lines[before].span.end,

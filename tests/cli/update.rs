@@ -137,8 +137,11 @@ fn an_authors_remarks_stay_and_a_command_behind_an_unknown_prompt_is_not_deleted
     let guide = run("", "$ echo new\nold\n\n# And now\n$ true\n# Last\n$ true");
     project.verify(&guide, &["--update"]).ends(0, "pass");
     assert_eq!(project.read(GUIDE), guide.replace("old", "new"));
-    project
-        .verify(run("", "$ echo new\nnode1$ touch important"), &["--update"])
-        .ends(1, "drift")
-        .says("looks like a command");
+    for line in ["node1$ ls", " $ ls", "$ls", "node1:~ $ ls", "[node1 ~]$ ls", "me@node1 ~ % ls"] {
+        for options in ["", "sample"] {
+            let guide = run(options, &format!("$ echo new\nnew\n{line}"));
+            project.verify(&guide, &["--update"]).ends(1, "drift").says("looks like a command");
+            assert_eq!(project.read(GUIDE), guide);
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::Live;
 use crate::guide::syntax::Line;
-use crate::guide::{Action, Command, Step};
+use crate::guide::{Action, Command, Step, lost_command};
 use crate::scheduler::expand_hosts;
 use crate::verify::compare::{self, Rules};
 use crate::verify::outcome::Rewrite;
@@ -28,7 +28,12 @@ impl Live<'_> {
         let (options, whole) = (&step.options, outputs.concat());
         let slots = slots(step, outputs, &whole);
         let shows_any = slots.iter().flat_map(|slot| &slot.shown).any(|line| compare::matters(line));
-        if shows_any && options.sample || slots.iter().all(|slot| slot.live.lines().eq(slot.shown.iter().copied())) {
+        let hides_a_command = |slot: &Slot| {
+            slot.command.is_some()
+                && lost_command(slot.shown.iter().copied(), &Vec::from_iter(slot.live.lines())).is_some()
+        };
+        let is_sample = shows_any && options.sample && !slots.iter().any(hides_a_command);
+        if is_sample || slots.iter().all(|slot| slot.live.lines().eq(slot.shown.iter().copied())) {
             return (Vec::new(), false);
         }
         let words = &self.changing_words();
