@@ -13,7 +13,7 @@ use crate::report;
 #[derive(clap::Args)]
 pub struct Flags {
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
     json: Option<PathBuf>,
     /// Leave out the findings that this earlier JSON report has
     #[arg(long, value_name = "FILE")]

@@ -18,7 +18,7 @@ use crate::report;
 #[derive(clap::Args)]
 pub struct Args {
     /// Write a JSON report to this file; `-` is standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
     json: Option<PathBuf>,
 
     /// For `verify`: print the driver and its devices as one line of JSON, and compute nothing

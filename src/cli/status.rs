@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
     json: Option<PathBuf>,
 }
 

@@ -55,10 +55,10 @@ pub struct Args {
     #[arg(long, value_name = "LIST")]
     nodes: Option<String>,
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
     json: Option<PathBuf>,
     /// Write a JUnit report; `-` is standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
     junit: Option<PathBuf>,
     /// Write in Markdown what newly failed, drifted or recovered; `-` is standard output
     #[arg(long, value_name = "FILE")]
@@ -80,6 +80,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let request =
         Request { update: args.update, no_skip: args.no_skip, until: args.until.clone(), fills: args.fill.clone() };
     let spread = args.spread(&access)?;
+    args.summary.iter().try_for_each(|file| report::summary::check_file(&config, file))?;
     if !args.dry_run {
         access.check_programs()?;
     }
@@ -87,6 +88,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let on_stdout = [&args.json, &args.junit, &args.summary].into_iter().flatten().any(|file| report::is_stdout(file));
     let display = Display::new(on_stdout, spread.is_crowded(plans.len()));
     outcomes.iter().flat_map(|outcome| &outcome.error).for_each(|error| display.tell(error));
+    plans.iter().filter_map(|plan| off_the_site(&config, &plan.guide.path)).for_each(|warning| display.tell(&warning));
     if args.dry_run {
         plans.iter().for_each(|plan| display.say(plan.describe().trim_end()));
         return Ok(exit_of(&outcomes));
@@ -200,6 +202,13 @@ fn read(config: &Config, page: &Selected) -> Result<Option<(Source, Guide)>> {
         true => Ok(None),
         false => Ok(Some((source, guide))),
     }
+}
+
+fn off_the_site(config: &Config, path: &str) -> Option<Diagnostic> {
+    config.folders().iter().all(|folder| folder.within(path).is_none()).then(|| {
+        Diagnostic::warning(format!("{path} is in no folder of pages, so the site and `status` leave it out"))
+            .help("move it, or add its folder to `sources` in runbook.toml")
+    })
 }
 
 fn exit_of(outcomes: &[Outcome]) -> Exit {

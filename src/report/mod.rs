@@ -8,9 +8,10 @@ mod style;
 pub mod summary;
 
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::atomic;
+use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, Result};
 pub use live::Display;
 pub use style::{age, count, paint};
@@ -18,6 +19,12 @@ pub use style::{age, count, paint};
 /// Whether a report's FILE is `-`.
 pub fn is_stdout(file: &Path) -> bool {
     file == Path::new("-")
+}
+
+/// Parses the FILE of a report that is no Markdown. Taken for a flag, `--json guide.md` would replace the guide.
+pub fn data_file(argument: &str) -> Result<PathBuf, &'static str> {
+    let refusal = "this option takes the file to write its report to, or `-` for standard output, and that is a page";
+    if is_markdown(argument) { Err(refusal) } else { Ok(argument.into()) }
 }
 
 /// Writes a report where the command line says. A reader that has closed the pipe is no error.

@@ -1,14 +1,20 @@
 //! `verify --summary`: what is new since the last run, in Markdown, for a pull request or a CI page.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use super::details;
 use super::style::count;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::markdown::Source;
 use crate::record::{GuideVerdict, Verdict};
 use crate::verify::Outcome;
 
 /// GitHub cuts the text of a pull request at 65,536 characters.
 const LONGEST: usize = 60_000;
+
+const HEADING: &str = "## Guides on";
 
 const SECTIONS: [&str; 7] =
     ["Newly failed", "Could not start", "Drifted", "Updated", "Recovered", "Still failing", "Cluster unavailable"];
@@ -19,7 +25,7 @@ pub fn of(outcomes: &[Outcome]) -> String {
         .iter()
         .filter(|outcome| matches!(outcome.verdict(), Some(GuideVerdict::Pass | GuideVerdict::Partial)))
         .count();
-    let mut text = format!("## Guides on {cluster}\n\n{passed} of {} passed.\n", count(outcomes.len(), "guide"));
+    let mut text = format!("{HEADING} {cluster}\n\n{passed} of {} passed.\n", count(outcomes.len(), "guide"));
     let mut changes: Vec<&String> = outcomes.iter().flat_map(|outcome| &outcome.changes).collect();
     changes.sort();
     changes.dedup();
@@ -39,6 +45,19 @@ pub fn of(outcomes: &[Outcome]) -> String {
         text.push_str("\n\nThe rest is in the run's log.\n");
     }
     text
+}
+
+/// Fails if `file` is one of the project's pages, and no earlier summary.
+pub fn check_file(config: &Config, file: &Path) -> Result<()> {
+    let Ok(real) = file.canonicalize() else { return Ok(()) };
+    let is_it = |page: &String| config.root.join(page).canonicalize().is_ok_and(|page| page == real);
+    match config.pages()?.into_iter().find(is_it) {
+        Some(page) if !Source::read(&config.root, &page)?.text.starts_with(HEADING) => {
+            Err(Diagnostic::error(format!("the summary would replace the page {page}"))
+                .help("`--summary` takes the file to write to, or `-` for standard output"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn section_of(outcome: &Outcome) -> Option<&'static str> {

@@ -101,6 +101,27 @@ fn what_cannot_be_found_or_read_is_named() {
 }
 
 #[test]
+fn a_report_never_replaces_a_page() {
+    let (project, guide) = (Project::new(), run("", "true"));
+    project.write(GUIDE, &guide);
+    for command in ["verify --json", "verify --junit", "verify --summary", "check --json", "status --json"] {
+        project.run(&command.split(' ').chain([GUIDE]).collect::<Vec<_>>()).exits(2).says("`-` for standard output");
+        assert_eq!(project.read(GUIDE), guide);
+    }
+    for _ in 0..2 {
+        project.run(&["verify", "--summary", "runbooks/summary.md"]).exits(0);
+    }
+}
+
+#[test]
+fn a_guide_that_the_site_would_leave_out_is_told_so() {
+    let project = Project::new();
+    project.write("content/index.md", "");
+    project.write("drafts/a.md", run("", "true"));
+    project.run(&["verify", "drafts/a.md"]).exits(0).says("drafts/a.md is in no folder of pages");
+}
+
+#[test]
 fn one_guides_error_does_not_stop_the_others() {
     let project = Project::new();
     project.write("runbooks/a.md", run("oops", "true"));

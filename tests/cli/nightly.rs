@@ -33,6 +33,10 @@ fn init_neither_hides_nor_overwrites_what_is_there() {
     assert_eq!(names_in(&project.root), [".gitlab-ci.yml", "docs"]);
     project.run(&["init"]).exits(0);
     assert_eq!(names_in(&project.root), [".gitignore", ".gitlab-ci.yml", "docs", "runbook.toml"]);
+    let flat = Project::new();
+    flat.write("jobs.md", "# Jobs\n");
+    flat.run(&["init"]).exits(0);
+    assert_eq!(names_in(&flat.root), [".gitignore", "jobs.md", "runbook.toml"]);
 }
 
 #[test]

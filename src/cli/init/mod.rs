@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let root = std::path::absolute(&args.folder).map_err(|cause| Diagnostic::io("use", &args.folder, &cause))?;
     let config = Config::load(&root)?;
     let is_new = !root.join(FILE_NAME).exists();
-    let has_pages = root.is_dir() && config.pages()?.iter().any(|page| page.contains('/') || page == "index.md");
+    let has_pages = root.is_dir() && config.pages()?.iter().any(|page| page != "README.md");
     let mut files: Vec<(&str, String)> = Vec::new();
     if is_new {
         files.push((FILE_NAME, include_str!("settings.toml").to_owned()));
