@@ -7,6 +7,7 @@ mod exclude;
 mod mkdocs;
 mod nav;
 mod pages;
+mod parse;
 mod settings;
 mod walk;
 
@@ -42,8 +43,11 @@ impl Config {
     }
 
     pub fn load(root: &Path) -> Result<Self> {
-        let settings =
-            if root.join(FILE_NAME).exists() { parse(&Source::read(root, FILE_NAME)?)? } else { Settings::default() };
+        let settings = if root.join(FILE_NAME).exists() {
+            parse::settings(&Source::read(root, FILE_NAME)?)?
+        } else {
+            Settings::default()
+        };
         let mut config = Self { root: root.to_owned(), settings, dialect: Dialect::default(), warnings: Vec::new() };
         mkdocs::apply(&mut config)?;
         Ok(config)
@@ -76,43 +80,4 @@ fn cluster_names(settings: &Settings) -> Vec<&str> {
     names.sort_unstable();
     names.dedup();
     names
-}
-
-fn parse(source: &Source) -> Result<Settings> {
-    let settings: Settings = toml::from_str(&source.text).map_err(|error| explain(source, &error))?;
-    let place_of = |text: &str| {
-        let start = source.text.find(text).unwrap_or_default();
-        source.place(start..start + text.len())
-    };
-    // A cluster's name becomes the name of its record files.
-    let is_file_name = |name: &str| {
-        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
-    };
-    if let Some(name) = settings.cluster.keys().find(|name| !is_file_name(name)) {
-        return Err(Diagnostic::error(format!("`{name}` cannot be a cluster's name"))
-            .at(place_of(name))
-            .help("use letters, digits, `-`, `_` and `.`"));
-    }
-    let clusters = cluster_names(&settings);
-    if let Some(primary) = settings.primary.as_deref().filter(|primary| !clusters.contains(primary)) {
-        return Err(Diagnostic::error(format!("`primary` names `{primary}`, which is no cluster"))
-            .at(place_of("primary"))
-            .suggest(primary, clusters));
-    }
-    Ok(settings)
-}
-
-fn explain(source: &Source, error: &toml::de::Error) -> Diagnostic {
-    let place = source.place(error.span().unwrap_or_default());
-    let message = error.message().trim();
-    // serde words it: unknown field `titel`, expected one of `title`, `base_url`
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted.next() {
-        Some(name) if message.starts_with("unknown field") => {
-            Diagnostic::error(format!("unknown setting `{name}`")).at(place).suggest(name, quoted)
-        }
-        _ => {
-            Diagnostic::error(message).at(place).help("the manual's configuration page shows the form of each setting")
-        }
-    }
 }

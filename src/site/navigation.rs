@@ -6,7 +6,7 @@ use super::catalog::{Catalog, Target};
 use super::page::title_of_name;
 use super::setting::{self, Written};
 use super::url;
-use crate::config::{Config, NavEntry, NavTarget};
+use crate::config::{Config, NavEntry, NavTarget, is_markdown};
 use crate::diagnostic::Diagnostic;
 use crate::names::last_part;
 
@@ -123,7 +123,10 @@ impl Navigation {
                 Some(target) => {
                     self.add(parent, Entry { url: Some(catalog.url(target) + fragment), ..titled(path) });
                 }
-                None if url::is_external(path) || path.starts_with('/') => {
+                // `Jobs:a.md` is a title whose colon lacks its space, and no URL.
+                None if path.starts_with('/')
+                    || url::is_external(path) && (path.contains("//") || !is_markdown(path)) =>
+                {
                     self.add(parent, Entry { url: Some(path.clone()), ..titled(path) });
                 }
                 None => {

@@ -72,12 +72,26 @@ fn bad_settings_are_named_by_their_line() {
         ("titel = 'x'", "did you mean `title`?"),
         ("title = ", "error"),
         ("max_age = 'soon'", "not a length of time"),
+        ("title\u{a0}= 'x'", "no-break space"),
+        ("title = “x”", "typographic quotes"),
+        ("base_url = 'docs.example.org'", "write `https://docs.example.org`"),
+        ("primary_color = '7a0019'", "write `#7a0019`"),
+        ("sources = ['runbooks', '../docs']", "must be in the project"),
         ("primary = 'ruby'", "which is no cluster"),
         ("[cluster.'../x']", "cannot be a cluster's name"),
     ] {
         let project = Project::new();
         project.write("runbook.toml", format!("\n{settings}\n"));
         project.verify(run("", "true"), &[]).exits(2).says(cause).says("runbook.toml:2:");
+    }
+}
+
+#[test]
+fn a_setting_that_has_fallen_into_a_table_is_refused() {
+    for table in ["[fill]", "[languages]", "[cluster.local.fill]"] {
+        let project = Project::new();
+        project.write("runbook.toml", format!("# max_age = '1d'\n{table}\nmax_age = '7d'\n"));
+        project.run(&["status"]).exits(2).says("`max_age` stands in a table").says("runbook.toml:3:");
     }
 }
 

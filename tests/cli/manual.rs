@@ -26,3 +26,14 @@ fn the_tour_passes_with_no_cluster_and_says_what_comes_next() {
     copy_checkout(&project);
     project.report(&["verify", "tour.md"]).ends(0, "pass pass pass pass").says("See the result with `runbook serve`");
 }
+
+#[test]
+fn the_configuration_page_names_every_setting() {
+    let schema: serde_json::Value = serde_json::from_str(&Project::new().run(&["generate", "schema"]).stdout).unwrap();
+    let page = include_str!("../../content/configuration.md");
+    for table in [&schema, &schema["$defs"]["Cluster"]] {
+        for name in table["properties"].as_object().unwrap().keys() {
+            assert!(page.contains(&format!("`{name}`")) || page.contains(&format!("`[{name}")), "{name}");
+        }
+    }
+}

@@ -128,3 +128,11 @@ fn a_logo_among_the_theme_overrides_is_published() {
     project.run(&["build"]).exits(0);
     assert_eq!(project.read("public/images/logo.svg"), "<svg/>");
 }
+
+#[test]
+fn exclusions_may_be_a_list_and_a_title_without_its_space_is_no_url() {
+    let project = mkdocs("exclude_docs: [draft.md]\nnav: ['Jobs:index.md']", "");
+    project.write("docs/draft.md", "");
+    project.run(&["build"]).exits(0).says("`nav` names `Jobs:index.md`, which is no page");
+    assert!(!project.root.join("public/draft").exists());
+}

@@ -52,8 +52,8 @@ pub fn apply(yaml: &Yaml, file: &mut File, settings: &mut Settings) -> Result<()
         settings.nav = entries(nav, file)?;
     }
     // Later patterns win, and those of runbook.toml must.
-    let patterns =
-        ["exclude_docs", "draft_docs"].into_iter().filter_map(|name| yaml.text_at(name)).flat_map(str::lines);
+    let patterns = ["exclude_docs", "draft_docs"].into_iter().filter_map(|name| yaml.get(name)).flat_map(Yaml::items);
+    let patterns = patterns.filter_map(Yaml::text).flat_map(str::lines);
     let patterns = patterns.map(|line| line.split(" #").next().unwrap_or(line).trim()).filter(|line| !line.is_empty());
     settings.exclude.splice(0..0, ["/templates/"].into_iter().chain(patterns).map(str::to_owned));
     for (setting, name) in

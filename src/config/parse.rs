@@ -1,0 +1,96 @@
+//! Reads `runbook.toml`, and refuses what is valid TOML but cannot be what was meant.
+
+use super::{Settings, cluster_names};
+use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::markdown::Source;
+
+pub fn settings(source: &Source) -> Result<Settings> {
+    let settings: Settings = toml::from_str(&source.text).map_err(|error| explain(source, &error))?;
+    let fault = [bad_cluster, bad_address, bad_color, bad_source].into_iter().find_map(|fault| fault(&settings));
+    if let Some((text, error)) = fault.or_else(|| misplaced(source, &settings)) {
+        return Err(error.at(place_of(source, text)));
+    }
+    Ok(settings)
+}
+
+/// Where `text` first stands outside a line of comment.
+fn place_of(source: &Source, text: &str) -> Place {
+    let is_in_comment =
+        |start: usize| source.text[..start].rsplit('\n').next().is_some_and(|line| line.starts_with('#'));
+    let start = source
+        .text
+        .match_indices(text)
+        .map(|(start, _)| start)
+        .find(|start| !is_in_comment(*start))
+        .unwrap_or_default();
+    source.place(start..start + text.len())
+}
+
+/// The text to point at, and what is wrong with it.
+type Fault<'a> = Option<(&'a str, Diagnostic)>;
+
+fn bad_cluster(settings: &Settings) -> Fault<'_> {
+    // A cluster's name becomes the name of its record files.
+    let is_file_name = |name: &str| {
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    };
+    if let Some(name) = settings.cluster.keys().find(|name| !is_file_name(name)) {
+        let error = Diagnostic::error(format!("`{name}` cannot be a cluster's name"));
+        return Some((name, error.help("use letters, digits, `-`, `_` and `.`")));
+    }
+    let clusters = cluster_names(settings);
+    let primary = settings.primary.as_deref().filter(|primary| !clusters.contains(primary))?;
+    let error = Diagnostic::error(format!("`primary` names `{primary}`, which is no cluster"));
+    Some(("primary", error.suggest(primary, clusters)))
+}
+
+fn bad_address(settings: &Settings) -> Fault<'_> {
+    let mut addresses = [&settings.base_url, &settings.repo_url, &settings.edit_url].into_iter().flatten();
+    let url = addresses.find(|url| !url.is_empty() && !url.starts_with('/') && !url.contains("://"))?;
+    Some((url, Diagnostic::error(format!("`{url}` is no whole address")).help(format!("write `https://{url}`"))))
+}
+
+fn bad_color(settings: &Settings) -> Fault<'_> {
+    let mut colors = [&settings.primary_color, &settings.accent_color].into_iter().flatten();
+    let color = colors.find(|color| !color.is_empty() && color.chars().all(|c| c.is_ascii_hexdigit()))?;
+    Some((color, Diagnostic::error(format!("`{color}` is no colour in CSS")).help(format!("write `#{color}`"))))
+}
+
+fn bad_source(settings: &Settings) -> Fault<'_> {
+    let folder = settings
+        .sources
+        .iter()
+        .skip(1)
+        .find(|path| path.starts_with('/') || path.split('/').any(|part| part == ".."))?;
+    let error = Diagnostic::error(format!("`{folder}` is served under its name, so it must be in the project"));
+    Some((folder, error.help("move the folder, or put it first")))
+}
+
+/// A setting that is added at the end of the file falls into the last table, and these take any name.
+fn misplaced<'a>(source: &Source, settings: &'a Settings) -> Fault<'a> {
+    let fills =
+        settings.cluster.values().map(|cluster| &cluster.fill).chain([&settings.fill]).flat_map(|fill| fill.keys());
+    let is_bare = |name: &&String| source.text.lines().any(|line| line.split('=').next().map(str::trim) == Some(name));
+    let is_setting = |name: &&String| schemars::schema_for!(Settings).pointer(&format!("/properties/{name}")).is_some();
+    let name = fills.chain(settings.languages.keys()).filter(is_bare).find(is_setting)?;
+    let error = Diagnostic::error(format!("the setting `{name}` stands in a table, where it has no effect"));
+    Some((name, error.help("move it above the first `[table]`; a placeholder of that name goes in quotes")))
+}
+
+fn explain(source: &Source, error: &toml::de::Error) -> Diagnostic {
+    let (place, message) = (source.place(error.span().unwrap_or_default()), error.message().trim());
+    // serde words it: unknown field `titel`, expected one of `title`, `base_url`
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    if let Some(name) = quoted.next().filter(|_| message.starts_with("unknown field")) {
+        return Diagnostic::error(format!("unknown setting `{name}`")).at(place).suggest(name, quoted);
+    }
+    let line = source.text.lines().nth(place.line - 1).unwrap_or_default();
+    let help = if line.contains('\u{a0}') {
+        "this line has a no-break space: type an ordinary one"
+    } else if line.contains(['“', '”', '‘', '’']) {
+        "this line has typographic quotes: type straight ones"
+    } else {
+        "the manual's configuration page lists the settings"
+    };
+    Diagnostic::error(message).at(place).help(help)
+}
