@@ -7,7 +7,17 @@ pub fn dollars(text: &str, start: usize, is_expected: bool) -> Option<(&str, usi
     let rest = text[start..].strip_prefix('$').filter(|_| !text[..start].ends_with(['\\', '$']))?;
     if let Some(rest) = rest.strip_prefix('$') {
         let tex = &rest[..closing(rest)?];
-        return (rest[tex.len()..].starts_with("$$") && !tex.trim().is_empty()).then_some((tex, tex.len() + 4, true));
+        // In a sentence, `$$` is more often the shell's process id.
+        let before = text[..start].trim_end_matches([' ', '\t', '>']);
+        let is_tight = tex.trim() == tex
+            && !tex.starts_with([',', '.', ';', ':', ')', '/'])
+            && !tex.ends_with(['.', '_', '-', '/']);
+        let is_math = is_expected || before.is_empty() || before.ends_with('\n') || is_tight;
+        return (is_math && rest[tex.len()..].starts_with("$$") && !tex.trim().is_empty()).then_some((
+            tex,
+            tex.len() + 4,
+            true,
+        ));
     }
     let tex = &rest[..closing(rest)?];
     let is_tight = !tex.is_empty() && tex.trim() == tex;

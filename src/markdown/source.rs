@@ -46,7 +46,7 @@ impl Source {
         Self::decode(path, bytes)
     }
 
-    fn decode(path: &str, bytes: Vec<u8>) -> Result<Self> {
+    pub fn decode(path: &str, bytes: Vec<u8>) -> Result<Self> {
         let source = match Encoding::for_bom(&bytes) {
             Some((encoding, length)) => {
                 let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[length..]);

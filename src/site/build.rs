@@ -62,7 +62,7 @@ impl Site {
 
     /// What a build would report, with nothing written.
     pub fn findings(&self) -> Result<Vec<Diagnostic>> {
-        self.each_page(|_, _, _| Ok(()))
+        self.each_page(|number, rendered, _| self.page_html(number, rendered).map(drop))
     }
 
     /// Renders every page, hands it to `take`, and then checks the links between them all.

@@ -6,8 +6,11 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
+
+use walkdir::WalkDir;
 
 use super::lock;
 use crate::config::BUILT_FILES;
@@ -60,7 +63,11 @@ impl Output {
         let mut file = File::open(original).map_err(unreadable)?;
         let metadata = file.metadata().map_err(unreadable)?;
         let modified = metadata.modified().map_err(unreadable)?;
-        let is_same = |old: fs::Metadata| old.len() == metadata.len() && old.modified().ok() == Some(modified);
+        // A program may set a file's time back after changing it, but not its `ctime`.
+        let changed = |file: &fs::Metadata| (file.ctime(), file.ctime_nsec());
+        let is_same = |old: fs::Metadata| {
+            old.len() == metadata.len() && old.modified().ok() == Some(modified) && changed(&old) >= changed(&metadata)
+        };
         self.stage(
             path,
             || self.folder.join(path).metadata().is_ok_and(is_same),
@@ -113,8 +120,15 @@ impl Output {
     fn is_taken(&self, path: &str) -> bool {
         match self.folder.join(path).symlink_metadata() {
             Ok(found) if found.is_dir() => {
-                let inside = format!("{path}/");
-                !self.before.range(inside.clone()..).next().is_some_and(|ours| ours.starts_with(&inside))
+                let inside = WalkDir::new(self.folder.join(path)).into_iter().flatten();
+                let is_ours = |file: &Path| {
+                    file.strip_prefix(&self.folder)
+                        .ok()
+                        .and_then(Path::to_str)
+                        .is_some_and(|file| self.before.contains(file))
+                };
+                let files: Vec<_> = inside.filter(|entry| !entry.file_type().is_dir()).collect();
+                files.is_empty() || !files.iter().all(|entry| is_ours(entry.path()))
             }
             Ok(_) => true,
             Err(cause) if cause.kind() == ErrorKind::NotADirectory => {

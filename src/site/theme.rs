@@ -9,6 +9,7 @@ use tera::{Context, ErrorKind, Tera};
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::markdown::Source;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes/default");
 
@@ -46,7 +47,7 @@ impl Theme {
             digest.update(&file.content);
         }
         let mut theme = Self { tera: Tera::new(), files, version: digest.finalize().to_hex()[..8].to_owned() };
-        let templates = theme.files.iter().filter(|(name, _)| name.ends_with(".html") && !name.starts_with(ASSETS));
+        let templates = theme.files.iter().filter(|(name, _)| is_template(name));
         let added = theme.tera.add_raw_templates(templates.map(|(name, file)| (name, file.text())));
         added.map_err(|error| theme.explain(&error))?;
         Ok(theme)
@@ -113,10 +114,13 @@ impl Theme {
 }
 
 impl ThemeFile {
-    /// In UTF-8, unless a byte-order mark says otherwise.
     fn text(&self) -> Cow<'_, str> {
-        encoding_rs::UTF_8.decode(&self.content).0
+        String::from_utf8_lossy(&self.content)
     }
+}
+
+fn is_template(name: &str) -> bool {
+    name.ends_with(".html") && !name.starts_with(ASSETS)
 }
 
 fn add_built_in(folder: &'static Dir, files: &mut BTreeMap<String, ThemeFile>) {
@@ -144,6 +148,7 @@ fn add_own(root: &Path, folder: &str, files: &mut BTreeMap<String, ThemeFile>) -
         }
         if entry.path().is_file() {
             let content = std::fs::read(entry.path()).map_err(|cause| Diagnostic::io("read", &path, &cause))?;
+            let content = if is_template(&name) { Source::decode(&path, content)?.text.into_bytes() } else { content };
             files.insert(name.into_owned(), ThemeFile { content: content.into(), path: Some(path) });
         }
     }

@@ -148,3 +148,10 @@ fn links_in_html_are_resolved_and_checked() {
 fn a_comment_that_is_never_closed_is_shown_and_hides_nothing() {
     assert_eq!(article(&plain("<!-- TODO ->\n\nRest.")), "&lt;!-- TODO ->\nRest.");
 }
+
+#[test]
+fn the_shells_process_id_is_no_math() {
+    for text in ["The id is $$, so use /tmp/job.$$ here.", "Both $$ and $$ are one."] {
+        assert_eq!(article(&plain(text)), format!("<p>{text}</p>"));
+    }
+}

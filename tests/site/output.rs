@@ -81,3 +81,29 @@ fn the_sources_are_no_place_for_the_site() {
         project.run(&["build", "--out", folder]).exits(2).says("holds the site's own sources");
     }
 }
+
+#[test]
+fn a_folder_that_holds_someone_elses_file_does_not_give_way_to_a_file() {
+    let project = with_files(&[("content/data/a.txt", ""), ("content/old.md", "")]);
+    project.built("data/a.txt");
+    project.write("public/data/mine.txt", "mine");
+    fs::remove_dir_all(project.root.join("content")).unwrap();
+    project.write("content/data", "now a file");
+    project.run(&["build"]).exits(2).says("is in the way of");
+    assert!(project.has("public/data/a.txt") && project.has("public/old/index.html"));
+}
+
+#[test]
+fn a_file_that_changed_but_kept_its_size_and_time_is_copied_again() {
+    let project = with_files(&[("content/a.txt", "old")]);
+    let time = project.root.join("content/a.txt").metadata().unwrap().modified().unwrap();
+    project.built("a.txt");
+    let changed =
+        |path: &str| project.root.join(path).metadata().map(|file| (file.ctime(), file.ctime_nsec())).unwrap();
+    crate::project::eventually("the clock has moved on", || {
+        project.write("content/a.txt", "new");
+        fs::File::open(project.root.join("content/a.txt")).unwrap().set_modified(time).unwrap();
+        changed("content/a.txt") > changed("public/a.txt")
+    });
+    assert_eq!(project.built("a.txt"), "new");
+}

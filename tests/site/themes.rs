@@ -60,3 +60,16 @@ fn the_manual_lists_exactly_the_template_variables() {
     listed.sort();
     assert_eq!(given, listed);
 }
+
+#[test]
+fn a_template_is_read_in_the_encoding_that_it_was_saved_in() {
+    let project = with_files(&[("content/index.md", "")]);
+    project.write("themes/default/footer.html", b"<footer>\xa9 Universit\xe9</footer>");
+    assert!(project.built("index.html").contains("© Université"));
+}
+
+#[test]
+fn check_finds_the_template_error_that_would_stop_a_build() {
+    let project = with_files(&[("content/index.md", ""), ("themes/default/footer.html", "{{ absent }}")]);
+    project.run(&["check"]).exits(2).says("themes/default/footer.html:1");
+}
