@@ -1,6 +1,6 @@
 //! The hashes that tie evidence to commands. Stored records hold them, so what goes into one must never change.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use blake3::Hasher;
 
@@ -35,11 +35,10 @@ pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()>
         }
     }
     // Two parts may begin alike, and each still has its own evidence.
-    let mut seen = HashSet::new();
+    let mut latest: HashMap<String, String> = HashMap::new();
     for step in &mut guide.steps {
-        while !seen.insert(step.hash.clone()) {
-            step.hash = short(Hasher::new().update(step.hash.as_bytes()));
-        }
+        let again = |hash: &mut String| *hash = short(Hasher::new().update(hash.as_bytes()));
+        step.hash = latest.entry(step.hash.clone()).and_modify(again).or_insert(step.hash.clone()).clone();
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use crate::audit::page::{Listing, Page};
 use crate::audit::placeholder::{is_literal, looks_made_up};
 use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
+use crate::markdown::MOST_WARNINGS;
 
 pub fn mixed(page: &Page) -> Vec<Finding> {
     let mut loads: HashMap<&str, Vec<(&Listing, &Word)>> = HashMap::new();
@@ -17,7 +18,9 @@ pub fn mixed(page: &Page) -> Vec<Finding> {
             match change {
                 // The page changes versions on purpose.
                 Change::Unload(word) => drop(loads.remove(name_and_version(word.text.trim_start_matches('-')).0)),
-                Change::Load(word) if has_version(&word.text) && !reported.contains(&&word.text) => {
+                Change::Load(word)
+                    if found.len() < MOST_WARNINGS && has_version(&word.text) && !reported.contains(&&word.text) =>
+                {
                     let earlier = loads.entry(name_and_version(&word.text).0).or_default();
                     let other = earlier.iter().find(|(there, other)| {
                         differ(&other.text, &word.text)
@@ -32,7 +35,14 @@ pub fn mixed(page: &Page) -> Vec<Finding> {
                         found.push(page.finding(Code::MixedVersions, &word.span, warning));
                         reported.extend([&word.text, &other.text]);
                     }
-                    earlier.push((listing, word));
+                    let is_known = |(there, other): &(&Listing, &Word)| {
+                        other.text == word.text
+                            && there.tabs == listing.tabs
+                            && clusters(page, there) == clusters(page, listing)
+                    };
+                    if !earlier.iter().any(is_known) {
+                        earlier.push((listing, word));
+                    }
                 }
                 _ => {}
             }
@@ -58,7 +68,12 @@ fn differ(one: &str, other: &str) -> bool {
 /// Tabs in different sets, such as two named after clusters, are followed together only if they have one title.
 fn share_a_cluster(page: &Page, one: &Listing, other: &Listing) -> bool {
     let title = |listing: &Listing| listing.tabs.first().map(|tab| &page.tab_sets[tab.set][tab.index]);
-    let clusters = |listing| page.step_of(listing).map(|step| &step.options.clusters).filter(|names| !names.is_empty());
     title(one).zip(title(other)).is_none_or(|(one, other)| one == other)
-        && clusters(one).zip(clusters(other)).is_none_or(|(one, other)| one.iter().any(|name| other.contains(name)))
+        && clusters(page, one)
+            .zip(clusters(page, other))
+            .is_none_or(|(one, other)| one.iter().any(|name| other.contains(name)))
+}
+
+fn clusters<'a>(page: &'a Page, listing: &Listing) -> Option<&'a Vec<String>> {
+    page.step_of(listing).map(|step| &step.options.clusters).filter(|names| !names.is_empty())
 }
