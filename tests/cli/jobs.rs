@@ -72,6 +72,11 @@ fn a_refused_job_fails_its_step_even_where_the_status_is_lost() {
         "srun -p absent hostname | sort",
         "srun --gres=gpu:9 hostname | sort",
         "salloc -p absent true | sort",
+        "srun -N $UNSET hostname | sort",
+        "sbatch --mem=1G --mem-per-cpu=1G --wrap true | tee log",
+        "sbatch --time=soon --wrap true | tee log",
+        "cd . || exit; sbatch -p absent --wrap true | tee log",
+        "echo a | while read x; do srun false </dev/null; echo $x; done",
         "for p in absent debug; do sbatch -p $p --wrap true; done",
     ] {
         project.verify(run("", command), &[]).ends(1, "fail").says("the output has an error");
@@ -79,7 +84,8 @@ fn a_refused_job_fails_its_step_even_where_the_status_is_lost() {
     let hidden = "sbatch --wrap true\nsbatch -p absent --wrap true 2>/dev/null | cat";
     project.verify(run("", hidden), &[]).ends(4, "unavailable");
     let shown = "$ sbatch absent.sh 2>&1 | head -n 1\nsbatch: error: Unable to open file absent.sh";
-    project.verify(run("", shown) + &run("", "sbatch absent.sh || true"), &[]).ends(0, "pass pass");
+    let harmless = "sbatch absent.sh || true\ncommand -v sbatch >/dev/null; echo $?";
+    project.verify(run("", shown) + &run("", harmless), &[]).ends(0, "pass pass");
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub struct Intent {
     /// It is nothing but that.
     pub only_submits: bool,
     pub backgrounds: bool,
-    /// It says what to do if a part of it fails.
+    /// It says what to do if its jobs fail.
     pub handles_failure: bool,
     pub may_set_variables: bool,
     /// It neither reads nor changes the shell's variables or modules, and leaves nothing running.
@@ -65,8 +65,7 @@ impl Intent {
         };
         Self {
             shell: shell.unwrap_or(Move::Stays),
-            may_submit: !is_inert
-                && !commands.iter().all(|simple| is_in(INERT, simple.program()) || is_in(SETTERS, simple.program())),
+            may_submit: !is_inert && commands.iter().any(may_submit),
             names_submit: commands.iter().any(submits),
             must_submit: commands.iter().any(is_submission)
                 && !backgrounds
@@ -74,8 +73,7 @@ impl Intent {
                 && !command.contains("||"),
             only_submits: matches!(&commands[..], [simple] if is_submission(simple)),
             backgrounds,
-            handles_failure: command.contains("||")
-                || ["if ", "until ", "while ", "! "].iter().any(|word| command.starts_with(word)),
+            handles_failure: handles_failure(&commands),
             may_set_variables: command.contains('=') || !is_inert,
             only_shows: commands.len() == 1 && is_inert,
             is_plain: is_inert
@@ -91,6 +89,23 @@ impl Intent {
             Move::Leaves { .. } => -1,
             Move::Stays | Move::Replaces => 0,
         }
+    }
+}
+
+fn may_submit(simple: &Simple) -> bool {
+    !is_in(INERT, simple.program()) && !is_in(SETTERS, simple.program())
+}
+
+/// By the commands that plainly ask for a job, or else by any that might.
+fn handles_failure(commands: &[Simple]) -> bool {
+    let asks = |simple: &&Simple| {
+        simple.words.iter().any(|word| ["sbatch", "srun", "salloc", "qsub"].contains(&last_part(word)))
+    };
+    let mut candidates = commands.iter().filter(|simple| may_submit(simple));
+    if candidates.clone().any(|simple| asks(&simple)) {
+        candidates.filter(asks).all(|simple| simple.may_fail)
+    } else {
+        candidates.any(|simple| simple.may_fail)
     }
 }
 
@@ -172,6 +187,32 @@ mod tests {
             "if false; then exit; fi",
         ] {
             assert_eq!(intent(command).shell, Move::Stays, "{command}");
+        }
+    }
+
+    #[test]
+    fn only_what_stands_before_the_provision_is_provided_for() {
+        for command in [
+            "srun a || ./notify",
+            "srun a | sort && echo ok || echo no",
+            "id=$(sbatch a) || exit",
+            "{ cd b; srun a; } || true",
+            "if srun a; then ./b; fi",
+            "until sbatch a; do sleep 1; done",
+            "for n in 1; do srun a || break; done",
+            "! srun a",
+            "./submit || true",
+        ] {
+            assert!(intent(command).handles_failure, "{command}");
+        }
+        for command in [
+            "cd b || exit; sbatch a | tee log",
+            "while read n; do srun a; done <list",
+            "if true; then srun a; echo; fi",
+            "for n in 1; do srun a; true || break; done",
+            "true || srun a",
+        ] {
+            assert!(!intent(command).handles_failure, "{command}");
         }
     }
 

@@ -34,6 +34,8 @@ pub struct Simple {
     pub nested: bool,
     /// Its input is a pipe, a file or a here-document.
     pub fed: bool,
+    /// Its failure is provided for: by `||`, by `!`, or as the condition of an `if` or a loop.
+    pub may_fail: bool,
 }
 
 impl Simple {

@@ -29,11 +29,20 @@ struct List {
     dangling: bool,
     /// In the words after `for` or `case`, or in a pattern: none of them is a program.
     in_head: bool,
+    /// For this list and each open compound command, the index of the first command since its last `;`.
+    starts: Vec<usize>,
+    /// The index of the first command of the condition in hand.
+    condition: Option<usize>,
 }
 
 impl List {
     fn in_pattern(&self) -> bool {
         self.in_head && self.open.last() == Some(&"esac")
+    }
+
+    fn start(&mut self) -> &mut usize {
+        self.starts.resize(self.open.len() + 1, self.starts.last().copied().unwrap_or_default());
+        &mut self.starts[self.open.len()]
     }
 }
 
@@ -68,7 +77,7 @@ impl<'a> Scanner<'a> {
 
     /// Commands up to `closer`, or to the end of the text.
     fn list(&mut self, closer: Option<&'static str>) -> Scanned {
-        let mut list = List::default();
+        let mut list = List { starts: vec![self.line.commands.len()], ..List::default() };
         loop {
             self.skip_blanks();
             let rest = self.rest();
@@ -96,6 +105,17 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// At `;`, `&` or the end of a line.
+    fn end_sequence(&mut self, list: &mut List) {
+        self.end_command(list);
+        *list.start() = self.line.commands.len();
+    }
+
+    fn provide_for(&mut self, first: Option<usize>) {
+        let commands = first.and_then(|first| self.line.commands.get_mut(first..));
+        commands.into_iter().flatten().for_each(|command| command.may_fail = true);
+    }
+
     fn operator(&mut self, list: &mut List) -> Scanned<bool> {
         if list.in_pattern() && (self.eat("(") || self.eat("|")) {
             return Ok(true);
@@ -114,21 +134,26 @@ impl<'a> Scanner<'a> {
         } else if self.eat(")") {
             list.in_head = false;
         } else if self.eat(";;&") || self.eat(";;") || self.eat(";&") {
-            self.end_command(list);
+            self.end_sequence(list);
             list.in_head = true;
-        } else if self.eat("&&") || self.eat("||") {
+        } else if self.eat("&&") {
             self.end_command(list);
+            list.dangling = true;
+        } else if self.eat("||") {
+            self.end_command(list);
+            let first = std::mem::replace(list.start(), self.line.commands.len());
+            self.provide_for(Some(first));
             list.dangling = true;
         } else if self.eat("|&") || self.eat("|") {
             self.end_command(list);
             (list.dangling, list.current.fed) = (true, true);
         } else if self.eat(";") || self.eat("&") {
             self.line.backgrounds |= self.text[..self.at].ends_with('&');
-            self.end_command(list);
+            self.end_sequence(list);
             list.in_head = list.in_pattern();
         } else if self.eat("\n") {
             if !list.dangling {
-                self.end_command(list);
+                self.end_sequence(list);
             }
             list.in_head = list.in_pattern();
             self.here_document_bodies()?;
@@ -176,6 +201,13 @@ impl<'a> Scanner<'a> {
     fn take_word(&mut self, list: &mut List, written: &str, word: String) -> Scanned {
         list.dangling = false;
         let is_first = list.current.words.is_empty();
+        match written {
+            _ if !is_first || list.in_head => {}
+            "if" | "elif" | "while" | "until" => list.condition = Some(self.line.commands.len()),
+            "then" | "do" => self.provide_for(list.condition.take()),
+            "!" => list.current.may_fail = true,
+            _ => {}
+        }
         match written {
             _ if is_first && list.open.last() == Some(&written) && (!list.in_head || written == "esac") => {
                 list.open.pop();

@@ -71,12 +71,11 @@ impl<'a> Live<'a> {
         if !matches!(intent.shell, Move::Leaves { .. }) {
             self.locate(attempt);
         }
-        let judged = stop
-            .map_or_else(|| Ended { typed, intent, trouble: &trouble }.judge(&ending, self.terminal.as_ref()), Err)
-            .and(settled);
+        let ended = Ended { typed, intent, trouble: &trouble };
+        let judged = stop.map_or_else(|| ended.judge(&ending, self.terminal.as_ref()), Err).and(settled);
         // A wrapper may swallow the status of an `sbatch` that found no controller.
         let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && intent.may_submit;
-        if let Some(outage) = trouble.outage.filter(|line| is_affected && !typed.shown.contains(line)) {
+        if let Some(outage) = trouble.outage.clone().filter(|line| is_affected && !typed.shown.contains(line)) {
             return Err(Stop::Unavailable(outage));
         }
         judged?;
@@ -87,7 +86,10 @@ impl<'a> Live<'a> {
             (claim.announced, claim.in_words) = (ids(intent.names_submit), ids(false));
             let is_accepted = ending == Ending::Status(0) && trouble.refused_job.is_none();
             claim.only_submits = intent.only_submits && is_accepted;
-            self.find_jobs(attempt, &claim, intent.must_submit && is_accepted)?;
+            self.find_jobs(attempt, &claim, intent.must_submit && is_accepted && trouble.submission_error.is_none())?;
+            if self.queue.jobs.own.len() == claim.known {
+                ended.judge_without_a_job()?;
+            }
         }
         let own = &self.queue.jobs.own;
         if !own.is_empty() {

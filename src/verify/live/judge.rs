@@ -45,6 +45,15 @@ impl Ended<'_> {
         objection.map_or(Ok(()), |reason| Err(Stop::Fail(reason)))
     }
 
+    /// A site may print advice as an error, so one counts only now that no job has come of the command.
+    pub fn judge_without_a_job(&self) -> Result<(), Stop> {
+        let counts = |line: &&String| {
+            self.intent.names_submit && !self.intent.handles_failure && !self.typed.shown.contains(line.as_str())
+        };
+        self.printed(self.trouble.submission_error.as_ref().filter(counts))
+            .map_or(Ok(()), |reason| Err(Stop::Fail(reason)))
+    }
+
     fn wanted_failure(&self) -> Option<i32> {
         if let Status::Exactly(wanted @ 1..) = self.typed.status { Some(wanted.into()) } else { None }
     }

@@ -29,7 +29,11 @@ impl<'a> Live<'a> {
         let is_new = self.queue.jobs.own.len() > claim.known;
         let has_any = self.queue.jobs.of(attempt.number).next().is_some();
         match claim.announced.iter().find(|number| !is_known(number)) {
-            Some(number) if claim.only_submits || is_likely && !has_any => {
+            // A short number alone on a line is more often a status or a count.
+            Some(number)
+                if claim.only_submits
+                    || is_likely && !has_any && (number.len() > 3 || claim.in_words.contains(number)) =>
+            {
                 Err(Stop::Unavailable(format!("cannot follow job {number}: the scheduler here does not list it")))
             }
             _ if surely && !is_new => Err(Stop::Unavailable(

@@ -31,7 +31,10 @@ const OUTAGES: [&str; 10] = [
 ];
 
 /// Not every `sbatch: error:` is one: sites' plugins print their advice so, and take the job.
-const REFUSALS: [&str; 15] = [
+const REFUSALS: [&str; 18] = [
+    ": fatal: ",
+    " is not a valid ",
+    "error: Unable to confirm allocation",
     "error: Batch job submission failed",
     "error: Job submit/allocate failed",
     "error: Unable to allocate resources",
@@ -64,6 +67,8 @@ pub struct Trouble {
     pub failed_task: Option<String>,
     /// Likewise, from any command that asks the scheduler for a job.
     pub refused_job: Option<String>,
+    /// Any error of `sbatch` or `qsub`. It is a refusal if no job came of the command.
+    pub submission_error: Option<String>,
     pub outage: Option<String>,
     pub dropped_connection: Option<String>,
     pub python_error: Option<String>,
@@ -91,11 +96,15 @@ impl Trouble {
                 || line.rsplit(": ").nth(2).is_some_and(|number| number.parse::<u32>().is_ok())
         });
         note(&mut self.module_error, &MODULE_ERRORS, |_| true);
-        note(&mut self.outage, &OUTAGES, |line| line.contains("lurm") || is_a_schedulers(line));
+        note(&mut self.outage, &OUTAGES, |line| {
+            line.contains("lurm")
+                || line.split_once(": ").is_some_and(|(program, _)| SCHEDULER_COMMANDS.contains(&program))
+        });
         note(&mut self.failed_task, &["srun: error: "], |line| line.contains(": task"));
         note(&mut self.refused_job, &REFUSALS, |line| {
-            is_a_schedulers(line) || line.starts_with("allocation failure: ")
+            is_about_a_new_job(line) || line.starts_with("allocation failure: ")
         });
+        note(&mut self.submission_error, &["sbatch: error: ", "qsub: "], is_about_a_new_job);
         note(&mut self.dropped_connection, &DROPPED, |_| true);
         note(
             &mut self.python_error,
@@ -106,8 +115,8 @@ impl Trouble {
     }
 }
 
-fn is_a_schedulers(line: &str) -> bool {
-    line.split_once(": ").is_some_and(|(program, _)| SCHEDULER_COMMANDS.contains(&last_part(program)))
+fn is_about_a_new_job(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(program, _)| ["sbatch", "srun", "salloc", "qsub"].contains(&last_part(program)))
 }
 
 fn lines_with<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = &'a str> {
