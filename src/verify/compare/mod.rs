@@ -63,7 +63,13 @@ fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {
     arranged(page, live.len(), rules, |shown, line| {
         let text = live[line];
         let own = rules.volatile.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.range());
-        let pattern = || Pattern::new(text, volatile::spans(text, tables.at(line), rules.words), own.collect());
+        let pattern = || {
+            Pattern::new(
+                text,
+                volatile::spans(text, live.get(line + 1).unwrap_or(&""), tables.at(line), rules.words),
+                own.collect(),
+            )
+        };
         // A guide's own mask may match on the page alone, where this run printed nothing.
         let unmasked =
             || rules.volatile.iter().fold(shown.to_owned(), |shown, mask| mask.replace_all(&shown, "").into_owned());

@@ -23,7 +23,8 @@ const LOAD: &str = "JOBID JOBIDRAW USER USERNAME ST S TIME TIMEUSE TIME_LEFT STA
                     ELAPSED CPUTIME TOTALCPU AVECPU MAXRSS MAXVMSIZE NODELIST NODELIST(REASON) REASON PRIORITY SESSID CPU_LOAD \
                     FREE_MEM GRES_USED PID PPID TTY STIME STAT %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
 const LIMITS: [&str; 6] = ["TIMELIMIT", "TIME_LIMIT", "DEFAULTTIME", "MAXWALL", "WALLTIME", "REQTIME"];
-const ENDINGS: [&str; 6] = ["COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_ME", "NODE_FAIL"];
+const ENDINGS: [&str; 9] =
+    ["COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_ME", "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "DEADLINE"];
 /// `sinfo` splits a partition into a row for each state that its nodes are in.
 const SINFO_LOAD: [&str; 3] = ["NODES", "STATE", "NODELIST"];
 
@@ -123,6 +124,7 @@ impl Table {
                 name if name.ends_with("(A/I/O/T)") => Column::Counts,
                 // A partition's nodes are no load.
                 "NODELIST" if !has("JOBID") && !has("STATE") => Column::Plain,
+                "TIME" if has("PARTITION") && !has("JOBID") => Column::Limit,
                 "STATE" => Column::State,
                 "AVAIL" if has("FILESYSTEM") => Column::Load,
                 name if is_in(LOAD, name) => Column::Load,
@@ -137,7 +139,11 @@ impl Table {
             let glued = line.replace(" (", "(").replace(" [", "[");
             let readings: [Vec<&str>; 3] =
                 [line.split("  ").collect(), line.split('|').collect(), glued.split(' ').collect()];
-            let column = |name: &str| if TIMING.is_match(name) { Column::Load } else { Column::Plain };
+            let is_share = |name: &str| {
+                ["error", "learning", "success", "failure"].iter().any(|word| name.to_lowercase().contains(word))
+            };
+            let column =
+                |name: &str| if TIMING.is_match(name) && !is_share(name) { Column::Load } else { Column::Plain };
             Self::Timings(
                 readings
                     .iter()

@@ -40,6 +40,11 @@ fn what_changes_from_run_to_run_is_ignored() {
             ("real\t0m0.003s", "real\t1m12.400s"),
             ("GPU at 40C, 122 W", "GPU at 71C, 98.5 W"),
             ("pid 4242", "pid 99"),
+            ("Time per time step: 0.3", "Time per time step: 0.4"),
+            (
+                "sbatch: Job 7 to start at 2017-02-10T16:45:05 using 1 processors on nodes a1 in partition p",
+                "sbatch: Job 63 to start at 2026-12-25T01:02:03 using 1 processors on nodes b2 in partition p",
+            ),
             (
                 " 16:45:05 up 3:02,  2 users,  load average: 0.10",
                 " 01:02:03 up 9 days, 12 min,  1 user,  load average: 7.00",
@@ -196,8 +201,26 @@ fn timing_tables_keep_their_sizes_and_results() {
 }
 
 #[test]
-fn a_date_that_is_a_version_is_compared() {
-    check(false, &[("Version 2023/01/02", "Version 2024/01/02"), ("release: 2 Aug 2023", "release: 9 Aug 2024")]);
+fn results_that_look_like_ids_dates_or_measurements_are_compared() {
+    check(
+        false,
+        &[
+            ("Version 2023/01/02", "Version 2024/01/02"),
+            ("LAMMPS (2 Aug 2023)", "LAMMPS (29 Oct 2020)"),
+            ("lammps/2-Aug-2023", "lammps/3-Mar-2020"),
+            ("blast-db/nt-2024-01-15", "blast-db/nt-2021-03-02"),
+            ("Memory per process: 2048 MB", "Memory per process: 512 MB"),
+            ("Process 12 of 16", "Process 13 of 16"),
+            ("Number of time steps: 1000", "Number of time steps: 10"),
+            ("Time limit (min): 48", "Time limit (min): 24"),
+            ("Time limit in minutes: 2880", "Time limit in minutes: 60"),
+            ("Checksum: 0xdeadbeef12345678", "Checksum: 0x0000000000000000"),
+            ("total 500G", "total 50G"),
+            ("JobID State\n7 COMPLETED", "JobID State\n7 PREEMPTED"),
+            ("Partition MaxNodes Time\nlong 2 48:00", "Partition MaxNodes Time\nlong 2 24:00"),
+            ("n  error rate\n10  0.01", "n  error rate\n10  0.93"),
+        ],
+    );
 }
 
 #[test]

@@ -29,17 +29,20 @@ fn compile(patterns: &[&str]) -> Vec<Regex> {
     patterns.iter().map(|pattern| Regex::new(&fill(pattern)).unwrap()).collect()
 }
 
-static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+static DATES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     compile(&[
-        // Dates.
         r"\bDAYMONTH +[0-9]{1,2}(?:,? +CLOCKZONE(?: +[0-9]{4}\b)?|,? +[0-9]{4}\b(?: +CLOCKZONE)?)",
         r"\bDAY[0-9]{1,2}[ -]MONTH[ -][0-9]{4}\b(?: +CLOCKZONE)?",
         r"\b(?:19|20)[0-9]{2}[-/][01][0-9][-/][0-3][0-9][T _]CLOCKZONE",
-        // After a slash, as in `lammps/2023-08-02`, it is a version.
-        r"(?:^|[^/])\b((?:19|20)[0-9]{2}[-/][01][0-9][-/][0-3][0-9])\b",
+        r"\b(?:19|20)[0-9]{2}[-/][01][0-9][-/][0-3][0-9]\b",
         r"\b[0-3]?[0-9]/[0-3]?[0-9]/(?:19|20)[0-9]{2}\b",
+    ])
+});
+
+static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    compile(&[
         // Process ids, with glog's and Open MPI's prefixes, and addresses.
-        r"(?i)\b(?:p?pid|process|lwp)[ =:]+([0-9]{2,})\b",
+        r"(?i)\b(?:p?pid|process id|lwp)[ =:]+([0-9]{2,})\b|\bprocess ([0-9]{3,})\b",
         r"^==(?:PROF== .*process )?([0-9]+)(?:==| )",
         r"^[IWEF]([0-9]{4} CLOCK +[0-9]+) ",
         r"^\[([A-Za-z][A-Za-z0-9.-]*:[0-9]+)\]",
@@ -54,6 +57,8 @@ static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"\b(?:GPU|MIG)-[0-9a-f]{8}-[0-9a-f-]{27}\b",
         r"\bload average: (.*)",
         r"^ *CLOCK (up .* users?),",
+        r"^s[a-z]+: Job ([0-9]+) to start at ",
+        r"^s[a-z]+: Job .* processors on nodes ([^ ]+) ",
         // In `scontrol show job`.
         r"^ *Priority=([0-9]+) Nice=",
         r"\bAllocNode:Sid=[^ ]*:([0-9]+)",
@@ -78,17 +83,27 @@ static MEASURED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 
 static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"limit|timeout|\bcap\b|max(?:imum)?[ _]?(?:wall|run)?[ _]?time|maxwall|default_?time|(?:^|list\.|max\.|default\.|[ ,:])walltime|--time| -t";
-    Regex::new(&format!(r"(?i-u)(?:{words})(?: is| of| set to)?[ :=(]*$|^#(?:SBATCH|PBS) ")).unwrap()
+    Regex::new(&format!(
+        r"(?i-u)(?:{words})(?: in [a-z]+| ?[(\[][a-z]+[)\]])?(?: is| of| set to)?[ :=(]*$|^#(?:SBATCH|PBS) "
+    ))
+    .unwrap()
 });
 
-static VERSION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i-u)\b(?:version|release|revision)[ :=(]*$").unwrap());
+/// What follows these is a result, whatever it looks like. LAMMPS names its versions by date.
+static RESULT: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"version|release|revision|lammps|checksum|hash|crc[0-9]*|seed|mask|(?:of|^) *time[ _]?(?:step|point|slice)s?(?: size)?";
+    Regex::new(&format!(r"(?i-u)\b(?:{words})[ :=(]*$")).unwrap()
+});
 
 static LONG_LISTING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:[-l][-rwxsStT]{9}[.+@]? +[0-9]+ +([^ ]+ +[^ ]+) |d[-rwxsStT]{9}[.+@]? +([0-9]+ +[^ ]+ +[^ ]+ +[^ ]+) |total ([0-9.]+[KMG]?)$)").unwrap()
+    Regex::new(
+        r"^(?:[-l][-rwxsStT]{9}[.+@]? +[0-9]+ +([^ ]+ +[^ ]+) |d[-rwxsStT]{9}[.+@]? +([0-9]+ +[^ ]+ +[^ ]+ +[^ ]+) )",
+    )
+    .unwrap()
 });
 
-pub fn spans(line: &str, table: Option<&Table>, words: &[String]) -> Vec<Range<usize>> {
+/// `next` is the line below.
+pub fn spans(line: &str, next: &str, table: Option<&Table>, words: &[String]) -> Vec<Range<usize>> {
     let (mut spans, kept) = table.map(|table| table.judge(line)).unwrap_or_default();
     let is_kept = |span: &Range<usize>| kept.iter().any(|kept| kept.start < span.end && span.start < kept.end);
     let has_fraction = |value: &str| {
@@ -97,14 +112,26 @@ pub fn spans(line: &str, table: Option<&Table>, words: &[String]) -> Vec<Range<u
             .is_some_and(|(_, rest)| rest.trim_start_matches('0').starts_with(|c: char| c.is_ascii_digit()))
     };
     let is_limit = |span: &Range<usize>| !has_fraction(&line[span.clone()]) && LIMIT.is_match(&line[..span.start]);
-    let general = ALWAYS.iter().chain([&*LONG_LISTING]).flat_map(|pattern| found(pattern, line));
-    let general = general.filter(|span| !VERSION.is_match(&line[..span.start]));
+    // A day with no time, in `lammps/2-Aug-2023` or `nt-2024-01-15`, is a version.
+    let dates = DATES
+        .iter()
+        .flat_map(|pattern| found(pattern, line))
+        .filter(|span| line[span.clone()].contains(':') || !is_in_a_name(line, span));
+    let blocks = (line.starts_with("total ") && LONG_LISTING.is_match(next)).then_some("total ".len()..line.len());
+    let general =
+        ALWAYS.iter().chain([&*LONG_LISTING]).flat_map(|pattern| found(pattern, line)).chain(dates).chain(blocks);
     let measured = MEASURED
         .iter()
         .flat_map(|pattern| found(pattern, line))
         .filter(|span| !is_limit(span) && !is_in_a_name(line, span));
     let words = words.iter().flat_map(|word| whole_words(line, word));
-    spans.extend(general.chain(measured).chain(words).filter(|span| !is_kept(span)));
+    spans.extend(
+        general
+            .chain(measured)
+            .filter(|span| !RESULT.is_match(&line[..span.start]))
+            .chain(words)
+            .filter(|span| !is_kept(span)),
+    );
     spans
 }
 
