@@ -103,13 +103,14 @@ pub fn would_misread(line: &str, custom: &[String]) -> bool {
 /// `live` output has nothing like it. What `--update` has indented by four is output.
 pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str]) -> Option<usize> {
     static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
-        let forms = r"\$[a-z./]|\[[^\]]*\] ?[$%#] |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
+        let forms = r"\$[a-z./]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%#] |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
         Regex::new(&format!(r"^[ \t]{{0,3}}(?:\([^() ]+\) )*(?:{forms})")).unwrap()
     });
     shown.into_iter().position(|line| {
-        let prompt = line.contains(['$', '%', '#']).then(|| LOOSE.find(line)).flatten();
-        prompt
-            .is_some_and(|prompt| !live.iter().any(|line| line.trim_start().starts_with(prompt.as_str().trim_start())))
+        let prompt = line.contains(['$', '%', '#', '>', ']', '❯', '➜']).then(|| LOOSE.find(line)).flatten();
+        // Without the first letter of `$ls`, which R's `$mean` need not share.
+        let prompt = prompt.map(|prompt| prompt.as_str().trim_start().trim_end_matches(|c| c != ' ' && c != '$'));
+        prompt.is_some_and(|prompt| !live.iter().any(|line| line.trim_start().starts_with(prompt)))
     })
 }
 

@@ -33,7 +33,7 @@ pub fn check_page(source: &Source, blocks: &[Block]) -> Result<()> {
         let start = text.floor_char_boundary(bang.saturating_sub(1));
         let rest = &text[start..text.floor_char_boundary(start + 1000)];
         let line = rest.split(['\n', '\r']).next().unwrap_or_default();
-        let before = text[..start].trim_end_matches([' ', '\t', '>']);
+        let before = text[..start].trim_end_matches(|c: char| c.is_ascii_digit() || " \t>-+*.)".contains(c));
         if !(before.is_empty() || before.ends_with(['\n', '\r']))
             || !starts_directive(line)
             || holding(&fences, start).is_some()
@@ -81,7 +81,9 @@ pub fn check_marked(source: &Source, fence: &Fence) -> Result<()> {
 }
 
 fn opens_like(source: &Source, fence: &Fence, line: &str) -> bool {
-    !fence.open.is_empty() && line.starts_with(&source.text[fence.open.clone()])
+    let info = line.strip_prefix(&source.text[fence.open.clone()]).filter(|_| !fence.open.is_empty());
+    // Python marks an error with `~~~^~~`.
+    info.is_some_and(|info| info.trim_start_matches(['`', '~', ' ', '{', '.']).starts_with(char::is_alphabetic))
 }
 
 pub fn never_closed(source: &Source, fence: &Fence) -> Diagnostic {

@@ -58,6 +58,7 @@ fn a_slip_that_would_drop_a_step_or_lose_prose_is_refused() {
         (format!("{first}```text\nunmarked\n\n{next}"), "never closed", 7),
         (format!("{first}{}", next.replace("-->", "–>")), "no whole comment", 7),
         (format!("{first}{}", next.replace("<!--", "‹!—").replace("-->", "—>")), "no whole comment", 7),
+        (format!("{first}- ‹!– runbook: run –>\n  ```sh\n  false\n  ```\n"), "no whole comment", 7),
         (format!("{first}<!-- TODO ->\n\n{next}"), "inside another comment", 9),
     ] {
         let project = Project::new();

@@ -137,11 +137,29 @@ fn an_authors_remarks_stay_and_a_command_behind_an_unknown_prompt_is_not_deleted
     let guide = run("", "$ echo new\nold\n\n# And now\n$ true\n# Last\n$ true");
     project.verify(&guide, &["--update"]).ends(0, "pass");
     assert_eq!(project.read(GUIDE), guide.replace("old", "new"));
-    for line in ["node1$ ls", " $ ls", "$ls", "node1:~ $ ls", "[node1 ~]$ ls", "me@node1 ~ % ls"] {
+    for line in [
+        "node1$ ls",
+        " $ ls",
+        "$ls",
+        "node1:~ $ ls",
+        "[node1 ~]$ ls",
+        "me@node1 ~ % ls",
+        "julia> 1",
+        "In [1]: x",
+        "❯ ls",
+    ] {
         for options in ["", "sample"] {
             let guide = run(options, &format!("$ echo new\nnew\n{line}"));
             project.verify(&guide, &["--update"]).ends(1, "drift").says("looks like a command");
             assert_eq!(project.read(GUIDE), guide);
         }
     }
+}
+
+#[test]
+fn output_that_only_resembles_a_command_or_a_fence_is_updated() {
+    let project = Project::new();
+    let guide = run("", "$ echo '$mean'\n$sd\n~~~^~~").replace("```", "~~~");
+    project.verify(&guide, &["--update"]).ends(0, "pass");
+    assert_eq!(project.read(GUIDE), guide.replace("$sd\n~~~^~~", "$mean"));
 }
