@@ -44,6 +44,17 @@ fn secrets_reach_nothing_whoever_set_them() {
 }
 
 #[test]
+fn a_secret_is_hidden_however_bash_quotes_it() {
+    let mut project = Project::new();
+    project.set("A_PASSWORD", "fake pa$s!w0rd'x");
+    let commands =
+        "set -x; true \"$A_PASSWORD\"; set +x\nexport -p | grep A_PASS\nset | grep ^A_PASS\nprintf %q \"$A_PASSWORD\"";
+    let ran = project.verify(run("", commands), &[]);
+    let output = ran.ends(0, "pass").step(0)["output"].as_str().unwrap();
+    assert!(!output.contains("w0rd") && output.matches("[secret]").count() == 4, "{output}");
+}
+
+#[test]
 fn a_secret_that_only_a_script_holds_is_hidden_where_it_is_named() {
     let script =
         "#!/bin/bash\nexport A_TOKEN=$(date +%s) DEMO_KEY=on-the-page\nenv | grep -e A_TOKEN -e DEMO_KEY | sort";

@@ -45,8 +45,10 @@ impl Redactor {
             let is_one_line = value.trim().lines().count() == 1;
             for line in value.lines().map(str::trim).filter(|line| is_one_line || line.len() >= SHORTEST_GUESSED_SECRET)
             {
-                if !line.is_empty() && !self.secrets.iter().any(|known| known == line) {
-                    self.secrets.push(line.to_owned());
+                for form in as_bash_shows(line) {
+                    if !form.is_empty() && !self.secrets.contains(&form) {
+                        self.secrets.push(form);
+                    }
                 }
             }
             if !is_one_line && !value.trim().is_empty() {
@@ -107,6 +109,14 @@ impl Redactor {
         }
         cleaned + &text[done..]
     }
+}
+
+/// As it is, between single quotes as in `set -x`, between double quotes as in `export -p`, and by `printf %q`.
+fn as_bash_shows(value: &str) -> [String; 4] {
+    let escaped = |special: &str| {
+        value.chars().flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c])).collect()
+    };
+    [value.to_owned(), value.replace('\'', r"'\''"), escaped("\"$`\\"), escaped(" !\"$&'()*,;<>?[\\]^`{|}")]
 }
 
 /// A word counts after a flag, as in `-APAS1234`, but a path does not as the end of a longer one.
