@@ -108,3 +108,24 @@ fn three_nights() {
     );
     assert_eq!(sh(&project, "git status --porcelain").1, "");
 }
+
+#[test]
+fn a_night_that_runs_nothing_loses_neither_an_offered_change_nor_a_newer_verdict() {
+    let project = Project::new();
+    project.write("runbook.toml", "");
+    project.write("runbooks/a.md", run("", "$ cat $OUTSIDE/value"));
+    let set_up = "git init -q -b main; git init -q --bare -b main ../origin; git remote add origin $PWD/../origin
+        git config user.name t; git config user.email t@localhost; echo good >$OUTSIDE/value
+        runbook init --ci scrontab; git add -A; git commit -qm start; git push -q origin main";
+    assert_eq!(sh(&project, set_up).0, 0);
+    let night = ".runbook/nightly --clone local --stale";
+    for ran in ["1 guide,", "0 guides,", "0 guides,"] {
+        let (code, said) = sh(&project, night);
+        assert!(code == 0 && said.contains(ran), "{said}");
+        assert!(sh(&project, "git -C ../origin show runbook/local:runbooks/a.md").1.contains("\ngood\n"));
+    }
+    let by_day = "second=$(date +%s); while (($(date +%s) == second)); do sleep 0.1; done
+        rm $OUTSIDE/value; ! runbook verify; git add -A; git commit -qm day; git push -q origin main";
+    assert_eq!(sh(&project, by_day).0, 0);
+    assert_eq!(sh(&project, night).0, 1);
+}

@@ -30,13 +30,19 @@ shift
 git config user.name >/dev/null || export GIT_AUTHOR_NAME=runbook GIT_COMMITTER_NAME=runbook
 git config user.email >/dev/null || export EMAIL=runbook@localhost
 
-# Each cluster's latest records come from that cluster's branch.
+# A record's first time is that of its run.
+run_time() { sed -n '/"time"/{s/[^0-9]//g;p;q}' | cut -c 1-14; }
+
+# Each cluster's latest records come from that cluster's branch, unless someone has committed a newer one.
 git fetch --quiet --prune origin '+refs/heads/runbook/*:refs/runbook/*'
 for branch in $(git for-each-ref --format='%(refname)' refs/runbook/); do
     while IFS= read -rd '' file; do
         mkdir -p "$(dirname "$file")"
         case $file in
-            */"${branch##*/}".json) git show "$branch:./$file" >"$file" ;;
+            */"${branch##*/}".json)
+                record=$(git show "$branch:./$file")
+                [[ -e $file && $(run_time <"$file") > $(run_time <<<"$record") ]] || printf '%s\n' "$record" >"$file"
+                ;;
             */"${branch##*/}".jsonl) git show "$branch:./$file" >>"$file" && LC_ALL=C sort -u -o "$file" "$file" ;;
         esac
     done < <(git ls-tree -rz --name-only "$branch" .runbook/records .runbook/history)
@@ -48,6 +54,15 @@ rm -f "$state/runbook-review.md"
 status=0
 runbook verify --cluster "$cluster" --update --summary "$summary" "$@" || status=$?
 ((status < 128)) || exit "$status"
+
+# A guide that did not run tonight, as under --stale, keeps the change that is still waiting for review.
+branch=refs/runbook/$cluster
+while IFS= read -rd '' guide; do
+    record=.runbook/records/$guide/$cluster.json
+    if git show "$branch:./$record" 2>/dev/null | cmp -s - "$record"; then
+        git diff "$branch^" "$branch" -- "$guide" | git -C "$(git rev-parse --show-toplevel)" apply 2>/dev/null || true
+    fi
+done < <(git diff --relative --name-only -z "$branch^" "$branch" -- . ':!.runbook' 2>/dev/null)
 runbook build --out public
 
 # An index of its own keeps this checkout's branch and index as they are.
