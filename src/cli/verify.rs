@@ -84,7 +84,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !args.dry_run {
         access.check_programs()?;
     }
-    let (plans, mut outcomes) = args.plans(&config, &access, &request)?;
+    let (plans, mut outcomes) = args.plans(&config, &access, &request, &spread.nodes)?;
     let on_stdout = [&args.json, &args.junit, &args.summary].into_iter().flatten().any(|file| report::is_stdout(file));
     let display = Display::new(on_stdout, spread.is_crowded(plans.len()));
     outcomes.iter().flat_map(|outcome| &outcome.error).for_each(|error| display.tell(error));
@@ -96,7 +96,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     signals::catch()?;
     if let (Some(file), [plan]) = (&args.trial, &plans[..]) {
         let trial = verify::run(&access, plan, &display.guide(&plan.guide.path, &args.cluster));
-        return report::write(file, &serde_json::json!(trial).to_string()).map(|()| Exit::Success);
+        // If the folder has gone, so has the run that wanted this.
+        if file.with_file_name("").exists() {
+            report::write(file, &serde_json::json!(trial).to_string())?;
+        }
+        return Ok(Exit::Success);
     }
     if !plans.is_empty() {
         access.begin().iter().for_each(|warning| display.tell(warning));
@@ -144,12 +148,13 @@ impl Args {
         config: &Config,
         access: &'a Access,
         request: &'a Request,
+        nodes: &[String],
     ) -> Result<(Vec<Plan<'a>>, Vec<Outcome>)> {
         let (mut plans, mut unstarted, mut found) = (Vec::new(), Vec::new(), 0);
         for page in select::pages(config, &self.guides)? {
             let planned = read(config, &page).and_then(|guide| {
                 found += usize::from(guide.is_some());
-                let due = guide.filter(|(_, guide)| self.is_due(config, guide));
+                let due = guide.filter(|(_, guide)| self.is_due(config, guide, nodes));
                 let plan = due.map(|(source, guide)| Plan::new(access, request, source, guide)).transpose()?;
                 plan.iter()
                     .filter(|_| !self.dry_run && self.trial.is_none())
@@ -173,11 +178,13 @@ impl Args {
         Ok((plans, unstarted))
     }
 
-    fn is_due(&self, config: &Config, guide: &Guide) -> bool {
+    fn is_due(&self, config: &Config, guide: &Guide, nodes: &[String]) -> bool {
         let is_fresh = || {
             let record = Store::new(&config.root).record(&guide.path, &self.cluster).ok().flatten();
             record.is_some_and(|record| {
+                let was_tried = |node: &String| record.run.nodes.iter().any(|tried| tried.node == *node);
                 record.standing(guide.hashes_on(&self.cluster), config.oldest_fresh()).is_fresh_pass()
+                    && nodes.iter().all(was_tried)
             })
         };
         guide.steps_on(&self.cluster).next().is_some() && !(self.stale && is_fresh())

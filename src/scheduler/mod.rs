@@ -94,7 +94,7 @@ impl Scheduler {
         match self {
             Self::Slurm => format!(
                 "sbatch --parsable --job-name=runbook --no-requeue --nice=100 -o {log} {options} {} {script}",
-                on("--nodelist=")
+                on("--nodes=1 --nodelist=")
             ),
             Self::Torque => format!("qsub -N runbook -V -r n -j oe -o {log} {options} {} {script}", on("-l host=")),
             Self::OpenPbs => {

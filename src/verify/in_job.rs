@@ -12,6 +12,7 @@ use super::scratch::Scratch;
 use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
 use crate::config::Duration as Limit;
 use crate::diagnostic::Diagnostic;
+use crate::record::Verdict;
 use crate::scheduler::{End, Job, Obstacle, Scheduler, State, announced_ids};
 use crate::shell::quote;
 
@@ -80,7 +81,13 @@ impl Carrier<'_> {
         let job = self.jobs.own.first().map(|own| &own.job);
         let has_completed = job.is_some_and(|job| matches!(job.state, State::Ended { end: End::Completed, .. }));
         match self.result(if waited.is_ok() && has_completed { LATE_RESULT } else { Duration::ZERO }) {
-            Some(trial) if trial.page == self.plan.digest() => Ok(trial),
+            Some(mut trial) if trial.page == self.plan.digest() => {
+                let ended = job.filter(
+                    |job| matches!(job.state, State::Ended { end, .. } if end != End::Completed && end != End::Unknown),
+                );
+                ended.into_iter().for_each(|job| excuse_failures(&mut trial, job));
+                Ok(trial)
+            }
             Some(_) => Err(Stop::Unavailable("the guide was edited while its job waited".to_owned())),
             None => waited.and_then(|()| Err(self.no_result(job))),
         }
@@ -195,5 +202,13 @@ impl Carrier<'_> {
                 _ => {}
             }
         }
+    }
+}
+
+/// A scheduler that ends a job signals every process in it, so a command may die before runbook hears why.
+fn excuse_failures(trial: &mut Trial, job: &Job) {
+    for step in trial.steps.iter_mut().filter(|step| step.record.verdict == Verdict::Fail) {
+        let reason = format!("the guide's job {} ended {}", job.id, job.state.name());
+        (step.record.verdict, step.record.reason) = (Verdict::Unavailable, Some(reason));
     }
 }

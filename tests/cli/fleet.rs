@@ -70,6 +70,27 @@ fn a_bad_node_is_named_and_hides_no_other() {
 }
 
 #[test]
+fn a_pass_on_one_node_says_nothing_of_another() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write("runbook.toml", "[cluster.local]\njob_options = '-N2'\n");
+    project.verify(run("", "test $SLURMD_NODENAME = node1"), &["--nodes", "node1"]).ends(0, "pass");
+    project.verify_again(&["--stale", "--nodes", "node1"]).exits(0).says("0 guides");
+    project.verify_again(&["--stale", "--nodes", "node2"]).ends(1, "fail");
+}
+
+#[test]
+fn a_command_that_dies_with_its_guides_job_has_not_failed() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write(GUIDE, run("", "touch $OUTSIDE/there; sleep 300"));
+    let child = project.start_report(&["verify", "--in-job"]);
+    await_trace(&project, "there");
+    cluster.shell("scancel -n runbook");
+    project.finish(child).ends(4, "unavailable");
+}
+
+#[test]
 fn an_interrupt_reaches_a_guide_inside_its_job() {
     let cluster = Cluster::up();
     let project = cluster.project();

@@ -17,6 +17,10 @@ impl<'a> Live<'a> {
         self.attempts += 1;
         let mut attempt = Attempt::new(task, self.attempts);
         attempt.stop = self.run_step(&mut attempt, next).err();
+        // A signal for a whole job or session also kills the command, and that is not the guide's fault.
+        if let (Some(Stop::Fail(_)), Err(interrupted)) = (&attempt.stop, attempt.clock.check_signals()) {
+            attempt.stop = Some(interrupted);
+        }
         attempt.took = attempt.began.elapsed();
         attempt
     }
