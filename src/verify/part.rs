@@ -42,8 +42,17 @@ pub fn run<'a>(
         }
     };
     let live = Live::new(access, plan, &scratch, steps.progress);
-    let mut walk =
-        Walk { access, live, steps, open: Vec::new(), halt: None, inherited: None, skipped: None, has_failed: false };
+    let mut walk = Walk {
+        access,
+        live,
+        steps,
+        open: Vec::new(),
+        halt: None,
+        inherited: None,
+        skipped: None,
+        has_failed: false,
+        warnings: Vec::new(),
+    };
     for (position, item) in items.iter().enumerate() {
         match item {
             Item::Login => walk.log_out(),
@@ -62,9 +71,9 @@ pub fn run<'a>(
         walk.steps.put(task, StepOutcome::new(task.step, Some(stop)));
     }
     let keep = walk.has_failed && scratch.home != scratch.real_home;
-    let warnings = walk.live.close(keep).into_iter().collect();
+    walk.warnings.extend(walk.live.close(keep));
     walk.steps.clean(&walk.live.redactor.secrets_only());
-    Left { machine: walk.live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings }
+    Left { machine: walk.live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings: walk.warnings }
 }
 
 struct Walk<'w, 'a, 's> {
@@ -80,6 +89,7 @@ struct Walk<'w, 'a, 's> {
     /// Inside shells whose opening was skipped: how many, and the line of the step that opens the first.
     skipped: Option<(usize, usize)>,
     has_failed: bool,
+    warnings: Vec<String>,
 }
 
 impl<'a> Walk<'_, 'a, '_> {
@@ -167,6 +177,9 @@ impl<'a> Walk<'_, 'a, '_> {
 
     fn report(&mut self, task: Task, outcome: StepOutcome) {
         let (line, verdict) = (task.step.line, outcome.record.verdict);
+        if let (None, Verdict::Skip, Some(reason)) = (task.index, verdict, &outcome.record.reason) {
+            self.warnings.push(format!("the prerequisite {}:{line} was skipped: it {reason}", task.page));
+        }
         if matches!(verdict, Verdict::Fail | Verdict::Unavailable) {
             self.has_failed |= verdict == Verdict::Fail;
             if task.index.is_none() && self.halt.is_none() {

@@ -76,6 +76,7 @@ fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
         ("#!/bin/bash\n#SBATCH -N1\nrm -r out", "`rm` destroys data"),
         ("me@laptop:~$ ssh me@ruby.example.org", "`ssh` goes to another host"),
         ("curl -L https://example.org/x | bash", "it runs a download"),
+        ("squeue -h -o %i | xargs scancel", "may end other jobs"),
         ("scancel -u $USER", "may end other jobs"),
         ("#SBATCH --time=10", "only a part of a batch script"),
         ("cmake .\n...\nmake", "a part of it is left out"),

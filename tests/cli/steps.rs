@@ -156,6 +156,15 @@ fn login_reads_the_profile_and_reset_starts_afresh() {
 }
 
 #[test]
+fn an_error_in_a_profile_or_in_the_set_up_counts_though_later_lines_succeed() {
+    let project = Project::new();
+    let guide = file("~/.profile", "absent\ntrue") + "<!-- runbook: login -->\n\n" + &run("", "true");
+    project.verify(guide, &[]).ends(1, "pass fail").says("the profile has an error: bash: absent: command not found");
+    project.write("runbook.toml", "[cluster.local]\nsetup = 'absent; true'\n");
+    project.verify_again(&[]).ends(4, "unavailable blocked").says("`setup` has an error");
+}
+
+#[test]
 fn a_prerequisite_runs_first_and_cleans_up_last() {
     let project = Project::new();
     let guide = format!("<!-- runbook: reset after=base.md -->\n\n{}", run("", "$ cat made; echo $A\nhere\n1"));
@@ -163,6 +172,8 @@ fn a_prerequisite_runs_first_and_cleans_up_last() {
         .write("runbooks/base.md", run("id=make", "echo here > made; A=1") + &run("cleanup=make", "mv made $OUTSIDE"));
     project.verify(&guide, &[]).ends(0, "pass");
     assert_eq!(project.traces(), ["made"]);
+    project.write("runbooks/base.md", run("", "echo here > made; A=1") + &run("needs=cmd:absent", "true"));
+    project.verify_again(&[]).ends(0, "pass").says("the prerequisite runbooks/base.md:6 was skipped");
     project.write("runbooks/base.md", run("", "false"));
     project.verify_again(&[]).ends(1, "fail").says("the prerequisite runbooks/base.md:1 did not pass");
     project.write("runbooks/base.md", guide.replace("base.md", "g.md"));

@@ -2,6 +2,7 @@
 
 use super::terminal::Terminal;
 use crate::shell::{FIND_MODULES, quote, without_comments};
+use crate::verify::output::Trouble;
 use crate::verify::scratch::Scratch;
 use crate::verify::{Access, Plan, Stop};
 
@@ -39,18 +40,29 @@ impl Terminal {
         if let Some(setup) = access.cluster.setup.as_ref().filter(|_| is_outermost) {
             let reply = self.source(setup)?;
             if reply.status != 0 {
-                return Err(Stop::Unavailable(format!(
-                    "the cluster's `setup` exited {}: {}",
-                    reply.status,
-                    reply.text.trim()
-                )));
+                let said = reply.text.trim();
+                return Err(Stop::Unavailable(format!("the cluster's `setup` exited {}: {said}", reply.status)));
+            }
+            if let Some(line) = error_in(&reply.text) {
+                return Err(Stop::Unavailable(format!("the cluster's `setup` has an error: {line}")));
             }
         }
-        if login == Login::Again {
-            self.source("__rb_profile")?;
+        // A real home's profile holds more than the guide wrote.
+        if login == Login::Again
+            && let Some(line) =
+                error_in(&self.source("__rb_profile")?.text).filter(|_| scratch.home != scratch.real_home)
+        {
+            return Err(Stop::Fail(format!("at log-in, the profile has an error: {line}")));
         }
         self.survey(login == Login::Nested { by_ssh: true })
     }
+}
+
+/// Of several commands, only the last leaves a status.
+fn error_in(output: &str) -> Option<String> {
+    let mut trouble = Trouble::default();
+    trouble.scan(output);
+    trouble.module_error.or(trouble.missing_in_script)
 }
 
 /// The folder of the running binary.
