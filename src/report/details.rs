@@ -41,8 +41,9 @@ fn end_of_output(step: &StepOutcome) -> Vec<String> {
 pub fn diff(step: &StepOutcome) -> Vec<String> {
     let mut lines = Vec::new();
     for rewrite in &step.rewrites {
-        let [shown, live] =
+        let [mut shown, live] =
             [&rewrite.shown, &rewrite.live].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+        rewrite.excused.iter().for_each(|&line| shown[line] = live[line]);
         let diff = TextDiff::from_slices(&shown, &live);
         for change in diff.grouped_ops(2).iter().flatten().flat_map(|operation| diff.iter_changes(operation)) {
             let sign = match change.tag() {

@@ -17,6 +17,7 @@ pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[S
         command,
         shown: shown.into_iter().map(Into::into).collect(),
         live: live.to_vec(),
+        excused: Vec::new(),
     };
     let of = |step: &Step| match &step.action {
         Action::File { .. } => Vec::new(),

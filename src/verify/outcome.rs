@@ -64,6 +64,8 @@ pub struct Rewrite {
     pub command: Option<usize>,
     pub shown: Vec<String>,
     pub live: Vec<String>,
+    /// The lines that differ only in what is ignored, if both sides have as many.
+    pub excused: Vec<usize>,
 }
 
 impl Outcome {

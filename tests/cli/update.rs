@@ -21,6 +21,12 @@ fn drift_is_reported_then_updated_once() {
 }
 
 #[test]
+fn the_diff_of_a_drift_marks_only_what_counts() {
+    let ran = Project::new().verify(run("", "$ echo took 2 ms; echo gcc 12\ntook 1 ms\ngcc 4"), &[]);
+    ran.ends(3, "drift").says("\n    took 2 ms\n  - gcc 4\n  + gcc 12\n");
+}
+
+#[test]
 fn a_block_with_no_prompts_gets_an_output_fence() {
     let project = Project::new();
     let guide = "1. Do:\n\n   <!-- runbook: run -->\n   ```bash\n   echo a; echo; echo b\n   ```";

@@ -48,10 +48,12 @@ impl Live<'_> {
             let live: Vec<_> = lines_of(slot.live).collect();
             !compare::agrees(&slot.shown, &live.iter().map(AsRef::as_ref).collect::<Vec<_>>(), rules)
         };
-        let rewrite = |Slot { command, shown, live }| Rewrite {
-            command,
-            shown: shown.into_iter().map(str::to_owned).collect(),
-            live: shorten(live, options.lines),
+        let rewrite = |Slot { command, shown, live }| {
+            let live = shorten(live, options.lines);
+            let is_excused =
+                |line: &usize| shown.len() == live.len() && compare::agrees(&[shown[*line]], &[&live[*line]], rules);
+            let excused = (0..live.len()).filter(is_excused).collect();
+            Rewrite { command, shown: shown.into_iter().map(str::to_owned).collect(), live, excused }
         };
         let rewrites: Vec<Rewrite> = slots.into_iter().filter(differs).map(rewrite).collect();
         let is_drift = shows_any && !rewrites.is_empty();
