@@ -254,7 +254,9 @@ impl<'a> Scanner<'a> {
         let mut word = String::new();
         while let Some(c) = self.rest().chars().next() {
             let start = self.at;
-            if let Some(length) = placeholder(self.rest()) {
+            if c.is_ascii_alphanumeric() {
+                self.at += self.rest().bytes().take_while(u8::is_ascii_alphanumeric).count();
+            } else if let Some(length) = placeholder(self.rest()) {
                 self.line.placeholders.push(start..start + length);
                 self.at += length;
             } else if self.eat("<(") || self.eat(">(") {
