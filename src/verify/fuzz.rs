@@ -40,7 +40,9 @@ pub fn guide(bytes: &[u8]) {
     CONFIG.with(|config| match Guide::read(config, &source) {
         Err(error) => drop(error.to_string()),
         Ok(guide) => {
-            guide.steps.iter().flat_map(Step::commands).for_each(|command| drop(Intent::of(&command.text, &[])));
+            for intent in guide.steps.iter().flat_map(Step::commands).map(|command| Intent::of(&command.text, &[])) {
+                assert!(intent.may_submit || !intent.must_submit);
+            }
             if let Some(page) = updated(config, &source, &guide, &live) {
                 let _ = Guide::read(config, &Source::new("g.md", page));
             }
