@@ -30,6 +30,7 @@ fn a_job_is_found_and_judged_however_it_was_submitted() {
         for command in [
             "id=$(sbatch --parsable job.sh)",
             "./go",
+            "cd $OUTSIDE; sbatch --wrap true\ntrue && setsid -w sbatch --parsable ~/job.sh",
             "qsub job.sh",
             "sbatch -a 1-3 --wrap '[ $SLURM_ARRAY_TASK_ID != 2 ] || ./job.sh'",
             "sbatch -d afterok:$(sbatch --parsable job.sh) --wrap true",
@@ -84,8 +85,9 @@ fn a_refused_job_fails_its_step_even_where_the_status_is_lost() {
     let hidden = "sbatch --wrap true\nsbatch -p absent --wrap true 2>/dev/null | cat";
     project.verify(run("", hidden), &[]).ends(4, "unavailable");
     let shown = "$ sbatch absent.sh 2>&1 | head -n 1\nsbatch: error: Unable to open file absent.sh";
-    let harmless = "sbatch absent.sh || true\ncommand -v sbatch >/dev/null; echo $?";
-    project.verify(run("", shown) + &run("", harmless), &[]).ends(0, "pass pass");
+    let harmless = "sbatch absent.sh || true\ncommand -v sbatch >/dev/null; echo $?\nsrun false || srun true";
+    let asserted = run("expect='Invalid partition'", "sbatch -p absent --wrap true 2>&1 | tail -n 1");
+    project.verify(run("", shown) + &run("", harmless) + &asserted, &[]).ends(0, "pass pass pass");
 }
 
 #[test]

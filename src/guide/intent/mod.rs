@@ -63,15 +63,17 @@ impl Intent {
         let is_submission = |simple: &Simple| {
             is_whole_line(simple) && ["sbatch", "qsub", "ssh"].contains(&simple.program()) && submits(simple)
         };
+        let only_submits = matches!(&commands[..], [simple] if is_submission(simple));
+        let is_unconditional = !backgrounds && !command.contains("&&") && !command.contains("||");
+        // It may stand for `--test-only`.
+        let has_variable = |simple: &Simple| simple.words.iter().any(|word| word.starts_with('$'));
         Self {
             shell: shell.unwrap_or(Move::Stays),
             may_submit: !is_inert && commands.iter().any(may_submit),
             names_submit: commands.iter().any(submits),
-            must_submit: commands.iter().any(is_submission)
-                && !backgrounds
-                && !command.contains("&&")
-                && !command.contains("||"),
-            only_submits: matches!(&commands[..], [simple] if is_submission(simple)),
+            must_submit: only_submits && !backgrounds
+                || is_unconditional && commands.iter().any(|simple| is_submission(simple) && !has_variable(simple)),
+            only_submits,
             backgrounds,
             handles_failure: handles_failure(&commands),
             may_set_variables: command.contains('=') || !is_inert,
@@ -101,12 +103,13 @@ fn handles_failure(commands: &[Simple]) -> bool {
     let asks = |simple: &&Simple| {
         simple.words.iter().any(|word| ["sbatch", "srun", "salloc", "qsub"].contains(&last_part(word)))
     };
-    let mut candidates = commands.iter().filter(|simple| may_submit(simple));
-    if candidates.clone().any(|simple| asks(&simple)) {
-        candidates.filter(asks).all(|simple| simple.may_fail)
-    } else {
-        candidates.any(|simple| simple.may_fail)
+    if !commands.iter().filter(|simple| may_submit(simple)).any(|simple| asks(&simple)) {
+        return commands.iter().any(|simple| may_submit(simple) && simple.may_fail);
     }
+    let mut asking = commands.iter().filter(|simple| may_submit(simple)).filter(asks);
+    // The fallback in `sbatch a || sbatch b` needs no provision: its status is the line's.
+    let is_last = |simple: &Simple| !simple.nested && commands.last().is_some_and(|last| std::ptr::eq(last, simple));
+    asking.clone().any(|simple| simple.may_fail) && asking.all(|simple| simple.may_fail || is_last(simple))
 }
 
 fn asks_for_help(words: &[&str]) -> bool {
@@ -201,6 +204,7 @@ mod tests {
             "until sbatch a; do sleep 1; done",
             "for n in 1; do srun a || break; done",
             "! srun a",
+            "sbatch -p a b || sbatch b",
             "./submit || true",
         ] {
             assert!(intent(command).handles_failure, "{command}");
@@ -211,6 +215,7 @@ mod tests {
             "if true; then srun a; echo; fi",
             "for n in 1; do srun a; true || break; done",
             "true || srun a",
+            "sbatch a || sbatch b | cat",
         ] {
             assert!(!intent(command).handles_failure, "{command}");
         }
@@ -221,8 +226,13 @@ mod tests {
         for command in ["sbatch a | cut -c 1", "cd b; qsub a; echo", "id=$(sbatch a | cut -c 1)"] {
             assert!(intent(command).must_submit, "{command}");
         }
-        for command in ["[ -f a ] && sbatch a", "sbatch a &", "go() { sbatch a; }", "(for a in $b; do sbatch $a; done)"]
-        {
+        for command in [
+            "[ -f a ] && sbatch a",
+            "sbatch a &",
+            "sbatch $T a | cat",
+            "go() { sbatch a; }",
+            "(for a in $b; do sbatch $a; done)",
+        ] {
             assert!(!intent(command).must_submit, "{command}");
         }
     }

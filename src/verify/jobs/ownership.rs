@@ -6,9 +6,10 @@ use super::Jobs;
 use crate::scheduler::Job;
 use crate::verify::scratch::Scratch;
 
-/// How far the clocks of a login node and a controller may be apart, in seconds: for a job that surely is the run's,
-/// and for one that only looks so. A busy node hands out the same session id again within a minute.
-const CLOCK_SLACK: (i64, i64) = (120, 2);
+/// How far the clocks of a login node and a controller may be apart, in seconds, for a job that surely is the run's.
+const WIDE_SLACK: i64 = 120;
+/// And for one that only looks so. A busy node hands out the same session id again within a minute.
+const NARROW_SLACK: i64 = 2;
 
 /// One of the run's shells, as a scheduler sees it.
 #[derive(Clone, Debug)]
@@ -34,8 +35,8 @@ impl Origin {
     /// any host will do.
     fn submitted(&self, job: &Job, is_expected: bool) -> bool {
         let short = |host: &str| host.split('.').next().unwrap_or_default().to_owned();
-        let was_open = job.submitted >= self.since - CLOCK_SLACK.1
-            && self.until.is_none_or(|until| job.submitted <= until + CLOCK_SLACK.1);
+        let was_open = job.submitted >= self.since - NARROW_SLACK
+            && self.until.is_none_or(|until| job.submitted <= until + NARROW_SLACK);
         job.origin.as_ref().is_some_and(|(session, host)| {
             *session == self.session
                 && was_open
@@ -52,8 +53,8 @@ pub struct Claim {
     pub submitting_since: Option<i64>,
     /// The job numbers that it printed.
     pub announced: Vec<String>,
-    /// Those of them that it printed in a sentence. A number alone may be from `squeue`, or count anything.
-    pub in_words: Vec<String>,
+    /// Those of them that cannot be from a listing of the queue.
+    pub named: Vec<String>,
     /// It is a submission and nothing else, so that all it prints is the scheduler's answer.
     pub only_submits: bool,
     /// How many jobs the run had before it.
@@ -71,14 +72,19 @@ impl Jobs {
         let is_announced = claim.announced.iter().any(|number| number == job.id.number());
         let is_claimed = claim.submitting_since.is_some_and(|since| {
             if claim.only_submits && claim.announced.len() == 1 {
-                return is_announced && job.submitted >= since - CLOCK_SLACK.0;
+                return is_announced && job.submitted >= since - WIDE_SLACK;
             }
-            // PBS names no session, and announces a job by its id alone.
-            let is_named =
-                claim.in_words.iter().any(|number| number == job.id.number()) || is_announced && job.origin.is_none();
+            // PBS names no session, so there any announcement will have to do.
+            let is_named = if job.origin.is_none() {
+                is_announced
+            } else {
+                claim.named.iter().any(|number| number == job.id.number())
+            };
+            if is_named {
+                return job.submitted >= since - NARROW_SLACK;
+            }
             let is_from_here = job.origin.is_none() && claim.folder.as_ref() == Some(&job.folder);
-            is_named && job.submitted >= since - CLOCK_SLACK.1
-                || claim.announced.is_empty() && is_from_here && job.submitted >= since
+            claim.announced.is_empty() && is_from_here && job.submitted >= since
         });
         let from_our_shell =
             self.origins.iter().any(|origin| origin.submitted(job, is_announced || claim.submitting_since.is_some()));

@@ -71,7 +71,7 @@ impl<'a> Live<'a> {
         if !matches!(intent.shell, Move::Leaves { .. }) {
             self.locate(attempt);
         }
-        let ended = Ended { typed, intent, trouble: &trouble };
+        let ended = Ended { typed, intent, trouble: &trouble, expected: &attempt.task.step.options.expect };
         let judged = stop.map_or_else(|| ended.judge(&ending, self.terminal.as_ref()), Err).and(settled);
         // A wrapper may swallow the status of an `sbatch` that found no controller.
         let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && intent.may_submit;
@@ -83,7 +83,8 @@ impl<'a> Live<'a> {
             self.log_out();
         } else if intent.may_submit || self.has_background {
             let ids = |bare| announced_ids(&said, bare).into_iter().map(str::to_owned).collect();
-            (claim.announced, claim.in_words) = (ids(intent.names_submit), ids(false));
+            let lists_jobs = ["squeue", "sacct", "qstat", "qselect"].iter().any(|program| text.contains(program));
+            (claim.announced, claim.named) = (ids(intent.names_submit), ids(intent.names_submit && !lists_jobs));
             let is_accepted = ending == Ending::Status(0) && trouble.refused_job.is_none();
             claim.only_submits = intent.only_submits && is_accepted;
             self.find_jobs(attempt, &claim, intent.must_submit && is_accepted && trouble.submission_error.is_none())?;

@@ -12,6 +12,8 @@ pub struct Ended<'a> {
     /// Not that of `typed` if the line went to a program.
     pub intent: &'a Intent,
     pub trouble: &'a Trouble,
+    /// The step's `expect` options.
+    pub expected: &'a [String],
 }
 
 impl Ended<'_> {
@@ -72,23 +74,31 @@ impl Ended<'_> {
         error.filter(|_| self.typed.status == Status::Exactly(0)).map(|line| format!("the output has an error: {line}"))
     }
 
-    /// The first line that tells of a failure which left no status behind.
+    /// The page shows this error, or asserts it.
+    fn is_meant(&self, line: &str) -> bool {
+        self.typed.shown.contains(line) || self.expected.iter().any(|text| line.contains(text))
+    }
+
+    /// A line that tells of a failure which left no status behind.
     fn error_line(&self) -> Option<&String> {
-        let Self { typed, intent, trouble } = self;
-        let mut of_the_shell =
-            [&trouble.refusal, &trouble.missing_command, &trouble.module_error].into_iter().flatten();
-        let in_python = typed.prompt.and_then(Prompt::of_program) == Some(Prompt::PYTHON);
-        let is_unshown = |line: &&String| !typed.shown.contains(line.as_str());
-        let exception = trouble.python_error.as_ref().filter(|_| in_python).filter(is_unshown);
-        let refusal = trouble.refused_job.as_ref().filter(is_unshown);
-        // What `srun` runs is a job, unless the line itself provides for its failure.
-        let in_srun = trouble.missing_in_script.as_ref().filter(|_| typed.text.contains("srun"));
-        let of_a_job = trouble
-            .failed_task
-            .as_ref()
-            .or(in_srun)
-            .or(refusal)
-            .filter(|_| intent.may_submit && !intent.handles_failure);
-        of_the_shell.next().filter(|_| !intent.only_shows).or(exception).or(of_a_job)
+        self.shells_error().or_else(|| self.exception()).or_else(|| self.jobs_error())
+    }
+
+    fn shells_error(&self) -> Option<&String> {
+        let Trouble { refusal, missing_command, module_error, .. } = self.trouble;
+        [refusal, missing_command, module_error].into_iter().flatten().next().filter(|_| !self.intent.only_shows)
+    }
+
+    fn exception(&self) -> Option<&String> {
+        let in_python = self.typed.prompt.and_then(Prompt::of_program) == Some(Prompt::PYTHON);
+        self.trouble.python_error.as_ref().filter(|line| in_python && !self.typed.shown.contains(line.as_str()))
+    }
+
+    /// What `srun` runs is a job too.
+    fn jobs_error(&self) -> Option<&String> {
+        let in_srun = self.trouble.missing_in_script.as_ref().filter(|_| self.typed.text.contains("srun"));
+        let refusal = self.trouble.refused_job.as_ref().filter(|line| !self.is_meant(line));
+        let error = self.trouble.failed_task.as_ref().or(in_srun).or(refusal);
+        error.filter(|_| self.intent.may_submit && !self.intent.handles_failure)
     }
 }

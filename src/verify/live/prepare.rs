@@ -43,7 +43,7 @@ impl Terminal {
                 let said = reply.text.trim();
                 return Err(Stop::Unavailable(format!("the cluster's `setup` exited {}: {said}", reply.status)));
             }
-            if let Some(line) = error_in(&reply.text) {
+            if let Some(line) = error_in(&reply.text).filter(|_| !setup.contains("||")) {
                 return Err(Stop::Unavailable(format!("the cluster's `setup` has an error: {line}")));
             }
         }

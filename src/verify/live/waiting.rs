@@ -27,13 +27,9 @@ impl<'a> Live<'a> {
         }
         let is_known = |number: &&String| self.queue.jobs.own.iter().any(|own| own.job.id.number() == *number);
         let is_new = self.queue.jobs.own.len() > claim.known;
-        let has_any = self.queue.jobs.of(attempt.number).next().is_some();
         match claim.announced.iter().find(|number| !is_known(number)) {
             // A short number alone on a line is more often a status or a count.
-            Some(number)
-                if claim.only_submits
-                    || is_likely && !has_any && (number.len() > 3 || claim.in_words.contains(number)) =>
-            {
+            Some(number) if claim.only_submits || is_likely && !is_new && number.len() > 3 => {
                 Err(Stop::Unavailable(format!("cannot follow job {number}: the scheduler here does not list it")))
             }
             _ if surely && !is_new => Err(Stop::Unavailable(
