@@ -46,7 +46,7 @@ fn bad_cluster(settings: &Settings) -> Fault<'_> {
 
 fn bad_address(settings: &Settings) -> Fault<'_> {
     let mut addresses = [&settings.base_url, &settings.repo_url, &settings.edit_url].into_iter().flatten();
-    let url = addresses.find(|url| !url.is_empty() && !url.starts_with('/') && !url.contains("://"))?;
+    let url = addresses.find(|url| url.starts_with(char::is_alphanumeric) && !url.contains(['@', ':']))?;
     Some((url, Diagnostic::error(format!("`{url}` is no whole address")).help(format!("write `https://{url}`"))))
 }
 

@@ -103,7 +103,7 @@ pub fn would_misread(line: &str, custom: &[String]) -> bool {
 /// `live` output has nothing like it. What `--update` has indented by four is output.
 pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str]) -> Option<usize> {
     static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
-        let forms = r"\$[a-z./]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%#] |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
+        let forms = r"\$[a-z./]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%] |\[[^\]]*@[^\]]*\]# |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
         Regex::new(&format!(r"^[ \t]{{0,3}}(?:\([^() ]+\) )*(?:{forms})")).unwrap()
     });
     shown.into_iter().position(|line| {

@@ -82,8 +82,10 @@ pub fn check_marked(source: &Source, fence: &Fence) -> Result<()> {
 
 fn opens_like(source: &Source, fence: &Fence, line: &str) -> bool {
     let info = line.strip_prefix(&source.text[fence.open.clone()]).filter(|_| !fence.open.is_empty());
-    // Python marks an error with `~~~^~~`.
-    info.is_some_and(|info| info.trim_start_matches(['`', '~', ' ', '{', '.']).starts_with(char::is_alphabetic))
+    // `~~~^~~` is how Python marks an error, and `~~~ Summary ~~~` is a heading.
+    let language = info.map(|info| info.trim_start_matches(['`', '~', ' ', '{', '.']));
+    language
+        .is_some_and(|language| language.starts_with(char::is_alphabetic) && !language.trim_end().ends_with(['`', '~']))
 }
 
 pub fn never_closed(source: &Source, fence: &Fence) -> Diagnostic {

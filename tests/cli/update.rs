@@ -21,6 +21,13 @@ fn drift_is_reported_then_updated_once() {
 }
 
 #[test]
+fn a_job_number_is_excused_only_below_the_command_that_backgrounds() {
+    let guide = run("", "$ sleep 30 &\n[1] 12345\n$ echo '[1] 43'\n[1] 43");
+    Project::new().verify(&guide, &[]).ends(0, "pass");
+    Project::new().verify(guide.replace("\n[1] 43", "\n[1] 42"), &[]).ends(3, "drift");
+}
+
+#[test]
 fn the_diff_of_a_drift_marks_only_what_counts() {
     let ran = Project::new().verify(run("", "$ echo took 2 ms; echo gcc 12\ntook 1 ms\ngcc 4"), &[]);
     ran.ends(3, "drift").says("\n    took 2 ms\n  - gcc 4\n  + gcc 12\n");

@@ -22,7 +22,7 @@ use pattern::Pattern;
 pub struct Rules<'a> {
     pub unordered: bool,
     pub exact: bool,
-    /// The step starts something in the background.
+    /// The command starts something in the background.
     pub backgrounds: bool,
     pub volatile: &'a [Regex],
     /// This run's hosts, user and job ids.

@@ -40,6 +40,8 @@ fn what_changes_from_run_to_run_is_ignored() {
             ("real\t0m0.003s", "real\t1m12.400s"),
             ("GPU at 40C, 122 W", "GPU at 71C, 98.5 W"),
             ("pid 4242", "pid 99"),
+            ("Started process: 12345", "Started process: 23456"),
+            ("CPU version: 1.31 s", "CPU version: 1.52 s"),
             ("Time per time step: 0.3", "Time per time step: 0.4"),
             (
                 "sbatch: Job 7 to start at 2017-02-10T16:45:05 using 1 processors on nodes a1 in partition p",

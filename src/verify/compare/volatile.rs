@@ -42,7 +42,7 @@ static DATES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     compile(&[
         // Process ids, with glog's and Open MPI's prefixes, and addresses.
-        r"(?i)\b(?:p?pid|process id|lwp)[ =:]+([0-9]{2,})\b|\bprocess ([0-9]{3,})\b",
+        r"(?i)\b(?:p?pid|process id|lwp|(?:started|child|parent) process)[ =:]+([0-9]{2,})\b|\bprocess ([0-9]{3,})\b",
         r"^==(?:PROF== .*process )?([0-9]+)(?:==| )",
         r"^[IWEF]([0-9]{4} CLOCK +[0-9]+) ",
         r"^\[([A-Za-z][A-Za-z0-9.-]*:[0-9]+)\]",
@@ -89,11 +89,14 @@ static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     .unwrap()
 });
 
-/// What follows these is a result, whatever it looks like. LAMMPS names its versions by date.
+/// What follows these is no date or address, whatever it looks like. LAMMPS names its versions by date.
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r"version|release|revision|lammps|checksum|hash|crc[0-9]*|seed|mask|(?:of|^) *time[ _]?(?:step|point|slice)s?(?: size)?";
-    Regex::new(&format!(r"(?i-u)\b(?:{words})[ :=(]*$")).unwrap()
+    Regex::new(r"(?i-u)\b(?:version|release|revision|lammps|checksum|hash|crc[0-9]*|seed|mask)[ :=(]*$").unwrap()
 });
+
+/// A simulation's own time, which no clock measures.
+static SIMULATED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)(?:\bof|^) *time[ _]?(?:step|point|slice)s?(?: size)?[ :=(]*$").unwrap());
 
 static LONG_LISTING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
@@ -117,18 +120,20 @@ pub fn spans(line: &str, next: &str, table: Option<&Table>, words: &[String]) ->
         .iter()
         .flat_map(|pattern| found(pattern, line))
         .filter(|span| line[span.clone()].contains(':') || !is_in_a_name(line, span));
-    let blocks = (line.starts_with("total ") && LONG_LISTING.is_match(next)).then_some("total ".len()..line.len());
+    let blocks = (line.starts_with("total ")
+        && LONG_LISTING.is_match(next.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ')))
+    .then_some("total ".len()..line.len());
     let general =
         ALWAYS.iter().chain([&*LONG_LISTING]).flat_map(|pattern| found(pattern, line)).chain(dates).chain(blocks);
     let measured = MEASURED
         .iter()
         .flat_map(|pattern| found(pattern, line))
-        .filter(|span| !is_limit(span) && !is_in_a_name(line, span));
+        .filter(|span| !is_limit(span) && !is_in_a_name(line, span) && !SIMULATED.is_match(&line[..span.start]));
     let words = words.iter().flat_map(|word| whole_words(line, word));
     spans.extend(
         general
-            .chain(measured)
             .filter(|span| !RESULT.is_match(&line[..span.start]))
+            .chain(measured)
             .chain(words)
             .filter(|span| !is_kept(span)),
     );

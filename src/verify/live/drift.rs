@@ -14,6 +14,8 @@ struct Slot<'a> {
     command: Option<usize>,
     shown: Vec<&'a str>,
     live: &'a str,
+    /// What printed it starts something in the background.
+    backgrounds: bool,
 }
 
 impl Live<'_> {
@@ -28,6 +30,7 @@ impl Live<'_> {
         let (options, whole) = (&step.options, outputs.concat());
         let slots = slots(step, outputs, &whole);
         let shows_any = slots.iter().flat_map(|slot| &slot.shown).any(|line| compare::matters(line));
+        // A sample is never compared, but a command among its lines would look as if it had run.
         let hides_a_command = |slot: &Slot| {
             slot.command.is_some()
                 && lost_command(slot.shown.iter().copied(), &Vec::from_iter(slot.live.lines())).is_some()
@@ -40,15 +43,19 @@ impl Live<'_> {
         let rules = Rules {
             unordered: options.unordered,
             exact: options.exact && shows_any,
-            backgrounds: step.commands().iter().any(|command| Line::scan(&command.text).backgrounds),
+            backgrounds: false,
             volatile: &options.volatile,
             words,
         };
         let differs = |slot: &Slot| {
             let live: Vec<_> = lines_of(slot.live).collect();
-            !compare::agrees(&slot.shown, &live.iter().map(AsRef::as_ref).collect::<Vec<_>>(), rules)
+            !compare::agrees(
+                &slot.shown,
+                &live.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
+                Rules { backgrounds: slot.backgrounds, ..rules },
+            )
         };
-        let rewrite = |Slot { command, shown, live }| {
+        let rewrite = |Slot { command, shown, live, .. }| {
             let live = shorten(live, options.lines);
             let is_excused =
                 |line: &usize| shown.len() == live.len() && compare::agrees(&[shown[*line]], &[&live[*line]], rules);
@@ -63,7 +70,9 @@ impl Live<'_> {
     /// This run's hosts, user, job ids and date.
     fn changing_words(&self) -> Vec<String> {
         let mut words = self.names.clone();
-        words.push(jiff::Timestamp::now().strftime("%F").to_string());
+        // Any time zone's today is among these.
+        let day = |hours| jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_hours(hours)).ok();
+        words.extend([-24, 0, 24].into_iter().filter_map(day).map(|time| time.strftime("%F").to_string()));
         for job in self.queue.jobs.own.iter().map(|own| &own.job) {
             words.extend([job.id.to_string(), job.id.number().to_owned(), job.own_number.clone(), job.nodes.clone()]);
             words.extend(expand_hosts(&job.nodes).unwrap_or_default());
@@ -77,19 +86,20 @@ impl Live<'_> {
 
 /// `whole` is all of `outputs`.
 fn slots<'a>(step: &'a Step, outputs: &'a [String], whole: &'a str) -> Vec<Slot<'a>> {
+    let backgrounds = |command: &Command| command.text.contains('&') && Line::scan(&command.text).backgrounds;
     match (&step.action, &step.output) {
         (Action::File { .. }, _) => Vec::new(),
         (Action::Transcript(commands), None) => {
             let slot = |(index, (command, live)): (usize, (&Command, &'a String))| {
                 let shown = step.shown_below(command);
                 let shown = if index + 1 < commands.len() { without_remarks(shown, live) } else { shown };
-                Slot { command: Some(index), shown, live }
+                Slot { command: Some(index), shown, live, backgrounds: backgrounds(command) }
             };
             commands.iter().zip(outputs).enumerate().map(slot).collect()
         }
         (_, fence) => {
             let shown = fence.iter().flat_map(|fence| &fence.lines).map(|line| line.text.as_str()).collect();
-            vec![Slot { command: None, shown, live: whole }]
+            vec![Slot { command: None, shown, live: whole, backgrounds: step.commands().iter().any(backgrounds) }]
         }
     }
 }
