@@ -1,5 +1,6 @@
 //! Live shells: an interactive bash on a pty that is followed into nested shells, and a plain one beside it.
 
+mod escapes;
 mod exchange;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use vte::{Params, Parser, Perform};
 
+use super::escapes::Escapes;
+
 /// How far up a program may move the cursor to redraw.
 const ROWS: usize = 50;
 /// A longer line is passed on in parts, and only its last part can be redrawn.
@@ -11,6 +13,7 @@ const COLUMNS: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Screen {
+    escapes: Escapes,
     parser: Parser,
     grid: Grid,
     /// The start of a character whose other bytes are still to come.
@@ -39,7 +42,8 @@ impl Screen {
         let unfinished = |end: &&[u8]| str::from_utf8(end).is_err_and(|error| error.error_len().is_none());
         let held = last.map(|chunk| chunk.invalid()).filter(unfinished).map_or(0, <[u8]>::len);
         let whole = self.partial.len() - held;
-        self.parser.advance(&mut self.grid, String::from_utf8_lossy(&self.partial[..whole]).as_bytes());
+        let text = String::from_utf8_lossy(&self.partial[..whole]);
+        self.escapes.feed(&text, |part| self.parser.advance(&mut self.grid, part.as_bytes()));
         self.partial.drain(..whole);
     }
 
@@ -64,6 +68,7 @@ impl Screen {
 
     /// All the text not yet handed over, with LF after its last line.
     pub fn finish(mut self) -> String {
+        self.parser.advance(&mut self.grid, self.escapes.finish().as_bytes());
         if !self.partial.is_empty() {
             self.grid.print(char::REPLACEMENT_CHARACTER);
         }
@@ -170,6 +175,22 @@ mod tests {
         assert_eq!(shown(b"10%\r\x1b[32m100% done\x1b[0m  \r\n"), "100% done\n");
         assert_eq!(shown(b"a: waiting\r\nb: waiting\r\n\x1b[2A\x1b[Ka: ok\r\n\x1b[Kb: ok\r\n"), "a: ok\nb: ok\n");
         assert_eq!(shown(b"|\x08/\x08done"), "done\n");
+    }
+
+    #[test]
+    fn a_sequence_that_never_ends_hides_nothing() {
+        for start in ["P", "_", "^", "X", "]0;title", "[", "[1;", "(", ""] {
+            assert_eq!(shown(format!("\x1b{start}\n12\nPanic").as_bytes()), format!("{start}\n12\nPanic\n"));
+        }
+        assert_eq!(shown(b"\x1bPerror"), "Perror\n");
+        assert_eq!(shown(b"\x1b_error\x07!\x1b[0m"), "_error!\n");
+        let long = "x".repeat(5000);
+        assert_eq!(shown(format!("\x1b]{long}\x07").as_bytes()), format!("]{long}\n"));
+    }
+
+    #[test]
+    fn titles_links_and_other_whole_strings_are_not_output() {
+        assert_eq!(shown("\x1b]0;é\x07a\x1b]8;;file:x\x1b\\b\x1bPq#0\x1b\\c\x1b(Bd".as_bytes()), "abcd\n");
     }
 
     #[test]

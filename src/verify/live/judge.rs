@@ -49,9 +49,7 @@ impl Ended<'_> {
 
     /// A site may print advice as an error, so one counts only now that no job has come of the command.
     pub fn judge_without_a_job(&self) -> Result<(), Stop> {
-        let counts = |line: &&String| {
-            self.intent.names_submit && !self.intent.handles_failure && !self.typed.shown.contains(line.as_str())
-        };
+        let counts = |line: &&String| self.intent.names_submit && !self.intent.handles_failure && !self.is_meant(line);
         self.printed(self.trouble.submission_error.as_ref().filter(counts))
             .map_or(Ok(()), |reason| Err(Stop::Fail(reason)))
     }
