@@ -115,9 +115,15 @@ impl Reader<'_> {
         };
         match rest.find(|block| !is_remark(block)) {
             Some(Block::Fence(fence)) => slips::check_marked(self.source, fence).map(|()| fence.clone()),
-            _ => Err(directive
-                .error(self.source, "", format!("no fenced block follows this `{}`", directive.kind.name()))
-                .help("put the directive right above its block, indented alike, and after HTML leave a blank line")),
+            _ => {
+                let end = directive.span.end;
+                let next_line = self.source.text[end..].find(|c: char| !c.is_ascii_whitespace());
+                Err(next_line.and_then(|offset| slips::odd_space(self.source, end + offset)).unwrap_or_else(|| {
+                    directive
+                        .error(self.source, "", format!("no fenced block follows this `{}`", directive.kind.name()))
+                        .help("put the directive right above its block, indented alike, and after HTML leave a blank line")
+                }))
+            }
         }
     }
 

@@ -11,13 +11,13 @@ static SHELL_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
     let user_at_host = r"[^ @\[\]]+@[^ :@]+:(?:[~/][^$#>]*|[^ $#>]*) ?[$#>]";
     let prompts =
         format!(r"\$|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|Apptainer>|Singularity>");
-    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{prompts}|(?<weak>[%>]))(?:[ \t\x{{a0}}]+|$)")).unwrap()
+    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{prompts}|(?<weak>[%>]))(?:\s+|$)")).unwrap()
 });
 
 /// `ruby01$ ls`, `[gpu01]% ls`, `julia> 1`, `In [1]: x`, `~/src $ ls`, `PS C:\> dir`, `❯ ls`.
 static OTHER_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
     let forms = r"(?:\[[^ \]][^\]]*\] ?|[^ ='\x22`]+)[$%]|[A-Za-z][A-Za-z0-9_.@:-]*[A-Za-z]>|In \[[0-9]+\]:|[~/][^ ]* \$|[^ ]+@[^ ]+ [^ ]+ [$%]|PS [^>]*>|[❯➜»λ]";
-    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{forms})[ \x{{a0}}]")).unwrap()
+    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{forms})[\s--\t]")).unwrap()
 });
 
 const PROGRAM_PROMPTS: [&str; 3] = [Prompt::PYTHON, "(gdb)", "(cuda-gdb)"];
@@ -81,7 +81,7 @@ impl<'a> Prompts<'a> {
 fn shell_prompt(line: &str) -> Option<(usize, Option<char>)> {
     // These two settle nearly every line, and compiling the pattern takes longer than reading a long guide.
     if let Some(command) = line.strip_prefix("$ ") {
-        return Some((line.len() - command.trim_start_matches([' ', '\t', '\u{a0}']).len(), None));
+        return Some((line.len() - command.trim_start().len(), None));
     }
     let found = line.contains(['$', '#', '%', '>']).then(|| SHELL_PROMPT.captures(line))??;
     Some((found[0].len(), found.name("weak").and_then(|weak| weak.as_str().chars().next())))
@@ -90,7 +90,7 @@ fn shell_prompt(line: &str) -> Option<(usize, Option<char>)> {
 /// The rest of a line that starts with `marker` and a space, or is only `marker`.
 pub fn after<'l>(line: &'l str, marker: &str) -> Option<&'l str> {
     let rest = line.strip_prefix(marker)?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix([' ', '\u{a0}']) }
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix(|c: char| c.is_whitespace() && c != '\t') }
 }
 
 /// Whether this line of output, written below a command of this transcript, would be read as something else.
@@ -103,7 +103,7 @@ pub fn would_misread(line: &str, custom: &[String]) -> bool {
 /// `live` output has nothing like it. What `--update` has indented by four is output.
 pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str]) -> Option<usize> {
     static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
-        let forms = r"\$[a-z./]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%] |\[[^\]]*@[^\]]*\]# |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
+        let forms = r"\$[a-z./[:^ascii:]]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%] |\[[^\]]*@[^\]]*\]# |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
         Regex::new(&format!(r"^[ \t]{{0,3}}(?:\([^() ]+\) )*(?:{forms})")).unwrap()
     });
     shown.into_iter().position(|line| {

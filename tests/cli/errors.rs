@@ -149,3 +149,14 @@ fn one_guides_error_does_not_stop_the_others() {
     assert_eq!(found, [("runbooks/a.md", "fail"), ("runbooks/b.md", "fail"), ("runbooks/c.md", "pass")]);
     assert_eq!(project.traces(), ["ran"]);
 }
+
+#[test]
+fn a_space_that_only_looks_like_one_is_named() {
+    for guide in [
+        "<!-- runbook: run -->\n```sh\ntrue\n```\u{a0}\n",
+        "1. Do:\n\n   <!-- runbook: run -->\n\u{a0}  ```sh\n   true\n   ```\n",
+    ] {
+        Project::new().verify(guide, &[]).exits(2).says("a special space (U+00A0)").says("runbooks/g.md:4");
+    }
+    Project::new().verify(run("", "echo\u{a0}hi"), &[]).ends(1, "fail").says("U+00A0 in it is no space");
+}

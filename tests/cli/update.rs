@@ -176,3 +176,11 @@ fn output_that_only_resembles_a_command_or_a_fence_is_updated() {
     project.verify(&guide, &["--update"]).ends(0, "pass");
     assert_eq!(project.read(GUIDE), guide.replace("$sd\n~~~^~~", "$mean"));
 }
+
+#[test]
+fn a_command_behind_an_unusual_space_runs_or_is_kept() {
+    Project::new().verify(run("", "$ true\n$\u{202f}false"), &["--update"]).ends(1, "fail");
+    let (project, guide) = (Project::new(), run("", "$ true\n$\u{200b}false"));
+    project.verify(&guide, &["--update"]).exits(1).says("looks like a command");
+    assert_eq!(project.read(GUIDE), guide);
+}

@@ -17,7 +17,7 @@ static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
         r"-?(ba|z)?sh-[0-9.]+[$#]",
         r"(Apptainer|Singularity)>",
     ];
-    Regex::new(&format!(r"^(\([!-~]+\) ?)?({})( |\x{{a0}}|$)", prompts.join("|"))).expect("the pattern is valid")
+    Regex::new(&format!(r"^(\([!-~]+\) ?)?({})([\s--\t]|$)", prompts.join("|"))).expect("the pattern is valid")
 });
 
 fn prompt(line: &str) -> Option<usize> {

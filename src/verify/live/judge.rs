@@ -61,8 +61,11 @@ impl Ended<'_> {
     fn wrong_status(&self, status: i32) -> Option<String> {
         (!self.typed.status.accepts(status)).then(|| {
             let wanted = self.wanted_failure().map(|wanted| format!(", not {wanted}"));
-            let cause =
-                self.trouble.missing_command.as_ref().map(|line| format!(": {}", line.trim_start_matches("bash: ")));
+            let cause = self.trouble.missing_command.as_ref().map(|line| {
+                let space = line.chars().find(|c| c.is_whitespace() && !c.is_ascii());
+                let note = space.map(|space| format!(" (U+{:04X} in it is no space to the shell)", u32::from(space)));
+                format!(": {}{}", line.trim_start_matches("bash: "), note.unwrap_or_default())
+            });
             format!("the command exited {status}{}{}", wanted.unwrap_or_default(), cause.unwrap_or_default())
         })
     }
