@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Source;
 use super::python::{self, Extensions};
 
 /// The default is CommonMark with GitHub's extensions, front matter, admonitions, details and tabs.
@@ -14,11 +15,10 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    /// How to write `line` in a fence so that it reads back unchanged, if as it stands it would be an include.
-    pub fn escape(&self, line: &str) -> Option<String> {
-        match self {
-            Self::CommonMark => None,
-            Self::Python(extensions) => python::escape(line, extensions),
-        }
+    /// How to write `lines` in the fence at `offset`, so that none is read as an include.
+    pub fn escape(&self, source: &Source, offset: usize, lines: Vec<String>) -> Vec<String> {
+        let Self::Python(extensions) = self else { return lines };
+        let escape = python::escape_at(source, offset, extensions);
+        lines.into_iter().map(|line| escape(&line).unwrap_or(line)).collect()
     }
 }

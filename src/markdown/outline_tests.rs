@@ -139,12 +139,26 @@ fn jinja_moves_no_offset_and_what_it_writes_is_not_the_pages_own() {
     assert_eq!(lines, [("load 12.10", "load {{ version }}\n", true), ("${#list[@]}", "${#list[@]}\n", false)]);
 }
 
+/// `line` as it is written in a fence after the text `before`.
+pub fn written(dialect: &Dialect, before: &str, line: &str) -> String {
+    dialect.escape(&Source::new("g.md", before), before.len(), vec![line.to_owned()]).concat()
+}
+
 #[test]
 fn only_what_would_be_expanded_is_escaped() {
     let lines = ["--8<-- \"a\"", "  ;-8<-", "# --8<-- [end:a]", "{{ a }}", "8<- {a}"];
-    let expected = [Some(";--8<-- \"a\""), Some("  ;;-8<-"), Some("# ;--8<-- [end:a]"), Some("{{ '{{' }} a }}"), None];
-    assert_eq!(lines.map(|line| mkdocs().escape(line)), expected.map(|line| line.map(str::to_owned)));
-    assert_eq!(Dialect::CommonMark.escape(lines[0]), None);
+    let expected = [";--8<-- \"a\"", "  ;;-8<-", "# ;--8<-- [end:a]", "{{ '{{' }} a }}", "8<- {a}"];
+    assert_eq!(lines.map(|line| written(&mkdocs(), "", line)), expected);
+    assert_eq!(written(&Dialect::CommonMark, "", lines[0]), lines[0]);
+}
+
+#[test]
+fn jinja_is_not_escaped_where_it_is_not_rendered() {
+    for before in ["{% raw %}\n", "---\nrender_macros: false\n---\n"] {
+        assert_eq!(written(&mkdocs(), before, "{{.Name}}"), "{{.Name}}");
+        assert_eq!(written(&mkdocs(), before, "{% endraw %}"), "{{ '{%' }} endraw %}");
+    }
+    assert_eq!(written(&mkdocs(), "{% raw %}{%- endraw %}\n", "{{.Name}}"), "{{ '{{' }}.Name}}");
 }
 
 #[test]

@@ -58,11 +58,11 @@ proptest! {
     }
 
     #[test]
-    fn an_escaped_line_reads_back_unchanged(line in soup(6), prefix in select(&["", "  ", "> "][..])) {
+    fn an_escaped_line_reads_back_unchanged(line in soup(6), prefix in select(&["", "  ", "> "][..]), before in select(&["", "{% raw %}\n\n"][..])) {
         let line = format!("{} x", line.replace(['\n', '\r', '`'], ""));
         for line in [line.trim_end_matches(" x"), &line] {
-            let written = mkdocs().escape(line).unwrap_or(line.to_owned());
-            let fence = only_fence(&format!("{prefix}```\n{prefix}{written}\n{prefix}```\n"), &mkdocs());
+            let written = super::outline_tests::written(&mkdocs(), before, line);
+            let fence = only_fence(&format!("{before}{prefix}```\n{prefix}{written}\n{prefix}```\n"), &mkdocs());
             let read: Vec<_> = fence.lines.iter().map(|line| (line.text.as_str(), line.included)).collect();
             assert_eq!(read, [(line, false)]);
         }

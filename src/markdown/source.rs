@@ -78,7 +78,7 @@ impl Source {
         }
     }
 
-    /// `text` in the form that this file was saved in, or `None` if that form lacks one of its characters.
+    /// `text` in the form that this file was saved in, or `None` if it would not read back the same.
     pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
         let marked = if self.byte_order_mark { format!("\u{feff}{text}") } else { text.to_owned() };
         // The Encoding Standard, and so encoding_rs, never writes UTF-16.
@@ -88,8 +88,9 @@ impl Source {
         if self.encoding == UTF_16BE {
             return Some(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
         }
-        let (bytes, _, lossy) = self.encoding.encode(&marked);
-        (!lossy).then(|| bytes.into_owned())
+        let bytes = self.encoding.encode(&marked).0.into_owned();
+        // Windows-1252 lacks most characters, and some pairs of its own would be taken for UTF-8.
+        Self::decode(&self.path, bytes.clone()).is_ok_and(|read| read.text == text).then_some(bytes)
     }
 
     pub fn encoding(&self) -> &'static str {
@@ -129,7 +130,8 @@ mod tests {
     }
 
     #[test]
-    fn a_character_that_the_encoding_lacks_is_not_replaced() {
-        assert_eq!(Source::decode("g.md", b"\xe9".to_vec()).unwrap().encode("✓"), None);
+    fn text_that_would_read_back_differently_is_not_encoded() {
+        let source = Source::decode("g.md", b"\xe9".to_vec()).unwrap();
+        assert_eq!(["✓", "é JosÃ©", "JosÃ©"].map(|text| source.encode(text)), [None, None, None]);
     }
 }

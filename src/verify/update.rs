@@ -121,19 +121,19 @@ impl Writer<'_> {
 
     fn lines(&self, fence: &Fence, live: &[String], in_transcript: bool) -> String {
         let newline = self.newline(fence);
+        let live = live.iter().map(|line| self.harmless(line, in_transcript)).collect();
         let line = |text: &String| match text.as_str() {
             "" => format!("{}{newline}", fence.prefix.trim_end()),
-            text => format!("{}{}{newline}", fence.prefix, self.harmless(text, in_transcript)),
+            text => format!("{}{text}{newline}", fence.prefix),
         };
-        live.iter().map(line).collect()
+        self.dialect.escape(self.source, fence.open.start, live).iter().map(line).collect()
     }
 
-    /// A line of output that cannot be read as a command, a fence, a directive or an include.
+    /// A line of output that cannot be read as a command, a fence or a directive.
     fn harmless(&self, line: &str, in_transcript: bool) -> String {
         let is_markup = ["```", "~~~", "<!--"].iter().any(|markup| line.trim_start().starts_with(markup));
         let needs_indent = is_markup || in_transcript && guide::would_misread(line, &self.step.options.prompts);
-        let line = if needs_indent { format!("{INDENT}{line}") } else { line.to_owned() };
-        self.dialect.escape(&line).unwrap_or(line)
+        if needs_indent { format!("{INDENT}{line}") } else { line.to_owned() }
     }
 
     fn newline(&self, fence: &Fence) -> &str {

@@ -22,7 +22,7 @@ mod table;
 mod tree;
 
 pub use extensions::{Extensions, Macros, Snippets};
-pub use include::escape;
+pub use include::escape_at;
 
 use self::mapped::Mapped;
 use super::document::Document;

@@ -42,15 +42,37 @@ pub fn escape(line: &str) -> Option<String> {
     (rest.len() < line.len()).then(|| escaped + rest)
 }
 
+/// Whether `line` would change even where Jinja is not rendered.
+pub fn is_read_anywhere(line: &str) -> bool {
+    ESCAPES.iter().any(|(_, escape)| line.contains(escape))
+        || tag_words(line).any(|word| ["include", "endraw"].contains(&word))
+}
+
+/// Whether Jinja is rendered after the text `before`.
+pub fn is_rendered(before: &str, front_matter: &FrontMatter, macros: &Macros) -> bool {
+    is_wanted(front_matter, macros) && tag_words(before).filter(|word| word.ends_with("raw")).last() != Some("raw")
+}
+
+fn is_wanted(front_matter: &FrontMatter, macros: &Macros) -> bool {
+    let flag = |name| front_matter.get(name).and_then(serde_json::Value::as_bool);
+    flag("render_macros").or(flag("ignore_macros").map(|ignored| !ignored)).unwrap_or(macros.by_default)
+}
+
+fn tag_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split("{%").skip(1).map(first_word)
+}
+
+fn first_word(inside: &str) -> &str {
+    inside.trim_start_matches(['-', '+']).trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or("")
+}
+
 fn next_tag(text: &str) -> Option<usize> {
     memchr::memchr_iter(b'{', text.as_bytes())
         .find(|brace| matches!(text.as_bytes().get(brace + 1), Some(b'{' | b'%' | b'#')))
 }
 
 pub fn expand(text: Mapped, front_matter: &FrontMatter, files: &mut Files) -> Result<Mapped> {
-    let flag = |name| front_matter.get(name).and_then(serde_json::Value::as_bool);
-    let wanted = flag("render_macros").or(flag("ignore_macros").map(|ignored| !ignored));
-    let macros = files.extensions.macros.as_ref().filter(|macros| wanted.unwrap_or(macros.by_default));
+    let macros = files.extensions.macros.as_ref().filter(|macros| is_wanted(front_matter, macros));
     let mut stretches = stretches(text.as_str(), macros.is_some());
     let output = match macros {
         Some(macros) if stretches.iter().any(|stretch| matches!(stretch, Stretch::Code(_))) => {
@@ -87,8 +109,7 @@ fn stretches(text: &str, tags: bool) -> Vec<Stretch> {
         }
         let kind = ESCAPES.iter().position(|(opening, _)| text[start..].starts_with(opening)).unwrap_or(0);
         let (closing, last) = last_closings[kind];
-        let inside = text[start + 2..].trim_start_matches(['-', '+']).trim_start();
-        let word = if closing == "%}" { inside.split(|c: char| !c.is_alphabetic()).next().unwrap_or("") } else { "" };
+        let word = if closing == "%}" { first_word(&text[start + 2..]) } else { "" };
         if !tags || last < Some(start + 2) || (is_raw && word != "endraw") {
             continue;
         }

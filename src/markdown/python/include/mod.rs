@@ -13,6 +13,8 @@ use super::mapped::Mapped;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::markdown::block::{Fence, addressed};
 use crate::markdown::document::Document;
+use crate::markdown::front_matter;
+use crate::markdown::line_ends::with_line_feeds;
 use crate::markdown::node::Node;
 use crate::markdown::source::Source;
 
@@ -42,6 +44,23 @@ pub fn escape(line: &str, extensions: &Extensions) -> Option<String> {
     let escaped = extensions.snippets.as_ref().and_then(|_| snippets::escape(line));
     let has_jinja = extensions.include_markdown || extensions.macros.is_some();
     has_jinja.then(|| jinja::escape(escaped.as_deref().unwrap_or(line))).flatten().or(escaped)
+}
+
+/// As [`escape`], for lines at `offset` in a page. Where MkDocs renders no Jinja, it would show the escapes.
+pub fn escape_at<'e>(
+    source: &Source,
+    offset: usize,
+    extensions: &'e Extensions,
+) -> impl Fn(&str) -> Option<String> + use<'e> {
+    let (front_matter, ..) = front_matter::split(source, &with_line_feeds(&source.text));
+    let has_jinja = extensions
+        .macros
+        .as_ref()
+        .is_some_and(|macros| jinja::is_rendered(&source.text[..offset], &front_matter, macros));
+    move |line| {
+        let is_needed = has_jinja || jinja::is_read_anywhere(line) || snippets::escape(line).is_some();
+        escape(line, extensions).filter(|_| is_needed)
+    }
 }
 
 impl Expanded {
