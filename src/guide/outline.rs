@@ -9,6 +9,8 @@ use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
 use crate::markdown::{Block, Fence, Source};
 
 const LONGEST_LINE_MIB: usize = 1;
+/// Each step has its own copy of them.
+const MOST_DEFAULTS: usize = 100;
 
 /// The steps have no hashes yet, and the prerequisites are only named.
 pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
@@ -68,6 +70,12 @@ impl Reader<'_> {
                 let mut options = Options::default();
                 directive.apply(self.source, Kind::Defaults, &mut options)?;
                 self.check_names(&directive, &options)?;
+                if self.defaults().chain([&directive]).map(|defaults| defaults.options.len().max(1)).sum::<usize>()
+                    > MOST_DEFAULTS
+                {
+                    let message = format!("the `defaults` here pass the limit of {MOST_DEFAULTS} options at once");
+                    return Err(directive.error(self.source, "", message).help("end the earlier ones with a heading"));
+                }
                 self.scopes.push(Scope::Defaults(directive));
             }
             Kind::Ignore => {}
@@ -85,6 +93,11 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Those in force, outermost first.
+    fn defaults(&self) -> impl Iterator<Item = &Directive> {
+        self.scopes.iter().filter_map(|scope| if let Scope::Defaults(defaults) = scope { Some(defaults) } else { None })
     }
 
     fn add(&mut self, entry: Entry) {
@@ -150,11 +163,7 @@ impl Reader<'_> {
             .help("keep the data in a file beside the page, and name it with `copy=`"));
         }
         let mut options = Options::default();
-        for scope in &self.scopes {
-            if let Scope::Defaults(defaults) = scope {
-                defaults.apply(self.source, directive.kind, &mut options)?;
-            }
-        }
+        self.defaults().try_for_each(|defaults| defaults.apply(self.source, directive.kind, &mut options))?;
         // A step's own `cluster` narrows its section's, where a longer list would widen it.
         if directive.options.iter().any(|(name, _)| name == "cluster") {
             options.clusters.clear();

@@ -48,3 +48,11 @@ fn what_is_too_large_to_be_a_page_or_no_file_is_not_read() {
     assert!(project.command("mkfifo", &[GUIDE]).status().unwrap().success());
     project.run(&["verify", GUIDE]).exits(2).says("runbooks/g.md is no ordinary file");
 }
+
+#[test]
+fn too_many_defaults_are_refused_by_name() {
+    let guide =
+        |options| format!("<!-- runbook: defaults {}-->\n\n", "reject=x ".repeat(options)).repeat(2) + &run("", "true");
+    Project::new().verify(guide(50), &[]).ends(0, "pass");
+    Project::new().verify(guide(51), &[]).exits(2).says("limit of 100 options").says("runbooks/g.md:3");
+}

@@ -38,7 +38,7 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
         let page: Vec<&str> = page.iter().map(|line| line.trim_end()).skip_while(|line| line.is_empty()).collect();
         return arranged(
             &page[..page.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1)],
-            live.len(),
+            live,
             rules,
             same,
         );
@@ -46,7 +46,7 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
     let counts = |line: &&str| matters(line) && !(rules.backgrounds && chatter::is_job_number(line));
     let [page, live] = [page, live].map(|lines| lines.iter().copied().filter(counts).collect::<Vec<_>>());
     let same_words = |shown: &str, line: usize| shown.split_whitespace().eq(live[line].split_whitespace());
-    if arranged(&page, live.len(), rules, same_words) || masked(&page, &live, rules) {
+    if arranged(&page, &live, rules, same_words) || masked(&page, &live, rules) {
         return true;
     }
     if !live.iter().any(|line| line.contains("STATE") || line.starts_with("| Processes:")) {
@@ -60,7 +60,7 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
 fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {
     let tables = LazyCell::new(|| tables::tables_of(live));
     let patterns = RefCell::new(HashMap::new());
-    arranged(page, live.len(), rules, |shown, line| {
+    arranged(page, live, rules, |shown, line| {
         let text = live[line];
         let own = rules.volatile.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.range());
         let pattern = || {
