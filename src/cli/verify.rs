@@ -156,9 +156,9 @@ impl Args {
                 found += usize::from(guide.is_some());
                 let due = guide.filter(|(_, guide)| self.is_due(config, guide, nodes));
                 let plan = due.map(|(source, guide)| Plan::new(access, request, source, guide)).transpose()?;
-                plan.iter()
-                    .filter(|_| !self.dry_run && self.trial.is_none())
-                    .try_for_each(|plan| plan.check_record(access))?;
+                if let Some(plan) = plan.as_ref().filter(|_| !self.dry_run && self.trial.is_none()) {
+                    plan.check_record(access)?.iter().for_each(Diagnostic::print);
+                }
                 Ok(plan)
             });
             match planned {

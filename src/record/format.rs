@@ -9,6 +9,15 @@ use super::{GuideVerdict, Verdict};
 
 pub const FORMAT: u32 = 1;
 
+/// The format that a record or a line of history says it has, or 0. A newer one may have any other shape.
+pub fn stated_format(json: &[u8]) -> u32 {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    serde_json::from_slice(json).map_or(0, |Version { format }| format)
+}
+
 /// What is known of one guide on one cluster.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {

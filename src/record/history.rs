@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, GuideVerdict, Record};
+use super::{FORMAT, GuideVerdict, Record, stated_format};
 
 /// More than a year of nightly runs.
 const LINES_KEPT: usize = 400;
@@ -44,6 +44,16 @@ pub fn parse(text: &str) -> Vec<HistoryLine> {
     runs.sort_by_key(|run| run.time);
     runs.dedup();
     runs
+}
+
+/// The number of the first line that is neither a run nor of a newer format.
+pub fn first_damaged(text: &str) -> Option<usize> {
+    let is_whole = |line: &str| {
+        line.trim().is_empty()
+            || serde_json::from_str::<HistoryLine>(line).is_ok()
+            || stated_format(line.as_bytes()) > FORMAT
+    };
+    text.lines().position(|line| !is_whole(line)).map(|index| index + 1)
 }
 
 /// Old lines are carried over as text, so that those of a newer format stay whole.

@@ -8,6 +8,7 @@ mod store;
 mod verdict;
 
 pub use changes::changes;
+use format::stated_format;
 pub use format::{Evidence, Extent, FORMAT, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;
 pub use standing::{GuideStanding, Standing, State};

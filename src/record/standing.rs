@@ -2,9 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{GuideVerdict, Record, StepRecord, Verdict};
+
+/// How far one machine's clock may be ahead of another's. A verdict from later still has no known age.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
 
 /// Where one step stands on one cluster.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,10 +66,11 @@ impl Record {
         let on_page: HashSet<&str> = hashes.iter().copied().collect();
         // As many unknown steps as the record has left over are edits of those. Any more are new.
         let mut edited = self.steps.iter().filter(|step| !on_page.contains(&*step.hash));
+        let fresh = oldest.map(|oldest| oldest..Timestamp::now() + CLOCK_SKEW);
         let stand = |hash: &&str| {
             let record = recorded.get(hash).copied();
             let state = match record {
-                Some(step) if oldest.is_some_and(|oldest| step.time < oldest) => State::Stale,
+                Some(step) if fresh.as_ref().is_some_and(|fresh| !fresh.contains(&step.time)) => State::Stale,
                 Some(step) => State::Current(step.verdict),
                 None if edited.next().is_some() => State::Stale,
                 None => State::Unverified,

@@ -4,9 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-
-use super::{FORMAT, HistoryLine, Record, history};
+use super::{FORMAT, HistoryLine, Record, history, stated_format};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 
@@ -46,6 +44,7 @@ impl Store {
                 Ok(record) => records.extend(record),
                 Err(warning) => warnings.push(warning.about(Subject::Record)),
             }
+            warnings.extend(self.damage_to_history(guide, &cluster).map(|warning| warning.about(Subject::Record)));
         }
         (records, warnings)
     }
@@ -70,14 +69,29 @@ impl Store {
         history::parse(&read_lossy(&self.root.join(history_path(guide, cluster))).unwrap_or_default())
     }
 
-    /// Fails if a run's record could not be kept, so that no cluster time is spent on it.
-    pub fn check_writable(&self, guide: &str, cluster: &str) -> Result<()> {
-        self.replaceable(guide, cluster)?;
+    fn damage_to_history(&self, guide: &str, cluster: &str) -> Option<Diagnostic> {
+        let path = history_path(guide, cluster);
+        match read_lossy(&self.root.join(&path)) {
+            Ok(text) => history::first_damaged(&text).map(|line| {
+                Diagnostic::warning(format!("{path} is damaged: line {line} is no run")).help("delete that line")
+            }),
+            Err(cause) => Some(Diagnostic { severity: Severity::Warning, ..Diagnostic::io("read", path, &cause) }),
+        }
+    }
+
+    /// Fails if a run's record could not be kept, so that no cluster time is spent on it. Warns of damage.
+    pub fn check_writable(&self, guide: &str, cluster: &str) -> Result<Vec<Diagnostic>> {
+        let damage = match self.replaceable(guide, cluster)? {
+            Some(_) => None,
+            None => self.record(guide, cluster).err().map(|warning| warning.help("this run writes it anew")),
+        };
+        let history = history_path(guide, cluster);
+        read_lossy(&self.root.join(&history)).map_err(|cause| Diagnostic::io("read", history, &cause))?;
         self.lock()?;
         for path in [record_path(guide, cluster), history_path(guide, cluster)] {
             atomic::check_writable(&self.root.join(&path)).map_err(|cause| Diagnostic::io("write", path, &cause))?;
         }
-        Ok(())
+        Ok(damage.into_iter().chain(self.damage_to_history(guide, cluster)).collect())
     }
 
     /// Stores a new run, and returns the record that it replaced.
@@ -113,21 +127,15 @@ impl Store {
     }
 
     fn read(&self, guide: &str, cluster: &str) -> Stored {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
-        }
         let bytes = match fs::read(self.root.join(record_path(guide, cluster))) {
             Ok(bytes) => bytes,
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Stored::Absent,
             Err(cause) => return Stored::Unreadable(cause),
         };
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        // A newer format may have any other shape.
-        let stated = || serde_json::from_slice(bytes).map_or(0, |Version { format }| format);
         match serde_json::from_slice::<Record>(bytes) {
             Ok(record) if record.format > FORMAT => Stored::Newer(record.format),
-            Err(_) if stated() > FORMAT => Stored::Newer(stated()),
+            Err(_) if stated_format(bytes) > FORMAT => Stored::Newer(stated_format(bytes)),
             Ok(record) if record.cluster == cluster => Stored::Whole(Box::new(record)),
             Ok(record) => Stored::Damaged(format!("it was made on the cluster `{}`", record.cluster)),
             Err(cause) => Stored::Damaged(cause.to_string()),
@@ -143,7 +151,7 @@ impl Store {
             // Lustre is often mounted without locks. Every file is still replaced whole there.
             let _ = file.lock();
             for (name, content) in GIT_FILES.iter().filter(|(name, _)| !folder.join(name).exists()) {
-                fs::write(folder.join(name), content)?;
+                atomic::write(&folder.join(name), content.as_bytes())?;
             }
             Ok(file)
         };
@@ -159,7 +167,7 @@ fn overtook(stored: &Record, run: &Record) -> bool {
 fn read_lossy(path: &Path) -> io::Result<String> {
     match fs::read(path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(String::new()),
-        bytes => Ok(String::from_utf8_lossy(&bytes?).into_owned()),
+        bytes => Ok(String::from_utf8_lossy(&bytes?).trim_start_matches('\u{feff}').to_owned()),
     }
 }
 

@@ -23,7 +23,8 @@ pub fn chart(label: &str, points: &[Point], bounds: &[f64], out: &mut String) {
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return };
     let values = || points.iter().map(|point| point.value).chain(bounds.iter().copied());
     let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
-    let y = |value| BOTTOM - 6.0 - share(value - low, high - low) * (BOTTOM - 6.0 - TOP);
+    // In halves, since the difference of two numbers may be too large for one.
+    let y = |value: f64| BOTTOM - 6.0 - share(value / 2.0 - low / 2.0, high / 2.0 - low / 2.0) * (BOTTOM - 6.0 - TOP);
     let since_first = |point: &Point| point.time.duration_since(first.time).as_secs_f64();
     let x = |point| LEFT + share(since_first(point), since_first(last)) * (RIGHT - LEFT);
     let day = |point: &Point| point.time.strftime("%Y-%m-%d");

@@ -39,6 +39,16 @@ fn a_write_that_fails_halfway_leaves_the_guide_and_the_record_whole() {
 }
 
 #[test]
+fn a_first_run_on_a_full_disk_leaves_no_empty_git_file() {
+    let project = Project::new();
+    project.write(GUIDE, run("", "true"));
+    let line = format!("trap '' XFSZ; ulimit -f 0; exec {} verify", env!("CARGO_BIN_EXE_runbook"));
+    assert!(!project.command("bash", &["-c", &line]).output().unwrap().status.success());
+    project.verify_again(&[]).ends(0, "pass");
+    assert_eq!(project.read(".runbook/.gitattributes"), "*.jsonl merge=union\n");
+}
+
+#[test]
 fn an_update_in_a_read_only_folder_is_refused_and_the_drift_is_recorded() {
     let (project, guide) = (Project::new(), run("", "$ echo new\nold"));
     project.write(GUIDE, &guide);

@@ -48,6 +48,33 @@ fn a_verdict_goes_stale_with_age() {
 }
 
 #[test]
+fn a_verdict_from_a_wrong_clock_does_not_stay_fresh() {
+    let project = Project::new();
+    project.write("runbook.toml", "max_age = '1d'");
+    project.verify(run("", "true"), &[]).ends(0, "pass");
+    project.write(RECORD, project.read(RECORD).replace("\"time\": \"2", "\"time\": \"3"));
+    project.run(&["status", "--require-fresh"]).exits(1).says("stale");
+    project.verify_again(&["--stale"]).ends(0, "pass");
+    project.run(&["status", "--require-fresh"]).exits(0);
+}
+
+#[test]
+fn a_damaged_history_is_named_and_costs_no_evidence() {
+    let project = Project::new();
+    project.verify(run("", "touch $OUTSIDE/ran"), &[]).ends(0, "pass");
+    project.write(HISTORY, project.read(HISTORY) + "{\"format\": 999}\n=======\n");
+    for command in ["status", "build", "verify"] {
+        project.run(&[command]).exits(0).says("local.jsonl is damaged: line 3");
+    }
+    assert_eq!((project.read(HISTORY).lines().count(), standing(&project)), (4, ("pass".to_owned(), false)));
+    std::fs::remove_file(project.outside.join("ran")).unwrap();
+    std::fs::remove_file(project.root.join(HISTORY)).unwrap();
+    project.write(&format!("{HISTORY}/in-a-folder"), "");
+    project.run(&["verify"]).exits(2).says("cannot read .runbook/history/");
+    assert!(project.traces().is_empty());
+}
+
+#[test]
 fn a_failure_keeps_the_last_pass_however_often_it_repeats() {
     let project = Project::new();
     std::fs::write(project.outside.join("answer"), "good\n").unwrap();
@@ -71,7 +98,7 @@ fn a_damaged_record_is_named_and_a_newer_one_is_never_overwritten() {
     project.verify(run("", "touch $OUTSIDE/ran"), &[]).ends(0, "pass");
     project.write(RECORD, format!("<<<<<<< HEAD\n{}", project.read(RECORD)));
     project.run(&["status"]).exits(0).says("local.json is damaged").says("unverified");
-    project.verify_again(&[]).ends(0, "pass");
+    project.verify_again(&[]).ends(0, "pass").says("local.json is damaged");
     std::fs::remove_file(project.outside.join("ran")).unwrap();
     project.write(RECORD, r#"{"format": 999}"#);
     project.verify_again(&[]).exits(2).says("has format 999");

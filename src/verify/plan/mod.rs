@@ -83,10 +83,10 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    /// Fails if the record of a run could not be kept.
-    pub fn check_record(&self, access: &Access) -> Result<()> {
+    /// Fails if the record of a run could not be kept, and warns of damage to the one before.
+    pub fn check_record(&self, access: &Access) -> Result<Vec<Diagnostic>> {
         match self.request.until {
-            Some(_) => Ok(()),
+            Some(_) => Ok(Vec::new()),
             None => Store::new(&access.config.root).check_writable(&self.guide.path, self.cluster),
         }
     }
