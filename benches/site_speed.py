@@ -96,6 +96,20 @@ def race(ours: Build, theirs: Build, pages: int, rounds: int) -> list[Cost]:
     return [min(side, key=lambda cost: cost.seconds) for side in zip(*costs, strict=True)]
 
 
+def growth(medium: Build, large: Build) -> tuple[float, float]:
+    """The seconds of a large build and the mean of as many pages in medium ones, from the round of the median ratio.
+
+    A short build can fall between a machine's busy spells and a long one cannot, so their best times do not compare.
+    """
+    rounds = []
+    for _ in range(5):
+        mean = statistics.mean(medium.run(MEDIUM).seconds for _ in range(LARGE // MEDIUM))
+        rounds.append((large.run(LARGE).seconds, mean))
+    rounds.sort(key=lambda times: times[0] / times[1])
+    print("growth by round:", *(f"{long / short:.1f}" for long, short in rounds), file=sys.stderr)
+    return rounds[len(rounds) // 2]
+
+
 def edit_to_served(command: list[str | Path], project: Path) -> float:
     """The median milliseconds from saving a page until a request for it shows the edit."""
     with socket.socket() as probe:
@@ -142,13 +156,11 @@ def measure(runbook: Path, mkdocs_site: Path | None, top: Path) -> list[Row]:
     ours = {
         pages: Build([runbook, "build", "--strict"], top / f"{pages}/runbook", "public") for pages in (MEDIUM, LARGE)
     }
-    # Both sizes get as many rounds: the best of more is smaller for that alone.
-    medium, large_build = race(ours[MEDIUM], ours[LARGE], MEDIUM, 5)
     for pages, rounds in ((MEDIUM, 5), (LARGE, 1)):
         mine, theirs = race(ours[pages], Build([hugo], top / f"{pages}/hugo", "public"), pages, rounds)
         rows.append(Row(f"Build {pages:,} pages", mine.seconds, theirs.seconds, "s", "Hugo", 6))
     rows.append(Row(f"Peak memory, {LARGE:,} pages", mine.mebibytes, theirs.mebibytes, "MiB", "Hugo", 4))
-    rows.append(Row("Growth of build time", large_build.seconds, medium.seconds, "s", "1,000 pages", 1 / 11))
+    rows.append(Row("Growth of build time", *growth(ours[MEDIUM], ours[LARGE]), "s", "1,000 pages", 1 / 11))
 
     if mkdocs_site:
         copy = Path(shutil.copytree(mkdocs_site, top / "mkdocs", symlinks=True, ignore=shutil.ignore_patterns(".git")))
