@@ -42,11 +42,11 @@ impl Store {
         for cluster in clusters {
             match self.record(guide, &cluster) {
                 Ok(record) => records.extend(record),
-                Err(warning) => warnings.push(warning.about(Subject::Record)),
+                Err(warning) => warnings.push(warning),
             }
-            warnings.extend(self.damage_to_history(guide, &cluster).map(|warning| warning.about(Subject::Record)));
+            warnings.extend(self.damage_to_history(guide, &cluster).unwrap_or_else(|error| Some(as_warning(error))));
         }
-        (records, warnings)
+        (records, warnings.into_iter().map(|warning| warning.about(Subject::Record)).collect())
     }
 
     /// The error is a warning: the guide is then simply unverified on this cluster.
@@ -55,11 +55,10 @@ impl Store {
         match self.read(guide, cluster) {
             Stored::Absent => Ok(None),
             Stored::Whole(record) => Ok(Some(*record)),
-            Stored::Damaged(cause) => Err(Diagnostic::warning(format!("{path} is damaged: {cause}"))
-                .help("restore it from git, or run `runbook verify` to write it anew")),
-            Stored::Unreadable(cause) => {
-                Err(Diagnostic { severity: Severity::Warning, ..Diagnostic::io("read", path, &cause) })
+            Stored::Damaged(cause) => {
+                Err(damaged(&path, &cause).help("restore it from git, or run `runbook verify` to write it anew"))
             }
+            Stored::Unreadable(cause) => Err(as_warning(Diagnostic::io("read", path, &cause))),
             Stored::Newer(format) => Err(Diagnostic::warning(newer(&path, format)).help("upgrade runbook")),
         }
     }
@@ -69,35 +68,32 @@ impl Store {
         history::parse(&read_lossy(&self.root.join(history_path(guide, cluster))).unwrap_or_default())
     }
 
-    fn damage_to_history(&self, guide: &str, cluster: &str) -> Option<Diagnostic> {
+    fn damage_to_history(&self, guide: &str, cluster: &str) -> Result<Option<Diagnostic>> {
         let path = history_path(guide, cluster);
-        match read_lossy(&self.root.join(&path)) {
-            Ok(text) => history::first_damaged(&text).map(|line| {
-                Diagnostic::warning(format!("{path} is damaged: line {line} is no run")).help("delete that line")
-            }),
-            Err(cause) => Some(Diagnostic { severity: Severity::Warning, ..Diagnostic::io("read", path, &cause) }),
-        }
+        let text = read_lossy(&self.root.join(&path)).map_err(|cause| Diagnostic::io("read", &path, &cause))?;
+        let warning = |line| damaged(&path, &format!("line {line} is no run")).help("delete that line");
+        Ok(history::first_damaged(&text).map(warning))
     }
 
     /// Fails if a run's record could not be kept, so that no cluster time is spent on it. Warns of damage.
     pub fn check_writable(&self, guide: &str, cluster: &str) -> Result<Vec<Diagnostic>> {
-        let damage = match self.replaceable(guide, cluster)? {
-            Some(_) => None,
-            None => self.record(guide, cluster).err().map(|warning| warning.help("this run writes it anew")),
-        };
-        let history = history_path(guide, cluster);
-        read_lossy(&self.root.join(&history)).map_err(|cause| Diagnostic::io("read", history, &cause))?;
+        let mut warnings = Vec::new();
+        if let Stored::Damaged(cause) = self.replaceable(guide, cluster)? {
+            warnings.push(damaged(&record_path(guide, cluster), &cause).help("this run writes it anew"));
+        }
+        warnings.extend(self.damage_to_history(guide, cluster)?);
         self.lock()?;
         for path in [record_path(guide, cluster), history_path(guide, cluster)] {
             atomic::check_writable(&self.root.join(&path)).map_err(|cause| Diagnostic::io("write", path, &cause))?;
         }
-        Ok(damage.into_iter().chain(self.damage_to_history(guide, cluster)).collect())
+        Ok(warnings)
     }
 
     /// Stores a new run, and returns the record that it replaced.
     pub fn save(&self, run: &Record) -> Result<Option<Record>> {
         let _lock = self.lock()?;
-        let previous = self.replaceable(&run.guide, &run.cluster)?;
+        let stored = self.replaceable(&run.guide, &run.cluster)?;
+        let previous = if let Stored::Whole(record) = stored { Some(*record) } else { None };
         let mut record = run.clone();
         // A run that began before the stored one and ended after it may be of an older text of the guide.
         if previous.as_ref().is_none_or(|previous| !overtook(previous, run)) {
@@ -116,10 +112,9 @@ impl Store {
         written.map_err(|cause| Diagnostic::io("write", path, &cause))
     }
 
-    fn replaceable(&self, guide: &str, cluster: &str) -> Result<Option<Record>> {
+    fn replaceable(&self, guide: &str, cluster: &str) -> Result<Stored> {
         match self.read(guide, cluster) {
-            Stored::Whole(record) => Ok(Some(*record)),
-            Stored::Absent | Stored::Damaged(_) => Ok(None),
+            stored @ (Stored::Whole(_) | Stored::Absent | Stored::Damaged(_)) => Ok(stored),
             Stored::Unreadable(cause) => Err(Diagnostic::io("read", record_path(guide, cluster), &cause)),
             Stored::Newer(format) => Err(Diagnostic::error(newer(&record_path(guide, cluster), format))
                 .help("upgrade runbook; the record was left as it is")),
@@ -177,6 +172,14 @@ fn record_path(guide: &str, cluster: &str) -> String {
 
 fn history_path(guide: &str, cluster: &str) -> String {
     format!("{FOLDER}/history/{guide}/{cluster}.jsonl")
+}
+
+fn damaged(path: &str, cause: &str) -> Diagnostic {
+    Diagnostic::warning(format!("{path} is damaged: {cause}"))
+}
+
+fn as_warning(error: Diagnostic) -> Diagnostic {
+    Diagnostic { severity: Severity::Warning, ..error }
 }
 
 fn newer(path: &str, format: u32) -> String {
