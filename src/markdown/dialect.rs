@@ -16,9 +16,10 @@ pub enum Dialect {
 
 impl Dialect {
     /// How to write `lines` in the fence at `offset`, so that none is read as an include.
-    pub fn escape(&self, source: &Source, offset: usize, lines: Vec<String>) -> Vec<String> {
-        let Self::Python(extensions) = self else { return lines };
-        let escape = python::escape_at(source, offset, extensions);
-        lines.into_iter().map(|line| escape(&line).unwrap_or(line)).collect()
+    pub fn escape(&self, source: &Source, offset: usize, mut lines: Vec<String>) -> Vec<String> {
+        if let Self::Python(extensions) = self {
+            python::escape_at(source, offset, &mut lines, extensions);
+        }
+        lines
     }
 }

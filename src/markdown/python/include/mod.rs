@@ -5,6 +5,7 @@ mod jinja;
 mod plugin;
 mod snippets;
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use self::files::Files;
@@ -46,20 +47,21 @@ pub fn escape(line: &str, extensions: &Extensions) -> Option<String> {
     has_jinja.then(|| jinja::escape(escaped.as_deref().unwrap_or(line))).flatten().or(escaped)
 }
 
-/// As [`escape`], for lines at `offset` in a page. Where MkDocs renders no Jinja, it would show the escapes.
-pub fn escape_at<'e>(
-    source: &Source,
-    offset: usize,
-    extensions: &'e Extensions,
-) -> impl Fn(&str) -> Option<String> + use<'e> {
-    let (front_matter, ..) = front_matter::split(source, &with_line_feeds(&source.text));
-    let has_jinja = extensions
-        .macros
-        .as_ref()
-        .is_some_and(|macros| jinja::is_rendered(&source.text[..offset], &front_matter, macros));
-    move |line| {
-        let is_needed = has_jinja || jinja::is_read_anywhere(line) || snippets::escape(line).is_some();
-        escape(line, extensions).filter(|_| is_needed)
+/// As [`escape`], for `lines` at `offset` in a page. Where MkDocs renders no Jinja, it would show the escapes.
+pub fn escape_at(source: &Source, offset: usize, lines: &mut [String], extensions: &Extensions) {
+    // This reads the whole page, and most output has nothing to escape.
+    let has_jinja = LazyCell::new(|| {
+        extensions.macros.as_ref().is_some_and(|macros| {
+            let (front_matter, ..) = front_matter::split(source, &with_line_feeds(&source.text));
+            jinja::is_rendered(&source.text[..offset], &front_matter, macros)
+        })
+    });
+    for line in lines {
+        if let Some(escaped) = escape(line, extensions)
+            && (jinja::is_read_anywhere(line) || snippets::escape(line).is_some() || *has_jinja)
+        {
+            *line = escaped;
+        }
     }
 }
 
