@@ -100,6 +100,10 @@ impl State {
         matches!(self, Self::Ended { .. })
     }
 
+    pub fn has_completed(&self) -> bool {
+        matches!(self, Self::Ended { end: End::Completed, .. })
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Waiting { .. } => "PENDING",

@@ -79,7 +79,7 @@ impl Carrier<'_> {
         let claim = self.submit(scheduler, node)?;
         let waited = self.wait(scheduler, &claim);
         let job = self.jobs.own.first().map(|own| &own.job);
-        let has_completed = job.is_some_and(|job| matches!(job.state, State::Ended { end: End::Completed, .. }));
+        let has_completed = job.is_some_and(|job| job.state.has_completed());
         match self.result(if waited.is_ok() && has_completed { LATE_RESULT } else { Duration::ZERO }) {
             Some(mut trial) if trial.page == self.plan.digest() => {
                 let ended = job.filter(

@@ -98,18 +98,22 @@ fn may_submit(simple: &Simple) -> bool {
     !is_in(INERT, simple.program()) && !is_in(SETTERS, simple.program())
 }
 
+/// `program` may have its folder.
+pub fn asks_for_a_job(program: &str) -> bool {
+    ["sbatch", "srun", "salloc", "qsub"].contains(&last_part(program))
+}
+
 /// By the commands that plainly ask for a job, or else by any that might.
 fn handles_failure(commands: &[Simple]) -> bool {
-    let asks = |simple: &&Simple| {
-        simple.words.iter().any(|word| ["sbatch", "srun", "salloc", "qsub"].contains(&last_part(word)))
-    };
-    if !commands.iter().filter(|simple| may_submit(simple)).any(|simple| asks(&simple)) {
-        return commands.iter().any(|simple| may_submit(simple) && simple.may_fail);
+    let mut might = commands.iter().filter(|simple| may_submit(simple));
+    let asking: Vec<&Simple> =
+        might.clone().filter(|simple| simple.words.iter().any(|word| asks_for_a_job(word))).collect();
+    if asking.is_empty() {
+        return might.any(|simple| simple.may_fail);
     }
-    let mut asking = commands.iter().filter(|simple| may_submit(simple)).filter(asks);
     // The fallback in `sbatch a || sbatch b` needs no provision: its status is the line's.
     let is_last = |simple: &Simple| !simple.nested && commands.last().is_some_and(|last| std::ptr::eq(last, simple));
-    asking.clone().any(|simple| simple.may_fail) && asking.all(|simple| simple.may_fail || is_last(simple))
+    asking.iter().any(|simple| simple.may_fail) && asking.iter().all(|simple| simple.may_fail || is_last(simple))
 }
 
 fn asks_for_help(words: &[&str]) -> bool {

@@ -6,7 +6,6 @@ use super::watch::{Clock, Watch};
 use super::{Attempt, Live};
 use crate::guide::{Action, Status};
 use crate::record::{Extent, Machine};
-use crate::scheduler::{End, State};
 use crate::shell::{Ending, Watcher, quote};
 use crate::verify::Stop;
 use crate::verify::jobs::{Claim, Own};
@@ -22,8 +21,7 @@ impl<'a> Live<'a> {
         let is_due = |own: &&Own| own.job.is_batch && !own.collected;
         let due: Vec<&Own> = self.queue.jobs.of(attempt.number).filter(is_due).collect();
         let Some(first) = due.first().map(|own| own.job.clone()) else { return Ok(()) };
-        let must_exist =
-            succeeded && due.iter().all(|own| matches!(own.job.state, State::Ended { end: End::Completed, .. }));
+        let must_exist = succeeded && due.iter().all(|own| own.job.state.has_completed());
         let is_cut_short = due.iter().any(|own| own.cancelled && own.job.state.name() != "COMPLETED");
         let is_needed = step.action == Action::Submit || step.options.has_assertions();
         let patience = if !must_exist {

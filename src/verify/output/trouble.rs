@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use crate::names::last_part;
+use crate::guide::asks_for_a_job;
 use crate::scheduler::SCHEDULER_COMMANDS;
 
 const MODULE_ERRORS: [&str; 8] = [
@@ -116,7 +116,7 @@ impl Trouble {
 }
 
 fn is_about_a_new_job(line: &str) -> bool {
-    line.split_once(": ").is_some_and(|(program, _)| ["sbatch", "srun", "salloc", "qsub"].contains(&last_part(program)))
+    line.split_once(": ").is_some_and(|(program, _)| asks_for_a_job(program))
 }
 
 fn lines_with<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = &'a str> {
