@@ -29,6 +29,7 @@ pub use name::by_name;
 pub use options::{Need, Options, Status};
 pub use prompt::{Prompt, lost_command, would_misread};
 use reading::Reading;
+pub use slips::special_space;
 pub use step::{Action, Command, Step};
 pub use transcript::read_transcript;
 

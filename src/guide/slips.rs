@@ -95,10 +95,15 @@ pub fn never_closed(source: &Source, fence: &Fence) -> Diagnostic {
     fence.lines.iter().find_map(|line| odd_space(source, line.span.start)).unwrap_or(error)
 }
 
+/// The first character that looks like a space but is none to Markdown or the shell, and its offset.
+pub fn special_space(line: &str) -> Option<(usize, char)> {
+    line.char_indices().find(|(_, c)| c.is_whitespace() && !c.is_ascii())
+}
+
 /// The error for a line at `start` that would be a fence's, but for a space that only looks like one.
 pub fn odd_space(source: &Source, start: usize) -> Option<Diagnostic> {
     let line = source.text.get(start..)?.split(['\n', '\r']).next()?;
-    let (offset, space) = line.char_indices().find(|(_, c)| c.is_whitespace() && !c.is_ascii())?;
+    let (offset, space) = special_space(line)?;
     let signs = line.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
     let error =
         Diagnostic::error(format!("a special space (U+{:04X}) keeps this from being a fence", u32::from(space)));

@@ -2,7 +2,7 @@
 
 use super::command::Typed;
 use super::terminal::Terminal;
-use crate::guide::{Intent, Move, Prompt, Status};
+use crate::guide::{Intent, Move, Prompt, Status, special_space};
 use crate::shell::Ending;
 use crate::verify::Stop;
 use crate::verify::output::Trouble;
@@ -62,7 +62,7 @@ impl Ended<'_> {
         (!self.typed.status.accepts(status)).then(|| {
             let wanted = self.wanted_failure().map(|wanted| format!(", not {wanted}"));
             let cause = self.trouble.missing_command.as_ref().map(|line| {
-                let space = line.chars().find(|c| c.is_whitespace() && !c.is_ascii());
+                let space = special_space(line).map(|(_, space)| space);
                 let note = space.map(|space| format!(" (U+{:04X} in it is no space to the shell)", u32::from(space)));
                 format!(": {}{}", line.trim_start_matches("bash: "), note.unwrap_or_default())
             });
