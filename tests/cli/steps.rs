@@ -237,6 +237,17 @@ fn copied_files_arrive_whole_and_listings_may_come_last() {
 }
 
 #[test]
+fn a_step_finds_the_running_binary_if_only_a_copied_file_names_it() {
+    let project = Project::new();
+    project.write("runbooks/data/first", "command -v runbook\n");
+    project.write("runbooks/data/second", "nothing\n");
+    let guide = run("copy=data", "bash data/first >$OUTSIDE/found") + &run("", "true");
+    project.verify(guide, &[]).ends(0, "pass pass");
+    let found = std::fs::read_to_string(project.outside.join("found")).unwrap();
+    assert_eq!(found.trim_end(), env!("CARGO_BIN_EXE_runbook"));
+}
+
+#[test]
 fn a_log_gets_plain_lines_and_a_report_on_stdout_gets_nothing_else() {
     let project = Project::new();
     project.write(GUIDE, run("", "$ echo new\nold"));

@@ -5,6 +5,7 @@ mod order;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::iter;
 use std::path::Path;
 
 use super::Access;
@@ -67,9 +68,11 @@ impl<'a> Plan<'a> {
             && !access.cluster.is_clean()
             && access.cluster.setup.is_none()
             && plan.has_only_plain_commands();
-        let text = plan.all_text(&access.config.root);
-        let mentions = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
-        (plan.may_cancel, plan.may_run_runbook) = (CANCEL_COMMANDS.into_iter().any(mentions), mentions("runbook"));
+        (plan.may_cancel, plan.may_run_runbook) =
+            plan.texts(&access.config.root).fold((false, false), |(cancels, runs), text| {
+                let mentions = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
+                (cancels || CANCEL_COMMANDS.into_iter().any(mentions), runs || mentions("runbook"))
+            });
         for task in plan.tasks() {
             plan.check_placeholders(access, task)?;
         }
@@ -108,15 +111,12 @@ impl<'a> Plan<'a> {
         self.parts().iter().flatten().all(is_plain)
     }
 
-    /// All that the guide types, writes or copies.
-    fn all_text(&self, root: &Path) -> Vec<u8> {
-        let mut text = Vec::new();
-        for Task { step, page, .. } in self.tasks() {
-            text.extend(self.fill(step, &step.code()).bytes());
-            let copied = step.options.copy.iter().flat_map(|path| guide::copied_files(root, page, path)).flatten();
-            copied.for_each(|file| text.extend(file.content));
-        }
-        text
+    /// All that the guide types, writes or copies. Only one `copy` is in memory at a time.
+    fn texts(&self, root: &Path) -> impl Iterator<Item = Vec<u8>> {
+        self.tasks().into_iter().flat_map(move |Task { step, page, .. }| {
+            let copied = step.options.copy.iter().flat_map(move |path| guide::copied_files(root, page, path)).flatten();
+            iter::once(self.fill(step, &step.code()).into_bytes()).chain(copied.map(|file| file.content))
+        })
     }
 
     /// What would run, for `--dry-run`.
