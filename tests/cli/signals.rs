@@ -1,5 +1,7 @@
 //! SIGINT, SIGTERM and SIGHUP, at each stage of a run.
 
+use std::process::Stdio;
+
 use crate::cluster::{Cluster, await_trace, is_alive, signal};
 use crate::project::{GUIDE, Project, eventually, names_in, run};
 
@@ -61,6 +63,19 @@ fn while_an_interactive_job_is_pending() {
 #[test]
 fn inside_an_interactive_job() {
     interrupt("salloc\nsrun sh -c 'touch $OUTSIDE/there; sleep 300'", is_there);
+}
+
+#[test]
+fn under_nohup_a_hangup_stops_nothing() {
+    let project = Project::new();
+    let waiting = "touch $OUTSIDE/there; until [[ -e $OUTSIDE/sent ]]; do sleep 0.05; done; sleep 0.5";
+    project.write(GUIDE, run("", waiting) + &run("", "true"));
+    let mut nohup = project.command("nohup", &[env!("CARGO_BIN_EXE_runbook"), "verify"]);
+    let child = nohup.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    await_trace(&project, "there");
+    signal(&child, "HUP");
+    std::fs::write(project.outside.join("sent"), "").unwrap();
+    project.finish(child).exits(0).says("2 pass");
 }
 
 #[test]

@@ -71,8 +71,10 @@ impl Project {
         command
     }
 
+    /// No signal is ignored, though the tests themselves may run under nohup.
     pub fn start(&self, args: &[&str]) -> Child {
-        self.command(env!("CARGO_BIN_EXE_runbook"), args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        let mut command = self.command("/usr/bin/env", &["--default-signal", env!("CARGO_BIN_EXE_runbook")]);
+        command.args(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
