@@ -19,8 +19,10 @@ impl Cluster {
 
     /// `settings` are the variables that `tests/cluster/ctl up` reads.
     pub fn with(settings: &[(&str, &str)]) -> Self {
+        // There `tests/run` finds and ends it, should this process be killed.
+        let parent = std::env::var("RUNBOOK_TEST_CLUSTER").unwrap_or_else(|_| "/tmp".to_owned());
         let mut cluster = Self {
-            folder: tempfile::Builder::new().prefix("runbook-cluster.").tempdir_in("/tmp").unwrap(),
+            folder: tempfile::Builder::new().prefix("runbook-cluster.").tempdir_in(parent).unwrap(),
             vars: BTreeMap::new(),
         };
         let up = cluster.ctl_command(&["up"]).envs(settings.iter().copied()).output().unwrap();
