@@ -1,6 +1,7 @@
 //! Writes TeX as MathML, which browsers draw with no script or download.
 
-use std::thread;
+use std::sync::Once;
+use std::{panic, thread};
 
 use pulldown_latex::config::DisplayMode;
 use pulldown_latex::{Parser, ParserError, RenderConfig, Storage};
@@ -11,6 +12,7 @@ use super::escape::{escape, escaped};
 const MOST_PARTS: usize = 300;
 /// Enough for that many levels. The parser's frames are large.
 const STACK_MIB: usize = 64;
+const THREAD_NAME: &str = "tex";
 /// A macro could recurse past any limit, and would not reach the next formula.
 const DEFINITIONS: [&str; 6] = ["def", "let", "futurelet", "newcommand", "renewcommand", "providecommand"];
 
@@ -62,10 +64,25 @@ fn mathml(tex: &str, display: bool) -> Result<String, String> {
     if let Some(command) = commands.find(|command| DEFINITIONS.contains(command)) {
         return Err(format!("macros cannot be defined with \\{command}"));
     }
+    silence_the_parsers_panics();
     thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(STACK_MIB << 20).spawn_scoped(scope, || convert(tex, display));
+        let builder = thread::Builder::new().name(THREAD_NAME.to_owned()).stack_size(STACK_MIB << 20);
+        let worker = builder.spawn_scoped(scope, || convert(tex, display));
         worker.map_err(|error| error.to_string())?.join().map_err(|_| "the TeX parser failed on it".to_owned())?
     })
+}
+
+/// The parser panics on some bad input, such as `\charé`. The warning about the formula is all that a user needs.
+fn silence_the_parsers_panics() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if thread::current().name() != Some(THREAD_NAME) {
+                report(info);
+            }
+        }));
+    });
 }
 
 fn convert(tex: &str, display: bool) -> Result<String, String> {

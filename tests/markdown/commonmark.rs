@@ -102,6 +102,15 @@ fn a_formula_that_cannot_be_read_is_shown_and_named() {
 }
 
 #[test]
+fn a_formula_that_the_tex_parser_panics_on_gets_a_warning_and_no_more() {
+    for tex in ["\\charé", "\\color{#a😀b}"] {
+        let project = plain(&format!("${tex}$\n"));
+        assert_eq!(article(&project), format!("<p><span class=\"arithmatex\"><code>{tex}</code></span></p>"));
+        project.run(&["build"]).exits(0).says("the TeX parser failed on it");
+    }
+}
+
+#[test]
 fn a_diagram_is_left_to_mermaid() {
     renders("```mermaid\ngraph LR; a-->b\n```\n", "<pre class=\"mermaid\">graph LR; a--&gt;b</pre>");
 }
