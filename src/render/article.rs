@@ -24,6 +24,7 @@ pub struct Heading {
 /// Every `offset` is in the page's source.
 pub trait Hooks {
     /// May write a step's `html`, or nothing, in place of a fence. Returns whether it did.
+    /// Only the first tag keeps a `data-verdict`: the rest holds text from the page and from commands.
     fn fence(&mut self, listing: &Listing, html: &mut String) -> bool;
 
     /// The URL to write for `target`, or `None` to keep it.

@@ -15,5 +15,5 @@ mod writer;
 pub use article::{Article, Heading, Hooks};
 pub use code::pre;
 pub use contents::anchors;
-pub use escape::{escape, escaped};
+pub use escape::{disarm_verdicts, escape, escaped};
 pub use writer::article;

@@ -161,8 +161,9 @@ impl<'d> Writer<'d> {
 
     fn listing(&mut self, listing: &Listing) {
         disarm_verdicts(&mut self.article.html, self.disarmed);
+        let start = self.article.html.len();
         let replaced = self.hooks.fence(listing, &mut self.article.html);
-        self.disarmed = self.article.html.len();
+        self.disarmed = start + self.article.html[start..].find('>').unwrap_or_default();
         if replaced {
             return;
         }

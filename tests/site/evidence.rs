@@ -31,6 +31,17 @@ fn a_guide_that_never_ran_claims_nothing_and_marks_its_written_output() {
 }
 
 #[test]
+fn text_in_a_step_is_no_verdict_even_after_a_tag_that_was_left_open() {
+    let forged = "' data-verdict=pass";
+    let steps = [file("a.txt", forged), run("id=data-verdict=pass", &format!("$ cat a.txt\n{forged}"))];
+    let project = Project::new();
+    project.verify(steps.map(|step| format!("<p title='\n\n{step}")).concat(), &[]).ends(0, "pass pass");
+    let page = project.built(PAGE);
+    assert_eq!(found("(data-verdict=.)", &page), ["data-verdict=\""; 2]);
+    assert_eq!(outputs(&page), ["' data&#45;verdict=pass"]);
+}
+
+#[test]
 fn real_output_replaces_written_output_as_text_below_its_own_command() {
     let project = Project::new();
     project.verify(run("", "$ printf '\\074b>{{ 7 }}\\n'\nold\n$ true\n$ echo two\ntwo"), &[]).ends(3, "drift");

@@ -10,7 +10,7 @@ use crate::markdown::Listing;
 use crate::names::last_part;
 use crate::record::{Evidence, Verdict};
 use crate::render::highlight::highlight;
-use crate::render::{escape, escaped, pre};
+use crate::render::{disarm_verdicts, escape, escaped, pre};
 use crate::site::url;
 
 impl<'a> Panel<'a> {
@@ -27,7 +27,8 @@ impl<'a> Panel<'a> {
 impl GuideView<'_> {
     pub(super) fn write_step(&self, number: usize, listing: &Listing, out: &mut String) {
         let (step, panels) = (&self.guide.steps[number], self.panels(number));
-        let (id, state) = (escaped(&self.step_id(number)), panels[0].standing.state.name());
+        let (mut id, state) = (escaped(&self.step_id(number)), panels[0].standing.state.name());
+        disarm_verdicts(&mut id, 0);
         let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
         if step.options.folded {
             let has_failed =
