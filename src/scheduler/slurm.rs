@@ -81,12 +81,12 @@ fn parse_job(line: &str) -> Option<Job> {
     let mut outputs: Vec<String> =
         [out, err].iter().filter(|path| !is_default(path)).map(|path| expand(path, folder, &names)).collect();
     outputs.dedup();
-    let status: i32 = exit.parse().unwrap_or_default();
+    let (exit, signal) = exit_and_signal(exit)?;
     Some(Job {
         id: JobId::new(&task.map_or_else(|| own.to_owned(), |task| format!("{array}_{task}")))?,
         own_number: own.to_owned(),
         name: name.to_owned(),
-        state: state_of(state, reason, status >> 8, status & 0x7f),
+        state: state_of(state, reason, exit, signal),
         is_batch: batch != "0",
         submitted: submitted.parse().ok()?,
         origin: session.parse().ok().map(|session| (session, host.to_owned())),
@@ -96,6 +96,14 @@ fn parse_job(line: &str) -> Option<Job> {
         nodes: nodes.to_owned(),
         outputs,
     })
+}
+
+/// Slurm 22.05 prints a wait status, and 24.11 and later print `EXIT:SIGNAL`.
+fn exit_and_signal(field: &str) -> Option<(i32, i32)> {
+    match field.split_once(':') {
+        Some((exit, signal)) => Some((exit.parse().ok()?, signal.parse().ok()?)),
+        None => field.parse::<i32>().ok().map(|status| (status >> 8, status & 0x7f)),
+    }
 }
 
 /// Fills in a file name pattern such as `%x-%4j.out`.
@@ -175,7 +183,16 @@ pub fn parse_recalled(reply: &str) -> Vec<(JobId, State)> {
 
 #[cfg(test)]
 mod tests {
-    use super::{End, Obstacle, State, expand, obstacle_of, state_of};
+    use super::{End, Obstacle, State, exit_and_signal, expand, obstacle_of, state_of};
+
+    #[test]
+    fn an_exit_code_is_read_in_both_forms_and_never_taken_for_zero() {
+        let fields = ["768", "3:0", "11", "0:11", "", "3:", "N/A"];
+        assert_eq!(
+            fields.map(exit_and_signal),
+            [Some((3, 0)), Some((3, 0)), Some((0, 11)), Some((0, 11)), None, None, None]
+        );
+    }
 
     #[test]
     fn output_names_are_filled_in_as_slurm_does() {

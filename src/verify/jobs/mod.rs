@@ -111,7 +111,8 @@ impl Own {
         match end {
             End::Cancelled | End::Unknown if self.cancelled => None,
             End::Failed if self.cancelled && code.is_some_and(|code| code > 128) => None,
-            End::Completed | End::Failed if code.is_some_and(|code| status.accepts(code)) => None,
+            End::Completed if code.is_some_and(|code| status.accepts(code)) => None,
+            End::Failed if code.is_some_and(|code| code != 0 && status.accepts(code)) => None,
             End::Completed | End::Failed | End::Cancelled => Some(Stop::Fail(ended)),
             End::ClusterFault => Some(Stop::Unavailable(ended)),
             End::Unknown => Some(Stop::Unavailable(format!("the scheduler forgot job {id} before it was seen to end"))),
