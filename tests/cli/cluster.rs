@@ -44,9 +44,15 @@ impl Cluster {
     pub fn project(&self) -> Project {
         let mut project = Project::new();
         project.set("SLURM_CONF", &self.vars["SLURM_CONF"]);
+        project.set("PATH", self.path());
         project.set("MODULEPATH", &self.vars["MODULEPATH"]);
         project.set("SSH_CONFIG", &self.vars["CLUSTER_SSH_CONFIG"]);
         project
+    }
+
+    /// The `PATH` that leads to this cluster's version of Slurm.
+    pub fn path(&self) -> String {
+        self.vars.get("PATH").cloned().unwrap_or_else(|| std::env::var("PATH").unwrap())
     }
 
     /// A project that knows nothing of this cluster but the way to it, as the cluster `far`.
@@ -81,6 +87,7 @@ impl Cluster {
         let ran = command
             .args(["-ec", script])
             .env("SLURM_CONF", &self.vars["SLURM_CONF"])
+            .env("PATH", self.path())
             .current_dir("/")
             .output()
             .unwrap();

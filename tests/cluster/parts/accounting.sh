@@ -30,6 +30,6 @@ PidFile=$dir/run/slurmdbd.pid
 StorageType=accounting_storage/mysql
 StorageHost=localhost
 END
-    launch slurmdbd MYSQL_UNIX_PORT="$folder/socket" "$root/usr/sbin/slurmdbd" -D
+    launch slurmdbd MYSQL_UNIX_PORT="$folder/socket" "$(slurm_daemon slurmdbd)" -D
     await slurmdbd listening $((first_port + 4))
 }

@@ -4,7 +4,7 @@
 nodes=(node1 node2 gpu1)
 
 configure_slurm() {
-    local port=$first_port accounting=AccountingStorageType=accounting_storage/none
+    local port=$first_port cgroup=cgroup/v1 accounting=AccountingStorageType=accounting_storage/none
     [[ -z ${CLUSTER_ACCOUNTING:-} ]] || accounting=$(accounting_settings)
     mkdir -p "$dir"/slurm/state
     cat >"$SLURM_CONF" <<END
@@ -50,7 +50,8 @@ PartitionName=gpu Nodes=gpu1 MaxTime=60
 ${CLUSTER_SLURM_EXTRA:-}
 END
     # Unused, but left to choose, slurmd would ask systemd for a cgroup.
-    echo CgroupPlugin=cgroup/v1 >"$dir/slurm/cgroup.conf"
+    [[ -z $slurm_tree ]] || cgroup=disabled
+    echo "CgroupPlugin=$cgroup" >"$dir/slurm/cgroup.conf"
     configure_gpu
 }
 
@@ -67,10 +68,15 @@ END
 
 plugin_folders() {
     local folder found=()
+    [[ -z $slurm_tree ]] || { echo "$slurm_tree/$libraries/slurm-wlm" && return; }
     for folder in {"$root",}/"$libraries"/slurm-wlm; do
         [[ ! -d $folder ]] || found+=("$folder")
     done
     (IFS=: && echo "${found[*]}")
+}
+
+slurm_daemon() {
+    if [[ -n $slurm_tree ]]; then echo "$slurm_tree/bin/$1"; else locate "usr/sbin/$1"; fi
 }
 
 start_munge() {
@@ -82,7 +88,7 @@ start_munge() {
 }
 
 start_controller() {
-    launch controller "$(locate usr/sbin/slurmctld)" -D -i
+    launch controller "$(slurm_daemon slurmctld)" -D -i
     await controller controller_answers
 }
 
@@ -98,7 +104,7 @@ start_nodes() {
     local node
     for node in "${nodes[@]}"; do
         mkdir -p "$dir/slurm/$node"
-        launch "$node" "$(locate usr/sbin/slurmd)" -D -N "$node" -d "$(locate usr/sbin/slurmstepd)"
+        launch "$node" "$(slurm_daemon slurmd)" -D -N "$node" -d "$(slurm_daemon slurmstepd)"
     done
     for node in "${nodes[@]}"; do await "$node" node_is_idle "$node"; done
 }
