@@ -137,8 +137,9 @@ impl Store {
         }
     }
 
-    /// Keeps two runs in one project from each writing over what the other has just added.
-    fn lock(&self) -> Result<File> {
+    /// Keeps two runs in one project from each writing over what the other has just added, to a record or a page.
+    /// The lock lasts until the file is dropped, and must not be taken twice.
+    pub fn lock(&self) -> Result<File> {
         let folder = self.root.join(FOLDER);
         let open = || -> io::Result<File> {
             fs::create_dir_all(&folder)?;

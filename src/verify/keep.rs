@@ -1,7 +1,7 @@
 //! Writes what a guide's run showed: into the page if asked, and into its record.
 
 use super::{Access, Outcome, Plan, Trial, update};
-use crate::record::{GuideVerdict, NodeVerdict, Store, Verdict};
+use crate::record::{GuideVerdict, NodeVerdict, Store};
 
 /// There is one trial, or one for each node.
 pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
@@ -20,10 +20,8 @@ pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
             Err(refusal) => outcome.refusal = Some(refusal),
         }
     }
-    if outcome.updated {
-        for step in worst.steps.iter_mut().filter(|step| step.record.verdict == Verdict::Drift) {
-            (step.record.verdict, step.record.reason) = (Verdict::Pass, None);
-        }
+    if !outcome.updated {
+        update::follow(access.config, plan, worst);
     }
     if plan.request.until.is_none() {
         let setup = access.cluster.setup.as_ref().map(|setup| plan.redactor.clean(setup));

@@ -1,0 +1,84 @@
+//! Carries a run's new output over to a page that another `--update` has changed since the run began.
+
+use std::ops::Range;
+
+use crate::guide::{Guide, Step};
+use crate::markdown::{Fence, Source};
+use crate::verify::compare::{Rules, agrees};
+use crate::verify::outcome::Rewrite;
+
+/// What to do with one piece of new output, on the page as it is now.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Merge {
+    /// Its place on the page is as the run found it.
+    Write,
+    /// The other run wrote output there that agrees with it.
+    Written,
+    Conflict,
+}
+
+/// Whether two texts of a page have the same steps and prose, whatever output they show.
+pub fn differ_only_in_output(then: (&Source, &Guide), now: (&Source, &Guide)) -> bool {
+    have_same_steps(then.1, now.1) && without_output(then.0, then.1) == without_output(now.0, now.1)
+}
+
+pub fn have_same_steps(one: &Guide, other: &Guide) -> bool {
+    one.steps.iter().map(|step| &step.hash).eq(other.steps.iter().map(|step| &step.hash))
+}
+
+fn without_output(source: &Source, guide: &Guide) -> String {
+    let mut outputs: Vec<Range<usize>> = guide.steps.iter().flat_map(|step| output_spans(source, step)).collect();
+    outputs.sort_by_key(|span| span.start);
+    let (mut text, mut done) = (String::new(), 0);
+    for span in outputs {
+        text.push_str(&source.text[done..span.start.max(done)]);
+        done = span.end.max(done);
+    }
+    text + &source.text[done..]
+}
+
+/// The parts of the page that `--update` may write for a step.
+fn output_spans(source: &Source, step: &Step) -> Vec<Range<usize>> {
+    let below_commands = step.commands().iter().flat_map(|command| &step.fence.lines[command.output.clone()]);
+    let in_own_fence = step.output.iter().flat_map(|fence| &fence.lines);
+    // An `output` block right below its step may be a new one, directive and all.
+    let whole_block = |output: &Fence| {
+        let start = step.fence.close.as_ref()?.end;
+        let between = source.text.get(start..output.open.start)?;
+        let is_right_below = between.trim_matches([' ', '\t', '\r', '\n', '>']) == "<!-- runbook: output --";
+        is_right_below.then_some(start..output.close.as_ref()?.end)
+    };
+    let lines = below_commands.chain(in_own_fence).map(|line| line.span.clone());
+    lines.chain(step.output.as_ref().and_then(whole_block)).collect()
+}
+
+/// `then` and `now` are one step, before and after the other run. `words` are this run's hosts and job ids.
+pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, words: &[String]) -> Merge {
+    let (before, mut after) = (shown(then, rewrite), shown(now, rewrite));
+    if before == after {
+        return Merge::Write;
+    }
+    // The author's remarks above the next command are no output.
+    let remarks = before.get(rewrite.shown.len()..).unwrap_or_default();
+    if after.ends_with(remarks) {
+        after.truncate(after.len() - remarks.len());
+    }
+    let options = &now.options;
+    let rules = Rules {
+        unordered: options.unordered,
+        exact: options.exact,
+        backgrounds: now.code().lines().any(|line| line.trim_end().ends_with('&')),
+        volatile: &options.volatile,
+        words,
+    };
+    let live: Vec<&str> = rewrite.live.iter().map(String::as_str).collect();
+    if options.sample || agrees(&after, &live, rules) { Merge::Written } else { Merge::Conflict }
+}
+
+/// The lines that a step shows in the place that `rewrite` is for.
+fn shown<'a>(step: &'a Step, rewrite: &Rewrite) -> Vec<&'a str> {
+    match rewrite.command {
+        Some(index) => step.shown_below(&step.commands()[index]),
+        None => step.output.iter().flat_map(|fence| &fence.lines).map(|line| line.text.as_str()).collect(),
+    }
+}

@@ -1,0 +1,134 @@
+//! `--update`: puts live output into a page, and changes no other byte.
+
+mod merge;
+mod text;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::outcome::Rewrite;
+use super::{Plan, StepOutcome, Trial};
+use crate::atomic;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::guide::{Guide, Step};
+use crate::markdown::Source;
+use crate::record::{Store, Verdict};
+use crate::scheduler::{JobId, expand_hosts};
+use merge::Merge;
+pub use text::{INDENT, rewritten};
+
+/// Puts a trial's new output into the page. If that changes the file, no step has drifted any more.
+/// Returns whether the file changed. It does not if another run has already written the same output.
+pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
+    if trial.steps.iter().all(|outcome| outcome.rewrites.is_empty()) {
+        return Ok(false);
+    }
+    let path = &plan.source.path;
+    let refuse = |cause: &str| Diagnostic::error(format!("{path} was not updated: {cause}"));
+    let edited = || refuse("it was edited while it ran").help("run `runbook verify --update` again");
+    let _turn = Store::new(&config.root).lock()?;
+    let (source, guide) = reread(config, plan)?.ok_or_else(edited)?;
+    let mut rewrites = Vec::new();
+    for (step, rewrite, merge) in merges(plan, &guide, trial) {
+        match merge {
+            Merge::Write => rewrites.push((step, std::slice::from_ref(rewrite))),
+            Merge::Written => {}
+            Merge::Conflict => {
+                return Err(refuse("other output was written for this step while it ran")
+                    .at(source.place(step.span.clone()))
+                    .help(
+                        "run `runbook verify --update` again; if two clusters print different output, set `primary`",
+                    ));
+            }
+        }
+    }
+    let text = rewritten(&source, &config.dialect, &rewrites)?;
+    if text == source.text {
+        return Ok(false);
+    }
+    let after = Guide::read(config, &Source::new(path, text.as_str())).ok();
+    let Some(after) = after.filter(|after| merge::have_same_steps(after, &guide)) else {
+        return Err(refuse("its steps would read differently with this output in it")
+            .help("mark the step `quiet`, or give it an `output` block"));
+    };
+    let bytes = source.encode(&text).ok_or_else(|| {
+        refuse(&format!("the output has characters that {} lacks", source.encoding())).help("save the guide as UTF-8")
+    })?;
+    // An editor takes no lock, and some file systems have none.
+    if Source::read(&config.root, path)?.text != source.text {
+        return Err(edited());
+    }
+    atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
+    for outcome in &mut trial.steps {
+        clear_drift(outcome);
+    }
+    renumber(trial, &after);
+    Ok(true)
+}
+
+/// Brings a trial in line with what other runs have written into its page: a step whose output the page now shows has
+/// not drifted, and the steps may have moved.
+pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
+    let Ok(Some((source, guide))) = reread(config, plan) else { return };
+    if source.text == plan.source.text {
+        return;
+    }
+    let outdated = merges(plan, &guide, trial).into_iter().filter(|(_, _, merge)| *merge != Merge::Written);
+    let outdated: HashSet<&String> = outdated.map(|(step, ..)| &step.hash).collect();
+    let is_shown = |outcome: &StepOutcome| !outcome.rewrites.is_empty() && !outdated.contains(&outcome.record.hash);
+    for outcome in trial.steps.iter_mut().filter(|outcome| is_shown(outcome)) {
+        outcome.rewrites.clear();
+        clear_drift(outcome);
+    }
+    renumber(trial, &guide);
+}
+
+/// The page as it is now. `None` if more than its output has changed since the plan was made.
+fn reread(config: &Config, plan: &Plan) -> Result<Option<(Source, Guide)>> {
+    let source = Source::read(&config.root, &plan.source.path)?;
+    if source.text == plan.source.text {
+        return Ok(Some((source, plan.guide.clone())));
+    }
+    let guide = Guide::read(config, &source).ok();
+    let is_same = |guide: &Guide| merge::differ_only_in_output((&plan.source, &plan.guide), (&source, guide));
+    Ok(guide.filter(is_same).map(|guide| (source, guide)))
+}
+
+/// Each piece of the trial's new output, with its step in `now`, which has the same steps as the plan.
+fn merges<'g, 't>(plan: &Plan, now: &'g Guide, trial: &'t Trial) -> Vec<(&'g Step, &'t Rewrite, Merge)> {
+    let steps: HashMap<&String, (&Step, &Step)> =
+        plan.guide.steps.iter().zip(&now.steps).map(|(then, now)| (&then.hash, (then, now))).collect();
+    let (words, mut merges) = (hosts_and_jobs(trial), Vec::new());
+    for outcome in &trial.steps {
+        let Some(&(then, now)) = steps.get(&outcome.record.hash) else { continue };
+        merges.extend(outcome.rewrites.iter().map(|rewrite| (now, rewrite, merge::of(rewrite, then, now, &words))));
+    }
+    merges
+}
+
+/// The names that another run of the same guide would print differently.
+fn hosts_and_jobs(trial: &Trial) -> Vec<String> {
+    let mut words = BTreeSet::new();
+    for evidence in trial.steps.iter().filter_map(|outcome| outcome.record.evidence.as_ref()) {
+        words.extend([evidence.node.clone()].into_iter().chain(evidence.job.clone()));
+        for job in &evidence.jobs {
+            words.extend([job.id.clone(), job.nodes.clone()]);
+            words.extend(JobId::new(&job.id).map(|id| id.number().to_owned()));
+            words.extend(expand_hosts(&job.nodes).unwrap_or_default());
+        }
+    }
+    words.into_iter().collect()
+}
+
+fn clear_drift(outcome: &mut StepOutcome) {
+    if outcome.record.verdict == Verdict::Drift {
+        (outcome.record.verdict, outcome.record.reason) = (Verdict::Pass, None);
+    }
+}
+
+fn renumber(trial: &mut Trial, guide: &Guide) {
+    let lines: HashMap<&String, usize> = guide.steps.iter().map(|step| (&step.hash, step.line)).collect();
+    for outcome in &mut trial.steps {
+        outcome.record.line = lines.get(&outcome.record.hash).copied().unwrap_or(outcome.record.line);
+    }
+}
