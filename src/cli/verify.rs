@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Guide;
 use crate::markdown::Source;
 use crate::record::{GuideVerdict, Store};
-use crate::report::{self, Display};
+use crate::report::{self, Display, Run};
 use crate::scheduler::expand_hosts;
 use crate::verify::{self, Access, Audience, Outcome, Plan, Request, signals};
 
@@ -107,11 +107,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     outcomes.extend(verify::run_all(&access, &plans, &spread, &display));
     outcomes.sort_by(|a, b| a.path.cmp(&b.path));
-    display.sum_up(&outcomes, began.elapsed().as_secs_f64());
-    if args.until.is_none()
-        && outcomes.iter().any(|outcome| !outcome.trials.is_empty())
-        && signals::received().is_none()
-    {
+    let run = Run { outcomes: &outcomes, signal: signals::received() };
+    display.sum_up(run, began.elapsed().as_secs_f64());
+    if args.until.is_none() && outcomes.iter().any(|outcome| !outcome.trials.is_empty()) && run.signal.is_none() {
         // Cargo sets this for the program that it runs.
         let here = if std::env::var_os("CARGO_MANIFEST_DIR").is_some() {
             " (here: `cargo run --release -- serve`)"
@@ -120,8 +118,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         };
         display.say(&format!("See the result with `runbook serve`{here}."));
     }
-    args.write_reports(&outcomes)?;
-    Ok(signals::received().map_or_else(|| exit_of(&outcomes), Exit::Signal))
+    args.write_reports(run)?;
+    Ok(run.signal.map_or_else(|| exit_of(&outcomes), Exit::Signal))
 }
 
 impl Args {
@@ -190,10 +188,10 @@ impl Args {
         guide.steps_on(&self.cluster).next().is_some() && !(self.stale && is_fresh())
     }
 
-    fn write_reports(&self, outcomes: &[Outcome]) -> Result<()> {
-        let json = self.json.as_ref().map(|file| report::write(file, &report::json::of(outcomes)));
-        let junit = self.junit.as_ref().map(|file| report::write(file, &report::junit::of(outcomes)?));
-        let summary = self.summary.as_ref().map(|file| report::write(file, &report::summary::of(outcomes)));
+    fn write_reports(&self, run: Run) -> Result<()> {
+        let json = self.json.as_ref().map(|file| report::write(file, &report::json::of(run)));
+        let junit = self.junit.as_ref().map(|file| report::write(file, &report::junit::of(run)?));
+        let summary = self.summary.as_ref().map(|file| report::write(file, &report::summary::of(run)));
         [json, junit, summary].into_iter().flatten().collect()
     }
 }

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::details;
+use super::style::interruption;
+use super::{Run, details};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::Verdict;
-use crate::verify::{Outcome, StepOutcome};
+use crate::verify::StepOutcome;
 
-pub fn of(outcomes: &[Outcome]) -> Result<String> {
+pub fn of(Run { outcomes, signal }: Run) -> Result<String> {
     let mut report = Report::new("runbook");
     for outcome in outcomes {
         for trial in &outcome.trials {
@@ -21,14 +22,20 @@ pub fn of(outcomes: &[Outcome]) -> Result<String> {
             report.add_test_suite(suite);
         }
         for error in outcome.error.iter().chain(&outcome.refusal) {
-            let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
-            status.set_message(error.message.as_str()).set_description(error.to_string());
-            let mut suite = TestSuite::new(outcome.path.as_str());
-            suite.add_test_case(TestCase::new(outcome.path.as_str(), status));
-            report.add_test_suite(suite);
+            report.add_test_suite(error_suite(&outcome.path, error));
         }
     }
+    report.add_test_suites(signal.map(|signal| error_suite("runbook", &Diagnostic::error(interruption(signal)))));
     report.to_string().map_err(|cause| Diagnostic::error(format!("cannot write JUnit: {cause}")))
+}
+
+/// For an error that belongs to no step.
+fn error_suite(name: &str, error: &Diagnostic) -> TestSuite {
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    status.set_message(error.message.as_str()).set_description(error.to_string());
+    let mut suite = TestSuite::new(name);
+    suite.add_test_case(TestCase::new(name, status));
+    suite
 }
 
 fn case(path: &str, step: &StepOutcome) -> TestCase {

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::details;
-use super::style::{BOLD, DIM, count, paint, took};
+use super::style::{BOLD, DIM, count, interruption, paint, took};
+use super::{Run, details};
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
 use crate::markdown::Source;
@@ -54,7 +54,7 @@ impl Display {
     }
 
     /// Counts every verdict.
-    pub fn sum_up(&self, outcomes: &[Outcome], seconds: f64) {
+    pub fn sum_up(&self, Run { outcomes, signal }: Run, seconds: f64) {
         let steps: Vec<&StepOutcome> =
             outcomes.iter().flat_map(|outcome| &outcome.trials).flat_map(|trial| &trial.steps).collect();
         let tally = Verdict::ALL.map(|verdict| {
@@ -67,8 +67,10 @@ impl Display {
         } else {
             String::new()
         };
+        let interrupted = signal.map(|signal| paint("unavailable", &format!("; {}", interruption(signal))));
+        let interrupted = interrupted.unwrap_or_default();
         self.say(&format!(
-            "{}, {} in {}: {}{unstarted}",
+            "{}, {} in {}: {}{unstarted}{interrupted}",
             count(outcomes.len(), "guide"),
             count(steps.len(), "step"),
             took(seconds),
@@ -118,6 +120,11 @@ impl Audience for Display {
             .chain(outcome.refusal.clone())
             .chain(outcome.error.clone())
             .for_each(|diagnostic| self.tell(&diagnostic));
+    }
+
+    fn pass_over(&self, outcome: &Outcome) {
+        let verdict = paint("unavailable", "unavailable");
+        self.say(&format!("{verdict} {}  {DIM}interrupted before it began{DIM:#}", outcome.path));
     }
 }
 

@@ -13,8 +13,17 @@ use std::path::{Path, PathBuf};
 use crate::atomic;
 use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::verify::Outcome;
 pub use live::Display;
 pub use style::{age, count, paint};
+
+/// One `verify`, from which every report is made, so that they agree.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub outcomes: &'a [Outcome],
+    /// The signal that ended it. It may have come after the last step.
+    pub signal: Option<u8>,
+}
 
 /// Whether a report's FILE is `-`.
 pub fn is_stdout(file: &Path) -> bool {

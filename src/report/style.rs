@@ -36,3 +36,8 @@ pub fn age(seconds: i64) -> String {
 pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }
+
+pub fn interruption(signal: u8) -> String {
+    let name = signal_hook::low_level::signal_name(signal.into());
+    format!("interrupted by {}", name.map_or_else(|| format!("signal {signal}"), str::to_owned))
+}

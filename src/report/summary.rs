@@ -3,29 +3,38 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::details;
-use super::style::count;
+use super::style::{count, interruption};
+use super::{Run, details};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::Source;
 use crate::record::{GuideVerdict, Verdict};
-use crate::verify::Outcome;
+use crate::verify::{Outcome, StepOutcome, Trial};
 
 /// GitHub cuts the text of a pull request at 65,536 characters.
 const LONGEST: usize = 60_000;
 
 const HEADING: &str = "## Guides on";
 
-const SECTIONS: [&str; 7] =
-    ["Newly failed", "Could not start", "Drifted", "Updated", "Recovered", "Still failing", "Cluster unavailable"];
+const SECTIONS: [&str; 8] = [
+    "Newly failed",
+    "Could not start",
+    "Drifted",
+    "Updated",
+    "Recovered",
+    "Still failing",
+    "Cluster unavailable",
+    "Interrupted",
+];
 
-pub fn of(outcomes: &[Outcome]) -> String {
+pub fn of(Run { outcomes, signal }: Run) -> String {
     let cluster = outcomes.first().map_or("", |outcome| &outcome.cluster);
     let passed = outcomes
         .iter()
         .filter(|outcome| matches!(outcome.verdict(), Some(GuideVerdict::Pass | GuideVerdict::Partial)))
         .count();
     let mut text = format!("{HEADING} {cluster}\n\n{passed} of {} passed.\n", count(outcomes.len(), "guide"));
+    text.extend(signal.map(|signal| format!("\n**The run was {}.**\n", interruption(signal))));
     let mut changes: Vec<&String> = outcomes.iter().flat_map(|outcome| &outcome.changes).collect();
     changes.sort();
     changes.dedup();
@@ -62,10 +71,13 @@ pub fn check_file(config: &Config, file: &Path) -> Result<()> {
 
 fn section_of(outcome: &Outcome) -> Option<&'static str> {
     let had_failed = outcome.previous == Some(GuideVerdict::Fail);
+    let mut culprits = outcome.trials.iter().filter_map(Trial::culprit);
+    let is_interrupted = |step: &StepOutcome| step.record.reason.as_deref() == Some("interrupted");
     Some(match outcome.verdict() {
         None => "Could not start",
         Some(GuideVerdict::Fail) if had_failed => "Still failing",
         Some(GuideVerdict::Fail) => "Newly failed",
+        Some(GuideVerdict::Unavailable) if culprits.all(is_interrupted) => "Interrupted",
         Some(GuideVerdict::Unavailable) => "Cluster unavailable",
         Some(GuideVerdict::Drift) => "Drifted",
         Some(GuideVerdict::Pass | GuideVerdict::Partial) if had_failed => "Recovered",

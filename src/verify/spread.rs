@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use jiff::Timestamp;
+
 use super::in_job::run_in_job;
 use super::keep::keep;
-use super::{Access, Outcome, Plan, Progress, Trial, run, signals};
+use super::{Access, Outcome, Plan, Progress, StepOutcome, Stop, Trial, run, signals};
 use crate::markdown::Source;
 
 pub struct Spread {
@@ -27,36 +29,46 @@ pub trait Audience: Sync {
     /// `place` is the guide's cluster, or its node.
     fn guide(&self, path: &str, place: &str) -> impl Progress;
     fn conclude(&self, outcome: &Outcome, source: &Source);
+    /// A signal came before the guide began.
+    fn pass_over(&self, outcome: &Outcome);
 }
 
-/// Each guide is kept as soon as it has ended. After a signal, no other begins.
+/// Each guide is kept as soon as it has ended. After a signal no other begins, but each still has an outcome.
 pub fn run_all(access: &Access, plans: &[Plan], spread: &Spread, audience: &impl Audience) -> Vec<Outcome> {
     let runs_each = spread.nodes.len().max(1);
     let next = AtomicUsize::new(0);
-    let trials: Mutex<Vec<Vec<Trial>>> = Mutex::new(vec![Vec::new(); plans.len()]);
+    let runs: Mutex<Vec<Runs>> = Mutex::new(plans.iter().map(|_| Runs::default()).collect());
     let work = || {
         let mut outcomes = Vec::new();
-        while signals::received().is_none() {
+        loop {
             let number = next.fetch_add(1, Ordering::SeqCst);
-            let Some(plan) = plans.get(number / runs_each) else { break };
+            let Some(plan) = plans.get(number / runs_each) else { break outcomes };
             let node = spread.nodes.get(number % runs_each);
-            let progress = audience.guide(&plan.guide.path, node.unwrap_or(&access.cluster.name));
-            let trial = if spread.in_job {
-                run_in_job(access, plan, node.map(String::as_str), &progress)
-            } else {
-                run(access, plan, &progress)
+            let begins = signals::received().is_none();
+            let progress = || audience.guide(&plan.guide.path, node.unwrap_or(&access.cluster.name));
+            let trial = match (begins, spread.in_job) {
+                (false, _) => interrupted(plan, node),
+                (true, true) => run_in_job(access, plan, node.map(String::as_str), &progress()),
+                (true, false) => run(access, plan, &progress()),
             };
-            drop(progress);
-            let mut all = trials.lock().unwrap_or_else(PoisonError::into_inner);
-            all[number / runs_each].push(trial);
-            if all[number / runs_each].len() == runs_each {
-                let mut own = std::mem::take(&mut all[number / runs_each]);
-                drop(all);
-                own.sort_by_key(|trial| spread.nodes.iter().position(|node| Some(node) == trial.node.as_ref()));
-                audience.conclude(outcomes.push_mut(keep(access, plan, own)), &plan.source);
+            let mut all = runs.lock().unwrap_or_else(PoisonError::into_inner);
+            let own = &mut all[number / runs_each];
+            own.trials.push(trial);
+            own.has_begun |= begins;
+            if own.trials.len() < runs_each {
+                continue;
+            }
+            let Runs { mut trials, has_begun } = std::mem::take(own);
+            drop(all);
+            trials.sort_by_key(|trial| spread.nodes.iter().position(|node| Some(node) == trial.node.as_ref()));
+            if has_begun {
+                audience.conclude(outcomes.push_mut(keep(access, plan, trials)), &plan.source);
+            } else {
+                // Nothing was tried, so the record and the history stay as they are.
+                let (path, cluster) = (plan.guide.path.clone(), access.cluster.name.clone());
+                audience.pass_over(outcomes.push_mut(Outcome { path, cluster, trials, ..Outcome::default() }));
             }
         }
-        outcomes
     };
     std::thread::scope(|scope| {
         let others: Vec<_> = (1..spread.at_once.min(plans.len() * runs_each)).map(|_| scope.spawn(work)).collect();
@@ -67,4 +79,21 @@ pub fn run_all(access: &Access, plans: &[Plan], spread: &Spread, audience: &impl
             .chain(own)
             .collect()
     })
+}
+
+/// The runs of one guide so far.
+#[derive(Default)]
+struct Runs {
+    trials: Vec<Trial>,
+    has_begun: bool,
+}
+
+/// Stands for a run that a signal kept from beginning.
+fn interrupted(plan: &Plan, node: Option<&String>) -> Trial {
+    let outcome = |(index, step)| {
+        let stop = if index == 0 { Stop::Unavailable } else { Stop::Blocked };
+        StepOutcome::new(step, Some(stop("interrupted".to_owned())))
+    };
+    let steps = plan.guide.steps_on(plan.cluster).enumerate().map(outcome).collect();
+    Trial { time: Timestamp::now(), node: node.cloned(), steps, ..Trial::default() }
 }
