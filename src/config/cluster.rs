@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Duration;
+use crate::scheduler::Kind;
+
 /// The cluster that always exists: this machine, with the caller's whole environment.
 pub const LOCAL: &str = "local";
 
@@ -27,7 +30,11 @@ pub struct Cluster {
     pub provides: Vec<String>,
     /// A job that asks for more nodes fails its step.
     pub max_nodes: u32,
-    /// Options for `sbatch` or `qsub` under `--in-job`.
+    /// The cluster's scheduler. By default, the first that answers.
+    pub scheduler: Option<Kind>,
+    /// The least time between two queries to the scheduler.
+    pub query_interval: Option<Duration>,
+    /// Options for the scheduler's submit command under `--in-job`.
     pub job_options: Option<String>,
     /// Values for placeholders on this cluster.
     pub fill: BTreeMap<String, Fill>,
@@ -44,6 +51,8 @@ impl Default for Cluster {
             env: Vec::new(),
             provides: Vec::new(),
             max_nodes: 4,
+            scheduler: None,
+            query_interval: None,
             job_options: None,
             fill: BTreeMap::new(),
         }

@@ -5,7 +5,7 @@ mod project;
 use std::collections::HashSet;
 
 use crate::render::highlight::highlight;
-use crate::scheduler::{self, Scheduler, batch};
+use crate::scheduler::{self, Kind, batch};
 
 type Target = fn(&[u8]);
 
@@ -44,16 +44,17 @@ fn highlighting(bytes: &[u8]) {
 /// As a scheduler's reply, a batch script, a list of hosts and a `scancel` line.
 fn scheduler_text(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    for scheduler in [Scheduler::Slurm, Scheduler::Torque, Scheduler::OpenPbs] {
-        for job in scheduler.parse_list(0, &text).unwrap_or_default() {
+    for scheduler in Kind::ALL.into_iter().filter_map(Kind::scheduler) {
+        let _ = (scheduler.read_recalled(0, &text), scheduler.node_count(&text));
+        for job in scheduler.read_list(0, &text).unwrap_or_default() {
             assert!(!job.id.to_string().contains(['\'', ' ', '\n']), "an id must be safe to type");
         }
     }
     let announced = scheduler::announced_ids(&text, true);
     assert_eq!(announced.iter().collect::<HashSet<_>>().len(), announced.len());
     let words: Vec<String> = text.split(' ').map(str::to_owned).collect();
-    let _ = (Scheduler::recognise(&text), Scheduler::parse_recalled(&text), scheduler::expand_hosts(&text));
-    let _ = (scheduler::aim_of(&words), scheduler::only_signals(&words), batch::node_count(&text));
+    let _ = (scheduler::recognise(None, &text), scheduler::expand_hosts(&text));
+    let _ = (scheduler::aim_of(&words), scheduler::only_signals(&words));
     let _ = batch::over_time_limit(&batch::directives(&text, "#SBATCH"), &text);
 }
 

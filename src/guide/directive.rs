@@ -18,7 +18,7 @@ const KINDS: [(&str, Kind); 8] = [
 ];
 
 const FOR_EVERY_STEP: [&str; 7] = ["needs", "cluster", "fill", "copy", "timeout", "wait", "folded"];
-const FOR_COMMANDS: [&str; 15] = [
+const FOR_COMMANDS: [&str; 16] = [
     "expect",
     "reject",
     "match",
@@ -34,6 +34,7 @@ const FOR_COMMANDS: [&str; 15] = [
     "sample",
     "lines",
     "quiet",
+    "lenient",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

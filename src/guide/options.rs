@@ -39,6 +39,8 @@ pub struct Options {
     pub append: bool,
     pub early: bool,
     pub dry: bool,
+    /// Its warnings do not fail it under `strict`.
+    pub lenient: bool,
     /// Every option as it was given, defaults first: what the step's hash covers.
     pub(super) words: Vec<String>,
 }
@@ -91,6 +93,7 @@ impl Default for Options {
             append: false,
             early: false,
             dry: false,
+            lenient: false,
             words: Vec::new(),
         }
     }
@@ -125,6 +128,7 @@ impl Options {
             "append" => &mut self.append,
             "early" => &mut self.early,
             "dry" => &mut self.dry,
+            "lenient" => &mut self.lenient,
             _ => return None,
         })
     }

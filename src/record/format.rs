@@ -112,6 +112,9 @@ pub struct Evidence {
     pub jobs: Vec<JobRecord>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, f64>,
+    /// Failures that a script or a pipe passed over, and what could not be seen. Each is a sentence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// The placeholders that were filled, never their values.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub filled: Vec<String>,

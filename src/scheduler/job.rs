@@ -41,6 +41,8 @@ pub struct Job {
     pub own_number: String,
     pub name: String,
     pub state: State,
+    /// Why it failed, where more is known than its state and exit code tell.
+    pub cause: Option<String>,
     /// False for `srun`, `salloc` and `qsub -I`, which are judged by the command that waits for them.
     pub is_batch: bool,
     /// In seconds since 1970, by the scheduler's clock.
@@ -102,6 +104,14 @@ impl State {
 
     pub fn has_completed(&self) -> bool {
         matches!(self, Self::Ended { end: End::Completed, .. })
+    }
+
+    /// The script's own exit code, if the job ended because the script did.
+    pub fn exit_code(&self) -> Option<i32> {
+        match self {
+            Self::Ended { name, exit, .. } if ["FAILED", "COMPLETED"].contains(&name.as_str()) => *exit,
+            _ => None,
+        }
     }
 
     pub fn name(&self) -> &str {

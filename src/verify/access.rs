@@ -63,8 +63,8 @@ impl<'a> Access<'a> {
     }
 
     /// The user's jobs as the login node sees them, back to `age` ago.
-    pub(super) fn jobs(&self, scheduler: Scheduler, age: Duration) -> Result<Vec<Job>, String> {
+    pub(super) fn jobs(&self, scheduler: &dyn Scheduler, age: Duration) -> Result<Vec<Job>, String> {
         let reply = self.host.run(&scheduler.list(Timestamp::now().as_second() - age.as_secs().cast_signed()))?;
-        scheduler.parse_list(reply.status, &reply.text)
+        scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0)
     }
 }

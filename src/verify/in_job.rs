@@ -13,7 +13,7 @@ use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
 use crate::config::Duration as Limit;
 use crate::diagnostic::Diagnostic;
 use crate::record::Verdict;
-use crate::scheduler::{End, Job, Obstacle, Scheduler, State, announced_ids};
+use crate::scheduler::{End, Job, Obstacle, Scheduler, State, announced_ids, detect, recognise};
 use crate::shell::quote;
 
 /// The files that the job leaves in the scratch folder.
@@ -71,8 +71,8 @@ impl Carrier<'_> {
         if signals::received().is_some() {
             return Err(Stop::Blocked("interrupted".to_owned()));
         }
-        let scheduler =
-            Scheduler::recognise(&self.access.on_host(Scheduler::DETECT)?.text).map(|(scheduler, _)| scheduler);
+        let named = self.access.cluster.scheduler;
+        let scheduler = recognise(named, &self.access.on_host(&detect(named))?.text).map(|found| found.scheduler);
         let scheduler = scheduler
             .ok_or_else(|| Stop::Unavailable("--in-job needs Slurm or PBS, and neither answers here".to_owned()))?;
         self.scratch.ledger.expect_jobs(scheduler);
@@ -113,7 +113,7 @@ impl Carrier<'_> {
         Stop::Unavailable(self.plan.redactor.clean(&format!("the guide's job {ended} with no result{last_words}")))
     }
 
-    fn submit(&mut self, scheduler: Scheduler, node: Option<&str>) -> Result<Claim, Stop> {
+    fn submit(&mut self, scheduler: &dyn Scheduler, node: Option<&str>) -> Result<Claim, Stop> {
         let (folder, request) = (&self.scratch.folder, self.plan.request);
         let program = std::env::current_exe()
             .map_err(|cause| Stop::Unavailable(format!("cannot find runbook's own binary: {cause}")))?;
@@ -154,7 +154,7 @@ impl Carrier<'_> {
         })
     }
 
-    fn wait(&mut self, scheduler: Scheduler, claim: &Claim) -> Result<(), Stop> {
+    fn wait(&mut self, scheduler: &dyn Scheduler, claim: &Claim) -> Result<(), Stop> {
         let limit =
             self.plan.guide.steps_on(self.plan.cluster).map(|step| step.options.queue.0).max().unwrap_or_default();
         let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_millis(250)));

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Access;
 use super::scratch::{self, default_workdir, this_host};
-use crate::scheduler::{Job, JobId, Scheduler};
+use crate::scheduler::{Job, JobId, Kind, Scheduler};
 
 /// Whether a run on another machine is alive cannot be seen from here. After this long, it is not.
 const GIVE_UP_ON_OTHER_HOSTS: Duration = Duration::from_hours(14 * 24);
@@ -25,7 +25,7 @@ pub struct Ledger {
 #[serde(rename_all = "lowercase")]
 enum Entry {
     Run(Run),
-    Scheduler(Scheduler),
+    Scheduler(Kind),
     Job { id: JobId, submitted: i64 },
 }
 
@@ -60,8 +60,8 @@ impl Ledger {
     }
 
     /// Before anything that might submit a job.
-    pub fn expect_jobs(&self, scheduler: Scheduler) {
-        self.add(&Entry::Scheduler(scheduler));
+    pub fn expect_jobs(&self, scheduler: &dyn Scheduler) {
+        self.add(&Entry::Scheduler(scheduler.kind()));
     }
 
     pub fn add_job(&self, job: &Job) {
@@ -118,7 +118,7 @@ fn clear(access: &Access, path: &Path) -> Option<String> {
 
 /// Returns the run's jobs that had not ended, or `None` if they could not be cancelled.
 fn cancel_jobs(access: &Access, run: &Run, entries: &[Entry]) -> Option<Vec<JobId>> {
-    let scheduler = |entry: &Entry| if let Entry::Scheduler(scheduler) = entry { Some(*scheduler) } else { None };
+    let scheduler = |entry: &Entry| if let Entry::Scheduler(scheduler) = entry { scheduler.scheduler() } else { None };
     let Some(scheduler) = entries.iter().find_map(scheduler) else { return Some(Vec::new()) };
     let is_the_runs = |job: &Job| {
         let names_it =

@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::audit::example::Call;
 use crate::audit::page::Listing;
 use crate::names::{is_in, last_part};
-use crate::scheduler::CANCEL_COMMANDS;
+use crate::scheduler::words::cancel_commands;
 
 const RISKS: [(&str, &str); 7] = [
     ("sudo su doas apt apt-get dnf yum zypper systemctl mount umount reboot shutdown", "needs root"),
@@ -45,7 +45,7 @@ fn of_call(call: &Call) -> Option<String> {
         "scancel" | "qdel" if call.arguments().any(|word| !word.starts_with(|c: char| c.is_ascii_digit())) => {
             Some("may end other jobs")
         }
-        "xargs" | "parallel" if has(&CANCEL_COMMANDS) => Some("may end other jobs"),
+        "xargs" | "parallel" if has(&cancel_commands()) => Some("may end other jobs"),
         "chmod" | "chown" | "chgrp" | "setfacl" if has(&["-R"]) => Some("changes who may read a whole folder"),
         "tail" if has(&["-f", "-F"]) => Some("never ends"),
         _ => None,

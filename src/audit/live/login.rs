@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::tally::Reason;
 use crate::config::{Cluster, Config, Fill, Home};
 use crate::diagnostic::Result;
-use crate::scheduler::Scheduler;
+use crate::scheduler::{self, Kind};
 use crate::shell::{FIND_MODULES, Host, Reply, Route, kept_variables, quote};
 
 /// Between the scheduler's answer and its next question.
@@ -64,9 +64,9 @@ impl Login {
         self.ask(script).inspect(|_| self.last_answer.set(Some(Instant::now())))
     }
 
-    pub fn scheduler(&self) -> Result<Scheduler, Reason> {
-        Scheduler::recognise(&self.ask(Scheduler::DETECT)?.text)
-            .map(|(scheduler, _)| scheduler)
+    pub fn scheduler(&self) -> Result<Kind, Reason> {
+        scheduler::recognise(self.cluster.scheduler, &self.ask(&scheduler::detect(self.cluster.scheduler))?.text)
+            .map(|found| found.scheduler.kind())
             .ok_or(Reason::NoScheduler)
     }
 

@@ -19,7 +19,7 @@ use super::request::{Program, Request};
 use super::silence::Silences;
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::scheduler::Scheduler;
+use crate::scheduler::Kind;
 use login::Login;
 use modules::Modules;
 use tabs::Elsewhere;
@@ -74,8 +74,9 @@ pub fn run(config: &Config, cluster: &str, paths: &[String]) -> Result<(Findings
 impl<'a> Batch<'a> {
     fn find(login: &'a Login) -> Self {
         let found = login.scheduler().and_then(|scheduler| match scheduler {
-            Scheduler::Slurm => slurm::Slurm::survey(login).map(Self::Slurm),
-            Scheduler::Torque | Scheduler::OpenPbs => pbs::Pbs::survey(login).map(Self::Pbs),
+            Kind::Slurm => slurm::Slurm::survey(login).map(Self::Slurm),
+            Kind::Torque | Kind::OpenPbs => pbs::Pbs::survey(login).map(Self::Pbs),
+            Kind::None => Err(Reason::NoScheduler),
         });
         found.unwrap_or_else(Self::None)
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::login::Login;
 use crate::audit::page::{Listing, Page};
 use crate::config::{Config, LOCAL};
-use crate::scheduler::Scheduler;
+use crate::scheduler::Kind;
 
 pub struct Elsewhere {
     cluster: String,
@@ -19,7 +19,7 @@ pub fn own_names(login: &Login) -> Vec<String> {
     let mut names = vec![login.cluster.name.clone()];
     names.retain(|name| name != LOCAL);
     names.extend(login.ask(r#"echo "${LMOD_SYSTEM_NAME-}""#).map(|reply| reply.text));
-    if login.scheduler() == Ok(Scheduler::Slurm) {
+    if login.scheduler() == Ok(Kind::Slurm) {
         let reply = login.ask_politely("scontrol show config 2>/dev/null | sed -n 's/^ClusterName *= *//p'");
         names.extend(reply.map(|reply| reply.text));
     }

@@ -1,7 +1,7 @@
 //! The job id printed on a page stands for the live one: in later commands, and in their output.
 
-use crate::names::last_part;
-use crate::scheduler::{SCHEDULER_COMMANDS, announced_ids};
+use crate::scheduler::announced_ids;
+use crate::scheduler::words::takes_job_ids;
 
 /// A shorter number means something else too often.
 const SHORTEST_PLAIN_ID: usize = 4;
@@ -40,7 +40,7 @@ impl PageIds {
             // In `sbatch -n 12` the number is no job.
             let takes_a_job =
                 lead.contains("after") || lead.contains("job") || lead.contains("Job") || ["-j", "-f"].contains(&lead);
-            words.any(is_scheduler_command) && (takes_a_job || before.ends_with([' ', ',']) && !lead.starts_with('-'))
+            words.any(takes_job_ids) && (takes_a_job || before.ends_with([' ', ',']) && !lead.starts_with('-'))
         };
         replace(command, &pairs, is_argument)
     }
@@ -53,7 +53,7 @@ impl PageIds {
             .filter(|(page, _)| !page.contains('.'))
             .map(|(page, live)| (live.as_str(), page.as_str()))
             .collect();
-        let from_scheduler = command.split([' ', '(']).any(is_scheduler_command);
+        let from_scheduler = command.split([' ', '(']).any(takes_job_ids);
         let leads = |before: &str| {
             let line = before.rsplit('\n').next().unwrap_or_default().trim_end().to_lowercase();
             from_scheduler && line.is_empty()
@@ -61,12 +61,6 @@ impl PageIds {
         };
         replace(output, &pairs, leads)
     }
-}
-
-fn is_scheduler_command(word: &str) -> bool {
-    // The other words after `srun` are a program's.
-    let name = last_part(word);
-    SCHEDULER_COMMANDS.contains(&name) && name != "srun"
 }
 
 /// `means_a_job` is asked about the text before a short number that is in no file name.

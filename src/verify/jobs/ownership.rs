@@ -114,6 +114,7 @@ mod tests {
             own_number: "1".to_owned(),
             name: String::new(),
             state: State::Running,
+            cause: None,
             is_batch: true,
             submitted,
             origin: Some((session, host.to_owned())),

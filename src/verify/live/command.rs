@@ -8,7 +8,7 @@ use super::terminal::Terminal;
 use super::watch::Watch;
 use super::{Attempt, Live, guard};
 use crate::guide::{Intent, Move, Prompt, Status};
-use crate::scheduler::{Scheduler, announced_ids};
+use crate::scheduler::{Kind, announced_ids};
 use crate::shell::{Ending, Opening, Typing};
 use crate::verify::Stop;
 use crate::verify::jobs::{Claim, Pace};
@@ -110,7 +110,7 @@ impl<'a> Live<'a> {
         terminal.look_for_scheduler(intent.names_submit)?;
         if let Some(facts) = terminal.facts().filter(|_| intent.names_submit) {
             claim.submitting_since = Some(facts.origin.now());
-            if is_real_home && facts.scheduler != Some(Scheduler::Slurm) {
+            if is_real_home && facts.scheduler.map(|found| found.kind()) != Some(Kind::Slurm) {
                 claim.folder = Some(terminal.ask("pwd")?.text.trim_end().to_owned());
             }
         }

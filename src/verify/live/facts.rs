@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::needs;
 use super::terminal::Terminal;
 use crate::record::Machine;
-use crate::scheduler::Scheduler;
+use crate::scheduler::{Scheduler, detect, recognise};
 use crate::shell::without_comments;
 use crate::verify::Stop;
 use crate::verify::jobs::Origin;
@@ -15,7 +15,7 @@ pub struct Facts {
     pub node: String,
     pub user: String,
     pub machine: Machine,
-    pub scheduler: Option<Scheduler>,
+    pub scheduler: Option<&'static dyn Scheduler>,
     /// Tells this shell's scheduler from another cluster's.
     pub controller: String,
     /// The folder of the guard on `scancel` and `qdel`.
@@ -27,12 +27,12 @@ pub struct Facts {
 
 impl Terminal {
     pub(super) fn survey(&mut self, by_ssh: bool) -> Result<(), Stop> {
-        let text =
-            self.ask(&format!("{}\necho\n{}", Scheduler::DETECT, without_comments(include_str!("facts.bash"))))?.text;
+        let text = self.ask(&format!("{}\necho\n{}", detect(None), without_comments(include_str!("facts.bash"))))?.text;
         let fact = |name: &str| {
             text.lines().rev().find_map(|line| line.strip_prefix(name)?.strip_prefix('=')).unwrap_or_default()
         };
-        let (scheduler, version) = Scheduler::recognise(&text).unzip();
+        let (scheduler, version) =
+            recognise(None, &text).map(|found| (found.scheduler, found.version.unwrap_or_default())).unzip();
         let level = self.level().cloned().unwrap_or_default();
         let origin = Origin {
             session: fact("session").parse().unwrap_or_default(),
@@ -68,7 +68,8 @@ impl Terminal {
                 .facts()
                 .is_some_and(|facts| facts.scheduler.is_none() && (even_if_unchanged || facts.modules != modules))
         {
-            let found = Scheduler::recognise(&self.ask(Scheduler::DETECT)?.text);
+            let found = recognise(None, &self.ask(&detect(None))?.text)
+                .map(|found| (found.scheduler, found.version.unwrap_or_default()));
             if let Some(facts) = self.facts_mut() {
                 (facts.scheduler, facts.machine.scheduler) = found.unzip();
                 facts.modules = modules;

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::files::{self, Mode};
 use super::terminal::Terminal;
 use crate::guide::syntax::Line;
-use crate::scheduler::CANCEL_COMMANDS;
+use crate::scheduler::words::cancel_commands;
 use crate::shell::quote;
 use crate::verify::scratch::Scratch;
 use crate::verify::{Plan, Stop};
@@ -22,7 +22,7 @@ static BY_PATH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[A-Za-z0-9_.${}~/-]*/(scancel|qdel)(?-u:\b)([^./-]|$)").unwrap());
 
 fn names_one(text: &str) -> bool {
-    CANCEL_COMMANDS.iter().any(|name| text.contains(name))
+    cancel_commands().iter().any(|name| text.contains(name))
 }
 
 pub fn install(terminal: &mut Terminal, scratch: &Scratch, plan: &Plan) -> Result<(), Stop> {
@@ -33,11 +33,11 @@ pub fn install(terminal: &mut Terminal, scratch: &Scratch, plan: &Plan) -> Resul
     let place = format!(r#"[[ -w {0} ]] && echo {0}/guard-{nonce} || mktemp -d"#, quote(&scratch.folder));
     let folder = terminal.ask(&place)?.text.trim().to_owned();
     let script = include_str!("guard.bash").replace("@NONCE@", &nonce);
-    for name in CANCEL_COMMANDS {
+    for name in cancel_commands() {
         files::write(terminal, &quote(&format!("{folder}/{name}")), script.as_bytes(), Mode::Executable)?;
     }
     // A function goes before any PATH, even one that the same line has changed.
-    let functions = CANCEL_COMMANDS.map(|name| format!(r#"{name}() {{ "$__rb_guard/{name}" "$@"; }}"#)).join("\n");
+    let functions = cancel_commands().map(|name| format!(r#"{name}() {{ "$__rb_guard/{name}" "$@"; }}"#)).join("\n");
     let runs = terminal.source(&format!("__rb_guard={}\n{functions}\n[[ -x $__rb_guard/qdel ]]", quote(&folder)))?;
     if runs.status != 0 {
         return Err(Stop::Unavailable(format!("the guard on scancel cannot run from {folder}")));

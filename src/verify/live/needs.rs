@@ -6,7 +6,7 @@ use super::prepare::own_folder;
 use super::terminal::Terminal;
 use crate::config::Cluster;
 use crate::guide::Need;
-use crate::scheduler::Scheduler;
+use crate::scheduler::Kind;
 use crate::shell::quote;
 use crate::verify::Stop;
 
@@ -26,10 +26,10 @@ pub fn holds(need: &Need, terminal: &mut Terminal, cluster: &Cluster) -> Result<
         ),
         Need::Slurm | Need::Pbs => {
             terminal.look_for_scheduler(true)?;
-            match (terminal.facts().and_then(|facts| facts.scheduler), need) {
-                (Some(Scheduler::Slurm), Need::Pbs) => "type qsub".to_owned(),
+            match (terminal.facts().and_then(|facts| facts.scheduler).map(|found| found.kind()), need) {
+                (Some(Kind::Slurm), Need::Pbs) => "type qsub".to_owned(),
                 (found, _) => {
-                    return Ok(found.is_some_and(|found| (found == Scheduler::Slurm) == (*need == Need::Slurm)));
+                    return Ok(found.is_some_and(|found| (found == Kind::Slurm) == (*need == Need::Slurm)));
                 }
             }
         }

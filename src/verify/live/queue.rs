@@ -19,7 +19,7 @@ pub struct Queue<'a> {
     scratch: &'a Scratch,
     pub jobs: Jobs,
     /// The login node's scheduler, and its controller.
-    at_login: Option<(Scheduler, String)>,
+    at_login: Option<(&'static dyn Scheduler, String)>,
     user: String,
     /// Something has run that might have submitted a job.
     pub expects_jobs: bool,
@@ -30,7 +30,7 @@ pub struct Queue<'a> {
 }
 
 struct Channel<'c> {
-    scheduler: Scheduler,
+    scheduler: &'static dyn Scheduler,
     controller: String,
     terminal: Option<&'c mut Terminal>,
     access: &'c Access<'c>,
@@ -75,7 +75,7 @@ impl<'a> Queue<'a> {
         self.expects_jobs = true;
     }
 
-    pub fn scheduler(&self, terminal: Option<&mut Terminal>) -> Option<Scheduler> {
+    pub fn scheduler(&self, terminal: Option<&mut Terminal>) -> Option<&'static dyn Scheduler> {
         self.channel(terminal).map(|channel| channel.scheduler)
     }
 
@@ -110,13 +110,13 @@ impl<'a> Queue<'a> {
         let listing =
             self.access.board.listing(&controller, self.jobs.seen.map_or(after, |seen| seen.max(after)), || {
                 let reply = channel.run(&scheduler.list(since))?;
-                scheduler.parse_list(reply.status, &reply.text)
+                scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0)
             })?;
         self.has_answered = true;
         let forgotten = self.jobs.absorb(&listing, claim, self.scratch);
         if !forgotten.is_empty() {
-            let reply = scheduler.recall(&forgotten).and_then(|script| channel.run(&script).ok()).unwrap_or_default();
-            let recalled = Scheduler::parse_recalled(&reply.text);
+            let reply = channel.run(&scheduler.recall(&forgotten, &self.scratch.folder)).unwrap_or_default();
+            let recalled = scheduler.read_recalled(reply.status, &reply.text).unwrap_or_default();
             for own in self.jobs.own.iter_mut().filter(|own| forgotten.contains(&own.job.id)) {
                 own.job.state = recalled
                     .iter()

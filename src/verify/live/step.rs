@@ -5,7 +5,7 @@ use super::files::{self, Mode, Temporary};
 use super::{Attempt, Live, guard, needs};
 use crate::guide::{self, Action, Command, Intent, Move, Need, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
-use crate::scheduler::{Scheduler, batch};
+use crate::scheduler::{Scheduler, batch, submit_command};
 use crate::shell::quote;
 use crate::verify::jobs::too_large;
 use crate::verify::plan::Task;
@@ -200,7 +200,7 @@ impl<'a> Live<'a> {
         let command = if step.options.dry {
             scheduler.try_script(&file.path())
         } else {
-            format!("{} {}", scheduler.submitter(&script), file.path())
+            format!("{} {}", submit_command(scheduler, &script), file.path())
         };
         let mut typed = Typed::own(command, Status::Exactly(0));
         if step.options.dry {
@@ -223,10 +223,11 @@ impl<'a> Live<'a> {
     }
 
     /// The scheduler's trial of a `dry` job has passed, but Slurm's lets any time through.
-    fn accept(&mut self, attempt: &mut Attempt, scheduler: Scheduler, script: &str) -> Result<(), Stop> {
-        if scheduler == Scheduler::Slurm {
-            let limits = self.terminal()?.ask(batch::TIME_LIMITS)?.text;
-            if let Some(objection) = batch::over_time_limit(&batch::directives(script, "#SBATCH"), &limits) {
+    fn accept(&mut self, attempt: &mut Attempt, scheduler: &dyn Scheduler, script: &str) -> Result<(), Stop> {
+        if let Some(limits) = scheduler.limits() {
+            let reply = self.terminal()?.ask(limits)?;
+            let checked = scheduler.check_trial(script, reply.status, &reply.text);
+            if let Some(objection) = checked.map_err(|error| Stop::Unavailable(error.0))? {
                 return Err(Stop::Fail(objection));
             }
         }

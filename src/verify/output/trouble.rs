@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use crate::guide::asks_for_a_job;
-use crate::scheduler::SCHEDULER_COMMANDS;
+use crate::scheduler::words::is_scheduler_command;
 
 const MODULE_ERRORS: [&str; 8] = [
     "Lmod has detected the following error",
@@ -97,8 +97,7 @@ impl Trouble {
         });
         note(&mut self.module_error, &MODULE_ERRORS, |_| true);
         note(&mut self.outage, &OUTAGES, |line| {
-            line.contains("lurm")
-                || line.split_once(": ").is_some_and(|(program, _)| SCHEDULER_COMMANDS.contains(&program))
+            line.contains("lurm") || line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
         });
         note(&mut self.failed_task, &["srun: error: "], |line| line.contains(": task"));
         note(&mut self.refused_job, &REFUSALS, |line| {

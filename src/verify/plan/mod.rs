@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Guide, Intent};
 use crate::markdown::Source;
 use crate::record::Store;
-use crate::scheduler::CANCEL_COMMANDS;
+use crate::scheduler::words::cancel_commands;
 pub(super) use order::{Item, Task};
 
 /// What the command line asks of every guide.
@@ -71,7 +71,7 @@ impl<'a> Plan<'a> {
         (plan.may_cancel, plan.may_run_runbook) =
             plan.texts(&access.config.root).fold((false, false), |(cancels, runs), text| {
                 let mentions = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
-                (cancels || CANCEL_COMMANDS.into_iter().any(mentions), runs || mentions("runbook"))
+                (cancels || cancel_commands().into_iter().any(mentions), runs || mentions("runbook"))
             });
         for task in plan.tasks() {
             plan.check_placeholders(access, task)?;

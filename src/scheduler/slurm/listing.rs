@@ -1,6 +1,6 @@
 //! Slurm. A job is judged by its state: one that was cancelled while pending has exit code 0.
 
-use super::{End, Job, JobId, Obstacle, State};
+use crate::scheduler::{End, Job, JobId, Obstacle, State};
 
 /// No job's name or folder holds this, and unlike a control character it survives a terminal.
 const SEPARATOR: &str = "~|~";
@@ -89,6 +89,7 @@ fn parse_job(line: &str) -> Option<Job> {
         state: state_of(state, reason, exit, signal),
         is_batch: batch != "0",
         submitted: submitted.parse().ok()?,
+        cause: None,
         origin: session.parse().ok().map(|session| (session, host.to_owned())),
         folder: folder.to_owned(),
         home: None,

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::{End, Job, JobId, Obstacle, Scheduler, State};
+use super::Pbs;
+use crate::scheduler::{End, Job, JobId, Obstacle, State};
 
 /// Given no ids, or an array's id without `-t`, qstat lists everyone's jobs. A job may be purged between the two
 /// commands, and status 153 is qstat's word for that.
@@ -20,12 +21,12 @@ pub fn list_open_pbs(since: i64) -> String {
     )
 }
 
-pub fn parse_list(scheduler: Scheduler, reply: &str) -> Vec<Job> {
+pub fn parse_list(scheduler: Pbs, reply: &str) -> Vec<Job> {
     let unwrapped = format!("\n{}", reply.replace("\n\t", ""));
     unwrapped.split("\nJob Id: ").skip(1).filter_map(|text| parse_job(scheduler, text)).collect()
 }
 
-fn parse_job(scheduler: Scheduler, text: &str) -> Option<Job> {
+fn parse_job(scheduler: Pbs, text: &str) -> Option<Job> {
     let id = text.lines().next()?.trim();
     // An array's own entry sums up its tasks, which are listed too.
     let id = JobId::new(id).filter(|_| !id.contains("[]"))?;
@@ -51,6 +52,7 @@ fn parse_job(scheduler: Scheduler, text: &str) -> Option<Job> {
         state: state_of(scheduler, &field),
         is_batch: !field("interactive").eq_ignore_ascii_case("true"),
         submitted: created.as_second(),
+        cause: None,
         origin: None,
         folder: variable("PBS_O_WORKDIR").unwrap_or(field("init_work_dir")).to_owned(),
         home: variable("PBS_O_HOME").map(str::to_owned),
@@ -61,7 +63,7 @@ fn parse_job(scheduler: Scheduler, text: &str) -> Option<Job> {
     })
 }
 
-fn state_of<'a>(scheduler: Scheduler, field: &impl Fn(&str) -> &'a str) -> State {
+fn state_of<'a>(scheduler: Pbs, field: &impl Fn(&str) -> &'a str) -> State {
     match field("job_state") {
         "C" | "F" | "X" => {}
         "R" | "E" | "B" => return State::Running,
@@ -78,7 +80,7 @@ fn state_of<'a>(scheduler: Scheduler, field: &impl Fn(&str) -> &'a str) -> State
         }
     }
     let exit = field("exit_status").parse::<i32>().ok();
-    let walltime = if scheduler == Scheduler::Torque { -11 } else { -29 };
+    let walltime = if scheduler == Pbs::Torque { -11 } else { -29 };
     // Both give status 0 to a job whose output could not be delivered.
     let undelivered = field("sched_hint").contains("Unable to copy files back") || field("stageout_status") == "0";
     let (name, end) = match exit {
@@ -97,12 +99,12 @@ fn state_of<'a>(scheduler: Scheduler, field: &impl Fn(&str) -> &'a str) -> State
 mod tests {
     use indoc::indoc;
 
-    use super::{Job, Obstacle, Scheduler, State, parse_list};
+    use super::{Job, Obstacle, Pbs, State, parse_list};
 
     /// The jobs in a transcript from a real Torque server.
     fn torque(name: &str) -> Vec<Job> {
         let path = format!("{}/tests/data/torque/{name}.txt", env!("CARGO_MANIFEST_DIR"));
-        parse_list(Scheduler::Torque, &std::fs::read_to_string(path).unwrap())
+        parse_list(Pbs::Torque, &std::fs::read_to_string(path).unwrap())
     }
 
     fn outcome(job: &Job) -> (String, &str, Option<i32>) {
@@ -167,7 +169,7 @@ mod tests {
                 comment = Can Never Run: Insufficient amount of resource: ngpus (R: 9 A: 4 
             \tT: 4)
         "};
-        let [task, queued] = &parse_list(Scheduler::OpenPbs, reply)[..] else { panic!() };
+        let [task, queued] = &parse_list(Pbs::Open, reply)[..] else { panic!() };
         assert_eq!(outcome(task), ("7[2].srv".to_owned(), "TIMEOUT", Some(-29)));
         assert_eq!((&task.outputs[..], &*task.nodes), (&["/u/a.o7.2".to_owned()][..], "n1,n2"));
         let reason = "Can Never Run: Insufficient amount of resource: ngpus (R: 9 A: 4 T: 4)".to_owned();

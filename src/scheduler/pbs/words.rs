@@ -1,0 +1,38 @@
+//! The commands, variables and messages of OpenPBS and Torque.
+
+use crate::names::last_part;
+use crate::scheduler::Words;
+
+pub const WORDS: Words = Words {
+    need: "pbs",
+    title: "PBS",
+    directive: "#PBS",
+    submit: "qsub",
+    cancel: "qdel",
+    job_commands: &["qsub"],
+    listing_commands: &["qstat", "qselect"],
+    id_commands: &["qsub", "qstat", "qdel", "qhold", "qrls"],
+    submits: |arguments| !is_interactive(arguments),
+    interactive: "*' -I'*|*' -'[VX]I*|*' -'[VX][VX]I*",
+    opens_shell: |words, _| words.first().is_some_and(|first| last_part(first) == "qsub") && is_interactive(words),
+    inline_script: |_| None,
+    goes_elsewhere: |words| words.windows(2).any(|pair| pair[0] == "-q" && pair[1].contains('@')),
+    job_variable: "PBS_JOBID",
+    node_variable: None,
+    controller_variables: &["PBS_DEFAULT", "PBS_SERVER"],
+    kept_variables: &["PBS_*"],
+    spooled_script: "*/mom_priv/jobs/*.SC",
+    announcements: &["qsub: waiting for job ", "qsub: job "],
+    outages: &["annot connect to server", "annot connect to default server host", "Unable to communicate with"],
+    refusals: &["qsub: submit error", "qsub: script file", "qsub: Unknown queue", "qsub: Job "],
+    submission_error: "qsub: ",
+    questions: &["terminate the job"],
+};
+
+fn is_interactive(words: &[&str]) -> bool {
+    let flags = |word: &&str| {
+        word.strip_prefix('-')
+            .is_some_and(|flags| flags.contains('I') && flags.chars().all(|flag| "IVX".contains(flag)))
+    };
+    words.iter().any(flags) && !words.contains(&"--") && !words.contains(&"-x")
+}

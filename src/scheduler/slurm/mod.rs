@@ -1,0 +1,73 @@
+//! Slurm.
+
+mod listing;
+mod script;
+mod words;
+
+use super::{Job, JobId, Kind, Scheduler, State, Unreadable, Words, batch};
+pub use words::WORDS;
+
+pub struct Slurm;
+
+impl Scheduler for Slurm {
+    fn kind(&self) -> Kind {
+        Kind::Slurm
+    }
+
+    fn words(&self) -> &'static Words {
+        &WORDS
+    }
+
+    /// Slurm's commands fail even at this where no cluster is configured. Its own `qstat`, a slow Perl script, is then
+    /// not worth trying, so that counts as an answer.
+    fn detect(&self) -> &'static str {
+        r##"sinfo --version 2>/dev/null ||
+        { (($? != 127)) && hash qstat && read -rn 2 start <"${BASH_CMDS[qstat]}" && [[ $start == '#'* ]]; } 2>/dev/null"##
+    }
+
+    fn version(&self, line: &str) -> Option<String> {
+        let (name, version) = line.trim().split_once(' ')?;
+        ["slurm", "slurm-wlm"].contains(&name).then(|| format!("Slurm {version}"))
+    }
+
+    fn list(&self, _since: i64) -> String {
+        listing::list()
+    }
+
+    fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable> {
+        if status == 0 { Ok(listing::parse_list(reply)) } else { Err(Unreadable::complaint(reply)) }
+    }
+
+    fn recall(&self, jobs: &[JobId], _folder: &str) -> String {
+        listing::recall(jobs)
+    }
+
+    fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, State)>, Unreadable> {
+        if status == 0 { Ok(listing::parse_recalled(reply)) } else { Err(Unreadable::complaint(reply)) }
+    }
+
+    fn cancel(&self, jobs: &[JobId]) -> String {
+        jobs.iter().fold("unset ${!SCANCEL_*}; command scancel".to_owned(), |command, job| format!("{command} '{job}'"))
+    }
+
+    fn carry(&self, script: &str, log: &str, options: &str, node: Option<&str>) -> String {
+        let on = node.map(|node| format!("--nodes=1 --nodelist={node}")).unwrap_or_default();
+        format!("sbatch --parsable --job-name=runbook --no-requeue --nice=100 -o {log} {options} {on} {script}")
+    }
+
+    fn node_count(&self, script: &str) -> Option<u32> {
+        script::node_count(script)
+    }
+
+    fn try_script(&self, file: &str) -> String {
+        format!("sbatch --test-only {file}")
+    }
+
+    fn limits(&self) -> Option<&'static str> {
+        Some(batch::TIME_LIMITS)
+    }
+
+    fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
+        script::check_trial(script, status, limits)
+    }
+}

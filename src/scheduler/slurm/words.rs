@@ -1,0 +1,91 @@
+//! Slurm's commands, variables and messages.
+
+use crate::names::{is_in, last_part};
+use crate::scheduler::Words;
+
+pub const WORDS: Words = Words {
+    need: "slurm",
+    title: "Slurm",
+    directive: "#SBATCH",
+    submit: "sbatch",
+    cancel: "scancel",
+    job_commands: &["sbatch", "srun", "salloc"],
+    listing_commands: &["sacct", "sinfo", "squeue"],
+    // The words after `srun` are a program's.
+    id_commands: &["sbatch", "salloc", "squeue", "scancel", "scontrol", "sacct", "sstat", "seff", "sattach", "sprio"],
+    submits: |arguments| !arguments.iter().any(|word| ["--test-only", "-h", "-V", "-I"].contains(word)),
+    interactive: "''",
+    opens_shell,
+    inline_script,
+    goes_elsewhere: |words| words.iter().any(|word| word.starts_with("-M") || names_clusters(word)),
+    job_variable: "SLURM_JOB_ID",
+    node_variable: Some("SLURMD_NODENAME"),
+    controller_variables: &["SLURM_CONF"],
+    kept_variables: &["SLURM_*", "SLURMD_*", "SBATCH_*", "SALLOC_*", "SRUN_*"],
+    spooled_script: "*/slurm_script",
+    announcements: &["Submitted batch job ", "job allocation ", "srun: job ", "salloc: job "],
+    outages: &[
+        "Unable to contact slurm controller",
+        "Socket timed out on send/recv",
+        "Zero Bytes were transmitted or received",
+        "Slurm backup controller in standby mode",
+        "Required node not available (down, drained or reserved)",
+        "Required partition not available (inactive or drain)",
+        "Node failure on",
+    ],
+    refusals: &[
+        ": fatal: ",
+        " is not a valid ",
+        "error: Unable to confirm allocation",
+        "error: Batch job submission failed",
+        "error: Job submit/allocate failed",
+        "error: Unable to allocate resources",
+        "error: Unable to create step",
+        "error: Unable to open file",
+        "error: This does not look like a batch script",
+        "error: Batch script ",
+        "error: Invalid ",
+        ": unrecognized option",
+        ": invalid option",
+        "allocation failure: ",
+    ],
+    submission_error: "sbatch: error: ",
+    questions: &[],
+};
+
+fn names_clusters(word: &str) -> bool {
+    ["--cluster", "--clusters"].contains(&word.split('=').next().unwrap_or_default())
+}
+
+fn inline_script<'a>(words: &[&'a str]) -> Option<&'a str> {
+    let at = words.iter().position(|word| word.starts_with("--wrap"))?;
+    words[at].strip_prefix("--wrap=").or(words.get(at + 1).copied())
+}
+
+fn opens_shell(words: &[&str], opens: &dyn Fn(&[&str]) -> bool) -> bool {
+    match words.split_first().map(|(first, arguments)| (last_part(first), arguments)) {
+        Some(("srun", arguments)) => {
+            arguments.contains(&"--pty") && (0..arguments.len()).any(|start| opens(&arguments[start..]))
+        }
+        Some(("salloc", arguments)) => {
+            salloc_command(arguments).is_some_and(|command| command.is_empty() || opens(command))
+        }
+        _ => false,
+    }
+}
+
+/// The command after salloc's options, which may be empty. `None` if it starts none.
+fn salloc_command<'a>(mut arguments: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    const WITHOUT_VALUE: &str = "-H -I -k -K -O -Q -s -v -vv --bell --contiguous --exclusive --get-user-env --hold --immediate \
+                                 --kill-command --nice --no-bell --no-kill --overcommit --oversubscribe --quiet --reboot \
+                                 --spread-job --use-min-nodes --verbose --x11";
+    while let Some(option) = arguments.first().filter(|word| word.starts_with('-')) {
+        if *option == "--no-shell" {
+            return None;
+        }
+        let holds_its_value = option.contains('=') || !option.starts_with("--") && option.len() > 2;
+        let length = if holds_its_value || is_in(WITHOUT_VALUE, option) { 1 } else { 2 };
+        arguments = arguments.get(length..)?;
+    }
+    Some(arguments)
+}
