@@ -86,6 +86,10 @@ pub struct StepRecord {
 }
 
 impl StepRecord {
+    pub fn warnings(&self) -> &[String] {
+        self.evidence.as_ref().map_or(&[], |evidence| &evidence.warnings)
+    }
+
     /// The evidence of its latest `pass` or `drift`.
     pub(super) fn last_worked(&self) -> Option<&Evidence> {
         if self.verdict.worked() { self.evidence.as_ref() } else { self.last_pass.as_ref() }

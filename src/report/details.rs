@@ -31,6 +31,12 @@ pub fn of_trial(trial: &Trial, source: &Source) -> Vec<String> {
     lines
 }
 
+/// A line for each of a step's warnings, to stand below its verdict. `path` is that of its guide.
+pub fn warnings(path: &str, step: &StepOutcome) -> impl Iterator<Item = String> {
+    let lead = format!("    {} {path}:{}:", paint("warning", "warning:"), step.record.line);
+    step.record.warnings().iter().map(move |warning| format!("{lead} {warning}"))
+}
+
 fn end_of_output(step: &StepOutcome) -> Vec<String> {
     let output = step.output();
     let lines: Vec<&str> = output.lines().collect();

@@ -45,6 +45,7 @@ fn step(step: &StepOutcome) -> Value {
         "id": step.id,
         "verdict": step.record.verdict,
         "reason": step.record.reason,
+        "warnings": step.record.warnings(),
         "output": step.output(),
         "node": evidence.map(|evidence| &evidence.node),
         "job": evidence.and_then(|evidence| evidence.job.as_ref()),

@@ -53,5 +53,9 @@ fn case(path: &str, step: &StepOutcome) -> TestCase {
     let mut case = TestCase::new(format!("{path}:{} {}", step.record.line, step.title), status);
     let seconds = step.record.evidence.as_ref().map_or(0.0, |evidence| evidence.seconds);
     case.set_classname(path).set_time(Duration::from_secs_f64(seconds)).set_system_out(step.output());
+    if !step.record.warnings().is_empty() {
+        let lines: String = step.record.warnings().iter().map(|warning| format!("warning: {warning}\n")).collect();
+        case.set_system_err(lines);
+    }
     case
 }

@@ -67,10 +67,14 @@ impl Display {
         } else {
             String::new()
         };
+        let warnings = match steps.iter().map(|step| step.record.warnings().len()).sum() {
+            0 => String::new(),
+            number => paint("warning", &format!("; {}", count(number, "warning"))),
+        };
         let interrupted = signal.map(|signal| paint("unavailable", &format!("; {}", interruption(signal))));
         let interrupted = interrupted.unwrap_or_default();
         self.say(&format!(
-            "{}, {} in {}: {}{unstarted}{interrupted}",
+            "{}, {} in {}: {}{warnings}{unstarted}{interrupted}",
             count(outcomes.len(), "guide"),
             count(steps.len(), "step"),
             took(seconds),
@@ -106,6 +110,7 @@ impl Audience for Display {
                     paint(verdict, &format!("{verdict:<11}")),
                     outcome.path
                 ));
+                lines.extend(trial.steps.iter().flat_map(|step| details::warnings(&outcome.path, step)));
             }
             lines.extend(details::of_trial(trial, source));
         }
@@ -179,6 +184,7 @@ impl Progress for GuideLines<'_> {
             paint(verdict, &format!("{verdict:<11}")),
             step.record.line
         ));
+        details::warnings(&self.path, step).for_each(|line| self.display.say(&line));
     }
 }
 

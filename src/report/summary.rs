@@ -49,6 +49,10 @@ pub fn of(Run { outcomes, signal }: Run) -> String {
             let _ = write!(text, "\n### {section}\n\n{entries}");
         }
     }
+    let warnings: String = outcomes.iter().map(warnings).collect();
+    if !warnings.is_empty() {
+        let _ = write!(text, "\n### Warnings\n\n{warnings}");
+    }
     if text.len() > LONGEST {
         text.truncate(text[..text.floor_char_boundary(LONGEST)].rfind("\n- ").unwrap_or_default());
         text.push_str("\n\nThe rest is in the run's log.\n");
@@ -110,6 +114,20 @@ fn entry(outcome: &Outcome) -> String {
         }
     }
     text
+}
+
+/// Empty for a guide that has none.
+fn warnings(outcome: &Outcome) -> String {
+    let mut text = String::new();
+    for trial in &outcome.trials {
+        let on = trial.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
+        for step in &trial.steps {
+            for warning in step.record.warnings() {
+                let _ = writeln!(text, "  - the step at line {}{on}: {}", step.record.line, plain(warning));
+            }
+        }
+    }
+    if text.is_empty() { text } else { format!("- **{}**\n{text}", plain(&outcome.path)) }
 }
 
 /// A cluster's words must not become markup, or mention anyone.

@@ -127,3 +127,16 @@ fn a_job_that_nothing_checks_is_warned_of() {
     assert_eq!(findings(&check(&typed)), ["1 unchecked-job?"]);
     assert_eq!(findings(&check(&(typed + &run("", "$ cat slurm-1234.out\ndone")))), NONE);
 }
+
+#[test]
+fn under_strict_only_a_lenient_job_is_unchecked() {
+    let project = Project::new();
+    project.write("runbook.toml", "strict = true");
+    let script = "#!/bin/bash\nmake\n./a.out";
+    for (option, expected) in [("", &NONE[..]), ("lenient", &["1 unchecked-job?"])] {
+        let typed = block("file j.sh", "bash", script) + &run(option, "$ sbatch j.sh");
+        for page in [block(&format!("submit {option}"), "bash", script), typed] {
+            assert_eq!(findings(&on_page(&project, &page, &["check"])), expected, "{page}");
+        }
+    }
+}

@@ -1,15 +1,18 @@
-//! Jobs that would pass whatever went wrong in them before their last command.
+//! Jobs that would pass though a command before their last one exits with an error.
 
 use crate::audit::example::Example;
 use crate::audit::finding::{Code, Finding};
 use crate::audit::page::Page;
+use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Action, Step};
 use crate::names::last_part;
 
-pub fn unchecked(page: &Page, step: &Step, example: &Example) -> Option<Finding> {
+pub fn unchecked(config: &Config, page: &Page, step: &Step, example: &Example) -> Option<Finding> {
+    // Under `strict`, a failure inside a job fails the step that submits it, and so does a job that cannot be watched.
+    let is_strict = |submitter: &Step| config.settings.strict && !submitter.options.lenient;
     let is_checked = match &step.action {
-        Action::Submit => step.options.dry || checks_output(step),
+        Action::Submit => step.options.dry || is_strict(step) || checks_output(step),
         Action::File { path } => {
             let name = last_part(path);
             let submits = |line: &str| {
@@ -22,17 +25,19 @@ pub fn unchecked(page: &Page, step: &Step, example: &Example) -> Option<Finding>
                 .iter()
                 .skip_while(|step| !step.commands().iter().any(|command| submits(&command.text)))
                 .peekable();
-            from_submission.peek()?;
+            let submitter = *from_submission.peek()?;
             // A later step may well print the job's output file.
-            from_submission.any(checks_output)
+            is_strict(submitter) || from_submission.any(checks_output)
         }
         _ => true,
     };
     if is_checked || stops_at_errors(&step.code(), example) {
         return None;
     }
-    let warning = Diagnostic::warning("this job passes whenever its last command does")
-        .help("add `set -e` to the script, `expect=` to the step, or an `output` block");
+    let message = "this job passes whenever its last command does, unless an earlier one crashes or is not found";
+    let setting = if config.settings.strict { "remove `lenient`" } else { "set `strict = true`" };
+    let help = format!("add `set -e` to the script, `expect=` to the step or an `output` block, or {setting}");
+    let warning = Diagnostic::warning(message).help(help);
     Some(page.finding(Code::UncheckedJob, &step.span, warning))
 }
 

@@ -78,7 +78,7 @@ fn check_page(config: &Config, page: &Page) -> Vec<Finding> {
         found.extend(Request::all_in(&listing.example).iter().flat_map(|request| options::unknown(page, request)));
         if let Some(step) = page.step_of(listing) {
             found.extend(escapes::of(page, step, &listing.example));
-            found.extend(jobs::unchecked(page, step, &listing.example));
+            found.extend(jobs::unchecked(config, page, step, &listing.example));
         }
     }
     found.extend(versions::mixed(page));

@@ -21,6 +21,7 @@ pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
         return;
     };
     write_trouble(record, out);
+    write_warnings(record.warnings(), out);
 
     let mut line = format!("{} <span>on {}, {}", claim.html(), escaped(&run.cluster), age(record.time));
     if panel.standing.state == State::Stale {
@@ -71,6 +72,15 @@ fn write_trouble(record: &StepRecord, out: &mut String) {
             &whole_output(then),
             out,
         );
+    }
+}
+
+/// Outside every fold, since they limit what the verdict below them claims.
+fn write_warnings(warnings: &[String], out: &mut String) {
+    if !warnings.is_empty() {
+        out.push_str("<div class=\"step-notice step-warnings\" data-search-exclude>");
+        out.extend(warnings.iter().map(|warning| format!("<p><strong>Warning:</strong> {}</p>", escaped(warning))));
+        out.push_str("</div>");
     }
 }
 

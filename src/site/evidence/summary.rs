@@ -48,6 +48,16 @@ impl GuideView<'_> {
         html + &download_link(&url, last_part(&script), "Script") + "</div>"
     }
 
+    /// It counts them all, and leads to the first.
+    fn link_to_warnings(&self, view: &ClusterView) -> Option<String> {
+        let counts = || {
+            view.steps.iter().map(|step| step.and_then(|step| step.record).map_or(0, |record| record.warnings().len()))
+        };
+        let (first, count) = (counts().position(|count| count > 0)?, counts().sum::<usize>());
+        let (id, noun) = (escaped(&self.step_id(first)), if count == 1 { "warning" } else { "warnings" });
+        Some(format!("<a class=\"guide-warnings\" href=\"#{id}\">{count} {noun}</a>"))
+    }
+
     fn remarks(&self, view: &ClusterView) -> Vec<String> {
         const WORDS: [(State, &str); 8] = [
             (State::Current(Verdict::Pass), "passed"),
@@ -81,6 +91,7 @@ impl GuideView<'_> {
             });
         }
         let mut remarks = vec![counts.join(", ")];
+        remarks.extend(self.link_to_warnings(view));
         let evidence = || steps.iter().filter_map(|step| step.record?.evidence.as_ref());
         for extent in [Extent::Accepted, Extent::Loaded, Extent::Cancelled] {
             let count = evidence().filter(|evidence| evidence.extent == extent).count();
