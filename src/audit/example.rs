@@ -6,16 +6,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::header::{Header, headers};
-use super::placeholder::as_one_word;
-use super::word::{Locator, Word};
 use crate::guide::syntax::Line;
 use crate::guide::{Prompt, read_transcript};
 use crate::markdown::{Fence, Source};
 use crate::names::{is_in, last_part};
+use crate::placeholder::as_one_word;
+use crate::scheduler::request::{Header, Locator, Request, Word, headers, is_fence_label};
 
-const SHELL_LANGUAGES: &str =
-    "bash sh shell zsh ksh csh tcsh console shell-session shellsession sh-session terminal slurm sbatch sl pbs";
+const SHELL_LANGUAGES: &str = "bash sh shell zsh ksh csh tcsh console shell-session shellsession sh-session terminal";
 const PLAIN_LANGUAGES: [&str; 6] = ["", "text", "txt", "plain", "plaintext", "none"];
 
 /// Looser than the prompts of a step, since nothing here is run.
@@ -42,7 +40,7 @@ impl Call {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Example {
     pub calls: Vec<Call>,
     pub headers: Vec<Header>,
@@ -54,7 +52,7 @@ pub struct Example {
 }
 
 pub fn is_shell_language(language: &str) -> bool {
-    is_in(SHELL_LANGUAGES, language)
+    is_in(SHELL_LANGUAGES, language) || is_fence_label(language)
 }
 
 pub fn is_plain_language(language: &str) -> bool {
@@ -73,8 +71,8 @@ impl Example {
         let lines: Vec<&str> = fence.lines.iter().map(|line| line.text.as_str()).collect();
         let prompts = own_prompts(&lines);
         let roles = roles_in_transcript(&lines, &prompts);
-        let mut example =
-            Self { headers: headers(source, fence), is_transcript: roles.is_some(), prompts, ..Self::default() };
+        let headers = headers(&source.text, fence.lines.iter().map(|line| (line.text.as_str(), line.span.clone())));
+        let mut example = Self { headers, is_transcript: roles.is_some(), prompts, ..Self::default() };
         let is_shell = example.is_transcript
             || is_shell_language(&fence.language)
             || is_plain_language(&fence.language)
@@ -90,10 +88,23 @@ impl Example {
                 index += 1;
             }
             if role != Role::Output {
-                example.add_calls(&text, role, Locator::new(source, fence, first..index));
+                let span = fence.lines[first].span.start..fence.lines[index - 1].span.end;
+                example.add_calls(&text, role, Locator::new(&source.text, span));
             }
         }
         example
+    }
+
+    /// What its batch scripts and its commands ask of a scheduler.
+    pub fn requests(&self) -> Vec<Request<'_>> {
+        let mut requests: Vec<Request> = self.headers.iter().flat_map(Request::of_header).collect();
+        for call in &self.calls {
+            let in_job =
+                !self.headers.is_empty() || requests.iter().any(|earlier| earlier.syntax.opens_allocation(earlier));
+            let request = Request::of_command(&call.words, in_job);
+            requests.extend(request.map(|request| Request { may_fail: call.may_fail, ..request }));
+        }
+        requests
     }
 
     fn add_calls(&mut self, text: &str, role: Role, mut locator: Locator) {

@@ -1,6 +1,7 @@
 //! A finding, and the codes that name its kind.
 
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::scheduler::Mistake;
 
 macro_rules! codes {
     ($($code:ident $name:literal,)*) => {
@@ -47,6 +48,20 @@ impl Code {
 
     pub fn of(self, diagnostic: Diagnostic) -> Finding {
         Finding { code: self, diagnostic, source_line: String::new() }
+    }
+}
+
+impl From<Mistake> for Code {
+    fn from(mistake: Mistake) -> Self {
+        match mistake {
+            Mistake::UnknownOption => Self::UnknownOption,
+            Mistake::UnknownPartition => Self::UnknownPartition,
+            Mistake::UnknownQos => Self::UnknownQos,
+            Mistake::UnknownConstraint => Self::UnknownConstraint,
+            Mistake::UnavailableGpus => Self::UnavailableGpus,
+            Mistake::OverTimeLimit => Self::OverTimeLimit,
+            Mistake::RejectedJob => Self::RejectedJob,
+        }
     }
 }
 

@@ -6,15 +6,11 @@ mod baseline;
 pub mod check;
 mod example;
 mod finding;
-mod header;
 pub mod live;
 mod module_command;
 pub mod output;
 mod page;
-mod placeholder;
-mod request;
 mod silence;
-mod word;
 
 pub use baseline::Baseline;
 pub use finding::{Finding, Findings};

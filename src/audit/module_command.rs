@@ -1,8 +1,8 @@
 //! What a `module` or `ml` command does.
 
 use super::example::Call;
-use super::word::Word;
 use crate::names::is_in;
+use crate::scheduler::request::Word;
 
 /// The words after `ml` that are no modules to load.
 const SUBCOMMANDS: &str = "add append-path av avail category config del delete describe disable display help is-avail \

@@ -9,6 +9,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
 use crate::markdown::{Block, Document, Fence, Source};
+use crate::scheduler::Objection;
 
 pub struct Page {
     pub source: Source,
@@ -87,6 +88,10 @@ impl Page {
     /// All but the fences that are marked as output.
     pub fn code(&self) -> impl Iterator<Item = &Listing> {
         self.listings.iter().filter(|listing| !listing.is_output)
+    }
+
+    pub fn finding_of(&self, objection: Objection) -> Finding {
+        self.finding(objection.mistake.into(), &objection.word.span, objection.diagnostic)
     }
 
     pub fn finding(&self, code: Code, span: &Range<usize>, diagnostic: Diagnostic) -> Finding {

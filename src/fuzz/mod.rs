@@ -5,7 +5,7 @@ mod project;
 use std::collections::HashSet;
 
 use crate::render::highlight::highlight;
-use crate::scheduler::{self, Kind, batch};
+use crate::scheduler::{self, Kind};
 
 type Target = fn(&[u8]);
 
@@ -45,7 +45,8 @@ fn highlighting(bytes: &[u8]) {
 fn scheduler_text(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     for scheduler in Kind::ALL.into_iter().filter_map(Kind::scheduler) {
-        let _ = (scheduler.read_recalled(0, &text), scheduler.node_count(&text));
+        let _ =
+            (scheduler.read_recalled(0, &text), scheduler.node_count(&text), scheduler.check_trial(&text, 0, &text));
         for job in scheduler.read_list(0, &text).unwrap_or_default() {
             assert!(!job.id.to_string().contains(['\'', ' ', '\n']), "an id must be safe to type");
         }
@@ -55,7 +56,6 @@ fn scheduler_text(bytes: &[u8]) {
     let words: Vec<String> = text.split(' ').map(str::to_owned).collect();
     let _ = (scheduler::recognise(None, &text), scheduler::expand_hosts(&text));
     let _ = (scheduler::aim_of(&words), scheduler::only_signals(&words));
-    let _ = batch::over_time_limit(&batch::directives(&text, "#SBATCH"), &text);
 }
 
 #[cfg(test)]

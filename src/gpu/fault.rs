@@ -6,6 +6,7 @@ use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUresult};
 
 use crate::diagnostic::Diagnostic;
+use crate::scheduler::ON_A_GPU;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
@@ -74,10 +75,10 @@ impl Fault {
         }
     }
 
-    fn help(&self) -> &'static str {
-        match self {
+    fn help(&self) -> String {
+        let help = match self {
             Self::NoDriver | Self::NoDevice | Self::Hidden(_) => {
-                "on a cluster, ask the scheduler for a GPU: `srun --gres=gpu:1 runbook gpu`"
+                &format!("on a cluster, ask the scheduler for a GPU: `{ON_A_GPU} runbook gpu`")
             }
             Self::Stub => "stubs are for linking only: take the `stubs` folder off LD_LIBRARY_PATH, and use a GPU node",
             Self::TooOld(_) => "driver 450 or later is needed",
@@ -91,7 +92,8 @@ impl Fault {
             Self::NoCompiler => "load the CUDA toolkit's module, or put its lib64 folder on LD_LIBRARY_PATH",
             Self::Compilation(_) => "NVRTC compiles device code only, with none of the host's headers",
             Self::Other(_) => "`nvidia-smi` and the kernel's log may say more",
-        }
+        };
+        help.to_owned()
     }
 }
 

@@ -13,6 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
 use crate::markdown::Source;
 use crate::record::Verdict;
+use crate::scheduler::printed;
 use crate::verify::{Audience, Outcome, Progress, StepOutcome};
 
 const LONGEST_TITLE: usize = 70;
@@ -159,8 +160,7 @@ impl Progress for GuideLines<'_> {
         note.clone_into(last);
         match &self.spinner {
             Some(spinner) => spinner.set_message(if note.is_empty() { title.clone() } else { note.to_owned() }),
-            // Slurm's reason for a job that it has not looked at yet.
-            None if note.is_empty() || note.ends_with("(None)") => {}
+            None if note.is_empty() || printed::has_no_reason(note) => {}
             None => self.display.say(&format!("  {DIM}waiting     {}: {note}{DIM:#}", self.path)),
         }
     }

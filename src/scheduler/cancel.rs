@@ -80,7 +80,12 @@ pub fn aim_of(words: &[String]) -> Aim {
 
 /// Whether it sends a signal that a job is meant to survive, as for a checkpoint.
 pub fn only_signals(words: &[String]) -> bool {
-    let signal = super::batch::value_of(words, "-s", "--signal").map(str::to_uppercase);
+    let value_at = |(index, word): (usize, &String)| match word.strip_prefix("--signal").or(word.strip_prefix("-s"))? {
+        "" => words.get(index + 1).map(|value| value.to_uppercase()),
+        value if word.starts_with("--") => value.strip_prefix('=').map(str::to_uppercase),
+        value => Some(value.to_uppercase()),
+    };
+    let signal = words.iter().enumerate().rev().find_map(value_at);
     signal.is_some_and(|signal| !["KILL", "9", "TERM", "15", "INT", "2"].contains(&signal.trim_start_matches("SIG")))
 }
 

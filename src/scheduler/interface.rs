@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pbs::Pbs;
 use super::slurm::Slurm;
-use super::{Job, JobId, Words};
+use super::{Doubt, Job, JobId, LoginNode, Survey, Words};
 
 pub trait Scheduler: Sync {
     fn kind(&self) -> Kind;
@@ -51,12 +51,16 @@ pub trait Scheduler: Sync {
     fn try_script(&self, file: &str) -> String;
 
     /// Asks for the limits that [`Self::try_script`] does not check.
-    fn limits(&self) -> Option<&'static str> {
-        None
-    }
+    fn limits(&self) -> Option<&'static str>;
 
     /// Why a script that passed its trial could still never start, given the reply to [`Self::limits`].
-    fn check_trial(&self, _script: &str, _status: i32, _limits: &str) -> Result<Option<String>, Unreadable> {
+    fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable>;
+
+    /// Learns the cluster's queues and nodes, for `audit`.
+    fn survey<'a>(&self, login: &'a dyn LoginNode) -> Result<Box<dyn Survey + 'a>, Doubt>;
+
+    /// The cluster's name, if this scheduler has one for it.
+    fn cluster_name(&self, _login: &dyn LoginNode) -> Result<Option<String>, Doubt> {
         Ok(None)
     }
 }
@@ -99,6 +103,14 @@ impl Unreadable {
     /// For a query that failed: its last line is the scheduler's complaint.
     pub fn complaint(reply: &str) -> Self {
         Self(reply.trim().lines().last().unwrap_or("the scheduler gave no answer").to_owned())
+    }
+
+    /// For a reply that `command` gave without an error. `part` is what cannot be read, and may be empty.
+    pub fn reply_of(command: &str, part: &str) -> Self {
+        match part.trim().lines().next() {
+            Some(line) => Self(format!("the reply of `{command}` cannot be read: {line}")),
+            None => Self(format!("`{command}` printed nothing")),
+        }
     }
 }
 

@@ -1,13 +1,15 @@
 //! Batch schedulers: one interface, and a folder for each. No other folder knows their words.
 
-pub mod batch;
 mod cancel;
 mod detect;
 mod hostlist;
 mod interface;
 mod job;
 mod pbs;
+pub mod printed;
+pub mod request;
 mod slurm;
+mod survey;
 pub mod words;
 
 pub use cancel::{Aim, aim_of, only_signals};
@@ -15,10 +17,14 @@ pub use detect::{Found, detect, recognise};
 pub use hostlist::expand_hosts;
 pub use interface::{Kind, Scheduler, Unreadable};
 pub use job::{End, Job, JobId, Obstacle, State};
+use request::Script;
+pub use survey::{Answer, Doubt, LoginNode, Mistake, Objection, Survey, is_typographic_dash, slips};
 pub use words::{WORDS, Words, announced_ids};
+
+/// For messages that show how to run a command on a GPU.
+pub const ON_A_GPU: &str = slurm::ON_A_GPU;
 
 /// The program that takes this batch script: the one that it has directives for, or else that of `scheduler`.
 pub fn submit_command(scheduler: &dyn Scheduler, script: &str) -> &'static str {
-    let named = WORDS.into_iter().find(|words| !batch::directives(script, words.directive).is_empty());
-    named.unwrap_or(scheduler.words()).submit
+    Script::parse(script).syntax().map_or(scheduler.words(), |syntax| syntax.words()).submit
 }

@@ -109,3 +109,38 @@ fn a_cluster_that_cannot_be_reached_is_no_fault_of_the_pages() {
     assert_eq!(findings(ran.exits(4).says("far is unavailable")), NONE);
     assert_eq!(unjudged(&ran), ["2 unavailable", "3 unavailable"]);
 }
+
+#[test]
+fn the_clusters_setting_says_which_scheduler_is_asked() {
+    let project = on_test_cluster();
+    for (scheduler, reason) in [("none", "3 no-scheduler"), ("openpbs", "3 unavailable")] {
+        project.write("runbook.toml", format!("[cluster.local]\nscheduler = '{scheduler}'"));
+        let ran = on_page(&project, &script("-p gone"), &["audit"]);
+        assert_eq!(findings(ran.exits(4)), NONE);
+        assert_eq!(unjudged(&ran), [reason]);
+    }
+}
+
+#[test]
+fn a_reply_that_cannot_be_read_is_an_outage() {
+    let project = on_test_cluster();
+    // The real sinfo, whose reply is lost or cut on its way.
+    for (filter, cause) in [("tail -n 0", "`sinfo` printed nothing"), ("cut -c 1-3", "cannot be read: deb")] {
+        let setup = format!(r#"command() {{ if [[ $1 == sinfo ]]; then "$@" | {filter}; else "$@"; fi; }}"#);
+        project.write("runbook.toml", format!("[cluster.local]\nsetup = '{setup}'"));
+        let ran = on_page(&project, &script("-p gpu"), &["audit"]);
+        assert_eq!(unjudged(ran.exits(4).says(cause)), ["3 unavailable"]);
+    }
+}
+
+#[test]
+fn no_question_follows_another_sooner_than_query_interval() {
+    let project = on_test_cluster();
+    let setup = r#"sbatch() { date +%s%3N >> "$OUTSIDE/calls"; command sbatch "$@"; }"#;
+    project.write("runbook.toml", format!("[cluster.local]\nquery_interval = '400ms'\nsetup = '{setup}'"));
+    on_page(&project, &(script("-t 1") + &script("-t 2")), &["audit"]).exits(0);
+    let calls = std::fs::read_to_string(project.outside.join("calls")).unwrap();
+    let times: Vec<u64> = calls.lines().map(|time| time.parse().unwrap()).collect();
+    // A lower bound, which a slow machine cannot break.
+    assert!(matches!(times[..], [first, second] if second - first >= 400), "{calls}");
+}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-/// Besides `diagnostic`, `atomic`, `names`, `config` and `scheduler`, which all may use.
+/// Besides `diagnostic`, `atomic`, `names`, `placeholder`, `config` and `scheduler`, which all may use.
 const MAY_USE: [(&str, &[&str]); 13] = [
     ("serve", &["site", "render"]),
     ("site", &["render", "record", "guide", "markdown"]),
@@ -41,7 +41,8 @@ fn each_folder_uses_only_what_it_may() {
                     .strip_prefix('{')
                     .map_or(rest.split(|c: char| !c.is_alphanumeric()).next(), |list| list.split('}').next());
                 for name in names.unwrap().split(',').map(str::trim) {
-                    let is_allowed = [folder, "diagnostic", "atomic", "names", "config", "scheduler"].contains(&name)
+                    let is_allowed = [folder, "diagnostic", "atomic", "names", "placeholder", "config", "scheduler"]
+                        .contains(&name)
                         || allowed.contains(&name);
                     assert!(is_allowed, "{path} uses {name}");
                 }

@@ -10,11 +10,12 @@ use crate::audit::page::{Listing, Page};
 use crate::config::Config;
 use crate::guide::{Intent, Runner};
 use crate::names::is_in;
+use crate::scheduler::{WORDS, words};
 
 /// An unlabelled block with no prompts holds commands if it starts with one of these.
 const COMMON_PROGRAMS: &str = "apptainer bash cat cc cd chmod cmake conda cp echo export g++ gcc gfortran git ls \
-    make mkdir ml module mpicc mpiexec mpif90 mpirun nvcc nvidia-smi pip python python3 qstat qsub rm sacct salloc \
-    sbatch singularity sinfo source squeue srun ssh sudo tar wget which";
+    make mkdir ml module mpicc mpiexec mpif90 mpirun nvcc nvidia-smi pip python python3 rm singularity source ssh \
+    sudo tar wget which";
 
 static FILE_NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[`"*]((?:[\w-][\w.-]*)?\w\.[A-Za-z]\w*|Makefile)[`"*]"#).unwrap());
@@ -73,10 +74,7 @@ impl<'a> Markers<'a> {
     fn by_content(&self, index: usize) -> Result<String, String> {
         let Listing { fence, example, .. } = &self.page.listings[index];
         let (text, language) = (fence.text(), fence.language.as_str());
-        let starts_with_a_program = example
-            .calls
-            .first()
-            .is_some_and(|call| is_in(COMMON_PROGRAMS, call.program()) || call.words[0].text.starts_with("./"));
+        let starts_with_a_program = example.calls.first().is_some_and(is_common);
         let is_script = text.starts_with("#!");
         let may_be_output = is_plain_language(language) || ["output", "console"].contains(&language);
         let is_commands = !is_script
@@ -86,16 +84,14 @@ impl<'a> Markers<'a> {
             let option = |prompt: &String| format!(" prompt='{} '", prompt.replace('\'', r"'\''"));
             return Ok(format!("run{}", example.prompts.iter().map(option).collect::<String>()));
         }
-        if text.lines().any(|line| ["...", "[...]", "…", "#SBATCH ..."].contains(&line.trim()))
-            && (is_commands || is_script || !may_be_output)
-        {
+        if text.lines().any(is_gap) && (is_commands || is_script || !may_be_output) {
             return Err("a part of it is left out".to_owned());
         }
         if let Some(name) = self.file_name(index, is_commands) {
             return Ok(format!("file {name}"));
         }
         match example.headers.first() {
-            Some(header) if header.has_commands && (is_script || header.lines[0].prefix.text == "#PBS") => {
+            Some(header) if header.has_commands && (is_script || !header.lines[0].syntax.needs_shebang()) => {
                 Ok("submit".to_owned())
             }
             Some(_) => Err("it is only a part of a batch script".to_owned()),
@@ -152,4 +148,18 @@ impl<'a> Markers<'a> {
         let is_run_by_it = |name: &str| !listing.example.calls.is_empty() && listing.fence.text().contains(name);
         names.into_iter().rev().find(|name| !is_output && (is_titled(name) || is_used(name) && !is_run_by_it(name)))
     }
+}
+
+fn is_common(call: &Call) -> bool {
+    let program = call.program();
+    is_in(COMMON_PROGRAMS, program)
+        || words::asks_for_a_job(program)
+        || words::only_lists(program)
+        || call.words[0].text.starts_with("./")
+}
+
+/// Whether a line stands for lines that are left out.
+fn is_gap(line: &str) -> bool {
+    let options = WORDS.iter().find_map(|words| line.trim().strip_prefix(words.directive));
+    ["...", "[...]", "…"].contains(&options.unwrap_or(line).trim())
 }

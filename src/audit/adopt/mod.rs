@@ -9,11 +9,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::page::{Listing, Page};
-use super::placeholder::BRACKETED;
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::guide::Guide;
 use crate::markdown::Source;
+use crate::placeholder::BRACKETED;
 use marker::Markers;
 
 pub struct Proposal {

@@ -9,6 +9,7 @@ use crate::audit::finding::{Code, Finding};
 use crate::audit::page::Page;
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Action, Step};
+use crate::scheduler::request::{SYNTAXES, Script};
 
 const WRITERS: [&str; 12] = ["cd", "chmod", "cp", "install", "ln", "mkdir", "mv", "rm", "rsync", "tar", "tee", "touch"];
 
@@ -26,10 +27,11 @@ type Escape = (String, &'static str);
 
 pub fn of(page: &Page, step: &Step, example: &Example) -> Vec<Finding> {
     let mut escapes = Vec::new();
-    let is_pbs = example.headers.iter().flat_map(|header| &header.lines).any(|line| line.prefix.text == "#PBS");
     match &step.action {
-        Action::Submit if is_pbs && !step.options.dry => {
-            escapes.extend(pbs_job(&step.code()).map(|escape| (&step.span, escape)))
+        Action::Submit if !step.options.dry => {
+            let code = step.code();
+            let escape = Script::parse(&code).syntax().and_then(|syntax| syntax.leaves_home(&[], &code));
+            escapes.extend(escape.map(|escape| (&step.span, escape)));
         }
         Action::File { path } => escapes.extend(ARGUMENT.is_match(path).then(|| (&step.span, own_path(path)))),
         _ => {}
@@ -54,6 +56,8 @@ fn of_call(page: &Page, call: &Call) -> Option<Escape> {
             .filter_map(|word| word.strip_prefix('-'))
             .any(|flags| !flags.starts_with('-') && flags.contains(|c| letters.contains(c)))
     };
+    let changes_account = ["ssh-copy-id", "crontab", "chsh"].contains(&program)
+        || SYNTAXES.iter().any(|syntax| syntax.account_commands().contains(&program));
     match program {
         "ssh-keygen" if !has("f") => {
             Some(("`ssh-keygen` works in the real ~/.ssh".to_owned(), "name the file with `-f ~/.ssh/NAME`"))
@@ -62,13 +66,14 @@ fn of_call(page: &Page, call: &Call) -> Option<Escape> {
             format!("`{program}` uses the keys and settings in the real ~/.ssh"),
             "name a configuration with `-F ~/.ssh/config`",
         )),
-        "ssh-copy-id" | "crontab" | "scrontab" | "chsh" if !has("l") => {
+        _ if changes_account && !has("l") => {
             Some((format!("`{program}` changes the real account"), "verify this guide under an account of its own"))
         }
-        "qsub" if !has("I") => {
+        _ if let Some(syntax) = SYNTAXES.iter().find(|syntax| syntax.words().submit == program) => {
             let is_named = |path: &str| call.arguments().any(|word| word.trim_start_matches("./") == path);
             let is_script = |step: &&Step| matches!(&step.action, Action::File { path } if is_named(path));
-            pbs_job(&page.steps().iter().find(is_script).map(Step::code).unwrap_or_default())
+            let script = page.steps().iter().find(is_script).map(Step::code).unwrap_or_default();
+            syntax.leaves_home(&Vec::from_iter(call.arguments()), &script)
         }
         _ if WRITERS.contains(&program) => {
             // A copy only reads its other arguments.
@@ -82,15 +87,6 @@ fn of_call(page: &Page, call: &Call) -> Option<Escape> {
         }
         _ => None,
     }
-}
-
-fn pbs_job(script: &str) -> Option<Escape> {
-    (!script.contains("PBS_O_WORKDIR") || script.contains("~/") || script.contains("$HOME")).then(|| {
-        (
-            "a PBS job starts in the real home, and has that as its `HOME`".to_owned(),
-            "begin it with `cd \"$PBS_O_WORKDIR\"`, and use paths from there",
-        )
-    })
 }
 
 fn own_path(path: &str) -> Escape {

@@ -7,6 +7,7 @@ use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Action, Step};
 use crate::names::last_part;
+use crate::scheduler::WORDS;
 
 pub fn unchecked(config: &Config, page: &Page, step: &Step, example: &Example) -> Option<Finding> {
     // Under `strict`, a failure inside a job fails the step that submits it, and so does a job that cannot be watched.
@@ -15,11 +16,7 @@ pub fn unchecked(config: &Config, page: &Page, step: &Step, example: &Example) -
         Action::Submit => step.options.dry || is_strict(step) || checks_output(step),
         Action::File { path } => {
             let name = last_part(path);
-            let submits = |line: &str| {
-                (line.contains("sbatch ") || line.contains("qsub "))
-                    && line.contains(name)
-                    && !line.contains("--test-only")
-            };
+            let submits = |line: &str| submits_a_job(line) && line.contains(name);
             let mut from_submission = page
                 .steps()
                 .iter()
@@ -41,11 +38,18 @@ pub fn unchecked(config: &Config, page: &Page, step: &Step, example: &Example) -
     Some(page.finding(Code::UncheckedJob, &step.span, warning))
 }
 
+fn submits_a_job(line: &str) -> bool {
+    WORDS.iter().any(|words| {
+        let arguments = line.split_once(&format!("{} ", words.submit)).map(|(_, rest)| rest.split_whitespace());
+        arguments.is_some_and(|arguments| (words.submits)(&Vec::from_iter(arguments)))
+    })
+}
+
 fn checks_output(step: &Step) -> bool {
     let compares = !step.options.quiet && !step.options.sample;
-    let is_only_an_id = |text: &str| text.contains("sbatch ") || text.contains("qsub ");
+    // The first line below a submission is only the job's id.
     let in_transcript =
-        step.commands().iter().any(|command| command.output.len() > usize::from(is_only_an_id(&command.text)));
+        step.commands().iter().any(|command| command.output.len() > usize::from(submits_a_job(&command.text)));
     step.options.has_assertions()
         || compares && (in_transcript || step.output.as_ref().is_some_and(|fence| !fence.text().trim().is_empty()))
 }

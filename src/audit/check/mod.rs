@@ -11,13 +11,13 @@ use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::finding::{Code, Finding, Findings};
 use super::page::Page;
-use super::request::Request;
 use super::silence::Silences;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 use crate::guide::Guide;
 use crate::record::{State, Store};
 use crate::report::count;
+use crate::scheduler::slips;
 
 /// `of_site` is all that a build of the site reports.
 pub fn run(config: &Config, paths: &[String], of_site: Vec<Diagnostic>) -> Result<Findings> {
@@ -75,7 +75,7 @@ fn check_page(config: &Config, page: &Page) -> Vec<Finding> {
     for listing in page.code() {
         found.extend(options::dashes(page, listing));
         found.extend(options::unread_lines(page, listing));
-        found.extend(Request::all_in(&listing.example).iter().flat_map(|request| options::unknown(page, request)));
+        found.extend(listing.example.requests().iter().flat_map(slips).map(|slip| page.finding_of(slip)));
         if let Some(step) = page.step_of(listing) {
             found.extend(escapes::of(page, step, &listing.example));
             found.extend(jobs::unchecked(config, page, step, &listing.example));

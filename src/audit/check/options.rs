@@ -2,16 +2,10 @@
 
 use crate::audit::example::is_plain_language;
 use crate::audit::finding::{Code, Finding};
-use crate::audit::header::meant_prefix;
 use crate::audit::page::{Listing, Page};
-use crate::audit::placeholder::looks_made_up;
-use crate::audit::request::{Name, Program, Request, pbs};
-use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
-
-fn is_typographic(c: char) -> bool {
-    matches!(c, '\u{2010}'..='\u{2015}' | '\u{2212}')
-}
+use crate::scheduler::is_typographic_dash;
+use crate::scheduler::request::Word;
 
 pub fn dashes(page: &Page, listing: &Listing) -> Vec<Finding> {
     let example = &listing.example;
@@ -26,14 +20,14 @@ pub fn dashes(page: &Page, listing: &Listing) -> Vec<Finding> {
     let in_headers = example.headers.iter().flat_map(|header| &header.lines).flat_map(|line| &line.words);
     let finding = |word: &Word| {
         let written = word.text.split('=').next()?;
-        let name = written.trim_start_matches(|c| c == '-' || is_typographic(c));
+        let name = written.trim_start_matches(|c| c == '-' || is_typographic_dash(c));
         let is_option = name != written && name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains(' ');
-        let dash = written.chars().find(|c| is_option && is_typographic(*c))?;
+        let dash = written.chars().find(|c| is_option && is_typographic_dash(*c))?;
         // Editors turn `--` into one long dash, and `-` after a space too.
         let is_long = written.chars().count() - name.chars().count() > 1
             || name.len() > 1 && (word.text.contains('=') || name.contains('-'));
         let help = if is_long || name.len() == 1 {
-            format!("write `{}{}`", if is_long { "--" } else { "-" }, name.replace(is_typographic, "-"))
+            format!("write `{}{}`", if is_long { "--" } else { "-" }, name.replace(is_typographic_dash, "-"))
         } else {
             "write `-` or `--` in its place".to_owned()
         };
@@ -48,7 +42,7 @@ pub fn unread_lines(page: &Page, listing: &Listing) -> Vec<Finding> {
     for header in &listing.example.headers {
         for line in header.lines.iter().filter(|line| line.words.first().is_some_and(|word| word.text.starts_with('-')))
         {
-            let (prefix, meant) = (&line.prefix, meant_prefix(&line.prefix.text).unwrap_or_default());
+            let (prefix, meant) = (&line.prefix, line.syntax.words().directive);
             // Without a shebang, the block may be a list of separate examples.
             let diagnostic = if header.has_shebang { Diagnostic::error } else { Diagnostic::warning };
             if prefix.text != meant {
@@ -58,38 +52,6 @@ pub fn unread_lines(page: &Page, listing: &Listing) -> Vec<Finding> {
                 let error = diagnostic(format!("this `{meant}` line comes after the first command, so it is ignored"));
                 found.push(page.finding(Code::LateOption, &prefix.span, error.help("move it above that command")));
             }
-        }
-    }
-    found
-}
-
-pub fn unknown(page: &Page, request: &Request) -> Vec<Finding> {
-    let mut found = Vec::new();
-    // Grid Engine has a `qsub` too, with other options.
-    if request.may_fail || request.program == Program::Qsub && !request.in_script {
-        return found;
-    }
-    for given in request.options.iter().filter(|given| !given.written().contains(is_typographic)) {
-        let (program, written) = (request.program.name(), given.written());
-        let diagnostic = match &given.name {
-            Name::Wrong(help) => Diagnostic::error(format!("{program} has no option `{written}`")).help(help),
-            Name::Foreign if request.in_script && !looks_made_up(written) => {
-                Diagnostic::warning(format!("`{written}` is none of {program}'s own options")).help(format!(
-                    "if your site adds it, put {{ text = \"{written}\" }} in `ignore` under [audit] in runbook.toml"
-                ))
-            }
-            _ => continue,
-        };
-        found.push(page.finding(Code::UnknownOption, &given.word.span, diagnostic));
-    }
-    for resource in pbs::resources(request).iter().filter(|resource| resource.value.is_some()) {
-        if let Some(meant) = pbs::meant_resource(resource.name) {
-            let error = Diagnostic::error(format!("PBS has no resource `{}`", resource.name));
-            found.push(page.finding(
-                Code::UnknownOption,
-                &resource.word.span,
-                error.help(format!("did you mean `{meant}`?")),
-            ));
         }
     }
     found

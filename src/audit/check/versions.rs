@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use crate::audit::finding::{Code, Finding};
 use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::{Listing, Page};
-use crate::audit::placeholder::{is_literal, looks_made_up};
-use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
 use crate::markdown::MOST_WARNINGS;
+use crate::placeholder::{is_literal, looks_made_up};
+use crate::scheduler::request::Word;
 
 pub fn mixed(page: &Page) -> Vec<Finding> {
     let mut loads: HashMap<&str, Vec<(&Listing, &Word)>> = HashMap::new();

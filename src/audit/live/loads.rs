@@ -5,9 +5,9 @@ use super::tally::{Reason, Sheet};
 use crate::audit::finding::Code;
 use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::Listing;
-use crate::audit::placeholder::{is_literal, looks_made_up};
-use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
+use crate::placeholder::{is_literal, looks_made_up};
+use crate::scheduler::request::Word;
 
 /// How many different earlier blocks are tried as the start of one that fails by itself.
 const MOST_STARTS: usize = 12;

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::tally::Reason;
-use crate::config::{Cluster, Config, Fill, Home};
+use crate::config::{Cluster, Config, Fill, Home, LOCAL};
 use crate::diagnostic::Result;
-use crate::scheduler::{self, Kind};
+use crate::scheduler::{self, Answer, Doubt, LoginNode, Scheduler, Unreadable};
 use crate::shell::{FIND_MODULES, Host, Reply, Route, kept_variables, quote};
 
-/// Between the scheduler's answer and its next question.
+/// Between the scheduler's answer and its next question, unless the cluster has a `query_interval`.
 const PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Login {
@@ -52,21 +52,9 @@ impl Login {
         Ok(reply)
     }
 
-    /// For a question that the scheduler's controller has to answer. After an outage it is left alone.
-    pub fn ask_politely(&self, script: &str) -> Result<Reply, Reason> {
-        if self.answers.borrow().contains_key(script) {
-            return self.ask(script);
-        }
-        if self.outage.get().is_some() {
-            return Err(Reason::Unavailable);
-        }
-        std::thread::sleep(self.last_answer.get().map_or(Duration::ZERO, |last| PAUSE.saturating_sub(last.elapsed())));
-        self.ask(script).inspect(|_| self.last_answer.set(Some(Instant::now())))
-    }
-
-    pub fn scheduler(&self) -> Result<Kind, Reason> {
+    pub fn scheduler(&self) -> Result<&'static dyn Scheduler, Reason> {
         scheduler::recognise(self.cluster.scheduler, &self.ask(&scheduler::detect(self.cluster.scheduler))?.text)
-            .map(|found| found.scheduler.kind())
+            .map(|found| found.scheduler)
             .ok_or(Reason::NoScheduler)
     }
 
@@ -78,6 +66,45 @@ impl Login {
 
     pub fn outage(&self) -> Option<String> {
         self.outage.get().cloned()
+    }
+}
+
+impl LoginNode for Login {
+    fn cluster(&self) -> &str {
+        &self.cluster.name
+    }
+
+    /// Its name in `runbook.toml`, to its module system and to its scheduler.
+    fn names(&self) -> Vec<String> {
+        let mut names = vec![self.cluster.name.clone()];
+        names.retain(|name| name != LOCAL);
+        names.extend(self.ask(r#"echo "${LMOD_SYSTEM_NAME-}""#).map(|reply| reply.text));
+        // A question that fails has been noted as an outage.
+        names.extend(self.scheduler().ok().and_then(|scheduler| scheduler.cluster_name(self).ok()?));
+        names.iter().map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty()).collect()
+    }
+
+    fn run(&self, script: &str) -> Result<Answer, Doubt> {
+        let Reply { status, text } = self.ask(script).map_err(|_| Doubt::Unavailable)?;
+        Ok(Answer { status, text })
+    }
+
+    /// After an outage the server is left alone.
+    fn query(&self, script: &str) -> Result<Answer, Doubt> {
+        if self.answers.borrow().contains_key(script) {
+            return self.run(script);
+        }
+        if self.outage.get().is_some() {
+            return Err(Doubt::Unavailable);
+        }
+        let pause = self.cluster.query_interval.map_or(PAUSE, |interval| interval.0);
+        std::thread::sleep(self.last_answer.get().map_or(Duration::ZERO, |last| pause.saturating_sub(last.elapsed())));
+        self.run(script).inspect(|_| self.last_answer.set(Some(Instant::now())))
+    }
+
+    fn note_outage(&self, cause: Unreadable) -> Doubt {
+        self.fail(&cause.0);
+        Doubt::Unavailable
     }
 }
 

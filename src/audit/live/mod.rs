@@ -1,36 +1,25 @@
 //! `runbook audit`: asks a cluster about the modules and jobs in any block. Of a page it runs only `module use` and
 //! `module load`, with quoted words, and it queues nothing.
 
-mod job;
 mod loads;
 mod login;
 mod modules;
-mod pbs;
-mod refusal;
-mod slurm;
 mod tabs;
 mod tally;
-mod trials;
 
 use super::check::options;
 use super::finding::Findings;
 use super::page::Page;
-use super::request::{Program, Request};
 use super::silence::Silences;
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::scheduler::Kind;
+use crate::scheduler::Survey;
+use crate::scheduler::request::Request;
 use login::Login;
 use modules::Modules;
 use tabs::Elsewhere;
 pub use tally::Tally;
 use tally::{Reason, Sheet};
-
-enum Batch<'a> {
-    Slurm(slurm::Slurm<'a>),
-    Pbs(pbs::Pbs),
-    None(Reason),
-}
 
 pub fn run(config: &Config, cluster: &str, paths: &[String]) -> Result<(Findings, Tally)> {
     let silences = Silences::of(config)?;
@@ -43,7 +32,7 @@ pub fn run(config: &Config, cluster: &str, paths: &[String]) -> Result<(Findings
         }
     }
     let elsewhere = Elsewhere::learn(config, &login, &pages);
-    let (mut modules, mut batch, mut tally) = (Modules::new(&login), None, Tally::default());
+    let (mut modules, mut survey, mut tally) = (Modules::new(&login), None, Tally::default());
     let progress = indicatif::ProgressBar::new(pages.len() as u64);
     for page in progress.wrap_iter(pages.iter()) {
         let mut sheet = Sheet { page, found: Vec::new(), tally: &mut tally };
@@ -56,10 +45,13 @@ pub fn run(config: &Config, cluster: &str, paths: &[String]) -> Result<(Findings
                     .map(|_| Reason::MeantToFail)
             });
             loads.judge(&mut modules, listing, excuse, &mut sheet);
-            for request in Request::all_in(&listing.example) {
+            for request in listing.example.requests() {
                 match excuse.or(request.may_fail.then_some(Reason::MeantToFail)) {
                     Some(reason) => sheet.count(request.first, Some(reason)),
-                    None => batch.get_or_insert_with(|| Batch::find(&login)).judge(&request, &mut sheet),
+                    None => match survey.get_or_insert_with(|| survey_of(&login)) {
+                        Ok(survey) => judge(survey.as_ref(), &login, &request, &mut sheet),
+                        Err(reason) => sheet.count(request.first, Some(*reason)),
+                    },
                 }
             }
         }
@@ -71,23 +63,23 @@ pub fn run(config: &Config, cluster: &str, paths: &[String]) -> Result<(Findings
     Ok((findings, tally))
 }
 
-impl<'a> Batch<'a> {
-    fn find(login: &'a Login) -> Self {
-        let found = login.scheduler().and_then(|scheduler| match scheduler {
-            Kind::Slurm => slurm::Slurm::survey(login).map(Self::Slurm),
-            Kind::Torque | Kind::OpenPbs => pbs::Pbs::survey(login).map(Self::Pbs),
-            Kind::None => Err(Reason::NoScheduler),
-        });
-        found.unwrap_or_else(Self::None)
-    }
+fn survey_of(login: &Login) -> Result<Box<dyn Survey + '_>, Reason> {
+    Ok(login.scheduler()?.survey(login)?)
+}
 
-    fn judge(&mut self, request: &Request, sheet: &mut Sheet) {
-        let doubt = match self {
-            Self::Slurm(slurm) => slurm.judge(request, sheet).err(),
-            Self::Pbs(pbs) if request.program == Program::Qsub => pbs.judge(request, sheet).err(),
-            Self::Pbs(_) => Some(Reason::OtherScheduler),
-            Self::None(reason) => Some(*reason),
-        };
-        sheet.count(request.first, doubt);
-    }
+fn judge(survey: &dyn Survey, login: &Login, request: &Request, sheet: &mut Sheet) {
+    let mut objections = Vec::new();
+    let doubt = survey.judge(request, filled_account(login, sheet.page, request), &mut objections).err();
+    sheet.found.extend(objections.into_iter().map(|objection| sheet.page.finding_of(objection)));
+    sheet.count(request.first, doubt.map(Reason::from));
+}
+
+/// The placeholder that stands for a request's account, and its value. Accounts that pages spell out are examples.
+fn filled_account<'a>(login: &'a Login, page: &Page, request: &Request) -> Option<(&'a str, &'a str)> {
+    let option = request.given(request.syntax.account_option())?;
+    let line = page.source.text.get(option.word.span.start..)?.lines().next()?;
+    let fills =
+        login.fills.iter().filter_map(|(text, value)| Some((line.find(text)?, (text.as_str(), value.as_str()))));
+    // It must be this option's value, and not that of a later one on the line.
+    fills.min_by_key(|(at, _)| *at).filter(|(at, _)| *at <= "--account=\"".len()).map(|(_, fill)| fill)
 }

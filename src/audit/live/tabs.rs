@@ -5,25 +5,13 @@ use std::collections::HashSet;
 use super::login::Login;
 use crate::audit::page::{Listing, Page};
 use crate::config::{Config, LOCAL};
-use crate::scheduler::Kind;
+use crate::scheduler::LoginNode;
 
 pub struct Elsewhere {
     cluster: String,
     /// In lower case, as are the others.
     own_names: Vec<String>,
     other_names: HashSet<String>,
-}
-
-/// The cluster's name in `runbook.toml`, to its module system and to Slurm, in lower case.
-pub fn own_names(login: &Login) -> Vec<String> {
-    let mut names = vec![login.cluster.name.clone()];
-    names.retain(|name| name != LOCAL);
-    names.extend(login.ask(r#"echo "${LMOD_SYSTEM_NAME-}""#).map(|reply| reply.text));
-    if login.scheduler() == Ok(Kind::Slurm) {
-        let reply = login.ask_politely("scontrol show config 2>/dev/null | sed -n 's/^ClusterName *= *//p'");
-        names.extend(reply.map(|reply| reply.text));
-    }
-    names.iter().map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty()).collect()
 }
 
 fn mentions(title: &str, name: &str) -> bool {
@@ -35,7 +23,7 @@ impl Elsewhere {
     /// Other clusters are those in `runbook.toml`, and those whose tabs stand beside one with just this cluster's name.
     pub fn learn(config: &Config, login: &Login, pages: &[Page]) -> Self {
         let sets = || pages.iter().flat_map(|page| &page.tab_sets);
-        let own_names = if sets().next().is_some() { own_names(login) } else { Vec::new() };
+        let own_names = if sets().next().is_some() { login.names() } else { Vec::new() };
         let beside_ours = sets().filter(|titles| titles.iter().any(|title| own_names.contains(&title.to_lowercase())));
         let titles = beside_ours.flatten().map(String::as_str);
         let other_names = titles

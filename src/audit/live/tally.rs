@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use crate::audit::finding::{Code, Finding};
 use crate::audit::page::Page;
-use crate::audit::word::Word;
 use crate::diagnostic::Diagnostic;
+use crate::scheduler::Doubt;
+use crate::scheduler::request::Word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +38,20 @@ impl Reason {
             Self::NoModuleSystem => "for want of a module system",
             Self::NoScheduler => "for want of a scheduler",
             Self::Unavailable => "while the cluster was unavailable",
+        }
+    }
+}
+
+impl From<Doubt> for Reason {
+    fn from(doubt: Doubt) -> Self {
+        match doubt {
+            Doubt::Placeholder => Self::Placeholder,
+            Doubt::OtherCluster => Self::OtherCluster,
+            Doubt::OtherScheduler => Self::OtherScheduler,
+            Doubt::Incomplete => Self::UnseenSetup,
+            Doubt::Account => Self::Account,
+            Doubt::JobStep => Self::JobStep,
+            Doubt::Unavailable => Self::Unavailable,
         }
     }
 }

@@ -11,14 +11,15 @@ mod session;
 mod shell;
 mod token;
 
+use crate::scheduler::request::is_fence_label;
 use token::{Cursor, Token};
 
 /// Appends `code` to `out`, escaped. An unknown `language` gets no colours. No element spans two lines.
 pub fn highlight(language: &str, code: &str, out: &mut String) {
     let cursor = &mut Cursor::new(code, out);
-    match language {
-        "bash" | "sh" | "shell" | "zsh" | "ksh" | "csh" | "tcsh" | "fish" | "slurm" | "sbatch" | "pbs" | "batch"
-        | "console" | "shell-session" | "shellsession" | "sh-session" | "terminal" => {
+    match if is_fence_label(language) { "bash" } else { language } {
+        "bash" | "sh" | "shell" | "zsh" | "ksh" | "csh" | "tcsh" | "fish" | "batch" | "console" | "shell-session"
+        | "shellsession" | "sh-session" | "terminal" => {
             // Authors label transcripts and scripts alike with either name.
             if session::has_prompt(code) { session::shell_session(cursor) } else { shell::shell(cursor) }
         }

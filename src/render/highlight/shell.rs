@@ -1,8 +1,7 @@
 //! Shell scripts, where a word's place decides what it is.
 
 use super::token::{Cursor, Token, is_word};
-
-const BATCH_DIRECTIVES: [&str; 5] = ["#SBATCH", "#PBS", "#BSUB", "#$ -", "#FLUX"];
+use crate::scheduler::request::is_option_line;
 
 /// Keywords that a command follows.
 const BEFORE_COMMAND: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do", "time", "!"];
@@ -21,7 +20,7 @@ enum Expect {
 }
 
 pub fn comment_token(line: &str) -> Token {
-    if BATCH_DIRECTIVES.iter().any(|directive| line.starts_with(directive)) { Token::Batch } else { Token::Comment }
+    if is_option_line(line) { Token::Batch } else { Token::Comment }
 }
 
 pub fn shell(cursor: &mut Cursor) {

@@ -1,10 +1,19 @@
 //! OpenPBS, PBS Professional and Torque.
 
 mod listing;
+mod options;
+mod printed;
 mod script;
+mod server;
+mod survey;
+mod syntax;
 mod words;
 
-use super::{Job, JobId, Kind, Scheduler, State, Unreadable, Words};
+use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words};
+pub use options::{resources, seconds};
+pub use printed::{PRINTED, headings};
+pub use script::node_count;
+pub use syntax::PbsSyntax;
 pub use words::WORDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,5 +77,17 @@ impl Scheduler for Pbs {
     /// PBS has no trial, but a held job is checked like any other and cannot start.
     fn try_script(&self, file: &str) -> String {
         format!(r#"(job=$(qsub -h {file}) && qdel "$job")"#)
+    }
+
+    fn limits(&self) -> Option<&'static str> {
+        Some(server::QUERY)
+    }
+
+    fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
+        script::check_trial(script, status, limits)
+    }
+
+    fn survey<'a>(&self, login: &'a dyn LoginNode) -> Result<Box<dyn Survey + 'a>, Doubt> {
+        Ok(Box::new(server::Server::ask(login)?))
     }
 }

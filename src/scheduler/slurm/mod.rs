@@ -1,10 +1,17 @@
 //! Slurm.
 
+mod limits;
 mod listing;
+mod options;
+mod printed;
 mod script;
+mod survey;
+mod syntax;
 mod words;
 
-use super::{Job, JobId, Kind, Scheduler, State, Unreadable, Words, batch};
+use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words};
+pub use printed::{PRINTED, column, has_odd_heading, lasting_columns};
+pub use syntax::{ON_A_GPU, SlurmSyntax};
 pub use words::WORDS;
 
 pub struct Slurm;
@@ -64,10 +71,18 @@ impl Scheduler for Slurm {
     }
 
     fn limits(&self) -> Option<&'static str> {
-        Some(batch::TIME_LIMITS)
+        Some(limits::QUERY)
     }
 
     fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
         script::check_trial(script, status, limits)
+    }
+
+    fn survey<'a>(&self, login: &'a dyn LoginNode) -> Result<Box<dyn Survey + 'a>, Doubt> {
+        Ok(Box::new(survey::Partitions::ask(login)?))
+    }
+
+    fn cluster_name(&self, login: &dyn LoginNode) -> Result<Option<String>, Doubt> {
+        survey::cluster_name(login).map(Some)
     }
 }

@@ -1,14 +1,54 @@
 //! What a batch script asks of Slurm.
 
-use crate::scheduler::{Unreadable, batch};
+use super::SlurmSyntax;
+use super::limits::TimeLimits;
+use crate::scheduler::request::{Request, Script};
+use crate::scheduler::{Unreadable, pbs};
 
-pub fn node_count(script: &str) -> Option<u32> {
-    batch::node_count(script)
+/// The components of a heterogeneous job add up, and one that names no number needs a node too.
+pub fn node_count(text: &str) -> Option<u32> {
+    let script = Script::parse(text);
+    // Of a range such as `8-16`, the least.
+    let least = |nodes: &str| nodes.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
+    let counts: Vec<Option<u32>> =
+        Request::of_script(&script, &SlurmSyntax).iter().map(|part| part.value("nodes").and_then(least)).collect();
+    match counts[..] {
+        // Slurm reads PBS's options too.
+        [] | [None] => pbs::node_count(text),
+        _ => Some(counts.iter().fold(0, |sum, count| count.unwrap_or(1).saturating_add(sum))),
+    }
 }
 
-pub fn check_trial(script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
-    if status != 0 {
-        return Err(Unreadable::complaint(limits));
+pub fn check_trial(text: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
+    let (script, limits) = (Script::parse(text), TimeLimits::read(status, limits)?);
+    Ok(Request::of_script(&script, &SlurmSyntax).iter().find_map(|part| limits.objection(|name| part.value(name))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{check_trial, node_count};
+
+    #[test]
+    fn the_last_count_before_the_first_command_holds() {
+        assert_eq!(
+            node_count("#!/bin/bash\n#SBATCH -N2 # two\n\n#SBATCH --nodes=8-16\ndate\n#SBATCH -N 99\n"),
+            Some(8)
+        );
+        assert_eq!(node_count("#SBATCH -n 8\n"), None);
+        assert_eq!(node_count("#PBS -l walltime=1:00,nodes=6:ppn=2\n"), Some(6));
     }
-    Ok(batch::over_time_limit(&batch::directives(script, "#SBATCH"), limits))
+
+    #[test]
+    fn the_components_of_a_heterogeneous_job_add_up() {
+        assert_eq!(node_count("#SBATCH -N3\n#SBATCH hetjob\n#SBATCH -N 2\n#SBATCH hetjob\n#SBATCH -n1\n"), Some(6));
+    }
+
+    #[test]
+    fn a_time_is_held_against_the_partition_that_it_would_run_in() {
+        let over = |script| check_trial(script, 0, "debug* 30:00\ngpu 1:00:00\nlong infinite\n").unwrap();
+        assert_eq!(over("#SBATCH -t 45").unwrap(), "the time 45 is over the limit of 30:00 in partition `debug`");
+        assert_eq!(over("#SBATCH --time=45 -p debug,gpu --time-min=99"), None);
+        assert_eq!(over("#SBATCH -t 9-0 -plong"), None);
+        assert_eq!(over("#SBATCH -t 45 -p gpu\n#SBATCH hetjob\n#SBATCH -t 5 -p debug"), None);
+    }
 }

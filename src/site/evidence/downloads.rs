@@ -6,6 +6,7 @@ use std::fmt::Write;
 use super::{GuideView, badge};
 use crate::guide::{Action, Command, Entry, Guide, Prompt, Runner, Status, Step};
 use crate::names::last_part;
+use crate::scheduler::request::{SYNTAXES, Script};
 use crate::site::Attachment;
 use crate::site::page::Page;
 
@@ -115,12 +116,7 @@ fn shell_text(step: &Step) -> String {
         }
         Action::Program(Runner::Kernel) => fed("cat > guide-step.cu", &code) + "nvcc -c guide-step.cu\n",
         Action::Submit => {
-            let submit = match (code.contains("#PBS") && !code.contains("#SBATCH"), step.options.dry) {
-                (true, true) => "# qsub",
-                (true, false) => "qsub",
-                (false, true) => "sbatch --test-only",
-                (false, false) => "sbatch --wait",
-            };
+            let submit = Script::parse(&code).syntax().unwrap_or(SYNTAXES[0]).reader_command(step.options.dry);
             fed("cat > guide-job.sh", &code) + submit + " guide-job.sh\n"
         }
     }

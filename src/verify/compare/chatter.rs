@@ -1,24 +1,6 @@
 //! Lines that say nothing about a guide.
 
-/// Lines that come and go with the state of the queue or of the shell, by how they start and what they hold.
-const CHATTER: [(&str, &str); 16] = [
-    ("srun: job ", " queued and waiting"),
-    ("srun: job ", " has been allocated"),
-    ("srun: Job ", " step creation "),
-    ("srun: Step created for ", ""),
-    ("salloc: Pending job allocation", ""),
-    ("salloc: job ", " queued and waiting"),
-    ("salloc: job ", " has been allocated"),
-    ("salloc: Granted job allocation", ""),
-    ("salloc: Waiting for resource", ""),
-    ("salloc: Nodes ", " are ready"),
-    ("salloc: Relinquishing job", ""),
-    ("salloc: Job allocation ", " has been revoked"),
-    ("qsub: waiting for job", ""),
-    ("qsub: job ", ""),
-    ("Connection to ", " closed."),
-    ("Shared connection to ", " closed."),
-];
+use crate::scheduler::printed;
 
 /// Whether a line says anything that a page must show.
 pub fn matters(line: &str) -> bool {
@@ -30,9 +12,9 @@ pub fn matters(line: &str) -> bool {
                     .iter()
                     .any(|word| rest.trim_start_matches(['+', '-', ' ']).starts_with(word))
         });
-    !(["", "exit", "logout"].contains(&line)
-        || is_job_notice
-        || CHATTER.iter().any(|(start, inside)| line.starts_with(start) && line.contains(inside)))
+    let is_farewell = ["Connection to ", "Shared connection to "].iter().any(|start| line.starts_with(start))
+        && line.contains(" closed.");
+    !(["", "exit", "logout"].contains(&line) || is_job_notice || is_farewell || printed::is_chatter(line))
 }
 
 /// What bash prints for a command in the background: `[1] 21236`. R prints a result in the same way.

@@ -6,27 +6,13 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::names::is_in;
+use crate::scheduler::printed::{self, Column};
 
-/// Headings by which a table is known, any one set of them.
-const KNOWN: [&[&str]; 8] = [
-    &["JOBID"],
-    &["PARTITION"],
-    &["NODELIST"],
-    &["TIMELIMIT"],
-    &["PID", "TTY"],
-    &["PID", "COMMAND"],
-    &["FILESYSTEM", "USED"],
-    &["TOTAL", "USED", "FREE"],
-];
+/// Headings by which the tables of `ps`, `df` and `free` are known, any one set of them.
+const KNOWN: [&[&str]; 4] = [&["PID", "TTY"], &["PID", "COMMAND"], &["FILESYSTEM", "USED"], &["TOTAL", "USED", "FREE"]];
 
-const LOAD: &str = "JOBID JOBIDRAW USER USERNAME ST S TIME TIMEUSE TIME_LEFT START START_TIME END END_TIME SUBMIT SUBMIT_TIME \
-                    ELAPSED CPUTIME TOTALCPU AVECPU MAXRSS MAXVMSIZE NODELIST NODELIST(REASON) REASON PRIORITY SESSID CPU_LOAD \
-                    FREE_MEM GRES_USED PID PPID TTY STIME STAT %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
-const LIMITS: [&str; 6] = ["TIMELIMIT", "TIME_LIMIT", "DEFAULTTIME", "MAXWALL", "WALLTIME", "REQTIME"];
-const ENDINGS: [&str; 9] =
-    ["COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_ME", "NODE_FAIL", "BOOT_FAIL", "PREEMPTED", "DEADLINE"];
-/// `sinfo` splits a partition into a row for each state that its nodes are in.
-const SINFO_LOAD: [&str; 3] = ["NODES", "STATE", "NODELIST"];
+const LOAD: &str =
+    "USER S START TIME ELAPSED PID PPID TTY STIME STAT %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"time(?:\b|_)|latency|bandwidth|\brate\b|speed-?up|flop";
@@ -38,17 +24,6 @@ static TIMING: LazyLock<Regex> = LazyLock::new(|| {
 static NVIDIA_SMI_LOAD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"([0-9]+%|[0-9]+C|P[0-9]+|[0-9A-F]{8}:[0-9A-F:.]+) |([0-9]+(?:W|MiB)) */|/ *(?<limit>[0-9]+W)").unwrap()
 });
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Column {
-    Plain,
-    Load,
-    Limit,
-    /// Load while a job waits or runs, and a result once it has ended.
-    State,
-    /// Allocated, idle and other, and then the total.
-    Counts,
-}
 
 pub enum Table {
     Columns(Vec<Column>),
@@ -83,18 +58,10 @@ pub fn tables_of(lines: &[&str]) -> Tables {
 }
 
 fn headings(line: &str) -> Option<Vec<String>> {
-    let joined =
-        line.to_uppercase().replace("JOB ID", "JOBID").replace("TIME USE", "TIMEUSE").replace("MOUNTED ON", "MOUNTED");
-    // `qstat -a` ends in the time asked for, the state and the time used.
-    let mut names: Vec<String> =
-        joined.split([' ', '\t', '|']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
-    if let [.., asked, state, used] = &mut names[..]
-        && (&**asked, &**state, &**used) == ("TIME", "S", "TIME")
-    {
-        "REQTIME".clone_into(asked);
-    }
-    let is_known = KNOWN.iter().any(|set| set.iter().all(|wanted| names.iter().any(|name| name == wanted)));
-    (is_known && names.len() > 1 && !line.contains([':', '=']) || is_known && line.contains("S:C:T")).then_some(names)
+    let names = printed::headings(&line.to_uppercase().replace("MOUNTED ON", "MOUNTED"));
+    let has = |wanted: &&str| names.iter().any(|name| name == wanted);
+    let is_known = KNOWN.iter().any(|set| set.iter().all(has)) || printed::is_table(&names);
+    (is_known && (names.len() > 1 && !line.contains([':', '=']) || printed::has_odd_heading(line))).then_some(names)
 }
 
 fn cells(line: &str) -> Vec<Range<usize>> {
@@ -120,12 +87,7 @@ impl Table {
         if let Some(names) = headings(line) {
             let has = |wanted: &str| names.iter().any(|name| name == wanted);
             let column = |name: &String| match name.as_str() {
-                name if LIMITS.contains(&name) => Column::Limit,
-                name if name.ends_with("(A/I/O/T)") => Column::Counts,
-                // A partition's nodes are no load.
-                "NODELIST" if !has("JOBID") && !has("STATE") => Column::Plain,
-                "TIME" if has("PARTITION") && !has("JOBID") => Column::Limit,
-                "STATE" => Column::State,
+                name if let Some(column) = printed::column(name, &names) => column,
                 "AVAIL" if has("FILESYSTEM") => Column::Load,
                 name if is_in(LOAD, name) => Column::Load,
                 _ => Column::Plain,
@@ -188,7 +150,7 @@ impl Table {
         for (cell, column) in cells.into_iter().zip(columns) {
             match column {
                 Column::Plain => {}
-                Column::State if ENDINGS.iter().any(|ending| line[cell.clone()].starts_with(ending)) => {}
+                Column::State if printed::is_ending(&line[cell.clone()]) => {}
                 Column::Load | Column::State => load.push(cell),
                 Column::Limit => kept.push(cell),
                 Column::Counts => load.push(cell.start..cell.start + line[cell.clone()].rfind('/').unwrap_or_default()),
@@ -215,19 +177,17 @@ fn judge_nvidia_smi(line: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
 /// Drops the rows that come and go with the load: `sinfo`'s for each state, and `nvidia-smi`'s for each process.
 pub fn without_load(lines: &[&str]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
-    let (mut sinfo, mut in_processes): (Option<(usize, Vec<String>)>, _) = (None, false);
+    // Where the current table of nodes starts, and which of its columns last.
+    let (mut nodes, mut in_processes): (Option<(usize, Vec<bool>)>, _) = (None, false);
     for line in lines {
         in_processes = line.starts_with("| Processes:") || in_processes && line.starts_with('|');
-        let names = headings(line)
-            .filter(|names| names.iter().any(|name| name == "STATE") && !names.iter().any(|name| name == "JOBID"));
-        if let Some(names) = names {
-            sinfo = Some((kept.len(), names));
+        if let Some(columns) = headings(line).and_then(|names| printed::lasting_columns(&names)) {
+            nodes = Some((kept.len(), columns));
         }
-        match &sinfo {
+        match &nodes {
             _ if in_processes => {}
-            Some((start, names)) if line.split_whitespace().count() == names.len() => {
-                let lasting =
-                    line.split_whitespace().zip(names).filter(|(_, name)| !SINFO_LOAD.contains(&name.as_str()));
+            Some((start, columns)) if line.split_whitespace().count() == columns.len() => {
+                let lasting = line.split_whitespace().zip(columns).filter(|(_, lasts)| **lasts);
                 let row = lasting.map(|(cell, _)| cell).collect::<Vec<_>>().join(" ");
                 if !kept[*start..].contains(&row) {
                     kept.push(row);

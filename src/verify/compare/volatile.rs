@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::tables::Table;
+use crate::scheduler::{WORDS, printed};
 
 const NUMBER: &str = r"[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?";
 const MONTH: &str = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";
@@ -40,7 +41,7 @@ static DATES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 });
 
 static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    compile(&[
+    let own = [
         // Process ids, with glog's and Open MPI's prefixes, and addresses.
         r"(?i)\b(?:p?pid|process id|lwp|(?:started|child|parent) process)[ =:]+([0-9]{2,})\b|\bprocess ([0-9]{3,})\b",
         r"^==(?:PROF== .*process )?([0-9]+)(?:==| )",
@@ -57,12 +58,8 @@ static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"\b(?:GPU|MIG)-[0-9a-f]{8}-[0-9a-f-]{27}\b",
         r"\bload average: (.*)",
         r"^ *CLOCK (up .* users?),",
-        r"^s[a-z]+: Job ([0-9]+) to start at ",
-        r"^s[a-z]+: Job .* processors on nodes ([^ ]+) ",
-        // In `scontrol show job`.
-        r"^ *Priority=([0-9]+) Nice=",
-        r"\bAllocNode:Sid=[^ ]*:([0-9]+)",
-    ])
+    ];
+    compile(&Vec::from_iter(own.into_iter().chain(printed::changing())))
 });
 
 /// These are measurements, unless the words before them make them limits.
@@ -83,8 +80,9 @@ static MEASURED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
 
 static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"limit|timeout|\bcap\b|max(?:imum)?[ _]?(?:wall|run)?[ _]?time|maxwall|default_?time|(?:^|list\.|max\.|default\.|[ ,:])walltime|--time| -t";
+    let directives = WORDS.map(|words| words.directive).join("|");
     Regex::new(&format!(
-        r"(?i-u)(?:{words})(?: in [a-z]+| ?[(\[][a-z]+[)\]])?(?: is| of| set to)?[ :=(]*$|^#(?:SBATCH|PBS) "
+        r"(?i-u)(?:{words})(?: in [a-z]+| ?[(\[][a-z]+[)\]])?(?: is| of| set to)?[ :=(]*$|^(?:{directives}) "
     ))
     .unwrap()
 });

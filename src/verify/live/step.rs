@@ -5,7 +5,7 @@ use super::files::{self, Mode, Temporary};
 use super::{Attempt, Live, guard, needs};
 use crate::guide::{self, Action, Command, Intent, Move, Need, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
-use crate::scheduler::{Scheduler, batch, submit_command};
+use crate::scheduler::{Kind, Scheduler, submit_command};
 use crate::shell::quote;
 use crate::verify::jobs::too_large;
 use crate::verify::plan::Task;
@@ -185,7 +185,11 @@ impl<'a> Live<'a> {
         let step = attempt.task.step;
         let (script, max_nodes, folder) =
             (self.content(step)?, self.access.cluster.max_nodes, format!("{}/", self.scratch.folder));
-        if let Some(nodes) = batch::node_count(&script).filter(|nodes| *nodes > max_nodes && !step.options.dry) {
+        if let Some(nodes) = Kind::Slurm
+            .scheduler()
+            .and_then(|any| any.node_count(&script))
+            .filter(|nodes| *nodes > max_nodes && !step.options.dry)
+        {
             return Err(too_large("the script", nodes, max_nodes));
         }
         let terminal = self.terminal()?;

@@ -1,10 +1,9 @@
 //! The part of a request that Slurm can be asked about: literal options that say what the job needs.
 
-use super::tally::Reason;
-use crate::audit::placeholder::{is_literal, looks_made_up};
-use crate::audit::request::{Extent, Name, Program, Request, pbs};
-use crate::audit::word::Word;
 use crate::names::is_in;
+use crate::placeholder::{is_literal, looks_made_up};
+use crate::scheduler::request::{Extent, Name, Request, Word};
+use crate::scheduler::{Doubt, pbs};
 
 /// Only these reach `sbatch`. None names a file, a command, another job or a time of day.
 const WITH_NUMBER: &str = "array core-spec cores-per-socket cpus-per-gpu cpus-per-task gpus gpus-per-node \
@@ -45,7 +44,7 @@ impl<'a> Job<'a> {
     pub fn of(request: &Request<'a>, is_partition: impl Fn(&str) -> bool) -> Self {
         let is_whole = request.extent == Extent::Whole && UNASKED.iter().all(|name| request.given(name).is_none());
         let mut job = Self { needs: Vec::new(), is_whole, knows_partition: is_whole, has_placeholder: false };
-        let needs = if request.program == Program::Qsub { of_qsub(request) } else { of_slurm(request) };
+        let needs = if is_for_pbs(request) { of_qsub(request) } else { of_slurm(request) };
         for need in needs {
             job.needs.retain(|earlier| earlier.name != need.name);
             let is_name = |value: &str| !looks_made_up(value) || need.name == "partition" && is_partition(value);
@@ -60,8 +59,8 @@ impl<'a> Job<'a> {
                 (job.is_whole, job.has_placeholder) = (false, true);
             }
         }
-        job.is_whole &= request.program != Program::Qsub
-            && request.options.iter().all(|given| matches!(given.name, Name::Known(_)));
+        job.is_whole &=
+            !is_for_pbs(request) && request.options.iter().all(|given| matches!(given.name, Name::Known(_)));
         job.needs.sort_by_key(|need| need.name);
         job
     }
@@ -70,9 +69,14 @@ impl<'a> Job<'a> {
         self.needs.iter().find(|need| need.name == name)
     }
 
-    pub fn doubt(&self) -> Result<(), Reason> {
-        if self.has_placeholder { Err(Reason::Placeholder) } else { Ok(()) }
+    pub fn doubt(&self) -> Result<(), Doubt> {
+        if self.has_placeholder { Err(Doubt::Placeholder) } else { Ok(()) }
     }
+}
+
+/// Slurm takes such a request through its own `qsub`.
+pub fn is_for_pbs(request: &Request) -> bool {
+    request.program == pbs::WORDS.submit
 }
 
 fn of_slurm<'a>(request: &Request<'a>) -> Vec<Need<'a>> {

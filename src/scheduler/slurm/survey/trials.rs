@@ -1,13 +1,11 @@
 //! Tries one job with `sbatch --test-only`, and finds the options to blame for a refusal.
 
-use super::job::{Job, Need};
+use super::Partitions;
+use super::needs::{Job, Need};
 use super::refusal::Trial;
-use super::slurm::Slurm;
-use super::tally::{Reason, Sheet};
-use crate::audit::finding::Code;
-use crate::audit::request::Request;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::shell::quote;
+use crate::scheduler::request::Request;
+use crate::scheduler::{Doubt, Mistake, Objection, Unreadable};
 
 const QOS_NAMES: &str = "command sacctmgr -n -P show qos format=name 2>/dev/null";
 
@@ -22,91 +20,85 @@ const NEVER_ALONE: [&str; 7] = [
     "tres-per-task",
 ];
 
-pub struct Trials<'a> {
-    pub slurm: &'a Slurm<'a>,
-    pub job: &'a Job<'a>,
+pub struct Trials<'a, 'r> {
+    pub slurm: &'a Partitions<'a>,
+    pub job: &'a Job<'r>,
     /// The placeholder and its value.
-    pub account: Option<&'a (String, String)>,
+    pub account: Option<(&'a str, &'a str)>,
 }
 
-impl Trials<'_> {
+impl<'r> Trials<'_, 'r> {
     /// `trial` is that of the whole job.
-    pub fn judge(&self, trial: &Trial, request: &Request, sheet: &mut Sheet) -> Result<(), Reason> {
+    pub fn judge(&self, trial: &Trial, request: &Request<'r>, found: &mut Vec<Objection<'r>>) -> Result<(), Doubt> {
         // A site's submit filter may take names that `sinfo` does not list, so only a refusal counts.
-        if matches!(trial, Trial::Accepted { .. }) || self.report_unknown_names(trial, sheet)? {
+        if matches!(trial, Trial::Accepted { .. }) || self.report_unknown_names(trial, found)? {
             return Ok(());
         }
-        let cluster = &self.slurm.login.cluster.name;
+        let cluster = self.slurm.login.cluster();
         let rejected = |cause: &str, severity| Diagnostic {
             severity,
             ..Diagnostic::error(format!("{cluster} refuses this job: {cause}"))
         };
         let (cause, severity) = match trial {
-            Trial::Fault(_) if self.report_culprits(sheet)? => return Ok(()),
+            Trial::Fault(_) if self.report_culprits(found)? => return Ok(()),
             Trial::Fault(cause) => (cause, Severity::Error),
             Trial::Refused(cause) => (cause, Severity::Warning),
-            _ => return Err(Reason::Account),
+            _ => return Err(Doubt::Account),
         };
         if !self.job.is_whole {
-            return self.job.doubt().and(Err(Reason::UnseenSetup));
+            return self.job.doubt().and(Err(Doubt::Incomplete));
         }
-        sheet.report(
-            Code::RejectedJob,
+        found.push(Mistake::RejectedJob.at(
             request.first,
             rejected(cause, severity).help("`sbatch --test-only` tries a script, and queues nothing"),
-        );
+        ));
         Ok(())
     }
 
-    fn report_unknown_names(&self, trial: &Trial, sheet: &mut Sheet) -> Result<bool, Reason> {
-        let (cluster, partitions) = (&self.slurm.login.cluster.name, self.slurm.column(0, None));
+    fn report_unknown_names(&self, trial: &Trial, found: &mut Vec<Objection<'r>>) -> Result<bool, Doubt> {
+        let (cluster, partitions) = (self.slurm.login.cluster(), self.slurm.column(0, None));
         let is_about_partition =
             !matches!(trial, Trial::Fault(cause) if !cause.to_lowercase().contains("invalid partition"));
         if let Some(need) = self.job.need("partition").filter(|_| is_about_partition)
             && let Some(name) = need.value.split(',').find(|name| !partitions.contains(name))
         {
             let error = Diagnostic::error(format!("partition `{name}` does not exist on {cluster}"));
-            sheet.report(Code::UnknownPartition, need.word, error.suggest(name, partitions));
+            found.push(Mistake::UnknownPartition.at(need.word, error.suggest(name, partitions)));
             return Ok(true);
         }
         let Some(need) = self.job.need("qos") else { return Ok(false) };
-        let known = self.slurm.login.ask_politely(QOS_NAMES)?;
+        let known = self.slurm.login.query(QOS_NAMES)?;
         let is_known = |name: &str| known.text.lines().any(|line| line.eq_ignore_ascii_case(name));
         let is_unknown = known.status == 0 && !known.text.trim().is_empty() && !need.value.split(',').all(is_known);
         if is_unknown {
             let error = Diagnostic::error(format!("QOS `{}` does not exist on {cluster}", need.value));
-            sheet.report(Code::UnknownQos, need.word, error.suggest(&need.value, known.text.lines()));
+            found.push(Mistake::UnknownQos.at(need.word, error.suggest(&need.value, known.text.lines())));
         }
         Ok(is_unknown)
     }
 
     /// Tries each option by itself, to put the finding on the line that has to change.
-    fn report_culprits(&self, sheet: &mut Sheet) -> Result<bool, Reason> {
+    fn report_culprits(&self, found: &mut Vec<Objection<'r>>) -> Result<bool, Doubt> {
         let (base, others): (Vec<&Need>, Vec<&Need>) =
             self.job.needs.iter().partition(|need| ["partition", "qos"].contains(&need.name));
-        let before = sheet.found.len();
+        let before = found.len();
         if matches!(self.anywhere(&base)?, Trial::Fault(_)) {
             return Ok(false);
         }
         for need in others.into_iter().filter(|need| !NEVER_ALONE.contains(&need.name)) {
             if let Trial::Fault(cause) = self.anywhere(&[&base[..], &[need]].concat())? {
-                let (code, diagnostic) = self.explain(need, &cause);
-                sheet.report(code, need.word, diagnostic);
+                let (mistake, diagnostic) = self.explain(need, &cause);
+                found.push(mistake.at(need.word, diagnostic));
             }
         }
-        Ok(sheet.found.len() > before)
+        Ok(found.len() > before)
     }
 
-    fn explain(&self, need: &Need, cause: &str) -> (Code, Diagnostic) {
-        let default = self
-            .slurm
-            .limits
-            .split_whitespace()
-            .find_map(|name| name.strip_suffix('*'))
-            .filter(|_| self.job.knows_partition);
+    fn explain(&self, need: &Need, cause: &str) -> (Mistake, Diagnostic) {
+        let default = self.slurm.limits.default_partition().filter(|_| self.job.knows_partition);
         let partition = self.job.need("partition").map(|need| need.value.as_str()).or(default);
-        let cluster = &self.slurm.login.cluster.name;
-        let place = partition.map_or_else(|| cluster.clone(), |name| format!("partition `{name}`"));
+        let cluster = self.slurm.login.cluster();
+        let place = partition.map_or_else(|| cluster.to_owned(), |name| format!("partition `{name}`"));
         let error = Diagnostic::error(format!("{cluster} refuses `{}`: {cause}", need.option()));
         let has = |column, what: &str| match Vec::from_iter(self.slurm.column(column, partition)).join(", ") {
             none if none.is_empty() => format!("{place} has no {what}"),
@@ -114,16 +106,16 @@ impl Trials<'_> {
         };
         match need.name {
             _ if cause.contains("unrecognized option") => {
-                (Code::UnknownOption, error.help("this version of Slurm lacks it"))
+                (Mistake::UnknownOption, error.help("this version of Slurm lacks it"))
             }
-            "constraint" => (Code::UnknownConstraint, error.help(has(2, "features"))),
-            _ if need.option().contains("gpu") => (Code::UnavailableGpus, error.help(has(1, "GPUs"))),
-            _ => (Code::RejectedJob, error.help(format!("check the value, and what {place} allows"))),
+            "constraint" => (Mistake::UnknownConstraint, error.help(has(2, "features"))),
+            _ if need.option().contains("gpu") => (Mistake::UnavailableGpus, error.help(has(1, "GPUs"))),
+            _ => (Mistake::RejectedJob, error.help(format!("check the value, and what {place} allows"))),
         }
     }
 
     /// Where the page leaves the partition open, a fault counts only if every partition finds it.
-    pub fn anywhere(&self, needs: &[&Need]) -> Result<Trial, Reason> {
+    pub fn anywhere(&self, needs: &[&Need]) -> Result<Trial, Doubt> {
         let first = self.run(needs, None)?;
         if matches!(first, Trial::Fault(_)) && !self.job.knows_partition && self.job.need("partition").is_none() {
             for partition in self.slurm.column(0, None) {
@@ -136,19 +128,19 @@ impl Trials<'_> {
         Ok(first)
     }
 
-    fn run(&self, needs: &[&Need], partition: Option<&str>) -> Result<Trial, Reason> {
+    fn run(&self, needs: &[&Need], partition: Option<&str>) -> Result<Trial, Doubt> {
         let account = self.account;
         let mut options: Vec<String> = needs.iter().map(|need| need.option()).collect();
         options.extend(partition.map(|name| format!("--partition={name}")));
         options.extend(account.map(|(_, value)| format!("--account={value}")));
         options.sort();
-        let words: String = options.iter().map(|option| format!(" {}", quote(option))).collect();
-        let mut reply = self.slurm.login.ask_politely(&format!("sbatch --test-only --wrap=true{words}"))?;
+        let words: String = options.iter().map(|option| format!(" '{}'", option.replace('\'', r"'\''"))).collect();
+        let mut reply = self.slurm.login.query(&format!("sbatch --test-only --wrap=true{words}"))?;
         if let Some((placeholder, value)) = account {
             reply.text = reply.text.replace(value, placeholder);
         }
         match Trial::of(&reply) {
-            Trial::Outage => Err(self.slurm.login.fail(&reply.text)),
+            Trial::Outage => Err(self.slurm.login.note_outage(Unreadable::complaint(&reply.text))),
             trial => Ok(trial),
         }
     }

@@ -1,6 +1,6 @@
 //! What `sbatch --test-only` means by its reply.
 
-use crate::shell::Reply;
+use crate::scheduler::Answer;
 
 const OUTAGES: [&str; 5] = [
     "unable to contact slurm controller",
@@ -55,7 +55,7 @@ pub enum Trial {
 }
 
 impl Trial {
-    pub fn of(reply: &Reply) -> Self {
+    pub fn of(reply: &Answer) -> Self {
         let text = reply.text.to_lowercase();
         let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
         // A limit on one job holds for all who use that QOS.
@@ -86,11 +86,11 @@ fn cause(said: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{Reply, Trial};
+    use super::{Answer, Trial};
 
     #[test]
     fn a_refusal_of_the_user_is_no_fault_of_the_page() {
-        let trial = |text: &str| Trial::of(&Reply { status: 1, text: format!("allocation failure: {text}\n") });
+        let trial = |text: &str| Trial::of(&Answer { status: 1, text: format!("allocation failure: {text}\n") });
         assert_eq!(trial("Invalid account or account/partition combination specified"), Trial::Circumstance);
         assert_eq!(trial("Required node not available (down, drained or reserved)"), Trial::Circumstance);
         assert_eq!(trial("Unable to contact slurm controller (connect failure)"), Trial::Outage);

@@ -1,7 +1,6 @@
 //! The options of `qsub`, in Torque, OpenPBS and PBS Pro together.
 
-use super::{Given, Name, Request};
-use crate::audit::word::Word;
+use crate::scheduler::request::{Given, Name, Request, Word};
 
 const WITH_VALUE: &str = "aAbcCdDeFjJkKlLmMNoPpqrRStTuvwW";
 const WITHOUT_VALUE: &str = "EfGhiInVxXz";

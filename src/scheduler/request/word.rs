@@ -1,25 +1,24 @@
-//! A word of a fence, with its place in the page.
+//! A word of a script or a command, with its place.
 
 use std::ops::Range;
-
-use crate::markdown::{Fence, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
     pub text: String,
-    /// In the page. For a word that is not there as it is, such as an included one, its line.
+    /// In the text that holds the script, such as a page. For a word that is not there as it is, such as an included one, its line.
     pub span: Range<usize>,
 }
 
-/// Finds the words of some lines again in the page, from left to right.
+/// Finds the words of some lines again in a text, from left to right.
 pub struct Locator<'a> {
     text: &'a str,
     rest: Range<usize>,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(source: &'a Source, fence: &Fence, lines: Range<usize>) -> Self {
-        Self { text: &source.text, rest: fence.lines[lines.start].span.start..fence.lines[lines.end - 1].span.end }
+    /// `lines` is their span in `text`.
+    pub fn new(text: &'a str, lines: Range<usize>) -> Self {
+        Self { text, rest: lines }
     }
 
     pub fn word(&mut self, text: String) -> Word {

@@ -2,31 +2,30 @@
 
 use std::sync::LazyLock;
 
-use super::{Given, Name, Program};
-use crate::audit::placeholder::is_literal;
-use crate::audit::word::Word;
+use crate::placeholder::is_literal;
+use crate::scheduler::request::{Given, Name, Word};
 
 /// Each is `name`, then `/letter` if it has one, then `=` if it takes a value or `?` if it may.
-const OF_ALL: &str = "account/A= acctg-freq= bb= bbf= begin/b= chdir/D= cluster= cluster-constraint= clusters/M= \
-    comment= consolidate-segments constraint/C= container= container-id= context= contiguous core-spec/S= \
-    cores-per-socket= cpu-freq= cpus-per-gpu= cpus-per-task/c= deadline= delay-boot= dependency/d= distribution/m= \
-    exclude/x= exclusive? extra= extra-node-info/B= get-user-env? gid= gpu-bind= gpu-freq= gpus/G= gpus-per-node= \
-    gpus-per-socket= gpus-per-task= gres= gres-flags= help/h hint= hold/H immediate/I? job-name/J= licenses/L= \
-    mail-type= mail-user= mcs-label= mem= mem-bind= mem-per-cpu= mem-per-gpu= mem-update= mincpus= network= nice? \
-    no-kill/k? nodefile/F= nodelist/w= nodes/N= ntasks/n= ntasks-per-core= ntasks-per-gpu= ntasks-per-node= \
-    ntasks-per-socket= ntasks-per-tres= oom-kill-step? overcommit/O oversubscribe/s partition/p= power= prefer= \
-    priority= profile= qos/q= quiet/Q reboot? reservation= resources= resv-ports? runtime= segment= signal= \
-    sockets-per-node= spread-job spread-segments stepmgr switches= tasks-per-node= thread-spec= threads-per-core= \
-    time/t= time-min= tmp= tres-bind= tres-per-task= uid= usage use-min-nodes verbose/v version/V wait-all-nodes= \
-    wckey= x11?";
+const OF_ALL: &str = "account/A= acctg-freq= autocomplete= bb= bbf= begin/b= chdir/D= cluster= cluster-constraint= \
+    clusters/M= comment= consolidate-segments constraint/C= container= container-id= container-type= context= \
+    contiguous core-spec/S= cores-per-socket= cpu-freq= cpus-per-gpu= cpus-per-task/c= deadline= delay-boot= \
+    dependency/d= distribution/m= exclude/x= exclusive? extra= extra-node-info/B= get-user-env? gid= gpu-bind= \
+    gpu-freq= gpus/G= gpus-per-node= gpus-per-socket= gpus-per-task= gres= gres-flags= help/h hint= hold/H \
+    immediate/I? job-name/J= licenses/L= mail-type= mail-user= mcs-label= mem= mem-bind= mem-per-cpu= mem-per-gpu= \
+    mem-update= mincpus= network= nice? no-kill/k? nodefile/F= nodelist/w= nodes/N= ntasks/n= ntasks-per-core= \
+    ntasks-per-gpu= ntasks-per-node= ntasks-per-socket= ntasks-per-tres= oom-kill-step? overcommit/O oversubscribe/s \
+    partition/p= power= prefer= priority= profile= qos/q= quiet/Q reboot? reservation= resources= resv-ports? runtime= \
+    segment= signal= sockets-per-node= spread-job spread-segments stepmgr switches= tasks-per-node= thread-spec= \
+    threads-per-core= time/t= time-min= tmp= tres-bind= tres-per-task= uid= usage use-min-nodes verbose/v version/V \
+    wait-all-nodes= wckey= x11?";
 const OF_SBATCH_AND_SRUN: &str = "error/e= export= input/i= open-mode= output/o= parsable propagate? test-only";
-const OF_SBATCH: &str =
-    "array/a= batch= export-file= external ignore-pbs kill-on-invalid-dep= no-requeue requeue? wait/W wrap=";
-const OF_SRUN: &str = "accel-bind= async bcast? bcast-exclude= compress? cpu-bind= cpu_bind= disable-status/X epilog= \
-    exact external-launcher? het-group= ignore-signals= interactive jobid= kill-on-bad-exit/K? label/l mpi= \
-    msg-timeout= multi-prog no-allocate/Z overlap? pack-group= preserve-env/E prolog= pty? quit-on-interrupt \
-    relative/r= send-libs? slurmd-debug= task-epilog= task-prolog= threads/T= treewidth= unbuffered/u wait/W= \
-    wait-for-children whole";
+const OF_SBATCH: &str = "array/a= batch= export-file= external ignore-pbs kill-on-invalid-dep= no-requeue requeue? \
+    wait/W wrap=";
+const OF_SRUN: &str = "accel-bind= async bcast? bcast-exclude= compress? cpu-bind= cpu_bind= debugger-test \
+    disable-status/X epilog= exact external-launcher? het-group= ignore-signals= interactive jobid= \
+    kill-on-bad-exit/K? label/l mpi= msg-timeout= multi-prog no-allocate/Z overlap? pack-group= preserve-env/E prolog= \
+    pty? quit-on-interrupt relative/r= send-libs? slurmd-debug= task-epilog= task-prolog= threads/T= treewidth= \
+    unbuffered/u wait/W= wait-for-children whole";
 const OF_SALLOC: &str = "bell kill-command/K? no-bell no-shell";
 
 /// Names from other schedulers, from old versions and from habit, and what Slurm calls them.
@@ -50,7 +49,7 @@ struct Spec {
     allows_value: bool,
 }
 
-fn specs(program: Program) -> &'static [Spec] {
+fn specs(program: &str) -> &'static [Spec] {
     static SPECS: LazyLock<[Vec<Spec>; 3]> = LazyLock::new(|| {
         let spec = |text: &'static str| {
             let names = text.trim_end_matches(['=', '?']);
@@ -61,14 +60,14 @@ fn specs(program: Program) -> &'static [Spec] {
             .map(|lists| lists.into_iter().flat_map(str::split_whitespace).map(spec).collect())
     });
     &SPECS[match program {
-        Program::Srun => 1,
-        Program::Salloc => 2,
-        Program::Sbatch | Program::Qsub => 0,
+        "srun" => 1,
+        "salloc" => 2,
+        _ => 0,
     }]
 }
 
 /// The options up to the first word that is none.
-pub fn parse<'a>(program: Program, words: &'a [Word], in_script: bool) -> Vec<Given<'a>> {
+pub fn parse<'a>(program: &str, words: &'a [Word], in_script: bool) -> Vec<Given<'a>> {
     let (mut options, mut words) = (Vec::new(), words.iter());
     while let Some(word) = words.next() {
         let text = word.text.as_str();
@@ -96,7 +95,7 @@ pub fn parse<'a>(program: Program, words: &'a [Word], in_script: bool) -> Vec<Gi
         }
         for (at, letter) in text.char_indices().skip(1) {
             let Some(spec) = specs(program).iter().find(|spec| spec.letter == Some(letter)) else {
-                options.push(wrong(format!("`{} --help` lists the options", program.name())));
+                options.push(wrong(format!("`{program} --help` lists the options")));
                 break;
             };
             options.push(known(*spec, Some(&text[at + 1..]).filter(|rest| spec.allows_value && !rest.is_empty())));
@@ -108,7 +107,7 @@ pub fn parse<'a>(program: Program, words: &'a [Word], in_script: bool) -> Vec<Gi
     options
 }
 
-fn long(program: Program, name: &str) -> Result<Spec, Name> {
+fn long(program: &str, name: &str) -> Result<Spec, Name> {
     let own = specs(program);
     let completions: Vec<&Spec> = own.iter().filter(|spec| spec.name.starts_with(name)).collect();
     match completions[..] {
@@ -123,7 +122,7 @@ fn long(program: Program, name: &str) -> Result<Spec, Name> {
             let names: Vec<String> = completions.iter().map(|spec| format!("`--{}`", spec.name)).collect();
             Err(Name::Wrong(format!("it could be short for any of {}", names.join(", "))))
         }
-        [] if program == Program::Sbatch && specs(Program::Srun).iter().any(|spec| spec.name == name) => {
+        [] if program == "sbatch" && specs("srun").iter().any(|spec| spec.name == name) => {
             Err(Name::Wrong("it is an option of `srun`: put it on that line".to_owned()))
         }
         [] => Err(meant(own, name).map_or(Name::Foreign, |meant| Name::Wrong(format!("did you mean `--{meant}`?")))),
@@ -140,9 +139,9 @@ fn meant(own: &[Spec], name: &str) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Name, Program, Word, parse};
+    use super::{Name, Word, parse, specs};
 
-    fn read(program: Program, line: &str) -> Vec<String> {
+    fn read(program: &str, line: &str) -> Vec<String> {
         let words: Vec<Word> = line.split(' ').map(|text| Word { text: text.to_owned(), span: 0..0 }).collect();
         let describe = |given: super::Given| match given.name {
             Name::Known(name) => format!("{name}={}", given.value.unwrap_or_default()),
@@ -155,7 +154,7 @@ mod tests {
     #[test]
     fn options_are_read_in_every_spelling_up_to_the_command() {
         assert_eq!(
-            read(Program::Srun, "-ulN2 -p gpu --part=a --time 5 --tasks=4 --exclusive --uenv=x prog -x"),
+            read("srun", "-ulN2 -p gpu --part=a --time 5 --tasks=4 --exclusive --uenv=x prog -x"),
             [
                 "unbuffered=",
                 "label=",
@@ -181,7 +180,26 @@ mod tests {
             ("--view=modules", "foreign"),
             ("--power-cap=200", "foreign"),
         ] {
-            assert_eq!(read(Program::Sbatch, line), [help]);
+            assert_eq!(read("sbatch", line), [help]);
         }
+    }
+
+    /// Each line holds a command, and what it printed for `--autocomplete=--`.
+    #[test]
+    fn every_option_that_a_real_slurm_lists_is_known() {
+        let recorded = [
+            include_str!("../../../tests/data/slurm-options/24.11.txt"),
+            include_str!("../../../tests/data/slurm-options/26.05.txt"),
+        ];
+        let mut unknown = Vec::new();
+        for (program, options) in recorded.iter().flat_map(|text| text.lines()).filter_map(|line| line.split_once(' '))
+        {
+            let is_known = |option: &&str| {
+                let name = option.trim_start_matches('-').trim_end_matches('=');
+                specs(program).iter().any(|spec| spec.name == name && (spec.allows_value || !option.ends_with('=')))
+            };
+            unknown.extend(options.split(' ').filter(|option| !is_known(option)).map(|option| (program, option)));
+        }
+        assert_eq!(unknown, []);
     }
 }

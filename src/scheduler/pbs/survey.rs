@@ -1,0 +1,159 @@
+//! Judges requests by the queues and nodes that Torque or OpenPBS lists. PBS has no trial that queues nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::server::Server;
+use super::{WORDS, options};
+use crate::diagnostic::Diagnostic;
+use crate::placeholder::{is_literal, looks_made_up};
+use crate::scheduler::request::{Extent, Request, Word};
+use crate::scheduler::{Doubt, Mistake, Objection, Survey, slips};
+
+/// What may follow the count in Torque's `nodes=` and is no property.
+const NODE_KEYWORDS: [&str; 6] =
+    ["default", "exclusive_process", "exclusive_thread", "prohibited", "reseterr", "shared"];
+
+impl Survey for Server {
+    fn judge<'r>(
+        &self,
+        request: &Request<'r>,
+        _account: Option<(&str, &str)>,
+        found: &mut Vec<Objection<'r>>,
+    ) -> Result<(), Doubt> {
+        if request.program != WORDS.submit {
+            return Err(Doubt::OtherScheduler);
+        }
+        found.extend(slips(request));
+        let queue = self.queue_of(request, found);
+        if queue == Err(Doubt::OtherCluster) {
+            return queue.map(drop);
+        }
+        let mut doubt = queue.map(drop);
+        for resource in options::resources(request) {
+            match resource.value {
+                _ if !is_literal(resource.value.unwrap_or(resource.name)) => doubt = Err(Doubt::Placeholder),
+                Some(time) if resource.name == "walltime" => {
+                    self.judge_time(queue.unwrap_or_default(), time, resource.word, found)
+                }
+                Some(count) => self.judge_count(resource.name, count, resource.word, found),
+                None if resource.word.text.contains("nodes=") => {
+                    self.judge_property(resource.name, resource.word, found)
+                }
+                None => {}
+            }
+        }
+        doubt
+    }
+}
+
+impl Server {
+    fn queue_of<'a, 'r: 'a>(
+        &'a self,
+        request: &Request<'r>,
+        found: &mut Vec<Objection<'r>>,
+    ) -> Result<Option<&'a str>, Doubt> {
+        let Some((word, name)) = request.given("q").and_then(|given| Some((given.word, given.value?))) else {
+            return Ok(self.default_queue.as_deref().filter(|_| request.extent == Extent::Whole));
+        };
+        match name {
+            _ if self.queues.contains_key(name) => Ok(Some(name)),
+            _ if !is_literal(name) || looks_made_up(name) => Err(Doubt::Placeholder),
+            _ if name.contains('@') => Err(Doubt::OtherCluster),
+            _ => {
+                let error = Diagnostic::error(format!("queue `{name}` does not exist on {}", self.cluster));
+                found.push(
+                    Mistake::UnknownPartition.at(word, error.suggest(name, self.queues.keys().map(String::as_str))),
+                );
+                Ok(None)
+            }
+        }
+    }
+
+    fn judge_time<'r>(&self, queue: Option<&str>, time: &str, word: &'r Word, found: &mut Vec<Objection<'r>>) {
+        if let Some(queue) = queue
+            && let Some(limit) = self.queues.get(queue).and_then(|queue| queue.get("resources_max.walltime"))
+            && options::seconds(time).zip(options::seconds(limit)).is_some_and(|(time, limit)| time > limit)
+        {
+            let error = Diagnostic::error(format!("the time {time} is over the limit of {limit} in queue `{queue}`"));
+            found.push(Mistake::OverTimeLimit.at(word, error.help("ask for less, or for another queue")));
+        }
+    }
+
+    /// Holds what is asked of one node against the largest.
+    fn judge_count<'r>(&self, name: &str, count: &str, word: &'r Word, found: &mut Vec<Objection<'r>>) {
+        let (mistake, things, attributes) = match name {
+            _ if !word.text.contains("select=") && !word.text.contains("nodes=") => return,
+            "gpus" | "ngpus" => (Mistake::UnavailableGpus, "GPUs", ["gpus", "resources_available.ngpus"]),
+            "ppn" | "ncpus" => (Mistake::RejectedJob, "cores", ["np", "resources_available.ncpus"]),
+            _ => return,
+        };
+        // One chunk may span several vnodes of a host.
+        let mut hosts = BTreeMap::<String, u64>::new();
+        for (index, node) in self.nodes.iter().enumerate() {
+            let host = node.get("resources_available.host").cloned().unwrap_or_else(|| index.to_string());
+            *hosts.entry(host).or_default() +=
+                attributes.iter().find_map(|name| node.get(*name)?.parse::<u32>().ok()).map_or(0, u64::from);
+        }
+        if let Some(most) =
+            hosts.into_values().max().filter(|most| count.parse::<u64>().is_ok_and(|count| count > *most))
+        {
+            let error = Diagnostic::error(format!("no node of {} has {count} {things}", self.cluster));
+            found.push(mistake.at(word, error.help(format!("the most is {most}"))));
+        }
+    }
+
+    fn judge_property<'r>(&self, name: &str, word: &'r Word, found: &mut Vec<Objection<'r>>) {
+        let known: BTreeSet<&str> =
+            self.nodes.iter().filter_map(|node| node.get("properties")).flat_map(|list| list.split(',')).collect();
+        // After a `+` stands a count or a host.
+        let is_property =
+            !word.text.contains('+') && !name.is_empty() && !NODE_KEYWORDS.contains(&name) && !looks_made_up(name);
+        if is_property && !known.is_empty() && !known.contains(name) {
+            let error = Diagnostic::error(format!("no node of {} has the property `{name}`", self.cluster));
+            found.push(Mistake::UnknownConstraint.at(word, error.suggest(name, known)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Request, Server, Survey};
+    use crate::scheduler::pbs::PbsSyntax;
+    use crate::scheduler::request::Script;
+
+    const QUEUES: &str = "Queue: batch\n    queue_type = Execution\n    resources_max.walltime = 01:00:00\n\n\
+                          Queue: long\n    enabled = True\n";
+    const SERVER: &str = "Server: pbshost\n    default_queue = batch\n";
+
+    fn messages(nodes: &str, options: &str) -> Vec<String> {
+        let server = Server::of("ruby", [(0, QUEUES), (0, SERVER), (0, nodes)]).unwrap();
+        let (script, mut found) = (Script::parse(&format!("#PBS {options}\n")), Vec::new());
+        let _ = server.judge(&Request::of_script(&script, &PbsSyntax)[0], None, &mut found);
+        found.into_iter().map(|objection| objection.diagnostic.message).collect()
+    }
+
+    #[test]
+    fn a_request_is_held_against_torques_queues_and_nodes() {
+        let nodes = include_str!("../../../tests/data/torque/pbsnodes-a.txt");
+        assert_eq!(messages(nodes, "-q long -l walltime=9:00:00,nodes=1:ppn=4:gpus=2:gpu:default"), [""; 0]);
+        assert_eq!(messages(nodes, "-q short"), ["queue `short` does not exist on ruby"]);
+        assert_eq!(messages(nodes, "-q other@server -l nodes=1:ppn=99"), [""; 0]);
+        assert_eq!(
+            messages(nodes, "-l walltime=3601,nodes=1:ppn=64:gpus=8:phi"),
+            [
+                "the time 3601 is over the limit of 01:00:00 in queue `batch`",
+                "no node of ruby has 64 cores",
+                "no node of ruby has 8 GPUs",
+                "no node of ruby has the property `phi`"
+            ]
+        );
+    }
+
+    #[test]
+    fn the_vnodes_of_a_host_add_up() {
+        let vnode = |n| format!("a[{n}]\n     resources_available.host = a\n     resources_available.ngpus = 2\n\n");
+        let nodes = vnode(0) + &vnode(1);
+        assert_eq!(messages(&nodes, "-l select=1:ngpus=4"), [""; 0]);
+        assert_eq!(messages(&nodes, "-l select=1:ngpus=5"), ["no node of ruby has 5 GPUs"]);
+    }
+}

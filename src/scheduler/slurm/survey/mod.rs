@@ -1,0 +1,137 @@
+//! Judges requests by `sbatch --test-only`, which queues nothing, and by `sinfo` where that says too little.
+
+mod needs;
+mod refusal;
+mod trials;
+
+use std::collections::BTreeSet;
+
+use super::limits::{self, TimeLimits};
+use crate::diagnostic::Diagnostic;
+use crate::placeholder::looks_made_up;
+use crate::scheduler::request::{Extent, Name, Request};
+use crate::scheduler::{Doubt, LoginNode, Mistake, Objection, Survey, Unreadable, slips};
+use needs::{Job, is_for_pbs};
+use refusal::Trial;
+use trials::Trials;
+
+const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -o '%R %G %f'";
+
+pub struct Partitions<'a> {
+    login: &'a dyn LoginNode,
+    limits: TimeLimits,
+    /// Rows of partition, generic resources and features.
+    nodes: Vec<[String; 3]>,
+}
+
+pub fn cluster_name(login: &dyn LoginNode) -> Result<String, Doubt> {
+    let reply = login.query("command scontrol show config")?;
+    let name = reply.text.lines().find_map(|line| line.strip_prefix("ClusterName")?.trim_start().strip_prefix('='));
+    name.map(|name| name.trim().to_owned()).ok_or_else(|| {
+        login.note_outage(match reply.status {
+            0 => Unreadable::reply_of("scontrol show config", &reply.text),
+            _ => Unreadable::complaint(&reply.text),
+        })
+    })
+}
+
+impl Survey for Partitions<'_> {
+    fn judge<'r>(
+        &self,
+        request: &Request<'r>,
+        account: Option<(&str, &str)>,
+        found: &mut Vec<Objection<'r>>,
+    ) -> Result<(), Doubt> {
+        if let Some(named) = request.given("clusters").or(request.given("cluster")).and_then(|given| given.value) {
+            let own = self.login.names();
+            if !named.split(',').any(|name| own.contains(&name.to_lowercase())) {
+                return Err(Doubt::OtherCluster);
+            }
+        }
+        if request.value("q").is_some_and(|queue| queue.contains('@')) {
+            return Err(Doubt::OtherCluster);
+        }
+        if is_for_pbs(request) && self.login.run("type qsub")?.status != 0 {
+            return Err(Doubt::OtherScheduler);
+        }
+        self.judge_names(request, found)?;
+        if request.extent == Extent::JobStep {
+            return Err(Doubt::JobStep);
+        }
+        let job = Job::of(request, |name| self.column(0, None).contains(name));
+        let trials = Trials { slurm: self, job: &job, account };
+        let trial = trials.anywhere(&Vec::from_iter(&job.needs))?;
+        if request.given("reservation").is_none() {
+            self.judge_time(&job, &trial, found);
+        }
+        trials.judge(&trial, request, found)?;
+        job.doubt()
+    }
+}
+
+impl<'a> Partitions<'a> {
+    pub fn ask(login: &'a dyn LoginNode) -> Result<Self, Doubt> {
+        let outage = |cause| login.note_outage(cause);
+        let reply = login.query(limits::QUERY)?;
+        let limits = TimeLimits::read(reply.status, &reply.text).map_err(outage)?;
+        let reply = login.query(NODES)?;
+        let rows = limits::rows(reply.status, &reply.text).map_err(outage)?;
+        Ok(Self { login, limits, nodes: rows.into_iter().map(|row| row.map(String::from)).collect() })
+    }
+
+    /// A site's plugins add their options to the help.
+    fn judge_names<'r>(&self, request: &Request<'r>, found: &mut Vec<Objection<'r>>) -> Result<(), Doubt> {
+        if is_for_pbs(request) {
+            found.extend(slips(request));
+            return Ok(());
+        }
+        let program = request.program;
+        for given in request.options.iter().filter(|given| !matches!(given.name, Name::Known(_))) {
+            let written = given.written();
+            let help = self.login.run(&format!("{program} --help"))?.text;
+            let mut listed = help.split(|c: char| c.is_whitespace() || "=[,".contains(c));
+            let is_foreign = given.name == Name::Foreign;
+            if !written.is_ascii()
+                || !help.contains("--partition")
+                || written.starts_with("--")
+                    && listed.any(|known| known == written || is_foreign && known.starts_with(written))
+                || is_foreign && looks_made_up(written)
+            {
+                continue;
+            }
+            let help = if let Name::Wrong(help) = &given.name {
+                help.clone()
+            } else {
+                format!("`{program} --help` lists the options")
+            };
+            let error = Diagnostic::error(format!("{program} on {} has no option `{written}`", self.login.cluster()));
+            found.push(Mistake::UnknownOption.at(given.word, error.help(help)));
+        }
+        Ok(())
+    }
+
+    fn judge_time<'r>(&self, job: &Job<'r>, trial: &Trial, found: &mut Vec<Objection<'r>>) {
+        let Some(time) = job.need("time") else { return };
+        let partitions = match trial {
+            _ if !job.knows_partition => Some(Vec::from_iter(self.column(0, None)).join(",")),
+            // A site's submit filter may choose another than the default.
+            Trial::Accepted { partition } => partition.clone(),
+            _ => None,
+        };
+        let option = |name: &str| {
+            job.need(name).map(|need| need.value.as_str()).or(partitions.as_deref().filter(|_| name == "partition"))
+        };
+        if let Some(cause) = self.limits.objection(option) {
+            let help = "Slurm takes such a job, and never starts it: ask for less, or for another partition";
+            found.push(Mistake::OverTimeLimit.at(time.word, Diagnostic::error(cause).help(help)));
+        }
+    }
+
+    /// The distinct values in one column of `nodes`, for some partitions or all.
+    fn column(&self, index: usize, partitions: Option<&str>) -> BTreeSet<&str> {
+        let rows =
+            self.nodes.iter().filter(|row| partitions.is_none_or(|list| list.split(',').any(|name| name == row[0])));
+        let values = rows.flat_map(|row| row[index].split(',')).filter_map(|value| value.split('(').next());
+        values.filter(|value| value.starts_with(char::is_alphanumeric) && !value.ends_with(')')).collect()
+    }
+}
