@@ -1,0 +1,162 @@
+//! One seed's run of the real binary, and all that can be seen of it.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
+use std::process::{Child, ExitStatus};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use serde_json::Value;
+
+use crate::cluster::Cluster;
+use crate::fault::{Fault, KINDS, Kind};
+use crate::guide::Guide;
+use crate::leftovers;
+use crate::project::{GUIDE, Project, run};
+use crate::trace::{self, Note};
+
+/// Several times the limits of a step.
+const LONGEST_RUN: Duration = Duration::from_mins(3);
+
+pub struct Case {
+    pub guide: Guide,
+    pub fault: Fault,
+    /// The cluster is reached through `ssh =`.
+    pub is_remote: bool,
+    pub is_strict: bool,
+    pub updates: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Seen {
+    pub fault_landed: bool,
+    pub has_hung: bool,
+    /// `None` if a signal killed it.
+    pub exit: Option<i32>,
+    pub log: String,
+    pub report: Option<Value>,
+    /// As it was when runbook ended.
+    pub trace: Vec<Note>,
+    /// By the id that a job sees.
+    pub job_states: BTreeMap<String, String>,
+    pub page_before: String,
+    /// With the real output of every step.
+    pub page_updated: String,
+    pub page: String,
+    pub record: Option<String>,
+    pub history: String,
+    pub leftovers: Vec<String>,
+}
+
+impl Case {
+    pub fn draw(seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let (kind, is_remote) = (KINDS[seed as usize % KINDS.len()], random.u8(..3) == 0);
+        let needs_job = matches!(kind, Kind::ControllerStopped | Kind::JobKilled);
+        let guide = Guide::draw(&mut random, needs_job, kind == Kind::SshCut && !is_remote);
+        let reached = &guide.steps[..=guide.bad_step().unwrap_or(guide.steps.len() - 1)];
+        let fault = Fault::draw(&mut random, kind, reached.iter().map(|step| 2 * step.acts.len()).sum());
+        Self { guide, fault, is_remote, is_strict: random.bool(), updates: random.bool() }
+    }
+
+    fn cluster_name(&self) -> &'static str {
+        if self.is_remote { "far" } else { "local" }
+    }
+}
+
+pub fn observe(case: &Case, cluster: &Cluster) -> Seen {
+    let project = prepare(case, cluster);
+    let (folder, name) = (&project.outside, case.cluster_name());
+    let page =
+        |is_outdated| case.guide.page(folder.to_str().unwrap(), &cluster.vars["CLUSTER_SSH_CONFIG"], is_outdated);
+    let mut seen = Seen { page_before: page(case.updates), page_updated: page(false), ..Seen::default() };
+    project.write(GUIDE, &seen.page_before);
+
+    let deadline = Instant::now() + LONGEST_RUN;
+    let flags = ["verify", GUIDE, "--cluster", name, "--json", "report.json", "--update"];
+    let mut runbook = start(&project, &flags[..flags.len() - usize::from(!case.updates)]);
+    seen.fault_landed = case.fault.inflict(cluster, &mut runbook, folder, deadline);
+    let ended = finish(runbook, deadline);
+    fs::write(folder.join("runbook-has-ended"), "").unwrap();
+    seen.trace = trace::read(folder);
+    (seen.has_hung, seen.exit) = (ended.is_none(), ended.and_then(|status| status.code()));
+
+    let read =
+        |path: &str| fs::read(project.root.join(path)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    seen.report = read("report.json").map(|json| serde_json::from_str(&json).unwrap());
+    seen.page = project.read(GUIDE);
+    seen.record = read(&format!(".runbook/records/{GUIDE}/{name}.json"));
+    seen.history = read(&format!(".runbook/history/{GUIDE}/{name}.jsonl")).unwrap_or_default();
+
+    if seen.fault_landed && case.fault.kind.defers_cleaning() {
+        project.write("runbooks/next.md", run("", "true"));
+        let next = start(&project, &["verify", "next.md", "--cluster", name]);
+        seen.has_hung |= finish(next, Instant::now() + LONGEST_RUN).is_none();
+    }
+    seen.leftovers = leftovers::collect(cluster, &[&project.root, &project.home, &cluster.home()]);
+    let states = cluster.shell("squeue -h -r -t all -o '%A %T'");
+    seen.job_states =
+        states.lines().filter_map(|line| line.split_once(' ')).map(|(id, state)| (id.into(), state.into())).collect();
+    seen.log = project.read("log");
+    seen
+}
+
+fn prepare(case: &Case, cluster: &Cluster) -> Project {
+    let project = if case.is_remote { cluster.laptop() } else { cluster.project() };
+    let remote = if case.is_remote { project.read("runbook.toml") + "env = ['CLUSTER_HOST']\n" } else { String::new() };
+    project.write("runbook.toml", format!("strict = {}\n{remote}", case.is_strict));
+    symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/act"), project.outside.join("act")).unwrap();
+    symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/submit"), project.outside.join("submit")).unwrap();
+    project
+}
+
+/// Its output goes to a file, since a stray process would hold a pipe open.
+fn start(project: &Project, arguments: &[&str]) -> Child {
+    let log = File::options().create(true).append(true).open(project.root.join("log")).unwrap();
+    let mut command = project.command("/usr/bin/env", &["--default-signal", env!("CARGO_BIN_EXE_runbook")]);
+    command.args(arguments).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap()
+}
+
+/// `None` if it had to be killed.
+fn finish(mut runbook: Child, deadline: Instant) -> Option<ExitStatus> {
+    while Instant::now() < deadline && runbook.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    let ended = runbook.try_wait().unwrap();
+    if ended.is_none() {
+        runbook.kill().unwrap();
+        runbook.wait().unwrap();
+    }
+    ended
+}
+
+impl Seen {
+    /// Those of the report, if there is one.
+    pub fn steps(&self) -> &[Value] {
+        self.report.as_ref().and_then(|report| report["guides"][0]["steps"].as_array()).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn verdicts(&self) -> Vec<&str> {
+        self.steps().iter().map(|step| step["verdict"].as_str().unwrap()).collect()
+    }
+
+    pub fn fault_name(&self, case: &Case) -> String {
+        match case.fault.kind {
+            Kind::None => "no fault".to_owned(),
+            _ if !self.fault_landed => "ended before its fault".to_owned(),
+            Kind::ControllerStopped => "controller stopped".to_owned(),
+            Kind::JobKilled => "job killed".to_owned(),
+            Kind::SshCut => "ssh cut".to_owned(),
+            Kind::Signal(name) => format!("SIG{name}"),
+        }
+    }
+}
+
+impl Display for Seen {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(formatter, "--- page\n{}--- log, exit {:?}\n{}--- trace", self.page_before, self.exit, self.log)?;
+        self.trace.iter().try_for_each(|note| writeln!(formatter, "{note:?}"))
+    }
+}
