@@ -1,87 +1,140 @@
 #!/usr/bin/env python3
-"""Times `runbook verify` beside prysk, byexample and mdsh, and prints the ratios as a table.
+"""Times `runbook verify` beside byexample on a guide of mixed steps, with Slurm up, and prints a table.
 
-Each tool checks the same steps, `echo hello N` with its output, in its own syntax. The peers are installed with pip and
-cargo, into target/benches. The exit status is 1 if a target is missed.
+Both tools check the same commands and output, each in its own syntax. byexample is installed with pip, into
+target/benches. The cluster is a private one, so run tests/cluster/install first. The exit status is 1 if a target is
+missed.
 """
 
 import argparse
 import getpass
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count, islice
 from pathlib import Path
 
 from site_speed import ROOT, Row
 
-PIP_PEERS = ["prysk==0.20.0", "byexample==11.0.0"]
-MDSH = "mdsh@0.7.0"
-#: Short runs vary more, and cost less to repeat.
-ROUNDS = {200: 15, 2000: 3}
+BYEXAMPLE = "byexample==11.0.0"
+STEPS = 200
+ROUNDS = 9
+MOST_REQUESTS = 5
 FLOOD_MB = 500
 
-#: For each tool: its arguments, the name of its file, and one step.
+#: For each tool: its arguments, and what stands before a step's command.
 TOOLS = {
-    "runbook": (["verify"], "steps.md", "<!-- runbook: run -->\n```console\n$ echo hello {0}\nhello {1}\n```\n\n"),
-    "prysk": (["--shell=/bin/bash"], "steps.t", "Step:\n\n  $ echo hello {0}\n  hello {1}\n\n"),
-    "byexample": (["-l", "shell"], "steps.md", "```shell\n$ echo hello {0}\nhello {1}\n```\n\n"),
-    "mdsh": (["--frozen", "-i"], "steps.md", "`$ echo hello {0}`\n```\nhello {1}\n```\n\n"),
+    "runbook": (["verify"], "<!-- runbook: run -->\n```console\n"),
+    "byexample": (["-l", "shell"], "```shell\n"),
 }
 
+#: What the daemons send each other. All else that the controller counts is a user's request.
+NOT_ASKED = re.compile(r"MESSAGE_|REQUEST_STATS_|REQUEST_CONTROL_STATUS|REQUEST_CONFIG")
 
-def install_peers() -> Path:
+Environment = dict[str, str]
+
+
+def steps() -> Iterator[tuple[str, str]]:
+    """Commands with their output, as guides have them: folders, files, variables, programs, pipes and loops."""
+    yield "mkdir -p bin && cp /usr/bin/expr bin/solve && PATH=$PWD/bin:$PATH", ""
+    for run in count(1):
+        yield f"mkdir -p runs/{run} && cd runs/{run}", ""
+        yield f"export CASE=case{run} SIZE={run + 9}", ""
+        yield "seq $SIZE > $CASE.dat", ""
+        yield "wc -l $CASE.dat", f"{run + 9} case{run}.dat"
+        yield "../../bin/solve $SIZE + 1", f"{run + 10}"
+        yield "sort -rn $CASE.dat | head -n 1", f"{run + 9}"
+        yield "total=$(awk '{ sum += $1 } END { print sum }' $CASE.dat)", ""
+        yield 'echo "$CASE: $total"', f"case{run}: {sum(range(run + 10))}"
+        yield "for n in 1 2; do solve $n + $SIZE; done | paste -sd,", f"{run + 10},{run + 11}"
+        yield "ls && cd ../..", f"case{run}.dat"
+
+
+def page(opening: str, length: int, *, is_right: bool) -> str:
+    chosen = list(islice(steps(), length))
+    if not is_right:
+        chosen[-1] = (chosen[-1][0], "wrong")
+    return "".join(f"{opening}$ {command}\n{output}".rstrip() + "\n```\n\n" for command, output in chosen)
+
+
+def install_byexample() -> Path:
     folder = ROOT / "target/benches/verify-peers"
     if not folder.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    subprocess.run([folder / "bin/pip", "install", "--quiet", "--disable-pip-version-check", *PIP_PEERS], check=True)
-    if not (folder / "bin/mdsh").exists():
-        subprocess.run(["cargo", "install", "--quiet", "--root", folder, MDSH], check=True, cwd=tempfile.gettempdir())
-    return folder / "bin"
+    subprocess.run([folder / "bin/pip", "install", "--quiet", "--disable-pip-version-check", BYEXAMPLE], check=True)
+    return folder / "bin/byexample"
 
 
-def run(command: list[str | Path], folder: Path) -> tuple[int, float, float]:
+@contextmanager
+def cluster() -> Iterator[Environment]:
+    """The environment of a user on its login node."""
+    ctl = ROOT / "tests/cluster/ctl"
+    with tempfile.TemporaryDirectory(prefix="runbook-cluster.", dir="/tmp") as folder:
+        subprocess.run([ctl, "up", folder], check=True)
+        try:
+            known = dict(line.split("=", 1) for line in (Path(folder) / "env.vars").read_text().splitlines())
+            environment = {"PATH": os.environ["PATH"], "USER": getpass.getuser(), "LANG": "C.UTF-8"}
+            yield environment | {name: known[name] for name in ("PATH", "SLURM_CONF", "MODULEPATH") if name in known}
+        finally:
+            subprocess.run([ctl, "down", folder], check=True)
+
+
+def requests(environment: Environment) -> int:
+    """How many the controller has answered so far."""
+    report = subprocess.run(["sdiag"], env=environment, check=True, capture_output=True, text=True).stdout
+    by_type = report.split("statistics by message type")[1].split("statistics by user")[0]
+    counts = re.findall(r"^\s*(\w+) .* count:(\d+)", by_type, re.MULTILINE)
+    return sum(int(number) for name, number in counts if not NOT_ASKED.match(name))
+
+
+def run(command: list[str | Path], folder: Path, environment: Environment) -> tuple[int, float, float]:
     """The exit status, the seconds, and the peak MiB of the largest process."""
-    environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": getpass.getuser(), "LANG": "C.UTF-8"}
+    quiet = subprocess.DEVNULL
     started = time.perf_counter()
-    process = subprocess.Popen(
-        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    process = subprocess.Popen(command, cwd=folder, env=environment | {"HOME": str(folder)}, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     return status, time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
-def check(name: str, program: Path, steps: int, folder: Path, *, is_right: bool) -> float:
+def check(name: str, program: Path, environment: Environment, *, length: int = STEPS, is_right: bool = True) -> float:
     """A tool must pass a right page and refuse one whose last step is wrong, or its time is no result."""
-    arguments, file, step = TOOLS[name]
-    shown = [*range(steps - 1), steps - 1 if is_right else -1]
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / file).write_text("".join(step.format(number, output) for number, output in enumerate(shown)))
-    status, seconds, _ = run([program, *arguments, file], folder)
+    arguments, opening = TOOLS[name]
+    with tempfile.TemporaryDirectory(prefix="runbook-bench-") as folder:
+        (Path(folder) / "steps.md").write_text(page(opening, length, is_right=is_right))
+        status, seconds, _ = run([program, *arguments, "steps.md"], Path(folder), environment)
     if (status == 0) != is_right:
-        sys.exit(f"{name} judged {folder / file} wrongly")
+        sys.exit(f"{name} {'refused a right' if is_right else 'passed a wrong'} page")
     return seconds
 
 
-def race(programs: dict[str, Path], steps: int, top: Path) -> dict[str, float]:
-    """The best of each. They take turns, so that a busy spell of the machine falls on all."""
+def race(programs: dict[str, Path], environment: Environment, rounds: int) -> tuple[dict[str, float], int]:
+    """The best time of each, and the most requests in one run. They take turns, so that a busy spell falls on both."""
+    before = requests(environment)
+    subprocess.run(["squeue"], env=environment, check=True, stdout=subprocess.DEVNULL)
+    if requests(environment) == before:
+        sys.exit("sdiag did not count a request")
     for name, program in programs.items():
-        check(name, program, 2, top / name, is_right=False)
-    best = dict.fromkeys(programs, float("inf"))
-    for _ in range(ROUNDS[steps]):
+        check(name, program, environment, length=9, is_right=False)
+    best, most = dict.fromkeys(programs, float("inf")), 0
+    for _ in range(rounds):
+        before = requests(environment)
         for name, program in programs.items():
-            best[name] = min(best[name], check(name, program, steps, top / name, is_right=True))
-    print(f"{steps} steps:", *(f"{name} {seconds:.3f} s" for name, seconds in best.items()), file=sys.stderr)
-    return best
+            best[name] = min(best[name], check(name, program, environment))
+        most = max(most, requests(environment) - before)
+    return best, most
 
 
-def flood(runbook: Path, folder: Path) -> float:
+def flood(runbook: Path, environment: Environment) -> float:
     """Peak MiB for a step whose assertion holds only at the very end of its output."""
-    folder.mkdir()
     command = f"yes $(printf %099d 0) | head -c {FLOOD_MB}MB; echo the end"
-    (folder / "flood.md").write_text(f"<!-- runbook: run expect='the end' -->\n```bash\n{command}\n```\n")
-    status, seconds, mebibytes = run([runbook, "verify", "--update"], folder)
+    with tempfile.TemporaryDirectory(prefix="runbook-bench-") as folder:
+        (Path(folder) / "flood.md").write_text(f"<!-- runbook: run expect='the end' -->\n```bash\n{command}\n```\n")
+        status, seconds, mebibytes = run([runbook, "verify", "--update"], Path(folder), environment)
     if status != 0:
         sys.exit("runbook failed on the flood")
     print(f"{FLOOD_MB} MB in {seconds:.1f} s", file=sys.stderr)
@@ -91,21 +144,20 @@ def flood(runbook: Path, folder: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runbook", type=Path, help="a release binary")
-    runbook, peers = parser.parse_args().runbook.resolve(), install_peers()
-    programs = {name: runbook if name == "runbook" else peers / name for name in TOOLS}
-    with tempfile.TemporaryDirectory(prefix="runbook-bench-") as top:
-        few, many = (race(programs, steps, Path(top) / str(steps)) for steps in ROUNDS)
-        memory = flood(runbook, Path(top) / "flood")
-    fastest = min((name for name in few if name != "runbook"), key=lambda name: few[name])
-    rows = [
-        Row("Verify 200 steps", few["runbook"], few[fastest], "s", f"{fastest}, the fastest", 3),
-        Row("Verify 2,000 steps", many["runbook"], many["byexample"], "s", "byexample", 3),
-        Row(f"Peak memory, a step that prints {FLOOD_MB} MB", memory, 64, "MiB", "the bound", 1),
-    ]
-    print(f"{', '.join([*PIP_PEERS, MDSH])}, {os.cpu_count()} cores\n")
-    print("| Work | runbook | Against | Ratio | Target |\n|---|--:|--:|--:|--:|", *rows, sep="\n")
-    print(f"\nprysk, which has no terminal, takes {many['prysk']:.2f} s for 2,000 steps.")
-    sys.exit(0 if all(row.holds for row in rows) else 1)
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help="how many times each tool runs the guide")
+    arguments = parser.parse_args()
+    programs = {"runbook": arguments.runbook.resolve(), "byexample": install_byexample()}
+    with cluster() as environment:
+        slurm = subprocess.run(["sinfo", "--version"], env=environment, check=True, capture_output=True, text=True)
+        best, asked = race(programs, environment, arguments.rounds)
+        memory = flood(programs["runbook"], environment)
+    speed = Row(f"Verify {STEPS} mixed steps", best["runbook"], best["byexample"], "s", "byexample", 1.5)
+    peak = Row(f"Peak memory, a step that prints {FLOOD_MB} MB", memory, 64, "MiB", "the bound", 1)
+    is_polite = asked <= MOST_REQUESTS
+    load = f"| Requests to the controller | {asked} | | | At most {MOST_REQUESTS}{'' if is_polite else ', MISSED'} |"
+    print(f"{BYEXAMPLE}, {slurm.stdout.strip()}, {os.cpu_count()} cores, best of {arguments.rounds}\n")
+    print("| Work | runbook | Against | Ratio | Target |\n|---|--:|--:|--:|--:|", speed, load, peak, sep="\n")
+    sys.exit(0 if speed.holds and is_polite and peak.holds else 1)
 
 
 if __name__ == "__main__":
