@@ -78,7 +78,9 @@ fn placeholders_variables_and_other_clusters_are_no_errors() {
 fn equal_jobs_make_one_trial() {
     let project = on_test_cluster();
     // The real sbatch, with a note of each call.
-    let setup = r#"sbatch() { echo "$*" >> "$OUTSIDE/calls"; command sbatch "$@"; }"#;
+    let noting = r#"sbatch() { echo "$*" >> "$OUTSIDE/calls"; command sbatch "$@"; }"#;
+    // A clean login would find the installed Slurm, which may not be the cluster's.
+    let setup = format!(r#"PATH="{}"; {noting}"#, project.env["PATH"]);
     project.write(
         "runbook.toml",
         format!("fill = {{ '<project>' = 'p17' }}\n[cluster.ruby]\nenv = ['OUTSIDE']\nsetup = '{setup}'"),

@@ -10,6 +10,7 @@ use crate::audit::page::{Listing, Page};
 use crate::config::Config;
 use crate::guide::{Intent, Runner};
 use crate::names::is_in;
+use crate::scheduler::request::OptionLine;
 use crate::scheduler::{WORDS, words};
 
 /// An unlabelled block with no prompts holds commands if it starts with one of these.
@@ -91,7 +92,7 @@ impl<'a> Markers<'a> {
             return Ok(format!("file {name}"));
         }
         match example.headers.first() {
-            Some(header) if header.has_commands && (is_script || !header.lines[0].syntax.needs_shebang()) => {
+            Some(header) if header.has_commands && (is_script || may_lack_shebang(&header.lines[0])) => {
                 Ok("submit".to_owned())
             }
             Some(_) => Err("it is only a part of a batch script".to_owned()),
@@ -156,6 +157,10 @@ fn is_common(call: &Call) -> bool {
         || words::asks_for_a_job(program)
         || words::only_lists(program)
         || call.words[0].text.starts_with("./")
+}
+
+fn may_lack_shebang(line: &OptionLine) -> bool {
+    line.is_for(line.syntax) && !line.syntax.needs_shebang()
 }
 
 /// Whether a line stands for lines that are left out.

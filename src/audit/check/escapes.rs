@@ -9,7 +9,7 @@ use crate::audit::finding::{Code, Finding};
 use crate::audit::page::Page;
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Action, Step};
-use crate::scheduler::request::{SYNTAXES, Script};
+use crate::scheduler::request::SYNTAXES;
 
 const WRITERS: [&str; 12] = ["cd", "chmod", "cp", "install", "ln", "mkdir", "mv", "rm", "rsync", "tar", "tee", "touch"];
 
@@ -30,7 +30,9 @@ pub fn of(page: &Page, step: &Step, example: &Example) -> Vec<Finding> {
     match &step.action {
         Action::Submit if !step.options.dry => {
             let code = step.code();
-            let escape = Script::parse(&code).syntax().and_then(|syntax| syntax.leaves_home(&[], &code));
+            let mut lines =
+                example.headers.iter().flat_map(|header| &header.lines).filter(|line| line.is_for(line.syntax));
+            let escape = lines.find_map(|line| line.syntax.leaves_home(&[], &code));
             escapes.extend(escape.map(|escape| (&step.span, escape)));
         }
         Action::File { path } => escapes.extend(ARGUMENT.is_match(path).then(|| (&step.span, own_path(path)))),

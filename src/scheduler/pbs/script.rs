@@ -38,7 +38,25 @@ pub fn check_trial(text: &str, status: i32, limits: &str) -> Result<Option<Strin
 
 #[cfg(test)]
 mod tests {
-    use super::node_count;
+    use super::{check_trial, node_count};
+
+    /// What a real OpenPBS 23.06, with one node of 16 cores, replied to the query for its limits.
+    const LIMITS: &str = include_str!("../../../tests/data/openpbs-server.txt");
+
+    #[test]
+    fn a_job_that_no_node_could_run_fails_its_trial() {
+        let trial = |options: &str| check_trial(&format!("#PBS {options}\n"), 0, LIMITS).unwrap();
+        assert_eq!(trial("-q workq -l select=2:ncpus=16"), None);
+        assert_eq!(trial("-l select=1:ncpus=4096").unwrap(), "no node of the cluster has 4096 cores");
+        assert_eq!(trial("-l select=1:ngpus=1").unwrap(), "no node of the cluster has 1 GPUs");
+    }
+
+    #[test]
+    fn limits_that_are_cut_short_anywhere_pass_no_trial() {
+        for end in 0..LIMITS.trim_end().len() {
+            assert!(check_trial("#PBS -l select=1\n", 0, &LIMITS[..end]).is_err(), "{}", &LIMITS[..end]);
+        }
+    }
 
     #[test]
     fn chunks_are_nodes_unless_they_are_packed() {
