@@ -45,9 +45,10 @@ fn highlighting(bytes: &[u8]) {
 fn scheduler_text(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     for scheduler in Kind::ALL.into_iter().filter_map(Kind::scheduler) {
-        let _ =
-            (scheduler.read_recalled(0, &text), scheduler.node_count(&text), scheduler.check_trial(&text, 0, &text));
-        for job in scheduler.read_list(0, &text).unwrap_or_default() {
+        let framed = scheduler::framed(&text);
+        let _ = (scheduler.read_list(0, &text), scheduler.read_recalled(0, &framed));
+        let _ = (scheduler.node_count(&text), scheduler.check_trial(&text, 0, &text));
+        for job in scheduler.read_list(0, &framed).unwrap_or_default() {
             assert!(!job.id.to_string().contains(['\'', ' ', '\n']), "an id must be safe to type");
         }
     }

@@ -25,6 +25,13 @@ pub trait Scheduler: Sync {
 
     fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable>;
 
+    /// Lists the jobs that [`Self::submitter`] has noted in `folder`, as they were when submitted. It asks no server.
+    ///
+    /// This is for a scheduler that may forget a job before any listing shows it. [`Self::read_list`] reads the reply.
+    fn noted(&self, _folder: &str) -> Option<String> {
+        None
+    }
+
     /// Asks how jobs ended that the listing no longer has. `folder` is the one that [`Self::submitter`] was given.
     fn recall(&self, jobs: &[JobId], folder: &str) -> String;
 

@@ -57,6 +57,8 @@ pub struct Job {
     pub nodes: String,
     /// Its stdout and stderr. NUL stands for a part of the name that cannot be known.
     pub outputs: Vec<String>,
+    /// It asked for its output files to be removed if it succeeds.
+    pub removes_output: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +68,7 @@ pub enum State {
         obstacle: Option<Obstacle>,
     },
     Running,
-    /// `name` is in Slurm's words, for every scheduler.
+    /// `name` is in Slurm's words, for every scheduler. A job that failed before its script started has no `exit`.
     Ended {
         name: String,
         exit: Option<i32>,

@@ -1,7 +1,10 @@
 //! Batch schedulers: one interface, and a folder for each. No other folder knows their words.
 
 mod cancel;
+#[cfg(test)]
+mod contract_tests;
 mod detect;
+mod frame;
 mod hostlist;
 mod interface;
 mod job;
@@ -14,6 +17,8 @@ pub mod words;
 
 pub use cancel::{Aim, aim_of, only_signals};
 pub use detect::{Found, detect, recognise};
+#[cfg(any(test, fuzzing))]
+pub use frame::around as framed;
 pub use hostlist::expand_hosts;
 pub use interface::{Kind, Scheduler, Unreadable};
 pub use job::{End, Job, JobId, Obstacle, State};

@@ -1,15 +1,19 @@
 //! OpenPBS, PBS Professional and Torque.
 
+mod attributes;
 mod listing;
 mod options;
+mod outputs;
 mod printed;
+mod recall;
 mod script;
 mod server;
+mod state;
 mod survey;
 mod syntax;
 mod words;
 
-use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words};
+use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame};
 pub use options::{resources, seconds};
 pub use printed::{PRINTED, headings};
 pub use script::node_count;
@@ -44,24 +48,37 @@ impl Scheduler for Pbs {
         Some(format!("{name} {}", line.split_whitespace().last()?))
     }
 
+    /// The history may hold thousands of the user's jobs. A day's margin covers any time zone.
     fn list(&self, since: i64) -> String {
-        if *self == Self::Open { listing::list_open_pbs(since) } else { listing::LIST_TORQUE.to_owned() }
+        frame::run(include_str!("list.bash"), (*self == Self::Open).then_some(since - 86_400))
     }
 
     fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable> {
-        if status == 0 { Ok(listing::parse_list(*self, reply)) } else { Err(Unreadable::complaint(reply)) }
+        listing::read(*self, frame::read(status, reply)?)
     }
 
-    fn recall(&self, _jobs: &[JobId], _folder: &str) -> String {
-        ":".to_owned()
+    fn noted(&self, folder: &str) -> Option<String> {
+        (*self == Self::Open).then(|| in_folder(folder, &frame::run(include_str!("noted.bash"), [""; 0])))
     }
 
-    fn read_recalled(&self, _status: i32, _reply: &str) -> Result<Vec<(JobId, State)>, Unreadable> {
-        Ok(Vec::new())
+    /// Torque keeps no other record that a user can read.
+    fn recall(&self, jobs: &[JobId], folder: &str) -> String {
+        let jobs = if *self == Self::Open { jobs } else { &[] };
+        in_folder(folder, &frame::run(include_str!("recall.bash"), jobs))
     }
 
+    fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, State)>, Unreadable> {
+        recall::read(frame::read(status, reply)?)
+    }
+
+    /// A job may end before the request arrives: 153, 35 and 168 are the statuses for that.
     fn cancel(&self, jobs: &[JobId]) -> String {
-        jobs.iter().fold("command qdel".to_owned(), |command, job| format!("{command} '{job}'"))
+        let command = jobs.iter().fold("command qdel".to_owned(), |command, job| format!("{command} '{job}'"));
+        format!("{command} || (($? == 153 || $? == 35 || $? == 168))")
+    }
+
+    fn submitter(&self) -> &'static str {
+        if *self == Self::Open { include_str!("submit.bash") } else { r#"submit() { "$real" "$@"; }"# }
     }
 
     fn carry(&self, script: &str, log: &str, options: &str, node: Option<&str>) -> String {
@@ -90,4 +107,9 @@ impl Scheduler for Pbs {
     fn survey<'a>(&self, login: &'a dyn LoginNode) -> Result<Box<dyn Survey + 'a>, Doubt> {
         Ok(Box::new(server::Server::ask(login)?))
     }
+}
+
+/// If the folder is not there, nothing was noted in it, and `/` holds no notes either.
+fn in_folder(folder: &str, script: &str) -> String {
+    format!("builtin cd -- '{}' 2>/dev/null || builtin cd /; {script}", folder.replace('\'', r"'\''"))
 }

@@ -1,225 +1,167 @@
-//! Slurm. A job is judged by its state: one that was cancelled while pending has exit code 0.
+//! Reads what `list.bash` prints: a row for each job from `squeue`, and sometimes the partitions' sizes.
 
-use crate::scheduler::{End, Job, JobId, Obstacle, State};
+use std::collections::HashMap;
 
-/// No job's name or folder holds this, and unlike a control character it survives a terminal.
+use super::outputs::{self, Names};
+use super::state::{self, Report};
+use crate::scheduler::{Job, JobId, Obstacle, State, Unreadable, frame};
+
+/// Unlike a control character, these survive a terminal. A job's name may hold a line break, so that ends no row.
 const SEPARATOR: &str = "~|~";
-const FIELDS: [&str; 17] = [
-    "JobID",
-    "ArrayJobID",
-    "ArrayTaskID",
-    "State",
-    "exit_code",
-    "Reason",
-    "BatchFlag",
-    "AllocSID",
-    "AllocNodes",
-    "SubmitTime",
-    "NumNodes",
-    "NodeList",
-    "UserName",
-    "Name",
-    "WorkDir",
-    "STDOUT",
-    "STDERR",
-];
+const ROW_END: &str = "~|~;\n";
+const COLUMNS: usize = 19;
+/// What `squeue` prints for a field that does not apply.
+const NOT_SET: &str = "N/A";
 
-/// The user's own `SQUEUE_` variables would hide jobs.
-pub fn list() -> String {
-    let format: Vec<String> = FIELDS.iter().map(|field| format!("{field}:{SEPARATOR}")).collect();
-    format!(
-        r#"unset ${{!SQUEUE_*}}; SLURM_TIME_FORMAT=%s command squeue -h -a -r -t all -u "$UID" -O '{}'"#,
-        format.join(",")
-    )
+struct Row<'a> {
+    job: Job,
+    /// The id of the first component, if this is one of a heterogeneous job.
+    leader: Option<&'a str>,
+    partitions: &'a str,
 }
 
-pub fn parse_list(reply: &str) -> Vec<Job> {
-    reply.lines().filter_map(parse_job).collect()
+pub fn read(reply: &str) -> Result<Vec<Job>, Unreadable> {
+    let unreadable = |problem: &str, text: &str| frame::unreadable("squeue", problem, text);
+    let reply = format!("{reply}\n");
+    let (table, rest) = reply.rsplit_once(ROW_END).ok_or_else(|| unreadable("it has no whole row", &reply))?;
+    let mut rows = table.split(ROW_END);
+    // A site's own squeue may print a notice first.
+    let header = rows.next().and_then(|head| head.lines().last()).unwrap_or_default();
+    if !header.starts_with("JOBID~") || header.split(SEPARATOR).count() != COLUMNS {
+        return Err(unreadable("its header is not the one asked for", header));
+    }
+    let sizes = rest.lines().map(|line| read_sizes(line).ok_or_else(|| unreadable("a row is cut short", line)));
+    let sizes: HashMap<&str, Sizes> = sizes.collect::<Result<_, _>>()?;
+    let rows = rows.map(|row| read_row(row).map_err(|problem| unreadable(problem, row)));
+    let mut rows: Vec<Row> = rows.collect::<Result<_, _>>()?;
+    rows.iter_mut().for_each(|row| row.blame_down_nodes(&sizes));
+    join(rows).map_err(|(problem, id)| unreadable(problem, &id))
 }
 
-fn parse_job(line: &str) -> Option<Job> {
-    let fields: Vec<&str> = line.split(SEPARATOR).map(str::trim).collect();
-    let [
-        own,
-        array,
-        task,
-        state,
-        exit,
-        reason,
-        batch,
-        session,
-        host,
-        submitted,
-        count,
-        nodes,
-        user,
-        name,
-        folder,
-        out,
-        err,
-    ] = *fields.first_chunk()?;
-    let task = task.parse::<u32>().is_ok().then_some(task);
-    // squeue gives the default name without the array's part, and gives it for stderr even when that goes to stdout.
-    let default = format!("{}/slurm-{own}.out", folder.trim_end_matches('/'));
-    let is_default = |path: &str| path == default || ["", "N/A", "(null)"].contains(&path);
-    let out = if !is_default(out) {
-        out
-    } else if task.is_some() {
-        "slurm-%A_%a.out"
-    } else {
-        "slurm-%j.out"
-    };
-    let names = [
-        ('j', own),
-        ('A', array),
-        ('a', task.unwrap_or("4294967294")),
-        ('u', user),
-        ('x', name),
-        ('n', "0"),
-        ('t', "0"),
-    ];
-    let mut outputs: Vec<String> =
-        [out, err].iter().filter(|path| !is_default(path)).map(|path| expand(path, folder, &names)).collect();
-    outputs.dedup();
-    let (exit, signal) = exit_and_signal(exit)?;
-    Some(Job {
-        id: JobId::new(&task.map_or_else(|| own.to_owned(), |task| format!("{array}_{task}")))?,
+/// The error says which field cannot be read.
+fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
+    let fields: Vec<&str> = row.split(SEPARATOR).collect();
+    let fields: [&str; COLUMNS] = fields.try_into().map_err(|_| "a row has the wrong number of fields")?;
+    let [own, array, task, leader, state, exit, reason, batch, session, host, submitted, count, rest @ ..] = fields;
+    let [nodes, partitions, user, name, folder, stdout, stderr] = rest;
+
+    let (task, leader) = (Some(task).filter(|task| *task != NOT_SET), Some(leader).filter(|id| *id != NOT_SET));
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_sound = [own, array].into_iter().chain(task).chain(leader).all(is_number);
+    let id = task.map_or_else(|| own.to_owned(), |task| format!("{array}_{task}"));
+    let id = JobId::new(&id).filter(|_| is_sound).ok_or("a job's id is in an unknown form")?;
+
+    let names = Names { own, array, task, user, name, folder };
+    let outputs = outputs::paths(stdout, stderr, &names);
+    let report = Report::new(state, exit, reason, nodes)?;
+    let job = Job {
+        id,
         own_number: own.to_owned(),
         name: name.to_owned(),
-        state: state_of(state, reason, exit, signal),
-        is_batch: batch != "0",
-        submitted: submitted.parse().ok()?,
-        cause: None,
-        origin: session.parse().ok().map(|session| (session, host.to_owned())),
+        state: report.state()?,
+        cause: report.cause(&outputs),
+        // It counts up each time that a job is requeued after a failed launch.
+        is_batch: batch.parse::<u16>().map_err(|_| "a job's batch flag is no number")? != 0,
+        submitted: submitted.parse().map_err(|_| "a job's time of submission is no number")?,
+        origin: Some((session.parse().map_err(|_| "a job's session is no number")?, host.to_owned())),
         folder: folder.to_owned(),
         home: None,
-        node_count: count.split('-').next()?.parse().unwrap_or(1),
+        node_count: least_nodes(count).ok_or("a job's node count is no number")?,
         nodes: nodes.to_owned(),
         outputs,
-    })
+        removes_output: false,
+    };
+    Ok(Row { job, leader, partitions })
 }
 
-/// Slurm 22.05 prints a wait status, and 24.11 and later print `EXIT:SIGNAL`.
-fn exit_and_signal(field: &str) -> Option<(i32, i32)> {
-    match field.split_once(':') {
-        Some((exit, signal)) => Some((exit.parse().ok()?, signal.parse().ok()?)),
-        None => field.parse::<i32>().ok().map(|status| (status >> 8, status & 0x7f)),
-    }
+/// `2`, `2-4` or `1K`.
+fn least_nodes(count: &str) -> Option<u32> {
+    let least = count.split('-').next()?;
+    least.strip_suffix('K').map_or_else(|| least.parse().ok(), |count| count.parse::<u32>().ok()?.checked_mul(1024))
 }
 
-/// Fills in a file name pattern such as `%x-%4j.out`.
-fn expand(pattern: &str, folder: &str, names: &[(char, &str)]) -> String {
-    let mut path = if pattern.starts_with('/') { String::new() } else { format!("{folder}/") };
-    let mut rest = pattern;
-    while let Some((before, after)) = rest.split_once('%') {
-        path.push_str(before);
-        let digits = after.len() - after.trim_start_matches(|c: char| c.is_ascii_digit()).len();
-        let width = after[..digits].parse().unwrap_or(0).min(10);
-        let mut letters = after[digits..].chars();
-        match letters.next() {
-            Some('%') | None => path.push('%'),
-            Some(letter) => match names.iter().find(|(name, _)| *name == letter) {
-                Some((_, value)) if "ux".contains(letter) => path.push_str(value),
-                Some((_, value)) => path.push_str(&format!("{value:0>width$}")),
-                None if letter == 'J' => path.push_str(&format!("{:0>width$}\0", names[0].1)),
-                None => path.push('\0'),
-            },
+/// The node counts that a job in a partition can have.
+type Sizes = std::ops::RangeInclusive<u32>;
+
+/// `partition debug 1-infinite 2`: its name, the limits on a job's size, and its number of nodes.
+fn read_sizes(line: &str) -> Option<(&str, Sizes)> {
+    let ["partition", name, limits, total] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
+    let (least, most) = limits.split_once('-').unwrap_or((limits, limits));
+    let most = if most == "infinite" { u32::MAX } else { least_nodes(most)? };
+    Some((name, least_nodes(least)?..=most.min(least_nodes(total)?)))
+}
+
+impl Row<'_> {
+    /// A job that fits one of its partitions is not at fault for `PartitionNodeLimit`.
+    fn blame_down_nodes(&mut self, sizes: &HashMap<&str, Sizes>) {
+        let count = self.job.node_count;
+        if let State::Waiting { reason, obstacle } = &mut self.job.state
+            && reason == "PartitionNodeLimit"
+            && self.partitions.split(',').any(|name| sizes.get(name).is_none_or(|sizes| sizes.contains(&count)))
+        {
+            *obstacle = Some(Obstacle::ClusterDown);
         }
-        rest = letters.as_str();
-    }
-    path + rest
-}
-
-fn state_of(name: &str, reason: &str, exit: i32, signal: i32) -> State {
-    let end = match name {
-        "COMPLETED" if exit == 0 && signal == 0 => End::Completed,
-        "COMPLETED" | "FAILED" | "TIMEOUT" | "OUT_OF_MEMORY" | "DEADLINE" | "SPECIAL_EXIT" => End::Failed,
-        "CANCELLED" => End::Cancelled,
-        "NODE_FAIL" | "BOOT_FAIL" | "PREEMPTED" | "REVOKED" => End::ClusterFault,
-        "RUNNING" | "COMPLETING" | "SIGNALING" | "STAGE_OUT" | "RESIZING" => return State::Running,
-        "PENDING" => return State::Waiting { reason: reason.to_owned(), obstacle: obstacle_of(reason) },
-        _ => return State::Waiting { reason: name.to_owned(), obstacle: None },
-    };
-    State::Ended { name: name.to_owned(), exit: Some(if signal == 0 { exit } else { 128 + signal }), end }
-}
-
-fn obstacle_of(reason: &str) -> Option<Obstacle> {
-    const NEVER: [&str; 10] = [
-        "PartitionConfig",
-        "PartitionTimeLimit",
-        "PartitionNodeLimit",
-        "DependencyNeverSatisfied",
-        "BadConstraints",
-        "InvalidAccount",
-        "InvalidQOS",
-        "AccountNotAllowed",
-        "QOSNotAllowed",
-        "MaxMemPerLimit",
-    ];
-    // Limits on one job, unlike those on a user or group, do not lift when other jobs end.
-    let is_own_limit = reason.starts_with("QOSMin")
-        || reason.contains("Max") && (reason.contains("PerJob") || reason.contains("PerNode"));
-    if NEVER.contains(&reason) || is_own_limit {
-        Some(Obstacle::Request)
-    } else {
-        ["PartitionDown", "PartitionInactive"].contains(&reason).then_some(Obstacle::ClusterDown)
     }
 }
 
-pub fn recall(jobs: &[JobId]) -> String {
-    let ids: Vec<String> = jobs.iter().map(ToString::to_string).collect();
-    format!("command sacct -n -P -X -o JobID,State,ExitCode -j '{}'", ids.join(","))
-}
-
-pub fn parse_recalled(reply: &str) -> Vec<(JobId, State)> {
-    let parse = |line: &str| {
-        let [id, state, code] = *line.split('|').collect::<Vec<_>>().first_chunk()?;
-        let (exit, signal) = code.split_once(':')?;
-        // The state may read "CANCELLED by 1000".
-        let state = state_of(state.split(' ').next()?, "", exit.parse().ok()?, signal.parse().ok()?);
-        state.has_ended().then_some((JobId::new(id)?, state))
-    };
-    reply.lines().filter_map(parse).collect()
+/// Makes one job of the components of a heterogeneous job. Only the first runs the script and has its output.
+fn join(mut rows: Vec<Row>) -> Result<Vec<Job>, (&'static str, String)> {
+    let is_revoked = |job: &Job| matches!(&job.state, State::Waiting { reason, .. } if reason == state::REVOKED);
+    let is_later_component = |row: &Row| row.leader.is_some_and(|leader| leader != row.job.own_number);
+    rows.sort_by_key(|row| (is_later_component(row), is_revoked(&row.job)));
+    let (mut jobs, mut places) = (Vec::<Job>::new(), HashMap::<String, usize>::new());
+    for row in rows {
+        let id = row.leader.map_or_else(|| row.job.id.to_string(), str::to_owned);
+        match places.get(&id).map(|place| &mut jobs[*place]) {
+            // In a federation, the cluster that runs a job lists it too.
+            Some(_) if is_revoked(&row.job) => {}
+            Some(whole) if is_later_component(&row) => {
+                whole.state = state::of_both(whole.state.clone(), row.job.state);
+                whole.node_count = whole.node_count.saturating_add(row.job.node_count);
+                if !row.job.nodes.is_empty() && !whole.nodes.split(',').any(|node| node == row.job.nodes) {
+                    whole.nodes = format!("{},{}", whole.nodes, row.job.nodes).trim_start_matches(',').to_owned();
+                }
+            }
+            Some(_) => return Err(("a job is listed twice", id)),
+            None if is_later_component(&row) => return Err(("a heterogeneous job lacks its first component", id)),
+            None => {
+                places.insert(row.job.id.to_string(), jobs.len());
+                jobs.push(row.job);
+            }
+        }
+    }
+    Ok(jobs)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{End, Obstacle, State, exit_and_signal, expand, obstacle_of, state_of};
+    use super::{Obstacle, State, read};
 
-    #[test]
-    fn an_exit_code_is_read_in_both_forms_and_never_taken_for_zero() {
-        let fields = ["768", "3:0", "11", "0:11", "", "3:", "N/A"];
-        assert_eq!(
-            fields.map(exit_and_signal),
-            [Some((3, 0)), Some((3, 0)), Some((0, 11)), Some((0, 11)), None, None, None]
-        );
+    /// A recorded reply, changed into one that the test cluster cannot give.
+    fn state_with(name: &str, from: &str, to: &str) -> Result<State, String> {
+        let recorded = include_str!("../../../tests/data/slurm-26.05/list.txt");
+        assert!(recorded.contains(from));
+        let jobs = read(recorded.replace(from, to).trim_end()).map_err(|error| error.0)?;
+        Ok(jobs.into_iter().find(|job| job.name == name).unwrap().state)
     }
 
     #[test]
-    fn output_names_are_filled_in_as_slurm_does() {
-        let names = [('j', "17"), ('x', "my job")];
-        assert_eq!(expand("%x-%4j.%N.%%", "/w", &names), "/w/my job-0017.\0.%");
+    fn a_job_that_fits_its_partition_waits_for_nodes_that_are_down() {
+        let waiting =
+            |obstacle| Ok(State::Waiting { reason: "PartitionNodeLimit".to_owned(), obstacle: Some(obstacle) });
+        assert_eq!(state_with("too-large", "debug 1-infinite 2", "debug 1-infinite 9"), waiting(Obstacle::ClusterDown));
+        assert_eq!(state_with("too-large", "debug 1-infinite 2", "debug 1-2 9"), waiting(Obstacle::Request));
     }
 
     #[test]
-    fn only_a_clean_completion_counts() {
-        let end = |name, exit| match state_of(name, "", exit, 0) {
-            State::Ended { end, .. } => Some(end),
-            _ => None,
-        };
-        assert_eq!(end("COMPLETED", 0), Some(End::Completed));
-        assert_eq!(end("COMPLETED", 1), Some(End::Failed));
-        assert_eq!(end("CANCELLED", 0), Some(End::Cancelled));
-        assert_eq!(end("TIMEOUT", 0), Some(End::Failed));
-        assert_eq!(end("NODE_FAIL", 0), Some(End::ClusterFault));
-        assert_eq!(end("A_STATE_OF_THE_FUTURE", 0), None);
+    fn a_revoked_job_has_not_ended() {
+        assert_eq!(state_with("special-exit", "SPECIAL_EXIT", "REVOKED").unwrap().name(), "PENDING");
     }
 
     #[test]
-    fn a_limit_on_the_user_is_an_ordinary_wait() {
-        assert_eq!(obstacle_of("QOSMaxWallDurationPerJobLimit"), Some(Obstacle::Request));
-        for reason in ["QOSMaxJobsPerUserLimit", "AssocGrpCpuLimit", "Dependency", "BeginTime", "Resources"] {
-            assert_eq!(obstacle_of(reason), None, "{reason}");
-        }
+    fn a_state_of_the_future_is_quoted() {
+        let error = state_with("special-exit", "SPECIAL_EXIT", "DOZING").unwrap_err();
+        assert!(error.starts_with("cannot read the reply of squeue: a job's state is unknown: `1000"), "{error}");
+        assert!(error.contains("~|~DOZING~|~"), "{error}");
     }
 }

@@ -1,15 +1,18 @@
 //! Slurm.
 
+mod accounting;
 mod limits;
 mod listing;
 mod options;
+mod outputs;
 mod printed;
 mod script;
+mod state;
 mod survey;
 mod syntax;
 mod words;
 
-use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words};
+use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame};
 pub use printed::{PRINTED, column, has_odd_heading, lasting_columns};
 pub use syntax::{ON_A_GPU, SlurmSyntax};
 pub use words::WORDS;
@@ -38,19 +41,19 @@ impl Scheduler for Slurm {
     }
 
     fn list(&self, _since: i64) -> String {
-        listing::list()
+        frame::run(include_str!("list.bash"), [""; 0])
     }
 
     fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable> {
-        if status == 0 { Ok(listing::parse_list(reply)) } else { Err(Unreadable::complaint(reply)) }
+        listing::read(frame::read(status, reply)?)
     }
 
     fn recall(&self, jobs: &[JobId], _folder: &str) -> String {
-        listing::recall(jobs)
+        frame::run(include_str!("recall.bash"), jobs)
     }
 
     fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, State)>, Unreadable> {
-        if status == 0 { Ok(listing::parse_recalled(reply)) } else { Err(Unreadable::complaint(reply)) }
+        accounting::read(frame::read(status, reply)?)
     }
 
     fn cancel(&self, jobs: &[JobId]) -> String {

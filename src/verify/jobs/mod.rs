@@ -108,6 +108,7 @@ impl Own {
         let id = &self.job.id;
         let code = exit.filter(|_| ["FAILED", "COMPLETED"].contains(&name.as_str()));
         let ended = format!("job {id} ended {name}{}", code.map(|code| format!(" (exit {code})")).unwrap_or_default());
+        let ended = self.job.cause.iter().fold(ended, |ended, cause| format!("{ended}: {cause}"));
         match end {
             End::Cancelled | End::Unknown if self.cancelled => None,
             End::Failed if self.cancelled && code.is_some_and(|code| code > 128) => None,

@@ -123,6 +123,7 @@ mod tests {
             node_count: 1,
             nodes: String::new(),
             outputs: Vec::new(),
+            removes_output: false,
         };
         let jobs = [
             job(7, "login1-ib.x", 1050),

@@ -1,0 +1,137 @@
+//! No damage to a reply may make a job end well that did not, or make one vanish without an error.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use super::recorded::{Server, servers};
+use crate::scheduler::{Job, JobId, Kind, State, frame};
+
+#[derive(Clone, Debug)]
+enum Damage {
+    /// All from here on is lost.
+    Cut(Index),
+    /// Some characters give way to others, or to none.
+    Garble(Index, usize, String),
+    LoseLine(Index),
+    RepeatLine(Index),
+    /// As by `cut -c`.
+    Narrow(usize),
+}
+
+fn damage(garbage: &'static str) -> impl Strategy<Value = Damage> {
+    prop_oneof![
+        2 => any::<Index>().prop_map(Damage::Cut),
+        6 => (any::<Index>(), 0..12_usize, garbage).prop_map(|(at, lost, text)| Damage::Garble(at, lost, text)),
+        2 => any::<Index>().prop_map(Damage::LoseLine),
+        1 => any::<Index>().prop_map(Damage::RepeatLine),
+        1 => (0..200_usize).prop_map(Damage::Narrow),
+    ]
+}
+
+impl Damage {
+    /// The recorded replies are ASCII, so any place is between two characters.
+    fn apply(&self, text: &str) -> String {
+        let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
+        match self {
+            Self::Cut(at) => return text[..at.index(text.len())].to_owned(),
+            Self::Garble(at, lost, garbage) => {
+                let at = at.index(text.len());
+                return format!("{}{garbage}{}", &text[..at], text.get(at + lost..).unwrap_or_default());
+            }
+            Self::Narrow(width) => {
+                return text.lines().flat_map(|line| [&line[..line.len().min(*width)], "\n"]).collect();
+            }
+            Self::LoseLine(at) => drop(lines.remove(at.index(lines.len()))),
+            Self::RepeatLine(at) => {
+                let at = at.index(lines.len());
+                lines.insert(at, lines[at]);
+            }
+        }
+        lines.concat()
+    }
+}
+
+/// A recorded reply, and the states that it gives.
+struct Reply {
+    server: Server,
+    is_listing: bool,
+    text: String,
+    truth: Vec<(JobId, State)>,
+}
+
+impl Reply {
+    fn all() -> Vec<Self> {
+        let of_file = |file: &'static str| {
+            servers().into_iter().filter_map(move |server| {
+                let text = if file == "list" { server.listing.clone() } else { server.file(file)? };
+                let reply = Self { server, is_listing: !file.starts_with("recall"), text, truth: Vec::new() };
+                Some(Self { truth: reply.read(&frame::around(&reply.text)).unwrap(), ..reply })
+            })
+        };
+        ["list", "noted", "recall", "recall-without-log"].into_iter().flat_map(of_file).collect()
+    }
+
+    /// `None` for an error.
+    fn read(&self, framed: &str) -> Option<Vec<(JobId, State)>> {
+        let states = |jobs: Vec<Job>| jobs.into_iter().map(|job| (job.id, job.state)).collect();
+        let scheduler = self.server.scheduler;
+        if self.is_listing { scheduler.read_list(0, framed).map(states) } else { scheduler.read_recalled(0, framed) }
+            .ok()
+    }
+
+    /// Whether its script exited with 0. That its output was delivered is checked by reading the output.
+    fn has_succeeded(&self, id: &JobId) -> bool {
+        let is_success = |state: &State| state.has_completed() || state.name() == "OUTPUT_NOT_DELIVERED";
+        let is_same = |other: &JobId| other.number() == id.number() && other.task() == id.task();
+        let mut same = self.truth.iter().filter(|(other, _)| is_same(other));
+        // No step has submitted a job with an id that the damage has made up.
+        same.all(|(_, state)| is_success(state))
+    }
+}
+
+#[test]
+fn a_reply_that_is_cut_at_any_byte_is_an_error() {
+    for reply in Reply::all() {
+        let framed = frame::around(&reply.text);
+        // Only the last line break is needless.
+        for length in 0..framed.len() - 1 {
+            assert!(reply.read(&framed[..length]).is_none(), "{}: {length}", reply.server.name);
+        }
+    }
+}
+
+#[test]
+fn damage_on_the_way_from_the_cluster_is_an_error_or_changes_no_state() {
+    let replies = Reply::all();
+    proptest!(crate::seeded(), |(damage in damage("[ -~\n]{0,12}|0|COMPLETED"))| {
+        for reply in &replies {
+            let Some(found) = reply.read(&damage.apply(&frame::around(&reply.text))) else { continue };
+            let names = |jobs: &[(JobId, State)]| -> Vec<_> {
+                jobs.iter().map(|(id, state)| (id.clone(), state.name().to_owned(), state.exit_code())).collect()
+            };
+            prop_assert_eq!(names(&found), names(&reply.truth), "{}", reply.server.name);
+        }
+    });
+}
+
+/// A site's own `squeue` or `qstat` does its damage before the checksum is made. A forged digit cannot be noticed
+/// there, so the garbage has none.
+#[test]
+fn damage_by_a_sites_wrapper_lets_no_job_succeed_or_vanish() {
+    let replies = Reply::all();
+    proptest!(crate::seeded(), |(damage in damage("[ -/:-~\n]{1,12}"))| {
+        for reply in &replies {
+            let damaged = damage.apply(&reply.text);
+            let Some(found) = reply.read(&frame::around(&damaged)) else { continue };
+            for (id, _) in found.iter().filter(|(_, state)| state.has_completed()) {
+                prop_assert!(reply.has_succeeded(id), "{}: {id}", reply.server.name);
+            }
+            // Nothing in the reply of squeue counts its rows. A job that a step knows of is then unknown, and no pass.
+            let is_whole_rows = reply.server.scheduler.kind() == Kind::Slurm
+                && damaged.lines().all(|line| reply.text.lines().any(|row| row == line));
+            if reply.is_listing && !is_whole_rows {
+                prop_assert_eq!(found.len(), reply.truth.len(), "{}", reply.server.name);
+            }
+        }
+    });
+}

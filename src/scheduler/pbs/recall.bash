@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Prints what is known about the end of each job in the arguments, for recall.rs: the notes of submit.bash, which are
+# in the current directory, and the server's log where tracejob can read it.
+
+set -f
+SECONDS=0
+for id; do
+    echo "Job: $id"
+    notes=job.${id%%[!0-9]*} status=
+    # The server answers `qsub -W block=true` with 0 for an array whose last task succeeded, whatever the others did.
+    if [[ -e $notes/blocks && $id != *'['* ]]; then
+        # The job may have left the queue only a moment ago.
+        until [[ -s $notes/status ]] || ((SECONDS > 3)); do command sleep 0.1; done
+        [[ ! -s $notes/status ]] || { status=$(<"$notes/status") && echo "Status: $status"; }
+        command sed 's/^/Said: /' "$notes/said"
+    fi
+    [[ $status == 0 ]] || LC_ALL=C command tracejob -a -l -m -z -n 2 -w 1000 "$id" 2>/dev/null |
+        command sed -n -e 's/^[0-9/]* [0-9:.]*  *S  *Exit_status=\([^ ]*\).*/Logged: \1/p' \
+            -e 's/^[0-9/]* [0-9:.]*  *S  *Job to be deleted .*/Logged: deleted/p'
+    echo End.
+done
