@@ -1,6 +1,7 @@
 //! `verify`, `status` and `init`, through the real binary, on real shells and daemons.
 
 mod cluster;
+mod containers;
 mod disk;
 mod errors;
 mod faults;
@@ -18,6 +19,7 @@ mod programs;
 mod project;
 mod questions;
 mod records;
+mod schedulers;
 mod secrets;
 mod signals;
 mod ssh;
