@@ -5,7 +5,13 @@
 unset "${!SQUEUE_@}" "${!SINFO_@}"
 printf -v format '%s:~|~,' JobID ArrayJobID ArrayTaskID HetJobID State exit_code Reason BatchFlag AllocSID AllocNodes \
     SubmitTime NumNodes NodeList Partition UserName Name WorkDir STDOUT
-rows=$(SLURM_TIME_FORMAT=%s command squeue -a -r -t all -u "$UID" -O "${format}STDERR:~|~;") || exit
+rows_of() { SLURM_TIME_FORMAT=%s command squeue -r -t all -u "$UID" -O "${format}STDERR:~|~;" "$@"; }
+rows=$(rows_of -a) || exit
 printf '%s\n' "$rows"
+# In a federation, a job that another cluster took stays REVOKED here. If that cluster does not answer, it has not ended.
+if [[ $rows == *'|~REVOKED~|'* ]]; then
+    revoked=$(command sed -n 's/^\([0-9]*\)~|~\([^~]*~|~\)\{3\}REVOKED~.*/\1/p' <<<"$rows")
+    [[ -z $revoked ]] || rows_of -h --sibling -j "${revoked//$'\n'/,}" || true
+fi
 # Slurm gives this reason for a job that is too large, and for one whose nodes are down. The partitions' sizes tell which.
 [[ $rows != *'|~PartitionNodeLimit~|'* ]] || command sinfo -h -a -o 'partition %R %s %D'

@@ -153,9 +153,15 @@ mod tests {
         assert_eq!(state_with("too-large", "debug 1-infinite 2", "debug 1-2 9"), waiting(Obstacle::Request));
     }
 
+    /// Recorded on a federation of two clusters, for a job that the other one ran.
     #[test]
-    fn a_revoked_job_has_not_ended() {
-        assert_eq!(state_with("special-exit", "SPECIAL_EXIT", "REVOKED").unwrap().name(), "PENDING");
+    fn a_revoked_job_ends_as_its_sibling_does() {
+        let recorded = include_str!("../../../tests/data/slurm-26.05/federation.txt");
+        let [job] = &read(recorded.trim_end()).unwrap()[..] else { panic!() };
+        assert_eq!((job.state.exit_code(), &*job.nodes), (Some(3), "far1"));
+
+        let without_sibling: Vec<&str> = recorded.lines().take(2).collect();
+        assert_eq!(read(&without_sibling.join("\n")).unwrap()[0].state.name(), "PENDING");
     }
 
     #[test]

@@ -2,4 +2,4 @@
 # Asks accounting how the jobs in the arguments ended, for accounting.rs.
 
 IFS=,
-command sacct -p -X -o JobID,State,ExitCode,NodeList -j "$*"
+command sacct --federation -p -X -o JobID,State,ExitCode,NodeList -j "$*"
