@@ -17,6 +17,12 @@ pub const DEEPEST_NESTING: usize = 100;
 #[derive(Debug, Default)]
 pub struct Line {
     pub commands: Vec<Simple>,
+    /// Each command is in one, if only by itself.
+    pub pipelines: Vec<Pipeline>,
+    /// The files that output is redirected to.
+    pub targets: Vec<String>,
+    /// The bodies of the here-documents.
+    pub documents: Vec<Range<usize>>,
     /// What is still missing, if bash would ask for more.
     pub unfinished: Option<Unfinished>,
     /// Something in it ends with `&`.
@@ -36,12 +42,32 @@ pub struct Simple {
     pub fed: bool,
     /// Its failure is provided for: by `||`, by `!`, or as the condition of an `if` or a loop.
     pub may_fail: bool,
+    /// It stands before `&&`, where `set -e` does not stop.
+    pub before_and: bool,
+    /// It stands after `||`, so it runs only if something has failed.
+    pub is_fallback: bool,
+    /// It stands in a substitution whose status is dropped, as in `echo $(…)`.
+    pub status_is_dropped: bool,
+    /// The offset of its first word.
+    pub at: usize,
+}
+
+/// Commands joined by `|`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pipeline {
+    /// Indexes into the line's commands. `None` stands for a loop, a group or the like.
+    pub stages: Vec<Option<usize>>,
+    pub backgrounds: bool,
 }
 
 impl Simple {
     /// The program's name without its folder.
     pub fn program(&self) -> &str {
         self.words.first().map_or("", |word| last_part(word))
+    }
+
+    pub fn words(&self) -> Vec<&str> {
+        self.words.iter().map(String::as_str).collect()
     }
 }
 
@@ -141,6 +167,23 @@ mod tests {
             ("pwd", true, false),
         ];
         assert_eq!(found, expected.map(|(words, nested, fed)| (words.to_owned(), nested, fed)));
+    }
+
+    #[test]
+    fn each_pipeline_is_found_with_its_stages() {
+        let line = Line::scan("a | while b; do c | d; done | e && (f) | g & x=$(h |\n i)");
+        let stage = |stage: &Option<usize>| stage.map_or("_", |index| line.commands[index].program());
+        let shown = |pipeline: &super::Pipeline| {
+            pipeline.stages.iter().map(stage).chain(pipeline.backgrounds.then_some("&")).collect::<String>()
+        };
+        assert_eq!(line.pipelines.iter().map(shown).collect::<Vec<_>>(), ["b", "cd", "a_e", "f", "_g&", "hi"]);
+    }
+
+    #[test]
+    fn only_a_bare_assignment_keeps_the_status_of_a_substitution() {
+        let line = Line::scan("x=$(a); export y=$(b); c <(d); for n in $(e); do (f); done");
+        let dropped = line.commands.iter().filter(|simple| simple.status_is_dropped);
+        assert_eq!(dropped.map(super::Simple::program).collect::<String>(), "bde");
     }
 
     #[test]

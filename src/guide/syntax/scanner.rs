@@ -1,6 +1,6 @@
 //! Reads shell text from left to right, keeping track of what is open.
 
-use super::{DEEPEST_NESTING, Line, Simple, Unfinished};
+use super::{DEEPEST_NESTING, Line, Pipeline, Simple, Unfinished};
 
 pub fn scan(text: &str) -> Line {
     let mut scanner = Scanner { text, at: 0, depth: 0, here_documents: Vec::new(), line: Line::default() };
@@ -33,6 +33,10 @@ struct List {
     starts: Vec<usize>,
     /// The index of the first command of the condition in hand.
     condition: Option<usize>,
+    /// For this list and each open compound command, the stages of its pipeline so far.
+    stages: Vec<Vec<Option<usize>>>,
+    /// The last operator was `||`, perhaps before a group that is still open: how many were open then.
+    fallback: Option<usize>,
 }
 
 impl List {
@@ -82,33 +86,50 @@ impl<'a> Scanner<'a> {
             self.skip_blanks();
             let rest = self.rest();
             if rest.is_empty() {
-                self.end_command(&mut list);
+                self.end_pipeline(&mut list);
                 let missing = list.open.pop().or(closer).map(Unfinished::Closer);
                 return missing.or(list.dangling.then_some(Unfinished::NextLine)).map_or(Ok(()), Err);
             } else if rest.starts_with('#') {
                 self.at += rest.find('\n').unwrap_or(rest.len());
             } else if !list.in_pattern() && closer.is_some_and(|closer| self.eat(closer)) {
-                self.end_command(&mut list);
+                self.end_pipeline(&mut list);
                 return Ok(());
             } else if !self.redirection(&mut list)? && !self.operator(&mut list)? {
-                let start = self.at;
+                let (start, substituted) = (self.at, self.line.commands.len());
                 let word = self.word(closer)?;
+                if list.current.words.is_empty() {
+                    list.current.at = start;
+                }
+                if !list.current.words.is_empty() || !is_assignment(&self.text[start..self.at]) {
+                    self.line.commands[substituted..].iter_mut().for_each(|inner| inner.status_is_dropped = true);
+                }
                 self.take_word(&mut list, &self.text[start..self.at], word)?;
             }
         }
     }
 
-    fn end_command(&mut self, list: &mut List) {
+    fn end_stage(&mut self, list: &mut List) {
         let command = std::mem::take(&mut list.current);
-        if !command.words.is_empty() {
-            self.line.commands.push(Simple { nested: self.depth > 0 || !list.open.is_empty(), ..command });
+        let index = (!command.words.is_empty()).then_some(self.line.commands.len());
+        if index.is_some() {
+            let (nested, is_fallback) = (self.depth > 0 || !list.open.is_empty(), list.fallback.is_some());
+            self.line.commands.push(Simple { nested, is_fallback, ..command });
         }
+        list.stages.resize(list.open.len() + 1, Vec::new());
+        list.stages[list.open.len()].push(index);
+    }
+
+    fn end_pipeline(&mut self, list: &mut List) {
+        self.end_stage(list);
+        let stages = list.stages.pop().filter(|stages| stages.iter().any(Option::is_some));
+        self.line.pipelines.extend(stages.map(|stages| Pipeline { stages, backgrounds: false }));
     }
 
     /// At `;`, `&` or the end of a line.
     fn end_sequence(&mut self, list: &mut List) {
-        self.end_command(list);
+        self.end_pipeline(list);
         *list.start() = self.line.commands.len();
+        list.fallback.take_if(|open| *open >= list.open.len());
     }
 
     fn provide_for(&mut self, first: Option<usize>) {
@@ -137,19 +158,24 @@ impl<'a> Scanner<'a> {
             self.end_sequence(list);
             list.in_head = true;
         } else if self.eat("&&") {
-            self.end_command(list);
+            self.end_pipeline(list);
+            self.line.commands[*list.start()..].iter_mut().for_each(|command| command.before_and = true);
+            list.fallback.take_if(|open| *open >= list.open.len());
             list.dangling = true;
         } else if self.eat("||") {
-            self.end_command(list);
+            self.end_pipeline(list);
+            list.fallback.get_or_insert(list.open.len());
             let first = std::mem::replace(list.start(), self.line.commands.len());
             self.provide_for(Some(first));
             list.dangling = true;
         } else if self.eat("|&") || self.eat("|") {
-            self.end_command(list);
+            self.end_stage(list);
             (list.dangling, list.current.fed) = (true, true);
         } else if self.eat(";") || self.eat("&") {
-            self.line.backgrounds |= self.text[..self.at].ends_with('&');
+            let (backgrounds, known) = (self.text[..self.at].ends_with('&'), self.line.pipelines.len());
+            self.line.backgrounds |= backgrounds;
             self.end_sequence(list);
+            self.line.pipelines[known..].iter_mut().for_each(|pipeline| pipeline.backgrounds = backgrounds);
             list.in_head = list.in_pattern();
         } else if self.eat("\n") {
             if !list.dangling {
@@ -178,18 +204,22 @@ impl<'a> Scanner<'a> {
         list.current.fed |= operator.starts_with('<');
         if operator == "<<" || operator == "<<-" {
             self.here_documents.push((target, operator == "<<-"));
+        } else if operator.contains('>') && !operator.ends_with('&') {
+            self.line.targets.push(target);
         }
         Ok(true)
     }
 
     fn here_document_bodies(&mut self) -> Scanned {
         for (end, tabs) in std::mem::take(&mut self.here_documents) {
+            let start = self.at;
             loop {
                 let Some(line) = self.rest().split_inclusive('\n').next() else {
                     return Err(Unfinished::HereDocument(end));
                 };
                 self.at += line.len();
                 if if tabs { line.trim_start_matches('\t') } else { line }.trim_end_matches('\n') == end {
+                    self.line.documents.push(start..self.at - line.len());
                     break;
                 }
             }
