@@ -65,9 +65,9 @@ impl Cluster {
         self.name != LOCAL && !self.env.iter().any(|name| name == "*")
     }
 
-    /// Its shells are not children of the caller's, which has read `/etc/profile` already.
-    pub fn needs_profile(&self) -> bool {
-        self.name != LOCAL || self.ssh.is_some()
+    /// Its shells inherit all from the caller's, which has read the profiles already.
+    pub fn is_inherited(&self) -> bool {
+        !self.is_clean() && self.ssh.is_none()
     }
 }
 

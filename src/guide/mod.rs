@@ -22,7 +22,7 @@ use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::markdown::{Block, Source};
 pub use copy::copied_files;
-pub use intent::{Intent, Move, asks_for_a_job};
+pub use intent::{Intent, LAUNCHERS, Move, SHELLS};
 pub use language::Runner;
 pub use metric::Metric;
 pub use name::by_name;

@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 
 use super::Metric;
 use crate::config::Duration;
+use crate::scheduler::WORDS;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -55,8 +56,8 @@ pub enum Status {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Need {
     Gpus(usize),
-    Slurm,
-    Pbs,
+    /// The commands of a scheduler, by its place in [`WORDS`].
+    Scheduler(usize),
     Command(String),
     Module(String),
     /// A word in the cluster's `provides`.
@@ -180,12 +181,16 @@ impl Need {
         Ok(match (lower.split(':').next().unwrap_or_default(), argument) {
             ("gpu", None) => Self::Gpus(1),
             ("gpu", Some(count)) if let Ok(count @ 1..) = count.parse() => Self::Gpus(count),
-            ("slurm", None) => Self::Slurm,
-            ("pbs", None) => Self::Pbs,
+            (name, None) if let Some(index) = WORDS.iter().position(|words| words.need == name) => {
+                Self::Scheduler(index)
+            }
             ("cmd", Some(name)) => Self::Command(name.to_owned()),
             ("module", Some(name)) => Self::Module(name.to_owned()),
             _ if !text.contains([':', ',', ' ']) => Self::Provided(text.to_owned()),
-            _ => return Err("`needs` takes one of gpu, gpu:N, slurm, pbs, cmd:NAME, module:NAME or a word".to_owned()),
+            _ => {
+                let schedulers = WORDS.map(|words| words.need).join(", ");
+                return Err(format!("`needs` takes one of gpu, gpu:N, {schedulers}, cmd:NAME, module:NAME or a word"));
+            }
         })
     }
 }
@@ -195,8 +200,7 @@ impl Display for Need {
         match self {
             Self::Gpus(1) => write!(formatter, "a GPU"),
             Self::Gpus(count) => write!(formatter, "{count} GPUs"),
-            Self::Slurm => write!(formatter, "Slurm"),
-            Self::Pbs => write!(formatter, "PBS"),
+            Self::Scheduler(index) => formatter.write_str(WORDS[*index].title),
             Self::Command(name) => write!(formatter, "the command `{name}`"),
             Self::Module(name) => write!(formatter, "the module `{name}`"),
             Self::Provided(word) => write!(formatter, "a cluster that provides `{word}`"),

@@ -7,6 +7,7 @@ use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Ste
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
 use crate::markdown::{Block, Fence, Source};
+use crate::scheduler::WORDS;
 
 const LONGEST_LINE_MIB: usize = 1;
 /// Each step has its own copy of them.
@@ -220,7 +221,7 @@ impl Reader<'_> {
         for need in &options.needs {
             if let Need::Provided(word) = need
                 && !provided().any(|known| known == word)
-                && let Some(meant) = nearest(word, provided().chain(["gpu", "slurm", "pbs"]))
+                && let Some(meant) = nearest(word, provided().chain(["gpu"]).chain(WORDS.map(|words| words.need)))
                 && strsim::damerau_levenshtein(word, meant) == 1
             {
                 let error = directive.error(self.source, word, format!("no cluster provides `{word}`"));

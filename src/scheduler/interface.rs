@@ -40,12 +40,13 @@ pub trait Scheduler: Sync {
 
     fn cancel(&self, jobs: &[JobId]) -> String;
 
-    /// Defines the bash function `submit`, through which the guide's batch jobs are submitted.
+    /// Defines the bash function `__rb_submit`, if the guide's batch jobs must be submitted through one.
     ///
-    /// It is called with the arguments and the input of [`Words::submit`], whose path is in `$real`. It must print and
-    /// return what that program does. It may keep files in the folder `$folder`.
-    fn submitter(&self) -> &'static str {
-        r#"submit() { "$real" "$@"; }"#
+    /// It is called with the arguments and the input of [`Words::submit`], whose path is in `$__rb_real`. It must print
+    /// and return what that program does. It may keep files in `$__rb_folder`. A job may inherit the environment, so
+    /// each variable's name starts with `__rb_`.
+    fn submitter(&self) -> Option<&'static str> {
+        None
     }
 
     /// Submits the `script` that carries a whole guide. It yields to the jobs that guides submit themselves.

@@ -124,3 +124,26 @@ impl State {
         }
     }
 }
+
+#[cfg(test)]
+impl Job {
+    /// A batch job on one node, with one output file.
+    pub fn example(id: JobId, state: State) -> Self {
+        Self {
+            own_number: id.number().to_owned(),
+            id,
+            name: String::new(),
+            state,
+            cause: None,
+            is_batch: true,
+            submitted: 0,
+            origin: None,
+            folder: "/".to_owned(),
+            home: None,
+            node_count: 1,
+            nodes: String::new(),
+            outputs: vec!["/log".to_owned()],
+            removes_output: false,
+        }
+    }
+}

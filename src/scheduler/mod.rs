@@ -16,7 +16,7 @@ mod survey;
 pub mod words;
 
 pub use cancel::{Aim, aim_of, only_signals};
-pub use detect::{Found, detect, recognise};
+pub use detect::{detect, recognise};
 #[cfg(any(test, fuzzing))]
 pub use frame::around as framed;
 pub use hostlist::expand_hosts;

@@ -10,6 +10,8 @@ pub struct Words {
     /// As in `needs=slurm`.
     pub need: &'static str,
     pub title: &'static str,
+    /// The `need` of another scheduler whose commands this one may come with.
+    pub imitates: Option<&'static str>,
     /// What starts a line of options in a batch script.
     pub directive: &'static str,
     /// The command that submits a batch script.
@@ -25,6 +27,8 @@ pub struct Words {
     pub submits: fn(&[&str]) -> bool,
     /// A `case` pattern for the arguments of [`Self::submit`], with a space at each end, that ask for a terminal.
     pub interactive: &'static str,
+    /// A `case` pattern for the options of [`Self::submit`] whose value may be a file, and is no batch script.
+    pub file_options: &'static str,
     /// Whether a command line opens a shell. The second argument says that of the command which it starts.
     pub opens_shell: fn(&[&str], &dyn Fn(&[&str]) -> bool) -> bool,
     /// The `sh` commands that a command line submits in place of a script.
@@ -49,6 +53,10 @@ pub struct Words {
     pub refusals: &'static [&'static str],
     /// What starts any error of [`Self::submit`]. A site's plugins print advice so too, and take the job.
     pub submission_error: &'static str,
+    /// What starts the one refusal that does not start with the program's name.
+    pub trial_refusal: Option<&'static str>,
+    /// What starts the message that a task of a job has failed.
+    pub task_error: Option<&'static str>,
     /// Questions that a command asks after Ctrl-C, to which the answer is `y`.
     pub questions: &'static [&'static str],
 }

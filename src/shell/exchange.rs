@@ -144,7 +144,10 @@ impl<'a> Exchange<'a> {
 
     fn on_mark(&mut self, mark: Mark) -> Option<Ending> {
         match (mark, &mut self.entering) {
-            (Mark::Begun, _) => (self.begun, self.last_output) = (true, Instant::now()),
+            (Mark::Begun(shell), _) => {
+                (self.begun, self.last_output) = (true, Instant::now());
+                self.session.taken_by = shell.or(self.session.taken_by);
+            }
             (Mark::Prompt(prompt), _) => return self.on_prompt(prompt),
             (Mark::Cancel(words), _) => {
                 let reply = self.watcher.cancel(&words);
@@ -196,6 +199,7 @@ impl<'a> Exchange<'a> {
         let recent = self.since_keys.as_ref().unwrap_or(&self.screen);
         let tail = recent.tail().trim_end().to_owned();
         let line = if tail.is_empty() { recent.last_text() } else { recent.tail() };
+        self.watcher.rests_at(&line);
         let is_echo = self.echo.is_some_and(|typed| !typed.trim().is_empty() && tail == typed.trim_end());
         if let Some(prompt) = self.typing.prompts.iter().find(|prompt| tail.ends_with(**prompt) && !is_echo) {
             self.session.program = Some((*prompt).to_owned());

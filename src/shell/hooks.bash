@@ -4,19 +4,16 @@
 # Each command is typed as   eval "${__rb_in_ID?}"$'COMMAND'"$__rb_out"
 # In any other shell that variable is unset and the line is refused, so that a command meant for a compute node
 # cannot run on the login node when the job has just ended. The closing text restores the hook that an rc file replaced.
-__rb_status=0 __rb_reply=0 __rb_last='' __rb_running='' __rb_text='' __rb_guard=''
+__rb_status=0 __rb_reply=0 __rb_last='' __rb_running='' __rb_text='' __rb_label=''
 printf -v "__rb_in_$__rb_id" %s '{ __rb_begin "$__rb_last" && : "$__rb_last"; } 2>/dev/null
 '
 __rb_out='
 { __rb_finish "$?" "$_"; } 2>/dev/null'
 
-# A plain command cannot touch the hooks, the modules or the shell's options, and takes less time than the hooks do.
-# So its closing text prints the mark itself, and leaves the prompt hook off until the next line.
-printf -v "__rb_plain_$__rb_id" %s '__rb_running=1 PROMPT_COMMAND=$__rb_hook; builtin printf "$__rb_begun"
-'
-__rb_plain_out='
-__rb_status=$? __rb_last=$_ __rb_running= PROMPT_COMMAND=; builtin printf "$__rb_ended" "$__rb_status" "$__rb_where"'
-__rb_begun="\033]7770;$__rb_nonce;begun\037\a" __rb_ended="\033]7770;$__rb_nonce;prompt\037$__rb_id\037%s\037%s\a"
+# The caller may define these anew, to act around each command.
+__rb_before_command() { :; }
+__rb_after_command() { :; }
+__rb_before_prompt() { :; }
 
 __rb_mark() {
     __rb_rehook
@@ -25,15 +22,16 @@ __rb_mark() {
 
 # Leaves $? and, by its argument, $_ as the guide's previous command did.
 __rb_begin() {
-    __rb_running=1 __rb_text='' PROMPT_COMMAND=$__rb_hook
-    [[ -z $__rb_guard ]] || PATH=$__rb_guard:$PATH
-    builtin printf "$__rb_begun" >&0
+    __rb_text='' PROMPT_COMMAND=$__rb_hook
+    builtin printf '\033]7770;%s;begun\037%s\a' "$__rb_nonce" "$__rb_id" >&0
+    __rb_before_command
+    __rb_running=1
     return "$__rb_status"
 }
 
 __rb_finish() {
     __rb_status=$1 __rb_reply=$1 __rb_last=$2 __rb_running=''
-    [[ -z $__rb_guard ]] || PATH=${PATH//"$__rb_guard:"/}
+    __rb_after_command
     [[ ${PROMPT_COMMAND-} == "$__rb_hook" ]] || __rb_rehook
 }
 
@@ -49,10 +47,9 @@ __rb_prompt() {
     [[ -z $__rb_running ]] || __rb_finish "$1" ''
     # An answer that its program never read must not run as a command.
     while builtin read -rt 0 && builtin read -r __rb_unread; do :; done
-    local plain=no
-    [[ $- == *[axv]* || ! -t 1 || -n $__rb_guard ]] || plain=yes
-    builtin printf -v __rb_where '%s\037' "${SLURMD_NODENAME:-${HOSTNAME-}}" "${SLURM_JOB_ID:-${PBS_JOBID-}}" "${LOADEDMODULES-}" $plain
-    builtin printf "$__rb_ended" "$__rb_reply" "$__rb_where" >&0
+    __rb_before_prompt
+    builtin printf '\033]7770;%s;prompt\037%s\037%s\037%s\037%s\037%s\a' \
+        "$__rb_nonce" "$__rb_id" "$__rb_reply" "@NODE@" "@JOB@" "${LOADEDMODULES-}" >&0
 }
 
 # A terminal cuts lines at 4,095 bytes, so a long command is typed in pieces.
@@ -67,7 +64,7 @@ __rb_ask() {
     __rb_mark begun
     (
         set +Cefuvx +o pipefail
-        trap - ERR
+        builtin trap - ERR DEBUG RETURN
         unalias -a
         unset IFS
         eval "$1" 2>&1

@@ -2,22 +2,13 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::quote;
+use super::{LoginSpec, quote};
 use crate::config::Cluster;
 use crate::diagnostic::{Diagnostic, Result};
-
-/// What a clean login shell keeps: who the user is, and the way to the scheduler, the GPUs and the network.
-const ALWAYS_KEPT: &str = "USER|LOGNAME|SLURM_*|SLURMD_*|SBATCH_*|SALLOC_*|SRUN_*|PBS_*|CUDA_VISIBLE_DEVICES|NVIDIA_*|\
-                           ROCR_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SSH_AUTH_SOCK|KRB5*|*_proxy|*_PROXY";
 
 const INTERACTIVE: [&str; 4] = ["--noprofile", "--norc", "--noediting", "-i"];
 /// These would describe the caller's terminal, and not the guide's.
 const UNSET: [&str; 3] = ["PROMPT_COMMAND", "LINES", "COLUMNS"];
-
-/// A `case` pattern for the variables that a clean shell keeps. `more` are a cluster's `env`.
-pub fn kept_variables(more: &[String]) -> String {
-    more.iter().fold(ALWAYS_KEPT.to_owned(), |pattern, name| pattern + "|" + &quote(name).replace('*', "'*$'"))
-}
 
 /// The way to a cluster's login node.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,8 +20,7 @@ pub enum Route {
 
 /// What a guide's shell starts with.
 pub struct Environment<'a> {
-    /// `None` inherits everything. Otherwise the shell is a clean login shell that also keeps these.
-    pub kept: Option<&'a [String]>,
+    pub login: &'a LoginSpec,
     pub home: &'a str,
     /// Marks every process of the run, so that those which leave the session can still be found.
     pub run: &'a str,
@@ -58,8 +48,8 @@ impl Route {
 
     pub(super) fn interactive(&self, environment: &Environment) -> duct::Expression {
         let shell = std::env::var_os("SHELL");
-        if let (Self::Here, None) = (self, environment.kept) {
-            // Under cron, SHELL may not be inherited, and `salloc` then has nothing to run.
+        if let (Self::Here, None) = (self, &environment.login.kept) {
+            // Under cron, SHELL may not be inherited, and an interactive job then has nothing to run.
             let bash =
                 duct::cmd("bash", INTERACTIVE).dir(environment.home).env("SHELL", shell.unwrap_or("/bin/bash".into()));
             let bash = UNSET.iter().fold(bash, |bash, name| bash.env_remove(name));
@@ -68,10 +58,9 @@ impl Route {
         let home = quote(environment.home);
         let set = environment.variables().map(|(name, value)| format!("{name}={}", quote(value))).join(" ");
         let bash = format!(r#""$BASH" {}"#, INTERACTIVE.join(" "));
-        let start = match environment.kept {
+        let start = match &environment.login.kept {
             None => format!("unset {}; export SHELL {set}; exec {bash}", UNSET.join(" ")),
-            Some(kept) => {
-                let pattern = kept_variables(kept);
+            Some(pattern) => {
                 format!(
                     r#"kept=(PATH=/usr/local/bin:/usr/bin:/bin "SHELL=$BASH" "USER=$(id -un)" LANG=en_US.UTF-8)
                     [[ -d /usr/lib/locale/C.utf8 || -d /usr/lib/locale/C.UTF-8 ]] && kept+=(LANG=C.UTF-8)

@@ -15,8 +15,8 @@ pub enum Piece {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mark {
-    /// The line that was typed has begun to run. All before this is prompt and echo.
-    Begun,
+    /// The line that was typed has begun to run. All before this is prompt and echo. A guide's command names the shell that took it.
+    Begun(Option<u32>),
     /// A shell is about to show its prompt.
     Prompt(Prompt),
     Settled(String),
@@ -27,8 +27,10 @@ pub enum Mark {
         version: String,
         id: String,
     },
-    /// `scancel` or `qdel` asks whether it may go ahead: its name and its arguments.
+    /// A command that cancels jobs asks whether it may go ahead: its name and its arguments.
     Cancel(Vec<String>),
+    /// Something that the caller's own hooks have to say.
+    Note(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,22 +40,20 @@ pub struct Prompt {
     pub node: String,
     pub job: String,
     pub modules: String,
-    /// Nothing about the shell keeps a plain command from going the short way.
-    pub takes_plain: bool,
 }
 
 impl Mark {
     fn parse(bytes: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(bytes);
         Some(match text.split('\x1f').collect::<Vec<_>>()[..] {
-            ["begun", ..] => Self::Begun,
-            ["prompt", shell, status, node, job, modules, plain, ""] => Self::Prompt(Prompt {
+            ["begun", shell] => Self::Begun(shell.parse().ok()),
+            ["note", ref fields @ ..] => Self::Note(fields.join("\x1f")),
+            ["prompt", shell, status, node, job, modules] => Self::Prompt(Prompt {
                 shell: shell.parse().ok()?,
                 status: status.parse().ok()?,
                 node: node.to_owned(),
                 job: job.to_owned(),
                 modules: modules.to_owned(),
-                takes_plain: plain == "yes",
             }),
             ["settled", count] => Self::Settled(count.to_owned()),
             ["named", name] => Self::Named(name.to_owned()),
@@ -114,13 +114,13 @@ mod tests {
 
     #[test]
     fn only_this_sessions_marks_count() {
-        let bytes = b"a\x1b]7770;other;begun\x07b\x1b]7770;n0nce;begun\x07\\033]7770;n0nce;begun\\a";
-        assert_eq!(shown([&bytes[..]].into_iter()), "ab<Begun>\\033]7770;n0nce;begun\\a\n");
+        let bytes = b"a\x1b]7770;other;begun\x07b\x1b]7770;n0nce;begun\x1f1\x07\\033]7770;n0nce;begun\\a";
+        assert_eq!(shown([&bytes[..]].into_iter()), "ab<Begun(Some(1))>\\033]7770;n0nce;begun\\a\n");
     }
 
     fn fragment() -> impl Strategy<Value = Vec<u8>> {
         let known: [&[u8]; 10] = [
-            b"\x1b]7770;n0nce;begun\x07",
+            b"\x1b]7770;n0nce;begun\x1f1\x07",
             b"\x1b]7770;n0",
             b"\x1b[32m",
             b"\x1b[2A\x1b[K",

@@ -6,6 +6,7 @@ mod exchange;
 pub mod fuzz;
 mod host;
 mod launch;
+mod login;
 mod marks;
 mod pty;
 mod quote;
@@ -15,14 +16,12 @@ mod session;
 mod typing;
 
 pub use host::Host;
-pub use launch::{Environment, Route, kept_variables};
+pub use launch::{Environment, Route};
+pub use login::LoginSpec;
 pub use quote::{for_printf, quote, without_comments};
 use screen::Screen;
 pub use session::{Level, Session};
 pub use typing::{Ending, Opening, Typing, Watcher};
-
-/// Defines `__rb_modules`, which gives a shell the `module` command.
-pub const FIND_MODULES: &str = include_str!("modules.bash");
 
 /// What one of runbook's own scripts printed, on both streams, and its status.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

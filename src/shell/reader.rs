@@ -6,12 +6,11 @@ use std::path::Path;
 use rustix::termios::LocalModes;
 
 use super::pty::Pty;
+use crate::scheduler::words::asks_for_a_job;
 
-/// These watch the terminal only to pass keys on to something that we cannot see.
-const RELAYS: [&str; 14] = [
-    "ssh", "srun", "salloc", "qsub", "mpirun", "mpiexec", "orterun", "prterun", "sudo", "su", "script", "docker",
-    "podman", "ffmpeg",
-];
+/// These, and the commands that ask for a job, watch the terminal only to pass keys on to something that we cannot see.
+const RELAYS: [&str; 11] =
+    ["ssh", "mpirun", "mpiexec", "orterun", "prterun", "sudo", "su", "script", "docker", "podman", "ffmpeg"];
 
 /// Whether the command in the foreground can go on only when someone types.
 /// `has_asked` is true if its output ends in an unfinished line.
@@ -27,7 +26,10 @@ pub fn waits_for_keys(pty: &Pty, has_asked: bool) -> bool {
         return reads || has_asked && !modes.contains(LocalModes::ECHO);
     }
     // A line editor waits in `select`, where the terminal cannot be told from a socket. It has put it in raw mode.
-    let is_relay = |process: &u32| RELAYS.contains(&read(format!("/proc/{process}/comm")).trim());
+    let is_relay = |process: &u32| {
+        let program = read(format!("/proc/{process}/comm"));
+        RELAYS.contains(&program.trim()) || asks_for_a_job(program.trim())
+    };
     !processes.iter().any(is_relay)
         && (reads || has_asked && modes.contains(LocalModes::ISIG) && processes.iter().all(is_asleep))
 }

@@ -8,6 +8,7 @@ use super::pty::{Pty, Read};
 use super::quote::quote_in_pieces;
 use super::typing::Bounded;
 use super::{Ending, Environment, Opening, Reply, Route, Typing, Watcher, quote, without_comments};
+use crate::scheduler::{WORDS, words};
 
 /// Well under the 4,095 bytes at which a terminal silently cuts a line.
 const LONGEST_PIECE: usize = 2000;
@@ -23,6 +24,8 @@ pub struct Session {
     /// Keys were sent that a shell may yet answer with a prompt of its own.
     pub(super) unsettled: bool,
     pub(super) is_local: bool,
+    pub(super) taken_by: Option<u32>,
+    notes: Vec<String>,
     splitter: Splitter,
     buffer: Box<[u8]>,
     counter: u32,
@@ -37,19 +40,12 @@ pub struct Level {
     pub node: String,
     pub job: Option<String>,
     pub modules: Vec<String>,
-    takes_plain: bool,
 }
 
 impl From<Prompt> for Level {
     fn from(prompt: Prompt) -> Self {
         let modules = prompt.modules.split(':').filter(|module| !module.is_empty()).map(str::to_owned).collect();
-        Self {
-            id: prompt.shell,
-            node: prompt.node,
-            job: Some(prompt.job).filter(|job| !job.is_empty()),
-            modules,
-            takes_plain: prompt.takes_plain,
-        }
+        Self { id: prompt.shell, node: prompt.node, job: Some(prompt.job).filter(|job| !job.is_empty()), modules }
     }
 }
 
@@ -74,6 +70,8 @@ impl Session {
             program: None,
             unsettled: false,
             is_local: *route == Route::Here,
+            taken_by: None,
+            notes: Vec::new(),
             buffer: vec![0; 1 << 16].into(),
             counter: 0,
             signals,
@@ -105,17 +103,24 @@ impl Session {
         self.program.as_deref()
     }
 
+    /// The shell that began to run the last command. A program's lines go to the shell that started the program.
+    pub fn taken_by(&self) -> Option<u32> {
+        self.taken_by
+    }
+
+    /// The notes that hooks have printed since the last call.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
+    }
+
     /// Types a command, of any length, into the innermost shell.
     pub fn run(&mut self, command: &str, typing: &Typing, watcher: &mut dyn Watcher) -> Ending {
         // Inside an `eval`, but not inside a sourced file, a change of editor makes bash read the rest from the terminal.
         let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
         let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
-        let is_short = typing.is_plain && typing.answers.is_empty() && command.len() < LONGEST_PIECE / 4;
-        let line = |own: &str, text: &str| format!(r#"eval "{own}"{text}"$__rb_out""#);
-        let plain =
-            |own: &str, text: &str| format!(r#"eval "{}"{text}"$__rb_plain_out""#, own.replace("_in_", "_plain_"));
-        let goes_plain = is_short && self.levels.last().is_some_and(|level| level.takes_plain);
-        match self.type_line(command, if goes_plain { plain } else { line }) {
+        let line = |own: &str, text: &str| format!(r#"__rb_label={}; eval "{own}"{text}"$__rb_out""#, typing.label);
+        self.taken_by = None;
+        match self.type_line(command, line) {
             Ok(()) => Exchange::new(self, typing, watcher).finish(),
             Err(ending) => ending,
         }
@@ -182,8 +187,9 @@ impl Session {
     /// Stops whatever runs, as gently as will do: a program at its prompt gets Ctrl-D first.
     /// If no shell comes back, none counts as open any more.
     pub fn interrupt(&mut self) {
-        // A running srun needs two Ctrl-Cs within a second, and `qsub -I` answers one with a question.
-        let answers = [("terminate the job".to_owned(), "y".to_owned()), ("Quit anyway".to_owned(), "y".to_owned())];
+        // A command that runs a job may need two Ctrl-Cs within a second, or answer one with a question.
+        let questions = WORDS.iter().flat_map(|words| words.questions).chain(&["Quit anyway"]);
+        let answers: Vec<_> = questions.map(|question| ((*question).to_owned(), "y".to_owned())).collect();
         let typing = Typing { answers: &answers, ..Typing::default() };
         let first = if self.program.take().is_some() { "\x04" } else { "\x03" };
         for (keys, milliseconds) in [(first, 400), ("\x03", 400), ("\x03", 2500), ("\x1c", 1000), ("", 3000)] {
@@ -264,8 +270,13 @@ impl Session {
 
     pub(super) fn next_event(&mut self, wait: Duration) -> Event {
         loop {
-            if let Some(piece) = self.splitter.next() {
-                return Event::Piece(piece);
+            while let Some(piece) = self.splitter.next() {
+                match piece {
+                    // A loop may say the same many times.
+                    Piece::Mark(Mark::Note(note)) if self.notes.contains(&note) => {}
+                    Piece::Mark(Mark::Note(note)) => self.notes.push(note),
+                    piece => return Event::Piece(piece),
+                }
             }
             match self.pty.read(&mut self.buffer, wait) {
                 Read::Bytes(count) => self.splitter.push(&self.buffer[..count]),
@@ -296,7 +307,10 @@ impl Session {
     /// Types the hooks into a new bash, and returns the id that its prompts will carry.
     pub(super) fn install(&mut self) -> u32 {
         let id = self.next_number();
-        let hooks = format!("__rb_id={id} __rb_nonce={}\n{}", self.nonce, without_comments(include_str!("hooks.bash")));
+        let hooks = without_comments(include_str!("hooks.bash"))
+            .replace("@NODE@", &words::node_expansion())
+            .replace("@JOB@", &words::job_expansion());
+        let hooks = format!("__rb_id={id} __rb_nonce={}\n{hooks}", self.nonce);
         // If the new shell has died by now, the one around it reads this.
         self.press(&format!(" [[ -n ${{__rb_id-}} ]] || eval {}\n", quote(&hooks)));
         id

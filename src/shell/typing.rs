@@ -6,10 +6,13 @@ use std::time::{Duration, Instant};
 pub trait Watcher {
     fn output(&mut self, text: &str);
 
+    /// The output has stopped for now, and this is its last line.
+    fn rests_at(&mut self, _line: &str) {}
+
     /// Called several times a second. False gives up on the command, which is left running.
     fn goes_on(&mut self) -> bool;
 
-    /// The line to give a `scancel` or `qdel` that asks whether it may run.
+    /// The line to give a command that asks whether it may cancel jobs.
     fn cancel(&mut self, _words: &[String]) -> String {
         "no".to_owned()
     }
@@ -22,8 +25,8 @@ pub struct Typing<'a> {
     /// The prompts of programs at which to stop.
     pub prompts: &'a [&'a str],
     pub opening: Option<Opening>,
-    /// It runs only programs that leave the shell as it is, and reads no variable.
-    pub is_plain: bool,
+    /// The hooks find this in `$__rb_label` while the line runs. It is 0 for runbook's own scripts.
+    pub label: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

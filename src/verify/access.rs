@@ -10,11 +10,12 @@ use super::{Stop, ledger};
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::{Job, Scheduler};
-use crate::shell::{Host, Reply, Route};
+use crate::shell::{Host, LoginSpec, Reply, Route};
 
 pub struct Access<'a> {
     pub config: &'a Config,
     pub cluster: Cluster,
+    pub(super) login: LoginSpec,
     pub(super) host: Host,
     pub(super) board: Board,
     /// Why a log-in failed. None is tried after that.
@@ -25,10 +26,10 @@ impl<'a> Access<'a> {
     /// Connects to nothing yet.
     pub fn new(config: &'a Config, name: &str) -> Result<Self> {
         let cluster = config.cluster(name)?;
-        let profile = if cluster.needs_profile() { "source /etc/profile\n" } else { "" };
-        let host =
-            Host::new(Route::to(&cluster)?, format!("{profile}{}", cluster.setup.as_deref().unwrap_or_default()));
-        Ok(Self { config, cluster, host, board: Board::default(), refused: OnceLock::new() })
+        let login = LoginSpec::of(&cluster);
+        let host = Host::new(Route::to(&cluster)?, login.as_the_caller());
+        let board = Board::new(cluster.query_interval.map(|interval| interval.0));
+        Ok(Self { config, cluster, login, host, board, refused: OnceLock::new() })
     }
 
     /// Fails if no guide could start from this machine, whatever the state of the cluster.
@@ -44,9 +45,8 @@ impl<'a> Access<'a> {
 
     /// Clears up after runs that were killed. Tells of that, and of what may make a guide pass only for this user.
     pub fn begin(&self) -> Vec<Diagnostic> {
-        let loaded = std::env::var("LOADEDMODULES")
-            .ok()
-            .filter(|modules| !modules.is_empty() && !self.cluster.is_clean() && self.is_here());
+        let loaded =
+            std::env::var("LOADEDMODULES").ok().filter(|modules| !modules.is_empty() && self.cluster.is_inherited());
         let loaded = loaded.map(|modules| {
             Diagnostic::warning(format!("these modules are already loaded: {}", modules.replace(':', " ")))
                 .help("a reader may not have them; run `module purge` first, or verify on a named cluster")

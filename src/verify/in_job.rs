@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::jobs::{Claim, Jobs, Pace};
+use super::jobs::{Claim, JobTracker, Pace, Unlisted};
 use super::output::Trouble;
 use super::scratch::Scratch;
 use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
@@ -19,6 +19,8 @@ use crate::shell::quote;
 /// The files that the job leaves in the scratch folder.
 const RESULT: &str = "trial.json";
 const LOG: &str = "log";
+/// Every guide's job goes to the login node's scheduler.
+const CONTROLLER: &str = "login";
 /// After it is cancelled, a job still has a guide to clean up after.
 const TO_CLEAN_UP: Duration = Duration::from_mins(1);
 const LATE_RESULT: Duration = Duration::from_secs(30);
@@ -33,7 +35,7 @@ pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &d
             plan,
             scratch: &scratch,
             progress,
-            jobs: Jobs::default(),
+            jobs: JobTracker::new(&scratch.folder),
             bad_settings: &mut bad_settings,
         };
         let ran = carrier.run(node);
@@ -45,9 +47,9 @@ pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &d
     let mut trial = ran.unwrap_or_else(|stop| {
         let mut stop = Some(stop);
         let mut outcome = |step| {
-            StepOutcome::new(
+            StepOutcome::stopped(
                 step,
-                stop.take().or_else(|| Some(Stop::Blocked("the guide's job did not run".to_owned()))),
+                stop.take().unwrap_or_else(|| Stop::Blocked("the guide's job did not run".to_owned())),
             )
         };
         Trial { time, steps: plan.guide.steps_on(plan.cluster).map(&mut outcome).collect(), ..Trial::default() }
@@ -62,19 +64,19 @@ struct Carrier<'a> {
     plan: &'a Plan<'a>,
     scratch: &'a Scratch,
     progress: &'a dyn Progress,
-    jobs: Jobs,
+    jobs: JobTracker,
     bad_settings: &'a mut Option<Diagnostic>,
 }
 
 impl Carrier<'_> {
     fn run(&mut self, node: Option<&str>) -> Result<Trial, Stop> {
         if signals::received().is_some() {
-            return Err(Stop::Blocked("interrupted".to_owned()));
+            return Err(Stop::interrupted());
         }
         let named = self.access.cluster.scheduler;
         let scheduler = recognise(named, &self.access.on_host(&detect(named))?.text).map(|found| found.scheduler);
         let scheduler = scheduler
-            .ok_or_else(|| Stop::Unavailable("--in-job needs Slurm or PBS, and neither answers here".to_owned()))?;
+            .ok_or_else(|| Stop::Unavailable("--in-job needs a scheduler, and none answers here".to_owned()))?;
         self.scratch.ledger.expect_jobs(scheduler);
         let claim = self.submit(scheduler, node)?;
         let waited = self.wait(scheduler, &claim);
@@ -166,11 +168,13 @@ impl Carrier<'_> {
                 continue;
             };
             let query = || self.access.jobs(scheduler, began.elapsed());
-            let listing = self.access.board.listing("host", self.jobs.seen.unwrap_or(began).max(after), query);
-            if let Ok(listing) = &listing
-                && (!self.jobs.absorb(listing, claim, self.scratch).is_empty() || self.jobs.own.is_empty())
-            {
-                self.jobs.own.iter_mut().for_each(|own| own.job.state = State::unknown());
+            let after = self.jobs.last_listing().unwrap_or(began).max(after);
+            let listing = self.access.board.listing(CONTROLLER, after, || true, query);
+            if let Ok(listing) = &listing {
+                self.scratch.ledger.add_jobs(&self.jobs.absorb(listing, CONTROLLER, claim, &[]));
+                // The result file tells all that the accounts could.
+                let missing = self.jobs.missing().into_iter().map(|id| (id, State::unknown())).collect();
+                self.jobs.recall(&Ok(missing), listing.asked);
             }
             let job = self.jobs.own.first().map(|own| &own.job);
             let trouble = match (&listing, job.map(|job| &job.state)) {
@@ -187,7 +191,7 @@ impl Carrier<'_> {
                     format!(
                         "gave up after {} of waiting: {}",
                         Limit(limit),
-                        listing.clone().err().unwrap_or(self.jobs.describe(0))
+                        listing.clone().err().map_or(self.jobs.describe(0), Unlisted::into_reason)
                     )
                 }),
             };

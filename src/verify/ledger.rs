@@ -64,8 +64,10 @@ impl Ledger {
         self.add(&Entry::Scheduler(scheduler.kind()));
     }
 
-    pub fn add_job(&self, job: &Job) {
-        self.add(&Entry::Job { id: job.id.clone(), submitted: job.submitted });
+    pub fn add_jobs(&self, jobs: &[Job]) {
+        for job in jobs.iter().filter(|job| !job.state.has_ended()) {
+            self.add(&Entry::Job { id: job.id.clone(), submitted: job.submitted });
+        }
     }
 
     /// Nothing of the run is left.

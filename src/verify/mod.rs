@@ -5,7 +5,9 @@ mod compare;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod in_job;
+mod inside;
 mod jobs;
+mod judge;
 mod keep;
 mod ledger;
 mod live;
@@ -14,6 +16,7 @@ mod output;
 mod part;
 mod plan;
 mod scratch;
+mod sequencer;
 pub mod signals;
 mod spread;
 mod steps;
@@ -49,6 +52,16 @@ enum Stop {
 }
 
 impl Stop {
+    fn interrupted() -> Self {
+        Self::Unavailable("interrupted".to_owned())
+    }
+
+    /// What the guide's own step is told of a prerequisite's step that this stopped.
+    fn of_prerequisite(&self, page: &str, line: usize) -> Self {
+        let reason = format!("the prerequisite {page}:{line} did not pass: {}", self.clone().into_reason());
+        if matches!(self, Self::Fail(_)) { Self::Fail(reason) } else { Self::Unavailable(reason) }
+    }
+
     fn into_reason(self) -> String {
         let (Self::Fail(reason) | Self::Unavailable(reason) | Self::Skip(reason) | Self::Blocked(reason)) = self;
         reason
@@ -58,7 +71,7 @@ impl Stop {
 /// Runs a guide, and changes nothing in the project.
 pub fn run(access: &Access, plan: &Plan, progress: &dyn Progress) -> Trial {
     let (time, began) = (Timestamp::now(), Instant::now());
-    let mut steps = steps::Steps::new(plan, progress);
+    let mut steps = steps::Steps::new(progress);
     let mut trial = Trial { time, page: plan.digest(), ..Trial::default() };
     for (number, items) in plan.parts().iter().enumerate() {
         let left = part::run(access, plan, (number, items), &mut steps);

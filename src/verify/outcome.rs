@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Stop;
+use super::judge::Proof;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
 use crate::record::{FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
@@ -103,14 +104,14 @@ impl Trial {
 }
 
 impl StepOutcome {
-    /// With no evidence yet, and a pass unless there is a `stop`.
-    pub(super) fn new(step: &Step, stop: Option<Stop>) -> Self {
-        let (verdict, reason) = match stop {
-            None => (Verdict::Pass, None),
-            Some(Stop::Fail(reason)) => (Verdict::Fail, Some(reason)),
-            Some(Stop::Unavailable(reason)) => (Verdict::Unavailable, Some(reason)),
-            Some(Stop::Skip(reason)) => (Verdict::Skip, Some(reason)),
-            Some(Stop::Blocked(reason)) => (Verdict::Blocked, Some(reason)),
+    /// With no evidence yet.
+    pub(super) fn judged(step: &Step, judgement: Result<Proof, Stop>) -> Self {
+        let (verdict, reason) = match judgement {
+            Ok(_proof) => (Verdict::Pass, None),
+            Err(Stop::Fail(reason)) => (Verdict::Fail, Some(reason)),
+            Err(Stop::Unavailable(reason)) => (Verdict::Unavailable, Some(reason)),
+            Err(Stop::Skip(reason)) => (Verdict::Skip, Some(reason)),
+            Err(Stop::Blocked(reason)) => (Verdict::Blocked, Some(reason)),
         };
         let record = StepRecord {
             hash: step.hash.clone(),
@@ -122,6 +123,22 @@ impl StepOutcome {
             last_pass: None,
         };
         Self { record, id: step.options.id.clone(), title: step.title(), span: step.span.clone(), rewrites: Vec::new() }
+    }
+
+    pub(super) fn stopped(step: &Step, stop: Stop) -> Self {
+        Self::judged(step, Err(stop))
+    }
+
+    /// Why it did not work.
+    pub(super) fn stop(&self) -> Option<Stop> {
+        let reason = self.record.reason.clone().unwrap_or_default();
+        match self.record.verdict {
+            Verdict::Pass | Verdict::Drift => None,
+            Verdict::Fail => Some(Stop::Fail(reason)),
+            Verdict::Unavailable => Some(Stop::Unavailable(reason)),
+            Verdict::Skip => Some(Stop::Skip(reason)),
+            Verdict::Blocked => Some(Stop::Blocked(reason)),
+        }
     }
 
     /// The output of all its commands.

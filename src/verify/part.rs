@@ -1,12 +1,15 @@
-//! Takes the steps of one part in order: what is skipped, what is blocked, and what still cleans up.
+//! Runs one part of a guide: it passes the sequencer's orders to the live shell, and the verdicts back.
 
-use super::live::{Attempt, Live};
+use std::collections::BTreeMap;
+
+use super::live::{Attempt, Live, Stage};
 use super::plan::{Item, Task};
 use super::scratch::Scratch;
+use super::sequencer::{Cue, Order, Sequencer};
 use super::steps::Steps;
 use super::{Access, Plan, StepOutcome, Stop, signals};
-use crate::guide::{Intent, Prompt, Step};
-use crate::record::{Machine, Verdict};
+use crate::record::Machine;
+use crate::scheduler::WORDS;
 
 /// What a part leaves behind, besides verdicts.
 #[derive(Default)]
@@ -22,13 +25,10 @@ pub fn run<'a>(
     (number, items): (usize, &[Item<'a>]),
     steps: &mut Steps,
 ) -> Left {
+    let node: String = WORDS.iter().filter_map(|words| std::env::var(words.node_variable?).ok()).collect();
     let scratch = match signals::received() {
-        Some(_) => Err(Stop::Blocked("interrupted".to_owned())),
-        None => Scratch::make(
-            access,
-            &plan.guide.path,
-            &format!("{number} {}", std::env::var("SLURMD_NODENAME").unwrap_or_default()),
-        ),
+        Some(_) => Err(Stop::interrupted()),
+        None => Scratch::make(access, &plan.guide.path, &format!("{number} {node}")),
     };
     let scratch = match scratch {
         Ok(scratch) => scratch,
@@ -36,40 +36,16 @@ pub fn run<'a>(
             let mut stop = Some(stop);
             for task in items.iter().filter_map(Item::task).filter(|task| task.index.is_some()) {
                 let stop = stop.take().unwrap_or_else(|| Stop::Blocked("the run could not start".to_owned()));
-                steps.put(task, StepOutcome::new(task.step, Some(stop)));
+                steps.put(task, StepOutcome::stopped(task.step, stop));
             }
             return Left::default();
         }
     };
     let live = Live::new(access, plan, &scratch, steps.progress);
-    let mut walk = Walk {
-        access,
-        live,
-        steps,
-        open: Vec::new(),
-        halt: None,
-        inherited: None,
-        skipped: None,
-        has_failed: false,
-        warnings: Vec::new(),
-    };
-    for (position, item) in items.iter().enumerate() {
-        match item {
-            Item::Login => walk.log_out(),
-            Item::Step(task) => {
-                walk.take(*task, items[position + 1..].first().and_then(Item::task).map(|next| next.step))
-            }
-        }
-    }
-    walk.close_open();
-    let last = items.iter().filter_map(Item::task).rfind(|task| task.index.is_some());
-    if let Some(task) = last.filter(|_| walk.halt.is_none())
-        && let Some(job) = walk.live.stray_job()
-    {
-        let stop =
-            Stop::Unavailable(format!("job {job} appeared only after its step had ended, so its outcome is not known"));
-        walk.steps.put(task, StepOutcome::new(task.step, Some(stop)));
-    }
+    let mut walk =
+        Walk { plan, items, live, steps, attempts: BTreeMap::new(), has_failed: false, warnings: Vec::new() };
+    walk.follow_orders();
+    walk.prove();
     let keep = walk.has_failed && scratch.home != scratch.real_home;
     walk.warnings.extend(walk.live.close(keep));
     walk.steps.clean(&walk.live.redactor.secrets_only());
@@ -77,144 +53,116 @@ pub fn run<'a>(
 }
 
 struct Walk<'w, 'a, 's> {
-    access: &'a Access<'a>,
+    plan: &'a Plan<'a>,
+    items: &'w [Item<'a>],
     live: Live<'a>,
     steps: &'w mut Steps<'s>,
-    /// Steps whose jobs have not been waited for.
-    open: Vec<Attempt<'a>>,
-    /// Why the steps from here on are blocked.
-    halt: Option<String>,
-    /// A prerequisite's failure, for the first of the guide's own steps to bear.
-    inherited: Option<Stop>,
-    /// Inside shells whose opening was skipped: how many, and the line of the step that opens the first.
-    skipped: Option<(usize, usize)>,
+    /// By their place in the part, the steps that have run and not been stopped.
+    attempts: BTreeMap<usize, Attempt<'a>>,
     has_failed: bool,
     warnings: Vec<String>,
 }
 
 impl<'a> Walk<'_, 'a, '_> {
-    fn log_out(&mut self) {
-        if self.halt.is_none() {
-            self.skipped = None;
-            self.live.log_out();
-        }
-    }
-
-    fn take(&mut self, task: Task<'a>, next: Option<&'a Step>) {
-        let step = task.step;
-        let cleans_up_open = |id: &String| self.open.iter().any(|open| open.task.step.options.id.as_ref() == Some(id));
-        if step.options.wait || step.options.cleanup.as_ref().is_some_and(cleans_up_open) && self.halt.is_some() {
-            self.close_open();
-        }
-        if signals::received().is_some() {
-            self.halt.get_or_insert_with(|| "interrupted".to_owned());
-        }
-        if let Some(stop) = self.hindrance(task) {
-            return self.settle(task, StepOutcome::new(step, Some(stop)));
-        }
-        if task.index.is_some() {
-            self.steps.progress.begin(step);
-        }
-        let attempt = self.live.attempt(task, next);
-        if self.live.is_open(&attempt) {
-            self.note_pass(task);
-            self.open.push(attempt);
-        } else {
-            let outcome = self.live.conclude(attempt);
-            self.settle(task, outcome);
-        }
-    }
-
-    /// Why a step is not even tried.
-    fn hindrance(&mut self, task: Task) -> Option<Stop> {
-        if let Some(stop) = self.inherited.take_if(|_| task.index.is_some()) {
-            return Some(stop);
-        }
-        let made_by = task
-            .step
-            .options
-            .cleanup
-            .as_ref()
-            .map(|id| (id, self.steps.passed.get(&(task.page.to_owned(), id.clone()))));
-        match (&self.halt, made_by) {
-            (Some(_), Some((_, Some(Some(shell))))) if self.live.return_to(shell) => None,
-            (Some(reason), _) => Some(Stop::Blocked(reason.clone())),
-            (None, Some((id, None))) => Some(Stop::Skip(format!("cleans up after `{id}`, which did not run"))),
-            (None, _) => self
-                .skipped
-                .map(|(_, line)| Stop::Skip(format!("belongs in the shell that line {line} would have opened"))),
-        }
-    }
-
-    fn close_open(&mut self) {
-        for mut attempt in std::mem::take(&mut self.open) {
-            let task = attempt.task;
-            if self.halt.is_some() {
-                self.live.abandon(&mut attempt);
-            } else {
-                self.steps.progress.begin(task.step);
-                self.live.finish(&mut attempt);
+    fn follow_orders(&mut self) {
+        let mut passed = std::mem::take(&mut self.steps.passed);
+        let cues = self.items.iter().map(|item| item.task().map(|task| self.cue(task))).collect();
+        let mut sequencer = Sequencer::new(cues, &mut passed);
+        while let Some(order) = sequencer.next(&self.live.shells(), signals::received().is_some()) {
+            match order {
+                Order::LogOut => self.live.log_out(),
+                Order::LeaveTo(depth) => self.live.leave_to(depth),
+                Order::Decline(place, stop) => {
+                    let outcome = StepOutcome::stopped(self.task(place).step, stop);
+                    sequencer.ended(place, self.settle(place, outcome).as_ref(), &self.live.shells());
+                }
+                Order::Run(place) => {
+                    self.steps.begin(self.task(place));
+                    let next = self.items.get(place + 1).and_then(Item::task).map(|next| next.step);
+                    let attempt = self.live.attempt(self.task(place), next);
+                    if self.live.is_open(&attempt) {
+                        self.attempts.insert(place, attempt);
+                        sequencer.left_open(place, &self.live.shells());
+                    } else {
+                        sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells());
+                    }
+                }
+                Order::Finish(place) | Order::Abandon(place) => {
+                    let Some(mut attempt) = self.attempts.remove(&place) else { continue };
+                    self.steps.begin(attempt.task);
+                    self.live.finish(&mut attempt, order == Order::Finish(place));
+                    sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells());
+                }
             }
-            let outcome = self.live.conclude(attempt);
-            self.report(task, outcome);
+        }
+        self.steps.passed = passed;
+    }
+
+    /// Shows the verdict that a step has unless a later listing says otherwise, and returns what stopped it.
+    fn forecast(&mut self, place: usize, mut attempt: Attempt<'a>) -> Option<Stop> {
+        let outcome = self.live.conclude(&mut attempt, Stage::Forecast);
+        if outcome.stop().is_some() {
+            return self.settle(place, outcome);
+        }
+        self.steps.forecast(attempt.task, &outcome);
+        self.attempts.insert(place, attempt);
+        None
+    }
+
+    /// Gives its verdict to every step that has gone well so far, once the scheduler has listed the run's jobs.
+    fn prove(&mut self) {
+        self.live.list_before_leaving();
+        let mut inherited = None;
+        for (place, mut attempt) in std::mem::take(&mut self.attempts) {
+            if self.live.is_open(&attempt) {
+                self.live.finish(&mut attempt, !self.has_failed);
+            }
+            let mut outcome = self.live.conclude(&mut attempt, Stage::Final);
+            let Task { step, page, index, .. } = attempt.task;
+            match index {
+                None => inherited = inherited.or(outcome.stop().map(|stop| stop.of_prerequisite(page, step.line))),
+                Some(_) => outcome = inherited.take().map_or(outcome, |stop| StepOutcome::stopped(step, stop)),
+            }
+            self.settle(place, outcome);
         }
     }
 
-    /// The verdict of the step in hand.
-    fn settle(&mut self, task: Task, mut outcome: StepOutcome) {
-        match outcome.record.verdict {
-            Verdict::Skip if self.steps.plan.request.no_skip => {
-                outcome.record.verdict = Verdict::Fail;
-                outcome.record.reason =
-                    outcome.record.reason.map(|reason| format!("it {reason}, and --no-skip was given"));
+    /// Keeps a step's verdict, and returns what stopped it.
+    fn settle(&mut self, place: usize, mut outcome: StepOutcome) -> Option<Stop> {
+        let task = self.task(place);
+        match outcome.stop() {
+            Some(Stop::Skip(reason)) if self.plan.request.no_skip => {
+                outcome = StepOutcome::stopped(task.step, Stop::Fail(format!("it {reason}, and --no-skip was given")));
             }
-            Verdict::Skip => self.pass_over(task.step),
-            Verdict::Pass | Verdict::Drift => self.note_pass(task),
+            Some(Stop::Skip(reason)) if task.index.is_none() => {
+                self.warnings
+                    .push(format!("the prerequisite {}:{} was skipped: it {reason}", task.page, task.step.line));
+            }
             _ => {}
         }
-        self.report(task, outcome);
-    }
-
-    fn report(&mut self, task: Task, outcome: StepOutcome) {
-        let (line, verdict) = (task.step.line, outcome.record.verdict);
-        if let (None, Verdict::Skip, Some(reason)) = (task.index, verdict, &outcome.record.reason) {
-            self.warnings.push(format!("the prerequisite {}:{line} was skipped: it {reason}", task.page));
-        }
-        if matches!(verdict, Verdict::Fail | Verdict::Unavailable) {
-            self.has_failed |= verdict == Verdict::Fail;
-            if task.index.is_none() && self.halt.is_none() {
-                let reason = format!(
-                    "the prerequisite {}:{line} did not pass: {}",
-                    task.page,
-                    outcome.record.reason.as_deref().unwrap_or_default()
-                );
-                self.inherited =
-                    Some(if verdict == Verdict::Fail { Stop::Fail(reason) } else { Stop::Unavailable(reason) });
-            }
-            self.halt.get_or_insert_with(|| {
-                if verdict == Verdict::Fail { "an earlier step failed" } else { "an earlier step could not run" }
-                    .to_owned()
-            });
-        }
+        let evidence = outcome.record.evidence.iter().filter(|_| task.index.is_none());
+        let of_prerequisite = |warning| format!("in the prerequisite {}:{}, {warning}", task.page, task.step.line);
+        self.warnings.extend(evidence.flat_map(|evidence| &evidence.warnings).map(of_prerequisite));
+        let stop = outcome.stop();
+        self.has_failed |= matches!(stop, Some(Stop::Fail(_)));
         self.steps.put(task, outcome);
+        stop
     }
 
-    fn note_pass(&mut self, task: Task) {
-        if let Some(id) = &task.step.options.id {
-            self.steps.passed.insert((task.page.to_owned(), id.clone()), self.live.shell());
-        }
+    fn task(&self, place: usize) -> Task<'a> {
+        self.items[place].task().expect("orders are about steps only")
     }
 
-    /// Keeps the steps after a skipped one in the shell that the page means them for.
-    fn pass_over(&mut self, step: &Step) {
-        let (mut depth, line) = self.skipped.unwrap_or((0, step.line));
-        for command in step.commands().iter().filter(|command| !matches!(command.prompt, Prompt::Program(_))) {
-            let text = self.steps.plan.fill(step, &command.text);
-            match depth.checked_add_signed(Intent::of(&text, &self.access.config.settings.shells).depth_change()) {
-                Some(deeper) => depth = deeper,
-                None => self.live.leave(1),
-            }
+    fn cue(&self, Task { step, page, index, left_out }: Task) -> Cue {
+        Cue {
+            page: page.to_owned(),
+            line: step.line,
+            is_own: index.is_some(),
+            id: step.options.id.clone(),
+            cleanup: step.options.cleanup.clone(),
+            waits: step.options.wait,
+            moves: self.plan.moves(step),
+            left_out,
         }
-        self.skipped = (depth > 0).then_some((depth, line));
     }
 }

@@ -92,7 +92,7 @@ struct Runs {
 fn interrupted(plan: &Plan, node: Option<&String>) -> Trial {
     let outcome = |(index, step)| {
         let stop = if index == 0 { Stop::Unavailable } else { Stop::Blocked };
-        StepOutcome::new(step, Some(stop("interrupted".to_owned())))
+        StepOutcome::stopped(step, stop("interrupted".to_owned()))
     };
     let steps = plan.guide.steps_on(plan.cluster).enumerate().map(outcome).collect();
     Trial { time: Timestamp::now(), node: node.cloned(), steps, ..Trial::default() }

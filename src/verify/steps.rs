@@ -4,20 +4,21 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::output::Redactor;
 use super::plan::Task;
-use super::{Plan, Progress, StepOutcome};
+use super::sequencer::Passed;
+use super::{Progress, StepOutcome};
 use crate::record::Verdict;
 
 pub struct Steps<'a> {
-    pub plan: &'a Plan<'a>,
     pub progress: &'a dyn Progress,
     outcomes: BTreeMap<usize, StepOutcome>,
-    /// For each page and id of a step that passed, the shell that was open after it.
-    pub passed: HashMap<(String, String), Option<String>>,
+    /// The verdicts and warnings that the terminal has shown ahead of their proof.
+    forecasts: HashMap<usize, (Verdict, Vec<String>)>,
+    pub passed: Passed,
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(plan: &'a Plan<'a>, progress: &'a dyn Progress) -> Self {
-        Self { plan, progress, outcomes: BTreeMap::new(), passed: HashMap::new() }
+    pub fn new(progress: &'a dyn Progress) -> Self {
+        Self { progress, outcomes: BTreeMap::new(), forecasts: HashMap::new(), passed: Passed::new() }
     }
 
     /// In the order of the page.
@@ -25,12 +26,28 @@ impl<'a> Steps<'a> {
         self.outcomes.into_values().collect()
     }
 
+    pub fn begin(&self, task: Task) {
+        if task.index.is_some() {
+            self.progress.begin(task.step);
+        }
+    }
+
+    /// Shows a verdict, and does not keep it.
+    pub fn forecast(&mut self, task: Task, outcome: &StepOutcome) {
+        if let Some(index) = task.index {
+            self.progress.end(outcome);
+            self.forecasts.insert(index, gist(outcome));
+        }
+    }
+
     pub fn put(&mut self, task: Task, outcome: StepOutcome) {
         // An `early` file is written in several parts, and its failure in any of them stands.
         let has_failed =
             |index: &usize| self.outcomes.get(index).is_some_and(|old| old.record.verdict == Verdict::Fail);
         if let Some(index) = task.index.filter(|index| !has_failed(index)) {
-            self.progress.end(&outcome);
+            if self.forecasts.remove(&index) != Some(gist(&outcome)) {
+                self.progress.end(&outcome);
+            }
             self.outcomes.insert(index, outcome);
         }
     }
@@ -38,9 +55,15 @@ impl<'a> Steps<'a> {
     /// A secret may have been printed before the variable that holds it was set.
     pub fn clean(&mut self, redactor: &Redactor) {
         for outcome in self.outcomes.values_mut() {
-            let outputs = outcome.record.evidence.iter_mut().flat_map(|evidence| &mut evidence.outputs);
+            let evidence = outcome.record.evidence.iter_mut();
+            let shown = evidence.flat_map(|evidence| evidence.outputs.iter_mut().chain(&mut evidence.warnings));
             let written = outcome.rewrites.iter_mut().flat_map(|rewrite| &mut rewrite.live);
-            outputs.chain(written).chain(&mut outcome.record.reason).for_each(|text| *text = redactor.clean(text));
+            shown.chain(written).chain(&mut outcome.record.reason).for_each(|text| *text = redactor.clean(text));
         }
     }
+}
+
+fn gist(outcome: &StepOutcome) -> (Verdict, Vec<String>) {
+    let warnings = outcome.record.evidence.iter().flat_map(|evidence| evidence.warnings.clone());
+    (outcome.record.verdict, warnings.collect())
 }

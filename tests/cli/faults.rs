@@ -56,7 +56,7 @@ fn a_controller_that_stays_down_is_unavailable_and_the_next_run_cancels_the_job(
         .verify(run("", "sbatch --wrap true"), &[])
         .ends(4, "unavailable")
         .says("Unable to contact slurm controller");
-    project.verify(run("", "sh -c 'echo no job here'"), &[]).ends(0, "pass");
+    project.verify(run("", "echo no job here") + &run("", "sh -c true"), &[]).ends(4, "pass unavailable");
     cluster.ctl("start", "controller");
     project.verify(run("", "true"), &[]).ends(0, "pass").says(&format!("cancelled its job {job}"));
     cluster.assert_queue(&[]);

@@ -22,7 +22,7 @@ const MAY_USE: [(&str, &[&str]); 13] = [
 /// The code in a folder, without its unit tests.
 fn sources(folder: &Path) -> Vec<(String, String)> {
     let read = |path: &Path| match path.extension() {
-        None if path.is_dir() => sources(path),
+        None if path.is_dir() && !path.to_string_lossy().ends_with("tests") => sources(path),
         Some(ending) if ending == "rs" && !path.to_string_lossy().ends_with("tests.rs") => {
             let code = std::fs::read_to_string(path).unwrap();
             vec![(path.display().to_string(), code.split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())]

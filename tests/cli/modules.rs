@@ -44,12 +44,15 @@ fn a_private_modulefile_is_there_after_login() {
 }
 
 #[test]
-fn a_completed_job_with_a_module_error_fails() {
+fn a_failed_module_command_fails_its_job_in_any_language() {
     under_each_system(|project| {
-        let job = |module: &str| block("submit", "bash", &format!("#!/bin/bash\nmodule load {module}\necho done"));
-        project
-            .verify(job("cuda/13.0") + &job("cuda/7.5"), &[])
-            .ends(1, "pass fail")
-            .says("completed, but its output has an error");
+        let job =
+            |line: &str| block("submit", "bash", &format!("#!/bin/bash\nexport LANG=de_DE.UTF-8\n{line}\necho done"));
+        project.verify(job("module load cuda/13.0\nmodule is-loaded absent && module purge"), &[]).ends(0, "pass");
+        for line in ["module load cuda/7.5", "module laod cuda", "ml absent", "module load absent && echo loaded"] {
+            let ran = project.verify(job(&line.replacen(' ', " 2>/dev/null ", 1)), &[]);
+            let reason = ran.ends(1, "fail").step(0)["reason"].as_str().unwrap();
+            assert!(reason.contains("line 3, `m") && reason.contains("failed (exit 1)"), "{reason}");
+        }
     });
 }

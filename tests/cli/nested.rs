@@ -124,3 +124,37 @@ fn an_old_bash_does_all_of_this() {
     project.verify(guide, &[]).ends(1, "pass pass pass pass fail").says("absent: command not found");
     cluster.assert_queue(&[]);
 }
+
+#[test]
+fn an_exit_that_a_failure_causes_is_a_failure() {
+    let project = Project::new();
+    for command in ["cd gone || exit", "cd gone || exit 0", "cd gone || { echo no; exit; }", "false; exit"] {
+        let guide = run("", "bash") + &run("", command) + &run("", "touch $OUTSIDE/ran");
+        project.verify(guide, &[]).ends(1, "pass fail blocked");
+        project.verify(run("", command), &[]).ends(1, "fail");
+    }
+    assert!(project.traces().is_empty());
+    let skipped = run("needs=cmd:absent", "cd gone || exit");
+    let guide = run("", "bash\nWHERE=inner") + &skipped + &run("exit=1", "test $WHERE = outer") + &run("", "exit");
+    project.verify(guide, &[]).ends(0, "pass skip pass pass");
+}
+
+#[test]
+fn steps_in_a_shell_that_another_cluster_opens_are_skipped() {
+    let project = Project::new();
+    project.write("runbook.toml", "[cluster.a]\nenv = ['*']\n[cluster.b]\nenv = ['*']\n");
+    let guide = run("", "bash\nOUTER=yes")
+        + &run("cluster=a", "bash")
+        + &run("cluster=b", "bash --norc")
+        + &run("", "touch $OUTSIDE/inner; bash")
+        + &run("", "exit\nexit")
+        + &run("", "$ echo $OUTER\nyes");
+    project
+        .verify(guide, &[])
+        .ends(0, "pass skip skip pass")
+        .says("belongs in the shell that line 7 would have opened");
+    assert!(project.traces().is_empty());
+    for cluster in ["a", "b"] {
+        project.verify_again(&["--cluster", cluster]).ends(0, "pass pass pass pass pass");
+    }
+}

@@ -84,6 +84,9 @@ fn a_named_cluster_starts_clean_and_local_inherits_everything() {
 fn the_real_home_is_used_only_on_request_and_never_removed() {
     let project = Project::new();
     project.write("runbook.toml", "[cluster.own]\nhome = 'real'\n");
-    project.verify(run("", "$ touch ~/made; pwd\n/home/user"), &["--cluster", "own"]).ends(0, "pass");
+    std::fs::write(project.home.join(".bash_profile"), "export FROM=profile\n").unwrap();
+    project
+        .verify(run("", "$ touch ~/made; echo $PWD $FROM\n/home/user profile"), &["--cluster", "own"])
+        .ends(0, "pass");
     assert!(project.home.join("made").exists());
 }

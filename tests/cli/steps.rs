@@ -76,7 +76,7 @@ fn nothing_that_a_guide_does_to_its_shell_shifts_the_results() {
 }
 
 #[test]
-fn plain_commands_and_others_hand_on_the_shells_state() {
+fn commands_hand_on_the_shells_state() {
     let guide = run("exit=1", "mkdir made\nfalse last")
         + &run("", "$ echo $? $_\n1 last\n$ exec 3>&1 >log\n$ echo hidden\n$ exec >&3\n$ cat log\nhidden");
     Project::new().verify(guide + &run("timeout=1s", "sleep 300"), &[]).ends(1, "pass pass fail");

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::tally::Reason;
-use crate::config::{Cluster, Config, Fill, Home, LOCAL};
+use crate::config::{Cluster, Config, Fill, LOCAL};
 use crate::diagnostic::Result;
 use crate::scheduler::{self, Answer, Doubt, LoginNode, Scheduler, Unreadable};
-use crate::shell::{FIND_MODULES, Host, Reply, Route, kept_variables, quote};
+use crate::shell::{Host, LoginSpec, Reply, Route};
 
 /// Between the scheduler's answer and its next question, unless the cluster has a `query_interval`.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -108,29 +108,7 @@ impl LoginNode for Login {
     }
 }
 
-/// On a named cluster the shell is a new user's: the maintainer's own modules must not make a page look right.
+/// The maintainer's own modules must not make a page look right, so the shell is a new user's where the guides' is.
 fn prelude(cluster: &Cluster) -> String {
-    let mut script = String::new();
-    if cluster.is_clean() {
-        let pattern = kept_variables(&cluster.env);
-        script += &format!(
-            r#"for name in $(compgen -e); do
-                case $name in HOME|{pattern}) ;; *) unset "$name";; esac
-            done
-            unset -f $(compgen -A function)
-            export PATH=${{PATH:-/usr/local/bin:/usr/bin:/bin}} SHELL=$BASH
-            export USER=${{USER:-$(id -un)}}
-            "#
-        );
-        // Module systems read a user's own aliases and default collection from there.
-        script += if cluster.home == Home::Scratch { "HOME=/nonexistent\n" } else { "" };
-    }
-    if cluster.needs_profile() {
-        script += "source /etc/profile\n";
-    }
-    let setup = quote(cluster.setup.as_deref().unwrap_or_default());
-    format!(
-        "{script}{FIND_MODULES}\n__rb_modules\neval {setup}\n\
-         export LMOD_PAGER=cat MODULES_PAGER=cat LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never"
-    )
+    format!("{}\nexport LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never", LoginSpec::of(cluster).as_a_new_user())
 }

@@ -1,58 +1,65 @@
 //! What a typed command will do to the shell and the scheduler, as far as its text shows.
+//!
+//! These are guesses. One may add a check or save time, but a pass never rests on one.
 
 mod opening;
 
 use super::syntax::{Line, Simple};
 use crate::names::{is_in, last_part};
-use opening::{is_interactive_qsub, move_of};
+use crate::scheduler::WORDS;
+use crate::scheduler::words::{asks_for_a_job, only_lists};
+use opening::move_of;
+pub use opening::{LAUNCHERS, SHELLS};
 
-/// Programs that never submit a job or set a variable, so that nothing need be asked after them.
-const INERT: &str = ": [ apropos awk basename bc c++ cat cc cd chmod cmp cp cut date df diff dirname du echo expr false file \
+/// Programs that start no other program and set no variable.
+const INERT: &str = ": [ apropos basename bc c++ cat cc cd chmod cmp cp cut date df diff dirname du echo expr false file \
                      free g++ gcc gfortran grep gunzip gzip head hostname id kill ld ldd less ln ls lscpu mkdir mktemp more \
-                     mpicc mpicxx mpif90 mv nm nproc nvcc nvidia-smi printenv printf ps pwd qstat readlink realpath rm rmdir \
-                     sacct sed seq sinfo sleep sort squeue ssh-keygen stat tail tar tee test touch tr tree true type uname \
+                     mpicc mpicxx mpif90 mv nm nproc nvcc nvidia-smi printenv printf ps pwd readlink realpath rm rmdir \
+                     awk sed seq sleep sort ssh-keygen stat tail tar tee test touch tr tree true type uname \
                      uniq unzip wc which whoami yes";
 
 /// These set variables, but start no job either.
-const SETTERS: &str = "alias declare export local ml module read set shopt ulimit umask unalias unset";
+const SETTERS: &str = "alias declare exit export local logout ml module read set shopt ulimit umask unalias unset";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Intent {
     pub shell: Move,
+    /// The line is `exit` and nothing else, so the shell ends with the status of the command before it.
+    pub only_exits: bool,
     /// It runs something that might start a job: a wrapper script looks like any other program.
     pub may_submit: bool,
-    /// It names `sbatch` or `qsub`, for more than a trial.
+    /// It names a command that asks for a job of any kind.
+    pub names_job: bool,
+    /// It names a command that submits a batch job, for more than a trial.
     pub names_submit: bool,
-    /// It does so on no condition, so a job must come of it.
+    /// It runs that command on no condition, so a job must come of it.
     pub must_submit: bool,
-    /// It is nothing but that.
+    /// The line holds that one command and nothing else.
     pub only_submits: bool,
+    /// It names a command that lists jobs, so a job id in its output may be any job's.
+    pub names_listing: bool,
     pub backgrounds: bool,
     /// It says what to do if its jobs fail.
     pub handles_failure: bool,
     pub may_set_variables: bool,
-    /// It neither reads nor changes the shell's variables or modules, and leaves nothing running.
-    pub is_plain: bool,
     /// One program that only shows things: "command not found" in its output is about something else.
     pub only_shows: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Move {
+    #[default]
     Stays,
     Opens,
     Replaces,
-    /// `bare` if it is an `exit` with no status of its own.
-    Leaves {
-        bare: bool,
-    },
+    Leaves,
 }
 
 impl Intent {
     /// `shells` are the site's own commands that open a shell.
     pub fn of(command: &str, shells: &[String]) -> Self {
         let Line { commands, backgrounds, .. } = Line::scan(command);
-        let is_inert = commands.iter().all(|simple| is_in(INERT, simple.program()));
+        let all_inert = commands.iter().all(is_inert);
         let shell = commands.iter().map(|simple| move_of(simple, shells)).find(|found| *found != Move::Stays);
         let is_whole_line = |simple: &Simple| {
             !simple.nested
@@ -61,46 +68,60 @@ impl Intent {
                     && !["if ", "for ", "while ", "case "].iter().any(|word| command.contains(word))
         };
         let is_submission = |simple: &Simple| {
-            is_whole_line(simple) && ["sbatch", "qsub", "ssh"].contains(&simple.program()) && submits(simple)
+            let program = simple.program();
+            is_whole_line(simple)
+                && (program == "ssh" || WORDS.iter().any(|words| words.submit == program))
+                && submits(simple)
         };
         let only_submits = matches!(&commands[..], [simple] if is_submission(simple));
         let is_unconditional = !backgrounds && !command.contains("&&") && !command.contains("||");
-        // It may stand for `--test-only`.
+        // It may stand for an option that makes the submission a trial.
         let has_variable = |simple: &Simple| simple.words.iter().any(|word| word.starts_with('$'));
         Self {
-            shell: shell.unwrap_or(Move::Stays),
-            may_submit: !is_inert && commands.iter().any(may_submit),
+            shell: shell.unwrap_or_default(),
+            only_exits: shell == Some(Move::Leaves) && matches!(&commands[..], [only] if only.words.len() == 1),
+            may_submit: commands.iter().any(may_submit),
+            names_job: commands.iter().any(|simple| may_submit(simple) && all_words(simple).any(asks_for_a_job)),
             names_submit: commands.iter().any(submits),
             must_submit: only_submits && !backgrounds
                 || is_unconditional && commands.iter().any(|simple| is_submission(simple) && !has_variable(simple)),
             only_submits,
+            names_listing: commands.iter().flat_map(all_words).any(only_lists),
             backgrounds,
             handles_failure: handles_failure(&commands),
-            may_set_variables: command.contains('=') || !is_inert,
-            only_shows: commands.len() == 1 && is_inert,
-            is_plain: is_inert
-                && !backgrounds
-                && !["$", "=", "()", "env", "module", "ml"].iter().any(|text| command.contains(text)),
+            may_set_variables: command.contains('=') || !all_inert,
+            only_shows: commands.len() == 1 && all_inert,
         }
+    }
+
+    /// For a line that is typed into a running program, which may do anything but opens and closes no shell.
+    pub fn unknown() -> Self {
+        Self { may_submit: true, may_set_variables: true, ..Self::default() }
     }
 
     /// By how many shells the command goes deeper.
     pub fn depth_change(&self) -> isize {
         match self.shell {
             Move::Opens => 1,
-            Move::Leaves { .. } => -1,
+            Move::Leaves => -1,
             Move::Stays | Move::Replaces => 0,
         }
     }
 }
 
-fn may_submit(simple: &Simple) -> bool {
-    !is_in(INERT, simple.program()) && !is_in(SETTERS, simple.program())
+/// With its folder, a name says nothing: `./test` is a script.
+fn is_inert(simple: &Simple) -> bool {
+    let name = simple.words[0].trim_start_matches("/usr").trim_start_matches("/bin/");
+    is_in(INERT, name) || !name.contains('/') && only_lists(name)
 }
 
-/// `program` may have its folder.
-pub fn asks_for_a_job(program: &str) -> bool {
-    ["sbatch", "srun", "salloc", "qsub"].contains(&last_part(program))
+fn may_submit(simple: &Simple) -> bool {
+    !is_inert(simple) && !is_in(SETTERS, &simple.words[0])
+}
+
+/// Those inside quotes too, as in `ssh HOST 'cd run; COMMAND'`.
+fn all_words(simple: &Simple) -> impl Iterator<Item = &str> {
+    simple.words.iter().flat_map(|word| word.split([' ', ';']))
 }
 
 /// By the commands that plainly ask for a job, or else by any that might.
@@ -111,7 +132,7 @@ fn handles_failure(commands: &[Simple]) -> bool {
     if asking.is_empty() {
         return might.any(|simple| simple.may_fail);
     }
-    // The fallback in `sbatch a || sbatch b` needs no provision: its status is the line's.
+    // The last fallback needs no provision: its status is the line's.
     let is_last = |simple: &Simple| !simple.nested && commands.last().is_some_and(|last| std::ptr::eq(last, simple));
     asking.iter().any(|simple| simple.may_fail) && asking.iter().all(|simple| simple.may_fail || is_last(simple))
 }
@@ -120,15 +141,13 @@ fn asks_for_help(words: &[&str]) -> bool {
     words.iter().any(|word| ["--help", "--usage", "--version"].contains(word))
 }
 
-/// Looks into quoted words too, for `ssh HOST 'sbatch …'`.
 fn submits(simple: &Simple) -> bool {
-    let words: &[&str] = &simple.words.iter().flat_map(|word| word.split(' ')).collect::<Vec<_>>();
-    let is_trial = |word: &&str| ["--test-only", "-h", "-V", "-I"].contains(word);
+    let words: Vec<&str> = all_words(simple).collect();
     let runs = |program: &str| words.iter().any(|word| last_part(word) == program);
-    let is_mention = words.first().is_some_and(|first| is_in(INERT, first) || *first == "man");
-    !is_mention
-        && !asks_for_help(words)
-        && (runs("sbatch") && !words.iter().any(is_trial) || runs("qsub") && !is_interactive_qsub(words))
+    may_submit(simple)
+        && simple.program() != "man"
+        && !asks_for_help(&words)
+        && WORDS.iter().any(|known| runs(known.submit) && (known.submits)(&words))
 }
 
 #[cfg(test)]
@@ -192,6 +211,7 @@ mod tests {
             "sinteractive --help",
             "uenv status",
             "if false; then exit; fi",
+            "cd build || exit",
         ] {
             assert_eq!(intent(command).shell, Move::Stays, "{command}");
         }
@@ -245,6 +265,7 @@ mod tests {
     fn only_known_programs_are_trusted_not_to_submit() {
         for (command, may, names, only) in [
             ("module load gcc; echo sbatch | wc", false, false, false),
+            ("./test", true, false, false),
             ("./submit.sh", true, false, false),
             ("sbatch --test-only job.sh", true, false, false),
             ("ssh gw 'sbatch job.sh'", true, true, true),

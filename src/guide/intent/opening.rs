@@ -2,12 +2,13 @@
 
 use super::{Move, asks_for_help};
 use crate::guide::syntax::{Line, Simple};
-use crate::names::{is_in, last_part};
+use crate::names::last_part;
+use crate::scheduler::WORDS;
 
-const SHELLS: [&str; 10] = ["bash", "sh", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "$SHELL", "${SHELL}"];
+pub const SHELLS: [&str; 10] = ["bash", "sh", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "$SHELL", "${SHELL}"];
 
 /// Programs that run the command at the end of their arguments, with its terminal.
-const LAUNCHERS: [&str; 18] = [
+pub const LAUNCHERS: [&str; 17] = [
     "env",
     "command",
     "nice",
@@ -16,7 +17,6 @@ const LAUNCHERS: [&str; 18] = [
     "setarch",
     "sudo",
     "scl",
-    "salloc",
     "apptainer",
     "singularity",
     "docker",
@@ -29,10 +29,12 @@ const LAUNCHERS: [&str; 18] = [
 ];
 
 pub fn move_of(simple: &Simple, shells: &[String]) -> Move {
-    let words: Vec<&str> = simple.words.iter().map(String::as_str).collect();
+    let words = simple.words();
     match words[..] {
         _ if simple.nested || simple.fed => Move::Stays,
-        ["exit" | "logout", ..] => Move::Leaves { bare: words.len() == 1 },
+        // In `cd build || exit` the shell is meant to stay.
+        ["exit" | "logout", ..] if simple.is_fallback => Move::Stays,
+        ["exit" | "logout", ..] => Move::Leaves,
         ["exec", "-l", ref rest @ ..] | ["exec", ref rest @ ..] if opens(rest, shells) => Move::Replaces,
         _ if opens(&words, shells) => Move::Opens,
         _ => Move::Stays,
@@ -49,9 +51,7 @@ fn opens(words: &[&str], shells: &[String]) -> bool {
     let ends_in_a_shell = || (1..words.len()).any(|start| is_bare_shell(&words[start..]));
     match last_part(first) {
         _ if shells.iter().any(is_sites_own) || is_bare_shell(words) => true,
-        "srun" => arguments.contains(&"--pty") && (1..words.len()).any(|start| opens(&words[start..], shells)),
-        "salloc" => salloc_command(arguments).is_some_and(|command| command.is_empty() || opens(command, shells)),
-        "qsub" => is_interactive_qsub(arguments),
+        _ if WORDS.iter().any(|known| (known.opens_shell)(words, &|command| opens(command, shells))) => true,
         "ssh" => ssh_opens(arguments, shells),
         "apptainer" | "singularity" if arguments.iter().find(|word| !word.starts_with('-')) == Some(&"shell") => true,
         "su" => !arguments.contains(&"-c"),
@@ -75,30 +75,6 @@ fn is_bare_shell(words: &[&str]) -> bool {
         }
     }
     true
-}
-
-pub fn is_interactive_qsub(words: &[&str]) -> bool {
-    let flags = |word: &&str| {
-        word.strip_prefix('-')
-            .is_some_and(|flags| flags.contains('I') && flags.chars().all(|flag| "IVX".contains(flag)))
-    };
-    words.iter().any(flags) && !words.contains(&"--") && !words.contains(&"-x")
-}
-
-/// The command after salloc's options, which may be empty. `None` if it starts none.
-fn salloc_command<'a>(mut arguments: &'a [&'a str]) -> Option<&'a [&'a str]> {
-    const WITHOUT_VALUE: &str = "-H -I -k -K -O -Q -s -v -vv --bell --contiguous --exclusive --get-user-env --hold --immediate \
-                                 --kill-command --nice --no-bell --no-kill --overcommit --oversubscribe --quiet --reboot \
-                                 --spread-job --use-min-nodes --verbose --x11";
-    while let Some(option) = arguments.first().filter(|word| word.starts_with('-')) {
-        if *option == "--no-shell" {
-            return None;
-        }
-        let holds_its_value = option.contains('=') || !option.starts_with("--") && option.len() > 2;
-        let length = if holds_its_value || is_in(WITHOUT_VALUE, option) { 1 } else { 2 };
-        arguments = arguments.get(length..)?;
-    }
-    Some(arguments)
 }
 
 fn ssh_opens(arguments: &[&str], shells: &[String]) -> bool {

@@ -77,8 +77,8 @@ impl Scheduler for Pbs {
         format!("{command} || (($? == 153 || $? == 35 || $? == 168))")
     }
 
-    fn submitter(&self) -> &'static str {
-        if *self == Self::Open { include_str!("submit.bash") } else { r#"submit() { "$real" "$@"; }"# }
+    fn submitter(&self) -> Option<&'static str> {
+        (*self == Self::Open).then_some(include_str!("submit.bash"))
     }
 
     fn carry(&self, script: &str, log: &str, options: &str, node: Option<&str>) -> String {
@@ -93,7 +93,7 @@ impl Scheduler for Pbs {
 
     /// PBS has no trial, but a held job is checked like any other and cannot start.
     fn try_script(&self, file: &str) -> String {
-        format!(r#"(job=$(qsub -h {file}) && qdel "$job")"#)
+        format!(r#"(job=$(qsub -h {file}) && command qdel "$job")"#)
     }
 
     fn limits(&self) -> Option<&'static str> {

@@ -1,92 +1,92 @@
 # shellcheck shell=bash disable=SC2154
 # Submits a job to OpenPBS so that its end can be learnt even without job history, which is off as OpenPBS ships.
 #
-# A `qsub -W block=true` stays behind, and the server tells it the job's exit status. The directory $folder/job.NUMBER
+# A `qsub -W block=true` stays behind, and the server tells it the job's exit status. The directory $__rb_folder/job.NUMBER
 # gets the job's `attributes`, and that qsub's `status` and what it `said`. The file `blocks` says that they will come.
 
-submit() {
-    local OPTIND=1 OPTARG option script directives notes input=/dev/null is_plain='' waits='' hold=-h
-    while getopts :a:A:c:C:e:fhIj:J:k:l:m:M:N:o:p:q:r:R:S:u:v:VW:XzP: option; do
-        case $option${OPTARG-} in
+__rb_submit() {
+    local OPTIND=1 OPTARG __rb_option __rb_script __rb_directives __rb_notes __rb_input=/dev/null __rb_is_plain='' __rb_waits='' __rb_hold=-h
+    while getopts :a:A:c:C:e:fhIj:J:k:l:m:M:N:o:p:q:r:R:S:u:v:VW:XzP: __rb_option; do
+        case $__rb_option${OPTARG-} in
         # With these there is no id to wait for, or no telling what the script asks.
-        [ICz?:]*) is_plain=yes ;;
-        h) hold='' ;;
-        W*block=[tTyY]*) waits=yes ;;
+        [ICz?:]*) __rb_is_plain=yes ;;
+        h) __rb_hold='' ;;
+        W*block=[tTyY]*) __rb_waits=yes ;;
         esac
     done
-    script=${!OPTIND:--}
+    __rb_script=${!OPTIND:--}
     # After `--` stands a program, and there is no script.
-    ((OPTIND == 1)) || [[ ${*:OPTIND-1:1} != -- ]] || script=/dev/null
-    [[ -f $script || $script == /dev/null || $script == - && ! -t 0 ]] || is_plain=yes
-    if [[ $is_plain || ${PBS_DPREFIX-} ]] || __submit_has_history ||
-        ! notes=$(command mktemp -d "$folder/qsub.XXXXXX" 2>/dev/null); then
-        "$real" "$@"
+    ((OPTIND == 1)) || [[ ${*:OPTIND-1:1} != -- ]] || __rb_script=/dev/null
+    [[ -f $__rb_script || $__rb_script == /dev/null || $__rb_script == - && ! -t 0 ]] || __rb_is_plain=yes
+    if [[ $__rb_is_plain || ${PBS_DPREFIX-} ]] || __rb_submit_has_history ||
+        ! __rb_notes=$(command mktemp -d "$__rb_folder/qsub.XXXXXX" 2>/dev/null); then
+        "$__rb_real" "$@"
         return
     fi
 
-    if [[ $script == - ]]; then
-        input=$notes/script script=$notes/script
-        command cat >"$input"
+    if [[ $__rb_script == - ]]; then
+        __rb_input=$__rb_notes/script __rb_script=$__rb_notes/script
+        command cat >"$__rb_input"
     fi
-    directives=$(command sed -n -e '/^[[:space:]]*[^#[:space:]]/q' -e 's/^[[:space:]]*#PBS//p' <"$script")
-    [[ $directives != *block=[tTyY]* ]] || waits=yes
-    [[ ! $directives =~ [[:space:]]-[fVX]*h ]] || hold=''
-    if [[ $directives =~ [[:space:]]-[fhVX]*[Iz] ]]; then
-        "$real" "$@" <"$input"
-    elif [[ $(command od -An -tx1 -N2 "$real") != *'23 21' ]]; then
-        __submit_blocking "$@"
+    __rb_directives=$(command sed -n -e '/^[[:space:]]*[^#[:space:]]/q' -e 's/^[[:space:]]*#PBS//p' <"$__rb_script")
+    [[ $__rb_directives != *block=[tTyY]* ]] || __rb_waits=yes
+    [[ ! $__rb_directives =~ [[:space:]]-[fVX]*h ]] || __rb_hold=''
+    if [[ $__rb_directives =~ [[:space:]]-[fhVX]*[Iz] ]]; then
+        "$__rb_real" "$@" <"$__rb_input"
+    elif [[ $(command od -An -tx1 -N2 "$__rb_real") != *'23 21' ]]; then
+        __rb_submit_blocking "$@"
     else
         # This qsub starts with `#!`. A site's script need not pass on the job's status, so its own proves nothing.
-        __submit_plainly "$@" <"$input"
+        __rb_submit_plainly "$@" <"$__rb_input"
     fi
 }
 
-__submit_has_history() {
+__rb_submit_has_history() {
     [[ $(command qstat -B -f 2>/dev/null </dev/null) == *'job_history_enable = True'* ]]
 }
 
-__submit_plainly() {
-    local id status
+__rb_submit_plainly() {
+    local __rb_id __rb_status
     # It could not be released while qsub waits for it.
-    [[ -z $waits ]] || hold=''
-    "$real" ${hold:+"$hold"} "$@" >"$notes/printed" && status=0 || status=$?
-    id=$(command sed -n '/^[0-9][^ ]*$/p' "$notes/printed")
-    [[ -z $id ]] || __submit_note "$id"
-    command cat "$notes/printed"
-    return "$status"
+    [[ -z $__rb_waits ]] || __rb_hold=''
+    "$__rb_real" ${__rb_hold:+"$__rb_hold"} "$@" >"$__rb_notes/printed" && __rb_status=0 || __rb_status=$?
+    __rb_id=$(command sed -n '/^[0-9][^ ]*$/p' "$__rb_notes/printed")
+    [[ -z $__rb_id ]] || __rb_submit_note "$__rb_id"
+    command cat "$__rb_notes/printed"
+    return "$__rb_status"
 }
 
-__submit_blocking() {
-    local id from_qsub
-    : >"$notes/blocks"
-    exec {from_qsub}< <(__submit_detached "$@" &)
+__rb_submit_blocking() {
+    local __rb_id __rb_from_qsub
+    : >"$__rb_notes/blocks"
+    exec {__rb_from_qsub}< <(__rb_submit_detached "$@" &)
     # qsub prints the id and then waits. If it refuses the job, the pipe closes once its status is written.
-    if read -r id <&"$from_qsub"; then
-        __submit_note "$id"
-        echo "$id"
-        [[ -z $waits ]] || command cat <&"$from_qsub"
+    if read -r __rb_id <&"$__rb_from_qsub"; then
+        __rb_submit_note "$__rb_id"
+        echo "$__rb_id"
+        [[ -z $__rb_waits ]] || command cat <&"$__rb_from_qsub"
     fi
-    exec {from_qsub}<&-
-    command cat "$notes/said" >&2
-    [[ $id && -z $waits ]] || return "$(command cat "$notes/status" 2>/dev/null || echo 1)"
+    exec {__rb_from_qsub}<&-
+    command cat "$__rb_notes/said" >&2
+    [[ $__rb_id && -z $__rb_waits ]] || return "$(command cat "$__rb_notes/status" 2>/dev/null || echo 1)"
 }
 
 # Any signal makes a blocking qsub delete its job, so it leaves the terminal's session.
-__submit_detached() {
-    local file status
+__rb_submit_detached() {
+    local __rb_file __rb_status
     trap '' HUP INT QUIT
-    exec <"$input" 2>>"$notes/said"
+    exec <"$__rb_input" 2>>"$__rb_notes/said"
     # An inherited pipe would keep a caller such as `id=$(qsub job.sh)` waiting.
-    for file in /proc/self/fd/*; do
-        ((${file##*/} < 3)) || eval "exec ${file##*/}>&-"
+    for __rb_file in /proc/self/fd/*; do
+        ((${__rb_file##*/} < 3)) || eval "exec ${__rb_file##*/}>&-"
     done
-    command setsid "$real" -W block=true ${hold:+"$hold"} "$@" && status=0 || status=$?
-    echo "$status" >"$notes/status"
+    command setsid "$__rb_real" -W block=true ${__rb_hold:+"$__rb_hold"} "$@" && __rb_status=0 || __rb_status=$?
+    echo "$__rb_status" >"$__rb_notes/status"
 }
 
 # A short job can be gone before qstat answers, so it is held until then. A hold that the user asked for stays.
-__submit_note() {
-    TZ=UTC LC_ALL=C command qstat -f -t "$1" >"$notes/new" 2>/dev/null && command mv "$notes/new" "$notes/attributes"
-    command ln -sfn "${notes##*/}" "$folder/job.${1%%[!0-9]*}"
-    [[ -z $hold ]] || command qrls -h u "$1"
+__rb_submit_note() {
+    TZ=UTC LC_ALL=C command qstat -f -t "$1" >"$__rb_notes/new" 2>/dev/null && command mv "$__rb_notes/new" "$__rb_notes/attributes"
+    command ln -sfn "${__rb_notes##*/}" "$__rb_folder/job.${1%%[!0-9]*}"
+    [[ -z $__rb_hold ]] || command qrls -h u "$1"
 }

@@ -6,6 +6,7 @@ use crate::scheduler::Words;
 pub const WORDS: Words = Words {
     need: "pbs",
     title: "PBS",
+    imitates: None,
     directive: "#PBS",
     submit: "qsub",
     cancel: "qdel",
@@ -14,6 +15,7 @@ pub const WORDS: Words = Words {
     id_commands: &["qsub", "qstat", "qdel", "qhold", "qrls"],
     submits: |arguments| !is_interactive(arguments),
     interactive: "*' -I'*|*' -'[VX]I*|*' -'[VX][VX]I*",
+    file_options: "--|-[Soe]",
     opens_shell: |words, _| words.first().is_some_and(|first| last_part(first) == "qsub") && is_interactive(words),
     inline_script: |_| None,
     goes_elsewhere: |words| words.windows(2).any(|pair| pair[0] == "-q" && pair[1].contains('@')),
@@ -26,6 +28,8 @@ pub const WORDS: Words = Words {
     outages: &["annot connect to server", "annot connect to default server host", "Unable to communicate with"],
     refusals: &["qsub: submit error", "qsub: script file", "qsub: Unknown queue", "qsub: Job "],
     submission_error: "qsub: ",
+    trial_refusal: None,
+    task_error: None,
     questions: &["terminate the job"],
 };
 

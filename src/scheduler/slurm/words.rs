@@ -6,6 +6,7 @@ use crate::scheduler::Words;
 pub const WORDS: Words = Words {
     need: "slurm",
     title: "Slurm",
+    imitates: Some("pbs"),
     directive: "#SBATCH",
     submit: "sbatch",
     cancel: "scancel",
@@ -15,6 +16,7 @@ pub const WORDS: Words = Words {
     id_commands: &["sbatch", "salloc", "squeue", "scancel", "scontrol", "sacct", "sstat", "seff", "sattach", "sprio"],
     submits: |arguments| !arguments.iter().any(|word| ["--test-only", "-h", "-V", "-I"].contains(word)),
     interactive: "''",
+    file_options: "--wrap|-[ioe]|--input|--output|--error",
     opens_shell,
     inline_script,
     goes_elsewhere: |words| words.iter().any(|word| word.starts_with("-M") || names_clusters(word)),
@@ -50,6 +52,8 @@ pub const WORDS: Words = Words {
         "allocation failure: ",
     ],
     submission_error: "sbatch: error: ",
+    trial_refusal: Some("allocation failure: "),
+    task_error: Some("srun: error: "),
     questions: &[],
 };
 

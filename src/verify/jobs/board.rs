@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::scheduler::Job;
+use crate::verify::signals;
 
 /// After a burst of queries, the run as a whole keeps to one in this time.
 const SUSTAINED_GAP: Duration = Duration::from_millis(500);
@@ -17,38 +18,72 @@ pub struct Listing {
     pub jobs: Arc<Vec<Job>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unlisted {
+    /// The caller would not wait for its turn.
+    TooSoon,
+    Failed(String),
+}
+
+impl Unlisted {
+    pub fn into_reason(self) -> String {
+        match self {
+            Self::TooSoon => "it is too soon for another query".to_owned(),
+            Self::Failed(reason) => reason,
+        }
+    }
+}
+
 pub struct Board {
+    /// The cluster's `query_interval`.
+    interval: Option<Duration>,
     state: Mutex<Answers>,
 }
 
 #[derive(Default)]
 struct Answers {
-    /// By scheduler: when it was last asked, and what it said.
-    latest: HashMap<String, (Instant, Result<Listing, String>)>,
+    /// By controller: when it was last asked, and what it said.
+    latest: HashMap<String, (Instant, Result<Listing, Unlisted>)>,
     /// When the queries so far will have been paid for, at the sustained rate.
     paid: Option<Instant>,
 }
 
 impl Board {
-    /// The listing from `scheduler`, asked for after `after`. `query` runs only if nobody has one that new.
+    pub fn new(interval: Option<Duration>) -> Self {
+        Self { interval, state: Mutex::default() }
+    }
+
+    /// The listing from `controller`, asked for after `after`. `query` runs only if nobody has one that new.
+    /// While it is too soon for another query, `waits` is asked whether to wait.
     pub fn listing(
         &self,
-        scheduler: &str,
+        controller: &str,
         after: Instant,
+        waits: impl Fn() -> bool,
         query: impl FnOnce() -> Result<Vec<Job>, String>,
-    ) -> Result<Listing, String> {
-        let mut answers = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, answer)) = answers.latest.get(scheduler).filter(|(asked, _)| *asked > after) {
-            return answer.clone();
+    ) -> Result<Listing, Unlisted> {
+        loop {
+            let mut answers = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some((_, answer)) = answers.latest.get(controller).filter(|(asked, _)| *asked > after) {
+                return answer.clone();
+            }
+            let asked = Instant::now();
+            let paid = answers.paid.map_or(asked, |paid| paid.max(asked));
+            // After a signal, the run's jobs must be found and cancelled at once.
+            let interval = self.interval.filter(|_| signals::received().is_none());
+            let has_rested = |(last, _): &(Instant, _)| interval.is_none_or(|interval| asked - *last >= interval);
+            if paid <= asked + SUSTAINED_GAP * BURST && answers.latest.values().all(has_rested) {
+                answers.paid = Some(paid + SUSTAINED_GAP);
+                let answer = query().map(|jobs| Listing { asked, jobs: Arc::new(jobs) }).map_err(Unlisted::Failed);
+                answers.latest.insert(controller.to_owned(), (asked, answer.clone()));
+                return answer;
+            }
+            drop(answers);
+            if !waits() {
+                return Err(Unlisted::TooSoon);
+            }
+            std::thread::sleep(Duration::from_millis(10));
         }
-        let paid = answers.paid.map_or(Instant::now(), |paid| paid.max(Instant::now()));
-        std::thread::sleep(paid.saturating_duration_since(Instant::now() + SUSTAINED_GAP * BURST));
-        answers.paid = Some(paid + SUSTAINED_GAP);
-        let asked = Instant::now();
-        let answer = query().map(|jobs| Listing { asked, jobs: Arc::new(jobs) });
-        answers.latest.insert(scheduler.to_owned(), (asked, answer.clone()));
-        answer
     }
 }
 
@@ -60,11 +95,15 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// A tenth of the five minutes for which Slurm and Torque remember a finished job.
-    const LONGEST: Duration = Duration::from_secs(30);
+    /// A tenth of the five minutes for which schedulers remember a finished job.
+    pub const LONGEST: Duration = Duration::from_secs(30);
 
     pub fn new(shortest: Duration) -> Self {
         Self { began: Instant::now(), last: Instant::now(), shortest }
+    }
+
+    pub fn quicken(&mut self, shortest: Duration) {
+        self.shortest = shortest;
     }
 
     /// If it is time to ask, the moment after which a listing will do.
@@ -76,15 +115,25 @@ impl Pace {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Instant;
+    use std::time::{Duration, Instant};
 
-    use super::Board;
+    use super::{Board, Unlisted};
 
     #[test]
     fn those_who_wait_together_share_one_query() {
-        let (board, before) = (Board::default(), Instant::now());
-        let first = board.listing("slurm", before, || Ok(Vec::new())).unwrap();
-        assert!(board.listing("slurm", before, || Err("asked again".to_owned())).is_ok());
-        assert_eq!(board.listing("slurm", first.asked, || Err("asked again".to_owned())).unwrap_err(), "asked again");
+        let (board, before, again) = (Board::new(None), Instant::now(), || Err("asked again".to_owned()));
+        let first = board.listing("a", before, || true, || Ok(Vec::new())).unwrap();
+        assert!(board.listing("a", before, || true, again).is_ok());
+        assert_eq!(
+            board.listing("a", first.asked, || true, again).unwrap_err(),
+            Unlisted::Failed("asked again".into())
+        );
+    }
+
+    #[test]
+    fn no_query_comes_within_the_interval() {
+        let board = Board::new(Some(Duration::from_hours(1)));
+        let first = board.listing("a", Instant::now(), || false, || Ok(Vec::new())).unwrap();
+        assert_eq!(board.listing("a", first.asked, || false, || Ok(Vec::new())).unwrap_err(), Unlisted::TooSoon);
     }
 }

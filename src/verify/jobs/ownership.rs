@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
-use super::Jobs;
+use super::JobTracker;
 use crate::scheduler::Job;
-use crate::verify::scratch::Scratch;
+use crate::verify::scratch::{holds, is_another_runs};
 
 /// How far the clocks of a login node and a controller may be apart, in seconds, for a job that surely is the run's.
 const WIDE_SLACK: i64 = 120;
 /// And for one that only looks so. A busy node hands out the same session id again within a minute.
-const NARROW_SLACK: i64 = 2;
+pub(super) const NARROW_SLACK: i64 = 2;
 
 /// One of the run's shells, as a scheduler sees it.
 #[derive(Clone, Debug)]
@@ -49,32 +49,54 @@ impl Origin {
 #[derive(Clone, Debug, Default)]
 pub struct Claim {
     pub attempt: usize,
-    /// When it began, if it names `sbatch` or `qsub`.
-    pub submitting_since: Option<i64>,
+    /// When it began, in seconds since 1970.
+    pub began: i64,
+    /// It names a submit command.
+    pub names_submit: bool,
     /// The job numbers that it printed.
     pub announced: Vec<String>,
     /// Those of them that cannot be from a listing of the queue.
     pub named: Vec<String>,
     /// It is a submission and nothing else, so that all it prints is the scheduler's answer.
     pub only_submits: bool,
-    /// How many jobs the run had before it.
-    pub known: usize,
+    /// The job numbers that a submit command itself answered with.
+    pub answers: Vec<String>,
+    /// How many batch jobs it is known to have submitted.
+    pub expected: usize,
+    /// It has not ended yet.
+    pub is_running: bool,
     /// The shell's current folder, where nothing better tells the run's jobs from the user's others.
     pub folder: Option<String>,
 }
 
-impl Jobs {
-    pub(super) fn is_ours(&self, job: &Job, claim: &Claim, scratch: &Scratch) -> bool {
+impl Claim {
+    /// For a listing that no command has called for.
+    pub fn of(attempt: usize) -> Self {
+        Self { attempt, ..Self::default() }
+    }
+
+    pub(super) fn announces(&self, job: &Job) -> bool {
+        self.announced.iter().chain(&self.answers).any(|number| number == job.id.number())
+    }
+
+    /// Another cluster's answer may be the number of an old job here.
+    fn is_answer(&self, job: &Job) -> bool {
+        job.submitted >= self.began - WIDE_SLACK && self.answers.iter().any(|number| number == job.id.number())
+    }
+}
+
+impl JobTracker {
+    pub(super) fn is_ours(&self, job: &Job, claim: &Claim) -> bool {
         let folders = || job.home.iter().chain([&job.folder]);
-        if folders().any(|folder| scratch.holds(folder)) {
+        if folders().any(|folder| holds(&self.folder, folder)) || claim.is_answer(job) {
             return true;
         }
         let is_announced = claim.announced.iter().any(|number| number == job.id.number());
-        let is_claimed = claim.submitting_since.is_some_and(|since| {
+        let is_claimed = claim.names_submit.then_some(claim.began).is_some_and(|since| {
             if claim.only_submits && claim.announced.len() == 1 {
                 return is_announced && job.submitted >= since - WIDE_SLACK;
             }
-            // PBS names no session, so there any announcement will have to do.
+            // Where the scheduler names no session, any announcement will have to do.
             let is_named = if job.origin.is_none() {
                 is_announced
             } else {
@@ -87,8 +109,8 @@ impl Jobs {
             claim.announced.is_empty() && is_from_here && job.submitted >= since
         });
         let from_our_shell =
-            self.origins.iter().any(|origin| origin.submitted(job, is_announced || claim.submitting_since.is_some()));
-        (is_claimed || from_our_shell) && !folders().any(|folder| scratch.is_another_runs(folder))
+            self.origins.iter().any(|origin| origin.submitted(job, is_announced || claim.names_submit));
+        (is_claimed || from_our_shell) && !folders().any(|folder| is_another_runs(&self.folder, folder))
     }
 }
 
@@ -110,20 +132,9 @@ mod tests {
             is_outermost: true,
         };
         let job = |session, host: &str, submitted| Job {
-            id: JobId::new("1").unwrap(),
-            own_number: "1".to_owned(),
-            name: String::new(),
-            state: State::Running,
-            cause: None,
-            is_batch: true,
             submitted,
             origin: Some((session, host.to_owned())),
-            folder: "/".to_owned(),
-            home: None,
-            node_count: 1,
-            nodes: String::new(),
-            outputs: Vec::new(),
-            removes_output: false,
+            ..Job::example(JobId::new("1").unwrap(), State::Running)
         };
         let jobs = [
             job(7, "login1-ib.x", 1050),

@@ -1,9 +1,9 @@
-//! Which jobs a guide's `scancel` or `qdel` may hit.
+//! Which jobs a guide may cancel.
 
-use super::Jobs;
+use super::JobTracker;
 use crate::scheduler::{Aim, Job, JobId};
 
-impl Jobs {
+impl JobTracker {
     /// The run's own jobs that `aim` would hit, or why the command must not be sent.
     pub fn targets(&self, aim: &Aim, listing: &[Job], user: &str) -> Result<Vec<JobId>, String> {
         let is_named = |job: &Job, id: &JobId| {

@@ -1,154 +1,187 @@
-//! Types one command, and goes along with what it does to the shell and the queue.
+//! Types one command, observes it, and goes along with what it does to the shell and the queue.
 
-use std::time::Duration;
+use std::time::Instant;
 
-use super::judge::Ended;
+use super::attempt::Sent;
 use super::prepare::Login;
 use super::terminal::Terminal;
 use super::watch::Watch;
 use super::{Attempt, Live, guard};
 use crate::guide::{Intent, Move, Prompt, Status};
-use crate::scheduler::{Kind, announced_ids};
+use crate::scheduler::announced_ids;
 use crate::shell::{Ending, Opening, Typing};
 use crate::verify::Stop;
-use crate::verify::jobs::{Claim, Pace};
+use crate::verify::inside::{Code, Inside};
+use crate::verify::jobs::{Claim, Span};
+use crate::verify::judge::{CommandSeen, Queue, Typed, judge_command};
 use crate::verify::output::Capture;
 
-pub struct Typed<'a> {
-    pub text: String,
-    pub intent: Intent,
+/// A command to type.
+pub struct Input<'a> {
+    pub typed: Typed,
     pub prompt: Option<&'a Prompt>,
     /// The program's prompt at which the next command is to be typed.
     pub next_prompt: Option<&'a str>,
-    pub status: Status,
-    /// The output that the page shows for it.
-    pub shown: String,
+    /// The step's own script, if the command runs that.
+    pub script: Option<String>,
+    /// It only has the scheduler try a script, so no job that comes of it is the step's.
+    pub is_trial: bool,
 }
 
-impl Typed<'_> {
+impl Input<'_> {
     /// A command that runbook makes up, to run a file.
     pub fn own(text: String, status: Status) -> Self {
         let intent = Intent { shell: Move::Stays, ..Intent::of(&text, &[]) };
-        Self { text, intent, prompt: None, next_prompt: None, status, shown: String::new() }
+        let typed = Typed { text, intent, status, shown: String::new(), in_python: false };
+        Self { typed, prompt: None, next_prompt: None, script: None, is_trial: false }
+    }
+
+    fn program_prompt(&self) -> Option<&str> {
+        self.prompt.and_then(Prompt::of_program)
     }
 }
 
 impl<'a> Live<'a> {
-    pub(super) fn type_command(&mut self, attempt: &mut Attempt<'a>, typed: &Typed) -> Result<(), Stop> {
+    pub(super) fn type_command(&mut self, attempt: &mut Attempt<'a>, mut input: Input) -> Result<(), Stop> {
         attempt.clock.check_signals()?;
-        self.terminal()?;
-        let at = typed.prompt.and_then(Prompt::of_program);
-        let for_program = at.is_some() && self.terminal()?.session.program_prompt() == at;
-        let is_a_programs = |prompt: &&str| {
-            matches!(typed.prompt, Some(Prompt::Program(_))) || self.program_prompts.iter().any(|known| known == prompt)
-        };
-        if let Some(prompt) = at.filter(|_| !for_program).filter(is_a_programs) {
-            return Err(Stop::Fail(format!("no program is waiting at `{prompt}`; start it first")));
-        }
-        self.program_prompts
-            .extend(at.filter(|_| for_program).filter(|prompt| !is_a_programs(prompt)).map(str::to_owned));
-        // A line for a program may do anything, but opens and closes no shell.
-        let intent = if for_program { &Intent::of("./program", &[]) } else { &typed.intent };
+        let for_program = self.is_for_program(&input)?;
         let text = if for_program {
-            guard::check_written(&typed.text).map(|()| typed.text.clone())
+            input.typed.intent = Intent::unknown();
+            guard::check_written(&input.typed.text).map(|()| input.typed.text.clone())
         } else {
-            guard::typed(&typed.text)
+            guard::typed(&input.typed.text)
         }?;
-        // What runs in the background may submit a job during any later command.
-        self.has_background |= intent.may_submit && intent.backgrounds;
-        let mut claim = self.claim(attempt.number, intent)?;
-        let mut capture = Capture::default();
-        let (ending, stop) = self.exchange(attempt, (&text, typed, for_program), &claim, &mut capture)?;
+        let (intent, before) = (input.typed.intent.clone(), self.count_jobs(attempt.number));
+        let mut claim = self.before_command(attempt.number, &intent)?;
+        let controller = self.queue.controller(self.terminal.as_mut());
+        let (meant_for, place) = self.terminal().map(|terminal| (terminal.expected, terminal.place()))?;
+        self.commands += 1;
+        let (began, mut capture) = (Instant::now(), Capture::default());
+        let (ending, halted) = self.exchange(attempt, (&text, &input, for_program), &claim, &mut capture)?;
 
-        let said = capture.raw().to_owned();
-        let settled = self.follow_move(&ending, intent, &text);
+        let (ended, said) = (Instant::now(), capture.raw().to_owned());
+        let taken_by = self.terminal.as_ref().and_then(|terminal| terminal.session.taken_by());
+        let taken_by = if for_program { Some(meant_for) } else { taken_by };
+        let place = self.terminal.as_ref().filter(|terminal| terminal.level().is_none()).map_or(place, Terminal::place);
+        self.read_notes();
+        let settled = self.follow_move(&ending, &intent, &text);
         if intent.may_set_variables {
             self.learn_secrets();
         }
         capture.flush(&self.redactor, &mut attempt.assertions);
         let trouble = std::mem::take(&mut capture.trouble);
         attempt.outputs.push(capture.into_text());
-        if !matches!(intent.shell, Move::Leaves { .. }) {
+        if intent.shell != Move::Leaves {
             self.locate(attempt);
         }
-        let ended = Ended { typed, intent, trouble: &trouble, expected: &attempt.task.step.options.expect };
-        let judged = stop.map_or_else(|| ended.judge(&ending, self.terminal.as_ref()), Err).and(settled);
-        // A wrapper may swallow the status of an `sbatch` that found no controller.
-        let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && intent.may_submit;
-        if let Some(outage) = trouble.outage.clone().filter(|line| is_affected && !typed.shown.contains(line)) {
-            return Err(Stop::Unavailable(outage));
-        }
-        judged?;
-        if matches!(ending, Ending::Closed(_)) {
+        // The command itself may have loaded the scheduler.
+        let controller =
+            controller.or_else(|| self.find_scheduler(false).ok().and(self.queue.controller(self.terminal.as_mut())));
+        let until = claim.began + (ended - began).as_secs().cast_signed() + 1;
+        let span = controller.map(|controller| Span {
+            attempt: attempt.number,
+            controller,
+            began: claim.began,
+            until,
+            ended,
+            may_submit: intent.may_submit,
+        });
+        span.iter().for_each(|span| self.queue.jobs.note_command(span.clone()));
+        let shows_a_job = !input.is_trial
+            && (intent.names_job
+                || !self.notes.submissions.is_empty()
+                || self.count_jobs(attempt.number) != before
+                || intent.may_submit
+                    && (self.plan.written.leads_to_submit(&text) || !announced_ids(&said, false).is_empty()));
+        let code = self.code_of(input.script, &text);
+        let notes = self.notes.of_command(self.commands);
+        attempt.seen.commands.push(CommandSeen {
+            inside: Inside::of_command(&code, notes, &self.plan.written),
+            typed: input.typed,
+            meant_for,
+            taken_by,
+            place,
+            ending,
+            halted,
+            trouble: Some(trouble),
+            shows_a_job,
+            discovery: None,
+            queue: Queue::Unlisted(None),
+        });
+        attempt.sent.push(Sent { label: self.commands, code, span, notes: notes.len() });
+        self.has_submitted |= shows_a_job;
+        self.last_to_type = attempt.number;
+
+        let judge =
+            |attempt: &Attempt| attempt.seen.commands.last().map_or(Ok(()), |seen| judge_command(&attempt.asked, seen));
+        judge(attempt).and(settled)?;
+        if self.shells().is_empty() {
             self.log_out();
-        } else if intent.may_submit || self.has_background {
-            let ids = |bare| announced_ids(&said, bare).into_iter().map(str::to_owned).collect();
-            let lists_jobs = ["squeue", "sacct", "qstat", "qselect"].iter().any(|program| text.contains(program));
-            (claim.announced, claim.named) = (ids(intent.names_submit), ids(intent.names_submit && !lists_jobs));
-            let is_accepted = ending == Ending::Status(0) && trouble.refused_job.is_none();
-            claim.only_submits = intent.only_submits && is_accepted;
-            self.find_jobs(attempt, &claim, intent.must_submit && is_accepted && trouble.submission_error.is_none())?;
-            if self.queue.jobs.own.len() == claim.known {
-                ended.judge_without_a_job()?;
-            }
         }
-        let own = &self.queue.jobs.own;
-        if !own.is_empty() {
-            self.ids.learn(&typed.shown, &said, |number| own.iter().any(|own| own.job.id.number() == number));
+        if shows_a_job {
+            claim.is_running = false;
+            self.discover(attempt, claim, &said, before)?;
+            judge(attempt)?;
+            self.check_jobs(attempt)?;
+        }
+        let (own, shown) = (&self.queue.jobs.own, attempt.seen.commands.last().map(|seen| &seen.typed.shown));
+        if let Some(shown) = shown.filter(|_| !own.is_empty()) {
+            self.ids.learn(shown, &said, |number| own.iter().any(|own| own.job.id.number() == number));
         }
         Ok(())
     }
 
-    fn claim(&mut self, attempt: usize, intent: &Intent) -> Result<Claim, Stop> {
-        let mut claim = Claim { attempt, known: self.queue.jobs.own.len(), ..Claim::default() };
-        if !intent.may_submit {
-            return Ok(claim);
-        }
-        self.queue.expect_jobs();
-        let is_real_home = self.scratch.home == self.scratch.real_home;
-        let terminal = self.terminal()?;
-        terminal.look_for_scheduler(intent.names_submit)?;
-        if let Some(facts) = terminal.facts().filter(|_| intent.names_submit) {
-            claim.submitting_since = Some(facts.origin.now());
-            if is_real_home && facts.scheduler.map(|found| found.kind()) != Some(Kind::Slurm) {
-                claim.folder = Some(terminal.ask("pwd")?.text.trim_end().to_owned());
+    /// Whether the command goes to a running program, and not to the shell.
+    fn is_for_program(&mut self, input: &Input) -> Result<bool, Stop> {
+        let waiting = self.terminal()?.session.program_prompt().map(str::to_owned);
+        let Some(prompt) = input.program_prompt() else { return Ok(false) };
+        let is_a_programs = matches!(input.prompt, Some(Prompt::Program(_)))
+            || self.program_prompts.iter().any(|known| known == prompt);
+        match (waiting.as_deref() == Some(prompt), is_a_programs) {
+            (false, true) => Err(Stop::Fail(format!("no program is waiting at `{prompt}`; start it first"))),
+            (is_waiting, _) => {
+                self.program_prompts.extend((is_waiting && !is_a_programs).then(|| prompt.to_owned()));
+                Ok(is_waiting)
             }
         }
-        Ok(claim)
+    }
+
+    fn code_of(&mut self, script: Option<String>, text: &str) -> Code {
+        let code = script
+            .map_or_else(|| Code::Typed { text: text.to_owned(), functions: self.functions.clone() }, Code::Script);
+        if text.contains("()") || text.contains("function ") {
+            self.functions += &format!("{text}\n");
+        }
+        code
     }
 
     /// Returns with nothing left running but a program at its prompt.
     fn exchange(
         &mut self,
         attempt: &mut Attempt<'a>,
-        (text, typed, for_program): (&str, &Typed, bool),
+        (text, input, for_program): (&str, &Input, bool),
         claim: &Claim,
         capture: &mut Capture,
     ) -> Result<(Ending, Option<Stop>), Stop> {
         let step = attempt.task.step;
         let answers: Vec<(String, String)> =
             step.options.answers.iter().map(|(prompt, reply)| (prompt.clone(), self.live_text(step, reply))).collect();
-        let may_queue = (for_program || typed.intent.may_submit)
-            && self.queue.unasked.is_none()
-            && self.queue.scheduler(None).is_some();
+        let pace = Watch::pace_for(&input.typed.intent).filter(|_| self.queue.controller(None).is_some());
         let session = &mut self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?.session;
-        let current = session.program_prompt().map(str::to_owned);
-        let in_python = [typed.prompt.and_then(Prompt::of_program), typed.next_prompt].contains(&Some(Prompt::PYTHON));
-        let own_prompts = [typed.prompt.and_then(Prompt::of_program), in_python.then_some(Prompt::PYTHON_CONTINUES)]
-            .into_iter()
-            .flatten();
-        let prompts: Vec<&str> = own_prompts.filter(|_| for_program).chain(typed.next_prompt).collect();
-        let opening = match typed.intent.shell {
-            Move::Opens if !for_program => Some(Opening::Nested),
-            Move::Replaces if !for_program => Some(Opening::Replacing),
-            _ => None,
+        let in_python = [input.program_prompt(), input.next_prompt].contains(&Some(Prompt::PYTHON));
+        let own_prompts = [input.program_prompt(), in_python.then_some(Prompt::PYTHON_CONTINUES)].into_iter().flatten();
+        let prompts: Vec<&str> = own_prompts.filter(|_| for_program).chain(input.next_prompt).collect();
+        let opening = match input.typed.intent.shell {
+            Move::Opens => Some(Opening::Nested),
+            Move::Replaces => Some(Opening::Replacing),
+            Move::Stays | Move::Leaves => None,
         };
         // With `prompt=` naming a new shell's prompt, stopping there would leave that shell unfollowed.
         let typing = Typing {
             answers: &answers,
             prompts: if opening.is_some() { &[] } else { &prompts },
             opening,
-            is_plain: typed.intent.is_plain && prompts.is_empty(),
+            label: if input.is_trial { 0 } else { self.commands },
         };
         let mut watch = Watch {
             capture,
@@ -158,28 +191,28 @@ impl<'a> Live<'a> {
             queue: &mut self.queue,
             progress: self.progress,
             claim,
-            max_nodes: self.access.cluster.max_nodes,
-            pace: may_queue.then(|| Pace::new(Duration::from_secs(1))),
+            asked: &attempt.asked,
+            pace,
             stop: None,
         };
-        let mut ending = Ending::Status(0);
-        if for_program {
+        let ending = if for_program {
+            let mut ending = Ending::AtPrompt;
             for line in text.split('\n') {
-                ending = session.tell(line, &typing, &mut watch);
-                if ending != Ending::AtPrompt {
-                    break;
+                if ending == Ending::AtPrompt {
+                    ending = session.tell(line, &typing, &mut watch);
                 }
             }
             // The blank line that ends a block is easily left out of a page.
             if session.program_prompt() == Some(Prompt::PYTHON_CONTINUES) {
                 ending = session.tell("", &typing, &mut watch);
             }
+            ending
         } else {
-            if current.is_some() {
+            if session.program_prompt().is_some() {
                 session.interrupt();
             }
-            ending = session.run(text, &typing, &mut watch);
-        }
+            session.run(text, &typing, &mut watch)
+        };
         if matches!(ending, Ending::Stopped | Ending::Question(_) | Ending::Unsupported(_)) {
             session.interrupt();
         }
@@ -193,7 +226,7 @@ impl<'a> Live<'a> {
             (Ending::Entered, _) => self.settle_in(Login::Nested {
                 by_ssh: text.split_whitespace().any(|word| word == "ssh" || word.ends_with("/ssh")),
             }),
-            (Ending::Left(_), Move::Leaves { .. }) => {
+            (Ending::Left(_), Move::Leaves) => {
                 self.terminal.iter_mut().for_each(Terminal::follow);
                 self.note_closed_shells();
                 Ok(())

@@ -1,52 +1,48 @@
-//! Keeps a guide's `scancel` and `qdel` to the run's own jobs.
+//! Lets a guide cancel only the run's own jobs.
 //!
-//! Their arguments are known only when they run, so a script of the same name comes first on the PATH and asks. That
-//! is done only for guides that name one of them.
+//! A cancel command's arguments are known only when it runs, so a script of the same name comes first on the PATH and asks. That
+//! is done only for guides that name such a command.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::equip::put_on_path;
 use super::files::{self, Mode};
 use super::terminal::Terminal;
 use crate::guide::syntax::Line;
-use crate::scheduler::words::cancel_commands;
+use crate::scheduler::words::{cancel_commands, job_expansion};
 use crate::shell::quote;
-use crate::verify::scratch::Scratch;
-use crate::verify::{Plan, Stop};
+use crate::verify::Stop;
 
 /// These start a command somewhere that the PATH does not reach.
 const ESCAPES: [&str; 9] = ["ssh", "pdsh", "clush", "sudo", "su", "apptainer", "singularity", "env", "command"];
 
-static BY_PATH: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[A-Za-z0-9_.${}~/-]*/(scancel|qdel)(?-u:\b)([^./-]|$)").unwrap());
+static BY_PATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(r"[A-Za-z0-9_.${{}}~/-]*/({})(?-u:\b)([^./-]|$)", cancel_commands().join("|"))).unwrap()
+});
 
 fn names_one(text: &str) -> bool {
     cancel_commands().iter().any(|name| text.contains(name))
 }
 
-pub fn install(terminal: &mut Terminal, scratch: &Scratch, plan: &Plan) -> Result<(), Stop> {
-    if !plan.may_cancel {
-        return Ok(());
-    }
-    let nonce = terminal.session.nonce().to_owned();
-    let place = format!(r#"[[ -w {0} ]] && echo {0}/guard-{nonce} || mktemp -d"#, quote(&scratch.folder));
-    let folder = terminal.ask(&place)?.text.trim().to_owned();
-    let script = include_str!("guard.bash").replace("@NONCE@", &nonce);
-    for name in cancel_commands() {
-        files::write(terminal, &quote(&format!("{folder}/{name}")), script.as_bytes(), Mode::Executable)?;
+/// Writes the guard into `folder`, and puts that on the PATH.
+pub fn install(terminal: &mut Terminal, folder: &str) -> Result<(), Stop> {
+    let script =
+        include_str!("guard.bash").replace("@NONCE@", terminal.session.nonce()).replace("@JOB@", &job_expansion());
+    let paths = cancel_commands().map(|name| (name, quote(&format!("{folder}/{name}"))));
+    for (_, path) in &paths {
+        files::write(terminal, path, script.as_bytes(), Mode::Executable)?;
     }
     // A function goes before any PATH, even one that the same line has changed.
-    let functions = cancel_commands().map(|name| format!(r#"{name}() {{ "$__rb_guard/{name}" "$@"; }}"#)).join("\n");
-    let runs = terminal.source(&format!("__rb_guard={}\n{functions}\n[[ -x $__rb_guard/qdel ]]", quote(&folder)))?;
-    if runs.status != 0 {
-        return Err(Stop::Unavailable(format!("the guard on scancel cannot run from {folder}")));
+    let functions = paths.iter().map(|(name, path)| format!("{name}() {{ {path} \"$@\"; }}; [[ -x {path} ]]"));
+    if terminal.source(&functions.collect::<Vec<_>>().join("\n"))?.status != 0 {
+        return Err(Stop::Unavailable(format!("the guard on cancelling jobs cannot run from {folder}")));
     }
-    terminal.facts_mut().into_iter().for_each(|facts| facts.guard = Some(folder.clone()));
-    Ok(())
+    put_on_path(terminal, folder)
 }
 
-/// A typed command, with `/usr/bin/scancel` made to go through the guard too.
+/// A typed command, with a cancel command's full path made to go through the guard too.
 pub fn typed(command: &str) -> Result<String, Stop> {
     if !names_one(command) {
         return Ok(command.to_owned());
@@ -95,8 +91,9 @@ fn check_escapes(text: &str) -> Result<(), Stop> {
     match escaping.into_iter().find(|simple| simple.fed || simple.words.iter().any(|word| names_one(word))) {
         None => Ok(()),
         Some(simple) => Err(Stop::Fail(format!(
-            "not sent: through `{}`, runbook cannot check that scancel or qdel hits only this run's jobs; open a shell there first",
-            simple.program()
+            "not sent: through `{}`, runbook cannot check that {} hits only this run's jobs; open a shell there first",
+            simple.program(),
+            cancel_commands().join(" or ")
         ))),
     }
 }

@@ -1,72 +1,80 @@
 //! Reads what jobs wrote, which may fail their step even though they completed.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use super::watch::{Clock, Watch};
 use super::{Attempt, Live};
-use crate::guide::{Action, Status};
+use crate::guide::Action;
 use crate::record::{Extent, Machine};
+use crate::scheduler::Job;
 use crate::shell::{Ending, Watcher, quote};
 use crate::verify::Stop;
-use crate::verify::jobs::{Claim, Own};
+use crate::verify::inside::{Note, kit};
+use crate::verify::jobs::Claim;
+use crate::verify::judge::{JobOutput, JobSeen, judge_job, judge_state};
 use crate::verify::output::Capture;
 
-/// How long a finished job's output may take to show on NFS or Lustre, in seconds, if the step needs it and if not.
-const LATE_OUTPUT: (u32, u32) = (30, 3);
+/// How long a finished job's output may take to show on NFS or Lustre, if the step needs it and if not.
+const LATE_OUTPUT: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(3));
+/// The exit code of the script that reads output, if a file is not there.
+const MISSING: i32 = 3;
 
 impl<'a> Live<'a> {
-    /// Reads the output of the attempt's jobs that have ended, or of all if the wait for them did not succeed.
-    pub(super) fn collect(&mut self, attempt: &mut Attempt<'a>, succeeded: bool) -> Result<(), Stop> {
-        let step = attempt.task.step;
-        let is_due = |own: &&Own| own.job.is_batch && !own.collected;
-        let due: Vec<&Own> = self.queue.jobs.of(attempt.number).filter(is_due).collect();
-        let Some(first) = due.first().map(|own| own.job.clone()) else { return Ok(()) };
-        let must_exist = succeeded && due.iter().all(|own| own.job.state.has_completed());
-        let is_cut_short = due.iter().any(|own| own.cancelled && own.job.state.name() != "COMPLETED");
-        let is_needed = step.action == Action::Submit || step.options.has_assertions();
-        let patience = if !must_exist {
-            0
-        } else if is_needed {
-            LATE_OUTPUT.0
-        } else {
-            LATE_OUTPUT.1
-        };
-        let script = read_outputs(due.iter().flat_map(|own| &own.job.outputs), patience);
-        self.queue.jobs.own.iter_mut().filter(|own| own.attempt == attempt.number).for_each(|own| own.collected = true);
-
-        let mut capture = Capture::default();
-        let is_whole = self.stream(attempt, &script, &mut capture);
-        capture.flush(&self.redactor, &mut attempt.assertions);
-        let trouble = std::mem::take(&mut capture.trouble);
-        let error = trouble
-            .refusal
-            .or(trouble.module_error)
-            .or(trouble.missing_in_script)
-            .filter(|_| step.options.exit == Status::Exactly(0));
-        if step.action == Action::Submit {
-            attempt.outputs = vec![capture.into_text()];
-            if let Some(evidence) = attempt.evidence.as_mut().filter(|_| is_cut_short) {
-                evidence.extent = Extent::Cancelled;
-            }
-            if let Some(evidence) = attempt.evidence.as_mut().filter(|_| !first.nodes.is_empty()) {
-                // The shell's GPUs are not the job's.
-                evidence.machine = Machine { gpus: Vec::new(), driver: None, ..evidence.machine.clone() };
-                (evidence.node, evidence.job) = (first.nodes.clone(), Some(first.id.to_string()));
-            }
-        } else if let Some(output) = attempt.outputs.last_mut().filter(|_| !succeeded || error.is_some()) {
-            output.push_str(&capture.into_text());
+    /// Reads the output of the attempt's jobs, and judges them. Of several jobs, a failure shows only the one at fault.
+    pub(super) fn collect(&mut self, attempt: &mut Attempt<'a>, waited: Result<(), Stop>) -> Result<(), Stop> {
+        let mut due: Vec<JobSeen> = self.unread(attempt).map(|own| own.seen()).collect();
+        if let Some(culprit) = due.iter().position(|seen| judge_state(&attempt.asked, seen).is_err()) {
+            due = vec![due.swap_remove(culprit)];
         }
-        match error {
-            Some(line) => Err(Stop::Fail(format!("job {} completed, but its output has an error: {line}", first.id))),
-            None if must_exist && is_needed && !is_whole => {
-                Err(Stop::Fail(format!("job {} completed, but its output cannot be read", first.id)))
+        let Some(mut shown) = due.first().map(|seen| seen.job.clone()) else { return waited };
+        let deadline = Instant::now() + if attempt.asked.needs_job_output { LATE_OUTPUT.0 } else { LATE_OUTPUT.1 };
+        let (mut all, mut files, mut judged) = (Capture::default(), HashSet::new(), Ok(()));
+        for JobSeen { job, is_cancelled, .. } in &due {
+            let is_late = waited.is_ok() && !is_cancelled && !job.removes_output;
+            let patience = deadline.saturating_duration_since(Instant::now()).as_secs() * u64::from(is_late);
+            let script = read_outputs(job.outputs.iter().filter(|path| files.insert(*path)), patience);
+            let text = self.read_job(attempt, job, &script);
+            let own = self.queue.jobs.own.iter().find(|own| own.job.id == job.id);
+            let seen = own.map(|own| self.observe_job(attempt, own));
+            judged =
+                seen.map_or(Ok(()), |seen| if waited.is_ok() { judge_job } else { judge_state }(&attempt.asked, &seen));
+            if judged.is_err() {
+                (all, shown) = (Capture::default(), job.clone());
             }
-            None => Ok(()),
+            all.keep(&text);
+            if judged.is_err() {
+                break;
+            }
         }
+        let judged = judged.and(waited);
+        attempt.compared = None;
+        if attempt.task.step.action == Action::Submit {
+            let is_cut_short = due.iter().any(|seen| seen.is_cancelled && !seen.job.state.has_completed());
+            attempt.show_job(&shown, all.into_text(), is_cut_short);
+        } else if let Some(output) = attempt.outputs.last_mut().filter(|_| judged.is_err()) {
+            output.push_str(&all.into_text());
+        }
+        judged
     }
 
-    /// Whether the script ran to its end and succeeded.
-    fn stream(&mut self, attempt: &mut Attempt<'a>, script: &str, capture: &mut Capture) -> bool {
+    /// Runs the `script` that prints a job's output, takes in the job's notes, and returns the output.
+    fn read_job(&mut self, attempt: &mut Attempt<'a>, job: &Job, script: &str) -> String {
+        let mut capture = Capture::default();
+        let status = self.stream(attempt, script, &mut capture);
+        capture.flush(&self.redactor, &mut attempt.assertions);
+        let output = match status {
+            Some(0) if !job.outputs.is_empty() => JobOutput::Read(Box::new(std::mem::take(&mut capture.trouble))),
+            Some(0 | MISSING) => JobOutput::Missing(Box::new(std::mem::take(&mut capture.trouble))),
+            _ => JobOutput::NotRead,
+        };
+        attempt.job_outputs.insert(job.id.clone(), output);
+        self.read_notes();
+        capture.into_text()
+    }
+
+    /// The script's exit code, if it ran to its end.
+    fn stream(&mut self, attempt: &mut Attempt<'a>, script: &str, capture: &mut Capture) -> Option<i32> {
         let options = &attempt.task.step.options;
         let mut watch = Watch {
             capture,
@@ -76,34 +84,55 @@ impl<'a> Live<'a> {
             queue: &mut self.queue,
             progress: self.progress,
             claim: &Claim::default(),
-            max_nodes: u32::MAX,
+            asked: &attempt.asked,
             pace: None,
             stop: None,
         };
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else {
-            let reply = self.access.on_host(script).ok();
-            return reply.inspect(|reply| watch.output(&reply.text)).is_some_and(|reply| reply.status == 0);
+            let reply = self.access.on_host(script).ok()?;
+            watch.output(&reply.text);
+            // No prompt will pass the notes on.
+            let folder = quote(&format!("{}/{}/{}", self.scratch.folder, kit::NAME, kit::NOTES));
+            let notes =
+                self.access.on_host(&format!(r#"for file in {folder}/*; do cat "$file" && : >"$file"; done"#)).ok()?;
+            Note::all_in(&notes.text).for_each(|note| self.notes.add(note, self.commands));
+            return Some(reply.status);
         };
-        let ending = terminal.session.stream(script, &mut watch);
-        if ending == Ending::Stopped {
-            terminal.session.interrupt();
+        match terminal.session.stream(script, &mut watch) {
+            Ending::Status(status) => return Some(status),
+            Ending::Stopped => terminal.session.interrupt(),
+            _ => {}
         }
-        ending == Ending::Status(0)
+        None
     }
 }
 
-/// Prints each file once, and fails if one has not appeared after `patience` seconds.
-fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u32) -> String {
-    let mut seen = HashSet::new();
-    let patterns =
-        paths.filter(|path| seen.insert(*path)).map(|path| path.split('\0').map(quote).collect::<Vec<_>>().join("*"));
+impl Attempt<'_> {
+    /// A `submit` step has its job's output and place.
+    fn show_job(&mut self, job: &Job, output: String, is_cut_short: bool) {
+        self.outputs = vec![self.outputs.concat() + &output];
+        let Some(evidence) = &mut self.evidence else { return };
+        if is_cut_short {
+            evidence.extent = Extent::Cancelled;
+        }
+        if !job.nodes.is_empty() || job.state.exit_code().is_some() {
+            // The shell's GPUs are not the job's.
+            evidence.machine = Machine { gpus: Vec::new(), driver: None, ..evidence.machine.clone() };
+            (evidence.node, evidence.job) = (job.nodes.clone(), Some(job.id.to_string()));
+        }
+    }
+}
+
+/// Prints each file, and waits up to `patience` seconds for those that are not there yet.
+fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u64) -> String {
+    let patterns = paths.map(|path| path.split('\0').map(quote).collect::<Vec<_>>().join("*"));
     let calls: String = patterns.map(|pattern| format!("until show {pattern}; do late || break; done\n")).collect();
     format!(
         r#"SECONDS=0 status=0
-        late() {{ ((SECONDS < {patience})) && sleep 0.2 || {{ status=1; false; }}; }}
+        late() {{ ((SECONDS < {patience})) && sleep 0.2 || {{ status={MISSING}; false; }}; }}
         show() {{
             ls "${{1%/*}}" >/dev/null 2>&1; [[ -e $1 ]] || return
-            for file; do [[ ! -f $file ]] || {{ cat -- "$file" || status=1; [[ -z $(tail -c 1 -- "$file") ]] || echo; }}; done
+            for file; do [[ ! -f $file ]] || {{ cat -- "$file" || status={MISSING}; [[ -z $(tail -c 1 -- "$file") ]] || echo; }}; done
         }}
         {calls}exit $status"#
     )

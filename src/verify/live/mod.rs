@@ -2,13 +2,15 @@
 
 mod attempt;
 mod command;
+mod discover;
 mod drift;
+mod equip;
 mod facts;
 mod files;
 mod guard;
 mod job_output;
-mod judge;
 mod needs;
+mod observe;
 mod prepare;
 mod queue;
 mod step;
@@ -21,7 +23,8 @@ use super::output::Redactor;
 use super::scratch::Scratch;
 use super::{Access, Plan, Progress, Stop};
 use crate::record::Machine;
-pub use attempt::Attempt;
+pub use attempt::{Attempt, Stage};
+use observe::Notes;
 use prepare::Login;
 use queue::Queue;
 use terminal::Terminal;
@@ -43,8 +46,19 @@ pub struct Live<'a> {
     pub machine: Machine,
     /// The `prompt=` texts that have turned out to be a program's, and not the shell's.
     program_prompts: Vec<String>,
+    notes: Notes,
+    /// The typed commands that define functions.
+    functions: String,
+    /// The paths of the stand-ins that have been written.
+    stand_ins: Vec<String>,
+    /// A command has shown a sign of a job.
+    has_submitted: bool,
+    /// What runs in the background may submit a job at any time.
     has_background: bool,
     attempts: usize,
+    commands: usize,
+    /// The last attempt that typed a command. A job that no command accounts for is taken for its own.
+    last_to_type: usize,
 }
 
 impl<'a> Live<'a> {
@@ -67,14 +81,30 @@ impl<'a> Live<'a> {
             names: Vec::new(),
             machine: Machine::default(),
             program_prompts: Vec::new(),
+            notes: Notes::default(),
+            functions: String::new(),
+            stand_ins: Vec::new(),
+            has_submitted: false,
             has_background: false,
             attempts: 0,
+            commands: 0,
+            last_to_type: 0,
         }
     }
 
     /// Closes every shell. The next step logs in again.
     pub fn log_out(&mut self) {
-        if let Some(terminal) = self.terminal.take() {
+        self.leave_to(0);
+    }
+
+    /// Leaves shells until `depth` are open. The guide is then in the innermost.
+    pub fn leave_to(&mut self, depth: usize) {
+        if !self.queue.is_at_login(self.terminal.as_mut()) {
+            self.list_before_leaving();
+        }
+        if let Some(terminal) = self.terminal.as_mut().filter(|_| depth > 0) {
+            terminal.leave_to(depth, self.scratch);
+        } else if let Some(terminal) = self.terminal.take() {
             terminal.close(self.scratch);
         }
         self.note_closed_shells();
@@ -87,45 +117,28 @@ impl<'a> Live<'a> {
         }
     }
 
-    /// What tells the innermost open shell from every other, if one is open.
-    pub fn shell(&self) -> Option<String> {
-        self.terminal.as_ref()?.shells().pop()
-    }
-
-    /// Leaves nested shells until `shell` is the innermost. False if it has closed.
-    pub fn return_to(&mut self, shell: &str) -> bool {
-        let Some(terminal) = &mut self.terminal else { return false };
-        let Some(depth) = terminal.shells().iter().position(|open| open == shell) else { return false };
-        terminal.leave_to(depth + 1, self.scratch);
-        self.shell().is_some_and(|innermost| innermost == shell)
-    }
-
-    /// Leaves `count` shells, as the `exit`s of a skipped step would have.
-    pub fn leave(&mut self, count: usize) {
-        match &mut self.terminal {
-            Some(terminal) if terminal.shells().len() > count => {
-                terminal.leave_to(terminal.shells().len() - count, self.scratch)
-            }
-            _ => self.log_out(),
-        }
-        self.note_closed_shells();
+    /// A name for each open shell, the outermost first.
+    pub fn shells(&self) -> Vec<String> {
+        self.terminal.as_ref().map(Terminal::shells).unwrap_or_default()
     }
 
     /// Cancels the jobs, ends the processes, and keeps or removes the home. Returns a line on what may be left.
     pub fn close(&mut self, keep_home: bool) -> Option<String> {
-        if self.queue.jobs.own.iter().any(|own| own.job.is_batch && !own.job.state.has_ended()) {
+        if self.queue.jobs.open().any(|job| job.is_batch) {
             self.progress.note("cancelling its jobs");
         }
         // Only a nested shell may know the way to the scheduler.
         if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.shells().len() > 1) {
-            let _ = self.queue.cancel_all(Some(terminal), |job| job.is_batch);
+            let _ = self.queue.cancel_all(Some(terminal), |job| job.is_batch, false);
         }
         self.log_out();
-        let cancelled = self.queue.cancel_all(None, |_| true);
+        // A job may have submitted another.
+        let is_unsure = self.queue.last_error.is_some() || self.queue.jobs.open().next().is_some();
+        let cancelled = self.queue.cancel_all(None, |_| true, self.has_background || self.has_submitted && is_unsure);
         // Only the last login's session: the id of an earlier one may be someone else's by now.
         let last = self.queue.jobs.origins.iter().rfind(|origin| origin.is_outermost);
         let session = last.filter(|origin| origin.host == self.scratch.host).map(|origin| origin.session);
-        let swept = if self.plan.is_plain { Ok(()) } else { self.scratch.end_processes(self.access, session) };
+        let swept = self.scratch.end_processes(self.access, session);
         let closed = swept.and_then(|()| self.scratch.close(self.access, keep_home));
         self.progress.note("");
         let left = cancelled.and(closed.map_err(Stop::into_reason)).err();
@@ -157,11 +170,9 @@ impl<'a> Live<'a> {
     fn settle_in(&mut self, login: Login) -> Result<(), Stop> {
         let Some(terminal) = &mut self.terminal else { return Ok(()) };
         let prepared = terminal.prepare(self.access, self.scratch, self.plan, login);
-        let guarded = prepared.and_then(|()| guard::install(terminal, self.scratch, self.plan));
-        if !self.plan.is_plain {
-            self.learn_secrets();
-        }
-        let Some(facts) = self.terminal.as_ref().and_then(Terminal::facts) else { return guarded };
+        let equipped = prepared.and_then(|()| self.equip());
+        self.learn_secrets();
+        let Some(facts) = self.terminal.as_ref().and_then(Terminal::facts) else { return equipped };
         self.queue.note_shell(facts, login == Login::First);
         for name in
             [&facts.origin.host, facts.origin.host.split('.').next().unwrap_or_default(), &facts.node, &facts.user]
@@ -170,13 +181,10 @@ impl<'a> Live<'a> {
                 self.names.push(name.to_owned());
             }
         }
-        if let Some(folder) = &facts.guard {
-            self.redactor.show_as(&format!("{folder}:"), "");
-        }
         if login == Login::First {
             self.machine = facts.machine.clone();
         }
-        guarded
+        equipped
     }
 
     /// A module, a profile or the guide itself may have set one. What the page spells out is no secret.

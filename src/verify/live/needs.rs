@@ -6,7 +6,7 @@ use super::prepare::own_folder;
 use super::terminal::Terminal;
 use crate::config::Cluster;
 use crate::guide::Need;
-use crate::scheduler::Kind;
+use crate::scheduler::WORDS;
 use crate::shell::quote;
 use crate::verify::Stop;
 
@@ -24,15 +24,14 @@ pub fn holds(need: &Need, terminal: &mut Terminal, cluster: &Cluster) -> Result<
             "module is-avail {0} || {{ [[ ${{MODULE_VERSION-}} == 3.* ]] && module -t avail {0} 2>&1 | grep -qv :$; }}",
             quote(name)
         ),
-        Need::Slurm | Need::Pbs => {
-            terminal.look_for_scheduler(true)?;
-            match (terminal.facts().and_then(|facts| facts.scheduler).map(|found| found.kind()), need) {
-                (Some(Kind::Slurm), Need::Pbs) => "type qsub".to_owned(),
-                (found, _) => {
-                    return Ok(found.is_some_and(|found| (found == Kind::Slurm) == (*need == Need::Slurm)));
-                }
+        // A scheduler may come with another's commands too.
+        Need::Scheduler(index) => match terminal.facts().and_then(|facts| facts.scheduler) {
+            Some(found) if found.words().need == WORDS[*index].need => return Ok(true),
+            Some(found) if found.words().imitates == Some(WORDS[*index].need) => {
+                format!("type {}", WORDS[*index].submit)
             }
-        }
+            _ => return Ok(false),
+        },
     };
     Ok(terminal.ask(&script)?.status == 0)
 }

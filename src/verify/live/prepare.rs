@@ -1,7 +1,7 @@
 //! Sets up a shell that has just opened, as a guide expects to find it.
 
 use super::terminal::Terminal;
-use crate::shell::{FIND_MODULES, quote, without_comments};
+use crate::shell::{LoginSpec, quote};
 use crate::verify::output::Trouble;
 use crate::verify::scratch::Scratch;
 use crate::verify::{Access, Plan, Stop};
@@ -22,22 +22,16 @@ impl Terminal {
     pub fn prepare(&mut self, access: &Access, scratch: &Scratch, plan: &Plan, login: Login) -> Result<(), Stop> {
         self.follow();
         let is_outermost = !matches!(login, Login::Nested { .. });
-        let mut script = vec![
-            if is_outermost && (access.cluster.is_clean() || self.over_ssh) { "source /etc/profile" } else { "" }
-                .to_owned(),
-        ];
-        script.extend([FIND_MODULES, include_str!("prepare.bash")].map(without_comments));
-        script.push(format!("export RUNBOOK_RUN={}", scratch.run));
-        script.extend((!plan.is_plain).then(|| "__rb_modules".to_owned()));
+        let mut script = vec![format!("export RUNBOOK_RUN={}", scratch.run)];
+        script.push(if is_outermost { access.login.system() } else { LoginSpec::nested(&scratch.home) });
         if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.may_run_runbook) {
             script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
         }
         if is_outermost && self.over_ssh {
             script.extend(access.cluster.env.iter().filter_map(|name| forward(name)));
         }
-        script.push(if is_outermost { "true".to_owned() } else { format!("__rb_rehome {}", quote(&scratch.home)) });
-        self.source(&script.join("\n"))?;
-        if let Some(setup) = access.cluster.setup.as_ref().filter(|_| is_outermost) {
+        self.source(&(script.join("\n") + "\ntrue"))?;
+        if let Some(setup) = access.login.setup.as_ref().filter(|_| is_outermost) {
             let reply = self.source(setup)?;
             if reply.status != 0 {
                 let said = reply.text.trim();
@@ -48,13 +42,13 @@ impl Terminal {
             }
         }
         // A real home's profile holds more than the guide wrote.
-        if login == Login::Again
+        if (login == Login::Again || login == Login::First && access.login.starts_with_a_profile())
             && let Some(line) =
-                error_in(&self.source("__rb_profile")?.text).filter(|_| scratch.home != scratch.real_home)
+                error_in(&self.source(LoginSpec::PROFILE)?.text).filter(|_| scratch.home != scratch.real_home)
         {
             return Err(Stop::Fail(format!("at log-in, the profile has an error: {line}")));
         }
-        self.survey(login == Login::Nested { by_ssh: true })
+        self.survey(access.cluster.scheduler, login == Login::Nested { by_ssh: true })
     }
 }
 

@@ -7,7 +7,9 @@ use super::facts::Facts;
 use super::terminal::Terminal;
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
-use crate::verify::jobs::{Claim, Jobs, Listing, Own, Pace};
+use crate::verify::inside::kit;
+use crate::verify::jobs::{Claim, JobTracker, Listing, Own, Pace, Unlisted};
+use crate::verify::judge::{Asked, judge_state};
 use crate::verify::scratch::Scratch;
 use crate::verify::{Access, Stop};
 
@@ -17,16 +19,14 @@ const CANCELLING: Duration = Duration::from_secs(15);
 pub struct Queue<'a> {
     access: &'a Access<'a>,
     scratch: &'a Scratch,
-    pub jobs: Jobs,
+    pub jobs: JobTracker,
     /// The login node's scheduler, and its controller.
     at_login: Option<(&'static dyn Scheduler, String)>,
     user: String,
-    /// Something has run that might have submitted a job.
-    pub expects_jobs: bool,
-    /// The scheduler has answered at least once.
-    pub has_answered: bool,
-    /// The first attempt after which the scheduler could not be asked whether it had submitted anything.
-    pub unasked: Option<usize>,
+    /// The ledger says that there may be jobs.
+    expects_jobs: bool,
+    /// Why the last query failed, if it did.
+    pub last_error: Option<String>,
 }
 
 struct Channel<'c> {
@@ -50,12 +50,11 @@ impl<'a> Queue<'a> {
         Self {
             access,
             scratch,
-            jobs: Jobs::default(),
+            jobs: JobTracker::new(&scratch.folder),
             at_login: None,
             user: String::new(),
             expects_jobs: false,
-            has_answered: false,
-            unasked: None,
+            last_error: None,
         }
     }
 
@@ -75,8 +74,14 @@ impl<'a> Queue<'a> {
         self.expects_jobs = true;
     }
 
-    pub fn scheduler(&self, terminal: Option<&mut Terminal>) -> Option<&'static dyn Scheduler> {
-        self.channel(terminal).map(|channel| channel.scheduler)
+    /// That of the scheduler which would be asked, if there is one.
+    pub fn controller(&self, terminal: Option<&mut Terminal>) -> Option<String> {
+        self.channel(terminal).map(|channel| channel.controller)
+    }
+
+    /// Whether the login node has the same scheduler as the guide's shell.
+    pub fn is_at_login(&self, terminal: Option<&mut Terminal>) -> bool {
+        self.controller(terminal) == self.controller(None)
     }
 
     fn channel<'c>(&self, terminal: Option<&'c mut Terminal>) -> Option<Channel<'c>>
@@ -98,43 +103,61 @@ impl<'a> Queue<'a> {
     }
 
     /// Brings the run's jobs up to date from a listing asked for after `after`.
+    /// While it is too soon for another query, `waits` says whether to wait.
     pub fn refresh(
         &mut self,
         terminal: Option<&mut Terminal>,
         claim: &Claim,
         after: Instant,
-    ) -> Result<Listing, String> {
-        let mut channel = self.channel(terminal).ok_or("there is no scheduler to ask")?;
+        waits: impl Fn() -> bool,
+    ) -> Result<Listing, Unlisted> {
+        let no_scheduler = || Unlisted::Failed("there is no scheduler to ask".to_owned());
+        let mut channel = self.channel(terminal).ok_or_else(no_scheduler)?;
         let (scheduler, controller) = (channel.scheduler, channel.controller.clone());
+        let own_kit = channel.terminal.as_ref().and_then(|terminal| Some(terminal.facts()?.kit.clone()));
+        let kit = own_kit.unwrap_or_else(|| format!("{}/{}", self.scratch.folder, kit::NAME));
         let since = self.jobs.origins.first().map_or(0, |origin| origin.since);
-        let listing =
-            self.access.board.listing(&controller, self.jobs.seen.map_or(after, |seen| seen.max(after)), || {
-                let reply = channel.run(&scheduler.list(since))?;
-                scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0)
-            })?;
-        self.has_answered = true;
-        let forgotten = self.jobs.absorb(&listing, claim, self.scratch);
-        if !forgotten.is_empty() {
-            let reply = channel.run(&scheduler.recall(&forgotten, &self.scratch.folder)).unwrap_or_default();
-            let recalled = scheduler.read_recalled(reply.status, &reply.text).unwrap_or_default();
-            for own in self.jobs.own.iter_mut().filter(|own| forgotten.contains(&own.job.id)) {
-                own.job.state = recalled
-                    .iter()
-                    .find(|(id, _)| *id == own.job.id)
-                    .map_or_else(State::unknown, |(_, state)| state.clone());
+        let after = self.jobs.last_listing().map_or(after, |last| last.max(after));
+        let read = |reply: Reply| scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0);
+        // Read first, so that the listing is newer than each of them.
+        let noted = scheduler.noted(&kit).map_or(Ok(Vec::new()), |script| read(channel.run(&script)?));
+        let after = if noted.iter().flatten().any(|job| !self.jobs.knows(job)) { Instant::now() } else { after };
+        let listed = noted.map_err(Unlisted::Failed).and_then(|noted| {
+            let query = || read(channel.run(&scheduler.list(since))?);
+            Ok((self.access.board.listing(&controller, after, waits, query)?, noted))
+        });
+        let (listing, noted) = listed.inspect_err(|error| {
+            if let Unlisted::Failed(reason) = error {
+                self.last_error = Some(reason.clone());
             }
+        })?;
+        self.last_error = None;
+        self.scratch.ledger.add_jobs(&self.jobs.absorb(&listing, &controller, claim, &noted));
+        let missing = self.jobs.missing();
+        if !missing.is_empty() {
+            let reply = channel.run(&scheduler.recall(&missing, &kit));
+            let read = |reply: Reply| scheduler.read_recalled(reply.status, &reply.text).map_err(|error| error.0);
+            self.jobs.recall(&reply.and_then(read), Instant::now());
         }
         Ok(listing)
     }
 
-    /// The guard's answer to a `scancel` or `qdel`, or why it must not be sent.
+    /// Fails if one of an attempt's unfinished jobs can never start, or asks for too much.
+    pub fn check_open_jobs(&self, attempt: usize, asked: &Asked) -> Result<(), Stop> {
+        let is_open = |own: &&Own| !own.job.is_batch || !own.job.state.has_ended();
+        self.jobs.of(attempt).filter(is_open).try_for_each(|own| judge_state(asked, &own.seen()))
+    }
+
+    /// The guard's answer to a command that cancels jobs, or why it must not be sent.
     pub fn permit(&mut self, words: &[String], claim: &Claim) -> Result<String, Stop> {
         let aim = aim_of(words);
         // The same line may just have submitted the job.
-        let listing = self.refresh(None, claim, Instant::now());
+        let listing = self.refresh(None, claim, Instant::now(), || true);
         let listing = match (listing, &aim) {
             (Ok(listing), _) => listing.jobs.to_vec(),
-            (Err(reason), Aim::Matching { .. }) if self.at_login.is_some() => return Err(Stop::Unavailable(reason)),
+            (Err(error), Aim::Matching { .. }) if self.at_login.is_some() => {
+                return Err(Stop::Unavailable(error.into_reason()));
+            }
             (Err(_), _) => Vec::new(),
         };
         let targets = self
@@ -155,45 +178,38 @@ impl<'a> Queue<'a> {
     }
 
     /// Cancels those of the run's unfinished jobs that are `chosen`, and sees them go.
-    pub fn cancel_all(&mut self, mut terminal: Option<&mut Terminal>, chosen: fn(&Job) -> bool) -> Result<(), String> {
-        let open = |jobs: &Jobs| -> Vec<JobId> {
-            jobs.own
-                .iter()
-                .map(|own| &own.job)
-                .filter(|job| !job.state.has_ended() && chosen(job))
-                .map(|job| job.id.clone())
-                .collect()
-        };
-        if !self.expects_jobs || !self.has_answered && self.unasked.is_some() {
-            return Ok(());
-        }
-        if self.scheduler(terminal.as_deref_mut()).is_none() {
-            let mut batch = self.jobs.own.iter().filter(|own| own.job.is_batch && !own.job.state.has_ended());
-            let unreachable = |own: &Own| {
-                Err(format!(
-                    "cancel job {} by hand: only a shell that has closed could reach its scheduler",
-                    own.job.id
-                ))
+    /// If there `may_be_more` than are known, the scheduler is asked even where none is.
+    pub fn cancel_all(
+        &mut self,
+        mut terminal: Option<&mut Terminal>,
+        chosen: fn(&Job) -> bool,
+        may_be_more: bool,
+    ) -> Result<(), String> {
+        let open = |jobs: &JobTracker| Vec::from_iter(jobs.open().filter(|job| chosen(job)).map(|job| job.id.clone()));
+        if self.controller(terminal.as_deref_mut()).is_none() {
+            let by_hand = |job: &Job| {
+                format!("cancel job {} by hand: only a shell that has closed could reach its scheduler", job.id)
             };
-            return batch.next().map_or(Ok(()), unreachable);
+            return self.jobs.open().find(|job| job.is_batch).map(by_hand).map_or(Ok(()), Err);
         }
-        let unclaimed = Claim { attempt: usize::MAX, ..Claim::default() };
-        self.refresh(terminal.as_deref_mut(), &unclaimed, Instant::now())?;
-        let (deadline, mut pace, mut sent) =
-            (Instant::now() + CANCELLING, Pace::new(Duration::from_millis(100)), Vec::new());
-        while !open(&self.jobs).is_empty() && Instant::now() < deadline {
+        let (deadline, mut pace) = (Instant::now() + CANCELLING, Pace::new(Duration::from_millis(100)));
+        let (mut sent, mut must_ask) = (Vec::new(), may_be_more);
+        while must_ask || !open(&self.jobs).is_empty() && Instant::now() < deadline {
             let new: Vec<JobId> = open(&self.jobs).into_iter().filter(|id| !sent.contains(id)).collect();
             if let Some(mut channel) = self.channel(terminal.as_deref_mut()).filter(|_| !new.is_empty()) {
                 channel.run(&channel.scheduler.cancel(&new))?;
                 sent.extend(new);
             }
-            match pace.due() {
-                Some(after) => drop(self.refresh(terminal.as_deref_mut(), &unclaimed, after)?),
+            match pace.due().or_else(|| std::mem::take(&mut must_ask).then(Instant::now)) {
+                Some(after) => {
+                    let listed = self.refresh(terminal.as_deref_mut(), &Claim::of(usize::MAX), after, || true);
+                    listed.map_err(Unlisted::into_reason)?;
+                }
                 None => std::thread::sleep(Duration::from_millis(20)),
             }
         }
         let mut still_waiting =
-            self.jobs.own.iter().filter(|own| chosen(&own.job) && matches!(own.job.state, State::Waiting { .. }));
-        still_waiting.next().map_or(Ok(()), |own| Err(format!("job {} is still in the queue", own.job.id)))
+            self.jobs.open().filter(|job| chosen(job) && matches!(job.state, State::Waiting { .. }));
+        still_waiting.next().map_or(Ok(()), |job| Err(format!("job {} is still in the queue", job.id)))
     }
 }

@@ -1,36 +1,30 @@
 //! What each kind of step does.
 
-use super::command::Typed;
+use std::time::Instant;
+
+use super::command::Input;
 use super::files::{self, Mode, Temporary};
 use super::{Attempt, Live, guard, needs};
-use crate::guide::{self, Action, Command, Intent, Move, Need, Runner, Status, Step};
+use crate::guide::{self, Action, Command, Intent, Move, Need, Prompt, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
-use crate::scheduler::{Kind, Scheduler, submit_command};
+use crate::scheduler::{Scheduler, WORDS, submit_command};
 use crate::shell::quote;
-use crate::verify::jobs::too_large;
+use crate::verify::inside::names_submit;
+use crate::verify::jobs::Claim;
+use crate::verify::judge::{Typed, too_large};
 use crate::verify::plan::Task;
 use crate::verify::{Stop, outcome};
 
 impl<'a> Live<'a> {
-    /// Runs a step. `next` is the one after it, whose first prompt may be that of a program started here.
-    pub fn attempt(&mut self, task: Task<'a>, next: Option<&'a Step>) -> Attempt<'a> {
-        self.attempts += 1;
-        let mut attempt = Attempt::new(task, self.attempts);
-        attempt.stop = self.run_step(&mut attempt, next).err();
-        // A signal for a whole job or session also kills the command, and that is not the guide's fault.
-        if let (Some(Stop::Fail(_)), Err(interrupted)) = (&attempt.stop, attempt.clock.check_signals()) {
-            attempt.stop = Some(interrupted);
-        }
-        attempt.took = attempt.began.elapsed();
-        attempt
-    }
-
-    fn run_step(&mut self, attempt: &mut Attempt<'a>, next: Option<&'a Step>) -> Result<(), Stop> {
+    pub(super) fn run_step(&mut self, attempt: &mut Attempt<'a>, next: Option<&'a Step>) -> Result<(), Stop> {
         let step = attempt.task.step;
         attempt.clock.check_signals()?;
         let cluster = &self.access.cluster;
         let is_kernel = step.action == Action::Program(Runner::Kernel);
         for need in step.options.needs.iter().chain(is_kernel.then_some(&Need::Gpus(1))) {
+            if matches!(need, Need::Scheduler(_)) {
+                self.find_scheduler(true)?;
+            }
             if !needs::holds(need, self.terminal()?, cluster)? {
                 return Err(Stop::Skip(format!("needs {need}")));
             }
@@ -45,7 +39,7 @@ impl<'a> Live<'a> {
         attempt.clock.resume();
         match &step.action {
             Action::Transcript(commands) | Action::Commands(commands) => self.type_commands(attempt, commands, next),
-            Action::File { path } => self.write_file(step, path),
+            Action::File { path } => self.write_file(step, path).map(|()| attempt.seen.files += 1),
             Action::Script => self.run_file(attempt, None),
             Action::Program(runner) => self.run_file(attempt, Some(runner)),
             Action::Submit => self.submit(attempt),
@@ -121,17 +115,19 @@ impl<'a> Live<'a> {
             let typed = Typed {
                 intent: Intent::of(&text, &self.access.config.settings.shells),
                 text,
-                prompt: Some(&command.prompt),
-                next_prompt: following.and_then(|following| following.prompt.of_program()),
                 status: if index + 1 == commands.len() { step.options.exit } else { Status::Exactly(0) },
                 shown,
+                in_python: command.prompt.of_program() == Some(Prompt::PYTHON),
             };
+            let next_prompt = following.and_then(|following| following.prompt.of_program());
             // A prompt that changes within a block, with no change of shell, is that of a program.
             let changes = typed.intent.shell == Move::Stays && index + 1 < commands.len();
-            let starts = typed
-                .next_prompt
+            let starts = next_prompt
                 .filter(|next| changes && *next != command.prompt.text() && !next.ends_with(['$', '#', '%']));
-            self.type_command(attempt, &typed)?;
+            self.type_command(
+                attempt,
+                Input { typed, prompt: Some(&command.prompt), next_prompt, script: None, is_trial: false },
+            )?;
             self.program_prompts.extend(starts.map(str::to_owned));
             if !step.options.nowait {
                 self.wait_for_jobs(attempt)?;
@@ -172,10 +168,13 @@ impl<'a> Live<'a> {
         if let (Some(Runner::Kernel), Some(evidence)) = (runner, &mut attempt.evidence) {
             evidence.extent = Extent::Loaded;
         }
-        let mut typed = Typed::own(text, step.options.exit);
-        typed.intent.names_submit = runner.is_none() && Intent::of(&content, &[]).names_submit;
-        typed.shown = step.output.as_ref().map(crate::markdown::Fence::text).unwrap_or_default();
-        let ran = self.type_command(attempt, &typed);
+        let mut input = Input::own(text, step.options.exit);
+        input.typed.intent.names_submit = runner.is_none() && Intent::of(&content, &[]).names_submit;
+        input.typed.intent.names_job |=
+            names_submit(&content) || runner.is_none() && Intent::of(&content, &[]).names_job;
+        input.typed.shown = step.output.as_ref().map(crate::markdown::Fence::text).unwrap_or_default();
+        input.script = runner.is_none().then_some(content);
+        let ran = self.type_command(attempt, input);
         self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
         ran?;
         if step.options.nowait { Ok(()) } else { self.wait_for_jobs(attempt) }
@@ -183,58 +182,60 @@ impl<'a> Live<'a> {
 
     fn submit(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {
         let step = attempt.task.step;
-        let (script, max_nodes, folder) =
-            (self.content(step)?, self.access.cluster.max_nodes, format!("{}/", self.scratch.folder));
-        if let Some(nodes) = Kind::Slurm
-            .scheduler()
-            .and_then(|any| any.node_count(&script))
-            .filter(|nodes| *nodes > max_nodes && !step.options.dry)
-        {
+        let (script, folder) = (self.content(step)?, format!("{}/", self.scratch.folder));
+        self.find_scheduler(true)?;
+        let terminal = self.terminal()?;
+        let Some(scheduler) = terminal.facts().and_then(|facts| facts.scheduler) else {
+            let needs = WORDS.map(|words| format!("`needs={}`", words.need)).join(" or ");
+            return Err(Stop::Unavailable(format!(
+                "no scheduler answers here; to skip the step instead, give it {needs}"
+            )));
+        };
+        let max_nodes = attempt.asked.max_nodes;
+        if let Some(nodes) = scheduler.node_count(&script).filter(|nodes| *nodes > max_nodes && !step.options.dry) {
             return Err(too_large("the script", nodes, max_nodes));
         }
-        let terminal = self.terminal()?;
-        terminal.look_for_scheduler(true)?;
-        let Some(scheduler) = terminal.facts().and_then(|facts| facts.scheduler) else {
-            return Err(Stop::Unavailable(
-                "neither Slurm nor PBS answers here; to skip the step instead, give it `needs=slurm` or `needs=pbs`"
-                    .to_owned(),
-            ));
-        };
         let file = Temporary::write(terminal, &folder, "job.sh".to_owned(), &script)?;
-        let command = if step.options.dry {
-            scheduler.try_script(&file.path())
+        let submitted = if step.options.dry {
+            self.try_script(attempt, scheduler, &script, &file.path())
         } else {
-            format!("{} {}", submit_command(scheduler, &script), file.path())
+            let command = format!("{} {}", submit_command(scheduler, &script), file.path());
+            self.type_command(attempt, Input::own(command, Status::Exactly(0)))
         };
-        let mut typed = Typed::own(command, Status::Exactly(0));
-        if step.options.dry {
-            typed.intent = Intent {
-                may_submit: false,
-                names_submit: false,
-                must_submit: false,
-                only_submits: false,
-                ..typed.intent
-            };
-        }
-        let submitted = self.type_command(attempt, &typed);
         self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
         submitted?;
         attempt.outputs.clear();
-        if step.options.dry {
-            return self.accept(attempt, scheduler, &script);
-        }
         if step.options.nowait { Ok(()) } else { self.wait_for_jobs(attempt) }
     }
 
-    /// The scheduler's trial of a `dry` job has passed, but Slurm's lets any time through.
-    fn accept(&mut self, attempt: &mut Attempt, scheduler: &dyn Scheduler, script: &str) -> Result<(), Stop> {
-        if let Some(limits) = scheduler.limits() {
-            let reply = self.terminal()?.ask(limits)?;
-            let checked = scheduler.check_trial(script, reply.status, &reply.text);
-            if let Some(objection) = checked.map_err(|error| Stop::Unavailable(error.0))? {
-                return Err(Stop::Fail(objection));
+    /// Has the scheduler try the `script` in `file`, and holds it against the limits that a trial does not check.
+    fn try_script(
+        &mut self,
+        attempt: &mut Attempt<'a>,
+        scheduler: &dyn Scheduler,
+        script: &str,
+        file: &str,
+    ) -> Result<(), Stop> {
+        // A trial may queue a job and delete it. Between two listings, it cannot be taken for another command's.
+        self.list_before_leaving();
+        let mut input = Input { is_trial: true, ..Input::own(scheduler.try_script(file), Status::Exactly(0)) };
+        input.typed.intent = Intent::default();
+        let last_to_type = self.last_to_type;
+        let tried = self.type_command(attempt, input);
+        self.last_to_type = last_to_type;
+        tried?;
+        self.insist(attempt, &Claim { expected: 1, ..Claim::of(usize::MAX) }, Instant::now())?;
+        attempt.seen.trial = Some(match scheduler.limits() {
+            None => Ok(()),
+            Some(limits) => {
+                let reply = self.terminal()?.ask(limits)?;
+                let checked = scheduler.check_trial(script, reply.status, &reply.text);
+                checked
+                    .map_err(|error| Stop::Unavailable(error.0))
+                    .and_then(|objection| objection.map(Stop::Fail).map_or(Ok(()), Err))
             }
-        }
+        });
+        attempt.seen.trial.clone().unwrap_or(Ok(()))?;
         attempt.evidence.iter_mut().for_each(|evidence| evidence.extent = Extent::Accepted);
         Ok(())
     }

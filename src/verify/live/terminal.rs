@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::facts::Facts;
 use crate::shell::{Ending, Environment, Level, Reply, Session, quote};
+use crate::verify::judge::{Place, loss};
 use crate::verify::scratch::{self, Scratch};
 use crate::verify::{Access, Stop, signals};
 
@@ -11,7 +12,7 @@ pub struct Terminal {
     pub session: Session,
     pub(super) facts: HashMap<u32, Facts>,
     /// The shell that the guide is in. If another is the innermost, nothing may be typed.
-    expected: u32,
+    pub(super) expected: u32,
     pub(super) over_ssh: bool,
 }
 
@@ -20,11 +21,7 @@ impl Terminal {
         if let Some(reason) = access.refused.get() {
             return Err(Stop::Unavailable(reason.clone()));
         }
-        let environment = Environment {
-            kept: access.cluster.is_clean().then_some(&access.cluster.env),
-            home: &scratch.home,
-            run: &scratch.run,
-        };
+        let environment = Environment { login: &access.login, home: &scratch.home, run: &scratch.run };
         let session = Session::open(access.host.route(), &environment, signals::count).map_err(|reason| {
             let _ = (!access.is_here()).then(|| access.refused.set(reason.clone()));
             Stop::Unavailable(reason)
@@ -68,23 +65,16 @@ impl Terminal {
         self.expected = self.level().map_or(self.expected, |level| level.id);
     }
 
-    /// What it means that the guide's shell has gone, or does not answer.
-    pub fn loss(&self, ending: &Ending) -> Stop {
-        let lost = self.facts.get(&self.expected);
-        let by_ssh = lost.is_some_and(|facts| facts.by_ssh) || self.over_ssh && self.level().is_none();
-        let shell = lost.map_or("the shell".to_owned(), |facts| format!("the shell on {}", facts.node));
-        match ending {
-            Ending::Stopped if signals::received().is_some() => Stop::Unavailable("interrupted".to_owned()),
-            Ending::Lost | Ending::Left(255) | Ending::Closed(None | Some(255)) if by_ssh => {
-                Stop::Unavailable(format!("the connection to {shell} dropped"))
-            }
-            Ending::Left(status) | Ending::Closed(Some(status)) => {
-                Stop::Fail(format!("{shell} ended, with status {status}"))
-            }
-            Ending::Lost | Ending::Closed(None) => Stop::Fail(format!("{shell} has ended")),
-            Ending::Question(question) => Stop::Fail(format!("{shell} waits for input after `{question}`")),
-            _ => Stop::Fail(format!("{shell} does not answer")),
-        }
+    /// Where the guide's shell is, or was.
+    pub fn place(&self) -> Place {
+        let facts = self.facts.get(&self.expected);
+        let by_ssh = facts.is_some_and(|facts| facts.by_ssh) || self.over_ssh && self.level().is_none();
+        Place { node: facts.map(|facts| facts.node.clone()), by_ssh }
+    }
+
+    fn loss(&self, ending: &Ending) -> Stop {
+        let is_interrupted = *ending == Ending::Stopped && signals::received().is_some();
+        if is_interrupted { Stop::interrupted() } else { loss(&self.place(), ending) }
     }
 
     /// Runs a script of runbook's own, unseen by the guide. A program left at its prompt is ended for it.

@@ -4,11 +4,15 @@ use std::time::{Duration, Instant};
 
 use super::queue::Queue;
 use crate::config::Duration as Limit;
-use crate::guide::Options;
+use crate::guide::{Intent, Options};
+use crate::scheduler::announced_ids;
 use crate::shell::Watcher;
-use crate::verify::jobs::{Claim, Pace};
+use crate::verify::jobs::{Claim, Pace, Unlisted};
+use crate::verify::judge::Asked;
 use crate::verify::output::{Assertions, Capture, Redactor};
 use crate::verify::{Progress, Stop, signals};
+
+const OFTEN: Duration = Duration::from_secs(1);
 
 /// A step's two allowances: `timeout` for running, and `queue` for waiting on the scheduler.
 pub struct Clock<'a> {
@@ -49,11 +53,7 @@ impl<'a> Clock<'a> {
 
     /// Fails once a signal is ending the run.
     pub fn check_signals(&self) -> Result<(), Stop> {
-        if signals::stops(self.options.cleanup.is_some()) {
-            Err(Stop::Unavailable("interrupted".to_owned()))
-        } else {
-            Ok(())
-        }
+        if signals::stops(self.options.cleanup.is_some()) { Err(Stop::interrupted()) } else { Ok(()) }
     }
 }
 
@@ -65,23 +65,28 @@ pub struct Watch<'w, 'a> {
     pub queue: &'w mut Queue<'a>,
     pub progress: &'w dyn Progress,
     pub claim: &'w Claim,
-    pub max_nodes: u32,
-    /// Set if the command may be waiting for a job: `srun`, `salloc`, `sbatch --wait`, or a script with one of them.
+    pub asked: &'w Asked,
+    /// Set if the command may be waiting for a job.
     pub pace: Option<Pace>,
     pub stop: Option<Stop>,
 }
 
 impl Watch<'_, '_> {
+    /// A command that shows no sign of a job may still have one, which the scheduler must not forget unseen.
+    pub fn pace_for(intent: &Intent) -> Option<Pace> {
+        intent.may_submit.then(|| Pace::new(if intent.names_job { OFTEN } else { Pace::LONGEST }))
+    }
+
     fn check(&mut self) -> Result<(), Stop> {
         self.clock.check_signals()?;
         if let Some(after) = self.pace.as_mut().and_then(Pace::due) {
-            self.poll(after)?;
+            self.poll(after, false)?;
         }
         let queued = self.queued();
         let allowed = self.clock.advance(queued.as_deref());
         // The listing may be half a minute old, and on the wrong side of the job's start.
         if allowed.is_err() && self.pace.is_some() {
-            self.poll(Instant::now())?;
+            self.poll(Instant::now(), true)?;
             return self.clock.advance(self.queued().as_deref());
         }
         allowed
@@ -91,21 +96,27 @@ impl Watch<'_, '_> {
         self.pace.as_ref().and_then(|_| self.queue.jobs.queued(self.claim.attempt))
     }
 
-    fn poll(&mut self, after: Instant) -> Result<(), Stop> {
+    fn poll(&mut self, after: Instant, waits: bool) -> Result<(), Stop> {
         let asked = Instant::now();
-        if self.queue.refresh(None, self.claim, after).is_err() {
+        if let Err(Unlisted::Failed(_)) = self.queue.refresh(None, self.claim, after, || waits) {
             // Each try can take ten seconds, and the command may have nothing to do with the scheduler.
             self.pace.take_if(|_| self.queue.jobs.of(self.claim.attempt).next().is_none());
             self.clock.last += asked.elapsed();
         }
         self.progress.note(&self.redactor.clean(&self.queue.jobs.describe(self.claim.attempt)));
-        self.queue.jobs.obstacle(self.claim.attempt, self.max_nodes).map_or(Ok(()), Err)
+        self.queue.check_open_jobs(self.claim.attempt, self.asked)
     }
 }
 
 impl Watcher for Watch<'_, '_> {
     fn output(&mut self, text: &str) {
         self.capture.push(text, self.redactor, self.assertions);
+    }
+
+    fn rests_at(&mut self, line: &str) {
+        if let Some(pace) = self.pace.as_mut().filter(|_| !announced_ids(line, false).is_empty()) {
+            pace.quicken(OFTEN);
+        }
     }
 
     fn goes_on(&mut self) -> bool {

@@ -64,7 +64,7 @@ impl<'a> Assertions<'a> {
     }
 
     /// The metrics found, and the first assertion that does not hold.
-    pub fn judge(mut self) -> (BTreeMap<String, f64>, Option<String>) {
+    pub fn judge(&mut self) -> (BTreeMap<String, f64>, Option<String>) {
         self.search();
         let mut objections: Vec<String> =
             self.rejected.iter().map(|text| format!("the output holds `{text}`")).collect();

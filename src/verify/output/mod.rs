@@ -47,11 +47,16 @@ impl Capture {
         let text = redactor.clean(&std::mem::take(&mut self.raw));
         assertions.feed(&text);
         self.trouble.scan(&text);
+        self.keep(&text);
+    }
+
+    /// Adds text that has been cleaned and searched already.
+    pub fn keep(&mut self, text: &str) {
         if self.head.len() < HEAD_KEPT {
-            self.head.push_str(&text);
+            self.head.push_str(text);
             return;
         }
-        self.tail.push_str(&text);
+        self.tail.push_str(text);
         if self.tail.len() > TAIL_KEPT {
             let cut = self.tail.floor_char_boundary(self.tail.len() - TAIL_KEPT);
             self.tail.drain(..self.tail[cut..].find('\n').map_or(self.tail.len(), |end| cut + end + 1));

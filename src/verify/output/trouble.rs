@@ -2,55 +2,31 @@
 
 use memchr::memmem;
 
-use crate::guide::asks_for_a_job;
-use crate::scheduler::words::is_scheduler_command;
+use crate::scheduler::WORDS;
+use crate::scheduler::words::{asks_for_a_job, foreign_announcement, is_scheduler_command};
 
-const MODULE_ERRORS: [&str; 8] = [
+const MODULE_ERRORS: [&str; 14] = [
     "Lmod has detected the following error",
+    // In the other languages that Lmod speaks.
+    "Lmod hat den folgenden Fehler erkannt",
+    "Lmod ha detectado el siguiente error",
+    "Lmod a détecté l'erreur suivante",
     "ERROR: Unable to locate a modulefile",
     "ERROR: Magic cookie",
     "ERROR: Module cannot be loaded",
     "ERROR: Load of requirement",
+    "ERROR: Invalid command '",
+    "Module ERROR: ",
     // Environment Modules 3 prints these and exits 0.
+    ":ERROR:102:",
     ":ERROR:105:",
     ":ERROR:150:",
     ":ERROR:151:",
 ];
 
-const OUTAGES: [&str; 10] = [
-    "Unable to contact slurm controller",
-    "Socket timed out on send/recv",
-    "Zero Bytes were transmitted or received",
-    "Slurm backup controller in standby mode",
-    "Required node not available (down, drained or reserved)",
-    "Required partition not available (inactive or drain)",
-    "Node failure on",
-    "annot connect to server",
-    "annot connect to default server host",
-    "Unable to communicate with",
-];
-
-/// Not every `sbatch: error:` is one: sites' plugins print their advice so, and take the job.
-const REFUSALS: [&str; 18] = [
-    ": fatal: ",
-    " is not a valid ",
-    "error: Unable to confirm allocation",
-    "error: Batch job submission failed",
-    "error: Job submit/allocate failed",
-    "error: Unable to allocate resources",
-    "error: Unable to create step",
-    "error: Unable to open file",
-    "error: This does not look like a batch script",
-    "error: Batch script ",
-    "error: Invalid ",
-    ": unrecognized option",
-    ": invalid option",
-    "allocation failure: ",
-    "qsub: submit error",
-    "qsub: script file",
-    "qsub: Unknown queue",
-    "qsub: Job ",
-];
+/// How a shell tells of a command that crashed.
+const CRASHES: [&str; 5] =
+    ["Segmentation fault", "Aborted", "Bus error", "Illegal instruction", "Floating point exception"];
 
 const DROPPED: [&str; 4] =
     ["closed by remote host", "client_loop: send disconnect", "Connection reset by", "not responding."];
@@ -63,16 +39,20 @@ pub struct Trouble {
     /// From a script.
     pub missing_in_script: Option<String>,
     pub module_error: Option<String>,
-    /// From `srun`, whose own status a pipe may hide.
+    /// From a shell, about a command of a script or in the background.
+    pub crash: Option<String>,
+    /// The name of a scheduler that runbook cannot follow, and that has taken a job.
+    pub foreign_job: Option<&'static str>,
+    /// From a command that runs a job's tasks, whose own status a pipe may hide.
     pub failed_task: Option<String>,
     /// Likewise, from any command that asks the scheduler for a job.
     pub refused_job: Option<String>,
-    /// Any error of `sbatch` or `qsub`. It is a refusal if no job came of the command.
+    /// Any error of a submit command. It is a refusal if no job came of the command.
     pub submission_error: Option<String>,
     pub outage: Option<String>,
     pub dropped_connection: Option<String>,
     pub python_error: Option<String>,
-    /// The guard on `scancel`, where it had no terminal to ask on.
+    /// The guard on cancelling, where it had no terminal to ask on.
     pub refusal: Option<String>,
 }
 
@@ -90,20 +70,20 @@ impl Trouble {
         note(&mut self.missing_command, &[": command not found"], |line| {
             line.ends_with("found") && line.contains("bash: ") && !line.contains(": line ")
         });
-        // dash, which runs `sbatch --wrap`, words it "slurm_script: 4: nvcc: not found".
+        // dash words it "job.sh: 4: nvcc: not found".
         note(&mut self.missing_in_script, &[": command not found", ": not found", ": Command not found."], |line| {
             !line.ends_with(": not found")
                 || line.rsplit(": ").nth(2).is_some_and(|number| number.parse::<u32>().is_ok())
         });
         note(&mut self.module_error, &MODULE_ERRORS, |_| true);
-        note(&mut self.outage, &OUTAGES, |line| {
-            line.contains("lurm") || line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
-        });
-        note(&mut self.failed_task, &["srun: error: "], |line| line.contains(": task"));
-        note(&mut self.refused_job, &REFUSALS, |line| {
-            is_about_a_new_job(line) || line.starts_with("allocation failure: ")
-        });
-        note(&mut self.submission_error, &["sbatch: error: ", "qsub: "], is_about_a_new_job);
+        note(&mut self.crash, &CRASHES, is_crash);
+        for words in WORDS {
+            note(&mut self.outage, words.outages, is_from_a_scheduler);
+            note(&mut self.refused_job, words.refusals, is_refusal);
+            note(&mut self.submission_error, &[words.submission_error], is_about_a_new_job);
+            note(&mut self.failed_task, words.task_error.as_slice(), |line| line.contains(": task"));
+        }
+        self.foreign_job = self.foreign_job.or_else(|| lines_with(text, " submitted").find_map(foreign_announcement));
         note(&mut self.dropped_connection, &DROPPED, |_| true);
         note(
             &mut self.python_error,
@@ -112,6 +92,27 @@ impl Trouble {
         );
         note(&mut self.refusal, &["runbook: this was not sent"], |_| true);
     }
+}
+
+/// dash prints the signal's name alone, and bash prints `job.sh: line 4: 1234 Aborted ./solve`.
+fn is_crash(line: &str) -> bool {
+    let after_line = line.split_once(": line ").and_then(|(_, rest)| Some(rest.split_once(": ")?.1.trim_start()));
+    match after_line.and_then(|rest| rest.split_once(' ')) {
+        Some((process, rest)) => process.parse::<u32>().is_ok() && CRASHES.iter().any(|name| rest.starts_with(name)),
+        None => CRASHES.contains(&line.trim_end_matches(" (core dumped)")),
+    }
+}
+
+fn is_from_a_scheduler(line: &str) -> bool {
+    let lower = line.to_lowercase();
+    WORDS.iter().any(|words| lower.contains(words.need))
+        || line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
+}
+
+/// A trial's refusal does not start with the program's name.
+fn is_refusal(line: &str) -> bool {
+    is_about_a_new_job(line)
+        || WORDS.iter().filter_map(|words| words.trial_refusal).any(|start| line.starts_with(start))
 }
 
 fn is_about_a_new_job(line: &str) -> bool {

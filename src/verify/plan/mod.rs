@@ -1,20 +1,22 @@
 //! A guide made ready for one cluster: what will run, in what order, with which placeholders filled.
 
 mod fills;
+mod left_out;
 mod order;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::iter;
 use std::path::Path;
 
 use super::Access;
+use super::inside::Written;
 use super::output::Redactor;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::guide::{self, Guide, Intent};
+use crate::guide::{self, Action, Guide};
 use crate::markdown::Source;
 use crate::record::Store;
 use crate::scheduler::words::cancel_commands;
+pub(super) use left_out::LeftOut;
 pub(super) use order::{Item, Task};
 
 /// What the command line asks of every guide.
@@ -34,9 +36,10 @@ pub struct Plan<'a> {
     /// Those of the project, the cluster and the command line that the guide uses.
     fills: BTreeMap<String, String>,
     pub(super) redactor: Redactor,
-    /// Nothing but plain commands will run in its shell, not even a profile.
-    pub(super) is_plain: bool,
-    /// Something that it types, writes or copies names `scancel` or `qdel`.
+    pub(super) written: Written,
+    /// The site's own commands that open a shell.
+    pub(super) shells: &'a [String],
+    /// Something that it types, writes or copies names a command that cancels jobs.
     pub(super) may_cancel: bool,
     /// Likewise `runbook`.
     pub(super) may_run_runbook: bool,
@@ -52,7 +55,8 @@ impl<'a> Plan<'a> {
             cluster: &access.cluster.name,
             fills: BTreeMap::new(),
             redactor,
-            is_plain: false,
+            written: Written::default(),
+            shells: &access.config.settings.shells,
             may_cancel: false,
             may_run_runbook: false,
         };
@@ -64,15 +68,7 @@ impl<'a> Plan<'a> {
             }
         }
         plan.fills = plan.used_fills(access)?;
-        plan.is_plain = access.is_here()
-            && !access.cluster.is_clean()
-            && access.cluster.setup.is_none()
-            && plan.has_only_plain_commands();
-        (plan.may_cancel, plan.may_run_runbook) =
-            plan.texts(&access.config.root).fold((false, false), |(cancels, runs), text| {
-                let mentions = |word: &str| memchr::memmem::find(&text, word.as_bytes()).is_some();
-                (cancels || cancel_commands().into_iter().any(mentions), runs || mentions("runbook"))
-            });
+        plan.read_texts(&access.config.root);
         for task in plan.tasks() {
             plan.check_placeholders(access, task)?;
         }
@@ -98,25 +94,34 @@ impl<'a> Plan<'a> {
         blake3::hash(self.source.text.as_bytes()).to_hex().to_string()
     }
 
-    /// Such a guide needs no module system, can show no variable and leaves no process, so none of that is seen to.
-    /// Together it would take longer than the guide.
-    fn has_only_plain_commands(&self) -> bool {
-        let is_plain = |item: &Item| {
-            item.task().map(|task| task.step).is_some_and(|step| {
-                let is_typed = !step.commands().is_empty() && step.options.needs.is_empty();
-                is_typed
-                    && step.commands().iter().all(|command| Intent::of(&self.fill(step, &command.text), &[]).is_plain)
-            })
-        };
-        self.parts().iter().flatten().all(is_plain)
-    }
-
-    /// All that the guide types, writes or copies. Only one `copy` is in memory at a time.
-    fn texts(&self, root: &Path) -> impl Iterator<Item = Vec<u8>> {
-        self.tasks().into_iter().flat_map(move |Task { step, page, .. }| {
-            let copied = step.options.copy.iter().flat_map(move |path| guide::copied_files(root, page, path)).flatten();
-            iter::once(self.fill(step, &step.code()).into_bytes()).chain(copied.map(|file| file.content))
-        })
+    /// Goes through all that the guide types, writes or copies. Only one `copy` is in memory at a time.
+    fn read_texts(&mut self, root: &Path) {
+        let (mut written, mut may_cancel, mut may_run_runbook) = (Written::default(), false, false);
+        for Task { step, page, .. } in self.tasks() {
+            let mut read = |text: &str| {
+                may_cancel |= cancel_commands().iter().any(|name| text.contains(name));
+                may_run_runbook |= text.contains("runbook");
+            };
+            for file in step.options.copy.iter().flat_map(|path| guide::copied_files(root, page, path)).flatten() {
+                let text = String::from_utf8_lossy(&file.content);
+                read(&text);
+                written.add_file(&file.path, Some(&text));
+            }
+            let code = self.fill(step, &step.code());
+            read(&code);
+            match &step.action {
+                Action::File { path } if !code.starts_with("#!") => {
+                    written.add_file(&self.fill(step, path), Some(&code))
+                }
+                Action::File { path } => {
+                    written.add_file(&self.fill(step, path), Some(&code));
+                    written.add_commands(&code);
+                }
+                Action::Script | Action::Submit => written.add_commands(&code),
+                _ => step.commands().iter().for_each(|command| written.add_commands(&self.fill(step, &command.text))),
+            }
+        }
+        (self.written, self.may_cancel, self.may_run_runbook) = (written, may_cancel, may_run_runbook);
     }
 
     /// What would run, for `--dry-run`.

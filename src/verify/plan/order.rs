@@ -1,7 +1,8 @@
 //! The order in which a guide's steps, and those of its prerequisites, run.
 
 use super::Plan;
-use crate::guide::{Entry, Guide, Part, Step};
+use super::left_out::{self, LeftOut};
+use crate::guide::{Command, Entry, Guide, Intent, Part, Prompt, Step};
 
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
@@ -16,6 +17,8 @@ pub struct Task<'a> {
     pub page: &'a str,
     /// Its index among the guide's steps. A prerequisite's step has none.
     pub index: Option<usize>,
+    /// It belongs in a shell that `cluster=` leaves unopened here.
+    pub left_out: Option<LeftOut>,
 }
 
 impl<'a> Item<'a> {
@@ -58,17 +61,26 @@ impl Plan<'_> {
             }
         }
         let is_own = guide.path == self.guide.path;
+        let left_out = left_out::in_part(guide, part, self.cluster, |step| self.moves(step));
         for entry in &part.entries {
             match *entry {
                 Entry::Login => items.push(Item::Login),
                 Entry::Step(index) if guide.steps[index].exists_on(self.cluster) => {
-                    let task = Task { step: &guide.steps[index], page: &guide.path, index: is_own.then_some(index) };
+                    let (step, left_out) = (&guide.steps[index], left_out.get(&index).copied());
+                    let task = Task { step, page: &guide.path, index: is_own.then_some(index), left_out };
                     if !is_own && task.step.options.cleanup.is_some() { &mut *cleanups } else { &mut *items }
                         .push(Item::Step(task));
                 }
                 Entry::Step(_) => {}
             }
         }
+    }
+
+    /// For each command of a step that opens or leaves a shell, by how many shells it goes deeper.
+    pub(in crate::verify) fn moves(&self, step: &Step) -> Vec<isize> {
+        let for_the_shell = step.commands().iter().filter(|command| !matches!(command.prompt, Prompt::Program(_)));
+        let change = |command: &Command| Intent::of(&self.fill(step, &command.text), self.shells).depth_change();
+        for_the_shell.map(change).filter(|change| *change != 0).collect()
     }
 
     pub(super) fn tasks(&self) -> Vec<Task<'_>> {

@@ -28,7 +28,7 @@ pub fn this_host() -> String {
 
 /// No profile, `setup` or variable has a say in where the folder goes.
 fn is_direct(access: &Access) -> bool {
-    !access.cluster.needs_profile() && access.cluster.setup.is_none() && access.cluster.workdir.is_none()
+    access.cluster.is_inherited() && access.cluster.setup.is_none() && access.cluster.workdir.is_none()
 }
 
 /// Only its owner may read it, and it holds an empty `home`.

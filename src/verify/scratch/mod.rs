@@ -12,6 +12,8 @@ use crate::shell::{quote, without_comments};
 use folder::Made;
 pub use folder::{close, default_workdir, this_host};
 
+const RUN_DIGITS: usize = 10;
+
 pub struct Scratch {
     /// Marks the run's processes.
     pub run: String,
@@ -27,7 +29,7 @@ pub struct Scratch {
 impl Scratch {
     /// Of the homes made with the same `page` and `key`, only the last that failed is kept.
     pub fn make(access: &Access, page: &str, key: &str) -> Result<Self, Stop> {
-        let run = format!("{:010x}", fastrand::u64(..1 << 40));
+        let run = format!("{:0RUN_DIGITS$x}", fastrand::u64(..1 << (4 * RUN_DIGITS)));
         let stem = last_part(page).split('.').next().unwrap_or_default();
         let stem: String = stem.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
         let identity = format!("{}\n{page}\n{}\n{key}", access.config.root.display(), access.cluster.name);
@@ -35,20 +37,6 @@ impl Scratch {
         let Made { folder, real_home, host } = folder::make(access, &name)?;
         let home = if access.cluster.home == Home::Real { real_home.clone() } else { format!("{folder}/home") };
         Ok(Self { ledger: Ledger::open(access, &run, &folder), run, folder, home, real_home, host })
-    }
-
-    /// Whether `path` is in this run's own folder, which nothing else writes to.
-    pub fn holds(&self, path: &str) -> bool {
-        Path::new(path).starts_with(&self.folder)
-    }
-
-    /// Whether `path` is in the scratch folder of another run, beside this one.
-    pub fn is_another_runs(&self, path: &str) -> bool {
-        let beside = Path::new(path).strip_prefix(Path::new(&self.folder).with_file_name("")).ok();
-        let run = beside.and_then(|rest| rest.iter().next()?.to_str()?.rsplit_once('.')).map(|(_, run)| run);
-        run.is_some_and(|run| {
-            run != self.run && run.len() == self.run.len() && run.chars().all(|c| c.is_ascii_hexdigit())
-        })
     }
 
     /// Ends what is left of the run's processes, in `session` or anywhere.
@@ -60,6 +48,18 @@ impl Scratch {
     pub fn close(&self, access: &Access, keep: bool) -> Result<(), Stop> {
         close(access, &self.folder, keep)
     }
+}
+
+/// Whether `path` is in a run's scratch `folder`, which nothing else writes to.
+pub fn holds(folder: &str, path: &str) -> bool {
+    Path::new(path).starts_with(folder)
+}
+
+/// Whether `path` is in the scratch folder of another run, beside `folder`.
+pub fn is_another_runs(folder: &str, path: &str) -> bool {
+    let beside = Path::new(path).strip_prefix(Path::new(folder).with_file_name("")).ok();
+    let run = beside.and_then(|rest| rest.iter().next()?.to_str()?.rsplit_once('.')).map(|(_, run)| run);
+    !holds(folder, path) && run.is_some_and(|run| run.len() == RUN_DIGITS && run.chars().all(|c| c.is_ascii_hexdigit()))
 }
 
 pub fn end_processes(run: &str, session: Option<u32>) -> String {

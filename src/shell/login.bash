@@ -1,0 +1,35 @@
+# shellcheck shell=bash disable=SC1090,SC1091
+# The pieces of a login. They run in the shell itself.
+
+# Gives the shell `module`, if the machine has a module system. A login script also sets the search path; where that
+# is set already, the system's own init file is enough, and far quicker.
+__rb_modules() {
+    local file files=(/etc/profile.d/{z00_lmod,lmod,modules}.sh)
+    local inits=("${MODULESHOME-/nonexistent}/init/bash" /usr/share/{lmod/lmod,Modules,modules}/init/bash)
+    [[ -n ${MODULEPATH-} ]] && files=("${inits[@]}" "${files[@]}") || files+=("${inits[@]}")
+    for file in "${files[@]}"; do
+        type module >/dev/null 2>&1 && return
+        [[ ! -r $file ]] || source "$file"
+    done
+}
+
+# As a login shell does. A real account starts with a profile that reads ~/.bashrc, and a scratch home with none.
+__rb_profile() {
+    local file
+    for file in ~/.bash_profile ~/.bash_login ~/.profile /dev/null; do
+        [[ ! -r $file ]] || break
+    done
+    [[ ! -r ~/.bashrc ]] || grep -q bashrc "$file" || source ~/.bashrc
+    source "$file"
+    return 0
+}
+
+# ssh and some schedulers start a shell in the account's real home.
+__rb_rehome() {
+    [[ $HOME != "$1" && -d $1 ]] || return 0
+    [[ ! . -ef $HOME ]] || cd "$1" || return
+    export HOME=$1
+    __rb_profile
+}
+
+export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat LMOD_PAGER=cat MODULES_PAGER=cat PYTHON_BASIC_REPL=1

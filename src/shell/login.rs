@@ -1,0 +1,80 @@
+//! What logging in to a cluster means, for every shell that runbook starts there.
+//!
+//! In order: variables are dropped, then come `/etc/profile`, the module system, the cluster's `setup` and the home's
+//! own profile.
+
+use super::{quote, without_comments};
+use crate::config::{Cluster, Home};
+use crate::scheduler::WORDS;
+
+/// What a clean shell keeps besides the scheduler's variables: who the user is, and the way to the GPUs and the network.
+const ALWAYS_KEPT: &str = "USER|LOGNAME|CUDA_VISIBLE_DEVICES|NVIDIA_*|ROCR_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SSH_AUTH_SOCK|KRB5*|*_proxy|*_PROXY";
+
+pub struct LoginSpec {
+    /// A `case` pattern for the variables that the shell starts with. `None` if it inherits everything.
+    pub(super) kept: Option<String>,
+    /// The shell has not inherited what the profiles set.
+    reads_profiles: bool,
+    home: Home,
+    pub setup: Option<String>,
+}
+
+impl LoginSpec {
+    /// Reads the home's own profile, once the functions of [`Self::system`] are there.
+    pub const PROFILE: &str = "__rb_profile";
+
+    pub fn of(cluster: &Cluster) -> Self {
+        let schedulers = WORDS.iter().flat_map(|words| words.kept_variables).map(|pattern| (*pattern).to_owned());
+        let more = cluster.env.iter().map(|name| quote(name).replace('*', "'*$'"));
+        let patterns: Vec<String> = [ALWAYS_KEPT.to_owned()].into_iter().chain(schedulers).chain(more).collect();
+        Self {
+            kept: cluster.is_clean().then(|| patterns.join("|")),
+            reads_profiles: !cluster.is_inherited(),
+            home: cluster.home,
+            setup: cluster.setup.clone(),
+        }
+    }
+
+    /// All that comes before `setup`.
+    pub fn system(&self) -> String {
+        format!("{}\n{}", if self.reads_profiles { "source /etc/profile" } else { "" }, pieces())
+    }
+
+    /// Whether the first login has a profile to read. A scratch home is still empty then.
+    pub fn starts_with_a_profile(&self) -> bool {
+        self.reads_profiles && self.home == Home::Real
+    }
+
+    /// Sets up a shell that a guide has opened, and puts it back in `home`.
+    pub fn nested(home: &str) -> String {
+        format!("{}\n__rb_rehome {}", pieces(), quote(home))
+    }
+
+    /// The whole login, for a shell with no terminal that keeps the caller's variables.
+    pub fn as_the_caller(&self) -> String {
+        let profile = if self.starts_with_a_profile() { Self::PROFILE } else { "" };
+        format!("{}\neval {}\n{profile}", self.system(), quote(self.setup.as_deref().unwrap_or_default()))
+    }
+
+    /// Likewise, for one that sees only what a guide's shell would.
+    pub fn as_a_new_user(&self) -> String {
+        let Some(pattern) = &self.kept else { return self.as_the_caller() };
+        // Module systems read a user's own aliases and default collection from the home.
+        let home = if self.home == Home::Scratch { "HOME=/nonexistent" } else { "" };
+        format!(
+            r#"for name in $(compgen -e); do
+                case $name in HOME|{pattern}) ;; *) unset "$name";; esac
+            done
+            unset -f $(compgen -A function)
+            export PATH=${{PATH:-/usr/local/bin:/usr/bin:/bin}} SHELL=$BASH
+            export USER=${{USER:-$(id -un)}}
+            {home}
+            {}"#,
+            self.as_the_caller()
+        )
+    }
+}
+
+fn pieces() -> String {
+    without_comments(include_str!("login.bash")) + "__rb_modules"
+}

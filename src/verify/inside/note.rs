@@ -1,0 +1,143 @@
+//! What the traps and the stand-ins tell runbook. `notes.bash` writes it.
+
+/// Ends a note in a file.
+pub const END: char = '\x1e';
+const SEPARATOR: char = '\x1f';
+const LONGEST_QUOTE: usize = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub label: Label,
+    /// The job that its writer ran in, or nothing.
+    pub job: String,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Label {
+    /// Its writer was started by the command with this number.
+    Command(usize),
+    /// Its writer is a batch script, or was started by one.
+    Job,
+    Unknown,
+}
+
+/// In each, `script` is a file's name. It is empty for the step's own text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Body {
+    /// The script is watched from its first line.
+    Began {
+        script: String,
+        text: String,
+    },
+    /// It is watched no longer, since it has its own `trap` or is `verbose`.
+    Blind {
+        script: String,
+        cause: String,
+    },
+    Failure(Failure),
+    Submitted(Submission),
+    /// Its start, to quote.
+    Unreadable(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub seen: Seen,
+    pub script: String,
+    /// Another command followed in the same shell.
+    pub went_on: bool,
+    /// `$?`.
+    pub status: i32,
+    /// One for each stage of the pipeline.
+    pub statuses: Vec<i32>,
+    pub line: usize,
+    /// The script. Empty for typed commands.
+    pub text: String,
+    /// The latest first, as bash prints them. Never empty.
+    pub commands: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seen {
+    /// By the ERR trap, so `set -e` would have stopped there.
+    Error,
+    /// Before the next command. The statuses are new.
+    After,
+    /// Likewise, but they may still be those of an earlier pipeline.
+    Again,
+}
+
+/// A call of a scheduler's submit command.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Submission {
+    pub status: i32,
+    /// Its standard output.
+    pub said: String,
+    /// The batch script, if an argument names one.
+    pub text: String,
+    /// The command's name comes first.
+    pub arguments: Vec<String>,
+}
+
+impl Submission {
+    pub fn program(&self) -> &str {
+        self.arguments.first().map_or("", String::as_str)
+    }
+}
+
+impl Note {
+    pub fn parse(note: &str) -> Self {
+        // A terminal puts CR before LF.
+        let note = note.replace('\r', "");
+        let fields: Vec<&str> = note.split(SEPARATOR).collect();
+        let label = match fields[0] {
+            "job" => Label::Job,
+            number => number.parse().map_or(Label::Unknown, Label::Command),
+        };
+        let unreadable = || Body::Unreadable(note.replace(SEPARATOR, " ").chars().take(LONGEST_QUOTE).collect());
+        let body = fields.get(2..).and_then(body).unwrap_or_else(unreadable);
+        Self { label, job: fields.get(1).copied().unwrap_or_default().to_owned(), body }
+    }
+
+    /// The notes in the files that `text` is made of.
+    pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
+        text.split_inclusive(END).filter_map(|note| note.strip_suffix(END)).map(Self::parse)
+    }
+
+    pub fn submission(&self) -> Option<&Submission> {
+        if let Body::Submitted(submission) = &self.body { Some(submission) } else { None }
+    }
+}
+
+fn body(fields: &[&str]) -> Option<Body> {
+    let owned = |words: &[&str]| words.iter().map(ToString::to_string).collect();
+    Some(match *fields {
+        ["began", script, text] => Body::Began { script: script.to_owned(), text: text.to_owned() },
+        ["blind", script, cause] => Body::Blind { script: script.to_owned(), cause: cause.to_owned() },
+        ["submitted", status, said, text, ref arguments @ ..] => Body::Submitted(Submission {
+            status: status.parse().ok()?,
+            said: said.to_owned(),
+            text: text.to_owned(),
+            arguments: owned(arguments),
+        }),
+        [seen, script, went_on @ ("0" | "1"), status, statuses, line, text, ref commands @ ..] => {
+            Body::Failure(Failure {
+                seen: match seen {
+                    "error" => Seen::Error,
+                    "after" => Seen::After,
+                    "again" => Seen::Again,
+                    _ => return None,
+                },
+                script: script.to_owned(),
+                went_on: went_on == "1",
+                status: status.parse().ok()?,
+                statuses: statuses.split(' ').map(|status| status.parse().ok()).collect::<Option<_>>()?,
+                line: line.parse().ok()?,
+                text: text.to_owned(),
+                commands: Some(commands).filter(|commands| !commands.is_empty()).map(owned)?,
+            })
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,140 @@
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154,SC2195
+# Watches the guide's own commands from inside the bash that runs them, and calls __rb_note for each failure.
+# Needs bash 4.1. Nothing here may change $?, $_, BASH_REMATCH or what the commands print.
+#
+# The ERR trap runs exactly where `set -e` would stop. It misses the commands before a pipe, `&&` or `||`, so the DEBUG
+# trap also looks at the statuses that the previous command left. The RETURN and EXIT traps do nothing themselves:
+# they make the DEBUG trap run once more, after the last command.
+
+__rb_on_debug='{ __rb_debug "$?" "${PIPESTATUS[*]}" "$LINENO" "$_"; } 2>/dev/null'
+__rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
+__rb_on_end='{ : "$_"; } 2>/dev/null'
+
+__rb_reset() {
+    __rb_blind='' __rb_own_trap='' __rb_is_chained=1 __rb_trap_level='' __rb_wants_errtrace='' __rb_process=$BASHPID
+    [[ $- != *E* ]] || __rb_wants_errtrace=1
+    __rb_forget
+}
+
+__rb_forget() {
+    __rb_recent=() __rb_failed=() __rb_statuses='' __rb_line=0 __rb_file='' __rb_depth=0 __rb_foreign=''
+}
+
+__rb_arm() {
+    [[ $- != *v* ]] || { __rb_disarm verbose && return; }
+    __rb_blind=''
+    set -ET
+    builtin trap "$__rb_on_end" RETURN
+    builtin trap "$__rb_on_debug" DEBUG
+}
+
+# The traps would change what the coming command does, so they go.
+__rb_disarm() {
+    __rb_blind=$1
+    builtin trap - DEBUG RETURN
+    builtin trap -- "${__rb_own_trap:--}" ERR
+    [[ $(builtin trap -p EXIT) != *"$__rb_on_end"* ]] || builtin trap - EXIT
+    set +T
+    [[ -n $__rb_wants_errtrace ]] || set +E
+    __rb_note blind blind "$__rb_name" "$1"
+}
+
+# Sets the ERR trap, in front of one that the guide has set.
+__rb_chain() {
+    __rb_is_chained=1
+    builtin eval "set -- $(builtin trap -p ERR)"
+    [[ ${3-} != "$__rb_on_error"* ]] || return 0
+    __rb_own_trap=${3-}
+    # Under a DEBUG trap, an old bash sets BASH_COMMAND inside other traps too.
+    local own="; case \$__rb_is_due in 1) ${__rb_own_trap//BASH_COMMAND/__rb_command}"$'\n;; esac'
+    builtin trap "$__rb_on_error${__rb_own_trap:+$own}" ERR
+}
+
+# Whether the trap came from the guide's code, and not from a system script, `module` or one of runbook's hooks.
+__rb_in_guide() {
+    [[ ${FUNCNAME[2]-} != __rb_* && ${FUNCNAME[2]-} != command_not_found_handle ]] || return 1
+    case ${BASH_SOURCE[2]-} in
+    "$__rb_main") [[ -n $__rb_main$__rb_running ]] ;;
+    main | "$0") [[ -n $__rb_running ]] ;;
+    *) __rb_is_guides "${BASH_SOURCE[2]-}" ;;
+    esac
+}
+
+# __rb_report KIND WENT_ON STATUS STATUSES LINE FILE COMMAND...
+__rb_report() {
+    local name=$__rb_name text=$__rb_script
+    if [[ $6 != "$__rb_main" ]] && __rb_is_guides "$6"; then
+        name=${6##*/} text=''
+        IFS='' builtin read -rd '' -n 65536 text <"$6" || :
+    fi
+    __rb_note "$1.$2.${4//[^0-9]/-}.$5.${#7}" "$1" "$name" "$2" "$3" "$4" "$5" "$text" "${@:7}"
+}
+
+__rb_error() {
+    __rb_command=$4 __rb_is_due=$__rb_wants_errtrace
+    # Without a `set -E` of its own, the guide's trap does not reach into other functions and subshells.
+    case ${FUNCNAME[1]-main}:$BASH_SUBSHELL in
+    "$__rb_trap_level" | main:0 | source:0) __rb_is_due=1 ;;
+    esac
+    # After a function such as `module`, bash names the last command inside it.
+    [[ $4 != "$__rb_foreign" ]] || set -- "$1" "$2" "$3" "${__rb_recent[0]-$4}"
+    # A function that ends with a failure fails too. The inner line says more.
+    if __rb_in_guide && [[ ${__rb_failed[5]-} != "$4" ]]; then
+        __rb_failed=(0 "$1" "$2" "$3" "${BASH_SOURCE[1]-}" "$4")
+        __rb_report error "${__rb_failed[@]}"
+    fi
+    return "$1"
+}
+
+# Makes way for what the coming command does to the traps and the options.
+__rb_make_way() {
+    local signals=${BASH_COMMAND##*[\'\"]} flags=${BASH_COMMAND#set }
+    flags=${flags%%[^a-zA-Z-]*}
+    case $BASH_COMMAND in
+    trap*)
+        [[ $signals != *\ ERR* ]] || __rb_is_chained='' __rb_trap_level=${FUNCNAME[2]-main}:$BASH_SUBSHELL
+        [[ $signals != *\ DEBUG* && $signals != *\ RETURN* ]] || __rb_disarm trap
+        ;;
+    *)
+        [[ $flags != *E* && $BASH_COMMAND != *-o\ errtrace* ]] || __rb_wants_errtrace=1
+        # bash would print the traps' text.
+        [[ $flags != *v* && $BASH_COMMAND != *-o\ verbose* ]] || __rb_disarm verbose
+        ;;
+    esac
+}
+
+__rb_debug() {
+    [[ -n $__rb_is_chained ]] || __rb_chain
+    [[ $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ -* ]] || __rb_make_way
+    if ! __rb_in_guide; then
+        [[ ${FUNCNAME[1]-} == __rb_* ]] || __rb_foreign=$BASH_COMMAND
+        return 0
+    fi
+    # A command that has not ended yet leaves the statuses as they were.
+    local kind=after went_on=1
+    [[ $2 != "$__rb_statuses" ]] || kind=again
+    if [[ $BASHPID != "$__rb_process" ]]; then
+        __rb_process=$BASHPID
+        builtin trap "$__rb_on_end" EXIT
+        [[ $kind == after ]] || __rb_recent=()
+    fi
+    # Inside another trap BASH_COMMAND stays as it was. A bare `exit` hands the status on.
+    case $BASH_COMMAND in
+    __rb_* | ': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") went_on=0 ;;
+    "${__rb_recent[0]-}" | "${__rb_failed[5]-}") (($3 > __rb_line && ${#FUNCNAME[@]} >= __rb_depth)) || went_on=0 ;;
+    esac
+    if [[ $2 != 0 ]] && ((${#__rb_recent[@]})); then
+        case $kind:$2:${__rb_recent[0]%% *} in
+        *:*[1-9]*\ *:* | after:12[67]:* | after:1[3-5]?:* | after:[1-9]*:module | after:[1-9]*:ml)
+            __rb_report "$kind" "$went_on" "$1" "$2" "$__rb_line" "$__rb_file" "${__rb_recent[@]}"
+            ;;
+        esac
+    fi
+    ((went_on)) || return 0
+    if ((${#__rb_failed[@]})); then
+        __rb_report error 1 "${__rb_failed[@]:1}"
+        __rb_failed=()
+    fi
+    __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:7}"})
+    __rb_statuses=$2 __rb_line=$3 __rb_file=${BASH_SOURCE[1]-} __rb_depth=${#FUNCNAME[@]} __rb_foreign=''
+}

@@ -1,0 +1,122 @@
+//! What runbook could not watch, a sentence each.
+
+use super::{Body, Note, Submission, Written};
+use crate::guide::syntax::{Line, Simple};
+use crate::guide::{LAUNCHERS, SHELLS};
+use crate::names::{is_in, last_part};
+use crate::scheduler::{WORDS, words};
+
+/// Besides [`LAUNCHERS`] and the schedulers' own, these run a program among their arguments.
+const RUNNERS: &str = "exec mpiexec mpirun nohup timeout";
+
+/// `text` is the command that was typed, or the step's own script if `is_script`.
+pub fn in_command(text: &str, is_script: bool, notes: &[Note], written: &Written) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if is_script && !began(notes, "") {
+        sentences.extend(unwatched("this script", text));
+    }
+    let line = Line::scan(text);
+    for simple in line.commands.iter().filter(|_| !is_script) {
+        // A bash script that has left no note may just not have run.
+        let has_run = !simple.nested && !line.backgrounds && line.commands.iter().all(|other| !other.before_and);
+        sentences.extend(unwatched_script(simple, has_run && !simple.is_fallback, notes, written));
+    }
+    let has_several = is_script || line.commands.len() > 1;
+    sentences.extend(line.commands.iter().filter_map(foreign));
+    sentences.extend(in_notes(notes, written, has_several));
+    sentences
+}
+
+/// `submissions` are those that the job may have come from.
+pub fn in_job(notes: &[Note], submissions: &[Submission], written: &Written) -> Vec<String> {
+    let mut sentences = in_notes(notes, written, true);
+    if !notes.iter().any(|note| note.label == super::Label::Job) {
+        let script = |submission: &Submission| {
+            let arguments: Vec<&str> = submission.arguments.iter().map(String::as_str).collect();
+            let inline = WORDS.iter().find_map(|words| (words.inline_script)(&arguments));
+            inline
+                .map(|text| format!("#!/bin/sh\n{text}"))
+                .or(Some(submission.text.clone()).filter(|text| !text.is_empty()))
+        };
+        match submissions.iter().map(script).collect::<Option<Vec<String>>>().filter(|scripts| !scripts.is_empty()) {
+            Some(scripts) => sentences.extend(scripts.iter().find_map(|text| unwatched("the job's script", text))),
+            None => sentences.push(format!("runbook could not see inside the job's script, {ONLY_THE_LAST}")),
+        }
+    }
+    sentences
+}
+
+const ONLY_THE_LAST: &str = "so only its last exit code counts";
+
+fn began(notes: &[Note], name: &str) -> bool {
+    notes.iter().any(|note| matches!(&note.body, Body::Began { script, .. } if script == name))
+}
+
+/// What the watched scripts run in their turn, and where watching stopped.
+fn in_notes(notes: &[Note], written: &Written, has_several: bool) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for note in notes {
+        match &note.body {
+            Body::Began { text, .. } => {
+                for simple in &Line::scan(text).commands {
+                    sentences.extend(unwatched_script(simple, false, notes, written).or_else(|| foreign(simple)));
+                }
+            }
+            Body::Blind { script, cause } if has_several || !script.is_empty() => {
+                let what = if script.is_empty() { "this step" } else { script };
+                let cause = if cause == "verbose" { "`set -v`" } else { "a DEBUG or RETURN trap" };
+                sentences.push(format!("runbook cannot see inside {what} under {cause}, {ONLY_THE_LAST}"));
+            }
+            _ => {}
+        }
+    }
+    sentences
+}
+
+fn foreign(simple: &Simple) -> Option<String> {
+    let scheduler = words::foreign_submission(&simple.words())?;
+    Some(format!("`{}` sends a job to {scheduler}, which runbook cannot follow", simple.program()))
+}
+
+/// About a script of the guide's that `simple` runs.
+fn unwatched_script(simple: &Simple, has_run: bool, notes: &[Note], written: &Written) -> Option<String> {
+    let program = simple.program();
+    let is_submission = WORDS.iter().any(|words| words.submit == program);
+    let is_runner = LAUNCHERS.contains(&program) || is_in(RUNNERS, program) || words::asks_for_a_job(program);
+    let is_shell = SHELLS.contains(&program) && !simple.words.iter().any(|word| word == "-n");
+    let reach = if is_shell || is_runner && !is_submission { simple.words.len() } else { 1 };
+    let (name, text) = simple.words[..reach].iter().find_map(|word| Some((last_part(word), written.script(word)?)))?;
+    let text = if is_shell { &format!("#!{program}\n{text}") } else { text };
+    if began(notes, name) || !has_run && shell_of(text) == Some("bash") {
+        return None;
+    }
+    let sent = Line::scan(text).commands.iter().find_map(foreign);
+    unwatched(name, text).or(sent.filter(|_| shell_of(text).is_some()))
+}
+
+/// About a script that was not watched, unless its exit code tells all.
+fn unwatched(name: &str, text: &str) -> Option<String> {
+    let shell = shell_of(text)?;
+    let line = Line::scan(text);
+    let is_errexit =
+        |word: &str| word == "errexit" || word.starts_with('-') && !word.starts_with("--") && word.contains('e');
+    let (settings, commands): (Vec<&Simple>, Vec<&Simple>) =
+        line.commands.iter().partition(|simple| simple.program() == "set");
+    let first_line = text.lines().next().filter(|first| first.starts_with("#!")).unwrap_or_default();
+    let stops = first_line.split(' ').any(is_errexit) || settings.iter().flat_map(|set| set.words()).any(is_errexit);
+    let has_pipe = line.pipelines.iter().any(|pipeline| pipeline.stages.len() > 1);
+    let is_one = commands.len() <= 1 && commands.iter().all(|simple| !simple.nested);
+    if is_one || stops && !has_pipe {
+        return None;
+    }
+    Some(match shell {
+        "bash" => format!("runbook could not see inside {name}, {ONLY_THE_LAST}"),
+        _ => format!("runbook cannot see inside {name}, which {shell} runs, {ONLY_THE_LAST}"),
+    })
+}
+
+/// `None` for a program in another language, which stops at its own errors.
+fn shell_of(text: &str) -> Option<&str> {
+    let Some(first) = text.lines().next().and_then(|first| first.strip_prefix("#!")) else { return Some("bash") };
+    first.split_whitespace().map(last_part).find(|word| SHELLS.contains(word))
+}

@@ -1,0 +1,238 @@
+//! Follows a run's jobs from listing to listing. It has no clock and asks nothing itself.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::{Duration, Instant};
+
+use super::ownership::NARROW_SLACK;
+use super::{Claim, Listing, Origin};
+use crate::scheduler::{Job, JobId, State};
+
+/// How long after a job has left the listing its end may still turn up in the accounts.
+const LATE_ACCOUNTS: Duration = Duration::from_secs(5);
+/// A fifth of the five minutes for which schedulers remember a finished job.
+const LONGEST_UNLISTED: Duration = Duration::from_mins(1);
+
+#[derive(Default)]
+pub struct JobTracker {
+    pub own: Vec<Own>,
+    pub origins: Vec<Origin>,
+    /// The run's scratch folder.
+    pub(super) folder: String,
+    /// The commands that no listing has come after yet.
+    unlisted: Vec<Span>,
+    /// For each controller, when its last listing was asked for.
+    listed: HashMap<String, Instant>,
+}
+
+pub struct Own {
+    pub job: Job,
+    /// The attempt that submitted it, or all that may have.
+    pub attempts: BTreeSet<usize>,
+    /// The guide itself cancelled it.
+    pub cancelled: bool,
+    /// When the first listing that lacked it was asked for.
+    pub missing_since: Option<Instant>,
+}
+
+/// The time that one command took.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub attempt: usize,
+    /// Of the scheduler that it would have submitted to.
+    pub controller: String,
+    /// In seconds since 1970, by its shell's clock.
+    pub began: i64,
+    pub until: i64,
+    pub ended: Instant,
+    pub may_submit: bool,
+}
+
+impl JobTracker {
+    pub fn new(folder: &str) -> Self {
+        Self { folder: folder.to_owned(), ..Self::default() }
+    }
+
+    pub fn note_command(&mut self, span: Span) {
+        self.unlisted.push(span);
+    }
+
+    /// Whether a listing has come after this command.
+    pub fn has_listed(&self, span: &Span) -> bool {
+        self.listed.get(&span.controller).is_some_and(|asked| *asked > span.ended)
+    }
+
+    /// The commands for this controller that no listing has come after.
+    pub fn unlisted<'a>(&'a self, controller: &'a str) -> impl Iterator<Item = &'a Span> {
+        self.unlisted.iter().filter(move |span| span.controller == controller)
+    }
+
+    /// Whether a job that nothing told of could soon be forgotten.
+    pub fn is_overdue(&self, now: Instant) -> bool {
+        self.unlisted.iter().find(|span| span.may_submit).is_some_and(|span| now - span.ended > LONGEST_UNLISTED)
+    }
+
+    /// A listing must have been asked for after this, to tell anything new.
+    pub fn last_listing(&self) -> Option<Instant> {
+        self.listed.values().max().copied()
+    }
+
+    /// Brings known jobs up to date and adopts new ones, which it returns. `noted` are the run's jobs as they were
+    /// submitted, for a scheduler that may have forgotten one before any listing.
+    pub fn absorb(&mut self, listing: &Listing, controller: &str, claim: &Claim, noted: &[Job]) -> Vec<Job> {
+        let listed = listing.jobs.iter().filter(|job| self.is_ours(job, claim));
+        let mut new: Vec<Job> = listed.chain(noted).filter(|job| !self.knows(job)).cloned().collect();
+        new.sort_by_key(order);
+        new.dedup_by(|a, b| a.id == b.id);
+        let numbers: BTreeSet<&str> = new.iter().filter(|job| job.is_batch).map(|job| job.id.number()).collect();
+        let are_expected = numbers.len() <= claim.expected;
+        for job in &new {
+            let attempts = self.submitters(job, controller, claim, are_expected);
+            self.own.push(Own { job: job.clone(), attempts, cancelled: false, missing_since: None });
+        }
+        self.own.sort_by_key(|own| order(&own.job));
+        for own in self.own.iter_mut().filter(|own| !own.job.state.has_ended()) {
+            // A requeued job has a new time of submission, and another cluster may have a job with the same id.
+            match listing.jobs.iter().find(|job| {
+                job.id == own.job.id && (job.submitted == own.job.submitted || job.folder == own.job.folder)
+            }) {
+                Some(job) => (own.job, own.missing_since) = (job.clone(), None),
+                None => own.missing_since = own.missing_since.or(Some(listing.asked)),
+            }
+        }
+        self.unlisted.retain(|span| span.controller != controller || span.ended >= listing.asked);
+        self.listed.insert(controller.to_owned(), listing.asked);
+        new
+    }
+
+    pub fn knows(&self, job: &Job) -> bool {
+        self.own.iter().any(|own| own.job.id == job.id)
+    }
+
+    /// The attempts that a new job may be from. One that came with no sign goes by its time, which is rough.
+    fn submitters(&self, job: &Job, controller: &str, claim: &Claim, is_expected: bool) -> BTreeSet<usize> {
+        let covers = |span: &&Span| {
+            span.may_submit && (span.began - NARROW_SLACK..=span.until + NARROW_SLACK).contains(&job.submitted)
+        };
+        let mut attempts: BTreeSet<usize> = self.unlisted(controller).filter(covers).map(|span| span.attempt).collect();
+        attempts.extend(claim.is_running.then_some(claim.attempt));
+        let is_claimed = is_expected || claim.announces(job);
+        if attempts.is_empty() || if job.is_batch { is_claimed } else { attempts.contains(&claim.attempt) } {
+            attempts = BTreeSet::from([claim.attempt]);
+        }
+        attempts
+    }
+
+    /// The unfinished jobs that the last listing lacked.
+    pub fn missing(&self) -> Vec<JobId> {
+        let missing = self.own.iter().filter(|own| own.missing_since.is_some() && !own.job.state.has_ended());
+        missing.map(|own| own.job.id.clone()).collect()
+    }
+
+    /// Takes in what the accounts said of the missing jobs at `now`. A job that stays missing has an unknown end.
+    pub fn recall(&mut self, recalled: &Result<Vec<(JobId, State)>, String>, now: Instant) {
+        for own in self.own.iter_mut().filter(|own| !own.job.state.has_ended()) {
+            let Some(since) = own.missing_since else { continue };
+            match recalled.iter().flatten().find(|(id, state)| *id == own.job.id && state.has_ended()) {
+                Some((_, state)) => own.job.state = state.clone(),
+                None if own.cancelled || !own.job.is_batch || now - since > LATE_ACCOUNTS => {
+                    (own.job.state, own.job.cause) = (State::unknown(), recalled.clone().err());
+                }
+                None => {}
+            }
+        }
+    }
+
+    pub fn of(&self, attempt: usize) -> impl Iterator<Item = &Own> {
+        self.own.iter().filter(move |own| own.attempts.contains(&attempt))
+    }
+
+    /// The jobs that are still in the queue.
+    pub fn open(&self) -> impl Iterator<Item = &Job> {
+        self.own
+            .iter()
+            .filter(|own| own.missing_since.is_none())
+            .map(|own| &own.job)
+            .filter(|job| !job.state.has_ended())
+    }
+
+    /// What an attempt waits for, if all of its unfinished jobs are still in the queue.
+    pub fn queued(&self, attempt: usize) -> Option<String> {
+        let open = || self.of(attempt).map(|own| &own.job).filter(|job| !job.state.has_ended());
+        match open().next().map(|job| (&job.id, &job.state)) {
+            Some((id, State::Waiting { reason, .. })) if open().all(|job| job.state != State::Running) => {
+                Some(format!("job {id} is PENDING ({reason})"))
+            }
+            _ => None,
+        }
+    }
+
+    /// A line on an attempt's unfinished jobs, for the terminal.
+    pub fn describe(&self, attempt: usize) -> String {
+        let running = || {
+            self.of(attempt)
+                .find(|own| own.job.state == State::Running)
+                .map(|Own { job, .. }| format!("job {} is RUNNING on {}", job.id, job.nodes))
+        };
+        self.queued(attempt).or_else(running).unwrap_or_default()
+    }
+}
+
+fn order(job: &Job) -> (Option<u64>, Option<u64>) {
+    (job.id.number().parse().ok(), job.id.task().and_then(|task| task.parse().ok()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::time::{Duration, Instant};
+
+    use super::{Claim, Job, JobId, JobTracker, Listing, Span, State};
+
+    fn job(id: &str, submitted: i64) -> Job {
+        Job { submitted, folder: "/run/home".to_owned(), ..Job::example(JobId::new(id).unwrap(), State::Running) }
+    }
+
+    fn listing(asked: Instant, jobs: &[Job]) -> Listing {
+        Listing { asked, jobs: jobs.to_vec().into() }
+    }
+
+    fn span(attempt: usize, began: i64, ended: Instant) -> Span {
+        Span { attempt, controller: "a".to_owned(), began, until: began + 1, ended, may_submit: true }
+    }
+
+    #[test]
+    fn only_a_later_listing_from_the_same_controller_counts_for_a_command() {
+        let (mut tracker, start) = (JobTracker::new("/run"), Instant::now());
+        let (command, later) = (span(1, 100, start + Duration::from_secs(1)), start + Duration::from_secs(2));
+        tracker.note_command(command.clone());
+        for (asked, controller, counts) in [(start, "a", false), (later, "b", false), (later, "a", true)] {
+            tracker.absorb(&listing(asked, &[]), controller, &Claim::of(1), &[]);
+            assert_eq!((tracker.has_listed(&command), tracker.unlisted("a").count()), (counts, usize::from(!counts)));
+        }
+    }
+
+    #[test]
+    fn a_job_that_came_with_no_sign_belongs_to_every_step_that_it_may_be_from() {
+        let (mut tracker, now) = (JobTracker::new("/run"), Instant::now());
+        [(1, 100), (2, 101), (3, 200)]
+            .into_iter()
+            .for_each(|(attempt, began)| tracker.note_command(span(attempt, began, now)));
+        let claim = Claim { answers: vec!["8".to_owned()], began: 200, expected: 1, ..Claim::of(3) };
+        tracker.absorb(&listing(now, &[job("7", 101), job("8", 200)]), "a", &claim, &[]);
+        let attempts: Vec<&BTreeSet<usize>> = tracker.own.iter().map(|own| &own.attempts).collect();
+        assert_eq!(attempts, [&BTreeSet::from([1, 2]), &BTreeSet::from([3])]);
+    }
+
+    #[test]
+    fn a_job_that_leaves_the_listing_has_an_unknown_end_once_the_accounts_have_had_their_time() {
+        let (mut tracker, now) = (JobTracker::new("/run"), Instant::now());
+        tracker.absorb(&listing(now, &[]), "a", &Claim::of(1), &[job("7", 100)]);
+        tracker.recall(&Err("no accounts".to_owned()), now);
+        assert_eq!((tracker.missing().len(), &tracker.own[0].job.state), (1, &State::Running));
+        tracker.recall(&Err("no accounts".to_owned()), now + Duration::from_mins(1));
+        assert_eq!(
+            (&tracker.own[0].job.state, tracker.own[0].job.cause.as_deref()),
+            (&State::unknown(), Some("no accounts"))
+        );
+    }
+}

@@ -1,0 +1,197 @@
+//! Whether one command went as its step asks.
+
+use super::{Asked, CommandSeen, Place, Queue, refuse_warnings, unproven};
+use crate::guide::{Move, Status, special_space};
+use crate::shell::Ending;
+use crate::verify::Stop;
+use crate::verify::inside::Slip;
+use crate::verify::output::Trouble;
+
+/// It does not ask for the listing that comes at the latest at the end of the guide.
+pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
+    let trouble = seen.trouble.as_ref().ok_or_else(|| unproven("the command's output was not read"))?;
+    let ended = Ended { asked, seen, trouble };
+    let judged = seen.halted.clone().map_or_else(|| ended.judge(), Err);
+    // A wrapper may swallow the exit code of a command that found no controller.
+    let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && seen.typed.intent.may_submit;
+    if let Some(outage) = trouble.outage.as_ref().filter(|line| is_affected && !seen.typed.shown.contains(*line)) {
+        return Err(unproven(outage));
+    }
+    judged?;
+    if seen.taken_by != Some(seen.meant_for) {
+        return Err(unproven("the shell that the command was meant for did not say that it took it"));
+    }
+    seen.inside.check_readable()?;
+    if let Some(slip) = hidden_slips(seen).find(|slip| slip.is_fatal()) {
+        return Err(Stop::Fail(slip.to_string()));
+    }
+    ended.judge_discovery()?;
+    refuse_warnings(asked, warnings(seen))
+}
+
+/// Whether the scheduler has told what the command submitted.
+pub(super) fn judge_listing(seen: &CommandSeen) -> Result<(), Stop> {
+    match &seen.queue {
+        Queue::Unlisted(cause) if seen.typed.intent.may_submit || seen.shows_a_job => {
+            let cause = cause.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default();
+            Err(Stop::Unavailable(format!("the scheduler did not say whether this step submitted a job{cause}")))
+        }
+        _ if seen.shows_a_job && seen.discovery.is_none() => Err(unproven("the command's jobs were not looked for")),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn warnings(seen: &CommandSeen) -> Vec<String> {
+    let mut warnings: Vec<String> = hidden_slips(seen).filter(|slip| !slip.is_fatal()).map(Slip::as_warning).collect();
+    warnings.extend(seen.inside.unseen.iter().cloned());
+    let foreign =
+        seen.trouble.as_ref().and_then(|trouble| trouble.foreign_job).filter(|_| seen.typed.intent.may_submit);
+    if let Some(scheduler) = foreign.filter(|scheduler| !warnings.iter().any(|known| known.contains(scheduler))) {
+        warnings.push(format!("a job was sent to {scheduler}, which runbook cannot follow"));
+    }
+    if seen.discovery.as_ref().is_some_and(|found| found.went_elsewhere && (found.jobs == 0 || !found.lost.is_empty()))
+    {
+        warnings.push("a job was sent to another cluster, where runbook cannot follow it".to_owned());
+    }
+    warnings
+}
+
+fn hidden_slips(seen: &CommandSeen) -> impl Iterator<Item = &Slip> {
+    seen.inside.hidden_from(if let Ending::Status(status) = seen.ending { status } else { 0 })
+}
+
+/// What it means that a shell has gone, or does not answer.
+pub fn loss(place: &Place, ending: &Ending) -> Stop {
+    let shell = place.node.as_ref().map_or("the shell".to_owned(), |node| format!("the shell on {node}"));
+    match ending {
+        Ending::Lost | Ending::Left(255) | Ending::Closed(None | Some(255)) if place.by_ssh => {
+            Stop::Unavailable(format!("the connection to {shell} dropped"))
+        }
+        Ending::Left(status) | Ending::Closed(Some(status)) => {
+            Stop::Fail(format!("{shell} ended, with status {status}"))
+        }
+        Ending::Lost | Ending::Closed(None) => Stop::Fail(format!("{shell} has ended")),
+        Ending::Question(question) => Stop::Fail(format!("{shell} waits for input after `{question}`")),
+        _ => Stop::Fail(format!("{shell} does not answer")),
+    }
+}
+
+struct Ended<'a> {
+    asked: &'a Asked,
+    seen: &'a CommandSeen,
+    trouble: &'a Trouble,
+}
+
+impl Ended<'_> {
+    fn judge(&self) -> Result<(), Stop> {
+        let (ending, intent) = (&self.seen.ending, &self.seen.typed.intent);
+        let objection = match (ending, intent.shell) {
+            // With `exit=N`, a page may show that a shell is refused.
+            (&Ending::Status(status), Move::Opens | Move::Replaces) if self.wanted_failure() != Some(status) => {
+                Some(format!("no shell opened: the command exited {status}"))
+            }
+            (&Ending::Status(status), _) => self.wrong_status(status).or_else(|| self.printed(self.error_line())),
+            // Its status is that of the command before it, which has been judged.
+            (Ending::Left(_) | Ending::Closed(Some(_)), Move::Leaves) if intent.only_exits => None,
+            (&(Ending::Left(status) | Ending::Closed(Some(status))), Move::Leaves) => {
+                // Some schedulers' interactive jobs end with 0 whatever their shell did.
+                let handed_on = self.seen.inside.slips.iter().find(|slip| !slip.is_hidden && slip.line.is_none());
+                let error = self.trouble.missing_command.as_ref().or(self.trouble.module_error.as_ref());
+                self.wrong_status(handed_on.map_or(status, |slip| slip.status)).or_else(|| self.printed(error))
+            }
+            (Ending::Entered, Move::Opens | Move::Replaces) => self.printed(self.error_line()),
+            (Ending::AtPrompt, _) => match self.wanted_failure() {
+                Some(wanted) => Some(format!("the program is still running, so it has no status, not {wanted}")),
+                None => self.printed(self.error_line()),
+            },
+            (Ending::Question(question), _) if question.is_empty() => {
+                Some("the command waits for input that nobody gives".to_owned())
+            }
+            (Ending::Question(question), _) => Some(format!("no `answer` for the question `{question}`")),
+            (Ending::Unsupported(reason), _) => Some(reason.clone()),
+            _ if let Some(line) = &self.trouble.dropped_connection => return Err(unproven(line)),
+            _ => return Err(loss(&self.seen.place, ending)),
+        };
+        objection.map_or(Ok(()), |reason| Err(Stop::Fail(reason)))
+    }
+
+    /// Whether the jobs that the command told of are in the listing.
+    fn judge_discovery(&self) -> Result<(), Stop> {
+        let (Some(found), intent) = (&self.seen.discovery, &self.seen.typed.intent) else { return Ok(()) };
+        if found.went_elsewhere {
+            return Ok(());
+        }
+        let is_accepted = self.seen.ending == Ending::Status(0) && self.trouble.refused_job.is_none();
+        // A short number alone on a line is more often a status or a count.
+        let is_a_job = |number: &&String| {
+            intent.only_submits && is_accepted || intent.names_submit && found.jobs == 0 && number.len() > 3
+        };
+        if let Some(number) = found.lost.first().or_else(|| found.unlisted.iter().find(is_a_job)) {
+            return Err(Stop::Unavailable(format!("cannot follow job {number}: the scheduler here does not list it")));
+        }
+        // A site may print advice as an error, so one counts only if no job has come of the command.
+        let counts = |line: &&String| intent.names_submit && !intent.handles_failure && !self.is_meant(line);
+        match &self.trouble.submission_error {
+            _ if found.jobs > 0 => Ok(()),
+            None if intent.must_submit && is_accepted || found.expected > 0 => Err(unproven(
+                "cannot follow the job: it was refused in silence, or the scheduler here does not list it",
+            )),
+            error => self.printed(error.as_ref().filter(counts)).map_or(Ok(()), |reason| Err(Stop::Fail(reason))),
+        }
+    }
+
+    fn wanted_failure(&self) -> Option<i32> {
+        if let Status::Exactly(wanted @ 1..) = self.seen.typed.status { Some(wanted.into()) } else { None }
+    }
+
+    fn wrong_status(&self, status: i32) -> Option<String> {
+        (!self.seen.typed.status.accepts(status)).then(|| {
+            let wanted = self.wanted_failure().map(|wanted| format!(", not {wanted}"));
+            let missing = self.trouble.missing_command.as_ref().map(|line| {
+                let space = special_space(line).map(|(_, space)| space);
+                let note = space.map(|space| format!(" (U+{:04X} in it is no space to the shell)", u32::from(space)));
+                format!("{}{}", line.trim_start_matches("bash: "), note.unwrap_or_default())
+            });
+            let cause = missing.or_else(|| self.seen.inside.cause_of(status).map(Slip::to_string));
+            let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
+            format!("the command exited {status}{}{cause}", wanted.unwrap_or_default())
+        })
+    }
+
+    /// A printed error counts only against a command that was meant to succeed. A trap's note names the line, though.
+    fn printed(&self, error: Option<&String>) -> Option<String> {
+        let line = error.filter(|_| self.seen.typed.status == Status::Exactly(0))?;
+        let in_script = hidden_slips(self.seen).find(|slip| slip.is_fatal() && slip.line.is_some());
+        Some(in_script.map_or_else(|| format!("the output has an error: {line}"), Slip::to_string))
+    }
+
+    /// The page shows this error, or asserts it.
+    fn is_meant(&self, line: &str) -> bool {
+        self.seen.typed.shown.contains(line) || self.asked.expected.iter().any(|text| line.contains(text))
+    }
+
+    /// A line that tells of a failure which left no status behind, perhaps where no trap could watch.
+    fn error_line(&self) -> Option<&String> {
+        self.shells_error().or_else(|| self.exception()).or_else(|| self.programs_error())
+    }
+
+    fn shells_error(&self) -> Option<&String> {
+        let Trouble { refusal, missing_command, module_error, .. } = self.trouble;
+        let only_shows = self.seen.typed.intent.only_shows;
+        [refusal, missing_command, module_error].into_iter().flatten().next().filter(|_| !only_shows)
+    }
+
+    fn exception(&self) -> Option<&String> {
+        let typed = &self.seen.typed;
+        self.trouble.python_error.as_ref().filter(|line| typed.in_python && !typed.shown.contains(line.as_str()))
+    }
+
+    fn programs_error(&self) -> Option<&String> {
+        let (intent, trouble) = (&self.seen.typed.intent, self.trouble);
+        let runs_a_script = intent.names_job || self.seen.inside.has_scripts;
+        let missing = trouble.missing_in_script.as_ref().filter(|line| runs_a_script && !self.is_meant(line));
+        let refusal = trouble.refused_job.as_ref().filter(|line| !self.is_meant(line));
+        let error = trouble.failed_task.as_ref().or(missing).or(refusal).filter(|_| !intent.handles_failure);
+        error.or(trouble.crash.as_ref().filter(|line| !self.is_meant(line))).filter(|_| intent.may_submit)
+    }
+}

@@ -1,0 +1,83 @@
+//! Decides a step's verdict from what it asks and what was observed. Nothing here touches a shell, a clock or a file.
+//!
+//! A pass needs a [`Proof`], and only [`judge`] makes one. It is not what remains when nothing objects: each part of
+//! the step must have been seen to go well.
+
+mod command;
+mod job;
+mod observation;
+#[cfg(test)]
+mod tests;
+
+use super::Stop;
+pub use command::{judge_command, loss};
+pub use job::{judge_job, judge_state, too_large};
+pub use observation::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Typed};
+
+/// More would hide the first.
+const MOST_WARNINGS: usize = 10;
+
+/// Every command ran in the right shell and ended as asked, the scheduler listed the step's jobs, each of them ended
+/// well and its output was read, and the assertions hold.
+#[derive(Debug)]
+pub struct Proof(());
+
+pub fn judge(asked: &Asked, seen: &Observation) -> Result<Proof, Stop> {
+    seen.commands.iter().try_for_each(|command| judge_command(asked, command))?;
+    // A job that the run has given up on has no verdict of its own.
+    let is_decided = |job: &&JobSeen| seen.halted.is_none() || job.job.state.has_ended() && !job.is_cancelled;
+    seen.jobs.iter().filter(is_decided).try_for_each(|job| judge_state(asked, job))?;
+    if let Some(stop) = &seen.halted {
+        return Err(stop.clone());
+    }
+    if (seen.files, seen.commands.len()) != (asked.files, asked.commands) {
+        return Err(unproven("a part of the step was not seen to run"));
+    }
+    seen.commands.iter().try_for_each(command::judge_listing)?;
+    let discovered: usize =
+        seen.commands.iter().filter_map(|command| Some(command.discovery.as_ref()?.batch_jobs)).sum();
+    if seen.jobs.len() < discovered {
+        return Err(unproven("a job of the step was not followed to its end"));
+    }
+    // The output of one job is read only if that of the jobs before it had no error.
+    seen.jobs
+        .iter()
+        .filter(|job| !matches!(job.output, JobOutput::NotRead))
+        .try_for_each(|job| judge_job(asked, job))?;
+    seen.jobs.iter().try_for_each(|job| judge_job(asked, job))?;
+    if asked.is_trial {
+        seen.trial.clone().unwrap_or_else(|| Err(unproven("the scheduler's limits were not checked")))?;
+    }
+    match &seen.assertions {
+        Some(Ok(())) => Ok(Proof(())),
+        Some(Err(objection)) => Err(Stop::Fail(objection.clone())),
+        None => Err(unproven("the step's output was not checked")),
+    }
+}
+
+/// The failures that were passed over, and what could not be seen.
+pub fn warnings(asked: &Asked, seen: &Observation) -> Vec<String> {
+    let of_jobs = seen.jobs.iter().flat_map(|job| job::warnings(asked, job));
+    let mut distinct = Vec::new();
+    for warning in seen.commands.iter().flat_map(command::warnings).chain(of_jobs) {
+        if !distinct.contains(&warning) {
+            distinct.push(warning);
+        }
+    }
+    if distinct.len() > MOST_WARNINGS + 1 {
+        let more = distinct.split_off(MOST_WARNINGS).len();
+        distinct.push(format!("there are {more} more warnings"));
+    }
+    distinct
+}
+
+fn unproven(reason: &str) -> Stop {
+    Stop::Unavailable(reason.to_owned())
+}
+
+fn refuse_warnings(asked: &Asked, warnings: Vec<String>) -> Result<(), Stop> {
+    match warnings.into_iter().next().filter(|_| asked.is_strict) {
+        Some(warning) => Err(Stop::Fail(format!("{warning}; under `strict` that fails a step which is not `lenient`"))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,166 @@
+//! Finds the jobs that commands have submitted.
+//!
+//! The scheduler is asked right after a command that shows a sign of a job. For the others one listing will do, if it
+//! comes before their shell closes and before the scheduler could forget a job.
+
+use std::time::{Duration, Instant};
+
+use super::{Attempt, Live};
+use crate::guide::syntax::Line;
+use crate::guide::{Intent, Move};
+use crate::scheduler::{WORDS, announced_ids};
+use crate::verify::inside::Submission;
+use crate::verify::jobs::{Claim, Pace};
+use crate::verify::judge::Discovery;
+use crate::verify::{Stop, signals};
+
+/// A controller that restarts is back within this. The step's `queue` limit holds too.
+const LONGEST_OUTAGE: Duration = Duration::from_mins(5);
+/// How often a silent scheduler is asked about commands that showed no sign of a job.
+const TRIES: usize = 3;
+pub(super) const NAP: Duration = Duration::from_millis(10);
+
+impl<'a> Live<'a> {
+    /// An attempt's jobs of any kind, and its batch jobs.
+    pub(super) fn count_jobs(&self, attempt: usize) -> (usize, usize) {
+        let jobs = || self.queue.jobs.of(attempt);
+        (jobs().count(), jobs().filter(|own| own.job.is_batch).count())
+    }
+
+    pub(super) fn before_command(&mut self, attempt: usize, intent: &Intent) -> Result<Claim, Stop> {
+        if matches!(intent.shell, Move::Leaves | Move::Replaces) && !self.queue.is_at_login(self.terminal.as_mut()) {
+            self.list_before_leaving();
+        } else if self.queue.jobs.is_overdue(Instant::now()) {
+            let claim = Claim::of(self.last_to_type);
+            let _ = self.queue.refresh(self.terminal.as_mut(), &claim, Instant::now(), || false);
+        }
+        if intent.may_submit {
+            self.find_scheduler(intent.names_job)?;
+            self.queue.expect_jobs();
+        }
+        self.has_background |= intent.may_submit && intent.backgrounds;
+        let is_real_home = self.scratch.home == self.scratch.real_home;
+        let terminal = self.terminal()?;
+        let folder =
+            (is_real_home && intent.names_submit && terminal.is_idle()).then(|| terminal.ask("pwd")).transpose()?;
+        Ok(Claim {
+            began: terminal.facts().map_or(0, |facts| facts.origin.now()),
+            names_submit: intent.names_submit,
+            folder: folder.map(|reply| reply.text.trim_end().to_owned()),
+            is_running: true,
+            ..Claim::of(attempt)
+        })
+    }
+
+    /// Asks the scheduler about the attempt's last command, which printed `said`. `before` is the count of its jobs.
+    pub(super) fn discover(
+        &mut self,
+        attempt: &mut Attempt<'a>,
+        mut claim: Claim,
+        said: &str,
+        before: (usize, usize),
+    ) -> Result<(), Stop> {
+        let Some(seen) = attempt.seen.commands.last() else { return Ok(()) };
+        let (intent, submissions) = (&seen.typed.intent, std::mem::take(&mut self.notes.submissions));
+        let ids = |text: &str, bare| announced_ids(text, bare).into_iter().map(str::to_owned).collect::<Vec<_>>();
+        claim.announced = ids(said, intent.names_submit);
+        claim.named = ids(said, intent.names_submit && !intent.names_listing);
+        claim.only_submits = intent.only_submits;
+        let answer = |submission: &Submission| ids(&submission.said, true);
+        claim.answers = submissions.iter().flat_map(answer).collect();
+        let accepted = submissions.iter().filter(|submission| submission.status == 0 && submits(submission)).count();
+        claim.expected = accepted.max(usize::from(intent.must_submit));
+        let typed = Line::scan(&seen.typed.text)
+            .commands
+            .into_iter()
+            .filter(|_| intent.names_submit)
+            .map(|simple| simple.words);
+        let went_elsewhere = typed
+            .chain(submissions.into_iter().map(|submission| submission.arguments))
+            .any(|words| goes_elsewhere(&words));
+        if self.queue.controller(self.terminal.as_mut()).is_some() {
+            self.insist(attempt, &claim, Instant::now())?;
+        }
+        let (jobs, batch_jobs) = self.count_jobs(attempt.number);
+        let is_unknown = |number: &String| !self.queue.jobs.own.iter().any(|own| own.job.id.number() == number);
+        let discovery = Discovery {
+            jobs: jobs - before.0,
+            batch_jobs: batch_jobs - before.1,
+            unlisted: claim.announced.into_iter().filter(is_unknown).collect(),
+            lost: claim.answers.into_iter().filter(is_unknown).collect(),
+            expected: accepted,
+            went_elsewhere,
+        };
+        attempt.seen.commands.last_mut().into_iter().for_each(|seen| seen.discovery = Some(discovery.clone()));
+        Ok(())
+    }
+
+    /// Asks until the scheduler answers.
+    pub(super) fn insist(&mut self, attempt: &mut Attempt<'a>, claim: &Claim, mut after: Instant) -> Result<(), Stop> {
+        let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_secs(1)));
+        while let Err(error) = self.queue.refresh(self.terminal.as_mut(), claim, after, || true) {
+            let reason = error.into_reason();
+            self.progress.note(&reason);
+            if began.elapsed() > LONGEST_OUTAGE
+                || self.queue.controller(self.terminal.as_mut()).is_none()
+                || self.access.host.is_down()
+            {
+                return Err(Stop::Unavailable(reason));
+            }
+            after = loop {
+                attempt.clock.check_signals()?;
+                attempt.clock.advance(Some(&reason))?;
+                match pace.due() {
+                    Some(_) => break Instant::now(),
+                    None => std::thread::sleep(NAP),
+                }
+            };
+        }
+        Ok(())
+    }
+
+    /// Takes the listing that the commands so far still need, while their shell is there to ask through.
+    pub fn list_before_leaving(&mut self) {
+        self.read_notes();
+        if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.session.program_prompt().is_some()) {
+            terminal.session.interrupt();
+        }
+        self.list_unlisted(true);
+        self.list_unlisted(false);
+    }
+
+    /// Through the guide's shell, or else through the login node.
+    fn list_unlisted(&mut self, through_the_shell: bool) {
+        let claim = Claim::of(self.last_to_type);
+        for tried in 0..TRIES {
+            let mut terminal = self.terminal.as_mut().filter(|_| through_the_shell);
+            let Some(controller) = self.queue.controller(terminal.as_deref_mut()) else { return };
+            let is_needed = self.queue.jobs.unlisted(&controller).any(|span| span.may_submit);
+            let has_failed = self.queue.last_error.is_some();
+            let is_hopeless =
+                has_failed && (!is_needed || self.access.host.is_down() || tried > 0 && signals::received().is_some());
+            if self.queue.jobs.unlisted(&controller).next().is_none() || is_hopeless {
+                return;
+            }
+            if tried > 0 {
+                self.progress.note(self.queue.last_error.as_deref().unwrap_or_default());
+                std::thread::sleep(Duration::from_secs(1));
+            }
+            let _ = self.queue.refresh(terminal, &claim, Instant::now(), || true);
+        }
+    }
+}
+
+fn submits(submission: &Submission) -> bool {
+    let arguments: Vec<&str> = submission.arguments.iter().map(String::as_str).collect();
+    let asks_for_help = arguments.iter().any(|word| ["--help", "--usage", "--version"].contains(word));
+    !asks_for_help && WORDS.iter().any(|words| words.submit == submission.program() && (words.submits)(&arguments))
+}
+
+/// `words` start with the program.
+fn goes_elsewhere(words: &[String]) -> bool {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    WORDS
+        .iter()
+        .any(|known| words.first().is_some_and(|first| first.ends_with(known.submit)) && (known.goes_elsewhere)(&words))
+}

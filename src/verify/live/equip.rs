@@ -1,0 +1,89 @@
+//! Puts the kit where a shell can read it, and has the shell watch its commands.
+
+use super::files::{self, Mode};
+use super::terminal::Terminal;
+use super::{Live, guard};
+use crate::scheduler::{Kind, WORDS};
+use crate::shell::quote;
+use crate::verify::Stop;
+use crate::verify::inside::kit;
+
+impl Live<'_> {
+    /// For a shell that has just opened.
+    pub(super) fn equip(&mut self) -> Result<(), Stop> {
+        let (scratch, plan) = (self.scratch, self.plan);
+        let Some(terminal) = &mut self.terminal else { return Ok(()) };
+        let reply = terminal.ask(&format!(
+            r#"[[ -w {shared} ]] && kit={shared}/{name} || kit=$(command -p mktemp -d "${{TMPDIR:-/tmp}}/{name}.{run}.XXXXXX") || exit
+            echo "$kit"; [[ ! -e $kit/{notes}/keep ]] || echo "$kit""#,
+            shared = quote(&scratch.folder),
+            name = kit::NAME,
+            run = scratch.run,
+            notes = kit::NOTES
+        ))?;
+        let unfit =
+            |cause: &str| Stop::Unavailable(format!("runbook cannot keep its own files here: {}", cause.trim()));
+        let folder = reply.text.lines().next().filter(|_| reply.status == 0).ok_or_else(|| unfit(&reply.text))?;
+        if reply.text.lines().count() == 1 {
+            let keep = format!("{}/keep", kit::NOTES);
+            for (name, content) in kit::files(&plan.written).into_iter().chain([(keep.as_str(), String::new())]) {
+                let path = quote(&format!("{folder}/{name}"));
+                files::write(terminal, &path, content.as_bytes(), Mode::Plain)
+                    .map_err(|stop| unfit(&stop.into_reason()))?;
+            }
+        }
+        let functions = quote(&format!("{folder}/runbook-functions"));
+        let armed = terminal.source(&format!("__rb_path=''\nsource {functions} && {{\n{}}}", kit::for_the_shell()))?;
+        if armed.status != 0 {
+            return Err(unfit(&armed.text));
+        }
+        terminal.facts_mut().into_iter().for_each(|facts| facts.kit = folder.to_owned());
+        let copies = format!("{folder}/{}", kit::COPIES);
+        for home in [&scratch.home, &scratch.real_home] {
+            self.redactor.show_as(&format!("{copies}{home}"), "/home/user");
+        }
+        self.redactor.show_as(&copies, "");
+        if plan.may_cancel {
+            let guard = format!("{folder}/guard");
+            guard::install(terminal, &guard)?;
+            self.redactor.show_as(&format!("{guard}:"), "");
+        }
+        self.stand_in()
+    }
+
+    /// Looks again in a shell that had no scheduler: a guide may load one as a module, or point at it with a variable.
+    pub(super) fn find_scheduler(&mut self, even_if_unchanged: bool) -> Result<(), Stop> {
+        let named = self.access.cluster.scheduler;
+        if self.terminal()?.look_for_scheduler(named, even_if_unchanged)? { self.stand_in() } else { Ok(()) }
+    }
+
+    /// Puts a stand-in in front of each submit command that the shell has.
+    fn stand_in(&mut self) -> Result<(), Stop> {
+        let Some(terminal) = self.terminal.as_mut().filter(|_| self.access.cluster.scheduler != Some(Kind::None))
+        else {
+            return Ok(());
+        };
+        let Some((kit, scheduler)) = terminal.facts().map(|facts| (facts.kit.clone(), facts.scheduler)) else {
+            return Ok(());
+        };
+        let folder = format!("{kit}/submit-{}", scheduler.map_or("any", |scheduler| scheduler.words().need));
+        let found = terminal.ask(&format!("type -aP {}", WORDS.map(|words| words.submit).join(" ")))?.text;
+        for words in WORDS {
+            let is_real = |path: &&str| path.ends_with(&format!("/{}", words.submit)) && !path.contains(kit::NAME);
+            let Some(real) = found.lines().find(is_real) else { continue };
+            let path = format!("{folder}/{}", words.submit);
+            if !self.stand_ins.contains(&path) {
+                files::write(terminal, &quote(&path), kit::stand_in(words, scheduler).as_bytes(), Mode::Executable)?;
+                self.redactor.show_as(&path, real);
+                self.redactor.show_as(&format!("{folder}:"), "");
+                self.stand_ins.push(path);
+            }
+        }
+        put_on_path(terminal, &folder)
+    }
+}
+
+/// For the time of each command.
+pub fn put_on_path(terminal: &mut Terminal, folder: &str) -> Result<(), Stop> {
+    terminal.source(&format!("__rb_path={}:$__rb_path", quote(folder))).map(drop)
+}

@@ -1,0 +1,259 @@
+//! Decides what happens next in one part of a guide: what runs, what is skipped or blocked, and what still cleans up.
+//! It touches no shell itself: it gives orders, and is told how they went.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::Stop;
+use super::plan::LeftOut;
+
+/// What the sequencer needs to know of a step.
+#[derive(Clone, Debug, Default)]
+pub struct Cue {
+    pub page: String,
+    pub line: usize,
+    /// False for a step of a prerequisite.
+    pub is_own: bool,
+    pub id: Option<String>,
+    pub cleanup: Option<String>,
+    /// It first waits for all open jobs.
+    pub waits: bool,
+    /// How it opens and leaves shells, in order.
+    pub moves: Vec<isize>,
+    pub left_out: Option<LeftOut>,
+}
+
+/// A step goes by its place in the part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Order {
+    LogOut,
+    /// Leave shells until this many are open.
+    LeaveTo(usize),
+    Run(usize),
+    /// The step is not even tried.
+    Decline(usize, Stop),
+    /// Wait for the jobs of a step that was left open.
+    Finish(usize),
+    /// Give up on them.
+    Abandon(usize),
+}
+
+/// For each page and id of a step that passed, the shell that was open after it. It lasts from part to part.
+pub type Passed = HashMap<(String, String), Option<String>>;
+
+pub struct Sequencer<'a> {
+    /// `None` stands for a new login.
+    cues: Vec<Option<Cue>>,
+    passed: &'a mut Passed,
+    position: usize,
+    due: VecDeque<Order>,
+    /// Steps whose jobs have not been waited for.
+    open: Vec<usize>,
+    /// Why the steps from here on are blocked.
+    halt: Option<String>,
+    /// What stopped the run outside the guide's own steps. The next of those gets it as its verdict.
+    inherited: Option<Stop>,
+    /// Inside shells whose opening was skipped: how many, and the line of the step that opens the first.
+    skipped: Option<(usize, usize)>,
+    /// The last `cleanup` step for which the run went back to an earlier shell.
+    returned_for: Option<usize>,
+}
+
+impl<'a> Sequencer<'a> {
+    pub fn new(cues: Vec<Option<Cue>>, passed: &'a mut Passed) -> Self {
+        let (due, open) = (VecDeque::new(), Vec::new());
+        Self { cues, passed, position: 0, due, open, halt: None, inherited: None, skipped: None, returned_for: None }
+    }
+
+    /// `shells` names the open shells, the outermost first.
+    pub fn next(&mut self, shells: &[String], is_interrupted: bool) -> Option<Order> {
+        if is_interrupted && self.halt.is_none() {
+            (self.halt, self.inherited) = (Some(Stop::interrupted().into_reason()), Some(Stop::interrupted()));
+        }
+        if let Some(order) = self.due.pop_front() {
+            return Some(order);
+        }
+        let cue = self.cues.get(self.position).cloned();
+        let is_open = |id: &String| self.open.iter().any(|open| self.cue(*open).id.as_ref() == Some(id));
+        let must_close = cue.as_ref().is_none_or(|cue| {
+            cue.as_ref()
+                .is_some_and(|cue| cue.waits || self.halt.is_some() && cue.cleanup.as_ref().is_some_and(is_open))
+        });
+        if must_close && !self.open.is_empty() {
+            let step = self.open.remove(0);
+            return Some(if self.halt.is_some() { Order::Abandon(step) } else { Order::Finish(step) });
+        }
+        let Some(cue) = cue? else {
+            self.position += 1;
+            if self.halt.is_some() {
+                return self.next(shells, is_interrupted);
+            }
+            self.skipped = None;
+            return Some(Order::LogOut);
+        };
+        let order = self.order_for(&cue, shells);
+        self.position += usize::from(!matches!(order, Order::LeaveTo(_)));
+        Some(order)
+    }
+
+    fn order_for(&mut self, cue: &Cue, shells: &[String]) -> Order {
+        let step = self.position;
+        let decline = |stop| Order::Decline(step, stop);
+        let made_in = cue.cleanup.as_ref().map(|id| (id, self.passed.get(&(cue.page.clone(), id.clone()))));
+        let unopened = self.skipped.map(|(_, line)| line).or(cue.left_out.map(|left_out| left_out.line));
+        match (&self.halt, made_in, unopened) {
+            (Some(_), Some((_, Some(Some(shell)))), _)
+                if let Some(depth) = shells.iter().position(|open| open == shell)
+                    && cue.left_out.is_none() =>
+            {
+                let has_returned = std::mem::replace(&mut self.returned_for, Some(step)) == Some(step);
+                if has_returned && depth + 1 == shells.len() { Order::Run(step) } else { Order::LeaveTo(depth + 1) }
+            }
+            (Some(reason), ..) => {
+                decline(self.inherited.take_if(|_| cue.is_own).unwrap_or_else(|| Stop::Blocked(reason.clone())))
+            }
+            (None, Some((id, None)), _) => decline(Stop::Skip(format!("cleans up after `{id}`, which did not run"))),
+            (None, _, Some(line)) => {
+                decline(Stop::Skip(format!("belongs in the shell that line {line} would have opened")))
+            }
+            (None, ..) => Order::Run(step),
+        }
+    }
+
+    /// The step has run, and its jobs go on.
+    pub fn left_open(&mut self, step: usize, shells: &[String]) {
+        self.note_pass(step, shells);
+        self.open.push(step);
+    }
+
+    /// The step has its verdict: `stop`, or else a pass.
+    pub fn ended(&mut self, step: usize, stop: Option<&Stop>, shells: &[String]) {
+        match stop {
+            None => self.note_pass(step, shells),
+            Some(Stop::Skip(_)) => self.pass_over(step, shells.len()),
+            Some(stop @ (Stop::Fail(_) | Stop::Unavailable(_))) if self.halt.is_none() => {
+                let is_failure = matches!(stop, Stop::Fail(_));
+                self.halt =
+                    Some(if is_failure { "an earlier step failed" } else { "an earlier step could not run" }.into());
+                let cue = self.cue(step);
+                self.inherited = (!cue.is_own).then(|| stop.of_prerequisite(&cue.page, cue.line));
+            }
+            Some(_) => {}
+        }
+    }
+
+    fn cue(&self, step: usize) -> &Cue {
+        self.cues[step].as_ref().expect("orders are about steps only")
+    }
+
+    fn note_pass(&mut self, step: usize, shells: &[String]) {
+        let cue = self.cue(step);
+        // A step that was left open has been noted, with the shell of that time.
+        if let Some(key) = cue.id.clone().map(|id| (cue.page.clone(), id)).filter(|_| step + 1 == self.position) {
+            self.passed.insert(key, shells.last().cloned());
+        }
+    }
+
+    /// Keeps the steps after a skipped one in the shell that the page means them for.
+    fn pass_over(&mut self, step: usize, mut open: usize) {
+        let cue = self.cue(step).clone();
+        let (skipped, line) = self.skipped.unwrap_or((0, cue.line));
+        let mut depth = skipped + cue.left_out.map_or(0, |left_out| left_out.shells);
+        for change in &cue.moves {
+            match depth.checked_add_signed(*change) {
+                Some(deeper) => depth = deeper,
+                None => {
+                    open = open.saturating_sub(1);
+                    self.due.push_back(if open == 0 { Order::LogOut } else { Order::LeaveTo(open) });
+                }
+            }
+        }
+        // The plan counts the shells of a step that is left out.
+        let depth = if cue.left_out.is_some() { depth.min(skipped) } else { depth };
+        self.skipped = (depth > 0).then_some((depth, line));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::{Strategy, any, prop_assert, prop_assert_eq, proptest};
+
+    use super::{Cue, Order, Passed, Sequencer, Stop};
+
+    /// A step's move, whether it cleans up after the first, and how it goes if it runs.
+    fn step() -> impl Strategy<Value = (isize, bool, u8)> {
+        (-1..=1isize, proptest::bool::weighted(0.2), 0..10u8)
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn every_step_gets_one_verdict_and_runs_only_in_its_own_shell(
+            steps in proptest::collection::vec(step(), 1..12),
+            signal in proptest::option::of(0..12usize),
+            waits in any::<bool>(),
+        ) {
+            // The depth that the page means each step for. No step leaves the login shell.
+            let (mut cues, mut depths, mut depth) = (Vec::new(), Vec::new(), 1);
+            for (line, (change, cleans_up, _)) in steps.iter().enumerate() {
+                let cleanup = (*cleans_up && line > 0).then(|| "0".to_owned());
+                let moves = Vec::from_iter(Some(*change).filter(|change| *change != 0 && depth + change > 0 && cleanup.is_none()));
+                depths.push(depth.cast_unsigned());
+                depth += moves.iter().sum::<isize>();
+                cues.push(Some(Cue { line, is_own: true, id: Some(line.to_string()), cleanup, waits, moves, ..Cue::default() }));
+            }
+            let mut passed = Passed::new();
+            let mut sequencer = Sequencer::new(cues.clone(), &mut passed);
+            let (mut shells, mut verdicts, mut has_stopped, mut first_shell) = (vec!["login".to_owned()], Vec::new(), false, None);
+            while let Some(order) = sequencer.next(&shells, signal.is_some_and(|at| verdicts.len() >= at)) {
+                has_stopped |= signal.is_some_and(|at| verdicts.len() >= at);
+                let (step, stop) = match order {
+                    Order::LogOut => unreachable!(),
+                    Order::LeaveTo(depth) => {
+                        shells.truncate(depth);
+                        continue;
+                    }
+                    Order::Decline(step, stop) => (step, Some(stop)),
+                    Order::Finish(step) => (step, None),
+                    Order::Abandon(step) => (step, Some(Stop::Blocked(String::new()))),
+                    Order::Run(step) => {
+                        let cue = cues[step].as_ref().unwrap();
+                        if has_stopped {
+                            prop_assert!(cue.cleanup.is_some() && shells.last() == first_shell.as_ref());
+                        } else {
+                            prop_assert_eq!(shells.len(), depths[step]);
+                        }
+                        let stop = [Stop::Fail, Stop::Unavailable, Stop::Skip].get(usize::from(steps[step].2)).map(|stop| stop(String::new()));
+                        match cue.moves.first().filter(|_| stop.is_none()) {
+                            Some(1) => shells.push(step.to_string()),
+                            Some(_) => drop(shells.pop()),
+                            None => {}
+                        }
+                        if step == 0 && stop.is_none() {
+                            first_shell = shells.last().cloned();
+                        }
+                        if steps[step].2 == 3 {
+                            sequencer.left_open(step, &shells);
+                            continue;
+                        }
+                        (step, stop)
+                    }
+                };
+                has_stopped |= matches!(stop, Some(Stop::Fail(_) | Stop::Unavailable(_)));
+                sequencer.ended(step, stop.as_ref(), &shells);
+                verdicts.push(step);
+            }
+            verdicts.sort_unstable();
+            prop_assert_eq!(verdicts, Vec::from_iter(0..steps.len()));
+        }
+    }
+
+    #[test]
+    fn a_signal_between_two_steps_is_the_verdict_of_the_second() {
+        let mut passed = Passed::new();
+        let mut sequencer = Sequencer::new(vec![Some(Cue { is_own: true, ..Cue::default() }); 3], &mut passed);
+        assert_eq!(sequencer.next(&[], false), Some(Order::Run(0)));
+        sequencer.ended(0, None, &[]);
+        assert_eq!(sequencer.next(&[], true), Some(Order::Decline(1, Stop::interrupted())));
+        assert_eq!(sequencer.next(&[], true), Some(Order::Decline(2, Stop::Blocked("interrupted".to_owned()))));
+    }
+}
