@@ -2,10 +2,12 @@
 
 mod cluster;
 mod containers;
+mod discovery;
 mod disk;
 mod errors;
 mod faults;
 mod fleet;
+mod inside;
 mod interrupted;
 mod jobs;
 mod layers;

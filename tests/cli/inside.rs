@@ -1,0 +1,272 @@
+//! Failures inside scripts, pipes and jobs, which the last exit code hides.
+
+use serde_json::json;
+
+use crate::cluster::Cluster;
+use crate::project::{Project, block, file, run};
+
+const STRICT: &str = "strict = true\n";
+
+/// `./crash` dies of SIGSEGV, and `./two` exits 2.
+fn programs() -> String {
+    file("crash", "#!/bin/sh\nkill -SEGV $$") + &file("two", "#!/bin/sh\nexit 2")
+}
+
+fn script(lines: &str) -> String {
+    block("run", "bash", &format!("#!/bin/bash\n{lines}"))
+}
+
+fn job(options: &str, lines: &str) -> String {
+    block(&format!("submit {options}"), "bash", &format!("#!/bin/bash\n{lines}"))
+}
+
+/// With today's bash, and with one as old as many clusters have.
+fn under_each_bash(test: impl Fn(&Project)) {
+    let cache = std::env::var("RUNBOOK_TEST_CACHE")
+        .unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/target/test-cluster").into());
+    assert!(std::path::Path::new(&format!("{cache}/old-bash")).exists(), "run tests/cluster/install");
+    let mut project = Project::new();
+    test(&project);
+    project.set("PATH", format!("{cache}/old-bash/bin:{}", project.env["PATH"]));
+    test(&project);
+}
+
+/// The same lines typed as one command, and in a script of the guide's.
+fn both_ways(lines: &str) -> [String; 2] {
+    let written = file("go.sh", &format!("#!/usr/bin/env bash\n{lines}\necho finished")) + &run("", "./go.sh");
+    [programs() + &file("unused", "") + &run("", &format!("{{ {lines}\necho finished; }}")), programs() + &written]
+}
+
+#[test]
+fn a_crash_or_a_missing_command_fails_the_step_wherever_it_stands() {
+    under_each_bash(|project| {
+        for (lines, reason) in [
+            ("./crash", "crashed (SIGSEGV)"),
+            ("./crash | cat", "crashed (SIGSEGV)"),
+            ("./crash && echo yes", "crashed (SIGSEGV)"),
+            ("./crash || true", "crashed (SIGSEGV)"),
+            ("./crash | while read -r x; do :; done", "crashed (SIGSEGV)"),
+            ("f() { ./crash | cat; }; f", "crashed (SIGSEGV)"),
+            ("x=$(./crash | cat)", "crashed (SIGSEGV)"),
+            ("(cd .; ./crash; true)", "crashed (SIGSEGV)"),
+            ("trap 'echo $?' ERR; ./crash", "crashed (SIGSEGV)"),
+            ("absent 2>/dev/null", "was not found"),
+            ("absent 2>/dev/null && echo yes", "was not found"),
+            ("export x=$(absent 2>/dev/null)", "was not found"),
+            ("for n in 1; do absent 2>/dev/null | cat; done", "was not found"),
+        ] {
+            for guide in both_ways(&format!("{{ {lines}; }} 2>/dev/null")) {
+                let ran = project.verify(&guide, &[]);
+                assert!(ran.step(3)["verdict"] == "fail" && ran.said().contains(reason), "{guide}{}", ran.said());
+            }
+        }
+    });
+}
+
+#[test]
+fn what_errexit_and_pipefail_would_stop_at_is_one_warning() {
+    under_each_bash(|project| {
+        for lines in [
+            "./two",
+            "./two | cat",
+            "grep x /dev/null | cat; ./two | cat; true | cat | cat",
+            "f() { ./two; }; f",
+            "(cd .; ./two; true)",
+            "set -o pipefail; ./two | cat",
+            "for n in 1 2 3; do ./two; done",
+            "trap 'echo failed' ERR; ./two",
+            "trap 'echo failed' ERR; f() { ./two; true; }; f",
+        ] {
+            for guide in both_ways(lines) {
+                let ran = project.verify(&guide, &[]);
+                let warnings = ran.ends(0, "pass pass pass pass").step(3)["warnings"].as_array().unwrap();
+                let is_right = |warning: &str| warning.contains("`./two`") && warning.contains("exited 2");
+                assert!(warnings.len() == 1 && is_right(warnings[0].as_str().unwrap()), "{guide}{warnings:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn what_is_provided_for_or_is_no_failure_passes_under_strict() {
+    let lines = "./two || true
+        if ./two; then :; fi
+        ! ./two
+        ./two && echo no
+        while ./two | grep -q x; do :; done
+        ./two | cat || true
+        absent 2>/dev/null || true
+        if absent 2>/dev/null | grep -q x; then :; fi
+        yes | head -n 1
+        grep x /dev/null
+        n=$(grep -c x /dev/null)
+        grep x /dev/null | wc -l
+        sort /dev/null | uniq | wc -l
+        grep x /dev/null | wc -l
+        x=$(sort /dev/null | uniq)
+        grep x /dev/null | wc -l
+        sort /dev/null | while read -r x; do :; done
+        grep x /dev/null | wc -l
+        true | cat &
+        wait
+        echo $(./two)
+        (./two) || true
+        ldd /bin/sh >/dev/null";
+    under_each_bash(|project| {
+        project.write("runbook.toml", STRICT);
+        for guide in both_ways(lines) {
+            project.verify(guide, &[]).ends(0, "pass pass pass pass");
+        }
+    });
+}
+
+#[test]
+fn a_watched_script_prints_what_it_does_unwatched() {
+    let text = r#"#!/usr/bin/env bash
+        set -u
+        ./two; echo "$? $_"
+        ./two | cat; echo "${PIPESTATUS[*]}"
+        [[ abc =~ (b) ]]; echo "${BASH_REMATCH[1]} $# ${0##*/} $LINENO"
+        RANDOM=1; ./two; echo $RANDOM
+        g() { ./two; echo in g; }
+        trap 'echo "failed: $? $LINENO $BASH_COMMAND"' ERR
+        trap 'echo "left with $?"' EXIT
+        g
+        ./two
+        set -x; true a; { set +x; } 2>/dev/null
+        f() { trap 'echo returned; trap - RETURN' RETURN; g; }
+        f
+        set -v
+        echo verbose"#;
+    under_each_bash(|project| {
+        let guide = programs()
+            + &file("go.sh", text)
+            + &run("", "./go.sh a >watched 2>&1\nenv -u BASH_ENV ./go.sh a >bare 2>&1")
+            + &run("", "diff watched bare\ngrep -c . bare");
+        let ran = project.verify(guide, &[]);
+        assert_eq!(ran.ends(0, "pass pass pass pass pass").step(4)["output"], "13", "{}", ran.said());
+    });
+}
+
+#[test]
+fn the_line_at_fault_is_named_and_pointed_at() {
+    let project = Project::new();
+    let ran = project.verify(programs() + &script("true\n./crash \\\n  a b\necho finished"), &[]);
+    ran.ends(1, "pass pass fail").says("runbooks/g.md:17:1");
+    assert_eq!(ran.step(2)["reason"], "line 3, `./crash a b`, crashed (SIGSEGV)");
+    let ran = project.verify(programs() + &script("set -e\n./two\necho finished"), &[]);
+    assert_eq!(ran.step(2)["reason"], "the command exited 2: line 3, `./two`, exited 2");
+    let written = run("", "cat >go.sh <<'END'\n./two\necho finished\nEND\nbash go.sh");
+    let ran = project.verify(programs() + &written, &[]);
+    assert_eq!(ran.step(2)["warnings"], json!(["line 1 of go.sh, `./two`, exited 2, and the script went on"]));
+}
+
+#[test]
+fn an_exit_code_that_the_step_asks_for_is_no_hidden_failure() {
+    let project = Project::new();
+    project.write("runbook.toml", STRICT);
+    let guide = programs()
+        + &run("exit=139", "./crash")
+        + &run("", "echo $?")
+        + &block("run exit=2", "bash", "#!/bin/bash\ntrap 'echo tidy' EXIT\n./two")
+        + &file("last.sh", "#!/bin/bash\necho first\n./two")
+        + &run("", "./last.sh || true");
+    project.verify(guide, &[]).ends(0, "pass pass pass pass pass pass pass");
+}
+
+#[test]
+fn strict_fails_a_warning_at_once_and_lenient_exempts_all_but_a_crash() {
+    let project = Project::new();
+    project.write("runbook.toml", STRICT);
+    project
+        .verify(programs() + &run("", "./two | cat\ntouch $OUTSIDE/ran"), &[])
+        .ends(1, "pass pass fail")
+        .says("`strict`");
+    assert!(project.traces().is_empty());
+    let ran = project.verify(programs() + &run("lenient", "./two | cat") + &run("lenient", "./crash | cat"), &[]);
+    assert_eq!(
+        ran.ends(1, "pass pass pass fail").step(2)["warnings"],
+        json!(["`./two` exited 2, and the pipe hid that"])
+    );
+}
+
+#[test]
+fn what_cannot_be_seen_is_a_warning_unless_its_exit_code_tells_all() {
+    let project = Project::new();
+    let unseen = |name: &str, shell: &str| {
+        json!([format!("runbook cannot see inside {name}, which {shell} runs, so only its last exit code counts")])
+    };
+    for (guide, warnings) in [
+        (run("", "#!/bin/tcsh\nfalse\necho finished"), unseen("this script", "tcsh")),
+        (
+            run("", "printf '#!/bin/sh\\n' >a\ncat >b <<END\n#!/bin/sh\nfalse\ntrue\nEND\nchmod +x b; ./b"),
+            unseen("b", "sh"),
+        ),
+        (run("", "#!/bin/sh\nset -e\ntrue\ntrue"), json!([])),
+        (run("", "#!/usr/bin/env python3\nprint(1)\nprint(2)"), json!([])),
+        (
+            script("set -v\nfalse\ntrue"),
+            json!(["runbook cannot see inside this step under `set -v`, so only its last exit code counts"]),
+        ),
+        (
+            run("", "condor_submit() { :; }; condor_submit a"),
+            json!(["`condor_submit` sends a job to HTCondor, which runbook cannot follow"]),
+        ),
+    ] {
+        assert_eq!(project.verify(&guide, &[]).ends(0, "pass").step(0)["warnings"], warnings, "{guide}");
+    }
+}
+
+#[test]
+fn a_batch_script_is_watched_however_it_is_submitted() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let lines = "./crash 2>/dev/null >&2\necho finished";
+    let written = |first: &str, command: &str| {
+        file("job.sh", &format!("{first}\n{{ {lines}; }} 2>/dev/null")) + &run("", command)
+    };
+    for guide in [
+        file("unused", "") + &job("", &format!("#SBATCH --export=NONE\n{{ {lines}; }} 2>/dev/null")),
+        written("#!/bin/bash -l\n#SBATCH --export=NONE", "sbatch job.sh"),
+        written("#!/bin/bash\n#PBS -l nodes=1", "qsub job.sh"),
+        written("#!/bin/bash", "/usr/bin/sbatch job.sh"),
+        written("#!/bin/bash", "sbatch <job.sh"),
+        written("#!/bin/bash", "sbatch --wrap ./job.sh"),
+        written("#!/bin/bash", "srun job.sh"),
+    ] {
+        project.verify(programs() + &guide, &[]).ends(1, "pass pass pass fail").says("crashed (SIGSEGV)");
+    }
+    let ran = project.verify(programs() + &job("", "#SBATCH -a 1-2\n./two\nyes | head -n 1"), &[]);
+    assert_eq!(
+        ran.ends(0, "pass pass pass").step(2)["warnings"],
+        json!(["line 3, `./two`, exited 2, and the script went on"])
+    );
+    let ran = project.verify(block("submit", "tcsh", "#!/bin/tcsh\nfalse\necho finished"), &[]);
+    ran.ends(0, "pass").says("runbook cannot see inside the job's script, which tcsh runs");
+}
+
+#[test]
+fn the_stand_in_for_sbatch_does_not_show() {
+    let cluster = Cluster::up();
+    let guide = run("", "$ which sbatch\n/usr/bin/sbatch\n$ export name=mine script=mine real=mine")
+        + &file("job.sh", "#!/bin/bash\n#SBATCH -o log\necho $name $script $real $SLURM_JOB_NAME $1 $LINENO")
+        + &run("", "$ id=$(sbatch --parsable job.sh a)\n$ cat log\nmine mine mine job.sh a 3")
+        + &run("", "$ scontrol show job $id | grep -o 'Command=[^ ]*'\nCommand=/home/user/job.sh");
+    cluster.project().verify(guide, &[]).ends(0, "pass pass pass pass");
+}
+
+#[test]
+fn of_an_array_the_task_at_fault_is_quoted() {
+    let cluster = Cluster::up();
+    for fault in ["exit 3", "./crash"] {
+        let lines =
+            format!("#SBATCH -a 1-3\necho task $SLURM_ARRAY_TASK_ID\n[ $SLURM_ARRAY_TASK_ID != 2 ] || {fault}\ntrue");
+        let ran = cluster.project().verify(programs() + &job("", &lines), &[]);
+        let (reason, output) = (ran.step(2)["reason"].as_str().unwrap(), ran.step(2)["output"].as_str().unwrap());
+        assert!(
+            reason.contains("_2") && output.starts_with("task 2") && output.matches("task").count() == 1,
+            "{}",
+            ran.said()
+        );
+    }
+}
