@@ -25,10 +25,13 @@ pub fn objections(case: &Case, seen: &Seen) -> Vec<String> {
     found.extend(files_and_exit(case, seen).into_iter().map(str::to_owned));
     if !seen.fault_landed {
         found.extend(wrong_verdict(case, seen));
-    } else if matches!(case.fault.kind, Kind::Signal(_)) {
+    } else if case.fault.kind != Kind::JobKilled {
+        // The guide is not to blame for a signal, or for a daemon that is down.
         let failed = seen.verdicts().iter().position(|verdict| *verdict == "fail");
         let is_blameless = |index: &usize| Some(*index) != case.guide.bad_step();
-        found.extend(failed.filter(is_blameless).map(|index| format!("step {index} is `fail`, for a signal")));
+        found.extend(
+            failed.filter(is_blameless).map(|index| format!("step {index} is `fail`, where `unavailable` is right")),
+        );
     }
     found
 }
