@@ -39,7 +39,7 @@ char *account = "x"; /* <project> */ int a = b<project>c;
     "# Guide\n\n## Steps\n\n" +
     step("file job.sh", "#!/bin/bash\n#SBATCH --account=<project>", "bash") +
     step("run metric='speed /(\\d+) MB/ MB >=5'", "$ echo <project> on $SITE\n$ echo 12 MB") +
-    step("run folded", "test $SITE = ruby", "bash"),
+    step("run folded", "#!/bin/bash\nfalse\ntest $SITE = ruby", "bash"),
 });
 project.run("verify --cluster ruby");
 project.run("verify --cluster owens", 1);
@@ -96,6 +96,16 @@ test("where and when a step ran is shown on demand", () =>
     assert(await evidence.getByText("speed 12 MB").isHidden());
     await evidence.locator("summary").click();
     assert(await evidence.getByText("speed 12 MB").isVisible());
+  }));
+
+test("a warning stands outside its step's fold, and the summary leads to it", () =>
+  visit(guide, async (page) => {
+    assert.match(
+      await page.locator(".guide-step > * > .step-warnings:visible").innerText(),
+      /^Warning: .*`false`, exited 1/,
+    );
+    await page.getByRole("link", { name: "1 warning" }).click();
+    assert.equal(await page.locator(":target .step-warnings:visible").count(), 1);
   }));
 
 const axe = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");

@@ -28,3 +28,4 @@ mod ssh;
 mod steps;
 mod two_runs;
 mod update;
+mod warnings_shown;

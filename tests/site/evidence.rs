@@ -164,3 +164,19 @@ fn files_download_singly_and_the_script_does_what_the_guide_does() {
     let ran = project.command("bash", &["public/downloads/runbooks/g.sh"]).output().unwrap();
     assert_eq!((ran.status.code(), &*String::from_utf8_lossy(&ran.stdout)), (Some(0), "END\n\t$HOME\n42\ntyped\n"));
 }
+
+#[test]
+fn a_warning_is_text_outside_every_fold_and_the_summary_counts_it() {
+    let project = Project::new();
+    let script = block("run folded", "bash", "#!/bin/bash\nsh -c 'exit 2' '<b>'\nfalse\necho on");
+    let ran = project.verify(run("", "$ true") + &script, &[]);
+    let warnings = ran.ends(0, "pass pass").step(1)["warnings"].as_array().unwrap();
+    let expected: Vec<String> =
+        warnings.iter().map(|warning| format!("Warning: {}", warning.as_str().unwrap())).collect();
+    let page = project.built(PAGE);
+    let after_fold = between(between(&page, "<details class=\"folded\"", "</article>"), "</details>", "<details");
+    assert_eq!(visible(between(after_fold, "<div class=\"step-notice step-warnings\"", "</div>")), expected.join(" "));
+    assert!(!page.contains("<b>"));
+    assert_eq!(summary(&page), "Verified on local: 2 steps passed · 2 warnings");
+    assert!(page.contains(r##"<a class="guide-warnings" href="#step:2">"##));
+}
