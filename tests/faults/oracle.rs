@@ -28,7 +28,13 @@ pub fn objections(case: &Case, seen: &Seen) -> Vec<String> {
     } else if case.fault.kind != Kind::JobKilled {
         // The guide is not to blame for a signal, or for a daemon that is down.
         let failed = seen.verdicts().iter().position(|verdict| *verdict == "fail");
-        let is_blameless = |index: &usize| Some(*index) != case.guide.bad_step();
+        // A host that refuses the guide's own `ssh` may as well be the wrong host, so that step fails.
+        let was_refused = |index: usize| {
+            case.fault.kind == Kind::SshCut
+                && case.guide.steps[index].form == Form::Open(Shell::Ssh)
+                && !seen.trace.iter().any(|note| note.act == case.guide.steps[index].acts[0].name)
+        };
+        let is_blameless = |index: &usize| Some(*index) != case.guide.bad_step() && !was_refused(*index);
         found.extend(
             failed.filter(is_blameless).map(|index| format!("step {index} is `fail`, where `unavailable` is right")),
         );
