@@ -102,10 +102,10 @@ fn a_requeued_job_is_judged_by_its_last_run(cluster: &Cluster, project: &Project
     let commands = "[ \"$SLURM_RESTART_COUNT\" ] && exit 6\nscontrol requeue $SLURM_JOB_ID; sleep 60";
     project.write("runbooks/g.md", job("", &["--requeue", "-J again"], commands));
     let child = project.start_report(&["verify", "g.md"]);
-    // Slurm would make it wait for two minutes.
+    // Slurm would make it wait for two minutes. A node refuses a job that starts again within the same second.
     let requeued = || cluster.shell("squeue -h -n again -t PD -o '%i %r' | sed -n 's/ BeginTime//p'");
     eventually("the job is requeued", || !requeued().is_empty());
-    cluster.shell(&format!("scontrol update JobId={} StartTime=now", requeued()));
+    cluster.shell(&format!("scontrol update JobId={} StartTime=now+3", requeued()));
     assert_eq!(project.finish(child).ends(1, "fail").step(0)["jobs"][0]["exit"], 6);
 }
 

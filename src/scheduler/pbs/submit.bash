@@ -1,11 +1,13 @@
 # shellcheck shell=bash disable=SC2154
 # Submits a job to OpenPBS so that its end can be learnt even without job history, which is off as OpenPBS ships.
 #
-# A `qsub -W block=true` stays behind, and the server tells it the job's exit status. The directory $__rb_folder/job.NUMBER
-# gets the job's `attributes`, and that qsub's `status` and what it `said`. The file `blocks` says that they will come.
+# A `qsub -W block=true` stays behind, and the server tells it the job's exit status. In $__rb_folder, the directory
+# job.NUMBER gets the job's `attributes`, and that qsub's `status` and what it `said`. The file `blocks` says that there
+# is such a qsub.
 
 __rb_submit() {
-    local OPTIND=1 OPTARG __rb_option __rb_script __rb_directives __rb_notes __rb_input=/dev/null __rb_is_plain='' __rb_waits='' __rb_hold=-h
+    local OPTIND=1 OPTARG __rb_option __rb_script __rb_directives __rb_notes
+    local __rb_input=/dev/null __rb_is_plain='' __rb_waits='' __rb_hold=-h
     while getopts :a:A:c:C:e:fhIj:J:k:l:m:M:N:o:p:q:r:R:S:u:v:VW:XzP: __rb_option; do
         case $__rb_option${OPTARG-} in
         # With these there is no id to wait for, or no telling what the script asks.
@@ -86,7 +88,8 @@ __rb_submit_detached() {
 
 # A short job can be gone before qstat answers, so it is held until then. A hold that the user asked for stays.
 __rb_submit_note() {
-    TZ=UTC LC_ALL=C command qstat -f -t "$1" >"$__rb_notes/new" 2>/dev/null && command mv "$__rb_notes/new" "$__rb_notes/attributes"
+    TZ=UTC LC_ALL=C command qstat -f -t "$1" >"$__rb_notes/new" 2>/dev/null &&
+        command mv "$__rb_notes/new" "$__rb_notes/attributes"
     command ln -sfn "${__rb_notes##*/}" "$__rb_folder/job.${1%%[!0-9]*}"
     [[ -z $__rb_hold ]] || command qrls -h u "$1"
 }
