@@ -105,7 +105,9 @@ pub fn observe(case: &Case, cluster: &Cluster) -> Seen {
 
 fn prepare(case: &Case, cluster: &Cluster) -> Project {
     let project = if case.is_remote { cluster.laptop() } else { cluster.project() };
-    let remote = if case.is_remote { project.read("runbook.toml") + "env = ['CLUSTER_HOST']\n" } else { String::new() };
+    // A clean login would find the installed Slurm, which may not be the cluster's.
+    let login = format!("env = ['CLUSTER_HOST']\nsetup = 'PATH=\"{}\"'\n", cluster.path());
+    let remote = if case.is_remote { project.read("runbook.toml") + &login } else { String::new() };
     project.write("runbook.toml", format!("strict = {}\n{remote}", case.is_strict));
     symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/act"), project.outside.join("act")).unwrap();
     symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/submit"), project.outside.join("submit")).unwrap();
