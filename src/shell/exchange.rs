@@ -129,7 +129,8 @@ impl<'a> Exchange<'a> {
 
     fn emit(&mut self, mut text: &str) {
         if let Some((first, rest)) = text.split_once('\n')
-            && let Some(typed) = self.echo.take().map(str::trim)
+            // A tab is echoed as spaces.
+            && let Some(typed) = self.echo.take().and_then(|typed| typed.trim().rsplit('\t').next())
             // A line editor scrolls a long line sideways, so only the end of its echo is sure to be there.
             && first.ends_with(&typed[typed.floor_char_boundary(typed.len().saturating_sub(8))..])
         {

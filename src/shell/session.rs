@@ -129,7 +129,8 @@ impl Session {
     /// Types one line at the prompt of the running program.
     pub fn tell(&mut self, line: &str, typing: &Typing, watcher: &mut dyn Watcher) -> Ending {
         self.program = None;
-        self.press(&format!("{line}\n"));
+        // A line editor would take a tab for a wish to complete. Ctrl-V quotes it, with or without one.
+        self.press(&format!("{}\n", line.replace('\t', "\x16\t")));
         Exchange::new(self, typing, watcher).already_begun().echoing(line).finish()
     }
 

@@ -79,3 +79,11 @@ fn a_guide_may_name_a_prompt_of_a_program_or_of_the_shell() {
         + &run("prompt='ruby01$ '", "ruby01$ echo a\na\nruby01$ echo b\nb");
     Project::new().verify(guide, &[]).ends(0, "pass pass pass");
 }
+
+#[test]
+fn a_tab_reaches_a_program_with_or_without_a_line_editor() {
+    let guide = run("", "$ python3 -q\n>>> [ord(c) for c in '1\t2']\n[49, 9, 50]")
+        + &file("count", "#!/bin/bash\nwhile IFS= read -rp 'count> ' line; do echo ${#line}; done")
+        + &run("prompt='count> '", "$ ./count\ncount> a\tb\n3");
+    Project::new().verify(guide, &[]).ends(0, "pass pass pass");
+}
