@@ -4,13 +4,13 @@
 # Each command is typed as   eval "${__rb_in_ID?}"$'COMMAND'"$__rb_out"
 # In any other shell that variable is unset and the line is refused, so that a command meant for a compute node
 # cannot run on the login node when the job has just ended. The closing text restores the hook that an rc file replaced.
-__rb_status=0 __rb_reply=0 __rb_last='' __rb_running='' __rb_text='' __rb_label=''
-printf -v "__rb_in_$__rb_id" %s '{ __rb_begin "$__rb_last" && : "$__rb_last"; } 2>/dev/null
+__rb_status=0 __rb_reply=0 __rb_last='' __rb_running='' __rb_text='' __rb_label='' __rb_wanted=''
+printf -v "__rb_in_$__rb_id" %s '{ __rb_begin "$__rb_last" || { __rb_return "$__rb_last" && :; }; } 2>/dev/null
 '
 __rb_out='
 { __rb_finish "$?" "$_"; } 2>/dev/null'
 
-# The caller may define these anew, to act around each command.
+# The caller may define these anew, to act around each command. They must return 0.
 __rb_before_command() { :; }
 __rb_after_command() { :; }
 __rb_before_prompt() { :; }
@@ -20,20 +20,31 @@ __rb_mark() {
     builtin printf '\033]7770;%s;%s\037%s\a' "$__rb_nonce" "$1" "${2-}" >&0
 }
 
-# Leaves $? and, by its argument, $_ as the guide's previous command did.
+# With __rb_return, it leaves $? and, by its argument, $_ as the guide's previous command did.
 __rb_begin() {
     __rb_text='' PROMPT_COMMAND=$__rb_hook
     builtin printf '\033]7770;%s;begun\037%s\a' "$__rb_nonce" "$__rb_id" >&0
-    __rb_before_command
     __rb_running=1
+    if ((__rb_status)); then ! __rb_before_command; else __rb_before_command; fi
+}
+
+__rb_return() {
     return "$__rb_status"
 }
 
 __rb_finish() {
-    __rb_status=$1 __rb_reply=$1 __rb_last=$2 __rb_running=''
     __rb_after_command
+    [[ -z $__rb_wanted ]] || __rb_name_variables
+    __rb_status=$1 __rb_reply=$1 __rb_last=$2 __rb_running=''
     [[ ${PROMPT_COMMAND-} == "$__rb_hook" ]] || __rb_rehook
 }
+
+# Those that match the pattern in $__rb_wanted.
+__rb_name_variables() {
+    builtin printf '\033]7770;%s;variables\037' "$__rb_nonce"
+    builtin compgen -v -X "!$__rb_wanted" || :
+    builtin printf '\a'
+} >&0
 
 __rb_hook='{ __rb_prompt "$?"; } 2>/dev/null'
 __rb_rehook() {

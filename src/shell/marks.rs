@@ -29,6 +29,8 @@ pub enum Mark {
     },
     /// A command that cancels jobs asks whether it may go ahead: its name and its arguments.
     Cancel(Vec<String>),
+    /// The names of the variables that the caller has asked for.
+    Variables(Vec<String>),
     /// Something that the caller's own hooks have to say.
     Note(String),
 }
@@ -47,6 +49,7 @@ impl Mark {
         let text = String::from_utf8_lossy(bytes);
         Some(match text.split('\x1f').collect::<Vec<_>>()[..] {
             ["begun", shell] => Self::Begun(shell.parse().ok()),
+            ["variables", names] => Self::Variables(names.split_whitespace().map(str::to_owned).collect()),
             ["note", ref fields @ ..] => Self::Note(fields.join("\x1f")),
             ["prompt", shell, status, node, job, modules] => Self::Prompt(Prompt {
                 shell: shell.parse().ok()?,

@@ -26,6 +26,7 @@ pub struct Session {
     pub(super) is_local: bool,
     pub(super) taken_by: Option<u32>,
     notes: Vec<String>,
+    variables: Vec<String>,
     splitter: Splitter,
     buffer: Box<[u8]>,
     counter: u32,
@@ -72,6 +73,7 @@ impl Session {
             is_local: *route == Route::Here,
             taken_by: None,
             notes: Vec::new(),
+            variables: Vec::new(),
             buffer: vec![0; 1 << 16].into(),
             counter: 0,
             signals,
@@ -118,7 +120,8 @@ impl Session {
         // Inside an `eval`, but not inside a sourced file, a change of editor makes bash read the rest from the terminal.
         let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
         let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
-        let line = |own: &str, text: &str| format!(r#"__rb_label={}; eval "{own}"{text}"$__rb_out""#, typing.label);
+        let asked = format!("__rb_label={} __rb_wanted={}", typing.label, quote(typing.variables));
+        let line = |own: &str, text: &str| format!(r#"{asked}; eval "{own}"{text}"$__rb_out""#);
         self.taken_by = None;
         match self.type_line(command, line) {
             Ok(()) => Exchange::new(self, typing, watcher).finish(),
@@ -144,15 +147,18 @@ impl Session {
         self.reply(|session, said| session.stream(script, said))
     }
 
-    /// The innermost shell's variables that are `wanted`, exported or not, and their values.
-    pub fn variables(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(String, String)> {
+    /// The values of the variables that the last command asked for, exported or not, and of those that are `named`.
+    pub fn variables(&mut self, named: &[String]) -> Vec<(String, String)> {
         const LINE_BREAK: &str = "~|~";
+        let mut names = std::mem::take(&mut self.variables);
+        names.sort();
+        names.dedup();
         let mut glance = |script: &str| {
             self.reply(|session, said| session.call("__rb_glance", script, said)).unwrap_or_default().text
         };
-        let is_name = |line: &&str| line.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let names = glance("builtin compgen -v");
-        let shown = names.lines().filter(is_name).filter(|name| wanted(name));
+        let is_name =
+            |name: &&String| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let shown = names.iter().chain(named).filter(is_name);
         let words: String =
             shown.map(|name| format!(r#" "{name}=${{{name}+${{{name}//$'\n'/"{LINE_BREAK}"}}}}""#)).collect();
         let values = if words.is_empty() { words } else { glance(&format!(r"builtin printf '%s\n'{words}")) };
@@ -169,8 +175,9 @@ impl Session {
     }
 
     /// Runs a script of runbook's own in the innermost shell itself, to change it.
-    pub fn source(&mut self, script: &str) -> Result<Reply, Ending> {
-        self.reply(|session, said| session.run(script, &Typing::default(), said))
+    /// `variables` is as in [`Typing`].
+    pub fn source(&mut self, script: &str, variables: &str) -> Result<Reply, Ending> {
+        self.reply(|session, said| session.run(script, &Typing { variables, ..Typing::default() }, said))
     }
 
     fn reply(&mut self, run: impl FnOnce(&mut Self, &mut Bounded) -> Ending) -> Result<Reply, Ending> {
@@ -212,7 +219,7 @@ impl Session {
     /// Ends the innermost shell with `command`. If it will not end, no shell counts as open any more.
     pub fn leave(&mut self, command: &str) {
         let before = self.levels.len();
-        if self.source(command).is_ok() || self.levels.len() >= before {
+        if self.source(command, "").is_ok() || self.levels.len() >= before {
             self.levels.clear();
         }
     }
@@ -276,6 +283,7 @@ impl Session {
                     // A loop may say the same many times.
                     Piece::Mark(Mark::Note(note)) if self.notes.contains(&note) => {}
                     Piece::Mark(Mark::Note(note)) => self.notes.push(note),
+                    Piece::Mark(Mark::Variables(names)) => self.variables.extend(names),
                     piece => return Event::Piece(piece),
                 }
             }

@@ -27,6 +27,8 @@ pub struct Typing<'a> {
     pub opening: Option<Opening>,
     /// The hooks find this in `$__rb_label` while the line runs. It is 0 for runbook's own scripts.
     pub label: usize,
+    /// A pattern for the names of the variables that [`Session::variables`](super::Session::variables) is to give.
+    pub variables: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

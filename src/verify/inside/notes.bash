@@ -43,5 +43,7 @@ __rb_watch_script() {
     __rb_reset
     builtin trap "$__rb_on_end" EXIT
     builtin trap "$__rb_on_error" ERR
-    __rb_arm
+    [[ $- != *v* ]] || { __rb_disarm verbose && return; }
+    set -ET
+    builtin trap "$__rb_on_debug" DEBUG
 }

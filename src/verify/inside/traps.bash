@@ -17,15 +17,7 @@ __rb_reset() {
 }
 
 __rb_forget() {
-    __rb_recent=() __rb_failed=() __rb_statuses='' __rb_line=0 __rb_file='' __rb_depth=0 __rb_foreign=''
-}
-
-__rb_arm() {
-    [[ $- != *v* ]] || { __rb_disarm verbose && return; }
-    __rb_blind=''
-    set -ET
-    builtin trap "$__rb_on_end" RETURN
-    builtin trap "$__rb_on_debug" DEBUG
+    __rb_recent=() __rb_failed=() __rb_statuses='' __rb_line=0 __rb_file='' __rb_depth=1 __rb_foreign=''
 }
 
 # The traps would change what the coming command does, so they go.
@@ -90,12 +82,13 @@ __rb_error() {
 __rb_make_way() {
     local signals=${BASH_COMMAND##*[\'\"]} flags=${BASH_COMMAND#set }
     flags=${flags%%[^a-zA-Z-]*}
+    [[ -n $__rb_is_chained ]] || __rb_chain
     case $BASH_COMMAND in
-    trap*)
+    trap\ *)
         [[ $signals != *\ ERR* ]] || __rb_is_chained='' __rb_trap_level=${FUNCNAME[2]-main}:$BASH_SUBSHELL
         [[ $signals != *\ DEBUG* && $signals != *\ RETURN* ]] || __rb_disarm trap
         ;;
-    *)
+    set\ -*)
         [[ $flags != *E* && $BASH_COMMAND != *-o\ errtrace* ]] || __rb_wants_errtrace=1
         # bash would print the traps' text.
         [[ $flags != *v* && $BASH_COMMAND != *-o\ verbose* ]] || __rb_disarm verbose
@@ -103,38 +96,50 @@ __rb_make_way() {
     esac
 }
 
+# This runs before every command, so what is seldom needed has a function of its own: bash copies the body at each call.
 __rb_debug() {
-    [[ -n $__rb_is_chained ]] || __rb_chain
-    [[ $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ -* ]] || __rb_make_way
-    if ! __rb_in_guide; then
+    [[ $BASH_COMMAND != *__rb_* || $BASH_COMMAND == __rb_finish* ]] || return 0
+    [[ -n $__rb_is_chained && $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ -* ]] || __rb_make_way
+    if [[ ${BASH_SOURCE[1]-} != "$__rb_main" ]] && ! __rb_in_guide; then
         [[ ${FUNCNAME[1]-} == __rb_* ]] || __rb_foreign=$BASH_COMMAND
         return 0
     fi
-    # A command that has not ended yet leaves the statuses as they were.
-    local kind=after went_on=1
-    [[ $2 != "$__rb_statuses" ]] || kind=again
+    [[ $BASHPID:${#FUNCNAME[@]} == "$__rb_process:$__rb_depth" ]] || __rb_follow "$2"
+    __rb_went_on=1
+    # Inside another trap BASH_COMMAND stays as it was. A bare `exit` hands the status on.
+    case $BASH_COMMAND in
+    __rb_finish*) __rb_went_on=0 && builtin trap - DEBUG RETURN ;;
+    ': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") __rb_went_on=0 ;;
+    "${__rb_recent[0]-}" | "${__rb_failed[5]-}") (($3 > __rb_line && ${#FUNCNAME[@]} >= __rb_depth)) || __rb_went_on=0 ;;
+    esac
+    [[ $2 == 0 || $2 == '0 0' ]] && ((!${#__rb_failed[@]})) || __rb_look_back "$1" "$2"
+    ((!__rb_went_on)) || __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:7}"}) __rb_statuses=$2 \
+        __rb_line=$3 __rb_file=${BASH_SOURCE[1]-} __rb_depth=${#FUNCNAME[@]} __rb_foreign=''
+}
+
+# Into a function or a subshell, whose last command has no other after it.
+__rb_follow() {
+    [[ ${FUNCNAME[2]-main} == main || -n $__rb_blind ]] || builtin trap "$__rb_on_end" RETURN
     if [[ $BASHPID != "$__rb_process" ]]; then
         __rb_process=$BASHPID
         builtin trap "$__rb_on_end" EXIT
-        [[ $kind == after ]] || __rb_recent=()
+        # The command that started the subshell has not ended, so the statuses are an earlier one's.
+        [[ $1 != "$__rb_statuses" ]] || __rb_recent=()
     fi
-    # Inside another trap BASH_COMMAND stays as it was. A bare `exit` hands the status on.
-    case $BASH_COMMAND in
-    __rb_* | ': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") went_on=0 ;;
-    "${__rb_recent[0]-}" | "${__rb_failed[5]-}") (($3 > __rb_line && ${#FUNCNAME[@]} >= __rb_depth)) || went_on=0 ;;
-    esac
-    if [[ $2 != 0 ]] && ((${#__rb_recent[@]})); then
+}
+
+# __rb_look_back STATUS STATUSES
+__rb_look_back() {
+    local kind=after
+    [[ $2 != "$__rb_statuses" ]] || kind=again
+    if ((${#__rb_recent[@]})); then
         case $kind:$2:${__rb_recent[0]%% *} in
-        *:*[1-9]*\ *:* | after:12[67]:* | after:1[3-5]?:* | after:[1-9]*:module | after:[1-9]*:ml)
-            __rb_report "$kind" "$went_on" "$1" "$2" "$__rb_line" "$__rb_file" "${__rb_recent[@]}"
-            ;;
-        esac
+        after:12[67]:* | after:1[3-5]?:* | after:[1-9]*:module | after:[1-9]*:ml) ;;
+        *) [[ $2 == *[1-9]*\ * ]] ;;
+        esac && __rb_report "$kind" "$__rb_went_on" "$1" "$2" "$__rb_line" "$__rb_file" "${__rb_recent[@]}"
     fi
-    ((went_on)) || return 0
-    if ((${#__rb_failed[@]})); then
+    if ((__rb_went_on && ${#__rb_failed[@]})); then
         __rb_report error 1 "${__rb_failed[@]:1}"
         __rb_failed=()
     fi
-    __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:7}"})
-    __rb_statuses=$2 __rb_line=$3 __rb_file=${BASH_SOURCE[1]-} __rb_depth=${#FUNCNAME[@]} __rb_foreign=''
 }

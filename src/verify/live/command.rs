@@ -14,7 +14,7 @@ use crate::verify::Stop;
 use crate::verify::inside::{Code, Inside};
 use crate::verify::jobs::{Claim, Span};
 use crate::verify::judge::{CommandSeen, Queue, Typed, judge_command};
-use crate::verify::output::Capture;
+use crate::verify::output::{Capture, Redactor};
 
 /// A command to type.
 pub struct Input<'a> {
@@ -181,6 +181,7 @@ impl<'a> Live<'a> {
             answers: &answers,
             prompts: if opening.is_some() { &[] } else { &prompts },
             opening,
+            variables: if input.typed.intent.may_set_variables { Redactor::GLOB } else { "" },
             label: if input.is_trial { 0 } else { self.commands },
         };
         let mut watch = Watch {

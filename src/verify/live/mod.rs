@@ -190,7 +190,7 @@ impl<'a> Live<'a> {
     /// A module, a profile or the guide itself may have set one. What the page spells out is no secret.
     fn learn_secrets(&mut self) {
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return };
-        for (name, value) in terminal.session.variables(|name| self.redactor.may_be_secret(name)) {
+        for (name, value) in terminal.session.variables(&self.access.config.settings.secrets) {
             if !self.plan.source.text.contains(&value) {
                 self.redactor.learn(&name, &value);
             }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::facts::Facts;
 use crate::shell::{Ending, Environment, Level, Reply, Session, quote};
 use crate::verify::judge::{Place, loss};
+use crate::verify::output::Redactor;
 use crate::verify::scratch::{self, Scratch};
 use crate::verify::{Access, Stop, signals};
 
@@ -87,7 +88,7 @@ impl Terminal {
     }
 
     pub fn source(&mut self, script: &str) -> Result<Reply, Stop> {
-        self.session.source(script).map_err(|ending| self.loss(&ending))
+        self.session.source(script, Redactor::GLOB).map_err(|ending| self.loss(&ending))
     }
 
     /// Leaves shells until `depth` are open. On a machine that nothing else will clean, a shell ends the run's

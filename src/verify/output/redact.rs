@@ -25,16 +25,15 @@ fn is_secret_name(name: &str) -> bool {
 }
 
 impl Redactor {
+    /// Matches every name that looks secret, and few others.
+    pub const GLOB: &str = "*_[TPSKtpsk][OAEoae][KSCYkscy]*";
+
     pub fn of_environment(named: &[String], page: &str) -> Self {
         let mut redactor = Self { named: named.to_vec(), page: page.into(), ..Self::default() };
         for (name, value) in std::env::vars_os() {
             redactor.learn(&name.to_string_lossy(), &value.to_string_lossy());
         }
         redactor
-    }
-
-    pub fn may_be_secret(&self, name: &str) -> bool {
-        is_secret_name(name) || self.named.iter().any(|named| named == name)
     }
 
     /// Hides a variable's value from now on, if it is a secret.
