@@ -2,7 +2,7 @@
 
 use super::Written;
 use crate::scheduler::{Scheduler, WORDS, Words, words};
-use crate::shell::without_comments;
+use crate::shell::{quote, without_comments};
 
 /// The folder's name starts so, wherever it is.
 pub const NAME: &str = "runbook-kit";
@@ -41,4 +41,12 @@ pub fn stand_in(words: &Words, scheduler: Option<&dyn Scheduler>) -> String {
         .replace("@DIRECTIVE@", &format!("'{}'", words.directive))
         .replace("@SUBMITTER@", submitter);
     format!("#!/bin/bash\n{script}")
+}
+
+/// A bash function whose name is the path `real`, and which calls the stand-in. Watched scripts read it from the file
+/// `runbook-paths`.
+pub fn full_path_function(real: &str, stand_in: &str) -> String {
+    let is_a_name = real.chars().all(|c| c.is_ascii_alphanumeric() || "/._+-".contains(c));
+    let function = format!(r#"shopt -qo posix || function {real} {{ {} "$@"; }}"#, quote(stand_in));
+    if is_a_name { function } else { ":".to_owned() }
 }

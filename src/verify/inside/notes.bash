@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154,SC2195,SC2157
+# shellcheck shell=bash disable=SC1091,SC2034,SC2154,SC2195,SC2157
 # How a note reaches runbook, and how a script comes to be watched.
 __rb_kit=${BASH_SOURCE[0]%/*}
 
@@ -40,6 +40,7 @@ __rb_watch_script() {
     export -n __rb_watched
     IFS='' builtin read -rd '' -n 65536 __rb_script <"$1" || :
     __rb_note began began "$2" "$__rb_script"
+    [[ ! -r $__rb_kit/runbook-paths ]] || source "$__rb_kit/runbook-paths"
     __rb_reset
     builtin trap "$__rb_on_end" EXIT
     builtin trap "$__rb_on_error" ERR

@@ -27,7 +27,8 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
         return Err(if seen.job.outputs.is_empty() {
             Stop::Unavailable(format!("the scheduler does not say where the output of {job} is"))
         } else {
-            Stop::Fail(format!("{job} ended, but its output cannot be read"))
+            let files = seen.job.outputs.join(" and ").replace('\0', "*");
+            Stop::Fail(format!("{job} ended, but its output cannot be read from {files}; the directory may be missing"))
         });
     }
     refuse_warnings(asked, warnings(asked, seen))

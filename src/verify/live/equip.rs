@@ -76,7 +76,15 @@ impl Live<'_> {
                 files::write(terminal, &quote(&path), kit::stand_in(words, scheduler).as_bytes(), Mode::Executable)?;
                 self.redactor.show_as(&path, real);
                 self.redactor.show_as(&format!("{folder}:"), "");
-                self.stand_ins.push(path);
+                self.stand_ins.push(path.clone());
+            }
+            // This scheduler may forget a job that did not pass the stand-in, so the full path must lead there too.
+            if scheduler
+                .is_some_and(|scheduler| scheduler.words().submit == words.submit && scheduler.submitter().is_some())
+            {
+                let function = kit::full_path_function(real, &path);
+                files::write(terminal, &quote(&format!("{kit}/runbook-paths")), function.as_bytes(), Mode::Plain)?;
+                terminal.source(&function)?;
             }
         }
         put_on_path(terminal, &folder)
