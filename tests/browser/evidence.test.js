@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import { test } from "node:test";
 
+import { SCREENS, assertAccessible } from "./accessibility.js";
 import { Project, copied, search, step, visit } from "./project.js";
 
 const DAY = 86_400_000;
@@ -108,31 +108,18 @@ test("a warning stands outside its step's fold, and the summary leads to it", ()
     assert.equal(await page.locator(":target .step-warnings:visible").count(), 1);
   }));
 
-const axe = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
-for (const [colorScheme, width] of [
-  ["light", 1400],
-  ["dark", 375],
-]) {
-  test(`axe finds no serious violation, ${colorScheme} at ${width} pixels`, () =>
+for (const [name, screen] of Object.entries(SCREENS)) {
+  test(`axe finds no serious violation on a ${name}`, () =>
     visit(
       site,
       async (page) => {
-        const check = async () => {
-          await page.evaluate(axe);
-          const { violations } = await page.evaluate(() => window.axe.run());
-          const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-          assert.deepEqual(
-            serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-            [],
-          );
-        };
         for (const route of ["", "runbooks/g/", "runbooks/g/?cluster=owens", "status/"]) {
           await page.goto(site + route);
-          await check();
+          await assertAccessible(page);
         }
         await search(page, "echo");
-        await check();
+        await assertAccessible(page);
       },
-      { colorScheme, viewport: { width, height: 800 } },
+      screen,
     ));
 }

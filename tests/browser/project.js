@@ -7,19 +7,18 @@ import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
 import path from "node:path";
-import { after } from "node:test";
+import { after, test } from "node:test";
 
-import { chromium } from "playwright-core";
+import { BROWSERS, browserNamed, closeBrowsers } from "./browsers.js";
 
-assert(process.env.RUNBOOK && process.env.CHROMIUM, "start these tests with tests/browser/run");
+assert(process.env.RUNBOOK && process.env.CHROMIUM && process.env.FIREFOX, "start these tests with tests/browser/run");
 
 const SUB_PATH = "/centre/docs/";
 const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 const cleanUps = [];
 after(async () => {
-  await browser.close();
+  await closeBrowsers();
   cleanUps.reverse().forEach((cleanUp) => cleanUp());
 });
 
@@ -71,10 +70,11 @@ export class Project {
 
 /**
  * Opens `url` as a new reader, and hands the page to `read`. Fails on any console error that `expected` does not
- * match, and on any request that leaves the site.
+ * match, and on any request that leaves the site. Only Chromium lets a test read the clipboard.
  */
-export async function visit(url, read, { expected = /(?!)/, ...options } = {}) {
-  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], ...options });
+export async function visit(url, read, { browser = "chromium", expected = /(?!)/, ...options } = {}) {
+  const permissions = browser === "chromium" ? ["clipboard-read", "clipboard-write"] : [];
+  const context = await (await browserNamed(browser)).newContext({ permissions, ...options });
   const page = await context.newPage();
   const problems = [];
   const site = url.startsWith("file:") ? "file:" : new URL(url).origin;
@@ -97,6 +97,11 @@ export async function visit(url, read, { expected = /(?!)/, ...options } = {}) {
   } finally {
     await context.close();
   }
+}
+
+/** Declares one test for each browser. The other arguments are those of `visit`. */
+export function testInEachBrowser(name, url, read, options = {}) {
+  for (const browser of BROWSERS) test(`${name} (${browser})`, () => visit(url, read, { ...options, browser }));
 }
 
 /** Searches by keyboard, and returns the results once they are there. */
