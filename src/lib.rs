@@ -11,6 +11,7 @@ mod gpu;
 mod guide;
 mod markdown;
 mod names;
+mod page;
 mod placeholder;
 mod record;
 mod render;

@@ -8,8 +8,8 @@ use regex::Regex;
 
 use crate::guide::syntax::Line;
 use crate::guide::{Prompt, read_transcript};
-use crate::markdown::{Fence, Source};
 use crate::names::{is_in, last_part};
+use crate::page::{Fence, Source};
 use crate::placeholder::as_one_word;
 use crate::scheduler::request::{Header, Locator, Request, Word, headers, is_fence_label};
 

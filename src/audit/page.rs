@@ -1,19 +1,18 @@
 //! A page as `check`, `audit` and `adopt` see it: its fences, and where each of them stands.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use super::example::Example;
 use super::finding::{Code, Finding};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
-use crate::markdown::{Block, Document, Fence, Source};
+use crate::page::{Block, Fence, Parsed, Source};
 use crate::scheduler::Objection;
 
 pub struct Page {
-    pub source: Source,
-    pub blocks: Vec<Block>,
+    parsed: Parsed,
     pub guide: Result<Guide>,
     pub listings: Vec<Listing>,
     /// The titles in each set of tabs.
@@ -37,17 +36,24 @@ pub struct Tab {
     pub index: usize,
 }
 
+impl Deref for Page {
+    type Target = Parsed;
+
+    fn deref(&self) -> &Parsed {
+        &self.parsed
+    }
+}
+
 impl Page {
     pub fn read(config: &Config, path: &str) -> Result<Self> {
-        let source = Source::read(&config.root, path)?;
-        let blocks = Document::parse(&source, &config.dialect)?.blocks();
-        let guide = Guide::parse(config, &source, &blocks);
+        let parsed = Parsed::read(config, path)?;
+        let guide = Guide::parse(config, &parsed.source, &parsed.blocks);
         let steps = guide.as_ref().map_or(&[][..], |guide| &guide.steps);
         let by_fence: HashMap<_, usize> = steps.iter().map(|step| &step.fence.open).zip(0..).collect();
         let outputs: HashSet<_> = steps.iter().filter_map(|step| Some(&step.output.as_ref()?.open)).collect();
         let (mut listings, mut tab_sets) = (Vec::new(), Vec::<Vec<String>>::new());
         let (mut tabs, mut just_ended) = (Vec::new(), None::<Tab>);
-        for block in &blocks {
+        for block in &parsed.blocks {
             let ended = just_ended.take();
             match block {
                 Block::TabStart { title } => {
@@ -60,7 +66,7 @@ impl Page {
                 Block::Fence(fence) => {
                     listings.push(Listing {
                         fence: fence.clone(),
-                        example: Example::read(&source, fence),
+                        example: Example::read(&parsed.source, fence),
                         tabs: tabs.clone(),
                         is_output: outputs.contains(&fence.open),
                         step: by_fence.get(&fence.open).copied(),
@@ -69,7 +75,7 @@ impl Page {
                 _ => {}
             }
         }
-        Ok(Self { source, blocks, guide, listings, tab_sets })
+        Ok(Self { parsed, guide, listings, tab_sets })
     }
 
     /// Why the page at `path` could not be read, as a finding in that file.

@@ -8,7 +8,7 @@ use super::finding::{Code, Finding, Findings};
 use super::page::Page;
 use crate::config::{Config, FILE_NAME};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::{Block, Source, addressed};
+use crate::page::{Block, Source, addressed};
 
 pub struct Silences<'a>(Vec<Rule<'a>>);
 

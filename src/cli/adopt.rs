@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn diff(proposal: &Proposal) -> String {
     let Proposal { source, text, .. } = proposal;
-    let diff = TextDiff::from_lines(&source.text, text);
+    let diff = TextDiff::from_lines(source.own_text(), text.as_str());
     let plain = diff.unified_diff().header(&format!("a/{}", source.path), &format!("b/{}", source.path)).to_string();
     plain
         .split_inclusive('\n')

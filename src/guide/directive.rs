@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::{Source, addressed};
+use crate::page::{Source, addressed};
 
 const KINDS: [(&str, Kind); 8] = [
     ("run", Kind::Run),

@@ -7,7 +7,7 @@ use blake3::Hasher;
 use super::{Action, Entry, Guide, Runner, Step, copied_files};
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::markdown::Source;
+use crate::page::Source;
 
 const HEX_DIGITS: usize = 32;
 

@@ -20,7 +20,7 @@ use std::ops::Range;
 
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::markdown::{Block, Source};
+use crate::page::{Block, Source};
 pub use copy::copied_files;
 pub use intent::{Intent, LAUNCHERS, Move, SHELLS};
 pub use language::Runner;

@@ -6,7 +6,7 @@ use super::directive::{Directive, Kind};
 use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Step, slips, transcript};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
-use crate::markdown::{Block, Fence, Source};
+use crate::page::{Block, Fence, Source};
 use crate::scheduler::WORDS;
 
 const LONGEST_LINE_MIB: usize = 1;
@@ -33,7 +33,7 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
             Block::Fence(fence) if fence.close.is_none() && !reader.guide.steps.is_empty() => {
                 return Err(slips::never_closed(source, fence));
             }
-            Block::Fence(_) | Block::Prose => {}
+            Block::Fence(_) | Block::Indented(_) | Block::Prose => {}
         }
     }
     Ok(reader.finish())

@@ -3,7 +3,7 @@
 use super::{Guide, Prerequisite, hash, name, outline};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::{Block, Document, Source};
+use crate::page::{Block, Parsed, Source};
 
 const DEEPEST_CHAIN: usize = 16;
 /// Each of several parts may name a guide of several parts, so a few small pages could ask for any number.
@@ -22,7 +22,8 @@ impl<'a> Reading<'a> {
     }
 
     pub fn read(&mut self, source: &Source) -> Result<Guide> {
-        self.parse(source, &Document::parse(source, &self.config.dialect)?.blocks())
+        let page = Parsed::of(self.config, source.clone())?;
+        self.parse(&page.source, &page.blocks)
     }
 
     pub fn parse(&mut self, source: &Source, blocks: &[Block]) -> Result<Guide> {

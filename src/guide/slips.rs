@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::directive::Directive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::{Block, Fence, FenceLine, Source};
+use crate::page::{Block, Fence, FenceLine, Source};
 
 /// The start of a directive, as it is typed or as a word processor leaves it.
 fn starts_directive(line: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Options, Prompt, Runner};
-use crate::markdown::Fence;
+use crate::page::Fence;
 
 #[derive(Clone, Debug)]
 pub struct Step {

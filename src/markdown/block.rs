@@ -15,11 +15,13 @@ pub enum Block {
         span: Range<usize>,
     },
     Fence(Fence),
+    /// Code that is only indented. It has no signs around it, so its `open` is empty, and it cannot be a step.
+    Indented(Fence),
     TabStart {
         title: String,
     },
     TabEnd,
-    /// Anything else that a reader sees: a paragraph, a table, indented code, HTML.
+    /// Anything else that a reader sees: a paragraph, a table, HTML.
     Prose,
 }
 
@@ -27,6 +29,8 @@ pub enum Block {
 pub struct Fence {
     /// In lower case, without attributes. Empty if the fence has none.
     pub language: String,
+    /// A caption, or the name of the file that it shows.
+    pub title: Option<String>,
     /// The opening run of backticks or tildes.
     pub open: Range<usize>,
     /// The closing run, or `None` if the page or the enclosing block ends first.
@@ -47,6 +51,25 @@ pub struct FenceLine {
 }
 
 impl Fence {
+    /// Indented `code` whose first line holds the byte at `offset` of `page`.
+    pub fn indented(page: &str, offset: usize, code: &str) -> Self {
+        let start = page[..page.floor_char_boundary(offset)].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let mut span = start..start;
+        let line = |text: &str| {
+            let rest = &page[span.end..];
+            let length = rest.find(['\n', '\r']).map_or(rest.len(), |end| end + 1);
+            let length = length + usize::from(rest[..length].ends_with('\r') && rest[length..].starts_with('\n'));
+            // The lines that an include brought all stand on the line that includes them.
+            let included = !rest[..length].trim_end().ends_with(text.trim());
+            if !included || span.is_empty() {
+                span = span.end..span.end + length;
+            }
+            FenceLine { text: text.to_owned(), span: span.clone(), included }
+        };
+        let lines = code.lines().map(line).collect();
+        Self { language: String::new(), title: None, open: start..start, close: None, prefix: String::new(), lines }
+    }
+
     /// The content, with LF after every line.
     pub fn text(&self) -> String {
         self.lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect()

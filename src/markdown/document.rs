@@ -1,6 +1,8 @@
 //! A page, parsed once for both its outline and its HTML.
 
-use super::block::Block;
+use std::ops::Range;
+
+use super::block::{Block, Fence};
 use super::dialect::Dialect;
 use super::front_matter::{self, FrontMatter};
 use super::line_ends::with_line_feeds;
@@ -16,6 +18,8 @@ pub struct Document<'a> {
     pub nodes: Vec<Node<'a>>,
     /// Footnotes are numbered in the order of their definitions, and not of their first uses.
     pub numbers_notes_as_defined: bool,
+    /// The opening signs of the fences that Python-Markdown shows as prose, because nothing closes them.
+    pub unclosed_fences: Vec<Range<usize>>,
     /// What could not be carried over. The rendered article repeats these.
     pub warnings: Vec<Diagnostic>,
 }
@@ -29,6 +33,7 @@ impl<'a> Document<'a> {
             front_matter,
             nodes: Vec::new(),
             numbers_notes_as_defined: false,
+            unclosed_fences: Vec::new(),
             warnings: warning.into_iter().collect(),
         };
         match dialect {
@@ -65,6 +70,9 @@ impl<'a> Document<'a> {
                 Node::Close => continue,
                 Node::Comment { text, span } => Block::Comment { text: text.clone(), span: span.clone() },
                 Node::Listing(listing) => Block::Fence(listing.fence.clone()),
+                Node::IndentedCode { code, offset } => {
+                    Block::Indented(Fence::indented(&self.source.text, *offset, code))
+                }
                 Node::Text(text) | Node::Literal(text) if text.trim().is_empty() => continue,
                 _ => Block::Prose,
             };

@@ -31,7 +31,7 @@ pub fn push<'a>(nodes: &mut Vec<Node<'a>>, event: Event, source: &'a str, span: 
         Event::HardBreak => nodes.extend([Node::tag("br"), Node::Close, Node::Literal("\n".into())]),
         Event::Code(code) => {
             let code = keep(source, code, offset + 1..span.end.saturating_sub(1));
-            nodes.extend([Node::tag("code"), Node::Literal(code), Node::Close]);
+            nodes.extend([Node::Open(Element::new(Kind::Tag("code"), offset)), Node::Literal(code), Node::Close]);
         }
         Event::InlineHtml(html) if html.starts_with("<!--") => {
             nodes.push(Node::Comment { text: html::comment_text(&html), span });

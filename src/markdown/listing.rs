@@ -38,7 +38,14 @@ impl Listing {
             attributes.set("class", classes);
         }
         Self {
-            fence: Fence { language: language.to_lowercase(), open, close, prefix: continuation(line), lines },
+            fence: Fence {
+                language: language.to_lowercase(),
+                title: options.get("title").map(str::to_owned),
+                open,
+                close,
+                prefix: continuation(line),
+                lines,
+            },
             title: options.take("title"),
             first_number: options.get("linenums").and_then(|value| value.split(' ').next()?.parse().ok()),
             marked: options.get("hl_lines").unwrap_or_default().split(' ').filter_map(line_range).collect(),

@@ -27,7 +27,10 @@ pub enum Node<'a> {
         span: Range<usize>,
     },
     Listing(Box<Listing>),
-    IndentedCode(String),
+    IndentedCode {
+        code: String,
+        offset: usize,
+    },
     Math {
         tex: String,
         display: bool,

@@ -48,7 +48,7 @@ fn outline(page: &str, dialect: &Dialect) -> String {
         Block::Fence(fence) => format!("{:?}", fence.text()),
         Block::TabStart { title } => format!("tab:{title}"),
         Block::TabEnd => "end".to_owned(),
-        Block::Prose => "prose".to_owned(),
+        Block::Prose | Block::Indented(_) => "prose".to_owned(),
     });
     words.collect::<Vec<_>>().join(" ")
 }

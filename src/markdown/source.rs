@@ -11,20 +11,32 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use crate::diagnostic::{Diagnostic, Place, Result};
 
 const LARGEST_PAGE_MIB: u64 = 16;
+/// This stands between two files in one text, so that no line and no paragraph runs from one into the next.
+const SEPARATOR: &str = "\0\n\n";
 
 /// All spans are byte ranges of `text`, which keeps the file's line ends and lacks its byte-order mark.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// From the project root, with `/` between the parts.
     pub path: String,
+    /// The file's own text, followed by that of each file which [`Self::append`] has added.
     pub text: String,
+    appended: Vec<Appended>,
     encoding: &'static Encoding,
     byte_order_mark: bool,
 }
 
+/// A file that a page includes.
+#[derive(Clone, Debug)]
+struct Appended {
+    /// Where its text starts in the page's.
+    start: usize,
+    source: Source,
+}
+
 impl Source {
     pub fn new(path: &str, text: impl Into<String>) -> Self {
-        Self { path: path.to_owned(), text: text.into(), encoding: UTF_8, byte_order_mark: false }
+        Self { path: path.to_owned(), text: text.into(), appended: Vec::new(), encoding: UTF_8, byte_order_mark: false }
     }
 
     pub fn read(root: &Path, path: &str) -> Result<Self> {
@@ -98,7 +110,29 @@ impl Source {
     }
 
     pub fn place(&self, span: Range<usize>) -> Place {
-        Place::new(&self.path, &self.text, span)
+        match self.appended.iter().rfind(|file| file.start <= span.start) {
+            Some(file) => file.source.place(span.start - file.start..span.end.saturating_sub(file.start)),
+            None => Place::new(&self.path, self.own_text(), span),
+        }
+    }
+
+    /// The text without the files that it includes.
+    pub fn own_text(&self) -> &str {
+        &self.text[..self.appended.first().map_or(self.text.len(), |file| file.start - SEPARATOR.len())]
+    }
+
+    /// Whether `offset` is in the file itself, and not in one that it includes.
+    pub fn is_own(&self, offset: usize) -> bool {
+        self.appended.first().is_none_or(|file| offset < file.start)
+    }
+
+    /// Adds the text of an included file, so that spans can point into it. Returns its span.
+    pub fn append(&mut self, source: Self) -> Range<usize> {
+        self.text.push_str(SEPARATOR);
+        let start = self.text.len();
+        self.text.push_str(&source.text);
+        self.appended.push(Appended { start, source });
+        start..self.text.len()
     }
 }
 

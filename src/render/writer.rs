@@ -53,7 +53,7 @@ impl<'d> Writer<'d> {
                 Node::Html { html, offset } => self.raw_html(html, *offset),
                 Node::Markup(html) => self.write([html]),
                 Node::Listing(listing) => self.listing(listing),
-                Node::IndentedCode(code) => {
+                Node::IndentedCode { code, .. } => {
                     self.write(["<div class=\"highlight\"><pre><code>"]);
                     self.text(code);
                     self.write(["</code></pre></div>\n"]);

@@ -4,7 +4,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::style::{DIM, paint};
 use crate::diagnostic::Diagnostic;
-use crate::markdown::Source;
+use crate::page::Source;
 use crate::record::Verdict;
 use crate::verify::{StepOutcome, Trial};
 

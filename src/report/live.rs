@@ -11,7 +11,7 @@ use super::style::{BOLD, DIM, count, interruption, paint, took};
 use super::{Run, details};
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
-use crate::markdown::Source;
+use crate::page::Source;
 use crate::record::Verdict;
 use crate::scheduler::printed;
 use crate::verify::{Audience, Outcome, Progress, StepOutcome};

@@ -7,7 +7,7 @@ use super::style::{count, interruption};
 use super::{Run, details};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::Source;
+use crate::page::Source;
 use crate::record::{GuideVerdict, Verdict};
 use crate::verify::{Outcome, StepOutcome, Trial};
 

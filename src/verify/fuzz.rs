@@ -9,7 +9,7 @@ use super::output::{Redactor, Trouble, shorten};
 use super::update::rewritten;
 use crate::config::Config;
 use crate::guide::{Action, Guide, Intent, Step};
-use crate::markdown::Source;
+use crate::page::Source;
 
 /// The page, as `--update` would write it if every command of `guide` printed `live`.
 pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[String]) -> Option<String> {
@@ -28,7 +28,7 @@ pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[S
     };
     let rewrites: Vec<Vec<Rewrite>> = guide.steps.iter().map(of).collect();
     let rewrites: Vec<_> = guide.steps.iter().zip(rewrites.iter().map(Vec::as_slice)).collect();
-    rewritten(source, &config.dialect, &rewrites).ok()
+    rewritten(config, source, &rewrites).ok()
 }
 
 /// A guide, and after a NUL what its commands print.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::in_job::run_in_job;
 use super::keep::keep;
 use super::{Access, Outcome, Plan, Progress, StepOutcome, Stop, Trial, run, signals};
-use crate::markdown::Source;
+use crate::page::Source;
 
 pub struct Spread {
     pub at_once: usize,

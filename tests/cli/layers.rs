@@ -7,14 +7,15 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `names`, `placeholder`, `config` and `scheduler`, which all may use.
-const MAY_USE: [(&str, &[&str]); 13] = [
+const MAY_USE: [(&str, &[&str]); 14] = [
     ("serve", &["site", "render"]),
-    ("site", &["render", "record", "guide", "markdown"]),
+    ("site", &["render", "record", "guide", "page", "markdown"]),
     ("render", &["markdown", "record"]),
-    ("report", &["verify", "record", "guide", "markdown"]),
-    ("verify", &["shell", "scheduler", "record", "guide", "markdown"]),
-    ("audit", &["report", "shell", "scheduler", "record", "guide", "markdown"]),
-    ("guide", &["markdown"]),
+    ("report", &["verify", "record", "guide", "page"]),
+    ("verify", &["shell", "scheduler", "record", "guide", "page"]),
+    ("audit", &["report", "shell", "scheduler", "record", "guide", "page"]),
+    ("guide", &["page"]),
+    ("page", &["markdown"]),
     ("config", &["markdown"]),
     ("markdown", &[]),
     ("record", &[]),

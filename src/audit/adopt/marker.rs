@@ -115,19 +115,7 @@ impl<'a> Markers<'a> {
 
     /// The last paragraph before a block, and its opening line.
     fn lead(&self, index: usize) -> &str {
-        let (text, fence) = (&self.page.source.text, &self.page.listings[index].fence);
-        let before = index.checked_sub(1).and_then(|before| self.page.listings[before].fence.close.as_ref());
-        let end = text[fence.open.end..].find('\n').map_or(text.len(), |length| fence.open.end + length);
-        let lead = text.get(before.map_or(0, |close| close.end)..end).unwrap_or_default();
-        let is_blank = |line: &str| line.trim_matches([' ', '\t', '>', '\r', '\n']).is_empty();
-        let lines = lead.split_inclusive('\n').rev();
-        let gap = 1 + lines.clone().skip(1).take_while(|line| is_blank(line)).count();
-        let length: usize = lines
-            .enumerate()
-            .take_while(|(number, line)| *number < gap || !is_blank(line))
-            .map(|(_, line)| line.len())
-            .sum();
-        &lead[lead.len() - length..]
+        self.page.lead(&self.page.listings[index].fence)
     }
 
     /// A name that the block's title or the words before it give, and that a later command uses.

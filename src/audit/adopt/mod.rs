@@ -12,7 +12,7 @@ use super::page::{Listing, Page};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::guide::Guide;
-use crate::markdown::Source;
+use crate::page::Source;
 use crate::placeholder::BRACKETED;
 use marker::Markers;
 
@@ -38,7 +38,7 @@ pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
     let steps = chosen.iter().filter(|(_, marker)| marker != "output");
     let mut placeholders: BTreeSet<String> = steps.flat_map(|(listing, _)| placeholders_in(listing)).collect();
     placeholders.retain(|text| !config.settings.fill.contains_key(text));
-    let (text, marked) = (with_markers(&page.source.text, &chosen), chosen.len());
+    let (text, marked) = (with_markers(&page, &chosen), chosen.len());
     Ok(Proposal { source: page.source.clone(), text, marked, left, placeholders })
 }
 
@@ -55,6 +55,7 @@ fn choose<'a>(
     for (index, listing) in page.listings.iter().enumerate() {
         let Some(choice) = markers.choose(index) else { continue };
         let tested = choice.and_then(|marker| {
+            page.refuses_directive(&listing.fence).map_or(Ok(()), Err)?;
             chosen.push((listing, marker));
             test(&chosen).inspect_err(|_| drop(chosen.pop()))
         });
@@ -69,27 +70,15 @@ fn choose<'a>(
 /// The real parser has the last word, so that `verify` can read whatever is written.
 fn try_markers(config: &Config, page: &Page, markers: &[Marked]) -> Result<(), String> {
     let wanted = page.steps().len() + markers.iter().filter(|(_, marker)| marker != "output").count();
-    match Guide::read(config, &Source::new(&page.source.path, with_markers(&page.source.text, markers))) {
+    match Guide::read(config, &Source::new(&page.source.path, with_markers(page, markers))) {
         Ok(guide) if guide.steps.len() == wanted => Ok(()),
         Ok(_) => Err("a comment would not be read here: put a blank line above the fence".to_owned()),
         Err(error) => Err(error.message),
     }
 }
 
-/// Each comment takes the fence's place on its line, which may be that of a list's bullet.
-fn with_markers(text: &str, markers: &[Marked]) -> String {
-    let (mut marked, mut copied) = (String::new(), 0);
-    for (Listing { fence, .. }, marker) in markers {
-        let rest = &text[fence.open.start..];
-        let newline = match rest.find(['\r', '\n']).map(|at| &rest[at..]) {
-            Some(end) if end.starts_with("\r\n") => "\r\n",
-            end => end.map_or("\n", |end| &end[..1]),
-        };
-        marked += text.get(copied..fence.open.start).unwrap_or_default();
-        marked += &format!("<!-- runbook: {marker} -->{newline}{}", fence.prefix);
-        copied = fence.open.start;
-    }
-    marked + &text[copied..]
+fn with_markers(page: &Page, markers: &[Marked]) -> String {
+    page.with_directives(&Vec::from_iter(markers.iter().map(|(listing, marker)| (&listing.fence, marker.as_str()))))
 }
 
 fn placeholders_in(listing: &Listing) -> BTreeSet<String> {

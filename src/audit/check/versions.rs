@@ -6,7 +6,7 @@ use crate::audit::finding::{Code, Finding};
 use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::{Listing, Page};
 use crate::diagnostic::Diagnostic;
-use crate::markdown::MOST_WARNINGS;
+use crate::page::MOST_WARNINGS;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;
 

@@ -218,7 +218,7 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
     fn code(&mut self, kind: &CodeBlockKind, span: Range<usize>) {
         let (content, _) = self.verbatim();
         self.nodes.push(match kind {
-            CodeBlockKind::Indented => Node::IndentedCode(content),
+            CodeBlockKind::Indented => Node::IndentedCode { code: content, offset: span.start },
             CodeBlockKind::Fenced(_) => Node::Listing(Box::new(fence::listing(self.text, span, &content))),
         });
     }

@@ -94,7 +94,7 @@ impl<'t> Parser<'t> {
         }
         if first.indent >= TAB {
             let code = line::run(lines, |line| line.is_blank() || line.indent >= TAB);
-            parent.push(Part::Code(self.indented_code(code)));
+            parent.push(Part::Code(self.indented_code(code), first.index));
             return Ok(code.len());
         }
         if let Some(marker) = marker(&first) {

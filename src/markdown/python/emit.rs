@@ -41,7 +41,7 @@ impl<'t> Emitter<'_, 't> {
             Part::Heading(level, line) => {
                 self.element(Element::new(Kind::Heading(level), text.offset(line.index)), &[line])?
             }
-            Part::Code(code) => self.nodes.push(Node::IndentedCode(code)),
+            Part::Code(code, index) => self.nodes.push(Node::IndentedCode { code, offset: text.offset(index) }),
             Part::Listing(listing) => self.nodes.push(Node::Listing(listing)),
             Part::Html(range) => {
                 let place =

@@ -45,6 +45,21 @@ pub fn find(text: &str) -> Vec<Found> {
     found
 }
 
+/// The signs of each line outside the `found` fences that would have opened one, had it been closed.
+pub fn unclosed(text: &str, found: &[Found]) -> Vec<Range<usize>> {
+    let starts = [0].into_iter().chain(found.iter().map(|fence| fence.whole.end));
+    let ends = found.iter().map(|fence| fence.whole.start).chain([text.len()]);
+    let mut unclosed = Vec::new();
+    for (start, end) in
+        starts.zip(ends).filter(|&(start, end)| ["```", "~~~"].iter().any(|signs| text[start..end].contains(signs)))
+    {
+        for (index, line) in mapped::lines(&text[start..end]) {
+            unclosed.extend(opening(line).map(|signs| start + index + signs.start..start + index + signs.end));
+        }
+    }
+    unclosed
+}
+
 fn opening(line: &str) -> Option<Range<usize>> {
     let rest = line.trim_start_matches(PREFIX);
     let info = rest.trim_start_matches(rest.chars().next().filter(|sign| matches!(sign, '`' | '~'))?);

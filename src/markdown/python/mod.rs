@@ -34,6 +34,8 @@ pub fn parse(document: &mut Document, text: &str, start: usize, extensions: &Ext
     let source = document.source;
     let expanded = include::expand(document, Mapped::page(text, start), extensions)?;
     let mut parser = blocks::Parser::new(source, text, &expanded.text, extensions);
+    let unclosed = fences::unclosed(expanded.text.as_str(), &parser.fences);
+    document.unclosed_fences = unclosed.into_iter().map(|signs| expanded.text.span(signs)).collect();
     let parts = parser.page()?;
     document.nodes = emit::nodes(&mut parser, parts)?;
     expanded.check_directives(document)?;

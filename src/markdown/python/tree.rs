@@ -13,7 +13,8 @@ pub enum Part<'t> {
     Text(Vec<Line<'t>>),
     Paragraph(Vec<Line<'t>>),
     Heading(u8, Line<'t>),
-    Code(String),
+    /// Indented code, and the index of its first line.
+    Code(String, usize),
     Listing(Box<Listing>),
     /// A range of the expanded page.
     Html(Range<usize>),

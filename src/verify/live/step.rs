@@ -172,7 +172,7 @@ impl<'a> Live<'a> {
         input.typed.intent.names_submit = runner.is_none() && Intent::of(&content, &[]).names_submit;
         input.typed.intent.names_job |=
             names_submit(&content) || runner.is_none() && Intent::of(&content, &[]).names_job;
-        input.typed.shown = step.output.as_ref().map(crate::markdown::Fence::text).unwrap_or_default();
+        input.typed.shown = step.output.as_ref().map(crate::page::Fence::text).unwrap_or_default();
         input.script = runner.is_none().then_some(content);
         let ran = self.type_command(attempt, input);
         self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));

@@ -7,7 +7,7 @@ use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::syntax::Line;
 use crate::guide::{Action, Step};
-use crate::markdown::Source;
+use crate::page::Source;
 use crate::verify::Access;
 
 impl Plan<'_> {

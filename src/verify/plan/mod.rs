@@ -13,7 +13,7 @@ use super::inside::Written;
 use super::output::Redactor;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Action, Guide};
-use crate::markdown::Source;
+use crate::page::Source;
 use crate::record::Store;
 use crate::scheduler::words::cancel_commands;
 pub(super) use left_out::LeftOut;

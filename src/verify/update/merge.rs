@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::config::Config;
 use crate::guide::{Guide, Step};
-use crate::markdown::{Fence, Source};
+use crate::page::{Source, Writer};
 use crate::verify::compare::{Rules, agrees};
 use crate::verify::outcome::Rewrite;
 
@@ -18,16 +19,17 @@ pub enum Merge {
 }
 
 /// Whether two texts of a page have the same steps and prose, whatever output they show.
-pub fn differ_only_in_output(then: (&Source, &Guide), now: (&Source, &Guide)) -> bool {
-    have_same_steps(then.1, now.1) && without_output(then.0, then.1) == without_output(now.0, now.1)
+pub fn differ_only_in_output(config: &Config, then: (&Source, &Guide), now: (&Source, &Guide)) -> bool {
+    have_same_steps(then.1, now.1) && without_output(config, then.0, then.1) == without_output(config, now.0, now.1)
 }
 
 pub fn have_same_steps(one: &Guide, other: &Guide) -> bool {
     one.steps.iter().map(|step| &step.hash).eq(other.steps.iter().map(|step| &step.hash))
 }
 
-fn without_output(source: &Source, guide: &Guide) -> String {
-    let mut outputs: Vec<Range<usize>> = guide.steps.iter().flat_map(|step| output_spans(source, step)).collect();
+fn without_output(config: &Config, source: &Source, guide: &Guide) -> String {
+    let writer = Writer::new(config, source);
+    let mut outputs: Vec<Range<usize>> = guide.steps.iter().flat_map(|step| output_spans(&writer, step)).collect();
     outputs.sort_by_key(|span| span.start);
     let (mut text, mut done) = (String::new(), 0);
     for span in outputs {
@@ -38,16 +40,11 @@ fn without_output(source: &Source, guide: &Guide) -> String {
 }
 
 /// The parts of the page that `--update` may write for a step.
-fn output_spans(source: &Source, step: &Step) -> Vec<Range<usize>> {
+fn output_spans(writer: &Writer, step: &Step) -> Vec<Range<usize>> {
     let below_commands = step.commands().iter().flat_map(|command| &step.fence.lines[command.output.clone()]);
     let in_own_fence = step.output.iter().flat_map(|fence| &fence.lines);
     // An `output` block right below its step may be a new one, directive and all.
-    let whole_block = |output: &Fence| {
-        let start = step.fence.close.as_ref()?.end;
-        let between = source.text.get(start..output.open.start)?;
-        let is_right_below = between.trim_matches([' ', '\t', '\r', '\n', '>']) == "<!-- runbook: output --";
-        is_right_below.then_some(start..output.close.as_ref()?.end)
-    };
+    let whole_block = |output| writer.added_output(&step.fence, output);
     let lines = below_commands.chain(in_own_fence).map(|line| line.span.clone());
     lines.chain(step.output.as_ref().and_then(whole_block)).collect()
 }

@@ -11,11 +11,12 @@ use crate::atomic;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
-use crate::markdown::Source;
+pub use crate::page::INDENT;
+use crate::page::Source;
 use crate::record::{Store, Verdict};
 use crate::scheduler::{JobId, expand_hosts};
 use merge::Merge;
-pub use text::{INDENT, rewritten};
+pub use text::rewritten;
 
 /// Puts a trial's new output into the page. If that changes the file, no step has drifted any more.
 /// Returns whether the file changed. It does not if another run has already written the same output.
@@ -42,7 +43,7 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
             }
         }
     }
-    let text = rewritten(&source, &config.dialect, &rewrites)?;
+    let text = rewritten(config, &source, &rewrites)?;
     if text == source.text {
         return Ok(false);
     }
@@ -90,7 +91,7 @@ fn reread(config: &Config, plan: &Plan) -> Result<Option<(Source, Guide)>> {
         return Ok(Some((source, plan.guide.clone())));
     }
     let guide = Guide::read(config, &source).ok();
-    let is_same = |guide: &Guide| merge::differ_only_in_output((&plan.source, &plan.guide), (&source, guide));
+    let is_same = |guide: &Guide| merge::differ_only_in_output(config, (&plan.source, &plan.guide), (&source, guide));
     Ok(guide.filter(is_same).map(|guide| (source, guide)))
 }
 

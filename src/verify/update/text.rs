@@ -1,47 +1,38 @@
 //! The text of a page with new output in it.
 
-use std::ops::Range;
-
+use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Step};
-use crate::markdown::{Dialect, Fence, Source};
+use crate::page::{Edit, INDENT, Source, Writer, edited};
 use crate::verify::outcome::Rewrite;
 
-/// Enough to keep a line from closing a fence, as well as from holding a prompt.
-pub const INDENT: &str = "    ";
-
-pub fn rewritten(source: &Source, dialect: &Dialect, rewrites: &[(&Step, &[Rewrite])]) -> Result<String> {
-    let mut edits = Vec::new();
+pub fn rewritten(config: &Config, source: &Source, rewrites: &[(&Step, &[Rewrite])]) -> Result<String> {
+    let (writer, mut edits) = (Writer::new(config, source), Vec::new());
     for (step, rewrites) in rewrites {
         for rewrite in *rewrites {
-            edits.push(Writer { source, dialect, step }.edit(rewrite)?);
+            edits.push(StepWriter { source, writer: &writer, step }.edit(rewrite)?);
         }
     }
-    edits.sort_by_key(|(span, _)| span.start);
-    let (mut text, mut done) = (String::new(), 0);
-    for (span, new) in edits {
-        text.push_str(&source.text[done..span.start.max(done)]);
-        text.push_str(&new);
-        done = span.end.max(done);
-    }
-    Ok(text + &source.text[done..])
+    Ok(edited(&source.text, edits))
 }
 
-struct Writer<'a> {
+struct StepWriter<'a> {
     source: &'a Source,
-    dialect: &'a Dialect,
+    writer: &'a Writer<'a>,
     step: &'a Step,
 }
 
-impl Writer<'_> {
-    fn edit(&self, rewrite: &Rewrite) -> Result<(Range<usize>, String)> {
+impl StepWriter<'_> {
+    fn edit(&self, rewrite: &Rewrite) -> Result<Edit> {
+        let output: Vec<String> =
+            rewrite.live.iter().map(|line| self.harmless(line, rewrite.command.is_some())).collect();
         let (fence, lines) = match (rewrite.command, &self.step.output) {
             (Some(command), _) => {
                 let start = self.step.commands()[command].output.start;
                 (&self.step.fence, start..start + rewrite.shown.len())
             }
             (None, Some(output)) => (output, 0..output.lines.len()),
-            (None, None) => return Ok(self.new_fence(&rewrite.live)),
+            (None, None) => return Ok(self.writer.add_output(&self.step.fence, &output)),
         };
         let touched = &fence.lines[lines.start.saturating_sub(1)..lines.end];
         if let Some(line) = touched.iter().find(|line| line.included) {
@@ -64,51 +55,13 @@ impl Writer<'_> {
                 "it did not run; write `$ ` as its prompt in the first column, add a `prompt=` option, or delete it",
             ));
         }
-        let start = match lines.start.checked_sub(1) {
-            Some(before) => fence.lines[before].span.end,
-            None => self.end_of_line(fence.open.end).end,
-        };
-        let end = fence.lines[lines].last().map_or(start, |last| last.span.end);
-        Ok((start..end, self.lines(fence, &rewrite.live, rewrite.command.is_some())))
-    }
-
-    /// Goes before the line end of the closing fence, which the page's last line may lack.
-    fn new_fence(&self, live: &[String]) -> (Range<usize>, String) {
-        let fence = &self.step.fence;
-        let at = self.end_of_line(fence.close.as_ref().map_or(fence.open.end, |close| close.end)).start;
-        let (prefix, newline, marker) = (&fence.prefix, self.newline(fence), &self.source.text[fence.open.clone()]);
-        let head = format!("{newline}{}{newline}{prefix}<!-- runbook: output -->{newline}", prefix.trim_end());
-        (at..at, format!("{head}{prefix}{marker}text{newline}{}{prefix}{marker}", self.lines(fence, live, false)))
-    }
-
-    fn lines(&self, fence: &Fence, live: &[String], in_transcript: bool) -> String {
-        let newline = self.newline(fence);
-        let live = live.iter().map(|line| self.harmless(line, in_transcript)).collect();
-        let line = |text: &String| match text.as_str() {
-            "" => format!("{}{newline}", fence.prefix.trim_end()),
-            text => format!("{}{text}{newline}", fence.prefix),
-        };
-        self.dialect.escape(self.source, fence.open.start, live).iter().map(line).collect()
+        Ok(self.writer.replace(fence, lines, &output))
     }
 
     /// A line of output that cannot be read as a command, a fence or a directive.
     fn harmless(&self, line: &str, in_transcript: bool) -> String {
-        let is_markup = ["```", "~~~", "<!--"].iter().any(|markup| line.trim_start().starts_with(markup));
-        let needs_indent = is_markup || in_transcript && guide::would_misread(line, &self.step.options.prompts);
-        if needs_indent { format!("{INDENT}{line}") } else { line.to_owned() }
-    }
-
-    fn newline(&self, fence: &Fence) -> &str {
-        &self.source.text[self.end_of_line(fence.open.end)]
-    }
-
-    /// What ends the line which `offset` is in. Empty at the end of the text.
-    fn end_of_line(&self, offset: usize) -> Range<usize> {
-        let text = &self.source.text;
-        match text[offset..].find(['\n', '\r']).map(|found| offset + found) {
-            Some(end) => end..end + if text[end..].starts_with("\r\n") { 2 } else { 1 },
-            None => text.len()..text.len(),
-        }
+        let is_command = in_transcript && guide::would_misread(line, &self.step.options.prompts);
+        if is_command || self.writer.would_misread(line) { format!("{INDENT}{line}") } else { line.to_owned() }
     }
 }
 
@@ -118,7 +71,7 @@ mod tests {
 
     use crate::config::Config;
     use crate::guide::Guide;
-    use crate::markdown::Source;
+    use crate::page::Source;
     use crate::verify::compare::{Rules, agrees};
 
     const OUTPUT_LINE: &str = r"( {0,4}|\t)(```+|~~~|\$|\$ rm x|> a|% b|>>> c|\.\.\. d|\(gdb\) r|\[u@n ~\]\$ ls|<!-- runbook: run -->|-->|# h|- i|!!! note|--8<-- 'f'|é|)";
