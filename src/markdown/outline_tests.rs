@@ -48,7 +48,8 @@ fn outline(page: &str, dialect: &Dialect) -> String {
         Block::Fence(fence) => format!("{:?}", fence.text()),
         Block::TabStart { title } => format!("tab:{title}"),
         Block::TabEnd => "end".to_owned(),
-        Block::Prose | Block::Indented(_) => "prose".to_owned(),
+        Block::Indented(_) => "indented".to_owned(),
+        Block::Prose => "prose".to_owned(),
     });
     words.collect::<Vec<_>>().join(" ")
 }
@@ -92,7 +93,7 @@ fn tabs_and_headings_mark_where_defaults_end() {
 fn a_comment_in_code_is_none() {
     for dialect in dialects() {
         let page = "`<!-- a -->`\n\n    <!-- b -->\n    ```\n    x\n    ```\n\n<pre><!-- c --></pre>\n\n````\n<!-- d -->\n````\n";
-        assert_eq!(outline(page, &dialect), r#"prose "<!-- d -->\n""#);
+        assert_eq!(outline(page, &dialect), r#"prose indented prose "<!-- d -->\n""#);
     }
 }
 
