@@ -38,6 +38,8 @@ pub struct Cluster {
     pub job_options: Option<String>,
     /// Values for placeholders on this cluster.
     pub fill: BTreeMap<String, Fill>,
+    /// Paths and names to replace in output. The key is what readers see, and the value is what the cluster prints.
+    pub aliases: BTreeMap<String, Fill>,
 }
 
 impl Default for Cluster {
@@ -55,6 +57,7 @@ impl Default for Cluster {
             query_interval: None,
             job_options: None,
             fill: BTreeMap::new(),
+            aliases: BTreeMap::new(),
         }
     }
 }

@@ -11,6 +11,7 @@ mod options;
 mod outline;
 mod prompt;
 mod reading;
+mod series;
 mod slips;
 mod step;
 pub mod syntax;
@@ -29,6 +30,7 @@ pub use name::by_name;
 pub use options::{Need, Options, Status};
 pub use prompt::{Prompt, lost_command, would_misread};
 use reading::Reading;
+pub use series::Series;
 pub use slips::special_space;
 pub use step::{Action, Command, Step};
 pub use transcript::read_transcript;
@@ -82,8 +84,8 @@ impl Guide {
         self.steps.iter().filter(move |step| step.exists_on(cluster))
     }
 
-    /// The hashes that a record of this cluster is matched against.
-    pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = &'a str> {
-        self.steps_on(cluster).map(|step| step.hash.as_str())
+    /// What a record of this cluster is matched against: each step's hash, and whether the step only writes a file.
+    pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
+        self.steps_on(cluster).map(|step| (step.hash.as_str(), step.only_writes()))
     }
 }

@@ -51,6 +51,10 @@ impl Step {
         self.options.clusters.is_empty() || self.options.clusters.iter().any(|name| name == cluster)
     }
 
+    pub fn only_writes(&self) -> bool {
+        matches!(self.action, Action::File { .. })
+    }
+
     /// None for a script, program, file or batch script.
     pub fn commands(&self) -> &[Command] {
         match &self.action {

@@ -89,11 +89,6 @@ impl StepRecord {
     pub fn warnings(&self) -> &[String] {
         self.evidence.as_ref().map_or(&[], |evidence| &evidence.warnings)
     }
-
-    /// The evidence of its latest `pass` or `drift`.
-    pub(super) fn last_worked(&self) -> Option<&Evidence> {
-        if self.verdict.worked() { self.evidence.as_ref() } else { self.last_pass.as_ref() }
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -105,12 +100,27 @@ pub struct Evidence {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<String>,
     pub node: String,
-    /// The interactive job that the step ran in.
+    /// The job that the step ran in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<String>,
+    /// True if `job` is known to be an interactive job.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub interactive: bool,
     /// Loaded when the step ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<String>,
+    /// What the step's commands did to the modules. It is absent if none was ever loaded, and in older records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module_changes: Option<Vec<ModuleChange>>,
+    /// The cluster's `setup`, if this evidence was kept from an earlier run. It is empty if that run had none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup: Option<String>,
+    /// The index of the command that failed. In a script, it is the index of the line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failed_at: Option<usize>,
+    /// After a `drift`, the page's lines against the real ones. Each starts with `-`, `+` or a space.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<String>,
     /// The batch jobs that the step submitted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub jobs: Vec<JobRecord>,
@@ -126,6 +136,42 @@ pub struct Evidence {
     pub extent: Extent,
     #[serde(flatten)]
     pub machine: Machine,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModuleChange {
+    /// The command that made the change, counted from 1.
+    pub command: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loaded: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unloaded: Vec<String>,
+}
+
+impl Evidence {
+    /// Notes the modules that are loaded after the step's first `commands` commands.
+    pub fn note_modules(&mut self, commands: usize, modules: &[String]) {
+        let only_in = |these: &[String], those: &[String]| -> Vec<String> {
+            these.iter().filter(|module| !those.contains(module)).cloned().collect()
+        };
+        let (loaded, unloaded) = (only_in(modules, &self.modules), only_in(&self.modules, modules));
+        if !loaded.is_empty() || !unloaded.is_empty() {
+            let change = (commands > 0).then_some(ModuleChange { command: commands, loaded, unloaded });
+            self.module_changes.get_or_insert_default().extend(change);
+        }
+        modules.clone_into(&mut self.modules);
+    }
+
+    /// The modules that were loaded after the step's first `commands` commands.
+    pub(super) fn modules_after(&self, commands: usize) -> Vec<&str> {
+        let mut modules: Vec<&str> = self.modules.iter().map(String::as_str).collect();
+        for change in self.module_changes.iter().flatten().rev().take_while(|change| change.command > commands) {
+            modules.retain(|module| !change.loaded.iter().any(|loaded| loaded == module));
+            modules.extend(change.unloaded.iter().map(String::as_str));
+        }
+        modules
+    }
 }
 
 /// How much of a step was tried.
@@ -167,6 +213,22 @@ pub struct JobRecord {
 }
 
 impl Record {
+    /// The cluster's `setup` when a step of this record gave `evidence`. It is empty if there was none.
+    pub fn setup_of<'a>(&'a self, evidence: &'a Evidence) -> &'a str {
+        evidence.setup.as_ref().or(self.run.setup.as_ref()).map_or("", String::as_str)
+    }
+
+    /// A step's evidence, ready to be kept in a later record, which may have another `setup`.
+    fn kept(&self, step: &StepRecord) -> Option<Evidence> {
+        let evidence = step.evidence.as_ref()?;
+        Some(Evidence { setup: Some(self.setup_of(evidence).to_owned()), ..evidence.clone() })
+    }
+
+    /// The evidence of a step's latest `pass` or `drift`.
+    pub(super) fn last_worked(&self, step: &StepRecord) -> Option<Evidence> {
+        if step.verdict.worked() { self.kept(step) } else { step.last_pass.clone() }
+    }
+
     /// Takes over from the record that this one replaces: the last verdict of each step that the cluster kept from
     /// running, and the last pass of each that did not work.
     pub fn inherit(&mut self, previous: &Self) {
@@ -182,9 +244,9 @@ impl Record {
             let kept_from_running = step.verdict == Verdict::Unavailable
                 || step.verdict == Verdict::Blocked && (cluster_at_fault || self.run.verdict != GuideVerdict::Fail);
             if kept_from_running && old.verdict != Verdict::Unavailable {
-                *step = StepRecord { line: step.line, ..old.clone() };
+                *step = StepRecord { line: step.line, evidence: previous.kept(old), ..old.clone() };
             } else if !step.verdict.worked() {
-                step.last_pass = old.last_worked().cloned();
+                step.last_pass = previous.last_worked(old);
             }
         }
     }

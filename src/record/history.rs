@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, GuideVerdict, Record, stated_format};
+use super::{FORMAT, GuideVerdict, Record, StepRecord, Verdict, stated_format};
 
 /// More than a year of nightly runs.
 const LINES_KEPT: usize = 400;
@@ -18,21 +18,29 @@ pub struct HistoryLine {
     pub seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What made it fail, in words that other guides can share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// A short digest of the steps, which tells whether the guide was edited between two runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steps: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, f64>,
 }
 
 impl HistoryLine {
-    /// Of a record that has inherited nothing yet, so that all its metrics are this run's.
-    pub fn of(record: &Record) -> Self {
-        let evidence = record.steps.iter().filter_map(|step| step.evidence.as_ref());
+    /// The line for a record that has inherited nothing yet.
+    pub fn of(record: &Record, metrics: BTreeMap<String, f64>) -> Self {
+        let hashes: String = record.steps.iter().map(|step| &*step.hash).collect();
         Self {
             format: FORMAT,
             time: record.run.time,
             verdict: record.run.verdict,
             seconds: record.run.seconds,
             reason: record.run.reason.clone(),
-            metrics: evidence.flat_map(|evidence| evidence.metrics.clone()).collect(),
+            cause: record.steps.iter().find(|step| step.verdict == Verdict::Fail).and_then(StepRecord::cause),
+            steps: Some(blake3::hash(hashes.as_bytes()).to_hex()[..8].to_owned()),
+            metrics,
         }
     }
 }

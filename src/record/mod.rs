@@ -1,5 +1,6 @@
 //! What runs leave behind, and what it proves about a guide as it is now.
 
+mod cause;
 mod changes;
 mod format;
 mod history;
@@ -7,7 +8,6 @@ mod standing;
 mod store;
 mod verdict;
 
-pub use changes::changes;
 use format::stated_format;
 pub use format::{Evidence, Extent, FORMAT, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;

@@ -1,6 +1,6 @@
 //! What a record proves about a guide as it reads today. Every claim on a page or in `status` is decided here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -55,17 +55,19 @@ impl GuideStanding<'_> {
 }
 
 impl Record {
-    /// `hashes` are those of the guide's steps on this record's cluster. A verdict from before `oldest` is stale.
+    /// `steps` are the guide's steps on this record's cluster: the hash of each, and whether it only writes a file.
+    /// A verdict from before `oldest` is stale.
     pub fn standing<'h>(
         &self,
-        hashes: impl IntoIterator<Item = &'h str>,
+        steps: impl IntoIterator<Item = (&'h str, bool)>,
         oldest: Option<Timestamp>,
     ) -> GuideStanding<'_> {
-        let hashes: Vec<&str> = hashes.into_iter().collect();
+        let steps: Vec<(&str, bool)> = steps.into_iter().collect();
+        let hashes: Vec<&str> = steps.iter().map(|(hash, _)| *hash).collect();
         let recorded: HashMap<&str, &StepRecord> = self.steps.iter().map(|step| (&*step.hash, step)).collect();
-        let on_page: HashSet<&str> = hashes.iter().copied().collect();
+        let on_page: HashMap<&str, bool> = steps.into_iter().collect();
         // As many unknown steps as the record has left over are edits of those. Any more are new.
-        let mut edited = self.steps.iter().filter(|step| !on_page.contains(&*step.hash));
+        let mut edited = self.steps.iter().filter(|step| !on_page.contains_key(&*step.hash));
         let fresh = oldest.map(|oldest| oldest..Timestamp::now() + CLOCK_SKEW);
         let stand = |hash: &&str| {
             let record = recorded.get(hash).copied();
@@ -82,7 +84,9 @@ impl Record {
         let judged: Vec<&StepRecord> =
             if stale { self.steps.iter().collect() } else { steps.iter().filter_map(|step| step.record).collect() };
         GuideStanding {
-            verdict: GuideVerdict::of(judged.iter().map(|step| step.verdict)),
+            verdict: GuideVerdict::of_steps(
+                judged.iter().map(|step| (step.verdict, on_page.get(&*step.hash) == Some(&true))),
+            ),
             time: judged.iter().map(|step| step.time).min().unwrap_or(self.run.time),
             stale,
             steps,

@@ -1,5 +1,6 @@
 //! The files under `.runbook/`.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -89,8 +90,8 @@ impl Store {
         Ok(warnings)
     }
 
-    /// Stores a new run, and returns the record that it replaced.
-    pub fn save(&self, run: &Record) -> Result<Option<Record>> {
+    /// Stores a new run, and returns the record that it replaced. `metrics` go into the history.
+    pub fn save(&self, run: &Record, metrics: BTreeMap<String, f64>) -> Result<Option<Record>> {
         let _lock = self.lock()?;
         let stored = self.replaceable(&run.guide, &run.cluster)?;
         let previous = if let Stored::Whole(record) = stored { Some(*record) } else { None };
@@ -101,7 +102,7 @@ impl Store {
             self.write(&record_path(&run.guide, &run.cluster), |_| Ok(serde_json::to_string_pretty(&record)? + "\n"))?;
         }
         self.write(&history_path(&run.guide, &run.cluster), |path| {
-            Ok(history::append(&read_lossy(path)?, &serde_json::to_string(&HistoryLine::of(run))?))
+            Ok(history::append(&read_lossy(path)?, &serde_json::to_string(&HistoryLine::of(run, metrics))?))
         })?;
         Ok(previous)
     }

@@ -64,6 +64,16 @@ impl GuideVerdict {
         }
     }
 
+    /// Like `of`, where each verdict comes with whether its step only writes a file.
+    /// To write a file proves nothing if every command was skipped.
+    pub fn of_steps(steps: impl IntoIterator<Item = (Verdict, bool)>) -> Self {
+        let steps: Vec<(Verdict, bool)> = steps.into_iter().collect();
+        match Self::of(steps.iter().map(|(verdict, _)| *verdict)) {
+            Self::Partial if !steps.contains(&(Verdict::Pass, false)) => Self::Skip,
+            verdict => verdict,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",

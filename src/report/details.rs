@@ -1,7 +1,5 @@
 //! Why steps did not pass: the place, the cause, and the output or the difference.
 
-use similar::{ChangeTag, TextDiff};
-
 use super::style::{DIM, paint};
 use crate::diagnostic::Diagnostic;
 use crate::page::Source;
@@ -20,7 +18,7 @@ pub fn of_trial(trial: &Trial, source: &Source) -> Vec<String> {
             Verdict::Unavailable => (Diagnostic::warning(format!("unavailable: {reason}")), end_of_output(step)),
             Verdict::Drift => (
                 Diagnostic::warning(reason).help("if the new output is right, run again with --update"),
-                coloured(&diff(step)),
+                coloured(&step.diff()),
             ),
             _ => continue,
         };
@@ -41,26 +39,6 @@ fn end_of_output(step: &StepOutcome) -> Vec<String> {
     let output = step.output();
     let lines: Vec<&str> = output.lines().collect();
     lines[lines.len().saturating_sub(LAST_LINES)..].iter().map(|line| format!("  {DIM}│{DIM:#} {line}")).collect()
-}
-
-/// The page's lines against the live ones, each led by `-`, `+` or a space.
-pub fn diff(step: &StepOutcome) -> Vec<String> {
-    let mut lines = Vec::new();
-    for rewrite in &step.rewrites {
-        let [mut shown, live] =
-            [&rewrite.shown, &rewrite.live].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
-        rewrite.excused.iter().for_each(|&line| shown[line] = live[line]);
-        let diff = TextDiff::from_slices(&shown, &live);
-        for change in diff.grouped_ops(2).iter().flatten().flat_map(|operation| diff.iter_changes(operation)) {
-            let sign = match change.tag() {
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-                ChangeTag::Equal => ' ',
-            };
-            lines.push(format!("{sign} {}", change.value()));
-        }
-    }
-    lines
 }
 
 fn coloured(diff: &[String]) -> Vec<String> {

@@ -11,7 +11,11 @@ const FORMAT: u32 = 1;
 pub fn of(Run { outcomes, signal }: Run) -> String {
     let has_error = outcomes.iter().any(|outcome| outcome.trials.is_empty());
     let steps = outcomes.iter().flat_map(|outcome| &outcome.trials).flat_map(|trial| &trial.steps);
-    let verdict = if has_error { GuideVerdict::Fail } else { GuideVerdict::of(steps.map(|step| step.record.verdict)) };
+    let verdict = if has_error {
+        GuideVerdict::Fail
+    } else {
+        GuideVerdict::of_steps(steps.map(|step| (step.record.verdict, step.only_writes)))
+    };
     let verdict = if signal.is_some() { verdict.max(GuideVerdict::Unavailable) } else { verdict };
     let guides: Vec<Value> = outcomes.iter().flat_map(entries).collect();
     format!("{:#}\n", json!({"format": FORMAT, "verdict": verdict, "interrupted": signal.is_some(), "guides": guides}))

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::Run;
 use super::style::interruption;
-use super::{Run, details};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::Verdict;
 use crate::verify::StepOutcome;
@@ -48,7 +48,7 @@ fn case(path: &str, step: &StepOutcome) -> TestCase {
     };
     status.set_type(verdict.name()).set_message(step.record.reason.clone().unwrap_or_default());
     if verdict == Verdict::Drift {
-        status.set_description(details::diff(step).join("\n"));
+        status.set_description(step.diff().join("\n"));
     }
     let mut case = TestCase::new(format!("{path}:{} {}", step.record.line, step.title), status);
     let seconds = step.record.evidence.as_ref().map_or(0.0, |evidence| evidence.seconds);

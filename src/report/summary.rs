@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use super::Run;
 use super::style::{count, interruption};
-use super::{Run, details};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::page::Source;
@@ -108,7 +108,7 @@ fn entry(outcome: &Outcome) -> String {
         }
         let is_news = |verdict| verdict == Verdict::Drift || outcome.updated;
         for step in trial.steps.iter().filter(|step| !step.rewrites.is_empty() && is_news(step.record.verdict)) {
-            let diff: String = details::diff(step).iter().map(|line| format!("    {line}\n")).collect();
+            let diff: String = step.diff().iter().map(|line| format!("    {line}\n")).collect();
             let fence = "`".repeat(diff.split(|c| c != '`').map(str::len).max().unwrap_or_default().max(2) + 1);
             let _ = write!(text, "  - line {}{on}:\n    {fence}diff\n{diff}    {fence}\n", step.record.line);
         }

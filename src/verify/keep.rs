@@ -1,7 +1,10 @@
 //! Writes what a guide's run showed: into the page if asked, and into its record.
 
+use std::collections::BTreeMap;
+
 use super::{Access, Outcome, Plan, Trial, update};
-use crate::record::{GuideVerdict, NodeVerdict, Store};
+use crate::guide::Series;
+use crate::record::{GuideVerdict, NodeVerdict, Record, Store};
 
 /// There is one trial, or one for each node.
 pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
@@ -26,7 +29,7 @@ pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
     if plan.request.until.is_none() {
         let setup = access.cluster.setup.as_ref().map(|setup| plan.redactor.clean(setup));
         let record = worst.record(&plan.guide.path, &access.cluster.name, setup, nodes);
-        match Store::new(&access.config.root).save(&record) {
+        match Store::new(&access.config.root).save(&record, metrics(plan, &record)) {
             Ok(None) => {}
             Ok(Some(previous)) => {
                 outcome.previous = Some(GuideVerdict::of(previous.steps.iter().map(|step| step.verdict)));
@@ -36,4 +39,13 @@ pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
         }
     }
     outcome
+}
+
+/// What the run measured, by the names that the history knows.
+fn metrics(plan: &Plan, record: &Record) -> BTreeMap<String, f64> {
+    let measured = |series: Series| {
+        let evidence = record.steps.iter().find(|step| step.hash == series.step.hash)?.evidence.as_ref()?;
+        Some((series.in_history, *evidence.metrics.get(&series.in_step)?))
+    };
+    plan.guide.series_on(plan.cluster).into_iter().filter_map(measured).collect()
 }

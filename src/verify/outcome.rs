@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use similar::{ChangeTag, TextDiff};
 
 use super::Stop;
 use super::judge::Proof;
@@ -53,6 +54,8 @@ pub struct StepOutcome {
     pub record: StepRecord,
     pub id: Option<String>,
     pub title: String,
+    /// The step writes a file and runs no command.
+    pub only_writes: bool,
     /// The command that failed, or else the directive.
     pub span: Range<usize>,
     pub rewrites: Vec<Rewrite>,
@@ -78,7 +81,7 @@ impl Outcome {
 
 impl Trial {
     pub fn verdict(&self) -> GuideVerdict {
-        GuideVerdict::of(self.steps.iter().map(|step| step.record.verdict))
+        GuideVerdict::of_steps(self.steps.iter().map(|step| (step.record.verdict, step.only_writes)))
     }
 
     /// The step that the trial's verdict comes from, if that is `fail` or `unavailable`.
@@ -98,7 +101,7 @@ impl Trial {
             setup,
             nodes,
         };
-        let steps = self.steps.iter().map(|step| step.record.clone()).collect();
+        let steps = self.steps.iter().map(StepOutcome::to_record).collect();
         Record { format: FORMAT, guide: guide.to_owned(), cluster: cluster.to_owned(), run, steps }
     }
 }
@@ -122,7 +125,14 @@ impl StepOutcome {
             evidence: None,
             last_pass: None,
         };
-        Self { record, id: step.options.id.clone(), title: step.title(), span: step.span.clone(), rewrites: Vec::new() }
+        Self {
+            record,
+            id: step.options.id.clone(),
+            title: step.title(),
+            only_writes: step.only_writes(),
+            span: step.span.clone(),
+            rewrites: Vec::new(),
+        }
     }
 
     pub(super) fn stopped(step: &Step, stop: Stop) -> Self {
@@ -139,6 +149,34 @@ impl StepOutcome {
             Verdict::Skip => Some(Stop::Skip(reason)),
             Verdict::Blocked => Some(Stop::Blocked(reason)),
         }
+    }
+
+    fn to_record(&self) -> StepRecord {
+        let mut record = self.record.clone();
+        if let Some(evidence) = record.evidence.as_mut().filter(|_| record.verdict == Verdict::Drift) {
+            evidence.diff = self.diff();
+        }
+        record
+    }
+
+    /// The page's lines against the live ones, each led by `-`, `+` or a space.
+    pub fn diff(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for rewrite in &self.rewrites {
+            let [mut shown, live] =
+                [&rewrite.shown, &rewrite.live].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
+            rewrite.excused.iter().for_each(|&line| shown[line] = live[line]);
+            let diff = TextDiff::from_slices(&shown, &live);
+            for change in diff.grouped_ops(2).iter().flatten().flat_map(|operation| diff.iter_changes(operation)) {
+                let sign = match change.tag() {
+                    ChangeTag::Delete => '-',
+                    ChangeTag::Insert => '+',
+                    ChangeTag::Equal => ' ',
+                };
+                lines.push(format!("{sign} {}", change.value()));
+            }
+        }
+        lines
     }
 
     /// The output of all its commands.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{GUIDE, Project, run};
+use crate::project::{GUIDE, Project, file, run};
 
 const RECORD: &str = ".runbook/records/runbooks/g.md/local.json";
 const HISTORY: &str = ".runbook/history/runbooks/g.md/local.jsonl";
@@ -144,4 +144,39 @@ fn records_of_format_1_still_prove_what_they_did() {
     let history = project.read(HISTORY);
     project.verify_again(&["--fill", "<name>=>someone"]);
     assert!(project.read(HISTORY).starts_with(&history));
+}
+
+#[test]
+fn files_alone_verify_nothing_when_every_command_was_skipped() {
+    let project = Project::new();
+    let guide = file("a.txt", "text") + &run("needs=cmd:no-such-tool", "$ cat a.txt");
+    let ran = project.verify(&guide, &[]);
+    assert_eq!(
+        (&ran.ends(4, "pass skip").report["verdict"], &record(&project)["run"]["verdict"]),
+        (&json!("skip"), &json!("skip"))
+    );
+    assert_eq!(standing(&project), ("skip".to_owned(), false));
+    project.verify(guide + &run("", "$ true"), &[]).ends(0, "pass skip pass");
+    assert_eq!(standing(&project), ("partial".to_owned(), false));
+}
+
+#[test]
+fn metrics_of_one_name_are_kept_apart_even_when_the_first_is_skipped() {
+    let project = Project::new();
+    let first = run(r"needs=cmd:no-such-tool metric='speed /(\d+)/'", "$ echo 1");
+    let second =
+        run(r"metric='speed /(\d+) in/' metric='speed /(\d+) out/' metric='size /(\d+)/'", "$ echo 2 in 3 out");
+    project.verify(first + &second, &[]).ends(0, "skip pass");
+    let line: Value = serde_json::from_str(&project.read(HISTORY)).unwrap();
+    assert_eq!(line["metrics"], json!({"size": 2.0, "speed#2": 2.0, "speed#3": 3.0}));
+}
+
+#[test]
+fn an_alias_replaces_a_path_in_the_page_and_the_record() {
+    let project = Project::new();
+    project
+        .write("runbook.toml", "cluster.ruby = { env = ['OUTSIDE'], aliases = { '/opt/site' = { env = 'OUTSIDE' } } }");
+    project.verify(run("", "$ echo $OUTSIDE/modules"), &["--cluster", "ruby", "--update"]).ends(0, "pass");
+    assert!(project.read(GUIDE).contains("\n/opt/site/modules\n"));
+    assert!(!project.read(&RECORD.replace("local", "ruby")).contains(project.outside.to_str().unwrap()));
 }

@@ -6,7 +6,7 @@ use super::Panel;
 use super::claim::Claim;
 use super::markup::age;
 use crate::guide::Step;
-use crate::record::{Evidence, JobRecord, Record, State, StepRecord, Verdict, changes};
+use crate::record::{Evidence, JobRecord, Record, State, StepRecord, Verdict};
 use crate::render::escaped;
 
 pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
@@ -20,7 +20,7 @@ pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
             write!(out, "<div class=\"evidence\" data-search-exclude><p>{} <span>{why}</span></p></div>", claim.html());
         return;
     };
-    write_trouble(record, out);
+    write_trouble(run, record, out);
     write_warnings(record.warnings(), out);
 
     let mut line = format!("{} <span>on {}, {}", claim.html(), escaped(&run.cluster), age(record.time));
@@ -40,13 +40,13 @@ pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
     };
 }
 
-fn write_trouble(record: &StepRecord, out: &mut String) {
+fn write_trouble(run: &Record, record: &StepRecord, out: &mut String) {
     if record.verdict == Verdict::Fail {
         let reason = escaped(record.reason.as_deref().unwrap_or("no reason was recorded"));
         let _ = write!(out, "<div class=\"step-notice\"><p><strong>Error:</strong> {reason}</p>");
-        if let (Some(then), Some(now)) = (&record.last_pass, &record.evidence) {
+        if let (Some(then), Some(_)) = (&record.last_pass, &record.evidence) {
             let changes: String =
-                changes(then, now).iter().map(|change| format!("<li>{}</li>", escaped(change))).collect();
+                run.changes_since_pass(record).iter().map(|change| format!("<li>{}</li>", escaped(change))).collect();
             let _ = if changes.is_empty() {
                 write!(
                     out,

@@ -138,11 +138,15 @@ impl<'a> Live<'a> {
             nodes: job.nodes.clone(),
         };
         let clean = |texts: &[String]| texts.iter().map(|text| self.redactor.clean(text)).collect();
+        let is_its_job =
+            |job: &Job| evidence.job.as_ref().is_some_and(|id| *id == job.id.to_string() || id == job.id.number());
         outcome.record.time = evidence.time;
         outcome.record.evidence = Some(Evidence {
             seconds: outcome::seconds(attempt.took),
             outputs: compared.outputs,
             jobs: self.queue.jobs.of(attempt.number).map(|own| job(&own.job)).collect(),
+            interactive: self.queue.jobs.own.iter().any(|own| !own.job.is_batch && is_its_job(&own.job)),
+            failed_at: failed_at(step, &outcome.span).filter(|_| outcome.record.verdict == Verdict::Fail),
             modules: clean(&evidence.modules),
             warnings: clean(&judge::warnings(&attempt.asked, &attempt.seen)),
             metrics,
@@ -163,6 +167,16 @@ impl<'a> Live<'a> {
         let lines = if passed { step.options.lines } else { step.options.lines.max(60) };
         let shown = outputs.iter().filter(|_| !passed || !step.options.quiet);
         Compared { outputs: shown.map(|output| shorten(output, lines).join("\n")).collect(), rewrites, is_drift }
+    }
+}
+
+/// The index of the step's command that starts at `span`, or of the line of its script.
+fn failed_at(step: &Step, span: &Range<usize>) -> Option<usize> {
+    let line = step.fence.lines.iter().position(|line| line.span == *span);
+    match step.commands() {
+        [] => line,
+        [_] => Some(0),
+        commands => commands.iter().position(|command| Some(command.lines.start) == line),
     }
 }
 

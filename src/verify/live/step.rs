@@ -52,8 +52,9 @@ impl<'a> Live<'a> {
         if let (Some(evidence), Some((level, facts))) =
             (&mut attempt.evidence, terminal.and_then(|terminal| terminal.level().zip(terminal.facts())))
         {
-            (evidence.node, evidence.job, evidence.modules) =
-                (level.node.clone(), level.job.clone(), level.modules.clone());
+            (evidence.node, evidence.job) = (level.node.clone(), level.job.clone());
+            let modules: Vec<String> = level.modules.iter().map(|module| self.redactor.clean(module)).collect();
+            evidence.note_modules(attempt.outputs.len(), &modules);
             evidence.machine = facts.machine.clone();
         }
     }

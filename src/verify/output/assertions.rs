@@ -73,10 +73,10 @@ impl<'a> Assertions<'a> {
         let unmatched = self.options.matches.iter().zip(&self.matched).filter(|(_, found)| !**found);
         objections.extend(unmatched.map(|(pattern, _)| format!("the output does not match `{pattern}`")));
         let mut metrics = BTreeMap::new();
-        for (metric, number) in self.options.metrics.iter().zip(&self.numbers) {
+        for ((metric, key), number) in self.options.metrics.iter().zip(self.options.metric_keys()).zip(&self.numbers) {
             match number.as_ref().map(|text| (text, text.trim().parse::<f64>())) {
                 Some((_, Ok(value))) if value.is_finite() => {
-                    metrics.insert(metric.name.clone(), value);
+                    metrics.insert(key, value);
                     objections.extend(metric.objection(value));
                 }
                 Some((text, _)) => objections.push(format!("{} is `{text}`, which is no number", metric.name)),

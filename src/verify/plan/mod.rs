@@ -11,6 +11,7 @@ use std::path::Path;
 use super::Access;
 use super::inside::Written;
 use super::output::Redactor;
+use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Action, Guide};
 use crate::page::Source;
@@ -78,6 +79,13 @@ impl<'a> Plan<'a> {
             .flat_map(|task| task.step.options.fills.iter().filter(|(text, _)| task.step.code().contains(text)));
         for (text, value) in own.cloned().chain(plan.fills.clone()).collect::<Vec<_>>() {
             plan.redactor.show_as(&value, &text);
+        }
+        for (alias, real) in &access.cluster.aliases {
+            let value = match real {
+                Fill::Text(value) => Some(value.clone()),
+                Fill::Variable { env } => std::env::var(env).ok(),
+            };
+            value.iter().for_each(|value| plan.redactor.show_as(value, alias));
         }
         Ok(plan)
     }
