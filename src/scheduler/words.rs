@@ -6,6 +6,9 @@ use std::collections::HashSet;
 use super::{pbs, slurm};
 use crate::names::last_part;
 
+/// Tells something of a command line, given its words.
+type CommandTest<'a> = &'a dyn Fn(&[&str]) -> bool;
+
 pub struct Words {
     /// As in `needs=slurm`.
     pub need: &'static str,
@@ -30,7 +33,7 @@ pub struct Words {
     /// A `case` pattern for the options of [`Self::submit`] whose value may be a file, and is no batch script.
     pub file_options: &'static str,
     /// Whether a command line opens a shell. The second argument says that of the command which it starts.
-    pub opens_shell: fn(&[&str], &dyn Fn(&[&str]) -> bool) -> bool,
+    pub opens_shell: fn(&[&str], CommandTest) -> bool,
     /// The `sh` commands that a command line submits in place of a script.
     pub inline_script: for<'a> fn(&[&'a str]) -> Option<&'a str>,
     /// Whether a command line sends its job to another cluster.

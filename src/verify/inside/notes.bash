@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1091,SC2034,SC2154,SC2195,SC2157
+# shellcheck shell=bash disable=SC2064,SC1091,SC2034,SC2154,SC2195,SC2157
 # How a note reaches runbook, and how a script comes to be watched.
 __rb_kit=${BASH_SOURCE[0]%/*}
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2015,SC2064,SC2034,SC2154
 # Watches the commands that are typed into a guide's shell. $__rb_path holds the folders of runbook's stand-ins.
 __rb_main='' __rb_name='' __rb_script='' __rb_read=()
 

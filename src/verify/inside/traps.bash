@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154,SC2195
+# shellcheck shell=bash disable=SC2015,SC2064,SC2016,SC2034,SC2154,SC2195
 # Watches the guide's own commands from inside the bash that runs them, and calls __rb_note for each failure.
 # Needs bash 4.1. Nothing here may change $?, $_, BASH_REMATCH or what the commands print.
 #
