@@ -110,8 +110,9 @@ fn clear(access: &Access, path: &Path) -> Option<String> {
     {
         return None;
     }
-    let orphans = cancel_jobs(access, run, &entries)?;
+    // The processes go first: they could submit more jobs, and ending them needs no scheduler.
     access.on_host(&scratch::end_processes(&run.mark, None)).ok()?;
+    let orphans = cancel_jobs(access, run, &entries)?;
     scratch::close(access, &run.folder, false).ok()?;
     fs::remove_file(path).ok()?;
     let jobs: String = orphans.iter().map(|id| format!(", and cancelled its job {id}")).collect();

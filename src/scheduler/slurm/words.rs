@@ -30,6 +30,7 @@ pub const WORDS: Words = Words {
         "Unable to contact slurm controller",
         "Socket timed out on send/recv",
         "Zero Bytes were transmitted or received",
+        "Connection reset by peer",
         "Slurm backup controller in standby mode",
         "Required node not available (down, drained or reserved)",
         "Required partition not available (inactive or drain)",
