@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use super::Exit;
 use super::select::{self, Selected};
-use crate::config::{Config, LOCAL};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::config::{Config, LOCAL, Owners};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::Source;
 use crate::record::{GuideVerdict, Store};
@@ -107,6 +107,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     outcomes.extend(verify::run_all(&access, &plans, &spread, &display));
     outcomes.sort_by(|a, b| a.path.cmp(&b.path));
+    name_owners(&config, &mut outcomes).unwrap_or_else(|error| display.tell(&error));
     let run = Run { outcomes: &outcomes, signal: signals::received() };
     display.sum_up(run, began.elapsed().as_secs_f64());
     if args.until.is_none() && outcomes.iter().any(|outcome| !outcome.trials.is_empty()) && run.signal.is_none() {
@@ -207,6 +208,16 @@ fn read(config: &Config, page: &Selected) -> Result<Option<(Source, Guide)>> {
         true => Ok(None),
         false => Ok(Some((source, guide))),
     }
+}
+
+fn name_owners(config: &Config, outcomes: &mut [Outcome]) -> Result<()> {
+    // The guides have run, so a fault in CODEOWNERS must not cost their reports.
+    let owners = Owners::read(config).map_err(|error| Diagnostic { severity: Severity::Warning, ..error })?;
+    for outcome in outcomes {
+        let page = Source::read(&config.root, &outcome.path);
+        outcome.owners = page.map_or_else(|_| owners.of_path(&outcome.path), |page| owners.of(&page));
+    }
+    Ok(())
 }
 
 fn off_the_site(config: &Config, path: &str) -> Option<Diagnostic> {

@@ -6,6 +6,7 @@ mod duration;
 mod exclude;
 mod mkdocs;
 mod nav;
+mod owners;
 mod pages;
 mod parse;
 mod settings;
@@ -19,6 +20,7 @@ pub use audit::Audit;
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
 pub use nav::{NavEntry, NavTarget};
+pub use owners::Owners;
 pub use pages::{BUILT_FILES, is_hidden, is_markdown, stays_in};
 pub use settings::Settings;
 

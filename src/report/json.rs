@@ -27,6 +27,7 @@ fn entries(outcome: &Outcome) -> Vec<Value> {
         json!({
             "path": outcome.path,
             "cluster": outcome.cluster,
+            "owners": outcome.owners,
             "node": trial.and_then(|trial| trial.node.as_ref()),
             "verdict": trial.map_or(GuideVerdict::Fail, Trial::verdict),
             "error": outcome.error.as_ref().or(outcome.refusal.as_ref()).map(|error| &error.message),

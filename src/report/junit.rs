@@ -19,6 +19,7 @@ pub fn of(Run { outcomes, signal }: Run) -> Result<String> {
             suite
                 .set_time(Duration::from_secs_f64(trial.seconds))
                 .add_test_cases(trial.steps.iter().map(|step| case(&outcome.path, step)));
+            suite.add_properties(outcome.owners.iter().map(|owner| ("owner", owner.as_str())));
             report.add_test_suite(suite);
         }
         for error in outcome.error.iter().chain(&outcome.refusal) {

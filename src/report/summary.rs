@@ -92,6 +92,9 @@ fn section_of(outcome: &Outcome) -> Option<&'static str> {
 
 fn entry(outcome: &Outcome) -> String {
     let mut text = format!("- **{}**", plain(&outcome.path));
+    if !outcome.owners.is_empty() {
+        let _ = write!(text, " (owner: {})", plain(&outcome.owners.join(", ")));
+    }
     for error in outcome.error.iter().chain(&outcome.refusal) {
         let _ = write!(text, ": {}", plain(&error.message));
     }

@@ -18,6 +18,7 @@ use crate::record::{FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, Ste
 pub struct Outcome {
     pub path: String,
     pub cluster: String,
+    pub owners: Vec<String>,
     /// One, or one for each node. None if the guide could not start.
     pub trials: Vec<Trial>,
     /// `--update` changed the page.
