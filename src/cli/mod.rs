@@ -13,6 +13,7 @@ mod select;
 mod serve;
 mod status;
 mod verify;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

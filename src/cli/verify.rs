@@ -1,12 +1,13 @@
 //! `runbook verify`.
 
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use super::Exit;
 use super::select::{self, Selected};
-use crate::config::{Config, LOCAL, Owners};
+use crate::config::{self, Config, LOCAL, Owners};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::Source;
@@ -39,6 +40,15 @@ pub struct Args {
     /// Stop after the step with this id, and write no record
     #[arg(long, value_name = "ID")]
     until: Option<String>,
+    /// Keep the shell open, and after each save run the guide again from the first edited step. Nothing is recorded
+    #[arg(long, conflicts_with_all = ["update", "dry_run", "stale", "jobs", "in_job", "nodes", "json", "junit", "summary"])]
+    watch: bool,
+    /// With --watch, release an allocation after this long with no edit
+    #[arg(long, value_name = "TIME", default_value = "15m", requires = "watch")]
+    idle: config::Duration,
+    /// After a failure, put me into the guide's shell, and clean up when I leave it
+    #[arg(long, conflicts_with_all = ["watch", "jobs", "in_job", "nodes"])]
+    shell: bool,
     /// A skip fails
     #[arg(long)]
     no_skip: bool,
@@ -77,8 +87,16 @@ pub fn run(args: &Args) -> Result<Exit> {
     let began = Instant::now();
     let config = Config::find()?;
     let access = Access::new(&config, &args.cluster)?;
-    let request =
-        Request { update: args.update, no_skip: args.no_skip, until: args.until.clone(), fills: args.fill.clone() };
+    let request = Request {
+        update: args.update,
+        no_skip: args.no_skip,
+        shell: args.shell,
+        until: args.until.clone(),
+        fills: args.fill.clone(),
+    };
+    if args.shell && !(std::io::stdin().is_terminal() && std::io::stdout().is_terminal()) {
+        return Err(Diagnostic::error("--shell needs a terminal").help("leave it out in a script or a pipeline"));
+    }
     let spread = args.spread(&access)?;
     args.summary.iter().try_for_each(|file| report::summary::check_file(&config, file))?;
     if !args.dry_run {
@@ -105,6 +123,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !plans.is_empty() {
         access.begin().iter().for_each(|warning| display.tell(warning));
     }
+    if args.watch {
+        return args.watch(&access, &request, plans, &outcomes, &display);
+    }
     outcomes.extend(verify::run_all(&access, &plans, &spread, &display));
     outcomes.sort_by(|a, b| a.path.cmp(&b.path));
     name_owners(&config, &mut outcomes).unwrap_or_else(|error| display.tell(&error));
@@ -124,6 +145,27 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 impl Args {
+    fn watch<'a>(
+        &self,
+        access: &'a Access,
+        request: &'a Request,
+        mut plans: Vec<Plan<'a>>,
+        unstarted: &[Outcome],
+        display: &Display,
+    ) -> Result<Exit> {
+        let found = plans.len() + unstarted.len();
+        if found > 1 {
+            return Err(Diagnostic::error(format!("--watch takes one guide, and there are {found}")).help("name one"));
+        }
+        let Some(first) = plans.pop() else { return Ok(exit_of(unstarted)) };
+        let page = Selected { path: first.guide.path.clone(), is_named: true };
+        let read_again = || {
+            let (source, guide) = read(access.config, &page)?.ok_or_else(|| Diagnostic::error("it has no steps"))?;
+            Plan::new(access, request, source, guide)
+        };
+        Ok(super::watch::run(access, first, read_again, self.idle, display))
+    }
+
     fn spread(&self, access: &Access) -> Result<verify::Spread> {
         let nodes = self.nodes.as_deref().map(expand_hosts).transpose().map_err(Diagnostic::error)?;
         if nodes.as_ref().is_some_and(Vec::is_empty) {
@@ -155,7 +197,7 @@ impl Args {
                 found += usize::from(guide.is_some());
                 let due = guide.filter(|(_, guide)| self.is_due(config, guide, nodes));
                 let plan = due.map(|(source, guide)| Plan::new(access, request, source, guide)).transpose()?;
-                if let Some(plan) = plan.as_ref().filter(|_| !self.dry_run && self.trial.is_none()) {
+                if let Some(plan) = plan.as_ref().filter(|_| !self.dry_run && !self.watch && self.trial.is_none()) {
                     plan.check_record(access)?.iter().for_each(Diagnostic::print);
                 }
                 Ok(plan)

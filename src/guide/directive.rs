@@ -18,7 +18,7 @@ const KINDS: [(&str, Kind); 8] = [
 ];
 
 const FOR_EVERY_STEP: [&str; 7] = ["needs", "cluster", "fill", "copy", "timeout", "wait", "folded"];
-const FOR_COMMANDS: [&str; 16] = [
+const FOR_COMMANDS: [&str; 17] = [
     "expect",
     "reject",
     "match",
@@ -35,6 +35,7 @@ const FOR_COMMANDS: [&str; 16] = [
     "lines",
     "quiet",
     "lenient",
+    "retries",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

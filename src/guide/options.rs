@@ -9,6 +9,8 @@ use super::Metric;
 use crate::config::Duration;
 use crate::scheduler::WORDS;
 
+const MOST_RETRIES: usize = 10;
+
 #[derive(Clone, Debug)]
 pub struct Options {
     pub id: Option<String>,
@@ -42,6 +44,8 @@ pub struct Options {
     pub dry: bool,
     /// Its warnings do not fail it under `strict`.
     pub lenient: bool,
+    /// How many more times it is run if it fails.
+    pub retries: usize,
     /// Every option as it was given, defaults first: what the step's hash covers.
     pub(super) words: Vec<String>,
 }
@@ -95,6 +99,7 @@ impl Default for Options {
             early: false,
             dry: false,
             lenient: false,
+            retries: 0,
             words: Vec::new(),
         }
     }
@@ -108,6 +113,11 @@ impl Options {
             (Some(_), Some(_)) => return Err(format!("`{name}` takes no value")),
             (None, None | Some("")) => return Err(format!("`{name}` needs a value")),
             (None, Some(value)) => self.set_value(name, value)?,
+        }
+        if self.nowait && self.retries > 0 {
+            return Err(
+                "a step with `nowait` cannot have `retries`: the guide has gone on when its job fails".to_owned()
+            );
         }
         self.words.push(value.map_or_else(|| name.to_owned(), |value| format!("{name}={value}")));
         Ok(())
@@ -156,6 +166,10 @@ impl Options {
             "volatile" => self.volatile.push(pattern(value)?),
             "lines" => {
                 self.lines = value.parse().ok().filter(|lines| *lines > 0).ok_or("`lines` takes a number from 1")?
+            }
+            "retries" => {
+                let count = value.parse().ok().filter(|count| *count <= MOST_RETRIES);
+                self.retries = count.ok_or_else(|| format!("`retries` takes a number from 0 to {MOST_RETRIES}"))?;
             }
             "copy" => self.copy.push(text),
             "cleanup" => self.cleanup = Some(text),

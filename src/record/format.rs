@@ -89,6 +89,15 @@ impl StepRecord {
     pub fn warnings(&self) -> &[String] {
         self.evidence.as_ref().map_or(&[], |evidence| &evidence.warnings)
     }
+
+    pub fn failed_tries(&self) -> &[FailedTry] {
+        self.evidence.as_ref().map_or(&[], |evidence| &evidence.failed_tries)
+    }
+
+    /// Whether it worked, but only after it had failed.
+    pub fn is_flaky(&self) -> bool {
+        self.verdict.worked() && !self.failed_tries().is_empty()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -129,6 +138,9 @@ pub struct Evidence {
     /// Failures that a script or a pipe passed over, and what could not be seen. Each is a sentence.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// Under `retries=`, the tries that failed before this one, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_tries: Vec<FailedTry>,
     /// The placeholders that were filled, never their values.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub filled: Vec<String>,
@@ -172,6 +184,19 @@ impl Evidence {
         }
         modules
     }
+
+    /// The output of all the step's commands.
+    pub fn output(&self) -> String {
+        self.outputs.iter().filter(|output| !output.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n")
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FailedTry {
+    pub reason: String,
+    #[serde(flatten)]
+    pub evidence: Evidence,
 }
 
 /// How much of a step was tried.

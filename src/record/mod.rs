@@ -9,7 +9,7 @@ mod store;
 mod verdict;
 
 use format::stated_format;
-pub use format::{Evidence, Extent, FORMAT, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
+pub use format::{Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;
 pub use standing::{GuideStanding, Standing, State};
 pub use store::Store;

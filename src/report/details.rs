@@ -35,7 +35,7 @@ pub fn warnings(path: &str, step: &StepOutcome) -> impl Iterator<Item = String> 
     step.record.warnings().iter().map(move |warning| format!("{lead} {warning}"))
 }
 
-fn end_of_output(step: &StepOutcome) -> Vec<String> {
+pub fn end_of_output(step: &StepOutcome) -> Vec<String> {
     let output = step.output();
     let lines: Vec<&str> = output.lines().collect();
     lines[lines.len().saturating_sub(LAST_LINES)..].iter().map(|line| format!("  {DIM}│{DIM:#} {line}")).collect()

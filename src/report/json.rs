@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Run;
-use crate::record::GuideVerdict;
+use crate::record::{FailedTry, GuideVerdict};
 use crate::verify::{Outcome, StepOutcome, Trial};
 
 const FORMAT: u32 = 1;
@@ -31,6 +31,7 @@ fn entries(outcome: &Outcome) -> Vec<Value> {
             "node": trial.and_then(|trial| trial.node.as_ref()),
             "verdict": trial.map_or(GuideVerdict::Fail, Trial::verdict),
             "error": outcome.error.as_ref().or(outcome.refusal.as_ref()).map(|error| &error.message),
+            "flaky": trial.is_some_and(Trial::is_flaky),
             "updated": outcome.updated,
             "seconds": trial.map_or(0.0, |trial| trial.seconds),
             "steps": trial.iter().flat_map(|trial| &trial.steps).map(step).collect::<Vec<_>>(),
@@ -50,6 +51,8 @@ fn step(step: &StepOutcome) -> Value {
         "id": step.id,
         "verdict": step.record.verdict,
         "reason": step.record.reason,
+        "flaky": step.record.is_flaky(),
+        "failed_tries": step.record.failed_tries().iter().map(failed_try).collect::<Vec<_>>(),
         "warnings": step.record.warnings(),
         "output": step.output(),
         "node": evidence.map(|evidence| &evidence.node),
@@ -57,5 +60,15 @@ fn step(step: &StepOutcome) -> Value {
         "jobs": evidence.map_or(json!([]), |evidence| json!(evidence.jobs)),
         "metrics": evidence.map_or(json!({}), |evidence| json!(evidence.metrics)),
         "seconds": evidence.map_or(0.0, |evidence| evidence.seconds),
+    })
+}
+
+fn failed_try(FailedTry { reason, evidence }: &FailedTry) -> Value {
+    json!({
+        "reason": reason,
+        "output": evidence.output(),
+        "node": evidence.node,
+        "jobs": evidence.jobs,
+        "seconds": evidence.seconds,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use super::Run;
 use super::style::interruption;
@@ -50,6 +50,11 @@ fn case(path: &str, step: &StepOutcome) -> TestCase {
     status.set_type(verdict.name()).set_message(step.record.reason.clone().unwrap_or_default());
     if verdict == Verdict::Drift {
         status.set_description(step.diff().join("\n"));
+    }
+    for failed in step.record.failed_tries() {
+        let mut rerun = TestRerun::new(NonSuccessKind::Failure);
+        rerun.set_message(failed.reason.as_str()).set_system_out(failed.evidence.output());
+        status.add_rerun(rerun);
     }
     let mut case = TestCase::new(format!("{path}:{} {}", step.record.line, step.title), status);
     let seconds = step.record.evidence.as_ref().map_or(0.0, |evidence| evidence.seconds);

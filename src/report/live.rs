@@ -9,10 +9,11 @@ use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::style::{BOLD, DIM, count, interruption, paint, took};
 use super::{Run, details};
+use crate::config;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
 use crate::page::Source;
-use crate::record::Verdict;
+use crate::record::{GuideVerdict, Verdict};
 use crate::scheduler::printed;
 use crate::verify::{Audience, Outcome, Progress, StepOutcome};
 
@@ -54,6 +55,22 @@ impl Display {
         }
     }
 
+    /// Sums up one run of a draft. `idle` is set if an allocation is being kept, for that long.
+    pub fn await_save(&self, outcome: &Outcome, progress: &dyn Progress, idle: Option<config::Duration>) {
+        let result = match outcome.trials.iter().find(|trial| !trial.steps.is_empty()) {
+            Some(trial) => {
+                let verdict = trial.verdict().name();
+                format!("{}, {} in {}", paint(verdict, verdict), count(trial.steps.len(), "step"), took(trial.seconds))
+            }
+            None => "no step has changed".to_owned(),
+        };
+        let kept = idle.map(|idle| format!(" The allocation is kept for {idle}.")).unwrap_or_default();
+        self.say(&format!("Draft: {result}. Nothing is recorded.{kept} Save to run again, or press Ctrl-C.\n"));
+        if self.spinners.is_some() {
+            progress.note("waiting for a save");
+        }
+    }
+
     /// Counts every verdict.
     pub fn sum_up(&self, Run { outcomes, signal }: Run, seconds: f64) {
         let steps: Vec<&StepOutcome> =
@@ -72,10 +89,14 @@ impl Display {
             0 => String::new(),
             number => paint("warning", &format!("; {}", count(number, "warning"))),
         };
+        let flaky = match steps.iter().filter(|step| step.record.is_flaky()).count() {
+            0 => String::new(),
+            number => paint("flaky", &format!("; {number} flaky")),
+        };
         let interrupted = signal.map(|signal| paint("unavailable", &format!("; {}", interruption(signal))));
         let interrupted = interrupted.unwrap_or_default();
         self.say(&format!(
-            "{}, {} in {}: {}{warnings}{unstarted}{interrupted}",
+            "{}, {} in {}: {}{flaky}{warnings}{unstarted}{interrupted}",
             count(outcomes.len(), "guide"),
             count(steps.len(), "step"),
             took(seconds),
@@ -104,7 +125,8 @@ impl Audience for Display {
         for trial in &outcome.trials {
             let place = trial.node.as_ref().unwrap_or(&outcome.cluster);
             if self.is_crowded {
-                let verdict = trial.verdict().name();
+                let is_flaky = trial.verdict() <= GuideVerdict::Partial && trial.is_flaky();
+                let verdict = if is_flaky { "flaky" } else { trial.verdict().name() };
                 let extent = format!("{} in {}", count(trial.steps.len(), "step"), took(trial.seconds));
                 lines.push(format!(
                     "{} {} on {place}  {DIM}{extent}{DIM:#}",
@@ -169,7 +191,8 @@ impl Progress for GuideLines<'_> {
         if self.display.is_crowded {
             return;
         }
-        let verdict = step.record.verdict.name();
+        let is_flaky = step.record.verdict == Verdict::Pass && step.record.is_flaky();
+        let verdict = if is_flaky { "flaky" } else { step.record.verdict.name() };
         let title = match step.title.char_indices().nth(LONGEST_TITLE) {
             Some((end, _)) => format!("{}…", &step.title[..end]),
             None => step.title.clone(),
@@ -177,7 +200,10 @@ impl Progress for GuideLines<'_> {
         let evidence = step.record.evidence.as_ref();
         let skipped = step.record.reason.as_deref().filter(|_| step.record.verdict == Verdict::Skip);
         let slow = evidence.filter(|evidence| evidence.seconds >= 0.1).map(|evidence| took(evidence.seconds));
-        let asides = [skipped, evidence.and_then(|evidence| evidence.extent.caveat()), slow.as_deref()];
+        let tries = step.record.failed_tries().len() + 1;
+        let tries = (tries > 1).then(|| format!("on try {tries}"));
+        let asides =
+            [skipped, tries.as_deref(), evidence.and_then(|evidence| evidence.extent.caveat()), slow.as_deref()];
         let asides: String = asides.into_iter().flatten().map(|aside| format!("  {DIM}{aside}{DIM:#}")).collect();
         self.display.say(&format!(
             "  {} {DIM}{:>4}{DIM:#}  {title}{asides}",
@@ -185,6 +211,21 @@ impl Progress for GuideLines<'_> {
             step.record.line
         ));
         details::warnings(&self.path, step).for_each(|line| self.display.say(&line));
+    }
+
+    fn retry(&self, failed: &StepOutcome) {
+        let (number, reason) = (failed.record.failed_tries().len() + 1, failed.record.reason.as_deref());
+        let place = format!("{}:{}", self.path, failed.record.line);
+        self.display
+            .say(&format!("  {DIM}retrying    {place}: try {number} failed: {}{DIM:#}", reason.unwrap_or_default()));
+    }
+
+    fn make_way(&self, failed: &StepOutcome, visit: &mut dyn FnMut()) {
+        let reason = paint("error", failed.record.reason.as_deref().unwrap_or_default());
+        let lines: Vec<String> = [format!("\n{reason}")].into_iter().chain(details::end_of_output(failed)).collect();
+        self.display.say(&lines.join("\n"));
+        self.display.say("\nThis is the guide's own shell. Type `exit` or Ctrl-D to leave it and clean up.");
+        self.display.above_spinners(visit);
     }
 }
 

@@ -10,7 +10,7 @@ pub fn paint(verdict: &str, text: &str) -> String {
     let style = match verdict {
         "pass" => AnsiColor::Green.on_default(),
         "fail" | "error" => AnsiColor::Red.on_default().bold(),
-        "drift" | "stale" | "warning" => AnsiColor::Yellow.on_default(),
+        "drift" | "flaky" | "stale" | "warning" => AnsiColor::Yellow.on_default(),
         "partial" | "skip" => AnsiColor::Cyan.on_default(),
         "unavailable" => AnsiColor::Magenta.on_default(),
         _ => DIM,

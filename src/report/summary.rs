@@ -16,10 +16,11 @@ const LONGEST: usize = 60_000;
 
 const HEADING: &str = "## Guides on";
 
-const SECTIONS: [&str; 8] = [
+const SECTIONS: [&str; 9] = [
     "Newly failed",
     "Could not start",
     "Drifted",
+    "Flaky",
     "Updated",
     "Recovered",
     "Still failing",
@@ -84,6 +85,7 @@ fn section_of(outcome: &Outcome) -> Option<&'static str> {
         Some(GuideVerdict::Unavailable) if culprits.all(is_interrupted) => "Interrupted",
         Some(GuideVerdict::Unavailable) => "Cluster unavailable",
         Some(GuideVerdict::Drift) => "Drifted",
+        Some(_) if outcome.trials.iter().any(Trial::is_flaky) => "Flaky",
         Some(GuideVerdict::Pass | GuideVerdict::Partial) if had_failed => "Recovered",
         Some(_) if outcome.updated => "Updated",
         Some(_) => return None,
@@ -108,6 +110,12 @@ fn entry(outcome: &Outcome) -> String {
                 step.record.line,
                 plain(step.record.reason.as_deref().unwrap_or_default())
             );
+        }
+        for step in trial.steps.iter().filter(|step| step.record.is_flaky()) {
+            for (number, failed) in (1..).zip(step.record.failed_tries()) {
+                let _ =
+                    writeln!(text, "  - line {}{on}: try {number} failed: {}", step.record.line, plain(&failed.reason));
+            }
         }
         let is_news = |verdict| verdict == Verdict::Drift || outcome.updated;
         for step in trial.steps.iter().filter(|step| !step.rewrites.is_empty() && is_news(step.record.verdict)) {

@@ -39,6 +39,13 @@ __rb_finish() {
     [[ ${PROMPT_COMMAND-} == "$__rb_hook" ]] || __rb_rehook
 }
 
+# Runs after the eval, which a syntax error ends before its closing text. If a sourced file has turned line editing on,
+# bash runs no PROMPT_COMMAND until that is done again from here.
+__rb_end() {
+    [[ -z $__rb_running ]] || __rb_finish "$1" ''
+    if [[ -o vi ]]; then set -o vi; elif [[ -o emacs ]]; then set -o emacs; fi
+}
+
 # Those that match the pattern in $__rb_wanted.
 __rb_name_variables() {
     builtin printf '\033]7770;%s;variables\037' "$__rb_nonce"
@@ -54,10 +61,10 @@ __rb_rehook() {
 }
 
 __rb_prompt() {
-    # A syntax error or Ctrl-C ends the eval before its closing text.
+    # Ctrl-C ends the line before its closing text.
     [[ -z $__rb_running ]] || __rb_finish "$1" ''
     # An answer that its program never read must not run as a command.
-    while builtin read -rt 0 && builtin read -r __rb_unread; do :; done
+    while builtin read -rt 0 && [[ -z ${__rb_visitor-} ]] && builtin read -r __rb_unread; do :; done
     __rb_before_prompt
     builtin printf '\033]7770;%s;prompt\037%s\037%s\037%s\037%s\037%s\a' \
         "$__rb_nonce" "$__rb_id" "$__rb_reply" "@NODE@" "@JOB@" "${LOADEDMODULES-}" >&0

@@ -33,6 +33,8 @@ pub enum Mark {
     Variables(Vec<String>),
     /// Something that the caller's own hooks have to say.
     Note(String),
+    /// The user, who was handed the shell, has typed `exit`.
+    Left,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,6 +61,7 @@ impl Mark {
                 modules: modules.to_owned(),
             }),
             ["settled", count] => Self::Settled(count.to_owned()),
+            ["left", _] => Self::Left,
             ["named", name] => Self::Named(name.to_owned()),
             ["probed", version, id] => Self::Probed { version: version.to_owned(), id: id.to_owned() },
             ["cancel", ref words @ ..] => Self::Cancel(words.iter().map(ToString::to_string).collect()),
@@ -101,6 +104,13 @@ impl Splitter {
                 return Some(Piece::Mark(mark));
             }
         }
+    }
+
+    /// Whether `next` may have more to give, with no more bytes pushed.
+    pub fn has_more(&self) -> bool {
+        self.unread.first().is_some_and(|first| *first != 0x1b)
+            || self.unread.contains(&0x07)
+            || !self.unread.starts_with(self.start.needle()) && !self.start.needle().starts_with(&self.unread)
     }
 
     fn take_text(&mut self, length: usize) -> Piece {

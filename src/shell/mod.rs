@@ -14,6 +14,7 @@ mod reader;
 mod screen;
 mod session;
 mod typing;
+mod visit;
 
 pub use host::Host;
 pub use launch::{Environment, Route};

@@ -17,7 +17,7 @@ use rustix::pty::OpenptFlags;
 use rustix::termios::{LocalModes, Winsize};
 
 /// `ls` and `module avail` lay out their listings by it, so it is the same everywhere.
-const SIZE: Winsize = Winsize { ws_row: 50, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
+pub const SIZE: Winsize = Winsize { ws_row: 50, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
 
 pub struct Pty {
     master: OwnedFd,
@@ -75,6 +75,14 @@ impl Pty {
                 Err(_) => return,
             }
         }
+    }
+
+    pub fn file(&self) -> BorrowedFd<'_> {
+        self.master.as_fd()
+    }
+
+    pub fn resize(&self, size: Winsize) {
+        let _ = rustix::termios::tcsetwinsize(&self.master, size);
     }
 
     pub fn device(&self) -> &Path {

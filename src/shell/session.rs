@@ -121,7 +121,9 @@ impl Session {
         let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
         let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
         let asked = format!("__rb_label={} __rb_wanted={}", typing.label, quote(typing.variables));
-        let line = |own: &str, text: &str| format!(r#"{asked}; eval "{own}"{text}"$__rb_out""#);
+        let line = |own: &str, text: &str| {
+            format!(r#"{asked}; eval "{own}"{text}"$__rb_out"; {{ __rb_end "$?"; }} 2>/dev/null"#)
+        };
         self.taken_by = None;
         match self.type_line(command, line) {
             Ok(()) => Exchange::new(self, typing, watcher).finish(),
@@ -296,6 +298,10 @@ impl Session {
                 }
             }
         }
+    }
+
+    pub(super) fn has_unread(&self) -> bool {
+        self.splitter.has_more()
     }
 
     /// Sends keys that are not a command for a known shell.

@@ -2,6 +2,7 @@
 
 mod access;
 mod compare;
+mod draft;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod in_job;
@@ -29,6 +30,7 @@ use jiff::Timestamp;
 use crate::guide::Step;
 use crate::record::Machine;
 pub use access::Access;
+pub use draft::Draft;
 pub use outcome::{Outcome, StepOutcome, Trial};
 pub use plan::{Plan, Request};
 pub use spread::{Audience, Spread, run_all};
@@ -39,6 +41,10 @@ pub trait Progress {
     /// What the run is waiting for. Empty when it no longer is.
     fn note(&self, note: &str);
     fn end(&self, step: &StepOutcome);
+    /// A try has failed, and the step is about to run again.
+    fn retry(&self, failed: &StepOutcome);
+    /// Says why a step failed, and keeps off the terminal while `visit` has it.
+    fn make_way(&self, failed: &StepOutcome, visit: &mut dyn FnMut());
 }
 
 /// Why a step did not pass.
@@ -60,6 +66,12 @@ impl Stop {
     fn of_prerequisite(&self, page: &str, line: usize) -> Self {
         let reason = format!("the prerequisite {page}:{line} did not pass: {}", self.clone().into_reason());
         if matches!(self, Self::Fail(_)) { Self::Fail(reason) } else { Self::Unavailable(reason) }
+    }
+
+    fn with_cause(mut self, cause: &str) -> Self {
+        let (Self::Fail(reason) | Self::Unavailable(reason) | Self::Skip(reason) | Self::Blocked(reason)) = &mut self;
+        *reason = format!("{reason}: {cause}");
+        self
     }
 
     fn into_reason(self) -> String {

@@ -11,7 +11,7 @@ use super::Stop;
 use super::judge::Proof;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
-use crate::record::{FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
+use crate::record::{Evidence, FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
 
 /// All that happened to one guide.
 #[derive(Debug, Default)]
@@ -83,6 +83,10 @@ impl Outcome {
 impl Trial {
     pub fn verdict(&self) -> GuideVerdict {
         GuideVerdict::of_steps(self.steps.iter().map(|step| (step.record.verdict, step.only_writes)))
+    }
+
+    pub fn is_flaky(&self) -> bool {
+        self.steps.iter().any(|step| step.record.is_flaky())
     }
 
     /// The step that the trial's verdict comes from, if that is `fail` or `unavailable`.
@@ -182,8 +186,7 @@ impl StepOutcome {
 
     /// The output of all its commands.
     pub fn output(&self) -> String {
-        let outputs = self.record.evidence.iter().flat_map(|evidence| &evidence.outputs);
-        outputs.filter(|output| !output.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n")
+        self.record.evidence.as_ref().map(Evidence::output).unwrap_or_default()
     }
 }
 

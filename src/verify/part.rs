@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::live::{Attempt, Live, Stage};
+use super::live::{Attempt, Bookmark, Live, Stage};
 use super::plan::{Item, Task};
 use super::scratch::Scratch;
 use super::sequencer::{Cue, Order, Sequencer};
@@ -19,48 +19,87 @@ pub struct Left {
     pub warnings: Vec<String>,
 }
 
+/// How a list of steps is gone through.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// Every step gets a verdict. After a failure, the `cleanup` steps still run.
+    Whole,
+    /// It ends at the first failure, and leaves the shell as it is then.
+    Draft,
+    /// The steps are `cleanup` steps, and run as they do after a failure.
+    CleanUp,
+}
+
+#[derive(Default)]
+pub struct Walked {
+    pub has_failed: bool,
+    /// The place of the first step that failed, was unavailable or was blocked.
+    pub first_stopped: Option<usize>,
+    /// In a draft, by the place that they stand before.
+    pub bookmarks: BTreeMap<usize, Bookmark>,
+    pub warnings: Vec<String>,
+}
+
 pub fn run<'a>(
     access: &'a Access<'a>,
     plan: &'a Plan<'a>,
     (number, items): (usize, &[Item<'a>]),
     steps: &mut Steps,
 ) -> Left {
+    let Some(scratch) = make_scratch(access, plan, (number, items), steps) else { return Left::default() };
+    let mut live = Live::new(access, plan, &scratch, steps.progress);
+    let Walked { has_failed, mut warnings, .. } = walk(&mut live, plan, items, Manner::Whole, steps);
+    let keep = has_failed && scratch.home != scratch.real_home;
+    warnings.extend(live.close(keep));
+    steps.clean(&live.redactor.secrets_only());
+    Left { machine: live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings }
+}
+
+/// If there can be no scratch home, this gives the steps their verdicts.
+pub fn make_scratch(
+    access: &Access,
+    plan: &Plan,
+    (number, items): (usize, &[Item]),
+    steps: &mut Steps,
+) -> Option<Scratch> {
     let node: String = WORDS.iter().filter_map(|words| std::env::var(words.node_variable?).ok()).collect();
     let scratch = match signals::received() {
         Some(_) => Err(Stop::interrupted()),
         None => Scratch::make(access, &plan.guide.path, &format!("{number} {node}")),
     };
-    let scratch = match scratch {
-        Ok(scratch) => scratch,
-        Err(stop) => {
-            let mut stop = Some(stop);
-            for task in items.iter().filter_map(Item::task).filter(|task| task.index.is_some()) {
-                let stop = stop.take().unwrap_or_else(|| Stop::Blocked("the run could not start".to_owned()));
-                steps.put(task, StepOutcome::stopped(task.step, stop));
-            }
-            return Left::default();
-        }
+    let mut stop = match scratch {
+        Ok(scratch) => return Some(scratch),
+        Err(stop) => Some(stop),
     };
-    let live = Live::new(access, plan, &scratch, steps.progress);
-    let mut walk =
-        Walk { plan, items, live, steps, attempts: BTreeMap::new(), has_failed: false, warnings: Vec::new() };
+    for task in items.iter().filter_map(Item::task).filter(|task| task.index.is_some()) {
+        let stop = stop.take().unwrap_or_else(|| Stop::Blocked("the run could not start".to_owned()));
+        steps.put(task, StepOutcome::stopped(task.step, stop));
+    }
+    None
+}
+
+pub fn walk<'a>(
+    live: &mut Live<'a>,
+    plan: &'a Plan<'a>,
+    items: &[Item<'a>],
+    manner: Manner,
+    steps: &mut Steps,
+) -> Walked {
+    let mut walk = Walk { plan, items, manner, live, steps, attempts: BTreeMap::new(), walked: Walked::default() };
     walk.follow_orders();
     walk.prove();
-    let keep = walk.has_failed && scratch.home != scratch.real_home;
-    walk.warnings.extend(walk.live.close(keep));
-    walk.steps.clean(&walk.live.redactor.secrets_only());
-    Left { machine: walk.live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings: walk.warnings }
+    walk.walked
 }
 
 struct Walk<'w, 'a, 's> {
     plan: &'a Plan<'a>,
     items: &'w [Item<'a>],
-    live: Live<'a>,
+    manner: Manner,
+    live: &'w mut Live<'a>,
     steps: &'w mut Steps<'s>,
     /// By their place in the part, the steps that have run and not been stopped.
     attempts: BTreeMap<usize, Attempt<'a>>,
-    has_failed: bool,
-    warnings: Vec<String>,
+    walked: Walked,
 }
 
 impl<'a> Walk<'_, 'a, '_> {
@@ -68,7 +107,16 @@ impl<'a> Walk<'_, 'a, '_> {
         let mut passed = std::mem::take(&mut self.steps.passed);
         let cues = self.items.iter().map(|item| item.task().map(|task| self.cue(task))).collect();
         let mut sequencer = Sequencer::new(cues, &mut passed);
-        while let Some(order) = sequencer.next(&self.live.shells(), signals::received().is_some()) {
+        if self.manner == Manner::CleanUp {
+            sequencer.only_clean_up();
+        }
+        while !(self.manner == Manner::Draft && self.walked.first_stopped.is_some()) {
+            let Some(order) = sequencer.next(&self.live.shells(), signals::received().is_some()) else {
+                if sequencer.is_in_step_with_the_page() {
+                    self.bookmark(self.items.len());
+                }
+                break;
+            };
             match order {
                 Order::LogOut => self.live.log_out(),
                 Order::LeaveTo(depth) => self.live.leave_to(depth),
@@ -78,8 +126,9 @@ impl<'a> Walk<'_, 'a, '_> {
                 }
                 Order::Run(place) => {
                     self.steps.begin(self.task(place));
+                    self.bookmark(place);
                     let next = self.items.get(place + 1).and_then(Item::task).map(|next| next.step);
-                    let attempt = self.live.attempt(self.task(place), next);
+                    let attempt = self.live.attempt_with_retries(self.task(place), next);
                     if self.live.is_open(&attempt) {
                         self.attempts.insert(place, attempt);
                         sequencer.left_open(place, &self.live.shells());
@@ -96,6 +145,12 @@ impl<'a> Walk<'_, 'a, '_> {
             }
         }
         self.steps.passed = passed;
+    }
+
+    fn bookmark(&mut self, place: usize) {
+        if self.manner == Manner::Draft {
+            self.walked.bookmarks.insert(place, self.live.bookmark());
+        }
     }
 
     /// Shows the verdict that a step has unless a later listing says otherwise, and returns what stopped it.
@@ -115,7 +170,7 @@ impl<'a> Walk<'_, 'a, '_> {
         let mut inherited = None;
         for (place, mut attempt) in std::mem::take(&mut self.attempts) {
             if self.live.is_open(&attempt) {
-                self.live.finish(&mut attempt, !self.has_failed);
+                self.live.finish(&mut attempt, !self.walked.has_failed);
             }
             let mut outcome = self.live.conclude(&mut attempt, Stage::Final);
             let Task { step, page, index, .. } = attempt.task;
@@ -135,17 +190,31 @@ impl<'a> Walk<'_, 'a, '_> {
                 outcome = StepOutcome::stopped(task.step, Stop::Fail(format!("it {reason}, and --no-skip was given")));
             }
             Some(Stop::Skip(reason)) if task.index.is_none() => {
-                self.warnings
+                self.walked
+                    .warnings
                     .push(format!("the prerequisite {}:{} was skipped: it {reason}", task.page, task.step.line));
             }
             _ => {}
         }
         let evidence = outcome.record.evidence.iter().filter(|_| task.index.is_none());
         let of_prerequisite = |warning| format!("in the prerequisite {}:{}, {warning}", task.page, task.step.line);
-        self.warnings.extend(evidence.flat_map(|evidence| &evidence.warnings).map(of_prerequisite));
+        self.walked.warnings.extend(evidence.flat_map(|evidence| &evidence.warnings).map(of_prerequisite));
+        if outcome.record.is_flaky() && task.index.is_none() {
+            self.walked
+                .warnings
+                .push(format!("the prerequisite {}:{} passed only on a retry", task.page, task.step.line));
+        }
         let stop = outcome.stop();
-        self.has_failed |= matches!(stop, Some(Stop::Fail(_)));
+        let is_first_failure = matches!(stop, Some(Stop::Fail(_))) && !self.walked.has_failed;
+        self.walked.has_failed |= is_first_failure;
+        if !matches!(stop, None | Some(Stop::Skip(_))) {
+            self.walked.first_stopped = Some(self.walked.first_stopped.map_or(place, |first| first.min(place)));
+        }
+        let visited = (is_first_failure && self.plan.request.shell).then(|| outcome.clone());
         self.steps.put(task, outcome);
+        if let Some(failed) = visited.filter(|_| !self.live.shells().is_empty() && signals::received().is_none()) {
+            self.steps.progress.make_way(&failed, &mut || self.live.hand_over());
+        }
         stop
     }
 

@@ -64,6 +64,16 @@ impl<'a> Sequencer<'a> {
         Self { cues, passed, position: 0, due, open, halt: None, inherited: None, skipped: None, returned_for: None }
     }
 
+    /// From now on only `cleanup` steps run, each in the shell of the step that it cleans up after.
+    pub fn only_clean_up(&mut self) {
+        self.halt = Some("its shell has closed".to_owned());
+    }
+
+    /// False while the page is in a shell whose opening was skipped.
+    pub fn is_in_step_with_the_page(&self) -> bool {
+        self.skipped.is_none()
+    }
+
     /// `shells` names the open shells, the outermost first.
     pub fn next(&mut self, shells: &[String], is_interrupted: bool) -> Option<Order> {
         if is_interrupted && self.halt.is_none() {

@@ -55,6 +55,10 @@ impl<'a> Steps<'a> {
     /// A secret may have been printed before the variable that holds it was set.
     pub fn clean(&mut self, redactor: &Redactor) {
         for outcome in self.outcomes.values_mut() {
+            for failed in outcome.record.evidence.iter_mut().flat_map(|evidence| &mut evidence.failed_tries) {
+                let shown = failed.evidence.outputs.iter_mut().chain(&mut failed.evidence.warnings);
+                shown.chain([&mut failed.reason]).for_each(|text| *text = redactor.clean(text));
+            }
             let evidence = outcome.record.evidence.iter_mut();
             let shown = evidence.flat_map(|evidence| evidence.outputs.iter_mut().chain(&mut evidence.warnings));
             let written = outcome.rewrites.iter_mut().flat_map(|rewrite| &mut rewrite.live);

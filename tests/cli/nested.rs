@@ -158,3 +158,13 @@ fn steps_in_a_shell_that_another_cluster_opens_are_skipped() {
         project.verify_again(&["--cluster", cluster]).ends(0, "pass pass pass pass pass");
     }
 }
+
+#[test]
+fn an_allocation_inside_another_says_why_it_waits() {
+    let cluster = Cluster::up();
+    let guide = run("", "salloc -p gpu --exclusive") + &run("queue=4s", "salloc -p gpu --exclusive");
+    let ran = cluster.project().verify(guide, &[]);
+    ran.ends(4, "pass unavailable").says("waiting     runbooks/g.md: job 100002 is PENDING");
+    let reason = ran.step(1)["reason"].as_str().unwrap();
+    assert!(reason.contains("the command runs inside job 100001, which an earlier command opened"), "{reason}");
+}

@@ -76,6 +76,15 @@ fn nothing_that_a_guide_does_to_its_shell_shifts_the_results() {
 }
 
 #[test]
+fn a_guide_or_its_rc_file_may_turn_line_editing_on() {
+    for turn_on in ["set -o emacs", "echo set -o vi > rc; source rc"] {
+        Project::new()
+            .verify(run("", turn_on) + &run("", "$ echo a\na") + &run("", "false"), &[])
+            .ends(1, "pass pass fail");
+    }
+}
+
+#[test]
 fn commands_hand_on_the_shells_state() {
     let guide = run("exit=1", "mkdir made\nfalse last")
         + &run("", "$ echo $? $_\n1 last\n$ exec 3>&1 >log\n$ echo hidden\n$ exec >&3\n$ cat log\nhidden");

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Live;
 use super::watch::Clock;
 use crate::guide::{Action, Status, Step};
-use crate::record::{Evidence, JobRecord, Verdict};
+use crate::record::{Evidence, FailedTry, JobRecord, Verdict};
 use crate::scheduler::{Job, JobId, State};
 use crate::verify::inside::Code;
 use crate::verify::jobs::Span;
@@ -36,6 +36,8 @@ pub struct Attempt<'a> {
     /// The command in hand, or the directive.
     pub(super) span: Range<usize>,
     pub(super) took: Duration,
+    /// The step's earlier attempts, under `retries=`.
+    pub(super) failed_tries: Vec<FailedTry>,
 }
 
 /// What it takes to bring a command's observation up to date.
@@ -64,7 +66,7 @@ pub enum Stage {
 
 impl<'a> Live<'a> {
     /// Runs a step. `next` is the one after it, whose first prompt may be that of a program started here.
-    pub fn attempt(&mut self, task: Task<'a>, next: Option<&'a Step>) -> Attempt<'a> {
+    pub(super) fn attempt(&mut self, task: Task<'a>, next: Option<&'a Step>) -> Attempt<'a> {
         let (began, options) = (Instant::now(), &task.step.options);
         self.attempts += 1;
         let mut attempt = Attempt {
@@ -81,6 +83,7 @@ impl<'a> Live<'a> {
             compared: None,
             span: task.step.span.clone(),
             took: Duration::ZERO,
+            failed_tries: Vec::new(),
         };
         attempt.seen.halted = self.run_step(&mut attempt, next).err();
         // A signal for a whole job or session also kills the command, and that is not the guide's fault.
@@ -121,7 +124,10 @@ impl<'a> Live<'a> {
         if attempt.seen.halted.is_some() {
             outcome.span = attempt.line_at_fault().unwrap_or(attempt.span.clone());
         }
-        let Some(evidence) = attempt.evidence.clone() else { return outcome };
+        // A retry that could not begin must still show the tries before it.
+        let of_tries =
+            || (!attempt.failed_tries.is_empty()).then(|| Evidence { time: outcome::now(), ..Evidence::default() });
+        let Some(evidence) = attempt.evidence.clone().or_else(of_tries) else { return outcome };
 
         let passed = outcome.record.verdict == Verdict::Pass;
         let compared = attempt.compared.take().filter(|_| passed).unwrap_or_else(|| self.compared(attempt, passed));
@@ -150,6 +156,7 @@ impl<'a> Live<'a> {
             modules: clean(&evidence.modules),
             warnings: clean(&judge::warnings(&attempt.asked, &attempt.seen)),
             metrics,
+            failed_tries: attempt.failed_tries.clone(),
             filled: self.plan.filled_in(step),
             ..evidence
         });

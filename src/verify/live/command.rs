@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::attempt::Sent;
 use super::prepare::Login;
 use super::terminal::Terminal;
-use super::watch::Watch;
+use super::watch::{Nesting, Watch};
 use super::{Attempt, Live, guard};
 use crate::guide::{Intent, Move, Prompt, Status};
 use crate::scheduler::announced_ids;
@@ -168,6 +168,9 @@ impl<'a> Live<'a> {
             step.options.answers.iter().map(|(prompt, reply)| (prompt.clone(), self.live_text(step, reply))).collect();
         let pace = Watch::pace_for(&input.typed.intent).filter(|_| self.queue.controller(None).is_some());
         let session = &mut self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?.session;
+        let outer_job = session.levels().last().and_then(|level| level.job.clone());
+        // Under `--in-job` the whole guide is inside a job, which no command of the guide opened.
+        let outer_job = outer_job.filter(|job| session.levels()[0].job.as_ref() != Some(job));
         let in_python = [input.program_prompt(), input.next_prompt].contains(&Some(Prompt::PYTHON));
         let own_prompts = [input.program_prompt(), in_python.then_some(Prompt::PYTHON_CONTINUES)].into_iter().flatten();
         let prompts: Vec<&str> = own_prompts.filter(|_| for_program).chain(input.next_prompt).collect();
@@ -195,6 +198,9 @@ impl<'a> Live<'a> {
             asked: &attempt.asked,
             pace,
             stop: None,
+            nesting: outer_job
+                .filter(|_| input.typed.intent.names_job && !input.typed.intent.names_submit)
+                .map(|outer_job| Nesting { outer_job, opens_shell: opening.is_some() }),
         };
         let ending = if for_program {
             let mut ending = Ending::AtPrompt;

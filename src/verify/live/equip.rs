@@ -37,7 +37,10 @@ impl Live<'_> {
         if armed.status != 0 {
             return Err(unfit(&armed.text));
         }
-        terminal.facts_mut().into_iter().for_each(|facts| facts.kit = folder.to_owned());
+        terminal
+            .facts_mut()
+            .into_iter()
+            .for_each(|facts| (facts.kit, facts.watched) = (folder.to_owned(), plan.written.pattern()));
         let copies = format!("{folder}/{}", kit::COPIES);
         for home in [&scratch.home, &scratch.real_home] {
             self.redactor.show_as(&format!("{copies}{home}"), "/home/user");
@@ -49,6 +52,19 @@ impl Live<'_> {
             self.redactor.show_as(&format!("{guard}:"), "");
         }
         self.stand_in()
+    }
+
+    /// In a draft, an edit may have added a script since the shell was set up.
+    pub(super) fn watch_new_scripts(&mut self) -> Result<(), Stop> {
+        let wanted = self.plan.written.pattern();
+        let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return Ok(()) };
+        let Some(facts) = terminal.facts_mut().filter(|facts| facts.watched != wanted) else { return Ok(()) };
+        facts.watched = wanted;
+        let folder = facts.kit.clone();
+        for (name, content) in kit::files(&self.plan.written) {
+            files::write(terminal, &quote(&format!("{folder}/{name}")), content.as_bytes(), Mode::Plain)?;
+        }
+        terminal.source(&format!("source {}", quote(&format!("{folder}/runbook-functions")))).map(drop)
     }
 
     /// Looks again in a shell that had no scheduler: a guide may load one as a module, or point at it with a variable.

@@ -22,6 +22,8 @@ pub struct Facts {
     login_host: String,
     /// The folder of the files that watch its commands.
     pub kit: String,
+    /// The pattern for the scripts that it watches.
+    pub watched: String,
     /// The modules that were loaded when the scheduler was looked for.
     modules: Vec<String>,
     pub by_ssh: bool,
@@ -63,6 +65,7 @@ impl Terminal {
             },
             scheduler: found.map(|found| found.scheduler),
             kit: String::new(),
+            watched: String::new(),
             modules: level.modules,
             by_ssh,
         };

@@ -87,6 +87,7 @@ impl<'a> Live<'a> {
             asked: &attempt.asked,
             pace: None,
             stop: None,
+            nesting: None,
         };
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else {
             let reply = self.access.on_host(script).ok()?;

@@ -13,6 +13,7 @@ mod needs;
 mod observe;
 mod prepare;
 mod queue;
+mod rewind;
 mod step;
 mod terminal;
 mod waiting;
@@ -27,6 +28,7 @@ pub use attempt::{Attempt, Stage};
 use observe::Notes;
 use prepare::Login;
 use queue::Queue;
+pub use rewind::Bookmark;
 use terminal::Terminal;
 
 pub struct Live<'a> {
@@ -90,6 +92,12 @@ impl<'a> Live<'a> {
             commands: 0,
             last_to_type: 0,
         }
+    }
+
+    /// Goes on with an edited guide.
+    pub fn follow_plan(&mut self, plan: &'a Plan<'a>) {
+        self.redactor.add_aliases(&plan.redactor);
+        self.plan = plan;
     }
 
     /// Closes every shell. The next step logs in again.

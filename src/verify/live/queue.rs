@@ -182,7 +182,7 @@ impl<'a> Queue<'a> {
     pub fn cancel_all(
         &mut self,
         mut terminal: Option<&mut Terminal>,
-        chosen: fn(&Job) -> bool,
+        chosen: impl Fn(&Job) -> bool,
         may_be_more: bool,
     ) -> Result<(), String> {
         let open = |jobs: &JobTracker| Vec::from_iter(jobs.open().filter(|job| chosen(job)).map(|job| job.id.clone()));

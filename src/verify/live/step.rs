@@ -33,6 +33,9 @@ impl<'a> Live<'a> {
             return Err(Stop::Skip("needs runbook on the node, to load a kernel".to_owned()));
         }
         self.terminal()?;
+        if self.plan.is_draft() {
+            self.watch_new_scripts()?;
+        }
         attempt.evidence = Some(Evidence { time: outcome::now(), ..Evidence::default() });
         self.locate(attempt);
         self.copy_files(attempt.task)?;

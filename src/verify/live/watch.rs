@@ -13,6 +13,8 @@ use crate::verify::output::{Assertions, Capture, Redactor};
 use crate::verify::{Progress, Stop, signals};
 
 const OFTEN: Duration = Duration::from_secs(1);
+/// A shell that has not opened after this long is waiting for something.
+const TO_OPEN_A_SHELL: Duration = Duration::from_secs(2);
 
 /// A step's two allowances: `timeout` for running, and `queue` for waiting on the scheduler.
 pub struct Clock<'a> {
@@ -57,6 +59,23 @@ impl<'a> Clock<'a> {
     }
 }
 
+/// A request for a job that is made inside another. It may wait for ever for what the outer job holds.
+pub struct Nesting {
+    pub outer_job: String,
+    /// The command is to open a shell. Any other may be running, and not waiting.
+    pub opens_shell: bool,
+}
+
+impl Nesting {
+    fn explain(&self) -> String {
+        format!(
+            "the command runs inside job {}, which an earlier command opened and which may hold what this one waits for; \
+             put `exit` before it, or mark the block's lines as `alternatives`",
+            self.outer_job
+        )
+    }
+}
+
 pub struct Watch<'w, 'a> {
     pub capture: &'w mut Capture,
     pub assertions: &'w mut Assertions<'a>,
@@ -69,6 +88,8 @@ pub struct Watch<'w, 'a> {
     /// Set if the command may be waiting for a job.
     pub pace: Option<Pace>,
     pub stop: Option<Stop>,
+    /// Set if the command asks for a job from inside one.
+    pub nesting: Option<Nesting>,
 }
 
 impl Watch<'_, '_> {
@@ -87,7 +108,9 @@ impl Watch<'_, '_> {
         // The listing may be half a minute old, and on the wrong side of the job's start.
         if allowed.is_err() && self.pace.is_some() {
             self.poll(Instant::now(), true)?;
-            return self.clock.advance(self.queued().as_deref());
+            let allowed = self.clock.advance(self.queued().as_deref());
+            let Some(nesting) = &self.nesting else { return allowed };
+            return allowed.map_err(|stop| stop.with_cause(&nesting.explain()));
         }
         allowed
     }
@@ -103,7 +126,17 @@ impl Watch<'_, '_> {
             self.pace.take_if(|_| self.queue.jobs.of(self.claim.attempt).next().is_none());
             self.clock.last += asked.elapsed();
         }
-        self.progress.note(&self.redactor.clean(&self.queue.jobs.describe(self.claim.attempt)));
+        let mut note = self.queue.jobs.describe(self.claim.attempt);
+        let has_waited = self.clock.ran + self.clock.queued > TO_OPEN_A_SHELL;
+        if let Some(nesting) = self.nesting.as_ref().filter(|nesting| nesting.opens_shell && has_waited) {
+            note = [note, nesting.explain()]
+                .iter()
+                .filter(|text| !text.is_empty())
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(": ");
+        }
+        self.progress.note(&self.redactor.clean(&note));
         self.queue.check_open_jobs(self.claim.attempt, self.asked)
     }
 }

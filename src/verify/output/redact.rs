@@ -63,6 +63,11 @@ impl Redactor {
         }
     }
 
+    pub fn add_aliases(&mut self, other: &Self) {
+        let new: Vec<_> = other.aliases.iter().filter(|alias| !self.aliases.contains(alias)).cloned().collect();
+        self.aliases.extend(new);
+    }
+
     pub fn secrets_only(&self) -> Self {
         Self { aliases: Vec::new(), ..self.clone() }
     }

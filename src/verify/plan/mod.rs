@@ -1,5 +1,6 @@
 //! A guide made ready for one cluster: what will run, in what order, with which placeholders filled.
 
+mod closing;
 mod fills;
 mod left_out;
 mod order;
@@ -25,6 +26,8 @@ pub(super) use order::{Item, Task};
 pub struct Request {
     pub update: bool,
     pub no_skip: bool,
+    /// After a failure, the user is put into the shell.
+    pub shell: bool,
     pub until: Option<String>,
     pub fills: Vec<(String, String)>,
 }
@@ -44,6 +47,8 @@ pub struct Plan<'a> {
     pub(super) may_cancel: bool,
     /// Likewise `runbook`.
     pub(super) may_run_runbook: bool,
+    /// Only a draft has this. It counts the `exit` commands that were taken off the end of a step, by its index.
+    held_exits: Option<BTreeMap<usize, usize>>,
 }
 
 impl<'a> Plan<'a> {
@@ -60,6 +65,7 @@ impl<'a> Plan<'a> {
             shells: &access.config.settings.shells,
             may_cancel: false,
             may_run_runbook: false,
+            held_exits: None,
         };
         if let Some(id) = &request.until {
             let ids = || plan.guide.steps_on(plan.cluster).filter_map(|step| step.options.id.as_deref());

@@ -1,0 +1,133 @@
+//! One part of a draft, with the shell that is kept open between runs.
+
+use std::collections::BTreeMap;
+
+use super::key::Key;
+use crate::verify::live::{Bookmark, Live};
+use crate::verify::part::{self, Manner, Walked};
+use crate::verify::plan::Item;
+use crate::verify::sequencer::Passed;
+use crate::verify::steps::Steps;
+use crate::verify::{Access, Plan, signals};
+
+pub struct Held<'a> {
+    /// Its place among the guide's parts.
+    pub number: usize,
+    live: Live<'a>,
+    plan: &'a Plan<'a>,
+    items: Vec<Item<'a>>,
+    /// How many of the items have run and need not run again.
+    done: usize,
+    /// By the item that they stand before.
+    bookmarks: BTreeMap<usize, Bookmark>,
+    passed: Passed,
+}
+
+impl<'a> Held<'a> {
+    /// `None` if no scratch home can be made. The steps then have their verdicts.
+    pub fn open(
+        access: &'a Access<'a>,
+        plan: &'a Plan<'a>,
+        (number, items): (usize, &[Item<'a>]),
+        steps: &mut Steps<'a>,
+    ) -> Option<Self> {
+        let scratch = Box::leak(Box::new(part::make_scratch(access, plan, (number, items), steps)?));
+        let live = Live::new(access, plan, scratch, steps.progress);
+        let (items, bookmarks, passed) = (Vec::new(), BTreeMap::new(), Passed::new());
+        Some(Self { number, live, plan, items, done: 0, bookmarks, passed })
+    }
+
+    pub fn keys(&self) -> Vec<Key> {
+        Key::of_all(&self.items)
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.live.shells().len() > 1
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.done >= self.plan.closing_start(&self.items)
+    }
+
+    /// Goes back to the first item that has changed or not passed. Returns false if the part must start anew.
+    pub fn rewind_for(&mut self, items: &[Item], steps: &mut Steps) -> bool {
+        let (old, new) = (self.keys(), Key::of_all(items));
+        let unchanged = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        old == new && self.has_passed() || self.rewind(unchanged.min(self.done), |_| true, steps)
+    }
+
+    /// Likewise, to the last step that began in the login shell.
+    pub fn release(&mut self, steps: &mut Steps) -> bool {
+        self.rewind(self.done, |bookmark| !bookmark.is_nested(), steps)
+    }
+
+    /// If the shell of the item at `latest` has closed, the run goes back further, to the step that opens it.
+    fn rewind(&mut self, latest: usize, suits: fn(&Bookmark) -> bool, steps: &mut Steps) -> bool {
+        self.live.notice_closed_shells();
+        let open = self.live.shells();
+        let mut earlier = self.bookmarks.range(..=latest).rev();
+        let found = earlier.find(|(_, bookmark)| suits(bookmark) && bookmark.is_reachable(&open));
+        let Some((place, bookmark)) = found.filter(|(place, _)| **place > 0).map(|(at, mark)| (*at, mark.clone()))
+        else {
+            return false;
+        };
+        self.clean_up_from(place, steps);
+        self.bookmarks.split_off(&(place + 1));
+        self.done = place;
+        self.live.return_to(&bookmark)
+    }
+
+    /// Undoes what the steps from `place` on have made, by their `cleanup` steps that have not run yet.
+    fn clean_up_from(&mut self, place: usize, steps: &mut Steps) {
+        let name =
+            |item: &Item| item.task().and_then(|task| Some((task.page.to_owned(), task.step.options.id.clone()?)));
+        let undone: Vec<_> = self.items[place..].iter().filter_map(name).collect();
+        let is_due = |item: &&Item| {
+            let target = item.task().and_then(|task| Some((task.page.to_owned(), task.step.options.cleanup.clone()?)));
+            target.is_some_and(|target| undone.contains(&target) && self.passed.contains_key(&target))
+        };
+        let due: Vec<Item> = self.items[self.done..].iter().filter(is_due).copied().collect();
+        if !due.is_empty() {
+            self.walk(&due, Manner::CleanUp, steps);
+        }
+        self.passed.retain(|name, _| !undone.contains(name));
+    }
+
+    /// Runs the items that are not done, but for those that close the part. Returns warnings.
+    pub fn run(&mut self, plan: &'a Plan<'a>, items: Vec<Item<'a>>, steps: &mut Steps) -> Vec<String> {
+        self.live.follow_plan(plan);
+        let (start, end) = (self.done, plan.closing_start(&items).max(self.done));
+        let due = items[start..end].to_vec();
+        (self.plan, self.items) = (plan, items);
+        if due.is_empty() {
+            return Vec::new();
+        }
+        let walked = self.walk(&due, Manner::Draft, steps);
+        self.bookmarks.extend(walked.bookmarks.into_iter().map(|(place, bookmark)| (start + place, bookmark)));
+        self.done = walked.first_stopped.map_or(end, |place| start + place);
+        self.live.cancel_jobs(None);
+        walked.warnings
+    }
+
+    /// Returns warnings.
+    pub fn close(mut self, steps: &mut Steps) -> Vec<String> {
+        self.live.notice_closed_shells();
+        // After a signal only `cleanup` steps run, as in any run.
+        let goes_on = self.has_passed() && signals::received().is_none();
+        if goes_on && self.bookmarks.get(&self.done).is_some_and(|end| self.live.return_to(end)) {
+            self.live.leave_to(self.live.shells().len().saturating_sub(self.plan.held_exits(&self.items)));
+            let closing = self.items.split_off(self.done);
+            self.walk(&closing, Manner::Whole, steps);
+        } else {
+            self.clean_up_from(0, steps);
+        }
+        self.live.close(false).into_iter().collect()
+    }
+
+    fn walk(&mut self, items: &[Item<'a>], manner: Manner, steps: &mut Steps) -> Walked {
+        std::mem::swap(&mut steps.passed, &mut self.passed);
+        let walked = part::walk(&mut self.live, self.plan, items, manner, steps);
+        std::mem::swap(&mut steps.passed, &mut self.passed);
+        walked
+    }
+}

@@ -1,0 +1,91 @@
+//! `verify --watch`: runs a guide again after each edit, in the shell that the last run left open.
+//!
+//! A step may then pass thanks to what an earlier version of the guide did. So a draft is never recorded.
+
+mod held;
+mod key;
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use jiff::Timestamp;
+
+use super::steps::Steps;
+use super::{Access, Plan, Progress, Trial, outcome, signals};
+use held::Held;
+use key::Key;
+
+pub struct Draft<'a> {
+    access: &'a Access<'a>,
+    progress: &'a dyn Progress,
+    /// The part that ran last, with its shell.
+    held: Option<Held<'a>>,
+    /// The parts that have passed and been closed. They do not run again unless they change.
+    passed: HashSet<Vec<Key>>,
+    /// The parts of the guide as it was last run.
+    parts: Vec<Vec<Key>>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(access: &'a Access<'a>, progress: &'a dyn Progress) -> Self {
+        Self { access, progress, held: None, passed: HashSet::new(), parts: Vec::new() }
+    }
+
+    /// Whether `plan` has other steps than the guide that was last run.
+    pub fn differs_from(&self, plan: &Plan) -> bool {
+        !plan.parts().iter().map(|items| Key::of_all(items)).eq(self.parts.iter().cloned())
+    }
+
+    /// Runs the steps that have changed or not passed, as far as the first failure. The trial holds only those.
+    pub fn run(&mut self, plan: Plan<'a>) -> Trial {
+        // The open shell refers to its plan for as long as the program runs.
+        let plan: &'a Plan<'a> = Box::leak(Box::new(plan));
+        let (began, mut steps) = (Instant::now(), Steps::new(self.progress));
+        let mut trial = Trial { time: Timestamp::now(), ..Trial::default() };
+        let parts = plan.parts();
+        self.parts = parts.iter().map(|items| Key::of_all(items)).collect();
+        for (number, items) in parts.into_iter().enumerate() {
+            let is_held = self.held.as_ref().is_some_and(|held| held.number == number);
+            if !is_held && self.passed.contains(&self.parts[number]) {
+                continue;
+            }
+            if !self.held.as_mut().is_some_and(|held| is_held && held.rewind_for(&items, &mut steps)) {
+                trial.warnings.extend(self.close_held(&mut steps));
+                self.held = Held::open(self.access, plan, (number, &items), &mut steps);
+            }
+            let Some(held) = &mut self.held else { break };
+            trial.warnings.extend(held.run(plan, items, &mut steps));
+            if !held.has_passed() || signals::received().is_some() {
+                break;
+            }
+        }
+        (trial.steps, trial.seconds) = (steps.finish(), outcome::seconds(began.elapsed()));
+        trial
+    }
+
+    /// Whether a shell that the guide opened, such as an allocation, is being kept open.
+    pub fn holds_a_nested_shell(&self) -> bool {
+        self.held.as_ref().is_some_and(Held::is_nested)
+    }
+
+    /// Goes back to the login shell. The steps from there on run again after the next save.
+    pub fn release(&mut self) -> Trial {
+        let mut steps = Steps::new(self.progress);
+        let is_kept = self.held.as_mut().is_some_and(|held| held.release(&mut steps));
+        let warnings = if is_kept { Vec::new() } else { self.close_held(&mut steps) };
+        Trial { steps: steps.finish(), warnings, ..Trial::default() }
+    }
+
+    /// Runs the `cleanup` steps that are due, and leaves nothing behind.
+    pub fn close(mut self) -> Trial {
+        let mut steps = Steps::new(self.progress);
+        let warnings = self.close_held(&mut steps);
+        Trial { steps: steps.finish(), warnings, ..Trial::default() }
+    }
+
+    fn close_held(&mut self, steps: &mut Steps) -> Vec<String> {
+        let Some(held) = self.held.take() else { return Vec::new() };
+        self.passed.extend(held.has_passed().then(|| held.keys()));
+        held.close(steps)
+    }
+}
