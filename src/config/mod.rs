@@ -4,82 +4,22 @@ mod audit;
 mod cluster;
 mod duration;
 mod exclude;
+mod files;
+mod folder;
 mod mkdocs;
 mod nav;
 mod owners;
 mod pages;
 mod parse;
+mod project;
 mod settings;
 mod walk;
 
-use std::path::{Path, PathBuf};
-
-use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::{Dialect, Source};
 pub use audit::Audit;
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
+pub use files::{BUILT_FILES, is_hidden, is_markdown, stays_in};
 pub use nav::{NavEntry, NavTarget};
 pub use owners::Owners;
-pub use pages::{BUILT_FILES, is_hidden, is_markdown, stays_in};
+pub use project::{Config, FILE_NAME};
 pub use settings::Settings;
-
-pub const FILE_NAME: &str = "runbook.toml";
-
-#[derive(Debug)]
-pub struct Config {
-    pub root: PathBuf,
-    pub settings: Settings,
-    pub dialect: Dialect,
-    /// What the settings ask for that cannot be done.
-    pub warnings: Vec<Diagnostic>,
-}
-
-impl Config {
-    /// The project around the current folder.
-    pub fn find() -> Result<Self> {
-        let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current folder", &cause))?;
-        let is_root =
-            |folder: &&Path| [FILE_NAME].iter().chain(&mkdocs::FILE_NAMES).any(|name| folder.join(name).exists());
-        Self::load(here.ancestors().find(is_root).unwrap_or(&here))
-    }
-
-    pub fn load(root: &Path) -> Result<Self> {
-        let settings = if root.join(FILE_NAME).exists() {
-            parse::settings(&Source::read(root, FILE_NAME)?)?
-        } else {
-            Settings::default()
-        };
-        let mut config = Self { root: root.to_owned(), settings, dialect: Dialect::default(), warnings: Vec::new() };
-        mkdocs::apply(&mut config)?;
-        Ok(config)
-    }
-
-    pub fn cluster(&self, name: &str) -> Result<Cluster> {
-        match self.settings.cluster.get(name) {
-            Some(cluster) => Ok(Cluster { name: name.to_owned(), ..cluster.clone() }),
-            None if name == LOCAL => Ok(Cluster::default()),
-            None => {
-                Err(Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"))
-                    .suggest(name, self.cluster_names()))
-            }
-        }
-    }
-
-    /// The time before which a verdict is stale, if `max_age` is set.
-    pub fn oldest_fresh(&self) -> Option<jiff::Timestamp> {
-        jiff::Timestamp::now().checked_sub(self.settings.max_age?.0).ok()
-    }
-
-    /// `local` and every configured cluster, sorted.
-    pub fn cluster_names(&self) -> Vec<&str> {
-        cluster_names(&self.settings)
-    }
-}
-
-fn cluster_names(settings: &Settings) -> Vec<&str> {
-    let mut names: Vec<&str> = settings.cluster.keys().map(String::as_str).chain([LOCAL]).collect();
-    names.sort_unstable();
-    names.dedup();
-    names
-}

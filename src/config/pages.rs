@@ -1,22 +1,9 @@
 //! Which folders and files are the project's pages.
 
-use std::path::Path;
-
 use super::Config;
+use super::folder::Folder;
 use super::walk::{self, Contents};
 use crate::diagnostic::Result;
-
-/// The file in which `build` lists what it wrote. A folder that has one holds no sources.
-pub const BUILT_FILES: &str = ".runbook-files";
-
-/// A folder of pages.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Folder {
-    /// From the project root. Empty for the root itself.
-    pub path: String,
-    /// Where it is served, with a final `/`. Empty for the top of the site.
-    pub route: String,
-}
 
 impl Config {
     /// The project's MkDocs settings, if it has any.
@@ -58,27 +45,6 @@ impl Config {
 
     /// All that a folder, given from the project root, holds for the site.
     pub fn contents(&self, folder: &str) -> Result<Contents> {
-        walk::contents(self, folder)
+        walk::contents(&self.root, folder, self.folders(), &self.settings.exclude)
     }
-}
-
-impl Folder {
-    /// What follows this folder in `path`, if `path` is in it.
-    pub fn within<'a>(&self, path: &'a str) -> Option<&'a str> {
-        if self.path.is_empty() { Some(path) } else { path.strip_prefix(&self.path)?.strip_prefix('/') }
-    }
-}
-
-/// Whether `path` is inside `folder` once all links are followed.
-pub fn stays_in(folder: &Path, path: &Path) -> bool {
-    folder.canonicalize().is_ok_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
-}
-
-/// Dot-files, editors' back-ups and installed packages.
-pub fn is_hidden(name: &str) -> bool {
-    name.starts_with('.') || name.ends_with(['~', '#']) || name == "node_modules"
-}
-
-pub fn is_markdown(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, ending)| ["md", "markdown"].iter().any(|md| ending.eq_ignore_ascii_case(md)))
 }

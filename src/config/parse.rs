@@ -1,6 +1,6 @@
 //! Reads `runbook.toml`, and refuses what is valid TOML but cannot be what was meant.
 
-use super::{Settings, cluster_names};
+use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::markdown::Source;
 
@@ -38,7 +38,7 @@ fn bad_cluster(settings: &Settings) -> Fault<'_> {
         let error = Diagnostic::error(format!("`{name}` cannot be a cluster's name"));
         return Some((name, error.help("use letters, digits, `-`, `_` and `.`")));
     }
-    let clusters = cluster_names(settings);
+    let clusters = settings.cluster_names();
     let primary = settings.primary.as_deref().filter(|primary| !clusters.contains(primary))?;
     let error = Diagnostic::error(format!("`primary` names `{primary}`, which is no cluster"));
     Some(("primary", error.suggest(primary, clusters)))

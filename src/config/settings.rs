@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Audit, Cluster, Duration, Fill, NavEntry};
+use super::{Audit, Cluster, Duration, Fill, LOCAL, NavEntry};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -69,4 +69,14 @@ pub struct Settings {
     pub cluster: BTreeMap<String, Cluster>,
     /// What `check` and `audit` keep quiet about.
     pub audit: Audit,
+}
+
+impl Settings {
+    /// `local` and every configured cluster, sorted.
+    pub fn cluster_names(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.cluster.keys().map(String::as_str).chain([LOCAL]).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Config;
 use super::exclude::Exclusions;
-use super::pages::{BUILT_FILES, Folder, is_hidden, is_markdown, stays_in};
+use super::files::{BUILT_FILES, is_hidden, is_markdown, stays_in};
+use super::folder::Folder;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::names::last_part;
 
@@ -20,10 +20,10 @@ pub struct Contents {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn contents(config: &Config, folder: &str) -> Result<Contents> {
-    let top = config.root.join(folder);
-    let exclusions = Exclusions::new(config.settings.exclude.iter().map(String::as_str))?;
-    let walk = Walk { root: &config.root, top: &top, sources: config.folders(), exclusions };
+pub fn contents(root: &Path, folder: &str, sources: Vec<Folder>, exclude: &[String]) -> Result<Contents> {
+    let top = root.join(folder);
+    let exclusions = Exclusions::new(exclude.iter().map(String::as_str))?;
+    let walk = Walk { root, top: &top, sources, exclusions };
     let mut contents = Contents::default();
     walk.folder(folder.trim_end_matches('/'), &mut contents)?;
     contents.pages.sort();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Source;
 use super::python::{self, Extensions};
+use super::source::Source;
 
 /// The default is CommonMark with GitHub's extensions, front matter, admonitions, details and tabs.
 #[derive(Clone, Debug, Default)]

@@ -3,13 +3,10 @@
 use std::ops::Range;
 
 use super::block::{Block, Fence};
-use super::dialect::Dialect;
-use super::front_matter::{self, FrontMatter};
-use super::line_ends::with_line_feeds;
+use super::front_matter::FrontMatter;
 use super::node::{self, Element, Kind, Node};
 use super::source::Source;
-use super::{commonmark, inline, python};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Diagnostic;
 
 #[derive(Clone, Debug)]
 pub struct Document<'a> {
@@ -25,24 +22,6 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(source: &'a Source, dialect: &Dialect) -> Result<Self> {
-        let text = with_line_feeds(&source.text);
-        let (front_matter, start, warning) = front_matter::split(source, &text);
-        let mut document = Self {
-            source,
-            front_matter,
-            nodes: Vec::new(),
-            numbers_notes_as_defined: false,
-            unclosed_fences: Vec::new(),
-            warnings: warning.into_iter().collect(),
-        };
-        match dialect {
-            Dialect::CommonMark => commonmark::parse(&mut document, &text, start)?,
-            Dialect::Python(extensions) => python::parse(&mut document, &text, start, extensions)?,
-        }
-        Ok(document)
-    }
-
     /// The `title` of the front matter, or else the first heading of level 1.
     pub fn title(&self) -> Option<String> {
         stated_title(&self.front_matter).or_else(|| {
@@ -85,40 +64,10 @@ impl<'a> Document<'a> {
     }
 }
 
-/// What navigation needs of a page.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Summary {
-    pub title: Option<String>,
-    pub front_matter: FrontMatter,
-}
-
-impl Summary {
-    /// Reads only the top of the page if the title is there. A page that does not parse has no title.
-    pub fn of(source: &Source, dialect: &Dialect) -> Self {
-        let text = with_line_feeds(&source.text);
-        let (front_matter, start, _) = front_matter::split(source, &text);
-        let title = stated_title(&front_matter)
-            .or_else(|| leading_title(&text[start..]))
-            .or_else(|| Document::parse(source, dialect).ok()?.title());
-        Self { title, front_matter }
-    }
-}
-
-fn stated_title(front_matter: &FrontMatter) -> Option<String> {
+pub fn stated_title(front_matter: &FrontMatter) -> Option<String> {
     match front_matter.get("title")? {
         serde_json::Value::String(title) => Some(title.clone()),
         serde_json::Value::Number(number) => Some(number.to_string()),
         _ => None,
     }
-}
-
-fn leading_title(markdown: &str) -> Option<String> {
-    let line = markdown.trim_start_matches(['\n', '\r']).lines().next()?.strip_prefix("# ")?;
-    // These could belong to an extension, which only a full parse applies.
-    if line.contains(['{', '#', '[', ':', '\'', '"', '$', '\\']) {
-        return None;
-    }
-    let mut nodes = Vec::new();
-    inline::push_line(&mut nodes, line, 0);
-    Some(node::plain_text(&nodes)).filter(|title| !title.is_empty())
 }

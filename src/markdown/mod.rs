@@ -16,21 +16,24 @@ mod math;
 pub mod node;
 #[cfg(test)]
 mod outline_tests;
+mod parse;
 #[cfg(test)]
 mod property_tests;
 mod python;
 mod slug;
 mod source;
+mod summary;
 mod text;
 pub mod yaml;
 
 pub use attributes::Attributes;
 pub use block::{Block, Fence, FenceLine, addressed};
 pub use dialect::Dialect;
-pub use document::{Document, Summary};
+pub use document::Document;
 pub use limits::MOST_WARNINGS;
 pub use listing::Listing;
 pub use python::{Extensions, Macros, Snippets};
 pub use slug::Slug;
 pub use source::Source;
+pub use summary::Summary;
 pub use text::annotation;

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::escape::escaped;
-use super::writer::Writer;
 use crate::markdown::Document;
 use crate::markdown::node::{Element, Kind, Node};
 
@@ -37,47 +36,38 @@ impl<'d> Footnotes<'d> {
             self.used.len() - 1
         })
     }
-}
 
-impl<'d> Writer<'d> {
-    pub fn footnote_reference(&mut self, label: &'d str) {
-        let index = self.footnotes.index(label);
-        self.footnotes.used[index].1 += 1;
-        let (label, uses) = self.footnotes.used[index];
+    pub fn write_reference(&mut self, label: &'d str, out: &mut String) {
+        let index = self.index(label);
+        self.used[index].1 += 1;
+        let (label, uses) = self.used[index];
         let id = if uses == 1 { format!("fnref:{label}") } else { format!("fnref{uses}:{label}") };
-        self.write(["<sup id=\"", &escaped(&id), "\"><a class=\"footnote-ref\" href=\"#fn:", &escaped(label), "\">"]);
-        self.write([&(index + 1).to_string(), "</a></sup>"]);
+        out.extend(["<sup id=\"", &escaped(&id), "\"><a class=\"footnote-ref\" href=\"#fn:", &escaped(label), "\">"]);
+        out.extend([&(index + 1).to_string(), "</a></sup>"]);
     }
 
-    /// A note that nothing refers to is listed too: it may hold a step, and nothing that ran is hidden.
-    pub fn footnote_list(&mut self) {
-        if self.footnotes.defined.is_empty() {
-            return;
-        }
-        self.write(["<div class=\"footnote\"><hr><ol>\n"]);
-        // A note may define another.
-        while !self.footnotes.defined.is_empty() {
-            let defined = std::mem::take(&mut self.footnotes.defined);
-            let mut notes: Vec<_> =
-                defined.into_iter().map(|(label, note)| (self.footnotes.index(label), note)).collect();
-            notes.sort_by_key(|(index, _)| *index);
-            for (index, note) in notes {
-                self.footnote(index, note);
-            }
-        }
-        self.write(["</ol></div>\n"]);
+    /// The index and content of each note that was defined since the last call, in order. A note that nothing refers to
+    /// is among them, because it may hold a step, and nothing that ran is hidden.
+    pub fn take_defined(&mut self) -> Vec<(usize, &'d [Node<'d>])> {
+        let defined = std::mem::take(&mut self.defined);
+        let mut notes: Vec<_> = defined.into_iter().map(|(label, note)| (self.index(label), note)).collect();
+        notes.sort_by_key(|(index, _)| *index);
+        notes
     }
 
-    fn footnote(&mut self, index: usize, note: &'d [Node<'d>]) {
-        let (label, uses) = self.footnotes.used[index];
-        self.write(["<li id=\"fn:", &escaped(label), "\" value=\"", &(index + 1).to_string(), "\">"]);
-        self.nodes(note);
+    pub fn open_note(&self, index: usize, out: &mut String) {
+        out.extend(["<li id=\"fn:", &escaped(self.used[index].0), "\" value=\"", &(index + 1).to_string(), "\">"]);
+    }
+
+    /// The link back to the text goes inside the note's last paragraph.
+    pub fn close_note(&self, index: usize, out: &mut String) {
+        let (label, uses) = self.used[index];
         if uses > 0 {
-            let paragraph_end = if self.article.html.ends_with("</p>\n") { "</p>\n" } else { "" };
-            self.article.html.truncate(self.article.html.len() - paragraph_end.len());
-            self.write(["&#160;<a class=\"footnote-backref\" href=\"#fnref:", &escaped(label)]);
-            self.write(["\" title=\"Back to the text\">↩</a>", paragraph_end]);
+            let paragraph_end = if out.ends_with("</p>\n") { "</p>\n" } else { "" };
+            out.truncate(out.len() - paragraph_end.len());
+            out.extend(["&#160;<a class=\"footnote-backref\" href=\"#fnref:", &escaped(label)]);
+            out.extend(["\" title=\"Back to the text\">↩</a>", paragraph_end]);
         }
-        self.write(["</li>\n"]);
+        out.push_str("</li>\n");
     }
 }

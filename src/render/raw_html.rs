@@ -1,36 +1,34 @@
 //! Passes a page's own HTML through, and has its links resolved like any other.
 
+use super::article::Hooks;
 use super::escape::attribute;
-use super::writer::Writer;
 use crate::markdown::html::{self, Token};
 
 /// An element, and the attribute that holds its URL.
 const LINKS: [(&str, &str); 6] =
     [("a", "href"), ("iframe", "src"), ("img", "src"), ("source", "src"), ("video", "src"), ("audio", "src")];
 
-impl Writer<'_> {
-    pub fn raw_html(&mut self, html: &str, offset: usize) {
-        let mut written = 0;
-        for (token, span) in html::tokens(html) {
-            // The place of a tag is exact where the HTML stands in the page as it is, and is its start elsewhere.
-            let is_as_typed =
-                || self.document.source.text.get(offset + span.start..offset + span.end) == Some(&html[span.clone()]);
-            // A comment that is never closed would take the rest of the page, and the theme's frame, with it.
-            if token == Token::Text && html[span.clone()].starts_with("<!--") {
-                self.write([&html[written..span.start], "&lt;"]);
-                written = span.start + 1;
-            }
-            if let Token::Start(tag) = token
-                && let Some((_, name)) = LINKS.iter().find(|(element, _)| tag.is_any(&[element]))
-                && let Some(target) = tag.attribute(name).filter(|target| !target.value.is_empty())
-                && let place = if is_as_typed() { offset + span.start } else { offset }
-                && let Some(url) = self.hooks.link(&target.value.replace("&amp;", "&"), place)
-            {
-                self.write([html[written..span.start + target.span.start].trim_end()]);
-                attribute(name, &url, &mut self.article.html);
-                written = span.start + target.span.end;
-            }
+/// `html` stands at `offset` in the text of the `page`.
+pub fn write(html: &str, offset: usize, page: &str, hooks: &mut dyn Hooks, out: &mut String) {
+    let mut written = 0;
+    for (token, span) in html::tokens(html) {
+        // The place of a tag is exact where the HTML stands in the page as it is, and is its start elsewhere.
+        let is_as_typed = || page.get(offset + span.start..offset + span.end) == Some(&html[span.clone()]);
+        // A comment that is never closed would take the rest of the page, and the theme's frame, with it.
+        if token == Token::Text && html[span.clone()].starts_with("<!--") {
+            out.extend([&html[written..span.start], "&lt;"]);
+            written = span.start + 1;
         }
-        self.write([&html[written..]]);
+        if let Token::Start(tag) = token
+            && let Some((_, name)) = LINKS.iter().find(|(element, _)| tag.is_any(&[element]))
+            && let Some(target) = tag.attribute(name).filter(|target| !target.value.is_empty())
+            && let place = if is_as_typed() { offset + span.start } else { offset }
+            && let Some(url) = hooks.link(&target.value.replace("&amp;", "&"), place)
+        {
+            out.push_str(html[written..span.start + target.span.start].trim_end());
+            attribute(name, &url, out);
+            written = span.start + target.span.end;
+        }
     }
+    out.push_str(&html[written..]);
 }

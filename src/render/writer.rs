@@ -3,19 +3,19 @@
 use super::article::{Article, Heading, Hooks};
 use super::escape::{attribute, disarm_verdicts, escape};
 use super::footnotes::Footnotes;
-use super::{code, contents, math};
+use super::{code, contents, math, raw_html, tabs};
 use crate::diagnostic::Diagnostic;
 use crate::markdown::node::{self, Element, Kind, Node};
 use crate::markdown::{Attributes, Document, Listing, MOST_WARNINGS};
 
 const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
 
-pub(super) struct Writer<'d> {
-    pub document: &'d Document<'d>,
-    pub hooks: &'d mut dyn Hooks,
-    pub article: Article,
-    pub footnotes: Footnotes<'d>,
-    pub tab_sets: usize,
+struct Writer<'d> {
+    document: &'d Document<'d>,
+    hooks: &'d mut dyn Hooks,
+    article: Article,
+    footnotes: Footnotes<'d>,
+    tab_sets: usize,
     /// The HTML before this index holds no verdict but those of steps.
     disarmed: usize,
 }
@@ -35,12 +35,12 @@ pub fn article(document: &Document, hooks: &mut impl Hooks) -> Article {
 }
 
 impl<'d> Writer<'d> {
-    pub fn write<const N: usize>(&mut self, pieces: [&str; N]) {
+    fn write<const N: usize>(&mut self, pieces: [&str; N]) {
         self.article.html.extend(pieces);
     }
 
     /// The parsers' limit on nesting bounds this recursion.
-    pub fn nodes(&mut self, mut nodes: &'d [Node<'d>]) {
+    fn nodes(&mut self, mut nodes: &'d [Node<'d>]) {
         while let Some(first) = nodes.first() {
             let mut length = 1;
             match first {
@@ -50,7 +50,9 @@ impl<'d> Writer<'d> {
                     length += children.len();
                 }
                 Node::Text(text) | Node::Literal(text) => self.text(text),
-                Node::Html { html, offset } => self.raw_html(html, *offset),
+                Node::Html { html, offset } => {
+                    raw_html::write(html, *offset, &self.document.source.text, self.hooks, &mut self.article.html)
+                }
                 Node::Markup(html) => self.write([html]),
                 Node::Listing(listing) => self.listing(listing),
                 Node::IndentedCode { code, .. } => {
@@ -59,7 +61,7 @@ impl<'d> Writer<'d> {
                     self.write(["</code></pre></div>\n"]);
                 }
                 Node::Math { tex, display, offset } => self.math("span", tex, *display, *offset),
-                Node::FootnoteReference(label) => self.footnote_reference(label),
+                Node::FootnoteReference(label) => self.footnotes.write_reference(label, &mut self.article.html),
                 Node::Task { done } => {
                     let state = if *done { "checked aria-label=\"Done\"" } else { "aria-label=\"To do\"" };
                     self.write(["<input type=\"checkbox\" disabled ", state, "> "]);
@@ -157,6 +159,37 @@ impl<'d> Writer<'d> {
         self.write(["\" title=\"Link to this section\">¶</a></", name, ">\n"]);
         let title = contents::label(attributes, children);
         self.article.headings.push(Heading { level, id: id.to_owned(), title });
+    }
+
+    fn tab_set(&mut self, nodes: &'d [Node<'d>]) {
+        self.tab_sets += 1;
+        self.write(["<div class=\"tabbed-set\">"]);
+        for tab in tabs::of(nodes, self.tab_sets) {
+            self.write([&tab.opening]);
+            self.nodes(tab.label);
+            self.write(["</label><div class=\"tabbed-content\">\n"]);
+            self.nodes(tab.content);
+            self.write(["</div>\n"]);
+        }
+        self.write(["</div>\n"]);
+    }
+
+    fn footnote_list(&mut self) {
+        let mut notes = self.footnotes.take_defined();
+        if notes.is_empty() {
+            return;
+        }
+        self.write(["<div class=\"footnote\"><hr><ol>\n"]);
+        // A note may define another note.
+        while !notes.is_empty() {
+            for (index, note) in notes {
+                self.footnotes.open_note(index, &mut self.article.html);
+                self.nodes(note);
+                self.footnotes.close_note(index, &mut self.article.html);
+            }
+            notes = self.footnotes.take_defined();
+        }
+        self.write(["</ol></div>\n"]);
     }
 
     fn listing(&mut self, listing: &Listing) {

@@ -1,16 +1,10 @@
 //! Links to a place in a page, which can be checked only once every page has been rendered.
 
 use super::Site;
-use super::links::{MOST_NAMES_COMPARED, warning};
+use super::links::{AnchorLink, MOST_NAMES_COMPARED, warning};
 use super::page::Page;
 use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{MOST_WARNINGS, Source};
-
-pub struct AnchorLink {
-    pub offset: usize,
-    pub page: usize,
-    pub anchor: String,
-}
 
 impl Site {
     /// Warnings for those of a page's `links` whose anchor is missing. `anchors` gives a page's, sorted, if they are known.

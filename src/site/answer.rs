@@ -1,6 +1,5 @@
 //! The site one file at a time, for `serve`: what is at a URL.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::catalog::Target;
@@ -8,8 +7,6 @@ use super::search::{self, Index};
 use super::text::PageText;
 use super::{Site, lock, sourceless, url};
 use crate::diagnostic::{Diagnostic, Result};
-
-pub type SearchFiles = HashMap<String, Vec<u8>>;
 
 pub enum Answer {
     /// A page, and the warnings about it.

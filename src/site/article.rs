@@ -1,8 +1,7 @@
 //! One page, from its source to its article.
 
-use super::anchors::AnchorLink;
 use super::evidence::GuideView;
-use super::links::Links;
+use super::links::{AnchorLink, Links};
 use super::search::Index;
 use super::text::PageText;
 use super::{Attachment, Site, search};

@@ -1,16 +1,11 @@
 //! Which pages have each id, for `[text][id]`.
 
-use std::collections::HashMap;
-
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
-use super::Site;
+use super::model::{AutorefTargets, Site};
 use super::page::Page;
 use crate::markdown::{Document, Source};
 use crate::render;
-
-/// For each id, the pages that have it.
-pub type AutorefTargets = HashMap<String, Vec<usize>>;
 
 impl Site {
     pub(super) fn autoref_targets(&self) -> AutorefTargets {

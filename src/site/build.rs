@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
-use super::anchors::AnchorLink;
 use super::article::Rendered;
+use super::links::AnchorLink;
 use super::output::Output;
 use super::search::Index;
 use super::text::PageText;

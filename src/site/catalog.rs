@@ -50,7 +50,11 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn read(config: &Config, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+    pub fn read(
+        config: &Config,
+        read_facts: impl Fn(&Page) -> Facts + Sync,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
         let mut catalog = Self::default();
         let folders = config.folders();
         catalog.first_folder = folders
@@ -71,7 +75,7 @@ impl Catalog {
             warnings.extend(contents.warnings);
         }
         catalog.add_overrides(config)?;
-        catalog.pages.par_iter_mut().for_each(|page| page.facts = Facts::read(config, page));
+        catalog.pages.par_iter_mut().for_each(|page| page.facts = read_facts(page));
         catalog.add_redirects(config, warnings);
         if catalog.pages.iter().any(|page| page.facts.is_guide) {
             let mut routes = ["status.md", "guide-status.md"].map(|location| route(config, location)).into_iter();

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::catalog::Target;
-use super::page::Facts;
-use super::{Site, lock, theme, url};
+use super::{Site, facts, lock, theme, url};
 use crate::config::{BUILT_FILES, FILE_NAME, is_hidden, is_markdown};
 use crate::names::last_part;
 
@@ -58,7 +57,7 @@ impl Site {
     }
 
     fn reread(&mut self, number: usize) -> Change {
-        let facts = Facts::read(&self.config, &self.catalog.pages[number]);
+        let facts = facts::read(&self.config, &self.catalog.pages[number]);
         let page = &mut self.catalog.pages[number];
         let names_site = url::file(&page.route) == "index.html" && facts.title != page.facts.title;
         let reshapes = names_site || facts.weight != page.facts.weight || facts.is_guide != page.facts.is_guide;

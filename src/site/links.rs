@@ -1,6 +1,5 @@
 //! Links between pages: where each leads, and whether anything is there.
 
-use super::anchors::AnchorLink;
 use super::catalog::Target;
 use super::page::Page;
 use super::{Site, url};
@@ -10,6 +9,13 @@ use crate::markdown::{MOST_WARNINGS, Source};
 
 /// A site may have thousands of broken links into a folder of thousands of pages.
 pub const MOST_NAMES_COMPARED: usize = 200;
+
+/// A link to a place in a page. It can be checked only when that page has been rendered.
+pub struct AnchorLink {
+    pub offset: usize,
+    pub page: usize,
+    pub anchor: String,
+}
 
 /// Resolves the links of one page.
 pub struct Links<'a> {

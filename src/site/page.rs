@@ -1,10 +1,7 @@
 //! One page as the rest of the site knows it: where it is served, and what it is called.
 
-use super::evidence::attachment_paths;
 use super::url;
 use crate::config::Config;
-use crate::guide::Guide;
-use crate::markdown::{Source, Summary};
 use crate::names::last_part;
 
 pub struct Page {
@@ -39,29 +36,6 @@ impl Page {
     /// The location without its ending, which names what belongs to the page.
     pub fn name(&self) -> &str {
         self.location.rsplit_once('.').map_or(&self.location, |(name, _)| name)
-    }
-}
-
-impl Facts {
-    /// A page that cannot be read is named after its file here, and reported when it is rendered.
-    pub fn read(config: &Config, page: &Page) -> Self {
-        let source = Source::read(&config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
-        let Summary { title, front_matter } = Summary::of(&source, &config.dialect);
-        let fallback = || match url::folder(&page.location).trim_end_matches('/') {
-            "" if page.is_index() => "Home".to_owned(),
-            folder if page.is_index() => title_of_name(last_part(folder)),
-            _ => title_of_name(stem(&page.location)),
-        };
-        let guide = Some(Guide::read(config, &source))
-            .filter(|guide| !guide.as_ref().is_ok_and(|guide| guide.steps.is_empty()));
-        Self {
-            is_titled: title.is_some(),
-            title: title.unwrap_or_else(fallback),
-            description: front_matter.get("description").and_then(|text| Some(text.as_str()?.trim().to_owned())),
-            weight: front_matter.get("weight").and_then(serde_json::Value::as_i64),
-            is_guide: guide.is_some(),
-            attachments: guide.and_then(Result::ok).map(|guide| attachment_paths(page, &guide)).unwrap_or_default(),
-        }
     }
 }
 

@@ -25,7 +25,7 @@ const MAY_USE: [(&str, &[&str]); 14] = [
 ];
 
 /// The Rust and bash code in a folder, without its unit tests.
-fn sources(folder: &Path) -> Vec<(String, String)> {
+pub fn sources(folder: &Path) -> Vec<(String, String)> {
     let read = |path: &Path| match path.extension() {
         None if path.is_dir() && !path.to_string_lossy().ends_with("tests") => sources(path),
         Some(ending)

@@ -1,5 +1,6 @@
 //! `verify`, `status` and `init`, through the real binary, on real shells and daemons.
 
+mod circles;
 mod cluster;
 mod containers;
 mod discovery;

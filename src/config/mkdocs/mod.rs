@@ -6,23 +6,23 @@ mod palette;
 mod plugins;
 mod site;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use self::file::File;
-use super::Config;
-use crate::diagnostic::Result;
+use super::settings::Settings;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::Dialect;
 
 pub const FILE_NAMES: [&str; 2] = ["mkdocs.yml", "mkdocs.yaml"];
 
-/// Fills in what `runbook.toml` left unset, if this is a MkDocs project.
-pub fn apply(config: &mut Config) -> Result<()> {
-    let Some(name) = FILE_NAMES.iter().find(|name| config.root.join(name).exists()) else { return Ok(()) };
-    let (mut file, yaml) = File::read(&config.root, name)?;
-    site::apply(&yaml, &mut file, &mut config.settings)?;
+/// If this is a MkDocs project, fills in what `runbook.toml` left unset. Returns the project's Markdown dialect, and a
+/// warning for each part of `mkdocs.yml` that cannot be used.
+pub fn apply(root: &Path, settings: &mut Settings) -> Result<(Dialect, Vec<Diagnostic>)> {
+    let Some(name) = FILE_NAMES.iter().find(|name| root.join(name).exists()) else { return Ok(Default::default()) };
+    let (mut file, yaml) = File::read(root, name)?;
+    site::apply(&yaml, &mut file, settings)?;
     let mut extensions = extensions::read(&yaml, &mut file);
-    plugins::apply(&yaml, &mut file, &mut extensions, &mut config.settings)?;
-    config.dialect = Dialect::Python(Arc::new(extensions));
-    config.warnings.append(&mut file.warnings);
-    Ok(())
+    plugins::apply(&yaml, &mut file, &mut extensions, settings)?;
+    Ok((Dialect::Python(Arc::new(extensions)), file.warnings))
 }

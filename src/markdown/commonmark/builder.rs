@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, Event, Tag, TagEnd};
 
+use super::fence;
+use super::markers::{Markers, marker_offset};
 use super::math::Formulas;
-use super::{Markers, fence, marker_offset};
 use crate::diagnostic::Result;
 use crate::markdown::marker::Marker;
 use crate::markdown::node::{Element, Kind, Node};

@@ -1,63 +1,14 @@
 //! Builds the tree of blocks from lines.
 
-use std::ops::Range;
-
-use super::definitions::{self, Definitions};
-use super::extensions::Extensions;
-use super::fences::{self, Found};
+use super::breaks::{is_break, is_heading, is_rule, marker, up_to_break};
 use super::line::{self, Line, TAB};
-use super::mapped::Mapped;
-use super::scan::Held;
+use super::parser::{Flow, Parser};
 use super::table::Table;
 use super::tree::{self, Part, Role};
-use super::{lists, slashes};
+use super::{definitions, lists};
 use crate::diagnostic::Result;
-use crate::markdown::limits;
-use crate::markdown::marker::Marker;
-use crate::markdown::source::Source;
-
-pub struct Parser<'t> {
-    pub source: &'t Source,
-    /// The page with line feeds, before it was expanded.
-    pub typed: &'t str,
-    pub text: &'t Mapped,
-    pub extensions: &'t Extensions,
-    pub fences: Vec<Found>,
-    pub held: Vec<Held<'t>>,
-    pub definitions: Definitions,
-    /// Where a comment would not end, so that the search is not made again.
-    pub unclosed_comments: Range<usize>,
-    pub figures: usize,
-    pub tables: usize,
-    depth: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Flow {
-    Blocks,
-    /// The lines that follow an item's marker, which still have their indentation.
-    Item {
-        is_tight: bool,
-    },
-}
 
 impl<'t> Parser<'t> {
-    pub fn new(source: &'t Source, typed: &'t str, text: &'t Mapped, extensions: &'t Extensions) -> Self {
-        Self {
-            source,
-            typed,
-            text,
-            extensions,
-            fences: fences::find(text.as_str()),
-            held: Vec::new(),
-            definitions: Definitions::default(),
-            unclosed_comments: 0..0,
-            figures: 0,
-            tables: 0,
-            depth: 0,
-        }
-    }
-
     pub fn page(&mut self) -> Result<Vec<Part<'t>>> {
         let lines = self.scan(0..self.text.as_str().len())?;
         let mut parts = Vec::new();
@@ -65,29 +16,8 @@ impl<'t> Parser<'t> {
         Ok(parts)
     }
 
-    /// Runs `parse` one level further in, for what starts at `index`.
-    pub fn nested<T>(&mut self, index: usize, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth > limits::NESTING {
-            return Err(limits::too_deep(self.source, self.text.offset(index)));
-        }
-        self.depth += 1;
-        let parsed = parse(self);
-        self.depth -= 1;
-        parsed
-    }
-
-    pub fn blocks(&mut self, parent: &mut Vec<Part<'t>>, mut lines: &[Line<'t>], flow: Flow) -> Result<()> {
-        self.nested(lines.first().map_or(0, |line| line.index), |parser| {
-            while let Some(first) = lines.first() {
-                let used = if first.is_blank() { 1 } else { parser.block(parent, lines, flow)? };
-                lines = &lines[used..];
-            }
-            Ok(())
-        })
-    }
-
     /// Adds the block that `lines` start with, and returns how many of them it took.
-    fn block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>], flow: Flow) -> Result<usize> {
+    pub fn block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>], flow: Flow) -> Result<usize> {
         let first = lines[0];
         if let Some(used) = self.continuation(parent, lines, flow)? {
             return Ok(used);
@@ -205,31 +135,6 @@ impl<'t> Parser<'t> {
         code.truncate(code.trim_end().len());
         code + "\n"
     }
-}
-
-/// The lines up to one that ends any block.
-pub fn up_to_break<'l, 't>(lines: &'l [Line<'t>]) -> &'l [Line<'t>] {
-    line::run(lines, |line| !is_break(line))
-}
-
-pub fn is_break(line: &Line) -> bool {
-    line.is_blank() || is_heading(line) || is_rule(line) || marker(line).is_some() || slashes::opens(line)
-}
-
-fn marker(line: &Line) -> Option<Marker> {
-    (line.indent == 0 && line.text.starts_with(['!', '?', '='])).then(|| Marker::parse(line.text)).flatten()
-}
-
-/// No space need follow the `#`.
-fn is_heading(line: &Line) -> bool {
-    line.indent == 0 && line.text.starts_with('#')
-}
-
-fn is_rule(line: &Line) -> bool {
-    let Some(sign @ (b'-' | b'_' | b'*')) = line.text.bytes().next() else { return false };
-    line.indent < TAB
-        && line.text.bytes().all(|byte| byte == sign || byte == b' ')
-        && line.text.matches(char::from(sign)).count() >= 3
 }
 
 fn unquoted<'t>(line: &Line<'t>) -> Line<'t> {

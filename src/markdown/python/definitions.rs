@@ -1,28 +1,13 @@
 //! Lines that define something for the whole page: a link, an abbreviation or a footnote.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-
-use super::blocks::{Flow, Parser, is_break};
+use super::breaks::is_break;
 use super::extensions::Extensions;
 use super::line::{self, Line, TAB};
 use super::lists::indented_blocks;
+use super::parser::{Flow, Parser};
 use super::tree::{Part, Role};
 use crate::diagnostic::Result;
 use crate::markdown::node::{Element, Kind};
-
-#[derive(Default)]
-pub struct Definitions {
-    /// The URL and title for each label.
-    links: HashMap<String, (String, String)>,
-    pub abbreviations: BTreeMap<String, String>,
-    pub footnotes: HashSet<String>,
-}
-
-impl Definitions {
-    pub fn link(&self, label: &str) -> Option<&(String, String)> {
-        self.links.get(&normalised(label))
-    }
-}
 
 enum Definition<'t> {
     /// The target is empty if it is on the next line.
@@ -74,10 +59,6 @@ fn quoted(title: &str) -> Option<&str> {
         .find_map(|(open, close)| title.trim().strip_prefix(open)?.strip_suffix(close))
 }
 
-fn normalised(label: &str) -> String {
-    label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
 impl<'t> Parser<'t> {
     /// Notes the definition that `lines` start with, and returns how many of them it took.
     pub fn definition(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
@@ -95,7 +76,7 @@ impl<'t> Parser<'t> {
                 let (target, used) = if target.is_empty() { (next(1), 2) } else { (Some(target), 1) };
                 let Some((url, title)) = target.and_then(url_and_title) else { return Ok(None) };
                 let below = next(used).filter(|_| title.is_empty()).and_then(quoted);
-                self.definitions.links.insert(normalised(label), (url.to_owned(), below.unwrap_or(title).to_owned()));
+                self.definitions.add_link(label, url, below.unwrap_or(title));
                 Ok(Some(used + usize::from(below.is_some())))
             }
             Some(Definition::Footnote { label }) => {

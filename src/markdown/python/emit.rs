@@ -1,8 +1,8 @@
 //! Flattens the tree of blocks into nodes.
 
-use super::blocks::Parser;
 use super::line::Line;
 use super::mapped::Mapped;
+use super::parser::Parser;
 use super::spans;
 use super::table::Table;
 use super::tree::{Part, Role};

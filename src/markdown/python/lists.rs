@@ -1,7 +1,8 @@
 //! Lists and definition lists, whose content nests by a fixed indentation whatever the width of the marker.
 
-use super::blocks::{Flow, Parser, is_break};
+use super::breaks::is_break;
 use super::line::{self, Line, TAB};
+use super::parser::{Flow, Parser};
 use super::tree::{self, Part, Role};
 use crate::diagnostic::Result;
 
@@ -28,10 +29,6 @@ pub fn indented_blocks<'l, 't>(lines: &'l [Line<'t>], columns: usize, stops: imp
 }
 
 impl<'t> Parser<'t> {
-    pub fn list_indent(&self) -> usize {
-        self.extensions.list_indent.unwrap_or(TAB)
-    }
-
     /// `lines` start with an item, and hold no blank line.
     pub fn list(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<usize> {
         let is_sane = self.extensions.sane_lists;

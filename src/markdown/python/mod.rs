@@ -7,14 +7,19 @@
 //! turns that into nodes, with `spans` for what is inside a line.
 
 mod blocks;
+mod breaks;
+mod code_span;
+mod defined;
 mod definitions;
 mod emit;
 mod extensions;
+mod fence_lines;
 mod fences;
 mod include;
 mod line;
 mod lists;
 mod mapped;
+mod parser;
 mod scan;
 mod slashes;
 mod spans;
@@ -25,6 +30,7 @@ pub use extensions::{Extensions, Macros, Snippets};
 pub use include::escape_at;
 
 use self::mapped::Mapped;
+use self::parser::Parser;
 use super::document::Document;
 use super::text;
 use crate::diagnostic::Result;
@@ -33,7 +39,7 @@ use crate::diagnostic::Result;
 pub fn parse(document: &mut Document, text: &str, start: usize, extensions: &Extensions) -> Result<()> {
     let source = document.source;
     let expanded = include::expand(document, Mapped::page(text, start), extensions)?;
-    let mut parser = blocks::Parser::new(source, text, &expanded.text, extensions);
+    let mut parser = Parser::new(source, text, &expanded.text, extensions, Parser::block);
     let unclosed = fences::unclosed(expanded.text.as_str(), &parser.fences);
     document.unclosed_fences = unclosed.into_iter().map(|signs| expanded.text.span(signs)).collect();
     let parts = parser.page()?;

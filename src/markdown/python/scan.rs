@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::blocks::{Flow, Parser};
 use super::line::{Line, TAB};
+use super::parser::{Flow, Held, Parser};
 use super::tree::{Part, Role};
 use crate::diagnostic::Result;
 use crate::markdown::html::{self, Tag, Token};
@@ -12,13 +12,6 @@ use crate::markdown::line_ends::without_line_end;
 /// Under `markdown="1"`, these hold inline Markdown and no paragraphs.
 const PHRASES: [&str; 15] =
     ["address", "dd", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "legend", "li", "p", "summary", "td", "th"];
-
-pub struct Held<'t> {
-    /// Taken when it is emitted.
-    pub part: Option<Part<'t>>,
-    /// Its whole lines, in case that they turn out to be indented code.
-    pub range: Range<usize>,
-}
 
 impl<'t> Parser<'t> {
     pub fn scan(&mut self, range: Range<usize>) -> Result<Vec<Line<'t>>> {

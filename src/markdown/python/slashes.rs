@@ -1,46 +1,17 @@
 //! PyMdown's blocks between `///` lines: captions, and another way to write admonitions, details and tabs.
 
-use super::blocks::{Flow, Parser};
+use super::breaks::slash_header;
 use super::line::{Line, TAB};
+use super::parser::{Flow, Parser};
 use super::tree::{self, Part, Role};
 use crate::diagnostic::Result;
 use crate::markdown::attributes::Attributes;
 use crate::markdown::marker::Marker;
 use crate::markdown::node::Element;
 
-const NAMES: [&str; 16] = [
-    "caption",
-    "figure-caption",
-    "table-caption",
-    "admonition",
-    "details",
-    "tab",
-    "html",
-    "note",
-    "attention",
-    "caution",
-    "danger",
-    "error",
-    "tip",
-    "hint",
-    "warning",
-    "important",
-];
-
-/// The slashes, the name and the argument.
-fn header<'t>(line: &Line<'t>) -> Option<(&'t str, &'t str, &'t str)> {
-    let rest = line.text.strip_prefix("///").filter(|_| line.indent < TAB)?.trim_start_matches('/');
-    let (name, argument) = rest.split_once('|').unwrap_or((rest, ""));
-    NAMES.contains(&name.trim()).then(|| (&line.text[..line.text.len() - rest.len()], name.trim(), argument.trim()))
-}
-
-pub fn opens(line: &Line) -> bool {
-    header(line).is_some()
-}
-
 impl<'t> Parser<'t> {
     pub fn slash_block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
-        let Some((slashes, name, argument)) = header(&lines[0]) else { return Ok(None) };
+        let Some((slashes, name, argument)) = slash_header(&lines[0]) else { return Ok(None) };
         let end = lines.iter().position(|line| line.indent < TAB && line.text.trim_end() == slashes);
         let inside = &lines[1..end.unwrap_or(lines.len())];
         let (options, body) = inside.split_at(

@@ -2,8 +2,9 @@
 
 use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Tag, TagEnd};
 
-use super::blocks::Parser;
+use super::code_span::{REACH, code_span_length};
 use super::mapped::Mapped;
+use super::parser::Parser;
 use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::slug::Slug;
 use crate::markdown::{html, inline, math};
@@ -14,8 +15,6 @@ const LEAD: &str = "a ";
 const CARRIER: &str = "<!N\u{1}";
 /// Starts the destination of an autoref. No page holds a NUL.
 const AUTOREF: char = '\0';
-/// How far the end of a span is looked for, which keeps a paragraph full of openings from taking quadratic time.
-const REACH: usize = 4096;
 
 pub fn push(nodes: &mut Vec<Node<'static>>, text: &Mapped, parser: &Parser) {
     if !text.as_str().bytes().any(|byte| is_sign(byte) || matches!(byte, b'*' | b'_' | b'\n' | b'\r')) {
@@ -74,21 +73,6 @@ fn code_text<'c>(code: &'c str, parser: &Parser) -> &'c str {
         .filter(|(word, _)| is_language(word))
         .map_or(code, |(_, code)| code)
         .trim()
-}
-
-/// The length of the code span that `text` starts with, or of its backticks if nothing closes them.
-pub fn code_span_length(text: &str) -> usize {
-    let run = |from: usize| text[from..].bytes().take_while(|byte| *byte == b'`').count();
-    let (opening, reach) = (run(0), text.floor_char_boundary(REACH));
-    let mut position = opening;
-    while let Some(found) = text.get(position..reach).and_then(|rest| rest.find('`')) {
-        let length = run(position + found);
-        position += found + length;
-        if length == opening {
-            return position;
-        }
-    }
-    opening
 }
 
 /// Whether a `step` may start at `byte`.

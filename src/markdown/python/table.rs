@@ -1,8 +1,8 @@
 //! Tables, where a `|` in a code span divides no cells.
 
-use super::blocks::up_to_break;
+use super::breaks::up_to_break;
+use super::code_span::code_span_length;
 use super::line::Line;
-use super::spans::code_span_length;
 
 pub struct Table<'t> {
     /// The `text-align` of each column.

@@ -13,7 +13,7 @@ use rayon::prelude::{
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::script;
+use super::script::script;
 use super::terms::each_term;
 use crate::site::text::Section;
 use crate::site::{Attachment, lock};

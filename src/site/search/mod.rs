@@ -4,15 +4,15 @@
 //! text is loaded only to show it as a result. They are scripts and not JSON so that they load from `file:` too.
 
 mod index;
+mod script;
 mod terms;
-
-use serde::Serialize;
 
 use super::Attachment;
 use super::text::Section;
 pub use index::Index;
+pub use script::FOLDER;
+use script::script;
 
-pub const FOLDER: &str = "assets/search/";
 /// Text past this is found, but gives no excerpt.
 const EXCERPTED_BYTES: usize = 100 << 10;
 
@@ -31,12 +31,4 @@ pub fn page_file(number: usize, url: &str, title: &str, trail: &[&str], sections
         [section.id.as_str(), section.heading.trim(), text]
     });
     script(&format!("pages/{number}.js"), &(url, title, trail, sections.collect::<Vec<_>>()))
-}
-
-fn script(name: &str, data: &impl Serialize) -> Attachment {
-    let mut file = Vec::with_capacity(16 << 10);
-    file.extend(format!("runbookSearchData(\"{name}\",").bytes());
-    serde_json::to_writer(&mut file, data).expect("strings and numbers serialise");
-    file.extend(b");\n");
-    (format!("{FOLDER}{name}"), file)
 }

@@ -1,0 +1,57 @@
+//! The lines that end whatever block stands before them.
+
+use super::line::{self, Line, TAB};
+use crate::markdown::marker::Marker;
+
+/// The lines up to one that ends any block.
+pub fn up_to_break<'l, 't>(lines: &'l [Line<'t>]) -> &'l [Line<'t>] {
+    line::run(lines, |line| !is_break(line))
+}
+
+pub fn is_break(line: &Line) -> bool {
+    line.is_blank() || is_heading(line) || is_rule(line) || marker(line).is_some() || slash_header(line).is_some()
+}
+
+pub fn marker(line: &Line) -> Option<Marker> {
+    (line.indent == 0 && line.text.starts_with(['!', '?', '='])).then(|| Marker::parse(line.text)).flatten()
+}
+
+/// No space need follow the `#`.
+pub fn is_heading(line: &Line) -> bool {
+    line.indent == 0 && line.text.starts_with('#')
+}
+
+pub fn is_rule(line: &Line) -> bool {
+    let Some(sign @ (b'-' | b'_' | b'*')) = line.text.bytes().next() else { return false };
+    line.indent < TAB
+        && line.text.bytes().all(|byte| byte == sign || byte == b' ')
+        && line.text.matches(char::from(sign)).count() >= 3
+}
+
+const SLASH_BLOCKS: [&str; 16] = [
+    "caption",
+    "figure-caption",
+    "table-caption",
+    "admonition",
+    "details",
+    "tab",
+    "html",
+    "note",
+    "attention",
+    "caution",
+    "danger",
+    "error",
+    "tip",
+    "hint",
+    "warning",
+    "important",
+];
+
+/// The slashes, the name and the argument of a line such as `/// details | Title`.
+pub fn slash_header<'t>(line: &Line<'t>) -> Option<(&'t str, &'t str, &'t str)> {
+    let rest = line.text.strip_prefix("///").filter(|_| line.indent < TAB)?.trim_start_matches('/');
+    let (name, argument) = rest.split_once('|').unwrap_or((rest, ""));
+    SLASH_BLOCKS
+        .contains(&name.trim())
+        .then(|| (&line.text[..line.text.len() - rest.len()], name.trim(), argument.trim()))
+}

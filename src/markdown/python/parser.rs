@@ -1,0 +1,101 @@
+//! The state of one page's parse, which the readers of all kinds of block share.
+
+use std::ops::Range;
+
+use super::defined::Definitions;
+use super::extensions::Extensions;
+use super::fences::{self, Found};
+use super::line::{Line, TAB};
+use super::mapped::Mapped;
+use super::tree::Part;
+use crate::diagnostic::Result;
+use crate::markdown::limits;
+use crate::markdown::source::Source;
+
+/// Adds the block that some lines start with, and returns how many of them it took. The parser is given this function,
+/// so that a list or a box can parse its content without knowing the other kinds of block.
+pub type ReadBlock<'t> = fn(&mut Parser<'t>, &mut Vec<Part<'t>>, &[Line<'t>], Flow) -> Result<usize>;
+
+pub struct Parser<'t> {
+    pub source: &'t Source,
+    /// The page with line feeds, before it was expanded.
+    pub typed: &'t str,
+    pub text: &'t Mapped,
+    pub extensions: &'t Extensions,
+    pub fences: Vec<Found>,
+    pub held: Vec<Held<'t>>,
+    pub definitions: Definitions,
+    /// Where a comment would not end, so that the search is not made again.
+    pub unclosed_comments: Range<usize>,
+    pub figures: usize,
+    pub tables: usize,
+    depth: usize,
+    read_block: ReadBlock<'t>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flow {
+    Blocks,
+    /// The lines that follow an item's marker, which still have their indentation.
+    Item {
+        is_tight: bool,
+    },
+}
+
+/// A fence, a comment or a block of HTML that was lifted out of the page. One line stands in its place.
+pub struct Held<'t> {
+    /// Taken when it is emitted.
+    pub part: Option<Part<'t>>,
+    /// Its whole lines, in case that they turn out to be indented code.
+    pub range: Range<usize>,
+}
+
+impl<'t> Parser<'t> {
+    pub fn new(
+        source: &'t Source,
+        typed: &'t str,
+        text: &'t Mapped,
+        extensions: &'t Extensions,
+        read_block: ReadBlock<'t>,
+    ) -> Self {
+        Self {
+            source,
+            typed,
+            text,
+            extensions,
+            fences: fences::find(text.as_str()),
+            held: Vec::new(),
+            definitions: Definitions::default(),
+            unclosed_comments: 0..0,
+            figures: 0,
+            tables: 0,
+            depth: 0,
+            read_block,
+        }
+    }
+
+    pub fn list_indent(&self) -> usize {
+        self.extensions.list_indent.unwrap_or(TAB)
+    }
+
+    /// Runs `parse` one level further in, for what starts at `index`.
+    pub fn nested<T>(&mut self, index: usize, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth > limits::NESTING {
+            return Err(limits::too_deep(self.source, self.text.offset(index)));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    pub fn blocks(&mut self, parent: &mut Vec<Part<'t>>, mut lines: &[Line<'t>], flow: Flow) -> Result<()> {
+        self.nested(lines.first().map_or(0, |line| line.index), |parser| {
+            while let Some(first) = lines.first() {
+                let used = if first.is_blank() { 1 } else { (parser.read_block)(parser, parent, lines, flow)? };
+                lines = &lines[used..];
+            }
+            Ok(())
+        })
+    }
+}

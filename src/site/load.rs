@@ -1,0 +1,32 @@
+//! Loads a site: lists its pages, reads their titles, and sets up the navigation and the theme.
+
+use std::sync::{Mutex, OnceLock};
+
+use super::catalog::Catalog;
+use super::model::Site;
+use super::navigation::Navigation;
+use super::theme::Theme;
+use super::{facts, frame};
+use crate::config::Config;
+use crate::diagnostic::Result;
+
+impl Site {
+    pub fn load(config: Config) -> Result<Self> {
+        let mut warnings = config.warnings.clone();
+        let catalog = Catalog::read(&config, |page| facts::read(&config, page), &mut warnings)?;
+        let mut site = Self {
+            navigation: Navigation::new(&config, &catalog, &mut warnings),
+            theme: Theme::load(&config.root, config.settings.theme.as_deref().unwrap_or("default"))?,
+            title: frame::site_title(&config, &catalog),
+            extra_css: frame::own_files(&config, &catalog, &config.settings.extra_css, &mut warnings),
+            extra_javascript: frame::own_files(&config, &catalog, &config.settings.extra_javascript, &mut warnings),
+            autorefs: OnceLock::new(),
+            served_index: Mutex::default(),
+            config,
+            catalog,
+            warnings,
+        };
+        site.describe_to_theme();
+        Ok(site)
+    }
+}
