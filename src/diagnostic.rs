@@ -26,6 +26,8 @@ pub enum Subject {
     Link,
     Anchor,
     Record,
+    /// A page in a format that runbook reads but does not render.
+    Unrendered,
     Other,
 }
 

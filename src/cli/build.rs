@@ -24,7 +24,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let started = Instant::now();
-    let site = Site::load(Config::find()?)?;
+    let config = Config::find()?;
+    super::unrendered::check(&config)?;
+    let site = Site::load(config)?;
     site.warnings.iter().for_each(Diagnostic::print);
     let folder = args.out.clone().unwrap_or_else(|| site.config.root.join("public"));
     let built = site.build(&folder)?;

@@ -12,6 +12,7 @@ mod init;
 mod select;
 mod serve;
 mod status;
+mod unrendered;
 mod verify;
 mod watch;
 

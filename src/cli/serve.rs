@@ -25,7 +25,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let server = Server::bind(Config::find()?, &args.host, args.port)?;
+    let config = Config::find()?;
+    super::unrendered::check(&config)?;
+    let server = Server::bind(config, &args.host, args.port)?;
     let mut address = server.address;
     let reach = if address.ip().is_loopback() { "" } else { ", to anyone who can reach this machine" };
     if address.ip().is_unspecified() {

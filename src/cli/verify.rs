@@ -10,7 +10,7 @@ use super::select::{self, Selected};
 use crate::config::{self, Config, LOCAL, Owners};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
-use crate::markdown::Source;
+use crate::page::{Format, Source};
 use crate::record::{GuideVerdict, Store};
 use crate::report::{self, Display, Run};
 use crate::scheduler::expand_hosts;
@@ -214,7 +214,8 @@ impl Args {
         }
         if unstarted.is_empty() && (found == 0 || plans.is_empty() && !self.stale) {
             let place = if found == 0 { String::new() } else { format!(" on the cluster `{}`", self.cluster) };
-            return Err(Diagnostic::error(format!("no page here has a step to run{place}")).help(MARK_A_BLOCK));
+            return Err(Diagnostic::error(format!("no page here has a step to run{place}"))
+                .help(how_to_mark(config, config.pages()?.first().map_or("", String::as_str))));
         }
         Ok((plans, unstarted))
     }
@@ -239,14 +240,18 @@ impl Args {
     }
 }
 
-const MARK_A_BLOCK: &str = "put `<!-- runbook: run -->` above a block, or let `runbook adopt` propose the markers";
+fn how_to_mark(config: &Config, path: &str) -> String {
+    let directive = Format::of(config, path).comment("run");
+    format!("put `{directive}` above a block, or let `runbook adopt` propose the markers")
+}
 
 /// `None` for a page with no steps that nobody named.
 fn read(config: &Config, page: &Selected) -> Result<Option<(Source, Guide)>> {
-    let source = Source::read(&config.root, &page.path)?;
-    let guide = Guide::read(config, &source)?;
+    let (source, guide) = Guide::with_includes(config, Source::read(&config.root, &page.path)?)?;
     match guide.steps.is_empty() {
-        true if page.is_named => Err(Diagnostic::error(format!("{} has no steps", page.path)).help(MARK_A_BLOCK)),
+        true if page.is_named => {
+            Err(Diagnostic::error(format!("{} has no steps", page.path)).help(how_to_mark(config, &page.path)))
+        }
         true => Ok(None),
         false => Ok(Some((source, guide))),
     }
@@ -263,7 +268,9 @@ fn name_owners(config: &Config, outcomes: &mut [Outcome]) -> Result<()> {
 }
 
 fn off_the_site(config: &Config, path: &str) -> Option<Diagnostic> {
-    config.folders().iter().all(|folder| folder.within(path).is_none()).then(|| {
+    let of_sphinx =
+        config.settings.sources.is_empty() && config.sphinx.as_ref().is_some_and(|sphinx| sphinx.holds(path));
+    (!of_sphinx && config.folders().iter().all(|folder| folder.within(path).is_none())).then(|| {
         Diagnostic::warning(format!("{path} is in no folder of pages, so the site and `status` leave it out"))
             .help("move it, or add its folder to `sources` in runbook.toml")
     })

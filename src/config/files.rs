@@ -18,3 +18,9 @@ pub fn is_hidden(name: &str) -> bool {
 pub fn is_markdown(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, ending)| ["md", "markdown"].iter().any(|md| ending.eq_ignore_ascii_case(md)))
 }
+
+/// Whether a file has the ending of a format that runbook reads.
+pub fn is_page(name: &str) -> bool {
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    is_markdown(name) || ["rst", "mdx"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+}

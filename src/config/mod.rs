@@ -2,6 +2,7 @@
 
 mod audit;
 mod cluster;
+mod docusaurus;
 mod duration;
 mod exclude;
 mod files;
@@ -13,12 +14,13 @@ mod pages;
 mod parse;
 mod project;
 mod settings;
+mod sphinx;
 mod walk;
 
 pub use audit::Audit;
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
-pub use files::{BUILT_FILES, is_hidden, is_markdown, stays_in};
+pub use files::{BUILT_FILES, is_hidden, is_markdown, is_page, stays_in};
 pub use nav::{NavEntry, NavTarget};
 pub use owners::Owners;
 pub use project::{Config, FILE_NAME};

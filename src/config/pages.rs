@@ -1,6 +1,7 @@
 //! Which folders and files are the project's pages.
 
 use super::Config;
+use super::files::is_page;
 use super::folder::Folder;
 use super::walk::{self, Contents};
 use crate::diagnostic::Result;
@@ -20,18 +21,30 @@ impl Config {
                 .map(|(n, path)| folder(path, &if n == 0 { String::new() } else { format!("{path}/") }))
                 .collect();
         }
-        let choices = [vec![folder("content", ""), folder("runbooks", "runbooks/")], vec![folder("docs", "")]];
+        let of_sphinx = self.sphinx.as_ref().map(|sphinx| sphinx.folder.as_str());
+        if of_sphinx == Some("") {
+            return vec![folder("", "")];
+        }
+        let choices = [
+            vec![folder("content", ""), folder("runbooks", "runbooks/")],
+            vec![folder(of_sphinx.unwrap_or("docs"), "")],
+        ];
         let existing = |choice: Vec<Folder>| -> Vec<Folder> {
             choice.into_iter().filter(|folder| self.root.join(&folder.path).is_dir()).collect()
         };
         choices.into_iter().map(existing).find(|found| !found.is_empty()).unwrap_or_else(|| vec![folder("", "")])
     }
 
-    /// The path from the project root of every Markdown page, sorted.
+    /// The path from the project root of every page in any format, sorted.
     pub fn pages(&self) -> Result<Vec<String>> {
         let mut pages = Vec::new();
-        for folder in self.folders() {
-            pages.extend(self.contents(&folder.path)?.pages);
+        let mut folders: Vec<String> = self.folders().into_iter().map(|folder| folder.path).collect();
+        // A project may have guides of runbook's own beside its Sphinx site.
+        let of_sphinx =
+            self.sphinx.as_ref().filter(|sphinx| self.settings.sources.is_empty() && !folders.contains(&sphinx.folder));
+        folders.extend(of_sphinx.map(|sphinx| sphinx.folder.clone()));
+        for folder in folders {
+            pages.extend(self.pages_in(&folder)?);
         }
         pages.sort();
         pages.dedup();
@@ -40,11 +53,22 @@ impl Config {
 
     /// Likewise for one folder, given from the project root.
     pub fn pages_in(&self, folder: &str) -> Result<Vec<String>> {
-        Ok(self.contents(folder)?.pages)
+        let Contents { mut pages, files, .. } = self.contents(folder)?;
+        let of_sphinx = |path: &str| self.sphinx.as_ref().is_some_and(|sphinx| sphinx.is_page(path));
+        pages.extend(files.into_iter().filter(|path| is_page(path) || of_sphinx(path)));
+        pages.sort();
+        Ok(pages)
+    }
+
+    /// The name of the program that builds this project's site, if runbook cannot stand in for it.
+    pub fn other_builder(&self) -> Option<&'static str> {
+        let is_own = |folder: &str| self.folders().iter().any(|own| own.path == folder);
+        let sphinx = self.sphinx.as_ref().filter(|sphinx| is_own(&sphinx.folder)).map(|_| "Sphinx");
+        sphinx.or(self.docusaurus.as_ref().map(|_| "Docusaurus"))
     }
 
     /// All that a folder, given from the project root, holds for the site.
     pub fn contents(&self, folder: &str) -> Result<Contents> {
-        walk::contents(&self.root, folder, self.folders(), &self.settings.exclude)
+        walk::contents(&self.root, folder, self.folders(), &self.settings.exclude, self.sphinx.as_ref())
     }
 }

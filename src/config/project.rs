@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::cluster::{Cluster, LOCAL};
+use super::docusaurus::Docusaurus;
 use super::settings::Settings;
+use super::sphinx::{self, Sphinx};
 use super::{mkdocs, parse};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Dialect, Source};
@@ -15,6 +17,8 @@ pub struct Config {
     pub root: PathBuf,
     pub settings: Settings,
     pub dialect: Dialect,
+    pub sphinx: Option<Sphinx>,
+    pub docusaurus: Option<Docusaurus>,
     /// What the settings ask for that cannot be done.
     pub warnings: Vec<Diagnostic>,
 }
@@ -25,7 +29,7 @@ impl Config {
         let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current folder", &cause))?;
         let is_root =
             |folder: &&Path| [FILE_NAME].iter().chain(&mkdocs::FILE_NAMES).any(|name| folder.join(name).exists());
-        Self::load(here.ancestors().find(is_root).unwrap_or(&here))
+        Self::load(here.ancestors().find(is_root).or_else(|| sphinx::root_around(&here)).unwrap_or(&here))
     }
 
     pub fn load(root: &Path) -> Result<Self> {
@@ -35,7 +39,11 @@ impl Config {
             Settings::default()
         };
         let (dialect, warnings) = mkdocs::apply(root, &mut settings)?;
-        Ok(Self { root: root.to_owned(), settings, dialect, warnings })
+        let (sphinx, docusaurus) = match dialect {
+            Dialect::CommonMark => (Sphinx::find(root, &settings.sources)?, Docusaurus::find(root)?),
+            Dialect::Python(_) => (None, None),
+        };
+        Ok(Self { root: root.to_owned(), settings, dialect, sphinx, docusaurus, warnings })
     }
 
     pub fn cluster(&self, name: &str) -> Result<Cluster> {

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
 use super::exclude::Exclusions;
 use super::files::{BUILT_FILES, is_hidden, is_markdown, stays_in};
 use super::folder::Folder;
+use super::sphinx::Sphinx;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::names::last_part;
 
@@ -20,10 +23,17 @@ pub struct Contents {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn contents(root: &Path, folder: &str, sources: Vec<Folder>, exclude: &[String]) -> Result<Contents> {
+pub fn contents(
+    root: &Path,
+    folder: &str,
+    sources: Vec<Folder>,
+    exclude: &[String],
+    sphinx: Option<&Sphinx>,
+) -> Result<Contents> {
     let top = root.join(folder);
     let exclusions = Exclusions::new(exclude.iter().map(String::as_str))?;
-    let walk = Walk { root, top: &top, sources, exclusions };
+    let walk =
+        Walk { root, top: &top, sources, exclusions, sphinx: sphinx.map(|sphinx| (sphinx, excluded_by(sphinx))) };
     let mut contents = Contents::default();
     walk.folder(folder.trim_end_matches('/'), &mut contents)?;
     contents.pages.sort();
@@ -36,6 +46,21 @@ struct Walk<'a> {
     top: &'a Path,
     sources: Vec<Folder>,
     exclusions: Exclusions,
+    sphinx: Option<(&'a Sphinx, GlobSet)>,
+}
+
+/// Sphinx takes a pattern that is no valid glob as plain text, which then names no page.
+fn excluded_by(sphinx: &Sphinx) -> GlobSet {
+    let mut globs = GlobSetBuilder::new();
+    for pattern in &sphinx.excluded {
+        // To Sphinx, `**` matches across folders wherever it stands.
+        let is_deep = pattern.contains("**");
+        let glob = GlobBuilder::new(&pattern.replace("**", "*")).literal_separator(!is_deep).build();
+        if let Ok(glob) = glob {
+            globs.add(glob);
+        }
+    }
+    globs.build().unwrap_or_default()
 }
 
 impl Walk<'_> {
@@ -43,7 +68,10 @@ impl Walk<'_> {
         let unreadable = |cause| Diagnostic::io("list", if folder.is_empty() { "." } else { folder }, &cause);
         let absolute = self.root.join(folder);
         let entries = fs::read_dir(&absolute).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(unreadable)?;
-        if absolute != self.top && entries.iter().any(|entry| entry.file_name() == BUILT_FILES) {
+        // Beside a Sphinx site there may be its built pages, and a Python environment.
+        let marks: &[&str] =
+            if self.sphinx.is_some() { &[BUILT_FILES, ".buildinfo", "pyvenv.cfg"] } else { &[BUILT_FILES] };
+        if absolute != self.top && entries.iter().any(|entry| marks.iter().any(|mark| entry.file_name() == *mark)) {
             return Ok(());
         }
         contents.folders.push(absolute);
@@ -96,6 +124,7 @@ impl Walk<'_> {
         let name = last_part(path);
         let within = self.sources.iter().find_map(|source| source.within(path)).unwrap_or(path);
         let stated = if is_folder { self.exclusions.excludes_folder(within) } else { self.exclusions.excludes(within) };
-        stated.unwrap_or(is_hidden(name) || ["public", "target", "themes"].contains(&path))
+        let of_sphinx = self.sphinx.as_ref().and_then(|(sphinx, globs)| Some(globs.is_match(sphinx.within(path)?)));
+        stated.unwrap_or(is_hidden(name) || of_sphinx == Some(true) || ["public", "target", "themes"].contains(&path))
     }
 }

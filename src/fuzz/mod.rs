@@ -9,7 +9,7 @@ use crate::scheduler::{self, Kind};
 
 type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 10] = [
+const TARGETS: [(&str, Target); 13] = [
     ("commonmark", project::commonmark),
     ("python-markdown", project::python_markdown),
     ("settings", project::settings),
@@ -17,6 +17,9 @@ const TARGETS: [(&str, Target); 10] = [
     ("audit", project::audit),
     ("highlight", highlighting),
     ("guide", crate::verify::fuzz::guide),
+    ("rst", crate::verify::fuzz::restructuredtext),
+    ("myst", crate::verify::fuzz::myst),
+    ("mdx", crate::verify::fuzz::mdx),
     ("output", crate::verify::fuzz::output),
     ("terminal", crate::shell::fuzz::terminal),
     ("scheduler", scheduler_text),

@@ -92,7 +92,7 @@ pub fn record(bytes: &[u8]) {
 pub fn settings(bytes: &[u8]) {
     thread_local!(static TOP: TempDir = TempDir::new().unwrap());
     TOP.with(|top| {
-        for name in ["mkdocs.yml", "runbook.toml"] {
+        for name in ["mkdocs.yml", "runbook.toml", "conf.py"] {
             fs::write(top.path().join(name), bytes).unwrap();
             let said = Config::load(top.path()).map_or_else(|error| vec![error], |config| config.warnings);
             said.iter().for_each(|diagnostic| drop(diagnostic.to_string()));

@@ -21,7 +21,7 @@ use std::ops::Range;
 
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::page::{Block, Source};
+use crate::page::{Block, Format, Parsed, Source};
 pub use copy::copied_files;
 pub use intent::{Intent, LAUNCHERS, Move, SHELLS};
 pub use language::Runner;
@@ -71,10 +71,24 @@ impl Guide {
     }
 
     pub fn read(config: &Config, source: &Source) -> Result<Self> {
-        if Self::may_be_in(&source.text) { Reading::new(config).read(source) } else { Ok(Self::default()) }
+        if Self::needs_parsing(config, source) { Reading::new(config).read(source) } else { Ok(Self::default()) }
     }
 
-    /// A quick test that spares parsing most pages: if it is false, `text` has no directive.
+    /// The guide, and its page with the files that it includes. The spans of the steps point into that text.
+    pub fn with_includes(config: &Config, source: Source) -> Result<(Source, Self)> {
+        if !Self::needs_parsing(config, &source) {
+            return Ok((source, Self::default()));
+        }
+        let page = Parsed::of(config, source)?;
+        let guide = Self::parse(config, &page.source, &page.blocks)?;
+        Ok((page.source, guide))
+    }
+
+    fn needs_parsing(config: &Config, source: &Source) -> bool {
+        Self::may_be_in(&source.text) || Format::of(config, &source.path) != Format::Markdown
+    }
+
+    /// A quick test that spares parsing most Markdown pages: if it is false, `text` has no directive.
     pub fn may_be_in(text: &str) -> bool {
         ["<!", "‹!"].iter().any(|start| memchr::memmem::find(text.as_bytes(), start.as_bytes()).is_some())
     }

@@ -15,10 +15,11 @@ pub fn find(config: &Config, name: &str, from: &str) -> Result<String> {
     }
 }
 
-/// The one page whose path ends in `name`, with or without `.md`.
+/// The one page whose path ends in `name`, with or without its ending.
 pub fn by_name(pages: &[String], name: &str) -> Result<String> {
-    let is_named =
-        |page: &&String| [name.to_owned(), format!("{name}.md")].iter().any(|name| Path::new(page).ends_with(name));
+    let is_named = |page: &&String| {
+        ["", ".md", ".rst", ".mdx"].iter().any(|ending| Path::new(page).ends_with(format!("{name}{ending}")))
+    };
     match pages.iter().filter(is_named).collect::<Vec<_>>()[..] {
         [page] => Ok(page.clone()),
         [] => {

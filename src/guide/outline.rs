@@ -6,7 +6,7 @@ use super::directive::{Directive, Kind};
 use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Step, slips, transcript};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
-use crate::page::{Block, Fence, Source};
+use crate::page::{Block, Fence, Format, Source};
 use crate::scheduler::WORDS;
 
 const LONGEST_LINE_MIB: usize = 1;
@@ -15,7 +15,10 @@ const MOST_DEFAULTS: usize = 100;
 
 /// The steps have no hashes yet, and the prerequisites are only named.
 pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
-    slips::check_page(source, blocks)?;
+    match Format::of(config, &source.path) {
+        Format::Markdown => slips::check_page(source, blocks)?,
+        _ => slips::check_placing(blocks)?,
+    }
     let guide = Guide { path: source.path.clone(), steps: Vec::new(), parts: vec![Part::default()] };
     let mut reader = Reader { config, source, guide, scopes: Vec::new(), ids: HashSet::new(), counted: (0, 1) };
     let mut blocks = blocks.iter();
@@ -33,7 +36,8 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
             Block::Fence(fence) if fence.close.is_none() && !reader.guide.steps.is_empty() => {
                 return Err(slips::never_closed(source, fence));
             }
-            Block::Fence(_) | Block::Indented(_) | Block::Prose => {}
+            Block::Fence(fence) => slips::check_unmarked(source, fence)?,
+            Block::Indented(_) | Block::Prose | Block::Broken(_) | Block::Slip(_) => {}
         }
     }
     Ok(reader.finish())
@@ -129,13 +133,16 @@ impl Reader<'_> {
         };
         match rest.find(|block| !is_remark(block)) {
             Some(Block::Fence(fence)) => slips::check_marked(self.source, fence).map(|()| fence.clone()),
+            Some(Block::Broken(error)) => Err(error.clone()),
             _ => {
+                let format = Format::of(self.config, &self.source.path);
+                let kind = if format == Format::Rst { "code" } else { "fenced" };
                 let end = directive.span.end;
                 let next_line = self.source.text[end..].find(|c: char| !c.is_ascii_whitespace());
                 Err(next_line.and_then(|offset| slips::odd_space(self.source, end + offset)).unwrap_or_else(|| {
                     directive
-                        .error(self.source, "", format!("no fenced block follows this `{}`", directive.kind.name()))
-                        .help("put the directive right above its block, indented alike, and after HTML leave a blank line")
+                        .error(self.source, "", format!("no {kind} block follows this `{}`", directive.kind.name()))
+                        .help(format.placing())
                 }))
             }
         }
@@ -190,8 +197,17 @@ impl Reader<'_> {
             return Err(directive.error(self.source, "", "this block has nothing to run").help("remove the directive"));
         }
         let span = directive.span.clone();
-        let (line, first_line) = (self.line_at(span.start), self.line_at(fence.open.start) + 1);
-        Ok(Step { line, first_line, span, fence, output: None, action, options, hash: String::new() })
+        let line = self.line_at(self.source.anchor(span.start));
+        let code = fence.lines.first().map_or(fence.open.start, |first| first.span.start);
+        let (first_line, file) = match &fence.layout {
+            None => (self.line_at(fence.open.start) + 1, None),
+            Some(_) if self.source.is_own(code) => (self.line_at(code), None),
+            Some(_) => {
+                let place = self.source.place(code..code);
+                (place.line, Some(place.path))
+            }
+        };
+        Ok(Step { line, first_line, file, span, fence, output: None, action, options, hash: String::new() })
     }
 
     fn action_of(&self, fence: &Fence, options: &Options) -> Result<Action> {

@@ -1,10 +1,10 @@
-//! Slips of Markdown that would drop a step without a word, or have `--update` take prose for output.
+//! Slips of markup that would drop a step without a word, or have `--update` take prose for output.
 
 use std::ops::Range;
 
 use super::directive::Directive;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::page::{Block, Fence, FenceLine, Source};
+use crate::page::{Block, Fence, FenceLine, Format, Source, looks_like_directive, swallowed_directive};
 
 /// The start of a directive, as it is typed or as a word processor leaves it.
 fn starts_directive(line: &str) -> bool {
@@ -58,6 +58,28 @@ pub fn check_page(source: &Source, blocks: &[Block]) -> Result<()> {
     Ok(())
 }
 
+/// Likewise for the formats whose parser finds such directives itself.
+pub fn check_placing(blocks: &[Block]) -> Result<()> {
+    blocks.iter().try_for_each(|block| if let Block::Slip(error) = block { Err(error.clone()) } else { Ok(()) })
+}
+
+/// Fails if a block that is no step has swallowed a directive. For Markdown, [`check_page`] does that.
+pub fn check_unmarked(source: &Source, fence: &Fence) -> Result<()> {
+    match &fence.layout {
+        Some(layout) if layout.is_fenced() => check_swallowed(source, fence),
+        Some(layout) if layout.shows_own_rst() => check_indented(source, fence, false),
+        _ => Ok(()),
+    }
+}
+
+fn check_indented(source: &Source, fence: &Fence, is_marked: bool) -> Result<()> {
+    swallowed_directive(fence, is_marked).map_or(Ok(()), |line| {
+        Err(Diagnostic::error("this directive is inside a code block, so readers would see it as code")
+            .at(source.place(line.span.clone()))
+            .help(format!("{}; an example belongs in `code-block:: rst`", Format::Rst.placing())))
+    })
+}
+
 /// `spans` are in order.
 fn holding(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
     spans[..spans.partition_point(|span| span.start <= offset)].last().filter(|span| span.contains(&offset))
@@ -65,14 +87,30 @@ fn holding(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
 
 /// In any fence, a directive above a fence with the same signs is no example: that would need longer signs around it.
 fn check_swallowed(source: &Source, fence: &Fence) -> Result<()> {
-    let is_step = |pair: &[FenceLine]| starts_directive(&pair[0].text) && opens_like(source, fence, &pair[1].text);
+    let is_directive = |line: &str| {
+        starts_directive(line) || fence.layout.is_some() && !line.starts_with(' ') && looks_like_directive(line)
+    };
+    let is_step = |pair: &[FenceLine]| is_directive(&pair[0].text) && opens_like(source, fence, &pair[1].text);
     if fence.lines.windows(2).any(is_step) { Err(never_closed(source, fence)) } else { Ok(()) }
 }
 
 /// Fails if the fence of a step or of its output ends only with a later block.
 pub fn check_marked(source: &Source, fence: &Fence) -> Result<()> {
-    let last = fence.lines.last().map_or("", |line| &line.text);
-    let comment = last.trim_end().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
+    if let Some(layout) = &fence.layout {
+        if let Some(refusal) = layout.refusal {
+            let (cause, help) = refusal.split_once("; ").unwrap_or((refusal, ""));
+            return Err(Diagnostic::error(format!("this block cannot be marked: {cause}"))
+                .at(source.place(fence.open.clone()))
+                .help(help));
+        }
+        if !layout.is_fenced() {
+            return if layout.shows_own_rst() { check_indented(source, fence, true) } else { Ok(()) };
+        }
+    }
+    let last = fence.lines.last().map_or("", |line| line.text.trim_end());
+    let between = |open: &str, close: &str| last.strip_prefix(open)?.strip_suffix(close);
+    let in_other_format = || between("%", "").or(between("{/*", "*/}")).filter(|_| fence.layout.is_some());
+    let comment = between("<!--", "-->").or_else(in_other_format);
     let directive = comment.and_then(|comment| Directive::parse(source, comment, 0..0).ok()?);
     let runs_on = fence.close.is_none()
         || directive.is_some_and(|directive| directive.kind.takes_a_fence())

@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use super::{Options, Prompt, Runner};
-use crate::page::Fence;
+use crate::page::{Fence, as_held};
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// The directive's line.
+    /// The directive's line. For a step in an included file, it is the line of the page that includes that file.
     pub line: usize,
-    /// That of the first line in its fence.
+    /// The line on which its code starts.
     pub first_line: usize,
+    /// The file that holds its code, if that is not the page.
+    pub file: Option<String>,
     /// The directive.
     pub span: Range<usize>,
     pub fence: Fence,
@@ -74,6 +76,11 @@ impl Step {
     /// The output that a transcript shows below one of its commands.
     pub fn shown_below(&self, command: &Command) -> Vec<&str> {
         self.fence.lines[command.output.clone()].iter().map(|line| line.text.as_str()).collect()
+    }
+
+    /// Lines of output as this step's page would show them. `is_whole` is true if they are not one command's.
+    pub fn as_shown(&self, output: &[impl AsRef<str>], is_whole: bool) -> Vec<String> {
+        as_held(self.output.as_ref().filter(|_| is_whole).unwrap_or(&self.fence), output, is_whole)
     }
 
     /// One line that tells this step from its neighbours.

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use super::layout::Layout;
+use crate::diagnostic::Diagnostic;
+
 /// One part of a page. Lists, quotes and admonitions are looked into, and do not appear themselves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Block {
@@ -23,6 +26,10 @@ pub enum Block {
     TabEnd,
     /// Anything else that a reader sees: a paragraph, a table, HTML.
     Prose,
+    /// A block that the page's builder cannot show, such as the include of a missing file.
+    Broken(Diagnostic),
+    /// A directive in a place where it is not read as one, or where it would damage the page.
+    Slip(Diagnostic),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,6 +45,8 @@ pub struct Fence {
     /// What a new line in this fence must start with: the indentation and `>` of the blocks around it.
     pub prefix: String,
     pub lines: Vec<FenceLine>,
+    /// Only a block in reStructuredText, MyST or MDX has this.
+    pub layout: Option<Box<Layout>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +76,15 @@ impl Fence {
             FenceLine { text: text.to_owned(), span: span.clone(), included }
         };
         let lines = code.lines().map(line).collect();
-        Self { language: String::new(), title: None, open: start..start, close: None, prefix: String::new(), lines }
+        Self {
+            language: String::new(),
+            title: None,
+            open: start..start,
+            close: None,
+            prefix: String::new(),
+            lines,
+            layout: None,
+        }
     }
 
     /// The content, with LF after every line.

@@ -45,6 +45,7 @@ impl Listing {
                 close,
                 prefix: continuation(line),
                 lines,
+                layout: None,
             },
             title: options.take("title"),
             first_number: options.get("linenums").and_then(|value| value.split(' ').next()?.parse().ok()),

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Place, Result};
 
 const LARGEST_PAGE_MIB: u64 = 16;
 /// This stands between two files in one text, so that no line and no paragraph runs from one into the next.
-const SEPARATOR: &str = "\0\n\n";
+const SEPARATOR: &str = "\n\n";
 
 /// All spans are byte ranges of `text`, which keeps the file's line ends and lacks its byte-order mark.
 #[derive(Clone, Debug)]
@@ -26,11 +26,16 @@ pub struct Source {
     byte_order_mark: bool,
 }
 
+/// A span of a text, and what takes its place.
+pub type Edit = (Range<usize>, String);
+
 /// A file that a page includes.
 #[derive(Clone, Debug)]
 struct Appended {
     /// Where its text starts in the page's.
     start: usize,
+    /// The offset in the page itself of the directive that brought it in.
+    anchor: usize,
     source: Source,
 }
 
@@ -126,13 +131,53 @@ impl Source {
         self.appended.first().is_none_or(|file| offset < file.start)
     }
 
-    /// Adds the text of an included file, so that spans can point into it. Returns its span.
-    pub fn append(&mut self, source: Self) -> Range<usize> {
+    /// `offset` itself if it is in the page, and otherwise the offset of the directive that includes its file.
+    pub fn anchor(&self, offset: usize) -> usize {
+        self.appended.iter().rfind(|file| file.start <= offset).map_or(offset, |file| file.anchor)
+    }
+
+    /// Adds the text of a file that the directive at `offset` includes, so that spans can point into it.
+    pub fn append(&mut self, source: Self, offset: usize) -> Range<usize> {
+        let anchor = self.anchor(offset);
         self.text.push_str(SEPARATOR);
         let start = self.text.len();
         self.text.push_str(&source.text);
-        self.appended.push(Appended { start, source });
+        self.appended.push(Appended { start, anchor, source });
         start..self.text.len()
+    }
+
+    /// The file without those that it includes.
+    pub fn alone(&self) -> Self {
+        Self { path: self.path.clone(), text: self.own_text().to_owned(), appended: Vec::new(), ..*self }
+    }
+
+    pub fn included(&self) -> impl ExactSizeIterator<Item = &Self> {
+        self.appended.iter().map(|file| &file.source)
+    }
+
+    /// The file itself, and then each that it includes.
+    pub fn files(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.included())
+    }
+
+    /// The same files after some edits. Of several edits of one span, the longest counts.
+    pub fn edited(&self, mut edits: Vec<Edit>) -> Self {
+        edits.sort_by_key(|(span, new)| (span.start, span.end, std::cmp::Reverse(new.len())));
+        edits.dedup_by(|next, first| next.0 == first.0 && !first.0.is_empty());
+        let mut edits = edits.into_iter().peekable();
+        let mut edit = |file: &Self, start: usize| {
+            let (mut text, mut done, end) = (String::new(), start, start + file.own_text().len());
+            while let Some((span, new)) = edits.next_if(|(span, _)| span.start <= end) {
+                text.extend([&self.text[done..span.start.max(done)], &new]);
+                done = span.end.max(done);
+            }
+            Self { path: file.path.clone(), text: text + &self.text[done.min(end)..end], appended: Vec::new(), ..*file }
+        };
+        let mut edited = edit(self, 0);
+        for file in &self.appended {
+            edited.append(edit(&file.source, file.start), 0);
+        }
+        edited
     }
 }
 

@@ -15,3 +15,14 @@ pub fn newline(text: &str, offset: usize) -> &str {
     let ends = [offset, 0].into_iter().map(|offset| &text[end_of_line(text, offset)]);
     ends.into_iter().find(|end| !end.is_empty()).unwrap_or("\n")
 }
+
+/// `text` with spaces for its tabs, if it starts in `column`.
+pub fn expand_tabs(text: &str, column: usize, tab: usize) -> String {
+    let (mut expanded, mut column) = (String::with_capacity(text.len()), column);
+    for character in text.chars() {
+        let width = if character == '\t' { tab - column % tab } else { 1 };
+        expanded.extend(std::iter::repeat_n(if character == '\t' { ' ' } else { character }, width));
+        column += width;
+    }
+    expanded
+}

@@ -8,25 +8,21 @@ use crate::diagnostic::Result;
 use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::{Dialect, Document};
 
+/// The last of the results are the opening signs of fences that are shown as prose, because nothing closes them.
 pub fn parse(source: &Source, dialect: &Dialect) -> Result<(Vec<Block>, Vec<InlineCode>, Vec<Range<usize>>)> {
     let document = Document::parse(source, dialect)?;
     let blocks = document.blocks();
-    let mut unclosed = document.unclosed_fences.clone();
-    unclosed.extend(blocks.iter().filter_map(|block| match block {
-        Block::Fence(fence) if fence.close.is_none() => Some(fence.open.clone()),
-        _ => None,
-    }));
     let inline_code = document.nodes.windows(2).filter_map(|pair| match pair {
         [Node::Open(Element { kind: Kind::Tag("code"), offset, .. }), Node::Literal(text)] => {
             Some(locate(&source.text, text, *offset))
         }
         _ => None,
     });
-    Ok((blocks, inline_code.collect(), unclosed))
+    Ok((blocks, inline_code.collect(), document.unclosed_fences.clone()))
 }
 
 /// `offset` is that of the opening backticks, or of a place before them on their line.
-pub fn locate(page: &str, code: &str, offset: usize) -> InlineCode {
+fn locate(page: &str, code: &str, offset: usize) -> InlineCode {
     let offset = page.floor_char_boundary(offset);
     let near = &page[offset..page.floor_char_boundary(offset + code.len() + 200)];
     let start = near[..end_of_line(near, 0).start].find(code).map(|found| offset + found);
@@ -38,8 +34,10 @@ mod tests {
     use std::sync::Arc;
 
     use super::parse;
+    use crate::config::Config;
     use crate::markdown::Dialect;
-    use crate::page::{Block, Source};
+    use crate::page::{Block, Parsed, Source};
+    use std::path::Path;
 
     fn dialects() -> [Dialect; 2] {
         [Dialect::CommonMark, Dialect::Python(Arc::default())]
@@ -61,7 +59,8 @@ mod tests {
     fn a_fence_that_is_never_closed_is_listed() {
         let page = "```sh\nls\n```\n\n~~~sh\nls\n";
         for dialect in dialects() {
-            let (.., unclosed) = parse(&Source::new("g.md", page), &dialect).unwrap();
+            let config = Config { dialect, ..Config::load(Path::new("/nonexistent")).unwrap() };
+            let unclosed = Parsed::of(&config, Source::new("g.md", page)).unwrap().unclosed;
             assert_eq!(unclosed.iter().map(|signs| signs.start).collect::<Vec<_>>(), [14]);
         }
     }

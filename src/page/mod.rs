@@ -4,12 +4,21 @@
 //! above this folder needs to know which format a page has.
 
 mod format;
+mod held;
+mod inline_code;
 mod lines;
 mod markdown;
 mod parsed;
+mod scan;
+mod swallowed;
+#[cfg(test)]
+mod tests;
 mod writer;
 
-pub use crate::markdown::{Block, Fence, FenceLine, MOST_WARNINGS, Source, addressed};
-pub use format::Format;
-pub use parsed::{InlineCode, Parsed};
-pub use writer::{Edit, INDENT, Writer, edited};
+pub use crate::markdown::{Block, Edit, Fence, FenceLine, MOST_WARNINGS, Source, addressed};
+pub use format::{Format, looks_like_directive};
+pub use held::as_held;
+pub use inline_code::InlineCode;
+pub use parsed::Parsed;
+pub use swallowed::swallowed_directive;
+pub use writer::{INDENT, Output, Writer};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::{end_of_line, newline};
-use super::{Block, Fence, Format, Source, edited, markdown};
+use super::{Block, Fence, Format, InlineCode, Source, markdown, scan};
 use crate::config::Config;
 use crate::diagnostic::Result;
 
@@ -16,14 +16,6 @@ pub struct Parsed {
     pub unclosed: Vec<Range<usize>>,
 }
 
-/// Code inside a sentence.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InlineCode {
-    pub text: String,
-    /// The text itself, if the page holds it as it is. Otherwise the span is empty, and marks the opening sign.
-    pub span: Range<usize>,
-}
-
 impl Parsed {
     pub fn read(config: &Config, path: &str) -> Result<Self> {
         Self::of(config, Source::read(&config.root, path)?)
@@ -31,24 +23,44 @@ impl Parsed {
 
     pub fn of(config: &Config, source: Source) -> Result<Self> {
         let format = Format::of(config, &source.path);
-        let (blocks, inline_code, unclosed) = markdown::parse(&source, &config.dialect)?;
+        let (source, blocks, inline_code, mut unclosed) = if format == Format::Markdown {
+            let (blocks, inline_code, unclosed) = markdown::parse(&source, &config.dialect)?;
+            (source, blocks, inline_code, unclosed)
+        } else {
+            let (source, blocks, inline_code) = scan::parse(config, &source, format)?;
+            (source, blocks, inline_code, Vec::new())
+        };
+        unclosed.extend(blocks.iter().filter_map(|block| match block {
+            Block::Fence(fence) if fence.close.is_none() => Some(fence.open.clone()),
+            _ => None,
+        }));
         Ok(Self { source, format, blocks, inline_code, unclosed })
     }
 
     /// Why no directive can be written for `fence`, if that is so.
     pub fn refuses_directive(&self, fence: &Fence) -> Option<&'static str> {
-        (fence.open.is_empty()).then_some("it is indented code or comes from another file, and a step needs a fence")
+        if fence.open.is_empty() {
+            Some("it is indented code or comes from another file, and a step needs a fence")
+        } else if !self.source.is_own(fence.open.start) {
+            Some("it stands in an included file; adopt that file")
+        } else {
+            fence.layout.as_ref()?.refusal
+        }
     }
 
     /// The page's own text with a directive for each of these blocks.
     pub fn with_directives(&self, directives: &[(&Fence, &str)]) -> String {
-        let text = self.source.own_text();
-        // The comment takes the fence's place on its line, which may be that of a list's bullet.
+        // The comment takes the block's place on its line, which may be that of a list's bullet.
         let edit = |(fence, words): &(&Fence, &str)| {
-            let (at, comment) = (fence.open.start, self.format.comment(words));
-            (at..at, format!("{comment}{}{}", newline(text, at), fence.prefix))
+            let (at, prefix, is_rst) = match fence.layout.as_ref().map(|layout| &layout.spot) {
+                Some(spot) => (spot.offset, &spot.prefix, spot.is_rst),
+                None => (fence.open.start, &fence.prefix, false),
+            };
+            let (comment, newline) = (self.format.in_part(is_rst).comment(words), newline(&self.source.text, at));
+            let gap = if is_rst { format!("{}{newline}", prefix.trim_end()) } else { String::new() };
+            (at..at, format!("{comment}{newline}{gap}{prefix}"))
         };
-        edited(text, directives.iter().map(edit).collect())
+        self.source.edited(directives.iter().map(edit).collect()).own_text().to_owned()
     }
 
     /// The last paragraph before a block, and the block's opening line.

@@ -11,7 +11,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::atomic;
-use crate::config::is_markdown;
+use crate::config::is_page;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::verify::Outcome;
 pub use live::Display;
@@ -33,7 +33,7 @@ pub fn is_stdout(file: &Path) -> bool {
 /// Parses the FILE of a report that is no Markdown. Taken for a flag, `--json guide.md` would replace the guide.
 pub fn data_file(argument: &str) -> Result<PathBuf, &'static str> {
     let refusal = "this option takes the file to write its report to, or `-` for standard output, and that is a page";
-    if is_markdown(argument) { Err(refusal) } else { Ok(argument.into()) }
+    if is_page(argument) { Err(refusal) } else { Ok(argument.into()) }
 }
 
 /// Writes a report where the command line says. A reader that has closed the pipe is no error.

@@ -13,9 +13,11 @@ use rustc_hash::FxHashMap;
 use super::page::{Facts, Page, named_route, route, stem};
 use super::setting::{self, Written};
 use super::{lock, url};
-use crate::config::{Config, is_markdown, stays_in};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::config::{Config, is_markdown, is_page, stays_in};
+use crate::diagnostic::{Diagnostic, Result, Subject};
+use crate::guide::Guide;
 use crate::names::last_part;
+use crate::page::{Format, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -74,6 +76,7 @@ impl Catalog {
             catalog.folders.extend(contents.folders);
             warnings.extend(contents.warnings);
         }
+        warnings.extend(catalog.unrendered(config));
         catalog.add_overrides(config)?;
         catalog.pages.par_iter_mut().for_each(|page| page.facts = read_facts(page));
         catalog.add_redirects(config, warnings);
@@ -82,6 +85,18 @@ impl Catalog {
             catalog.status = routes.find(|route| !catalog.has(route));
         }
         Ok(catalog)
+    }
+
+    /// A warning if a guide is in a format that the site only copies, or if all pages are.
+    fn unrendered(&self, config: &Config) -> Option<Diagnostic> {
+        let has_steps = |path: &str| {
+            let guide = Source::read(&config.root, path).and_then(|source| Guide::read(config, &source));
+            guide.is_ok_and(|guide| !guide.steps.is_empty())
+        };
+        let mut pages = self.files.iter().map(|file| &file.path).filter(|path| is_page(path));
+        let path = pages.find(|path| self.pages.is_empty() || has_steps(path))?;
+        let warning = Diagnostic::warning(format!("{path} is no page of this site: runbook renders only Markdown"));
+        Some(warning.help(Format::of(config, path).publishing()).about(Subject::Unrendered))
     }
 
     fn add(&mut self, config: &Config, path: String, location: String, on_request: bool) -> Result<()> {

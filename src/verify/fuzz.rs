@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use tempfile::TempDir;
+
 use super::compare::{Rules, agrees};
 use super::jobs::PageIds;
 use super::outcome::Rewrite;
@@ -9,10 +11,10 @@ use super::output::{Redactor, Trouble, shorten};
 use super::update::rewritten;
 use crate::config::Config;
 use crate::guide::{Action, Guide, Intent, Step};
-use crate::page::Source;
+use crate::page::{Block, Parsed, Source};
 
 /// The page, as `--update` would write it if every command of `guide` printed `live`.
-pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[String]) -> Option<String> {
+pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[String]) -> Option<Source> {
     let rewrite = |command, shown: Vec<&str>| Rewrite {
         command,
         shown: shown.into_iter().map(Into::into).collect(),
@@ -24,6 +26,7 @@ pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[S
         Action::Transcript(commands) if step.output.is_none() => {
             commands.iter().enumerate().map(|(index, one)| rewrite(Some(index), step.shown_below(one))).collect()
         }
+        _ if live.is_empty() && step.output.is_none() => Vec::new(),
         _ => vec![rewrite(None, Vec::new())],
     };
     let rewrites: Vec<Vec<Rewrite>> = guide.steps.iter().map(of).collect();
@@ -31,23 +34,58 @@ pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[S
     rewritten(config, source, &rewrites).ok()
 }
 
-/// A guide, and after a NUL what its commands print.
+/// Calls `read` with a Sphinx project whose root holds a few files to include.
+pub(super) fn in_sphinx_project<T>(read: impl FnOnce(&Config) -> T) -> T {
+    thread_local!(static PROJECT: (Config, TempDir) = {
+        let top = TempDir::new().unwrap();
+        let files = [("conf.py", ""), ("c", "$ ls\n  old\ndef f():\n\tpass"), ("i", ".. runbook: run\n\n::\n\n  $ ls")];
+        files.iter().for_each(|(name, text)| std::fs::write(top.path().join(name), text).unwrap());
+        (Config::load(top.path()).unwrap(), top)
+    });
+    PROJECT.with(|(config, _)| read(config))
+}
+
 pub fn guide(bytes: &[u8]) {
     thread_local!(static CONFIG: Config = Config::load(Path::new("/nonexistent")).unwrap());
+    CONFIG.with(|config| read_and_update(config, "g.md", bytes));
+}
+
+pub fn restructuredtext(bytes: &[u8]) {
+    in_sphinx_project(|config| read_and_update(config, "g.rst", bytes));
+}
+
+pub fn myst(bytes: &[u8]) {
+    in_sphinx_project(|config| read_and_update(config, "g.md", bytes));
+}
+
+pub fn mdx(bytes: &[u8]) {
+    in_sphinx_project(|config| read_and_update(config, "g.mdx", bytes));
+}
+
+/// `bytes` are a guide, and after a NUL what its commands print.
+fn read_and_update(config: &Config, path: &str, bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (page, output) = text.split_once('\0').unwrap_or((&text, "out"));
-    let (source, live) = (Source::new("g.md", page), shorten(&output.replace(['\0', '\r'], ""), 60));
-    CONFIG.with(|config| match Guide::read(config, &source) {
+    let live = shorten(&output.replace(['\0', '\r'], ""), 60);
+    if let Ok(parsed) = Parsed::of(config, Source::new(path, page)) {
+        let fences =
+            parsed.blocks.iter().filter_map(|block| if let Block::Fence(fence) = block { Some(fence) } else { None });
+        let marked: Vec<_> =
+            fences.filter(|fence| parsed.refuses_directive(fence).is_none()).map(|fence| (fence, "run")).collect();
+        assert!(marked.iter().all(|(fence, _)| parsed.lead(fence).len() <= parsed.source.text.len()));
+        assert!(parsed.with_directives(&marked).len() >= page.len());
+    }
+    match Guide::with_includes(config, Source::new(path, page)) {
         Err(error) => drop(error.to_string()),
-        Ok(guide) => {
+        Ok((source, guide)) => {
             for intent in guide.steps.iter().flat_map(Step::commands).map(|command| Intent::of(&command.text, &[])) {
                 assert!(intent.may_submit || !intent.must_submit);
             }
             if let Some(page) = updated(config, &source, &guide, &live) {
-                let _ = Guide::read(config, &Source::new("g.md", page));
+                let _ = Guide::read(config, &page);
             }
         }
-    });
+    }
 }
 
 /// Live output, and after a NUL that on the page. Any output agrees with itself, and keeps no secret.

@@ -186,7 +186,7 @@ fn no_folder_has_an_import_circle() {
     // Only these folders are free of circles so far. With `ALL_CIRCLES` set, the test lists those of every folder.
     if std::env::var_os("ALL_CIRCLES").is_none() {
         let is_held = |line: &String| {
-            ["markdown", "render", "site:", "site/search", "serve", "config"]
+            ["markdown", "render", "site:", "site/search", "serve", "config", "page"]
                 .iter()
                 .any(|folder| line.starts_with(folder))
         };

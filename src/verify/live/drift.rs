@@ -48,7 +48,7 @@ impl Live<'_> {
             words,
         };
         let differs = |slot: &Slot| {
-            let live: Vec<_> = lines_of(slot.live).collect();
+            let live = step.as_shown(&Vec::from_iter(lines_of(slot.live)), slot.command.is_none());
             !compare::agrees(
                 &slot.shown,
                 &live.iter().map(AsRef::as_ref).collect::<Vec<_>>(),

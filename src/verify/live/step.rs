@@ -159,7 +159,8 @@ impl<'a> Live<'a> {
         let file = Temporary::write(self.terminal()?, "", name, &content)?;
         for spelling in [format!("{}/{}", self.scratch.home, file.name), format!("./{}", file.name), file.name.clone()]
         {
-            self.redactor.show_as(&spelling, if runner.is_some() { page } else { "script" });
+            self.redactor
+                .show_as(&spelling, if runner.is_some() { step.file.as_deref().unwrap_or(page) } else { "script" });
         }
         self.redactor.show_as(&stem, "program");
         let text = match runner {

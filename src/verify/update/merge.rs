@@ -46,7 +46,10 @@ fn output_spans(writer: &Writer, step: &Step) -> Vec<Range<usize>> {
     // An `output` block right below its step may be a new one, directive and all.
     let whole_block = |output| writer.added_output(&step.fence, output);
     let lines = below_commands.chain(in_own_fence).map(|line| line.span.clone());
-    lines.chain(step.output.as_ref().and_then(whole_block)).collect()
+    // Output can make the signs of a fence longer.
+    let signs =
+        [&step.fence].into_iter().chain(&step.output).flat_map(|fence| [Some(fence.open.clone()), fence.close.clone()]);
+    lines.chain(signs.flatten()).chain(step.output.as_ref().and_then(whole_block)).collect()
 }
 
 /// `then` and `now` are one step, before and after the other run. `words` are this run's hosts and job ids.
@@ -68,7 +71,8 @@ pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, words: &[String]) -> Merge
         volatile: &options.volatile,
         words,
     };
-    let live: Vec<&str> = rewrite.live.iter().map(String::as_str).collect();
+    let live = now.as_shown(&rewrite.live, rewrite.command.is_none());
+    let live: Vec<&str> = live.iter().map(String::as_str).collect();
     if options.sample || agrees(&after, &live, rules) { Merge::Written } else { Merge::Conflict }
 }
 

@@ -1,6 +1,8 @@
 //! `--update`: puts live output into a page, and changes no other byte.
 
 mod merge;
+#[cfg(test)]
+mod property_tests;
 mod text;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -43,23 +45,30 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
             }
         }
     }
-    let text = rewritten(config, &source, &rewrites)?;
-    if text == source.text {
+    let new = rewritten(config, &source, &rewrites)?;
+    if new.text == source.text {
         return Ok(false);
     }
-    let after = Guide::read(config, &Source::new(path, text.as_str())).ok();
-    let Some(after) = after.filter(|after| merge::have_same_steps(after, &guide)) else {
+    // A file that is included twice must get the same output in both places.
+    let after = Guide::with_includes(config, new.clone()).ok().filter(|(read, _)| read.text == new.text);
+    let Some((_, after)) = after.filter(|(_, after)| merge::have_same_steps(after, &guide)) else {
         return Err(refuse("its steps would read differently with this output in it")
             .help("mark the step `quiet`, or give it an `output` block"));
     };
-    let bytes = source.encode(&text).ok_or_else(|| {
-        refuse(&format!("the output has characters that {} lacks", source.encoding())).help("save the guide as UTF-8")
-    })?;
-    // An editor takes no lock, and some file systems have none.
-    if Source::read(&config.root, path)?.text != source.text {
-        return Err(edited());
+    let mut changes = Vec::new();
+    for (old, new) in source.files().zip(new.files()).filter(|(old, new)| old.own_text() != new.own_text()) {
+        let bytes = old.encode(new.own_text()).ok_or_else(|| {
+            refuse(&format!("the output has characters that {} lacks", old.encoding())).help("save the guide as UTF-8")
+        })?;
+        // An editor takes no lock, and some file systems have none.
+        if Source::read(&config.root, &old.path)?.text != old.own_text() {
+            return Err(edited());
+        }
+        changes.push((&old.path, bytes));
     }
-    atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
+    for (path, bytes) in changes {
+        atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
+    }
     for outcome in &mut trial.steps {
         clear_drift(outcome);
     }
@@ -87,12 +96,14 @@ pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
 /// The page as it is now. `None` if more than its output has changed since the plan was made.
 fn reread(config: &Config, plan: &Plan) -> Result<Option<(Source, Guide)>> {
     let source = Source::read(&config.root, &plan.source.path)?;
+    // A page that includes nothing need not be parsed again to be known as the same.
     if source.text == plan.source.text {
         return Ok(Some((source, plan.guide.clone())));
     }
-    let guide = Guide::read(config, &source).ok();
-    let is_same = |guide: &Guide| merge::differ_only_in_output(config, (&plan.source, &plan.guide), (&source, guide));
-    Ok(guide.filter(is_same).map(|guide| (source, guide)))
+    let is_same = |(source, guide): &(Source, Guide)| {
+        merge::differ_only_in_output(config, (&plan.source, &plan.guide), (source, guide))
+    };
+    Ok(Guide::with_includes(config, source).ok().filter(is_same))
 }
 
 /// Each piece of the trial's new output, with its step in `now`, which has the same steps as the plan.

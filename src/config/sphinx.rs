@@ -1,0 +1,156 @@
+//! Finds a Sphinx project by its `conf.py`, and reads the few settings that say what its pages are.
+//!
+//! The file is a program, and it is never run. Only settings that are written as plain strings are seen.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::diagnostic::Result;
+use crate::markdown::Source;
+
+const FILE_NAME: &str = "conf.py";
+/// Where `conf.py` is looked for, from the project root.
+const USUAL_FOLDERS: [&str; 7] = ["docs/source", "doc/source", "docs/src", "docs", "doc", "source", "documentation"];
+
+#[derive(Debug)]
+pub struct Sphinx {
+    /// The source folder, from the project root. It is empty for the root itself.
+    pub folder: String,
+    /// Its Markdown is MyST, as it is unless the project uses one of the older parsers.
+    pub has_myst: bool,
+    /// `highlight_language`: that of a block which names none.
+    pub language: String,
+    /// `exclude_patterns`, and the folders of templates and static files, as patterns from the source folder.
+    pub excluded: Vec<String>,
+    /// The endings in `source_suffix`, each with `true` if it is for reStructuredText.
+    suffixes: Vec<(String, bool)>,
+}
+
+impl Sphinx {
+    /// `sources` is the setting of that name.
+    pub fn find(root: &Path, sources: &[String]) -> Result<Option<Self>> {
+        let stated = sources.iter().map(|path| path.trim_start_matches("./").trim_end_matches('/'));
+        let stated = stated.map(|path| if path == "." { "" } else { path });
+        let mut folders = stated.chain([""]).chain(USUAL_FOLDERS);
+        let Some(folder) = folders.find(|folder| is_source_folder(&root.join(folder))) else { return Ok(None) };
+        let text = Source::read(root, &Path::new(folder).join(FILE_NAME).to_string_lossy())?.text;
+        let lists = ["exclude_patterns", "templates_path", "html_static_path", "html_extra_path"];
+        let excluded = lists.iter().flat_map(|name| strings(&text, name)).chain(["_build"]);
+        let suffixes = strings(&text, "source_suffix");
+        let suffix = |(index, ending): (usize, &&str)| {
+            let kind = suffixes.get(index + 1).filter(|kind| !kind.starts_with('.'));
+            let is_rst = kind.map_or(!super::is_markdown(ending), |kind| *kind == "restructuredtext");
+            let is_text = is_rst || kind.is_none_or(|kind| *kind == "markdown");
+            (ending.starts_with('.') && is_text).then(|| ((*ending).to_owned(), is_rst))
+        };
+        let is_old = |name: &&str| ["recommonmark", "m2r", "sphinx_mdinclude"].iter().any(|old| name.starts_with(old));
+        let language = strings(&text, "highlight_language").first().map(|name| name.to_lowercase());
+        Ok(Some(Self {
+            folder: folder.to_owned(),
+            has_myst: !strings(&text, "extensions").iter().any(is_old),
+            language: language.filter(|name| name != "default").unwrap_or_default(),
+            excluded: excluded
+                .map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/').to_owned())
+                .collect(),
+            suffixes: suffixes.iter().enumerate().filter_map(suffix).collect(),
+        }))
+    }
+
+    /// What follows the source folder in `path`, if `path` is in it.
+    pub fn within<'a>(&self, path: &'a str) -> Option<&'a str> {
+        if self.folder.is_empty() { Some(path) } else { path.strip_prefix(&self.folder)?.strip_prefix('/') }
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        self.within(path).is_some()
+    }
+
+    /// Whether `source_suffix` makes a page of this file.
+    pub fn is_page(&self, path: &str) -> bool {
+        self.holds(path) && self.suffixes.iter().any(|(ending, _)| path.ends_with(ending))
+    }
+
+    pub fn is_rst(&self, path: &str) -> bool {
+        self.suffixes.iter().any(|(ending, is_rst)| *is_rst && path.ends_with(ending))
+    }
+}
+
+/// The root of the Sphinx project that `here` is in, where no settings file marks one. It is the same from every
+/// folder of the project, so that all runs find the same records.
+pub fn root_around(here: &Path) -> Option<&Path> {
+    let is_top = |folder: &Path| [".runbook", ".git"].iter().any(|name| folder.join(name).exists());
+    // From `docs`, the source folder may be `docs/source`.
+    let found = here.ancestors().find(|folder| is_top(folder) || is_source_folder(folder));
+    let found =
+        if is_source_folder(&here.join("source")) || is_source_folder(&here.join("src")) { here } else { found? };
+    if is_top(found) {
+        return USUAL_FOLDERS.iter().chain(&[""]).any(|usual| is_source_folder(&found.join(usual))).then_some(found);
+    }
+    let depth = USUAL_FOLDERS.iter().find(|usual| found.ends_with(usual)).map_or(0, |usual| usual.split('/').count());
+    let above = found.ancestors().take(depth + 1);
+    above.clone().find(|folder| is_top(folder)).or(above.last())
+}
+
+fn is_source_folder(folder: &Path) -> bool {
+    folder.join(FILE_NAME).is_file()
+}
+
+/// The string literals in every statement that sets or extends the variable `name`.
+fn strings<'t>(text: &'t str, name: &str) -> Vec<&'t str> {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"#[^\r\n]*|"([^"\r\n]*)"|'([^'\r\n]*)'|[\[\](){}\r\n]"#).unwrap());
+    let (mut found, mut read) = (Vec::new(), 0);
+    for (start, _) in
+        text.match_indices(name).filter(|(start, _)| *start == 0 || text[..*start].ends_with(['\n', '\r']))
+    {
+        let (rest, mut depth) = (&text[start + name.len()..], 0_usize);
+        if start < read || !["=", "+=", ".append(", ".extend("].iter().any(|sign| rest.trim_start().starts_with(sign)) {
+            continue;
+        }
+        for token in TOKEN.captures_iter(rest) {
+            read = start + name.len() + token.get(0).map_or(0, |token| token.start());
+            match &token[0] {
+                "[" | "(" | "{" => depth += 1,
+                "]" | ")" | "}" => depth = depth.saturating_sub(1),
+                "\r" | "\n" if depth == 0 => break,
+                _ => found.extend(token.get(1).or(token.get(2)).map(|literal| literal.as_str())),
+            }
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::{Sphinx, root_around};
+
+    #[test]
+    fn settings_are_read_from_plain_strings() {
+        let top = tempfile::tempdir().unwrap();
+        let text = "# exclude_patterns = ['no']\r\nexclude_patterns = [\r\n  'a/', # it's 'b'\r\n  \"**/c\"]\r\n\
+                    exclude_patterns += ['d']\r\nsource_suffix = {'.txt': 'markdown', '.rest': 'restructuredtext', '.ipynb': 'myst-nb'}\r\n\
+                    highlight_language = 'Bash'\r\n";
+        fs::write(top.path().join("conf.py"), text).unwrap();
+        let sphinx = Sphinx::find(top.path(), &[]).unwrap().unwrap();
+        assert_eq!(sphinx.excluded, ["a", "**/c", "d", "_build"]);
+        assert_eq!(sphinx.suffixes, [(".txt".to_owned(), false), (".rest".to_owned(), true)]);
+        assert_eq!(sphinx.language, "bash");
+    }
+
+    #[test]
+    fn the_root_is_the_same_from_every_folder_of_a_project() {
+        for source in ["docs", "source", "docs/source"] {
+            let top = tempfile::tempdir().unwrap();
+            let deepest = top.path().join(source).join("jobs");
+            fs::create_dir_all(&deepest).unwrap();
+            fs::write(top.path().join(source).join("conf.py"), "").unwrap();
+            for here in deepest.ancestors().take_while(|here| here.starts_with(top.path())) {
+                assert_eq!(root_around(here).unwrap_or(here), top.path(), "{}", here.display());
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Finds the blocks of reStructuredText, MyST and MDX, which runbook reads but never renders.
+//!
+//! All three are read line by line: indentation and fences are enough to tell where code is. They call each other,
+//! because a MyST page can hold reStructuredText, and either can include the other.
+
+mod directives;
+mod excerpt;
+mod fenced;
+mod found;
+mod include;
+mod line;
+mod prose;
+mod rst;
+
+use super::{Block, Format, InlineCode, Source};
+use crate::config::Config;
+use crate::diagnostic::Result;
+use found::Found;
+use line::Line;
+
+/// Returns the page with the files that it includes, and what it holds.
+pub fn parse(config: &Config, source: &Source, format: Format) -> Result<(Source, Vec<Block>, Vec<InlineCode>)> {
+    let mut found = Found::new(config, source, format, read);
+    found.read_text(source.own_text(), 0, format)?;
+    Ok((found.source, found.blocks, found.inline_code))
+}
+
+fn read(found: &mut Found, lines: &mut [Line], format: Format, parent: &str) -> Result<()> {
+    match format {
+        Format::Rst => rst::body(found, lines, parent),
+        _ => fenced::body(found, lines, format, parent),
+    }
+}
