@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Exit};
+use super::Exit;
 use crate::config::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::report;
@@ -26,14 +25,15 @@ enum What {
     Schema,
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
+/// `top` describes the whole command line.
+pub fn run(args: &Args, top: &clap::Command) -> Result<Exit> {
     let mut text = Vec::new();
-    let mut complete = |shell| clap_complete::generate(shell, &mut Cli::command(), "runbook", &mut text);
+    let mut complete = |shell| clap_complete::generate(shell, &mut top.clone(), "runbook", &mut text);
     match args.what {
         What::Bash => complete(Shell::Bash),
         What::Zsh => complete(Shell::Zsh),
         What::Fish => complete(Shell::Fish),
-        What::Man => text = man_page().map_err(|cause| Diagnostic::io("make", "the man page", &cause))?,
+        What::Man => text = man_page(top).map_err(|cause| Diagnostic::io("make", "the man page", &cause))?,
         What::Schema => text = format!("{:#}\n", schemars::schema_for!(Settings).to_value()).into_bytes(),
     }
     report::write(Path::new("-"), &String::from_utf8_lossy(&text))?;
@@ -41,14 +41,14 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 /// One page, with a section for each command, so that it is one file to install.
-fn man_page() -> std::io::Result<Vec<u8>> {
+fn man_page(whole: &clap::Command) -> std::io::Result<Vec<u8>> {
     let mut page = Vec::new();
-    let top = clap_mangen::Man::new(Cli::command());
+    let top = clap_mangen::Man::new(whole.clone());
     top.render_title(&mut page)?;
     top.render_name_section(&mut page)?;
     top.render_synopsis_section(&mut page)?;
     top.render_options_section(&mut page)?;
-    for command in Cli::command().get_subcommands() {
+    for command in whole.get_subcommands() {
         let mut options = Vec::new();
         clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
         let about = command.get_about().map(ToString::to_string).unwrap_or_default();

@@ -19,7 +19,7 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::{Diagnostic, Result};
 use exit::Exit;
@@ -72,6 +72,6 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Status(args) => status::run(&args),
         Command::Gpu(args) => gpu::run(&args),
         Command::Init(args) => init::run(&args),
-        Command::Generate(args) => generate::run(&args),
+        Command::Generate(args) => generate::run(&args, &Cli::command()),
     }
 }

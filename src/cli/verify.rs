@@ -121,7 +121,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         return Ok(Exit::Success);
     }
     if !plans.is_empty() {
-        access.begin().iter().for_each(|warning| display.tell(warning));
+        verify::prepare(&access).iter().for_each(|warning| display.tell(warning));
     }
     if args.watch {
         return args.watch(&access, &request, plans, &outcomes, &display);

@@ -8,7 +8,8 @@ use std::marker::PhantomData;
 use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{DriverError, result};
 
-use super::driver::{ComputeMode, require};
+use super::driver::ComputeMode;
+use super::fault::require;
 use super::{Device, Fault};
 
 const THREADS_PER_BLOCK: u32 = 256;

@@ -1,5 +1,6 @@
 //! Loads the driver and lists its devices. It opens no context, so it is quick, and works on a busy GPU.
 
+use super::fault::require;
 use std::ffi::{CStr, OsString, c_int};
 use std::fmt;
 
@@ -43,17 +44,6 @@ pub enum ComputeMode {
 impl fmt::Display for ComputeMode {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)
-    }
-}
-
-/// cudarc panics at a missing library or function, so each is looked up here before its first call.
-pub(super) fn require(symbols: &[&'static str]) -> Result<(), Fault> {
-    // SAFETY: loading the driver runs its initialisers, as in any CUDA program.
-    let library = unsafe { sys::is_culib_present().then(|| sys::culib()) }.ok_or(Fault::NoDriver)?;
-    // SAFETY: the address is not used.
-    match symbols.iter().find(|symbol| unsafe { library.get::<*const ()>(symbol.as_bytes()) }.is_err()) {
-        Some(symbol) => Err(Fault::MissingSymbol { library: "libcuda", symbol }),
-        None => Ok(()),
     }
 }
 

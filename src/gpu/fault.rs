@@ -58,7 +58,7 @@ impl From<DriverError> for Fault {
 }
 
 fn name(code: CUresult) -> Option<String> {
-    super::driver::require(&["cuGetErrorName"]).ok()?;
+    require(&["cuGetErrorName"]).ok()?;
     let mut name = std::ptr::null();
     // SAFETY: the symbol exists, and the driver only writes the pointer.
     unsafe { sys::cuGetErrorName(code, &raw mut name) }.result().ok()?;
@@ -100,5 +100,16 @@ impl Fault {
 impl From<Fault> for Diagnostic {
     fn from(fault: Fault) -> Self {
         Self::error(fault.to_string()).help(fault.help())
+    }
+}
+
+/// cudarc panics at a missing library or function, so each is looked up here before its first call.
+pub(super) fn require(symbols: &[&'static str]) -> Result<(), Fault> {
+    // SAFETY: loading the driver runs its initialisers, as in any CUDA program.
+    let library = unsafe { sys::is_culib_present().then(|| sys::culib()) }.ok_or(Fault::NoDriver)?;
+    // SAFETY: the address is not used.
+    match symbols.iter().find(|symbol| unsafe { library.get::<*const ()>(symbol.as_bytes()) }.is_err()) {
+        Some(symbol) => Err(Fault::MissingSymbol { library: "libcuda", symbol }),
+        None => Ok(()),
     }
 }

@@ -4,26 +4,19 @@ mod details;
 pub mod json;
 pub mod junit;
 mod live;
+mod run;
 mod style;
 pub mod summary;
 
+pub use run::Run;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::atomic;
 use crate::config::is_page;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::verify::Outcome;
 pub use live::Display;
 pub use style::{age, count, paint};
-
-/// One `verify`, from which every report is made, so that they agree.
-#[derive(Clone, Copy)]
-pub struct Run<'a> {
-    pub outcomes: &'a [Outcome],
-    /// The signal that ended it. It may have come after the last step.
-    pub signal: Option<u8>,
-}
 
 /// Whether a report's FILE is `-`.
 pub fn is_stdout(file: &Path) -> bool {

@@ -11,8 +11,10 @@ mod marks;
 mod pty;
 mod quote;
 mod reader;
+mod reply;
 mod screen;
 mod session;
+mod talk;
 mod typing;
 mod visit;
 
@@ -20,13 +22,7 @@ pub use host::Host;
 pub use launch::{Environment, Route};
 pub use login::LoginSpec;
 pub use quote::{for_printf, quote, without_comments};
+pub use reply::Reply;
 use screen::Screen;
 pub use session::{Level, Session};
 pub use typing::{Ending, Opening, Typing, Watcher};
-
-/// What one of runbook's own scripts printed, on both streams, and its status.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reply {
-    pub status: i32,
-    pub text: String,
-}

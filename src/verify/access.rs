@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::Stop;
 use super::jobs::Board;
-use super::{Stop, ledger};
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::{Job, Scheduler};
@@ -41,17 +41,6 @@ impl<'a> Access<'a> {
         }
         Err(Diagnostic::error(format!("there is no `{program}` on the PATH"))
             .help(format!("install {program}, or add its folder to PATH")))
-    }
-
-    /// Clears up after runs that were killed. Tells of that, and of what may make a guide pass only for this user.
-    pub fn begin(&self) -> Vec<Diagnostic> {
-        let loaded =
-            std::env::var("LOADEDMODULES").ok().filter(|modules| !modules.is_empty() && self.cluster.is_inherited());
-        let loaded = loaded.map(|modules| {
-            Diagnostic::warning(format!("these modules are already loaded: {}", modules.replace(':', " ")))
-                .help("a reader may not have them; run `module purge` first, or verify on a named cluster")
-        });
-        ledger::clear_orphans(self).into_iter().map(Diagnostic::warning).chain(loaded).collect()
     }
 
     pub(super) fn is_here(&self) -> bool {

@@ -6,28 +6,17 @@
 mod arrange;
 mod chatter;
 mod pattern;
+mod rules;
 mod tables;
 mod volatile;
 
+pub use rules::Rules;
 use std::cell::{LazyCell, RefCell};
 use std::collections::HashMap;
-
-use regex::Regex;
 
 use arrange::arranged;
 pub use chatter::matters;
 use pattern::Pattern;
-
-#[derive(Clone, Copy, Default)]
-pub struct Rules<'a> {
-    pub unordered: bool,
-    pub exact: bool,
-    /// The command starts something in the background.
-    pub backgrounds: bool,
-    pub volatile: &'a [Regex],
-    /// This run's hosts, user and job ids.
-    pub words: &'a [String],
-}
 
 pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
     if rules.exact {

@@ -2,9 +2,8 @@
 
 use std::time::Instant;
 
-use super::JobTracker;
 use crate::scheduler::Job;
-use crate::verify::scratch::{holds, is_another_runs};
+use crate::verify::run_folder::{holds, is_another_runs};
 
 /// How far the clocks of a login node and a controller may be apart, in seconds, for a job that surely is the run's.
 const WIDE_SLACK: i64 = 120;
@@ -85,33 +84,31 @@ impl Claim {
     }
 }
 
-impl JobTracker {
-    pub(super) fn is_ours(&self, job: &Job, claim: &Claim) -> bool {
-        let folders = || job.home.iter().chain([&job.folder]);
-        if folders().any(|folder| holds(&self.folder, folder)) || claim.is_answer(job) {
-            return true;
-        }
-        let is_announced = claim.announced.iter().any(|number| number == job.id.number());
-        let is_claimed = claim.names_submit.then_some(claim.began).is_some_and(|since| {
-            if claim.only_submits && claim.announced.len() == 1 {
-                return is_announced && job.submitted >= since - WIDE_SLACK;
-            }
-            // Where the scheduler names no session, any announcement will have to do.
-            let is_named = if job.origin.is_none() {
-                is_announced
-            } else {
-                claim.named.iter().any(|number| number == job.id.number())
-            };
-            if is_named {
-                return job.submitted >= since - NARROW_SLACK;
-            }
-            let is_from_here = job.origin.is_none() && claim.folder.as_ref() == Some(&job.folder);
-            claim.announced.is_empty() && is_from_here && job.submitted >= since
-        });
-        let from_our_shell =
-            self.origins.iter().any(|origin| origin.submitted(job, is_announced || claim.names_submit));
-        (is_claimed || from_our_shell) && !folders().any(|folder| is_another_runs(&self.folder, folder))
+/// Whether `job` is from the run that has this scratch folder and these shells.
+pub(super) fn is_ours(job: &Job, claim: &Claim, run_folder: &str, origins: &[Origin]) -> bool {
+    let folders = || job.home.iter().chain([&job.folder]);
+    if folders().any(|folder| holds(run_folder, folder)) || claim.is_answer(job) {
+        return true;
     }
+    let is_announced = claim.announced.iter().any(|number| number == job.id.number());
+    let is_claimed = claim.names_submit.then_some(claim.began).is_some_and(|since| {
+        if claim.only_submits && claim.announced.len() == 1 {
+            return is_announced && job.submitted >= since - WIDE_SLACK;
+        }
+        // Where the scheduler names no session, any announcement will have to do.
+        let is_named = if job.origin.is_none() {
+            is_announced
+        } else {
+            claim.named.iter().any(|number| number == job.id.number())
+        };
+        if is_named {
+            return job.submitted >= since - NARROW_SLACK;
+        }
+        let is_from_here = job.origin.is_none() && claim.folder.as_ref() == Some(&job.folder);
+        claim.announced.is_empty() && is_from_here && job.submitted >= since
+    });
+    let from_our_shell = origins.iter().any(|origin| origin.submitted(job, is_announced || claim.names_submit));
+    (is_claimed || from_our_shell) && !folders().any(|folder| is_another_runs(run_folder, folder))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
-use super::ownership::NARROW_SLACK;
+use super::ownership::{NARROW_SLACK, is_ours};
 use super::{Claim, Listing, Origin};
 use crate::scheduler::{Job, JobId, State};
 
@@ -17,7 +17,7 @@ pub struct JobTracker {
     pub own: Vec<Own>,
     pub origins: Vec<Origin>,
     /// The run's scratch folder.
-    pub(super) folder: String,
+    folder: String,
     /// The commands that no listing has come after yet.
     unlisted: Vec<Span>,
     /// For each controller, when its last listing was asked for.
@@ -79,7 +79,7 @@ impl JobTracker {
     /// Brings known jobs up to date and adopts new ones, which it returns. `noted` are the run's jobs as they were
     /// submitted, for a scheduler that may have forgotten one before any listing.
     pub fn absorb(&mut self, listing: &Listing, controller: &str, claim: &Claim, noted: &[Job]) -> Vec<Job> {
-        let listed = listing.jobs.iter().filter(|job| self.is_ours(job, claim));
+        let listed = listing.jobs.iter().filter(|job| is_ours(job, claim, &self.folder, &self.origins));
         let mut new: Vec<Job> = listed.chain(noted).filter(|job| !self.knows(job)).cloned().collect();
         new.sort_by_key(order);
         new.dedup_by(|a, b| a.id == b.id);

@@ -4,6 +4,7 @@
 //! the step must have been seen to go well.
 
 mod command;
+mod doubt;
 mod job;
 mod observation;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 
 use super::Stop;
 pub use command::{judge_command, loss};
+use doubt::{refuse_warnings, unproven};
 pub use job::{judge_job, judge_state, too_large};
 pub use observation::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Typed};
 
@@ -69,15 +71,4 @@ pub fn warnings(asked: &Asked, seen: &Observation) -> Vec<String> {
         distinct.push(format!("there are {more} more warnings"));
     }
     distinct
-}
-
-fn unproven(reason: &str) -> Stop {
-    Stop::Unavailable(reason.to_owned())
-}
-
-fn refuse_warnings(asked: &Asked, warnings: Vec<String>) -> Result<(), Stop> {
-    match warnings.into_iter().next().filter(|_| asked.is_strict) {
-        Some(warning) => Err(Stop::Fail(format!("{warning}; under `strict` that fails a step which is not `lenient`"))),
-        None => Ok(()),
-    }
 }

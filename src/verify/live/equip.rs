@@ -1,7 +1,6 @@
 //! Puts the kit where a shell can read it, and has the shell watch its commands.
 
 use super::files::{self, Mode};
-use super::terminal::Terminal;
 use super::{Live, guard};
 use crate::scheduler::{Kind, WORDS};
 use crate::shell::quote;
@@ -67,14 +66,8 @@ impl Live<'_> {
         terminal.source(&format!("source {}", quote(&format!("{folder}/runbook-functions")))).map(drop)
     }
 
-    /// Looks again in a shell that had no scheduler: a guide may load one as a module, or point at it with a variable.
-    pub(super) fn find_scheduler(&mut self, even_if_unchanged: bool) -> Result<(), Stop> {
-        let named = self.access.cluster.scheduler;
-        if self.terminal()?.look_for_scheduler(named, even_if_unchanged)? { self.stand_in() } else { Ok(()) }
-    }
-
     /// Puts a stand-in in front of each submit command that the shell has.
-    fn stand_in(&mut self) -> Result<(), Stop> {
+    pub(super) fn stand_in(&mut self) -> Result<(), Stop> {
         let Some(terminal) = self.terminal.as_mut().filter(|_| self.access.cluster.scheduler != Some(Kind::None))
         else {
             return Ok(());
@@ -103,11 +96,6 @@ impl Live<'_> {
                 terminal.source(&function)?;
             }
         }
-        put_on_path(terminal, &folder)
+        terminal.put_on_path(&folder)
     }
-}
-
-/// For the time of each command.
-pub fn put_on_path(terminal: &mut Terminal, folder: &str) -> Result<(), Stop> {
-    terminal.source(&format!("__rb_path={}:$__rb_path", quote(folder))).map(drop)
 }

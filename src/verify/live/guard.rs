@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::equip::put_on_path;
 use super::files::{self, Mode};
 use super::terminal::Terminal;
 use crate::guide::syntax::Line;
@@ -39,7 +38,7 @@ pub fn install(terminal: &mut Terminal, folder: &str) -> Result<(), Stop> {
     if terminal.source(&functions.collect::<Vec<_>>().join("\n"))?.status != 0 {
         return Err(Stop::Unavailable(format!("the guard on cancelling jobs cannot run from {folder}")));
     }
-    put_on_path(terminal, folder)
+    terminal.put_on_path(folder)
 }
 
 /// A typed command, with a cancel command's full path made to go through the guard too.

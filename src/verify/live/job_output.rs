@@ -1,9 +1,11 @@
 //! Reads what jobs wrote, which may fail their step even though they completed.
 
+use crate::verify::jobs::Own;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::watch::{Clock, Watch};
+use super::clock::Clock;
+use super::watch::Watch;
 use super::{Attempt, Live};
 use crate::guide::Action;
 use crate::record::{Extent, Machine};
@@ -137,4 +139,12 @@ fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u64) -> S
         }}
         {calls}exit $status"#
     )
+}
+
+impl<'a> Live<'a> {
+    /// The attempt's batch jobs whose output has not been read.
+    pub(super) fn unread<'s>(&'s self, attempt: &'s Attempt) -> impl Iterator<Item = &'s Own> {
+        let is_unread = |own: &&Own| own.job.is_batch && !attempt.job_outputs.contains_key(&own.job.id);
+        self.queue.jobs.of(attempt.number).filter(is_unread)
+    }
 }

@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 
-use super::prepare::own_folder;
 use super::terminal::Terminal;
 use crate::config::Cluster;
 use crate::guide::Need;
@@ -76,4 +75,9 @@ fn parse(reply: &str) -> (Vec<String>, Option<String>) {
         .filter_map(|line| line.rsplit_once(", "))
         .filter(|(_, driver)| driver.starts_with(|c: char| c.is_ascii_digit()));
     (rows.clone().map(|(name, _)| name.to_owned()).collect(), rows.map(|(_, driver)| driver.to_owned()).next())
+}
+
+/// The folder of the running binary.
+pub fn own_folder() -> Option<String> {
+    Some(std::env::current_exe().ok()?.parent()?.to_str()?.to_owned())
 }

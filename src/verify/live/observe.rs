@@ -1,56 +1,13 @@
 //! Brings an attempt's observation up to date with the notes and listings that have come in.
 
-use std::collections::HashMap;
-
 use super::attempt::Stage;
 use super::{Attempt, Live};
 use crate::guide::syntax::Line;
 use crate::scheduler::words::asks_for_a_job;
-use crate::scheduler::{Job, JobId, announced_ids};
-use crate::verify::inside::{Inside, Label, Note, Submission};
+use crate::scheduler::{Job, announced_ids};
+use crate::verify::inside::{Inside, Note, Submission};
 use crate::verify::jobs::Own;
 use crate::verify::judge::{JobSeen, Queue};
-
-#[derive(Default)]
-pub struct Notes {
-    /// By the label of the command.
-    of_commands: HashMap<usize, Vec<Note>>,
-    /// By the job's own name for itself.
-    of_jobs: HashMap<String, Vec<Note>>,
-    /// Those that no listing has been taken for yet.
-    pub submissions: Vec<Submission>,
-}
-
-impl Notes {
-    /// A note that does not say where it is from counts against the command in hand, `current`.
-    pub fn add(&mut self, note: Note, current: usize) {
-        let submission = note.submission().cloned();
-        let known = match note.label {
-            // Its writer was one of runbook's own scripts, or a profile.
-            Label::Command(0) => return,
-            Label::Command(label) if label <= current => self.of_commands.entry(label).or_default(),
-            Label::Job => self.of_jobs.entry(note.job.clone()).or_default(),
-            _ => self.of_commands.entry(current).or_default(),
-        };
-        if !known.contains(&note) || submission.is_some() {
-            known.push(note);
-            self.submissions.extend(submission);
-        }
-    }
-
-    pub fn of_command(&self, label: usize) -> &[Note] {
-        self.of_commands.get(&label).map_or(&[], Vec::as_slice)
-    }
-
-    fn of_job(&self, job: &Job) -> &[Note] {
-        let is_it = |name: &String| {
-            let is_same = |id: JobId| (id.number(), id.task()) == (job.id.number(), job.id.task());
-            JobId::new(name).is_some_and(is_same)
-        };
-        let by_id = || self.of_jobs.iter().find(|(name, _)| is_it(name)).map(|(_, notes)| notes);
-        self.of_jobs.get(&job.own_number).or_else(by_id).map_or(&[], Vec::as_slice)
-    }
-}
 
 impl Live<'_> {
     /// Takes in the notes that the terminal has shown.
@@ -115,15 +72,17 @@ impl Live<'_> {
     }
 }
 
-impl Own {
-    /// With nothing but what the scheduler says of it.
-    pub(super) fn seen(&self) -> JobSeen {
-        JobSeen {
-            job: self.job.clone(),
-            is_cancelled: self.cancelled,
-            is_shared: self.attempts.len() > 1,
-            output: Default::default(),
-            inside: Inside::default(),
+impl<'a> Live<'a> {
+    /// Notes where the shell is as the place where the step ran.
+    pub(super) fn locate(&self, attempt: &mut Attempt) {
+        let terminal = self.terminal.as_ref().filter(|terminal| terminal.check().is_ok());
+        if let (Some(evidence), Some((level, facts))) =
+            (&mut attempt.evidence, terminal.and_then(|terminal| terminal.level().zip(terminal.facts())))
+        {
+            (evidence.node, evidence.job) = (level.node.clone(), level.job.clone());
+            let modules: Vec<String> = level.modules.iter().map(|module| self.redactor.clean(module)).collect();
+            evidence.note_modules(attempt.outputs.len(), &modules);
+            evidence.machine = facts.machine.clone();
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Sets up a shell that has just opened, as a guide expects to find it.
 
+use super::needs::own_folder;
 use super::terminal::Terminal;
 use crate::shell::{LoginSpec, quote};
 use crate::verify::output::Trouble;
@@ -57,11 +58,6 @@ fn error_in(output: &str) -> Option<String> {
     let mut trouble = Trouble::default();
     trouble.scan(output);
     trouble.module_error.or(trouble.missing_in_script)
-}
-
-/// The folder of the running binary.
-pub fn own_folder() -> Option<String> {
-    Some(std::env::current_exe().ok()?.parent()?.to_str()?.to_owned())
 }
 
 /// Typed, and not passed to ssh, so that the value shows in no list of processes.

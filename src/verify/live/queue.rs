@@ -1,6 +1,8 @@
 //! Talks to the scheduler about the run's jobs: through the guide's shell while that is idle, since it has the
 //! guide's environment and may be on another cluster, and else through the login node.
 
+use crate::verify::inside::Inside;
+use crate::verify::judge::JobSeen;
 use std::time::{Duration, Instant};
 
 use super::facts::Facts;
@@ -211,5 +213,18 @@ impl<'a> Queue<'a> {
         let mut still_waiting =
             self.jobs.open().filter(|job| chosen(job) && matches!(job.state, State::Waiting { .. }));
         still_waiting.next().map_or(Ok(()), |job| Err(format!("job {} is still in the queue", job.id)))
+    }
+}
+
+impl Own {
+    /// With nothing but what the scheduler says of it.
+    pub(super) fn seen(&self) -> JobSeen {
+        JobSeen {
+            job: self.job.clone(),
+            is_cancelled: self.cancelled,
+            is_shared: self.attempts.len() > 1,
+            output: Default::default(),
+            inside: Inside::default(),
+        }
     }
 }

@@ -1,5 +1,10 @@
 //! What each kind of step does.
 
+use super::clock::Clock;
+use crate::verify::judge::{Asked, Observation};
+use crate::verify::output::Assertions;
+use std::collections::HashMap;
+use std::time::Duration;
 use std::time::Instant;
 
 use super::command::Input;
@@ -47,24 +52,6 @@ impl<'a> Live<'a> {
             Action::Program(runner) => self.run_file(attempt, Some(runner)),
             Action::Submit => self.submit(attempt),
         }
-    }
-
-    /// Notes where the shell is as the place where the step ran.
-    pub(super) fn locate(&self, attempt: &mut Attempt) {
-        let terminal = self.terminal.as_ref().filter(|terminal| terminal.check().is_ok());
-        if let (Some(evidence), Some((level, facts))) =
-            (&mut attempt.evidence, terminal.and_then(|terminal| terminal.level().zip(terminal.facts())))
-        {
-            (evidence.node, evidence.job) = (level.node.clone(), level.job.clone());
-            let modules: Vec<String> = level.modules.iter().map(|module| self.redactor.clean(module)).collect();
-            evidence.note_modules(attempt.outputs.len(), &modules);
-            evidence.machine = facts.machine.clone();
-        }
-    }
-
-    /// The page's text as it must be for this run.
-    pub(super) fn live_text(&self, step: &Step, text: &str) -> String {
-        self.plan.fill(step, &self.ids.to_live(text))
     }
 
     /// The content of a step that is written to a file.
@@ -243,5 +230,55 @@ impl<'a> Live<'a> {
         attempt.seen.trial.clone().unwrap_or(Ok(()))?;
         attempt.evidence.iter_mut().for_each(|evidence| evidence.extent = Extent::Accepted);
         Ok(())
+    }
+}
+
+impl<'a> Live<'a> {
+    /// Runs a step. `next` is the one after it, whose first prompt may be that of a program started here.
+    pub(super) fn attempt(&mut self, task: Task<'a>, next: Option<&'a Step>) -> Attempt<'a> {
+        let (began, options) = (Instant::now(), &task.step.options);
+        self.attempts += 1;
+        let mut attempt = Attempt {
+            task,
+            number: self.attempts,
+            asked: self.asked_by(task.step),
+            seen: Observation::default(),
+            sent: Vec::new(),
+            job_outputs: HashMap::new(),
+            clock: Clock::new(options),
+            assertions: Assertions::new(options),
+            outputs: Vec::new(),
+            evidence: None,
+            compared: None,
+            span: task.step.span.clone(),
+            took: Duration::ZERO,
+            failed_tries: Vec::new(),
+        };
+        attempt.seen.halted = self.run_step(&mut attempt, next).err();
+        // A signal for a whole job or session also kills the command, and that is not the guide's fault.
+        if let (Some(_), Err(interrupted)) = (&attempt.seen.halted, attempt.clock.check_signals()) {
+            attempt.seen.commands.last_mut().into_iter().for_each(|last| last.halted = Some(interrupted.clone()));
+            attempt.seen.halted = Some(interrupted);
+        }
+        attempt.took = began.elapsed();
+        attempt
+    }
+
+    fn asked_by(&self, step: &Step) -> Asked {
+        let (options, is_submit) = (&step.options, step.action == Action::Submit);
+        let is_file = matches!(step.action, Action::File { .. });
+        let is_typed = matches!(step.action, Action::Transcript(_) | Action::Commands(_));
+        Asked {
+            commands: if is_typed { step.commands().len() } else { usize::from(!is_file) },
+            files: usize::from(is_file),
+            is_trial: is_submit && options.dry,
+            // `exit=` is about the script of a `submit` step. In a `run` step it is about the command.
+            job_exit: if is_submit { options.exit } else { Status::Exactly(0) },
+            is_meant_to_succeed: options.exit == Status::Exactly(0),
+            needs_job_output: is_submit || options.has_assertions(),
+            expected: options.expect.clone(),
+            is_strict: self.access.config.settings.strict && !options.lenient,
+            max_nodes: self.access.cluster.max_nodes,
+        }
     }
 }

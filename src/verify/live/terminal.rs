@@ -91,6 +91,11 @@ impl Terminal {
         self.session.source(script, Redactor::GLOB).map_err(|ending| self.loss(&ending))
     }
 
+    /// Puts `folder` at the front of the PATH, for the time of each command.
+    pub fn put_on_path(&mut self, folder: &str) -> Result<(), Stop> {
+        self.source(&format!("__rb_path={}:$__rb_path", quote(folder))).map(drop)
+    }
+
     /// Leaves shells until `depth` are open. On a machine that nothing else will clean, a shell ends the run's
     /// processes as it goes.
     pub fn leave_to(&mut self, depth: usize, scratch: &Scratch) {

@@ -5,19 +5,13 @@ use std::time::{Duration, Instant};
 use super::discover::NAP;
 use super::{Attempt, Live};
 use crate::verify::Stop;
-use crate::verify::jobs::{Claim, Own, Pace};
+use crate::verify::jobs::{Claim, Pace};
 use crate::verify::judge::judge_state;
 
 impl<'a> Live<'a> {
     /// Whether an attempt cannot have its verdict yet.
     pub fn is_open(&self, attempt: &Attempt) -> bool {
         attempt.seen.halted.is_none() && self.unread(attempt).next().is_some()
-    }
-
-    /// The attempt's batch jobs whose output has not been read.
-    pub(super) fn unread<'s>(&'s self, attempt: &'s Attempt) -> impl Iterator<Item = &'s Own> {
-        let is_unread = |own: &&Own| own.job.is_batch && !attempt.job_outputs.contains_key(&own.job.id);
-        self.queue.jobs.of(attempt.number).filter(is_unread)
     }
 
     /// Takes up an attempt that was left open. Unless it `waits`, only jobs that are over get a verdict.

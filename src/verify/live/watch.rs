@@ -1,63 +1,20 @@
 //! Watches a running command: takes its output, keeps its time, and notices when it is only waiting in the queue.
 
+use super::clock::Clock;
 use std::time::{Duration, Instant};
 
 use super::queue::Queue;
-use crate::config::Duration as Limit;
-use crate::guide::{Intent, Options};
+use crate::guide::Intent;
 use crate::scheduler::announced_ids;
 use crate::shell::Watcher;
 use crate::verify::jobs::{Claim, Pace, Unlisted};
 use crate::verify::judge::Asked;
 use crate::verify::output::{Assertions, Capture, Redactor};
-use crate::verify::{Progress, Stop, signals};
+use crate::verify::{Progress, Stop};
 
 const OFTEN: Duration = Duration::from_secs(1);
 /// A shell that has not opened after this long is waiting for something.
 const TO_OPEN_A_SHELL: Duration = Duration::from_secs(2);
-
-/// A step's two allowances: `timeout` for running, and `queue` for waiting on the scheduler.
-pub struct Clock<'a> {
-    options: &'a Options,
-    timeout: Limit,
-    ran: Duration,
-    queued: Duration,
-    last: Instant,
-}
-
-impl<'a> Clock<'a> {
-    pub fn new(options: &'a Options) -> Self {
-        Self { options, timeout: options.timeout, ran: Duration::ZERO, queued: Duration::ZERO, last: Instant::now() }
-    }
-
-    /// For reading a job's output: the step's own time may be what has run out.
-    pub fn for_reading(options: &'a Options) -> Self {
-        Self { timeout: Limit(Duration::from_mins(10)), ..Self::new(options) }
-    }
-
-    /// Charges nothing for the time since the last call.
-    pub fn resume(&mut self) {
-        self.last = Instant::now();
-    }
-
-    /// Charges the time since the last call. `queued` says what the step waited for, if that is all it did.
-    pub fn advance(&mut self, queued: Option<&str>) -> Result<(), Stop> {
-        let elapsed = std::mem::replace(&mut self.last, Instant::now()).elapsed();
-        *if queued.is_some() { &mut self.queued } else { &mut self.ran } += elapsed;
-        match queued {
-            Some(what) if self.queued > self.options.queue.0 => {
-                Err(Stop::Unavailable(format!("gave up after {} of waiting: {what}", self.options.queue)))
-            }
-            None if self.ran > self.timeout.0 => Err(Stop::Fail(format!("timed out after {}", self.timeout))),
-            _ => Ok(()),
-        }
-    }
-
-    /// Fails once a signal is ending the run.
-    pub fn check_signals(&self) -> Result<(), Stop> {
-        if signals::stops(self.options.cleanup.is_some()) { Err(Stop::interrupted()) } else { Ok(()) }
-    }
-}
 
 /// A request for a job that is made inside another. It may wait for ever for what the outer job holds.
 pub struct Nesting {
@@ -124,10 +81,10 @@ impl Watch<'_, '_> {
         if let Err(Unlisted::Failed(_)) = self.queue.refresh(None, self.claim, after, || waits) {
             // Each try can take ten seconds, and the command may have nothing to do with the scheduler.
             self.pace.take_if(|_| self.queue.jobs.of(self.claim.attempt).next().is_none());
-            self.clock.last += asked.elapsed();
+            self.clock.excuse(asked.elapsed());
         }
         let mut note = self.queue.jobs.describe(self.claim.attempt);
-        let has_waited = self.clock.ran + self.clock.queued > TO_OPEN_A_SHELL;
+        let has_waited = self.clock.used() > TO_OPEN_A_SHELL;
         if let Some(nesting) = self.nesting.as_ref().filter(|nesting| nesting.opens_shell && has_waited) {
             note = [note, nesting.explain()]
                 .iter()

@@ -1,12 +1,13 @@
 //! Placeholders: their values, and those that lack one.
 
+use super::planned::fillable;
 use std::collections::BTreeMap;
 
 use super::{Plan, Task};
 use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::guide::Action;
 use crate::guide::syntax::Line;
-use crate::guide::{Action, Step};
 use crate::page::Source;
 use crate::verify::Access;
 
@@ -85,42 +86,6 @@ impl Plan<'_> {
         Diagnostic::error(message)
             .at(source.place(found.map_or(task.step.span.clone(), |start| start..start + word.len())))
     }
-
-    fn fills_of<'s>(&'s self, step: &'s Step) -> impl Iterator<Item = (&'s String, &'s String)> {
-        self.fills.iter().chain(step.options.fills.iter().map(|(text, value)| (text, value)))
-    }
-
-    /// In one pass, so that no value is itself filled. The longest placeholder wins, and a step's own over the others.
-    pub(in crate::verify) fn fill(&self, step: &Step, mut text: &str) -> String {
-        let mut filled = String::new();
-        loop {
-            let found =
-                self.fills_of(step).filter_map(|(word, value)| Some((text.find(word.as_str())?, word.len(), value)));
-            let Some((start, length, value)) = found.max_by_key(|(start, length, _)| (usize::MAX - start, *length))
-            else {
-                return filled + text;
-            };
-            filled.push_str(&text[..start]);
-            filled.push_str(value);
-            text = &text[start + length..];
-        }
-    }
-
-    /// The placeholders that are filled in a step.
-    pub(in crate::verify) fn filled_in(&self, step: &Step) -> Vec<String> {
-        let mut words: Vec<String> =
-            self.fills_of(step).map(|(word, _)| word.clone()).filter(|word| fillable(step).contains(word)).collect();
-        words.sort();
-        words.dedup();
-        words
-    }
-}
-
-/// All of a step's text in which placeholders are filled.
-fn fillable(step: &Step) -> String {
-    let path = if let Action::File { path } = &step.action { path.as_str() } else { "" };
-    let replies = step.options.answers.iter().map(|(_, reply)| reply.as_str());
-    [step.code().as_str(), path].into_iter().chain(replies).collect::<Vec<_>>().join("\n")
 }
 
 fn is_shell_script(code: &str) -> bool {

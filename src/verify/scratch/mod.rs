@@ -1,68 +1,11 @@
-//! The scratch home that one part of a guide runs in, on the cluster's login node.
+//! What a run makes on the cluster's login node, and how all of it is removed again.
 
 mod folder;
+mod home;
+mod ledger;
+mod orphans;
+mod processes;
 
-use std::path::Path;
-
-use super::ledger::Ledger;
-use super::{Access, Stop};
-use crate::config::Home;
-use crate::names::last_part;
-use crate::shell::{quote, without_comments};
-use folder::Made;
-pub use folder::{close, default_workdir, this_host};
-
-const RUN_DIGITS: usize = 10;
-
-pub struct Scratch {
-    /// Marks the run's processes.
-    pub run: String,
-    /// Holds the home, and beside it runbook's own files.
-    pub folder: String,
-    pub home: String,
-    pub real_home: String,
-    /// The machine that made it.
-    pub host: String,
-    pub ledger: Ledger,
-}
-
-impl Scratch {
-    /// Of the homes made with the same `page` and `key`, only the last that failed is kept.
-    pub fn make(access: &Access, page: &str, key: &str) -> Result<Self, Stop> {
-        let run = format!("{:0RUN_DIGITS$x}", fastrand::u64(..1 << (4 * RUN_DIGITS)));
-        let stem = last_part(page).split('.').next().unwrap_or_default();
-        let stem: String = stem.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
-        let identity = format!("{}\n{page}\n{}\n{key}", access.config.root.display(), access.cluster.name);
-        let name = format!("{stem}-{}.{run}", &blake3::hash(identity.as_bytes()).to_hex()[..6]);
-        let Made { folder, real_home, host } = folder::make(access, &name)?;
-        let home = if access.cluster.home == Home::Real { real_home.clone() } else { format!("{folder}/home") };
-        Ok(Self { ledger: Ledger::open(access, &run, &folder), run, folder, home, real_home, host })
-    }
-
-    /// Ends what is left of the run's processes, in `session` or anywhere.
-    pub fn end_processes(&self, access: &Access, session: Option<u32>) -> Result<(), Stop> {
-        access.on_host(&end_processes(&self.run, session)).map(drop)
-    }
-
-    /// Keeps or removes the home.
-    pub fn close(&self, access: &Access, keep: bool) -> Result<(), Stop> {
-        close(access, &self.folder, keep)
-    }
-}
-
-/// Whether `path` is in a run's scratch `folder`, which nothing else writes to.
-pub fn holds(folder: &str, path: &str) -> bool {
-    Path::new(path).starts_with(folder)
-}
-
-/// Whether `path` is in the scratch folder of another run, beside `folder`.
-pub fn is_another_runs(folder: &str, path: &str) -> bool {
-    let beside = Path::new(path).strip_prefix(Path::new(folder).with_file_name("")).ok();
-    let run = beside.and_then(|rest| rest.iter().next()?.to_str()?.rsplit_once('.')).map(|(_, run)| run);
-    !holds(folder, path) && run.is_some_and(|run| run.len() == RUN_DIGITS && run.chars().all(|c| c.is_ascii_hexdigit()))
-}
-
-pub fn end_processes(run: &str, session: Option<u32>) -> String {
-    let session = session.map(|id| id.to_string()).unwrap_or_default();
-    format!("run={} session={session}\n{}", quote(run), without_comments(include_str!("end_processes.bash")))
-}
+pub use home::Scratch;
+pub use orphans::prepare;
+pub use processes::end_processes;

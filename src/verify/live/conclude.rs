@@ -1,0 +1,86 @@
+//! Has an attempt judged, and puts its verdict and evidence together.
+
+use super::Live;
+use super::attempt::{Attempt, Compared, Stage};
+use crate::guide::Step;
+use crate::record::{Evidence, JobRecord, Verdict};
+use crate::scheduler::{Job, State};
+use crate::verify::judge::{self};
+use crate::verify::outcome::{self, StepOutcome};
+use crate::verify::output::shorten;
+use std::ops::Range;
+
+impl<'a> Live<'a> {
+    /// The verdict of an attempt whose jobs have ended, or been given up on.
+    pub fn conclude(&self, attempt: &mut Attempt, stage: Stage) -> StepOutcome {
+        let step = attempt.task.step;
+        self.observe(attempt, stage);
+        let (metrics, objection) = attempt.assertions.judge();
+        attempt.seen.assertions = Some(objection.map_or(Ok(()), Err));
+        let mut outcome = StepOutcome::judged(step, judge::judge(&attempt.asked, &attempt.seen));
+        outcome.record.reason = outcome.record.reason.map(|reason| self.redactor.clean(&reason));
+        if attempt.seen.halted.is_some() {
+            outcome.span = attempt.line_at_fault().unwrap_or(attempt.span.clone());
+        }
+        // A retry that could not begin must still show the tries before it.
+        let of_tries =
+            || (!attempt.failed_tries.is_empty()).then(|| Evidence { time: outcome::now(), ..Evidence::default() });
+        let Some(evidence) = attempt.evidence.clone().or_else(of_tries) else { return outcome };
+
+        let passed = outcome.record.verdict == Verdict::Pass;
+        let compared = attempt.compared.take().filter(|_| passed).unwrap_or_else(|| self.compared(attempt, passed));
+        attempt.compared = Some(compared.clone());
+        outcome.rewrites = compared.rewrites;
+        if compared.is_drift {
+            (outcome.record.verdict, outcome.record.reason) =
+                (Verdict::Drift, Some("the page shows other output".to_owned()));
+        }
+        let job = |job: &Job| JobRecord {
+            id: job.id.to_string(),
+            state: job.state.name().to_owned(),
+            exit: if let State::Ended { exit, .. } = job.state { exit } else { None },
+            nodes: job.nodes.clone(),
+        };
+        let clean = |texts: &[String]| texts.iter().map(|text| self.redactor.clean(text)).collect();
+        let is_its_job =
+            |job: &Job| evidence.job.as_ref().is_some_and(|id| *id == job.id.to_string() || id == job.id.number());
+        outcome.record.time = evidence.time;
+        outcome.record.evidence = Some(Evidence {
+            seconds: outcome::seconds(attempt.took),
+            outputs: compared.outputs,
+            jobs: self.queue.jobs.of(attempt.number).map(|own| job(&own.job)).collect(),
+            interactive: self.queue.jobs.own.iter().any(|own| !own.job.is_batch && is_its_job(&own.job)),
+            failed_at: failed_at(step, &outcome.span).filter(|_| outcome.record.verdict == Verdict::Fail),
+            modules: clean(&evidence.modules),
+            warnings: clean(&judge::warnings(&attempt.asked, &attempt.seen)),
+            metrics,
+            failed_tries: attempt.failed_tries.clone(),
+            filled: self.plan.filled_in(step),
+            ..evidence
+        });
+        outcome
+    }
+
+    fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
+        let step = attempt.task.step;
+        let typed = |index: usize| step.commands().get(index).map_or("", |command| command.text.as_str());
+        let outputs = attempt.outputs.iter().enumerate().map(|(index, output)| self.ids.to_page(output, typed(index)));
+        let outputs: Vec<String> = outputs.collect();
+        let (rewrites, is_drift) =
+            if passed && self.is_compared(step) { self.compare(step, &outputs) } else { (Vec::new(), false) };
+        // A failure is shown with enough of its output to tell why, whatever a pass would show.
+        let lines = if passed { step.options.lines } else { step.options.lines.max(60) };
+        let shown = outputs.iter().filter(|_| !passed || !step.options.quiet);
+        Compared { outputs: shown.map(|output| shorten(output, lines).join("\n")).collect(), rewrites, is_drift }
+    }
+}
+
+/// The index of the step's command that starts at `span`, or of the line of its script.
+fn failed_at(step: &Step, span: &Range<usize>) -> Option<usize> {
+    let line = step.fence.lines.iter().position(|line| line.span == *span);
+    match step.commands() {
+        [] => line,
+        [_] => Some(0),
+        commands => commands.iter().position(|command| Some(command.lines.start) == line),
+    }
+}

@@ -1,0 +1,53 @@
+//! Logs in when a step needs a shell, and sets up each shell that opens.
+
+use super::Live;
+use super::prepare::Login;
+use super::terminal::Terminal;
+use crate::verify::Stop;
+
+impl<'a> Live<'a> {
+    /// The terminal, with the shell open that the guide is in by now.
+    pub(super) fn terminal(&mut self) -> Result<&mut Terminal, Stop> {
+        if self.terminal.is_none() {
+            self.log_in()?;
+        }
+        let terminal = self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?;
+        terminal.check()?;
+        Ok(terminal)
+    }
+
+    pub(super) fn log_in(&mut self) -> Result<(), Stop> {
+        let login = std::mem::replace(&mut self.next_login, Login::Again);
+        self.terminal = Some(Terminal::open(self.access, self.scratch)?);
+        self.settle_in(login)
+    }
+
+    /// Prepares a shell that has just opened, and notes where it is.
+    pub(super) fn settle_in(&mut self, login: Login) -> Result<(), Stop> {
+        let Some(terminal) = &mut self.terminal else { return Ok(()) };
+        let prepared = terminal.prepare(self.access, self.scratch, self.plan, login);
+        let equipped = prepared.and_then(|()| self.equip());
+        self.learn_secrets();
+        let Some(facts) = self.terminal.as_ref().and_then(Terminal::facts) else { return equipped };
+        self.queue.note_shell(facts, login == Login::First);
+        for name in
+            [&facts.origin.host, facts.origin.host.split('.').next().unwrap_or_default(), &facts.node, &facts.user]
+        {
+            if !self.names.iter().any(|known| known == name) {
+                self.names.push(name.to_owned());
+            }
+        }
+        if login == Login::First {
+            self.machine = facts.machine.clone();
+        }
+        equipped
+    }
+}
+
+impl Live<'_> {
+    /// Looks again in a shell that had no scheduler: a guide may load one as a module, or point at it with a variable.
+    pub(super) fn find_scheduler(&mut self, even_if_unchanged: bool) -> Result<(), Stop> {
+        let named = self.access.cluster.scheduler;
+        if self.terminal()?.look_for_scheduler(named, even_if_unchanged)? { self.stand_in() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,46 @@
+//! Keeps the notes that the watching traps have sent, by the command or the job that they are about.
+
+use crate::scheduler::{Job, JobId};
+use crate::verify::inside::{Label, Note, Submission};
+use std::collections::HashMap;
+
+#[derive(Default)]
+pub struct Notes {
+    /// By the label of the command.
+    of_commands: HashMap<usize, Vec<Note>>,
+    /// By the job's own name for itself.
+    of_jobs: HashMap<String, Vec<Note>>,
+    /// Those that no listing has been taken for yet.
+    pub submissions: Vec<Submission>,
+}
+
+impl Notes {
+    /// A note that does not say where it is from counts against the command in hand, `current`.
+    pub fn add(&mut self, note: Note, current: usize) {
+        let submission = note.submission().cloned();
+        let known = match note.label {
+            // Its writer was one of runbook's own scripts, or a profile.
+            Label::Command(0) => return,
+            Label::Command(label) if label <= current => self.of_commands.entry(label).or_default(),
+            Label::Job => self.of_jobs.entry(note.job.clone()).or_default(),
+            _ => self.of_commands.entry(current).or_default(),
+        };
+        if !known.contains(&note) || submission.is_some() {
+            known.push(note);
+            self.submissions.extend(submission);
+        }
+    }
+
+    pub fn of_command(&self, label: usize) -> &[Note] {
+        self.of_commands.get(&label).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of_job(&self, job: &Job) -> &[Note] {
+        let is_it = |name: &String| {
+            let is_same = |id: JobId| (id.number(), id.task()) == (job.id.number(), job.id.task());
+            JobId::new(name).is_some_and(is_same)
+        };
+        let by_id = || self.of_jobs.iter().find(|(name, _)| is_it(name)).map(|(_, notes)| notes);
+        self.of_jobs.get(&job.own_number).or_else(by_id).map_or(&[], Vec::as_slice)
+    }
+}

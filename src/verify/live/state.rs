@@ -1,0 +1,111 @@
+//! What is known of one part of a guide while it runs. The other files in this folder act on it.
+
+use super::notes::Notes;
+use super::prepare::Login;
+use super::queue::Queue;
+use super::terminal::Terminal;
+use crate::guide::Step;
+use crate::record::Machine;
+use crate::verify::jobs::PageIds;
+use crate::verify::output::Redactor;
+use crate::verify::scratch::Scratch;
+use crate::verify::{Access, Plan, Progress};
+
+pub struct Live<'a> {
+    pub(super) access: &'a Access<'a>,
+    pub(super) plan: &'a Plan<'a>,
+    pub(super) progress: &'a dyn Progress,
+    pub(super) scratch: &'a Scratch,
+    /// `None` before the first step, and after logging out.
+    pub(super) terminal: Option<Terminal>,
+    pub(super) next_login: Login,
+    pub(super) queue: Queue<'a>,
+    pub(super) ids: PageIds,
+    pub redactor: Redactor,
+    /// The hosts and users met so far, which another run would name otherwise.
+    pub(super) names: Vec<String>,
+    /// Of the login node.
+    pub machine: Machine,
+    /// The `prompt=` texts that have turned out to be a program's, and not the shell's.
+    pub(super) program_prompts: Vec<String>,
+    pub(super) notes: Notes,
+    /// The typed commands that define functions.
+    pub(super) functions: String,
+    /// The paths of the stand-ins that have been written.
+    pub(super) stand_ins: Vec<String>,
+    /// A command has shown a sign of a job.
+    pub(super) has_submitted: bool,
+    /// What runs in the background may submit a job at any time.
+    pub(super) has_background: bool,
+    pub(super) attempts: usize,
+    pub(super) commands: usize,
+    /// The last attempt that typed a command. A job that no command accounts for is taken for its own.
+    pub(super) last_to_type: usize,
+}
+
+impl<'a> Live<'a> {
+    pub fn new(access: &'a Access<'a>, plan: &'a Plan<'a>, scratch: &'a Scratch, progress: &'a dyn Progress) -> Self {
+        let mut redactor = plan.redactor.clone();
+        for home in [&scratch.home, &scratch.real_home] {
+            redactor.show_as(home, "/home/user");
+        }
+        redactor.show_as(&scratch.folder, "/home");
+        Self {
+            access,
+            plan,
+            progress,
+            scratch,
+            terminal: None,
+            next_login: Login::First,
+            queue: Queue::new(access, scratch),
+            ids: PageIds::default(),
+            redactor,
+            names: Vec::new(),
+            machine: Machine::default(),
+            program_prompts: Vec::new(),
+            notes: Notes::default(),
+            functions: String::new(),
+            stand_ins: Vec::new(),
+            has_submitted: false,
+            has_background: false,
+            attempts: 0,
+            commands: 0,
+            last_to_type: 0,
+        }
+    }
+
+    /// Goes on with an edited guide.
+    pub fn follow_plan(&mut self, plan: &'a Plan<'a>) {
+        self.redactor.add_aliases(&plan.redactor);
+        self.plan = plan;
+    }
+
+    pub(super) fn note_closed_shells(&mut self) {
+        let open = self.terminal.as_ref().map(Terminal::sessions).unwrap_or_default();
+        for origin in self.queue.jobs.origins.iter_mut().filter(|origin| !open.contains(&origin.session)) {
+            origin.until = origin.until.or(Some(origin.now()));
+        }
+    }
+
+    /// A name for each open shell, the outermost first.
+    pub fn shells(&self) -> Vec<String> {
+        self.terminal.as_ref().map(Terminal::shells).unwrap_or_default()
+    }
+
+    /// A module, a profile or the guide itself may have set one. What the page spells out is no secret.
+    pub(super) fn learn_secrets(&mut self) {
+        let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return };
+        for (name, value) in terminal.session.variables(&self.access.config.settings.secrets) {
+            if !self.plan.source.text.contains(&value) {
+                self.redactor.learn(&name, &value);
+            }
+        }
+    }
+}
+
+impl<'a> Live<'a> {
+    /// The page's text as it must be for this run.
+    pub(super) fn live_text(&self, step: &Step, text: &str) -> String {
+        self.plan.fill(step, &self.ids.to_live(text))
+    }
+}

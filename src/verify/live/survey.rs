@@ -1,0 +1,75 @@
+//! Asks a shell that has just opened where it is, and which scheduler it has.
+
+use super::facts::Facts;
+use super::needs;
+use super::terminal::Terminal;
+use crate::record::Machine;
+use crate::scheduler::{Kind, WORDS, detect, recognise};
+use crate::shell::without_comments;
+use crate::verify::Stop;
+use crate::verify::jobs::Origin;
+use std::time::Instant;
+
+impl Terminal {
+    /// `named` is the cluster's `scheduler` setting.
+    pub(super) fn survey(&mut self, named: Option<Kind>, by_ssh: bool) -> Result<(), Stop> {
+        let variables = WORDS.iter().flat_map(|words| words.controller_variables);
+        let controller: String = variables.map(|name| format!("${{{name}-}}")).collect();
+        let script = without_comments(include_str!("facts.bash")).replace("@CONTROLLER@", &controller);
+        let text = self.ask(&format!("{}\necho\n{script}", detect(named)))?.text;
+        let unreadable = || Stop::Unavailable(format!("the shell does not say where it is: {}", text.trim()));
+        let fact = |name: &str| {
+            text.lines().rev().find_map(|line| line.strip_prefix(name)?.strip_prefix('=')).ok_or_else(unreadable)
+        };
+        let found = recognise(named, &text);
+        let level = self.level().cloned().unwrap_or_default();
+        let outer = self.session.levels().iter().rev().nth(1).and_then(|outer| self.facts.get(&outer.id));
+        let origin = Origin {
+            session: fact("session")?.parse().map_err(|_| unreadable())?,
+            host: fact("host")?.to_owned(),
+            since: fact("now")?.parse().map_err(|_| unreadable())?,
+            until: None,
+            measured: Instant::now(),
+            is_outermost: outer.is_none(),
+        };
+        let login_host = outer.filter(|_| !by_ssh).map_or(&origin.host, |outer| &outer.login_host).clone();
+        let facts = Facts {
+            controller: format!("{login_host} {}", fact("controller")?),
+            login_host,
+            origin,
+            node: level.node,
+            user: fact("user")?.to_owned(),
+            machine: Machine {
+                os: Some(fact("os")?.to_owned()),
+                scheduler: found.as_ref().and_then(|found| found.version.clone()),
+                ..Machine::default()
+            },
+            scheduler: found.map(|found| found.scheduler),
+            kit: String::new(),
+            watched: String::new(),
+            modules: level.modules,
+            by_ssh,
+        };
+        self.facts.insert(level.id, facts);
+        if fact("gpu").is_ok() {
+            needs::count_gpus(self)?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether a shell that had none has one now.
+    pub fn look_for_scheduler(&mut self, named: Option<Kind>, even_if_unchanged: bool) -> Result<bool, Stop> {
+        let modules = self.level().map(|level| level.modules.clone()).unwrap_or_default();
+        let is_due = |facts: &Facts| facts.scheduler.is_none() && (even_if_unchanged || facts.modules != modules);
+        if !self.is_idle() || !self.facts().is_some_and(is_due) {
+            return Ok(false);
+        }
+        let found = recognise(named, &self.ask(&detect(named))?.text);
+        if let Some(facts) = self.facts_mut() {
+            facts.scheduler = found.as_ref().map(|found| found.scheduler);
+            (facts.machine.scheduler, facts.modules) =
+                (found.as_ref().and_then(|found| found.version.clone()), modules);
+        }
+        Ok(found.is_some())
+    }
+}

@@ -1,0 +1,89 @@
+//! Makes a guide's plan, and refuses a guide that could not run as it is.
+
+use super::{Plan, Request, Task};
+use crate::config::Fill;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::guide::{self, Action, Guide};
+use crate::page::Source;
+use crate::scheduler::words::cancel_commands;
+use crate::verify::Access;
+use crate::verify::inside::Written;
+use crate::verify::output::Redactor;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+impl<'a> Plan<'a> {
+    pub fn new(access: &'a Access, request: &'a Request, source: Source, guide: Guide) -> Result<Self> {
+        let redactor = Redactor::of_environment(&access.config.settings.secrets, &source.text);
+        let mut plan = Self {
+            source,
+            guide,
+            request,
+            cluster: &access.cluster.name,
+            fills: BTreeMap::new(),
+            redactor,
+            written: Written::default(),
+            shells: &access.config.settings.shells,
+            may_cancel: false,
+            may_run_runbook: false,
+            held_exits: None,
+        };
+        if let Some(id) = &request.until {
+            let ids = || plan.guide.steps_on(plan.cluster).filter_map(|step| step.options.id.as_deref());
+            if !ids().any(|known| known == id) {
+                let error = Diagnostic::error(format!("{} has no step with the id `{id}`", plan.guide.path));
+                return Err(error.help("give a step that `id=`").suggest(id, ids()));
+            }
+        }
+        plan.fills = plan.used_fills(access)?;
+        plan.read_texts(&access.config.root);
+        for task in plan.tasks() {
+            plan.check_placeholders(access, task)?;
+        }
+        let own = plan
+            .tasks()
+            .into_iter()
+            .flat_map(|task| task.step.options.fills.iter().filter(|(text, _)| task.step.code().contains(text)));
+        for (text, value) in own.cloned().chain(plan.fills.clone()).collect::<Vec<_>>() {
+            plan.redactor.show_as(&value, &text);
+        }
+        for (alias, real) in &access.cluster.aliases {
+            let value = match real {
+                Fill::Text(value) => Some(value.clone()),
+                Fill::Variable { env } => std::env::var(env).ok(),
+            };
+            value.iter().for_each(|value| plan.redactor.show_as(value, alias));
+        }
+        Ok(plan)
+    }
+
+    /// Goes through all that the guide types, writes or copies. Only one `copy` is in memory at a time.
+    fn read_texts(&mut self, root: &Path) {
+        let (mut written, mut may_cancel, mut may_run_runbook) = (Written::default(), false, false);
+        for Task { step, page, .. } in self.tasks() {
+            let mut read = |text: &str| {
+                may_cancel |= cancel_commands().iter().any(|name| text.contains(name));
+                may_run_runbook |= text.contains("runbook");
+            };
+            for file in step.options.copy.iter().flat_map(|path| guide::copied_files(root, page, path)).flatten() {
+                let text = String::from_utf8_lossy(&file.content);
+                read(&text);
+                written.add_file(&file.path, Some(&text));
+            }
+            let code = self.fill(step, &step.code());
+            read(&code);
+            match &step.action {
+                Action::File { path } if !code.starts_with("#!") => {
+                    written.add_file(&self.fill(step, path), Some(&code))
+                }
+                Action::File { path } => {
+                    written.add_file(&self.fill(step, path), Some(&code));
+                    written.add_commands(&code);
+                }
+                Action::Script | Action::Submit => written.add_commands(&code),
+                _ => step.commands().iter().for_each(|command| written.add_commands(&self.fill(step, &command.text))),
+            }
+        }
+        (self.written, self.may_cancel, self.may_run_runbook) = (written, may_cancel, may_run_runbook);
+    }
+}

@@ -1,0 +1,93 @@
+//! A guide with all that has been decided about its run on one cluster.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::guide::Step;
+use crate::guide::{Action, Guide};
+use crate::page::Source;
+use crate::record::Store;
+use crate::verify::Access;
+use crate::verify::inside::Written;
+use crate::verify::output::Redactor;
+use std::collections::BTreeMap;
+
+/// What the command line asks of every guide.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub update: bool,
+    pub no_skip: bool,
+    /// After a failure, the user is put into the shell.
+    pub shell: bool,
+    pub until: Option<String>,
+    pub fills: Vec<(String, String)>,
+}
+
+pub struct Plan<'a> {
+    pub source: Source,
+    pub guide: Guide,
+    pub(in crate::verify) request: &'a Request,
+    pub(in crate::verify) cluster: &'a str,
+    /// Those of the project, the cluster and the command line that the guide uses.
+    pub(super) fills: BTreeMap<String, String>,
+    pub(in crate::verify) redactor: Redactor,
+    pub(in crate::verify) written: Written,
+    /// The site's own commands that open a shell.
+    pub(in crate::verify) shells: &'a [String],
+    /// Something that it types, writes or copies names a command that cancels jobs.
+    pub(in crate::verify) may_cancel: bool,
+    /// Likewise `runbook`.
+    pub(in crate::verify) may_run_runbook: bool,
+    /// Only a draft has this. It counts the `exit` commands that were taken off the end of a step, by its index.
+    pub(super) held_exits: Option<BTreeMap<usize, usize>>,
+}
+
+impl<'a> Plan<'a> {
+    /// Fails if the record of a run could not be kept, and warns of damage to the one before.
+    pub fn check_record(&self, access: &Access) -> Result<Vec<Diagnostic>> {
+        match self.request.until {
+            Some(_) => Ok(Vec::new()),
+            None => Store::new(&access.config.root).check_writable(&self.guide.path, self.cluster),
+        }
+    }
+
+    pub(in crate::verify) fn digest(&self) -> String {
+        blake3::hash(self.source.text.as_bytes()).to_hex().to_string()
+    }
+}
+
+/// All of a step's text in which placeholders are filled.
+pub(super) fn fillable(step: &Step) -> String {
+    let path = if let Action::File { path } = &step.action { path.as_str() } else { "" };
+    let replies = step.options.answers.iter().map(|(_, reply)| reply.as_str());
+    [step.code().as_str(), path].into_iter().chain(replies).collect::<Vec<_>>().join("\n")
+}
+
+impl Plan<'_> {
+    fn fills_of<'s>(&'s self, step: &'s Step) -> impl Iterator<Item = (&'s String, &'s String)> {
+        self.fills.iter().chain(step.options.fills.iter().map(|(text, value)| (text, value)))
+    }
+
+    /// In one pass, so that no value is itself filled. The longest placeholder wins, and a step's own over the others.
+    pub(in crate::verify) fn fill(&self, step: &Step, mut text: &str) -> String {
+        let mut filled = String::new();
+        loop {
+            let found =
+                self.fills_of(step).filter_map(|(word, value)| Some((text.find(word.as_str())?, word.len(), value)));
+            let Some((start, length, value)) = found.max_by_key(|(start, length, _)| (usize::MAX - start, *length))
+            else {
+                return filled + text;
+            };
+            filled.push_str(&text[..start]);
+            filled.push_str(value);
+            text = &text[start + length..];
+        }
+    }
+
+    /// The placeholders that are filled in a step.
+    pub(in crate::verify) fn filled_in(&self, step: &Step) -> Vec<String> {
+        let mut words: Vec<String> =
+            self.fills_of(step).map(|(word, _)| word.clone()).filter(|word| fillable(step).contains(word)).collect();
+        words.sort();
+        words.dedup();
+        words
+    }
+}

@@ -1,0 +1,17 @@
+//! Tells from a path which run's scratch folder it is in.
+
+use std::path::Path;
+
+pub(super) const RUN_DIGITS: usize = 10;
+
+/// Whether `path` is in a run's scratch `folder`, which nothing else writes to.
+pub fn holds(folder: &str, path: &str) -> bool {
+    Path::new(path).starts_with(folder)
+}
+
+/// Whether `path` is in the scratch folder of another run, beside `folder`.
+pub fn is_another_runs(folder: &str, path: &str) -> bool {
+    let beside = Path::new(path).strip_prefix(Path::new(folder).with_file_name("")).ok();
+    let run = beside.and_then(|rest| rest.iter().next()?.to_str()?.rsplit_once('.')).map(|(_, run)| run);
+    !holds(folder, path) && run.is_some_and(|run| run.len() == RUN_DIGITS && run.chars().all(|c| c.is_ascii_hexdigit()))
+}

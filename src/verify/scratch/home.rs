@@ -1,0 +1,46 @@
+//! The scratch home that one part of a guide runs in.
+
+use super::end_processes;
+use super::folder::Made;
+use super::folder::{self, close};
+use super::ledger::Ledger;
+use crate::config::Home;
+use crate::names::last_part;
+use crate::verify::run_folder::RUN_DIGITS;
+use crate::verify::{Access, Stop};
+
+pub struct Scratch {
+    /// Marks the run's processes.
+    pub run: String,
+    /// Holds the home, and beside it runbook's own files.
+    pub folder: String,
+    pub home: String,
+    pub real_home: String,
+    /// The machine that made it.
+    pub host: String,
+    pub ledger: Ledger,
+}
+
+impl Scratch {
+    /// Of the homes made with the same `page` and `key`, only the last that failed is kept.
+    pub fn make(access: &Access, page: &str, key: &str) -> Result<Self, Stop> {
+        let run = format!("{:0RUN_DIGITS$x}", fastrand::u64(..1 << (4 * RUN_DIGITS)));
+        let stem = last_part(page).split('.').next().unwrap_or_default();
+        let stem: String = stem.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
+        let identity = format!("{}\n{page}\n{}\n{key}", access.config.root.display(), access.cluster.name);
+        let name = format!("{stem}-{}.{run}", &blake3::hash(identity.as_bytes()).to_hex()[..6]);
+        let Made { folder, real_home, host } = folder::make(access, &name)?;
+        let home = if access.cluster.home == Home::Real { real_home.clone() } else { format!("{folder}/home") };
+        Ok(Self { ledger: Ledger::open(access, &run, &folder), run, folder, home, real_home, host })
+    }
+
+    /// Ends what is left of the run's processes, in `session` or anywhere.
+    pub fn end_processes(&self, access: &Access, session: Option<u32>) -> Result<(), Stop> {
+        access.on_host(&end_processes(&self.run, session)).map(drop)
+    }
+
+    /// Keeps or removes the home.
+    pub fn close(&self, access: &Access, keep: bool) -> Result<(), Stop> {
+        close(access, &self.folder, keep)
+    }
+}
