@@ -13,6 +13,7 @@ mod markdown;
 mod names;
 mod page;
 mod placeholder;
+mod prompt;
 mod record;
 mod render;
 mod report;

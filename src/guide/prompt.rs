@@ -5,20 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::diagnostic::Diagnostic;
-
-/// `(env) ` may lead any prompt of a shell, and a prompt may end its line.
-static SHELL_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    let user_at_host = r"[^ @\[\]]+@[^ :@]+:(?:[~/][^$#>]*|[^ $#>]*) ?[$#>]";
-    let prompts =
-        format!(r"\$|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|Apptainer>|Singularity>");
-    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{prompts}|(?<weak>[%>]))(?:\s+|$)")).unwrap()
-});
-
-/// `ruby01$ ls`, `[gpu01]% ls`, `julia> 1`, `In [1]: x`, `~/src $ ls`, `PS C:\> dir`, `❯ ls`.
-static OTHER_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = r"(?:\[[^ \]][^\]]*\] ?|[^ ='\x22`]+)[$%]|[A-Za-z][A-Za-z0-9_.@:-]*[A-Za-z]>|In \[[0-9]+\]:|[~/][^ ]* \$|[^ ]+@[^ ]+ [^ ]+ [$%]|PS [^>]*>|[❯➜»λ]";
-    Regex::new(&format!(r"^(?:\([^() ]+\) )*(?:{forms})[\s--\t]")).unwrap()
-});
+use crate::prompt::{certain, possible};
 
 const PROGRAM_PROMPTS: [&str; 3] = [Prompt::PYTHON, "(gdb)", "(cuda-gdb)"];
 
@@ -58,7 +45,7 @@ pub struct Prompts<'a> {
 impl<'a> Prompts<'a> {
     /// Of a block that begins with the line `first`. `custom` holds the `prompt=` options.
     pub fn of(first: &str, custom: &'a [String]) -> Self {
-        Self { custom, weak: shell_prompt(first).and_then(|(_, weak)| weak) }
+        Self { custom, weak: certain(first).and_then(|(_, weak)| weak) }
     }
 
     /// The prompt that `line` starts with, and the rest of it.
@@ -71,20 +58,10 @@ impl<'a> Prompts<'a> {
         if let Some((prompt, rest)) = PROGRAM_PROMPTS.iter().find_map(|prompt| Some((prompt, after(line, prompt)?))) {
             return Some((Prompt::Program((*prompt).to_owned()), rest));
         }
-        let (length, weak) = shell_prompt(line)?;
+        let (length, weak) = certain(line)?;
         (weak.is_none() || weak == self.weak)
             .then(|| (Prompt::Shell(line[..length].trim_end().to_owned()), &line[length..]))
     }
-}
-
-/// The length of the shell's prompt that `line` starts with, and its sign if that is `%` or `>` alone.
-fn shell_prompt(line: &str) -> Option<(usize, Option<char>)> {
-    // These two settle nearly every line, and compiling the pattern takes longer than reading a long guide.
-    if let Some(command) = line.strip_prefix("$ ") {
-        return Some((line.len() - command.trim_start().len(), None));
-    }
-    let found = line.contains(['$', '#', '%', '>']).then(|| SHELL_PROMPT.captures(line))??;
-    Some((found[0].len(), found.name("weak").and_then(|weak| weak.as_str().chars().next())))
 }
 
 /// The rest of a line that starts with `marker` and a space, or is only `marker`.
@@ -116,12 +93,12 @@ pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str])
 
 /// The error for a block that begins with `line`, if that seems to have a prompt which does not count.
 pub fn foreign_prompt(line: &str) -> Option<Diagnostic> {
-    if line.starts_with(char::is_whitespace) && SHELL_PROMPT.is_match(line.trim_start()) {
+    if line.starts_with(char::is_whitespace) && certain(line.trim_start()).is_some() {
         return Some(
             Diagnostic::error("this prompt is indented").help("prompts count in the fence's first column only"),
         );
     }
-    let prompt = OTHER_PROMPT.find(line)?.as_str();
+    let prompt = possible(line)?;
     let error =
         Diagnostic::error(format!("`{}` looks like a prompt, but not one that runbook knows", prompt.trim_end()));
     Some(error.help(format!("write `$ `, or add the option prompt='{prompt}'")))

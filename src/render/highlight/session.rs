@@ -1,38 +1,20 @@
 //! Transcripts: prompts, what was typed after them, and output. The theme's copy button leaves out the first and last.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::languages::PYTHON;
 use super::program::program;
 use super::shell::{heredoc_end, shell};
 use super::token::{Cursor, Token};
-
-static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    let prompts = [
-        r"[$%]",
-        r"\[[ -\\^-~]+\] ?[$#%>]",
-        r"[!-?A-~]+@[!-~]+?( [!-~]+?)? ?[$#%>]",
-        r"-?(ba|z)?sh-[0-9.]+[$#]",
-        r"(Apptainer|Singularity)>",
-    ];
-    Regex::new(&format!(r"^(\([!-~]+\) ?)?({})([\s--\t]|$)", prompts.join("|"))).expect("the pattern is valid")
-});
-
-fn prompt(line: &str) -> Option<usize> {
-    PROMPT.find(line).map(|found| found.end())
-}
+use crate::prompt;
 
 /// Whether the first line that is no comment has a prompt.
 pub fn has_prompt(code: &str) -> bool {
-    code.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).and_then(prompt).is_some()
+    code.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).and_then(prompt::shown).is_some()
 }
 
 pub fn shell_session(cursor: &mut Cursor) {
     let mut prompted = false;
     while !cursor.rest.is_empty() {
-        match prompt(cursor.line()) {
+        match prompt::shown(cursor.line()) {
             Some(length) => {
                 prompted = true;
                 cursor.emit(Token::Prompt, length);

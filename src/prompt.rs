@@ -1,0 +1,79 @@
+//! Recognises a shell's prompt at the start of a line, for both `verify` and the highlighter.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// `(env) ` may stand before any prompt.
+const ENVIRONMENT: &str = r"^(?:\([^() ]+\) )*";
+
+/// `$`, `[user@node dir]$`, `user@node:~$`, `bash-4.1$` and the like. A prompt may end its line.
+static CERTAIN: LazyLock<Regex> = LazyLock::new(|| {
+    let user_at_host = r"[^ @\[\]]+@[^ :@]+:(?:[~/][^$#>]*|[^ $#>]*) ?[$#>]";
+    let forms = format!(r"\$|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|Apptainer>|Singularity>");
+    Regex::new(&format!(r"{ENVIRONMENT}(?:{forms}|(?<weak>[%>]))(?:\s+|$)")).unwrap()
+});
+
+/// `[gpu01]%`, `user@node dir $`, `zsh-5.9$` and `(env)$`.
+static LIKELY: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = r"[$%]|\[[ -\\^-~]+\] ?[$#%>]|[!-?A-~]+@[!-~]+?(?: [!-~]+?)? ?[$#%>]|-?zsh-[0-9.]+[$#]";
+    Regex::new(&format!(r"^(?:\([!-~]+\) ?)?(?:{forms})(?:[\s--\t]|$)")).unwrap()
+});
+
+/// `ruby01$`, `[gpu01]%`, `julia>`, `In [1]:`, `~/src $`, `PS C:\>` and `❯`.
+static POSSIBLE: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = r"(?:\[[^ \]][^\]]*\] ?|[^ ='\x22`]+)[$%]|[A-Za-z][A-Za-z0-9_.@:-]*[A-Za-z]>|In \[[0-9]+\]:|[~/][^ ]* \$|[^ ]+@[^ ]+ [^ ]+ [$%]|PS [^>]*>|[❯➜»λ]";
+    Regex::new(&format!(r"{ENVIRONMENT}(?:{forms})[\s--\t]")).unwrap()
+});
+
+/// A prompt after which `verify` runs the command. Returns its length with the spaces after it, and its sign if that
+/// is `%` or `>` alone, as a line of output may begin too.
+pub fn certain(line: &str) -> Option<(usize, Option<char>)> {
+    // These two tests settle nearly every line, and compiling the pattern takes longer than reading a long guide.
+    if let Some(command) = line.strip_prefix("$ ") {
+        return Some((line.len() - command.trim_start().len(), None));
+    }
+    let found = has_a_sign(line).then(|| CERTAIN.captures(line))??;
+    Some((found[0].len(), found.name("weak").and_then(|weak| weak.as_str().chars().next())))
+}
+
+/// A prompt that a page shows as one: a certain one, or one that is too rare to run a command after. Returns its
+/// length with one space after it.
+pub fn shown(line: &str) -> Option<usize> {
+    match certain(line) {
+        Some((_, Some('>'))) => None,
+        Some((length, _)) => {
+            let sign = line[..length].trim_end().len();
+            let space = line[sign..].chars().next();
+            (space != Some('\t')).then(|| sign + space.map_or(0, char::len_utf8))
+        }
+        None => has_a_sign(line).then(|| LIKELY.find(line))?.map(|found| found.end()),
+    }
+}
+
+/// Text that may be a prompt, with the space after it. A step that starts so is refused, lest the prompt be run.
+pub fn possible(line: &str) -> Option<&str> {
+    POSSIBLE.find(line).map(|found| found.as_str())
+}
+
+fn has_a_sign(line: &str) -> bool {
+    line.contains(['$', '#', '%', '>'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{certain, shown};
+
+    #[test]
+    fn every_prompt_that_verify_follows_is_shown_as_one() {
+        for prompt in ["$", "(a) (b) [u@n ~]$", "ü@node:~/my dir$", "u@node:~>", "-bash-4.1$", "Apptainer>", "%"] {
+            let line = format!("{prompt}  ls");
+            assert_eq!(
+                (certain(&line).unwrap().0, shown(&line)),
+                (prompt.len() + 2, Some(prompt.len() + 1)),
+                "{prompt}"
+            );
+        }
+        assert_eq!((certain("[gpu01]% ls"), shown("[gpu01]% ls"), shown("> quoted")), (None, Some(9), None));
+    }
+}
