@@ -9,6 +9,7 @@ mod diagnostic;
 mod fuzz;
 mod gpu;
 mod guide;
+mod health;
 mod markdown;
 mod names;
 mod page;

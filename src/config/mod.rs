@@ -9,6 +9,7 @@ mod files;
 mod folder;
 mod mkdocs;
 mod nav;
+mod nightly;
 mod owners;
 mod pages;
 mod parse;

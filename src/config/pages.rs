@@ -67,6 +67,11 @@ impl Config {
         sphinx.or(self.docusaurus.as_ref().map(|_| "Docusaurus"))
     }
 
+    /// Whether the file at `path` is among the pages, and is neither hidden nor excluded.
+    pub fn may_publish(&self, path: &str) -> bool {
+        walk::lists(&self.root, path, self.folders(), &self.settings.exclude, self.sphinx.as_ref())
+    }
+
     /// All that a folder, given from the project root, holds for the site.
     pub fn contents(&self, folder: &str) -> Result<Contents> {
         walk::contents(&self.root, folder, self.folders(), &self.settings.exclude, self.sphinx.as_ref())

@@ -57,6 +57,13 @@ impl Config {
         }
     }
 
+    /// Whether runs on this cluster are someone's trials. That is so for `local`, unless the settings name it.
+    pub fn is_trial(&self, cluster: &str) -> bool {
+        cluster == LOCAL
+            && !self.settings.cluster.contains_key(LOCAL)
+            && self.settings.primary.as_deref() != Some(LOCAL)
+    }
+
     /// The time before which a verdict is stale, if `max_age` is set.
     pub fn oldest_fresh(&self) -> Option<jiff::Timestamp> {
         jiff::Timestamp::now().checked_sub(self.settings.max_age?.0).ok()

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::nightly::Nightly;
 use super::{Audit, Cluster, Duration, Fill, LOCAL, NavEntry};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -67,6 +68,8 @@ pub struct Settings {
     pub languages: BTreeMap<String, String>,
     /// The places where guides can run.
     pub cluster: BTreeMap<String, Cluster>,
+    /// What `runbook nightly` does after it has run the guides.
+    pub nightly: Nightly,
     /// What `check` and `audit` keep quiet about.
     pub audit: Audit,
 }

@@ -41,6 +41,16 @@ pub fn contents(
     Ok(contents)
 }
 
+/// Whether `contents` would list the file at `path`, which is from the project root.
+pub fn lists(root: &Path, path: &str, sources: Vec<Folder>, exclude: &[String], sphinx: Option<&Sphinx>) -> bool {
+    let Ok(exclusions) = Exclusions::new(exclude.iter().map(String::as_str)) else { return false };
+    let Some(within) = sources.iter().find_map(|source| source.within(path)) else { return false };
+    let walk =
+        Walk { root, top: root, sources, exclusions, sphinx: sphinx.map(|sphinx| (sphinx, excluded_by(sphinx))) };
+    let mut folders = within.match_indices('/').map(|(end, _)| &path[..path.len() - within.len() + end]);
+    !walk.is_left_out(path, false) && !folders.any(|folder| walk.is_left_out(folder, true))
+}
+
 struct Walk<'a> {
     root: &'a Path,
     top: &'a Path,

@@ -32,7 +32,7 @@ pub use prompt::{Prompt, lost_command, would_misread};
 use reading::Reading;
 pub use series::Series;
 pub use slips::special_space;
-pub use step::{Action, Command, Step};
+pub use step::{Action, Command, Step, expanding};
 pub use transcript::read_transcript;
 
 #[derive(Clone, Debug, Default)]
@@ -96,6 +96,11 @@ impl Guide {
     /// The steps that exist on a cluster, in the order of the page.
     pub fn steps_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = &'a Step> {
         self.steps.iter().filter(move |step| step.exists_on(cluster))
+    }
+
+    /// The anchor of a step in its page. The colon keeps it apart from that of a heading called "Step 1".
+    pub fn step_id(&self, number: usize) -> String {
+        self.steps[number].options.id.clone().unwrap_or_else(|| format!("step:{}", number + 1))
     }
 
     /// What a record of this cluster is matched against: each step's hash, and whether the step only writes a file.

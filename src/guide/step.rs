@@ -99,3 +99,10 @@ impl Step {
         }
     }
 }
+
+/// A path from a `file` directive as a shell word, in which `~` and variables work.
+pub fn expanding(path: &str) -> String {
+    let (home, rest) = path.strip_prefix("~/").map_or(("", path), |rest| ("$HOME/", rest));
+    let escaped = rest.replace('\\', r"\\").replace('"', "\\\"").replace('`', "\\`").replace("$(", "\\$(");
+    format!("\"{home}{escaped}\"")
+}

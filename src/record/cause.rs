@@ -47,11 +47,22 @@ pub fn cause(reason: &str, output: &str) -> Option<String> {
     Some(LONG_NUMBER.replace_all(cause.trim(), "${1}N").chars().take(LONGEST).collect())
 }
 
+/// Whether a cause names a module, a command or the like. Such a cause reads the same every night.
+pub fn names_a_thing(cause: &str) -> bool {
+    MESSAGES
+        .iter()
+        .filter_map(|(_, words)| words.split_once(" `$1`"))
+        .any(|(kind, _)| cause.starts_with(&format!("{kind} `")))
+}
+
 impl StepRecord {
-    /// `None` unless the step failed.
+    /// The cause of the step's failure. For a step that then passed, it is the cause of its first failed try.
     pub fn cause(&self) -> Option<String> {
-        let output = self.evidence.as_ref().and_then(|evidence| evidence.outputs.last());
-        cause(self.reason.as_deref().filter(|_| self.verdict == Verdict::Fail)?, output.map_or("", String::as_str))
+        let (reason, evidence) = match self.verdict {
+            Verdict::Fail => (self.reason.as_ref()?, self.evidence.as_ref()),
+            _ => self.failed_tries().first().map(|tried| (&tried.reason, Some(&tried.evidence)))?,
+        };
+        cause(reason, evidence.and_then(|evidence| evidence.outputs.last()).map_or("", String::as_str))
     }
 }
 

@@ -24,6 +24,12 @@ pub struct HistoryLine {
     /// A short digest of the steps, which tells whether the guide was edited between two runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub steps: Option<String>,
+    /// Some step passed only after a failed try.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub retried: bool,
+    /// The guide could not start, by a fault in its page or in the settings. The verdict is then `unavailable`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unstarted: bool,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, f64>,
 }
@@ -32,13 +38,16 @@ impl HistoryLine {
     /// The line for a record that has inherited nothing yet.
     pub fn of(record: &Record, metrics: BTreeMap<String, f64>) -> Self {
         let hashes: String = record.steps.iter().map(|step| &*step.hash).collect();
+        let flaky = record.steps.iter().find(|step| step.is_flaky());
         Self {
             format: FORMAT,
             time: record.run.time,
             verdict: record.run.verdict,
             seconds: record.run.seconds,
             reason: record.run.reason.clone(),
-            cause: record.steps.iter().find(|step| step.verdict == Verdict::Fail).and_then(StepRecord::cause),
+            cause: record.steps.iter().find(|step| step.verdict == Verdict::Fail).or(flaky).and_then(StepRecord::cause),
+            retried: flaky.is_some(),
+            unstarted: false,
             steps: Some(blake3::hash(hashes.as_bytes()).to_hex()[..8].to_owned()),
             metrics,
         }

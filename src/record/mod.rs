@@ -8,9 +8,10 @@ mod standing;
 mod store;
 mod verdict;
 
+pub use cause::{cause, names_a_thing};
 use format::stated_format;
 pub use format::{Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;
-pub use standing::{GuideStanding, Standing, State};
+pub use standing::{GuideStanding, GuideState, Standing, State};
 pub use store::Store;
 pub use verdict::{GuideVerdict, Verdict};

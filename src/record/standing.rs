@@ -24,6 +24,17 @@ pub enum State {
     Unverified,
 }
 
+impl<'a> Standing<'a> {
+    /// The step's record, if it has this verdict and is not stale.
+    pub fn current(self, verdict: Verdict) -> Option<&'a StepRecord> {
+        self.record.filter(|_| self.state == State::Current(verdict))
+    }
+
+    pub fn has_failed(self) -> bool {
+        self.state == State::Current(Verdict::Fail)
+    }
+}
+
 impl State {
     pub fn name(self) -> &'static str {
         match self {
@@ -34,14 +45,37 @@ impl State {
     }
 }
 
+/// The one word for a guide on one cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GuideState {
+    /// It is `fail` while any step on the page has failed, and else `unavailable` if the latest try was.
+    Current(GuideVerdict),
+    /// It passed, but some step needed a retry.
+    Flaky,
+    Stale,
+}
+
+impl GuideState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Current(verdict) => verdict.name(),
+            Self::Flaky => "flaky",
+            Self::Stale => "stale",
+        }
+    }
+}
+
 /// Where a guide stands on one cluster.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GuideStanding<'a> {
     /// One for each hash given.
     pub steps: Vec<Standing<'a>>,
+    pub state: GuideState,
+    /// When that state was found.
+    pub as_of: Timestamp,
     /// Of the recorded steps. It is a claim about the page only while `stale` is false.
     pub verdict: GuideVerdict,
-    /// Some step is stale or unverified.
+    /// Some step is unverified, edited, or older than `max_age`.
     pub stale: bool,
     /// When the oldest of the verdicts was given.
     pub time: Timestamp,
@@ -56,7 +90,7 @@ impl GuideStanding<'_> {
 
 impl Record {
     /// `steps` are the guide's steps on this record's cluster: the hash of each, and whether it only writes a file.
-    /// A verdict from before `oldest` is stale.
+    /// A verdict from before `oldest` is stale, except that a failure stands until a run shows otherwise.
     pub fn standing<'h>(
         &self,
         steps: impl IntoIterator<Item = (&'h str, bool)>,
@@ -69,10 +103,11 @@ impl Record {
         // As many unknown steps as the record has left over are edits of those. Any more are new.
         let mut edited = self.steps.iter().filter(|step| !on_page.contains_key(&*step.hash));
         let fresh = oldest.map(|oldest| oldest..Timestamp::now() + CLOCK_SKEW);
+        let is_old = |step: &StepRecord| fresh.as_ref().is_some_and(|fresh| !fresh.contains(&step.time));
         let stand = |hash: &&str| {
             let record = recorded.get(hash).copied();
             let state = match record {
-                Some(step) if fresh.as_ref().is_some_and(|fresh| !fresh.contains(&step.time)) => State::Stale,
+                Some(step) if is_old(step) && step.verdict != Verdict::Fail => State::Stale,
                 Some(step) => State::Current(step.verdict),
                 None if edited.next().is_some() => State::Stale,
                 None => State::Unverified,
@@ -80,16 +115,23 @@ impl Record {
             Standing { state, record }
         };
         let steps: Vec<Standing> = hashes.iter().map(stand).collect();
-        let stale = steps.iter().any(|step| !matches!(step.state, State::Current(_)));
+        let stale = steps.iter().any(|step| step.record.is_none_or(is_old));
         let judged: Vec<&StepRecord> =
             if stale { self.steps.iter().collect() } else { steps.iter().filter_map(|step| step.record).collect() };
-        GuideStanding {
-            verdict: GuideVerdict::of_steps(
-                judged.iter().map(|step| (step.verdict, on_page.get(&*step.hash) == Some(&true))),
-            ),
-            time: judged.iter().map(|step| step.time).min().unwrap_or(self.run.time),
-            stale,
-            steps,
-        }
+        let only_writes = |step: &StepRecord| on_page.get(&*step.hash) == Some(&true);
+        let verdict = GuideVerdict::of_steps(judged.iter().map(|step| (step.verdict, only_writes(step))));
+        let time = judged.iter().map(|step| step.time).min().unwrap_or(self.run.time);
+        let (state, as_of) = match steps.iter().find_map(|step| step.current(Verdict::Fail)) {
+            Some(failed) => (GuideState::Current(GuideVerdict::Fail), failed.time),
+            None if self.run.verdict == GuideVerdict::Unavailable => {
+                (GuideState::Current(self.run.verdict), self.run.time)
+            }
+            None if stale => (GuideState::Stale, time),
+            None if verdict <= GuideVerdict::Partial && judged.iter().any(|step| step.is_flaky()) => {
+                (GuideState::Flaky, time)
+            }
+            None => (GuideState::Current(verdict), time),
+        };
+        GuideStanding { steps, state, as_of, verdict, stale, time }
     }
 }

@@ -1,6 +1,6 @@
 //! The files under `.runbook/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -35,12 +35,8 @@ impl Store {
 
     /// A guide's records, by cluster name, and a warning for each that cannot be used.
     pub fn records(&self, guide: &str) -> (Vec<Record>, Vec<Diagnostic>) {
-        let files = fs::read_dir(self.root.join(FOLDER).join("records").join(guide)).into_iter().flatten().flatten();
-        let mut clusters: Vec<String> =
-            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned())).collect();
-        clusters.sort();
         let (mut records, mut warnings) = (Vec::new(), Vec::new());
-        for cluster in clusters {
+        for cluster in self.names_in("records", guide, ".json") {
             match self.record(guide, &cluster) {
                 Ok(record) => records.extend(record),
                 Err(warning) => warnings.push(warning),
@@ -48,6 +44,18 @@ impl Store {
             warnings.extend(self.damage_to_history(guide, &cluster).unwrap_or_else(|error| Some(as_warning(error))));
         }
         (records, warnings.into_iter().map(|warning| warning.about(Subject::Record)).collect())
+    }
+
+    /// The clusters on which a guide has a record or a history, by name.
+    pub fn clusters(&self, guide: &str) -> Vec<String> {
+        let mut clusters = self.names_in("records", guide, ".json");
+        clusters.append(&mut self.names_in("history", guide, ".jsonl"));
+        clusters.into_iter().collect()
+    }
+
+    fn names_in(&self, kind: &str, guide: &str, ending: &str) -> BTreeSet<String> {
+        let files = fs::read_dir(self.root.join(FOLDER).join(kind).join(guide)).into_iter().flatten().flatten();
+        files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(ending)?.to_owned())).collect()
     }
 
     /// The error is a warning: the guide is then simply unverified on this cluster.

@@ -45,7 +45,10 @@ impl Site {
                 file.filter(|file| self.is_own(file)).map(Answer::File)
             }
             None if let Some((from, to)) = catalog.redirect(route) => Some(page(sourceless::redirect(from, to).into())),
-            None if catalog.is_status(route) => Some(page(self.status_html(route)?)),
+            None if let Some(file) = self.status().map(|status| status.file(route)).transpose()?.flatten() => {
+                let (_, content) = self.status_file(file)?;
+                Some(if route.ends_with(".xml") { Answer::Content(content) } else { page(content) })
+            }
             None if url::file(route) == "index.html" => Some(page(self.front_html()?)),
             None if catalog.has(&format!("{route}/")) => Some(Answer::Folder),
             None => self.generated(route)?.map(Answer::Content),

@@ -1,6 +1,6 @@
 //! One page, from its source to its article.
 
-use super::evidence::GuideView;
+use super::evidence::{self, GuideView};
 use super::links::{AnchorLink, Links};
 use super::search::Index;
 use super::text::PageText;
@@ -67,9 +67,9 @@ impl Site {
             guide.as_ref().err().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
         );
         let guide = guide.unwrap_or_default();
-        let (records, of_records) = self.records(&guide);
+        let (records, of_records) = evidence::records(&self.config, &guide);
         warnings.extend(of_records);
-        let view = (!guide.steps.is_empty()).then(|| GuideView::new(self, page, &guide, &records, &blocks));
+        let view = (!guide.steps.is_empty()).then(|| GuideView::new(&self.config, page, &guide, &records, &blocks));
 
         let mut hooks = PageHooks { links: Links::new(self, number, &source), guide: view.as_ref() };
         let render::Article { mut html, headings, has_diagrams, warnings: of_article } =

@@ -94,8 +94,10 @@ impl Site {
         for (route, destination) in &self.catalog.redirects {
             output.write(&url::file(route), sourceless::redirect(route, destination).as_bytes())?;
         }
-        if let Some(status) = &self.catalog.status {
-            output.write(&url::file(status), &self.status_html(status)?)?;
+        if let Some(status) = self.status() {
+            status.write(|file| {
+                self.status_file(file).and_then(|(route, content)| output.write(&url::file(&route), &content))
+            })?;
         }
         if !self.catalog.has("") {
             output.write("index.html", &self.front_html()?)?;

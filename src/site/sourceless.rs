@@ -1,6 +1,7 @@
 //! The pages that no Markdown file gives: status, not found, redirects, and a front page where a site has none.
 
 use super::article::Rendered;
+use super::evidence::{Status, StatusFile};
 use super::frame::Slot;
 use super::navigation::TOP;
 use super::{Site, url};
@@ -8,8 +9,24 @@ use crate::diagnostic::Result;
 use crate::render::escaped;
 
 impl Site {
-    pub(super) fn status_html(&self, url: &str) -> Result<Vec<u8>> {
-        self.frame(&Slot::new("status.html", "Status", url), &Rendered::of(self.status(url)))
+    /// `None` if no page is a guide.
+    pub(super) fn status(&self) -> Option<Status<'_>> {
+        Some(Status::new(&self.config, &self.title, &self.catalog.pages, self.catalog.status.as_ref()?))
+    }
+
+    /// The route and the content of the status page, or of a file that comes with it.
+    pub(super) fn status_file(&self, file: StatusFile) -> Result<(String, Vec<u8>)> {
+        match file {
+            StatusFile::Feed { route, xml } => Ok((route, xml.into_bytes())),
+            StatusFile::Page { route, title, mut article, is_overview } => {
+                let url = url::encode(&route);
+                if is_overview {
+                    let (root, version) = (url::root(&url), &self.theme.version);
+                    article += &format!("<script defer src=\"{root}assets/js/status.js?{version}\"></script>");
+                }
+                Ok((route, self.frame(&Slot::new("status.html", &title, &url), &Rendered::of(article))?))
+            }
+        }
     }
 
     pub(super) fn front_html(&self) -> Result<Vec<u8>> {

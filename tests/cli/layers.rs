@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may use.
-const MAY_USE: [(&str, &[&str]); 14] = [
+const MAY_USE: [(&str, &[&str]); 15] = [
     ("serve", &["site", "render"]),
-    ("site", &["render", "record", "guide", "page", "markdown"]),
+    ("health", &["record", "guide", "page"]),
+    ("site", &["health", "render", "record", "guide", "page", "markdown"]),
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "page"]),
     ("verify", &["shell", "scheduler", "record", "guide", "page"]),

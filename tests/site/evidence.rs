@@ -76,7 +76,7 @@ fn an_edited_command_makes_its_step_the_guide_the_badge_and_the_status_stale() {
     assert_eq!((verdicts(&page), outputs(&page)), ("pass stale stale".into(), vec![]));
     assert_eq!(summary(&page), "Stale on local: 1 step passed, 2 stale");
     assert!(project.read("public/badges/runbooks/g.svg").contains("local: stale"));
-    assert_eq!(found(r#"<td data-standing="(\w+)"#, &project.read("public/status/index.html")), ["stale"]);
+    assert_eq!(found(r#"<td [^>]*data-standing="(\w+)"#, &project.read("public/status/index.html")), ["stale"]);
 }
 
 #[test]
@@ -134,35 +134,58 @@ fn a_damaged_record_or_a_bad_directive_is_a_warning_and_verifies_nothing() {
 }
 
 #[test]
-fn the_status_page_has_a_bar_for_each_run_and_plots_metrics_against_their_bound() {
-    let project = Project::new();
-    project.write(GUIDE, run(r"sample metric='speed /(\d+)/ MB/s >=10'", "$ cat $OUTSIDE/speed"));
-    for (speed, status) in [("30", 0), ("5", 1), ("20", 0)] {
-        fs::write(project.outside.join("speed"), speed).unwrap();
-        project.verify_again(&[]).exits(status);
+fn what_changed_names_the_setup_and_only_the_modules_that_the_step_came_to() {
+    let mut project = Project::new();
+    let modules = project.outside.join("modules");
+    project.set("MODULEPATH", &modules);
+    let install = |module: &str| {
+        fs::create_dir_all(modules.join(module).parent().unwrap()).unwrap();
+        fs::write(modules.join(module), format!("#%Module\nsetenv LAST {module}\n")).unwrap();
+    };
+    ["gcc/12", "fftw/3.3", "hdf5/1.14"].into_iter().for_each(install);
+    project.write("runbook.toml", "cluster.local.setup = 'export A=1'");
+    let second = "$ module load fftw\n$ test $LAST = fftw/3.3\n$ module load hdf5";
+    project.verify(run("", "$ module load gcc") + &run("", second), &[]).ends(0, "pass pass");
+    ["gcc/13", "fftw/4.0"].into_iter().for_each(install);
+    project.write("runbook.toml", "cluster.local.setup = 'export A=2'");
+    for _night in 0..2 {
+        project.verify_again(&[]).ends(1, "pass fail");
+        let page = project.built(PAGE);
+        let expected = [
+            "the cluster's setup was <code>export A=1</code> and is now <code>export A=2</code>",
+            "module gcc/12 is now gcc/13 (not loaded by this step)",
+            "module fftw/3.3 is now fftw/4.0",
+        ];
+        assert_eq!(found("<li>(.*?)</li>", between(&page, "What changed", "</ul>")), expected);
+        assert!(page.contains("It failed at <code>test $LAST = fftw/3.3</code>"));
     }
-    let page = project.built("status/index.html");
-    assert_eq!(found(r#"<span data-standing="(\w+)"#, &page), ["pass", "fail", "pass"]);
-    assert_eq!(found(r"<title>(\d+) on", &page), ["30", "5", "20"]);
-    assert!(page.contains("speed: 20 MB/s</strong>, at least 10") && page.contains(r#"<path class="bound""#));
-    assert_eq!(page.matches("class=\"missed\"").count(), 1);
-    assert_eq!(verdicts(&page), "");
 }
 
 #[test]
-fn files_download_singly_and_the_script_does_what_the_guide_does() {
-    let guide = [
-        file("'my dir/a.txt'", "END\n\t$HOME"),
-        file("b/a.txt", "second"),
-        run("exit=1", "[me@ln1 ~]$ cat 'my dir/a.txt'\nnot a command\n[me@ln1 ~]$ false"),
-        block("run", "python", "print(6 * 7)"),
-        run("", "$ python3 -q\n>>> print('typed')"),
-    ];
-    let project = with_files(&[(GUIDE, &guide.concat())]);
-    assert_eq!(project.built("downloads/runbooks/g/a.txt"), "END\n\t$HOME\n");
-    assert_eq!(project.read("public/downloads/runbooks/g/step-2/a.txt"), "second\n");
-    let ran = project.command("bash", &["public/downloads/runbooks/g.sh"]).output().unwrap();
-    assert_eq!((ran.status.code(), &*String::from_utf8_lossy(&ran.stdout)), (Some(0), "END\n\t$HOME\n42\ntyped\n"));
+fn a_failure_outlasts_max_age_and_an_edit_of_a_later_step() {
+    let project = Project::new();
+    let guide = run("", "$ true") + &run("", "$ false") + &run("", "$ echo 1");
+    project.verify(&guide, &[]).ends(1, "pass fail blocked");
+    project.write(GUIDE, guide.replace("echo 1", "echo 2"));
+    project.write("runbook.toml", "max_age = '1ns'");
+    let page = project.built(PAGE);
+    assert_eq!(
+        (verdicts(&page), summary(&page)),
+        ("stale fail stale".into(), "Failed on local: 1 step failed , 2 stale".into())
+    );
+    assert!(project.read("public/badges/runbooks/g.svg").contains("local: failed"));
+    project.run(&["status"]).says("local  fail");
+
+    project.write(GUIDE, guide.replace("false", "false || true"));
+    assert_eq!(summary(&project.built(PAGE)), "Stale on local: 3 steps stale · it failed before it was edited");
+}
+
+#[test]
+fn files_alone_are_not_partly_verified() {
+    let project = Project::new();
+    project.verify(file("a.txt", "a") + &run("needs=cmd:no-such-tool", "$ cat a.txt"), &[]).ends(4, "pass skip");
+    assert_eq!(summary(&project.built(PAGE)), "Skipped on local: 1 step passed, 1 skipped");
+    assert!(project.read("public/badges/runbooks/g.svg").contains("local: skipped"));
 }
 
 #[test]

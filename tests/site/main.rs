@@ -5,10 +5,12 @@ mod project;
 
 mod evidence;
 mod files;
+mod guide_script;
 mod links;
 mod navigation;
 mod output;
 mod serve;
+mod status;
 mod themes;
 
 use project::Project;

@@ -2,8 +2,10 @@
 //!
 //! An image cannot age, so it states its date.
 
-use super::GuideView;
+use jiff::Timestamp;
+
 use super::claim::Claim;
+use super::view::GuideView;
 use crate::render::escaped;
 use crate::site::page::Page;
 
@@ -14,13 +16,20 @@ pub fn path(page: &Page) -> String {
 }
 
 impl GuideView<'_> {
+    /// A failure on any cluster comes first.
     pub(super) fn badge(&self) -> String {
-        let Some(view) = self.clusters.first() else { return svg("guide", Claim::UNVERIFIED, "") };
-        svg(
-            &view.record.cluster,
-            Claim::of_guide(&view.standing),
-            &view.standing.time.strftime(" %Y-%m-%d").to_string(),
-        )
+        let date = |time: Timestamp| time.strftime(" %Y-%m-%d").to_string();
+        if let Some(proof) = self.proof_across_clusters() {
+            let place = match proof.clusters[..] {
+                [only] => only.record.cluster.clone(),
+                _ => format!("{} clusters", proof.clusters.len()),
+            };
+            return svg(&place, proof.claim(), &date(proof.time()));
+        }
+        let Some(view) = self.failing().chain(&self.clusters).next() else {
+            return svg("guide", Claim::UNVERIFIED, "");
+        };
+        svg(&view.record.cluster, Claim::of_guide(view.standing.state), &date(view.standing.as_of))
     }
 }
 
@@ -29,7 +38,7 @@ fn svg(cluster: &str, claim: Claim, date: &str) -> String {
         "pass" => "#1a7f37",
         "partial" => "#0b7285",
         "fail" => "#cf222e",
-        "stale" | "drift" => "#9a6700",
+        "stale" | "drift" | "flaky" | "unavailable" => "#9a6700",
         _ => "#69717d",
     };
     let message = claim.label.to_lowercase() + date;

@@ -1,9 +1,9 @@
-//! Standings in a reader's words. Only a current pass is ever called "verified".
+//! Standings in a reader's words. Only a current pass at the first try is ever called "verified".
 
 use jiff::Timestamp;
 
 use crate::config::Config;
-use crate::record::{GuideStanding, GuideVerdict, State, Verdict};
+use crate::record::{GuideState, GuideVerdict, Standing, State, StepRecord, Verdict};
 
 #[derive(Clone, Copy)]
 pub struct Claim {
@@ -15,9 +15,11 @@ pub struct Claim {
 impl Claim {
     pub const UNVERIFIED: Self = Self { name: "unverified", label: "Not verified" };
     const STALE: Self = Self { name: "stale", label: "Stale" };
+    const FLAKY: Self = Self { name: "flaky", label: "Flaky" };
 
-    pub fn of_step(state: State) -> Self {
-        let label = match state {
+    pub fn of_step(standing: Standing) -> Self {
+        let label = match standing.state {
+            State::Current(Verdict::Pass) if standing.record.is_some_and(StepRecord::is_flaky) => return Self::FLAKY,
             State::Current(Verdict::Pass) => "Verified",
             State::Current(Verdict::Drift) => "Output changed",
             State::Current(Verdict::Fail) => "Failed",
@@ -27,27 +29,27 @@ impl Claim {
             State::Stale => return Self::STALE,
             State::Unverified => return Self::UNVERIFIED,
         };
+        Self { name: standing.state.name(), label }
+    }
+
+    pub fn of_guide(state: GuideState) -> Self {
+        let label = match state {
+            GuideState::Current(GuideVerdict::Pass) => "Verified",
+            GuideState::Current(GuideVerdict::Partial) => "Partly verified",
+            GuideState::Current(GuideVerdict::Skip) => "Skipped",
+            GuideState::Current(GuideVerdict::Drift) => "Output changed",
+            GuideState::Current(GuideVerdict::Unavailable) => "Could not run",
+            GuideState::Current(GuideVerdict::Fail) => "Failed",
+            GuideState::Flaky => return Self::FLAKY,
+            GuideState::Stale => return Self::STALE,
+        };
         Self { name: state.name(), label }
     }
 
-    pub fn of_guide(standing: &GuideStanding) -> Self {
-        if standing.stale { Self::STALE } else { Self::of_run(standing.verdict) }
-    }
-
-    fn of_run(verdict: GuideVerdict) -> Self {
-        let label = match verdict {
-            GuideVerdict::Pass => "Verified",
-            GuideVerdict::Partial => "Partly verified",
-            GuideVerdict::Skip => "Skipped",
-            GuideVerdict::Drift => "Output changed",
-            GuideVerdict::Unavailable => "Could not run",
-            GuideVerdict::Fail => "Failed",
-        };
-        Self { name: verdict.name(), label }
-    }
-
     /// For the element around the claim. `made` lets the browser turn it stale once `max_age` has passed.
+    /// A failure does not mend with time, so it never turns stale.
     pub fn attributes(self, config: &Config, made: Option<Timestamp>) -> String {
+        let made = made.filter(|_| !["fail", "unavailable", "stale"].contains(&self.name));
         let expires = made.zip(config.settings.max_age).and_then(|(made, max_age)| made.checked_add(max_age.0).ok());
         let expires = expires.map(|time| format!(" data-expires=\"{time:.0}\"")).unwrap_or_default();
         format!(" data-standing=\"{}\"{expires}", self.name)

@@ -1,15 +1,16 @@
-//! The foot of a step: why it did not pass, what it gave when it last did, and where and when it ran.
+//! A step's verdict, and below it where and when the step ran.
 
 use std::fmt::Write;
 
-use super::Panel;
 use super::claim::Claim;
 use super::markup::age;
+use super::notices;
+use super::view::Panel;
 use crate::guide::Step;
-use crate::record::{Evidence, JobRecord, Record, State, StepRecord, Verdict};
+use crate::record::{Evidence, JobRecord, Record, State, Verdict};
 use crate::render::escaped;
 
-pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
+pub(super) fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
     let (Some(record), Some(run)) = (panel.standing.record, panel.record) else {
         let why = match (panel.standing.state, &step.options.clusters[..]) {
             (State::Stale, _) => "This step or one before it has changed since it last ran.".to_owned(),
@@ -20,12 +21,14 @@ pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
             write!(out, "<div class=\"evidence\" data-search-exclude><p>{} <span>{why}</span></p></div>", claim.html());
         return;
     };
-    write_trouble(run, record, out);
-    write_warnings(record.warnings(), out);
+    notices::write(step, run, record, out);
 
     let mut line = format!("{} <span>on {}, {}", claim.html(), escaped(&run.cluster), age(record.time));
     if panel.standing.state == State::Stale {
         line += &format!(" · then: {}", record.verdict.name());
+    }
+    if record.is_flaky() {
+        line += &format!(" · <strong>passed at try {}</strong>", record.failed_tries().len() + 1);
     }
     let caveat = record.evidence.as_ref().and_then(|evidence| evidence.extent.caveat());
     let reason = record.reason.as_deref().filter(|_| !matches!(record.verdict, Verdict::Fail | Verdict::Drift));
@@ -40,73 +43,17 @@ pub fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
     };
 }
 
-fn write_trouble(run: &Record, record: &StepRecord, out: &mut String) {
-    if record.verdict == Verdict::Fail {
-        let reason = escaped(record.reason.as_deref().unwrap_or("no reason was recorded"));
-        let _ = write!(out, "<div class=\"step-notice\"><p><strong>Error:</strong> {reason}</p>");
-        if let (Some(then), Some(_)) = (&record.last_pass, &record.evidence) {
-            let changes: String =
-                run.changes_since_pass(record).iter().map(|change| format!("<li>{}</li>", escaped(change))).collect();
-            let _ = if changes.is_empty() {
-                write!(
-                    out,
-                    "<p data-search-exclude>It last passed {}, with the same modules and system.</p>",
-                    age(then.time)
-                )
-            } else {
-                write!(
-                    out,
-                    "<p data-search-exclude>What changed since it last passed, {}:</p><ul>{changes}</ul>",
-                    age(then.time)
-                )
-            };
-        }
-        out.push_str("</div>");
-    }
-    if let Some(then) =
-        record.last_pass.as_ref().filter(|then| then.outputs.iter().any(|output| !output.trim().is_empty()))
-    {
-        write_output(
-            " class=\"step-output\"",
-            &format!("Last good output, {}", age(then.time)),
-            &whole_output(then),
-            out,
-        );
-    }
-}
-
-/// Outside every fold, since they limit what the verdict below them claims.
-fn write_warnings(warnings: &[String], out: &mut String) {
-    if !warnings.is_empty() {
-        out.push_str("<div class=\"step-notice step-warnings\" data-search-exclude>");
-        out.extend(warnings.iter().map(|warning| format!("<p><strong>Warning:</strong> {}</p>", escaped(warning))));
-        out.push_str("</div>");
-    }
-}
-
-pub fn whole_output(evidence: &Evidence) -> String {
-    let outputs = evidence.outputs.iter().map(|output| output.trim_end()).filter(|output| !output.is_empty());
-    outputs.collect::<Vec<_>>().join("\n")
-}
-
-pub fn write_output(attributes: &str, label: &str, output: &str, out: &mut String) {
-    let output = escaped(output.trim_end());
-    let _ = write!(out, "<div{attributes}><p data-search-exclude>{label}</p><pre><samp>{output}</samp></pre></div>");
-}
-
 fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
     let machine = &evidence.machine;
-    let jobs = evidence.job.iter().map(|id| format!("{id} (interactive)")).chain(evidence.jobs.iter().map(job));
-    let metrics = evidence.metrics.iter().map(|(name, value)| {
-        let unit = step.options.metrics.iter().find(|metric| metric.name == *name).map_or("", |metric| &metric.unit);
-        format!("{name} {value} {unit}").trim_end().to_owned()
+    let metrics = step.options.metrics.iter().zip(step.options.metric_keys()).filter_map(|(metric, key)| {
+        Some(format!("{} {} {}", metric.name, evidence.metrics.get(&key)?, metric.unit).trim_end().to_owned())
     });
     let facts = [
         ("Ran", evidence.time.strftime("%Y-%m-%d %H:%M UTC").to_string()),
         ("Took", duration(evidence.seconds)),
         ("Cluster", record.cluster.clone()),
         ("Node", evidence.node.clone()),
-        ("Job", jobs.collect::<Vec<_>>().join("; ")),
+        ("Job", jobs(evidence).join("; ")),
         ("Modules", evidence.modules.join(", ")),
         ("GPU", gpus(&machine.gpus)),
         ("Driver", machine.driver.clone().unwrap_or_default()),
@@ -114,15 +61,22 @@ fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
         ("Scheduler", machine.scheduler.clone().unwrap_or_default()),
         ("Measured", metrics.collect::<Vec<_>>().join(", ")),
         ("Filled in", evidence.filled.join(", ")),
-        ("Set-up", record.run.setup.clone().unwrap_or_default()),
+        ("Set-up", record.setup_of(evidence).to_owned()),
     ];
     let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
     known.map(|(name, value)| format!("<dt>{name}</dt><dd>{}</dd>", escaped(&value))).collect()
 }
 
-fn job(job: &JobRecord) -> String {
-    let nodes = if job.nodes.is_empty() { String::new() } else { format!(" on {}", job.nodes) };
-    format!("{}, {}{nodes}", job.id, job.state)
+/// The job that the step ran in and those that it submitted, each once.
+fn jobs(evidence: &Evidence) -> Vec<String> {
+    let kind =
+        |id: &String| if evidence.interactive && evidence.job.as_ref() == Some(id) { " (interactive)" } else { "" };
+    let submitted = |job: &JobRecord| {
+        let nodes = if job.nodes.is_empty() { String::new() } else { format!(" on {}", job.nodes) };
+        format!("{}{}, {}{nodes}", job.id, kind(&job.id), job.state)
+    };
+    let around = evidence.job.iter().filter(|id| evidence.jobs.iter().all(|job| job.id != **id));
+    around.map(|id| format!("{id}{}", kind(id))).chain(evidence.jobs.iter().map(submitted)).collect()
 }
 
 /// Like ones are counted: `4 × NVIDIA H100`.

@@ -3,21 +3,18 @@
 use std::fmt::Write;
 
 use super::claim::Claim;
-use super::markup::download_link;
-use super::{GuideView, Panel, details};
+use super::markup::{download_link, output_box, sample};
+use super::notices::whole_output;
+use super::view::{GuideView, Panel, Role};
+use super::{details, downloads};
 use crate::guide::{Action, Command, Prompt, Step};
 use crate::markdown::Listing;
 use crate::names::last_part;
-use crate::record::{Evidence, Verdict};
 use crate::render::highlight::highlight;
 use crate::render::{disarm_verdicts, escape, escaped, pre};
 use crate::site::url;
 
-impl<'a> Panel<'a> {
-    pub(super) fn evidence(&self) -> Option<&'a Evidence> {
-        self.standing.record?.evidence.as_ref()
-    }
-
+impl Panel<'_> {
     /// With nothing real to show, a step shows what its author wrote, and says so.
     fn shows_written(&self) -> bool {
         self.standing.record.is_none_or(|record| record.evidence.is_none() && record.last_pass.is_none())
@@ -25,15 +22,24 @@ impl<'a> Panel<'a> {
 }
 
 impl GuideView<'_> {
-    pub(super) fn write_step(&self, number: usize, listing: &Listing, out: &mut String) {
+    /// Writes a step or its output, if that is what `listing` is.
+    pub fn write_fence(&self, listing: &Listing, html: &mut String) -> bool {
+        match self.roles.get(&listing.fence.open.start) {
+            Some(&Role::Step(number)) => self.write_step(number, listing, html),
+            Some(&Role::DetachedOutput(number)) => self.write_detached_output(number, html),
+            Some(Role::AttachedOutput) => {}
+            None => return false,
+        }
+        true
+    }
+
+    fn write_step(&self, number: usize, listing: &Listing, out: &mut String) {
         let (step, panels) = (&self.guide.steps[number], self.panels(number));
-        let (mut id, state) = (escaped(&self.step_id(number)), panels[0].standing.state.name());
+        let (mut id, state) = (escaped(&self.guide.step_id(number)), Claim::of_step(panels[0].standing).name);
         disarm_verdicts(&mut id, 0);
         let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
         if step.options.folded {
-            let has_failed =
-                |panel: &Panel| panel.standing.record.is_some_and(|record| record.verdict == Verdict::Fail);
-            let open = if panels.iter().any(has_failed) { " open" } else { "" };
+            let open = if panels.iter().any(|panel| panel.standing.has_failed()) { " open" } else { "" };
             let _ = write!(
                 out,
                 "<details class=\"folded\"{open}><summary><code>{}</code></summary>",
@@ -44,32 +50,43 @@ impl GuideView<'_> {
         self.write_caption(number, listing, out);
         match &step.action {
             Action::Transcript(commands) => write_transcript(step, commands, &panels, out),
-            _ => pre(listing, out),
+            _ => write_code(step, listing, &panels, out),
         }
         out.push_str("</div>");
         if !interleaves(step) && !self.has_detached_output(step) {
             write_output(step, &panels, out);
         }
         out.push_str(if step.options.folded { "</details>" } else { "" });
-        for panel in &panels {
-            let claim = Claim::of_step(panel.standing.state);
-            let made = panel.standing.record.map(|record| record.time);
-            let _ = write!(out, "<div{}{}>", panel.selector, claim.attributes(&self.site.config, made));
-            details::write(step, panel, claim, out);
-            out.push_str("</div>");
-        }
+        self.write_foot(number, &panels, out);
         out.push_str("</div>\n");
     }
 
-    pub(super) fn step_id(&self, number: usize) -> String {
-        match &self.guide.steps[number].options.id {
-            Some(id) => id.clone(),
-            // A heading may well be called "Step 1".
-            None => format!("step:{}", number + 1),
+    /// Writes the step's verdict for each cluster, with all that belongs to it.
+    pub(super) fn write_foot(&self, number: usize, panels: &[Panel], out: &mut String) {
+        let step = &self.guide.steps[number];
+        let open = |panel: &Panel, out: &mut String| {
+            let (claim, made) = (Claim::of_step(panel.standing), panel.standing.record.map(|record| record.time));
+            let _ = write!(out, "<div{}{}>", panel.selector, claim.attributes(self.config, made));
+            claim
+        };
+        for panel in panels {
+            let claim = open(panel, out);
+            details::write(step, panel, claim, out);
+            if let Some(other) = self.passed_elsewhere(number, panel) {
+                let claim = open(&other, out);
+                let label = format!("Output on {}", escaped(other.record.map_or("", |record| &record.cluster)));
+                out.extend(
+                    other.evidence().map(|there| output_box(" class=\"step-output\"", &label, &whole_output(there))),
+                );
+                details::write(step, &other, claim, out);
+                out.push_str("</div>");
+            }
+            self.write_failures_elsewhere(number, panel, out);
+            out.push_str("</div>");
         }
     }
 
-    pub(super) fn write_detached_output(&self, number: usize, out: &mut String) {
+    fn write_detached_output(&self, number: usize, out: &mut String) {
         out.push_str("<div class=\"detached\">");
         write_output(&self.guide.steps[number], &self.panels(number), out);
         out.push_str("</div>\n");
@@ -84,11 +101,18 @@ impl GuideView<'_> {
             (Action::Submit, None) => "Batch script".to_owned(),
             _ => return,
         };
-        let link = self.files[number].as_ref().map(|path| {
-            let name = last_part(path);
-            download_link(&url::relative(&self.page.url, &url::encode(path)), name, "Download")
+        let path = &self.files.get_or_init(|| downloads::file_paths(self.page, self.guide))[number];
+        let link = path.as_ref().zip(downloads::file_name(step)).map(|(path, name)| {
+            let loses_its_dot = step.only_writes() && last_part(&caption).starts_with('.');
+            let text = if loses_its_dot { format!("Download as {}", escaped(&name)) } else { "Download".to_owned() };
+            download_link(&url::relative(&self.page.url, &url::encode(path)), &name, &text)
         });
-        let _ = write!(out, "<span class=\"filename\">{} {}</span>", escaped(&caption), link.unwrap_or_default());
+        let _ = write!(
+            out,
+            "<span class=\"filename\"><span>{}</span> {}</span>",
+            escaped(&caption),
+            link.unwrap_or_default()
+        );
     }
 }
 
@@ -97,13 +121,41 @@ fn interleaves(step: &Step) -> bool {
     matches!(step.action, Action::Transcript(_)) && step.output.is_none()
 }
 
+/// An empty element for each cluster on which the step failed at the command or line with this index.
+/// The style sheet draws the mark, so it is never copied with the code.
+fn marks_of_failure(panels: &[Panel], index: usize) -> String {
+    let failed_here = |panel: &&Panel| panel.evidence().is_some_and(|evidence| evidence.failed_at == Some(index));
+    panels
+        .iter()
+        .filter(failed_here)
+        .map(|panel| format!("<span class=\"failed-here\"{}></span>", panel.selector))
+        .collect()
+}
+
+/// A block without prompts. No span of highlighted code crosses a line end, so a mark can go before any of them.
+fn write_code(step: &Step, listing: &Listing, panels: &[Panel], out: &mut String) {
+    if !panels.iter().any(|panel| panel.standing.has_failed()) {
+        return pre(listing, out);
+    }
+    let mut html = String::new();
+    pre(listing, &mut html);
+    for (line, text) in html.split('\n').enumerate() {
+        let index = match step.commands() {
+            [] => Some(line),
+            commands => commands.iter().position(|command| command.lines.start == line),
+        };
+        out.extend([if line > 0 { "\n" } else { "" }, text]);
+        out.extend(index.map(|index| marks_of_failure(panels, index)));
+    }
+}
+
 fn write_transcript(step: &Step, commands: &[Command], panels: &[Panel], out: &mut String) {
     out.push_str("<pre class=\"transcript\"><code>");
     let mut line = 0;
     for (number, command) in commands.iter().enumerate() {
         write_remarks(step, line..command.lines.start, out);
         line = command.output.end;
-        out.push_str("<span class=\"command\"><span class=\"gp\">");
+        let _ = write!(out, "<span class=\"command\">{}<span class=\"gp\">", marks_of_failure(panels, number));
         escape(command.prompt.text(), out);
         out.push_str(" </span>");
         let language = match &command.prompt {
@@ -121,8 +173,10 @@ fn write_transcript(step: &Step, commands: &[Command], panels: &[Panel], out: &m
                 }
             };
             if !output.trim().is_empty() {
-                let _ =
-                    write!(out, "<samp class=\"{class}\"{}>{}\n</samp>", panel.selector, escaped(output.trim_end()));
+                out.push_str(&sample(
+                    &format!(" class=\"{class}\"{}", panel.selector),
+                    &format!("{}\n", output.trim_end()),
+                ));
             }
         }
     }
@@ -139,17 +193,15 @@ fn write_remarks(step: &Step, lines: std::ops::Range<usize>, out: &mut String) {
     }
 }
 
-fn write_output(step: &Step, panels: &[Panel], out: &mut String) {
+pub(super) fn write_output(step: &Step, panels: &[Panel], out: &mut String) {
     for panel in panels {
         let (class, label, output) = match (panel.evidence(), &step.output) {
-            (Some(evidence), _) => ("", "Output", details::whole_output(evidence)),
+            (Some(evidence), _) => ("", "Output", whole_output(evidence)),
             (None, Some(fence)) if panel.shows_written() => {
                 (" written", "Output as written, not verified", fence.text())
             }
             _ => continue,
         };
-        if !output.trim().is_empty() {
-            details::write_output(&format!(" class=\"step-output{class}\"{}", panel.selector), label, &output, out);
-        }
+        out.push_str(&output_box(&format!(" class=\"step-output{class}\"{}", panel.selector), label, &output));
     }
 }

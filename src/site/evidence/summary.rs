@@ -3,43 +3,46 @@
 use std::fmt::Write;
 
 use super::claim::Claim;
-use super::markup::{age, download_link};
-use super::{ClusterView, GuideView, details, downloads};
+use super::markup::{age, download_link, on_cluster, with_code};
+use super::overall::Proof;
+use super::view::{ClusterView, GuideView};
+use super::{details, downloads};
 use crate::names::last_part;
-use crate::record::{Extent, GuideVerdict, State, Verdict};
+use crate::record::{Extent, GuideState, GuideVerdict, State, StepRecord, Verdict};
 use crate::render::escaped;
 use crate::site::url;
 
 impl GuideView<'_> {
     pub fn summary(&self) -> String {
-        let mut html = "\n<div class=\"guide-summary\" data-search-exclude>".to_owned();
+        let mut html = "\n<div class=\"guide-summary\" data-search-exclude><div class=\"guide-standings\">".to_owned();
         if self.clusters.is_empty() {
             let claim = Claim::UNVERIFIED;
-            let attributes = claim.attributes(&self.site.config, None);
+            let attributes = claim.attributes(self.config, None);
             let _ = write!(
                 html,
                 "<div{attributes}>{}<small>No run of this guide is on record.</small></div>",
                 claim.html()
             );
         }
+        html.extend(self.proof_across_clusters().map(|proof| self.proof_line(&proof)));
         for (place, view) in self.clusters.iter().enumerate() {
-            let (claim, time) = (Claim::of_guide(&view.standing), view.standing.time);
-            let _ = write!(
-                html,
-                "<div{}{}>{} on <strong>{}</strong>, {}<small>{}</small></div>",
-                view.selector(place),
-                claim.attributes(&self.site.config, Some(time)),
-                claim.html(),
-                escaped(&view.record.cluster),
-                age(time),
-                self.remarks(view).join(" · "),
-            );
+            let selector = view.selector(place);
+            for other in self.failing().filter(|other| other.record.cluster != view.record.cluster) {
+                html += &self.standing_line(other, &selector, &self.failure_remark(other));
+            }
+            html += &self.standing_line(view, &selector, &self.remarks(view).join(" · "));
         }
+        html += "</div>";
         if self.clusters.len() > 1 {
             html += "<label class=\"cluster-picker\">Cluster <select>";
             for view in &self.clusters {
-                let failed = if view.standing.verdict == GuideVerdict::Fail { " (failed)" } else { "" };
-                let _ = write!(html, "<option value=\"{0}\">{0}{failed}</option>", escaped(&view.record.cluster));
+                let note = match view.standing.state {
+                    _ if view.is_trial => " (trial run)",
+                    GuideState::Current(GuideVerdict::Fail) => " (failed)",
+                    GuideState::Current(GuideVerdict::Unavailable) => " (could not run)",
+                    _ => "",
+                };
+                let _ = write!(html, "<option value=\"{0}\">{0}{note}</option>", escaped(&view.record.cluster));
             }
             html += "</select></label>";
         }
@@ -48,13 +51,54 @@ impl GuideView<'_> {
         html + &download_link(&url, last_part(&script), "Script") + "</div>"
     }
 
+    /// `remark` is HTML.
+    fn standing_line(&self, view: &ClusterView, selector: &str, remark: &str) -> String {
+        let (claim, time) = (Claim::of_guide(view.standing.state), view.standing.as_of);
+        format!(
+            "<div{selector}{}>{} on <strong>{}</strong>, {}<small>{remark}</small></div>",
+            claim.attributes(self.config, Some(time)),
+            claim.html(),
+            escaped(&view.record.cluster),
+            age(time),
+        )
+    }
+
+    fn proof_line(&self, proof: &Proof) -> String {
+        let names: Vec<String> =
+            proof.clusters.iter().map(|view| format!("<strong>{}</strong>", escaped(&view.record.cluster))).collect();
+        let (place, remark) = match names.split_last() {
+            Some((last, others @ [_, ..])) => {
+                (format!("across {} and {last}", others.join(", ")), "Every step passed on at least one of them")
+            }
+            _ => (format!("on {}", names.concat()), "Every step passed there"),
+        };
+        let remarks = [vec![remark.to_owned()], limits(&proof.passes)].concat().join(" · ");
+        let (claim, time) = (proof.claim(), proof.time());
+        let attributes = claim.attributes(self.config, Some(time));
+        format!(
+            "<div class=\"across\"{attributes}>{} {place}, {}<small>{remarks}</small></div>",
+            claim.html(),
+            age(time)
+        )
+    }
+
+    /// Why the guide failed on a cluster that is not on show, and a link to the step there.
+    fn failure_remark(&self, view: &ClusterView) -> String {
+        let failed =
+            view.steps.iter().enumerate().find_map(|(number, step)| Some((number, (*step)?.current(Verdict::Fail)?)));
+        let Some((number, step)) = failed else { return String::new() };
+        let why = step.cause().or(step.reason.clone()).unwrap_or_default();
+        let url = on_cluster(&view.record.cluster, Some(&self.guide.step_id(number)));
+        format!("{} · <a href=\"{url}\">Show the step</a>", with_code(&why))
+    }
+
     /// It counts them all, and leads to the first.
     fn link_to_warnings(&self, view: &ClusterView) -> Option<String> {
         let counts = || {
             view.steps.iter().map(|step| step.and_then(|step| step.record).map_or(0, |record| record.warnings().len()))
         };
         let (first, count) = (counts().position(|count| count > 0)?, counts().sum::<usize>());
-        let (id, noun) = (escaped(&self.step_id(first)), if count == 1 { "warning" } else { "warnings" });
+        let (id, noun) = (escaped(&self.guide.step_id(first)), if count == 1 { "warning" } else { "warnings" });
         Some(format!("<a class=\"guide-warnings\" href=\"#{id}\">{count} {noun}</a>"))
     }
 
@@ -85,20 +129,14 @@ impl GuideView<'_> {
             };
             counts.push(match state {
                 State::Current(Verdict::Fail) => {
-                    format!("<a href=\"#{}\">{count}{noun} {words}</a>", escaped(&self.step_id(first)))
+                    format!("<a href=\"#{}\">{count}{noun} {words}</a>", escaped(&self.guide.step_id(first)))
                 }
                 _ => format!("{count}{noun} {words}"),
             });
         }
         let mut remarks = vec![counts.join(", ")];
         remarks.extend(self.link_to_warnings(view));
-        let evidence = || steps.iter().filter_map(|step| step.record?.evidence.as_ref());
-        for extent in [Extent::Accepted, Extent::Loaded, Extent::Cancelled] {
-            let count = evidence().filter(|evidence| evidence.extent == extent).count();
-            remarks.extend(extent.caveat().filter(|_| count > 0).map(|caveat| format!("{count} {caveat}")));
-        }
-        let gpus = evidence().map(|evidence| &evidence.machine.gpus).find(|gpus| !gpus.is_empty());
-        remarks.extend(gpus.map(|gpus| escaped(&details::gpus(gpus))));
+        remarks.extend(limits(&Vec::from_iter(steps.iter().filter_map(|step| step.record))));
         if !run.nodes.is_empty() {
             let failed: Vec<&str> =
                 run.nodes.iter().filter(|node| node.verdict == GuideVerdict::Fail).map(|node| &*node.node).collect();
@@ -106,9 +144,31 @@ impl GuideView<'_> {
                 if failed.is_empty() { String::new() } else { format!(", failed on {}", escaped(&failed.join(", "))) };
             remarks.push(format!("tried on {} nodes{failed}", run.nodes.len()));
         }
-        if run.verdict == GuideVerdict::Unavailable && view.standing.verdict != GuideVerdict::Unavailable {
-            remarks.push(format!("the cluster was unavailable at the latest try, {}", age(run.time)));
+        if view.standing.state == GuideState::Stale && view.standing.verdict == GuideVerdict::Fail {
+            remarks.push("it <strong>failed</strong> before it was edited".to_owned());
+        }
+        if run.verdict == GuideVerdict::Unavailable {
+            let why = with_code(run.reason.as_deref().unwrap_or("no reason was recorded"));
+            let earlier = match view.standing.verdict {
+                GuideVerdict::Unavailable => String::new(),
+                _ => format!("The last result, {}: ", age(view.standing.time)),
+            };
+            remarks[0] = format!("Last tried {}, and not run: {why}<br>{earlier}{}", age(run.time), remarks[0]);
         }
         remarks
     }
+}
+
+/// What must be said beside a verdict on these steps, and the GPU that they ran on.
+fn limits(steps: &[&StepRecord]) -> Vec<String> {
+    let retried = steps.iter().filter(|step| step.is_flaky()).count();
+    let mut remarks = Vec::from_iter((retried > 0).then(|| format!("{retried} needed a retry")));
+    let evidence = || steps.iter().filter_map(|step| step.evidence.as_ref());
+    for extent in [Extent::Accepted, Extent::Loaded, Extent::Cancelled] {
+        let count = evidence().filter(|evidence| evidence.extent == extent).count();
+        remarks.extend(extent.caveat().filter(|_| count > 0).map(|caveat| format!("{count} {caveat}")));
+    }
+    let gpus = evidence().map(|evidence| &evidence.machine.gpus).find(|gpus| !gpus.is_empty());
+    remarks.extend(gpus.map(|gpus| escaped(&details::gpus(gpus))));
+    remarks
 }

@@ -13,13 +13,6 @@ pub enum Mode {
     Append,
 }
 
-/// A path from a `file` directive as a shell word, in which `~` and variables work.
-pub fn expanding(path: &str) -> String {
-    let (home, rest) = path.strip_prefix("~/").map_or(("", path), |rest| ("$HOME/", rest));
-    let escaped = rest.replace('\\', r"\\").replace('"', "\\\"").replace('`', "\\`").replace("$(", "\\$(");
-    format!("\"{home}{escaped}\"")
-}
-
 /// `path` is a shell word. Missing folders are made.
 pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) -> Result<(), Stop> {
     let chunks: Vec<&[u8]> = if content.is_empty() { vec![content] } else { content.chunks(BYTES_AT_A_TIME).collect() };

@@ -78,7 +78,7 @@ impl<'a> Live<'a> {
     }
 
     fn write_file(&mut self, step: &Step, path: &str) -> Result<(), Stop> {
-        let (path, content) = (files::expanding(&self.live_text(step, path)), self.content(step)?);
+        let (path, content) = (guide::expanding(&self.live_text(step, path)), self.content(step)?);
         let mode = match (step.options.append, content.starts_with("#!")) {
             (true, _) => Mode::Append,
             (false, true) => Mode::Executable,

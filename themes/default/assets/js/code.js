@@ -3,7 +3,8 @@
 
 (() => {
   const { all, element } = runbook;
-  const values = new Map(runbook.recall("placeholders", /** @type {[string, string][]} */ ([])));
+  const stored = () => new Map(runbook.recall("placeholders", /** @type {[string, string][]} */ ([])));
+  let values = stored();
   /** @type {string[]} */
   const declared = JSON.parse(document.body.dataset.placeholders ?? "[]");
   const names = [...new Set([...declared, ...values.keys()])].sort((a, b) => b.length - a.length);
@@ -15,12 +16,43 @@
   }
 
   /**
+   * The placeholders in a block of code. A real XML element or C header of the same name is none.
+   * @param {string} text
+   * @param {boolean} isMarkup
+   */
+  function placeholdersIn(text, isMarkup = false) {
+    return [...text.matchAll(pattern)].filter(({ 0: name, index }) => {
+      if (!name.startsWith("<")) return true;
+      const before = text.slice(text.lastIndexOf("\n", index) + 1, index);
+      const opensLine = (isMarkup || text.startsWith("<?xml")) && before.trim() === "";
+      return !text.includes(closingTag(name)) && !opensLine && !/#\s*include\s*$/.test(before);
+    });
+  }
+
+  /** @param {string} name */
+  function closingTag(name) {
+    return name.replace("<", "</");
+  }
+
+  /** @param {string} text */
+  function filled(text) {
+    for (const { 0: name, index } of placeholdersIn(text).reverse()) {
+      text = text.slice(0, index) + (values.get(name) ?? name) + text.slice(index + name.length);
+    }
+    return text;
+  }
+
+  /**
    * Wraps each placeholder in a `<var>`, even where highlighting has cut it into several nodes.
    * @param {HTMLElement} code
    */
   function markPlaceholders(code) {
-    const matches = [...(code.textContent ?? "").matchAll(pattern)];
+    const text = code.textContent ?? "";
+    const matches = placeholdersIn(text, code.matches(".language-xml, .language-html, .language-svg"));
     if (matches.length === 0) return;
+    // A sentence may name an element that one of the page's listings shows.
+    const isElement = (/** @type {Element} */ block) => block.textContent?.includes(closingTag(text));
+    if (text.startsWith("<") && names.includes(text) && !code.closest("pre") && all("article pre").some(isElement)) return;
     /** @type {{node: Node, start: number}[]} */
     const texts = [];
     const walker = document.createTreeWalker(code, NodeFilter.SHOW_TEXT);
@@ -50,6 +82,15 @@
     }
   }
 
+  /** Takes over what the reader has typed in another tab, or on another page before coming back to this one. */
+  function followStorage() {
+    values = stored();
+    for (const input of /** @type {HTMLInputElement[]} */ (all(".placeholders input"))) {
+      input.value = values.get(input.name) ?? "";
+    }
+    showValues();
+  }
+
   function offerPlaceholders() {
     const used = new Set(all("var.placeholder").map((mark) => mark.dataset.name ?? ""));
     if (used.size === 0) return;
@@ -63,9 +104,13 @@
         autocapitalize: "off",
       });
       input.addEventListener("input", () => {
-        if (input.value.trim()) values.set(name, input.value.trim());
-        else values.delete(name);
-        runbook.remember("placeholders", [...values]);
+        // Only this one value changes in the store, since another tab may just have changed others.
+        const latest = stored();
+        for (const map of [values, latest]) {
+          if (input.value.trim()) map.set(name, input.value.trim());
+          else map.delete(name);
+        }
+        runbook.remember("placeholders", [...latest]);
         showValues();
       });
       return element("label", {}, element("code", {}, name), input);
@@ -121,21 +166,38 @@
   }
 
   /**
-   * A download holds the reader's values too. Without any, the link is left to the browser.
-   * @param {MouseEvent} click
+   * The text of a guide's script. It comes as JavaScript, because a page in a folder may not fetch a file.
+   * @param {HTMLAnchorElement} link
    */
-  async function downloadFilled(click) {
-    const link = /** @type {HTMLAnchorElement} */ (click.currentTarget);
-    if (values.size === 0 || link.protocol === "file:") return;
-    click.preventDefault();
-    const response = await fetch(link.href);
-    if (!response.ok) return location.assign(link.href);
-    const text = (await response.text()).replace(pattern, (name) => values.get(name) ?? name);
-    element("a", { href: URL.createObjectURL(new Blob([text])), download: link.download }).click();
+  async function scriptText(link) {
+    const script = element("script", { src: `${link.href}.js` });
+    await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
+    script.remove();
+    /** @type {{text: string, fill: boolean}[]} */
+    const pieces = Reflect.get(script, "pieces");
+    return pieces.map(({ text, fill }) => (fill ? filled(text) : text)).join("");
   }
 
-  all("article code, .step-output samp").forEach(markPlaceholders);
+  /**
+   * A download holds what the page shows, with the reader's values.
+   * @param {MouseEvent} click
+   */
+  async function download(click) {
+    const link = /** @type {HTMLAnchorElement} */ (click.currentTarget);
+    // In a folder, a browser would show the file and not save it.
+    if (values.size === 0 && link.protocol !== "file:") return;
+    click.preventDefault();
+    const code = link.closest(".highlight")?.querySelector("pre > code");
+    const text = code ? (code.textContent ?? "") : await scriptText(link);
+    // With any other type, a browser adds its own ending to the name.
+    const file = new Blob([text], { type: "application/octet-stream" });
+    element("a", { href: URL.createObjectURL(file), download: filled(link.download) }).click();
+  }
+
+  all("article code, article .filename, .step-output samp").forEach(markPlaceholders);
   offerPlaceholders();
   all("article .highlight:not(.no-copy) > pre > code").forEach(addCopyButton);
-  for (const link of all("a.download-link")) link.addEventListener("click", downloadFilled);
+  for (const link of all("a.download-link")) link.addEventListener("click", download);
+  addEventListener("storage", followStorage);
+  addEventListener("pageshow", ({ persisted }) => persisted && followStorage());
 })();

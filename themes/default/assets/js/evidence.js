@@ -27,7 +27,9 @@
     for (const run of all("[data-expires]")) {
       if (Date.parse(run.dataset.expires ?? "") > Date.now()) continue;
       run.dataset.standing = "stale";
-      for (const label of all(".verdict", run)) label.textContent = "Stale";
+      // What a step says about another cluster has its own age.
+      const own = all(".verdict", run).filter((label) => label.closest("[data-standing]") === run);
+      for (const label of own) label.textContent = "Stale";
     }
   }
 
@@ -36,7 +38,7 @@
     for (const run of all("[data-cluster]")) {
       run.hidden = run.dataset.cluster !== cluster;
       const step = run.closest("[data-verdict]");
-      if (step && !run.hidden) step.setAttribute("data-verdict", run.dataset.standing ?? "unverified");
+      if (step && !run.hidden && run.dataset.standing) step.setAttribute("data-verdict", run.dataset.standing);
     }
   }
 
@@ -45,6 +47,13 @@
   if (picker && [...picker.options].some(({ value }) => value === wanted)) picker.value = wanted;
   picker?.addEventListener("change", () => {
     runbook.remember("cluster", picker.value);
+    refresh();
+  });
+
+  // A search may have found its words in the output of another cluster.
+  document.addEventListener("beforematch", ({ target }) => {
+    if (!picker || !(target instanceof HTMLElement) || !target.dataset.cluster) return;
+    picker.value = target.dataset.cluster;
     refresh();
   });
 

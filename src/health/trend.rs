@@ -1,0 +1,255 @@
+//! What the runs of one guide on one cluster add up to. It is a state machine that takes them oldest first.
+//!
+//! It counts runs and not days, so the same history always gives the same result.
+
+use jiff::Timestamp;
+
+use crate::record::{GuideVerdict, HistoryLine, cause, names_a_thing};
+
+/// Flakiness is looked for in this many of the latest runs.
+const WINDOW: usize = 10;
+/// A failure that lasts for more runs than this is a break, even in a flaky guide.
+const LONGEST_HICCUP: usize = 2;
+
+#[derive(Clone, Debug, Default)]
+pub struct Trend {
+    /// The latest run that gave a verdict has failed.
+    pub failure: Option<Failure>,
+    /// The latest run gave no verdict.
+    pub outage: Option<Outage>,
+    pub flakiness: Option<Flakiness>,
+    /// When the guide was last tried.
+    pub latest: Option<Timestamp>,
+    /// Oldest first.
+    pub changes: Vec<Change>,
+    /// The latest runs that gave a verdict, since the guide was last edited.
+    window: Vec<Judged>,
+    steps: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub since: Timestamp,
+    pub runs: usize,
+    pub reason: String,
+    pub cause: Option<String>,
+    /// The cause at the first of these runs. An error line may differ a little each night, and this does not.
+    pub first_cause: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outage {
+    pub since: Timestamp,
+    pub runs: usize,
+    pub reason: String,
+    /// The fault is in the guide or the settings, and not in the cluster.
+    pub unstarted: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Flakiness {
+    /// How many of the latest `runs` failed or needed a retry.
+    pub bad_runs: usize,
+    pub runs: usize,
+    pub cause: Option<String>,
+    /// Whole runs have failed and then passed, and not only tries within a run.
+    comes_and_goes: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub time: Timestamp,
+    pub kind: ChangeKind,
+    /// For a recovery, the cause of the failure that has ended.
+    pub cause: Option<String>,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ChangeKind {
+    Failed,
+    Unstarted,
+    Unavailable,
+    Flaky,
+    Recovered,
+    AvailableAgain,
+}
+
+#[derive(Clone, Debug)]
+struct Judged {
+    /// For how many runs the guide had failed by then. It is 0 if the run did not fail.
+    failed_runs: usize,
+    retried: bool,
+    cause: Option<String>,
+}
+
+impl Trend {
+    /// A cluster counts as unavailable once it has kept the guide from running `outage_runs` times in a row.
+    pub fn of(history: &[HistoryLine], outage_runs: usize) -> Self {
+        let mut trend = Self::default();
+        for run in history {
+            trend.latest = Some(run.time);
+            if run.verdict == GuideVerdict::Unavailable {
+                trend.miss(run, outage_runs);
+            } else {
+                if trend.outage.take().is_some_and(|outage| !outage.unstarted && outage.runs >= outage_runs) {
+                    trend.note(run, ChangeKind::AvailableAgain, None);
+                }
+                trend.judge(run);
+            }
+        }
+        trend
+    }
+
+    /// The failure, unless it is one more of the short ones that make the guide flaky.
+    pub fn breakage(&self) -> Option<&Failure> {
+        let is_usual = |failure: &Failure, flaky: &Flakiness| {
+            flaky.comes_and_goes && failure.runs <= LONGEST_HICCUP && failure.first_cause == flaky.cause
+        };
+        self.failure.as_ref().filter(|failure| !self.flakiness.as_ref().is_some_and(|flaky| is_usual(failure, flaky)))
+    }
+
+    /// The change of this kind that the latest run made, if it made one.
+    pub fn just(&self, kind: ChangeKind) -> Option<&Change> {
+        self.changes
+            .iter()
+            .rev()
+            .take_while(|change| Some(change.time) == self.latest)
+            .find(|change| change.kind == kind)
+    }
+
+    fn miss(&mut self, run: &HistoryLine, outage_runs: usize) {
+        let before = self.outage.take().filter(|outage| outage.unstarted == run.unstarted);
+        let (since, runs) = before.map_or((run.time, 1), |outage| (outage.since, outage.runs + 1));
+        let reason = run.reason.clone().unwrap_or_default();
+        self.outage = Some(Outage { since, runs, reason, unstarted: run.unstarted });
+        match run.unstarted {
+            true if runs == 1 => self.note(run, ChangeKind::Unstarted, run.reason.clone()),
+            false if runs == outage_runs => self.note(run, ChangeKind::Unavailable, None),
+            _ => {}
+        }
+    }
+
+    fn judge(&mut self, run: &HistoryLine) {
+        let (broken, was_flaky) = (self.breakage().cloned(), self.flakiness.is_some());
+        // A guide that passes after an edit was mended, and is not flaky.
+        if run.steps.is_some() && self.steps != run.steps {
+            self.window.clear();
+            self.steps.clone_from(&run.steps);
+        }
+        self.failure = (run.verdict == GuideVerdict::Fail).then(|| Failure::after(self.failure.take(), run));
+        self.window.drain(..self.window.len().saturating_sub(WINDOW - 1));
+        self.window.push(match &self.failure {
+            Some(failure) => Judged { failed_runs: failure.runs, retried: false, cause: failure.first_cause.clone() },
+            None => Judged { failed_runs: 0, retried: run.retried, cause: run.cause.clone() },
+        });
+        self.flakiness = Flakiness::of(&self.window);
+
+        match (broken, self.breakage().cloned(), self.flakiness.clone()) {
+            (Some(old), Some(new), _) if old.since == new.since => {}
+            (_, Some(new), _) => self.note(run, ChangeKind::Failed, new.cause),
+            (_, None, Some(flaky)) if !was_flaky => self.note(run, ChangeKind::Flaky, flaky.cause),
+            (Some(old), None, _) if self.failure.is_none() && run.verdict != GuideVerdict::Skip => {
+                self.note(run, ChangeKind::Recovered, old.cause);
+            }
+            _ => {}
+        }
+    }
+
+    fn note(&mut self, run: &HistoryLine, kind: ChangeKind, cause: Option<String>) {
+        self.changes.push(Change { time: run.time, kind, cause, reason: run.reason.clone().unwrap_or_default() });
+    }
+}
+
+impl Failure {
+    /// A failed run continues the failure before it, unless it plainly has another cause.
+    fn after(before: Option<Self>, run: &HistoryLine) -> Self {
+        let reason = run.reason.clone().unwrap_or_default();
+        // An older line of history has no cause, but its reason may show one.
+        let cause = run.cause.clone().or_else(|| cause(&reason, "").filter(|_| run.steps.is_none()));
+        let is_plain = |cause: &Option<String>| cause.as_deref().is_some_and(names_a_thing);
+        let is_other = |old: &Self| old.cause != cause && (is_plain(&old.cause) || is_plain(&cause));
+        match before.filter(|old| !is_other(old)) {
+            Some(old) => Self { runs: old.runs + 1, reason, cause, ..old },
+            None => Self { since: run.time, runs: 1, reason, first_cause: cause.clone(), cause },
+        }
+    }
+}
+
+impl Flakiness {
+    /// A guide is flaky if it needed a retry, or if the same short failure has come and gone twice.
+    fn of(window: &[Judged]) -> Option<Self> {
+        let has_gone =
+            |pair: &&[Judged]| (1..=LONGEST_HICCUP).contains(&pair[0].failed_runs) && pair[1].failed_runs == 0;
+        let hiccups: Vec<&Judged> = window.windows(2).filter(has_gone).map(|pair| &pair[0]).collect();
+        let repeats = |one: &&Judged| hiccups.iter().filter(|other| other.cause == one.cause).count() > 1;
+        let repeated = hiccups.iter().copied().rfind(repeats);
+        Some(Self {
+            cause: repeated.or_else(|| window.iter().find(|run| run.retried))?.cause.clone(),
+            bad_runs: window.iter().filter(|run| run.retried || run.failed_runs > 0).count(),
+            runs: window.len(),
+            comes_and_goes: repeated.is_some(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Trend;
+
+    /// Each letter is a run: pass, fail, `m` a missing module, retried, unavailable, skip, and `e` a pass after an edit.
+    fn changes(runs: &str) -> String {
+        let mut steps = 0;
+        let line = |(day, letter): (usize, char)| {
+            steps += usize::from(letter == 'e');
+            let verdict = match letter {
+                'f' | 'm' => "fail",
+                'u' => "unavailable",
+                's' => "skip",
+                _ => "pass",
+            };
+            let line = serde_json::json!({
+                "format": 1, "time": format!("2026-01-{:02}T00:00:00Z", day + 1), "verdict": verdict, "seconds": 1,
+                "steps": steps.to_string(), "retried": letter == 'r', "cause": (letter == 'm').then_some("module `a` is gone"),
+            });
+            serde_json::from_value(line).unwrap()
+        };
+        let history: Vec<_> = runs.chars().enumerate().map(line).collect();
+        let changes = Trend::of(&history, 3).changes.into_iter();
+        changes.map(|change| format!("{}:{:?}", change.time.strftime("%-d"), change.kind)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_failure_is_one_change_however_long_it_lasts() {
+        assert_eq!(changes("pfffufp"), "2:Failed 7:Recovered");
+        assert_eq!(changes("pfs"), "2:Failed");
+    }
+
+    #[test]
+    fn a_known_failure_does_not_hide_a_new_cause() {
+        assert_eq!(changes("pmmffp"), "2:Failed 4:Failed 6:Recovered");
+    }
+
+    #[test]
+    fn a_failure_that_comes_and_goes_is_flaky_and_then_no_news() {
+        assert_eq!(changes("pfpfpfpffp"), "2:Failed 3:Recovered 4:Failed 5:Flaky");
+        assert_eq!(changes("prprr"), "2:Flaky");
+    }
+
+    #[test]
+    fn a_flaky_guide_can_still_break() {
+        assert_eq!(changes("fpfpfffp"), "1:Failed 2:Recovered 3:Failed 4:Flaky 7:Failed 8:Recovered");
+        assert_eq!(changes("fpfpm"), "1:Failed 2:Recovered 3:Failed 4:Flaky 5:Failed");
+    }
+
+    #[test]
+    fn two_different_faults_or_two_mended_ones_are_not_flaky() {
+        assert_eq!(changes("fpmp"), "1:Failed 2:Recovered 3:Failed 4:Recovered");
+        assert_eq!(changes("fefe"), "1:Failed 2:Recovered 3:Failed 4:Recovered");
+    }
+
+    #[test]
+    fn only_a_long_outage_is_a_change() {
+        assert_eq!(changes("puupuuuup"), "7:Unavailable 9:AvailableAgain");
+    }
+}
