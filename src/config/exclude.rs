@@ -1,50 +1,36 @@
 //! The `exclude` setting: patterns as in a `.gitignore`.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::diagnostic::{Diagnostic, Result};
 
-pub struct Exclusions {
-    globs: GlobSet,
-    /// For each glob, whether it takes files back in.
-    negated: Vec<bool>,
-}
+/// As in MkDocs, the last pattern that matches a file or a folder above it decides. So `!` can take back one file of an
+/// excluded folder, which git does not allow. That is why each pattern has a matcher of its own.
+pub struct Exclusions(Vec<Gitignore>);
 
 impl Exclusions {
     pub fn new<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        let invalid = |cause| {
+        let matcher = |line: &str| {
+            let pattern = line.split(" #").next().unwrap_or_default().trim();
+            GitignoreBuilder::new("").allow_unclosed_class(false).add_line(None, pattern)?.build()
+        };
+        patterns.into_iter().map(matcher).collect::<Result<_, _>>().map(Self).map_err(|cause| {
             Diagnostic::error(format!("cannot read the patterns of excluded files: {cause}"))
                 .help("write them as in a .gitignore")
-        };
-        let (mut globs, mut negated) = (GlobSetBuilder::new(), Vec::new());
-        for line in patterns {
-            let line = line.split(" #").next().unwrap_or_default().trim();
-            if line.is_empty() || line.starts_with('#') {
-                continue;
-            }
-            let pattern = line.trim_start_matches('!');
-            let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
-            let glob = format!("{anywhere}{}", pattern.trim_matches('/'));
-            let as_file = (!pattern.ends_with('/')).then(|| glob.clone());
-            for glob in [format!("{glob}/**")].into_iter().chain(as_file) {
-                globs.add(GlobBuilder::new(&glob).literal_separator(true).build().map_err(invalid)?);
-                negated.push(line.starts_with('!'));
-            }
-        }
-        Ok(Self { globs: globs.build().map_err(invalid)?, negated })
+        })
     }
 
-    /// An excluded folder must still be entered if some pattern may take one of its files back in.
+    /// An excluded folder must still be entered if some pattern may take one of its files back.
     pub fn excludes_folder(&self, path: &str) -> Option<bool> {
-        self.excludes(&format!("{path}/*")).filter(|&excluded| !excluded || !self.negated.contains(&true))
+        let may_take_back = || self.0.iter().any(|pattern| pattern.num_whitelists() > 0);
+        self.excludes(&format!("{path}/*")).filter(|&excluded| !excluded || !may_take_back())
     }
 
-    /// What the last pattern that matches the file at `path` says, if one does.
+    /// Whether the file at `path` is excluded, or `None` if no pattern matches it.
     pub fn excludes(&self, path: &str) -> Option<bool> {
-        if self.negated.is_empty() {
-            return None;
-        }
-        self.globs.matches(path).into_iter().max().map(|last| !self.negated[last])
+        let path = path.trim_start_matches('/');
+        let mut matches = self.0.iter().rev().map(|pattern| pattern.matched_path_or_any_parents(path, false));
+        matches.find(|found| !found.is_none()).map(|found| found.is_ignore())
     }
 }
 
@@ -58,5 +44,14 @@ mod tests {
         let paths = ["a/drafts/b.md", "drafts", "top.md", "a/top.md", "a/b.py", "a/keep.py"];
         let expected = [Some(true), None, Some(true), None, Some(true), Some(false)];
         assert_eq!(paths.map(|path| exclusions.excludes(path)), expected);
+    }
+
+    #[test]
+    fn the_last_pattern_decides_even_inside_an_excluded_folder() {
+        let taken_back = Exclusions::new(["drafts/", "!ready.md"]).unwrap();
+        assert_eq!((taken_back.excludes("drafts/ready.md"), taken_back.excludes_folder("drafts")), (Some(false), None));
+        assert_eq!(Exclusions::new(["!ready.md", "drafts/"]).unwrap().excludes("drafts/ready.md"), Some(true));
+        assert_eq!(Exclusions::new(["drafts/"]).unwrap().excludes_folder("a/drafts"), Some(true));
+        assert!(Exclusions::new(["a[.md"]).is_err());
     }
 }
