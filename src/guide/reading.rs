@@ -22,7 +22,12 @@ impl<'a> Reading<'a> {
     }
 
     pub fn read(&mut self, source: &Source) -> Result<Guide> {
-        let page = Parsed::of(self.config, source.clone())?;
+        // A MkDocs page is a guide only by its own directives. So one that has none is no guide, even if it cannot be read.
+        let is_plain = || self.config.mkdocs_file().is_some() && !source.text.to_lowercase().contains("runbook");
+        let page = match Parsed::of(self.config, source.clone()) {
+            Err(_) if is_plain() => return Ok(Guide::default()),
+            page => page?,
+        };
         self.parse(&page.source, &page.blocks)
     }
 

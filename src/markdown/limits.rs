@@ -3,7 +3,7 @@
 use super::source::Source;
 use crate::diagnostic::Diagnostic;
 
-/// Quotes, lists, boxes and emphasis inside each other.
+/// How deep quotes, list items, boxes and tabs may nest. Emphasis inside one paragraph may nest as deep again.
 pub const NESTING: usize = 100;
 /// Those that are read of one element.
 pub const MOST_ATTRIBUTES: usize = 100;

@@ -83,6 +83,15 @@ impl Yaml {
         self.get(name)?.text()
     }
 
+    /// The scalars in a list.
+    pub fn texts(&self) -> Vec<String> {
+        self.items().iter().filter_map(Self::text).map(str::to_owned).collect()
+    }
+
+    pub fn texts_at(&self, name: &str) -> Vec<String> {
+        self.get(name).map(Self::texts).unwrap_or_default()
+    }
+
     pub fn flag_at(&self, name: &str) -> Option<bool> {
         self.get(name)?.flag()
     }
@@ -130,7 +139,7 @@ impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_
         let Some((event, span)) = self.event()? else { return Ok(None) };
         let (tag, anchor) = (event.tag().map(|tag| tag.original()), event.anchor_id());
         let (count, more_depth) = event.alias_id().and_then(|id| self.anchors.get(&id)).map_or((1, 0), Yaml::extent);
-        self.count += count;
+        self.count += if event.is_node() { count } else { 0 };
         if depth + more_depth > NESTING || self.count > MOST_VALUES {
             let message = format!("this YAML passes the limit of {NESTING} levels or {MOST_VALUES} values");
             return Err(Diagnostic::error(message).at(self.source.place(span)));

@@ -16,12 +16,59 @@ fn absurd_nesting_is_refused_by_name() {
     assert_ne!(mkdocs(EVERYTHING, &"<div markdown>\n".repeat(5000)).run(&["build"]).says("nesting limit").code, 0);
 }
 
-#[test]
-fn deep_nesting_within_the_limit_builds() {
-    let page = format!("{} deep", ">".repeat(95));
-    for project in [plain(&page), mkdocs(EVERYTHING, &page)] {
-        assert_eq!(article(&project).matches("<blockquote>").count(), 95);
+/// A page that nests one kind of block, or emphasis, `depth` times around the word `deep`.
+fn nested(kind: &str, depth: usize) -> String {
+    let indented = |opening: &str| -> String {
+        (0..depth).map(|level| format!("{}{opening}\n\n", "    ".repeat(level))).collect::<String>()
+            + &"    ".repeat(depth)
+            + "deep"
+    };
+    match kind {
+        ">" | "- " => kind.repeat(depth) + " deep",
+        "*" => "*a ".repeat(depth) + "deep" + &" a*".repeat(depth),
+        "<div markdown>" => "<div markdown>\n".repeat(depth) + "deep\n" + &"</div>\n".repeat(depth),
+        opening => indented(opening),
     }
+}
+
+#[test]
+fn the_nesting_limit_is_100_levels_of_any_kind() {
+    for kind in [">", "- ", "-   item", "!!! note", "??? tip", "=== \"Tab\"", "*", "<div markdown>"] {
+        let projects = |page: &str| {
+            let commonmark = (kind != "<div markdown>").then(|| plain(page));
+            commonmark.into_iter().chain([mkdocs(EVERYTHING, page)]).collect::<Vec<_>>()
+        };
+        for project in projects(&nested(kind, 100)) {
+            assert!(article(&project).contains("deep"), "{kind}");
+        }
+        for project in projects(&nested(kind, 101)) {
+            assert!(project.run(&["build"]).said().contains("nesting limit of 100 levels"), "{kind}");
+        }
+    }
+}
+
+#[test]
+fn includes_may_nest_16_levels_deep() {
+    for (settings, include) in [
+        ("markdown_extensions: [pymdownx.snippets: {base_path: docs}]", "--8<-- \"N\"\n"),
+        ("plugins: [macros]", "{% include \"N\" %}"),
+        ("plugins: [include-markdown]", "{% include \"N\" %}"),
+    ] {
+        let project = mkdocs(settings, &include.replace('N', "1"));
+        (1..16)
+            .for_each(|level| project.write(&format!("docs/{level}"), include.replace('N', &(level + 1).to_string())));
+        project.write("docs/16", "deep");
+        assert_eq!(article(&project), "<p>deep</p>", "{settings}");
+        project.write("docs/16", include.replace('N', "17"));
+        project.write("docs/17", "deep");
+        project.run(&["build"]).exits(2).says("include depth limit of 16");
+    }
+}
+
+#[test]
+fn a_page_may_have_100_jinja_tags_that_fail() {
+    mkdocs(EVERYTHING, &"{{ unknown() }}\n".repeat(100)).run(&["build"]).exits(0);
+    mkdocs(EVERYTHING, &"{{ unknown() }}\n".repeat(101)).run(&["build"]).exits(2).says("limit of 100 Jinja tags");
 }
 
 #[test]

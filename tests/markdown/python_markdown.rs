@@ -208,3 +208,29 @@ fn tabs_keep_the_ids_that_links_use() {
 fn footnotes_are_numbered_as_they_are_defined() {
     assert!(article(&mkdocs("", "[^b]\n\n[^a]: A\n[^b]: B\n")).contains("href=\"#fn:b\">2</a>"));
 }
+
+#[test]
+fn a_description_right_after_a_heading_keeps_its_paragraphs_and_fences() {
+    let html =
+        article(&mkdocs("markdown_extensions: [def_list]", "## H\n: text\n\n    more\n\n    ```\n    x\n    ```\n"));
+    assert_eq!(html, format!("<h2 id=\"h\">H</h2><dl><dd><p>text</p><p>more</p>{}</dd></dl>", code("x")));
+}
+
+#[test]
+fn a_define_block_makes_terms_of_paragraphs_and_descriptions_of_items() {
+    renders(
+        "pymdownx.blocks.definition",
+        "/// define\nApple\n\n- A fruit\n- A firm\n\nPear\n\n- Another\n///\n",
+        "<dl><dt>Apple</dt><dd>A fruit</dd><dd>A firm</dd><dt>Pear</dt><dd>Another</dd></dl>",
+    );
+}
+
+#[test]
+fn a_project_may_name_its_own_slash_blocks() {
+    renders(
+        "pymdownx.blocks.admonition: {types: [gpu]}, pymdownx.blocks.details: {types: [{name: more, class: tip, title: More}]}",
+        "/// gpu\na\n///\n\n/// more\nb\n///\n\n/// unknown\n",
+        "<div class=\"admonition gpu\"><p class=\"admonition-title\">Gpu</p><p>a</p></div>\
+         <details class=\"tip\"><summary>More</summary><p>b</p></details><p>/// unknown</p>",
+    );
+}

@@ -8,13 +8,13 @@ use walkdir::WalkDir;
 use super::file::{Component, File, components};
 use super::site::docs_dir;
 use crate::markdown::yaml::Yaml;
-use crate::markdown::{Extensions, Slug, Snippets};
+use crate::markdown::{BoxType, Extensions, Slug, Snippets};
 use crate::names::is_in;
 
 /// These need no switch.
 const ALWAYS_ON: &str = "admonition codehilite fenced_code footnotes meta tables pymdownx.betterem pymdownx.details \
-    pymdownx.highlight pymdownx.tasklist pymdownx.blocks.admonition pymdownx.blocks.caption \
-    pymdownx.blocks.details pymdownx.blocks.html";
+    pymdownx.highlight pymdownx.tasklist pymdownx.blocks.caption \
+    pymdownx.blocks.definition pymdownx.blocks.html";
 
 /// An extension, the option that switches a part of it off, and the signs and element of that part.
 const PAIRS: [(&str, &str, &str, &str); 5] = [
@@ -96,6 +96,8 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
         "smarty" => extensions.text.smart_quotes = options.flag_at("smart_quotes") != Some(false),
         "toc" => extensions.slug = slug(options, file),
         "pymdownx.arithmatex" | "mdx_math" => extensions.math = true,
+        "pymdownx.blocks.admonition" => add_box_types(options, "!!!", extensions),
+        "pymdownx.blocks.details" => add_box_types(options, "???", extensions),
         "pymdownx.emoji" => (extensions.text.shortcodes, extensions.text.icons) = (true, own_icons(options, file)),
         "pymdownx.escapeall" => extensions.escape_all = true,
         "pymdownx.inlinehilite" => extensions.inline_highlight = true,
@@ -119,6 +121,16 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
         name => return is_in(ALWAYS_ON, name),
     }
     true
+}
+
+/// A type is a name, or a map of `name`, `class` and `title`.
+fn add_box_types(options: &Yaml, sign: &'static str, extensions: &mut Extensions) {
+    for stated in options.get("types").into_iter().flat_map(Yaml::items) {
+        let Some(name) = stated.text().or(stated.text_at("name")) else { continue };
+        let class = stated.text_at("class").unwrap_or(name).to_owned();
+        let title = stated.text_at("title").map(str::to_owned);
+        extensions.box_types.insert(name.to_owned(), BoxType { sign, class, title });
+    }
 }
 
 fn slug(options: &Yaml, file: &mut File) -> Slug {

@@ -8,6 +8,7 @@ use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, Event, Tag, TagEn
 use super::fence;
 use super::markers::{Markers, marker_offset};
 use super::math::Formulas;
+use super::nesting::Nesting;
 use crate::diagnostic::Result;
 use crate::markdown::marker::Marker;
 use crate::markdown::node::{Element, Kind, Node};
@@ -62,7 +63,7 @@ pub fn build<'a, 'e>(
     formulas: &Formulas,
 ) -> Result<Built<'a>> {
     let mut dollars = Vec::new();
-    let (mut block_end, mut cells) = (0, 0);
+    let (mut block_end, mut cells, mut nesting) = (0, 0, Nesting::default());
     let mut builder = Builder {
         source: &source.text,
         text,
@@ -75,7 +76,8 @@ pub fn build<'a, 'e>(
         in_table_head: false,
     };
     while let Some((event, span)) = builder.events.next() {
-        if builder.frames.len() > limits::NESTING {
+        nesting.follow(&event);
+        if nesting.blocks.max(nesting.spans) > limits::NESTING {
             return Err(limits::too_deep(source, span.start));
         }
         cells += usize::from(matches!(event, Event::Start(Tag::TableCell)));

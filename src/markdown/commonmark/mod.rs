@@ -5,6 +5,7 @@ mod events;
 mod fence;
 mod markers;
 mod math;
+mod nesting;
 
 use std::collections::BTreeMap;
 

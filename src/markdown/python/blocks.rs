@@ -12,7 +12,7 @@ impl<'t> Parser<'t> {
     pub fn page(&mut self) -> Result<Vec<Part<'t>>> {
         let lines = self.scan(0..self.text.as_str().len())?;
         let mut parts = Vec::new();
-        self.blocks(&mut parts, &lines, Flow::Blocks)?;
+        self.more_blocks(&mut parts, &lines, Flow::Blocks)?;
         Ok(parts)
     }
 
@@ -73,7 +73,7 @@ impl<'t> Parser<'t> {
             }
             Some(list) if list.is_list() && indent >= list_indent => self.continue_item(list, lines).map(Some),
             _ if flow != Flow::Blocks && indent >= list_indent => {
-                self.blocks(parent, &line::dedented(lines, list_indent), Flow::Blocks)?;
+                self.more_blocks(parent, &line::dedented(lines, list_indent), Flow::Blocks)?;
                 Ok(Some(lines.len()))
             }
             _ => Ok(None),

@@ -28,30 +28,11 @@ pub fn is_rule(line: &Line) -> bool {
         && line.text.matches(char::from(sign)).count() >= 3
 }
 
-const SLASH_BLOCKS: [&str; 16] = [
-    "caption",
-    "figure-caption",
-    "table-caption",
-    "admonition",
-    "details",
-    "tab",
-    "html",
-    "note",
-    "attention",
-    "caution",
-    "danger",
-    "error",
-    "tip",
-    "hint",
-    "warning",
-    "important",
-];
-
 /// The slashes, the name and the argument of a line such as `/// details | Title`.
 pub fn slash_header<'t>(line: &Line<'t>) -> Option<(&'t str, &'t str, &'t str)> {
     let rest = line.text.strip_prefix("///").filter(|_| line.indent < TAB)?.trim_start_matches('/');
     let (name, argument) = rest.split_once('|').unwrap_or((rest, ""));
-    SLASH_BLOCKS
-        .contains(&name.trim())
-        .then(|| (&line.text[..line.text.len() - rest.len()], name.trim(), argument.trim()))
+    let name = name.trim();
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    is_name.then(|| (&line.text[..line.text.len() - rest.len()], name, argument.trim()))
 }

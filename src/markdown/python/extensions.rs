@@ -3,6 +3,7 @@
 //! Fences, tables, footnotes, admonitions, details and tabs are always on, because no page holds their syntax by
 //! chance. The rest would change ordinary text.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::markdown::slug::Slug;
@@ -30,12 +31,23 @@ pub struct Extensions {
     pub sane_lists: bool,
     /// How far a list's content is indented, where that is not by four.
     pub list_indent: Option<usize>,
+    /// The project's own names for `///` blocks.
+    pub box_types: BTreeMap<String, BoxType>,
     pub slug: Slug,
     /// Without it, tabs are numbered.
     pub tab_slug: Option<Slug>,
     /// A tab's id starts with that of the heading above it.
     pub tabs_under_headings: bool,
     pub text: TextExtensions,
+}
+
+/// What a `/// NAME` block becomes, for a name from the `types` of `blocks.admonition` or `blocks.details`.
+#[derive(Clone, Debug)]
+pub struct BoxType {
+    /// `!!!` for an admonition, or `???` for details.
+    pub sign: &'static str,
+    pub class: String,
+    pub title: Option<String>,
 }
 
 /// `--8<--`

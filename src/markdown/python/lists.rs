@@ -74,15 +74,16 @@ impl<'t> Parser<'t> {
         Ok(lines.len())
     }
 
-    /// A `: description`, which makes terms of the lines of the paragraph before it.
+    /// Reads a `: description`. The lines of a paragraph before it become its terms. After any other block, such as a
+    /// heading, it has no term.
     pub fn description(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
         if !self.extensions.definition_lists || !is_description(&lines[0]) {
             return Ok(None);
         }
         let terms = match parent.last_mut() {
             Some(Part::Paragraph(terms) | Part::Text(terms)) => std::mem::take(terms),
-            Some(Part::Container(Role::Definitions, _)) => Vec::new(),
-            _ => return Ok(None),
+            Some(_) => Vec::new(),
+            None => return Ok(None),
         };
         parent.pop_if(|_| !terms.is_empty());
         let is_tight = terms.last().is_none_or(|term| {

@@ -26,7 +26,7 @@ mod spans;
 mod table;
 mod tree;
 
-pub use extensions::{Extensions, Macros, Snippets};
+pub use extensions::{BoxType, Extensions, Macros, Snippets};
 pub use include::escape_at;
 
 use self::mapped::Mapped;

@@ -80,7 +80,7 @@ impl<'t> Parser<'t> {
 
     /// Runs `parse` one level further in, for what starts at `index`.
     pub fn nested<T>(&mut self, index: usize, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth > limits::NESTING {
+        if self.depth == limits::NESTING {
             return Err(limits::too_deep(self.source, self.text.offset(index)));
         }
         self.depth += 1;
@@ -89,13 +89,17 @@ impl<'t> Parser<'t> {
         parsed
     }
 
-    pub fn blocks(&mut self, parent: &mut Vec<Part<'t>>, mut lines: &[Line<'t>], flow: Flow) -> Result<()> {
-        self.nested(lines.first().map_or(0, |line| line.index), |parser| {
-            while let Some(first) = lines.first() {
-                let used = if first.is_blank() { 1 } else { (parser.read_block)(parser, parent, lines, flow)? };
-                lines = &lines[used..];
-            }
-            Ok(())
-        })
+    /// Adds the blocks of `lines`, which are the content of a page, an item, a quote or a box.
+    pub fn blocks(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>], flow: Flow) -> Result<()> {
+        self.nested(lines.first().map_or(0, |line| line.index), |parser| parser.more_blocks(parent, lines, flow))
+    }
+
+    /// Adds blocks at the current level of nesting.
+    pub fn more_blocks(&mut self, parent: &mut Vec<Part<'t>>, mut lines: &[Line<'t>], flow: Flow) -> Result<()> {
+        while let Some(first) = lines.first() {
+            let used = if first.is_blank() { 1 } else { (self.read_block)(self, parent, lines, flow)? };
+            lines = &lines[used..];
+        }
+        Ok(())
     }
 }

@@ -90,7 +90,7 @@ impl<'t> Parser<'t> {
                 return Ok(vec![Part::Text(lines)]);
             }
             let mut parts = Vec::new();
-            parser.blocks(&mut parts, &lines, Flow::Blocks)?;
+            parser.more_blocks(&mut parts, &lines, Flow::Blocks)?;
             Ok(parts)
         })
     }

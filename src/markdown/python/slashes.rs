@@ -1,6 +1,7 @@
 //! PyMdown's blocks between `///` lines: captions, and another way to write admonitions, details and tabs.
 
 use super::breaks::slash_header;
+use super::extensions::BoxType;
 use super::line::{Line, TAB};
 use super::parser::{Flow, Parser};
 use super::tree::{self, Part, Role};
@@ -8,10 +9,18 @@ use crate::diagnostic::Result;
 use crate::markdown::attributes::Attributes;
 use crate::markdown::marker::Marker;
 use crate::markdown::node::Element;
+use crate::names::is_in;
+
+const BLOCKS: &str = "caption figure-caption table-caption admonition details tab html define \
+    note attention caution danger error tip hint warning important";
 
 impl<'t> Parser<'t> {
     pub fn slash_block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
         let Some((slashes, name, argument)) = slash_header(&lines[0]) else { return Ok(None) };
+        let own_type = self.extensions.box_types.get(name);
+        if own_type.is_none() && !is_in(BLOCKS, name) {
+            return Ok(None);
+        }
         let end = lines.iter().position(|line| line.indent < TAB && line.text.trim_end() == slashes);
         let inside = &lines[1..end.unwrap_or(lines.len())];
         let (options, body) = inside.split_at(
@@ -30,6 +39,17 @@ impl<'t> Parser<'t> {
         self.blocks(&mut content, body, Flow::Blocks)?;
         let title = if argument.is_empty() { String::new() } else { format!(" \"{argument}\"") };
         let marker = match name {
+            _ if let Some(BoxType { sign, class, title: usual }) = own_type => {
+                let title = usual.as_ref().filter(|_| title.is_empty()).map_or(title, |usual| format!(" \"{usual}\""));
+                Marker::parse(&format!("{sign}{} {class}{title}", if *sign == "???" { flag("open", "+") } else { "" }))
+            }
+            "define" => {
+                parent.push(Part::tag(
+                    "dl",
+                    std::mem::take(&mut content).into_iter().flat_map(terms_or_descriptions).collect(),
+                ));
+                None
+            }
             "caption" | "figure-caption" | "table-caption" => {
                 self.caption(parent, name, argument, std::mem::take(&mut content));
                 None
@@ -81,6 +101,18 @@ impl<'t> Parser<'t> {
         let mut parts: Vec<Part> = parts;
         parts.insert(if argument.starts_with('<') && parts.len() < 2 { 0 } else { parts.len() }, caption);
         parent.push(Part::Container(Role::Element(figure), parts));
+    }
+}
+
+/// In `/// define`, each item of a list is a description, and every other block is a term.
+fn terms_or_descriptions<'t>(part: Part<'t>) -> Vec<Part<'t>> {
+    match part {
+        Part::Container(Role::Bullets | Role::Numbers { .. }, items) => {
+            let content = |mut item: Part<'t>| item.parts_mut().map(std::mem::take).unwrap_or_default();
+            items.into_iter().map(|item| Part::tag("dd", content(item))).collect()
+        }
+        Part::Paragraph(lines) => vec![Part::tag("dt", vec![Part::Text(lines)])],
+        other => vec![Part::tag("dt", vec![other])],
     }
 }
 

@@ -10,6 +10,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
 
 use super::files::{self, Files};
+use super::filters;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::front_matter::FrontMatter;
 use crate::markdown::limits::INCLUDE_DEPTH;
@@ -170,7 +171,7 @@ fn render(
     variables.extend(front_matter.clone());
     variables.insert("page".into(), serde_json::json!({ "meta": front_matter, "title": front_matter.get("title") }));
     let variables = minijinja::Value::from(Serde(&variables));
-    for _ in 0..MOST_FAILURES {
+    for _ in 0..=MOST_FAILURES {
         let (template, starts) = template(text.as_str(), stretches);
         let error = match engine.render_named_str(&files.page.path, &template, variables.clone()) {
             Ok(output) => return Ok(output),
@@ -221,11 +222,12 @@ fn template(text: &str, stretches: &[Stretch]) -> (String, Vec<(usize, usize, Ra
 /// A file that may not be read is left in `refusal`.
 fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>>) -> Environment<'static> {
     let mut engine = Environment::new();
+    filters::add(&mut engine);
     engine.set_auto_escape_callback(|_| AutoEscape::None);
     engine.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     engine.set_fuel(Some(MOST_INSTRUCTIONS));
-    // The engine counts each include as about eleven levels.
-    engine.set_recursion_limit((INCLUDE_DEPTH + 1) * 11);
+    // The engine counts each include as ten levels, and a loop or a macro as a few.
+    engine.set_recursion_limit(INCLUDE_DEPTH * 10 + 9);
     let (root, folder) = (files.extensions.root.clone(), files.extensions.root.join(&macros.folder));
     engine.set_loader(move |name| {
         let file = folder.join(name.trim_start_matches('/'));

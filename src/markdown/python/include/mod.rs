@@ -1,6 +1,7 @@
 //! Expands a page's includes and Jinja, in the order that MkDocs does.
 
 mod files;
+mod filters;
 mod jinja;
 mod plugin;
 mod snippets;
@@ -90,13 +91,14 @@ impl Expanded {
             if let Node::Listing(listing) = node
                 && let Some(directive) = waiting.take()
             {
-                self.check_fence(source, directive, &listing.fence)?;
+                self.check_fence(document, directive, &listing.fence)?;
             }
         }
         Ok(())
     }
 
-    fn check_fence(&self, source: &Source, directive: &Range<usize>, fence: &Fence) -> Result<()> {
+    fn check_fence(&self, document: &Document, directive: &Range<usize>, fence: &Fence) -> Result<()> {
+        let source = document.source;
         let Some(close) = fence.close.as_ref().filter(|close| !close.is_empty() && !fence.open.is_empty()) else {
             return Err(Diagnostic::error("the fence of this step comes from an include")
                 .at(source.place(directive.clone()))
@@ -104,9 +106,16 @@ impl Expanded {
         };
         match self.failed.iter().find(|span| (fence.open.end..close.start).contains(&span.start)) {
             None => Ok(()),
-            Some(span) => Err(Diagnostic::error("this cannot be expanded, so its step would not be whole")
-                .at(source.place(span.clone()))
-                .help("include a file that the project holds, or escape the line")),
+            Some(span) => {
+                // The page is refused, so its warnings would be lost. They say why, and what else cannot be included.
+                let line = |warning: &Diagnostic| {
+                    Some(format!("\nline {}: {}", warning.place.as_ref()?.line, warning.message))
+                };
+                let causes: String = document.warnings.iter().filter_map(line).collect();
+                Err(Diagnostic::error("this cannot be expanded, so its step would not be whole")
+                    .at(source.place(span.clone()))
+                    .help(format!("include a file that the project holds, or escape the line{causes}")))
+            }
         }
     }
 }

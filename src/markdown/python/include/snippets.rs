@@ -113,10 +113,8 @@ fn include(target: &str, span: &Range<usize>, settings: &Snippets, files: &mut F
     let (name, part) = target.split_once(':').unwrap_or((target, ""));
     let root = &files.extensions.root;
     let missing = |what: String, files: &mut Files| {
-        if settings.must_exist {
-            return Err(files.error(what, span));
-        }
-        files.give_up(Diagnostic::warning(what), span);
+        // The page is read on, so that one build names every missing file.
+        files.give_up(if settings.must_exist { Diagnostic::error(what) } else { Diagnostic::warning(what) }, span);
         Ok(String::new())
     };
     let Some(file) = settings.folders.iter().map(|folder| root.join(folder).join(name)).find(|file| file.is_file())
