@@ -57,7 +57,8 @@ impl Site {
     }
 }
 
-/// A page at `route` that sends its reader on, to the same anchor if `destination` names none.
+/// A page at `route` that sends its reader to `destination`, and to the same anchor if `destination` names none.
+/// Without a web server the URL of a folder would list its files, so the script then names the page's file.
 pub fn redirect(route: &str, destination: &str) -> String {
     let url = if url::is_external(destination) {
         destination.to_owned()
@@ -67,7 +68,9 @@ pub fn redirect(route: &str, destination: &str) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>Moved</title>\n\
          <link rel=\"canonical\" href=\"{url}\"><meta name=\"robots\" content=\"noindex\">\n\
-         <script>const to = new URL(document.querySelector(\"link\").href); to.hash ||= location.hash; location.replace(to);</script>\n\
+         <script>const to = new URL(document.querySelector(\"link\").href); to.hash ||= location.hash;\n\
+         if (to.protocol === \"file:\" && to.pathname.endsWith(\"/\")) to.pathname += \"index.html\";\n\
+         location.replace(to);</script>\n\
          <meta http-equiv=\"refresh\" content=\"0; url={url}\"></head>\n\
          <body>This page has <a href=\"{url}\">moved</a>.</body></html>\n",
         url = escaped(&url)

@@ -18,6 +18,20 @@ test("an edit reloads the page at the same scroll position, and reaches search",
     assert.equal(await (await search(page, "second")).count(), 1);
   }));
 
+test("folds stay as the reader left them, even when an edit adds one above", () => {
+  const folds = '??? note "Opened"\n    One.\n\n???+ note "Closed"\n    Two.\n\n??? note "Untouched"\n    Three.\n';
+  project.write("content/folds.md", folds);
+  return visit(site, async (page) => {
+    await page.getByRole("navigation", { name: "Site" }).getByRole("link", { name: "Folds" }).click();
+    await page.getByText("Opened").click();
+    await page.getByText("Closed").click();
+    project.write("content/folds.md", `??? tip "Added"\n    New.\n\n${folds}`);
+    await page.getByText("Added").waitFor();
+    await page.getByText("One.").waitFor();
+    assert.deepEqual(await page.locator("article details[open] > summary").allTextContents(), ["Opened"]);
+  });
+});
+
 test("a new record, setting or page reloads", () =>
   visit(`${site}runbooks/g/`, async (page) => {
     project.run("verify");

@@ -7,6 +7,57 @@ const runbook = {
   /** The address of the site's front page. */
   root: new URL("../../", /** @type {HTMLScriptElement} */ (document.currentScript).src).href,
 
+  /** The query string that keeps a browser from using the theme's files of an earlier build. */
+  version: new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src).search,
+
+  /** @type {Map<string, Promise<unknown>>} */
+  scripts: new Map(),
+
+  /**
+   * Runs the script at `path` from the top of the site, once. A script that failed to load is tried again next time.
+   * @param {string} path
+   */
+  run(path) {
+    const script =
+      runbook.scripts.get(path) ??
+      new Promise((onload, reject) => {
+        const onerror = () => {
+          runbook.scripts.delete(path);
+          reject(new Error(`cannot load ${path}`));
+        };
+        document.head.append(runbook.element("script", { src: runbook.root + path, onload, onerror }));
+      });
+    runbook.scripts.set(path, script);
+    return script;
+  },
+
+  /**
+   * Runs one of the theme's scripts that most visits never need.
+   * @param {string} name
+   */
+  load(name) {
+    return runbook.run(`assets/js/${name}.js${runbook.version}`);
+  },
+
+  /** The element in the article that the `#` part of the address names. */
+  target() {
+    if (!location.hash) return undefined;
+    return runbook.all("article [id]").find(({ id }) => new URL(`#${id}`, location.href).hash === location.hash);
+  },
+
+  /**
+   * Opens the tabs and folds around `element`. Whatever script hid a part of the page can show it on `beforematch`.
+   * @param {Element} element
+   */
+  reveal(element) {
+    for (let around = element.parentElement; around; around = around.parentElement) {
+      if (around instanceof HTMLDetailsElement) around.open = true;
+      if (around.hidden) around.dispatchEvent(new Event("beforematch", { bubbles: true }));
+      const label = around.matches(".tabbed-content") && around.previousElementSibling;
+      if (label instanceof HTMLLabelElement) label.click();
+    }
+  },
+
   /**
    * A reader's choice, from any earlier page of this site. Browsers may refuse storage; choices then last one page.
    * @template T

@@ -1,4 +1,4 @@
-// The frame of a page: colour scheme, navigation drawer, the place in the contents, and tabs.
+// The frame of a page: colour scheme, navigation drawer, page contents, tabs and wide blocks.
 "use strict";
 
 (() => {
@@ -37,10 +37,37 @@
     });
     document.addEventListener("keydown", ({ key }) => key === "Escape" && open(false));
 
+    // A large site's sidebar lists a section only on that section's pages. A reader who taps a closed section is still
+    // looking for a page, so the address asks the next page to keep the drawer open.
+    const keepOpen = `#${sidebar.id}`;
+    sidebar.addEventListener("click", ({ target }) => {
+      const link = target instanceof Element ? target.closest("a") : null;
+      if (!link || !html.classList.contains("has-drawer")) return;
+      if (link.matches(".closed, .more") && !link.hash) link.hash = keepOpen;
+      else open(false);
+    });
+    if (location.hash === keepOpen) {
+      open(html.classList.contains("has-drawer"));
+      history.replaceState(history.state, "", location.pathname + location.search);
+    }
+
     const [current] = runbook.all("[aria-current=page]", sidebar);
     if (current && current.offsetTop > sidebar.clientHeight - 80) {
       sidebar.scrollTop = current.offsetTop - sidebar.clientHeight / 2;
     }
+  }
+
+  /** On a narrow screen the page's contents are a bar below the header, which this button unfolds. */
+  function foldContents() {
+    const [contents] = runbook.all(".page-contents");
+    if (!contents) return;
+    const label = contents.querySelector("p")?.textContent ?? "On this page";
+    const button = runbook.element("button", { type: "button", ariaExpanded: "false" }, label);
+    contents.prepend(button);
+    document.addEventListener("click", ({ target }) => {
+      button.ariaExpanded = String(target === button && button.ariaExpanded === "false");
+    });
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && (button.ariaExpanded = "false"));
   }
 
   function followReading() {
@@ -49,7 +76,7 @@
     });
     const mark = () => {
       const passed = entries.filter(
-        ({ heading }) => heading?.offsetParent && heading.getBoundingClientRect().top < 120,
+        ({ heading }) => heading?.offsetParent && heading.getBoundingClientRect().top < 140,
       );
       for (const entry of entries) entry.link.classList.toggle("reading", entry === passed.at(-1));
     };
@@ -83,44 +110,47 @@
 
   /** Opens the tabs and folds around the target of the address. */
   function revealTarget() {
-    if (!location.hash) return;
-    const target = runbook
-      .all("article [id]")
-      .find(({ id }) => new URL(`#${id}`, location.href).hash === location.hash);
+    const target = runbook.target();
     if (!target || target.checkVisibility()) return;
-    for (let around = target.parentElement; around; around = around.parentElement) {
-      if (around instanceof HTMLDetailsElement) around.open = true;
-      const label = around.matches(".tabbed-content") && around.previousElementSibling;
-      if (label instanceof HTMLLabelElement) label.click();
-    }
+    runbook.reveal(target);
     target.scrollIntoView();
   }
 
-  /** What scrolls sideways must be reachable by keyboard. */
-  function focusWideBlocks() {
-    const observer = new ResizeObserver((changes) => {
-      for (const { target } of changes) {
-        if (target.scrollWidth > target.clientWidth) target.setAttribute("tabindex", "0");
-        else target.removeAttribute("tabindex");
-      }
-    });
-    for (const block of runbook.all("article pre, article table")) observer.observe(block);
+  /** A block that scrolls sideways says on which side it has more, and can be reached with the keyboard. */
+  function markWideBlocks() {
+    const mark = (/** @type {Element} */ block) => {
+      const beyond = block.scrollWidth - block.clientWidth;
+      const scrolled = getComputedStyle(block).direction === "rtl" ? beyond + block.scrollLeft : block.scrollLeft;
+      block.classList.toggle("more-left", scrolled > 1);
+      block.classList.toggle("more-right", beyond - scrolled > 1);
+      if (beyond > 0) block.setAttribute("tabindex", "0");
+      else block.removeAttribute("tabindex");
+    };
+    const observer = new ResizeObserver((changes) => changes.forEach(({ target }) => mark(target)));
+    for (const block of runbook.all("article :is(pre, table, div.arithmatex)")) {
+      observer.observe(block);
+      block.addEventListener("scroll", () => mark(block), { passive: true });
+    }
   }
 
-  /** Without a web server, a link to a folder would list its files. */
+  /** Without a web server, a link to a folder would list its files, however the reader opens the link. */
   function openFoldersAsPages() {
-    document.addEventListener("click", ({ target }) => {
-      const link = target instanceof Element ? target.closest("a") : null;
-      if (link?.protocol === "file:" && link.pathname.endsWith("/")) link.pathname += "index.html";
-    });
+    const mend = () => {
+      for (const link of document.links) {
+        if (link.protocol === "file:" && link.pathname.endsWith("/")) link.pathname += "index.html";
+      }
+    };
+    new MutationObserver(mend).observe(document.body, { childList: true, subtree: true });
+    mend();
   }
 
   switchScheme();
   runDrawer();
+  foldContents();
   followReading();
   linkTabs();
   revealTarget();
-  focusWideBlocks();
+  markWideBlocks();
   if (location.protocol === "file:") openFoldersAsPages();
   addEventListener("hashchange", revealTarget);
   addEventListener("beforeprint", () => {
