@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::Exit;
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::report::count;
 use crate::site::Site;
 
@@ -32,9 +32,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let built = site.build(&folder)?;
     built.findings.iter().for_each(Diagnostic::print);
 
-    let errors = built.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    if errors > 0 {
-        return Err(Diagnostic::error(format!("{} cannot be built, so nothing was written", count(errors, "page"))));
+    if built.failed_pages > 0 {
+        let pages = count(built.failed_pages, "page");
+        return Err(Diagnostic::error(format!("{pages} cannot be built, so nothing was written")));
     }
     let warnings = site.warnings.len() + built.findings.len();
     let here = std::env::current_dir().unwrap_or_default();

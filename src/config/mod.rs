@@ -16,6 +16,7 @@ mod parse;
 mod project;
 mod settings;
 mod sphinx;
+mod tags;
 mod walk;
 
 pub use audit::Audit;
@@ -26,3 +27,4 @@ pub use nav::{NavEntry, NavTarget};
 pub use owners::Owners;
 pub use project::{Config, FILE_NAME};
 pub use settings::Settings;
+pub use tags::{TagIndex, Tags};

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::nightly::Nightly;
-use super::{Audit, Cluster, Duration, Fill, LOCAL, NavEntry};
+use super::{Audit, Cluster, Duration, Fill, LOCAL, NavEntry, Tags};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -52,6 +52,9 @@ pub struct Settings {
     /// MkDocs' `custom_dir`, from the project root. Its images, styles and scripts are published, not its templates.
     #[serde(skip)]
     pub mkdocs_overrides: Option<String>,
+    /// The settings of MkDocs' `tags` plugin, if the project uses it.
+    #[serde(skip)]
+    pub mkdocs_tags: Option<Tags>,
     /// A verdict older than this is stale.
     pub max_age: Option<Duration>,
     /// The cluster whose output is compared with the pages and written into them.

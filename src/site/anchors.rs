@@ -1,38 +1,57 @@
 //! Links to a place in a page, which can be checked only once every page has been rendered.
 
-use super::Site;
 use super::links::{AnchorLink, MOST_NAMES_COMPARED, warning};
+use super::model::Site;
 use super::page::Page;
+use super::setting::{self, Written};
 use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{MOST_WARNINGS, Source};
 
-impl Site {
-    /// Warnings for those of a page's `links` whose anchor is missing. `anchors` gives a page's, sorted, if they are known.
-    pub(super) fn broken_anchors<'a>(
-        &self,
-        page: &Page,
-        links: &[AnchorLink],
-        anchors: impl Fn(usize) -> Option<&'a [String]>,
-    ) -> Vec<Diagnostic> {
-        let mut broken = links
-            .iter()
-            .filter(|link| anchors(link.page).is_some_and(|ids| ids.binary_search(&link.anchor).is_err()))
-            .peekable();
+pub struct Anchors<'a> {
+    pub site: &'a Site,
+    /// The sorted ids of each page, or `None` for a page that could not be rendered.
+    pub by_page: Vec<Option<&'a [String]>>,
+}
+
+impl Anchors<'_> {
+    /// A warning for each of a page's `links` whose anchor is missing.
+    pub fn check_page(&self, page: &Page, links: &[AnchorLink]) -> Vec<Diagnostic> {
+        let mut broken = links.iter().filter(|link| self.lacks(link.page, &link.anchor)).peekable();
         if broken.peek().is_none() {
             return Vec::new();
         }
-        let source = Source::read(&self.config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
+        let source = Source::read(&self.site.config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
         let report = |link: &AnchorLink| {
-            let message = format!("{} has no anchor `#{}`", self.catalog.pages[link.page].path, link.anchor);
-            let help = match nearest(
-                &link.anchor,
-                anchors(link.page).into_iter().flatten().take(MOST_NAMES_COMPARED).map(String::as_str),
-            ) {
-                Some(near) => format!("did you mean `#{near}`?"),
-                None => "link to one of that page's headings".to_owned(),
-            };
-            warning(&source, message, &format!("#{}", link.anchor), link.offset).help(help).about(Subject::Anchor)
+            let placed = |message| warning(&source, message, &format!("#{}", link.anchor), link.offset);
+            self.report(link.page, &link.anchor, placed)
         };
         broken.take(MOST_WARNINGS).map(report).collect()
+    }
+
+    /// A warning for each entry of `nav` and each redirect whose anchor is missing.
+    pub fn check_settings(&self) -> Vec<Diagnostic> {
+        let links = self.site.navigation.setting_links.iter().chain(&self.site.catalog.setting_links);
+        let mut warnings = Vec::new();
+        for link in links.filter(|link| self.lacks(link.page, &link.anchor)).take(MOST_WARNINGS) {
+            let placed = |message| setting::warning(&self.site.config, message, &Written::Value(&link.written));
+            warnings.push(self.report(link.page, &link.anchor, placed));
+        }
+        warnings.dedup();
+        warnings
+    }
+
+    fn lacks(&self, page: usize, anchor: &String) -> bool {
+        self.by_page[page].is_some_and(|ids| ids.binary_search(anchor).is_err())
+    }
+
+    /// `placed` makes a warning of the message, at the place of the link.
+    fn report(&self, page: usize, anchor: &str, placed: impl FnOnce(String) -> Diagnostic) -> Diagnostic {
+        let ids = self.by_page[page].into_iter().flatten().take(MOST_NAMES_COMPARED).map(String::as_str);
+        let help = match nearest(anchor, ids) {
+            Some(near) => format!("did you mean `#{near}`?"),
+            None => "link to one of that page's headings".to_owned(),
+        };
+        let message = format!("{} has no anchor `#{anchor}`", self.site.catalog.pages[page].path);
+        placed(message).help(help).about(Subject::Anchor)
     }
 }

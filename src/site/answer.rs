@@ -1,12 +1,13 @@
 //! The site one file at a time, for `serve`: what is at a URL.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::catalog::Target;
-use super::search::{self, Index};
+use super::search::{self, Index, texts};
 use super::text::PageText;
 use super::{Site, lock, sourceless, url};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 
 pub enum Answer {
     /// A page, and the warnings about it.
@@ -38,6 +39,10 @@ impl Site {
         Ok(match catalog.at_route(route) {
             Some(Target::Page(number)) => {
                 let rendered = self.render(number)?;
+                // What would stop a build is shown in place of the page.
+                if let Some(error) = rendered.warnings.iter().find(|finding| finding.severity == Severity::Error) {
+                    return Err(error.clone());
+                }
                 Some(Answer::Page(self.page_html(number, &rendered)?, rendered.warnings))
             }
             Some(Target::File(number)) => {
@@ -62,8 +67,14 @@ impl Site {
     }
 
     fn generated(&self, route: &str) -> Result<Option<Vec<u8>>> {
-        if let Some(number) = search::page_number(route).filter(|&number| number < self.catalog.pages.len()) {
-            return Ok(Some(self.search_text(number, &PageText::read(&self.render(number)?.html)).1));
+        if let Some(file) = texts::file_number(route) {
+            // A page that cannot be rendered is in no result, and must not keep its neighbours from being shown.
+            let text = |page| self.render(page).map(|rendered| PageText::read(&rendered.html)).unwrap_or_default();
+            let entries =
+                |pages: Range<usize>| pages.map(|page| self.search_text(page, &text(page))).collect::<Vec<_>>();
+            return Ok(texts::groups(&self.catalog.pages)
+                .get(file)
+                .map(|pages| texts::file(file, &entries(pages.clone())).1));
         }
         if let Some(number) = self.catalog.owner(route) {
             let mut attachments = self.render(number)?.attachments.into_iter();
@@ -81,12 +92,12 @@ impl Site {
     fn search_file(&self, route: &str) -> Result<Option<Vec<u8>>> {
         let mut cached = lock(&self.served_index);
         if cached.is_none() {
-            let index = Index::new();
+            let index = Index::new(self.catalog.pages.len());
             self.each_page(|number, rendered, text| {
                 self.add_to_index(&index, number, rendered, text);
                 Ok(())
             })?;
-            *cached = Some(index.into_files().into_iter().collect());
+            *cached = Some(index.into_files(&texts::groups(&self.catalog.pages)).into_iter().collect());
         }
         Ok(cached.as_ref().and_then(|files| files.get(route).cloned()))
     }

@@ -4,7 +4,7 @@ use super::evidence::{self, GuideView};
 use super::links::{AnchorLink, Links};
 use super::search::Index;
 use super::text::PageText;
-use super::{Attachment, Site, search};
+use super::{Attachment, Site, search, tags};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::{Document, Listing, Source};
@@ -19,6 +19,7 @@ pub struct Rendered {
     /// Those that this page's steps add to the site's.
     pub placeholders: Vec<String>,
     pub attachments: Vec<Attachment>,
+    pub linked_pages: Vec<usize>,
     pub anchor_links: Vec<AnchorLink>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -27,6 +28,11 @@ impl Rendered {
     pub fn of(html: String) -> Self {
         Self { html, ..Self::default() }
     }
+}
+
+/// Whether the list `hide` in a page's front matter names this `part` of the page.
+pub fn hides(front_matter: &serde_json::Map<String, serde_json::Value>, part: &str) -> bool {
+    front_matter.get("hide").and_then(serde_json::Value::as_array).into_iter().flatten().any(|hidden| hidden == part)
 }
 
 struct PageHooks<'a> {
@@ -59,7 +65,7 @@ impl Site {
     pub(super) fn render(&self, number: usize) -> Result<Rendered> {
         let page = &self.catalog.pages[number];
         let source = Source::read(&self.config.root, &page.path)?;
-        let document = Document::parse(&source, &self.config.dialect)?;
+        let mut document = Document::parse(&source, &self.config.dialect)?;
         let blocks = if Guide::may_be_in(&source.text) { document.blocks() } else { Vec::new() };
         let guide = if blocks.is_empty() { Ok(Guide::default()) } else { Guide::parse(&self.config, &source, &blocks) };
         // With a bad directive nothing in a guide runs, so it is shown as a plain page that claims nothing.
@@ -71,15 +77,22 @@ impl Site {
         warnings.extend(of_records);
         let view = (!guide.steps.is_empty()).then(|| GuideView::new(&self.config, page, &guide, &records, &blocks));
 
+        let of_tags = self.config.settings.mkdocs_tags.as_ref();
+        if let Some(settings) = of_tags {
+            tags::insert_indexes(settings, &self.catalog, page, &mut document);
+        }
         let mut hooks = PageHooks { links: Links::new(self, number, &source), guide: view.as_ref() };
         let render::Article { mut html, headings, has_diagrams, warnings: of_article } =
             render::article(&document, &mut hooks);
         if !html.contains("<h1") {
             html.insert_str(0, &format!("<h1>{}</h1>\n", render::escaped(self.page_title(number))));
         }
+        let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
         if let Some(view) = &view {
-            let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
             html.insert_str(below_title, &view.summary());
+        }
+        if let Some(settings) = of_tags.filter(|_| !hides(&document.front_matter, "tags")) {
+            html.insert_str(below_title, &tags::labels(settings, &self.catalog, page));
         }
         for warning in of_article.into_iter().chain(hooks.links.warnings) {
             if !warnings.contains(&warning) {
@@ -93,6 +106,7 @@ impl Site {
             front_matter: document.front_matter.clone(),
             placeholders: view.as_ref().map(GuideView::placeholders).unwrap_or_default(),
             attachments: view.as_ref().map(GuideView::attachments).unwrap_or_default(),
+            linked_pages: hooks.links.linked_pages,
             anchor_links: hooks.links.anchor_links,
             warnings,
         })
@@ -100,16 +114,16 @@ impl Site {
 
     pub(super) fn add_to_index(&self, index: &Index, number: usize, rendered: &Rendered, text: &PageText) {
         if rendered.front_matter.get("search").and_then(|search| search.get("exclude")?.as_bool()) != Some(true) {
-            index.add(number, self.page_title(number), &text.sections);
+            index.add(number, self.page_title(number), &text.sections, &rendered.linked_pages);
         }
     }
 
-    /// The file that search shows this page from.
-    pub(super) fn search_text(&self, number: usize, text: &PageText) -> Attachment {
+    /// What search quotes this page from.
+    pub(super) fn search_text(&self, number: usize, text: &PageText) -> Vec<u8> {
         let page = &self.catalog.pages[number];
         let mut trail = self.navigation.trail(number);
         trail.pop();
         let trail: Vec<&str> = trail.iter().map(|&entry| self.navigation.title(&self.catalog, entry)).collect();
-        search::page_file(number, &page.url, self.page_title(number), &trail, &text.sections)
+        search::texts::entry(&page.url, self.page_title(number), &trail, &text.sections)
     }
 }

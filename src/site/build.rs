@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
+use super::anchors::Anchors;
 use super::article::Rendered;
 use super::links::AnchorLink;
 use super::output::Output;
-use super::search::Index;
+use super::search::{Index, texts};
 use super::text::PageText;
 use super::theme::DIAGRAM_ASSETS;
 use super::{Site, sourceless, url};
@@ -16,7 +17,9 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 
 pub struct Built {
     pub pages: usize,
-    /// In the order of the pages. If one is an error, nothing was written.
+    /// How many pages have an error. If any has, nothing was written.
+    pub failed_pages: usize,
+    /// In the order of the pages.
     pub findings: Vec<Diagnostic>,
 }
 
@@ -33,43 +36,42 @@ impl Site {
     /// Fails where no page is to blame: on the theme, or on the output folder.
     pub fn build(&self, folder: &Path) -> Result<Built> {
         self.refuse_among_sources(folder)?;
-        let (output, index) = (Output::open(folder)?, Index::new());
+        let (output, index) = (Output::open(folder)?, Index::new(self.catalog.pages.len()));
+        let groups = texts::groups(&self.catalog.pages);
+        let gathering = texts::Gathering::new(groups.clone());
         let has_diagrams = AtomicBool::new(false);
-        let findings = self.each_page(|number, rendered, text| {
+        let built = self.each_page(|number, rendered, text| {
             has_diagrams.fetch_or(rendered.has_diagrams, Ordering::Relaxed);
             output.write(&url::file(&self.catalog.pages[number].route), &self.page_html(number, rendered)?)?;
             self.add_to_index(&index, number, rendered, text);
-            let search_text = self.search_text(number, text);
-            let mut files = rendered.attachments.iter().chain([&search_text]);
+            let search_text = gathering.add(number, self.search_text(number, text));
+            let mut files = rendered.attachments.iter().chain(&search_text);
             files.try_for_each(
                 |(path, content)| if self.catalog.has(path) { Ok(()) } else { output.write(path, content) },
             )
         })?;
-        if findings.iter().all(|finding| finding.severity != Severity::Error) {
+        if built.failed_pages == 0 {
             // A project's own `404.html` or `llms.txt` comes first, and so stays.
             let files =
                 (0..self.catalog.files.len()).into_par_iter().filter_map(|number| self.catalog.published(number));
             files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
-            index.into_files().into_par_iter().try_for_each(|(path, content)| output.write(&path, &content))?;
+            index.into_files(&groups).into_par_iter().try_for_each(|(path, content)| output.write(&path, &content))?;
             self.write_generated(&output)?;
             let is_used =
                 |(path, _): &(&str, _)| has_diagrams.load(Ordering::Relaxed) || !path.starts_with(DIAGRAM_ASSETS);
             self.theme.assets().filter(is_used).try_for_each(|(path, content)| output.write(path, content))?;
             output.commit()?;
         }
-        Ok(Built { pages: self.catalog.pages.len(), findings })
+        Ok(built)
     }
 
     /// What a build would report, with nothing written.
     pub fn findings(&self) -> Result<Vec<Diagnostic>> {
-        self.each_page(|number, rendered, _| self.page_html(number, rendered).map(drop))
+        self.each_page(|number, rendered, _| self.page_html(number, rendered).map(drop)).map(|built| built.findings)
     }
 
     /// Renders every page, hands it to `take`, and then checks the links between them all.
-    pub(super) fn each_page(
-        &self,
-        take: impl Fn(usize, &Rendered, &PageText) -> Result<()> + Sync,
-    ) -> Result<Vec<Diagnostic>> {
+    pub(super) fn each_page(&self, take: impl Fn(usize, &Rendered, &PageText) -> Result<()> + Sync) -> Result<Built> {
         let render = |number| match self.render(number) {
             Ok(rendered) => {
                 let mut text = PageText::read(&rendered.html);
@@ -80,14 +82,16 @@ impl Site {
             Err(error) => Ok(Remains { findings: vec![error], ..Remains::default() }),
         };
         let pages: Vec<Remains> = (0..self.catalog.pages.len()).into_par_iter().map(render).collect::<Result<_>>()?;
-        let mut findings = Vec::new();
+        let anchors = Anchors { site: self, by_page: pages.iter().map(|page| page.anchors.as_deref()).collect() };
+        let mut findings = anchors.check_settings();
         for (page, remains) in self.catalog.pages.iter().zip(&pages) {
             let start = findings.len();
             findings.extend(remains.findings.iter().cloned());
-            findings.extend(self.broken_anchors(page, &remains.links, |number| pages[number].anchors.as_deref()));
+            findings.extend(anchors.check_page(page, &remains.links));
             findings[start..].sort_by_key(|finding| finding.place.as_ref().map(|place| place.line));
         }
-        Ok(findings)
+        let has_failed = |page: &&Remains| page.findings.iter().any(|finding| finding.severity == Severity::Error);
+        Ok(Built { pages: pages.len(), failed_pages: pages.iter().filter(has_failed).count(), findings })
     }
 
     fn write_generated(&self, output: &Output) -> Result<()> {

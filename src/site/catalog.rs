@@ -11,7 +11,7 @@ use rayon::prelude::{IntoParallelRefMutIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
 use super::page::{Facts, Page, named_route, route, stem};
-use super::setting::{self, Written};
+use super::setting::{self, SettingLink, Written};
 use super::{lock, url};
 use crate::config::{Config, is_markdown, is_page, stays_in};
 use crate::diagnostic::{Diagnostic, Result, Subject};
@@ -40,6 +40,10 @@ pub struct Catalog {
     pub redirects: BTreeMap<String, String>,
     /// The route of the status page, if any page is a guide.
     pub status: Option<String>,
+    /// The numbers of the pages that have an index of tags.
+    pub with_tag_index: Vec<usize>,
+    /// The redirects that lead to a place in a page.
+    pub setting_links: Vec<SettingLink>,
     pub folders: Vec<PathBuf>,
     /// The path of the first folder of pages, with a final `/` unless it is the root.
     pub first_folder: String,
@@ -79,6 +83,8 @@ impl Catalog {
         warnings.extend(catalog.unrendered(config));
         catalog.add_overrides(config)?;
         catalog.pages.par_iter_mut().for_each(|page| page.facts = read_facts(page));
+        let has_index = |&number: &usize| !catalog.pages[number].facts.tag_indexes.is_empty();
+        catalog.with_tag_index = (0..catalog.pages.len()).filter(has_index).collect();
         catalog.add_redirects(config, warnings);
         if catalog.pages.iter().any(|page| page.facts.is_guide) {
             let mut routes = ["status.md", "guide-status.md"].map(|location| route(config, location)).into_iter();
@@ -156,9 +162,14 @@ impl Catalog {
                 ));
             };
             let (location, fragment) = new.split_at(new.find('#').unwrap_or(new.len()));
-            let destination = match self.at_location(location) {
+            let destination = match self.at_location(location).or_else(|| self.at_url(location)) {
                 _ if url::is_external(new) => new.clone(),
-                Some(target) => self.url(target) + fragment,
+                Some(target) => {
+                    if let Target::Page(page) = target {
+                        self.setting_links.extend(SettingLink::new(new, page));
+                    }
+                    self.url(target) + fragment
+                }
                 None => {
                     warn(format!("there is no page `{location}`"));
                     continue;
@@ -191,6 +202,12 @@ impl Catalog {
 
     pub fn at_route(&self, route: &str) -> Option<Target> {
         self.by_output.get(&url::file(route)).copied()
+    }
+
+    /// What is served at a URL that starts at the top of the site. The URL may lack its final `/`.
+    pub fn at_url(&self, url: &str) -> Option<Target> {
+        let route = url::join("", &url::decode(url))?;
+        self.at_route(&route).or_else(|| self.at_route(&(route + "/")))
     }
 
     /// The path of the one source that has this file name, in whichever folder.

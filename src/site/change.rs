@@ -60,7 +60,10 @@ impl Site {
         let facts = facts::read(&self.config, &self.catalog.pages[number]);
         let page = &mut self.catalog.pages[number];
         let names_site = url::file(&page.route) == "index.html" && facts.title != page.facts.title;
-        let reshapes = names_site || facts.weight != page.facts.weight || facts.is_guide != page.facts.is_guide;
+        let reshapes = names_site
+            || facts.tag_indexes != page.facts.tag_indexes
+            || facts.weight != page.facts.weight
+            || facts.is_guide != page.facts.is_guide;
         page.facts = facts;
         if reshapes { Change::Reload } else { Change::Refresh }
     }

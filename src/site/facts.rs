@@ -2,7 +2,7 @@
 
 use super::evidence::attachment_paths;
 use super::page::{Facts, Page, stem, title_of_name};
-use super::url;
+use super::{tags, url};
 use crate::config::Config;
 use crate::guide::Guide;
 use crate::markdown::{Source, Summary};
@@ -19,7 +19,11 @@ pub fn read(config: &Config, page: &Page) -> Facts {
     };
     let guide =
         Some(Guide::read(config, &source)).filter(|guide| !guide.as_ref().is_ok_and(|guide| guide.steps.is_empty()));
+    let of_tags = config.settings.mkdocs_tags.as_ref();
     Facts {
+        tags: of_tags.map(|settings| tags::tags_of(settings, &front_matter)).unwrap_or_default(),
+        tag_indexes: of_tags.map(|settings| tags::indexes_in(config, settings, page, &source)).unwrap_or_default(),
+        bytes: source.text.len(),
         is_titled: title.is_some(),
         title: title.unwrap_or_else(fallback),
         description: front_matter.get("description").and_then(|text| Some(text.as_str()?.trim().to_owned())),

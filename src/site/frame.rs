@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tera::{Context, Value};
 
-use super::article::Rendered;
+use super::article::{Rendered, hides};
 use super::catalog::{Catalog, Target};
 use super::page::title_of_name;
 use super::setting::{self, Written};
@@ -73,8 +73,7 @@ impl Site {
     pub(super) fn frame(&self, slot: &Slot, rendered: &Rendered) -> Result<Vec<u8>> {
         let (settings, navigation) = (&self.config.settings, &self.navigation);
         let page = slot.number.map(|number| &self.catalog.pages[number]);
-        let hidden = rendered.front_matter.get("hide").and_then(serde_json::Value::as_array);
-        let hides = |part: &str| hidden.into_iter().flatten().any(|hidden| hidden == part);
+        let hides = |part: &str| hides(&rendered.front_matter, part);
         let link = |entry: usize| {
             let url = navigation.url(&self.catalog, slot.url, entry);
             object([("title", navigation.title(&self.catalog, entry).into()), ("url", url.into())])

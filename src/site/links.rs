@@ -23,13 +23,23 @@ pub struct Links<'a> {
     number: usize,
     page: &'a Page,
     source: &'a Source,
+    /// The number of the page that each link leads to.
+    pub linked_pages: Vec<usize>,
     pub anchor_links: Vec<AnchorLink>,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Links<'a> {
     pub fn new(site: &'a Site, number: usize, source: &'a Source) -> Self {
-        Self { site, number, page: &site.catalog.pages[number], source, anchor_links: Vec::new(), warnings: Vec::new() }
+        Self {
+            site,
+            number,
+            page: &site.catalog.pages[number],
+            source,
+            linked_pages: Vec::new(),
+            anchor_links: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// The URL to write for `written`, or `None` to keep it.
@@ -40,12 +50,9 @@ impl<'a> Links<'a> {
         let (path, suffix) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
         let path = url::decode(path);
         let found = if path.is_empty() { Some(Target::Page(self.number)) } else { self.find(&path) };
-        if let (Some(Target::Page(page)), Some((_, anchor))) = (found, suffix.split_once('#')) {
-            // Browsers take these to the top of any page, and `:~:` starts a text to look for.
-            let anchor = url::decode(anchor.split(":~:").next().unwrap_or_default());
-            if !anchor.is_empty() && anchor != "top" {
-                self.anchor_links.push(AnchorLink { offset, page, anchor });
-            }
+        if let Some(Target::Page(page)) = found {
+            self.linked_pages.push(page);
+            self.anchor_links.extend(url::anchor(suffix).map(|anchor| AnchorLink { offset, page, anchor }));
         }
         let url = match found {
             _ if path.is_empty() => return None,
@@ -143,6 +150,7 @@ impl<'a> Links<'a> {
             }
             return None;
         };
+        self.linked_pages.push(page);
         let path = if page == self.number {
             String::new()
         } else {

@@ -26,6 +26,7 @@ mod search;
 mod setting;
 mod sidebar;
 mod sourceless;
+mod tags;
 mod text;
 mod theme;
 mod url;

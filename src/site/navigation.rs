@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::catalog::{Catalog, Target};
 use super::page::title_of_name;
-use super::setting::{self, Written};
+use super::setting::{self, SettingLink, Written};
 use super::url;
 use crate::config::{Config, NavEntry, NavTarget, is_markdown};
 use crate::diagnostic::Diagnostic;
@@ -28,6 +28,8 @@ pub struct Entry {
 
 pub struct Navigation {
     pub entries: Vec<Entry>,
+    /// The entries of `nav` that lead to a place in a page.
+    pub setting_links: Vec<SettingLink>,
     /// The entries that are pages, in reading order.
     order: Vec<usize>,
     /// Each page's first place in `order`.
@@ -36,8 +38,12 @@ pub struct Navigation {
 
 impl Navigation {
     pub fn new(config: &Config, catalog: &Catalog, warnings: &mut Vec<Diagnostic>) -> Self {
-        let mut navigation =
-            Self { entries: vec![Entry::default()], order: Vec::new(), places: vec![None; catalog.pages.len()] };
+        let mut navigation = Self {
+            entries: vec![Entry::default()],
+            setting_links: Vec::new(),
+            order: Vec::new(),
+            places: vec![None; catalog.pages.len()],
+        };
         if config.settings.nav.is_empty() {
             navigation.add_folder(catalog, TOP, 0, (0..catalog.pages.len()).collect());
         } else {
@@ -105,50 +111,58 @@ impl Navigation {
         warnings: &mut Vec<Diagnostic>,
     ) {
         for NavEntry { title, target } in stated {
-            let titled = |otherwise: &str| Entry {
-                title: title.clone().or_else(|| Some(otherwise.to_owned())),
-                ..Entry::default()
-            };
-            let path = match target {
-                NavTarget::Path(path) => path,
+            match target {
                 NavTarget::Section(entries) => {
-                    let section = self.add(parent, titled(""));
+                    let section =
+                        self.add(parent, Entry { title: Some(title.clone().unwrap_or_default()), ..Entry::default() });
                     self.add_stated(config, catalog, section, entries, warnings);
-                    continue;
                 }
-            };
-            let (location, fragment) = path.split_at(path.find('#').unwrap_or(path.len()));
-            match catalog.at_location(location) {
-                Some(Target::Page(page)) if fragment.is_empty() => self.add_page(catalog, parent, title.clone(), page),
-                Some(target) => {
-                    self.add(parent, Entry { url: Some(catalog.url(target) + fragment), ..titled(path) });
-                }
-                // `Jobs:a.md` is a title whose colon lacks its space, and no URL.
-                None if path.starts_with('/')
-                    || url::is_external(path) && (path.contains("//") || !is_markdown(path)) =>
-                {
-                    self.add(parent, Entry { url: Some(path.clone()), ..titled(path) });
-                }
-                None => {
-                    let name = path.trim_end_matches('/');
-                    let folder = format!("{name}/");
-                    let is_inside = |&page: &usize| catalog.pages[page].location.starts_with(&folder);
-                    let pages: Vec<usize> = (0..catalog.pages.len()).filter(is_inside).collect();
-                    if pages.is_empty() {
-                        let warning = setting::warning(
-                            config,
-                            format!("`nav` names `{path}`, which is no page"),
-                            &Written::Value(path),
-                        );
-                        warnings
-                            .push(warning.help("give a page's path within the folder of pages, a folder, or a URL"));
-                    } else {
-                        let section = self.add(parent, titled(&title_of_name(last_part(name))));
-                        self.add_folder(catalog, section, folder.len(), pages);
-                    }
+                NavTarget::Path(path) if self.add_path(config, catalog, parent, title.as_deref(), path) => {}
+                NavTarget::Path(path) => {
+                    let message = format!("`nav` names `{path}`, which is no page");
+                    let warning = setting::warning(config, message, &Written::Value(path));
+                    warnings.push(warning.help("give a page's path within the folder of pages, a folder, or a URL"));
                 }
             }
         }
+    }
+
+    /// Adds what `path` names: a source file, a folder of pages, or a URL. Returns false if it names nothing.
+    fn add_path(&mut self, config: &Config, catalog: &Catalog, parent: usize, title: Option<&str>, path: &str) -> bool {
+        let titled = |otherwise: &str| Entry { title: Some(title.unwrap_or(otherwise).to_owned()), ..Entry::default() };
+        let (location, suffix) = path.split_at(path.find(['#', '?']).unwrap_or(path.len()));
+        // `Jobs:a.md` is a title whose colon lacks its space, and no URL.
+        let is_external = url::is_external(path) && (path.contains("//") || !is_markdown(path));
+        let source = catalog.at_location(location).filter(|_| !is_external);
+        if source.is_none() && !is_external && !path.starts_with('/') {
+            let name = path.trim_end_matches('/');
+            let folder = format!("{name}/");
+            let is_inside = |&page: &usize| catalog.pages[page].location.starts_with(&folder);
+            let pages: Vec<usize> = (0..catalog.pages.len()).filter(is_inside).collect();
+            if !pages.is_empty() {
+                let section = self.add(parent, titled(&title_of_name(last_part(name))));
+                self.add_folder(catalog, section, folder.len(), pages);
+                return true;
+            }
+        }
+        let base = url::base_path(config.settings.base_url.as_deref().unwrap_or_default());
+        let from_top = if path.starts_with('/') { location.strip_prefix(&base) } else { Some(location) };
+        let url = match source.or_else(|| catalog.at_url(from_top.filter(|_| !is_external)?)) {
+            Some(Target::Page(page)) if suffix.is_empty() && source.is_some() => {
+                self.add_page(catalog, parent, title.map(str::to_owned), page);
+                return true;
+            }
+            Some(target) => {
+                if let Target::Page(page) = target {
+                    self.setting_links.extend(SettingLink::new(path, page));
+                }
+                catalog.url(target) + suffix
+            }
+            None if is_external || path.starts_with('/') || catalog.has(&url::decode(location)) => path.to_owned(),
+            None => return false,
+        };
+        self.add(parent, Entry { url: Some(url), ..titled(path) });
+        true
     }
 
     pub fn title<'a>(&'a self, catalog: &'a Catalog, entry: usize) -> &'a str {
@@ -172,6 +186,14 @@ impl Navigation {
                 children.iter().take(1).for_each(|&first| self.push_url(catalog, from, first, out))
             }
         }
+    }
+
+    /// The first entry at or below `entry` whose page shows `entry` unfolded in its sidebar. A link to another site
+    /// does not, and neither does a page that `nav` lists earlier too.
+    pub fn opener(&self, entry: usize) -> Option<usize> {
+        let Entry { page, children, .. } = &self.entries[entry];
+        let is_own = page.and_then(|page| self.places[page]).is_some_and(|place| self.order[place] == entry);
+        if is_own { Some(entry) } else { children.iter().find_map(|&child| self.opener(child)) }
     }
 
     /// The entries from the top down to a page's own. None if the navigation lacks the page.

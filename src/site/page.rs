@@ -1,7 +1,7 @@
 //! One page as the rest of the site knows it: where it is served, and what it is called.
 
 use super::url;
-use crate::config::Config;
+use crate::config::{Config, TagIndex};
 use crate::names::last_part;
 
 pub struct Page {
@@ -25,6 +25,10 @@ pub struct Facts {
     pub is_guide: bool,
     /// The paths in the site of its downloads and its badge.
     pub attachments: Vec<String>,
+    pub tags: Vec<String>,
+    pub tag_indexes: Vec<TagIndex>,
+    /// The size of its source.
+    pub bytes: usize,
 }
 
 impl Page {

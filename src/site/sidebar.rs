@@ -65,7 +65,9 @@ impl Sidebar<'_> {
         let is_open = self.trail.contains(&number) || self.navigation.entries.len() <= LARGEST_UNFOLDED_TREE;
         if entry.children.is_empty() {
             self.link(number, current, title, out);
-        } else if is_open || self.is_whole() {
+        } else if let Some(opener) = (!is_open && !self.is_whole()).then(|| self.navigation.opener(number)).flatten() {
+            self.link(opener, " class=\"closed\"", title, out);
+        } else {
             // A link inside a summary would be one control within another, so the section's own page comes first
             // in its list.
             out.push_str(if is_open { "<details open><summary><span>" } else { "<details><summary><span>" });
@@ -78,14 +80,12 @@ impl Sidebar<'_> {
             }
             self.list(number, out);
             out.push_str("</details>");
-        } else {
-            self.link(number, " class=\"closed\"", title, out);
         }
     }
 
     fn more(&self, entry: usize, text: &str, out: &mut String) {
         out.push_str("<li>");
-        self.link(entry, " class=\"more\"", text, out);
+        self.link(self.navigation.opener(entry).unwrap_or(entry), " class=\"more\"", text, out);
         out.push_str("</li>");
     }
 

@@ -1,6 +1,8 @@
 //! What a rendered page holds: its anchors, and its text by section. Read from the HTML, so that raw HTML, includes
 //! and real output count like everything else.
 
+use std::ops::Range;
+
 /// Elements that do not part one word from the next.
 const INLINE: [&str; 12] = ["span", "code", "a", "strong", "em", "b", "i", "abbr", "mark", "sub", "sup", "kbd"];
 
@@ -12,6 +14,8 @@ pub struct Section {
     pub id: String,
     pub heading: String,
     pub text: String,
+    /// Where the code blocks are in `text`, in order.
+    pub code: Vec<Range<usize>>,
 }
 
 #[derive(Debug, Default)]
@@ -24,7 +28,7 @@ impl PageText {
     pub fn read(mut html: &str) -> Self {
         let mut page = Self::default();
         let mut section = Section::default();
-        let mut in_heading = false;
+        let (mut in_heading, mut code_start) = (false, None);
         // The element being left out, and how many of its name are open.
         let mut unread: Option<(&str, usize)> = None;
         loop {
@@ -45,11 +49,16 @@ impl PageText {
                 Some(_) => {}
                 None if tag.is_unread() => unread = Some((tag.name, 1)),
                 None if tag.is_heading() => {
-                    in_heading = !tag.closes;
+                    (in_heading, code_start) = (!tag.closes, None);
                     if in_heading {
                         let next = Section { id: id.unwrap_or_default(), ..Section::default() };
                         page.finish(std::mem::replace(&mut section, next));
                     }
+                }
+                None if tag.name == "pre" => {
+                    section.text.push(' ');
+                    section.code.extend(code_start.take().map(|start| start..section.text.len()));
+                    code_start = (!tag.closes).then_some(section.text.len());
                 }
                 None if INLINE.contains(&tag.name) || target.ends_with([' ', '\n']) => {}
                 None => target.push(' '),
@@ -155,6 +164,9 @@ mod tests {
              <div data-search-exclude><div id=b>no</div>no</div><!-- <i id=\"no\"> --><script>a<b</script><<a name='c'></a>end",
         );
         assert_eq!(page.anchors, ["a", "b", "c"]);
-        assert_eq!(page.sections, [Section { id: "a".into(), heading: "A".into(), text: " xy <z> w end".into() }]);
+        assert_eq!(
+            page.sections,
+            [Section { id: "a".into(), heading: "A".into(), text: " xy <z> w end".into(), code: Vec::new() }]
+        );
     }
 }

@@ -23,6 +23,13 @@ pub fn is_external(url: &str) -> bool {
     url.starts_with("//") || url.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
 }
 
+/// The id that `url` leads to. Browsers take an empty one and `top` to the top of any page, and `:~:` starts a text to
+/// look for, so none of those must exist.
+pub fn anchor(url: &str) -> Option<String> {
+    let anchor = decode(url.split_once('#')?.1.split(":~:").next()?);
+    (!anchor.is_empty() && anchor != "top").then_some(anchor)
+}
+
 /// All of `path` up to and with its last `/`.
 pub fn folder(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
@@ -61,7 +68,11 @@ pub fn push_relative(from: &str, to: &str, out: &mut String) {
     let shared = folder(&from[..same]).len();
     let climbs = from[shared..].bytes().filter(|&byte| byte == b'/').count();
     out.extend(std::iter::repeat_n("../", climbs));
-    out.push_str(if climbs == 0 && shared == to.len() { "./" } else { &to[shared..] });
+    // An empty path would mean the page itself, which is not the folder's page when `from` is a file in that folder.
+    if climbs == 0 && (shared == to.len() || to[shared..].starts_with(['#', '?'])) {
+        out.push_str("./");
+    }
+    out.push_str(&to[shared..]);
 }
 
 /// The file that a web server answers `path` with.

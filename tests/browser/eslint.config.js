@@ -7,7 +7,13 @@ export default [
     files: ["themes/**", "src/**"],
     languageOptions: {
       sourceType: "script",
-      globals: { ...globals.browser, runbook: "readonly", searchIndex: "readonly" },
+      globals: {
+        ...globals.browser,
+        runbook: "readonly",
+        searchIndex: "readonly",
+        searchPassage: "readonly",
+        searchSpelling: "readonly",
+      },
     },
     rules: { "no-redeclare": ["error", { builtinGlobals: false }] },
   },

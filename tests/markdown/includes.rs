@@ -141,3 +141,55 @@ fn a_stray_marker_cannot_swallow_a_step() {
     let project = mkdocs(SNIPPETS, &[block("run", "sh", "true"), block("run", "sh", "false")].join("--8<--\n"));
     project.run(&["verify", "index.md"]).exits(2).says("this directive stands in a list of files to include");
 }
+
+#[test]
+fn one_build_names_every_missing_file() {
+    let settings = "markdown_extensions: [pymdownx.snippets: {check_paths: true}]";
+    let project = mkdocs(settings, "--8<-- \"one.txt\"\n\n--8<-- \"two.txt\"\n");
+    let step = |name: &str| format!("<!-- runbook: run -->\n```bash\n--8<-- \"{name}\"\n```\n\n");
+    project.write("docs/guide.md", step("three.sh") + &step("four.sh"));
+    let built = project.run(&["build"]);
+    built.exits(2).says("2 pages cannot be built");
+    for name in ["one.txt", "two.txt", "three.sh", "four.sh"] {
+        built.says(&format!("there is no file {name} to include"));
+    }
+}
+
+#[test]
+fn a_page_whose_include_fails_is_no_guide() {
+    for included in ["gone.txt", "docs/index.md"] {
+        let settings = "markdown_extensions: [pymdownx.snippets: {check_paths: true}]";
+        let project = mkdocs(settings, &format!("<!-- a note -->\n\n--8<-- \"{included}\"\n"));
+        project.write("docs/guide.md", "<!-- runbook: run -->\n```bash\ntrue\n```\n");
+        let status = project.run(&["status"]).says("guide.md").said();
+        assert!(!status.contains("index.md"), "{status}");
+    }
+}
+
+/// The expected text is what Jinja2 renders.
+#[test]
+fn jinja_has_its_filters_and_pythons_methods() {
+    for (jinja, expected) in [
+        (
+            "{{ 1500000|filesizeformat }} {{ 2147483648|filesizeformat(true) }} {{ 1|filesizeformat }}",
+            "1.5 MB 2.0 GiB 1 Byte",
+        ),
+        (
+            "{{ 300|filesizeformat }} {{ '5000'|filesizeformat }} {{ 1024|filesizeformat(binary=true) }}",
+            "300 Bytes 5.0 kB 1.0 KiB",
+        ),
+        ("{{ '{:,} cores, {:.1f}% {name}'.format(12288, 99.26, name='x') }}", "12,288 cores, 99.3% x"),
+        ("{{ '%05.1f'|format(2.5) }} {{ 'a b'.split()[1].upper() }} {{ 'a b c'|wordcount }}", "002.5 B 3"),
+        (
+            "{{ 'one two three four'|truncate(9) }} {{ 'one two three four'|truncate(9, true, end='!') }}",
+            "one... one two !",
+        ),
+        ("{% for name, size in {'z': 1, 'a': 2}.items() %}{{ name }}{{ size }}{% endfor %}", "z1a2"),
+        (
+            "{{ 'a b'|urlencode }} {{ [1]|tojson }} {{ '<b>c</b>'|striptags }} -{{ 'd'|center(3) }}-",
+            "a%20b [1] c - d -",
+        ),
+    ] {
+        assert_eq!(article(&mkdocs("plugins: [macros]", jinja)), format!("<p>{expected}</p>"));
+    }
+}

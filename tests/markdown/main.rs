@@ -7,6 +7,7 @@ mod mkdocs_settings;
 #[path = "../project/mod.rs"]
 mod project;
 mod python_markdown;
+mod tags;
 
 use project::Project;
 

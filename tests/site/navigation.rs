@@ -102,3 +102,47 @@ fn a_site_without_a_front_page_gets_one() {
     let project = with_files(&[("runbooks/a.md", "# Notes")]);
     assert_eq!(visible(between(&project.built("index.html"), "<article", "</article>")), "Project Notes");
 }
+
+fn with_menu_entry(target: &str) -> Project {
+    let settings =
+        format!("site_name: C\nsite_url: https://example.org/docs/\nnav:\n  - index.md\n  - Part: '{target}'\n");
+    with_files(&[("mkdocs.yml", &settings), ("docs/index.md", "# Home\n## News"), ("docs/a/b c.md", "# B\n## Quotas")])
+}
+
+#[test]
+fn a_menu_entry_may_name_a_place_by_file_or_by_url() {
+    for target in
+        ["a/b c.md#quotas", "a/b c/#quotas", "a/b%20c#quotas", "/docs/a/b c/#quotas", "a/b c/index.html#quotas"]
+    {
+        let project = with_menu_entry(target);
+        project.run(&["build", "--strict"]).exits(0);
+        assert_eq!(
+            found(r#"href="([^"]*)">Part"#, &project.read("public/index.html")),
+            ["a/b%20c/#quotas"],
+            "{target}"
+        );
+    }
+    assert_eq!(found(r#"href="([^"]*)">Part"#, &with_menu_entry("#news").built("a/b c/index.html")), ["../../#news"]);
+}
+
+#[test]
+fn a_dead_anchor_in_the_menu_or_in_a_redirect_is_reported() {
+    for target in ["a/b c.md#quota", "a/b c/#quota", "/docs/a/b c/#quota"] {
+        let built = with_menu_entry(target).run(&["build", "--strict"]);
+        built
+            .exits(1)
+            .says("docs/a/b c.md has no anchor `#quota`")
+            .says("mkdocs.yml:5")
+            .says("did you mean `#quotas`?");
+    }
+    let project = with_files(&[("runbook.toml", "[redirects]\n\"old.md\" = \"a.md#gone\""), ("content/a.md", "# A")]);
+    project.run(&["build"]).exits(0).says("content/a.md has no anchor `#gone`").says("runbook.toml:2");
+}
+
+#[test]
+fn a_closed_section_of_a_large_menu_leads_to_a_page_that_unfolds_it() {
+    let nav = r#"nav = ["index.md", "many", { Help = [{ Desk = "https://example.org" }, "index.md", "help.md"] }]"#;
+    let project = with_files(&[("runbook.toml", nav), ("content/index.md", "# Home"), ("content/help.md", "# FAQ")]);
+    (0..200).for_each(|number| project.write(&format!("content/many/{number}.md"), ""));
+    assert_eq!(found(r#"href="([^"]*)" class="closed">Help"#, &project.built("index.html")), ["help/"]);
+}

@@ -5,6 +5,7 @@ mod file;
 mod palette;
 mod plugins;
 mod site;
+mod tags;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::file::{File, components};
 use super::site::docs_dir;
+use super::tags;
 use crate::config::Settings;
 use crate::diagnostic::Result;
 use crate::markdown::yaml::Yaml;
@@ -25,6 +26,7 @@ pub fn apply(yaml: &Yaml, file: &mut File, extensions: &mut Extensions, settings
                 }
             }
             "macros" => extensions.macros = macros(yaml, plugin.key, options, file)?,
+            "tags" => settings.mkdocs_tags = Some(tags::read(options, file)),
             "redirects" => {
                 for (from, to) in options.get("redirect_maps").into_iter().flat_map(Yaml::entries) {
                     let (Some(from), Some(to)) = (from.text(), to.text()) else {

@@ -7,9 +7,13 @@ use crate::site::Attachment;
 pub const FOLDER: &str = "assets/search/";
 
 pub fn script(name: &str, data: &impl Serialize) -> Attachment {
-    let mut file = Vec::with_capacity(16 << 10);
-    file.extend(format!("runbookSearchData(\"{name}\",").bytes());
-    serde_json::to_writer(&mut file, data).expect("strings and numbers serialise");
+    script_of_json(name, |json| serde_json::to_writer(json, data).expect("strings and numbers serialise"))
+}
+
+/// `write` appends the data as JSON.
+pub fn script_of_json(name: &str, write: impl FnOnce(&mut Vec<u8>)) -> Attachment {
+    let mut file = format!("runbookSearchData(\"{name}\",").into_bytes();
+    write(&mut file);
     file.extend(b");\n");
     (format!("{FOLDER}{name}"), file)
 }

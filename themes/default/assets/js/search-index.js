@@ -2,11 +2,18 @@
 "use strict";
 
 /**
- * @typedef {{version: string, pages: number, shards: [first: string, bytes: number][]}} ShardList
+ * The build describes these files in src/site/search/. `texts` and `links` are strings of digits: the number of pages
+ * in each file of texts, and how much each page is linked to.
+ * @typedef {[first: string, bytes: number][]} ShardList
+ * @typedef {{version: string, pages: number, shards: ShardList, texts: string, links: string, lengths: number[]}} Manifest
  * @typedef {[term: string, postings: number[]][]} Shard
  * @typedef {[id: string, heading: string, text: string]} Section
  * @typedef {[url: string, title: string, trail: string[], sections: Section[]]} PageText
- * @typedef {{page: number, score: number, words: number}} Match
+ */
+
+/**
+ * @typedef {{term: string, closeness: number}} Spelling
+ * @typedef {{page: number, score: number, words: number, respelt: Map<string, string>}} Match
  */
 
 /* exported searchIndex */
@@ -14,40 +21,28 @@ const searchIndex = (() => {
   /** A query loads no more shards than this. Words left over still count once a page's text is at hand. */
   const SHARD_BUDGET_BYTES = 200_000;
   const MOST_WORDS = 32;
+  /** A longer query was pasted and not typed. Its unknown words are names and ids, and no misspellings. */
+  const MOST_TYPED_WORDS = 6;
   const LONGEST_TERM_BYTES = 40;
   const WEIGHTS = 32;
   const WORD = "[\\u3040-\\u9fff]|(?:(?![\\u3040-\\u9fff])[\\p{Alphabetic}\\p{N}])+";
   const COMPOUND = `-{0,2}(?:${WORD})(?:[-_./+](?:${WORD}))*`;
 
-  /** @type {Map<string, Promise<unknown>>} */
+  /** @type {Map<string, unknown>} */
   const files = new Map();
-  /** @type {Map<string, (data: unknown) => void>} */
-  const awaited = new Map();
-  Object.assign(window, {
-    runbookSearchData: (/** @type {string} */ name, /** @type {unknown} */ data) => awaited.get(name)?.(data),
-  });
+  Object.assign(window, { runbookSearchData: files.set.bind(files) });
 
   /**
    * @param {string} name
    * @param {string | number} version keeps a cached file of an earlier build from being mixed in
    */
-  function load(name, version) {
-    const file =
-      files.get(name) ??
-      new Promise((resolve, reject) => {
-        awaited.set(name, resolve);
-        const script = runbook.element("script", { src: `${runbook.root}assets/search/${name}?${version}` });
-        script.onerror = () => {
-          files.delete(name);
-          reject(new Error(`cannot load ${name}`));
-        };
-        document.head.append(script);
-      });
-    files.set(name, file);
-    return file;
+  async function load(name, version) {
+    await runbook.run(`assets/search/${name}?${version}`);
+    return files.get(name);
   }
 
-  const shardList = () => /** @type {Promise<ShardList>} */ (load("index.js", Date.now()));
+  const opened = Date.now();
+  const manifest = () => /** @type {Promise<Manifest>} */ (load("index.js", opened));
 
   /**
    * The words of a query, and its compounds (`--gres`, `cuda/13.0`), cut as the index cuts text.
@@ -70,7 +65,7 @@ const searchIndex = (() => {
 
   /**
    * The shard that would hold `term`, and the next if it holds longer terms that start so.
-   * @param {ShardList} list
+   * @param {Manifest} index
    * @param {string} term
    */
   function shardsFor({ shards }, term) {
@@ -84,26 +79,128 @@ const searchIndex = (() => {
   }
 
   /**
-   * Each page's score for one term: high where the term is prominent, rare on the site, and there in full.
-   * @param {string} term
-   * @param {Shard} entries
-   * @param {number} pages
+   * The entries of the shards that `terms` need, and the terms that fitted into the budget.
+   * @param {Manifest} index
+   * @param {string[]} terms those that come first get the budget first
    */
-  function scoresFor(term, entries, pages) {
-    /** @type {Map<number, number>} */
-    const weights = new Map();
+  async function lookUp(index, terms) {
+    /** @type {Set<number>} */
+    const wanted = new Set();
+    const fitted = terms.filter((term) => {
+      const shards = new Set([...wanted, ...shardsFor(index, singular(term)), ...shardsFor(index, term)]);
+      const bytes = [...shards].reduce((sum, at) => sum + index.shards[at][1], 0);
+      const fits = wanted.size === 0 || bytes <= SHARD_BUDGET_BYTES;
+      if (fits) shards.forEach((at) => wanted.add(at));
+      return fits;
+    });
+    const loaded = await Promise.all([...wanted].map((at) => load(`terms/${at}.js`, index.version)));
+    return { fitted, entries: /** @type {Shard[]} */ (loaded).flat() };
+  }
+
+  /**
+   * The known terms that `term` stands for as it was typed: itself, its singular, and longer terms that start with it.
+   * @param {string} term
+   * @param {Map<string, number[]>} known
+   * @returns {Spelling[]}
+   */
+  function completions(term, known) {
     const stem = singular(term);
-    for (const [known, postings] of entries) {
-      if (known !== stem && !known.startsWith(term)) continue;
-      const closeness = known === term ? 1 : known === stem ? 0.8 : 0.3 + (0.4 * term.length) / known.length;
+    const closeness = (/** @type {string} */ other) =>
+      other === term ? 1 : other === stem ? 0.8 : 0.3 + (0.4 * term.length) / other.length;
+    const terms = [...known.keys()].filter((other) => other === stem || other.startsWith(term));
+    return terms.map((other) => ({ term: other, closeness: closeness(other) }));
+  }
+
+  /**
+   * The words that `word` may be a misspelling of. A word that the site has is taken as it is.
+   * @param {Manifest} index
+   * @param {string} word
+   * @param {Map<string, number[]>} known
+   * @returns {Promise<Spelling[]>}
+   */
+  async function corrections(index, word, known) {
+    const length = [...word].length;
+    const isNumber = word.replace(/\D/g, "").length * 2 > length;
+    if (length < 3 || isNumber || known.has(word)) return [];
+    // The start of a common word is still being typed. The start of a rare one may well be a slip.
+    const started = completions(word, known).flatMap(({ term }) => known.get(term) ?? []).length;
+    if (started > 2) return [];
+    const limit = length === 3 || started > 0 ? 1 : 2;
+    const lengths = index.lengths.filter((other) => Math.abs(other - length) <= limit);
+    const loading = Promise.all(lengths.map((other) => load(`words/${other}.js`, index.version)));
+    const [lists] = await Promise.all([loading, runbook.load("search-spelling")]);
+    // The lists of a very large site lack its rarest words, but the shards at hand have those that start alike.
+    const nearby = [...known.keys()].filter((term) => term[0] === word[0] && !/[-_./+]/.test(term)).join(" ");
+    const found = searchSpelling.corrections(word, limit, [.../** @type {WordLists[]} */ (lists), ["", "", nearby]]);
+    return found.filter(({ term }) => !term.startsWith(word) && term !== singular(word));
+  }
+
+  /**
+   * Each page's score for one term of a query, and the spelling that earned it. The score is high where the term is
+   * prominent on the page, rare on the site, and there as it was typed.
+   * @param {Manifest} index
+   * @param {Spelling[]} spellings
+   * @param {Map<string, number[]>} known
+   */
+  function scoresFor(index, spellings, known) {
+    /** @type {Map<number, {weight: number, spelling: Spelling}>} */
+    const best = new Map();
+    for (const spelling of spellings) {
       let page = 0;
-      for (const posting of postings) {
+      for (const posting of known.get(spelling.term) ?? []) {
         page += Math.floor(posting / WEIGHTS);
-        weights.set(page, Math.max(weights.get(page) ?? 0, closeness * (4 + (posting % WEIGHTS))));
+        // Of the pages that say much about a term, the one that others link to is likely to explain it.
+        const prominence = posting % WEIGHTS;
+        const linked = (Math.min(prominence, 10) * Number(index.links[page])) / 20;
+        const weight = spelling.closeness * (4 + prominence + linked);
+        if (weight > (best.get(page)?.weight ?? 0)) best.set(page, { weight, spelling });
       }
     }
-    const rarity = Math.log(1 + pages / weights.size);
-    return [...weights].map(([page, weight]) => ({ page, score: weight * rarity }));
+    const rarity = Math.log(1 + index.pages / best.size);
+    return [...best].map(([page, { weight, spelling }]) => ({ page, score: weight * rarity, spelling }));
+  }
+
+  /**
+   * `text` with its misspelt words replaced.
+   * @param {string} text
+   * @param {Map<string, string>} respelt
+   */
+  const respell = (text, respelt) =>
+    text.replace(new RegExp(WORD, "gu"), (word) => respelt.get(word.toLowerCase()) ?? word);
+
+  /**
+   * The spellings to look for, for each term of `query`, and the postings of them all.
+   * @param {Manifest} index
+   * @param {string} query
+   */
+  async function spellingsOf(index, query) {
+    const { words, compounds } = parse(query);
+    // Long terms tell pages apart best, so they get the budget first.
+    const { fitted, entries } = await lookUp(
+      index,
+      [...compounds, ...words].sort((a, b) => b.length - a.length),
+    );
+    const known = new Map(entries);
+    const typed = words.length <= MOST_TYPED_WORDS ? words.filter((word) => fitted.includes(word)) : [];
+    const found = await Promise.all(typed.map((word) => corrections(index, word, known)));
+    const corrected = new Map(typed.map((word, at) => [word, found[at]]));
+    // A compound such as `--cpus-per-tsak` is looked up with the likeliest spelling of each of its words.
+    const likeliest = new Map(typed.map((word, at) => [word, found[at][0]?.term ?? word]));
+    for (const compound of compounds) {
+      const term = respell(compound, likeliest);
+      if (term !== compound) corrected.set(compound, [{ term, closeness: 0.6 }]);
+    }
+    const terms = fitted.map((term) => ({
+      term,
+      asTyped: completions(term, known),
+      others: corrected.get(term) ?? [],
+    }));
+    const others = terms.flatMap(({ others }) => others).sort((a, b) => b.closeness - a.closeness);
+    const more = await lookUp(
+      index,
+      others.map(({ term }) => term),
+    );
+    return { terms, known: new Map([...entries, ...more.entries]) };
   }
 
   /**
@@ -112,29 +209,15 @@ const searchIndex = (() => {
    * @returns {Promise<Match[]>}
    */
   async function rank(query) {
-    const list = await shardList();
-    const { words, compounds } = parse(query);
-    /** @type {Set<number>} */
-    const wanted = new Set();
-    // Long terms tell pages apart best, so they get the budget first.
-    const terms = [...compounds, ...words]
-      .sort((a, b) => b.length - a.length)
-      .filter((term) => {
-        const shards = new Set([...wanted, ...shardsFor(list, singular(term)), ...shardsFor(list, term)]);
-        const fits =
-          wanted.size === 0 || [...shards].reduce((sum, at) => sum + list.shards[at][1], 0) <= SHARD_BUDGET_BYTES;
-        if (fits) shards.forEach((at) => wanted.add(at));
-        return fits;
-      });
-    const loaded = await Promise.all([...wanted].map((at) => load(`terms/${at}.js`, list.version)));
-    const entries = /** @type {Shard[]} */ (loaded).flat();
-
+    const index = await manifest();
+    const { terms, known } = await spellingsOf(index, query);
     /** @type {Map<number, Match>} */
     const matches = new Map();
-    for (const term of terms) {
-      for (const { page, score } of scoresFor(term, entries, list.pages)) {
-        const match = matches.get(page) ?? { page, score: 0, words: 0 };
-        matches.set(page, { page, score: match.score + score, words: match.words + 1 });
+    for (const { term, asTyped, others } of terms) {
+      for (const { page, score, spelling } of scoresFor(index, [...asTyped, ...others], known)) {
+        const match = matches.get(page) ?? { page, score: 0, words: 0, respelt: new Map() };
+        if (others.includes(spelling)) match.respelt.set(term, spelling.term);
+        matches.set(page, { ...match, score: match.score + score, words: match.words + 1 });
       }
     }
     const most = [...matches.values()].reduce((most, match) => Math.max(most, match.words), 0);
@@ -145,10 +228,17 @@ const searchIndex = (() => {
       .sort((a, b) => b.score - a.score || a.page - b.page);
   }
 
-  /** @param {number} page */
+  /**
+   * A page's text, and the size of the file that holds it together with the texts of its neighbours.
+   * @param {number} page
+   */
   async function text(page) {
-    return /** @type {Promise<PageText>} */ (load(`pages/${page}.js`, (await shardList()).version));
+    const { texts, version } = await manifest();
+    let [file, first] = [0, 0];
+    while (first + Number(texts[file]) <= page) first += Number(texts[file++]);
+    const pages = /** @type {PageText[]} */ (await load(`texts/${file}.js`, version));
+    return { text: pages[page - first], bytes: JSON.stringify(pages).length };
   }
 
-  return { parse, rank, singular, text };
+  return { parse, rank, respell, singular, text };
 })();

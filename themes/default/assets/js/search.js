@@ -7,10 +7,11 @@
   const input = dialog?.querySelector("input");
   const list = dialog?.querySelector("[role=listbox]");
   const status = dialog?.querySelector("[role=status]");
+  if (new URLSearchParams(location.search).has("h")) runbook.load("search-landing");
   if (!dialog || !input || !list || !status) return;
 
   const RESULTS_AT_ONCE = 8;
-  const TEXT_BUDGET_BYTES = 150_000;
+  const TEXT_BUDGET_BYTES = 200_000;
   const EXCERPT_LENGTH = 190;
 
   /** The query on show, and its matches that are not listed yet. Replaced, never reused, by the next query. */
@@ -20,35 +21,26 @@
   const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 
   /**
-   * Matches the query as typed, and with `terms` any of its terms too, where a word starts.
-   * @param {string} query
-   * @param {boolean} terms
-   */
-  function finder(query, terms) {
-    const { words, compounds } = searchIndex.parse(query);
-    const parts = terms
-      ? [...compounds, ...words, ...words.map(searchIndex.singular)].sort((a, b) => b.length - a.length)
-      : [];
-    return new RegExp(`(?<![a-z0-9])(${[query, ...parts].map(runbook.literal).join("|")})`, "gi");
-  }
-
-  /**
-   * The section that holds most of the query, and where in its text the longest match starts.
+   * The section that fits the query best, and where in its text the passage starts.
    * @param {Section[]} sections
    * @param {string} query
    */
-  function bestPassage(sections, query) {
-    const pattern = finder(query, true);
-    const passages = sections.map(([id, heading, raw]) => {
+  function bestSection(sections, query) {
+    const scored = sections.map(([id, heading, raw]) => {
       const text = squeeze(raw);
-      const inText = [...text.matchAll(pattern)].sort((a, b) => b[0].length - a[0].length);
-      const inHeading = [...(heading.match(pattern) ?? [])];
-      const found = new Set([...inText.map(([match]) => match), ...inHeading].map((match) => match.toLowerCase()));
-      const isExact = found.has(query.toLowerCase());
-      const score = (isExact ? 3 * query.length : [...found].join("").length) + 2 * inHeading.join("").length;
-      return { id, heading, text, at: inText[0]?.index ?? 0, isExact, score };
+      const [inHeading, inText] = [heading, text].map((part) => searchPassage.best(part, query));
+      return {
+        id,
+        heading,
+        text,
+        at: inText.matches[0]?.index ?? 0,
+        isExact: inHeading.isExact || inText.isExact,
+        fit: Math.max(inHeading.score, inText.score),
+        isInText: inText.score > inHeading.score,
+        score: inText.score + 2 * inHeading.score,
+      };
     });
-    return passages.sort((a, b) => b.score - a.score).at(0);
+    return scored.sort((a, b) => b.fit - a.fit || b.score - a.score).at(0);
   }
 
   /**
@@ -67,23 +59,29 @@
 
   /**
    * @param {Match} match
-   * @param {string} query
+   * @param {string} typed
    */
-  async function result({ page, score }, query) {
-    const [url, title, trail, sections] = await searchIndex.text(page);
-    const { id = "", heading = "", text = "", at = 0, isExact = false } = bestPassage(sections, query) ?? {};
-    const marked = (/** @type {string} */ text) =>
-      text.split(finder(query, !isExact)).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
+  async function result({ page, score, respelt }, typed) {
+    const query = searchIndex.respell(typed, respelt);
+    const [{ text: pageText, bytes }] = await Promise.all([searchIndex.text(page), runbook.load("search-passage")]);
+    const [url, title, trail, sections] = pageText;
+    // A page whose title is the query is opened at its top.
+    const isTitle = searchPassage.best(title, query).isExact;
+    const best = bestSection(isTitle ? sections.slice(0, 1) : sections, query);
+    const { id = "", heading = "", text = "", at = 0, fit = 0, isInText = false } = best ?? {};
+    const isExact = isTitle || Boolean(best?.isExact);
     const isSection = id && heading !== title && heading !== sections[0][1];
-    const href = runbook.root + url + (isSection ? `#${id}` : "");
+    // Of a very long page only the start is at hand, so words that are not there are looked for on the page itself.
+    const words = !isTitle && (isInText || fit === 0) ? `?${new URLSearchParams({ h: query })}` : "";
+    const href = runbook.root + url + words + (isSection ? `#${id}` : "");
     const link = element(
       "a",
       { href, id: `search-result-${page}`, role: "option", tabIndex: -1 },
       element("small", {}, [...trail, ...(isSection ? [title] : [])].join(" › ")),
-      element("strong", {}, ...marked(isSection ? heading : title)),
-      element("span", {}, ...marked(excerpt(text, at))),
+      element("strong", {}, ...searchPassage.marked(isSection ? heading : title, query, isExact)),
+      element("span", {}, ...searchPassage.marked(excerpt(text, at), query, isExact)),
     );
-    return { link, score: score * (isExact ? 2 : 1), bytes: sections.flat().join("").length };
+    return { link, query, score: score * (isExact ? 2 : 1), bytes };
   }
 
   /** @param {typeof search} mine */
@@ -102,7 +100,7 @@
       bytes += some.reduce((sum, one) => sum + one.bytes, 0);
     }
     mine.isLoading = false;
-    return results.sort((a, b) => b.score - a.score).map(({ link }) => link);
+    return results.sort((a, b) => b.score - a.score);
   }
 
   /** @param {Element | null | undefined} option */
@@ -114,6 +112,7 @@
     input.setAttribute("aria-expanded", String(Boolean(option)));
   };
 
+  /** Shows the results for what the field holds now, unless a newer query overtakes it. */
   const run = async () => {
     const mine = (search = {
       query: squeeze(input.value).slice(0, 500),
@@ -123,14 +122,41 @@
     try {
       mine.waiting = mine.query ? await searchIndex.rank(mine.query) : [];
       const count = mine.waiting.length;
-      const links = await nextResults(mine);
+      const results = await nextResults(mine);
       if (mine !== search) return;
-      list.replaceChildren(...links);
-      select(links[0]);
-      status.textContent = mine.query && `${count || "No"} ${count === 1 ? "page" : "pages"} found`;
+      list.replaceChildren(...results.map(({ link }) => link));
+      const respelt = results[0] && results[0].query !== mine.query ? ` for “${results[0].query}”` : "";
+      status.textContent = mine.query && `${count || "No"} ${count === 1 ? "page" : "pages"} found${respelt}`;
     } catch {
+      if (mine !== search) return;
+      list.replaceChildren();
       status.textContent = "The search index could not be loaded.";
     }
+    select(list.firstElementChild);
+  };
+
+  /** The timer of a query that is typed but not yet started, or 0. */
+  let typing = 0;
+  /** Settles when the last query that was started is on show. */
+  let shown = Promise.resolve();
+  const start = () => {
+    clearTimeout(typing);
+    typing = 0;
+    shown = run();
+  };
+
+  /**
+   * Moves the selection or follows it. A key may come before the results of what was typed, so it waits for them.
+   * @param {string} key
+   */
+  const press = async (key) => {
+    if (typing) start();
+    const awaited = shown;
+    await awaited;
+    if (typing || awaited !== shown || !dialog.open) return;
+    const selected = /** @type {HTMLElement | null} */ (list.querySelector("[aria-selected]"));
+    if (key === "Enter") selected?.click();
+    else select((key === "ArrowDown" ? selected?.nextElementSibling : selected?.previousElementSibling) ?? selected);
   };
 
   const open = () => {
@@ -138,25 +164,21 @@
     input.select();
   };
 
-  let typing = 0;
   input.addEventListener("input", () => {
     // Keys in quick succession are one query, and load one set of results.
     clearTimeout(typing);
-    typing = setTimeout(run, 70);
+    typing = setTimeout(start, 70);
   });
   input.addEventListener("keydown", (event) => {
-    const selected = /** @type {HTMLElement | null} */ (list.querySelector("[aria-selected]"));
-    if (event.key === "ArrowDown") select(selected?.nextElementSibling ?? selected);
-    else if (event.key === "ArrowUp") select(selected?.previousElementSibling ?? selected);
-    else if (event.key === "Enter" && !event.isComposing) selected?.click();
-    else return;
+    if (event.isComposing || !["ArrowDown", "ArrowUp", "Enter"].includes(event.key)) return;
     event.preventDefault();
+    press(event.key);
   });
   list.addEventListener("scroll", async () => {
     const mine = search;
     if (mine.isLoading || list.scrollHeight - list.scrollTop - list.clientHeight > 200) return;
-    const links = await nextResults(mine).catch(() => []);
-    if (mine === search) list.append(...links);
+    const results = await nextResults(mine).catch(() => []);
+    if (mine === search) list.append(...results.map(({ link }) => link));
   });
   dialog.addEventListener("click", ({ target }) => {
     if (target === dialog || (target instanceof Element && target.closest("a, button"))) dialog.close();
@@ -175,6 +197,6 @@
   if (linked) {
     input.value = linked;
     open();
-    run();
+    start();
   }
 })();
