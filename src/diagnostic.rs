@@ -13,7 +13,7 @@ const LONGEST_QUOTED_LINE: usize = 400;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -53,6 +53,16 @@ impl Place {
             text: if line.len() > LONGEST_QUOTED_LINE { String::new() } else { line.to_owned() },
             marked: within(start)..within(span.end),
         }
+    }
+
+    /// In bytes, from 0.
+    pub fn column(&self) -> usize {
+        self.marked.start
+    }
+
+    /// The whole line, or nothing if it is very long.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 }
 

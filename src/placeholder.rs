@@ -1,17 +1,28 @@
 //! Tells a real name from one that the reader is to replace.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 /// `<project>`, `<you@example.org>` and `{{ version }}`, but not `<in >out`.
-pub static BRACKETED: LazyLock<Regex> =
+static BRACKETED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"<[^<>\s(&](?:[^<>\n]*[^<>\s])?>|\{\{[^{}\n]*\}\}").unwrap());
 
-/// Makes each bracketed placeholder one plain word, whatever it holds.
-pub fn as_one_word(text: &str) -> Cow<'_, str> {
-    BRACKETED.replace_all(text, "<placeholder>")
+/// Where the bracketed placeholders are. The word after `<<` ends a here-document, and is none.
+pub fn bracketed(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let found = text.contains(['<', '{']).then(|| BRACKETED.find_iter(text));
+    found.into_iter().flatten().map(|found| found.range()).filter(|span| !text[..span.start].ends_with('<'))
+}
+
+/// Makes each bracketed placeholder one plain word of the same length, such as `<xxx>`, so that no offset changes.
+pub fn masked(text: &str) -> Cow<'_, str> {
+    let mut masked = Cow::Borrowed(text);
+    for span in bracketed(text) {
+        masked.to_mut().replace_range(span.clone(), &format!("<{}>", "x".repeat(span.len() - 2)));
+    }
+    masked
 }
 
 /// It holds no placeholder, variable or substitution.
@@ -38,7 +49,7 @@ pub fn looks_made_up(word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{as_one_word, looks_made_up};
+    use super::{looks_made_up, masked};
 
     #[test]
     fn stand_ins_are_told_from_names() {
@@ -54,6 +65,6 @@ mod tests {
 
     #[test]
     fn redirections_are_no_placeholders() {
-        assert_eq!(as_one_word("a <in >out <me@a.org> {{ b }}"), "a <in >out <placeholder> <placeholder>");
+        assert_eq!(masked("a <in >out <me@a.org> {{ b }} <<E>f"), "a <in >out <xxxxxxxx> <xxxxx> <<E>f");
     }
 }

@@ -1,69 +1,11 @@
-//! A finding, and the codes that name its kind.
+//! A finding, and all the findings of one run.
 
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::code::Code;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::scheduler::Mistake;
-
-macro_rules! codes {
-    ($($code:ident $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Code { $($code,)* }
-
-        impl Code {
-            pub const NAMES: &[&str] = &[$($name,)*];
-        }
-    };
-}
-
-codes! {
-    BadPage "bad-page",
-    BadDirective "bad-directive",
-    BrokenLink "broken-link",
-    BrokenAnchor "broken-anchor",
-    SiteWarning "site-warning",
-    StaleRecord "stale-record",
-    BadRecord "bad-record",
-    TypographicDash "typographic-dash",
-    UnknownOption "unknown-option",
-    MisspeltPrefix "misspelt-prefix",
-    LateOption "late-option",
-    MixedVersions "mixed-versions",
-    EscapesHome "escapes-home",
-    UncheckedJob "unchecked-job",
-    UnknownModule "unknown-module",
-    HiddenModule "hidden-module",
-    ModuleFails "module-fails",
-    MissingModulePath "missing-module-path",
-    UnknownPartition "unknown-partition",
-    UnknownQos "unknown-qos",
-    UnknownConstraint "unknown-constraint",
-    UnavailableGpus "unavailable-gpus",
-    OverTimeLimit "over-time-limit",
-    RejectedJob "rejected-job",
-}
-
-impl Code {
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-
-    pub fn of(self, diagnostic: Diagnostic) -> Finding {
-        Finding { code: self, diagnostic, source_line: String::new() }
-    }
-}
-
-impl From<Mistake> for Code {
-    fn from(mistake: Mistake) -> Self {
-        match mistake {
-            Mistake::UnknownOption => Self::UnknownOption,
-            Mistake::UnknownPartition => Self::UnknownPartition,
-            Mistake::UnknownQos => Self::UnknownQos,
-            Mistake::UnknownConstraint => Self::UnknownConstraint,
-            Mistake::UnavailableGpus => Self::UnavailableGpus,
-            Mistake::OverTimeLimit => Self::OverTimeLimit,
-            Mistake::RejectedJob => Self::RejectedJob,
-        }
-    }
-}
+use crate::page::Edit;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -71,9 +13,20 @@ pub struct Finding {
     pub diagnostic: Diagnostic,
     /// The text of its line, by which a baseline knows it wherever the line moves.
     pub source_line: String,
+    /// The edit of its page that mends it, if only one can be meant.
+    pub fix: Option<Edit>,
 }
 
 impl Finding {
+    pub fn new(code: Code, diagnostic: Diagnostic) -> Self {
+        Self { code, diagnostic, source_line: String::new(), fix: None }
+    }
+
+    #[must_use]
+    pub fn fixed_by(self, span: Range<usize>, text: impl Into<String>) -> Self {
+        Self { fix: Some((span, text.into())), ..self }
+    }
+
     /// Empty for a finding about the project as a whole.
     pub fn path(&self) -> &str {
         self.diagnostic.place.as_ref().map_or("", |place| &place.path)
@@ -92,16 +45,37 @@ pub struct Findings {
     pub pages: usize,
     pub silenced: usize,
     pub in_baseline: usize,
+    pub fixed: usize,
+    /// The owners of each page that has findings, if it has any.
+    pub owners: BTreeMap<String, Vec<String>>,
 }
 
 impl Findings {
-    pub fn count(&self, severity: Severity) -> usize {
-        self.shown.iter().filter(|finding| finding.diagnostic.severity == severity).count()
+    /// The findings by cause, in the order of the first place of each. No list is empty.
+    pub fn causes(&self) -> Vec<Vec<&Finding>> {
+        let (mut causes, mut indexes) = (Vec::<Vec<&Finding>>::new(), HashMap::new());
+        for finding in &self.shown {
+            let key = (finding.code, finding.diagnostic.severity, &finding.diagnostic.message);
+            let index =
+                if finding.code.shares_causes() { *indexes.entry(key).or_insert(causes.len()) } else { causes.len() };
+            causes.resize_with(causes.len().max(index + 1), Vec::new);
+            causes[index].push(finding);
+        }
+        causes
     }
 
+    pub fn has(&self, severity: Severity) -> bool {
+        self.shown.iter().any(|finding| finding.diagnostic.severity == severity)
+    }
+
+    /// A file that several pages include gives the same finding once for each of them.
     pub(super) fn sort(&mut self) {
-        self.shown.sort_by(|a, b| (a.path(), a.line()).cmp(&(b.path(), b.line())));
-        self.shown.dedup();
+        fn key(finding: &Finding) -> (&str, usize, Option<usize>, &str) {
+            let column = finding.diagnostic.place.as_ref().map(|place| place.column());
+            (finding.path(), finding.line(), column, &finding.diagnostic.message)
+        }
+        self.shown.sort_by(|a, b| key(a).cmp(&key(b)));
+        self.shown.dedup_by(|a, b| a.diagnostic == b.diagnostic);
     }
 
     pub(super) fn join(mut self, other: Self) -> Self {
@@ -109,18 +83,5 @@ impl Findings {
         self.pages += other.pages;
         self.silenced += other.silenced;
         self
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Code;
-
-    #[test]
-    fn the_manual_explains_every_code() {
-        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/content/audit.md")).unwrap();
-        for name in Code::NAMES {
-            assert!(manual.contains(&format!("| `{name}` |")), "{name}");
-        }
     }
 }

@@ -1,16 +1,26 @@
 //! What is wrong with pages that nobody has marked up: found offline by `check`, and on the cluster by `audit`.
-//! `adopt` reads the same blocks, to propose their markers.
+//! `adopt` reads the same blocks to propose their markers, and `coverage` to count them.
 
 pub mod adopt;
 mod baseline;
 pub mod check;
+mod code;
+pub mod coverage;
 mod example;
 mod finding;
+pub mod fix;
 pub mod live;
 mod module_command;
 pub mod output;
 mod page;
+mod passage;
+mod programs;
+mod rules;
+mod scope;
 mod silence;
 
 pub use baseline::Baseline;
+pub use code::Command;
 pub use finding::{Finding, Findings};
+pub use scope::{PassedOver, Scope};
+pub use silence::Silences;

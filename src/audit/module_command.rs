@@ -2,13 +2,29 @@
 
 use super::example::Call;
 use crate::names::is_in;
+use crate::placeholder::is_literal;
 use crate::scheduler::request::Word;
 
-/// The words after `ml` that are no modules to load.
-const SUBCOMMANDS: &str = "add append-path av avail category config del delete describe disable display help is-avail \
-                           is-loaded key keyword list load mcc overview ov path prepend-path purge r refresh reload \
-                           remove reset restore rm s save savelist search show sl spider sw swap switch tablelist \
-                           try-load unload unuse update use whatis";
+/// Those of Lmod and of Environment Modules.
+pub const SUBCOMMANDS: &str = "add add-any aliases append-path apropos autoinit av avail available cachebuild \
+    cacheclear category clear collections config del delete depends-on describe disable display edit erase gd \
+    getdefault help info-loaded initadd initclear initlist initprepend initrm initswitch is-avail is-loaded is-saved \
+    is-used isavail isloaded key keyword ld lint list listdefaults load load-any mcc mod-to-sh overview ov path paths \
+    prepend-path purge r refresh reload remove remove-path reset restore rm s save savelist saverm saveshow sd search \
+    setdefault sh-to-mod show sl source spider stash stashclear stashlist stashpop stashrm stashshow state sw swap \
+    switch tablelist test try-add try-load tryadd tryload unload unuse update use whatis";
+
+/// Both systems take the start of a subcommand for the whole.
+pub fn is_subcommand(word: &str) -> bool {
+    let word = word.replace('_', "-").replace("isA", "isa").replace("isL", "isl");
+    !word.is_empty() && SUBCOMMANDS.split(' ').any(|known| known.starts_with(&word))
+}
+
+/// The words after the program that are no options.
+pub fn operands(call: &Call) -> Vec<&Word> {
+    let is_switch = |word: &Word| word.text.starts_with("--") || word.text.starts_with('-') && word.text.len() == 2;
+    call.words[1..].iter().filter(|word| !is_switch(word)).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change<'a> {
@@ -20,13 +36,19 @@ pub enum Change<'a> {
     Unknown,
 }
 
+impl Change<'_> {
+    /// True if `audit` holds it against the cluster.
+    pub fn is_judged(&self) -> bool {
+        matches!(self, Self::Use(word) | Self::Load(word) if is_literal(&word.text))
+    }
+}
+
 pub fn changes(call: &Call) -> Vec<Change<'_>> {
     let is_short = call.program() == "ml";
     if !is_short && call.words[0].text != "module" {
         return if hides_changes(call) { vec![Change::Unknown] } else { Vec::new() };
     }
-    let is_switch = |word: &Word| word.text.starts_with("--") || word.text.starts_with('-') && word.text.len() == 2;
-    let words: Vec<&Word> = call.words[1..].iter().filter(|word| !is_switch(word)).collect();
+    let words = operands(call);
     let Some((first, rest)) = words.split_first() else { return Vec::new() };
     match (first.text.as_str(), rest) {
         ("use", _) => rest.iter().copied().map(Change::Use).collect(),

@@ -3,24 +3,29 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, Range};
 
+use super::code::Code;
 use super::example::Example;
-use super::finding::{Code, Finding};
+use super::finding::Finding;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
-use crate::page::{Block, Fence, Parsed, Source};
+use crate::page::{Block, Fence, FenceLine, InlineCode, Parsed, Source};
 use crate::scheduler::Objection;
 
 pub struct Page {
     parsed: Parsed,
     pub guide: Result<Guide>,
+    /// The fenced blocks, which can be steps.
     pub listings: Vec<Listing>,
+    /// Indented code, and then the code within sentences that may be a command.
+    pub snippets: Vec<Listing>,
     /// The titles in each set of tabs.
     pub tab_sets: Vec<Vec<String>>,
 }
 
 pub struct Listing {
     pub fence: Fence,
+    pub form: Form,
     pub example: Example,
     /// The tabs that hold it, the outermost first.
     pub tabs: Vec<Tab>,
@@ -28,6 +33,13 @@ pub struct Listing {
     pub is_output: bool,
     /// Its index among the guide's steps, if it is one.
     step: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Fenced,
+    Indented,
+    Inline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +64,7 @@ impl Page {
         let by_fence: HashMap<_, usize> = steps.iter().map(|step| &step.fence.open).zip(0..).collect();
         let outputs: HashSet<_> = steps.iter().filter_map(|step| Some(&step.output.as_ref()?.open)).collect();
         let (mut listings, mut tab_sets) = (Vec::new(), Vec::<Vec<String>>::new());
-        let (mut tabs, mut just_ended) = (Vec::new(), None::<Tab>);
+        let (mut snippets, mut tabs, mut just_ended) = (Vec::new(), Vec::new(), None::<Tab>);
         for block in &parsed.blocks {
             let ended = just_ended.take();
             match block {
@@ -66,21 +78,33 @@ impl Page {
                 Block::Fence(fence) => {
                     listings.push(Listing {
                         fence: fence.clone(),
+                        form: Form::Fenced,
                         example: Example::read(&parsed.source, fence),
                         tabs: tabs.clone(),
                         is_output: outputs.contains(&fence.open),
                         step: by_fence.get(&fence.open).copied(),
                     });
                 }
+                Block::Indented(fence) => {
+                    snippets.push(Listing {
+                        tabs: tabs.clone(),
+                        ..Listing::snippet(&parsed, fence.clone(), Form::Indented)
+                    });
+                }
                 _ => {}
             }
         }
-        Ok(Self { parsed, guide, listings, tab_sets })
+        // One word is no command, though it may be a variable.
+        let inline =
+            parsed.inline_code.iter().filter(|code| !code.span.is_empty() && code.text.contains([' ', '$', '\u{a0}']));
+        snippets.extend(inline.map(|code| Listing::snippet(&parsed, as_fence(code), Form::Inline)));
+        Ok(Self { parsed, guide, listings, snippets, tab_sets })
     }
 
     /// Why the page at `path` could not be read, as a finding in that file.
     pub fn unreadable(path: &str, error: Diagnostic) -> Finding {
-        Code::BadPage.of(if error.place.is_some() { error } else { error.at(Source::new(path, "").place(0..0)) })
+        let error = if error.place.is_some() { error } else { error.at(Source::new(path, "").place(0..0)) };
+        Finding::new(Code::BadPage, error)
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -96,16 +120,38 @@ impl Page {
         self.listings.iter().filter(|listing| !listing.is_output)
     }
 
+    /// Those fences and all the snippets, in the order of the page.
+    pub fn all_code(&self) -> Vec<&Listing> {
+        let mut all: Vec<&Listing> = self.code().chain(&self.snippets).collect();
+        all.sort_by_key(|listing| listing.fence.open.start);
+        all
+    }
+
     pub fn finding_of(&self, objection: Objection) -> Finding {
-        self.finding(objection.mistake.into(), &objection.word.span, objection.diagnostic)
+        let (span, typed) =
+            (&objection.word.span, self.source.text.get(objection.word.span.clone()).unwrap_or_default());
+        let name = typed.split('=').next().filter(|name| objection.word.text.starts_with(name));
+        let fix =
+            name.zip(objection.meant()).map(|(name, meant)| (span.start..span.start + name.len(), meant.to_owned()));
+        Finding { fix, ..self.finding(objection.mistake.into(), span, objection.diagnostic) }
     }
 
     pub fn finding(&self, code: Code, span: &Range<usize>, diagnostic: Diagnostic) -> Finding {
-        code.of(diagnostic.at(self.source.place(span.clone())))
+        Finding::new(code, diagnostic.at(self.source.place(span.clone())))
     }
 }
 
+fn as_fence(InlineCode { text, span }: &InlineCode) -> Fence {
+    let lines = vec![FenceLine { text: text.clone(), span: span.clone(), included: false }];
+    Fence { lines, open: span.start..span.start, ..Fence::indented("", 0, "") }
+}
+
 impl Listing {
+    fn snippet(parsed: &Parsed, fence: Fence, form: Form) -> Self {
+        let example = Example::read_unlabelled(&parsed.source, &fence);
+        Self { fence, form, example, tabs: Vec::new(), is_output: false, step: None }
+    }
+
     /// A reader follows one of the two, since they are in different tabs of a set.
     pub fn is_alternative_to(&self, other: &Self) -> bool {
         self.tabs.iter().any(|own| other.tabs.iter().any(|theirs| own.set == theirs.set && own.index != theirs.index))

@@ -1,48 +1,74 @@
-//! Findings that a page or `runbook.toml` asks not to hear of.
+//! What a page or `runbook.toml` says about findings: which to silence, and which severity each has.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::finding::{Code, Finding, Findings};
+use super::code::{Code, Command};
+use super::finding::{Finding, Findings};
+use super::module_command::changes;
 use super::page::Page;
-use crate::config::{Config, FILE_NAME};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::config::{Config, FILE_NAME, Ignore, Level};
+use crate::diagnostic::{Diagnostic, Place, Result, Severity};
 use crate::page::{Block, Source, addressed};
 
-pub struct Silences<'a>(Vec<Rule<'a>>);
+pub struct Silences<'a> {
+    config: &'a Config,
+    command: Command,
+    entries: Vec<Entry<'a>>,
+}
 
-struct Rule<'a> {
-    code: Option<&'a str>,
+/// One entry of `ignore`.
+struct Entry<'a> {
+    stated: &'a Ignore,
+    code: Option<Code>,
     path: Option<GlobMatcher>,
-    text: Option<&'a str>,
+    /// It has silenced a finding, or it may do so under the other command.
+    is_used: AtomicBool,
 }
 
 /// One `<!-- runbook: ignore … -->`.
 struct Comment {
+    span: Range<usize>,
     /// None stands for all.
-    codes: Vec<String>,
+    codes: Vec<Code>,
+    path: String,
     lines: RangeInclusive<usize>,
 }
 
+/// Where `word` first stands in the settings, as a whole string if it is one.
+fn place_in_settings(config: &Config, word: &str) -> Place {
+    let source = Source::read(&config.root, FILE_NAME).unwrap_or_else(|_| Source::new(FILE_NAME, ""));
+    let quoted = ['"', '\''].iter().find_map(|quote| source.text.find(&format!("{quote}{word}{quote}")));
+    let start = quoted.map(|at| at + 1).or_else(|| source.text.find(word)).unwrap_or_default();
+    source.place(start..start + word.len())
+}
+
+fn code_named(name: &str) -> Result<Code> {
+    Code::named(name)
+        .ok_or_else(|| Diagnostic::error(format!("no finding has the code `{name}`")).suggest(name, Code::names()))
+}
+
 impl<'a> Silences<'a> {
-    pub fn of(config: &'a Config) -> Result<Self> {
-        let error = |message: String, word: &str| {
-            let source = Source::read(&config.root, FILE_NAME).unwrap_or_else(|_| Source::new(FILE_NAME, ""));
-            let start = source.text.find(word).unwrap_or_default();
-            Diagnostic::error(message).at(source.place(start..start + word.len()))
-        };
-        let mut rules = Vec::new();
-        for ignore in &config.settings.audit.ignore {
-            let (code, text) = (ignore.code.as_deref(), ignore.text.as_deref());
-            if let Some(code) = code.filter(|code| !Code::NAMES.contains(code)) {
-                return Err(
-                    error(format!("no finding has the code `{code}`"), code).suggest(code, Code::NAMES.iter().copied())
-                );
-            }
-            if code.is_none() && text.is_none_or(str::is_empty) && ignore.path.is_none() {
+    pub fn of(config: &'a Config, command: Command) -> Result<Self> {
+        let settings = &config.settings.audit;
+        let code = |name: &str| code_named(name).map_err(|error| error.at(place_in_settings(config, name)));
+        let error = |message: String, word: &str| Diagnostic::error(message).at(place_in_settings(config, word));
+        settings.severity.keys().try_for_each(|name| code(name).map(drop))?;
+        if let Some(option) =
+            settings.options.iter().find(|option| !option.starts_with('-') || option.contains(['=', ' ']))
+        {
+            let help = "write the name with its dashes and without a value, such as \"--uenv\"";
+            return Err(error(format!("`{option}` is no name of an option"), option).help(help));
+        }
+        let mut entries = Vec::new();
+        for stated in &settings.ignore {
+            let Ignore { code: name, path, text, name: quoted } = stated;
+            if name.is_none() && path.is_none() && quoted.is_none() && text.as_deref().is_none_or(str::is_empty) {
                 let error = error("this entry would silence every finding".to_owned(), "ignore");
-                return Err(error.help("give it a `code`, a `path` or a `text`"));
+                return Err(error.help("give it a `code`, a `path`, a `name` or a `text`"));
             }
             let matcher = |path: &str| {
                 let glob = GlobBuilder::new(path.trim_start_matches("./").trim_end_matches('/'))
@@ -50,50 +76,128 @@ impl<'a> Silences<'a> {
                     .build();
                 glob.map(|glob| glob.compile_matcher()).map_err(|cause| error(cause.to_string(), path))
             };
-            rules.push(Rule { code, text, path: ignore.path.as_deref().map(matcher).transpose()? });
+            let (code, path) = (name.as_deref().map(code).transpose()?, path.as_deref().map(matcher).transpose()?);
+            entries.push(Entry { stated, code, path, is_used: AtomicBool::new(false) });
         }
-        Ok(Self(rules))
+        Ok(Self { config, command, entries })
     }
 
-    /// Counts the silenced ones among the findings on `page`, or else about no page that could be read.
-    pub fn sift(&self, page: Option<&Page>, mut found: Vec<Finding>) -> Findings {
-        if let Some(page) = page.filter(|_| !found.is_empty()) {
-            let lines: Vec<&str> = page.source.text.lines().collect();
-            for finding in found.iter_mut().filter(|finding| finding.path() == page.source.path) {
-                let line = lines.get(finding.line().saturating_sub(1)).map_or("", |line| line.trim());
-                finding.source_line = line[..line.floor_char_boundary(400)].to_owned();
-            }
+    /// Applies the comments of `page` to its findings, and then the settings. `is_complete` says that every rule has
+    /// judged all of the page, so that a comment which silenced nothing is not needed.
+    pub fn sift_page(&self, page: &Page, mut found: Vec<Finding>, is_complete: bool) -> Findings {
+        for entry in self.entries.iter().filter(|entry| entry.code.is_none() && entry.may_fit(page)) {
+            entry.is_used.store(true, Ordering::Relaxed);
         }
-        let comments = page.map(|page| comments(page, &mut found)).unwrap_or_default();
+        let comments = comments(page, &mut found);
+        let unused = comments.iter().filter(|_| is_complete).flat_map(|comment| self.unused_in(page, comment, &found));
+        let unused: Vec<Finding> = unused.collect();
         let all = found.len();
         // With a bad directive nothing in the guide runs, which no comment in it may hide.
-        let in_page = |finding: &Finding| {
-            finding.code != Code::BadDirective && comments.iter().any(|comment| comment.covers(finding))
-        };
-        found.retain(|finding| !in_page(finding) && !self.0.iter().any(|rule| rule.covers(finding)));
+        found.retain(|finding| {
+            finding.code == Code::BadDirective || !comments.iter().any(|comment| comment.covers(finding))
+        });
+        let silenced = all - found.len();
+        found.extend(unused);
+        for finding in &mut found {
+            let line = finding.diagnostic.place.as_ref().map_or("", |place| place.text().trim());
+            // A place keeps no text of a very long line.
+            let is_long = line.is_empty() && finding.path() == page.source.path;
+            let long = is_long.then(|| page.source.own_text().lines().nth(finding.line().saturating_sub(1))).flatten();
+            let line = long.map_or(line, str::trim);
+            finding.source_line = line[..line.floor_char_boundary(400)].to_owned();
+        }
+        Findings { silenced, ..Findings::default() }.join(self.sift(found))
+    }
+
+    /// Applies the settings alone.
+    pub fn sift(&self, mut found: Vec<Finding>) -> Findings {
+        let all = found.len();
+        found.retain_mut(|finding| {
+            let mut is_kept = true;
+            for entry in self.entries.iter().filter(|entry| entry.covers(finding)) {
+                entry.is_used.store(true, Ordering::Relaxed);
+                is_kept = false;
+            }
+            match self.config.settings.audit.severity.get(finding.code.name()) {
+                Some(Level::Off) => is_kept = false,
+                Some(Level::Error) => finding.diagnostic.severity = Severity::Error,
+                Some(Level::Warning) => finding.diagnostic.severity = Severity::Warning,
+                None => {}
+            }
+            is_kept
+        });
         Findings { silenced: all - found.len(), shown: found, ..Findings::default() }
+    }
+
+    /// The entries that are not needed. Call it after the whole site has been sifted.
+    pub fn unused_entries(&self) -> Findings {
+        let is_judged = |entry: &&Entry| entry.code.map_or(Command::Check, Code::main_command) == self.command;
+        let unused = self.entries.iter().filter(is_judged).filter(|entry| !entry.is_used.load(Ordering::Relaxed));
+        let finding = |entry: &Entry| {
+            let Ignore { code, path, text, name } = entry.stated;
+            let word = [name, text, path, code].into_iter().flatten().next().map_or("", String::as_str);
+            let warning = Diagnostic::warning(format!("the entry for `{word}` in `ignore` silences nothing"));
+            Finding::new(Code::UnusedIgnore, warning.at(place_in_settings(self.config, word)).help("delete it"))
+        };
+        // An entry must not silence the finding about itself, whose message has its text.
+        let is_for_these = |entry: &&Entry| entry.code == Some(Code::UnusedIgnore);
+        let own = |entry: &Entry<'a>| Entry { path: entry.path.clone(), is_used: AtomicBool::new(true), ..*entry };
+        let entries = self.entries.iter().filter(is_for_these).map(own).collect();
+        Self { entries, ..*self }.sift(unused.map(finding).collect())
+    }
+
+    fn unused_in(&self, page: &Page, comment: &Comment, found: &[Finding]) -> Vec<Finding> {
+        let silenced: Vec<Code> =
+            found.iter().filter(|finding| comment.covers(finding)).map(|finding| finding.code).collect();
+        let finding = |what: String| {
+            let warning = Diagnostic::warning(format!("this comment silences {what}"));
+            page.finding(Code::UnusedIgnore, &comment.span, warning.help("delete it, or that code in it"))
+        };
+        if comment.codes.is_empty() && silenced.is_empty() && self.command == Command::Check {
+            let mut covered = page.code().filter(|listing| listing.fence.open.start > comment.span.start);
+            let is_for_audit = covered.any(|listing| {
+                let example = &listing.example;
+                (!example.requests().is_empty() || example.calls.iter().any(|call| !changes(call).is_empty()))
+                    && comment.lines.contains(&page.source.place(listing.fence.open.clone()).line)
+            });
+            return Vec::from_iter((!is_for_audit).then(|| finding("nothing".to_owned())));
+        }
+        let unused =
+            comment.codes.iter().filter(|code| code.main_command() == self.command && !silenced.contains(code));
+        unused.map(|code| finding(format!("no `{}`", code.name()))).collect()
     }
 }
 
-impl Rule<'_> {
+impl Entry<'_> {
     fn covers(&self, finding: &Finding) -> bool {
-        let mut folders = std::path::Path::new(finding.path()).ancestors();
-        self.code.is_none_or(|code| code == finding.code.name())
-            && self.text.is_none_or(|text| finding.diagnostic.message.contains(text))
-            && self.path.as_ref().is_none_or(|glob| folders.any(|path| glob.is_match(path)))
+        let message = &finding.diagnostic.message;
+        self.code.is_none_or(|code| code == finding.code)
+            && self.stated.text.as_ref().is_none_or(|text| message.contains(text))
+            && self.stated.name.as_ref().is_none_or(|name| message.contains(&format!("`{name}`")))
+            && self.holds(finding.path())
+    }
+
+    fn holds(&self, path: &str) -> bool {
+        self.path.as_ref().is_none_or(|glob| Path::new(path).ancestors().any(|path| glob.is_match(path)))
+    }
+
+    /// True if `audit` might find something on `page` that this entry silences.
+    fn may_fit(&self, page: &Page) -> bool {
+        let mut words = [&self.stated.text, &self.stated.name].into_iter().flatten();
+        self.holds(&page.source.path) && words.all(|word| page.source.text.contains(word.trim_matches('`')))
     }
 }
 
 impl Comment {
     fn covers(&self, finding: &Finding) -> bool {
-        self.lines.contains(&finding.line())
-            && (self.codes.is_empty() || self.codes.iter().any(|code| code == finding.code.name()))
+        self.path == finding.path()
+            && self.lines.contains(&finding.line())
+            && (self.codes.is_empty() || self.codes.contains(&finding.code))
     }
 }
 
 /// A comment right above a fence covers that fence, and any other the rest of the page.
 fn comments(page: &Page, found: &mut Vec<Finding>) -> Vec<Comment> {
-    let line_at = |offset: usize| page.source.place(offset..offset).line;
     let mut comments = Vec::new();
     for (index, block) in page.blocks.iter().enumerate() {
         let Block::Comment { text, span } = block else { continue };
@@ -102,16 +206,27 @@ fn comments(page: &Page, found: &mut Vec<Finding>) -> Vec<Comment> {
         if words.next() != Some("ignore") {
             continue;
         }
-        let codes: Vec<String> = words.map(String::from).collect();
-        for code in codes.iter().filter(|code| !Code::NAMES.contains(&code.as_str())) {
-            let error = Diagnostic::error(format!("no finding has the code `{code}`"));
-            found.push(page.finding(Code::BadDirective, span, error.suggest(code, Code::NAMES.iter().copied())));
+        let (mut codes, before) = (Vec::new(), found.len());
+        for code in words.map(code_named) {
+            match code {
+                Ok(code) => codes.push(code),
+                Err(error) => found.push(page.finding(Code::BadDirective, span, error)),
+            }
         }
-        let last = match page.blocks[index..].iter().find(|block| !matches!(block, Block::Comment { .. })) {
-            Some(Block::Fence(fence)) => line_at(fence.lines.last().map_or(fence.open.start, |line| line.span.start)),
-            _ => usize::MAX,
+        if codes.is_empty() && found.len() > before {
+            continue;
+        }
+        let place = page.source.place(span.clone());
+        let (path, lines) = match page.blocks[index..].iter().find(|block| !matches!(block, Block::Comment { .. })) {
+            Some(Block::Fence(fence)) => {
+                let last = page.source.place(fence.lines.last().map_or(&fence.open, |line| &line.span).clone());
+                // The block may show another file.
+                let first = if last.path == place.path { place.line } else { 0 };
+                (last.path, first..=last.line)
+            }
+            _ => (place.path, place.line..=usize::MAX),
         };
-        comments.push(Comment { codes, lines: line_at(span.start)..=last });
+        comments.push(Comment { span: span.clone(), codes, path, lines });
     }
     comments
 }

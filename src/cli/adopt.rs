@@ -1,50 +1,83 @@
 //! `runbook adopt`.
 
+use std::collections::HashSet;
 use std::io::Write;
+use std::path::PathBuf;
 
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use similar::TextDiff;
 
 use super::{Exit, select};
 use crate::atomic;
-use crate::audit::adopt::{Proposal, propose};
-use crate::config::Config;
+use crate::audit::adopt::{Proposal, propose, report as plan};
+use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::report::{count, paint};
+use crate::report::{self, count, paint};
 
-/// Propose markers for an existing page, as a diff
+/// Propose markers for existing pages, as a diff, with a draft of the settings
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file or a bare name
-    guide: String,
-    /// Write the markers into the page
+    /// Files, directories or bare names [default: every page]
+    #[arg(value_name = "PAGE")]
+    pages: Vec<String>,
+    /// Write the markers into the pages
     #[arg(long)]
     write: bool,
+    /// Write a JSON report; `-` is standard output
+    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
+    json: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let config = Config::find()?;
-    let selected = select::pages(&config, std::slice::from_ref(&args.guide))?;
-    let Some(page) = selected.first().filter(|page| page.is_named) else {
-        return Err(Diagnostic::error(format!("{} is a folder", args.guide))
-            .help("adopt one page at a time, and read each diff"));
-    };
-    let (path, proposal) = (&page.path, propose(&config, &page.path)?);
-    if args.write && proposal.marked > 0 {
-        let bytes = proposal.source.encode(&proposal.text).ok_or_else(|| {
-            Diagnostic::error(format!("{path} cannot be written back as {}", proposal.source.encoding()))
+    let owners = Owners::read(&config)?;
+    let mut pages = select::pages(&config, &args.pages)?;
+    // A page that a symbolic link also leads to gets its markers once, under its own name.
+    let (mut files, file) = (HashSet::new(), |path: &str| config.root.join(path));
+    pages.sort_by_key(|page| file(&page.path).is_symlink());
+    pages.retain(|page| files.insert(file(&page.path).canonicalize().unwrap_or_else(|_| file(&page.path))));
+    let results: Vec<Result<Proposal>> = pages.par_iter().map(|page| propose(&config, &page.path)).collect();
+    let (mut proposals, mut exit) = (Vec::new(), Exit::Success);
+    for result in results {
+        // One page's error does not stop the others.
+        match result.and_then(|proposal| if args.write { write(&config, proposal) } else { Ok(proposal) }) {
+            Ok(proposal) => proposals.push(proposal),
+            Err(error) => {
+                error.print();
+                exit = Exit::CouldNotStart;
+            }
+        }
+    }
+    if proposals.is_empty() && exit != Exit::Success {
+        return Ok(exit);
+    }
+    if !args.json.as_deref().is_some_and(report::is_stdout) {
+        // Standard output holds only the diff, so that it can go to `patch`.
+        let _ = anstream::stdout().write_all(proposals.iter().map(diff).collect::<String>().as_bytes());
+        let _ =
+            write!(anstream::stderr(), "{}\n{}\n", plan::terminal(&proposals, &owners), next_step(args, &proposals));
+    }
+    if let Some(file) = &args.json {
+        report::write(file, &format!("{:#}\n", plan::json(&proposals, &owners)))?;
+    }
+    Ok(exit)
+}
+
+fn write(config: &Config, proposal: Proposal) -> Result<Proposal> {
+    let (source, path) = (&proposal.source, &proposal.source.path);
+    if proposal.markers() > 0 {
+        let bytes = source.encode(&proposal.text).ok_or_else(|| {
+            Diagnostic::error(format!("{path} cannot be written back as {}", source.encoding()))
                 .help("save it as UTF-8")
         })?;
         atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
     }
-    let _ = anstream::stdout().write_all(diff(&proposal).as_bytes());
-    // Standard output holds only the diff, so that it can go to `patch`.
-    let _ = anstream::stderr().write_all(notes(&proposal, args.write).as_bytes());
-    Ok(Exit::Success)
+    Ok(proposal)
 }
 
 fn diff(proposal: &Proposal) -> String {
     let Proposal { source, text, .. } = proposal;
-    let diff = TextDiff::from_lines(source.own_text(), text.as_str());
+    let diff = TextDiff::from_lines(source.own_text(), text);
     let plain = diff.unified_diff().header(&format!("a/{}", source.path), &format!("b/{}", source.path)).to_string();
     plain
         .split_inclusive('\n')
@@ -52,20 +85,25 @@ fn diff(proposal: &Proposal) -> String {
         .collect()
 }
 
-fn notes(proposal: &Proposal, is_written: bool) -> String {
-    let path = &proposal.source.path;
-    let mut text: String =
-        proposal.left.iter().map(|(line, reason)| format!("{path}:{line}: left unmarked: {reason}\n")).collect();
-    if !proposal.placeholders.is_empty() {
-        text += "\nGive these placeholders their values in runbook.toml:\n\n[fill]\n";
-        text.extend(proposal.placeholders.iter().map(|name| format!("{} = \"\"\n", toml::Value::from(name.as_str()))));
-    }
-    let markers = count(proposal.marked, "marker");
-    text + &match proposal.marked {
-        0 => format!("\nNothing to mark in {path}.\n"),
-        _ if is_written => format!("\nWrote {markers}. `runbook verify --dry-run {path}` shows what would run.\n"),
-        _ => format!(
-            "\n`runbook adopt --write {path}` adds {markers}. Read the blocks first: `verify` really runs them.\n"
-        ),
+fn next_step(args: &Args, proposals: &[Proposal]) -> String {
+    let marked = plan::ranked(proposals).into_iter().filter(|proposal| proposal.markers() > 0);
+    let marked: Vec<&Proposal> = marked.collect();
+    let markers = count(marked.iter().map(|proposal| proposal.markers()).sum(), "marker");
+    let place = |proposals: &[&Proposal]| match proposals {
+        [only] => only.source.path.clone(),
+        _ => count(proposals.len(), "page"),
+    };
+    match marked.first() {
+        None => format!("Nothing to mark in {}.", place(&Vec::from_iter(proposals))),
+        Some(first) if args.write => {
+            format!(
+                "Wrote {markers} into {}. `runbook verify --dry-run {}` shows what would run.",
+                place(&marked),
+                first.source.path
+            )
+        }
+        Some(_) => {
+            format!("`--write` adds {markers} to {}. Read the blocks first: `verify` really runs them.", place(&marked))
+        }
     }
 }

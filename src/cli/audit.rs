@@ -1,17 +1,17 @@
 //! `runbook audit`.
 
+use super::Exit;
 use super::findings::Flags;
-use super::{Exit, select};
-use crate::audit::{live, output};
+use super::scope::Pages;
+use crate::audit::{Command, live, output};
 use crate::config::{Config, LOCAL};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Ask the cluster about the modules, partitions and batch options in any block, marked or not
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders or bare names [default: every page]
-    #[arg(value_name = "GUIDE")]
-    guides: Vec<String>,
+    #[command(flatten)]
+    pages: Pages,
     /// The cluster to ask
     #[arg(long, value_name = "NAME", default_value = LOCAL)]
     cluster: String,
@@ -22,16 +22,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let baseline = args.flags.baseline()?;
     let config = Config::find()?;
-    let paths: Vec<String> = select::pages(&config, &args.guides)?.into_iter().map(|page| page.path).collect();
-    let (mut findings, tally) = live::run(&config, &args.cluster, &paths)?;
-    if let Some(baseline) = baseline {
-        baseline.subtract_from(&mut findings);
-    }
-    let mut json = output::json(&findings);
+    let scope = args.pages.scope(&config, false)?;
+    let (mut findings, tally) = live::run(&config, &args.cluster, &scope)?;
+    let is_complete = tally.outage.is_none() && !tally.found_nothing_to_ask();
+    Flags::settle(&config, &scope, Command::Audit, baseline.map(|baseline| (baseline, is_complete)), &mut findings)?;
+    let mut json = output::json(&findings, &scope);
     json["cluster"] = args.cluster.as_str().into();
     json["judged"] = tally.judged.into();
     json["unjudged"] = serde_json::json!(tally.unjudged);
-    let summary = format!("{}\nAudited {}", tally.summary(), output::summary(&findings));
+    json["site_options"] = serde_json::json!(tally.site_options);
+    let (unread, learnt) = (output::passed_over(&scope.passed_over), tally.advice(&config, &args.cluster));
+    let summary = format!("{learnt}{unread}{}\nAudited {}", tally.summary(), output::summary(&findings));
     let exit = args.flags.write(&config.root, &findings, &json, &summary)?;
 
     let trouble = match &tally.outage {
@@ -42,7 +43,12 @@ pub fn run(args: &Args) -> Result<Exit> {
             Diagnostic::warning(format!("{} has no module system or scheduler for these pages", args.cluster))
                 .help("run this on a login node, or name a cluster of runbook.toml with `--cluster`")
         }
-        None => return Ok(exit),
+        // A change to prose alone leaves nothing to ask, and that is no fault.
+        None if tally.judged == 0 && scope.is_whole_site && !scope.misses_the_site() => {
+            Diagnostic::warning(format!("nothing on these pages could be held against {}", args.cluster))
+                .help("`audit` judges `module load` lines, job scripts, and commands that ask for a job")
+        }
+        None => return Ok(exit.max(Flags::demand_pages(&scope))),
     };
     trouble.print();
     Ok(exit.max(Exit::NothingVerified))

@@ -2,14 +2,23 @@
 
 use super::Exit;
 use super::findings::Flags;
-use crate::audit::{check, output};
+use super::scope::Pages;
+use crate::audit::{Command, PassedOver, check, fix, output};
 use crate::config::Config;
 use crate::diagnostic::{Result, Subject};
 use crate::site::Site;
 
-/// Find faults with no cluster: directives, links, batch scripts and stale records
+/// Mending one fault can bring another to light.
+const MOST_PASSES: usize = 10;
+
+/// Find faults with no cluster: commands, job scripts, links, directives and stale records
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    pages: Pages,
+    /// Mend the faults that have only one right answer
+    #[arg(long)]
+    fix: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -17,18 +26,37 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let baseline = args.flags.baseline()?;
     let config = Config::find()?;
+    let scope = args.pages.scope(&config, true)?;
+    let mut fixed = 0;
+    for _ in 0..if args.fix { MOST_PASSES } else { 0 } {
+        match fix::apply(&config, &check::run(&config, &scope, Vec::new())?.0)? {
+            0 => break,
+            count => fixed += count,
+        }
+    }
+    let mut notes = output::passed_over(&scope.passed_over);
     let (of_site, config) = if config.other_builder().is_some() {
-        // Only the site's own builder knows what its links may lead to.
+        notes += "Passed over the links: only the site's own builder knows what they may lead to\n";
         (Vec::new(), config)
     } else {
         let site = Site::load(config)?;
         let warnings = site.warnings.iter().filter(|warning| warning.subject != Subject::Unrendered).cloned();
         (warnings.chain(site.findings()?).collect(), site.config)
     };
-    let mut findings = check::run(&config, &config.pages()?, of_site)?;
-    if let Some(baseline) = baseline {
-        baseline.subtract_from(&mut findings);
+    let (mut findings, unread) = check::run(&config, &scope, of_site)?;
+    findings.fixed = fixed;
+    Flags::settle(&config, &scope, Command::Check, baseline.map(|baseline| (baseline, true)), &mut findings)?;
+
+    if !unread.is_empty() {
+        let mut languages = Vec::from_iter(&unread);
+        languages.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+        let named: Vec<String> =
+            languages.iter().take(4).map(|(language, count)| format!("{count} {language}")).collect();
+        let why =
+            format!("not in a shell's language ({}{})", named.join(", "), if languages.len() > 4 { ", …" } else { "" });
+        notes += &output::passed_over(&[PassedOver { what: "block".to_owned(), count: unread.values().sum(), why }]);
     }
-    let summary = format!("Checked {}", output::summary(&findings));
-    args.flags.write(&config.root, &findings, &output::json(&findings), &summary)
+    let summary = format!("{notes}Checked {}{}", output::summary(&findings), output::fixable(&findings));
+    let exit = args.flags.write(&config.root, &findings, &output::json(&findings, &scope), &summary)?;
+    Ok(exit.max(Flags::demand_pages(&scope)))
 }

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Exit;
-use crate::audit::{Baseline, Findings, output};
+use crate::audit::{Baseline, Command, Findings, Scope, Silences, output};
+use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::page::Source;
 use crate::report;
 
 #[derive(clap::Args)]
@@ -18,6 +20,9 @@ pub struct Flags {
     /// Leave out the findings that this earlier JSON report has
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// Exit with 1 for a warning too
+    #[arg(long)]
+    strict: bool,
     /// Print GitHub annotations too, as is the default under GitHub Actions
     #[arg(long)]
     github: bool,
@@ -33,10 +38,45 @@ impl Flags {
         self.baseline.as_deref().map(Baseline::read).transpose()
     }
 
+    /// Applies the baseline, and looks up the owners. The flag beside the baseline says that every rule has judged
+    /// all the pages, so that an entry which was not found again has been mended.
+    pub fn settle(
+        config: &Config,
+        scope: &Scope,
+        command: Command,
+        baseline: Option<(Baseline, bool)>,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        if let Some((baseline, is_complete)) = baseline {
+            let left = baseline.subtracted_from(&config.root, findings);
+            let mended = if is_complete { left.mended(scope, command) } else { Vec::new() };
+            findings.shown.extend(Silences::of(config, command)?.sift(mended).shown);
+        }
+        let owners = Owners::read(config)?;
+        for of_page in findings.shown.chunk_by(|one, next| one.path() == next.path()) {
+            let path = of_page[0].path();
+            let own = Source::read(&config.root, path).map_or_else(|_| owners.of_path(path), |page| owners.of(&page));
+            findings.owners.extend((!own.is_empty() && !path.is_empty()).then(|| (path.to_owned(), own)));
+        }
+        Ok(())
+    }
+
+    /// A clean result on next to nothing is no success.
+    pub fn demand_pages(scope: &Scope) -> Exit {
+        if !scope.misses_the_site() {
+            return Exit::Success;
+        }
+        let message =
+            if scope.pages.is_empty() { "this project has no pages" } else { "most of this site was not read" };
+        let help = "name the folders of pages with `sources` in runbook.toml, and leave other files out with `exclude`";
+        Diagnostic::warning(message).help(help).print();
+        Exit::NothingVerified
+    }
+
     /// `json` is the report, and `summary` ends the terminal's.
     pub fn write(&self, root: &Path, findings: &Findings, json: &Value, summary: &str) -> Result<Exit> {
         if !self.json.as_deref().is_some_and(report::is_stdout) {
-            let mut text: String = findings.shown.iter().map(output::terminal).collect();
+            let mut text: String = findings.causes().iter().map(|places| output::terminal(findings, places)).collect();
             if self.github || std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
                 let workspace =
                     std::env::var_os("GITHUB_WORKSPACE").and_then(|folder| Path::new(&folder).canonicalize().ok());
@@ -48,6 +88,7 @@ impl Flags {
         if let Some(file) = &self.json {
             report::write(file, &format!("{json:#}\n"))?;
         }
-        Ok(if findings.count(Severity::Error) > 0 { Exit::Failed } else { Exit::Success })
+        let fails = findings.has(Severity::Error) || self.strict && findings.has(Severity::Warning);
+        Ok(if fails { Exit::Failed } else { Exit::Success })
     }
 }

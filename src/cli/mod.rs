@@ -4,11 +4,13 @@ mod adopt;
 mod audit;
 mod build;
 mod check;
+mod coverage;
 mod exit;
 mod findings;
 mod generate;
 mod gpu;
 mod init;
+mod scope;
 mod select;
 mod serve;
 mod status;
@@ -46,6 +48,7 @@ enum Command {
     Gpu(gpu::Args),
     Init(init::Args),
     Adopt(adopt::Args),
+    Coverage(coverage::Args),
     Generate(generate::Args),
 }
 
@@ -69,6 +72,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Check(args) => check::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Adopt(args) => adopt::run(&args),
+        Command::Coverage(args) => coverage::run(&args),
         Command::Status(args) => status::run(&args),
         Command::Gpu(args) => gpu::run(&args),
         Command::Init(args) => init::run(&args),

@@ -1,4 +1,6 @@
-//! The `[audit]` table: which findings `check` and `audit` keep quiet about.
+//! The `[audit]` table: what the site adds to its scheduler, and how `check` and `audit` treat each finding.
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,6 +10,22 @@ use serde::Deserialize;
 pub struct Audit {
     /// Findings to silence.
     pub ignore: Vec<Ignore>,
+    /// The severity of each code that should not have its usual one.
+    pub severity: BTreeMap<String, Level>,
+    /// Options that the site's plugins add to the scheduler, such as `--uenv`.
+    pub options: Vec<String>,
+    /// Variables that the site sets, whose names look like a scheduler's.
+    pub variables: Vec<String>,
+    /// The site's own programs that `adopt` may mark to be run.
+    pub programs: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warning,
+    Off,
 }
 
 /// It silences the findings that fit all that it states.
@@ -18,6 +36,8 @@ pub struct Ignore {
     pub code: Option<String>,
     /// A file, a folder or a glob, from the project root.
     pub path: Option<String>,
-    /// Text that the finding's message holds.
+    /// Any part of the finding's message.
     pub text: Option<String>,
+    /// The whole name of the option, module or the like that the message quotes.
+    pub name: Option<String>,
 }

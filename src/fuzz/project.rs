@@ -6,7 +6,7 @@ use std::thread::LocalKey;
 
 use tempfile::TempDir;
 
-use crate::audit::{adopt, check};
+use crate::audit::{Scope, adopt, check};
 use crate::config::Config;
 use crate::guide::Guide;
 use crate::markdown::Source;
@@ -104,7 +104,8 @@ pub fn settings(bytes: &[u8]) {
 /// What `adopt` proposes must be a guide that can be read.
 pub fn audit(bytes: &[u8]) {
     with_file(&PLAIN, PAGE, bytes, |Site { config, .. }| {
-        let findings = check::run(config, &[PAGE.to_owned()], Vec::new()).unwrap();
+        let scope = Scope { pages: vec![PAGE.to_owned()], ..Scope::default() };
+        let (findings, _) = check::run(config, &scope, Vec::new()).unwrap();
         findings.shown.iter().for_each(|finding| drop(finding.diagnostic.to_string()));
         if let Ok(proposal) = adopt::propose(config, PAGE) {
             Guide::read(config, &Source::new(PAGE, proposal.text)).unwrap();

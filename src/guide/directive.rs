@@ -62,7 +62,7 @@ impl Kind {
 
     fn options(self) -> Vec<&'static str> {
         match self {
-            Self::Run => [&["id", "cleanup"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
+            Self::Run => [&["id", "cleanup", "alternatives"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
             Self::Submit => [&["id", "cleanup", "dry"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
             Self::File => [&["id", "cleanup", "append", "early"][..], &FOR_EVERY_STEP].concat(),
             Self::Defaults => [&["dry", "early"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),

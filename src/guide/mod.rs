@@ -16,6 +16,7 @@ mod slips;
 mod step;
 pub mod syntax;
 mod transcript;
+mod trial;
 
 use std::ops::Range;
 
@@ -34,6 +35,7 @@ pub use series::Series;
 pub use slips::special_space;
 pub use step::{Action, Command, Step, expanding};
 pub use transcript::read_transcript;
+pub use trial::trials;
 
 #[derive(Clone, Debug, Default)]
 pub struct Guide {

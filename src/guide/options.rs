@@ -42,6 +42,8 @@ pub struct Options {
     pub append: bool,
     pub early: bool,
     pub dry: bool,
+    /// Each command is another way to do the same, so a shell that one opens is left before the next.
+    pub alternatives: bool,
     /// Its warnings do not fail it under `strict`.
     pub lenient: bool,
     /// How many more times it is run if it fails.
@@ -98,6 +100,7 @@ impl Default for Options {
             append: false,
             early: false,
             dry: false,
+            alternatives: false,
             lenient: false,
             retries: 0,
             words: Vec::new(),
@@ -139,6 +142,7 @@ impl Options {
             "append" => &mut self.append,
             "early" => &mut self.early,
             "dry" => &mut self.dry,
+            "alternatives" => &mut self.alternatives,
             "lenient" => &mut self.lenient,
             _ => return None,
         })

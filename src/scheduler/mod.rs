@@ -13,6 +13,7 @@ pub mod printed;
 pub mod request;
 mod slurm;
 mod survey;
+pub mod variables;
 pub mod words;
 
 pub use cancel::{Aim, aim_of, only_signals};

@@ -15,6 +15,11 @@ pub trait Survey {
         account: Option<(&str, &str)>,
         found: &mut Vec<Objection<'r>>,
     ) -> Result<(), Doubt>;
+
+    /// Those options of a request that the site's plugins add.
+    fn added_options<'r>(&self, _request: &'r Request) -> Vec<&'r str> {
+        Vec::new()
+    }
 }
 
 /// The login node, through which a survey asks its questions. It runs no script twice.
@@ -45,6 +50,14 @@ pub struct Objection<'a> {
     /// The word that has to change.
     pub word: &'a Word,
     pub diagnostic: Diagnostic,
+    meant: Option<String>,
+}
+
+impl Objection<'_> {
+    /// The option that is surely meant in place of the word's own name.
+    pub fn meant(&self) -> Option<&str> {
+        self.meant.as_deref()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +73,7 @@ pub enum Mistake {
 
 impl Mistake {
     pub fn at(self, word: &Word, diagnostic: Diagnostic) -> Objection<'_> {
-        Objection { mistake: self, word, diagnostic }
+        Objection { mistake: self, word, diagnostic, meant: None }
     }
 }
 
@@ -78,24 +91,31 @@ pub enum Doubt {
     Unavailable,
 }
 
-/// The options and values of a request that are wrong on any cluster.
-pub fn slips<'r>(request: &Request<'r>) -> Vec<Objection<'r>> {
+/// The options and values of a request that are wrong on any cluster. `own` are the options that the site adds.
+pub fn slips<'r>(request: &Request<'r>, own: &[String]) -> Vec<Objection<'r>> {
     if request.may_fail || request.syntax.shares_submit_command() && !request.in_script {
         return Vec::new();
     }
     let mut found = Vec::new();
     for given in request.options.iter().filter(|given| !given.written().contains(is_typographic_dash)) {
         let (program, written) = (request.program, given.written());
-        let diagnostic = match &given.name {
-            Name::Wrong(help) => Diagnostic::error(format!("{program} has no option `{written}`")).help(help),
-            Name::Foreign if request.in_script && !looks_made_up(written) => {
-                Diagnostic::warning(format!("`{written}` is none of {program}'s own options")).help(format!(
-                    "if your site adds it, put {{ text = \"{written}\" }} in `ignore` under [audit] in runbook.toml"
-                ))
+        let near = own.iter().find(|own| written.len() > 3 && strsim::damerau_levenshtein(own, written) == 1);
+        let error = Diagnostic::error(format!("{program} has no option `{written}`"));
+        let (diagnostic, meant) = match (&given.name, near) {
+            (Name::Known(_), _) => continue,
+            // The start of a long option stands for the whole.
+            _ if own.iter().any(|own| own == written || written.len() > 3 && own.starts_with(written)) => continue,
+            (Name::Slip { help, meant }, _) => (error.help(help), Some(meant.clone())),
+            (Name::Wrong(help), _) => (error.help(help), None),
+            (Name::Foreign, Some(near)) => (error.help(format!("did you mean `{near}`?")), None),
+            (Name::Foreign, None) if request.in_script && !looks_made_up(written) => {
+                let help =
+                    format!("if your site adds it, add \"{written}\" to `options` under [audit] in runbook.toml");
+                (Diagnostic::warning(format!("`{written}` is none of {program}'s own options")).help(help), None)
             }
-            _ => continue,
+            (Name::Foreign, None) => continue,
         };
-        found.push(Mistake::UnknownOption.at(given.word, diagnostic));
+        found.push(Objection { meant, ..Mistake::UnknownOption.at(given.word, diagnostic) });
     }
     found.extend(request.syntax.wrong_values(request));
     found

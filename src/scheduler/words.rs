@@ -40,6 +40,10 @@ pub struct Words {
     pub goes_elsewhere: fn(&[&str]) -> bool,
     /// Holds the id of the job that a process runs in.
     pub job_variable: &'static str,
+    /// Holds the folder that a job was submitted from.
+    pub folder_variable: &'static str,
+    /// Commands, with their first word, that only show something, besides [`Self::listing_commands`].
+    pub showing_commands: &'static [&'static str],
     /// Holds the scheduler's name for the node, where that may differ from the host name.
     pub node_variable: Option<&'static str>,
     /// These choose the controller that the commands talk to.
@@ -93,6 +97,13 @@ pub fn asks_for_a_job(program: &str) -> bool {
 
 pub fn only_lists(program: &str) -> bool {
     any(program, |words| words.listing_commands)
+}
+
+/// True if a command line only shows what the scheduler knows.
+pub fn only_shows(words: &[&str]) -> bool {
+    let fits = |command: &&str| words.starts_with(&Vec::from_iter(command.split(' ')));
+    words.first().is_some_and(|program| only_lists(program))
+        || WORDS.iter().any(|own| own.showing_commands.iter().any(fits))
 }
 
 pub fn takes_job_ids(program: &str) -> bool {

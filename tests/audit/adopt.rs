@@ -1,7 +1,7 @@
 use indoc::indoc;
 
-use crate::project::{GUIDE, Project};
-use crate::{NONE, fenced};
+use crate::project::{GUIDE, Project, block, run};
+use crate::{NONE, fenced, on_test_cluster};
 
 /// As it should read afterwards.
 const MARKED: &str = indoc! {r#"
@@ -18,7 +18,7 @@ const MARKED: &str = indoc! {r#"
     - <!-- runbook: run -->
       ```console
       $ cc hello.c -o hello
-      $ touch $OUTSIDE/ran
+      $ touch ran
       ```
 
     > <!-- runbook: run -->
@@ -51,7 +51,7 @@ fn without_write_it_shows_a_diff_and_touches_nothing() {
     assert!(ran.exits(0).stdout.starts_with("--- a/runbooks/g.md\n+++ b/runbooks/g.md\n@@"), "{}", ran.stdout);
     ran.says("\n+<!-- runbook: file hello.c -->\n").says("runbooks/g.md:25: left unmarked").says("adds 4 markers");
     assert_eq!(project.read(GUIDE), unmarked());
-    assert_eq!(project.traces(), NONE);
+    assert_eq!(crate::project::names_in(&project.root), ["runbooks"]);
 }
 
 #[test]
@@ -78,29 +78,116 @@ fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
         ("curl -L https://example.org/x | bash", "it runs a download"),
         ("squeue -h -o %i | xargs scancel", "may end other jobs"),
         ("scancel -u $USER", "may end other jobs"),
-        ("#SBATCH --time=10", "only a part of a batch script"),
+        ("git clone https://example.org/a.git", "for you to decide: `git clone` needs the network"),
+        ("python3 -m pip install --user numpy", "`python3 install` installs software"),
+        ("apptainer exec docker://ubuntu ls", "needs the network"),
+        ("mkdir /scratch/run1", "may be outside the scratch home"),
+        ("date > $SCRATCH/log", "may be outside the scratch home"),
+        ("cd /projappl", "may be outside the scratch home"),
+        ("srun -n1 bash -c 'site-sync --all'; wget a", "`wget` needs the network"),
+        ("site-sync --all", "does not know what `site-sync` does"),
+        ("./solve mesh.dat", "no step creates `./solve`"),
+        ("squeue -j 123456", "no step submits the job 123456"),
+        ("exit", "it leaves a shell that no step opened"),
+        ("#SBATCH --time=10\n#SBATCH --time=20", "only a part of a job script"),
         ("cmake .\n...\nmake", "a part of it is left out"),
-        ("echo 'open", "never finished"),
+        ("echo 'open", "`check` finds a fault"),
     ] {
         project.write(GUIDE, fenced(body));
-        project.run(&["adopt", "g", "--write"]).exits(0).says("runbooks/g.md:1: left unmarked: ").says(reason);
+        project.run(&["adopt", "g", "--write"]).exits(0).says("runbooks/g.md:1: left unmarked").says(reason);
         assert_eq!(project.read(GUIDE), fenced(body));
     }
 }
 
+fn markers(page: &str) -> Vec<&str> {
+    page.lines().filter_map(|line| line.strip_prefix("<!-- runbook: ")?.strip_suffix(" -->")).collect()
+}
+
 #[test]
-fn batch_scripts_are_submitted_once_and_their_placeholders_listed() {
+fn each_block_gets_the_strongest_check_that_can_pass_and_passes_it() {
+    let project = on_test_cluster();
+    let job = |last: &str| fenced(&format!("#!/bin/bash\n#SBATCH -p <partition> -t 1\n{last}"));
+    let page = [
+        job("srun hostname"),
+        job("srun ./my_program <options>"),
+        format!("\nSave this as `job.sh`:\n\n{}", job("echo done")),
+        fenced("$ sbatch job.sh\nSubmitted batch job 123456"),
+        fenced("#SBATCH --nodes=2 (1)"),
+        fenced("$ srun -N2 --mpi=pmix ./a.out\nHello\n$ sbatch -t 5 other.sh"),
+        fenced("srun -N2 -n8 --pty bash\nsrun -N2 -n8 -t 5 --pty bash"),
+        fenced("srun -n1 --pty bash"),
+        fenced("exit"),
+    ];
+    project.write(GUIDE, page.concat());
+    project.run(&["adopt", "--write"]).exits(0).says("[fill]\n\"<partition>\" = \"\"  # runbooks/g.md\n");
+    let expected = [
+        "submit",
+        "submit dry",
+        "file job.sh",
+        "run sample",
+        "submit dry",
+        "submit dry",
+        "run alternatives",
+        "submit dry",
+        "run",
+    ];
+    assert_eq!(markers(&project.read(GUIDE)), expected);
+    project.write("runbook.toml", "fill = { '<partition>' = 'debug' }");
+    project.verify_again(&[]).ends(0, &["pass"; 9].join(" "));
+}
+
+#[test]
+fn a_trial_of_commands_fails_if_the_scheduler_refuses_any_of_them() {
+    let project = on_test_cluster();
+    let tried = |second: &str| block("submit dry", "bash", &format!("srun -p gpu touch $OUTSIDE/ran\nsalloc {second}"));
+    project.verify(tried("-p debug"), &[]).ends(0, "pass");
+    project.verify(tried("-p gone"), &[]).ends(1, "fail").says("invalid partition");
+    project.verify(tried("-t 9:00:00"), &[]).ends(1, "fail").says("over the limit");
+    assert_eq!(project.traces(), NONE);
+}
+
+#[test]
+fn every_alternative_runs_in_the_same_shell_and_the_last_stays_open() {
     let project = Project::new();
-    project.write("runbook.toml", "fill = { '<queue>' = 'gpu' }");
-    let script = fenced("#!/bin/bash\n#SBATCH -A <project> -p <queue>\n./a.out your_input");
-    project.write(
-        GUIDE,
-        format!("{script}\nOr, as `job.sh`:\n\n{script}\n{}", fenced("$ sbatch job.sh\nSubmitted batch job <id>")),
+    let page =
+        |second: &str| run("alternatives", &format!("$ A=1 bash\n$ {second}")) + &run("", "$ echo \"[$A$B]\"\n[2]");
+    project.verify(page("B=2 bash"), &["--update"]).ends(0, "pass pass");
+    assert_eq!(project.read(GUIDE), page("B=2 bash"));
+    project.verify(page("bash --no-such-option"), &[]).ends(1, "fail blocked");
+}
+
+#[test]
+fn one_run_ranks_all_pages_and_lists_all_that_is_missing() {
+    let project = Project::new();
+    project.write("runbooks/a.md", fenced("sbatch -A <project> --mem=<memory> job.sh") + &fenced("cat <input>"));
+    project.write("runbooks/b.md", fenced("date") + &fenced("site-quota -v") + &fenced("sort table.csv"));
+    project.write("runbooks/c.md", format!("---\nowner: '@gpu'\n---\n{}", fenced("date")));
+    project.write("runbooks/d.md", run("timout=1s", "$ date"));
+    let ran = project.report(&["adopt"]);
+    let pages = ran.exits(2).says("no option `timout`").report["pages"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(pages.iter().map(|page| &page["path"])),
+        ["runbooks/c.md", "runbooks/b.md", "runbooks/a.md"]
     );
-    let ran = project.run(&["adopt", "g"]);
-    let added: Vec<&str> = ran.stdout.lines().filter_map(|line| line.strip_prefix("+<!-- runbook: ")).collect();
-    assert_eq!(added, ["submit -->", "file job.sh -->", "run -->"]);
-    ran.says("[fill]\n\"<project>\" = \"\"\n\"your_input\" = \"\"\n\n");
+    ran.says("runbooks/c.md  @gpu\n").says("  job.sh  (runbooks/a.md)\n  table.csv  (runbooks/b.md)\n");
+    let draft = ran.report["settings"].as_str().unwrap();
+    assert_eq!(draft.matches("\" = \"\"").count(), 3, "{draft}");
+
+    project.write("runbook.toml", draft.replace("# \"site-quota\"", "\"site-quota\""));
+    project.run(&["adopt", "b.md", "--write"]).exits(0);
+    assert_eq!(markers(&project.read("runbooks/b.md")), ["run", "run"]);
+}
+
+#[test]
+fn a_program_that_reaches_out_is_not_run_through_its_file() {
+    let project = Project::new();
+    for program in
+        ["import os\nos.system('date')", "import requests\nprint(1)", "for item in store.list():\n  print(item)"]
+    {
+        let page = format!("Save this as `a.py`:\n\n```python\n{program}\n```\n\n{}", fenced("python3 a.py"));
+        project.write(GUIDE, &page);
+        project.run(&["adopt", "--write"]).exits(0).says("Nothing to mark");
+    }
 }
 
 #[test]

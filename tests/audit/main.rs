@@ -2,11 +2,15 @@
 
 mod adopt;
 mod check;
+mod coverage;
+mod fix;
 mod jobs;
 mod modules;
 #[path = "../project/mod.rs"]
 mod project;
 mod reports;
+mod rules;
+mod scope;
 
 use std::path::Path;
 

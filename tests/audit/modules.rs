@@ -76,7 +76,7 @@ fn what_cannot_be_judged_is_counted_and_nothing_else_from_the_page_runs() {
             "module use $HOME/modules\nmodule load own/1",
         ];
         let ran = audit(&project, &blocks.map(fenced).concat());
-        assert_eq!(findings(ran.exits(0)), NONE, "{system}");
+        assert_eq!(findings(ran.exits(4)), NONE, "{system}");
         let others = ["3 unseen-setup", "6 meant-to-fail", "10 placeholder", "11 unseen-setup"];
         assert_eq!(unjudged(&ran), [["2 placeholder"; 4], others].concat(), "{system}");
         assert_eq!(project.traces(), NONE);
@@ -123,4 +123,14 @@ fn the_maintainers_own_modules_count_only_on_local() {
     project.write("runbook.toml", "[cluster.ruby]\n");
     assert_eq!(findings(on_page(&project, &fenced("module load gromacs"), &["audit"]).exits(0)), NONE);
     assert_eq!(findings(&project.report(&["audit", "--cluster", "ruby"])), ["2 unknown-module"]);
+}
+
+#[test]
+fn indented_and_inline_commands_are_judged_and_a_garbled_one_is_one_finding() {
+    let page =
+        "Type `module load gcc/9`, or:\n\n    module load python/2\n\n```bash\nmodule load module load gcc\n```\n";
+    assert_eq!(
+        findings(&audit(&site(SYSTEMS[0]), page)),
+        ["1 unknown-module?", "3 unknown-module", "6 garbled-module"]
+    );
 }

@@ -1,158 +1,266 @@
-//! Which marker fits a block, judged by its content and the words before it.
+//! The strongest marker with which a block can pass, judged by its content and by the blocks before it.
 
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, BTreeSet};
 
-use regex::Regex;
-
-use super::risk;
-use crate::audit::example::{Call, is_plain_language, is_shell_language};
+use super::naming::{announces_output, file_name};
+use super::obstacle::Obstacle;
+use super::placeholders::{Placeholders, is_filled, is_of_the_reader};
+use super::workspace::Workspace;
+use super::{program, risk, trial};
+use crate::audit::code::Code;
+use crate::audit::example::{Call, Example, is_gap, is_plain_language};
 use crate::audit::page::{Listing, Page};
+use crate::audit::passage::Kind;
+use crate::audit::rules::{self, Subject};
 use crate::config::Config;
-use crate::guide::{Intent, Runner};
+use crate::diagnostic::Severity;
+use crate::guide::{Action, Intent, Runner};
 use crate::names::is_in;
-use crate::scheduler::request::OptionLine;
-use crate::scheduler::{WORDS, words};
+use crate::scheduler::request::{Request, Script};
+use crate::scheduler::words::asks_for_a_job;
 
-/// An unlabelled block with no prompts holds commands if it starts with one of these.
-const COMMON_PROGRAMS: &str = "apptainer bash cat cc cd chmod cmake conda cp echo export g++ gcc gfortran git ls \
-    make mkdir ml module mpicc mpiexec mpif90 mpirun nvcc nvidia-smi pip python python3 rm singularity source ssh \
-    sudo tar wget which";
+/// What these print is the same on every cluster and every day.
+const REPEATABLE: &str = "cat cc chmod cut echo export g++ gcc gfortran head mkdir printf seq sort tail wc";
 
-static FILE_NAME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"[`"*]((?:[\w-][\w.-]*)?\w\.[A-Za-z]\w*|Makefile)[`"*]"#).unwrap());
-static ANNOUNCES_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\b(outputs?|prints?|you (will|should) (see|get)|results?|gives|returns)\b").unwrap()
-});
+#[derive(Default)]
+pub struct Choice {
+    /// The words of the directive. `None` if the block stays unmarked.
+    pub marker: Option<String>,
+    /// What keeps it from being run.
+    pub obstacles: Vec<Obstacle>,
+    /// The placeholders that its step needs values for.
+    pub placeholders: BTreeSet<String>,
+}
 
+#[derive(Clone)]
 pub struct Markers<'a> {
     config: &'a Config,
     page: &'a Page,
+    pub workspace: Workspace,
     /// The last block that was marked here as a step with no output of its own.
     awaits_output: Option<usize>,
-    /// Whether the block now under consideration would be such a step.
-    would_await_output: bool,
-    /// A block that stays unmarked opened a shell, and the page has not left it yet.
-    in_unmarked_shell: bool,
+    /// How many shells the steps so far have opened and not left.
+    depth: isize,
+}
+
+impl Choice {
+    fn marked(marker: impl Into<String>) -> Self {
+        Self { marker: Some(marker.into()), ..Self::default() }
+    }
+
+    pub fn left(obstacles: impl IntoIterator<Item = Obstacle>) -> Self {
+        Self { obstacles: obstacles.into_iter().collect(), ..Self::default() }
+    }
 }
 
 impl<'a> Markers<'a> {
     pub fn new(config: &'a Config, page: &'a Page) -> Self {
-        Self { config, page, awaits_output: None, would_await_output: false, in_unmarked_shell: false }
+        Self { config, page, workspace: Workspace::default(), awaits_output: None, depth: 0 }
     }
 
-    /// The marker for a block, or why it gets none. `None` if it has one already.
-    pub fn choose(&mut self, index: usize) -> Option<Result<String, String>> {
+    /// The choice for a block, and the state after it if it is marked so. `None` if it has a marker already.
+    pub fn choose(&mut self, index: usize) -> Option<(Choice, Self)> {
         let listing = &self.page.listings[index];
-        if self.page.step_of(listing).is_some() || listing.is_output {
-            return None;
-        }
-        let choice = match risk::of(listing) {
-            Some(risk) => Err(risk),
-            None if self.in_unmarked_shell && self.depth_change(listing) < 0 => {
-                Err("it leaves a shell that an unmarked block opened".to_owned())
+        let mut next = Self { awaits_output: None, ..self.clone() };
+        match self.page.step_of(listing) {
+            Some(step) if let Action::File { path } = &step.action => {
+                self.workspace.create(path, self.content(listing))
             }
-            None => self.by_content(index),
-        };
-        if choice.is_err() && self.depth_change(listing) != 0 {
-            self.in_unmarked_shell = self.depth_change(listing) > 0;
+            Some(step) if !step.options.dry => {
+                self.workspace.follow(self.config, &listing.example);
+                self.depth += self.moves(&listing.example).iter().sum::<isize>();
+            }
+            None if !listing.is_output => {
+                let is_shell = listing.example.is_shell() && !self.is_output(index);
+                return Some((if is_shell { next.shell(index) } else { self.other(index, &mut next) }, next));
+            }
+            _ => {}
         }
-        self.would_await_output = matches!(choice.as_deref(), Ok("run" | "submit")) && !listing.example.is_transcript;
-        Some(choice)
+        None
     }
 
-    pub fn accept(&mut self, index: usize) {
-        self.awaits_output = self.would_await_output.then_some(index);
+    fn is_output(&self, index: usize) -> bool {
+        let Listing { fence, example, .. } = &self.page.listings[index];
+        (is_plain_language(&fence.language) || ["output", "console"].contains(&&*fence.language))
+            && !example.is_transcript
+            && example.headers.is_empty()
+            && !example.calls.first().is_some_and(|call| crate::audit::programs::is_common(&call.words[0].text))
+            && index.checked_sub(1).is_some_and(|before| self.awaits_output == Some(before))
+            && announces_output(self.page.lead(fence))
     }
 
-    fn depth_change(&self, listing: &Listing) -> isize {
+    /// What would keep a listing from passing, if it were saved and run.
+    fn content(&self, listing: &Listing) -> Vec<Obstacle> {
+        let text = listing.fence.text();
+        if listing.example.is_shell() {
+            let risk = risk::of(listing).map(Obstacle::Risk);
+            return risk.into_iter().chain(self.workspace.clone().follow(self.config, &listing.example)).collect();
+        }
+        // Only these languages are looked into. A file in any other may do anything when it is run.
+        let is_program = Runner::of(&listing.fence.language, &text, &BTreeMap::new()).is_some();
+        let unknown = || Obstacle::other("runbook cannot tell what the file that it runs does");
+        Vec::from_iter(if is_program { program::obstacle(&listing.fence.language, &text) } else { Some(unknown()) })
+    }
+
+    /// A file, some output, or a program in another language.
+    fn other(&self, index: usize, next: &mut Self) -> Choice {
+        let listing = &self.page.listings[index];
+        let text = listing.fence.text();
+        if self.is_output(index) {
+            return Choice::marked("output");
+        }
+        if text.lines().any(is_gap) {
+            return Choice::left([Obstacle::other("a part of it is left out")]);
+        }
+        if let Some(name) = file_name(self.page, index) {
+            let content = if name == "Makefile" {
+                Vec::from_iter(program::makefile_obstacle(&text))
+            } else {
+                self.content(listing)
+            };
+            next.workspace.create(name, content);
+            return Choice::marked(format!("file {name}"));
+        }
+        let runner = Runner::of(&listing.fence.language, &text, &self.config.settings.languages);
+        let is_whole = program::is_whole(&text) && !text.contains("mpi") && listing.fence.language != "cuda";
+        match (runner, program::obstacle(&listing.fence.language, &text)) {
+            (None, _) => {
+                Choice::left([Obstacle::other("it does not look like commands, and no step uses it as a file")])
+            }
+            (Some(_), None) if is_whole => {
+                next.awaits_output = Some(index);
+                Choice::marked("run")
+            }
+            (Some(_), obstacle) => {
+                Choice::left([obstacle.unwrap_or(Obstacle::other("it looks like a part of a program"))])
+            }
+        }
+    }
+
+    fn shell(&mut self, index: usize) -> Choice {
+        let (config, page) = (self.config, self.page);
+        let listing = &page.listings[index];
+        if let Some(obstacle) = risk::of(listing).map(Obstacle::Risk).or_else(|| self.fault(listing)) {
+            return Choice::left([obstacle]);
+        }
+        let (example, text) = (&listing.example, listing.fence.text());
+        let (before, requests) = (self.workspace.clone(), example.requests());
+        let is_job = Script::parse(&text).syntax().is_some();
+        let Placeholders { in_options, in_commands } = Placeholders::of(page, listing);
+        let lacking = in_commands.iter().filter(|text| !is_filled(config, text) && !is_of_the_reader(text));
+        let mut obstacles = Vec::from_iter(self.objection_to_running(listing, &requests, is_job));
+        obstacles.extend(lacking.map(|text| Obstacle::Placeholder(text.clone())));
+        obstacles.extend(self.workspace.follow(config, example));
+        obstacles.extend(requests.iter().find_map(trial::objection));
+        // A script runs in a shell and a folder of its own.
+        if is_job || text.starts_with("#!") || !obstacles.is_empty() {
+            self.workspace = before;
+        }
+        if !obstacles.is_empty() {
+            let marker =
+                trial::is_possible(listing, &requests, is_job).then(|| format!("submit dry{}", prompts(example)));
+            return Choice { marker, obstacles, placeholders: in_options };
+        }
+        let marker = match file_name(page, index).filter(|_| !example.is_transcript) {
+            Some(name) => {
+                self.workspace.create(name, Vec::new());
+                format!("file {name}")
+            }
+            None => self.step(index, is_job),
+        };
+        Choice { placeholders: in_options.into_iter().chain(in_commands).collect(), ..Choice::marked(marker) }
+    }
+
+    /// The marker for commands that can pass.
+    fn step(&mut self, index: usize, is_job: bool) -> String {
+        let example = &self.page.listings[index].example;
+        let is_repeatable = |call: &Call| {
+            is_in(REPEATABLE, call.program()) && !call.arguments().any(|word| word.contains(['$', '/']))
+                || call.words[0].text.starts_with("./")
+        };
+        let is_repeatable = example.calls.iter().all(is_repeatable);
+        self.awaits_output = (is_repeatable && !example.is_transcript).then_some(index);
+        if is_job {
+            return "submit".to_owned();
+        }
+        let moves = self.moves(example);
+        let are_alternatives = moves.len() > 1 && moves.iter().all(|change| *change > 0);
+        self.depth += if are_alternatives { 1 } else { moves.iter().sum() };
+        // What the page shows was printed for another user on another day.
+        let is_sample = !is_repeatable && example.passages.iter().any(|passage| passage.output.is_some());
+        let options = [(are_alternatives, " alternatives"), (is_sample, " sample")];
+        format!(
+            "run{}{}",
+            options.iter().filter(|(applies, _)| *applies).map(|(_, name)| *name).collect::<String>(),
+            prompts(example)
+        )
+    }
+
+    fn fault(&self, listing: &Listing) -> Option<Obstacle> {
+        let found = rules::on_block(&Subject { config: self.config, page: self.page, listing });
+        let stops_a_step =
+            [Code::UnknownOption, Code::LateOption, Code::BadShebang, Code::BrokenContinuation, Code::IndentedOption];
+        let mut found = found
+            .into_iter()
+            .filter(|finding| finding.diagnostic.severity == Severity::Error || stops_a_step.contains(&finding.code));
+        found.next().map(|finding| Obstacle::Fault(finding.diagnostic.message))
+    }
+
+    /// For each command that opens or leaves a shell, by how many shells it goes deeper.
+    fn moves(&self, example: &Example) -> Vec<isize> {
         let change = |call: &Call| {
             let words: Vec<&str> = call.words.iter().map(|word| word.text.as_str()).collect();
             Intent::of(&words.join(" "), &self.config.settings.shells).depth_change()
         };
-        if listing.example.headers.is_empty() { listing.example.calls.iter().map(change).sum() } else { 0 }
+        let is_script = !example.headers.is_empty()
+            || example.passages.first().is_some_and(|passage| passage.text.starts_with("#!"));
+        example.calls.iter().filter(|_| !is_script).map(change).filter(|change| *change != 0).collect()
     }
 
-    fn by_content(&self, index: usize) -> Result<String, String> {
-        let Listing { fence, example, .. } = &self.page.listings[index];
-        let (text, language) = (fence.text(), fence.language.as_str());
-        let starts_with_a_program = example.calls.first().is_some_and(is_common);
-        let is_script = text.starts_with("#!");
-        let may_be_output = is_plain_language(language) || ["output", "console"].contains(&language);
-        let is_commands = !is_script
-            && example.headers.is_empty()
-            && (starts_with_a_program || is_shell_language(language) && !may_be_output);
-        if example.is_transcript {
-            let option = |prompt: &String| format!(" prompt='{} '", prompt.replace('\'', r"'\''"));
-            return Ok(format!("run{}", example.prompts.iter().map(option).collect::<String>()));
-        }
-        if text.lines().any(is_gap) && (is_commands || is_script || !may_be_output) {
-            return Err("a part of it is left out".to_owned());
-        }
-        if let Some(name) = self.file_name(index, is_commands) {
-            return Ok(format!("file {name}"));
-        }
-        match example.headers.first() {
-            Some(header) if header.has_commands && (is_script || may_lack_shebang(&header.lines[0])) => {
-                Ok("submit".to_owned())
-            }
-            Some(_) => Err("it is only a part of a batch script".to_owned()),
-            None if is_script || is_commands => Ok("run".to_owned()),
-            None if may_be_output
-                && index.checked_sub(1).is_some_and(|before| self.awaits_output == Some(before))
-                && ANNOUNCES_OUTPUT.is_match(self.lead(index)) =>
-            {
-                Ok("output".to_owned())
-            }
-            None if Runner::of(language, &text, &self.config.settings.languages).is_some() => {
-                let is_whole = ["main(", "main (", "end program", "print(", "__main__"]
-                    .iter()
-                    .any(|sign| text.to_lowercase().contains(sign));
-                if is_whole { Ok("run".to_owned()) } else { Err("it looks like a part of a program".to_owned()) }
-            }
-            None => Err("it does not look like commands, and no later command uses it as a file".to_owned()),
-        }
-    }
-
-    /// The last paragraph before a block, and its opening line.
-    fn lead(&self, index: usize) -> &str {
-        self.page.lead(&self.page.listings[index].fence)
-    }
-
-    /// A name that the block's title or the words before it give, and that a later command uses.
-    fn file_name(&self, index: usize, is_commands: bool) -> Option<&str> {
-        let (listing, lead) = (&self.page.listings[index], self.lead(index));
-        let lead = if is_commands { lead.lines().last()? } else { lead };
-        let later = || {
-            self.page.listings[index + 1..].iter().flat_map(|later| &later.example.calls).flat_map(|call| &call.words)
+    fn objection_to_running(&self, listing: &Listing, requests: &[Request], is_job: bool) -> Option<Obstacle> {
+        let (example, text) = (&listing.example, listing.fence.text());
+        let most_nodes = self.config.settings.cluster.values().map(|cluster| cluster.max_nodes).min().unwrap_or(4);
+        let is_whole = example.headers.first().is_some_and(|header| {
+            header.has_commands && (header.has_shebang || !header.lines[0].syntax.needs_shebang())
+        });
+        let is_typed = |line: &&str| {
+            !example.is_transcript || example.passages.iter().any(|passage| passage.text.contains(line.trim()))
         };
-        let is_used = |name: &str| {
-            later().any(|word| word.text.trim_start_matches("./") == name || name == "Makefile" && word.text == "make")
+        let reason = if text.lines().filter(is_typed).any(is_gap)
+            || example.calls.iter().any(|call| call.arguments().any(|word| word == "..."))
+        {
+            "a part of it is left out"
+        } else if !example.is_transcript && example.passages.iter().any(|passage| passage.kind == Kind::Typed) {
+            "its prompt is indented, or is not one that a step knows"
+        } else if !example.headers.is_empty() && !is_whole && example.passages.len() < 2 {
+            "it is only a part of a job script"
+        } else if example.calls.is_empty() && !example.passages.iter().any(|passage| passage.text.contains('=')) {
+            "it has no command"
+        } else if requests.iter().any(|request| request.syntax.is_large(request, most_nodes)) {
+            "the job is too large for a test"
+        } else if requests.iter().any(|request| request.syntax.involves_a_person(request)) {
+            "the job sends mail, or needs a display"
+        } else if self.depth > 0 && example.calls.iter().any(|call| asks_for_a_job(call.program())) {
+            "it asks for a job within one that an earlier step holds"
+        } else if !is_job && self.depth + self.moves(example).iter().sum::<isize>() < 0 {
+            "it leaves a shell that no step opened"
+        } else if is_job && example.headers[0].lines[0].syntax.leaves_home(&[], &text).is_some() {
+            "the job would work in the real home"
+        } else if example
+            .headers
+            .iter()
+            .flat_map(|header| &header.lines)
+            .flat_map(|line| &line.words)
+            .any(|word| word.text.contains(['/', '(']))
+        {
+            "its options name a directory, or hold the mark of a note"
+        } else {
+            return None;
         };
-        let is_titled = |name: &str| lead.contains(&format!("title=\"{name}\"")) && listing.example.headers.is_empty();
-        let is_output = is_plain_language(&listing.fence.language)
-            && listing.example.headers.is_empty()
-            && ANNOUNCES_OUTPUT.is_match(lead);
-        let names: Vec<&str> = FILE_NAME.captures_iter(lead).filter_map(|found| Some(found.get(1)?.as_str())).collect();
-        // A script's introduction often names the program that it runs.
-        let is_run_by_it = |name: &str| !listing.example.calls.is_empty() && listing.fence.text().contains(name);
-        names.into_iter().rev().find(|name| !is_output && (is_titled(name) || is_used(name) && !is_run_by_it(name)))
+        Some(Obstacle::other(reason))
     }
 }
 
-fn is_common(call: &Call) -> bool {
-    let program = call.program();
-    is_in(COMMON_PROGRAMS, program)
-        || words::asks_for_a_job(program)
-        || words::only_lists(program)
-        || call.words[0].text.starts_with("./")
-}
-
-fn may_lack_shebang(line: &OptionLine) -> bool {
-    line.is_for(line.syntax) && !line.syntax.needs_shebang()
-}
-
-/// Whether a line stands for lines that are left out.
-fn is_gap(line: &str) -> bool {
-    let options = WORDS.iter().find_map(|words| line.trim().strip_prefix(words.directive));
-    ["...", "[...]", "…"].contains(&options.unwrap_or(line).trim())
+fn prompts(example: &Example) -> String {
+    example.prompts.iter().map(|prompt| format!(" prompt='{} '", prompt.replace('\'', r"'\''"))).collect()
 }

@@ -1,109 +1,120 @@
-//! `runbook adopt`: the markers that would turn a page into a guide. It starts no process.
+//! `runbook adopt`: the markers that would turn pages into guides. It starts no process.
 
 mod marker;
+mod naming;
+mod obstacle;
+mod placeholders;
+mod program;
+pub mod report;
 mod risk;
+mod trial;
+mod workspace;
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::page::{Listing, Page};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::guide::Guide;
 use crate::page::Source;
-use crate::placeholder::BRACKETED;
-use marker::Markers;
+use marker::{Choice, Markers};
+use obstacle::Obstacle;
 
 pub struct Proposal {
     pub source: Source,
     /// The page with its new markers.
     pub text: String,
-    pub marked: usize,
-    /// The line of each block that stays unmarked, and why.
-    pub left: Vec<(usize, String)>,
+    /// The blocks that had no marker.
+    blocks: Vec<Decision>,
     /// Those in the newly marked blocks that `runbook.toml` does not fill.
-    pub placeholders: BTreeSet<String>,
+    placeholders: BTreeSet<String>,
+}
+
+struct Decision {
+    line: usize,
+    is_shell: bool,
+    marker: Option<String>,
+    obstacles: Vec<Obstacle>,
+}
+
+impl Proposal {
+    pub fn markers(&self) -> usize {
+        self.blocks.iter().filter(|block| block.marker.is_some()).count()
+    }
 }
 
 pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
     let page = Page::read(config, path)?;
     page.guide.as_ref().map_err(Clone::clone)?;
     // Parsing the page again for every marker is slow, and needed only to find one that is at fault.
-    let (mut chosen, mut left) = choose(config, &page, |_| Ok(()));
-    if try_markers(config, &page, &chosen).is_err() {
-        (chosen, left) = choose(config, &page, |chosen| try_markers(config, &page, chosen));
+    let mut choices = choose(config, &page, |_| Ok(()));
+    if try_markers(config, &page, &choices).is_err() {
+        choices = choose(config, &page, |choices| try_markers(config, &page, choices));
     }
-    let steps = chosen.iter().filter(|(_, marker)| marker != "output");
-    let mut placeholders: BTreeSet<String> = steps.flat_map(|(listing, _)| placeholders_in(listing)).collect();
-    placeholders.retain(|text| !config.settings.fill.contains_key(text));
-    let (text, marked) = (with_markers(&page, &chosen), chosen.len());
-    Ok(Proposal { source: page.source.clone(), text, marked, left, placeholders })
+    let text = with_markers(&page, &choices);
+    let placeholders =
+        choices.iter().filter(|(_, choice)| choice.marker.is_some()).flat_map(|(_, choice)| &choice.placeholders);
+    let placeholders = placeholders.filter(|text| !placeholders::is_filled(config, text)).cloned().collect();
+    let decision = |(listing, choice): Chosen| Decision {
+        line: page.source.place(listing.fence.open.clone()).line,
+        is_shell: listing.example.is_shell() && choice.marker.as_deref() != Some("output"),
+        marker: choice.marker,
+        obstacles: choice.obstacles,
+    };
+    Ok(Proposal {
+        source: page.source.clone(),
+        text,
+        blocks: choices.into_iter().map(decision).collect(),
+        placeholders,
+    })
 }
 
-type Marked<'a> = (&'a Listing, String);
+type Chosen<'a> = (&'a Listing, Choice);
 
-/// The markers that `test` lets stand, and the blocks that get none.
-fn choose<'a>(
-    config: &Config,
-    page: &'a Page,
-    test: impl Fn(&[Marked]) -> Result<(), String>,
-) -> (Vec<Marked<'a>>, Vec<(usize, String)>) {
-    let mut markers = Markers::new(config, page);
-    let (mut chosen, mut left) = (Vec::new(), Vec::new());
+/// The choice for each block that has no marker. A marker that `test` refuses is taken back.
+fn choose<'a>(config: &'a Config, page: &'a Page, test: impl Fn(&[Chosen]) -> Result<(), String>) -> Vec<Chosen<'a>> {
+    let (mut markers, mut choices) = (Markers::new(config, page), Vec::new());
     for (index, listing) in page.listings.iter().enumerate() {
-        let Some(choice) = markers.choose(index) else { continue };
-        let tested = choice.and_then(|marker| {
-            page.refuses_directive(&listing.fence).map_or(Ok(()), Err)?;
-            chosen.push((listing, marker));
-            test(&chosen).inspect_err(|_| drop(chosen.pop()))
-        });
-        match tested {
-            Ok(()) => markers.accept(index),
-            Err(reason) => left.push((page.source.place(listing.fence.open.clone()).line, reason)),
+        let Some((choice, after)) = markers.choose(index) else { continue };
+        let is_marked = choice.marker.is_some();
+        choices.push((listing, choice));
+        if !is_marked {
+            continue;
+        }
+        match page.refuses_directive(&listing.fence).map_or_else(|| test(&choices), |reason| Err(reason.to_owned())) {
+            Ok(()) => markers = after,
+            Err(reason) => {
+                choices.last_mut().into_iter().for_each(|last| last.1 = Choice::left([Obstacle::Other(reason.clone())]))
+            }
         }
     }
-    (chosen, left)
+    // Writing a file proves nothing, unless a step then uses it.
+    for (_, choice) in &mut choices {
+        let name = choice.marker.as_deref().and_then(|marker| marker.strip_prefix("file "));
+        if name.is_some_and(|name| !markers.workspace.used.iter().any(|path| crate::names::last_part(path) == name)) {
+            *choice = Choice::left([Obstacle::other("no step that can pass uses this file")]);
+        }
+    }
+    choices
+}
+
+fn marked<'a>(choices: &'a [Chosen]) -> impl Iterator<Item = (&'a crate::page::Fence, &'a str)> {
+    choices.iter().filter_map(|(listing, choice)| Some((&listing.fence, choice.marker.as_deref()?)))
 }
 
 /// The real parser has the last word, so that `verify` can read whatever is written.
-fn try_markers(config: &Config, page: &Page, markers: &[Marked]) -> Result<(), String> {
-    let wanted = page.steps().len() + markers.iter().filter(|(_, marker)| marker != "output").count();
-    match Guide::read(config, &Source::new(&page.source.path, with_markers(page, markers))) {
-        Ok(guide) if guide.steps.len() == wanted => Ok(()),
+fn try_markers(config: &Config, page: &Page, choices: &[Chosen]) -> Result<(), String> {
+    let new = marked(choices).filter(|(_, marker)| *marker != "output").count();
+    if marked(choices).next().is_none() {
+        return Ok(());
+    }
+    match Guide::read(config, &Source::new(&page.source.path, with_markers(page, choices))) {
+        Ok(guide) if guide.steps.len() == page.steps().len() + new => Ok(()),
         Ok(_) => Err("a comment would not be read here: put a blank line above the fence".to_owned()),
         Err(error) => Err(error.message),
     }
 }
 
-fn with_markers(page: &Page, markers: &[Marked]) -> String {
-    page.with_directives(&Vec::from_iter(markers.iter().map(|(listing, marker)| (&listing.fence, marker.as_str()))))
-}
-
-fn placeholders_in(listing: &Listing) -> BTreeSet<String> {
-    static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?i)\byour[-_]\w+|/path/to\b[\w/.-]*|\bproject_[0-9x]+\b|\bmy[-_]?(?:project|account|user(?:name)?)\b",
-        )
-        .unwrap()
-    });
-    let example = &listing.example;
-    let options = example.headers.iter().flat_map(|header| &header.lines).flat_map(|line| &line.words);
-    let starts: Vec<usize> =
-        example.calls.iter().flat_map(|call| &call.words).chain(options).map(|word| word.span.start).collect();
-    // Output and C have angle brackets of their own.
-    let lines = listing
-        .fence
-        .lines
-        .iter()
-        .filter(|line| !example.is_transcript || starts.iter().any(|start| line.span.contains(start)));
-    let lines = lines.filter(|line| !starts.is_empty() && !line.text.contains("#include"));
-    let found = lines.flat_map(|line| {
-        let bracketed: Vec<_> = BRACKETED.find_iter(&line.text).collect();
-        let is_apart = |word: &regex::Match| !bracketed.iter().any(|other| other.range().contains(&word.start()));
-        let made_up: Vec<_> = MADE_UP.find_iter(&line.text).filter(is_apart).collect();
-        [bracketed, made_up].concat()
-    });
-    found.map(|word| word.as_str().to_owned()).collect()
+fn with_markers(page: &Page, choices: &[Chosen]) -> String {
+    page.with_directives(&Vec::from_iter(marked(choices)))
 }

@@ -2,9 +2,10 @@
 
 use super::modules::{Answer, Modules, Replay, is_among, nearest};
 use super::tally::{Reason, Sheet};
-use crate::audit::finding::Code;
+use crate::audit::code::Code;
 use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::Listing;
+use crate::audit::rules::modules::garble;
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;
@@ -51,7 +52,8 @@ fn replay_of(change: Change) -> Option<Replay> {
 
 impl<'p> Loads<'p> {
     pub fn judge(&mut self, modules: &mut Modules, listing: &'p Listing, excuse: Option<Reason>, sheet: &mut Sheet) {
-        let calls = listing.example.calls.iter();
+        // The words of a garbled command are no names of modules.
+        let calls = listing.example.calls.iter().filter(|call| garble(call, true).is_none());
         let all: Vec<(Change, bool)> =
             calls.flat_map(|call| changes(call).into_iter().map(|change| (change, call.may_fail))).collect();
         self.has_unseen_folder |= listing.example.sets_module_path && excuse.is_none();
@@ -104,7 +106,8 @@ impl<'p> Loads<'p> {
             if looks_made_up(&word.text) {
                 return Err(Reason::Placeholder);
             }
-            let warning = Diagnostic::warning(format!("there is no folder `{}` on {}", word.text, modules.cluster()));
+            let warning =
+                Diagnostic::warning(format!("there is no directory `{}` on {}", word.text, modules.cluster()));
             sheet.report(
                 Code::MissingModulePath,
                 word,

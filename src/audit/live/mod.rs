@@ -7,12 +7,12 @@ mod modules;
 mod tabs;
 mod tally;
 
-use super::check::options;
 use super::finding::Findings;
-use super::page::Page;
-use super::silence::Silences;
+use super::page::{Form, Page};
+use super::rules::{self, Subject};
+use super::{Command, Scope, Silences};
 use crate::config::Config;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, Severity};
 use crate::scheduler::Survey;
 use crate::scheduler::request::Request;
 use login::Login;
@@ -21,24 +21,26 @@ use tabs::Elsewhere;
 pub use tally::Tally;
 use tally::{Reason, Sheet};
 
-pub fn run(config: &Config, cluster: &str, paths: &[String]) -> Result<(Findings, Tally)> {
-    let silences = Silences::of(config)?;
+pub fn run(config: &Config, cluster: &str, scope: &Scope) -> Result<(Findings, Tally)> {
+    let (silences, paths) = (Silences::of(config, Command::Audit)?, &scope.pages);
     let login = Login::new(config, cluster)?;
     let (mut findings, mut pages) = (Findings { pages: paths.len(), ..Findings::default() }, Vec::new());
     for path in paths {
         match Page::read(config, path) {
             Ok(page) => pages.push(page),
-            Err(error) => findings = findings.join(silences.sift(None, vec![Page::unreadable(path, error)])),
+            Err(error) => findings = findings.join(silences.sift(vec![Page::unreadable(path, error)])),
         }
     }
     let elsewhere = Elsewhere::learn(config, &login, &pages);
     let (mut modules, mut survey, mut tally) = (Modules::new(&login), None, Tally::default());
     let progress = indicatif::ProgressBar::new(pages.len() as u64);
     for page in progress.wrap_iter(pages.iter()) {
+        let unjudged = tally.unjudged.len();
         let mut sheet = Sheet { page, found: Vec::new(), tally: &mut tally };
         let mut loads = loads::Loads::default();
-        for listing in page.code() {
-            sheet.found.extend(options::dashes(page, listing));
+        for listing in page.all_code() {
+            sheet.found.extend(rules::apply(&Subject { config, page, listing }, &rules::BEFORE_ASKING));
+            let before = sheet.found.len();
             let excuse = elsewhere.holds(page, listing).then_some(Reason::OtherCluster).or_else(|| {
                 page.step_of(listing)
                     .filter(|step| step.options.exit != crate::guide::Status::Exactly(0))
@@ -54,11 +56,20 @@ pub fn run(config: &Config, cluster: &str, paths: &[String]) -> Result<(Findings
                     },
                 }
             }
+            // A sentence may well name what is gone, to say so.
+            for finding in sheet.found[before..].iter_mut().filter(|_| listing.form == Form::Inline) {
+                finding.diagnostic.severity = Severity::Warning;
+            }
         }
-        findings = findings.join(silences.sift(Some(page), sheet.found));
+        let is_complete = sheet.tally.unjudged.len() == unjudged && config.cluster_names().len() <= 2;
+        findings = findings.join(silences.sift_page(page, sheet.found, is_complete));
     }
     progress.finish_and_clear();
     tally.outage = login.outage();
+    // With several clusters, an entry may be there for another.
+    if scope.is_whole_site && tally.outage.is_none() && tally.judged > 0 && config.cluster_names().len() <= 2 {
+        findings = findings.join(silences.unused_entries());
+    }
     findings.sort();
     Ok((findings, tally))
 }
@@ -70,6 +81,7 @@ fn survey_of(login: &Login) -> Result<Box<dyn Survey + '_>, Reason> {
 fn judge(survey: &dyn Survey, login: &Login, request: &Request, sheet: &mut Sheet) {
     let mut objections = Vec::new();
     let doubt = survey.judge(request, filled_account(login, sheet.page, request), &mut objections).err();
+    sheet.tally.site_options.extend(survey.added_options(request).into_iter().map(String::from));
     sheet.found.extend(objections.into_iter().map(|objection| sheet.page.finding_of(objection)));
     sheet.count(request.first, doubt.map(Reason::from));
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::login::Login;
-use crate::audit::page::{Listing, Page};
+use crate::audit::page::{Form, Listing, Page};
 use crate::config::{Config, LOCAL};
 use crate::scheduler::LoginNode;
 
@@ -39,9 +39,11 @@ impl Elsewhere {
             let (set, title) = (&page.tab_sets[tab.set], &page.tab_sets[tab.set][tab.index]);
             !is_ours(title) && (set.iter().any(is_ours) || self.other_names.iter().any(|name| mentions(title, name)))
         });
+        // It is not known which tab holds a sentence.
+        let may_be_in_one = listing.form == Form::Inline && page.listings.iter().any(|fenced| self.holds(page, fenced));
         match page.step_of(listing).filter(|step| !step.options.clusters.is_empty()) {
             Some(step) => !step.exists_on(&self.cluster),
-            None => in_other_tab,
+            None => in_other_tab || may_be_in_one,
         }
     }
 }

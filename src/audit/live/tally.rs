@@ -1,11 +1,13 @@
 //! How much an audit could judge, and why not the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::audit::finding::{Code, Finding};
+use crate::audit::code::Code;
+use crate::audit::finding::Finding;
 use crate::audit::page::Page;
+use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::scheduler::Doubt;
 use crate::scheduler::request::Word;
@@ -70,6 +72,8 @@ pub struct Tally {
     pub unjudged: Vec<Unjudged>,
     /// What the login node or the scheduler said when it failed.
     pub outage: Option<String>,
+    /// The options on the pages that the cluster has, and that the scheduler itself lacks.
+    pub site_options: BTreeSet<String>,
 }
 
 impl Tally {
@@ -77,6 +81,19 @@ impl Tally {
     pub fn found_nothing_to_ask(&self) -> bool {
         let is_missing = |entry: &Unjudged| matches!(entry.reason, Reason::NoModuleSystem | Reason::NoScheduler);
         self.judged == 0 && self.unjudged.iter().any(is_missing)
+    }
+
+    /// The settings that tell `check` what this audit has learnt, if they do not say so yet.
+    pub fn advice(&self, config: &Config, cluster: &str) -> String {
+        let declared = &config.settings.audit.options;
+        if self.site_options.iter().all(|option| declared.contains(option)) {
+            return String::new();
+        }
+        let all: BTreeSet<&str> = self.site_options.iter().chain(declared).map(String::as_str).collect();
+        let list = toml::Value::from(Vec::from_iter(all));
+        format!(
+            "{cluster} adds options to its scheduler. With this in runbook.toml, `check` knows them too:\n\n[audit]\noptions = {list}\n\n"
+        )
     }
 
     pub fn summary(&self) -> String {

@@ -3,7 +3,9 @@
 //! The question here is "would bash ask for more?". A parser that recovers from errors, as tree-sitter does, answers
 //! that poorly, and it is asked of every line of every guide in every build.
 
+mod grammar;
 mod scanner;
+mod words;
 
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -29,6 +31,15 @@ pub struct Line {
     pub backgrounds: bool,
     /// Each `<word>` that bash would take for two redirections.
     pub placeholders: Vec<Range<usize>>,
+    /// The first token at which bash would report a syntax error.
+    pub unexpected: Option<Range<usize>>,
+    /// The quote, bracket, keyword or operator that opens what is unfinished.
+    pub unclosed: Option<Range<usize>>,
+    pub comments: Vec<Range<usize>>,
+    /// Each quoted string, with its quotes.
+    pub quoted: Vec<Range<usize>>,
+    /// The files that input is redirected from.
+    pub inputs: Vec<String>,
 }
 
 /// One program and its arguments.
@@ -36,6 +47,8 @@ pub struct Line {
 pub struct Simple {
     /// Without quotes, redirections and leading assignments. Expansions stay as they were written.
     pub words: Vec<String>,
+    /// Where each of the words is written.
+    pub spans: Vec<Range<usize>>,
     /// It stands in a function, loop, condition, subshell or substitution.
     pub nested: bool,
     /// Its input is a pipe, a file or a here-document.
@@ -114,7 +127,7 @@ impl Line {
 mod tests {
     use super::Line;
 
-    const WHOLE: [&str; 22] = [
+    const WHOLE: [&str; 23] = [
         "echo 'a\nb' \"c\nd\"",
         "echo a \\\n  b",
         "true &&\n  # why\n  true |\n cat",
@@ -133,6 +146,7 @@ mod tests {
         "echo \"$(echo \"it's\")\" `echo 'a\nb'`",
         "diff <(sort a) <(\nsort b)",
         "(\ncd a\n)",
+        "x=`a 2>&1`",
         "echo $'it\\'s\n'",
         "cat <<< done; sleep 1 &",
         "{ echo a\n} 2>&1 >/dev/null",
@@ -149,9 +163,66 @@ mod tests {
     fn a_command_ends_where_bash_ends_it() {
         for text in WHOLE {
             assert!(bash_accepts(text), "{text}");
-            assert_eq!(Line::scan(text).unfinished, None, "{text}");
+            assert_eq!((Line::scan(text).unfinished, Line::scan(text).unexpected), (None, None), "{text}");
             for (end, _) in text.match_indices('\n') {
                 assert_ne!(Line::scan(&text[..end]).unfinished, None, "{}", &text[..end]);
+            }
+        }
+    }
+
+    #[test]
+    fn a_syntax_error_is_put_on_the_token_that_bash_names() {
+        for (text, token) in [
+            ("if true\n  a\nfi", "fi"),
+            ("if [ -f a ] then\n b\nfi", "fi"),
+            ("for n in 1 2\n  a\ndone", "a"),
+            ("for n in 1 2 do\n  done", "done"),
+            ("while a; do\n # b\ndone", "done"),
+            ("a\ndone", "done"),
+            ("if a; then b; else if c; then d; done", "done"),
+            ("a (b c)", "("),
+            ("x = (1 2)", "("),
+            ("a)", ")"),
+            ("a &; b", ";"),
+            ("a\n| b", "|"),
+            ("a\n&& b", "&&"),
+            ("a;; b", ";;"),
+            ("a >\nb", ">"),
+            ("case a in\n b) c\n d) e;;\nesac", ")"),
+            ("x=$(a; fi)", "fi"),
+            ("{ a; } b", "b"),
+        ] {
+            assert!(!bash_accepts(text), "{text}");
+            assert_eq!(Line::scan(text).unexpected.map(|span| &text[span]), Some(token), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_never_closed_is_named_where_it_opens() {
+        for (text, rest) in [
+            ("a 'b' \"c\nd", "\"c\nd"),
+            ("if a; then\n for n in 1; do b; done", "if a; then\n for n in 1; do b; done"),
+            ("a $(b 'c' ${d)", "${d)"),
+            ("a <<END\nb\n END", "<<END\nb\n END"),
+            ("a &&", "&&"),
+        ] {
+            assert_eq!(Line::scan(text).unclosed.map(|span| &text[span.start..]), Some(rest), "{text}");
+        }
+    }
+
+    /// Takes well-formed scripts apart, one token at a time.
+    #[test]
+    fn the_scanner_and_bash_agree_on_which_scripts_parse() {
+        let scripts = [
+            "if a ; then b | c ; elif ! d ; then e & else f > g ; fi \n h",
+            "for n in 1 2 \n do while a ; do ( b ) && c ; done > f \n done",
+            "case a in b | c ) d ;; ( e ) f \n esac \n g () { h ; }",
+        ];
+        for tokens in scripts.map(|script| Vec::from_iter(script.split(' '))) {
+            for left_out in 0..=tokens.len() {
+                let text = [&tokens[..left_out], tokens.get(left_out + 1..).unwrap_or_default()].concat().join(" ");
+                let line = Line::scan(&text);
+                assert_eq!(line.unexpected.is_none() && line.unfinished.is_none(), bash_accepts(&text), "{text}");
             }
         }
     }

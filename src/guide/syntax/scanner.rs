@@ -1,5 +1,9 @@
 //! Reads shell text from left to right, keeping track of what is open.
 
+use std::ops::Range;
+
+use super::grammar::{Grammar, Token};
+use super::words::placeholder;
 use super::{DEEPEST_NESTING, Line, Pipeline, Simple, Unfinished};
 
 pub fn scan(text: &str) -> Line {
@@ -8,15 +12,15 @@ pub fn scan(text: &str) -> Line {
     Line { unfinished: scanned.err(), ..scanner.line }
 }
 
-type Scanned<T = ()> = Result<T, Unfinished>;
+pub type Scanned<T = ()> = Result<T, Unfinished>;
 
-struct Scanner<'a> {
-    text: &'a str,
-    at: usize,
+pub struct Scanner<'a> {
+    pub text: &'a str,
+    pub at: usize,
     depth: usize,
-    /// The end lines awaited, and whether tabs may lead them.
-    here_documents: Vec<(String, bool)>,
-    line: Line,
+    /// The end lines awaited, whether tabs may lead them, and where each is announced.
+    here_documents: Vec<(String, bool, Range<usize>)>,
+    pub line: Line,
 }
 
 /// The state of one list of commands.
@@ -37,6 +41,11 @@ struct List {
     stages: Vec<Vec<Option<usize>>>,
     /// The last operator was `||`, perhaps before a group that is still open: how many were open then.
     fallback: Option<usize>,
+    grammar: Grammar,
+    /// Where the keywords of the open compound commands stand.
+    openers: Vec<Range<usize>>,
+    /// The last token that was no newline.
+    last: Range<usize>,
 }
 
 impl List {
@@ -51,17 +60,17 @@ impl List {
 }
 
 impl<'a> Scanner<'a> {
-    fn rest(&self) -> &'a str {
+    pub fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
-    fn eat(&mut self, start: &str) -> bool {
+    pub fn eat(&mut self, start: &str) -> bool {
         let found = self.rest().starts_with(start);
         self.at += if found { start.len() } else { 0 };
         found
     }
 
-    fn next(&mut self) -> Option<char> {
+    pub fn next(&mut self) -> Option<char> {
         self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
     }
 
@@ -69,7 +78,30 @@ impl<'a> Scanner<'a> {
         while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
     }
 
-    fn within<T>(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
+    /// Notes the token from `start` to here, if it is the first that bash would refuse.
+    fn note(&mut self, list: &mut List, token: Token, start: usize) {
+        if !list.grammar.accepts(token) {
+            self.line.unexpected.get_or_insert(start..self.at);
+        }
+        if !matches!(token, Token::Newline | Token::End) {
+            list.last = start..self.at;
+        }
+    }
+
+    /// Scans what the sign from `start` to here opens. If that never ends, the innermost sign is noted.
+    pub fn opened<T>(&mut self, start: usize, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
+        let sign = start..self.at;
+        scan(self).inspect_err(|_| {
+            self.line.unclosed.get_or_insert(sign);
+        })
+    }
+
+    /// A list of commands in brackets, whose opening bracket is from `start` to here.
+    pub fn inner_list(&mut self, start: usize, closer: &'static str) -> Scanned {
+        self.opened(start, |scanner| scanner.within(|scanner| scanner.list(Some(closer))))
+    }
+
+    pub fn within<T>(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
         if self.depth == DEEPEST_NESTING {
             return Err(Unfinished::TooDeep);
         }
@@ -84,18 +116,22 @@ impl<'a> Scanner<'a> {
         let mut list = List { starts: vec![self.line.commands.len()], ..List::default() };
         loop {
             self.skip_blanks();
-            let rest = self.rest();
+            let (start, rest) = (self.at, self.rest());
             if rest.is_empty() {
                 self.end_pipeline(&mut list);
+                self.line.unclosed = list.openers.pop().or((list.dangling && closer.is_none()).then_some(list.last));
                 let missing = list.open.pop().or(closer).map(Unfinished::Closer);
                 return missing.or(list.dangling.then_some(Unfinished::NextLine)).map_or(Ok(()), Err);
             } else if rest.starts_with('#') {
                 self.at += rest.find('\n').unwrap_or(rest.len());
+                self.line.comments.push(start..self.at);
             } else if !list.in_pattern() && closer.is_some_and(|closer| self.eat(closer)) {
+                let is_early = list.dangling || !list.open.is_empty();
+                self.note(&mut list, if is_early { Token::CloseBracket } else { Token::End }, start);
                 self.end_pipeline(&mut list);
                 return Ok(());
-            } else if !self.redirection(&mut list)? && !self.operator(&mut list)? {
-                let (start, substituted) = (self.at, self.line.commands.len());
+            } else if !self.redirection(&mut list, closer)? && !self.operator(&mut list)? {
+                let substituted = self.line.commands.len();
                 let word = self.word(closer)?;
                 if list.current.words.is_empty() {
                     list.current.at = start;
@@ -103,7 +139,11 @@ impl<'a> Scanner<'a> {
                 if !list.current.words.is_empty() || !is_assignment(&self.text[start..self.at]) {
                     self.line.commands[substituted..].iter_mut().for_each(|inner| inner.status_is_dropped = true);
                 }
-                self.take_word(&mut list, &self.text[start..self.at], word)?;
+                let (span, text) = (start..self.at, self.text);
+                self.note(&mut list, Token::Word(&text[span.clone()]), start);
+                self.opened(start, |scanner| scanner.take_word(&mut list, &text[span.clone()], word))?;
+                list.current.spans.resize(list.current.words.len(), span.clone());
+                list.openers.resize(list.open.len(), span);
             }
         }
     }
@@ -138,46 +178,59 @@ impl<'a> Scanner<'a> {
     }
 
     fn operator(&mut self, list: &mut List) -> Scanned<bool> {
+        let start = self.at;
         if list.in_pattern() && (self.eat("(") || self.eat("|")) {
-            return Ok(true);
-        }
-        if self.eat("((") {
-            self.until_balanced('(', ")", 2)?;
+            let token = if self.text[start..].starts_with('(') { Token::BeforePattern } else { Token::Joint };
+            self.note(list, token, start);
+        } else if self.eat("((") {
+            self.note(list, Token::Group, start);
+            self.until_balanced(start, '(', ")", 2)?;
             list.dangling = false;
         } else if self.eat("(") {
             self.skip_blanks();
             list.dangling = self.eat(")");
             if list.dangling {
+                self.note(list, Token::Parameters, start);
                 list.current.words.clear();
+                list.current.spans.clear();
             } else {
-                self.within(|scanner| scanner.list(Some(")")))?;
+                self.at = start + 1;
+                self.note(list, Token::Group, start);
+                self.inner_list(start, ")")?;
             }
         } else if self.eat(")") {
+            self.note(list, Token::CloseBracket, start);
             list.in_head = false;
         } else if self.eat(";;&") || self.eat(";;") || self.eat(";&") {
+            self.note(list, Token::CaseEnd, start);
             self.end_sequence(list);
             list.in_head = true;
         } else if self.eat("&&") {
+            self.note(list, Token::Joint, start);
             self.end_pipeline(list);
             self.line.commands[*list.start()..].iter_mut().for_each(|command| command.before_and = true);
             list.fallback.take_if(|open| *open >= list.open.len());
             list.dangling = true;
         } else if self.eat("||") {
+            self.note(list, Token::Joint, start);
             self.end_pipeline(list);
             list.fallback.get_or_insert(list.open.len());
             let first = std::mem::replace(list.start(), self.line.commands.len());
             self.provide_for(Some(first));
             list.dangling = true;
         } else if self.eat("|&") || self.eat("|") {
+            self.note(list, Token::Joint, start);
             self.end_stage(list);
             (list.dangling, list.current.fed) = (true, true);
         } else if self.eat(";") || self.eat("&") {
+            self.note(list, Token::Separator, start);
             let (backgrounds, known) = (self.text[..self.at].ends_with('&'), self.line.pipelines.len());
             self.line.backgrounds |= backgrounds;
             self.end_sequence(list);
             self.line.pipelines[known..].iter_mut().for_each(|pipeline| pipeline.backgrounds = backgrounds);
             list.in_head = list.in_pattern();
         } else if self.eat("\n") {
+            self.note(list, Token::Newline, start);
             if !list.dangling {
                 self.end_sequence(list);
             }
@@ -189,7 +242,7 @@ impl<'a> Scanner<'a> {
         Ok(true)
     }
 
-    fn redirection(&mut self, list: &mut List) -> Scanned<bool> {
+    fn redirection(&mut self, list: &mut List, closer: Option<&'static str>) -> Scanned<bool> {
         let rest = self.rest().trim_start_matches(|c: char| c.is_ascii_digit());
         let operators = ["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
         let Some(operator) = operators.into_iter().find(|operator| rest.starts_with(operator)) else {
@@ -198,12 +251,20 @@ impl<'a> Scanner<'a> {
         if placeholder(rest).is_some() || rest[1..].starts_with('(') {
             return Ok(false);
         }
-        self.at = self.text.len() - rest.len() + operator.len();
+        let start = self.text.len() - rest.len();
+        self.at = start + operator.len();
+        self.note(list, Token::Redirection, start);
         self.skip_blanks();
-        let target = self.word(None)?;
+        let before_target = self.at;
+        let target = self.word(closer)?;
+        if self.at == before_target || self.text[before_target..].starts_with('#') {
+            self.line.unexpected.get_or_insert(start..start + operator.len());
+        }
         list.current.fed |= operator.starts_with('<');
         if operator == "<<" || operator == "<<-" {
-            self.here_documents.push((target, operator == "<<-"));
+            self.here_documents.push((target, operator == "<<-", start..self.at));
+        } else if operator == "<" {
+            self.line.inputs.push(target);
         } else if operator.contains('>') && !operator.ends_with('&') {
             self.line.targets.push(target);
         }
@@ -211,10 +272,11 @@ impl<'a> Scanner<'a> {
     }
 
     fn here_document_bodies(&mut self) -> Scanned {
-        for (end, tabs) in std::mem::take(&mut self.here_documents) {
+        for (end, tabs, announced) in std::mem::take(&mut self.here_documents) {
             let start = self.at;
             loop {
                 let Some(line) = self.rest().split_inclusive('\n').next() else {
+                    self.line.unclosed = Some(announced);
                     return Err(Unfinished::HereDocument(end));
                 };
                 self.at += line.len();
@@ -279,95 +341,6 @@ impl<'a> Scanner<'a> {
             }
         }
     }
-
-    fn word(&mut self, closer: Option<&'static str>) -> Scanned<String> {
-        let mut word = String::new();
-        while let Some(c) = self.rest().chars().next() {
-            let start = self.at;
-            if c.is_ascii_alphanumeric() {
-                self.at += self.rest().bytes().take_while(u8::is_ascii_alphanumeric).count();
-            } else if let Some(length) = placeholder(self.rest()) {
-                self.line.placeholders.push(start..start + length);
-                self.at += length;
-            } else if self.eat("<(") || self.eat(">(") {
-                self.within(|scanner| scanner.list(Some(")")))?;
-            } else if c == '(' && word.ends_with(['=', '?', '*', '+', '@', '!']) {
-                self.at += 1;
-                self.until_balanced('(', ")", 1)?;
-            } else if " \t\n;&|<>()".contains(c) || c == '`' && closer == Some("`") {
-                break;
-            } else {
-                self.piece(&mut word)?;
-                continue;
-            }
-            word.push_str(&self.text[start..self.at]);
-        }
-        Ok(word)
-    }
-
-    /// One character, quoted string or expansion.
-    fn piece(&mut self, word: &mut String) -> Scanned {
-        if self.eat("'") {
-            let length = self.rest().find('\'').ok_or(Unfinished::Closer("'"))?;
-            word.push_str(&self.rest()[..length]);
-            self.at += length + 1;
-        } else if self.eat("$'") {
-            while !self.eat("'") {
-                self.eat("\\");
-                word.push(self.next().ok_or(Unfinished::Closer("'"))?);
-            }
-        } else if self.eat("\"") {
-            while !self.eat("\"") {
-                if self.rest().is_empty() {
-                    return Err(Unfinished::Closer("\""));
-                }
-                self.expansion_or_character(word)?;
-            }
-        } else {
-            self.expansion_or_character(word)?;
-        }
-        Ok(())
-    }
-
-    fn expansion_or_character(&mut self, word: &mut String) -> Scanned {
-        let start = self.at;
-        if self.eat("\\") {
-            word.extend(Some(self.next().ok_or(Unfinished::NextLine)?).filter(|c| *c != '\n'));
-            return Ok(());
-        } else if self.eat("$((") {
-            self.until_balanced('(', ")", 2)?;
-        } else if self.eat("$(") {
-            self.within(|scanner| scanner.list(Some(")")))?;
-        } else if self.eat("${") {
-            self.until_balanced('{', "}", 1)?;
-        } else if self.eat("`") {
-            self.within(|scanner| scanner.list(Some("`")))?;
-        } else {
-            self.next();
-        }
-        word.push_str(&self.text[start..self.at]);
-        Ok(())
-    }
-
-    fn until_balanced(&mut self, opener: char, closer: &'static str, mut open: usize) -> Scanned {
-        self.within(|scanner| {
-            while open > 0 {
-                match scanner.rest().chars().next() {
-                    None => return Err(Unfinished::Closer(closer)),
-                    Some(c) if c == opener && c == '(' => open += 1,
-                    Some(c) if closer.starts_with(c) => open -= 1,
-                    // In an array, a comment may hold an apostrophe.
-                    Some('#') if opener == '(' && scanner.text[..scanner.at].ends_with(char::is_whitespace) => {
-                        scanner.at += scanner.rest().find('\n').unwrap_or(scanner.rest().len());
-                        continue;
-                    }
-                    Some(_) => {}
-                }
-                scanner.piece(&mut String::new())?;
-            }
-            Ok(())
-        })
-    }
 }
 
 fn is_assignment(word: &str) -> bool {
@@ -375,13 +348,4 @@ fn is_assignment(word: &str) -> bool {
     name.is_some_and(|name| {
         name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     })
-}
-
-/// The length of the `<word>` or `<some words>` that `text` starts with. In `<in >out` and `<in 2>log` there is none.
-fn placeholder(text: &str) -> Option<usize> {
-    let inside = text.strip_prefix('<')?;
-    let name = &inside[..inside.find(|c: char| !c.is_alphanumeric() && !"_-./ ".contains(c))?];
-    let last_word = name.rsplit(' ').next()?;
-    let is_name = name.starts_with(char::is_alphabetic) && !last_word.chars().all(|c| c.is_ascii_digit());
-    (is_name && inside[name.len()..].starts_with('>')).then_some(name.len() + 2)
 }

@@ -11,6 +11,7 @@ mod server;
 mod state;
 mod survey;
 mod syntax;
+mod variables;
 mod words;
 
 use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame};
@@ -18,6 +19,7 @@ pub use options::{resources, seconds};
 pub use printed::{PRINTED, headings};
 pub use script::node_count;
 pub use syntax::PbsSyntax;
+pub use variables::VARIABLES;
 pub use words::WORDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use crate::scheduler::request::{Given, Name, Request, Word};
 
-const WITH_VALUE: &str = "aAbcCdDeFjJkKlLmMNoPpqrRStTuvwW";
+pub const WITH_VALUE: &str = "aAbcCdDeFjJkKlLmMNoPpqrRStTuvwW";
 const WITHOUT_VALUE: &str = "EfGhiInVxXz";
 
 /// The built-in resources that pages use. A site may define any more.

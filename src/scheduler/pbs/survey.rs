@@ -23,7 +23,7 @@ impl Survey for Server {
         if request.program != WORDS.submit {
             return Err(Doubt::OtherScheduler);
         }
-        found.extend(slips(request));
+        found.extend(slips(request, &[]));
         let queue = self.queue_of(request, found);
         if queue == Err(Doubt::OtherCluster) {
             return queue.map(drop);

@@ -2,7 +2,7 @@
 
 use super::{WORDS, options};
 use crate::diagnostic::Diagnostic;
-use crate::scheduler::request::{Extent, Given, Request, Syntax, Word};
+use crate::scheduler::request::{Extent, Given, Name, Request, Syntax, Word};
 use crate::scheduler::{Mistake, Objection, Words};
 
 pub struct PbsSyntax;
@@ -28,6 +28,34 @@ impl Syntax for PbsSyntax {
         if command.given("I").is_some() { Extent::Whole } else { Extent::Part }
     }
 
+    fn in_script(&self, given: &Given) -> Option<String> {
+        match given.name {
+            Name::Known("I" | "X" | "x") => None,
+            Name::Known(letter) => Some(format!("-{letter}{}", if given.value.is_some() { " " } else { "" })),
+            _ => Some(given.written().to_owned()),
+        }
+    }
+
+    fn is_large(&self, request: &Request, most_nodes: u32) -> bool {
+        let is_many = |resource: &options::Resource| {
+            ["select", "nodes"].contains(&resource.name)
+                && resource.value.and_then(|count| count.parse::<u32>().ok()) > Some(most_nodes)
+        };
+        options::resources(request).iter().any(is_many) || request.given("J").or(request.given("t")).is_some()
+    }
+
+    fn example_options(&self) -> &'static [&'static str] {
+        &["a", "W"]
+    }
+
+    fn is_label(&self, option: &str) -> bool {
+        ["N", "o", "e", "v", "M", "m", "r", "k"].contains(&option)
+    }
+
+    fn involves_a_person(&self, request: &Request) -> bool {
+        request.given("M").or(request.given("X")).is_some() || request.value("m").is_some_and(|events| events != "n")
+    }
+
     fn account_option(&self) -> &'static str {
         "A"
     }
@@ -48,6 +76,39 @@ impl Syntax for PbsSyntax {
 
     fn needs_shebang(&self) -> bool {
         false
+    }
+
+    fn reads_indented_lines(&self) -> bool {
+        true
+    }
+
+    fn continues_lines(&self) -> bool {
+        true
+    }
+
+    fn path_options(&self) -> &'static [&'static str] {
+        &["o", "e", "d"]
+    }
+
+    /// Torque fills in its own variables in the names of output files.
+    fn expands(&self, option: &str, variable: &str) -> bool {
+        ["o", "e"].contains(&option) && variable.contains("PBS_")
+    }
+
+    fn needs_value(&self, option: &str) -> bool {
+        options::WITH_VALUE.contains(option)
+    }
+
+    fn form_of_value(&self, option: &str, value: &str) -> Option<&'static str> {
+        let time = value.split(',').find_map(|item| item.strip_prefix("walltime=")).filter(|_| option == "l")?;
+        let is_wrong = time.starts_with(|c: char| c.is_ascii_digit())
+            && !time.to_lowercase().contains("mm")
+            && options::seconds(time.split('.').next()?).is_none();
+        is_wrong.then_some("write the walltime as `HH:MM:SS`, and put a comma before the next resource")
+    }
+
+    fn adds_up(&self, option: &str) -> bool {
+        ["l", "W", "v"].contains(&option)
     }
 
     fn leaves_home(&self, arguments: &[&str], script: &str) -> Option<(String, &'static str)> {

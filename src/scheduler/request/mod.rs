@@ -1,13 +1,17 @@
 //! What a batch script or a scheduler command asks for, option by option.
 
+mod reading;
 mod script;
 mod syntax;
+mod trial;
 mod word;
 
 use crate::names::last_part;
+pub use reading::{Misreading, misreadings};
 pub use script::{Header, OptionLine, Script, headers};
 pub use syntax::{SYNTAXES, Syntax, is_fence_label, is_option_line};
-pub use word::{Locator, Word};
+pub use trial::{of_command as trial_of_command, of_lines as trial_of_lines};
+pub use word::{Origin, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
@@ -45,6 +49,8 @@ pub enum Name {
     Known(&'static str),
     /// Surely wrong, with what to do about it.
     Wrong(String),
+    /// Surely wrong, and surely meant as this other option.
+    Slip { help: String, meant: String },
     /// A plugin of the site's may add it.
     Foreign,
 }
@@ -107,6 +113,16 @@ impl<'a> Request<'a> {
         (!request.options.is_empty() && !only_prints)
             .then(|| Self { extent: syntax.extent(&request, in_job), ..request })
     }
+}
+
+/// The words of a command that asks for a job, from the first that is no option and no value of one.
+pub fn operands<'a>(words: &'a [Word], request: Option<&Request>) -> &'a [Word] {
+    let options = request.map_or(&[][..], |request| &request.options);
+    let is_taken = |word: &Word| {
+        let is_value = |value: &str| std::ptr::eq(value, word.text.as_str());
+        options.iter().any(|given| std::ptr::eq(given.word, word) || given.value.is_some_and(is_value))
+    };
+    &words[words.iter().rposition(is_taken).map_or(1, |last| last + 1)..]
 }
 
 /// The lines for one scheduler, split into the components of a heterogeneous job.

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Locator, SYNTAXES, Syntax, Word};
-use crate::placeholder::as_one_word;
+use super::{Origin, SYNTAXES, Syntax, Word};
+use crate::placeholder::masked;
 
 /// A line such as `#SBATCH --time=10`.
 pub struct OptionLine {
@@ -20,6 +20,10 @@ pub struct OptionLine {
     pub is_late: bool,
     /// The scheduler would read this line if the whole text were submitted as it is.
     pub is_read: bool,
+    /// The white space before it, if the scheduler then takes it for a comment.
+    pub indent: Option<Range<usize>>,
+    /// A quote that the line does not close.
+    pub open_quote: Option<Range<usize>>,
 }
 
 impl OptionLine {
@@ -38,31 +42,71 @@ pub struct Header {
     pub has_commands: bool,
     /// A line of dots says that something is left out.
     pub has_gap: bool,
+    /// The script is in a here-document whose variables the shell fills in.
+    pub is_expanded: bool,
+}
+
+/// A here-document that is open.
+struct Document {
+    end: String,
+    is_expanded: bool,
+    strips_tabs: bool,
+}
+
+impl Document {
+    fn opened_by(line: &str) -> Option<Self> {
+        let rest = line.split_once("<<").filter(|_| !line.starts_with('#'))?.1;
+        let word = rest.trim_start_matches('-').trim_start().split([' ', '>', '|', ';', ')']).next()?;
+        let end = word.trim_matches(['\'', '"', '\\']);
+        let is_name = end.starts_with(|c: char| c.is_alphabetic() || "_!".contains(c));
+        is_name.then(|| Self { end: end.to_owned(), is_expanded: end == word, strips_tabs: rest.starts_with('-') })
+    }
 }
 
 /// Each of the `lines` comes with its span in `text`, to which the spans of the words then refer.
 pub fn headers<'a>(text: &str, lines: impl IntoIterator<Item = (&'a str, Range<usize>)>) -> Vec<Header> {
-    static OPTION_LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(#[A-Za-z]{3,8})(?:\s+|[-–—])").unwrap());
+    let lines: Vec<(&str, Range<usize>)> = lines.into_iter().collect();
+    let indent_of = |line: &str| line.len() - line.trim_ascii_start().len();
+    // A block that is indented as a whole is a matter of layout.
+    let margin = lines.iter().filter(|(line, _)| !line.trim().is_empty()).map(|(line, _)| indent_of(line)).min();
     let (mut headers, mut open, mut only_comments) = (Vec::new(), Header::default(), true);
+    let mut document = None::<Document>;
     for (untrimmed, span) in lines {
         let line = untrimmed.trim();
         only_comments &= line.is_empty() || line.starts_with('#');
-        let found = OPTION_LINE.captures(line).and_then(|found| Some(found.get(1)?.as_str()));
-        if let Some((prefix, syntax)) = found.and_then(|prefix| Some((prefix, meant_syntax(prefix)?))) {
-            let mut locator = Locator::new(text, span);
-            let prefix = locator.word(prefix.to_owned());
-            let words = split(&line[prefix.text.len()..]).into_iter().map(|word| locator.word(word)).collect();
-            let is_read = only_comments && untrimmed.starts_with(syntax.words().directive);
-            open.lines.push(OptionLine { syntax, prefix, words, is_late: open.has_commands, is_read });
-        } else if line.starts_with("#!") && line.contains('/') || line.contains("<<") && !line.starts_with('#') {
+        let mut next = None;
+        if let Some((prefix, syntax)) = prefix_of(line) {
+            let (origin, start) = (Origin::of(text, untrimmed, span), untrimmed.len() - untrimmed.trim_start().len());
+            let (words, open_quote) = split(untrimmed, start + prefix.len(), &origin);
+            let tabs = untrimmed.len() - untrimmed.trim_start_matches('\t').len();
+            let stripped = if document.as_ref().is_some_and(|document| document.strips_tabs) { tabs } else { 0 };
+            let indent = stripped.max(margin.unwrap_or_default())..start;
+            let is_first_column = start == 0 || syntax.reads_indented_lines();
+            open.lines.push(OptionLine {
+                syntax,
+                prefix: Word { text: prefix.to_owned(), span: origin.span(start..start + prefix.len()) },
+                words,
+                is_late: open.has_commands,
+                is_read: only_comments && is_first_column && prefix == syntax.words().directive,
+                indent: (!indent.is_empty() && !is_first_column).then(|| origin.span(indent)),
+                open_quote,
+            });
+        } else if is_meant_as_shebang(line) {
+            next = Some(true);
+        } else if document.take_if(|document| document.end == line).is_some() {
+            next = Some(false);
+        } else if let Some(opened) = Document::opened_by(line) {
             // A here-document may hold a script of its own.
-            open.has_commands |= !line.starts_with('#');
-            let next = Header { has_shebang: line.starts_with('#'), ..Header::default() };
-            headers.push(std::mem::replace(&mut open, next));
-        } else if line.contains("...") || line.contains('…') || line.starts_with(['<', '[', '{']) {
+            (open.has_commands, next) = (true, Some(false));
+            document.get_or_insert(opened);
+        } else if is_gap(line) {
             open.has_gap |= !open.has_commands;
         } else if !line.is_empty() && !line.starts_with('#') {
             open.has_commands |= open.has_shebang || !open.lines.is_empty();
+        }
+        if let Some(has_shebang) = next {
+            let is_expanded = document.as_ref().is_some_and(|document| document.is_expanded);
+            headers.push(std::mem::replace(&mut open, Header { has_shebang, is_expanded, ..Header::default() }));
         }
     }
     headers.push(open);
@@ -70,18 +114,55 @@ pub fn headers<'a>(text: &str, lines: impl IntoIterator<Item = (&'a str, Range<u
     headers
 }
 
-/// The syntax whose prefix `written` is, or is a slip for.
-fn meant_syntax(written: &str) -> Option<&'static dyn Syntax> {
-    let upper = written.to_uppercase();
-    SYNTAXES.into_iter().find(|syntax| syntax.resembles_directive(&upper))
+/// True for a line such as `...` or `<your options>`, which stands for lines that are left out.
+fn is_gap(line: &str) -> bool {
+    let is_test = line.starts_with("[ ") || line.starts_with("[[ ");
+    !is_test && (line.contains("...") || line.contains('…') || line.starts_with(['<', '[', '{']))
 }
 
-/// Schedulers take quotes as a shell does, and any other `#` for the start of a comment.
-fn split(options: &str) -> Vec<String> {
-    let options = as_one_word(options);
-    let is_comment = |at: &usize| options[..*at].matches(['"', '\'']).count().is_multiple_of(2);
-    let options = &options[..options.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(options.len())];
-    shlex::split(options).unwrap_or_else(|| options.split_whitespace().map(String::from).collect())
+fn is_meant_as_shebang(line: &str) -> bool {
+    (line.starts_with("#!") || line.starts_with("!#")) && line[2..].trim_start().starts_with('/')
+        || line.starts_with("!/")
+}
+
+/// The start of a line of options as it is spelt, and the scheduler that it is meant for.
+fn prefix_of(line: &str) -> Option<(&str, &'static dyn Syntax)> {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:(#[A-Za-z]{3,8}):?(?:\s+|[-–—])|((?:#[ \t]+|[$!])?[A-Z]{3,6})\s+-)").unwrap()
+    });
+    let may_be_one = line.starts_with(|c: char| "#$!".contains(c) || c.is_ascii_uppercase());
+    let found = PREFIX.captures(Some(line).filter(|_| may_be_one)?)?;
+    let written = found.get(1).or(found.get(2))?.as_str();
+    let meant = format!("#{}", written.trim_start_matches(['#', ' ', '\t', '$', '!']).to_uppercase());
+    let is_meant = |syntax: &&dyn Syntax| {
+        if found.get(1).is_some() { syntax.resembles_directive(&meant) } else { syntax.words().directive == meant }
+    };
+    Some((written, SYNTAXES.into_iter().find(is_meant)?))
+}
+
+/// The words of `line` from the byte `from`, and any quote that is left open. Schedulers take quotes and backslashes
+/// as a shell does, and any other `#` for the start of a comment.
+fn split(line: &str, from: usize, origin: &Origin) -> (Vec<Word>, Option<Range<usize>>) {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<(usize, String)>, None::<(usize, char)>);
+    let line = masked(line.trim_ascii_end());
+    let mut characters = line.char_indices().skip_while(|(at, _)| *at < from).chain([(line.len(), '\n')]).peekable();
+    while let Some((at, c)) = characters.next() {
+        if c == '\n' || quote.is_none() && " \t#".contains(c) {
+            words.extend(word.take().map(|(start, text)| Word { text, span: origin.span(start..at) }));
+            if c == '#' {
+                break;
+            }
+            continue;
+        }
+        let text = &mut word.get_or_insert((at, String::new())).1;
+        match c {
+            '\\' => text.push(characters.next_if(|(_, next)| *next != '\n').map_or(c, |(_, next)| next)),
+            '"' | '\'' if quote.is_none() => quote = Some((at, c)),
+            _ if quote.is_some_and(|(_, open)| open == c) => quote = None,
+            _ => text.push(c),
+        }
+    }
+    (words, quote.map(|(at, _)| origin.span(at..at + 1)))
 }
 
 /// A script as a scheduler reads it.
@@ -116,7 +197,7 @@ mod tests {
         let script = Script::parse(text);
         let words: Vec<&str> =
             script.lines.iter().flat_map(|line| &line.words).map(|word| &text[word.span.clone()]).collect();
-        assert_eq!(words, ["-N2", "-J", "a b"]);
+        assert_eq!(words, ["-N2", "-J", "'a b'"]);
     }
 
     #[test]

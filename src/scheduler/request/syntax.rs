@@ -28,6 +28,21 @@ pub trait Syntax: Sync {
         false
     }
 
+    /// How a batch script writes this option of a command, up to its value. `None` if a script has no such option.
+    fn in_script(&self, given: &Given) -> Option<String>;
+
+    /// Whether a job is too large to be run only as a test: an array, or more than `most_nodes` nodes.
+    fn is_large(&self, request: &Request, most_nodes: u32) -> bool;
+
+    /// The options that name another job, a node, a file or a time. A page's values for those are examples.
+    fn example_options(&self) -> &'static [&'static str];
+
+    /// Whether the value of this option is only a name for the job or for its files, so that any text will do.
+    fn is_label(&self, option: &str) -> bool;
+
+    /// Whether the job sends mail or opens windows.
+    fn involves_a_person(&self, request: &Request) -> bool;
+
     fn account_option(&self) -> &'static str;
 
     /// Whether another scheduler has a submit command of the same name, with other options.
@@ -41,6 +56,28 @@ pub trait Syntax: Sync {
     }
 
     fn needs_shebang(&self) -> bool;
+
+    /// Whether white space may stand before [`Words::directive`].
+    fn reads_indented_lines(&self) -> bool;
+
+    /// Whether a backslash continues a line of options.
+    fn continues_lines(&self) -> bool;
+
+    /// The options whose value is a file or a folder.
+    fn path_options(&self) -> &'static [&'static str];
+
+    /// Whether the scheduler itself fills in `variable`, such as `$NAME`, in the value of this option.
+    fn expands(&self, _option: &str, _variable: &str) -> bool {
+        false
+    }
+
+    fn needs_value(&self, option: &str) -> bool;
+
+    /// How to write the value of this option, if the scheduler surely cannot read `value`.
+    fn form_of_value(&self, option: &str, value: &str) -> Option<&'static str>;
+
+    /// Whether giving this option again adds to it, and does not replace it.
+    fn adds_up(&self, option: &str) -> bool;
 
     /// Why a batch job would work outside the home that it was submitted from, and the way out.
     /// `arguments` are those of the submit command.

@@ -10,11 +10,14 @@ mod script;
 mod state;
 mod survey;
 mod syntax;
+mod values;
+mod variables;
 mod words;
 
 use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame};
 pub use printed::{PRINTED, column, has_odd_heading, lasting_columns};
 pub use syntax::{ON_A_GPU, SlurmSyntax};
+pub use variables::VARIABLES;
 pub use words::WORDS;
 
 pub struct Slurm;

@@ -66,6 +66,14 @@ fn specs(program: &str) -> &'static [Spec] {
     }]
 }
 
+pub fn is_for_scripts(name: &str) -> bool {
+    specs("sbatch").iter().any(|spec| spec.name == name)
+}
+
+pub fn needs_value(name: &str) -> bool {
+    specs("sbatch").iter().any(|spec| spec.name == name && spec.needs_value)
+}
+
 /// The options up to the first word that is none.
 pub fn parse<'a>(program: &str, words: &'a [Word], in_script: bool) -> Vec<Given<'a>> {
     let (mut options, mut words) = (Vec::new(), words.iter());
@@ -77,7 +85,8 @@ pub fn parse<'a>(program: &str, words: &'a [Word], in_script: bool) -> Vec<Given
         let is_long_name = specs(program).iter().any(|spec| spec.name == name);
         let wrong = |help: String| Given { word, name: Name::Wrong(help), value: inline };
         if is_long_name && dashes != 2 && (dashes > 0 || in_script && inline.is_some()) {
-            options.push(wrong(format!("write `--{name}`, with two dashes")));
+            let slip = Name::Slip { help: format!("write `--{name}`, with two dashes"), meant: format!("--{name}") };
+            options.push(Given { word, name: slip, value: inline });
             continue;
         }
         if dashes == 0 || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || dashes > 1 && !is_literal(name) {
@@ -125,16 +134,27 @@ fn long(program: &str, name: &str) -> Result<Spec, Name> {
         [] if program == "sbatch" && specs("srun").iter().any(|spec| spec.name == name) => {
             Err(Name::Wrong("it is an option of `srun`: put it on that line".to_owned()))
         }
-        [] => Err(meant(own, name).map_or(Name::Foreign, |meant| Name::Wrong(format!("did you mean `--{meant}`?")))),
+        [] => Err(meant(own, name).map_or(Name::Foreign, |(meant, is_sure)| {
+            let help = format!("did you mean `--{meant}`?");
+            if is_sure { Name::Slip { help, meant: format!("--{meant}") } } else { Name::Wrong(help) }
+        })),
     }
 }
 
-/// Stricter than a suggestion needs to be, since it makes an error of what may be a site's own option.
-fn meant(own: &[Spec], name: &str) -> Option<&'static str> {
+/// The option that `name` is a slip for, and whether it can be no other. This is stricter than a suggestion needs to
+/// be, since it makes an error of what may be a site's own option.
+fn meant(own: &[Spec], name: &str) -> Option<(&'static str, bool)> {
     let name = name.to_lowercase().replace('_', "-");
-    let mistaken = MISTAKEN.iter().find(|(wrong, _)| *wrong == name).map(|(_, right)| *right);
-    let nearest = own.iter().map(|spec| (strsim::damerau_levenshtein(&name, spec.name), spec.name)).min();
-    mistaken.or(nearest.filter(|(distance, _)| *distance <= 1 + usize::from(name.len() > 8)).map(|(_, name)| name))
+    if let Some((_, right)) = MISTAKEN.iter().find(|(wrong, _)| *wrong == name) {
+        // A core is not always a CPU.
+        return Some((right, !name.contains("core")));
+    }
+    let distances = || own.iter().map(|spec| (strsim::damerau_levenshtein(&name, spec.name), spec.name));
+    let (least, nearest) = distances().min().filter(|(distance, _)| *distance <= 1 + usize::from(name.len() > 8))?;
+    Some((
+        nearest,
+        least == 0 || least == 1 && name.len() > 4 && distances().filter(|(other, _)| *other == 1).count() == 1,
+    ))
 }
 
 #[cfg(test)]
@@ -145,7 +165,7 @@ mod tests {
         let words: Vec<Word> = line.split(' ').map(|text| Word { text: text.to_owned(), span: 0..0 }).collect();
         let describe = |given: super::Given| match given.name {
             Name::Known(name) => format!("{name}={}", given.value.unwrap_or_default()),
-            Name::Wrong(help) => help,
+            Name::Wrong(help) | Name::Slip { help, .. } => help,
             Name::Foreign => "foreign".to_owned(),
         };
         parse(program, &words, false).into_iter().map(describe).collect()

@@ -1,8 +1,8 @@
 //! How scripts and commands ask Slurm for a job.
 
-use super::{WORDS, options};
+use super::{WORDS, options, values};
 use crate::scheduler::Words;
-use crate::scheduler::request::{Extent, Given, Request, Syntax, Word};
+use crate::scheduler::request::{Extent, Given, Name, Request, Syntax, Word};
 
 pub const ON_A_GPU: &str = "srun --gres=gpu:1";
 
@@ -43,12 +43,82 @@ impl Syntax for SlurmSyntax {
         command.program == "salloc" || command.given("pty").is_some()
     }
 
+    fn in_script(&self, given: &Given) -> Option<String> {
+        let name = match given.name {
+            // `--wait` of `srun` is another option than that of `sbatch`.
+            Name::Known(name)
+                if options::is_for_scripts(name) && !["wrap", "wait", "parsable", "immediate"].contains(&name) =>
+            {
+                format!("--{name}")
+            }
+            Name::Known(_) => return None,
+            _ => given.written().to_owned(),
+        };
+        Some(if given.value.is_some() { name + "=" } else { name })
+    }
+
+    fn is_large(&self, request: &Request, most_nodes: u32) -> bool {
+        let number =
+            |name| request.value(name).and_then(|value| value.split('-').next()?.parse::<u32>().ok()).unwrap_or(1);
+        let cores = number("ntasks")
+            .max(number("nodes").saturating_mul(number("ntasks-per-node")))
+            .saturating_mul(number("cpus-per-task"));
+        number("nodes") > most_nodes || cores > 128 || request.given("array").is_some()
+    }
+
+    fn example_options(&self) -> &'static [&'static str] {
+        &[
+            "begin",
+            "deadline",
+            "dependency",
+            "exclude",
+            "jobid",
+            "nodefile",
+            "nodelist",
+            "reservation",
+            "clusters",
+            "bbf",
+        ]
+    }
+
+    fn is_label(&self, option: &str) -> bool {
+        ["job-name", "output", "error", "comment", "export", "mail-user"].contains(&option)
+    }
+
+    fn involves_a_person(&self, request: &Request) -> bool {
+        ["mail-type", "mail-user", "x11"].iter().any(|name| request.given(name).is_some())
+    }
+
     fn account_option(&self) -> &'static str {
         "account"
     }
 
     fn needs_shebang(&self) -> bool {
         true
+    }
+
+    fn reads_indented_lines(&self) -> bool {
+        false
+    }
+
+    fn continues_lines(&self) -> bool {
+        false
+    }
+
+    fn path_options(&self) -> &'static [&'static str] {
+        &["output", "error", "input", "chdir", "nodefile", "export-file"]
+    }
+
+    fn needs_value(&self, option: &str) -> bool {
+        options::needs_value(option)
+    }
+
+    fn form_of_value(&self, option: &str, value: &str) -> Option<&'static str> {
+        values::form(option, value)
+    }
+
+    fn adds_up(&self, option: &str) -> bool {
+        ["mail-type", "gres", "gres-flags", "hint"].contains(&option)
     }
 
     fn account_commands(&self) -> &'static [&'static str] {

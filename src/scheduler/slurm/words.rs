@@ -21,6 +21,8 @@ pub const WORDS: Words = Words {
     inline_script,
     goes_elsewhere: |words| words.iter().any(|word| word.starts_with("-M") || names_clusters(word)),
     job_variable: "SLURM_JOB_ID",
+    folder_variable: "SLURM_SUBMIT_DIR",
+    showing_commands: &["scontrol show", "sacctmgr show", "sacctmgr list", "sshare", "sprio"],
     node_variable: Some("SLURMD_NODENAME"),
     controller_variables: &["SLURM_CONF"],
     kept_variables: &["SLURM_*", "SLURMD_*", "SBATCH_*", "SALLOC_*", "SRUN_*"],

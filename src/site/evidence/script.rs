@@ -104,7 +104,11 @@ impl Writer<'_, '_> {
             self.guides(shell_text(step));
         } else {
             for (place, (group, intent)) in groups.iter().enumerate() {
-                self.command(group, intent, may_fail && place + 1 == groups.len());
+                let (depth, is_last) = (self.depth, place + 1 == groups.len());
+                self.command(group, intent, may_fail && is_last);
+                if step.options.alternatives && !is_last {
+                    self.leave_to(depth);
+                }
             }
         }
         self.own(if may_fail { "set -e\n" } else { "" });
@@ -177,8 +181,13 @@ fn shell_text(step: &Step) -> String {
         }
         Action::Program(Runner::Kernel) => fed("cat > guide-step.cu", &code) + "nvcc -c guide-step.cu\n",
         Action::Submit => {
-            let submit = Script::parse(&code).syntax().unwrap_or(SYNTAXES[0]).reader_command(step.options.dry);
-            fed("cat > guide-job.sh", &code) + submit + " guide-job.sh\n"
+            let scripts =
+                if step.options.dry { crate::guide::trials(&code, &step.options.prompts) } else { vec![code] };
+            let submit = |script: &String| {
+                let command = Script::parse(script).syntax().unwrap_or(SYNTAXES[0]).reader_command(step.options.dry);
+                fed("cat > guide-job.sh", script) + command + " guide-job.sh\n"
+            };
+            scripts.iter().map(submit).collect()
         }
     }
 }

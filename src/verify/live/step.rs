@@ -110,6 +110,7 @@ impl<'a> Live<'a> {
                 shown,
                 in_python: command.prompt.of_program() == Some(Prompt::PYTHON),
             };
+            let opens_shell = typed.intent.shell == Move::Opens;
             let next_prompt = following.and_then(|following| following.prompt.of_program());
             // A prompt that changes within a block, with no change of shell, is that of a program.
             let changes = typed.intent.shell == Move::Stays && index + 1 < commands.len();
@@ -123,7 +124,21 @@ impl<'a> Live<'a> {
             if !step.options.nowait {
                 self.wait_for_jobs(attempt)?;
             }
+            if step.options.alternatives && opens_shell && index + 1 < commands.len() {
+                self.leave_shell(attempt)?;
+            }
         }
+        Ok(())
+    }
+
+    /// Leaves the shell that one of several alternatives has opened. The page has no place for what this prints.
+    fn leave_shell(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {
+        let mut input = Input::own("exit".to_owned(), Status::Exactly(0));
+        input.typed.intent = Intent::of("exit", &[]);
+        attempt.asked.commands += 1;
+        let outputs = attempt.outputs.len();
+        self.type_command(attempt, input)?;
+        attempt.outputs.truncate(outputs);
         Ok(())
     }
 
@@ -187,15 +202,19 @@ impl<'a> Live<'a> {
         if let Some(nodes) = scheduler.node_count(&script).filter(|nodes| *nodes > max_nodes && !step.options.dry) {
             return Err(too_large("the script", nodes, max_nodes));
         }
-        let file = Temporary::write(terminal, &folder, "job.sh".to_owned(), &script)?;
-        let submitted = if step.options.dry {
-            self.try_script(attempt, scheduler, &script, &file.path())
-        } else {
-            let command = format!("{} {}", submit_command(scheduler, &script), file.path());
-            self.type_command(attempt, Input::own(command, Status::Exactly(0)))
-        };
-        self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
-        submitted?;
+        let scripts = if step.options.dry { guide::trials(&script, &step.options.prompts) } else { vec![script] };
+        attempt.asked.commands = scripts.len();
+        for script in scripts {
+            let file = Temporary::write(self.terminal()?, &folder, "job.sh".to_owned(), &script)?;
+            let submitted = if step.options.dry {
+                self.try_script(attempt, scheduler, &script, &file.path())
+            } else {
+                let command = format!("{} {}", submit_command(scheduler, &script), file.path());
+                self.type_command(attempt, Input::own(command, Status::Exactly(0)))
+            };
+            self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
+            submitted?;
+        }
         attempt.outputs.clear();
         if step.options.nowait { Ok(()) } else { self.wait_for_jobs(attempt) }
     }

@@ -49,7 +49,8 @@ impl Plan<'_> {
     pub(super) fn check_placeholders(&self, access: &Access, task: Task) -> Result<()> {
         let code = task.step.code();
         let for_the_shell = match &task.step.action {
-            _ if !code.contains('<') => Vec::new(),
+            // No shell reads a script that is only tried.
+            _ if !code.contains('<') || task.step.options.dry && task.step.action == Action::Submit => Vec::new(),
             Action::Transcript(commands) | Action::Commands(commands) => commands
                 .iter()
                 .filter(|command| command.prompt.of_program().is_none())

@@ -80,7 +80,11 @@ impl Plan<'_> {
     pub(in crate::verify) fn moves(&self, step: &Step) -> Vec<isize> {
         let for_the_shell = step.commands().iter().filter(|command| !matches!(command.prompt, Prompt::Program(_)));
         let change = |command: &Command| Intent::of(&self.fill(step, &command.text), self.shells).depth_change();
-        for_the_shell.map(change).filter(|change| *change != 0).collect()
+        // The shell of an alternative is left again, unless it is the last command.
+        let is_left = |command: &Command| {
+            step.options.alternatives && change(command) > 0 && step.commands().last() != Some(command)
+        };
+        for_the_shell.filter(|command| !is_left(command)).map(change).filter(|change| *change != 0).collect()
     }
 
     pub(super) fn tasks(&self) -> Vec<Task<'_>> {

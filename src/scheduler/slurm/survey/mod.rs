@@ -35,6 +35,10 @@ pub fn cluster_name(login: &dyn LoginNode) -> Result<String, Doubt> {
     })
 }
 
+fn words_of(help: &str) -> impl Iterator<Item = &str> {
+    help.split(|c: char| c.is_whitespace() || "=[,".contains(c))
+}
+
 impl Survey for Partitions<'_> {
     fn judge<'r>(
         &self,
@@ -67,6 +71,16 @@ impl Survey for Partitions<'_> {
         trials.judge(&trial, request, found)?;
         job.doubt()
     }
+
+    fn added_options<'r>(&self, request: &'r Request) -> Vec<&'r str> {
+        let unknown =
+            request.options.iter().filter(|given| !is_for_pbs(request) && !matches!(given.name, Name::Known(_)));
+        let is_listed = |option: &&str| {
+            let help = self.login.run(&format!("{} --help", request.program));
+            option.starts_with("--") && help.is_ok_and(|help| words_of(&help.text).any(|known| known == *option))
+        };
+        unknown.map(|given| given.written()).filter(is_listed).collect()
+    }
 }
 
 impl<'a> Partitions<'a> {
@@ -82,14 +96,14 @@ impl<'a> Partitions<'a> {
     /// A site's plugins add their options to the help.
     fn judge_names<'r>(&self, request: &Request<'r>, found: &mut Vec<Objection<'r>>) -> Result<(), Doubt> {
         if is_for_pbs(request) {
-            found.extend(slips(request));
+            found.extend(slips(request, &[]));
             return Ok(());
         }
         let program = request.program;
         for given in request.options.iter().filter(|given| !matches!(given.name, Name::Known(_))) {
             let written = given.written();
             let help = self.login.run(&format!("{program} --help"))?.text;
-            let mut listed = help.split(|c: char| c.is_whitespace() || "=[,".contains(c));
+            let mut listed = words_of(&help);
             let is_foreign = given.name == Name::Foreign;
             if !written.is_ascii()
                 || !help.contains("--partition")
@@ -99,7 +113,7 @@ impl<'a> Partitions<'a> {
             {
                 continue;
             }
-            let help = if let Name::Wrong(help) = &given.name {
+            let help = if let Name::Wrong(help) | Name::Slip { help, .. } = &given.name {
                 help.clone()
             } else {
                 format!("`{program} --help` lists the options")

@@ -2,15 +2,18 @@
 
 use std::collections::HashMap;
 
-use crate::audit::finding::{Code, Finding};
+use crate::audit::code::Code;
+use crate::audit::finding::Finding;
 use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::{Listing, Page};
+use crate::audit::passage::Kind;
+use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::page::MOST_WARNINGS;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;
 
-pub fn mixed(page: &Page) -> Vec<Finding> {
+pub fn mixed(_: &Config, page: &Page) -> Vec<Finding> {
     let mut loads: HashMap<&str, Vec<(&Listing, &Word)>> = HashMap::new();
     let (mut found, mut reported) = (Vec::new(), Vec::new());
     for listing in page.code() {
@@ -26,6 +29,7 @@ pub fn mixed(page: &Page) -> Vec<Finding> {
                         differ(&other.text, &word.text)
                             && !listing.is_alternative_to(there)
                             && share_a_cluster(page, listing, there)
+                            && !is_meant(page, [(there, other), (listing, word)])
                     });
                     if let Some((_, other)) = other {
                         let line = page.source.place(other.span.clone()).line;
@@ -49,6 +53,33 @@ pub fn mixed(page: &Page) -> Vec<Finding> {
         }
     }
     found
+}
+
+/// True if the two are different builds, such as `2.1-gpu` and `2.1-cpu`, or the page tells the reader of both.
+fn is_meant(page: &Page, loads: [(&Listing, &Word); 2]) -> bool {
+    let [one, other] = loads.map(|(_, word)| name_and_version(&word.text).1.unwrap_or_default());
+    let letters = |version: &str| version.replace(|c: char| !c.is_alphabetic(), "");
+    let is_in_prose = |version: &str| {
+        let text = page.source.own_text();
+        let is_code = |at: &usize| {
+            page.listings.iter().any(|listing| listing.fence.lines.iter().any(|line| line.span.contains(at)))
+        };
+        let is_whole = |at: &usize| {
+            ![text[..*at].chars().last(), text[at + version.len()..].chars().next()]
+                .iter()
+                .flatten()
+                .any(char::is_ascii_digit)
+        };
+        text.match_indices(version).map(|(at, _)| at).filter(is_whole).any(|at| !is_code(&at))
+    };
+    let is_explained = std::ptr::eq(loads[0].0, loads[1].0)
+        && loads[0]
+            .0
+            .example
+            .passages
+            .iter()
+            .any(|passage| passage.kind != Kind::Script && !passage.line.comments.is_empty());
+    letters(one) != letters(other) || is_explained || is_in_prose(one) && is_in_prose(other)
 }
 
 /// What follows the slash in `partition/G` is no version.

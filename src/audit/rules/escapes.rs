@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::audit::example::{Call, Example};
-use crate::audit::finding::{Code, Finding};
+use super::Subject;
+use crate::audit::code::Code;
+use crate::audit::example::Call;
+use crate::audit::finding::Finding;
 use crate::audit::page::Page;
 use crate::diagnostic::Diagnostic;
 use crate::guide::{Action, Step};
@@ -25,7 +27,8 @@ static REDIRECTION: LazyLock<Regex> =
 /// A cause, and the way out.
 type Escape = (String, &'static str);
 
-pub fn of(page: &Page, step: &Step, example: &Example) -> Vec<Finding> {
+pub fn from_home(Subject { page, listing, .. }: &Subject) -> Vec<Finding> {
+    let (Some(step), example) = (page.step_of(listing), &listing.example) else { return Vec::new() };
     let mut escapes = Vec::new();
     match &step.action {
         Action::Submit if !step.options.dry => {

@@ -1,7 +1,9 @@
 //! Jobs that would pass though a command before their last one exits with an error.
 
+use super::Subject;
+use crate::audit::code::Code;
 use crate::audit::example::Example;
-use crate::audit::finding::{Code, Finding};
+use crate::audit::finding::Finding;
 use crate::audit::page::Page;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
@@ -9,7 +11,11 @@ use crate::guide::{Action, Step};
 use crate::names::last_part;
 use crate::scheduler::WORDS;
 
-pub fn unchecked(config: &Config, page: &Page, step: &Step, example: &Example) -> Option<Finding> {
+pub fn unchecked(Subject { config, page, listing }: &Subject) -> Vec<Finding> {
+    Vec::from_iter(page.step_of(listing).and_then(|step| of_step(config, page, step, &listing.example)))
+}
+
+fn of_step(config: &Config, page: &Page, step: &Step, example: &Example) -> Option<Finding> {
     // Under `strict`, a failure inside a job fails the step that submits it, and so does a job that cannot be watched.
     let is_strict = |submitter: &Step| config.settings.strict && !submitter.options.lenient;
     let is_checked = match &step.action {

@@ -1,0 +1,95 @@
+//! The placeholders in a block, and which of them one value in `runbook.toml` can fill for the whole site.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::audit::page::{Listing, Page};
+use crate::config::{Config, Fill};
+use crate::placeholder::{bracketed, looks_made_up};
+use crate::scheduler::request::{Given, Name, Request};
+
+static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
+    let forms =
+        r"\byour[-_]\w+|/path/to\b[\w/.-]*|\bproject_[0-9]*[0-9x]{3}\w*|\bmy[-_]?(?:project|account|user(?:name)?)\b";
+    Regex::new(&format!("(?i){forms}")).unwrap()
+});
+/// What is the same for one reader on every page.
+static OF_THE_READER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^\W*(your|my)?[-_ ]?(project|account|partition|queue|qos|user|group)[-_ ]?<?(name|id|code|number|[0-9x]+)?\W*$")
+        .unwrap()
+});
+
+#[derive(Default)]
+pub struct Placeholders {
+    /// In the options of a job. Only these matter if the job is only tried.
+    pub in_options: BTreeSet<String>,
+    pub in_commands: BTreeSet<String>,
+}
+
+impl Placeholders {
+    pub fn of(page: &Page, listing: &Listing) -> Self {
+        let mut found = Self::default();
+        for request in listing.example.requests() {
+            found.in_options.extend(request.options.iter().flat_map(|given| in_option(page, &request, given)));
+        }
+        for passage in &listing.example.passages {
+            let mut start = 0;
+            for line in passage.text.split('\n') {
+                let length = (0..line.len()).find(|at| passage.is_comment(start + at)).unwrap_or(line.len());
+                // The passage has masks in place of the placeholders.
+                let typed = page
+                    .source
+                    .text
+                    .get(passage.span(start..start + length))
+                    .filter(|typed| typed.trim().len() == line[..length].trim().len());
+                found
+                    .in_commands
+                    .extend(in_text(typed.unwrap_or(&line[..length])).filter(|_| !line.contains("#include")));
+                start += line.len() + 1;
+            }
+        }
+        found.in_commands.retain(|text| !found.in_options.iter().any(|option| option.contains(text)));
+        found
+    }
+}
+
+fn in_text(text: &str) -> impl Iterator<Item = String> {
+    // In `project_<id>` the whole word is the account.
+    let whole = |span: Range<usize>| text[..span.start].strip_suffix("project_").map_or(span.start, str::len)..span.end;
+    let bracketed: Vec<_> = bracketed(text).map(whole).collect();
+    let made_up = MADE_UP.find_iter(text).map(|word| word.range());
+    let made_up: Vec<_> = made_up.filter(|word| !bracketed.iter().any(|other| other.contains(&word.start))).collect();
+    [bracketed, made_up].concat().into_iter().map(|span| text[span].to_owned())
+}
+
+fn in_option(page: &Page, request: &Request, given: &Given) -> Vec<String> {
+    let Some(value) = given.value else { return Vec::new() };
+    // The value ends where its word does, and a mask is as long as its placeholder.
+    let rest = page.source.text.get(given.word.span.start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let masked = crate::placeholder::masked(rest);
+    let typed = masked.find(value).and_then(|at| rest.get(at..at + value.len())).unwrap_or(value);
+    let is_account = given.name == Name::Known(request.syntax.account_option());
+    // A fill replaces its text everywhere in a step, so a plain word will not do.
+    let is_distinct = typed.len() > 3 && typed.contains(|c: char| !c.is_ascii_lowercase()) && !typed.contains('$');
+    let is_label = matches!(given.name, Name::Known(name) if request.syntax.is_label(name));
+    match Vec::from_iter(in_text(typed)) {
+        _ if is_account && is_distinct => vec![typed.to_owned()],
+        found if !found.is_empty() => found,
+        _ if is_distinct && !is_label && (looks_made_up(typed) || typed.to_lowercase().contains("mm:")) => {
+            vec![typed.to_owned()]
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub fn is_filled(config: &Config, text: &str) -> bool {
+    let mut fills = config.settings.cluster.values().map(|cluster| &cluster.fill).chain([&config.settings.fill]);
+    fills.any(|fills| fills.get(text).is_some_and(|fill| !matches!(fill, Fill::Text(value) if value.is_empty())))
+}
+
+pub fn is_of_the_reader(text: &str) -> bool {
+    OF_THE_READER.is_match(text)
+}

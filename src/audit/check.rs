@@ -1,0 +1,94 @@
+//! `runbook check`: what can be known to be wrong without a cluster. It runs nothing from a page.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+
+use super::code::{Code, Command};
+use super::finding::{Finding, Findings};
+use super::page::Page;
+use super::silence::Silences;
+use super::{Scope, rules};
+use crate::config::{Config, FILE_NAME};
+use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
+use crate::names::last_part;
+
+/// How many fenced blocks of each language were not read as shell.
+pub type Unread = BTreeMap<String, usize>;
+
+/// `of_site` is all that a build of the site reports.
+pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>) -> Result<(Findings, Unread)> {
+    let silences = Silences::of(config, Command::Check)?;
+    let mut by_path: HashMap<String, Vec<Diagnostic>> = HashMap::new();
+    for diagnostic in of_site {
+        let path = diagnostic.place.as_ref().map(|place| place.path.clone());
+        by_path.entry(path.unwrap_or_default()).or_default().push(diagnostic);
+    }
+    let pages: Vec<_> = scope.pages.iter().map(|path| (path, by_path.remove(path).unwrap_or_default())).collect();
+    let checked: Vec<_> =
+        pages.into_par_iter().map(|(path, of_site)| check_page(config, &silences, path, of_site)).collect();
+    let (mut findings, mut unread) = (Findings { pages: scope.pages.len(), ..Findings::default() }, Unread::new());
+    for (of_page, languages) in checked {
+        findings = findings.join(of_page);
+        languages.into_iter().for_each(|language| *unread.entry(language).or_default() += 1);
+    }
+
+    // What is left is about the settings, the files and the other pages, or was found again on its page.
+    let mut rest: Vec<Diagnostic> = by_path.into_values().flatten().collect();
+    rest.retain(|other| {
+        let is_wanted = scope.is_whole_site || leads_to_a_deleted_page(scope, other);
+        is_wanted
+            && !repeats(other, &findings.shown)
+            && other.severity == Severity::Warning
+            && other.subject != Subject::Record
+    });
+    findings = findings.join(silences.sift(rest.into_iter().map(classify).collect()));
+    if scope.is_whole_site && config.root.join(FILE_NAME).exists() {
+        findings = findings.join(silences.unused_entries());
+    }
+    findings.sort();
+    Ok((findings, unread))
+}
+
+/// Also returns the language of each block that is no shell.
+fn check_page(config: &Config, silences: &Silences, path: &str, of_site: Vec<Diagnostic>) -> (Findings, Vec<String>) {
+    let page = Page::read(config, path);
+    let mut own = match &page {
+        Ok(page) => rules::on_page(config, page),
+        Err(error) => vec![Page::unreadable(path, error.clone())],
+    };
+    if let Ok(Page { guide: Err(error), .. }) = &page {
+        own.push(Finding { code: Code::BadDirective, ..Page::unreadable(path, error.clone()) });
+    }
+    let of_site: Vec<Finding> = of_site.into_iter().filter(|other| !repeats(other, &own)).map(classify).collect();
+    own.extend(of_site);
+    let Ok(page) = &page else { return (silences.sift(own), Vec::new()) };
+    let unread =
+        page.code().filter(|listing| listing.example.passages.is_empty() && listing.example.headers.is_empty());
+    let languages = unread.map(|listing| listing.fence.language.clone()).filter(|language| !language.is_empty());
+    (silences.sift_page(page, own, page.guide.is_ok()), languages.collect())
+}
+
+/// Deleting a page breaks the links on pages that did not change.
+fn leads_to_a_deleted_page(scope: &Scope, diagnostic: &Diagnostic) -> bool {
+    let is_named = |path: &String| {
+        ['/', '`'].iter().any(|before| diagnostic.message.contains(&format!("{before}{}", last_part(path))))
+    };
+    diagnostic.subject == Subject::Link && scope.deleted.iter().any(is_named)
+}
+
+fn repeats(diagnostic: &Diagnostic, found: &[Finding]) -> bool {
+    found
+        .iter()
+        .any(|finding| finding.diagnostic.message == diagnostic.message && finding.diagnostic.place == diagnostic.place)
+}
+
+/// A build goes on past a broken link, but a lint is there to stop it.
+fn classify(diagnostic: Diagnostic) -> Finding {
+    match diagnostic.subject {
+        Subject::Link => Finding::new(Code::BrokenLink, Diagnostic { severity: Severity::Error, ..diagnostic }),
+        Subject::Anchor => Finding::new(Code::BrokenAnchor, diagnostic),
+        _ if diagnostic.severity == Severity::Error => Finding::new(Code::BadPage, diagnostic),
+        _ => Finding::new(Code::SiteWarning, diagnostic),
+    }
+}
