@@ -18,12 +18,14 @@ jobs:
       contents: read
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95 && python3 -m venv target/zig && target/zig/bin/pip install cargo-zigbuild ziglang
+      - run: rustup default 1.95 && python3 -m venv target/zig && target/zig/bin/pip install cargo-zigbuild ziglang maturin
       - run: PATH=$PWD/target/zig/bin:$PATH .ci/package ${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: target/runbook-*.tar.gz
+          path: |
+            target/runbook-*.tar.gz
+            target/runbook_docs-*.whl
 
   publish:
     needs: package
@@ -34,7 +36,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum runbook-*.tar.gz >SHA256SUMS && gh release create "$GITHUB_REF_NAME" --generate-notes ./*
+      - run: sha256sum runbook* >SHA256SUMS && gh release create "$GITHUB_REF_NAME" --generate-notes ./*
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

@@ -1,14 +1,14 @@
 //! `runbook build`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::Exit;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::report::count;
-use crate::site::Site;
+use crate::site::{self, Site};
 
 /// Write the site
 #[derive(clap::Args)]
@@ -20,11 +20,18 @@ pub struct Args {
     /// Fail on any warning, such as a broken link
     #[arg(long)]
     strict: bool,
+
+    /// Write only the status page and the badges, for a site that another program builds
+    #[arg(long, requires = "out")]
+    status_only: bool,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let started = Instant::now();
     let config = Config::find()?;
+    if let Some(directory) = args.out.as_ref().filter(|_| args.status_only) {
+        return write_status(&config, directory, args);
+    }
     super::unrendered::check(&config)?;
     let site = Site::load(config)?;
     site.warnings.iter().for_each(Diagnostic::print);
@@ -46,9 +53,21 @@ pub fn run(args: &Args) -> Result<Exit> {
         started.elapsed().as_secs_f64(),
         if warnings > 0 { format!(", with {}", count(warnings, "warning")) } else { String::new() }
     );
+    Ok(exit_for(args, warnings))
+}
+
+fn write_status(config: &Config, directory: &Path, args: &Args) -> Result<Exit> {
+    let mut warnings = Vec::new();
+    let guides = site::write_status(config, directory, &mut warnings)?;
+    warnings.iter().for_each(Diagnostic::print);
+    let _ = writeln!(io::stdout(), "Wrote the status of {} into {}", count(guides, "guide"), directory.display());
+    Ok(exit_for(args, warnings.len()))
+}
+
+fn exit_for(args: &Args, warnings: usize) -> Exit {
     if args.strict && warnings > 0 {
         Diagnostic::error("`--strict` allows no warnings").print();
-        return Ok(Exit::Failed);
+        return Exit::Failed;
     }
-    Ok(Exit::Success)
+    Exit::Success
 }

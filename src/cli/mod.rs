@@ -5,6 +5,7 @@ mod audit;
 mod build;
 mod check;
 mod coverage;
+mod embed;
 mod exit;
 mod findings;
 mod generate;
@@ -50,6 +51,8 @@ enum Command {
     Adopt(adopt::Args),
     Coverage(coverage::Args),
     Generate(generate::Args),
+    #[command(hide = true)]
+    Embed(embed::Args),
 }
 
 /// Runs the command that the process's arguments name.
@@ -76,6 +79,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Status(args) => status::run(&args),
         Command::Gpu(args) => gpu::run(&args),
         Command::Init(args) => init::run(&args),
+        Command::Embed(args) => embed::run(&args),
         Command::Generate(args) => generate::run(&args, &Cli::command()),
     }
 }

@@ -86,7 +86,8 @@ impl Guide {
         Ok((page.source, guide))
     }
 
-    fn needs_parsing(config: &Config, source: &Source) -> bool {
+    /// If this is false, the page has no directive.
+    pub fn needs_parsing(config: &Config, source: &Source) -> bool {
         Self::may_be_in(&source.text) || Format::of(config, &source.path) != Format::Markdown
     }
 

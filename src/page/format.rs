@@ -55,7 +55,9 @@ impl Format {
             Self::Rst | Self::Myst => {
                 "build the site with Sphinx, and add \"runbook_docs.sphinx\" to `extensions` in conf.py"
             }
-            _ => "keep the site's own builder, and write the status page into it with `runbook build --status-only`",
+            _ => {
+                "keep the site's own builder, and write the status page into it with `runbook build --status-only --out DIR`"
+            }
         }
     }
 

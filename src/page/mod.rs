@@ -20,5 +20,6 @@ pub use format::{Format, looks_like_directive};
 pub use held::as_held;
 pub use inline_code::InlineCode;
 pub use parsed::Parsed;
+pub use scan::rst_title;
 pub use swallowed::swallowed_directive;
 pub use writer::{INDENT, Output, Writer};

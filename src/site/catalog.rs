@@ -125,7 +125,14 @@ impl Catalog {
         self.by_location.insert(location.clone(), target);
         self.by_output.insert(url::file(&route), target);
         if is_page {
-            self.pages.push(Page { path, location, url: url::encode(&route), route, facts: Facts::default() });
+            self.pages.push(Page {
+                path,
+                location,
+                url: url::encode(&route),
+                route,
+                files_route: String::new(),
+                facts: Facts::default(),
+            });
         } else {
             self.files.push(File { path, location, on_request });
         }

@@ -34,5 +34,6 @@ mod url;
 pub use answer::Answer;
 use attachment::Attachment;
 pub use change::Change;
+pub use evidence::{Builder, embed, write_status};
 use lock::lock;
 pub use model::Site;

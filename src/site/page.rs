@@ -10,6 +10,8 @@ pub struct Page {
     pub route: String,
     /// The route, encoded.
     pub url: String,
+    /// The directory of the site that holds `badges/` and `downloads/`. It is empty, or it ends in `/`.
+    pub files_route: String,
     pub facts: Facts,
 }
 

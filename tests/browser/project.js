@@ -47,9 +47,14 @@ export class Project {
   /** Builds the site and serves it as a plain web server would, under a sub-path. Returns its URL. */
   async publish() {
     this.run("build --strict");
+    return this.host("public");
+  }
+
+  /** Serves a directory of the project in that way. Returns its URL. */
+  async host(directory) {
     const server = http.createServer((request, response) => {
       const route = decodeURIComponent(request.url.split("?")[0]).replace(/\/$/, "/index.html");
-      const file = path.join(this.root, "public", route.slice(SUB_PATH.length));
+      const file = path.join(this.root, directory, route.slice(SUB_PATH.length));
       if (!route.startsWith(SUB_PATH) || !fs.existsSync(file)) return response.writeHead(404).end();
       response.writeHead(200, { "content-type": TYPES[path.extname(file)] ?? "text/plain" }).end(fs.readFileSync(file));
     });

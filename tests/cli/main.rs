@@ -8,6 +8,7 @@ mod disk;
 mod errors;
 mod faults;
 mod fleet;
+mod formats;
 mod inside;
 mod interrupted;
 mod jobs;

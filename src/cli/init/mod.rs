@@ -74,6 +74,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let mut next = match (has_pages, is_new) {
         (false, true) => "Next: `runbook verify --update hello.md`, then `runbook serve`.",
+        _ if config.other_builder().is_some() => {
+            "Next: `runbook audit` checks the pages against the cluster, and `runbook adopt PAGE` marks one."
+        }
         _ => "Next: `runbook serve` shows the pages, and `runbook audit` checks them against the cluster.",
     };
     if let Some(pipeline) = args.ci {

@@ -17,6 +17,7 @@ use crate::config::Config;
 use crate::diagnostic::Result;
 use found::Found;
 use line::Line;
+pub use rst::first_title as rst_title;
 
 /// Returns the page with the files that it includes, and what it holds.
 pub fn parse(config: &Config, source: &Source, format: Format) -> Result<(Source, Vec<Block>, Vec<InlineCode>)> {

@@ -12,7 +12,7 @@ use crate::site::page::Page;
 const FOLDER: &str = "badges/";
 
 pub fn path(page: &Page) -> String {
-    format!("{FOLDER}{}.svg", page.name())
+    format!("{}{FOLDER}{}.svg", page.files_route, page.name())
 }
 
 impl GuideView<'_> {

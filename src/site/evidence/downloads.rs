@@ -11,7 +11,7 @@ use crate::site::page::Page;
 const FOLDER: &str = "downloads/";
 
 pub fn script_path(page: &Page) -> String {
-    format!("{FOLDER}{}.sh", page.name())
+    format!("{}{FOLDER}{}.sh", page.files_route, page.name())
 }
 
 /// The script again, in a form that `code.js` can load even from a folder, to put the reader's values into it.
@@ -49,7 +49,12 @@ pub fn file_paths(page: &Page, guide: &Guide) -> Vec<Option<String>> {
         // These are stored as text, so that a page in a guide never becomes a page of the site.
         let is_active =
             [".html", ".htm", ".xhtml", ".svg", ".php"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-        Some(format!("{FOLDER}{}/{folder}{name}{}", page.name(), if is_active { ".txt" } else { "" }))
+        Some(format!(
+            "{}{FOLDER}{}/{folder}{name}{}",
+            page.files_route,
+            page.name(),
+            if is_active { ".txt" } else { "" }
+        ))
     };
     guide.steps.iter().enumerate().map(path).collect()
 }

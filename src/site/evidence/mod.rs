@@ -6,6 +6,7 @@ mod badge;
 mod claim;
 mod details;
 mod downloads;
+mod embed;
 mod markup;
 mod notices;
 mod overall;
@@ -17,5 +18,6 @@ mod summary;
 mod view;
 
 pub use downloads::attachment_paths;
+pub use embed::{Builder, embed, write_status};
 pub use status::{Status, StatusFile};
 pub use view::{GuideView, records};

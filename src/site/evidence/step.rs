@@ -35,17 +35,7 @@ impl GuideView<'_> {
 
     fn write_step(&self, number: usize, listing: &Listing, out: &mut String) {
         let (step, panels) = (&self.guide.steps[number], self.panels(number));
-        let (mut id, state) = (escaped(&self.guide.step_id(number)), Claim::of_step(panels[0].standing).name);
-        disarm_verdicts(&mut id, 0);
-        let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
-        if step.options.folded {
-            let open = if panels.iter().any(|panel| panel.standing.has_failed()) { " open" } else { "" };
-            let _ = write!(
-                out,
-                "<details class=\"folded\"{open}><summary><code>{}</code></summary>",
-                escaped(&step.title())
-            );
-        }
+        self.open_step(number, &panels, out);
         out.push_str("<div class=\"highlight\">");
         self.write_caption(number, listing, out);
         match &step.action {
@@ -59,6 +49,22 @@ impl GuideView<'_> {
         out.push_str(if step.options.folded { "</details>" } else { "" });
         self.write_foot(number, &panels, out);
         out.push_str("</div>\n");
+    }
+
+    /// Opens the step's frame, and its fold if it has one.
+    pub(super) fn open_step(&self, number: usize, panels: &[Panel], out: &mut String) {
+        let step = &self.guide.steps[number];
+        let (mut id, state) = (escaped(&self.guide.step_id(number)), Claim::of_step(panels[0].standing).name);
+        disarm_verdicts(&mut id, 0);
+        let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
+        if step.options.folded {
+            let open = if panels.iter().any(|panel| panel.standing.has_failed()) { " open" } else { "" };
+            let _ = write!(
+                out,
+                "<details class=\"folded\"{open}><summary><code>{}</code></summary>",
+                escaped(&step.title())
+            );
+        }
     }
 
     /// Writes the step's verdict for each cluster, with all that belongs to it.
@@ -86,7 +92,7 @@ impl GuideView<'_> {
         }
     }
 
-    fn write_detached_output(&self, number: usize, out: &mut String) {
+    pub(super) fn write_detached_output(&self, number: usize, out: &mut String) {
         out.push_str("<div class=\"detached\">");
         write_output(&self.guide.steps[number], &self.panels(number), out);
         out.push_str("</div>\n");

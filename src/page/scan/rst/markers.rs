@@ -4,7 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::page::scan::line::Line;
+use crate::page::scan::line::{self, Line};
+
+/// A title that comes later than this is no longer the name of its page.
+const LINES_BEFORE_TITLE: usize = 200;
 
 /// Items of one kind that follow each other make one list.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,4 +115,11 @@ pub fn simple_table(lines: &[Line]) -> Option<usize> {
 /// Whether a paragraph with this last line announces a literal block.
 pub fn announces_code(text: &str) -> bool {
     text.strip_suffix("::").is_some_and(|before| (before.len() - before.trim_end_matches('\\').len()) % 2 == 0)
+}
+
+/// The text of a page's first title.
+pub fn first_title(page: &str) -> Option<String> {
+    let lines: Vec<Line> = line::lines(page, 0, 8).take(LINES_BEFORE_TITLE).collect();
+    let at = |index: usize| title(&lines[index..]).map(|(_, length)| lines[index + length - 2].text());
+    (0..lines.len()).filter_map(at).find(|title| !title.is_empty()).map(|title| title.replace('`', ""))
 }

@@ -13,6 +13,7 @@ use super::line::{Line, dedent, indented, least_indent, open_after, until_blank}
 use crate::diagnostic::Result;
 use crate::page::{Block, Format, addressed};
 use markers::List;
+pub use markers::first_title;
 
 /// What a run of lines turned out to be, as far as its neighbours care.
 #[derive(Clone, Copy, PartialEq)]

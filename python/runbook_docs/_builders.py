@@ -1,0 +1,77 @@
+"""What MkDocs and Zensical know about the page that Python-Markdown is converting.
+
+Python-Markdown tells an extension nothing about the page, so this looks at the processors that each builder adds.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import functools
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from markdown import Markdown
+
+
+@dataclass(frozen=True)
+class Context:
+    #: An object that the builder makes anew for each build.
+    build: object
+    project: Path
+    source: Path
+    site: Path
+    has_directory_urls: bool
+    #: The page's path from the source folder.
+    page: str
+    #: Zensical rewrites the links in raw HTML too, and MkDocs does not.
+    rewrites_links: bool
+
+
+def context(md: Markdown) -> Context | None:
+    """Returns None if neither builder is converting a page."""
+    if "relpath" in md.treeprocessors and hasattr(md.treeprocessors["relpath"], "files"):
+        links: Any = md.treeprocessors["relpath"]
+        config = links.config
+        project = Path(config.config_file_path or "mkdocs.yml").absolute().parent
+        source, site = Path(config.docs_dir), Path(config.site_dir)
+        return Context(links.files, project, source, site, config.use_directory_urls, links.file.src_uri, False)
+    if "rendering_context" in md.preprocessors:
+        rendering: Any = md.preprocessors["rendering_context"]
+        config = rendering.config
+        project = Path(config["root_dir"])
+        _keep_guides_out_of_cache(project / ".cache")
+        source, site = project / config["docs_dir"], project / config["site_dir"]
+        return Context(config, project, source, site, config["use_directory_urls"], rendering.page.path, True)
+    return None
+
+
+@functools.cache
+def _keep_guides_out_of_cache(cache: Path) -> None:
+    """Zensical reuses a page until its source changes. That would keep a verdict after a new run has replaced it."""
+
+    def drop_guides() -> None:
+        for entry in cache.glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if b"runbook-evidence" in entry.read_bytes():
+                    entry.unlink()
+
+    atexit.register(drop_guides)
+
+
+@functools.cache
+def rebuild_guides_when_dirty() -> None:
+    """`mkdocs build --dirty` skips a page whose source is unchanged, and it has no hook to say otherwise."""
+    files = sys.modules.get("mkdocs.structure.files")
+    if files is None:
+        return
+    is_modified = files.File.is_modified
+
+    def is_modified_or_guide(file: Any) -> bool:
+        if is_modified(file):
+            return True
+        return file.is_documentation_page() and b"runbook-evidence" in Path(file.abs_dest_path).read_bytes()
+
+    files.File.is_modified = is_modified_or_guide

@@ -1,0 +1,46 @@
+//! `runbook embed`, which the Sphinx and Markdown extensions call once in each build.
+//! It ships in one wheel with them, so its options and its reply may change with any release.
+
+use std::path::{Path, PathBuf};
+
+use super::exit::Exit;
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::{report, site};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The directory of the builder's pages
+    #[arg(long, value_name = "DIR")]
+    source: PathBuf,
+    /// The directory that the builder writes the site to
+    #[arg(long, value_name = "DIR")]
+    site: PathBuf,
+    /// What follows a page's name in its URL
+    #[arg(long)]
+    ending: String,
+    /// The builder takes every link to start at the page's source file
+    #[arg(long)]
+    links_from_source: bool,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let config = Config::find()?;
+    let source = args.source.canonicalize().map_err(|cause| Diagnostic::io("read", &args.source, &cause))?;
+    let source = source.strip_prefix(&config.root).map_err(|_| {
+        Diagnostic::error(format!("{} is outside the project in {}", source.display(), config.root.display()))
+            .help("put runbook.toml in a directory that holds both the pages and the builder's settings")
+    })?;
+    let mut warnings = Vec::new();
+    let builder = site::Builder {
+        source: &source.to_string_lossy(),
+        site: &args.site,
+        ending: &args.ending,
+        links_from_source: args.links_from_source,
+    };
+    let pages = site::embed(&config, &builder, &mut warnings)?;
+    let warnings: Vec<String> =
+        warnings.iter().map(|warning| warning.to_string().replacen("warning: ", "", 1)).collect();
+    report::write(Path::new("-"), &serde_json::json!({"pages": pages, "warnings": warnings}).to_string())?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,99 @@
+//! Finds the guides of another builder's site, and the URL that the builder gives each.
+
+use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+
+use crate::config::Config;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::guide::Guide;
+use crate::markdown::Summary;
+use crate::page::{Block, Format, Parsed, Source, rst_title};
+use crate::site::page::{Facts, Page, stem, title_of_name};
+use crate::site::url;
+
+pub struct HostedGuide {
+    pub page: Page,
+    /// It has no steps if its directives have an error.
+    pub guide: Guide,
+    pub blocks: Vec<Block>,
+}
+
+type FrontMatter = serde_json::Map<String, serde_json::Value>;
+
+/// The guides of a Sphinx or MkDocs site. Their badges and downloads lie below `files_route`.
+pub fn in_directory(
+    config: &Config,
+    source: &str,
+    ending: &str,
+    files_route: &str,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<HostedGuide>> {
+    let located = |path: String| (path[source.len()..].trim_start_matches('/').to_owned(), path);
+    let pages = config.pages_in(source)?.into_iter().map(located).collect();
+    Ok(read_all(config, pages, files_route, warnings, |location, _| route(config, location, ending)))
+}
+
+/// All the project's guides, at the URLs that Hugo, Jekyll and Docusaurus give them by default.
+pub fn of_project(config: &Config, files_route: &str, warnings: &mut Vec<Diagnostic>) -> Result<Vec<HostedGuide>> {
+    let folders = config.folders();
+    let located = |path: String| {
+        let within = folders.iter().find_map(|folder| Some([&folder.route, folder.within(&path)?].concat()));
+        let of_sphinx = config.sphinx.as_ref().and_then(|sphinx| sphinx.within(&path)).map(str::to_owned);
+        (of_sphinx.or(within).unwrap_or_else(|| path.clone()), path)
+    };
+    let has_files = config.sphinx.is_some() || config.root.join("_config.yml").exists();
+    let ending = if config.settings.directory_urls.unwrap_or(!has_files) { "/" } else { ".html" };
+    let top = if config.docusaurus.is_some() { "docs/" } else { "" };
+    let stated_route = |location: &str, front_matter: &FrontMatter| {
+        let stated = |name: &str| front_matter.get(name)?.as_str();
+        match (stated("permalink").or(stated("url")).filter(|url| !url::is_external(url)), stated("slug")) {
+            (Some(whole), _) => whole.trim_start_matches('/').to_owned(),
+            (_, Some(slug)) if slug.starts_with('/') => format!("{top}{}", slug.trim_start_matches('/')),
+            (_, Some(slug)) => format!("{top}{}{slug}{ending}", url::folder(location)),
+            _ => format!("{top}{}", route(config, location, ending)),
+        }
+    };
+    Ok(read_all(config, config.pages()?.into_iter().map(located).collect(), files_route, warnings, stated_route))
+}
+
+fn route(config: &Config, location: &str, ending: &str) -> String {
+    let name = match stem(location) {
+        "_index" | "README" if config.sphinx.is_none() => "index",
+        name => name,
+    };
+    if name == "index" && ending == "/" {
+        url::folder(location).to_owned()
+    } else {
+        [url::folder(location), name, ending].concat()
+    }
+}
+
+/// `pages` are locations and paths.
+fn read_all(
+    config: &Config,
+    pages: Vec<(String, String)>,
+    files_route: &str,
+    warnings: &mut Vec<Diagnostic>,
+    route: impl Fn(&str, &FrontMatter) -> String + Sync,
+) -> Vec<HostedGuide> {
+    let read = |(location, path): (String, String)| {
+        // The site's own builder reports a page that cannot be read.
+        let source = Source::read(&config.root, &path).ok().filter(|source| Guide::needs_parsing(config, source))?;
+        let parsed = Parsed::of(config, source).ok()?;
+        let (guide, error) = match Guide::parse(config, &parsed.source, &parsed.blocks) {
+            Ok(guide) if guide.steps.is_empty() => return None,
+            Ok(guide) => (guide, None),
+            Err(error) => (Guide::default(), Some(Diagnostic { severity: Severity::Warning, ..error })),
+        };
+        let Summary { title, front_matter } = match parsed.format {
+            Format::Rst => Summary { title: rst_title(parsed.source.own_text()), ..Summary::default() },
+            _ => Summary::of(&parsed.source.alone(), &config.dialect),
+        };
+        let title = title.unwrap_or_else(|| title_of_name(stem(&location)));
+        let (route, facts) = (route(&location, &front_matter), Facts { title, is_guide: true, ..Facts::default() });
+        let page = Page { path, location, url: url::encode(&route), route, files_route: files_route.to_owned(), facts };
+        Some((HostedGuide { page, guide, blocks: parsed.blocks }, error))
+    };
+    let (guides, errors): (Vec<_>, Vec<_>) = pages.into_par_iter().filter_map(read).unzip();
+    warnings.extend(errors.into_iter().flatten());
+    guides
+}

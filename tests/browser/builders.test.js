@@ -1,0 +1,275 @@
+// The evidence in a site that real Sphinx, MkDocs or Zensical builds, with the extensions from the installed wheel.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { Project, visit } from "./project.js";
+
+const TOOLS = path.join(import.meta.dirname, "../../target/builders/bin");
+const MARKUP = '<img src=x onerror="document.title=1"></div> *a* {{ b }}';
+const [GREEN, RED, AMBER] = [0, 1, 2];
+/** The theme's colours for a pass, a failure and a stale step. */
+const TONES = {
+  light: ["rgb(17, 107, 54)", "rgb(185, 31, 43)", "rgb(133, 84, 0)"],
+  dark: ["rgb(98, 210, 143)", "rgb(255, 146, 154)", "rgb(238, 188, 92)"],
+};
+
+// Each guide has the same four steps: one with its output below it, one in a tab, one that fails on demand, and one
+// that is edited after the run.
+const RST = `Jobs
+====
+
+.. runbook: run
+
+.. code-block:: bash
+   :caption: Its title
+   :linenos:
+
+   cat $ROOT/markup
+
+.. runbook: output
+
+.. code-block:: text
+
+   ${MARKUP}
+
+.. tab-set::
+
+   .. tab-item:: Owens
+
+      Nothing.
+
+   .. tab-item:: Ruby
+
+      .. runbook: run fill='NAME=>not-for-readers'
+
+      Type::
+
+         $ echo in a tab
+         in a tab
+
+.. tabs::
+
+   .. tab:: Only
+
+      .. runbook: run
+
+      .. literalinclude:: /fails.sh
+
+.. runbook: reset
+
+.. runbook: run
+
+::
+
+   echo edited-later
+`;
+
+const MYST = `# Jobs
+
+% runbook: run
+\`\`\`bash
+cat $ROOT/markup
+\`\`\`
+
+\`\`\`\`\`{tab-set}
+\`\`\`\`{tab-item} Owens
+Nothing.
+\`\`\`\`
+\`\`\`\`{tab-item} Ruby
+<!-- runbook: run fill='NAME=>not-for-readers' -->
+\`\`\`{code-block} console
+$ echo in a tab
+in a tab
+\`\`\`
+\`\`\`\`
+\`\`\`\`\`
+
+\`\`\`{eval-rst}
+.. runbook: run
+
+.. literalinclude:: /fails.sh
+\`\`\`
+
+% runbook: reset
+% runbook: run
+\`\`\`bash
+echo edited-later
+\`\`\`
+`;
+
+const MARKDOWN = `# Jobs
+
+An example is no step: \`<!-- runbook: run -->\`
+
+<!-- runbook: run -->
+\`\`\`bash title="Its title" linenums="1"
+cat $ROOT/markup
+\`\`\`
+
+=== "Owens"
+
+    Nothing.
+
+=== "Ruby"
+
+    <!-- runbook: run fill='NAME=>not-for-readers' -->
+    \`\`\`console
+    $ echo in a tab
+    in a tab
+    \`\`\`
+
+<!-- runbook: run -->
+\`\`\`bash
+test ! -e $ROOT/broken
+\`\`\`
+
+<!-- runbook: reset -->
+<!-- runbook: run -->
+\`\`\`bash
+echo edited-later
+\`\`\`
+`;
+
+const MKDOCS = `site_name: Centre
+theme:
+  name: material
+  font: false
+  palette:
+    - { media: "(prefers-color-scheme: light)", scheme: default, toggle: { icon: material/sun-clock, name: Dark } }
+    - { media: "(prefers-color-scheme: dark)", scheme: slate, toggle: { icon: material/sun-clock, name: Light } }
+markdown_extensions:
+  - pymdownx.superfences
+  - pymdownx.tabbed: { alternate_style: true }
+`;
+
+const sphinx = (theme, name, text, builder) => ({
+  guide: `docs/jobs/${name}`,
+  files: {
+    [`docs/jobs/${name}`]: text,
+    "docs/index.rst": "Centre\n======\n\n.. toctree::\n\n   jobs/guide\n\nNo step::\n\n   ls\n",
+    "docs/fails.sh": "test ! -e $ROOT/broken\n",
+  },
+  settings: (extension) => [
+    "docs/conf.py",
+    `html_theme = "${theme}"\nextensions = ["myst_parser", "sphinx_design", "sphinx_tabs.tabs", ${extension ? '"runbook_docs.sphinx"' : ""}]\n`,
+  ],
+  build: `sphinx-build -q -W -b ${builder} docs site`,
+  route: builder === "html" ? "jobs/guide.html" : "jobs/guide/",
+  schemes: theme === "furo" ? ["light", "dark"] : ["light"],
+});
+
+const markdown = (build, again) => ({
+  guide: "docs/jobs/guide.md",
+  files: { "docs/jobs/guide.md": MARKDOWN, "docs/index.md": "# Centre\n\n```\nls\n```\n" },
+  settings: (extension) => ["mkdocs.yml", MKDOCS + (extension ? "  - runbook_docs.markdown\n" : "")],
+  build,
+  again,
+  route: "jobs/guide/",
+  schemes: ["light", "dark"],
+});
+
+const SITES = {
+  "Sphinx with the Read the Docs theme": sphinx("sphinx_rtd_theme", "guide.rst", RST, "html"),
+  "Sphinx with Furo and MyST": sphinx("furo", "guide.md", MYST, "dirhtml"),
+  "MkDocs with Material": markdown("mkdocs build -q --strict", "mkdocs build -q --dirty"),
+  Zensical: markdown("zensical build --strict"),
+};
+
+/** Runs one of the builders. There is no runbook on its PATH, so the extension must find the one in the wheel. */
+function build(project, command, status = 0) {
+  const [program, ...words] = command.split(" ");
+  const ran = spawnSync(path.join(TOOLS, program), words, { ...project.options, encoding: "utf8" });
+  assert(!ran.error, "run tests/builders/install first");
+  assert.equal(ran.status, status, ran.stdout + ran.stderr);
+  return ran.stdout + ran.stderr;
+}
+
+const read = (project, name) => fs.readFileSync(path.join(project.root, name), "utf8");
+const verdicts = (page) => page.locator("[data-verdict]").evaluateAll((all) => all.map((one) => one.dataset.verdict));
+const colour = (element) => element.evaluate((one) => getComputedStyle(one).color);
+
+function create(site, extension = true) {
+  const [name, settings] = site.settings(extension);
+  return new Project({ ...site.files, [name]: settings, "runbook.toml": 'max_age = "2d"\n', markup: `${MARKUP}\n` });
+}
+
+for (const [name, site] of Object.entries(SITES)) {
+  test(`${name} shows each step's evidence, and follows the records`, async () => {
+    const project = create(site);
+    project.run("verify");
+    build(project, site.build);
+    const url = (await project.host("site")) + site.route;
+    const front = read(project, "site/index.html");
+    assert.doesNotMatch(front, /runbook|guide-status/);
+
+    await visit(url, async (page) => {
+      assert.deepEqual(await verdicts(page), ["pass", "pass", "pass", "pass"]);
+      assert.match(await page.locator(".guide-summary").innerText(), /Verified\s+on local, just now\s+4 steps passed/);
+      assert.equal(await page.locator(".step-output samp:visible").first().innerText(), MARKUP);
+      assert.equal(await page.locator("img[src=x]").count(), 0);
+      assert.doesNotMatch(await page.content(), /not-for-readers/);
+      await page.locator(".guide-step summary").first().click();
+      await page.locator(".guide-step dt", { hasText: "Took" }).first().waitFor();
+
+      await page.clock.setFixedTime(Date.now() + 3 * 86_400_000);
+      await page.reload();
+      assert.deepEqual(await verdicts(page), ["stale", "stale", "stale", "stale"]);
+      await page.getByRole("link", { name: "All guides" }).click();
+      await page.getByRole("heading", { name: "Status", exact: true }).waitFor();
+      assert.equal(await page.locator("tbody th > a").evaluate((link) => link.href), url);
+    });
+
+    // Only a record changes before this build.
+    project.write("broken", "");
+    project.run("verify", 1);
+    build(project, site.again ?? site.build);
+    await visit(url, async (page) => assert.deepEqual(await verdicts(page), ["pass", "pass", "fail", "pass"]));
+    assert.match(read(project, "site/guide-status/badges/jobs/guide.svg"), /failed/);
+
+    project.write(site.guide, read(project, site.guide).replace("edited-later", "edited"));
+    build(project, site.build);
+    for (const colorScheme of site.schemes) {
+      const check = async (page) => {
+        assert.deepEqual(await verdicts(page), ["pass", "pass", "fail", "stale"]);
+        const [, inTab, failed, stale] = await page.locator(".guide-step .verdict").all();
+        assert.equal(await inTab.isVisible(), false);
+        await page.locator("label", { hasText: "Ruby" }).click();
+        for (const [label, text, tone] of [
+          [inTab, "Verified", GREEN],
+          [failed, "Failed", RED],
+          [stale, "Stale", AMBER],
+        ]) {
+          await label.waitFor();
+          assert.deepEqual([await label.innerText(), await colour(label)], [text, TONES[colorScheme][tone]]);
+        }
+      };
+      await visit(url, check, { colorScheme });
+    }
+  });
+}
+
+test("Sphinx writes other formats and other pages as it does without the extension", () => {
+  const site = SITES["Sphinx with the Read the Docs theme"];
+  const [without, withIt] = [false, true].map((extension) => {
+    const project = create(site, extension);
+    project.run("verify");
+    build(project, site.build);
+    build(project, "sphinx-build -q -W -b pseudoxml -d site/.doctrees docs tree");
+    const tree = read(project, "tree/jobs/guide.pseudoxml").replaceAll(project.root, "");
+    return [read(project, "site/index.html"), tree, fs.readdirSync(path.join(project.root, "tree"))];
+  });
+  assert.deepEqual(withIt, without);
+});
+
+test("a block that the builder changes gets no verdict, and a strict build says so", () => {
+  const project = create(SITES["MkDocs with Material"]);
+  project.run("verify");
+  project.write("hook.py", "def on_page_markdown(text, **_):\n    return text.replace('cat $ROOT', 'rm $ROOT')\n");
+  project.write("mkdocs.yml", `${read(project, "mkdocs.yml")}hooks: [hook.py]\n`);
+  assert.match(build(project, "mkdocs build --strict", 1), /jobs\/guide.md: this page is built with other code/);
+  assert.doesNotMatch(read(project, "site/jobs/guide/index.html"), /data-verdict|guide-summary/);
+});
