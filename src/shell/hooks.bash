@@ -14,6 +14,7 @@ __rb_out='
 __rb_before_command() { :; }
 __rb_after_command() { :; }
 __rb_before_prompt() { :; }
+__rb_before_asking() { :; }
 
 __rb_mark() {
     __rb_rehook
@@ -61,13 +62,17 @@ __rb_rehook() {
 }
 
 __rb_prompt() {
-    # Ctrl-C ends the line before its closing text.
+    # A syntax error or Ctrl-C ends the line before its closing text.
     [[ -z $__rb_running ]] || __rb_finish "$1" ''
     # An answer that its program never read must not run as a command.
-    while builtin read -rt 0 && [[ -z ${__rb_visitor-} ]] && builtin read -r __rb_unread; do :; done
+    ! builtin read -rt 0 || __rb_discard_keys
     __rb_before_prompt
     builtin printf '\033]7770;%s;prompt\037%s\037%s\037%s\037%s\037%s\a' \
         "$__rb_nonce" "$__rb_id" "$__rb_reply" "@NODE@" "@JOB@" "${LOADEDMODULES-}" >&0
+}
+
+__rb_discard_keys() {
+    while [[ -z ${__rb_visitor-} ]] && builtin read -rt 0 && builtin read -r __rb_unread; do :; done
 }
 
 # A terminal cuts lines at 4,095 bytes, so a long command is typed in pieces.
@@ -85,11 +90,12 @@ __rb_ask() {
         builtin trap - ERR DEBUG RETURN
         unalias -a
         unset IFS
+        __rb_before_asking
         eval "$1" 2>&1
     ) >&0 </dev/null && __rb_reply=0 || __rb_reply=$?
 }
 
-# The same for builtins that change nothing, and so need no subshell: a fork takes ten times as long as the rest.
+# The same for builtins that change nothing, with no subshell.
 __rb_glance() {
     __rb_text=''
     __rb_mark begun

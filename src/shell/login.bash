@@ -4,7 +4,8 @@
 # Gives the shell `module`, if the machine has a module system. A login script also sets the search path; where that
 # is set already, the system's own init file is enough, and far quicker.
 __rb_modules() {
-    local file files=(/etc/profile.d/{z00_lmod,lmod,modules}.sh)
+    # With no prompt, Lmod leaves out its tab completion, which is most of its init file.
+    local PS1='' file files=(/etc/profile.d/{z00_lmod,lmod,modules}.sh)
     local inits=("${MODULESHOME-/nonexistent}/init/bash" /usr/share/{lmod/lmod,Modules,modules}/init/bash)
     [[ -n ${MODULEPATH-} ]] && files=("${inits[@]}" "${files[@]}") || files+=("${inits[@]}")
     for file in "${files[@]}"; do

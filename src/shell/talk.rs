@@ -42,9 +42,8 @@ impl Session {
         let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
         let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
         let asked = format!("__rb_label={} __rb_wanted={}", typing.label, quote(typing.variables));
-        let line = |own: &str, text: &str| {
-            format!(r#"{asked}; eval "{own}"{text}"$__rb_out"; {{ __rb_end "$?"; }} 2>/dev/null"#)
-        };
+        let end = if typing.may_set_options { r#"; { __rb_end "$?"; } 2>/dev/null"# } else { "" };
+        let line = |own: &str, text: &str| format!(r#"{asked}; eval "{own}"{text}"$__rb_out"{end}"#);
         self.taken_by = None;
         match self.type_line(command, line) {
             Ok(()) => Exchange::new(self, typing, watcher).finish(),
@@ -70,21 +69,27 @@ impl Session {
         self.reply(|session, said| session.stream(script, said))
     }
 
+    /// Likewise, for builtins that change nothing. They need no subshell, which takes ten times as long. The status is lost.
+    pub fn glance(&mut self, script: &str) -> Result<Reply, Ending> {
+        self.reply(|session, said| session.call("__rb_glance", script, said))
+    }
+
     /// The values of the variables that the last command asked for, exported or not, and of those that are `named`.
     pub fn variables(&mut self, named: &[String]) -> Vec<(String, String)> {
         const LINE_BREAK: &str = "~|~";
         let mut names = std::mem::take(&mut self.variables);
         names.sort();
         names.dedup();
-        let mut glance = |script: &str| {
-            self.reply(|session, said| session.call("__rb_glance", script, said)).unwrap_or_default().text
-        };
         let is_name =
             |name: &&String| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let shown = names.iter().chain(named).filter(is_name);
         let words: String =
             shown.map(|name| format!(r#" "{name}=${{{name}+${{{name}//$'\n'/"{LINE_BREAK}"}}}}""#)).collect();
-        let values = if words.is_empty() { words } else { glance(&format!(r"builtin printf '%s\n'{words}")) };
+        let values = if words.is_empty() {
+            words
+        } else {
+            self.glance(&format!(r"builtin printf '%s\n'{words}")).unwrap_or_default().text
+        };
         let pairs = values.lines().filter_map(|line| line.split_once('='));
         pairs.map(|(name, value)| (name.to_owned(), value.replace(LINE_BREAK, "\n"))).collect()
     }
@@ -100,7 +105,9 @@ impl Session {
     /// Runs a script of runbook's own in the innermost shell itself, to change it.
     /// `variables` is as in [`Typing`].
     pub fn source(&mut self, script: &str, variables: &str) -> Result<Reply, Ending> {
-        self.reply(|session, said| session.run(script, &Typing { variables, ..Typing::default() }, said))
+        self.reply(|session, said| {
+            session.run(script, &Typing { variables, may_set_options: true, ..Typing::default() }, said)
+        })
     }
 
     fn reply(&mut self, run: impl FnOnce(&mut Self, &mut Bounded) -> Ending) -> Result<Reply, Ending> {

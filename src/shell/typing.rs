@@ -29,6 +29,8 @@ pub struct Typing<'a> {
     pub label: usize,
     /// A pattern for the names of the variables that [`Session::variables`](super::Session::variables) is to give.
     pub variables: &'a str,
+    /// The line may turn line editing on.
+    pub may_set_options: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

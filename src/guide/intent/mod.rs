@@ -4,6 +4,10 @@
 
 mod opening;
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::syntax::{Line, Simple};
 use crate::names::{is_in, last_part};
 use crate::scheduler::WORDS;
@@ -42,6 +46,9 @@ pub struct Intent {
     /// It says what to do if its jobs fail.
     pub handles_failure: bool,
     pub may_set_variables: bool,
+    /// It may run shell code that the line does not show, as a function or a sourced file does. So it may set variables
+    /// and options that the line does not name.
+    pub hides_shell_code: bool,
     /// One program that only shows things: "command not found" in its output is about something else.
     pub only_shows: bool,
 }
@@ -90,13 +97,14 @@ impl Intent {
             backgrounds,
             handles_failure: handles_failure(&commands),
             may_set_variables: command.contains('=') || !all_inert,
+            hides_shell_code: commands.iter().any(hides_shell_code),
             only_shows: commands.len() == 1 && all_inert,
         }
     }
 
     /// For a line that is typed into a running program, which may do anything but opens and closes no shell.
     pub fn unknown() -> Self {
-        Self { may_submit: true, may_set_variables: true, ..Self::default() }
+        Self { may_submit: true, may_set_variables: true, hides_shell_code: true, ..Self::default() }
     }
 
     /// By how many shells the command goes deeper.
@@ -112,7 +120,18 @@ impl Intent {
 /// With its folder, a name says nothing: `./test` is a script.
 fn is_inert(simple: &Simple) -> bool {
     let name = simple.words[0].trim_start_matches("/usr").trim_start_matches("/bin/");
-    is_in(INERT, name) || !name.contains('/') && only_lists(name)
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| INERT.split_whitespace().collect());
+    NAMES.contains(name) || !name.contains('/') && only_lists(name)
+}
+
+fn hides_shell_code(simple: &Simple) -> bool {
+    let is_spelt_out = |word: &String| {
+        let name = word.split('=').next().unwrap_or_default();
+        name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    let first = &simple.words[0];
+    let is_a_program = first.contains('/') && !first.contains(['$', '`']) || is_inert(simple);
+    !(is_a_program || first == "export" && simple.words[1..].iter().all(is_spelt_out))
 }
 
 fn may_submit(simple: &Simple) -> bool {

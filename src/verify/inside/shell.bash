@@ -2,15 +2,25 @@
 # Watches the commands that are typed into a guide's shell. $__rb_path holds the folders of runbook's stand-ins.
 __rb_main='' __rb_name='' __rb_script='' __rb_read=()
 
+# This runs before every command, and bash copies a function's body at each call. So what is seldom needed is elsewhere.
 __rb_before_command() {
     export RUNBOOK_LABEL=$__rb_label
+    [[ $__rb_label != 0 && ${PATH-} == "$__rb_path"* && ${BASH_ENV-} == "$__rb_kit/runbook-env" ]] || __rb_set_paths
+    __rb_forget
+    [[ -z $__rb_blind && $- == *E*T* && $- != *v* ]] || __rb_look_again || return 0
+    # The DEBUG trap is set last, and takes itself away first. It would slow the hooks down.
+    builtin trap "$__rb_on_debug" DEBUG
+}
+
+# The stand-ins come first on the PATH, except for runbook's own scripts.
+__rb_set_paths() {
+    __rb_before_asking
     [[ $__rb_label == 0 ]] || PATH=$__rb_path${PATH-}
     [[ ${BASH_ENV-} == "$__rb_kit/runbook-env" ]] || __rb_pass_on
-    __rb_forget
-    [[ -z $__rb_blind && $- != *v* ]] || __rb_look_again || return 0
-    # The DEBUG trap is set last, and takes itself away first. It would slow the hooks down.
-    set -ET
-    builtin trap "$__rb_on_debug" DEBUG
+}
+
+__rb_before_asking() {
+    [[ -z $__rb_path || ${PATH-} != *"$__rb_path"* ]] || PATH=${PATH//"$__rb_path"/}
 }
 
 # Fails while the shell cannot be watched.
@@ -20,31 +30,26 @@ __rb_look_again() {
         __rb_note blind blind '' "$__rb_blind"
         return 1
     fi
-    __rb_blind=''
-    __rb_chain
+    [[ -z $__rb_blind ]] || { __rb_blind='' && __rb_chain; }
+    set -ET
 }
 
 __rb_after_command() {
     [[ -n $__rb_blind ]] || builtin trap - DEBUG RETURN
     [[ -n $__rb_is_chained ]] || __rb_chain
-    [[ -z $__rb_path ]] || PATH=${PATH//"$__rb_path"/}
 }
 
 # Passes on the notes that scripts and jobs have left.
 __rb_before_prompt() {
-    if [[ $- == *f* ]]; then
-        set +f
-        __rb_before_prompt
-        set -f
-    else
-        set -- "$__rb_kit"/notes/*
-        (($# == 1)) || __rb_pass_notes "$@"
-    fi
+    [[ $- == *f* ]] || set -- "$__rb_kit"/notes/*
+    (($# == 1)) || __rb_pass_notes
 }
 
 # A note that is still being written waits for the next prompt.
 __rb_pass_notes() {
-    local file note
+    local file note options=$-
+    set +f -- && set -- "$__rb_kit"/notes/*
+    [[ $options != *f* ]] || set -f
     for file; do
         [[ -s $file ]] && IFS='' builtin read -rd $'\036' note <"$file" || continue
         builtin printf '\033]7770;%s;note\037%s\a' "$__rb_nonce" "$note" >&0

@@ -6,7 +6,7 @@
 # trap also looks at the statuses that the previous command left. The RETURN and EXIT traps do nothing themselves:
 # they make the DEBUG trap run once more, after the last command.
 
-__rb_on_debug='{ __rb_debug "$?" "${PIPESTATUS[*]}" "$LINENO" "$_"; } 2>/dev/null'
+__rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>/dev/null'
 __rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
 __rb_on_end='{ : "$_"; } 2>/dev/null'
 
@@ -17,7 +17,8 @@ __rb_reset() {
 }
 
 __rb_forget() {
-    __rb_recent=() __rb_failed=() __rb_statuses='' __rb_line=0 __rb_file='' __rb_depth=1 __rb_foreign=''
+    __rb_recent=() __rb_failed=() __rb_statuses='' __rb_line=0 __rb_file='' __rb_depth=1 __rb_foreign='' \
+        __rb_usual=$BASHPID:1:
 }
 
 # The traps would change what the coming command does, so they go.
@@ -63,7 +64,7 @@ __rb_report() {
 }
 
 __rb_error() {
-    __rb_command=$4 __rb_is_due=$__rb_wants_errtrace
+    __rb_usual='' __rb_command=$4 __rb_is_due=$__rb_wants_errtrace
     # Without a `set -E` of its own, the guide's trap does not reach into other functions and subshells.
     case ${FUNCNAME[1]-main}:$BASH_SUBSHELL in
     "$__rb_trap_level" | main:0 | source:0) __rb_is_due=1 ;;
@@ -96,9 +97,26 @@ __rb_make_way() {
     esac
 }
 
-# This runs before every command, so what is seldom needed has a function of its own: bash copies the body at each call.
+# This runs before every command, and bash copies a function's body at each call. So it holds only the usual case: the
+# last command succeeded, and the next is an ordinary one in the same process, function and file.
+__rb_as_usual() {
+    if [[ $2 != *[1-9]* && $BASHPID:${#FUNCNAME[@]}:${BASH_SOURCE[1]-} == "$__rb_usual" ]]; then
+        case $BASH_COMMAND in
+        __rb_finish*) builtin trap - DEBUG RETURN && return 0 ;;
+        *__rb_* | trap\ * | set\ * | :\ * | exit* | return* | "${__rb_recent[0]-}") ;;
+        *)
+            __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:7}"}) __rb_statuses=$2 __rb_line=$3
+            return 0
+            ;;
+        esac
+    fi
+    __rb_seen=("$@")
+    return 1
+}
+
 __rb_debug() {
     [[ $BASH_COMMAND != *__rb_* || $BASH_COMMAND == __rb_finish* ]] || return 0
+    __rb_usual=''
     [[ -n $__rb_is_chained && $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ -* ]] || __rb_make_way
     if [[ ${BASH_SOURCE[1]-} != "$__rb_main" ]] && ! __rb_in_guide; then
         [[ ${FUNCNAME[1]-} == __rb_* ]] || __rb_foreign=$BASH_COMMAND
@@ -115,6 +133,7 @@ __rb_debug() {
     [[ $2 == 0 || $2 == '0 0' ]] && ((!${#__rb_failed[@]})) || __rb_look_back "$1" "$2"
     ((!__rb_went_on)) || __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:7}"}) __rb_statuses=$2 \
         __rb_line=$3 __rb_file=${BASH_SOURCE[1]-} __rb_depth=${#FUNCNAME[@]} __rb_foreign=''
+    [[ $__rb_went_on:$__rb_is_chained:$__rb_file != "1:1:$__rb_main" ]] || __rb_usual=$BASHPID:$__rb_depth:$__rb_file
 }
 
 # Into a function or a subshell, whose last command has no other after it.

@@ -184,7 +184,12 @@ impl<'a> Live<'a> {
             answers: &answers,
             prompts: if opening.is_some() { &[] } else { &prompts },
             opening,
-            variables: if input.typed.intent.may_set_variables { Redactor::GLOB } else { "" },
+            variables: if input.typed.intent.hides_shell_code || Redactor::is_named_in(text) {
+                Redactor::GLOB
+            } else {
+                ""
+            },
+            may_set_options: input.typed.intent.hides_shell_code,
             label: if input.is_trial { 0 } else { self.commands },
         };
         let mut watch = Watch {

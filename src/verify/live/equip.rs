@@ -12,24 +12,24 @@ impl Live<'_> {
     pub(super) fn equip(&mut self) -> Result<(), Stop> {
         let (scratch, plan) = (self.scratch, self.plan);
         let Some(terminal) = &mut self.terminal else { return Ok(()) };
-        let reply = terminal.ask(&format!(
-            r#"[[ -w {shared} ]] && kit={shared}/{name} || kit=$(command -p mktemp -d "${{TMPDIR:-/tmp}}/{name}.{run}.XXXXXX") || exit
-            echo "$kit"; [[ ! -e $kit/{notes}/keep ]] || echo "$kit""#,
-            shared = quote(&scratch.folder),
-            name = kit::NAME,
-            run = scratch.run,
-            notes = kit::NOTES
-        ))?;
         let unfit =
             |cause: &str| Stop::Unavailable(format!("runbook cannot keep its own files here: {}", cause.trim()));
-        let folder = reply.text.lines().next().filter(|_| reply.status == 0).ok_or_else(|| unfit(&reply.text))?;
-        if reply.text.lines().count() == 1 {
-            let keep = format!("{}/keep", kit::NOTES);
-            for (name, content) in kit::files(&plan.written).into_iter().chain([(keep.as_str(), String::new())]) {
-                let path = quote(&format!("{folder}/{name}"));
-                files::write(terminal, &path, content.as_bytes(), Mode::Plain)
-                    .map_err(|stop| unfit(&stop.into_reason()))?;
-            }
+        let (shared, keep) = (format!("{}/{}", scratch.folder, kit::NAME), format!("{}/keep", kit::NOTES));
+        let state = terminal.glance(&format!(
+            "[[ -w {} ]] && builtin echo writable && [[ -e {} ]] && builtin echo written",
+            quote(&scratch.folder),
+            quote(&format!("{shared}/{keep}"))
+        ))?;
+        let folder = &if state.contains("writable") {
+            shared
+        } else {
+            let name = format!("{}.{}.XXXXXX", kit::NAME, scratch.run);
+            let made = terminal.ask(&format!(r#"command -p mktemp -d "${{TMPDIR:-/tmp}}/{name}""#))?;
+            made.text.lines().next().filter(|_| made.status == 0).ok_or_else(|| unfit(&made.text))?.to_owned()
+        };
+        if !state.contains("written") {
+            let all = Vec::from_iter(kit::files(&plan.written).into_iter().chain([(keep.as_str(), String::new())]));
+            files::write_all(terminal, folder, &all, Mode::Plain).map_err(|stop| unfit(&stop.into_reason()))?;
         }
         let functions = quote(&format!("{folder}/runbook-functions"));
         let armed = terminal.source(&format!("__rb_path=''\nsource {functions} && {{\n{}}}", kit::for_the_shell()))?;
@@ -60,9 +60,7 @@ impl Live<'_> {
         let Some(facts) = terminal.facts_mut().filter(|facts| facts.watched != wanted) else { return Ok(()) };
         facts.watched = wanted;
         let folder = facts.kit.clone();
-        for (name, content) in kit::files(&self.plan.written) {
-            files::write(terminal, &quote(&format!("{folder}/{name}")), content.as_bytes(), Mode::Plain)?;
-        }
+        files::write_all(terminal, &folder, &kit::files(&self.plan.written), Mode::Plain)?;
         terminal.source(&format!("source {}", quote(&format!("{folder}/runbook-functions")))).map(drop)
     }
 
@@ -76,13 +74,14 @@ impl Live<'_> {
             return Ok(());
         };
         let folder = format!("{kit}/submit-{}", scheduler.map_or("any", |scheduler| scheduler.words().need));
-        let found = terminal.ask(&format!("type -aP {}", WORDS.map(|words| words.submit).join(" ")))?.text;
+        let found = terminal.glance(&format!("builtin type -aP {}", WORDS.map(|words| words.submit).join(" ")))?;
+        let mut new = Vec::new();
         for words in WORDS {
             let is_real = |path: &&str| path.ends_with(&format!("/{}", words.submit)) && !path.contains(kit::NAME);
             let Some(real) = found.lines().find(is_real) else { continue };
             let path = format!("{folder}/{}", words.submit);
             if !self.stand_ins.contains(&path) {
-                files::write(terminal, &quote(&path), kit::stand_in(words, scheduler).as_bytes(), Mode::Executable)?;
+                new.push((words.submit, kit::stand_in(words, scheduler)));
                 self.redactor.show_as(&path, real);
                 self.redactor.show_as(&format!("{folder}:"), "");
                 self.stand_ins.push(path.clone());
@@ -95,6 +94,9 @@ impl Live<'_> {
                 files::write(terminal, &quote(&format!("{kit}/runbook-paths")), function.as_bytes(), Mode::Plain)?;
                 terminal.source(&function)?;
             }
+        }
+        if !new.is_empty() {
+            files::write_all(terminal, &folder, &new, Mode::Executable)?;
         }
         terminal.put_on_path(&folder)
     }

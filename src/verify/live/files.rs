@@ -19,19 +19,36 @@ pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) ->
     for (number, chunk) in chunks.iter().enumerate() {
         let redirection = if number > 0 || mode == Mode::Append { ">>" } else { ">" };
         let chmod = if number == 0 && mode == Mode::Executable { r#"&& command -p chmod +x -- "$path""# } else { "" };
-        let reply = terminal.ask(&format!(
-            r#"set -u; path={path}; [[ $path != ?*/* || -d ${{path%/*}} ]] || command -p mkdir -p -- "${{path%/*}}" &&
+        run_writer(
+            terminal,
+            &format!(
+                r#"set -u; path={path}; [[ $path != ?*/* || -d ${{path%/*}} ]] || command -p mkdir -p -- "${{path%/*}}" &&
             printf -- {} {redirection} "$path" {chmod}"#,
-            for_printf(chunk)
-        ))?;
-        if reply.status != 0 {
-            return Err(Stop::Fail(format!(
-                "cannot write the file: {}",
-                reply.text.trim().trim_start_matches("bash: ")
-            )));
-        }
+                for_printf(chunk)
+            ),
+        )?;
     }
     Ok(())
+}
+
+/// Writes small files of runbook's own into `folder`, in one script. A name may start with one more folder.
+pub fn write_all(terminal: &mut Terminal, folder: &str, files: &[(&str, String)], mode: Mode) -> Result<(), Stop> {
+    let path = |name: &str| quote(&format!("{folder}/{name}"));
+    let folders = files.iter().map(|(name, _)| path(name.rsplit_once('/').map_or("", |(inner, _)| inner)));
+    let mut commands = vec![format!("command -p mkdir -p -- {}", folders.collect::<Vec<_>>().join(" "))];
+    commands
+        .extend(files.iter().map(|(name, text)| format!("printf -- {} > {}", for_printf(text.as_bytes()), path(name))));
+    if mode == Mode::Executable {
+        let paths: Vec<String> = files.iter().map(|(name, _)| path(name)).collect();
+        commands.push(format!("command -p chmod +x -- {}", paths.join(" ")));
+    }
+    run_writer(terminal, &commands.join(" && "))
+}
+
+fn run_writer(terminal: &mut Terminal, script: &str) -> Result<(), Stop> {
+    let reply = terminal.ask(script)?;
+    let cause = reply.text.trim().trim_start_matches("bash: ");
+    if reply.status == 0 { Ok(()) } else { Err(Stop::Fail(format!("cannot write the file: {cause}"))) }
 }
 
 /// A file of runbook's own, which the guide did not name.

@@ -33,8 +33,9 @@ impl Bookmark {
 impl<'a> Live<'a> {
     pub fn bookmark(&mut self) -> Bookmark {
         let terminal = self.terminal.as_mut().filter(|terminal| terminal.is_idle());
-        let reply = terminal.and_then(|terminal| terminal.ask("builtin pwd").ok()).filter(|reply| reply.status == 0);
-        Bookmark { folder: reply.map(|reply| reply.text.trim_end_matches('\n').to_owned()), shells: self.shells() }
+        let reply =
+            terminal.and_then(|terminal| terminal.glance("builtin pwd").ok()).filter(|text| text.starts_with('/'));
+        Bookmark { folder: reply.map(|text| text.trim_end_matches('\n').to_owned()), shells: self.shells() }
     }
 
     /// Returns whether the guide is now where the bookmark says.
@@ -84,7 +85,7 @@ impl<'a> Live<'a> {
     /// Notices the shells that have closed while nothing was typed, as an allocation does at its time limit.
     pub fn notice_closed_shells(&mut self) {
         if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) {
-            let _ = terminal.ask(":");
+            let _ = terminal.glance(":");
         }
     }
 

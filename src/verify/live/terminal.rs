@@ -80,18 +80,28 @@ impl Terminal {
 
     /// Runs a script of runbook's own, unseen by the guide. A program left at its prompt is ended for it.
     pub fn ask(&mut self, script: &str) -> Result<Reply, Stop> {
+        self.take_back()?;
+        self.session.ask(script).map_err(|ending| self.loss(&ending))
+    }
+
+    /// Likewise, for builtins that change nothing. Returns what they print.
+    pub fn glance(&mut self, script: &str) -> Result<String, Stop> {
+        self.take_back()?;
+        self.session.glance(script).map(|reply| reply.text).map_err(|ending| self.loss(&ending))
+    }
+
+    fn take_back(&mut self) -> Result<(), Stop> {
         if self.session.program_prompt().is_some() {
             self.session.interrupt();
         }
-        self.check()?;
-        self.session.ask(script).map_err(|ending| self.loss(&ending))
+        self.check()
     }
 
     pub fn source(&mut self, script: &str) -> Result<Reply, Stop> {
         self.session.source(script, Redactor::GLOB).map_err(|ending| self.loss(&ending))
     }
 
-    /// Puts `folder` at the front of the PATH, for the time of each command.
+    /// Puts `folder` at the front of the PATH, for the guide's commands.
     pub fn put_on_path(&mut self, folder: &str) -> Result<(), Stop> {
         self.source(&format!("__rb_path={}:$__rb_path", quote(folder))).map(drop)
     }

@@ -28,6 +28,11 @@ impl Redactor {
     /// Matches every name that looks secret, and few others.
     pub const GLOB: &str = "*_[TPSKtpsk][OAEoae][KSCYkscy]*";
 
+    /// Whether a command holds a name that looks secret.
+    pub fn is_named_in(command: &str) -> bool {
+        command.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(is_secret_name)
+    }
+
     pub fn of_environment(named: &[String], page: &str) -> Self {
         let mut redactor = Self { named: named.to_vec(), page: page.into(), ..Self::default() };
         for (name, value) in std::env::vars_os() {
