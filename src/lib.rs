@@ -2,6 +2,7 @@
 
 mod atomic;
 mod audit;
+mod bytes;
 mod cli;
 mod config;
 mod diagnostic;

@@ -4,6 +4,11 @@
 #[cfg(fuzzing)]
 use runbook as _;
 
+/// A build makes a few thousand small allocations for each page, on which the C library's allocator is much slower.
+#[cfg(not(fuzzing))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[cfg(not(fuzzing))]
 fn main() -> std::process::ExitCode {
     runbook::main()

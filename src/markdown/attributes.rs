@@ -51,7 +51,8 @@ impl Attributes {
 
     /// Characters that could end a name, and so the tag, become underscores.
     pub fn set(&mut self, name: &str, value: &str) {
-        let name = name.replace(|c: char| !c.is_alphanumeric() && !"-_:.".contains(c), "_");
+        let is_unsafe = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | ':' | '.');
+        let name = if name.contains(is_unsafe) { name.replace(is_unsafe, "_") } else { name.to_owned() };
         match self.0.iter_mut().find(|(known, _)| *known == name) {
             Some((_, old)) => value.clone_into(old),
             None if name.is_empty() => {}

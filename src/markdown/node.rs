@@ -85,7 +85,7 @@ impl<'a> Element<'a> {
     pub fn cell(is_head: bool, alignment: Option<&str>) -> Self {
         let cell = Self::tag(if is_head { "th" } else { "td" });
         match alignment {
-            Some(side) => cell.with("style", &format!("text-align: {side};")),
+            Some(side) => cell.with("style", &["text-align: ", side, ";"].concat()),
             None => cell,
         }
     }
@@ -158,5 +158,5 @@ pub fn plain_text(nodes: &[Node]) -> String {
         }
         index += 1;
     }
-    plain.trim().replace('\n', " ")
+    if plain.contains('\n') || plain.trim().len() < plain.len() { plain.trim().replace('\n', " ") } else { plain }
 }

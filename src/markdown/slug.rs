@@ -1,7 +1,6 @@
 //! Gives headings and tabs the ids that they had on GitHub or under MkDocs.
 
-use std::collections::{HashMap, HashSet};
-
+use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::node::{self, Element, Kind, Node};
@@ -29,9 +28,13 @@ impl Default for Slug {
 
 impl Slug {
     pub fn of(&self, title: &str) -> String {
-        let is_kept = |c: &char| c.is_alphanumeric() || " -_".contains(*c);
+        let is_kept = |c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_');
         match self {
-            Self::GitHub => title.chars().filter(is_kept).collect::<String>().to_lowercase().replace(' ', "-"),
+            Self::GitHub => {
+                let mut slug = String::with_capacity(title.len());
+                slug.extend(title.chars().filter(is_kept).map(|c| if c == ' ' { '-' } else { c }));
+                slug.to_lowercase()
+            }
             Self::PyMdown { separator, lower_case } => {
                 let slug = title.nfc().filter(is_kept).collect::<String>().replace(' ', separator);
                 if *lower_case { slug.to_lowercase() } else { slug }
@@ -103,9 +106,9 @@ impl Slug {
 }
 
 struct Ids {
-    taken: HashSet<String>,
+    taken: FxHashSet<String>,
     /// The last number given to each slug.
-    repeats: HashMap<String, usize>,
+    repeats: FxHashMap<String, usize>,
 }
 
 impl Ids {
@@ -113,7 +116,7 @@ impl Ids {
         let stated = nodes
             .iter()
             .filter_map(|node| if let Node::Open(element) = node { element.attributes.get("id") } else { None });
-        Self { taken: stated.map(str::to_owned).collect(), repeats: HashMap::new() }
+        Self { taken: stated.map(str::to_owned).collect(), repeats: FxHashMap::default() }
     }
 
     fn unique(&mut self, mut id: String, slug: &Slug) -> String {

@@ -27,7 +27,8 @@ pub fn listing(listing: &Listing, out: &mut String) {
 /// Writes just the code.
 pub fn pre(listing: &Listing, out: &mut String) {
     let is_annotated = listing.attributes.has_class("annotated");
-    let (mut code, mut notes) = (String::new(), Vec::new());
+    let size = listing.fence.lines.iter().map(|line| line.text.len() + 1).sum();
+    let (mut code, mut notes) = (String::with_capacity(size), Vec::new());
     for line in &listing.fence.lines {
         let note = is_annotated.then(|| annotation(&line.text)).flatten();
         code.extend([note.map_or(line.text.as_str(), |(shown, _)| shown), "\n"]);

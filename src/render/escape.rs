@@ -1,20 +1,26 @@
 //! Writes text so that HTML reads it as text.
 
-/// Safe both between tags and in an attribute in double quotes.
+use crate::bytes::find_any;
+
+/// The result is safe between tags, and in an attribute in double quotes.
 pub fn escape(text: &str, out: &mut String) {
-    let mut written = 0;
-    for (index, byte) in text.bytes().enumerate() {
-        let entity = match byte {
+    escape_these(*b"&<>\"", text, out);
+}
+
+/// Escapes only the `special` bytes, each of which is one of `&<>"`.
+#[inline(always)]
+pub fn escape_these<const N: usize>(special: [u8; N], mut text: &str, out: &mut String) {
+    while let Some(at) = find_any(text.as_bytes(), special) {
+        out.push_str(&text[..at]);
+        out.push_str(match text.as_bytes()[at] {
             b'&' => "&amp;",
             b'<' => "&lt;",
             b'>' => "&gt;",
-            b'"' => "&quot;",
-            _ => continue,
-        };
-        out.extend([&text[written..index], entity]);
-        written = index + 1;
+            _ => "&quot;",
+        });
+        text = &text[at + 1..];
     }
-    out.push_str(&text[written..]);
+    out.push_str(text);
 }
 
 pub fn escaped(text: &str) -> String {

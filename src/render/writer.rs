@@ -35,8 +35,11 @@ pub fn article(document: &Document, hooks: &mut impl Hooks) -> Article {
 }
 
 impl<'d> Writer<'d> {
+    #[inline(always)]
     fn write<const N: usize>(&mut self, pieces: [&str; N]) {
-        self.article.html.extend(pieces);
+        for piece in pieces {
+            self.article.html.push_str(piece);
+        }
     }
 
     /// The parsers' limit on nesting bounds this recursion.

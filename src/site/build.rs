@@ -55,11 +55,17 @@ impl Site {
             let files =
                 (0..self.catalog.files.len()).into_par_iter().filter_map(|number| self.catalog.published(number));
             files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
-            index.into_files(&groups).into_par_iter().try_for_each(|(path, content)| output.write(&path, &content))?;
-            self.write_generated(&output)?;
-            let is_used =
-                |(path, _): &(&str, _)| has_diagrams.load(Ordering::Relaxed) || !path.starts_with(DIAGRAM_ASSETS);
-            self.theme.assets().filter(is_used).try_for_each(|(path, content)| output.write(path, content))?;
+            let write_index = || {
+                index.into_files(&groups).into_par_iter().try_for_each(|(path, content)| output.write(&path, &content))
+            };
+            let write_the_rest = || {
+                self.write_generated(&output)?;
+                let is_used =
+                    |(path, _): &(&str, _)| has_diagrams.load(Ordering::Relaxed) || !path.starts_with(DIAGRAM_ASSETS);
+                self.theme.assets().filter(is_used).try_for_each(|(path, content)| output.write(path, content))
+            };
+            let (of_index, of_the_rest) = rayon::join(write_index, write_the_rest);
+            of_index.and(of_the_rest)?;
             output.commit()?;
         }
         Ok(built)

@@ -57,7 +57,7 @@ impl Site {
             ("accent_color", settings.accent_color.clone().into()),
             ("extra_css", self.extra_css.clone().into()),
             ("extra_javascript", self.extra_javascript.clone().into()),
-            ("theme_version", self.theme.version.as_str().into()),
+            ("theme_version", Value::safe_string(&self.theme.version)),
         ]);
         self.theme.set("site", site);
     }
@@ -103,7 +103,7 @@ impl Site {
         let description = page.and_then(|page| page.facts.description.clone()).or_else(|| settings.description.clone());
 
         let mut context = Context::new();
-        context.insert_value("root", slot.base.map_or_else(|| url::root(slot.url), String::from).into());
+        context.insert_value("root", slot.base.map_or_else(|| Value::safe_string(&url::root(slot.url)), Value::from));
         context.insert_value(
             "page",
             object([

@@ -93,6 +93,10 @@ impl Output {
             return Ok(());
         }
         let staged = self.staging.join(path);
+        // A page mostly has a folder of its own, so trying to create its file first would be a wasted call.
+        if let Some(folder) = path.strip_suffix("/index.html") {
+            let _ = fs::create_dir(self.staging.join(folder));
+        }
         let created = create(&staged).or_else(|cause| match (cause.kind(), staged.parent()) {
             (ErrorKind::NotFound, Some(parent)) => fs::create_dir_all(parent).and_then(|()| create(&staged)),
             _ => Err(cause),

@@ -5,6 +5,7 @@
 
 use super::catalog::Catalog;
 use super::navigation::{Navigation, TOP};
+use crate::bytes::find_any;
 use crate::render::escape;
 
 const LARGEST_UNFOLDED_TREE: usize = 24;
@@ -93,10 +94,12 @@ impl Sidebar<'_> {
         out.push_str("<a href=\"");
         let start = out.len();
         self.navigation.push_url(self.catalog, self.from, entry, out);
-        if out[start..].contains(['"', '&']) {
+        if find_any(&out.as_bytes()[start..], *b"\"&").is_some() {
             escape(&out.split_off(start), out);
         }
-        out.extend(["\"", attributes, ">"]);
+        out.push('"');
+        out.push_str(attributes);
+        out.push('>');
         escape(text, out);
         out.push_str("</a>");
     }

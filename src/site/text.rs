@@ -3,8 +3,7 @@
 
 use std::ops::Range;
 
-/// Elements that do not part one word from the next.
-const INLINE: [&str; 12] = ["span", "code", "a", "strong", "em", "b", "i", "abbr", "mark", "sub", "sup", "kbd"];
+use crate::bytes::find_any;
 
 /// What holds neither text nor tags.
 const OPAQUE: [(&str, &str); 3] = [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
@@ -33,11 +32,11 @@ impl PageText {
         let mut unread: Option<(&str, usize)> = None;
         loop {
             let target = if in_heading { &mut section.heading } else { &mut section.text };
-            let text_end = memchr::memchr(b'<', html.as_bytes()).unwrap_or(html.len());
-            if unread.is_none() {
-                unescape(&html[..text_end], target);
-            }
-            let Some((tag, rest)) = Tag::first(&html[text_end..]) else { break };
+            html = match unread {
+                None => read_text(html, target),
+                Some(_) => &html[find_any(html.as_bytes(), *b"<").unwrap_or(html.len())..],
+            };
+            let Some((tag, rest)) = Tag::first(html) else { break };
             html = rest;
             let id = tag.anchor();
             page.anchors.extend(id.clone());
@@ -51,7 +50,11 @@ impl PageText {
                 None if tag.is_heading() => {
                     (in_heading, code_start) = (!tag.closes, None);
                     if in_heading {
-                        let next = Section { id: id.unwrap_or_default(), ..Section::default() };
+                        let next = Section {
+                            id: id.unwrap_or_default(),
+                            text: String::with_capacity(2 << 10),
+                            ..Section::default()
+                        };
                         page.finish(std::mem::replace(&mut section, next));
                     }
                 }
@@ -60,7 +63,7 @@ impl PageText {
                     section.code.extend(code_start.take().map(|start| start..section.text.len()));
                     code_start = (!tag.closes).then_some(section.text.len());
                 }
-                None if INLINE.contains(&tag.name) || target.ends_with([' ', '\n']) => {}
+                None if tag.is_inline() || target.ends_with([' ', '\n']) => {}
                 None => target.push(' '),
             }
         }
@@ -75,6 +78,27 @@ impl PageText {
     }
 }
 
+/// Appends the text that `html` starts with, and returns the rest from the next tag on. Most tags of a page are the
+/// spans of highlighted code. They say nothing about the text, so they are passed over here.
+fn read_text<'h>(mut html: &'h str, out: &mut String) -> &'h str {
+    while let Some(at) = find_any(html.as_bytes(), *b"<&") {
+        out.push_str(&html[..at]);
+        html = &html[at..];
+        let length = match html.as_bytes() {
+            [b'&', ..] => read_entity(html, out),
+            bytes if bytes.starts_with(b"</span>") => "</span>".len(),
+            bytes => match bytes.strip_prefix(b"<span class=\"") {
+                Some([_, b'"', b'>', ..]) => "<span class=\"k\">".len(),
+                Some([_, _, b'"', b'>', ..]) => "<span class=\"nf\">".len(),
+                _ => return html,
+            },
+        };
+        html = &html[length..];
+    }
+    out.push_str(html);
+    ""
+}
+
 struct Tag<'a> {
     name: &'a str,
     attributes: &'a str,
@@ -85,16 +109,17 @@ impl<'a> Tag<'a> {
     /// The tag or comment that `html` starts with, and what follows it.
     fn first(html: &'a str) -> Option<(Self, &'a str)> {
         let nothing = Self { name: "", attributes: "", closes: false };
-        for (start, end) in OPAQUE {
-            if html.starts_with(start) {
-                return Some((nothing, html.split_once(end)?.1));
-            }
+        let next = *html.as_bytes().get(1)?;
+        if matches!(next, b'!' | b's')
+            && let Some((_, end)) = OPAQUE.iter().find(|(start, _)| html.starts_with(start))
+        {
+            return Some((nothing, html.split_once(end)?.1));
         }
-        if !html.get(1..)?.starts_with(|next: char| next.is_ascii_alphabetic() || next == '/') {
+        let closes = next == b'/';
+        if !closes && !next.is_ascii_alphabetic() {
             return Some((nothing, &html[1..]));
         }
-        let end = memchr::memchr(b'>', html.as_bytes())?;
-        let closes = html.starts_with("</");
+        let end = find_any(html.as_bytes(), *b">")?;
         let inside = &html[1 + usize::from(closes)..end];
         let (name, attributes) = inside.split_at(inside.bytes().take_while(u8::is_ascii_alphanumeric).count());
         Some((Self { name, attributes, closes }, &html[end + 1..]))
@@ -102,6 +127,14 @@ impl<'a> Tag<'a> {
 
     fn is_heading(&self) -> bool {
         matches!(self.name.as_bytes(), [b'h', b'1'..=b'6'])
+    }
+
+    /// Whether the element leaves a word whole, as in `<b>S</b>lurm`.
+    fn is_inline(&self) -> bool {
+        matches!(
+            self.name,
+            "span" | "code" | "a" | "strong" | "em" | "b" | "i" | "abbr" | "mark" | "sub" | "sup" | "kbd"
+        )
     }
 
     fn is_unread(&self) -> bool {
@@ -112,14 +145,24 @@ impl<'a> Tag<'a> {
     }
 
     fn anchor(&self) -> Option<String> {
+        if self.attributes.is_empty() {
+            return None;
+        }
         self.attribute("id").or_else(|| if self.name == "a" { self.attribute("name") } else { None })
     }
 
+    #[inline(always)]
     fn attribute(&self, name: &str) -> Option<String> {
-        let equals = memchr::memchr_iter(b'=', self.attributes.as_bytes()).find(|&at| {
-            self.attributes[..at].strip_suffix(name).is_some_and(|before| before.ends_with(char::is_whitespace))
-        })?;
-        let value = &self.attributes[equals + 1..];
+        let mut value = self.attributes;
+        loop {
+            let equals = find_any(value.as_bytes(), *b"=")?;
+            let is_named =
+                value[..equals].strip_suffix(name).is_some_and(|before| before.ends_with(char::is_whitespace));
+            value = &value[equals + 1..];
+            if is_named {
+                break;
+            }
+        }
         let value = match value.chars().next()? {
             quote @ ('"' | '\'') => value[1..].split(quote).next()?,
             _ => value.split_whitespace().next()?,
@@ -131,26 +174,31 @@ impl<'a> Tag<'a> {
 }
 
 fn unescape(mut html: &str, out: &mut String) {
-    while let Some(at) = memchr::memchr(b'&', html.as_bytes()) {
+    while let Some(at) = find_any(html.as_bytes(), *b"&") {
         out.push_str(&html[..at]);
-        html = &html[at + 1..];
-        let Some(end) = html.bytes().take(10).position(|byte| byte == b';') else {
-            out.push('&');
-            continue;
-        };
-        let numbered = |digits, radix| u32::from_str_radix(digits, radix).ok().and_then(char::from_u32);
-        out.push(match &html[..end] {
-            "amp" => '&',
-            "lt" => '<',
-            "gt" => '>',
-            "quot" => '"',
-            name if name.starts_with("#x") => numbered(&name[2..], 16).unwrap_or(' '),
-            name if name.starts_with('#') => numbered(&name[1..], 10).unwrap_or(' '),
-            _ => ' ',
-        });
-        html = &html[end + 1..];
+        html = &html[at + read_entity(&html[at..], out)..];
     }
     out.push_str(html);
+}
+
+/// Appends the character that the `&` at the start of `html` stands for, and returns how many bytes that took.
+fn read_entity(html: &str, out: &mut String) -> usize {
+    let end = html.bytes().take(11).position(|byte| byte == b';' || byte == b'<');
+    let Some(end) = end.filter(|&end| html.as_bytes()[end] == b';') else {
+        out.push('&');
+        return 1;
+    };
+    let numbered = |digits, radix| u32::from_str_radix(digits, radix).ok().and_then(char::from_u32);
+    out.push(match &html[1..end] {
+        "amp" => '&',
+        "lt" => '<',
+        "gt" => '>',
+        "quot" => '"',
+        name if name.starts_with("#x") => numbered(&name[2..], 16).unwrap_or(' '),
+        name if name.starts_with('#') => numbered(&name[1..], 10).unwrap_or(' '),
+        _ => ' ',
+    });
+    end + 1
 }
 
 #[cfg(test)]

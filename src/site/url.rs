@@ -2,6 +2,8 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use crate::bytes::find_any;
+
 /// What is left needs no escaping in HTML or XML either.
 const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'+');
@@ -11,7 +13,7 @@ pub fn encode(path: &str) -> String {
 }
 
 pub fn decode(url: &str) -> String {
-    percent_decode_str(url).decode_utf8_lossy().into_owned()
+    if url.contains('%') { percent_decode_str(url).decode_utf8_lossy().into_owned() } else { url.to_owned() }
 }
 
 /// Whether `url` names a scheme or a host.
@@ -32,20 +34,25 @@ pub fn anchor(url: &str) -> Option<String> {
 
 /// All of `path` up to and with its last `/`.
 pub fn folder(path: &str) -> &str {
-    &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
+    &path[..path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)]
 }
 
 /// Where `target` leads from the file `from`, with no `/` at its end. `None` if it climbs out of the top.
 pub fn join(from: &str, target: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder(from).split('/').chain(target.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
+    let mut path = String::with_capacity(from.len() + target.len());
+    for mut rest in [folder(from), target] {
+        while !rest.is_empty() {
+            let part = &rest[..find_any(rest.as_bytes(), *b"/").unwrap_or(rest.len())];
+            rest = rest.get(part.len() + 1..).unwrap_or_default();
+            match part {
+                "" | "." => {}
+                ".." if path.is_empty() => return None,
+                ".." => path.truncate(folder(&path).len().saturating_sub(1)),
+                _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+            }
         }
     }
-    Some(parts.join("/"))
+    Some(path)
 }
 
 /// The URL of the front page as seen from `from`. It ends in `/`.
@@ -58,7 +65,7 @@ pub fn root(from: &str) -> String {
 
 /// The shortest URL that leads from `from` to `to`. Both are encoded already.
 pub fn relative(from: &str, to: &str) -> String {
-    let mut url = String::new();
+    let mut url = String::with_capacity(to.len() + 16);
     push_relative(from, to, &mut url);
     url
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Besides `diagnostic`, `atomic`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may use.
+/// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may use.
 const MAY_USE: [(&str, &[&str]); 15] = [
     ("serve", &["site", "render"]),
     ("health", &["record", "guide", "page"]),
@@ -50,10 +50,19 @@ fn each_folder_uses_only_what_it_may() {
                     .strip_prefix('{')
                     .map_or(rest.split(|c: char| !c.is_alphanumeric()).next(), |list| list.split('}').next());
                 for name in names.unwrap().split(',').map(str::trim) {
-                    let is_allowed =
-                        [folder, "diagnostic", "atomic", "names", "placeholder", "prompt", "config", "scheduler"]
-                            .contains(&name)
-                            || allowed.contains(&name);
+                    let is_allowed = [
+                        folder,
+                        "diagnostic",
+                        "atomic",
+                        "bytes",
+                        "names",
+                        "placeholder",
+                        "prompt",
+                        "config",
+                        "scheduler",
+                    ]
+                    .contains(&name)
+                        || allowed.contains(&name);
                     assert!(is_allowed, "{path} uses {name}");
                 }
             }

@@ -9,6 +9,7 @@ use super::fence;
 use super::markers::{Markers, marker_offset};
 use super::math::Formulas;
 use super::nesting::Nesting;
+use crate::bytes::find_any;
 use crate::diagnostic::Result;
 use crate::markdown::marker::Marker;
 use crate::markdown::node::{Element, Kind, Node};
@@ -87,7 +88,9 @@ pub fn build<'a, 'e>(
         builder.wrap_tight_paragraph(&event);
         match &event {
             Event::Start(Tag::Paragraph | Tag::Heading { .. } | Tag::Item | Tag::TableCell) => block_end = span.end,
-            Event::Text(text) if text.contains('$') => dollars.push((span.clone(), block_end.max(span.end))),
+            Event::Text(text) if find_any(text.as_bytes(), *b"$").is_some() => {
+                dollars.push((span.clone(), block_end.max(span.end)))
+            }
             _ => {}
         }
         match event {

@@ -2,18 +2,21 @@
 
 use std::ops::Range;
 
+use crate::bytes::find_any;
 use crate::markdown::block::FenceLine;
 use crate::markdown::listing::Listing;
 
 /// `span` is the whole fence in `text`, and `content` is its lines without their prefixes.
 pub fn listing(text: &str, span: Range<usize>, content: &str) -> Listing {
-    let line_end = |from: usize| memchr::memchr(b'\n', &text.as_bytes()[from..]).map_or(text.len(), |at| from + at + 1);
+    let line_end = |from: usize| find_any(&text.as_bytes()[from..], *b"\n").map_or(text.len(), |at| from + at + 1);
     let open = run(text, span.clone()).unwrap_or(span.start..span.start);
     let line_start = text[..open.start].rfind('\n').map_or(0, |newline| newline + 1);
     let mut position = line_end(open.end);
     let info = &text[open.end..position];
-    let mut lines = Vec::new();
-    for line in content.split_terminator('\n') {
+    let (mut lines, mut rest) = (Vec::with_capacity(content.len() / 24), content);
+    while !rest.is_empty() {
+        let line = &rest[..find_any(rest.as_bytes(), *b"\n").unwrap_or(rest.len())];
+        rest = rest.get(line.len() + 1..).unwrap_or_default();
         let span = position..line_end(position);
         position = span.end;
         lines.push(FenceLine { text: line.to_owned(), span, included: false });

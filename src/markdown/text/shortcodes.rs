@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::rewrite::{Replacement, Scope, rewrite, wrapped};
+use crate::bytes::find_any;
 use crate::diagnostic::Diagnostic;
 use crate::markdown::document::Document;
 use crate::markdown::limits::MOST_WARNINGS;
@@ -16,6 +17,7 @@ const FONT_AWESOME_ALIASES: &str = include_str!("fontawesome-aliases.txt");
 pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
     let mut unknown = BTreeSet::new();
     rewrite(&mut document.nodes, Scope::Everywhere, |text, from| {
+        let from = from + find_any(&text.as_bytes()[from..], *b":")?;
         memchr::memchr_iter(b':', &text.as_bytes()[from..]).find_map(|colon| {
             let (before, rest) = (&text[..from + colon], &text[from + colon + 1..]);
             let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_+-".contains(c))?];

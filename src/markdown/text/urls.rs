@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::rewrite::{Replacement, Scope, is_word, rewrite, wrapped};
+use crate::bytes::find_any;
 use crate::markdown::node::{Element, Kind, Node};
 
 pub fn link(nodes: &mut Vec<Node>) {
@@ -11,6 +12,10 @@ pub fn link(nodes: &mut Vec<Node>) {
 
 fn find(text: &str, from: usize) -> Option<Replacement> {
     let rest = &text[from..];
+    // Most text has none of the signs that a URL or an address needs.
+    if find_any(rest.as_bytes(), *b":@").is_none() && !rest.contains("www.") {
+        return None;
+    }
     memchr::memchr3_iter(b':', b'.', b'@', rest.as_bytes()).find_map(|sign| {
         let (range, scheme) = match rest.as_bytes()[sign] {
             b':' if rest[sign..].starts_with("://") => (url(rest, sign, &["https", "http", "ftp"], 3)?, ""),

@@ -16,7 +16,12 @@ use token::{Cursor, Token};
 
 /// Appends `code` to `out`, escaped. An unknown `language` gets no colours. No element spans two lines.
 pub fn highlight(language: &str, code: &str, out: &mut String) {
-    let cursor = &mut Cursor::new(code, out);
+    let mut cursor = Cursor::new(code, out);
+    lex(language, code, &mut cursor);
+    cursor.finish();
+}
+
+fn lex(language: &str, code: &str, cursor: &mut Cursor) {
     match if is_fence_label(language) { "bash" } else { language } {
         "bash" | "sh" | "shell" | "zsh" | "ksh" | "csh" | "tcsh" | "fish" | "batch" | "console" | "shell-session"
         | "shellsession" | "sh-session" | "terminal" => {

@@ -8,6 +8,15 @@ const BEFORE_COMMAND: [&str; 9] = ["if", "then", "elif", "else", "while", "until
 const OTHER_KEYWORDS: [&str; 7] = ["fi", "done", "for", "case", "esac", "select", "function"];
 const DECLARATIONS: [&str; 4] = ["export", "local", "declare", "readonly"];
 
+/// For each byte, whether it ends a word.
+const ENDS_WORD: [bool; 256] = {
+    let (mut table, mut signs) = ([false; 256], b" \t\n\\'\"$;|&()<>`".as_slice());
+    while let [sign, rest @ ..] = signs {
+        (table[*sign as usize], signs) = (true, rest);
+    }
+    table
+};
+
 /// What the next word is.
 #[derive(Clone, Copy, PartialEq)]
 enum Expect {
@@ -69,7 +78,7 @@ pub fn shell(cursor: &mut Cursor) {
 }
 
 fn word(cursor: &mut Cursor, expect: Expect) -> Expect {
-    let length = cursor.run(1, |byte| !b" \t\n\\'\"$;|&()<>`".contains(&byte));
+    let length = cursor.run(1, |byte| !ENDS_WORD[usize::from(byte)]);
     let (word, name) = (&cursor.rest[..length], cursor.run(0, is_word));
     let assigns = name > 0 && (word[name..].starts_with('=') || word[name..].starts_with("+="));
     let (token, length, next) = match expect {

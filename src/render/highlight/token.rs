@@ -1,5 +1,8 @@
 //! The kinds of token, and the cursor that writes them out as HTML.
 
+use crate::bytes::find_any;
+use crate::render::escape::escape_these;
+
 /// Class names are Pygments', so that style sheets written for MkDocs still apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
@@ -52,14 +55,17 @@ impl Token {
 /// Walks through code from start to end. Every byte is written exactly once, whatever a lexer makes of it.
 pub struct Cursor<'a, 'o> {
     pub rest: &'a str,
-    /// The last byte written.
+    /// The byte before `rest`.
     pub previous: u8,
+    /// The code that is not written yet. It starts with `plain` bytes that get no colour, which are written in one go.
+    unwritten: &'a str,
+    plain: usize,
     out: &'o mut String,
 }
 
 impl<'a, 'o> Cursor<'a, 'o> {
     pub fn new(code: &'a str, out: &'o mut String) -> Self {
-        Self { rest: code, previous: b'\n', out }
+        Self { rest: code, previous: b'\n', unwritten: code, plain: 0, out }
     }
 
     pub fn peek(&self) -> Option<u8> {
@@ -68,12 +74,13 @@ impl<'a, 'o> Cursor<'a, 'o> {
 
     /// The rest of this line, without its end.
     pub fn line(&self) -> &'a str {
-        &self.rest[..memchr::memchr(b'\n', self.rest.as_bytes()).unwrap_or(self.rest.len())]
+        &self.rest[..find_any(self.rest.as_bytes(), *b"\n").unwrap_or(self.rest.len())]
     }
 
     /// Where the run of bytes that `belongs` accepts, starting at `from`, ends.
     pub fn run(&self, from: usize, belongs: impl Fn(u8) -> bool) -> usize {
-        from + self.rest.bytes().skip(from).take_while(|&byte| belongs(byte)).count()
+        let bytes = self.rest.as_bytes().get(from..).unwrap_or_default();
+        from + bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
     }
 
     /// Where the first `close` at or after `from` ends, or else where the code does.
@@ -83,21 +90,44 @@ impl<'a, 'o> Cursor<'a, 'o> {
 
     /// Writes the next `length` bytes, rounded up to a whole character. No element spans two lines, so that the
     /// result can be cut into lines.
+    #[inline]
     pub fn emit(&mut self, token: Token, length: usize) {
         let (text, rest) = self.rest.split_at(self.rest.ceil_char_boundary(length));
         self.rest = rest;
         self.previous = text.bytes().next_back().unwrap_or(self.previous);
-        let Some(class) = token.class() else { return escape(text, self.out) };
-        for (index, line) in text.split('\n').enumerate() {
-            if index > 0 {
-                self.out.push('\n');
-            }
-            if !line.is_empty() {
-                self.out.extend(["<span class=\"", class, "\">"]);
-                escape(line, self.out);
+        match token.class() {
+            Some(class) => self.write_span(class, text),
+            None => self.plain += text.len(),
+        }
+    }
+
+    fn write_span(&mut self, class: &str, mut text: &str) {
+        escape(&self.unwritten[..self.plain], self.out);
+        (self.unwritten, self.plain) = (&self.unwritten[self.plain + text.len()..], 0);
+        loop {
+            let special = find_any(text.as_bytes(), *b"\n&<>");
+            let length =
+                special.and_then(|at| Some(at + find_any(&text.as_bytes()[at..], *b"\n")?)).unwrap_or(text.len());
+            if length > 0 {
+                self.out.push_str("<span class=\"");
+                self.out.push_str(class);
+                self.out.push_str("\">");
+                if special.is_some() {
+                    escape(&text[..length], self.out)
+                } else {
+                    self.out.push_str(text)
+                }
                 self.out.push_str("</span>");
             }
+            let Some(next_line) = text.get(length + 1..) else { return };
+            self.out.push('\n');
+            text = next_line;
         }
+    }
+
+    /// Writes what is left after the last coloured token.
+    pub fn finish(self) {
+        escape(self.unwritten, self.out);
     }
 
     /// Writes the rest of this line, and its end.
@@ -115,17 +145,8 @@ impl<'a, 'o> Cursor<'a, 'o> {
 }
 
 /// Code is never in an attribute, so its many quotes can stay as they are.
-fn escape(mut text: &str, out: &mut String) {
-    while let Some(at) = text.bytes().position(|byte| matches!(byte, b'&' | b'<' | b'>')) {
-        out.push_str(&text[..at]);
-        out.push_str(match text.as_bytes()[at] {
-            b'&' => "&amp;",
-            b'<' => "&lt;",
-            _ => "&gt;",
-        });
-        text = &text[at + 1..];
-    }
-    out.push_str(text);
+fn escape(text: &str, out: &mut String) {
+    escape_these(*b"&<>", text, out);
 }
 
 /// Bytes past ASCII count, so that no run ends inside a character.

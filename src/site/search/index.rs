@@ -94,6 +94,7 @@ fn merged(by_thread: Vec<Counter>) -> Vec<Entry> {
     entries.dedup_by(|(term, postings), (kept_term, kept)| {
         let is_same = term == kept_term;
         if is_same {
+            kept.reserve_exact(postings.len());
             kept.append(postings);
         }
         is_same

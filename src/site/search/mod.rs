@@ -12,6 +12,7 @@ mod occurrences;
 mod script;
 mod terms;
 pub mod texts;
+mod vocabulary;
 mod words;
 
 pub use index::Index;

@@ -1,9 +1,9 @@
 //! Counts the terms of pages, and gives each term a weight on each page.
 
 use compact_str::CompactString;
-use rustc_hash::FxHashMap;
 
 use super::terms::each_term;
+use super::vocabulary::Vocabulary;
 use crate::site::text::Section;
 
 /// Every weight is below this. A *posting* is a page's number times this, plus a term's weight on that page.
@@ -18,7 +18,7 @@ pub type Entry = (CompactString, Vec<u32>);
 /// The terms of the pages that one thread has read.
 #[derive(Default)]
 pub struct Counter {
-    numbers: FxHashMap<CompactString, u32>,
+    vocabulary: Vocabulary,
     /// How each term, by its number, occurs on the page that is being read.
     occurrences: Vec<Occurrences>,
     /// The numbers of the terms on that page.
@@ -27,7 +27,7 @@ pub struct Counter {
     pub pages: Vec<(u32, Vec<u32>)>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct Occurrences {
     /// Two for each use in prose, and one for each code block that has the term. So a page that explains a command
     /// outranks one whose scripts only repeat it.
@@ -37,6 +37,7 @@ struct Occurrences {
     /// What its best heading adds to its weight.
     of_heading: u8,
     in_title: bool,
+    is_found: bool,
 }
 
 impl Occurrences {
@@ -76,15 +77,14 @@ impl Counter {
 
     /// Calls `occur` for each term of `text`.
     fn note(&mut self, text: &str, occur: impl Fn(&mut Occurrences)) {
-        each_term(&text.to_lowercase(), |term| {
-            let number = self.numbers.get(term).copied().unwrap_or_else(|| {
-                let number = self.occurrences.len() as u32;
-                self.numbers.insert(term.into(), number);
+        let text = text.to_lowercase();
+        each_term(&text, |place| {
+            let number = self.vocabulary.number(&text, place);
+            if number as usize == self.occurrences.len() {
                 self.occurrences.push(Occurrences::default());
-                number
-            });
+            }
             let occurrences = &mut self.occurrences[number as usize];
-            if *occurrences == Occurrences::default() {
+            if !std::mem::replace(&mut occurrences.is_found, true) {
                 self.found.push(number);
             }
             occur(occurrences);
@@ -92,10 +92,12 @@ impl Counter {
     }
 
     pub fn into_entries(self) -> Vec<Entry> {
-        let mut entries = vec![Entry::default(); self.numbers.len()];
-        for (term, number) in self.numbers {
-            entries[number as usize].0 = term;
+        let mut counts = vec![0; self.vocabulary.terms.len()];
+        for term in self.pages.iter().flat_map(|(_, terms)| terms) {
+            counts[(term / WEIGHTS) as usize] += 1;
         }
+        let mut entries: Vec<Entry> =
+            self.vocabulary.terms.into_iter().zip(counts.into_iter().map(Vec::with_capacity)).collect();
         for (page, terms) in self.pages {
             for term in terms {
                 entries[(term / WEIGHTS) as usize].1.push(page * WEIGHTS + term % WEIGHTS);

@@ -3,34 +3,44 @@
 //! Every run of letters and digits is a term. So is a compound that readers search for whole: an option (`--gres`),
 //! or words joined by punctuation (`cuda/13.0`, `slurm_job_id`).
 
-/// Longer terms are checksums and the like, and are found by their start.
-const LONGEST_TERM: usize = 40;
-const JOINERS: &[u8] = b"-_./+";
+use std::ops::Range;
 
-/// Calls `found` with each term of `text`, which is in lower case.
-pub fn each_term<'a>(text: &'a str, mut found: impl FnMut(&'a str)) {
+use crate::bytes::{self, repeated};
+
+/// Longer terms are checksums and the like, and are found by their start.
+pub const LONGEST_TERM: usize = 40;
+
+/// Calls `found` with the place of each term in `text`, which is in lower case.
+pub fn each_term(text: &str, mut found: impl FnMut(Range<usize>)) {
     let bytes = text.as_bytes();
-    let mut found = |term: &'a str| found(&term[..term.floor_char_boundary(LONGEST_TERM)]);
     let mut at = 0;
-    while at < bytes.len() {
+    while let Some(&byte) = bytes.get(at) {
+        if byte.is_ascii() && !matches!(byte, b'a'..=b'z' | b'0'..=b'9') {
+            at += 1;
+            continue;
+        }
         let mut end = word_end(text, at);
         if end == at {
             at = text.ceil_char_boundary(at + 1);
             continue;
         }
-        found(&text[at..end]);
-        let dashes = bytes[..at].iter().rev().take(2).take_while(|&&byte| byte == b'-').count();
+        found(at..end);
+        let dashes = match bytes[..at] {
+            [.., b'-', b'-'] => 2,
+            [.., b'-'] => 1,
+            _ => 0,
+        };
         let mut is_compound = dashes > 0;
-        while bytes.get(end).is_some_and(|byte| JOINERS.contains(byte)) {
+        while matches!(bytes.get(end), Some(b'-' | b'_' | b'.' | b'/' | b'+')) {
             let next = word_end(text, end + 1);
             if next == end + 1 {
                 break;
             }
-            found(&text[end + 1..next]);
+            found(end + 1..next);
             (end, is_compound) = (next, true);
         }
         if is_compound {
-            found(&text[at - dashes..end]);
+            found(at - dashes..end);
         }
         at = end;
     }
@@ -41,11 +51,25 @@ fn stands_alone(character: char) -> bool {
     matches!(character, '\u{3040}'..='\u{9fff}')
 }
 
+/// Sets the top bit of each byte that is no ASCII digit or small letter.
+fn outside_word(word: u64) -> u64 {
+    // Adding `0x80 - limit` to seven bits sets the eighth just when they are at least `limit`.
+    let at_least = |limit: u8| (word & repeated(0x7f)) + repeated(0x80 - limit);
+    let inside = at_least(b'a') & !at_least(b'z' + 1) | at_least(b'0') & !at_least(b'9' + 1);
+    (!inside | word) & repeated(0x80)
+}
+
+#[inline(always)]
 fn word_end(text: &str, start: usize) -> usize {
-    let end = start + text.as_bytes()[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-    if text.as_bytes().get(end).is_none_or(u8::is_ascii) {
-        return end;
+    match bytes::find(&text.as_bytes()[start..], outside_word).map(|length| start + length) {
+        None => text.len(),
+        Some(end) if text.as_bytes()[end].is_ascii() => end,
+        Some(end) => end_past_ascii(text, start, end),
     }
+}
+
+/// The end of the word at `start`, whose first character outside ASCII is at `end`.
+fn end_past_ascii(text: &str, start: usize, end: usize) -> usize {
     match text[end..].chars().next() {
         Some(first) if end == start && stands_alone(first) => end + first.len_utf8(),
         _ => text[end..]
@@ -61,7 +85,8 @@ mod tests {
     #[test]
     fn options_and_versions_are_terms_and_so_are_their_parts() {
         let mut terms = Vec::new();
-        each_term("use --gres=gpu:1, cuda/13.0. zürich—ok 計算", |term| terms.push(term));
+        let text = "use --gres=gpu:1, cuda/13.0. zürich—ok 計算";
+        each_term(text, |term| terms.push(&text[term]));
         assert_eq!(terms.join(" "), "use gres --gres gpu 1 cuda 13 0 cuda/13.0 zürich ok 計 算");
     }
 }

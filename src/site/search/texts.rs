@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::script::{FOLDER, script_of_json};
+use crate::bytes::{self, below, repeated};
 use crate::site::page::Page;
 use crate::site::text::Section;
 use crate::site::{Attachment, lock};
@@ -41,17 +42,42 @@ pub fn file_number(path: &str) -> Option<usize> {
 
 /// One page's part of a file, as JSON. `trail` holds the titles of the sections above the page.
 pub fn entry(url: &str, title: &str, trail: &[&str], sections: &[Section]) -> Vec<u8> {
+    let size: usize = sections.iter().map(|section| section.text.len() + 128).sum();
+    let mut json = Vec::with_capacity(size.min(QUOTED_BYTES) + 1024);
+    serde_json::to_writer(&mut json, &(url, title, trail)).expect("strings serialise");
+    // The sections are a fourth item of that list.
+    json.pop();
+    json.extend(b",[");
     let mut left = QUOTED_BYTES;
-    let sections = sections.iter().map(|section| {
+    for (index, section) in sections.iter().enumerate() {
         let text = section.text.trim();
         let text = &text[..text.floor_char_boundary(left)];
         left -= text.len();
-        [section.id.as_str(), section.heading.trim(), text]
-    });
-    let sections: Vec<_> = sections.collect();
-    let mut json = Vec::with_capacity((QUOTED_BYTES - left) * 9 / 8 + 1024);
-    serde_json::to_writer(&mut json, &(url, title, trail, sections)).expect("strings serialise");
+        json.extend(if index == 0 { &b"["[..] } else { b",[" });
+        for (part, end) in [(section.id.as_str(), b','), (section.heading.trim(), b','), (text, b']')] {
+            push_on_one_line(part, &mut json);
+            json.push(end);
+        }
+    }
+    json.extend(b"]]");
     json
+}
+
+/// Appends `text` as a JSON string with a space for each control character, since results show no line ends.
+fn push_on_one_line(text: &str, json: &mut Vec<u8>) {
+    let is_special = |word| below(word, b' ') | below(word ^ repeated(b'"'), 1) | below(word ^ repeated(b'\\'), 1);
+    let mut rest = text.as_bytes();
+    json.push(b'"');
+    while let Some(at) = bytes::find(rest, is_special) {
+        json.extend(&rest[..at]);
+        match rest[at] {
+            sign @ (b'"' | b'\\') => json.extend([b'\\', sign]),
+            _ => json.push(b' '),
+        }
+        rest = &rest[at + 1..];
+    }
+    json.extend(rest);
+    json.push(b'"');
 }
 
 pub fn file(number: usize, entries: &[Vec<u8>]) -> Attachment {
@@ -83,5 +109,20 @@ impl Gathering {
         let mut entries = lock(&self.entries[number]);
         entries[page - self.groups[number].start] = entry;
         entries.iter().all(|entry| !entry.is_empty()).then(|| file(number, &std::mem::take(&mut *entries)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use crate::site::text::Section;
+
+    #[test]
+    fn an_entry_is_json_whatever_the_text_holds() {
+        let section = |text: &str| Section { id: "a".into(), text: text.into(), ..Section::default() };
+        let entry = super::entry("u/", "T", &["S"], &[section("echo \"é\\n\"\n\u{1b}x"), section("")]);
+        let expected = json!(["u/", "T", ["S"], [["a", "", "echo \"é\\n\"  x"], ["a", "", ""]]]);
+        assert_eq!(serde_json::from_slice::<Value>(&entry).unwrap(), expected);
     }
 }
