@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-/// The file in which `build` lists what it wrote. A folder that has one holds no sources.
+/// `build` lists the files that it wrote in a file of this name. A folder that has such a file is never read for pages.
 pub const BUILT_FILES: &str = ".runbook-files";
 
-/// Whether `path` is inside `folder` once all links are followed.
+/// Returns whether `path` is inside `folder` once all links are followed.
 pub fn stays_in(folder: &Path, path: &Path) -> bool {
     folder.canonicalize().is_ok_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
 }
 
-/// Dot-files, editors' back-ups and installed packages.
+/// Returns true for dot-files, editors' backup files and installed packages, which are no part of a site.
 pub fn is_hidden(name: &str) -> bool {
     name.starts_with('.') || name.ends_with(['~', '#']) || name == "node_modules"
 }

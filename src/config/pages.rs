@@ -1,4 +1,4 @@
-//! Which folders and files are the project's pages.
+//! Decides which folders and files are the project's pages.
 
 use super::Config;
 use super::files::is_page;
@@ -7,7 +7,7 @@ use super::walk::{self, Contents};
 use crate::diagnostic::Result;
 
 impl Config {
-    /// The project's MkDocs settings, if it has any.
+    /// Returns the name of the project's MkDocs settings file, if it has one.
     pub fn mkdocs_file(&self) -> Option<&'static str> {
         super::mkdocs::FILE_NAMES.into_iter().find(|name| self.root.join(name).exists())
     }
@@ -51,7 +51,7 @@ impl Config {
         Ok(pages)
     }
 
-    /// Likewise for one folder, given from the project root.
+    /// Returns the paths of the pages in one folder. All paths start at the project root.
     pub fn pages_in(&self, folder: &str) -> Result<Vec<String>> {
         let Contents { mut pages, files, .. } = self.contents(folder)?;
         let of_sphinx = |path: &str| self.sphinx.as_ref().is_some_and(|sphinx| sphinx.is_page(path));
@@ -72,7 +72,7 @@ impl Config {
         walk::lists(&self.root, path, self.folders(), &self.settings.exclude, self.sphinx.as_ref())
     }
 
-    /// All that a folder, given from the project root, holds for the site.
+    /// Returns the pages and other files of the site in a folder, whose path starts at the project root.
     pub fn contents(&self, folder: &str) -> Result<Contents> {
         walk::contents(&self.root, folder, self.folders(), &self.settings.exclude, self.sphinx.as_ref())
     }

@@ -13,7 +13,7 @@ pub fn settings(source: &Source) -> Result<Settings> {
     Ok(settings)
 }
 
-/// Where `text` first stands outside a line of comment.
+/// Returns the first place where `text` stands outside a comment line.
 fn place_of(source: &Source, text: &str) -> Place {
     let is_in_comment =
         |start: usize| source.text[..start].rsplit('\n').next().is_some_and(|line| line.starts_with('#'));
@@ -26,7 +26,7 @@ fn place_of(source: &Source, text: &str) -> Place {
     source.place(start..start + text.len())
 }
 
-/// The text to point at, and what is wrong with it.
+/// A mistake in the settings: the text to point at, and the error.
 type Fault<'a> = Option<(&'a str, Diagnostic)>;
 
 fn bad_cluster(settings: &Settings) -> Fault<'_> {
@@ -66,7 +66,8 @@ fn bad_source(settings: &Settings) -> Fault<'_> {
     Some((folder, error.help("move the folder, or put it first")))
 }
 
-/// A setting that is added at the end of the file falls into the last table, and these take any name.
+/// Finds a setting that was added at the end of the file and so fell into the last table. `[fill]` and `[languages]`
+/// accept any name, so nothing else would report it.
 fn misplaced<'a>(source: &Source, settings: &'a Settings) -> Fault<'a> {
     let fills =
         settings.cluster.values().map(|cluster| &cluster.fill).chain([&settings.fill]).flat_map(|fill| fill.keys());
@@ -79,7 +80,7 @@ fn misplaced<'a>(source: &Source, settings: &'a Settings) -> Fault<'a> {
 
 fn explain(source: &Source, error: &toml::de::Error) -> Diagnostic {
     let (place, message) = (source.place(error.span().unwrap_or_default()), error.message().trim());
-    // serde words it: unknown field `titel`, expected one of `title`, `base_url`
+    // serde's message looks like this: unknown field `titel`, expected one of `title`, `base_url`
     let mut quoted = message.split('`').skip(1).step_by(2);
     if let Some(name) = quoted.next().filter(|_| message.starts_with("unknown field")) {
         return Diagnostic::error(format!("unknown setting `{name}`")).at(place).suggest(name, quoted);

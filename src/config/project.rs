@@ -19,12 +19,12 @@ pub struct Config {
     pub dialect: Dialect,
     pub sphinx: Option<Sphinx>,
     pub docusaurus: Option<Docusaurus>,
-    /// What the settings ask for that cannot be done.
+    /// A warning for each thing that the settings ask for and runbook cannot do.
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Config {
-    /// The project around the current folder.
+    /// Loads the project that holds the current folder.
     pub fn find() -> Result<Self> {
         let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current folder", &cause))?;
         let is_root =
@@ -64,12 +64,12 @@ impl Config {
             && self.settings.primary.as_deref() != Some(LOCAL)
     }
 
-    /// The time before which a verdict is stale, if `max_age` is set.
+    /// Returns the time before which a verdict is stale, if `max_age` is set.
     pub fn oldest_fresh(&self) -> Option<jiff::Timestamp> {
         jiff::Timestamp::now().checked_sub(self.settings.max_age?.0).ok()
     }
 
-    /// `local` and every configured cluster, sorted.
+    /// Returns `local` and every configured cluster, sorted.
     pub fn cluster_names(&self) -> Vec<&str> {
         self.settings.cluster_names()
     }

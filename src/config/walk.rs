@@ -1,4 +1,4 @@
-//! Lists a folder of pages, less what is hidden, excluded or out of the project.
+//! Lists a folder of pages. It skips files that are hidden, excluded or outside the project.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -12,13 +12,13 @@ use super::sphinx::Sphinx;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::names::last_part;
 
-/// Every path is from the project root.
+/// What a folder holds. Every path starts at the project root.
 #[derive(Debug, Default)]
 pub struct Contents {
     pub pages: Vec<String>,
     /// The files that are not Markdown.
     pub files: Vec<String>,
-    /// Where a change could alter any of this.
+    /// The folders that `serve` must watch, because a change in one of them could change these lists.
     pub folders: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -110,7 +110,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The kind of file that a symbolic link leads to, or why it is not followed.
+    /// Returns the kind of file that a symbolic link leads to, or why it is not followed.
     fn follow(&self, link: &Path, contents: &mut Contents) -> Result<fs::FileType, &'static str> {
         let (Ok(target), Ok(metadata)) = (link.canonicalize(), link.metadata()) else {
             return Err("it is a link that leads nowhere");

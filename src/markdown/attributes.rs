@@ -30,14 +30,14 @@ impl Attributes {
         attributes
     }
 
-    /// The list that `text` starts with, and what follows it.
+    /// Returns the attribute list at the start of `text`, and the text after it.
     pub fn leading(text: &str) -> Option<(Self, &str)> {
         let (list, rest) = text.strip_prefix('{')?.split_once('}')?;
         let holds_something = !list.trim_start_matches(':').trim().is_empty() && !list.contains('\n');
         holds_something.then(|| (Self::parse(list), rest))
     }
 
-    /// What precedes the list that `text` ends with, and that list.
+    /// Returns the text before the attribute list at the end of `text`, and that list.
     pub fn trailing(text: &str) -> Option<(&str, Self)> {
         let text = text.trim_end_matches(' ');
         let brace = text.strip_suffix('}')?.rfind('{')?;
@@ -49,7 +49,7 @@ impl Attributes {
         self.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
     }
 
-    /// Characters that could end a name, and so the tag, become underscores.
+    /// Sets an attribute. A character that could end its name, and so the tag, becomes an underscore.
     pub fn set(&mut self, name: &str, value: &str) {
         let is_unsafe = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | ':' | '.');
         let name = if name.contains(is_unsafe) { name.replace(is_unsafe, "_") } else { name.to_owned() };
@@ -76,7 +76,7 @@ impl Attributes {
         self.get("class").is_some_and(|classes| is_in(classes, class))
     }
 
-    /// Classes add up, and other attributes are replaced.
+    /// Adds the classes of `other` to these. Any other attribute of `other` replaces the one here.
     pub fn merge(&mut self, other: &Self) {
         for (name, value) in other.iter() {
             if name == "class" { self.add_class(value) } else { self.set(name, value) }
@@ -88,7 +88,7 @@ impl Attributes {
     }
 }
 
-/// The quoted or bare value that `text` starts with, and what follows it.
+/// Returns the quoted or bare value that `text` starts with, and what follows it.
 pub fn split_value(text: &str) -> (&str, &str) {
     let quoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
     quoted.unwrap_or_else(|| text.split_at(text.find([' ', '\t']).unwrap_or(text.len())))

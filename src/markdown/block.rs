@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::layout::Layout;
 use crate::diagnostic::Diagnostic;
 
-/// One part of a page. Lists, quotes and admonitions are looked into, and do not appear themselves.
+/// One part of a page. A list, a quote or an admonition is not a block itself, but the blocks inside it are.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Block {
     Heading {
@@ -34,7 +34,7 @@ pub enum Block {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fence {
-    /// In lower case, without attributes. Empty if the fence has none.
+    /// The language is in lower case and without attributes. It is empty if the fence names none.
     pub language: String,
     /// A caption, or the name of the file that it shows.
     pub title: Option<String>,
@@ -51,11 +51,11 @@ pub struct Fence {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FenceLine {
-    /// Without the prefix and the line end. Tabs are kept.
+    /// The line's text has no prefix and no line end, but keeps its tabs.
     pub text: String,
     /// The whole line in the source, prefix and line end included. For included text, the line that includes it.
     pub span: Range<usize>,
-    /// The text comes from another file, through an include.
+    /// True if the text comes from another file, through an include.
     pub included: bool,
 }
 
@@ -87,13 +87,13 @@ impl Fence {
         }
     }
 
-    /// The content, with LF after every line.
+    /// Returns the content, with LF after every line.
     pub fn text(&self) -> String {
         self.lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect()
     }
 }
 
-/// What follows `runbook:` in the text of a comment, if it is a directive.
+/// Returns what follows `runbook:` in the text of a comment, if it is a directive.
 pub fn addressed(comment: &str) -> Option<&str> {
     let (name, rest) = comment.split_once(':')?;
     name.trim_start_matches('-').trim().eq_ignore_ascii_case("runbook").then(|| rest.strip_suffix('-').unwrap_or(rest))

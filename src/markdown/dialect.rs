@@ -1,4 +1,4 @@
-//! Which Markdown a project's pages are written in.
+//! The kind of Markdown that a project's pages are written in.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub enum Dialect {
 }
 
 impl Dialect {
-    /// How to write `lines` in the fence at `offset`, so that none is read as an include.
+    /// Returns `lines` as they must be written in the fence at `offset`, so that none of them is read as an include.
     pub fn escape(&self, source: &Source, offset: usize, mut lines: Vec<String>) -> Vec<String> {
         if let Self::Python(extensions) = self {
             python::escape_at(source, offset, &mut lines, extensions);

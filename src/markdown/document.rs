@@ -13,16 +13,17 @@ pub struct Document<'a> {
     pub source: &'a Source,
     pub front_matter: FrontMatter,
     pub nodes: Vec<Node<'a>>,
-    /// Footnotes are numbered in the order of their definitions, and not of their first uses.
+    /// True if footnotes are numbered in the order of their definitions. Otherwise they are numbered by their first
+    /// use.
     pub numbers_notes_as_defined: bool,
     /// The opening signs of the fences that Python-Markdown shows as prose, because nothing closes them.
     pub unclosed_fences: Vec<Range<usize>>,
-    /// What could not be carried over. The rendered article repeats these.
+    /// Messages about what could not be parsed or included. An error among them stops a build.
     pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Document<'a> {
-    /// The `title` of the front matter, or else the first heading of level 1.
+    /// Returns the `title` of the front matter, or else the first heading of level 1.
     pub fn title(&self) -> Option<String> {
         stated_title(&self.front_matter).or_else(|| {
             let is_title = |node: &Node| matches!(node, Node::Open(Element { kind: Kind::Heading(1), .. }));

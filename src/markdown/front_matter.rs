@@ -1,4 +1,4 @@
-//! The YAML between two `---` lines at the top of a page.
+//! Reads the front matter, which is the YAML between two `---` lines at the top of a page.
 
 use std::ops::Range;
 
@@ -10,14 +10,15 @@ use crate::diagnostic::{Diagnostic, Severity};
 
 pub type FrontMatter = serde_json::Map<String, Value>;
 
-/// The front matter, the offset at which the Markdown starts, and a warning if the YAML is broken. `text` is the
-/// page with line feeds.
+/// Returns the front matter, the offset at which the Markdown starts, and a warning if the YAML is broken. `text` is
+/// the page with line feeds.
 pub fn split(source: &Source, text: &str) -> (FrontMatter, usize, Option<Diagnostic>) {
     let Some((yaml, end)) = delimited(text) else { return (FrontMatter::new(), 0, None) };
     match Yaml::parse(source, yaml.clone(), 0).map(|yaml| yaml.to_json()) {
         Ok(Value::Object(map)) => (map, end, None),
         Ok(Value::Null) if source.text[yaml.clone()].trim().is_empty() => (FrontMatter::new(), end, None),
-        // Only what starts like `key: value` was meant as front matter. The rest is prose between two rules.
+        // Text that starts like `key: value` was meant as front matter. Anything else is prose between two horizontal
+        // rules.
         Err(error) if source.text[yaml].split_whitespace().next().is_some_and(|word| word.ends_with(':')) => {
             (FrontMatter::new(), 0, Some(Diagnostic { severity: Severity::Warning, ..error }))
         }

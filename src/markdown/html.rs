@@ -1,14 +1,14 @@
-//! Just enough of HTML's syntax to find the tags and comments that a page holds.
+//! Reads just enough of HTML's syntax to find the tags and comments in a page.
 
 use std::ops::Range;
 
 use super::limits::MOST_ATTRIBUTES;
 use super::node::Node;
 
-/// Elements whose content is shown or run as it stands, so that a comment in it is none.
+/// The content of these elements is shown or run as it is written, so `<!--` inside them starts no comment.
 const VERBATIM: [&str; 4] = ["script", "style", "textarea", "pre"];
 
-/// The elements that Python-Markdown puts in no paragraph.
+/// Python-Markdown never wraps these elements in a paragraph.
 const BLOCKS: &str = "address article aside blockquote body canvas center colgroup dd details div dl dt fieldset \
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html iframe legend li main map math menu nav \
     noscript object ol option output p pre progress script section style summary table tbody td textarea tfoot th \
@@ -30,7 +30,7 @@ pub struct Tag<'a> {
     pub attributes: Vec<Attribute<'a>>,
 }
 
-/// The spans count from the `<`.
+/// An attribute of a start tag. Its `span` counts from the tag's `<`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attribute<'a> {
     pub name: &'a str,
@@ -48,7 +48,7 @@ impl<'a> Tag<'a> {
     }
 }
 
-/// Whether `line` starts with the start or end tag of a block.
+/// Returns whether `line` starts with the start or end tag of a block.
 pub fn starts_block(line: &str) -> bool {
     let name = line.strip_prefix('<').and_then(|rest| rest.trim_start_matches('/').split([' ', '\t', '>', '/']).next());
     name.is_some_and(|name| BLOCKS.split(' ').any(|block| block.eq_ignore_ascii_case(name)))
@@ -58,7 +58,8 @@ pub fn starts_block(line: &str) -> bool {
 pub fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
     let mut position = 0;
     let mut program: Option<&str> = None;
-    // Each search that reaches the end in vain would make the whole quadratic.
+    // Knowing the last possible ends avoids searching to the end of the text again and again, which takes quadratic
+    // time.
     let (last_bracket, last_comment_end) = (html.rfind('>'), html.rfind("-->"));
     std::iter::from_fn(move || {
         let rest = html.get(position..).filter(|rest| !rest.is_empty())?;
@@ -77,7 +78,8 @@ pub fn tokens(html: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
     })
 }
 
-/// Adds a block of HTML, with its comments apart. `place` gives the span in the page of a range of `html`.
+/// Adds a block of HTML, with a separate node for each comment. `place` turns a range of `html` into a span of the
+/// page.
 pub fn push_block(nodes: &mut Vec<Node>, html: &str, place: impl Fn(Range<usize>) -> Range<usize>) {
     let between = |span: Range<usize>| {
         let piece = Some(&html[span.clone()]).filter(|piece| !piece.trim().is_empty())?;
@@ -93,7 +95,7 @@ pub fn push_block(nodes: &mut Vec<Node>, html: &str, place: impl Fn(Range<usize>
     nodes.extend(between(position..html.len()));
 }
 
-/// The spans of the comments in `html`, delimiters included.
+/// Returns the spans of the comments in `html`, delimiters included.
 fn comments(html: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut verbatim: Option<&str> = None;
@@ -108,7 +110,7 @@ fn comments(html: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// What stands between the delimiters of a comment.
+/// Returns what stands between the delimiters of a comment.
 pub fn comment_text(comment: &str) -> String {
     comment.get(4..comment.len().saturating_sub(3)).unwrap_or_default().replace("\r\n", "\n")
 }
@@ -118,7 +120,7 @@ fn find_end_tag(html: &str, name: &str) -> Option<usize> {
     html.match_indices("</").map(|(start, _)| start).find(named)
 }
 
-/// The tag or comment that `html` starts with, and its length.
+/// Returns the tag or comment that `html` starts with, and its length.
 pub fn markup(html: &str) -> Option<(Token<'_>, usize)> {
     if html.starts_with("<!--") {
         return Some((Token::Comment, html[2..].find("-->")? + 5));
@@ -145,7 +147,7 @@ pub fn markup(html: &str) -> Option<(Token<'_>, usize)> {
     None
 }
 
-/// The name and value that `text` starts with, and what follows them.
+/// Returns the name and value that `text` starts with, and what follows them.
 fn attribute(text: &str) -> Option<(&str, &str, &str)> {
     let (name, rest) = text.split_at(text.find(|c: char| c.is_ascii_whitespace() || "=></".contains(c))?);
     let Some(value) = rest.trim_ascii_start().strip_prefix('=').map(str::trim_ascii_start) else {

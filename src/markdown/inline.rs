@@ -8,12 +8,12 @@ use pulldown_cmark::{CowStr, Event, LinkType, Options, Parser, Tag};
 use super::html;
 use super::node::{Element, Kind, Node};
 
-/// Borrows `text` from `source` if it stands there at `span`.
+/// Borrows `text` from `source` if `source` has exactly that text at `span`, and copies it otherwise.
 pub fn keep<'a>(source: &'a str, text: CowStr, span: Range<usize>) -> Cow<'a, str> {
     source.get(span).filter(|there| *there == &*text).map_or_else(|| Cow::Owned(text.into_string()), Cow::Borrowed)
 }
 
-/// Adds text to the text before it, so that extensions see whole runs.
+/// Joins `text` to a text node before it, so that an extension never sees a word cut in two.
 pub fn push_text<'a>(nodes: &mut Vec<Node<'a>>, text: Cow<'a, str>) {
     match nodes.last_mut() {
         _ if text.is_empty() => {}
@@ -60,9 +60,9 @@ fn element(tag: Tag, offset: usize) -> Element<'static> {
     if title.is_empty() { element } else { element.with("title", &title) }
 }
 
-/// Parses one line of text that is no block of its own, such as a title, at `offset` in the page.
+/// Parses one line of inline text, such as a box's title, which stands at `offset` in the page.
 pub fn push_line(nodes: &mut Vec<Node>, line: &str, offset: usize) {
-    // As a heading's content, the line cannot start any other block.
+    // The line is parsed as a heading's content, so it cannot start any other block.
     let heading = format!("# {line} #");
     let events: Vec<Event> = Parser::new_ext(&heading, Options::ENABLE_STRIKETHROUGH).collect();
     let inside = events.into_iter().skip(1);

@@ -1,20 +1,21 @@
-//! Limits on a page, far above real use, past which it is refused by name.
+//! The limits on a page. They are far above real use, and a page that passes one gets an error that names it.
 
 use super::source::Source;
 use crate::diagnostic::Diagnostic;
 
 /// How deep quotes, list items, boxes and tabs may nest. Emphasis inside one paragraph may nest as deep again.
 pub const NESTING: usize = 100;
-/// Those that are read of one element.
+/// Only this many attributes of one element are read.
 pub const MOST_ATTRIBUTES: usize = 100;
-/// Short rows are filled up to the width of their table, so a small page could ask for any number.
+/// Short rows are filled up to the width of their table, so without a limit a small page could make any number of
+/// cells.
 pub const TABLE_CELLS: usize = 1_000_000;
-/// Includes inside each other.
+/// How deep includes may nest.
 pub const INCLUDE_DEPTH: usize = 16;
-/// All the includes of one page.
+/// How many includes one page may have in all.
 pub const INCLUDES: usize = 10_000;
 pub const INCLUDED_MIB: usize = 16;
-/// Of one kind on one page. Finding the place of each takes a pass over the page.
+/// A page gets only this many warnings of one kind, because finding the line of each takes a pass over the page.
 pub const MOST_WARNINGS: usize = 100;
 
 pub fn too_deep(source: &Source, offset: usize) -> Diagnostic {

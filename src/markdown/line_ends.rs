@@ -1,8 +1,8 @@
-//! Line ends, of which a page may have any of the three kinds.
+//! Handles line ends. A page may use LF, CRLF or CR.
 
 use std::borrow::Cow;
 
-/// `text` with a line feed for each carriage return that ends a line by itself, which moves no offset.
+/// Replaces each carriage return that ends a line by itself with a line feed. No offset moves.
 pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
     let mut lone = memchr::memchr_iter(b'\r', text.as_bytes()).filter(|at| !text[at + 1..].starts_with('\n'));
     match lone.next() {

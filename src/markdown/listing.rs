@@ -8,11 +8,11 @@ use super::block::{Fence, FenceLine};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
     pub fence: Fence,
-    /// `title="job.sh"`
+    /// The caption, from `title="job.sh"`.
     pub title: Option<String>,
-    /// `linenums="1"`
+    /// The number of the first line, from `linenums="1"`.
     pub first_number: Option<usize>,
-    /// `hl_lines="2 4-6"`, counted from 1.
+    /// The lines to mark, from `hl_lines="2 4-6"`. They are counted from 1.
     pub marked: Vec<RangeInclusive<usize>>,
     /// The `id` and `class`.
     pub attributes: Attributes,
@@ -60,7 +60,8 @@ fn line_range(word: &str) -> Option<RangeInclusive<usize>> {
     Some(first.parse().ok()?..=last.parse().ok()?)
 }
 
-/// List markers become indentation, and `>` keeps the space that it would otherwise take from the content.
+/// Returns the prefix for the lines after an opening line. A list marker becomes indentation. A `>` gets a space after
+/// it, because it would otherwise take one from the content.
 fn continuation(line: &str) -> String {
     let mut prefix = String::with_capacity(line.len());
     let mut characters = line.chars().peekable();

@@ -6,7 +6,7 @@ use super::node::{Element, Kind, Node};
 pub struct Marker {
     form: Form,
     classes: String,
-    /// In Markdown. An admonition with an empty title shows none.
+    /// The title is Markdown. An admonition with an empty title shows no title bar.
     title: String,
 }
 
@@ -18,7 +18,7 @@ enum Form {
 }
 
 impl Marker {
-    /// `line` is without indentation and line end.
+    /// Reads a marker. `line` has no indentation and no line end.
     pub fn parse(line: &str) -> Option<Self> {
         let (sign, rest) = line.trim_end().split_at_checked(3)?;
         let (flags, rest) = rest.split_at(rest.len() - rest.trim_start_matches(['+', '!']).len());
@@ -48,17 +48,18 @@ impl Marker {
         Some(Self { form, classes: words.join(" ").to_lowercase(), title })
     }
 
-    /// What GitHub writes as `> [!NOTE]`.
+    /// Makes the admonition that GitHub's `> [!NOTE]` stands for.
     pub fn alert(class: &str) -> Self {
         Self { form: Form::Admonition, classes: class.to_owned(), title: capitalised(class) }
     }
 
-    /// Whether this is a tab, and if so whether it may join the set just before it.
+    /// Returns `None` if this is no tab. For a tab, returns whether it may join the set of tabs just before it.
     pub fn joins_tabs(&self) -> Option<bool> {
         if let Form::Tab { new_set, .. } = self.form { Some(!new_set) } else { None }
     }
 
-    /// Opens the box, and has `inline` parse its title. The caller adds the content and one `Close`.
+    /// Opens the admonition, details or tab, and calls `inline` to parse its title. The caller adds the content and one
+    /// `Close`.
     pub fn open<'a>(&self, nodes: &mut Vec<Node<'a>>, inline: impl FnOnce(&str, &mut Vec<Node<'a>>)) {
         match self.form {
             Form::Admonition => {
@@ -80,7 +81,7 @@ impl Marker {
                 nodes.extend(kinds.map(|kind| Node::Open(Element::new(kind, 0))));
             }
         }
-        // A title has no place of its own in the page, which a comment would need.
+        // A comment node needs its exact place in the page, which a title does not have. So `<!--` stays text here.
         inline(&self.title.replace("<!--", "&lt;!--"), nodes);
         nodes.push(Node::Close);
     }

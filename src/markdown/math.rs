@@ -1,8 +1,9 @@
 //! Tells `$math$` from shell variables and prices.
 
-/// The TeX of the math that starts at `text[start]`, its length with delimiters, and whether it is displayed.
+/// Returns the TeX of the formula that starts at `text[start]`, its length with the delimiters, and whether it stands
+/// on a line of its own.
 ///
-/// Where math `is_expected`, because a project asked for it, it may touch a word.
+/// `is_expected` is true if the project has enabled math. A formula may then touch a word.
 pub fn dollars(text: &str, start: usize, is_expected: bool) -> Option<(&str, usize, bool)> {
     let rest = text[start..].strip_prefix('$').filter(|_| !text[..start].ends_with(['\\', '$']))?;
     if let Some(rest) = rest.strip_prefix('$') {
@@ -21,13 +22,13 @@ pub fn dollars(text: &str, start: usize, is_expected: bool) -> Option<(&str, usi
     }
     let tex = &rest[..closing(rest)?];
     let is_tight = !tex.is_empty() && tex.trim() == tex;
-    // As in `$HOME/$USER`, `$A:${B}` and `$DIR/$(date)`.
+    // The closing `$` may really start a variable, as in `$HOME/$USER`, `$A:${B}` and `$DIR/$(date)`.
     let starts_variable = rest[tex.len() + 1..].starts_with(|c: char| c.is_alphanumeric() || "{(_$@#".contains(c));
     let is_in_word = text[..start].ends_with(char::is_alphanumeric);
     (is_tight && (is_expected || !(starts_variable || is_in_word))).then_some((tex, tex.len() + 2, false))
 }
 
-/// The next unescaped `$`, unless a code span starts first.
+/// Returns the next unescaped `$`, unless a code span starts first.
 fn closing(text: &str) -> Option<usize> {
     let mut signs = text.match_indices(['$', '`']).filter(|(index, _)| !text[..*index].ends_with('\\'));
     signs.next().filter(|(_, sign)| *sign == "$").map(|(index, _)| index)

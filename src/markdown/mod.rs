@@ -1,4 +1,4 @@
-//! Markdown, parsed with true source offsets.
+//! Parses Markdown, and keeps the exact place in the source of everything that it finds.
 
 mod attributes;
 mod block;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::attributes::Attributes;
 use super::listing::Listing;
 
-/// Every `offset` and `span` is in the page's own source. For included text, it is that of the include.
+/// Every `offset` and `span` points into the page's own source. For included text, it points at the include.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node<'a> {
     /// Every `Open` has its `Close`.
@@ -40,7 +40,7 @@ pub enum Node<'a> {
     Task {
         done: bool,
     },
-    /// `[TOC]`
+    /// The table of contents that `[TOC]` asks for.
     Contents,
 }
 
@@ -59,11 +59,11 @@ pub enum Kind<'a> {
     Link(Cow<'a, str>),
     /// `[text][id]`, where `id` is a heading or an anchor anywhere on the site.
     Autoref(String),
-    /// Holds its alternative text.
+    /// An image. Its content is its alternative text.
     Image(Cow<'a, str>),
-    /// Holds only tabs.
+    /// A set of tabs. Its content is only `Tab` elements.
     TabSet,
-    /// Holds a `TabLabel`, then its content.
+    /// One tab. A `TabLabel` comes first in its content.
     Tab {
         title: String,
         selected: bool,
@@ -81,7 +81,7 @@ impl<'a> Element<'a> {
         Self::new(Kind::Tag(name), 0)
     }
 
-    /// A table cell, with its `text-align`.
+    /// Returns a table cell, with its `text-align`.
     pub fn cell(is_head: bool, alignment: Option<&str>) -> Self {
         let cell = Self::tag(if is_head { "th" } else { "td" });
         match alignment {
@@ -119,7 +119,7 @@ impl Node<'_> {
     }
 }
 
-/// The content of the element that `nodes` starts with.
+/// Returns the content of the element that `nodes` starts with.
 pub fn children<'n, 'a>(nodes: &'n [Node<'a>]) -> &'n [Node<'a>] {
     let mut depth = 0;
     let close = nodes.iter().position(|node| {
@@ -136,7 +136,7 @@ pub fn is_inline(tag: &str) -> bool {
     )
 }
 
-/// By how much a node changes the depth.
+/// Returns 1 for a node that opens an element, -1 for one that closes it, and 0 for any other.
 pub fn nesting(node: &Node) -> isize {
     match node {
         Node::Open(_) => 1,
@@ -145,7 +145,7 @@ pub fn nesting(node: &Node) -> isize {
     }
 }
 
-/// What a reader sees of inline nodes, without markup or images.
+/// Returns what a reader sees of inline nodes, without markup or images.
 pub fn plain_text(nodes: &[Node]) -> String {
     let mut plain = String::new();
     let mut index = 0;

@@ -1,10 +1,10 @@
-//! What guides are read from: the blocks of a page, with their places.
+//! Tests the blocks of a page and their places, from which guides are read.
 
 use std::sync::Arc;
 
 use super::{Block, Dialect, Document, Extensions, Fence, Macros, Snippets, Source, Summary};
 
-/// With includes and Jinja, in a project that holds no files.
+/// Returns the MkDocs dialect with includes and Jinja enabled, for a project that holds no files.
 pub fn mkdocs() -> Dialect {
     let mut extensions = Extensions {
         root: "/nonexistent".into(),
@@ -141,7 +141,7 @@ fn jinja_moves_no_offset_and_what_it_writes_is_not_the_pages_own() {
     assert_eq!(lines, [("load 12.10", "load {{ version }}\n", true), ("${#list[@]}", "${#list[@]}\n", false)]);
 }
 
-/// `line` as it is written in a fence after the text `before`.
+/// Returns `line` as it is written in a fence after the text `before`.
 pub fn written(dialect: &Dialect, before: &str, line: &str) -> String {
     dialect.escape(&Source::new("g.md", before), before.len(), vec![line.to_owned()]).concat()
 }

@@ -1,4 +1,4 @@
-//! Whatever a page holds, parsing it never panics and every span is true.
+//! Tests that parsing never panics and that every span is right, whatever a page holds.
 
 use proptest::collection::vec;
 use proptest::prelude::{Strategy, proptest};
@@ -8,7 +8,7 @@ use super::node::nesting;
 use super::outline_tests::{dialects, mkdocs, only_fence};
 use super::{Block, Document, Fence, Source};
 
-/// Parted by `¦`.
+/// Random pages are made from these pieces, which `¦` separates.
 const PIECES: &str = "\n¦\n¦\n¦\n\n¦\r\n¦\r¦ ¦  ¦    ¦\t¦> ¦>¦- ¦1. ¦+ ¦```¦\n```\n¦~~~¦````sh¦`¦!!! note¦??? a \"é\"¦=== \"T\"¦\
     <!--¦-->¦<!-- c -->¦<div markdown>¦\n<div markdown a='¦'>¦\n<p>¦</div>¦<pre>¦# ¦---¦|a|b|\n|-|-|\n¦|¦[^a]: ¦[^a]¦[a]: b¦[a]¦](¦)¦*[A]: b¦: ¦A¦é¦**¦~¦\
     \\¦$¦$$¦{#a}¦{{¦}}¦{% raw %}¦{% endraw %}¦{{ 1 }}¦--8<--¦ \"x\"¦;¦/// caption¦///¦:smile:¦++¦http://a.b¦&#1¦[TOC]";

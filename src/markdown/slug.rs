@@ -8,12 +8,12 @@ use super::node::{self, Element, Kind, Node};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Slug {
     GitHub,
-    /// Python-Markdown's, where a run of spaces and separators becomes one separator.
+    /// Python-Markdown's ids, in which a run of spaces and separators becomes one separator.
     Python {
         separator: String,
         unicode: bool,
     },
-    /// PyMdown's, where each space does.
+    /// PyMdown's ids, in which each space becomes a separator.
     PyMdown {
         separator: String,
         lower_case: bool,
@@ -67,7 +67,7 @@ impl Slug {
         }
     }
 
-    /// Names each tab after its label, and if `under_headings` after the heading above it too.
+    /// Gives each tab an id made from its label. With `under_headings`, the id starts with that of the heading above.
     pub fn name_tabs(&self, nodes: &mut [Node], under_headings: bool) {
         let mut ids = Ids::stated_in(nodes);
         let mut lead = String::new();
@@ -93,7 +93,7 @@ impl Slug {
         }
     }
 
-    /// What the ids of a repeated `slug` start with, and the number that they count on from.
+    /// Returns what the ids of a repeated `slug` start with, and the number that they count on from.
     fn numbered(&self, slug: &str) -> (String, usize) {
         if *self == Self::GitHub {
             return (format!("{slug}-"), 0);

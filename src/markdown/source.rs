@@ -1,4 +1,4 @@
-//! A Markdown file as text, and the way back to the bytes that it was saved as.
+//! Reads a file as text, and can encode text again in the form that the file was saved in.
 
 use std::fs::File;
 use std::io::Read;
@@ -14,10 +14,10 @@ const LARGEST_PAGE_MIB: u64 = 16;
 /// This stands between two files in one text, so that no line and no paragraph runs from one into the next.
 const SEPARATOR: &str = "\n\n";
 
-/// All spans are byte ranges of `text`, which keeps the file's line ends and lacks its byte-order mark.
+/// A file's text. It keeps the file's line ends and has no byte-order mark. All spans are byte ranges of `text`.
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// From the project root, with `/` between the parts.
+    /// The path starts at the project root, and has `/` between its parts.
     pub path: String,
     /// The file's own text, followed by that of each file which [`Self::append`] has added.
     pub text: String,
@@ -58,7 +58,7 @@ impl Source {
                 .help("split the page, or link to the data as a file"));
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-        // Read directly, the file would be asked for its size again.
+        // Without `take`, `read_to_end` would ask the system for the file's size again.
         file.take(u64::MAX).read_to_end(&mut bytes).map_err(unreadable)?;
         Self::decode(path, bytes)
     }
@@ -95,7 +95,7 @@ impl Source {
         }
     }
 
-    /// `text` in the form that this file was saved in, or `None` if it would not read back the same.
+    /// Returns `text` in the form that this file was saved in, or `None` if it would not read back the same.
     pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
         let marked = if self.byte_order_mark { format!("\u{feff}{text}") } else { text.to_owned() };
         // The Encoding Standard, and so encoding_rs, never writes UTF-16.
@@ -106,7 +106,7 @@ impl Source {
             return Some(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
         }
         let bytes = self.encoding.encode(&marked).0.into_owned();
-        // Windows-1252 lacks most characters, and some pairs of its own would be taken for UTF-8.
+        // Windows-1252 lacks most characters, and some pairs of its characters would be read back as UTF-8.
         Self::decode(&self.path, bytes.clone()).is_ok_and(|read| read.text == text).then_some(bytes)
     }
 
@@ -181,8 +181,8 @@ impl Source {
     }
 }
 
-/// Read as Windows-1252, such a file would have other commands than its author sees. That encoding forms a UTF-8
-/// character by chance, as in `É»`, so most of the evidence must be for UTF-8.
+/// Returns true for a UTF-8 file with a few damaged bytes. Read as Windows-1252, it would have other commands than its
+/// author sees. Windows-1252 text can form a UTF-8 character by chance, as in `É»`, so most characters must be valid.
 fn is_partly_utf8(bytes: &[u8]) -> bool {
     let valid = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
     valid.count() >= bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count()

@@ -27,7 +27,7 @@ impl Summary {
 
 fn leading_title(markdown: &str) -> Option<String> {
     let line = markdown.trim_start_matches(['\n', '\r']).lines().next()?.strip_prefix("# ")?;
-    // These could belong to an extension, which only a full parse applies.
+    // These characters could belong to an extension, which only a full parse applies.
     if line.contains(['{', '#', '[', ':', '\'', '"', '$', '\\']) {
         return None;
     }

@@ -1,4 +1,4 @@
-//! YAML as MkDocs reads it: with tags, merge keys and repeated keys, and with the place of every value.
+//! Reads YAML as MkDocs does, with tags, merge keys and repeated keys. Every value keeps its place in the file.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -9,16 +9,16 @@ use super::limits::NESTING;
 use super::source::Source;
 use crate::diagnostic::{Diagnostic, Result};
 
-/// Aliases can multiply a small file without end.
+/// Aliases can multiply a small file without end, so the number of values is limited.
 const MOST_VALUES: usize = 1_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Yaml {
     pub value: Value,
-    /// As typed, such as `!ENV`.
+    /// The tag as it was typed, such as `!ENV`.
     pub tag: Option<String>,
     pub span: Range<usize>,
-    /// Which file it is from, where several are merged.
+    /// The number of the file that the value is from, since several files may be merged.
     pub file: usize,
 }
 
@@ -26,7 +26,7 @@ pub struct Yaml {
 pub enum Value {
     #[default]
     Null,
-    /// Unquoted, and so perhaps a number or a truth value.
+    /// A scalar without quotes, which may be a number or a truth value.
     Plain(String),
     Quoted(String),
     List(Vec<Yaml>),
@@ -47,7 +47,7 @@ impl Yaml {
         Ok(reader.value(0)?.unwrap_or_default())
     }
 
-    /// Any scalar as it was typed, so that the version `12.10` is no `12.1`.
+    /// Returns any scalar as it was typed, so that the version `12.10` does not become `12.1`.
     pub fn text(&self) -> Option<&str> {
         if let Value::Plain(text) | Value::Quoted(text) = &self.value { Some(text) } else { None }
     }
@@ -61,7 +61,7 @@ impl Yaml {
         }
     }
 
-    /// A scalar counts as a list of one.
+    /// Returns the items of a list. A scalar counts as a list of one item.
     pub fn items(&self) -> &[Self] {
         match &self.value {
             Value::List(items) => items,
@@ -74,7 +74,7 @@ impl Yaml {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 
-    /// Of repeated keys, the last counts.
+    /// Returns the value of a key. If the key is repeated, the last one counts.
     pub fn get(&self, name: &str) -> Option<&Self> {
         self.entries().iter().rfind(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
     }
@@ -111,7 +111,7 @@ impl Yaml {
         }
     }
 
-    /// How many values it holds, and how deep they go.
+    /// Returns how many values it holds, and how deep they go.
     fn extent(&self) -> (usize, usize) {
         let inner: Vec<&Self> = match &self.value {
             Value::List(items) => items.iter().collect(),
@@ -134,7 +134,7 @@ struct Reader<'s, Events> {
 impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_parser::ScanError>>>
     Reader<'s, Events>
 {
-    /// The next value, or `None` at the end of a list, a map or the document.
+    /// Returns the next value, or `None` at the end of a list, a map or the document.
     fn value(&mut self, depth: usize) -> Result<Option<Yaml>> {
         let Some((event, span)) = self.event()? else { return Ok(None) };
         let (tag, anchor) = (event.tag().map(|tag| tag.original()), event.anchor_id());
@@ -177,7 +177,7 @@ impl<'s, Events: Iterator<Item = Result<(Event<'s>, Span), serde_saphyr::granit_
         Ok(Value::Map(merged))
     }
 
-    /// The next event that is a value or ends one.
+    /// Returns the next event that is a value or ends one.
     fn event(&mut self) -> Result<Option<(Event<'s>, Range<usize>)>> {
         for next in self.events.by_ref() {
             let (event, span) = next.map_err(|error| {
@@ -205,7 +205,7 @@ fn no_break_space_after_key(yaml: &str) -> Option<usize> {
     })
 }
 
-/// The value of an unquoted scalar.
+/// Returns the value of an unquoted scalar.
 pub fn plain(text: &str) -> Value {
     if matches!(text, "" | "~" | "null" | "Null" | "NULL") { Value::Null } else { Value::Plain(text.to_owned()) }
 }

@@ -1,4 +1,4 @@
-//! Writes a fence that is no step: highlighted, with its title, line numbers and marked lines.
+//! Writes a code block that is not a step, with its colours, title, line numbers and marked lines.
 
 use super::escape::{attribute, escape};
 use super::highlight::highlight;
@@ -52,7 +52,7 @@ pub fn pre(listing: &Listing, out: &mut String) {
     out.push_str("</code></pre>");
 }
 
-/// No span of highlighted code crosses a line end.
+/// Adds line numbers, marks and annotations. It can cut at line ends because no span of highlighted code crosses one.
 fn by_line(listing: &Listing, highlighted: &str, notes: &[Option<usize>], out: &mut String) {
     for (index, line) in highlighted.split('\n').take(listing.fence.lines.len()).enumerate() {
         let marked = listing.marked.iter().any(|lines| lines.contains(&(index + 1)));

@@ -4,7 +4,7 @@ use super::escape::escape;
 use crate::markdown::node::{self, Element, Kind, Node};
 use crate::markdown::{Attributes, Document};
 
-/// The ids that `[text][id]` may name from any page: those of headings, and of `[](){#id}` anchors.
+/// Returns the ids that `[text][id]` may name from any page: those of headings, and of `[](){#id}` anchors.
 pub fn anchors<'d>(document: &'d Document) -> impl Iterator<Item = &'d str> {
     document.nodes.iter().filter_map(|node| match node {
         Node::Open(Element { kind: Kind::Heading(_) | Kind::Link(_), attributes, .. }) => attributes.get("id"),
@@ -12,7 +12,7 @@ pub fn anchors<'d>(document: &'d Document) -> impl Iterator<Item = &'d str> {
     })
 }
 
-/// What a table of contents calls a heading.
+/// Returns what a table of contents calls a heading.
 pub fn label(attributes: &Attributes, children: &[Node]) -> String {
     attributes.get("data-toc-label").map_or_else(|| node::plain_text(children), str::to_owned)
 }

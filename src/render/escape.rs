@@ -1,4 +1,4 @@
-//! Writes text so that HTML reads it as text.
+//! Escapes text, so that a browser does not read it as markup.
 
 use crate::bytes::find_any;
 
@@ -36,10 +36,10 @@ pub fn attribute(name: &str, value: &str, out: &mut String) {
     out.push('"');
 }
 
-/// Makes sure that nothing in `html` from the index `from` is a `data-verdict` attribute, which only a step may have.
+/// Breaks every `data-verdict` in `html` from the index `from`, because only a step may have that attribute.
 ///
-/// A character reference is decoded in text and values but not in names. So this needs no knowledge of where a
-/// browser thinks that tags start and end, and text about the attribute still reads the same.
+/// The hyphen becomes a character reference. A browser decodes that in text and in values, but not in names. So this
+/// needs no knowledge of where tags start and end, and text about the attribute still reads the same.
 pub fn disarm_verdicts(html: &mut String, from: usize) {
     const NAME: &[u8] = b"data-verdict";
     const HYPHEN: usize = 4;

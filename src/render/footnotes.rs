@@ -8,9 +8,9 @@ use crate::markdown::node::{Element, Kind, Node};
 
 #[derive(Default)]
 pub struct Footnotes<'d> {
-    /// Labels match in any letter case.
+    /// Maps each label, in lower case, to its index in `used`.
     numbers: HashMap<String, usize>,
-    /// Each label as it was first used, and how often it is.
+    /// Each label as it was first written, and how many references to it there are.
     used: Vec<(&'d str, usize)>,
     defined: Vec<(&'d str, &'d [Node<'d>])>,
 }

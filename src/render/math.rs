@@ -8,15 +8,17 @@ use pulldown_latex::{Parser, ParserError, RenderConfig, Storage};
 
 use super::escape::{escape, escaped};
 
-/// Commands, groups and scripts. The TeX parser may recurse on each, and real formulas have some tens.
+/// A formula may have this many commands, groups and scripts. The TeX parser may recurse on each, and real formulas
+/// have a few dozen.
 const MOST_PARTS: usize = 300;
-/// Enough for that many levels. The parser's frames are large.
+/// This stack is enough for that many levels, although the parser's frames are large.
 const STACK_MIB: usize = 64;
 const THREAD_NAME: &str = "tex";
-/// A macro could recurse past any limit, and would not reach the next formula.
+/// These commands define macros and are refused. A macro could recurse past any limit, and would not be known in the
+/// next formula.
 const DEFINITIONS: [&str; 6] = ["def", "let", "futurelet", "newcommand", "renewcommand", "providecommand"];
 
-/// On failure the TeX is shown as it was typed, and the reason is returned.
+/// Writes a formula. If it cannot be converted, writes the TeX as it was typed and returns the reason.
 pub fn write(tex: &str, display: bool, out: &mut String) -> Result<(), String> {
     let mathml = mathml(tex, display);
     match &mathml {
@@ -30,10 +32,10 @@ pub fn write(tex: &str, display: bool, out: &mut String) -> Result<(), String> {
     mathml.map(drop)
 }
 
-/// The parser knows LaTeX's `\frac{a}{b}`, but not plain TeX's `{a \over b}`.
+/// Rewrites plain TeX's `{a \over b}` as LaTeX's `\frac{a}{b}`, which is the only form that the parser knows.
 fn without_over(tex: &str) -> String {
     let mut plain = String::new();
-    // Where each open group starts, and whether it has become a fraction.
+    // For each open group, this holds where it starts and whether it has become a fraction.
     let mut groups = vec![(0, false)];
     let mut rest = tex;
     while let Some(character) = rest.chars().next() {
@@ -86,7 +88,7 @@ fn silence_the_parsers_panics() {
 }
 
 fn convert(tex: &str, display: bool) -> Result<String, String> {
-    // The parser writes this as it stands.
+    // The parser copies this text into its output without escaping it.
     let typed = escaped(tex.trim());
     let (tex, storage) = (&without_over(tex), Storage::new());
     let first_line = |error: ParserError| error.to_string().lines().next().unwrap_or_default().to_owned();

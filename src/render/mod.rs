@@ -1,4 +1,4 @@
-//! Markdown to HTML.
+//! Renders parsed Markdown as HTML.
 
 mod article;
 pub mod chart;

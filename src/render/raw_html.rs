@@ -1,4 +1,4 @@
-//! Passes a page's own HTML through, and has its links resolved like any other.
+//! Copies a page's own HTML, and resolves its links like any other link.
 
 use super::article::Hooks;
 use super::escape::attribute;
@@ -12,9 +12,10 @@ const LINKS: [(&str, &str); 6] =
 pub fn write(html: &str, offset: usize, page: &str, hooks: &mut dyn Hooks, out: &mut String) {
     let mut written = 0;
     for (token, span) in html::tokens(html) {
-        // The place of a tag is exact where the HTML stands in the page as it is, and is its start elsewhere.
+        // The tag's exact place is known only if the page holds this HTML unchanged. Otherwise the start of the HTML is
+        // used.
         let is_as_typed = || page.get(offset + span.start..offset + span.end) == Some(&html[span.clone()]);
-        // A comment that is never closed would take the rest of the page, and the theme's frame, with it.
+        // A comment that is never closed would hide the rest of the page, including the theme's footer and navigation.
         if token == Token::Text && html[span.clone()].starts_with("<!--") {
             out.extend([&html[written..span.start], "&lt;"]);
             written = span.start + 1;

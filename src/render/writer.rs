@@ -16,7 +16,7 @@ struct Writer<'d> {
     article: Article,
     footnotes: Footnotes<'d>,
     tab_sets: usize,
-    /// The HTML before this index holds no verdict but those of steps.
+    /// Before this index of the HTML, only steps have a `data-verdict` attribute.
     disarmed: usize,
 }
 
@@ -42,7 +42,7 @@ impl<'d> Writer<'d> {
         }
     }
 
-    /// The parsers' limit on nesting bounds this recursion.
+    /// Writes `nodes`. This recurses, and the parsers' limit on nesting bounds the depth.
     fn nodes(&mut self, mut nodes: &'d [Node<'d>]) {
         while let Some(first) = nodes.first() {
             let mut length = 1;
@@ -70,7 +70,8 @@ impl<'d> Writer<'d> {
                     self.write(["<input type=\"checkbox\" disabled ", state, "> "]);
                 }
                 Node::Contents => contents::write(&self.document.nodes, &mut self.article.html),
-                // A directive may hold the value of a placeholder, and no comment is meant for readers.
+                // Comments are not published. They are not meant for readers, and a directive may hold the value of a
+                // placeholder.
                 Node::Comment { .. } | Node::Close => {}
             }
             nodes = &nodes[length..];

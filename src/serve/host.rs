@@ -1,7 +1,8 @@
-//! Which `Host` headers are answered.
+//! Decides which `Host` headers are answered.
 //!
-//! A web page elsewhere can point its own name at this machine, and would then be allowed to read the site. It cannot
-//! make the browser send an address, or one of this machine's own names, so only those are answered.
+//! Another web site can point its own name at this machine, and a browser would then let it read the served site (DNS
+//! rebinding). It cannot make the browser send an IP address or one of this machine's own names, so only those are
+//! answered.
 
 use std::net::IpAddr;
 
@@ -21,7 +22,7 @@ impl Hosts {
         Self { names }
     }
 
-    /// Any port will do, since a tunnel changes it.
+    /// Returns whether a request with this header is answered. Any port is allowed, because an ssh tunnel changes it.
     pub fn allow(&self, header: &str) -> bool {
         let name = match header.rsplit_once(':') {
             Some((name, port)) if port.bytes().all(|byte| byte.is_ascii_digit()) => name,

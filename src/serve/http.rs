@@ -1,4 +1,4 @@
-//! Requests in, responses out.
+//! Turns HTTP requests into responses.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use crate::diagnostic::Diagnostic;
 use crate::render::escaped;
 use crate::site::Answer;
 
-/// No file of a site has a name that starts with a dot.
+/// This URL cannot collide with a file of the site, because no such file's name starts with a dot.
 const EVENTS: &str = "/.runbook/events";
 const RELOAD: &str = include_str!("reload.js");
 const HTML: &str = "text/html; charset=utf-8";
@@ -49,7 +49,7 @@ async fn answer(State(site): State<Arc<LiveSite>>, uri: Uri) -> Response {
 }
 
 fn respond(site: &LiveSite, uri: &Uri) -> Response {
-    // Taken first, so that a change while the page is rendered makes the browser ask again.
+    // The version is read first, so that a change while the page is rendered makes the browser ask again.
     let version = *site.version.borrow();
     let page = |status, mut html: Vec<u8>| {
         let script = format!("<script data-version=\"{version}\" data-events=\"{EVENTS}\">{RELOAD}</script>\n");
@@ -84,7 +84,7 @@ fn media_type(path: &str) -> String {
     if guess.type_() == "text" { format!("{guess}; charset=utf-8") } else { guess.to_string() }
 }
 
-/// It owes nothing to the theme, which may be what is broken.
+/// Returns a page that shows `error`. It does not use the theme, because the theme may be what is broken.
 fn error_page(error: &Diagnostic) -> String {
     include_str!("error.html").replace("{error}", &escaped(&error.to_string()))
 }

@@ -1,4 +1,5 @@
-//! The site as it is now. Broken settings or templates are a state like any other, which the next edit may mend.
+//! Holds the current state of the served site. Broken settings or templates do not stop the server, since the next edit
+//! may fix them.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -13,9 +14,9 @@ use crate::site::{Answer, Change, Site};
 pub struct LiveSite {
     pub root: PathBuf,
     site: RwLock<Result<Site>>,
-    /// Changes with the site. It starts from the time, so that it changes with a restart too.
+    /// This number changes whenever the site does. It starts from the current time, so that a restart changes it too.
     pub version: watch::Sender<i64>,
-    /// What has been printed, lest every reload repeat it.
+    /// The messages that have been printed, so that a reload does not repeat them.
     printed: Mutex<HashSet<String>>,
 }
 
@@ -41,7 +42,7 @@ impl LiveSite {
         answer
     }
 
-    /// The folders whose own entries the site is made from, if it could be loaded.
+    /// Returns the folders that hold the site's sources, or `None` if the site could not be loaded.
     pub fn source_folders(&self) -> Option<Vec<PathBuf>> {
         self.with_site(|site| site.source_folders().to_vec()).ok()
     }
@@ -50,7 +51,7 @@ impl LiveSite {
         self.with_site(Site::may_include_any_file).unwrap_or(false)
     }
 
-    /// What the changes to `files` call for.
+    /// Tells the site that `files` have changed, and returns what must be done about it.
     pub fn notice(&self, files: &BTreeSet<PathBuf>) -> Change {
         let mut site = self.site.write().unwrap_or_else(PoisonError::into_inner);
         let change =
@@ -65,7 +66,7 @@ impl LiveSite {
         most
     }
 
-    /// Requests are answered from the old site meanwhile.
+    /// Loads the site again. Until that is done, requests are answered from the old site.
     pub fn reload(&self) {
         let site = Config::load(&self.root).and_then(Site::load);
         let old = std::mem::replace(&mut *self.site.write().unwrap_or_else(PoisonError::into_inner), site);

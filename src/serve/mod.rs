@@ -1,4 +1,5 @@
-//! The site over HTTP, with live reload. Pages are rendered when they are asked for, so nothing is built ahead.
+//! Serves the site over HTTP, with live reload. A page is rendered when it is asked for, so nothing is built in
+//! advance.
 
 mod host;
 mod http;
@@ -24,7 +25,8 @@ pub struct Server {
 }
 
 impl Server {
-    /// With no `port`, takes the first free one of the usual: on a login node, others serve their sites too.
+    /// Starts to listen. Without a `port`, it takes the first free one from 8000, because other users of a login node
+    /// serve their sites too.
     pub fn bind(config: Config, host: &str, port: Option<u16>) -> Result<Self> {
         let host = host.trim_matches(['[', ']']);
         let bind = |port| TcpListener::bind((host, port));

@@ -1,4 +1,4 @@
-//! File systems that send no events for what another machine writes.
+//! Recognises network file systems, which send no events for what another machine writes.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Follows the project's files: by the kernel's events where those can be trusted, and else by polling.
+//! Watches the project's files. It uses the kernel's events where they can be trusted, and polls elsewhere.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,9 +14,9 @@ use crate::config::{BUILT_FILES, is_hidden};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::site::Change;
 
-/// An editor saves in several steps, which are over once it has been quiet for this long.
+/// An editor saves a file in several steps. The save counts as finished when no event has come for this long.
 const QUIET: Duration = Duration::from_millis(8);
-/// A stream of changes that never pauses is still acted on after this many.
+/// If events never pause, they are handled in batches of this size.
 const MOST_EVENTS_AT_ONCE: usize = 2000;
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -29,7 +29,7 @@ struct Watch {
     watched: BTreeSet<PathBuf>,
 }
 
-/// Every change from now on reaches `site`.
+/// Starts a thread that tells `site` of every change from now on.
 pub fn start(site: &Arc<LiveSite>) -> Result<()> {
     let folders = site.source_folders().unwrap_or_default();
     start_with(site, [&site.root].into_iter().chain(folders.first()).any(|folder| is_on_network(folder)))
@@ -37,7 +37,7 @@ pub fn start(site: &Arc<LiveSite>) -> Result<()> {
 
 fn start_with(site: &Arc<LiveSite>, poll: bool) -> Result<()> {
     let (sender, events) = mpsc::channel();
-    // A shared machine may have no event watches left.
+    // On a shared machine the limit on event watches may be used up, and polling is then the only way.
     let watch = Watch::new(sender.clone(), poll).or_else(|_| Watch::new(sender, true));
     let mut watch = watch.map_err(|cause| Diagnostic::error(format!("cannot watch the project's files: {cause}")))?;
     watch.follow(site);
@@ -70,7 +70,8 @@ impl Watch {
             let change = if has_lost_events || lost_folders > 0 { Change::Reload } else { site.notice(&files) };
             if change == Change::Reload {
                 site.reload();
-                // What came into a new folder before it was watched has sent no event.
+                // A file that came into a new folder before it was watched has sent no event, so the site is read
+                // again.
                 while self.follow(site) {
                     site.reload();
                 }
@@ -81,7 +82,7 @@ impl Watch {
         }
     }
 
-    /// Watches the folders that the site is now made from. Returns whether any is new.
+    /// Watches the folders that now hold the site's sources. Returns whether any of them is new.
     fn follow(&mut self, site: &LiveSite) -> bool {
         let sources = site.source_folders().unwrap_or_else(|| self.watched.iter().cloned().collect());
         let trees = trees(site, &sources);
@@ -108,7 +109,7 @@ impl Watch {
     }
 }
 
-/// The folders to watch with all that is below them.
+/// Returns the folders that must be watched together with all their subfolders.
 fn trees(site: &LiveSite, sources: &[PathBuf]) -> Vec<PathBuf> {
     let root = &site.root;
     let mut trees = vec![root.join("themes"), root.join(".runbook")];

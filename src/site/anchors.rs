@@ -1,4 +1,4 @@
-//! Links to a place in a page, which can be checked only once every page has been rendered.
+//! Checks links to a place in a page. This can be done only after every page has been rendered.
 
 use super::links::{AnchorLink, MOST_NAMES_COMPARED, warning};
 use super::model::Site;

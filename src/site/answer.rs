@@ -1,4 +1,4 @@
-//! The site one file at a time, for `serve`: what is at a URL.
+//! Answers one URL at a time, for `serve`.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -14,16 +14,18 @@ pub enum Answer {
     Page(Vec<u8>, Vec<Diagnostic>),
     Content(Vec<u8>),
     File(PathBuf),
-    /// The route lacks its final `/`.
+    /// The URL names a page but lacks its final `/`.
     Folder,
     NotFound(Vec<u8>),
 }
 
 impl Site {
-    /// `url` is the path of a request. It is only ever looked up, never joined to a folder.
+    /// Returns what is at `url`, the path of a request. The path is only looked up and never joined to a folder, so it
+    /// cannot lead out of the site.
     pub fn answer(&self, url: &str) -> Result<Answer> {
         let path = url::decode(url);
-        // A page may name its files by the path that the published site has.
+        // A page may link to a file by the path that it has on the published site, which starts with that of
+        // `base_url`.
         let base = url::base_path(self.config.settings.base_url.as_deref().unwrap_or_default());
         for route in [path.strip_prefix('/'), path.strip_prefix(&base)].into_iter().flatten() {
             if let Some(answer) = self.answer_route(route)? {
@@ -60,7 +62,8 @@ impl Site {
         })
     }
 
-    /// A file may have become a link since the folders were listed.
+    /// Returns whether `file` is still inside the project. It may have become a symbolic link since the folders were
+    /// listed.
     fn is_own(&self, file: &Path) -> bool {
         let mut folders = self.config.folders().into_iter().map(|folder| folder.path).chain([String::new()]);
         folders.any(|folder| crate::config::stays_in(&self.config.root.join(folder), file))
@@ -88,7 +91,7 @@ impl Site {
         })
     }
 
-    /// The index takes every page, so it is made only when a reader searches.
+    /// Returns a file of the search index. The index needs every page, so it is made only when a reader searches.
     fn search_file(&self, route: &str) -> Result<Option<Vec<u8>>> {
         let mut cached = lock(&self.served_index);
         if cached.is_none() {

@@ -1,4 +1,4 @@
-//! One page, from its source to its article.
+//! Renders one page's source as an article, which is the page without the theme around it.
 
 use super::evidence::{self, GuideView};
 use super::links::{AnchorLink, Links};
@@ -16,7 +16,7 @@ pub struct Rendered {
     pub headings: Vec<Heading>,
     pub has_diagrams: bool,
     pub front_matter: serde_json::Map<String, serde_json::Value>,
-    /// Those that this page's steps add to the site's.
+    /// The placeholders that this page's steps declare, besides those in the settings.
     pub placeholders: Vec<String>,
     pub attachments: Vec<Attachment>,
     pub linked_pages: Vec<usize>,
@@ -55,7 +55,7 @@ impl Hooks for PageHooks<'_> {
 }
 
 impl Site {
-    /// A page that states no title has the one that the navigation gives it.
+    /// Returns a page's title. A page that states none gets its title from the navigation.
     pub(super) fn page_title(&self, number: usize) -> &str {
         let facts = &self.catalog.pages[number].facts;
         let entry = if facts.is_titled { None } else { self.navigation.trail(number).pop() };
@@ -68,7 +68,7 @@ impl Site {
         let mut document = Document::parse(&source, &self.config.dialect)?;
         let blocks = if Guide::may_be_in(&source.text) { document.blocks() } else { Vec::new() };
         let guide = if blocks.is_empty() { Ok(Guide::default()) } else { Guide::parse(&self.config, &source, &blocks) };
-        // With a bad directive nothing in a guide runs, so it is shown as a plain page that claims nothing.
+        // If a directive is bad, nothing in the guide runs. So it is shown as a plain page, with no verdicts.
         let mut warnings = Vec::from_iter(
             guide.as_ref().err().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
         );

@@ -1,4 +1,4 @@
-//! Which pages have each id, for `[text][id]`.
+//! Finds the pages that have each id, for links of the form `[text][id]`.
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
@@ -14,8 +14,8 @@ impl Site {
             let document = Document::parse(&source, &self.config.dialect).ok()?;
             Some(render::anchors(&document).map(String::from).collect::<Vec<_>>())
         };
-        // The threads of the usual pool may all be waiting for this very table, and one that took up another page
-        // while it waited here would wait for itself.
+        // This runs in a pool of its own, because every thread of the usual pool may be waiting for this table. A
+        // thread that took up another page while it waited here would deadlock.
         let ids: Vec<_> = std::thread::scope(|scope| {
             let in_own_pool = || match rayon::ThreadPoolBuilder::new().build() {
                 Ok(pool) => pool.install(|| self.catalog.pages.par_iter().map(ids).collect()),

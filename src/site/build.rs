@@ -1,4 +1,5 @@
-//! Makes the whole site. Each page is written as soon as it is rendered; only its anchors and links are kept.
+//! Builds the whole site. Each page is written as soon as it is rendered, and only its anchors and links stay in
+//! memory.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,17 +24,18 @@ pub struct Built {
     pub findings: Vec<Diagnostic>,
 }
 
-/// What outlives a page's HTML.
+/// What is kept of a page after its HTML has been written.
 #[derive(Default)]
 struct Remains {
-    /// Sorted. `None` if the page could not be rendered.
+    /// The page's ids, sorted. It is `None` if the page could not be rendered.
     anchors: Option<Vec<String>>,
     links: Vec<AnchorLink>,
     findings: Vec<Diagnostic>,
 }
 
 impl Site {
-    /// Fails where no page is to blame: on the theme, or on the output folder.
+    /// Writes the site into `folder`. An error in a page is among the findings. `Err` means that the theme or the
+    /// output folder has a problem.
     pub fn build(&self, folder: &Path) -> Result<Built> {
         self.refuse_among_sources(folder)?;
         let (output, index) = (Output::open(folder)?, Index::new(self.catalog.pages.len()));
@@ -51,7 +53,8 @@ impl Site {
             )
         })?;
         if built.failed_pages == 0 {
-            // A project's own `404.html` or `llms.txt` comes first, and so stays.
+            // The first file for a path stays, so a project's own `404.html` or `llms.txt` is written before the
+            // generated one.
             let files =
                 (0..self.catalog.files.len()).into_par_iter().filter_map(|number| self.catalog.published(number));
             files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
@@ -71,7 +74,7 @@ impl Site {
         Ok(built)
     }
 
-    /// What a build would report, with nothing written.
+    /// Returns what a build would report, and writes nothing.
     pub fn findings(&self) -> Result<Vec<Diagnostic>> {
         self.each_page(|number, rendered, _| self.page_html(number, rendered).map(drop)).map(|built| built.findings)
     }

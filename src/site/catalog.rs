@@ -28,7 +28,8 @@ pub enum Target {
 pub struct File {
     pub path: String,
     pub location: String,
-    /// It lies among whatever else the project's root holds, so it is published only if something links to it.
+    /// True if the pages are in the project's root, among files that may be private. Such a file is published only if
+    /// something links to it.
     on_request: bool,
 }
 
@@ -36,7 +37,7 @@ pub struct File {
 pub struct Catalog {
     pub pages: Vec<Page>,
     pub files: Vec<File>,
-    /// From a route to a URL, which is whole or starts at the top of the site.
+    /// Maps a route to the URL that it redirects to. That URL is absolute, or starts at the top of the site.
     pub redirects: BTreeMap<String, String>,
     /// The route of the status page, if any page is a guide.
     pub status: Option<String>,
@@ -50,7 +51,8 @@ pub struct Catalog {
     by_path: FxHashMap<String, Target>,
     by_location: FxHashMap<String, Target>,
     by_output: FxHashMap<String, Target>,
-    /// By file name in lower case, `None` where several share one. Only a broken link needs it.
+    /// Maps a file name in lower case to its file, or to `None` if several have that name. It is made only when a
+    /// broken link needs a suggestion.
     by_name: OnceLock<FxHashMap<String, Option<Target>>>,
     requested: Mutex<BTreeSet<usize>>,
 }
@@ -71,7 +73,7 @@ impl Catalog {
             .collect();
         for folder in folders {
             let mut contents = config.contents(&folder.path)?;
-            // Of two pages for one route, `index.md` wins.
+            // If two pages have one route, `index.md` gets it.
             contents.pages.sort_by_key(|path| stem(path) != "index");
             for path in contents.pages.into_iter().chain(contents.files) {
                 let location = format!("{}{}", folder.route, folder.within(&path).unwrap_or(&path));
@@ -116,7 +118,7 @@ impl Catalog {
         }
         if let Some(other) = self.at_route(&route) {
             let message = format!("{path} is left out: {} is served at /{route} too", self.path(other));
-            // Links to it still lead to that URL.
+            // A link to the file that is left out still leads to that URL.
             self.by_path.insert(path, other);
             return Err(Diagnostic::warning(message).help("rename one of them"));
         }
@@ -139,7 +141,8 @@ impl Catalog {
         Ok(())
     }
 
-    /// As in MkDocs, a file among the pages comes before one of the same name here.
+    /// Adds the static files of MkDocs' `custom_dir`. As in MkDocs, a file among the pages wins over one of the same
+    /// name here.
     fn add_overrides(&mut self, config: &Config) -> Result<()> {
         let folder = config.settings.mkdocs_overrides.as_deref().and_then(|folder| url::join("", folder));
         let Some(folder) =
@@ -201,7 +204,7 @@ impl Catalog {
         self.by_path.get(path).copied()
     }
 
-    /// Takes a location as a setting may spell it, and failing that a path.
+    /// Finds a page or file by its location, as a setting writes it. If there is none, tries the text as a path.
     pub fn at_location(&self, location: &str) -> Option<Target> {
         let location = url::join("", location)?;
         self.by_location.get(&location).or_else(|| self.by_path.get(&location)).copied()
@@ -217,7 +220,7 @@ impl Catalog {
         self.at_route(&route).or_else(|| self.at_route(&(route + "/")))
     }
 
-    /// The path of the one source that has this file name, in whichever folder.
+    /// Returns the path of the one source that has this file name, in whichever folder.
     pub fn named(&self, name: &str) -> Option<&str> {
         let by_name = self.by_name.get_or_init(|| {
             let targets = (0..self.pages.len()).map(Target::Page).chain((0..self.files.len()).map(Target::File));
@@ -231,17 +234,17 @@ impl Catalog {
         by_name.get(&name.to_lowercase())?.map(|target| self.path(target))
     }
 
-    /// The guide that the download or badge at `route` comes with.
+    /// Returns the number of the guide that the download or badge at `route` belongs to.
     pub fn owner(&self, route: &str) -> Option<usize> {
         self.pages.iter().position(|page| page.facts.attachments.iter().any(|path| path == route))
     }
 
-    /// The route of the redirect that is served at `route`, and where it leads.
+    /// Returns the route of the redirect that is served at `route`, and where it leads.
     pub fn redirect(&self, route: &str) -> Option<(&String, &String)> {
         self.redirects.get_key_value(route).or_else(|| self.redirects.get_key_value(route.strip_suffix("index.html")?))
     }
 
-    /// Whether a source, a redirect or the status page is served at `route`.
+    /// Returns whether a source, a redirect or the status page is served at `route`.
     pub fn has(&self, route: &str) -> bool {
         self.at_route(route).is_some() || self.redirect(route).is_some() || self.is_status(route)
     }
@@ -257,7 +260,7 @@ impl Catalog {
         }
     }
 
-    /// From the top of the site. A file whose URL has been asked for is published.
+    /// Returns the URL from the top of the site. Asking for a file's URL marks the file as published.
     pub fn url(&self, target: Target) -> String {
         match target {
             Target::Page(number) => self.pages[number].url.clone(),

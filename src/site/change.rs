@@ -1,4 +1,4 @@
-//! What a change on disk means to a site that is being served.
+//! Decides what a change on disk means for a site that is being served.
 
 use std::path::{Path, PathBuf};
 
@@ -7,19 +7,19 @@ use super::{Site, facts, lock, theme, url};
 use crate::config::{BUILT_FILES, FILE_NAME, is_hidden, is_markdown};
 use crate::names::last_part;
 
-/// What a change on disk calls for, from least to most.
+/// What must be done after a change on disk. A later variant means more work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
     Nothing,
     /// Browsers should load their pages again.
     Refresh,
-    /// The site must be loaded anew.
+    /// The whole site must be loaded again.
     Reload,
 }
 
 impl Site {
-    /// Takes note that something happened to `file`. Editors write, rename and remove in all orders, so only what
-    /// is there now counts. An edit of a page's text costs the reading of that one page.
+    /// Handles a change to `file`. Editors write, rename and remove files in any order, so only the file's present
+    /// state counts. After an edit of a page's text, only that page is read again.
     pub fn notice(&mut self, file: &Path) -> Change {
         let path = file.strip_prefix(&self.config.root).unwrap_or(file).to_string_lossy();
         let (first, name) = (path.split('/').next().unwrap_or_default(), last_part(&path));
@@ -43,7 +43,7 @@ impl Site {
                 }
             }
             None if !file.exists() => Change::Nothing,
-            // Beside the sources lie the targets of symbolic links, and sources that are yet to be made.
+            // Outside the folders of pages, a file may be the target of a symbolic link, or a new folder of pages.
             None if is_source || file.is_dir() || is_markdown(name) => Change::Reload,
             None if self.may_include_any_file() => Change::Refresh,
             None => Change::Nothing,
@@ -68,18 +68,18 @@ impl Site {
         if reshapes { Change::Reload } else { Change::Refresh }
     }
 
-    /// MkDocs pages may.
+    /// Returns true for a MkDocs project, whose pages may include any file of the project.
     pub fn may_include_any_file(&self) -> bool {
         self.config.mkdocs_file().is_some()
     }
 
-    /// The folders whose own entries the site is made from.
+    /// Returns the folders that hold the site's sources.
     pub fn source_folders(&self) -> &[PathBuf] {
         &self.catalog.folders
     }
 }
 
-/// MkDocs' settings may inherit from any other YAML file.
+/// Any YAML file counts, because `mkdocs.yml` may inherit from it.
 fn is_settings(name: &str) -> bool {
     name == FILE_NAME || name.ends_with(".yml") || name.ends_with(".yaml")
 }

@@ -8,7 +8,8 @@ use crate::guide::Guide;
 use crate::markdown::{Source, Summary};
 use crate::names::last_part;
 
-/// A page that cannot be read is named after its file here, and reported when it is rendered.
+/// Reads a page's facts. A page that cannot be read gets its title from its file name, and is reported later when it is
+/// rendered.
 pub fn read(config: &Config, page: &Page) -> Facts {
     let source = Source::read(&config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
     let Summary { title, front_matter } = Summary::of(&source, &config.dialect);

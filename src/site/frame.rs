@@ -15,14 +15,15 @@ use crate::diagnostic::{Diagnostic, Result};
 
 const DEEPEST_LISTED_HEADING: u8 = 4;
 
-/// Where an article is shown.
+/// The place in the site at which an article is shown.
 pub struct Slot<'a> {
     pub template: &'a str,
     pub title: &'a str,
     pub url: &'a str,
-    /// `None` for a page that has no source.
+    /// The page's number, or `None` for a generated page.
     pub number: Option<usize>,
-    /// The site's path on its host, for a page that is shown at any depth and so can have no relative links.
+    /// The site's path on its host. It is set for the 404 page, which is shown at any depth and so cannot use relative
+    /// links.
     pub base: Option<&'a str>,
 }
 
@@ -131,7 +132,8 @@ impl Site {
         Some(format!("{}/{url}", self.config.settings.base_url.as_ref()?.trim_end_matches('/')))
     }
 
-    /// `edit_url` ends at the first folder of pages, which the others lie beside.
+    /// Returns the URL for editing the page at `path`. The setting `edit_url` points at the first folder of pages, and
+    /// the other folders are found from there.
     fn edit_url(&self, path: &str) -> Option<String> {
         let prefix = self.config.settings.edit_url.as_ref()?.trim_end_matches('/');
         let rest = url::relative(&url::encode(&self.catalog.first_folder), &url::encode(path));
@@ -142,7 +144,7 @@ impl Site {
         Some(format!("{prefix}/{rest}"))
     }
 
-    /// Their names as a JSON array, and never their values.
+    /// Returns the names of the placeholders as a JSON array. Their values are never published.
     fn placeholders(&self, rendered: &Rendered) -> String {
         let settings = &self.config.settings;
         let configured = settings.fill.keys().chain(settings.cluster.values().flat_map(|cluster| cluster.fill.keys()));
@@ -152,7 +154,7 @@ impl Site {
     }
 }
 
-/// The `title` setting, or else the front page's title, or else the project folder's name.
+/// Returns the `title` setting, or else the front page's title, or else the project folder's name.
 pub fn site_title(config: &Config, catalog: &Catalog) -> String {
     match (&config.settings.title, catalog.at_route("")) {
         (Some(title), _) => title.clone(),
@@ -163,7 +165,8 @@ pub fn site_title(config: &Config, catalog: &Catalog) -> String {
     }
 }
 
-/// The URLs of the files that a setting names. A site loads nothing from another host, so that it works offline.
+/// Returns the URLs of the files that a setting names. A site loads nothing from another host, so that it works
+/// offline.
 pub fn own_files(config: &Config, catalog: &Catalog, stated: &[String], warnings: &mut Vec<Diagnostic>) -> Vec<String> {
     let mut urls = Vec::new();
     for name in stated {

@@ -1,4 +1,4 @@
-//! Links between pages: where each leads, and whether anything is there.
+//! Resolves the links between pages, and reports those that lead nowhere.
 
 use super::catalog::Target;
 use super::page::Page;
@@ -7,7 +7,8 @@ use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{MOST_WARNINGS, Source};
 
-/// A site may have thousands of broken links into a folder of thousands of pages.
+/// A suggestion is looked for among only this many names. A site may have thousands of broken links into a folder of
+/// thousands of pages.
 pub const MOST_NAMES_COMPARED: usize = 200;
 
 /// A link to a place in a page. It can be checked only when that page has been rendered.
@@ -42,7 +43,7 @@ impl<'a> Links<'a> {
         }
     }
 
-    /// The URL to write for `written`, or `None` to keep it.
+    /// Returns the URL to write for `written`, or `None` to keep it.
     pub fn resolve(&mut self, written: &str, offset: usize) -> Option<String> {
         if url::is_external(written) {
             return None;
@@ -68,7 +69,8 @@ impl<'a> Links<'a> {
         Some(url::relative(&self.page.url, &url) + suffix)
     }
 
-    /// Authors name a source file as GitHub would find it, or a URL as the browser would.
+    /// Finds a link's target. An author may write the path of a source file as on GitHub, or the URL that the browser
+    /// sees.
     fn find(&self, path: &str) -> Option<Target> {
         let catalog = &self.site.catalog;
         let as_source = match path.strip_prefix('/') {
@@ -99,7 +101,7 @@ impl<'a> Links<'a> {
 
     fn report_broken(&mut self, written: &str, path: &str, offset: usize) {
         let base = url::base_path(self.site.config.settings.base_url.as_deref().unwrap_or_default());
-        // The rest of the host is not ours to judge.
+        // A URL on the same host but outside the site cannot be checked.
         if path.starts_with('/') && !path.starts_with(&base) && !is_markdown(path) {
             return;
         }
@@ -116,14 +118,15 @@ impl<'a> Links<'a> {
             }
             None => "give the path of a page or file, from this page's folder".to_owned(),
         };
-        // A macro that is not run would have made such a link.
+        // Such a link comes from a Jinja macro that was not run, so it is not counted as a broken link.
         let subject = if written.contains("{{") { Subject::Other } else { Subject::Link };
         self.warnings.push(
             warning(self.source, format!("broken link to `{written}`"), written, offset).help(help).about(subject),
         );
     }
 
-    /// The path of a source that has the name of the one at `wanted`, or lies beside it with a name much like it.
+    /// Suggests a file for the broken path `wanted`: one with the same name in another folder, or one with a similar
+    /// name in the same folder.
     fn meant(&self, wanted: &str) -> Option<String> {
         let (catalog, (folder, name)) = (&self.site.catalog, wanted.split_at(url::folder(wanted).len()));
         catalog.named(name).map(String::from).or_else(|| {
@@ -135,7 +138,7 @@ impl<'a> Links<'a> {
         })
     }
 
-    /// The URL of the heading or anchor `id`: on this page if it is there, and else on the nearest.
+    /// Returns the URL of the heading or anchor `id`: on this page if it is there, and else on the nearest.
     pub fn autoref(&mut self, id: &str, offset: usize) -> Option<String> {
         let targets = self.site.autorefs.get_or_init(|| self.site.autoref_targets());
         let distance = |&&page: &&usize| url::relative(&self.page.url, &self.site.catalog.pages[page].url).len();
@@ -160,7 +163,8 @@ impl<'a> Links<'a> {
     }
 }
 
-/// Marks `text` if it stands on the line where the link starts, and else the link's start.
+/// Makes a warning about the link at `offset`. It underlines `text` if that is on the link's first line, and the link's
+/// start otherwise.
 pub fn warning(source: &Source, message: String, text: &str, offset: usize) -> Diagnostic {
     let line = source.text.get(offset..).and_then(|rest| rest.lines().next()).unwrap_or_default();
     let span = line.find(text).map_or(offset..offset + 1, |at| offset + at..offset + at + text.len());

@@ -1,11 +1,12 @@
-//! The files of a site that are read by programs: the sitemap and `llms.txt`.
+//! Writes the files that programs read: the sitemap and `llms.txt`.
 
 use super::navigation::TOP;
 use super::{Site, url};
 use crate::render::escaped;
 
 impl Site {
-    /// Without `base_url` the URLs start at `/`, which suits link checkers though not search engines.
+    /// Returns the sitemap. Without `base_url` its URLs start with `/`, which link checkers accept but search engines
+    /// do not.
     pub(super) fn sitemap(&self) -> String {
         let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
         xml += "<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n";
@@ -16,7 +17,7 @@ impl Site {
         xml + "</urlset>\n"
     }
 
-    /// The pages by their top section, in the form that llmstxt.org describes.
+    /// Lists the pages under their top-level sections, in the form that llmstxt.org describes.
     pub(super) fn llms_txt(&self) -> String {
         let mut text = format!("# {}\n", self.title);
         if let Some(description) = &self.config.settings.description {

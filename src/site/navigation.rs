@@ -1,4 +1,4 @@
-//! The tree of the site's pages: from `nav` if it is set, and else from the folders.
+//! The tree of the site's pages. It comes from the setting `nav` if that is set, and from the folders otherwise.
 
 use std::collections::BTreeMap;
 
@@ -15,10 +15,10 @@ pub const TOP: usize = 0;
 
 #[derive(Default)]
 pub struct Entry {
-    /// Without one, the page's own is used.
+    /// If this is `None`, the page's own title is used.
     title: Option<String>,
     pub page: Option<usize>,
-    /// For what is no page: whole, or from the top of the site.
+    /// The URL of an entry that is not a page. It is absolute, or starts at the top of the site.
     url: Option<String>,
     pub parent: usize,
     /// Its place among its parent's children.
@@ -59,7 +59,7 @@ impl Navigation {
         number
     }
 
-    /// An index page that comes first in a section is that section's own page.
+    /// Adds a page. An index page that comes first in a section becomes that section's own page.
     fn add_page(&mut self, catalog: &Catalog, parent: usize, title: Option<String>, page: usize) {
         let section = &self.entries[parent];
         let leads =
@@ -70,7 +70,7 @@ impl Navigation {
         self.order.push(entry);
     }
 
-    /// The locations of `pages` all start with the same folder, whose name takes `skip` bytes.
+    /// Adds the `pages` of one folder. Their locations all start with the folder's path, which is `skip` bytes long.
     fn add_folder(&mut self, catalog: &Catalog, parent: usize, skip: usize, pages: Vec<usize>) {
         let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for page in pages {
@@ -196,7 +196,8 @@ impl Navigation {
         if is_own { Some(entry) } else { children.iter().find_map(|&child| self.opener(child)) }
     }
 
-    /// The entries from the top down to a page's own. None if the navigation lacks the page.
+    /// Returns the entries from the top of the tree down to a page's own. The list is empty if the navigation lacks the
+    /// page.
     pub fn trail(&self, page: usize) -> Vec<usize> {
         let own = self.places[page].map(|place| self.order[place]);
         let mut trail: Vec<usize> =
@@ -206,13 +207,13 @@ impl Navigation {
         trail
     }
 
-    /// The entries to read before and after a page.
+    /// Returns the entries to read before and after a page.
     pub fn neighbours(&self, page: usize) -> [Option<usize>; 2] {
         [-1, 1].map(|step| self.order.get(self.places[page]?.checked_add_signed(step)?).copied())
     }
 }
 
-/// A key that ignores case, and puts `node2` before `node10`.
+/// Returns a key that ignores case, and puts `node2` before `node10`.
 fn natural_order(name: &str) -> Vec<u8> {
     let name = name.rsplit_once('.').filter(|_| !name.ends_with('/')).map_or(name, |(stem, _)| stem).to_lowercase();
     let mut key = Vec::new();

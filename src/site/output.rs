@@ -1,7 +1,9 @@
-//! The folder that `build` writes. It may hold other people's files too, so a list in it says which are ours.
+//! The folder that `build` writes. It may hold other people's files too, so a list in it names the files that runbook
+//! wrote.
 //!
-//! New and changed files are staged, and moved in only once the whole site is made: a failed build changes nothing,
-//! and a web server never reads half a page. Unchanged files keep their time, which spares `rsync` the work.
+//! New and changed files are first written to a staging folder, and are moved in when the whole site is made. So a
+//! failed build changes nothing, and a web server never reads half a page. An unchanged file keeps its modification
+//! time, so `rsync` skips it.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -21,7 +23,7 @@ const STAGING: &str = ".runbook-staging";
 pub struct Output {
     folder: PathBuf,
     staging: PathBuf,
-    /// The folder did not exist before.
+    /// True if the folder did not exist before this build.
     is_new: bool,
     before: BTreeSet<String>,
     now: Mutex<BTreeSet<String>>,
@@ -34,7 +36,7 @@ impl Output {
         let is_new = !folder.exists();
         fs::create_dir_all(folder).map_err(unwritable)?;
         let exclusive = File::open(folder).map_err(unwritable)?;
-        // Some network file systems cannot lock. Two builds at once are then the user's to avoid.
+        // Some network file systems cannot lock. The user must then avoid running two builds at once.
         let _ = exclusive.lock();
 
         let list = folder.join(BUILT_FILES);
@@ -46,7 +48,7 @@ impl Output {
             Err(cause) => return Err(Diagnostic::io("read", list, &cause)),
         };
         let staging = folder.join(STAGING);
-        // A build that was killed leaves its own behind.
+        // A build that was killed leaves its staging folder behind.
         let _ = fs::remove_dir_all(&staging);
         fs::create_dir(&staging).map_err(unwritable)?;
         Ok(Self { folder: folder.into(), staging, is_new, before, now: Mutex::default(), _exclusive: exclusive })
@@ -57,7 +59,7 @@ impl Output {
         self.stage(path, is_unchanged, |staged| fs::write(staged, content))
     }
 
-    /// Leaves the file's mode behind: a web server must be able to read the copy.
+    /// Copies a file without its permissions, because a web server must be able to read the copy.
     pub fn copy(&self, path: &str, original: &Path) -> Result<()> {
         let unreadable = |cause| Diagnostic::io("read", original, &cause);
         let mut file = File::open(original).map_err(unreadable)?;
@@ -88,7 +90,7 @@ impl Output {
         if !stays_inside(path) || path.contains('\n') {
             return Err(Diagnostic::error(format!("{path:?} cannot be a file of the site")).help("rename its source"));
         }
-        // Of two files for one path, the first stays.
+        // If two files have one path, the first is kept.
         if !lock(&self.now).insert(path.to_owned()) || self.before.contains(path) && is_unchanged() {
             return Ok(());
         }
@@ -113,14 +115,15 @@ impl Output {
                 format!("a file that runbook did not write is in the way of {}", self.folder.join(path).display());
             return Err(Diagnostic::error(message).help("move it away, or choose another folder with `--out`"));
         }
-        // Listed before they arrive, so that they are known to be ours even if this process is killed.
+        // The new files are listed before they are moved in, so that the next build knows them even if this process is
+        // killed.
         self.list(now.union(&self.before))?;
         self.before.difference(&now).try_for_each(|path| self.remove(path))?;
         merge(&self.staging, &self.folder).map_err(|cause| Diagnostic::io("write", &self.folder, &cause))?;
         self.list(now.iter())
     }
 
-    /// Whether something that is not ours stands at `path`, or where one of its folders must be.
+    /// Returns whether something that runbook did not write is at `path`, or at the place of one of its folders.
     fn is_taken(&self, path: &str) -> bool {
         match self.folder.join(path).symlink_metadata() {
             Ok(found) if found.is_dir() => {
@@ -151,7 +154,7 @@ impl Output {
 
     fn remove(&self, path: &str) -> Result<()> {
         let folders = || path.rmatch_indices('/').map(|(at, _)| self.folder.join(&path[..at]));
-        // What lies behind a link is not ours, whatever the list says.
+        // runbook never writes through a symbolic link, so it removes nothing behind one, whatever the list says.
         if folders().any(|folder| folder.is_symlink()) {
             return Ok(());
         }
@@ -159,7 +162,7 @@ impl Output {
         if file.is_file() {
             fs::remove_file(&file).map_err(|cause| Diagnostic::io("remove", file, &cause))?;
         }
-        // Only empty folders go.
+        // This removes only the folders that are now empty.
         let _ = folders().try_for_each(fs::remove_dir);
         Ok(())
     }
@@ -178,7 +181,7 @@ fn stays_inside(path: &str) -> bool {
     !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
-/// A folder that is new moves whole, so a first build makes only a few calls here.
+/// Moves the content of `from` into `into`. A new folder is moved in one call, so a first build needs only a few.
 fn merge(from: &Path, into: &Path) -> io::Result<()> {
     for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
         let target = into.join(entry.file_name());

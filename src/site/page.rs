@@ -8,7 +8,7 @@ pub struct Page {
     pub path: String,
     pub location: String,
     pub route: String,
-    /// The route, encoded.
+    /// The route with percent-encoding.
     pub url: String,
     /// The directory of the site that holds `badges/` and `downloads/`. It is empty, or it ends in `/`.
     pub files_route: String,
@@ -19,11 +19,11 @@ pub struct Page {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Facts {
     pub title: String,
-    /// The page states its title, which is otherwise made from its file's name.
+    /// True if the page states its title. Otherwise the title is made from its file name.
     pub is_titled: bool,
     pub description: Option<String>,
     pub weight: Option<i64>,
-    /// It has steps, or directives that cannot be read.
+    /// True if the page has steps, or has directives that cannot be read.
     pub is_guide: bool,
     /// The paths in the site of its downloads and its badge.
     pub attachments: Vec<String>,
@@ -34,18 +34,18 @@ pub struct Facts {
 }
 
 impl Page {
-    /// It stands for its folder.
+    /// Returns true if this is the index page of its folder.
     pub fn is_index(&self) -> bool {
         url::file(&self.route) == format!("{}index.html", url::folder(&self.location))
     }
 
-    /// The location without its ending, which names what belongs to the page.
+    /// Returns the location without its file extension. The page's downloads and badge are named after it.
     pub fn name(&self) -> &str {
         self.location.rsplit_once('.').map_or(&self.location, |(name, _)| name)
     }
 }
 
-/// `getting-started` gives "Getting started".
+/// Makes a title of a file name: `getting-started` gives "Getting started".
 pub fn title_of_name(name: &str) -> String {
     let words = name.replace(['-', '_'], " ");
     let mut characters = words.chars();
@@ -68,7 +68,7 @@ pub fn route(config: &Config, location: &str) -> String {
     }
 }
 
-/// As if the page were no index.
+/// Returns the route made from the file's own name, even for an `index.md` or a `README.md`.
 pub fn named_route(config: &Config, location: &str) -> String {
     let ending = if config.settings.directory_urls == Some(false) { ".html" } else { "/" };
     [url::folder(location), stem(location), ending].concat()

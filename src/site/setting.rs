@@ -1,4 +1,5 @@
-//! Finds a setting in its file again, to warn of it. Settings keep no places, since few ever need one.
+//! Finds a setting in its file again, so that a warning can point at it. Settings do not keep their places, because few
+//! ever need one.
 
 use super::url;
 use crate::config::{Config, FILE_NAME};

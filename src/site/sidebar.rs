@@ -1,7 +1,7 @@
-//! The navigation as one page shows it.
+//! Writes the navigation as one page shows it.
 //!
-//! A small site shows its whole tree, folded unless it is tiny. A large one shows only the way to the page and what lies beside that
-//! way, so that a page's size does not grow with the site's.
+//! A small site shows its whole tree, which is folded unless it is very small. A large site shows only the sections
+//! that hold the page and the entries beside them, so that a page's size does not grow with the size of the site.
 
 use super::catalog::Catalog;
 use super::navigation::{Navigation, TOP};
@@ -10,13 +10,13 @@ use crate::render::escape;
 
 const LARGEST_UNFOLDED_TREE: usize = 24;
 const LARGEST_WHOLE_TREE: usize = 200;
-/// Of a longer list in a large site, only this many entries are shown, around the page.
+/// In a large site, a longer list shows only this many entries around the page.
 const LONGEST_LIST: usize = 40;
 
 pub struct Sidebar<'a> {
     pub navigation: &'a Navigation,
     pub catalog: &'a Catalog,
-    /// The URL of the page that shows it.
+    /// The URL of the page that shows the sidebar.
     pub from: &'a str,
     pub trail: &'a [usize],
 }

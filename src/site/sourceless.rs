@@ -1,4 +1,5 @@
-//! The pages that no Markdown file gives: status, not found, redirects, and a front page where a site has none.
+//! Makes the pages that have no source file: the status page, the 404 page, redirects, and a front page for a site that
+//! has none.
 
 use super::article::Rendered;
 use super::evidence::{Status, StatusFile};
@@ -32,7 +33,7 @@ impl Site {
     pub(super) fn front_html(&self) -> Result<Vec<u8>> {
         let mut html = format!("<h1>{}</h1>\n<ul>", escaped(&self.title));
         let entries = &self.navigation.entries;
-        // A project of nothing but `runbooks/` lists its guides, and not that one folder.
+        // If the only section is a folder such as `runbooks/`, its pages are listed in its place.
         let top = match entries[TOP].children[..] {
             [only] if entries[only].page.is_none() => only,
             _ => TOP,

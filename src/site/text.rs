@@ -1,11 +1,11 @@
-//! What a rendered page holds: its anchors, and its text by section. Read from the HTML, so that raw HTML, includes
-//! and real output count like everything else.
+//! Reads the anchors of a rendered page, and its text section by section. They are read from the HTML, so that raw
+//! HTML, includes and real output count like everything else.
 
 use std::ops::Range;
 
 use crate::bytes::find_any;
 
-/// What holds neither text nor tags.
+/// Nothing between these starts and ends is text or a tag.
 const OPAQUE: [(&str, &str); 3] = [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl PageText {
         let mut page = Self::default();
         let mut section = Section::default();
         let (mut in_heading, mut code_start) = (false, None);
-        // The element being left out, and how many of its name are open.
+        // This is the name of the element being skipped, and how many elements of that name are open.
         let mut unread: Option<(&str, usize)> = None;
         loop {
             let target = if in_heading { &mut section.heading } else { &mut section.text };
@@ -106,7 +106,7 @@ struct Tag<'a> {
 }
 
 impl<'a> Tag<'a> {
-    /// The tag or comment that `html` starts with, and what follows it.
+    /// Returns the tag or comment that `html` starts with, and what follows it.
     fn first(html: &'a str) -> Option<(Self, &'a str)> {
         let nothing = Self { name: "", attributes: "", closes: false };
         let next = *html.as_bytes().get(1)?;

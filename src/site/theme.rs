@@ -20,14 +20,14 @@ const ASSETS: &str = "assets/";
 
 struct ThemeFile {
     content: Cow<'static, [u8]>,
-    /// The project's file, if it is one.
+    /// The path in the project, or `None` for a built-in file.
     path: Option<String>,
 }
 
 pub struct Theme {
     tera: Tera,
     files: BTreeMap<String, ThemeFile>,
-    /// Changes whenever an asset does.
+    /// A hash that changes whenever a file of the theme does.
     pub version: String,
 }
 
@@ -58,7 +58,7 @@ impl Theme {
         self.tera.global_context().insert_value(name, value);
     }
 
-    /// Uses `page.html` where the theme has no `template`.
+    /// Renders `template`, or `page.html` if the theme has no such template.
     pub fn render(&self, template: &str, context: &Context, capacity: usize) -> Result<Vec<u8>> {
         let template = if self.tera.contains_template(template) { template } else { "page.html" };
         let mut html = Vec::with_capacity(capacity);
@@ -66,7 +66,7 @@ impl Theme {
         Ok(html)
     }
 
-    /// Each asset's path in the site, and its content.
+    /// Returns each asset's path in the site, and its content.
     pub fn assets(&self) -> impl Iterator<Item = (&str, &[u8])> {
         let assets = self.files.iter().filter(|(name, _)| name.starts_with(ASSETS));
         assets.map(|(name, file)| (name.as_str(), &*file.content))
@@ -94,7 +94,8 @@ impl Theme {
         }
     }
 
-    /// Tera tells of unknown filters, functions and includes only in a finished report: `error: …`, then `--> name:line:column`.
+    /// Reads the message and the place from one of Tera's reports. For unknown filters, functions and includes, Tera
+    /// gives only that text: `error: …`, then `--> name:line:column`.
     fn read_report(&self, report: &str) -> Option<(String, Option<Place>)> {
         let (message, rest) = report.strip_prefix("error: ")?.split_once("--> ")?;
         let mut parts = rest.lines().next()?.rsplitn(3, ':');

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use crate::bytes::find_any;
 
-/// What is left needs no escaping in HTML or XML either.
+/// These bytes are percent-encoded. The others need no escaping in HTML or XML either.
 const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'+');
 
@@ -16,7 +16,7 @@ pub fn decode(url: &str) -> String {
     if url.contains('%') { percent_decode_str(url).decode_utf8_lossy().into_owned() } else { url.to_owned() }
 }
 
-/// Whether `url` names a scheme or a host.
+/// Returns whether `url` names a scheme or a host.
 pub fn is_external(url: &str) -> bool {
     let is_scheme = |name: &str| {
         name.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -32,12 +32,13 @@ pub fn anchor(url: &str) -> Option<String> {
     (!anchor.is_empty() && anchor != "top").then_some(anchor)
 }
 
-/// All of `path` up to and with its last `/`.
+/// Returns `path` up to and including its last `/`.
 pub fn folder(path: &str) -> &str {
     &path[..path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)]
 }
 
-/// Where `target` leads from the file `from`, with no `/` at its end. `None` if it climbs out of the top.
+/// Returns the path that `target` leads to from the file `from`, with no final `/`. Returns `None` if it leads above
+/// the top of the site.
 pub fn join(from: &str, target: &str) -> Option<String> {
     let mut path = String::with_capacity(from.len() + target.len());
     for mut rest in [folder(from), target] {
@@ -55,7 +56,7 @@ pub fn join(from: &str, target: &str) -> Option<String> {
     Some(path)
 }
 
-/// The URL of the front page as seen from `from`. It ends in `/`.
+/// Returns the URL of the front page as seen from `from`. It ends in `/`.
 pub fn root(from: &str) -> String {
     match from.matches('/').count() {
         0 => "./".to_owned(),
@@ -63,7 +64,7 @@ pub fn root(from: &str) -> String {
     }
 }
 
-/// The shortest URL that leads from `from` to `to`. Both are encoded already.
+/// Returns the shortest URL that leads from `from` to `to`. Both are encoded already.
 pub fn relative(from: &str, to: &str) -> String {
     let mut url = String::with_capacity(to.len() + 16);
     push_relative(from, to, &mut url);
@@ -82,12 +83,12 @@ pub fn push_relative(from: &str, to: &str, out: &mut String) {
     out.push_str(&to[shared..]);
 }
 
-/// The file that a web server answers `path` with.
+/// Returns the file that a web server answers `path` with.
 pub fn file(path: &str) -> String {
     if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.to_owned() }
 }
 
-/// The path of `base_url`, with a `/` at each end.
+/// Returns the path of `base_url`, with a `/` at each end.
 pub fn base_path(base_url: &str) -> String {
     let path = base_url.split_once("//").map_or(base_url, |(_, rest)| rest.split_once('/').unwrap_or_default().1);
     match path.trim_matches('/') {

@@ -1,4 +1,4 @@
-//! `markdown_extensions`, as a dialect.
+//! Turns the `markdown_extensions` of `mkdocs.yml` into the settings of the Markdown parser.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,12 +11,12 @@ use crate::markdown::yaml::Yaml;
 use crate::markdown::{BoxType, Extensions, Slug, Snippets};
 use crate::names::is_in;
 
-/// These need no switch.
+/// runbook reads the syntax of these extensions even if `mkdocs.yml` does not list them.
 const ALWAYS_ON: &str = "admonition codehilite fenced_code footnotes meta tables pymdownx.betterem pymdownx.details \
     pymdownx.highlight pymdownx.tasklist pymdownx.blocks.caption \
     pymdownx.blocks.definition pymdownx.blocks.html";
 
-/// An extension, the option that switches a part of it off, and the signs and element of that part.
+/// Each row has an extension, one of its options, the signs that the option enables, and the HTML element they make.
 const PAIRS: [(&str, &str, &str, &str); 5] = [
     ("pymdownx.caret", "insert", "^^", "ins"),
     ("pymdownx.caret", "superscript", "^", "sup"),
@@ -25,7 +25,8 @@ const PAIRS: [(&str, &str, &str, &str); 5] = [
     ("pymdownx.tilde", "subscript", "~", "sub"),
 ];
 
-/// An extension, the option that switches a part of it off, and each text of that part followed by its symbol.
+/// Each row has an extension, one of its options, and the replacements that the option enables: a text, then its
+/// symbol.
 const SYMBOLS: [(&str, &str, &str); 10] = [
     ("smarty", "smart_dashes", "--- — -- –"),
     ("smarty", "smart_ellipses", "... …"),
@@ -62,7 +63,7 @@ pub fn read(yaml: &Yaml, file: &mut File) -> Extensions {
     extensions
 }
 
-/// Returns whether `name` is an extension for pairs or symbols.
+/// Enables `name` and returns true if it is one of the extensions in `PAIRS` or `SYMBOLS`.
 fn add_punctuation(name: &str, options: &Yaml, extensions: &mut Extensions) -> bool {
     let is_on = |extension: &str, option: &str| extension == name && options.flag_at(option) != Some(false);
     for (_, _, signs, element) in PAIRS.iter().filter(|(extension, option, ..)| is_on(extension, option)) {
@@ -74,7 +75,7 @@ fn add_punctuation(name: &str, options: &Yaml, extensions: &mut Extensions) -> b
     PAIRS.iter().any(|(extension, ..)| *extension == name) || SYMBOLS.iter().any(|(extension, ..)| *extension == name)
 }
 
-/// Returns whether `name` is known.
+/// Enables the extension `name`. Returns false if runbook does not know it.
 fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mut Extensions) -> bool {
     let options = component.options;
     match name {
@@ -155,7 +156,7 @@ fn snippets(options: &Yaml) -> Snippets {
     let list = |name| options.get(name).into_iter().flat_map(Yaml::items);
     let folder = |item: &Yaml| {
         let path = item.text().unwrap_or_default();
-        // `!relative $config_dir/x` is the root's x.
+        // `!relative $config_dir/x` means `x` in the project root.
         PathBuf::from(path.trim_start_matches("$config_dir").trim_start_matches(|c| c == '/' && path.starts_with('$')))
     };
     let folders: Vec<PathBuf> = list("base_path").map(folder).collect();
@@ -167,7 +168,7 @@ fn snippets(options: &Yaml) -> Snippets {
     }
 }
 
-/// `FOLDER/a/b.svg` is `:a-b:`.
+/// Lists the project's own icons. The file `FOLDER/a/b.svg` gets the shortcode `:a-b:`.
 fn own_icons(emoji: &Yaml, file: &File) -> BTreeMap<String, PathBuf> {
     let folders =
         emoji.get("options").and_then(|options| options.get("custom_icons")).into_iter().flat_map(Yaml::items);

@@ -1,4 +1,4 @@
-//! The settings file itself: what it inherits, its `!ENV` values, and messages that point into it.
+//! Reads `mkdocs.yml` with the files that it inherits and its `!ENV` values, and makes messages that point into it.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ const MOST_FILES: usize = 16;
 pub struct File {
     pub root: PathBuf,
     pub warnings: Vec<Diagnostic>,
-    /// By the number that each value carries.
+    /// The files that were read. Each YAML value holds the index of its file in this list.
     sources: Vec<Source>,
 }
 
@@ -60,7 +60,7 @@ impl File {
         Ok(merged(self.inheriting(&parent)?, yaml))
     }
 
-    /// Whether `path` exists and is in the project.
+    /// Returns whether `path` exists and is in the project.
     pub fn holds(&self, path: &str) -> bool {
         stays_in(&self.root, &self.root.join(path))
     }
@@ -69,7 +69,7 @@ impl File {
         Diagnostic::error(message).at(self.place(value))
     }
 
-    /// Names something that is not carried over, once.
+    /// Warns that `value` is not supported. The same message is given only once.
     pub fn name(&mut self, value: &Yaml, message: &str) {
         if self.warnings.iter().all(|warning| warning.message != message) {
             self.warnings.push(Diagnostic::warning(message).at(self.place(value)));
@@ -81,7 +81,7 @@ impl File {
     }
 }
 
-/// Both `[a, {b: options}]` and `{a: {}, b: options}`, less those that say `enabled: false`.
+/// Reads a list in either form, `[a, {b: options}]` or `{a: {}, b: options}`. It skips those with `enabled: false`.
 pub fn components(list: Option<&Yaml>) -> impl Iterator<Item = Component<'_>> {
     let pairs = list.into_iter().flat_map(Yaml::items).flat_map(|item| {
         let bare = item.text().map(|_| (item, item));
@@ -91,7 +91,7 @@ pub fn components(list: Option<&Yaml>) -> impl Iterator<Item = Component<'_>> {
     enabled.filter_map(|(key, options)| Some(Component { name: key.text()?, key, options }))
 }
 
-/// Maps are merged key by key, and all else is replaced.
+/// Merges two maps key by key. Any other value of the child replaces the parent's.
 fn merged(parent: Yaml, mut child: Yaml) -> Yaml {
     if let (Value::Map(mut entries), Value::Map(own)) = (parent.value, &mut child.value) {
         for (key, value) in own.drain(..) {
@@ -105,7 +105,7 @@ fn merged(parent: Yaml, mut child: Yaml) -> Yaml {
     child
 }
 
-/// `!ENV NAME`, or `!ENV [NAME, OTHER, default]`.
+/// Replaces each `!ENV NAME` or `!ENV [NAME, OTHER, default]` with the value of the environment variable.
 fn fill_from_environment(yaml: &mut Yaml) {
     if yaml.tag.as_deref() == Some("!ENV") {
         let (names, default) = match yaml.items() {

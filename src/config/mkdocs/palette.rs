@@ -1,4 +1,4 @@
-//! Material's colour names, in CSS.
+//! Turns the colour names of Material for MkDocs into CSS colours.
 
 use crate::markdown::yaml::Yaml;
 
@@ -23,11 +23,12 @@ const COLORS: [(&str, &str); 21] = [
     ("grey", "#757575"),
     ("blue-grey", "#546d78"),
     ("black", "#14151a"),
-    // The project's own style sheet then overrides it.
+    // With `custom`, the project's own style sheet replaces this colour.
     ("custom", "#4051b5"),
 ];
 
-/// The primary and the accent colour of the first scheme that names each. A white header is the default.
+/// Returns the primary and the accent colour, each from the first scheme that names it. White gives `None`, because the
+/// header is white by default.
 pub fn colors(palette: Option<&Yaml>) -> (Option<&'static str>, Option<&'static str>) {
     let color = |role| {
         let name = palette?.items().iter().find_map(|scheme| scheme.text_at(role))?.to_lowercase().replace(' ', "-");

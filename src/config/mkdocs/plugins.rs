@@ -1,4 +1,4 @@
-//! `plugins`: the few whose work runbook does itself, and the naming of all others.
+//! Reads the `plugins` of `mkdocs.yml`. runbook does the work of a few plugins itself, and warns of all others.
 
 use serde_json::{Map, Value};
 
@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::markdown::yaml::Yaml;
 use crate::markdown::{Extensions, Macros};
 
-/// runbook's site is like this anyway, or no reader could tell.
+/// These plugins get no warning, because runbook's site has their effect anyway or a reader would see no difference.
 const NEEDLESS: [&str; 5] = ["search", "section-index", "offline", "privacy", "minify"];
 
 pub fn apply(yaml: &Yaml, file: &mut File, extensions: &mut Extensions, settings: &mut Settings) -> Result<()> {

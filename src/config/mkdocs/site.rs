@@ -1,4 +1,4 @@
-//! The site's name, address, navigation and look.
+//! Reads the site's name, address, navigation and appearance from `mkdocs.yml`.
 
 use super::file::File;
 use super::palette;
@@ -7,12 +7,12 @@ use crate::diagnostic::Result;
 use crate::markdown::yaml::{Value, Yaml};
 use crate::names::is_in;
 
-/// Settings that are read here or by the other modules, and those that change nothing that a reader sees.
+/// These settings get no warning. Either runbook reads them, or they change nothing that a reader sees.
 const KNOWN: &str = "INHERIT site_name site_url site_description site_author repo_url repo_name edit_uri copyright nav \
     docs_dir use_directory_urls exclude_docs draft_docs not_in_nav extra extra_css extra_javascript theme plugins hooks \
     markdown_extensions validation watch strict dev_addr remote_branch remote_name";
 
-/// What Material's templates read from `extra`.
+/// Material's own templates read these keys of `extra`. runbook's theme does not.
 const THEME_EXTRAS: [&str; 5] = ["alternate", "analytics", "consent", "social", "version"];
 
 pub fn docs_dir(yaml: &Yaml) -> &str {
@@ -51,7 +51,7 @@ pub fn apply(yaml: &Yaml, file: &mut File, settings: &mut Settings) -> Result<()
     if let Some(nav) = yaml.get("nav").filter(|_| settings.nav.is_empty()) {
         settings.nav = entries(nav, file)?;
     }
-    // Later patterns win, and those of runbook.toml must.
+    // The last matching pattern wins, so the patterns of runbook.toml must stay at the end.
     let patterns = ["exclude_docs", "draft_docs"].into_iter().filter_map(|name| yaml.get(name)).flat_map(Yaml::items);
     let patterns = patterns.filter_map(Yaml::text).flat_map(str::lines);
     let patterns = patterns.map(|line| line.split(" #").next().unwrap_or(line).trim()).filter(|line| !line.is_empty());

@@ -1,4 +1,5 @@
-//! Turns pulldown-cmark's block events into nodes, and the items that stand in for markers back into boxes.
+//! Turns pulldown-cmark's block events into nodes. A list item that hides a `!!!`, `???` or `===` line (see `markers`)
+//! becomes an admonition, details or a tab again.
 
 use std::iter::Peekable;
 use std::ops::Range;
@@ -16,15 +17,16 @@ use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::source::Source;
 use crate::markdown::{html, inline, limits};
 
-/// What an open pulldown-cmark tag became.
+/// The kind of node that was made for a pulldown-cmark tag which is still open.
 enum Frame {
     Element,
-    /// Opened only when its first item comes, because stand-ins and true items may share a list.
+    /// A list's element is opened only when its first item comes, because hidden boxes and real items may share one
+    /// list.
     List {
         first_number: Option<u64>,
         open: Option<Run>,
     },
-    /// A tight list has no paragraphs, but a box must.
+    /// An admonition, details or a tab. pulldown-cmark gives a tight list's item no paragraphs, so they are added here.
     Box {
         in_paragraph: bool,
     },
@@ -37,9 +39,9 @@ enum Run {
 }
 
 struct Builder<'a, 'm, Events: Iterator> {
-    /// What nodes borrow from.
+    /// The page's source. Nodes borrow their text from it.
     source: &'a str,
-    /// The same, with line feeds.
+    /// The same text, in which every line ends with a line feed.
     text: &'m str,
     events: Peekable<Events>,
     markers: &'m Markers,
@@ -190,7 +192,8 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
         self.open_box(marker, offset);
     }
 
-    /// Makes `run` the element that the current list has open.
+    /// Closes the element that the current list has open and opens one for `run`, unless the item may join the open
+    /// one.
     fn enter_run(&mut self, run: Option<Run>, may_join: bool) {
         let Some(Frame::List { first_number, open }) = self.frames.last_mut() else { return };
         if *open == run && may_join {
@@ -211,7 +214,8 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
         self.frames.push(Frame::Box { in_paragraph: false });
     }
 
-    /// The text up to the end of the current block, and where each piece of it ends: in it, and in the page.
+    /// Reads the text up to the end of the current block. For each piece of it, also returns where the piece ends in
+    /// that text and in the page.
     fn verbatim(&mut self) -> (String, Vec<(usize, usize)>) {
         let (mut content, mut ends) = (String::new(), Vec::new());
         while let Some((Event::Text(piece) | Event::Html(piece), span)) = self.events.next() {

@@ -1,4 +1,4 @@
-//! Finds the true lines of a fence that pulldown-cmark has read.
+//! Finds the place in the page of each line of a fence that pulldown-cmark has read.
 
 use std::ops::Range;
 
@@ -24,7 +24,7 @@ pub fn listing(text: &str, span: Range<usize>, content: &str) -> Listing {
     Listing::new(&text[line_start..open.start], open, info, lines, run(text, position..span.end))
 }
 
-/// The first run of backticks or tildes `within` the text.
+/// Returns the first run of backticks or tildes `within` the text.
 fn run(text: &str, within: Range<usize>) -> Option<Range<usize>> {
     let start = within.start + text.get(within)?.find(['`', '~'])?;
     let sign = text.as_bytes()[start];

@@ -12,10 +12,11 @@ use pulldown_cmark::{Event, Tag};
 use super::events::events;
 use crate::markdown::marker::Marker;
 
-/// An item that holds an empty heading, so that the next line cannot continue a paragraph.
+/// This text overwrites a marker. It is a list item with an empty heading, so the next line cannot continue a
+/// paragraph.
 const STAND_IN: &str = "+   #";
 
-/// By the offset of the marker, with the end of its line.
+/// Maps the offset of each marker to the end of its line and the marker itself.
 pub type Markers = BTreeMap<usize, (usize, Marker)>;
 
 pub fn find(text: &str, start: usize) -> Markers {
@@ -23,13 +24,13 @@ pub fn find(text: &str, start: usize) -> Markers {
     if candidates.is_empty() {
         return candidates;
     }
-    // Those in code or HTML open no item, and must stay as they are.
+    // A marker inside code or HTML opens no list item, and must not be overwritten.
     let trial = overwritten(text, &candidates);
     let headings = events(&trial, start).filter(|(event, _)| matches!(event, Event::Start(Tag::Heading { .. })));
     headings.filter_map(|(_, span)| candidates.remove_entry(&marker_offset(&span)?)).collect()
 }
 
-/// Where the marker is, if the heading at `span` stands in for one.
+/// Returns the offset of the marker, if the heading at `span` was written over one.
 pub fn marker_offset(span: &Range<usize>) -> Option<usize> {
     span.start.checked_sub(STAND_IN.len() - 1)
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::markdown::math::dollars;
 use crate::markdown::node::Node;
 
-/// By the offset of the opening `$`.
+/// Maps the offset of each formula's opening `$` to the formula.
 pub type Formulas = BTreeMap<usize, Formula>;
 
 pub struct Formula {
@@ -32,7 +32,8 @@ pub fn find(text: &str, prose: &[(Range<usize>, usize)]) -> Formulas {
     formulas
 }
 
-/// With backticks for dollars, a formula is a code span, and nothing in it is read as Markdown.
+/// Replaces the dollar signs of each formula with backticks. pulldown-cmark then sees a code span, and reads nothing in
+/// it as Markdown.
 pub fn masked(text: &str, formulas: &Formulas) -> String {
     let mut copy = String::with_capacity(text.len());
     for (&start, formula) in formulas {

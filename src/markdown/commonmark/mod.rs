@@ -1,4 +1,4 @@
-//! CommonMark with GitHub's extensions, admonitions, details and tabs.
+//! Parses CommonMark with GitHub's extensions, admonitions, details and tabs.
 
 mod builder;
 mod events;
@@ -27,7 +27,8 @@ pub fn parse(document: &mut Document, text: &str, start: usize) -> Result<()> {
     if !formulas.is_empty() {
         let second =
             builder::build(source, &text, events(&math::masked(&text, &formulas), start), &markers, &formulas)?;
-        // Beside a stray backtick a mask can become something else, even a fence. The dollars then stay text.
+        // Next to a stray backtick, a masked formula can turn into something else, even a fence. The dollar signs then
+        // stay text.
         if second.nodes.iter().filter(|node| matches!(node, Node::Math { .. })).count() == formulas.len() {
             built = second;
         }

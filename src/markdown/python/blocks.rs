@@ -80,7 +80,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// A block that holds no others and is no paragraph, with the number of its lines.
+    /// Reads a block that holds no other blocks and is no paragraph. Also returns the number of its lines.
     fn leaf(&self, lines: &[Line<'t>]) -> Option<(Part<'t>, usize)> {
         let first = lines[0];
         if first.held.is_some() {
@@ -110,7 +110,7 @@ impl<'t> Parser<'t> {
         is_rule(&first).then(|| (Part::tag("hr", Vec::new()), 1))
     }
 
-    /// Unlike in CommonMark, a list cannot start here.
+    /// Returns whether `line` ends a paragraph. Unlike in CommonMark, a list item does not.
     fn ends_paragraph(&self, line: &Line) -> bool {
         is_break(line)
             || (line.indent < TAB && line.text.starts_with('>'))

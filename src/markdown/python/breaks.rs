@@ -3,7 +3,7 @@
 use super::line::{self, Line, TAB};
 use crate::markdown::marker::Marker;
 
-/// The lines up to one that ends any block.
+/// Returns the lines up to one that ends any block.
 pub fn up_to_break<'l, 't>(lines: &'l [Line<'t>]) -> &'l [Line<'t>] {
     line::run(lines, |line| !is_break(line))
 }
@@ -16,7 +16,7 @@ pub fn marker(line: &Line) -> Option<Marker> {
     (line.indent == 0 && line.text.starts_with(['!', '?', '='])).then(|| Marker::parse(line.text)).flatten()
 }
 
-/// No space need follow the `#`.
+/// In Python-Markdown, a heading needs no space after its `#`.
 pub fn is_heading(line: &Line) -> bool {
     line.indent == 0 && line.text.starts_with('#')
 }

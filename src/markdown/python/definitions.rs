@@ -1,4 +1,4 @@
-//! Lines that define something for the whole page: a link, an abbreviation or a footnote.
+//! Reads the lines that define something for the whole page: a link, an abbreviation or a footnote.
 
 use super::breaks::is_break;
 use super::extensions::Extensions;

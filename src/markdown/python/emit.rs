@@ -10,10 +10,10 @@ use crate::diagnostic::Result;
 use crate::markdown::node::{self, Element, Kind, Node};
 use crate::markdown::{html, inline, limits};
 
-/// A continuation line that is indented this far cannot start a block in CommonMark.
+/// The lines of a paragraph are joined with this. A line that is indented this far cannot start a block in CommonMark.
 const LINE_BREAK: &str = "\n    ";
 
-/// Each `[TOC]` repeats every heading. Those after this many stay as they were typed.
+/// Each `[TOC]` repeats every heading, so only this many are replaced. Later ones stay as they were typed.
 const MOST_CONTENTS: usize = 10;
 
 struct Emitter<'p, 't> {
@@ -85,7 +85,7 @@ impl<'t> Emitter<'_, 't> {
         Ok(())
     }
 
-    /// A fence or a comment among the lines divides the paragraph.
+    /// Adds a paragraph. A fence or a comment among its lines divides it in two.
     fn paragraph(&mut self, lines: &[Line<'t>], is_bare: bool) -> Result<()> {
         for lines in lines.chunk_by(|one, next| one.held.is_none() && next.held.is_none()) {
             let first = lines[0];
@@ -127,7 +127,7 @@ impl<'t> Emitter<'_, 't> {
         self.check_depth(start, joined.offset(0))
     }
 
-    /// Emphasis nests too.
+    /// Applies the nesting limit to the inline nodes from the index `start`.
     fn check_depth(&self, start: usize, offset: usize) -> Result<()> {
         let mut depth = 0;
         let is_too_deep = self.nodes[start..].iter().any(|node| {
@@ -144,7 +144,7 @@ impl<'t> Emitter<'_, 't> {
             for (cell, alignment) in row.iter().zip(&table.columns) {
                 self.element(Element::cell(number == 0, *alignment), &[*cell])?;
             }
-            // One cell fills a short row, so that a wide head cannot multiply the size of a page.
+            // A short row is filled with one wide cell, so that a wide header cannot multiply the size of a page.
             if let Some(missing @ 1..) = table.columns.len().checked_sub(row.len()) {
                 self.element(Element::tag("td").with("colspan", &missing.to_string()), &[])?;
             }

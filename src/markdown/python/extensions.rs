@@ -1,7 +1,7 @@
-//! What a MkDocs project has switched on.
+//! The extensions that a MkDocs project has enabled.
 //!
-//! Fences, tables, footnotes, admonitions, details and tabs are always on, because no page holds their syntax by
-//! chance. The rest would change ordinary text.
+//! Fences, tables, footnotes, admonitions, details and tabs are always enabled, because no page holds their syntax by
+//! chance. The other extensions would change ordinary text.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::markdown::text::TextExtensions;
 pub struct Extensions {
     /// No include may leave this folder.
     pub root: PathBuf,
-    /// From the root.
+    /// The folder of pages, as a path from `root`.
     pub docs_dir: PathBuf,
     pub snippets: Option<Snippets>,
     pub macros: Option<Macros>,
@@ -27,16 +27,16 @@ pub struct Extensions {
     pub escape_all: bool,
     pub line_breaks: bool,
     pub annotations: bool,
-    /// Bullets and numbers make separate lists, and the first number counts.
+    /// True if bullets and numbers make separate lists, and a numbered list starts at its first number.
     pub sane_lists: bool,
-    /// How far a list's content is indented, where that is not by four.
+    /// How far a list's content is indented, if that is not four columns.
     pub list_indent: Option<usize>,
     /// The project's own names for `///` blocks.
     pub box_types: BTreeMap<String, BoxType>,
     pub slug: Slug,
-    /// Without it, tabs are numbered.
+    /// How tabs get their ids from their titles. Without it, they are numbered.
     pub tab_slug: Option<Slug>,
-    /// A tab's id starts with that of the heading above it.
+    /// True if a tab's id starts with the id of the heading above it.
     pub tabs_under_headings: bool,
     pub text: TextExtensions,
 }
@@ -50,22 +50,22 @@ pub struct BoxType {
     pub title: Option<String>,
 }
 
-/// `--8<--`
+/// The settings for includes of the form `--8<--`.
 #[derive(Clone, Debug, Default)]
 pub struct Snippets {
-    /// From the root.
+    /// The folders in which files are looked for, as paths from the project root.
     pub folders: Vec<PathBuf>,
     pub appended: Vec<String>,
     pub must_exist: bool,
     pub dedent: bool,
 }
 
-/// Jinja in pages.
+/// The settings for Jinja in pages.
 #[derive(Clone, Debug, Default)]
 pub struct Macros {
-    /// From the root.
+    /// The folder in which included files are looked for, as a path from the project root.
     pub folder: PathBuf,
     pub variables: serde_json::Map<String, serde_json::Value>,
-    /// Whether it applies to a page whose front matter does not say.
+    /// Whether Jinja is rendered in a page whose front matter does not say.
     pub by_default: bool,
 }

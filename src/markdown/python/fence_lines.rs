@@ -33,7 +33,7 @@ impl Parser<'_> {
             let text = " ".repeat(width(own_prefix).saturating_sub(columns)) + rest;
             FenceLine { text, span: span.clone(), included: !is_own }
         });
-        // A fence that an include brought has no signs in the page.
+        // If an include brought the fence, its backticks are not in the page, so their span is empty.
         let place = |signs: &Range<usize>| {
             let span = self.text.span(signs.clone());
             if self.source.text.get(span.clone()) == Some(&text[signs.clone()]) { span } else { span.start..span.start }
@@ -41,7 +41,7 @@ impl Parser<'_> {
         Listing::new(prefix, place(&found.open), info, content.collect(), Some(place(&found.close)))
     }
 
-    /// The whole line of the page that holds `offset`.
+    /// Returns the whole line of the page that holds `offset`.
     fn page_line(&self, offset: usize) -> Range<usize> {
         let (before, after) = self.typed.as_bytes().split_at(offset);
         let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);

@@ -7,16 +7,17 @@ use super::mapped;
 
 const PREFIX: [char; 3] = [' ', '\t', '>'];
 
-/// Ranges of the expanded page.
+/// The place of a fence in the page after its includes were expanded.
 #[derive(Clone, Debug)]
 pub struct Found {
-    /// From the start of the opening line to past the end of the closing one.
+    /// This runs from the start of the opening line to the end of the closing line.
     pub whole: Range<usize>,
     pub open: Range<usize>,
     pub close: Range<usize>,
 }
 
-/// A fence ends at the same run of signs in the same column. If a line is indented less before that, it is none.
+/// Finds every fence. A fence ends at the same run of backticks or tildes in the same column. If a line before that is
+/// indented less, the opening line starts no fence.
 pub fn find(text: &str) -> Vec<Found> {
     let mut found = Vec::new();
     let mut lines = mapped::lines(text);
@@ -59,7 +60,7 @@ fn opening(line: &str) -> Option<Range<usize>> {
     let rest = line.trim_start_matches(PREFIX);
     let info = rest.trim_start_matches(rest.chars().next().filter(|sign| matches!(sign, '`' | '~'))?);
     let signs = line.len() - rest.len()..line.len() - info.len();
-    // Backticks outside a quoted title make it a code span.
+    // A line with more backticks outside a quoted title is a code span, and opens no fence.
     (signs.len() >= 3 && !info.split('"').step_by(2).any(|bare| bare.contains(['`', '~']))).then_some(signs)
 }
 

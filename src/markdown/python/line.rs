@@ -1,16 +1,16 @@
-//! One line of a page, less the indentation and markers of the blocks around it.
+//! One line of a page, without the indentation and the markers of the blocks around it.
 
 pub const TAB: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Line<'t> {
-    /// In columns.
+    /// The width of its indentation, in columns.
     pub indent: usize,
-    /// Without indentation and line end.
+    /// The text has no indentation and no line end.
     pub text: &'t str,
-    /// Of `text`, in the expanded page.
+    /// The index of `text` in the page after its includes were expanded.
     pub index: usize,
-    /// The fence, comment or HTML that this line stands for.
+    /// If this line stands for a fence, a comment or a block of HTML, the index of that in `Parser::held`.
     pub held: Option<usize>,
 }
 
@@ -25,17 +25,17 @@ impl<'t> Line<'t> {
         self.text.is_empty()
     }
 
-    /// What follows the first `length` bytes, with the space before it as its indentation.
+    /// Returns what follows the first `length` bytes, with the space before it as its indentation.
     pub fn after(&self, length: usize) -> Self {
         Self { held: self.held, ..Self::new(&self.text[length..], self.index + length) }
     }
 
-    /// The content that follows a marker of `length` bytes.
+    /// Returns the content that follows a marker of `length` bytes.
     pub fn content(&self, length: usize) -> Self {
         Self { indent: 0, ..self.after(length) }
     }
 
-    /// A line with less indentation than `columns` stays as it is.
+    /// Removes `columns` of indentation. A line that has less stays as it is.
     pub fn dedented(&self, columns: usize) -> Self {
         Self { indent: self.indent.checked_sub(columns).unwrap_or(self.indent), ..*self }
     }
@@ -45,7 +45,7 @@ pub fn dedented<'t>(lines: &[Line<'t>], columns: usize) -> Vec<Line<'t>> {
     lines.iter().map(|line| line.dedented(columns)).collect()
 }
 
-/// The lines before the first that is not `wanted`, the very first aside.
+/// Returns the first line, and the lines after it for as long as they are `wanted`.
 pub fn run<'l, 't>(lines: &'l [Line<'t>], wanted: impl Fn(&Line) -> bool) -> &'l [Line<'t>] {
     &lines[..lines.iter().skip(1).position(|line| !wanted(line)).map_or(lines.len(), |index| index + 1)]
 }

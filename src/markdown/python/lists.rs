@@ -1,4 +1,4 @@
-//! Lists and definition lists, whose content nests by a fixed indentation whatever the width of the marker.
+//! Reads lists and definition lists. Their content nests by a fixed indentation, whatever the width of the marker.
 
 use super::breaks::is_break;
 use super::line::{self, Line, TAB};
@@ -6,7 +6,7 @@ use super::parser::{Flow, Parser};
 use super::tree::{self, Part, Role};
 use crate::diagnostic::Result;
 
-/// The kind of list that `line` is an item of, and its content.
+/// Returns the kind of list that `line` is an item of, and its content.
 pub fn item<'t>(line: &Line<'t>) -> Option<(Role, Line<'t>)> {
     let digits = line.text.bytes().take_while(u8::is_ascii_digit).count();
     let role = match (digits, line.text.as_bytes().get(digits)?) {
@@ -21,7 +21,8 @@ pub fn is_description(line: &Line) -> bool {
     line.indent < TAB && line.text.strip_prefix(':').is_some_and(|rest| rest.starts_with([' ', '\t']))
 }
 
-/// The blocks that are indented by `columns`, each with the lines that run on below it up to one that `stops` it.
+/// Returns the blocks that are indented by `columns`. A block also takes the unindented lines right below it, up to one
+/// for which `stops` is true.
 pub fn indented_blocks<'l, 't>(lines: &'l [Line<'t>], columns: usize, stops: impl Fn(&Line) -> bool) -> &'l [Line<'t>] {
     let ends =
         |pair: &[Line]| !pair[1].is_blank() && pair[1].indent < columns && (pair[0].is_blank() || stops(&pair[1]));
@@ -29,7 +30,7 @@ pub fn indented_blocks<'l, 't>(lines: &'l [Line<'t>], columns: usize, stops: imp
 }
 
 impl<'t> Parser<'t> {
-    /// `lines` start with an item, and hold no blank line.
+    /// Reads a list. `lines` start with an item, and hold no blank line.
     pub fn list(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<usize> {
         let is_sane = self.extensions.sane_lists;
         let role = match item(&lines[0]) {

@@ -1,4 +1,4 @@
-//! Text put together from pieces, which remembers where in the page each came from.
+//! A text that is put together from pieces, and remembers where in the page each piece came from.
 
 use std::ops::Range;
 
@@ -11,18 +11,18 @@ pub struct Mapped {
 #[derive(Clone, Debug)]
 struct Piece {
     start: usize,
-    /// For a copy, only the start counts.
+    /// The place in the page that the piece came from. For a copied piece only the start is used.
     origin: Range<usize>,
     is_copy: bool,
 }
 
 impl Mapped {
-    /// The page's own text, from the offset `start`.
+    /// Returns the page's own text, from the offset `start`.
     pub fn page(text: &str, start: usize) -> Self {
         Self { text: text[start..].to_owned(), pieces: vec![Piece { start: 0, origin: start..start, is_copy: true }] }
     }
 
-    /// Text that takes the place of `origin` in the page.
+    /// Returns text that takes the place of `origin` in the page.
     pub fn generated(text: &str, origin: Range<usize>) -> Self {
         let mut mapped = Self::default();
         mapped.insert(text, origin);
@@ -67,7 +67,7 @@ impl Mapped {
         self.pieces.partition_point(|piece| piece.start <= index).saturating_sub(1)
     }
 
-    /// The place in the page of the byte at `index`.
+    /// Returns the place in the page of the byte at `index`.
     fn origin(&self, index: usize) -> Range<usize> {
         match self.pieces.get(self.piece_index(index)) {
             Some(Piece { start, origin, is_copy: true }) => {
@@ -88,13 +88,13 @@ impl Mapped {
         start..if range.is_empty() { start } else { self.origin(range.end - 1).end.max(start) }
     }
 
-    /// Whether the page itself holds the byte at `index`.
+    /// Returns whether the page itself holds the byte at `index`.
     pub fn is_own(&self, index: usize) -> bool {
         self.pieces.get(self.piece_index(index)).is_some_and(|piece| piece.is_copy)
     }
 }
 
-/// The lines of `text`, with their line ends, and where each starts.
+/// Returns the lines of `text`, with their line ends, and where each starts.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n').scan(0, |position, line| {
         *position += line.len();

@@ -1,10 +1,10 @@
-//! Python-Markdown, with the extensions and plugins that MkDocs projects use.
+//! Parses Python-Markdown, with the extensions and plugins that MkDocs projects use.
 //!
-//! It is no CommonMark: blocks end at blank lines, nesting is by four spaces, and fences and HTML are lifted out
-//! before anything else. A page passes through these stages, and each keeps the way back to the page's own offsets.
+//! It differs from CommonMark: blocks end at blank lines, nesting is by four spaces, and fences and HTML are taken out
+//! before anything else is read.
 //!
-//! `include` expands the text, `fences` and `scan` cut it into lines, `blocks` builds a tree of them, and `emit`
-//! turns that into nodes, with `spans` for what is inside a line.
+//! `include` expands the text, `fences` and `scan` cut it into lines, `blocks` builds a tree of them, and `emit` turns
+//! that into nodes, with `spans` for what is inside a line. Each stage can map its text back to offsets in the page.
 
 mod blocks;
 mod breaks;

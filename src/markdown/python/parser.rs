@@ -18,14 +18,14 @@ pub type ReadBlock<'t> = fn(&mut Parser<'t>, &mut Vec<Part<'t>>, &[Line<'t>], Fl
 
 pub struct Parser<'t> {
     pub source: &'t Source,
-    /// The page with line feeds, before it was expanded.
+    /// The page before its includes were expanded. Every line ends with a line feed.
     pub typed: &'t str,
     pub text: &'t Mapped,
     pub extensions: &'t Extensions,
     pub fences: Vec<Found>,
     pub held: Vec<Held<'t>>,
     pub definitions: Definitions,
-    /// Where a comment would not end, so that the search is not made again.
+    /// A range in which no comment ends. It is remembered so that the same search is not made again.
     pub unclosed_comments: Range<usize>,
     pub figures: usize,
     pub tables: usize,
@@ -44,9 +44,9 @@ pub enum Flow {
 
 /// A fence, a comment or a block of HTML that was lifted out of the page. One line stands in its place.
 pub struct Held<'t> {
-    /// Taken when it is emitted.
+    /// `emit` takes this out when it reaches the line.
     pub part: Option<Part<'t>>,
-    /// Its whole lines, in case that they turn out to be indented code.
+    /// The range of its whole lines, which is needed if they turn out to be indented code.
     pub range: Range<usize>,
 }
 
@@ -78,7 +78,7 @@ impl<'t> Parser<'t> {
         self.extensions.list_indent.unwrap_or(TAB)
     }
 
-    /// Runs `parse` one level further in, for what starts at `index`.
+    /// Runs `parse` one level of nesting deeper. Past the limit, the error points at `index`.
     pub fn nested<T>(&mut self, index: usize, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == limits::NESTING {
             return Err(limits::too_deep(self.source, self.text.offset(index)));

@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::markdown::html::{self, Tag, Token};
 use crate::markdown::line_ends::without_line_end;
 
-/// Under `markdown="1"`, these hold inline Markdown and no paragraphs.
+/// With `markdown="1"`, these elements hold inline Markdown and no paragraphs.
 const PHRASES: [&str; 15] =
     ["address", "dd", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "legend", "li", "p", "summary", "td", "th"];
 
@@ -48,7 +48,7 @@ impl<'t> Parser<'t> {
         Ok(lines)
     }
 
-    /// The fence, comment or HTML that starts on `line`, and where it ends.
+    /// Returns the fence, comment or HTML that starts on `line`, and where it ends.
     fn lift(&mut self, line: &Line, range: Range<usize>) -> Result<Option<(Part<'t>, usize)>> {
         if let Some(found) = self.fence_from(range.start).filter(|found| found.whole.start == range.start) {
             return Ok(Some((Part::Listing(Box::new(self.listing(found))), found.whole.end.min(range.end))));
@@ -95,7 +95,7 @@ impl<'t> Parser<'t> {
         })
     }
 
-    /// HTML as it stands, but for the fences in it.
+    /// Returns a block of HTML unchanged, except that the fences in it are still read as fences.
     fn raw(&self, mut range: Range<usize>) -> Vec<Part<'t>> {
         let mut parts = Vec::new();
         let later = &self.fences[self.fences.partition_point(|found| found.whole.start < range.start)..];
@@ -107,12 +107,12 @@ impl<'t> Parser<'t> {
         parts
     }
 
-    /// The first fence that ends after `index`.
+    /// Returns the first fence that ends after `index`.
     fn fence_from(&self, index: usize) -> Option<&super::fences::Found> {
         self.fences.get(self.fences.partition_point(|found| found.whole.end <= index))
     }
 
-    /// The index of the first `needle` in `range` that is outside every fence.
+    /// Returns the index of the first `needle` in `range` that is outside every fence.
     fn find(&self, needle: &str, mut range: Range<usize>) -> Option<usize> {
         loop {
             let index = range.start + self.text.as_str().get(range.clone())?.find(needle)?;
@@ -134,7 +134,7 @@ impl<'t> Parser<'t> {
         end
     }
 
-    /// The end tag of the element whose content starts `range`, or else the end of `range`.
+    /// Returns the end tag of the element whose content starts `range`, or else the end of `range`.
     fn end_tag(&mut self, element: &Tag, mut range: Range<usize>) -> Range<usize> {
         let text = &self.text.as_str()[..range.end];
         let mut depth = 0_usize;

@@ -1,4 +1,5 @@
-//! PyMdown's blocks between `///` lines: captions, and another way to write admonitions, details and tabs.
+//! Reads PyMdown's blocks between `///` lines: captions, definitions, and another way to write admonitions, details and
+//! tabs.
 
 use super::breaks::slash_header;
 use super::extensions::BoxType;
@@ -116,7 +117,7 @@ fn terms_or_descriptions<'t>(part: Part<'t>) -> Vec<Part<'t>> {
     }
 }
 
-/// The id and classes in `div#id.class`.
+/// Returns the id and classes in `div#id.class`.
 fn selectors(text: &str) -> Attributes {
     let spaced = text.replace('.', " .").replace('#', " #");
     let words =

@@ -1,4 +1,5 @@
-//! What is inside a paragraph. pulldown-cmark parses it, once the places where Python-Markdown differs are rewritten.
+//! Parses the inside of a paragraph. The places where Python-Markdown differs are rewritten, and pulldown-cmark does
+//! the rest.
 
 use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Tag, TagEnd};
 
@@ -9,11 +10,12 @@ use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::slug::Slug;
 use crate::markdown::{html, inline, math};
 
-/// With this before it, no text can start a block.
+/// This is put before the text, so that pulldown-cmark cannot read the text as the start of a block.
 const LEAD: &str = "a ";
-/// Starts a piece of inline HTML that stands for a finished node, whose number follows.
+/// A *carrier* is a piece of inline HTML that takes a finished node through pulldown-cmark. It is this text, the node's
+/// number and `>`.
 const CARRIER: &str = "<!N\u{1}";
-/// Starts the destination of an autoref. No page holds a NUL.
+/// This marks a link's destination as an autoref. No page can hold a NUL.
 const AUTOREF: char = '\0';
 
 pub fn push(nodes: &mut Vec<Node<'static>>, text: &Mapped, parser: &Parser) {
@@ -46,7 +48,7 @@ pub fn push(nodes: &mut Vec<Node<'static>>, text: &Mapped, parser: &Parser) {
     }
 }
 
-/// The destination and title of `[text][label]` or `[label]`.
+/// Returns the destination and title of `[text][label]` or `[label]`.
 fn reference<'i>(link: &BrokenLink, text: &str, parser: &Parser) -> Option<(CowStr<'i>, CowStr<'i>)> {
     if let Some((url, title)) = parser.definitions.link(&link.reference) {
         return Some((url.clone().into(), title.clone().into()));
@@ -75,7 +77,7 @@ fn code_text<'c>(code: &'c str, parser: &Parser) -> &'c str {
         .trim()
 }
 
-/// Whether a `step` may start at `byte`.
+/// Returns whether a `step` may start at `byte`.
 fn is_sign(byte: u8) -> bool {
     matches!(byte, b'\\' | b'`' | b'$' | b'[' | b']' | b'<' | b'&')
 }
@@ -86,7 +88,7 @@ enum Step {
     Carry(Node<'static>),
 }
 
-/// The text to give to pulldown-cmark, and the nodes that its carriers stand for.
+/// Returns the text to give to pulldown-cmark, and the nodes that its carriers stand for.
 fn prepared(text: &Mapped, parser: &Parser) -> (Mapped, Vec<Node<'static>>) {
     let whole = text.as_str().trim_end();
     let mut prepared = Mapped::generated(LEAD, text.span(0..0));
@@ -112,7 +114,7 @@ fn prepared(text: &Mapped, parser: &Parser) -> (Mapped, Vec<Node<'static>>) {
     (prepared, carried)
 }
 
-/// What to do with the text at `start`, and how much of it that concerns.
+/// Decides what to do with the text at `start`, and returns how many bytes that concerns.
 fn step(whole: &str, start: usize, offset: usize, parser: &Parser) -> Option<(Step, usize)> {
     let rest = &whole[start..whole.floor_char_boundary(start + REACH)];
     if parser.extensions.math
@@ -161,7 +163,7 @@ fn can_escape(character: char, parser: &Parser) -> bool {
         || extensions.text.pairs.iter().any(|(signs, _)| signs.starts_with(character))
 }
 
-/// Math as `\(…\)`, or a whole paragraph as `\[…\]` or `\begin{…}…\end{…}`.
+/// Returns math as `\(…\)`, or a whole paragraph as `\[…\]` or `\begin{…}…\end{…}`.
 fn brackets(whole: &str, start: usize) -> Option<(&str, usize, bool)> {
     if let Some(rest) = whole[start..].strip_prefix("\\(") {
         return rest[..rest.floor_char_boundary(REACH)].split_once("\\)").map(|(tex, _)| (tex, tex.len() + 4, false));
@@ -173,7 +175,7 @@ fn brackets(whole: &str, start: usize) -> Option<(&str, usize, bool)> {
     Some((tex, whole.len(), true))
 }
 
-/// `text` follows `](`. Python-Markdown allows spaces in a URL.
+/// Reads a link's destination from `text`, which follows `](`. Python-Markdown allows spaces in a URL.
 fn destination(text: &str) -> Option<(Step, usize)> {
     let mut depth = 1;
     let end = text.bytes().position(|byte| {

@@ -1,4 +1,4 @@
-//! Tables, where a `|` in a code span divides no cells.
+//! Reads tables. A `|` inside a code span does not divide cells.
 
 use super::breaks::up_to_break;
 use super::code_span::code_span_length;
@@ -7,12 +7,12 @@ use super::line::Line;
 pub struct Table<'t> {
     /// The `text-align` of each column.
     pub columns: Vec<Option<&'static str>>,
-    /// The first is the head.
+    /// The first row is the header.
     pub rows: Vec<Vec<Line<'t>>>,
 }
 
 impl<'t> Table<'t> {
-    /// The table that `lines` start with, and the number of its lines.
+    /// Returns the table that `lines` start with, and the number of its lines.
     pub fn parse(lines: &[Line<'t>]) -> Option<(Self, usize)> {
         let [head, ruler, ..] = lines else { return None };
         if !ruler.text.contains('|') || !ruler.text.bytes().all(|byte| b"|:- \t".contains(&byte)) {

@@ -1,4 +1,4 @@
-//! The blocks of a page, before what is inside their lines is parsed.
+//! The tree of a page's blocks, before the inside of their lines is parsed.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ pub enum Part<'t> {
     /// Indented code, and the index of its first line.
     Code(String, usize),
     Listing(Box<Listing>),
-    /// A range of the expanded page.
+    /// A block of HTML, as a range of the page after its includes were expanded.
     Html(Range<usize>),
     /// A start tag without its `markdown` attribute, or the number of a caption.
     Markup(String),
@@ -26,7 +26,7 @@ pub enum Part<'t> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
-    /// The parts, with nothing around them.
+    /// The parts have no element around them.
     Group,
     Quote,
     Bullets,
@@ -36,7 +36,8 @@ pub enum Role {
     Item,
     Definitions,
     Tabs,
-    /// With the index of its line. One between `///` lines takes no indented content after it.
+    /// An admonition, details or a tab, with the index of its first line. It `is_closed` if it stood between `///`
+    /// lines, and then takes no indented content after it.
     Box {
         marker: Marker,
         index: usize,
@@ -68,7 +69,7 @@ impl<'t> Part<'t> {
     }
 }
 
-/// The parts of the last container in `parent` if `joins` accepts its role, or else of a new one.
+/// Returns the parts of the last container in `parent` if `joins` accepts its role, or else of a new one.
 pub fn last_or_new<'p, 't>(
     parent: &'p mut Vec<Part<'t>>,
     role: Role,
@@ -80,7 +81,7 @@ pub fn last_or_new<'p, 't>(
     parent.last_mut().and_then(Part::parts_mut).expect("the last part is a container")
 }
 
-/// Adds a box, and a tab to its set.
+/// Adds an admonition, details or a tab. A tab joins the set of tabs before it, if it may.
 pub fn push_box<'t>(parent: &mut Vec<Part<'t>>, marker: Marker, index: usize, content: Option<Vec<Part<'t>>>) {
     let parent = match marker.joins_tabs() {
         Some(may_join) => last_or_new(parent, Role::Tabs, |last| may_join && *last == Role::Tabs),

@@ -9,7 +9,7 @@ pub fn explain(nodes: &mut Vec<Node>, abbreviations: &BTreeMap<String, String>) 
     if abbreviations.is_empty() {
         return;
     }
-    // Backwards, `MPI-IO` comes before `MPI`.
+    // The reverse order tries `MPI-IO` before `MPI`.
     let mut by_first_byte = vec![Vec::new(); 256];
     for (word, meaning) in abbreviations.iter().rev().filter(|(word, meaning)| !word.is_empty() && !meaning.is_empty())
     {

@@ -18,7 +18,7 @@ pub fn mark_annotated(nodes: &mut [Node], everywhere: bool) {
     }
 }
 
-/// The code to show of a `line` that ends in an annotation, and the annotation's number.
+/// Returns the code to show of a `line` that ends in an annotation, and the annotation's number.
 pub fn annotation(line: &str) -> Option<(&str, usize)> {
     let line = line.trim_end();
     let (before, number) = line.strip_suffix('!').unwrap_or(line).strip_suffix(')')?.rsplit_once('(')?;

@@ -3,10 +3,11 @@
 use crate::markdown::attributes::Attributes;
 use crate::markdown::node::{Element, Kind, Node};
 
-/// Unless `everywhere`, only a heading takes a list, and only one that starts with an id or a class.
+/// Applies each attribute list. Unless `everywhere` is true, only a heading takes a list, and only a list that starts
+/// with an id or a class.
 pub fn apply(nodes: &mut [Node], everywhere: bool) {
     let mut open = Vec::new();
-    // The element that the node before this one closed.
+    // This is the element that the previous node closed.
     let mut closed = None;
     for index in 0..nodes.len() {
         let (before, rest) = nodes.split_at_mut(index);
@@ -38,7 +39,7 @@ pub fn apply(nodes: &mut [Node], everywhere: bool) {
     }
 }
 
-/// The text `before` a list, if the gap between them is the one that `element` asks for.
+/// Returns the text `before` a list, if the gap between them is the one that `element` asks for.
 fn without_gap<'t>(element: &Element, before: &'t str, list: &str, everywhere: bool) -> Option<&'t str> {
     let is_plainly_a_list = list.trim_start_matches(['{', ':', ' ']).starts_with(['#', '.']);
     match element.kind {

@@ -18,10 +18,10 @@ use super::document::Document;
 
 #[derive(Clone, Debug, Default)]
 pub struct TextExtensions {
-    /// Without this, only a heading takes a list, and only one that starts with an id or a class.
+    /// If this is false, only a heading takes an attribute list, and only a list that starts with an id or a class.
     pub attribute_lists: bool,
     pub bare_urls: bool,
-    /// Emoji and icons.
+    /// True if `:name:` becomes an emoji or an icon.
     pub shortcodes: bool,
     /// The project's own icons, by shortcode.
     pub icons: BTreeMap<String, PathBuf>,
@@ -29,7 +29,7 @@ pub struct TextExtensions {
     /// The signs that stand on both sides of a phrase, with the element that it becomes. Longer ones come first.
     pub pairs: Vec<(&'static str, &'static str)>,
     pub smart_quotes: bool,
-    /// `2nd` has a superscript.
+    /// True if the ending of `2nd` becomes a superscript.
     pub ordinals: bool,
     /// Text that stands for a symbol, with that symbol. Longer ones come first.
     pub symbols: Vec<(&'static str, &'static str)>,
@@ -41,7 +41,8 @@ impl TextExtensions {
     }
 }
 
-/// The order matters: an icon can take an attribute list, whose quotes must still be straight.
+/// Applies the extensions. Their order matters: an icon can take an attribute list, whose quotes must still be
+/// straight.
 pub fn extend(document: &mut Document, extensions: &TextExtensions, abbreviations: &BTreeMap<String, String>) {
     if extensions.bare_urls {
         urls::link(&mut document.nodes);

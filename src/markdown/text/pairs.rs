@@ -1,11 +1,12 @@
-//! Phrases between two equal signs: `==marked==`, `^^inserted^^`, `~~deleted~~`, `x^2^` and `H~2~O`.
+//! Marks a phrase that has the same sign on both sides: `==marked==`, `^^inserted^^`, `~~deleted~~`, `x^2^` and
+//! `H~2~O`.
 
 use crate::markdown::node::{Node, nesting};
 
 /// A sign that may yet be closed.
 struct Opening {
     sign: &'static str,
-    /// Of its node.
+    /// The index of the sign's node.
     index: usize,
     depth: isize,
 }
@@ -38,7 +39,7 @@ pub fn wrap(nodes: &mut Vec<Node>, pairs: &[(&'static str, &'static str)]) {
             let (before, after) = (&text[..index], &text[index + sign.len()..]);
             nodes.extend((copied < index).then(|| Node::Text(text[copied..index].to_owned().into())));
             copied = index + sign.len();
-            // Python-Markdown's own strong emphasis minds no spaces.
+            // Python-Markdown allows spaces just inside the signs of strong emphasis.
             let is_lax = name == "strong";
             let opening = openings.iter().position(|opening| opening.sign == sign && opening.depth == depth);
             match opening.filter(|at| {

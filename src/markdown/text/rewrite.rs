@@ -12,7 +12,8 @@ pub enum Scope {
     OutsideLinks,
 }
 
-/// `find` gives the first replacement in a text at or after an index. A page with none costs no allocation.
+/// Makes every replacement that `find` gives. `find` returns the first one in a text at or after an index. If there is
+/// none, nothing is allocated.
 pub fn rewrite(nodes: &mut Vec<Node>, scope: Scope, mut find: impl FnMut(&str, usize) -> Option<Replacement>) {
     let mut changes = Vec::new();
     let (mut depth_in_link, mut in_html_link) = (0_usize, false);
@@ -52,7 +53,7 @@ pub fn rewrite(nodes: &mut Vec<Node>, scope: Scope, mut find: impl FnMut(&str, u
     }
 }
 
-/// An element that holds only `text`.
+/// Returns an element that holds only `text`.
 pub fn wrapped(element: Element<'static>, text: &str) -> Vec<Node<'static>> {
     vec![Node::Open(element), Node::Literal(text.to_owned().into()), Node::Close]
 }

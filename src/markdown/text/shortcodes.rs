@@ -1,4 +1,4 @@
-//! `:emoji:`, `:material-icon:` and `++ctrl+c++`.
+//! Replaces the shortcodes for emoji (`:rocket:`), icons (`:material-server:`) and keys (`++ctrl+c++`).
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -31,10 +31,10 @@ pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
                 ]
             } else if ICON_SETS.iter().any(|set| name.starts_with(set)) {
                 unknown.insert(format!(":{name}:"));
-                // MkDocs shows a logo for these, so their name would be noise.
+                // MkDocs shows a logo for these. runbook has none, and the name would mean nothing to a reader.
                 name.starts_with("simple-").then(Vec::new)?
             } else {
-                // Not in `1:100:1` or `a:b:c`.
+                // Text such as `1:100:1` or `a:b:c` holds no emoji.
                 let emoji = emojis::get_by_shortcode(name).filter(|_| !before.ends_with(char::is_alphanumeric))?;
                 wrapped(Element::tag("span").with("class", "emoji"), emoji.as_str())
             };
@@ -72,7 +72,7 @@ pub fn replace_keys(nodes: &mut Vec<Node>) {
 fn find_keys(text: &str, from: usize) -> Option<Replacement> {
     text[from..].match_indices("++").find_map(|(index, _)| {
         let start = from + index;
-        // Not in `C++/g++`.
+        // Text such as `C++/g++` names no key.
         let (keys, _) =
             text[start + 2..].split_once("++").filter(|_| !text[..start].ends_with(char::is_alphanumeric))?;
         let mut nodes = vec![Node::classed("span", "keys")];

@@ -1,4 +1,4 @@
-//! Curly quotes, dashes and symbols for what was typed in ASCII.
+//! Replaces what was typed in ASCII with curly quotes, dashes and symbols.
 
 use super::rewrite::{Scope, is_word, rewrite, wrapped};
 use crate::markdown::node::{Element, Node};

@@ -29,7 +29,7 @@ fn find(text: &str, from: usize) -> Option<Replacement> {
     })
 }
 
-/// The URL in which one of `heads` is followed by a sign of `length` bytes at the index `sign`.
+/// Returns the URL in which one of `heads` is followed by a sign of `length` bytes at the index `sign`.
 fn url(text: &str, sign: usize, heads: &[&str], length: usize) -> Option<Range<usize>> {
     let before = heads.iter().find_map(|head| text[..sign].strip_suffix(head))?;
     if before.ends_with(|c| is_word(c) || "/.@".contains(c))
@@ -53,7 +53,7 @@ fn address(text: &str, sign: usize) -> Option<Range<usize>> {
     let after = text[sign + 1..].trim_start_matches(|c: char| c.is_ascii_alphanumeric() || ".-".contains(c));
     let domain = text[sign + 1..text.len() - after.len()].trim_end_matches('.');
     let (_, ending) = domain.rsplit_once('.')?;
-    // `user@host:path` is for scp, and `gcc@12.3` is for Spack.
+    // `user@host:path` is an argument of scp, and `gcc@12.3` is one of Spack. Neither is a mail address.
     let is_remote = after.strip_prefix(':').is_some_and(|path| path.starts_with(|c: char| !c.is_whitespace()));
     let is_address = start < sign && ending.len() > 1 && ending.chars().all(char::is_alphabetic) && !is_remote;
     is_address.then_some(start..sign + 1 + domain.len())

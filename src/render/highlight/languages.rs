@@ -1,4 +1,4 @@
-//! What [`super::program`] needs to know of each language.
+//! Describes each language for the lexer in [`super::program`].
 
 use std::sync::OnceLock;
 
@@ -13,7 +13,7 @@ pub struct Syntax {
     /// The delimiters of strings that may span lines.
     pub long_strings: &'static [(&'static str, &'static str)],
     pub escapes: bool,
-    /// After a value, `'` is an operator.
+    /// True if `'` after a value is an operator, as in MATLAB, and opens no string.
     pub transposes: bool,
     pub quoted_keys: bool,
     pub signs: &'static [(u8, Token)],

@@ -1,4 +1,4 @@
-//! Formats in which the start of a line says what the line is.
+//! Lexers for formats in which the start of a line says what the line is.
 
 use super::languages::VALUES;
 use super::program::program;
@@ -22,7 +22,7 @@ pub fn diff(cursor: &mut Cursor) {
 }
 
 pub fn yaml(cursor: &mut Cursor) {
-    // The indentation of the key whose `|` or `>` text is being read.
+    // This is the indentation of the key whose `|` or `>` text is being read.
     let mut text_under = None;
     while !cursor.rest.is_empty() {
         let line = cursor.line();
@@ -74,7 +74,7 @@ fn yaml_value(cursor: &mut Cursor) {
     cursor.emit_line(Token::Comment);
 }
 
-/// TOML and INI.
+/// Colours TOML and INI.
 pub fn sections(cursor: &mut Cursor) {
     while !cursor.rest.is_empty() {
         let is_section = cursor.peek() == Some(b'[');
@@ -125,7 +125,7 @@ fn make_text(cursor: &mut Cursor) {
     }
 }
 
-/// Dockerfiles and Apptainer definitions: a keyword, then shell.
+/// Colours Dockerfiles and Apptainer definitions, which have a keyword followed by shell code.
 pub fn recipe(cursor: &mut Cursor) {
     while !cursor.rest.is_empty() {
         let first = cursor.line().split(' ').next().unwrap_or_default();
@@ -159,7 +159,7 @@ pub fn markdown(cursor: &mut Cursor) {
     }
 }
 
-/// HTML and XML, with template tags.
+/// Colours HTML and XML, with template tags.
 pub fn markup(cursor: &mut Cursor) {
     let is_name = |byte| is_word(byte) || matches!(byte, b'-' | b':' | b'.');
     let mut in_tag = false;

@@ -1,8 +1,8 @@
-//! Syntax highlighting: code in, HTML out.
+//! Highlights code as HTML.
 //!
-//! Parsers and regular-expression grammars (tree-sitter, syntect) colour a megabyte or two a second, which on a site of
-//! cluster guides is more time than all the rest of a build. Colouring needs only tokens, so these lexers make one pass
-//! and build no tree. Most languages are a row in [`languages`]; those that go by lines or by position have a function.
+//! Parsers and regular-expression grammars (tree-sitter, syntect) colour a megabyte or two a second. On a site of
+//! cluster guides, that would take longer than all the rest of a build. Colouring needs only tokens, so these lexers
+//! make one pass and build no tree. Most languages are a row in [`languages`]. The others have a function of their own.
 
 mod languages;
 mod lines;
@@ -25,7 +25,7 @@ fn lex(language: &str, code: &str, cursor: &mut Cursor) {
     match if is_fence_label(language) { "bash" } else { language } {
         "bash" | "sh" | "shell" | "zsh" | "ksh" | "csh" | "tcsh" | "fish" | "batch" | "console" | "shell-session"
         | "shellsession" | "sh-session" | "terminal" => {
-            // Authors label transcripts and scripts alike with either name.
+            // Authors use each of these names for both transcripts and scripts, so the content decides.
             if session::has_prompt(code) { session::shell_session(cursor) } else { shell::shell(cursor) }
         }
         "pycon" => session::python_session(cursor),

@@ -37,7 +37,7 @@ fn number(cursor: &Cursor) -> usize {
 fn word(cursor: &Cursor, language: &Language, vocabulary: &Vocabulary) -> (Token, usize) {
     let length = cursor.run(0, is_word);
     let call = cursor.rest[length..].starts_with('(');
-    // A member may have a keyword's name.
+    // A name after a `.` is a member, even if it is spelt like a keyword.
     let known =
         if cursor.previous == b'.' && !language.any_case { None } else { vocabulary.get(&cursor.rest[..length]) };
     (known.unwrap_or(if call { Token::Function } else { Token::Plain }), length)
@@ -51,7 +51,7 @@ fn comment(cursor: &Cursor, language: &Language) -> Option<(Token, usize)> {
     let opens = language.syntax.line_comments.iter().any(|open| rest.starts_with(open));
     opens.then(|| {
         let line = cursor.line();
-        // OpenMP and OpenACC in Fortran.
+        // In Fortran, `!$` starts an OpenMP or OpenACC directive.
         (if line.starts_with("!$") { Token::Preprocessor } else { comment_token(line) }, line.len())
     })
 }
@@ -70,7 +70,7 @@ fn string(cursor: &Cursor, language: &Language) -> Option<(Token, usize)> {
     Some((if is_key { Token::Key } else { Token::String }, length))
 }
 
-/// A word led by a sign: `#include`, `@decorator`, `$variable`, `\command`.
+/// Reads a word that starts with a sign: `#include`, `@decorator`, `$variable`, `\command`.
 fn marked_word(cursor: &Cursor, language: &Language) -> Option<(Token, usize)> {
     let sign = cursor.peek()?;
     let &(_, token) = language.syntax.signs.iter().find(|(known, _)| *known == sign)?;

@@ -1,4 +1,5 @@
-//! Transcripts: prompts, what was typed after them, and output. The theme's copy button leaves out the first and last.
+//! Colours transcripts: prompts, the commands typed after them, and output. The theme's copy button uses the classes to
+//! copy only the commands.
 
 use super::languages::PYTHON;
 use super::program::program;
@@ -6,7 +7,7 @@ use super::shell::{heredoc_end, shell};
 use super::token::{Cursor, Token};
 use crate::prompt;
 
-/// Whether the first line that is no comment has a prompt.
+/// Returns whether the first line that is no comment has a prompt.
 pub fn has_prompt(code: &str) -> bool {
     code.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).and_then(prompt::shown).is_some()
 }
@@ -25,7 +26,7 @@ pub fn shell_session(cursor: &mut Cursor) {
     }
 }
 
-/// The length of the lines that make up the first command of `text`.
+/// Returns the length of the lines that make up the first command of `text`.
 fn command_length(text: &str) -> usize {
     let (mut length, mut heredoc) = (0, None);
     for line in text.split_inclusive('\n') {

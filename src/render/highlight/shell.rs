@@ -1,9 +1,9 @@
-//! Shell scripts, where a word's place decides what it is.
+//! Colours shell scripts, in which a word's position decides what it is.
 
 use super::token::{Cursor, Token, is_word};
 use crate::scheduler::request::is_option_line;
 
-/// Keywords that a command follows.
+/// A command follows each of these keywords.
 const BEFORE_COMMAND: [&str; 9] = ["if", "then", "elif", "else", "while", "until", "do", "time", "!"];
 const OTHER_KEYWORDS: [&str; 7] = ["fi", "done", "for", "case", "esac", "select", "function"];
 const DECLARATIONS: [&str; 4] = ["export", "local", "declare", "readonly"];
@@ -99,7 +99,7 @@ fn word(cursor: &mut Cursor, expect: Expect) -> Expect {
     next
 }
 
-/// The length of the expansion that starts at the cursor's `$`.
+/// Returns the length of the expansion that starts at the cursor's `$`.
 fn variable(cursor: &Cursor) -> usize {
     match cursor.rest.as_bytes().get(1) {
         Some(b'{') => cursor.run(2, |byte| !matches!(byte, b'}' | b'\n')) + 1,
@@ -125,7 +125,7 @@ fn double_quoted(cursor: &mut Cursor) {
     }
 }
 
-/// The word that will end the here-document which `text` opens, if it opens one.
+/// Returns the word that will end the here-document which `text` opens, if it opens one.
 pub fn heredoc_end(text: &str) -> Option<&str> {
     let word = text.strip_prefix("<<")?.trim_start_matches(['-', ' ', '\'', '"', '\\']);
     let length = word.bytes().take_while(|&byte| is_word(byte)).count();

@@ -3,7 +3,7 @@ use regex::Regex;
 
 use super::highlight;
 
-/// The result with each span written as `‹class text›`.
+/// Returns the result with each span written as `‹class text›`.
 fn marked(language: &str, code: &str) -> String {
     let mut html = String::new();
     highlight(language, code, &mut html);

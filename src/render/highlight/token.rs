@@ -3,7 +3,7 @@
 use crate::bytes::find_any;
 use crate::render::escape::escape_these;
 
-/// Class names are Pygments', so that style sheets written for MkDocs still apply.
+/// The kinds of token use Pygments' class names, so that style sheets written for MkDocs still apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
     Plain,
@@ -72,18 +72,18 @@ impl<'a, 'o> Cursor<'a, 'o> {
         self.rest.bytes().next()
     }
 
-    /// The rest of this line, without its end.
+    /// Returns the rest of this line, without its end.
     pub fn line(&self) -> &'a str {
         &self.rest[..find_any(self.rest.as_bytes(), *b"\n").unwrap_or(self.rest.len())]
     }
 
-    /// Where the run of bytes that `belongs` accepts, starting at `from`, ends.
+    /// Returns the end of the run of bytes that starts at `from` and that `belongs` accepts.
     pub fn run(&self, from: usize, belongs: impl Fn(u8) -> bool) -> usize {
         let bytes = self.rest.as_bytes().get(from..).unwrap_or_default();
         from + bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
     }
 
-    /// Where the first `close` at or after `from` ends, or else where the code does.
+    /// Returns the end of the first `close` at or after `from`, or the end of the code if there is none.
     pub fn through(&self, from: usize, close: &str) -> usize {
         self.rest[from..].find(close).map_or(self.rest.len(), |at| from + at + close.len())
     }
@@ -149,12 +149,12 @@ fn escape(text: &str, out: &mut String) {
     escape_these(*b"&<>", text, out);
 }
 
-/// Bytes past ASCII count, so that no run ends inside a character.
+/// Every byte outside ASCII counts as part of a word, so that no run ends inside a character.
 pub fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
-/// The length of the string that `text` opens with `quote`, or `None` if it is not closed where it must be.
+/// Returns the length of the string that `text` opens with `quote`, or `None` if it is not closed where it must be.
 pub fn quoted(text: &str, quote: &str, escapes: bool, multiline: bool) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut at = quote.len();

@@ -87,7 +87,8 @@ impl Index {
     }
 }
 
-/// Sorted. In a posting, the page's number has become its distance from the page before, which is shorter to write.
+/// Joins the entries of all threads and sorts them by term. In each posting, the page's number is replaced with its
+/// distance from the page before, which is shorter to write.
 fn merged(by_thread: Vec<Counter>) -> Vec<Entry> {
     let mut entries: Vec<Entry> = by_thread.into_par_iter().flat_map_iter(Counter::into_entries).collect();
     entries.par_sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
@@ -100,7 +101,7 @@ fn merged(by_thread: Vec<Counter>) -> Vec<Entry> {
         is_same
     });
     entries.par_iter_mut().for_each(|(_, postings)| {
-        // They are a few runs, each in order already, which the stable sort only has to merge.
+        // The postings are a few sorted runs, which the stable sort only has to merge.
         postings.sort();
         for at in (1..postings.len()).rev() {
             postings[at] -= postings[at - 1] / WEIGHTS * WEIGHTS;

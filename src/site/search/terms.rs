@@ -1,13 +1,13 @@
-//! Text cut into search terms. `search-index.js` in the theme cuts queries in the same way.
+//! Cuts text into search terms. `search-index.js` in the theme cuts queries in the same way.
 //!
-//! Every run of letters and digits is a term. So is a compound that readers search for whole: an option (`--gres`),
-//! or words joined by punctuation (`cuda/13.0`, `slurm_job_id`).
+//! Every run of letters and digits is a term. A *compound* that readers search for as a whole is a term too: an option
+//! (`--gres`), or words joined by punctuation (`cuda/13.0`, `slurm_job_id`).
 
 use std::ops::Range;
 
 use crate::bytes::{self, repeated};
 
-/// Longer terms are checksums and the like, and are found by their start.
+/// A longer term, such as a checksum, is cut to this many bytes and is found by its start.
 pub const LONGEST_TERM: usize = 40;
 
 /// Calls `found` with the place of each term in `text`, which is in lower case.

@@ -25,7 +25,7 @@ impl<'p> Files<'p> {
         Self { page, extensions, warnings: Vec::new(), failed: Vec::new(), chain: Vec::new(), count: 0, size: 0 }
     }
 
-    /// Has `expand` work on the text of `file`, which the page includes at `span`.
+    /// Reads `file`, which the page includes at `span`, and calls `expand` with its text.
     pub fn within<T>(
         &mut self,
         file: &Path,
@@ -66,7 +66,7 @@ impl<'p> Files<'p> {
         Diagnostic::error(message).at(self.page.place(span.clone()))
     }
 
-    /// Notes that what stands at `span` was not expanded.
+    /// Reports that the include or tag at `span` was not expanded.
     pub fn give_up(&mut self, warning: Diagnostic, span: &Range<usize>) {
         if self.warnings.len() < MOST_WARNINGS && self.warnings.iter().all(|known| known.message != warning.message) {
             self.warnings.push(warning.at(self.page.place(span.clone())));

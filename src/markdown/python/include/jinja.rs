@@ -1,4 +1,4 @@
-//! Jinja in a page, as the macros plugin renders it, but without any Python.
+//! Renders the Jinja in a page as the macros plugin does, but without any Python.
 //!
 //! Only the tags go to the template engine. The text between them is copied, and so keeps its offsets.
 
@@ -20,10 +20,10 @@ use crate::markdown::python::mapped::Mapped;
 /// Each opening delimiter, and the expression that prints it.
 const ESCAPES: [(&str, &str); 3] = [("{{", "{{ '{{' }}"), ("{%", "{{ '{%' }}"), ("{#", "{{ '{#' }}")];
 const BLOCKS: [&str; 8] = ["if", "for", "macro", "call", "filter", "with", "block", "autoescape"];
-/// No page holds a NUL, so in the engine's output it can stand between the outputs of two tags.
+/// This separates the outputs of two tags in the engine's output. No page can hold a NUL.
 const SEPARATOR: &str = "\0";
 const MOST_INSTRUCTIONS: u64 = 1_000_000;
-/// Each failure costs one more run of the page.
+/// The page is rendered again after each tag that fails, so their number is limited.
 const MOST_FAILURES: usize = 100;
 
 #[derive(Clone, Debug)]
@@ -43,13 +43,13 @@ pub fn escape(line: &str) -> Option<String> {
     (rest.len() < line.len()).then(|| escaped + rest)
 }
 
-/// Whether `line` would change even where Jinja is not rendered.
+/// Returns whether `line` would change even where Jinja is not rendered.
 pub fn is_read_anywhere(line: &str) -> bool {
     ESCAPES.iter().any(|(_, escape)| line.contains(escape))
         || tag_words(line).any(|word| ["include", "endraw"].contains(&word))
 }
 
-/// Whether Jinja is rendered after the text `before`.
+/// Returns whether Jinja is rendered after the text `before`.
 pub fn is_rendered(before: &str, front_matter: &FrontMatter, macros: &Macros) -> bool {
     is_wanted(front_matter, macros) && tag_words(before).filter(|word| word.ends_with("raw")).last() != Some("raw")
 }
@@ -93,7 +93,8 @@ pub fn expand(text: Mapped, front_matter: &FrontMatter, files: &mut Files) -> Re
     Ok(expanded)
 }
 
-/// Without `tags`, only escapes are read. An opening delimiter that nothing closes, as in `${#array[@]}`, is text.
+/// Cuts `text` into plain text and Jinja code. If `tags` is false, only escapes are read. An opening delimiter that
+/// nothing closes, as in `${#array[@]}`, is text.
 fn stretches(text: &str, tags: bool) -> Vec<Stretch> {
     let mut stretches = Vec::new();
     let (mut copied, mut position, mut depth, mut is_raw) = (0, 0, 0_usize, false);
@@ -140,7 +141,8 @@ fn stretches(text: &str, tags: bool) -> Vec<Stretch> {
     stretches
 }
 
-/// The index of the `closing` delimiter, which `text` holds. One in a string on the same line does not count.
+/// Returns the index of the `closing` delimiter, which `text` must hold. A delimiter inside a string on the same line
+/// is skipped.
 fn closing_index(text: &str, closing: &str) -> usize {
     let mut quote = None;
     let mut first = None;
@@ -157,7 +159,7 @@ fn closing_index(text: &str, closing: &str) -> usize {
     first.unwrap_or(0)
 }
 
-/// The outputs of the code, with separators between them. Code that fails becomes text, with a warning.
+/// Returns the outputs of the code, with separators between them. Code that fails becomes text, with a warning.
 fn render(
     text: &Mapped,
     stretches: &mut [Stretch],
@@ -206,7 +208,8 @@ fn render(
         .help("put `render_macros: false` in its front matter"))
 }
 
-/// The code alone, and for each stretch of it the template's line, its index and its range.
+/// Joins the pieces of code into one template. For each piece, also returns its line in the template, its index and its
+/// range.
 fn template(text: &str, stretches: &[Stretch]) -> (String, Vec<(usize, usize, Range<usize>)>) {
     let (mut template, mut starts, mut line) = (String::new(), Vec::new(), 1);
     for (index, stretch) in stretches.iter().enumerate() {
@@ -219,7 +222,7 @@ fn template(text: &str, stretches: &[Stretch]) -> (String, Vec<(usize, usize, Ra
     (template, starts)
 }
 
-/// A file that may not be read is left in `refusal`.
+/// Sets up the template engine. If a template includes a file that may not be read, the error is stored in `refusal`.
 fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>>) -> Environment<'static> {
     let mut engine = Environment::new();
     filters::add(&mut engine);

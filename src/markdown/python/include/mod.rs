@@ -22,7 +22,7 @@ use crate::markdown::source::Source;
 
 pub struct Expanded {
     pub text: Mapped,
-    /// The includes that gave nothing, or stayed as they were typed.
+    /// The spans of the includes that gave nothing or stayed as they were typed.
     failed: Vec<Range<usize>>,
 }
 
@@ -41,16 +41,17 @@ pub fn expand(document: &mut Document, mut text: Mapped, extensions: &Extensions
     Ok(Expanded { text, failed: files.failed })
 }
 
-/// How to write `line` so that it expands to itself, if it would not as it stands.
+/// Returns `line` with escapes that keep it from being expanded, or `None` if it needs none.
 pub fn escape(line: &str, extensions: &Extensions) -> Option<String> {
     let escaped = extensions.snippets.as_ref().and_then(|_| snippets::escape(line));
     let has_jinja = extensions.include_markdown || extensions.macros.is_some();
     has_jinja.then(|| jinja::escape(escaped.as_deref().unwrap_or(line))).flatten().or(escaped)
 }
 
-/// As [`escape`], for `lines` at `offset` in a page. Where MkDocs renders no Jinja, it would show the escapes.
+/// Escapes `lines` for the place `offset` in a page. Jinja is escaped only where it is rendered, because elsewhere
+/// MkDocs would show the escapes.
 pub fn escape_at(source: &Source, offset: usize, lines: &mut [String], extensions: &Extensions) {
-    // This reads the whole page, and most output has nothing to escape.
+    // Finding this out reads the whole page. It is done lazily, because most output has nothing to escape.
     let has_jinja = LazyCell::new(|| {
         extensions.macros.as_ref().is_some_and(|macros| {
             let (front_matter, ..) = front_matter::split(source, &with_line_feeds(&source.text));
@@ -67,7 +68,8 @@ pub fn escape_at(source: &Source, offset: usize, lines: &mut [String], extension
 }
 
 impl Expanded {
-    /// A step must stand in the page, where its record points and its output is written, and must be whole.
+    /// Checks that no step comes from an include and that none lacks included text. A step must be in the page itself,
+    /// because its record points there and its output is written there.
     pub fn check_directives(&self, document: &mut Document) -> Result<()> {
         let source = document.source;
         let is_own = |span: &Range<usize>| source.text.get(span.clone()).is_some_and(|typed| typed.starts_with("<!--"));
@@ -76,7 +78,8 @@ impl Expanded {
             let error = Diagnostic::error("this includes a runbook directive, which counts only in the page itself")
                 .at(source.place(span.clone()))
                 .help("move the directive and its fence into the page, and include only the fence's text");
-            // A guide would pass with a step left out. Any other page just shows the fence, with no verdict.
+            // A guide is refused, because it could pass with a step left out. Any other page shows the code with no
+            // verdict.
             if directives().any(is_own) {
                 return Err(error);
             }
@@ -85,7 +88,7 @@ impl Expanded {
         }
         let mut waiting = None;
         for node in &document.nodes {
-            // What a reader sees parts a directive from any fence after it.
+            // Visible text between a directive and a fence means that the directive is not for that fence.
             waiting =
                 directive(node).or(waiting.filter(|_| !matches!(node, Node::Text(text) if !text.trim().is_empty())));
             if let Node::Listing(listing) = node
@@ -120,7 +123,7 @@ impl Expanded {
     }
 }
 
-/// The span of `node`, if it is a directive.
+/// Returns the span of `node`, if it is a directive.
 fn directive<'n>(node: &'n Node) -> Option<&'n Range<usize>> {
     let Node::Comment { text, span } = node else { return None };
     addressed(text).map(|_| span)

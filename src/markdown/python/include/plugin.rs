@@ -1,4 +1,5 @@
-//! The include-markdown plugin: `{% include-markdown "file" start="…" %}` and `{% include "file" %}`.
+//! Expands the tags of the include-markdown plugin: `{% include-markdown "file" start="…" %}` and
+//! `{% include "file" %}`.
 
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
@@ -10,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::attributes::{Attributes, split_value};
 use crate::markdown::python::mapped::Mapped;
 
-/// `file` is the one that holds `text`.
+/// Expands the includes in `text`, which was read from `file`.
 pub fn expand(text: Mapped, file: &Path, files: &mut Files) -> Result<Mapped> {
     let mut expanded = Mapped::default();
     let (whole, mut copied, mut position) = (text.as_str(), 0, 0);
@@ -18,7 +19,7 @@ pub fn expand(text: Mapped, file: &Path, files: &mut Files) -> Result<Mapped> {
         position = start + 2;
         let rest = whole[position..].trim_start();
         let (name, arguments) = rest.split_at(rest.find(|c: char| !c.is_alphabetic() && c != '-').unwrap_or(0));
-        // Where the macros plugin is on too, the short form is Jinja's.
+        // If the macros plugin is enabled too, `{% include %}` is left to Jinja.
         if name != "include-markdown" && (name != "include" || files.extensions.macros.is_some()) {
             continue;
         }
@@ -95,13 +96,13 @@ fn include(
     })
 }
 
-/// Every stretch from a `start` to the next `end`.
+/// Returns every stretch from a `start` to the next `end`.
 fn between(text: &str, start: Option<&str>, end: Option<&str>) -> String {
     let up_to_end = |part: &str| end.and_then(|end| part.split_once(end)).map_or(part, |(before, _)| before).to_owned();
     start.map_or_else(|| up_to_end(text), |start| text.split(start).skip(1).map(up_to_end).collect())
 }
 
-/// The relative URL that leads from one folder to the other: empty, or ending in `/`.
+/// Returns the relative URL that leads from one folder to the other: empty, or ending in `/`.
 fn way_between(from: &Path, to: &Path) -> String {
     let [from, to] = [from, to].map(|path| {
         path.components().fold(PathBuf::new(), |mut plain, part| {

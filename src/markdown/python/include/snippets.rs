@@ -1,4 +1,4 @@
-//! PyMdown's snippets: `--8<-- "file"`, with line ranges, named sections and a block form.
+//! Expands PyMdown's snippets: `--8<-- "file"`, with line ranges, named sections and a block form.
 
 use std::ops::Range;
 
@@ -14,13 +14,13 @@ const SCISSORS: &str = "-8<-";
 #[derive(Clone, Copy, PartialEq)]
 enum Marker<'t> {
     Include(&'t str),
-    /// Opens or closes a list of files.
+    /// A bare `--8<--` line, which opens or closes a list of files.
     Block,
     Start(&'t str),
     End(&'t str),
 }
 
-/// The marker on `line`, and the index at which a `;` would escape it or does.
+/// Returns the marker on `line`, the index at which a `;` escapes it, and whether a `;` is there.
 fn marker(line: &str) -> Option<(Marker<'_>, usize, bool)> {
     let scissors = line.find(SCISSORS)?;
     let dashes = line[..scissors].trim_end_matches('-');
@@ -28,7 +28,8 @@ fn marker(line: &str) -> Option<(Marker<'_>, usize, bool)> {
     let is_escaped = before.len() < dashes.len();
     let after = without_line_end(line[scissors + SCISSORS.len()..].trim_start_matches('-'));
     let argument = after.trim_matches([' ', '\t']);
-    // PyMdown expands nothing in a quote, but a line is escaped without knowing what it will stand in.
+    // PyMdown expands nothing inside a quote. An escape is read there too, because output is escaped without knowing
+    // where it will stand.
     let leads = before.chars().all(|c| c == ' ' || c == '\t' || (c == '>' && is_escaped));
     let quoted = ['"', '\''].into_iter().find_map(|quote| argument.strip_prefix(quote)?.strip_suffix(quote));
     let marker = match quoted {
@@ -107,7 +108,7 @@ fn include(target: &str, span: &Range<usize>, settings: &Snippets, files: &mut F
     }
     if is_url(target) {
         files.give_up_on_url(target, span);
-        // In a fence or out of one, this tells the reader where the text is.
+        // This text tells the reader where the content is, both inside a fence and outside one.
         return Ok(format!("See {target}"));
     }
     let (name, part) = target.split_once(':').unwrap_or((target, ""));
@@ -132,7 +133,7 @@ fn include(target: &str, span: &Range<usize>, settings: &Snippets, files: &mut F
     })
 }
 
-/// `part` is empty, a section's name, or line ranges such as `4:9,12:`.
+/// Returns a part of an included file. `part` is empty, a section's name, or line ranges such as `4:9,12:`.
 fn choose(whole: &str, part: &str) -> Option<String> {
     if part.is_empty() {
         return Some(whole.to_owned());
@@ -154,7 +155,7 @@ fn choose(whole: &str, part: &str) -> Option<String> {
     Some(chosen.into_iter().flat_map(|line| [line, "\n"]).collect())
 }
 
-/// Lines count from 1, or backwards from -1.
+/// Reads a range such as `4:9`. Lines are counted from 1, or backwards from -1.
 fn line_range(range: &str, count: usize) -> Option<Range<usize>> {
     let number = |text: &str, default: usize| match text.parse::<isize>() {
         Ok(number) if number < 0 => Some((count + 1).saturating_sub(number.unsigned_abs())),
