@@ -2,7 +2,8 @@
 """Times `runbook build` and `runbook serve` beside Hugo and Zensical, and prints the ratios as a table.
 
 The peers are installed with pip, into target/benches. Every build is cold: a new process, no output folder and no
-cache. The exit status is 1 if a target is missed.
+cache. The floor is the time that merely writing the files of the built site takes. The exit code is 1 if a target is
+missed.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
+from site_floor import floor
 from site_pages import generate, location
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -39,20 +41,21 @@ class Row:
     theirs: float
     unit: str
     against: str
-    #: The least that theirs / ours may be.
-    target: float
+    #: The least that theirs / ours may be, or None for a row that only informs.
+    target: float | None
 
     @property
     def holds(self) -> bool:
-        return self.theirs / self.ours >= self.target
+        return self.target is None or self.theirs / self.ours >= self.target
 
     def __str__(self) -> str:
         def ratio(value: float) -> str:
-            return f"{value:.1f}× less" if self.target >= 1 else f"{1 / value:.1f}× as much"
+            return f"{value:.1f}× less" if (self.target or 0) >= 1 else f"{1 / value:.1f}× as much"
 
         ours, theirs = (f"{value:.3g}" if value < 100 else f"{value:.0f}" for value in (self.ours, self.theirs))
         cells = [self.work, f"{ours} {self.unit}", f"{self.against}: {theirs} {self.unit}"]
-        cells += [ratio(self.theirs / self.ours), ratio(self.target) + ("" if self.holds else ", MISSED")]
+        target = ratio(self.target) if self.target else ""
+        cells += [ratio(self.theirs / self.ours), target + ("" if self.holds else ", MISSED")]
         return f"| {' | '.join(cells)} |"
 
 
@@ -90,7 +93,7 @@ class Build:
 
 
 def race(ours: Build, theirs: Build, pages: int, rounds: int) -> list[Cost]:
-    """The best of each. They take turns, so that a busy spell of the machine falls on both."""
+    """Returns the fastest run of each. They take turns, so that a busy spell of the machine falls on both."""
     print(f"building {ours.project}", file=sys.stderr)
     costs = [(ours.run(pages), theirs.run(pages)) for _ in range(rounds)]
     return [min(side, key=lambda cost: cost.seconds) for side in zip(*costs, strict=True)]
@@ -156,9 +159,12 @@ def measure(runbook: Path, mkdocs_site: Path | None, top: Path) -> list[Row]:
     ours = {
         pages: Build([runbook, "build", "--strict"], top / f"{pages}/runbook", "public") for pages in (MEDIUM, LARGE)
     }
-    for pages, rounds in ((MEDIUM, 5), (LARGE, 1)):
+    for pages, rounds in ((MEDIUM, 5), (LARGE, 3)):
         mine, theirs = race(ours[pages], Build([hugo], top / f"{pages}/hugo", "public"), pages, rounds)
-        rows.append(Row(f"Build {pages:,} pages", mine.seconds, theirs.seconds, "s", "Hugo", 6))
+        rows.append(Row(f"Build {pages:,} pages", mine.seconds, theirs.seconds, "s", "Hugo", 20))
+        print("writing the same files", file=sys.stderr)
+        least = min(floor(ours[pages].project / "public", top) for _ in range(5))
+        rows.append(Row("The same build", mine.seconds, least, "s", "only writing its files", None))
     rows.append(Row(f"Peak memory, {LARGE:,} pages", mine.mebibytes, theirs.mebibytes, "MiB", "Hugo", 4))
     rows.append(Row("Growth of build time", *growth(ours[MEDIUM], ours[LARGE]), "s", "1,000 pages", 1 / 11))
 
