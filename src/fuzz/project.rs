@@ -65,7 +65,7 @@ fn show(site: &Site) {
         Ok(Answer::Page(html, warnings)) => {
             assert!(memchr::memmem::find(&html, b"data-verdict=\"pass").is_none());
             warnings.iter().for_each(|warning| drop(warning.to_string()));
-            assert!(matches!(site.answer("/assets/search/pages/0.js"), Ok(Answer::Content(_))));
+            assert!(matches!(site.answer("/assets/search/texts/0.js"), Ok(Answer::Content(_))));
         }
         Ok(_) => panic!("the page is not served"),
         Err(error) => drop(error.to_string()),
