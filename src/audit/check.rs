@@ -8,10 +8,11 @@ use super::code::{Code, Command};
 use super::finding::{Finding, Findings};
 use super::page::Page;
 use super::silence::Silences;
-use super::{Scope, rules};
+use super::{PassedOver, Scope, rules};
 use crate::config::{Config, FILE_NAME};
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 use crate::names::last_part;
+use crate::page::{Block, Parsed};
 
 /// How many fenced blocks of each language were not read as shell.
 pub type Unread = BTreeMap<String, usize>;
@@ -67,6 +68,22 @@ fn check_page(config: &Config, silences: &Silences, path: &str, of_site: Vec<Dia
         page.code().filter(|listing| listing.example.passages.is_empty() && listing.example.headers.is_empty());
     let languages = unread.map(|listing| listing.fence.language.clone()).filter(|language| !language.is_empty());
     (silences.sift_page(page, own, page.guide.is_ok()), languages.collect())
+}
+
+/// Takes out the links to anchors that a MkDocs hook may write: those on a page that has only a title of its own.
+pub fn pass_over_generated_anchors(config: &Config, of_site: &mut Vec<Diagnostic>) -> Option<PassedOver> {
+    of_site.iter().find(|diagnostic| diagnostic.message.starts_with("the Python hook "))?;
+    let is_a_frame = |path: &str| {
+        let headings = |page: Parsed| page.blocks.iter().filter(|block| matches!(block, Block::Heading { .. })).count();
+        Parsed::read(config, path).is_ok_and(|page| headings(page) <= 1)
+    };
+    let (all, mut known) = (of_site.len(), HashMap::new());
+    of_site.retain(|diagnostic| {
+        let target = diagnostic.message.split_once(" has no anchor ").filter(|_| diagnostic.subject == Subject::Anchor);
+        !target.is_some_and(|(path, _)| *known.entry(path.to_owned()).or_insert_with(|| is_a_frame(path)))
+    });
+    let why = "a MkDocs hook may write the heading, and hooks are not run".to_owned();
+    (all > of_site.len()).then(|| PassedOver { what: "anchor".to_owned(), count: all - of_site.len(), why })
 }
 
 /// Deleting a page breaks the links on pages that did not change.

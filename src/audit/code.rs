@@ -34,7 +34,7 @@ codes! {
     UnclosedFence "unclosed-fence" Place Check,
     MergeConflict "merge-conflict" Place Check,
     BrokenLink "broken-link" Place Check,
-    BrokenAnchor "broken-anchor" Place Check,
+    BrokenAnchor "broken-anchor" Name Check,
     SiteWarning "site-warning" Place Check,
     TypographicDash "typographic-dash" Place Check,
     TypographicQuote "typographic-quote" Place Check,

@@ -13,7 +13,7 @@ use crate::page::{Fence, Source};
 use crate::scheduler::request::{Header, Origin, Request, Word, headers, is_fence_label};
 
 const SHELL_LANGUAGES: &str = "bash sh shell zsh ksh csh tcsh console shell-session shellsession sh-session terminal";
-const PLAIN_LANGUAGES: [&str; 7] = ["", "text", "txt", "plain", "plaintext", "none", "default"];
+const PLAIN_LANGUAGES: [&str; 8] = ["", "pre", "text", "txt", "plain", "plaintext", "none", "default"];
 
 /// Looser than the prompts of a step, since nothing here is run.
 static PROMPT: LazyLock<Regex> = LazyLock::new(|| {

@@ -60,7 +60,7 @@ pub fn fixable(findings: &Findings) -> String {
 /// A line for each.
 pub fn passed_over(entries: &[PassedOver]) -> String {
     let line = |PassedOver { what, count: number, why }: &PassedOver| {
-        let is_kind = what.ends_with(" file") || what == "block";
+        let is_kind = what.ends_with(" file") || what == "block" || what == "anchor";
         format!("Passed over {}: {why}\n", if is_kind { count(*number, what) } else { what.clone() })
     };
     entries.iter().map(line).collect()

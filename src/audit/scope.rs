@@ -74,7 +74,13 @@ impl Scope {
 
     /// True if a run on the whole site has read so little of it that a clean result would mean nothing.
     pub fn misses_the_site(&self) -> bool {
-        let unread = self.passed_over.iter().map(|files| files.count).max().unwrap_or_default();
+        let unread = self
+            .passed_over
+            .iter()
+            .filter(|entry| entry.what.ends_with(" file"))
+            .map(|files| files.count)
+            .max()
+            .unwrap_or_default();
         self.is_whole_site && (self.pages.is_empty() || unread > 4 * self.pages.len())
     }
 }

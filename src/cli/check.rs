@@ -26,7 +26,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let baseline = args.flags.baseline()?;
     let config = Config::find()?;
-    let scope = args.pages.scope(&config, true)?;
+    let mut scope = args.pages.scope(&config, true)?;
     let mut fixed = 0;
     for _ in 0..if args.fix { MOST_PASSES } else { 0 } {
         match fix::apply(&config, &check::run(&config, &scope, Vec::new())?.0)? {
@@ -34,8 +34,8 @@ pub fn run(args: &Args) -> Result<Exit> {
             count => fixed += count,
         }
     }
-    let mut notes = output::passed_over(&scope.passed_over);
-    let (of_site, config) = if config.other_builder().is_some() {
+    let mut notes = String::new();
+    let (mut of_site, config) = if config.other_builder().is_some() {
         notes += "Passed over the links: only the site's own builder knows what they may lead to\n";
         (Vec::new(), config)
     } else {
@@ -43,6 +43,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         let warnings = site.warnings.iter().filter(|warning| warning.subject != Subject::Unrendered).cloned();
         (warnings.chain(site.findings()?).collect(), site.config)
     };
+    scope.passed_over.extend(check::pass_over_generated_anchors(&config, &mut of_site).filter(|_| scope.is_whole_site));
+    notes += &output::passed_over(&scope.passed_over);
     let (mut findings, unread) = check::run(&config, &scope, of_site)?;
     findings.fixed = fixed;
     Flags::settle(&config, &scope, Command::Check, baseline.map(|baseline| (baseline, true)), &mut findings)?;

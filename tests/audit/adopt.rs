@@ -88,6 +88,7 @@ fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
         ("site-sync --all", "does not know what `site-sync` does"),
         ("./solve mesh.dat", "no step creates `./solve`"),
         ("squeue -j 123456", "no step submits the job 123456"),
+        ("srun --uenv=a ./a.out", "options = [\n    # \"--uenv\","),
         ("exit", "it leaves a shell that no step opened"),
         ("#SBATCH --time=10\n#SBATCH --time=20", "only a part of a job script"),
         ("cmake .\n...\nmake", "a part of it is left out"),

@@ -256,6 +256,7 @@ fn garbled_module_commands() {
         "module av\nmodule li\nmodule available\nmodule -t is-loaded gcc",
         "ml -gcc fftw",
         "model load a",
+        "module use/unuse\nmodule load [a, b]",
         "module <command>",
         "module",
     ];

@@ -59,3 +59,15 @@ fn a_site_that_is_mostly_unread_is_not_green() {
     project.write("runbook.toml", "sources = ['docs']");
     project.run(&["check"]).exits(0);
 }
+
+#[test]
+fn an_anchor_that_a_hook_may_write_is_passed_over() {
+    let project = Project::new();
+    project.write("docs/index.md", "# Home\n\n## Start\n\n[a](apps.md#gromacs) [b](#gone)\n");
+    project.write("docs/apps.md", "# Applications\n");
+    project.write("mkdocs.yml", "site_name: A\n");
+    assert_eq!(findings(&project.report(&["check"])), ["5 broken-anchor?"; 2]);
+    project.write("mkdocs.yml", "site_name: A\nhooks: [catalog.py]\n");
+    let ran = project.report(&["check"]);
+    assert_eq!(findings(ran.says("Passed over 1 anchor: a MkDocs hook")), ["5 broken-anchor?", "2 site-warning?"]);
+}

@@ -11,16 +11,19 @@ use crate::audit::code::Code;
 use crate::audit::example::{Call, Example, is_gap, is_plain_language};
 use crate::audit::page::{Listing, Page};
 use crate::audit::passage::Kind;
+use crate::audit::programs::is_common;
 use crate::audit::rules::{self, Subject};
 use crate::config::Config;
 use crate::diagnostic::Severity;
 use crate::guide::{Action, Intent, Runner};
 use crate::names::is_in;
-use crate::scheduler::request::{Request, Script};
+use crate::scheduler::request::{Name, Request, Script};
 use crate::scheduler::words::asks_for_a_job;
 
 /// What these print is the same on every cluster and every day.
 const REPEATABLE: &str = "cat cc chmod cut echo export g++ gcc gfortran head mkdir printf seq sort tail wc";
+
+const SILENT: &str = "cc chmod export g++ gcc gfortran mkdir";
 
 #[derive(Default)]
 pub struct Choice {
@@ -84,7 +87,7 @@ impl<'a> Markers<'a> {
         (is_plain_language(&fence.language) || ["output", "console"].contains(&&*fence.language))
             && !example.is_transcript
             && example.headers.is_empty()
-            && !example.calls.first().is_some_and(|call| crate::audit::programs::is_common(&call.words[0].text))
+            && !example.calls.first().is_some_and(|call| is_common(&call.words[0].text))
             && index.checked_sub(1).is_some_and(|before| self.awaits_output == Some(before))
             && announces_output(self.page.lead(fence))
     }
@@ -179,7 +182,8 @@ impl<'a> Markers<'a> {
                 || call.words[0].text.starts_with("./")
         };
         let is_repeatable = example.calls.iter().all(is_repeatable);
-        self.awaits_output = (is_repeatable && !example.is_transcript).then_some(index);
+        let prints = example.calls.iter().any(|call| !is_in(SILENT, call.program()));
+        self.awaits_output = (is_repeatable && prints && !example.is_transcript).then_some(index);
         if is_job {
             return "submit".to_owned();
         }
@@ -203,7 +207,12 @@ impl<'a> Markers<'a> {
         let mut found = found
             .into_iter()
             .filter(|finding| finding.diagnostic.severity == Severity::Error || stops_a_step.contains(&finding.code));
-        found.next().map(|finding| Obstacle::Fault(finding.diagnostic.message))
+        let (requests, declared) = (listing.example.requests(), &self.config.settings.audit.options);
+        let mut options = requests.iter().flat_map(|request| &request.options);
+        let undeclared =
+            options.find(|given| given.name == Name::Foreign && !declared.iter().any(|own| own == given.written()));
+        let undeclared = undeclared.map(|given| Obstacle::UnknownOption(given.written().to_owned()));
+        undeclared.or_else(|| found.next().map(|finding| Obstacle::Fault(finding.diagnostic.message)))
     }
 
     /// For each command that opens or leaves a shell, by how many shells it goes deeper.

@@ -56,7 +56,7 @@ pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
         choices.iter().filter(|(_, choice)| choice.marker.is_some()).flat_map(|(_, choice)| &choice.placeholders);
     let placeholders = placeholders.filter(|text| !placeholders::is_filled(config, text)).cloned().collect();
     let decision = |(listing, choice): Chosen| Decision {
-        line: page.source.place(listing.fence.open.clone()).line,
+        line: page.source.place(line_of(&page.source, listing)).line,
         is_shell: listing.example.is_shell() && choice.marker.as_deref() != Some("output"),
         marker: choice.marker,
         obstacles: choice.obstacles,
@@ -67,6 +67,12 @@ pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
         blocks: choices.into_iter().map(decision).collect(),
         placeholders,
     })
+}
+
+/// For a block in an included file, the place where the page includes it.
+fn line_of(source: &Source, listing: &Listing) -> std::ops::Range<usize> {
+    let at = source.anchor(listing.fence.open.start);
+    at..at
 }
 
 type Chosen<'a> = (&'a Listing, Choice);

@@ -9,6 +9,8 @@ pub enum Obstacle {
     Placeholder(String),
     MissingFile(String),
     UnknownProgram(String),
+    /// The scheduler lacks it, and the site has not declared it.
+    UnknownOption(String),
     /// `check` has a finding in it.
     Fault(String),
     /// It is a fragment, or cannot pass for another reason. The text says which.
@@ -27,6 +29,7 @@ impl Obstacle {
             Self::Placeholder(_) => "placeholder",
             Self::MissingFile(_) => "missing-file",
             Self::UnknownProgram(_) => "unknown-program",
+            Self::UnknownOption(_) => "unknown-option",
             Self::Fault(_) => "fault",
             Self::Other(_) => "other",
         }
@@ -40,6 +43,7 @@ impl Display for Obstacle {
             Self::Placeholder(text) => write!(formatter, "`{text}` has no value"),
             Self::MissingFile(name) => write!(formatter, "no step creates `{name}`"),
             Self::UnknownProgram(name) => write!(formatter, "runbook does not know what `{name}` does"),
+            Self::UnknownOption(name) => write!(formatter, "`{name}` is none of the scheduler's own options"),
             Self::Fault(message) => write!(formatter, "`check` finds a fault: {message}"),
         }
     }

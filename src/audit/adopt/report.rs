@@ -79,12 +79,20 @@ pub fn draft(proposals: &[Proposal]) -> String {
         text += "# With a value for one of these, `adopt` can mark more blocks.\n";
         text.extend(by_use(&others).iter().map(|(name, place)| format!("# {} = \"\"  # {place}\n", quoted(name))));
     }
-    if !programs.is_empty() {
-        text += if text.is_empty() { "" } else { "\n" };
-        text += "[audit]\n# Name the programs that the cluster has and that are safe to run, and `adopt` marks their blocks.\n";
-        text += "programs = [\n";
-        text.extend(by_use(&programs).iter().map(|(name, place)| format!("    # {},  # {place}\n", quoted(name))));
-        text += "]\n";
+    let options = names(proposals, |found| if let Obstacle::UnknownOption(name) = found { Some(name) } else { None });
+    if !programs.is_empty() || !options.is_empty() {
+        text += if text.is_empty() { "[audit]\n" } else { "\n[audit]\n" };
+    }
+    for (key, advice, names) in [
+        ("options", "the options that your plugins add", &options),
+        ("programs", "the programs that the cluster has and that are safe to run", &programs),
+    ] {
+        let lines: String =
+            by_use(names).iter().map(|(name, place)| format!("    # {},  # {place}\n", quoted(name))).collect();
+        text.extend(
+            (!lines.is_empty())
+                .then(|| format!("# Name {advice}, and `adopt` marks their blocks.\n{key} = [\n{lines}]\n")),
+        );
     }
     text
 }

@@ -1,11 +1,13 @@
 //! Characters that a word processor or a web page has put into a command.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Subject;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::passage::Kind;
+use crate::audit::programs::is_common;
 use crate::diagnostic::Diagnostic;
 use crate::page::{MOST_WARNINGS, Source};
 use crate::scheduler::is_typographic_dash;
@@ -74,16 +76,19 @@ pub fn others(subject: &Subject) -> Vec<Finding> {
         if passage.fails || passage.text.is_ascii() && !passage.text.contains('&') {
             continue;
         }
-        let calls = example.calls.iter().filter(|call| call.origin.0 == index && call.is_sure);
-        let starts: Vec<usize> = calls.map(|call| passage.line.commands[call.origin.1].at).collect();
+        // Code in another language often has a shell's label, and then seldom parses.
+        let is_shell = passage.line.unexpected.is_none() && !passage.text.contains(" //");
+        let calls = example.calls[example.calls.partition_point(|call| call.origin.0 < index)..].iter();
+        let calls = calls.take_while(|call| call.origin.0 == index).filter(|call| call.is_sure && is_shell);
+        let starts: BTreeSet<usize> = calls.map(|call| passage.line.commands[call.origin.1].at).collect();
         let mut start = 0;
         let mut in_command = false;
         for line in passage.text.split_inclusive('\n') {
             let (span, first) = (start..start + line.len(), line.split_whitespace().next().unwrap_or_default());
             in_command |= matches!(passage.kind, Kind::Script | Kind::Typed)
-                || starts.iter().any(|at| span.contains(at))
-                || crate::audit::programs::is_common(first) && passage.kind != Kind::Document
-                || passage.kind == Kind::Labelled && first.contains('=');
+                || starts.range(span.clone()).next().is_some()
+                || is_common(first) && passage.kind != Kind::Document
+                || passage.kind == Kind::Labelled && is_shell && first.contains('=');
             // A curly quote that is meant to close a plain one leaves the string open.
             let is_open =
                 |at: usize| passage.line.unclosed.as_ref().is_some_and(|sign| (span.start..at).contains(&sign.start));

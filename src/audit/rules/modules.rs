@@ -88,7 +88,12 @@ pub fn garble(call: &Call, is_shell: bool) -> Option<Garble> {
 fn subcommand(words: &[&Word], is_shell: bool) -> Option<Garble> {
     let word = words.first().filter(|word| word.text.starts_with(|c: char| c.is_ascii_alphabetic()))?;
     let text = word.text.as_str();
-    if is_subcommand(text) || !is_literal(text) || !text.is_ascii() || text.contains("command") || text.contains('|') {
+    if text.split('/').all(is_subcommand)
+        || !is_literal(text)
+        || !text.is_ascii()
+        || text.contains("command")
+        || text.contains('|')
+    {
         return None;
     }
     let message = format!("`module` has no subcommand `{text}`");
@@ -135,6 +140,8 @@ fn arguments(names: &[&Word], subcommand: &str) -> Option<Garble> {
                 })
             }
             "load" | "unload" if next.is_some() => Some(error(word, taken(), "delete it, or start a new command")),
+            // `[a, b]` shows the choices.
+            _ if names[0].text.starts_with(['[', '{']) => None,
             _ if subcommand == "purge" || next.is_none() && !text.starts_with('/') => None,
             _ if text.ends_with(',') && next.is_some_and(|next| is_literal(&next.text)) => {
                 Some(Garble { message: taken(), ..replace(word, String::new(), text.trim_end_matches(',')) })

@@ -47,7 +47,8 @@ impl Syntax for SlurmSyntax {
         let name = match given.name {
             // `--wait` of `srun` is another option than that of `sbatch`.
             Name::Known(name)
-                if options::is_for_scripts(name) && !["wrap", "wait", "parsable", "immediate"].contains(&name) =>
+                if options::is_for_scripts(name)
+                    && !["wrap", "wait", "parsable", "immediate", "x11"].contains(&name) =>
             {
                 format!("--{name}")
             }
