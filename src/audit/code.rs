@@ -1,4 +1,5 @@
-//! The table of rules: the code of each, where its cause lies, and the command that it belongs to. `content/rules.md` explains them.
+//! The table of rules: the code of each, where its cause lies, and the command that it belongs to.
+//! `content/rules.md` explains them.
 
 use crate::scheduler::Mistake;
 use crate::scheduler::request::Misreading;

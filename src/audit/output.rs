@@ -71,14 +71,16 @@ pub fn json(findings: &Findings, scope: &Scope) -> Value {
     let entry = |finding: &Finding| {
         let Diagnostic { severity, message, help, .. } = &finding.diagnostic;
         let mut entry = json!({"path": finding.path(), "line": finding.line(), "severity": severity,
-                               "code": finding.code.name(), "message": message, "help": help, "text": finding.source_line});
+                               "code": finding.code.name(), "message": message, "help": help,
+                               "text": finding.source_line});
         if let Some(owners) = findings.owners.get(finding.path()) {
             entry["owners"] = json!(owners);
         }
         entry
     };
     let mut report = json!({"format": 1, "findings": findings.shown.iter().map(entry).collect::<Vec<_>>(),
-                            "pages": findings.pages, "silenced": findings.silenced, "in_baseline": findings.in_baseline});
+                            "pages": findings.pages, "silenced": findings.silenced,
+                            "in_baseline": findings.in_baseline});
     let shared = findings.causes().into_iter().filter(|places| places.len() > 1).map(|places| {
         json!({"code": places[0].code.name(), "message": places[0].diagnostic.message, "places": places.len()})
     });

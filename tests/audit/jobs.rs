@@ -146,3 +146,31 @@ fn no_question_follows_another_sooner_than_query_interval() {
     // A lower bound, which a slow machine cannot break.
     assert!(matches!(times[..], [first, second] if second - first >= 400), "{calls}");
 }
+
+/// A real SPANK plugin that adds one option. Slurm loads only a plugin of its own version.
+const PLUGIN: &str = r#"
+const char plugin_name[] = "site", plugin_type[] = "spank";
+const unsigned plugin_version = MAJOR << 16 | MINOR << 8, spank_plugin_version = 1;
+struct option { const char *name, *value, *help; int has_value, id; void *callback; };
+static struct option uenv = {"uenv", "NAME", "An environment", 1, 1, 0};
+int spank_option_register(void *, struct option *);
+int slurm_spank_init(void *spank, int count, char **arguments) { return spank_option_register(spank, &uenv); }
+"#;
+
+#[test]
+fn the_options_of_a_sites_plugin_are_learnt_from_the_cluster() {
+    let mut project = on_test_cluster();
+    let version = String::from_utf8(project.command("sbatch", &["--version"]).output().unwrap().stdout).unwrap();
+    let numbers = Vec::from_iter(version.split([' ', '.']).filter_map(|part| part.parse::<u8>().ok()));
+    project.write("site.c", PLUGIN.replace("MAJOR", &numbers[0].to_string()).replace("MINOR", &numbers[1].to_string()));
+    assert!(project.command("cc", &["-shared", "-fPIC", "site.c", "-o", "site.so"]).status().unwrap().success());
+    project.write("plugstack.conf", format!("required {}/site.so\n", project.root.display()));
+    project.write("slurm.conf", std::fs::read(&project.env["SLURM_CONF"]).unwrap());
+    project.set("SLURM_CONF", project.root.join("slurm.conf"));
+
+    let ran = on_page(&project, &script("--uenv=a; --uenvv=b"), &["audit"]);
+    assert_eq!(findings(ran.says("[audit]\noptions = [\"--uenv\"]\n")), ["4 unknown-option"]);
+    project.write("runbook.toml", "[audit]\noptions = [\"--uenv\"]\n");
+    assert_eq!(findings(&project.report(&["check"])), ["4 unknown-option"]);
+    assert!(!project.run(&["audit"]).stdout.contains("[audit]"));
+}

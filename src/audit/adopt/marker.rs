@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::naming::{announces_output, file_name};
 use super::obstacle::Obstacle;
 use super::placeholders::{Placeholders, is_filled, is_of_the_reader};
+use super::walk::follow;
 use super::workspace::Workspace;
 use super::{program, risk, trial};
 use crate::audit::code::Code;
@@ -70,7 +71,7 @@ impl<'a> Markers<'a> {
                 self.workspace.create(path, self.content(listing))
             }
             Some(step) if !step.options.dry => {
-                self.workspace.follow(self.config, &listing.example);
+                follow(&mut self.workspace, self.config, &listing.example);
                 self.depth += self.moves(&listing.example).iter().sum::<isize>();
             }
             None if !listing.is_output => {
@@ -97,7 +98,10 @@ impl<'a> Markers<'a> {
         let text = listing.fence.text();
         if listing.example.is_shell() {
             let risk = risk::of(listing).map(Obstacle::Risk);
-            return risk.into_iter().chain(self.workspace.clone().follow(self.config, &listing.example)).collect();
+            return risk
+                .into_iter()
+                .chain(follow(&mut self.workspace.clone(), self.config, &listing.example))
+                .collect();
         }
         // Only these languages are looked into. A file in any other may do anything when it is run.
         let is_program = Runner::of(&listing.fence.language, &text, &BTreeMap::new()).is_some();
@@ -153,7 +157,7 @@ impl<'a> Markers<'a> {
         let lacking = in_commands.iter().filter(|text| !is_filled(config, text) && !is_of_the_reader(text));
         let mut obstacles = Vec::from_iter(self.objection_to_running(listing, &requests, is_job));
         obstacles.extend(lacking.map(|text| Obstacle::Placeholder(text.clone())));
-        obstacles.extend(self.workspace.follow(config, example));
+        obstacles.extend(follow(&mut self.workspace, config, example));
         obstacles.extend(requests.iter().find_map(trial::objection));
         // A script runs in a shell and a folder of its own.
         if is_job || text.starts_with("#!") || !obstacles.is_empty() {

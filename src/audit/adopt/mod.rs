@@ -8,6 +8,7 @@ mod program;
 pub mod report;
 mod risk;
 mod trial;
+mod walk;
 mod workspace;
 
 use std::collections::BTreeSet;
@@ -16,7 +17,8 @@ use super::page::{Listing, Page};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::guide::Guide;
-use crate::page::Source;
+use crate::names::last_part;
+use crate::page::{Fence, Source};
 use marker::{Choice, Markers};
 use obstacle::Obstacle;
 
@@ -97,14 +99,14 @@ fn choose<'a>(config: &'a Config, page: &'a Page, test: impl Fn(&[Chosen]) -> Re
     // Writing a file proves nothing, unless a step then uses it.
     for (_, choice) in &mut choices {
         let name = choice.marker.as_deref().and_then(|marker| marker.strip_prefix("file "));
-        if name.is_some_and(|name| !markers.workspace.used.iter().any(|path| crate::names::last_part(path) == name)) {
+        if name.is_some_and(|name| !markers.workspace.used.iter().any(|path| last_part(path) == name)) {
             *choice = Choice::left([Obstacle::other("no step that can pass uses this file")]);
         }
     }
     choices
 }
 
-fn marked<'a>(choices: &'a [Chosen]) -> impl Iterator<Item = (&'a crate::page::Fence, &'a str)> {
+fn marked<'a>(choices: &'a [Chosen]) -> impl Iterator<Item = (&'a Fence, &'a str)> {
     choices.iter().filter_map(|(listing, choice)| Some((&listing.fence, choice.marker.as_deref()?)))
 }
 

@@ -18,8 +18,8 @@ static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// What is the same for one reader on every page.
 static OF_THE_READER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^\W*(your|my)?[-_ ]?(project|account|partition|queue|qos|user|group)[-_ ]?<?(name|id|code|number|[0-9x]+)?\W*$")
-        .unwrap()
+    let things = "project|account|partition|queue|qos|user|group";
+    Regex::new(&format!(r"(?i)^\W*(your|my)?[-_ ]?({things})[-_ ]?<?(name|id|code|number|[0-9x]+)?\W*$")).unwrap()
 });
 
 #[derive(Default)]

@@ -114,7 +114,7 @@ pub fn terminal(proposals: &[Proposal], owners: &Owners) -> String {
     let mut files = names(proposals, |found| if let Obstacle::MissingFile(name) = found { Some(name) } else { None });
     files.retain(|name, _| !name.contains(['$', '<', '[']));
     if !files.is_empty() {
-        text += "\nNo step creates these files. Add a `file` step for one, and `adopt` can mark the blocks that use it:\n\n";
+        text += "\nNo step creates these files. With a `file` step for one, `adopt` can mark more blocks:\n\n";
         text.extend(by_use(&files).iter().map(|(name, place)| format!("  {name}  ({place})\n")));
     }
     let ready: Vec<&Proposal> = ranked(proposals).into_iter().filter(|proposal| proposal.markers() > 0).collect();
@@ -139,11 +139,12 @@ pub fn terminal(proposals: &[Proposal], owners: &Owners) -> String {
 pub fn json(proposals: &[Proposal], owners: &Owners) -> Value {
     let block = |block: &Decision| {
         let obstacles = block.obstacles.iter().map(|found| json!({"kind": found.kind(), "message": found.to_string()}));
-        json!({"line": block.line, "shell": block.is_shell, "marker": block.marker, "obstacles": Vec::from_iter(obstacles)})
+        json!({"line": block.line, "shell": block.is_shell, "marker": block.marker,
+               "obstacles": Vec::from_iter(obstacles)})
     };
     let page = |proposal: &Proposal| {
-        json!({"path": proposal.source.path, "owners": owners.of(&proposal.source), "placeholders": proposal.placeholders,
-               "blocks": Vec::from_iter(proposal.blocks.iter().map(block))})
+        json!({"path": proposal.source.path, "owners": owners.of(&proposal.source),
+               "placeholders": proposal.placeholders, "blocks": Vec::from_iter(proposal.blocks.iter().map(block))})
     };
     let pages = ranked(proposals).into_iter().filter(|proposal| !proposal.blocks.is_empty());
     json!({"format": 1, "pages": Vec::from_iter(pages.map(page)), "settings": draft(proposals)})

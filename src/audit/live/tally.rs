@@ -92,7 +92,8 @@ impl Tally {
         let all: BTreeSet<&str> = self.site_options.iter().chain(declared).map(String::as_str).collect();
         let list = toml::Value::from(Vec::from_iter(all));
         format!(
-            "{cluster} adds options to its scheduler. With this in runbook.toml, `check` knows them too:\n\n[audit]\noptions = {list}\n\n"
+            "{cluster} adds options to its scheduler. With this in runbook.toml, `check` knows them too:\n\n\
+             [audit]\noptions = {list}\n\n"
         )
     }
 

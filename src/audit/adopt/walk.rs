@@ -1,0 +1,352 @@
+//! Follows a page's commands on paper, to tell whether they can pass in an empty home.
+//!
+//! A command passes only if its program is one that is known here to stay in that home, or one that the page creates,
+//! or one that the site has declared. So what nobody has thought of is left unmarked.
+
+use super::obstacle::Obstacle;
+use super::workspace::{Content, Workspace};
+use crate::audit::example::{Call, Example};
+use crate::audit::passage::{Kind, Passage};
+use crate::config::Config;
+use crate::guide::syntax::{Line, Simple};
+use crate::names::{is_in, last_part};
+use crate::placeholder::looks_made_up;
+use crate::scheduler::request::{Request, Word, operands};
+use crate::scheduler::words::{asks_for_a_job, is_scheduler_command, only_shows};
+use crate::scheduler::{WORDS, announced_ids};
+
+/// These take no files.
+const PLAIN: &str = ": [ alias basename break continue date declare dirname echo exit export expr free getconf groups \
+    hostname id let local locale lscpu nproc printenv printf ps pwd seq set shopt test true ulimit umask uname \
+    unset uptime wait whoami";
+/// These read each of their operands, and their input if they have none.
+const READERS: &str = "cat column cut diff head md5sum sha256sum sort tail uniq wc";
+/// Likewise, after a first operand that is a pattern or a program.
+const EDITORS: &str = "awk egrep grep sed";
+/// These look at each of their operands, and need none.
+const VIEWERS: &str = "df du file getfacl ldd ls readlink realpath stat";
+const COMPILERS: &str = "c++ cc g++ gcc gfortran mpic++ mpicc mpicxx mpif90 mpifort";
+const SYSTEM_FILES: [&str; 7] =
+    ["/bin/", "/dev/null", "/dev/std", "/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "/usr/bin/"];
+const LONGEST_SLEEP: f64 = 60.0;
+
+/// The state while one block is followed.
+struct Walk<'a> {
+    config: &'a Config,
+    workspace: &'a mut Workspace,
+    found: Vec<Obstacle>,
+}
+
+/// What stands in the way of these commands. The workspace is then as it would be after them.
+pub fn follow(workspace: &mut Workspace, config: &Config, example: &Example) -> Vec<Obstacle> {
+    let mut walk = Walk { config, workspace, found: Vec::new() };
+    for (index, passage) in example.passages.iter().enumerate() {
+        let has_script = example.passages.get(index + 1).is_some_and(|next| next.kind == Kind::Document);
+        walk.passage(passage, example.calls.iter().filter(|call| call.origin.0 == index), has_script);
+    }
+    let mut found = Vec::new();
+    for obstacle in walk.found {
+        found.extend((!found.contains(&obstacle)).then_some(obstacle));
+    }
+    found
+}
+
+impl Walk<'_> {
+    fn passage<'c>(&mut self, passage: &Passage, calls: impl Iterator<Item = &'c Call>, has_script: bool) {
+        if passage.fails {
+            self.found.push(Obstacle::other("the page shows an error below it"));
+        }
+        if passage.line.unexpected.is_some() {
+            self.found.push(Obstacle::other("bash cannot parse it"));
+        }
+        if ["$1", "${1", "$@"].iter().any(|name| {
+            passage.text.match_indices(name).any(|(at, _)| passage.is_bare(at) || passage.text[..at].ends_with('"'))
+        }) {
+            self.found.push(Obstacle::other("it needs arguments"));
+        }
+        if passage.line.backgrounds && !passage.line.commands.iter().any(|command| command.program() == "wait") {
+            self.found.push(Obstacle::Risk("it leaves a command running in the background".to_owned()));
+        }
+        // What such a pattern finds depends on the reader's own files and variables.
+        let searches_the_account = |pair: &[Simple]| {
+            is_in("env ls printenv ps", pair[0].program()) && pair[1].program().ends_with("grep") && !pair[1].may_fail
+        };
+        if passage.line.commands.windows(2).any(searches_the_account) {
+            self.found.push(Obstacle::other("its `grep` may find nothing"));
+        }
+        self.redirections(&passage.line, has_script);
+        calls.for_each(|call| self.command(&call.words, &passage.line.commands[call.origin.1]));
+        let shown = passage.output.as_ref().map_or("", |output| &output.text);
+        self.workspace.ids.extend(announced_ids(shown, false).into_iter().map(String::from));
+    }
+
+    /// The commands in a here-document are followed where they stand, so the file that it makes needs no second look.
+    fn redirections(&mut self, line: &Line, has_script: bool) {
+        for target in line.targets.iter().filter(|target| !target.starts_with("/dev/")) {
+            self.write(target, if has_script { Vec::new() } else { vec![Obstacle::UnknownProgram(target.clone())] });
+        }
+        line.inputs.iter().for_each(|input| drop(self.read(input)));
+    }
+
+    fn write(&mut self, name: &str, content: Content) {
+        match self.workspace.resolve(name) {
+            Some(path) => {
+                if let Some((folder, _)) =
+                    path.rsplit_once('/').filter(|(folder, _)| !self.workspace.files.contains_key(*folder))
+                {
+                    self.found.push(Obstacle::MissingFile(format!("{folder}/")));
+                }
+                self.workspace.files.insert(path, content);
+            }
+            None => {
+                self.found.push(Obstacle::Risk(format!("it writes to `{name}`, which may be outside the scratch home")))
+            }
+        }
+    }
+
+    fn read(&mut self, name: &str) -> Content {
+        let path = self.workspace.resolve(name);
+        let content = path
+            .as_ref()
+            .and_then(|path| if path.is_empty() { Some(Vec::new()) } else { self.workspace.files.get(path).cloned() });
+        self.workspace.used.extend(path);
+        if content.is_none() && !SYSTEM_FILES.iter().any(|start| name.starts_with(start)) {
+            self.found.push(Obstacle::MissingFile(name.to_owned()));
+        }
+        content
+            .unwrap_or_else(|| Vec::from_iter(name.starts_with('/').then(|| Obstacle::UnknownProgram(name.to_owned()))))
+    }
+
+    fn run(&mut self, name: &str) {
+        let before = self.found.len();
+        let content = self.read(name);
+        if self.found.len() == before {
+            self.found.extend(content);
+        }
+    }
+
+    /// `simple` is the whole command, of which `words` may be the part that a launcher starts.
+    fn command(&mut self, words: &[Word], simple: &Simple) {
+        let all: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        let Some((&written, arguments)) = all.split_first() else { return };
+        let program = written.strip_prefix("/usr").unwrap_or(written).strip_prefix("/bin/").unwrap_or(written);
+        let names: Vec<&str> = arguments.iter().copied().filter(|word| !word.starts_with(['-', '+'])).collect();
+        let only_asks = matches!(arguments, ["--version" | "--help" | "-V"]);
+        let unknown = || Obstacle::UnknownProgram(program.to_owned());
+        match program {
+            // A placeholder is reported as that.
+            _ if program.starts_with('<') => {}
+            _ if self.config.settings.audit.programs.iter().any(|own| own == program) => {
+                names.iter().filter(|name| is_file_name(name)).for_each(|name| drop(self.read(name)));
+            }
+            _ if program.contains('/') => self.run(program),
+            _ if asks_for_a_job(program) && !only_asks => self.job(words, simple),
+            _ if is_scheduler_command(program) || only_shows(&all) => self.query(&all),
+            "module" | "ml" => self.module(&names),
+            "sleep" if names.iter().all(|time| time.parse().is_ok_and(|time: f64| time <= LONGEST_SLEEP)) => {}
+            "make" if names.is_empty() => self.run("Makefile"),
+            "tar"
+                if let [flags, archive, files @ ..] = arguments
+                    && flags.ends_with('f')
+                    && !flags.starts_with("--")
+                    && flags.contains('c') =>
+            {
+                files.iter().for_each(|name| drop(self.read(name)));
+                self.write(archive, Vec::new());
+            }
+            "tr" if simple.fed => {}
+            "env" if arguments.is_empty() => {}
+            "taskset" if let ["-p" | "-cp" | "-pc", _] = arguments => {}
+            "numactl" if let ["-H" | "--hardware" | "-s" | "--show"] = arguments => {}
+            "which" | "type" => {
+                let is_known = |name: &&str| {
+                    is_in(COMPILERS, name)
+                        || is_scheduler_command(name)
+                        || ["python", "python3", "module"].contains(name)
+                };
+                self.found.extend(
+                    names
+                        .into_iter()
+                        .filter(|name| !is_known(name))
+                        .map(|name| Obstacle::UnknownProgram(name.to_owned())),
+                );
+            }
+            "cd" => match names.first().map_or(Some(String::new()), |name| self.workspace.resolve(name)) {
+                Some(path) => {
+                    self.read(&format!("~/{path}"));
+                    self.workspace.folder = path.split('/').filter(|part| !part.is_empty()).map(String::from).collect();
+                }
+                None if WORDS.iter().any(|words| names[0].contains(words.folder_variable)) => {}
+                None => self
+                    .found
+                    .push(Obstacle::Risk(format!("it works in `{}`, which may be outside the scratch home", names[0]))),
+            },
+            "mkdir" | "touch" | "tee" => {
+                for name in names {
+                    let parents =
+                        name.match_indices('/').map(|(at, _)| &name[..at]).filter(|_| arguments.contains(&"-p"));
+                    parents.for_each(|parent| self.workspace.create(parent, Vec::new()));
+                    self.write(name, vec![Obstacle::UnknownProgram(name.to_owned())]);
+                }
+            }
+            "cp" | "mv" if let [from, to] = names[..] => {
+                let content = self.read(from);
+                self.write(to, content);
+                if program == "mv" && self.workspace.resolve(from).is_none() {
+                    self.write(from, Vec::new());
+                }
+            }
+            "chmod" => {
+                let files =
+                    names.iter().skip(usize::from(!arguments.first().is_some_and(|mode| mode.starts_with(['+', '-']))));
+                for name in files {
+                    let content = self.read(name);
+                    self.write(name, content);
+                }
+            }
+            "bash" | "sh" | "source" | "." | "python" | "python3" => match arguments {
+                _ if only_asks => {}
+                ["-c", commands] if program.ends_with("sh") => self.inline(commands),
+                ["-c", code] if program.starts_with("python") => {
+                    self.found.extend(super::program::obstacle("python", &code.replace(';', "\n")));
+                }
+                [file, ..] if !file.starts_with('-') => self.run(file),
+                _ => self.found.push(Obstacle::other(format!("runbook cannot tell what this `{program}` runs"))),
+            },
+            "mpirun" | "mpiexec"
+                if let ["-n" | "-np", count, ..] = arguments
+                    && count.parse().is_ok_and(|count: u8| count <= 4) =>
+            {
+                self.command(&words[3..], simple);
+            }
+            _ if is_in(COMPILERS, program) => self.compile(arguments, only_asks),
+            _ if is_in(PLAIN, program) => {}
+            _ if is_in(READERS, program) || is_in(EDITORS, program) || is_in(VIEWERS, program) => {
+                // `awk` and `sed` can run commands and write files, and so can `sort -o`.
+                if arguments.iter().any(|word| {
+                    word.contains("system")
+                        || word.contains("getline")
+                        || ["-i", "-o", "-f"].contains(word) && !program.contains("grep")
+                }) || program == "awk"
+                    && names.iter().any(|text| text.contains("> \"") || text.contains(">\"") || text.contains("| \""))
+                {
+                    self.found.push(unknown());
+                }
+                let files = names.iter().skip(usize::from(is_in(EDITORS, program)));
+                let files: Vec<_> = files.filter(|name| name.contains(char::is_alphabetic) && name.len() > 1).collect();
+                if files.is_empty() && !simple.fed && !is_in(VIEWERS, program) {
+                    self.found.push(Obstacle::Risk(format!("this `{program}` waits for a person at the terminal")));
+                }
+                files
+                    .into_iter()
+                    .filter(|name| !simple.fed || is_file_name(name))
+                    .for_each(|name| drop(self.read(name)));
+            }
+            _ => self.found.push(unknown()),
+        }
+    }
+
+    /// Notes a word that stands for a name of the reader's, unless the settings fill it.
+    fn stand_in(&mut self, word: &str) {
+        if !word.contains('<') && !super::placeholders::is_filled(self.config, word) {
+            self.found.push(Obstacle::Placeholder(word.to_owned()));
+        }
+    }
+
+    /// `names` starts with the subcommand, if there is one.
+    fn module(&mut self, names: &[&str]) {
+        // Some sites have modules such as `partition/G`.
+        let is_variant = |name: &str| name.rsplit_once('/').is_some_and(|(_, version)| version.len() == 1);
+        let made_up = names.iter().filter(|name| name.contains(['$', '[']) || looks_made_up(name) && !is_variant(name));
+        made_up.for_each(|name| self.stand_in(name));
+        match names {
+            ["save" | "s", name] => self.workspace.create(&format!("~/collection {name}"), Vec::new()),
+            ["restore" | "r", name] if !self.workspace.files.contains_key(&format!("collection {name}")) => {
+                self.found.push(Obstacle::other(format!("no step saves the collection `{name}`")));
+            }
+            ["source" | "edit" | "sh-to-mod", .., name] => self.run(name),
+            _ => {}
+        }
+    }
+
+    /// The commands in a string, as after `bash -c`.
+    fn inline(&mut self, commands: &str) {
+        let line = Line::scan(commands);
+        self.redirections(&line, false);
+        for simple in &line.commands {
+            self.command(
+                &Vec::from_iter(simple.words.iter().map(|text| Word { text: text.clone(), span: 0..0 })),
+                simple,
+            );
+        }
+    }
+
+    fn job(&mut self, words: &[Word], simple: &Simple) {
+        let request = Request::of_command(words, false);
+        let rest = operands(words, request.as_ref());
+        let all: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        let submitter = WORDS.iter().find(|known| known.submit == last_part(all[0]));
+        let opens = WORDS.iter().any(|known| (known.opens_shell)(&all, &|command| is_a_shell(command)));
+        match (submitter, rest.first()) {
+            _ if opens => {}
+            (Some(known), _) if let Some(commands) = (known.inline_script)(&all) => self.inline(commands),
+            (Some(_), Some(script)) => self.run(&script.text),
+            (None, Some(_)) => self.command(rest, simple),
+            (_, None) if simple.fed => {}
+            (_, None) => self.found.push(Obstacle::other(format!("this `{}` names nothing to run", all[0]))),
+        }
+    }
+
+    /// A command that asks the scheduler about its queue, or changes a job.
+    fn query(&mut self, words: &[&str]) {
+        let ids = words[1..].iter().map(|word| word.rsplit(['=', ':', 'j']).next().unwrap_or(word));
+        let ids: Vec<&str> = ids
+            .filter_map(|word| word.split(['_', '.', '[', ',']).next())
+            .filter(|id| id.len() > 3 && id.parse::<u64>().is_ok())
+            .collect();
+        if let Some(id) = ids.iter().find(|id| !self.workspace.ids.iter().any(|own| own == *id)) {
+            self.found.push(Obstacle::other(format!("no step submits the job {id}")));
+        } else if !only_shows(words) && ids.is_empty() && !matches!(words, [_, "--version" | "--help" | "-V"]) {
+            self.found.push(Obstacle::Risk(format!("this `{}` may change or name other jobs", words[0])));
+        }
+        // The words after `scontrol show` are the scheduler's own, however they look.
+        let is_stand_in = |word: &str| {
+            word.contains('[')
+                || word.contains('$') && !word.contains("USER")
+                || word.len() > 1 && looks_made_up(word) && !words.contains(&"show")
+        };
+        words[1..]
+            .iter()
+            .filter(|word| !word.starts_with('-') && is_stand_in(word))
+            .for_each(|word| self.stand_in(word));
+    }
+
+    fn compile(&mut self, arguments: &[&str], only_asks: bool) {
+        let output = arguments.iter().position(|word| *word == "-o").and_then(|at| arguments.get(at + 1));
+        let sources = arguments.iter().filter(|word| !word.starts_with('-') && Some(*word) != output);
+        let sources: Vec<&str> = sources.copied().collect();
+        if sources.is_empty() && !only_asks {
+            self.found.push(Obstacle::other("it names nothing to compile"));
+        }
+        let content: Content = sources.iter().flat_map(|name| self.read(name)).collect();
+        self.found.extend(content.iter().cloned());
+        match (output, arguments.contains(&"-c")) {
+            (Some(name), _) => self.write(name, content),
+            (None, false) => self.write("a.out", content),
+            (None, true) => sources
+                .iter()
+                .filter_map(|name| name.rsplit_once('.'))
+                .for_each(|(stem, _)| self.write(&format!("{stem}.o"), content.clone())),
+        }
+    }
+}
+
+fn is_a_shell(command: &[&str]) -> bool {
+    let Some((shell, options)) = command.split_first() else { return false };
+    is_in("bash $SHELL", last_part(shell)) && options.iter().all(|option| is_in("-i -l --login", option))
+}
+
+/// True for `input.dat` and `runs/a`, and not for `1.5`.
+fn is_file_name(word: &str) -> bool {
+    word.contains('/') || word.rsplit_once('.').is_some_and(|(_, ending)| ending.starts_with(char::is_alphabetic))
+}
