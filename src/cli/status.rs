@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Exit;
 use crate::config::{Config, LOCAL, Owners};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::Source;
 use crate::record::{GuideState, GuideVerdict, Store};
@@ -51,7 +51,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let config = Config::find()?;
     args.cluster.iter().try_for_each(|name| config.cluster(name).map(drop))?;
     let (mut rows, mut exit) = (Vec::new(), Exit::Success);
-    let owners = Owners::read(&config)?;
+    let owners = Owners::read(&config)
+        .inspect_err(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }.print())
+        .unwrap_or_default();
     for path in config.pages()? {
         match Source::read(&config.root, &path).and_then(|source| Ok((Guide::read(&config, &source)?, source))) {
             Ok((guide, _)) if guide.steps.is_empty() => {}
@@ -74,7 +76,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 /// One for each record, and one for a guide that has none.
 fn rows_of(config: &Config, guide: &Guide, owners: &[String], only: Option<&str>) -> Vec<Row> {
     let (records, warnings) = Store::new(&config.root).records(&guide.path);
-    warnings.iter().for_each(crate::diagnostic::Diagnostic::print);
+    warnings.iter().for_each(Diagnostic::print);
     let is_wanted = |cluster: &str| only.is_none_or(|only| only == cluster) && guide.steps_on(cluster).next().is_some();
     let row = |cluster: &str| Row {
         path: guide.path.clone(),

@@ -1,5 +1,9 @@
 // Starts Chromium and Firefox. Each is started when a test first asks for it, and neither may use the network.
 
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
 import { chromium, firefox } from "playwright-core";
 
 /** Firefox contacts Mozilla's servers in the background unless each of these services is turned off. */
@@ -25,6 +29,9 @@ const FIREFOX_OFFLINE = {
   "network.dns.disabled": true,
 };
 
+/** Where Firefox saves downloads. */
+export const FIREFOX_DOWNLOADS = path.join(os.tmpdir(), `runbook-downloads-${process.pid}`);
+
 const LAUNCHERS = {
   chromium: () => chromium.launch({ executablePath: process.env.CHROMIUM }),
   // The channel `moz-firefox` drives an ordinary Firefox. Without it, Playwright expects its own patched build.
@@ -33,6 +40,7 @@ const LAUNCHERS = {
     firefox.launch({
       channel: "moz-firefox",
       executablePath: process.env.FIREFOX,
+      downloadsPath: FIREFOX_DOWNLOADS,
       // A release of Firefox ignores `services.settings.server` without this variable.
       env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
       // Playwright lets `file:` pages read each other, which a reader's Firefox does not.
@@ -52,4 +60,5 @@ export function browserNamed(name) {
 
 export async function closeBrowsers() {
   for (const browser of started.values()) await (await browser).close();
+  fs.rmSync(FIREFOX_DOWNLOADS, { recursive: true, force: true });
 }

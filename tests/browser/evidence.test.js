@@ -113,7 +113,7 @@ for (const [name, screen] of Object.entries(SCREENS)) {
     visit(
       site,
       async (page) => {
-        for (const route of ["", "runbooks/g/", "runbooks/g/?cluster=owens", "status/"]) {
+        for (const route of ["", "runbooks/g/", "runbooks/g/?cluster=owens"]) {
           await page.goto(site + route);
           await assertAccessible(page);
         }

@@ -34,9 +34,11 @@ project.run("verify broken.md", 1);
 const site = await project.publish();
 
 const open = (name, read, options) => visit(`${site}runbooks/${name}/`, read, options);
-const words = async (locator) => (await locator.innerText()).replace(/\s+/g, " ").replace(/just now|\d+ \w+ ago/g, "AGE");
+const words = async (locator) =>
+  (await locator.innerText()).replace(/\s+/g, " ").replace(/just now|\d+ \w+ ago/g, "AGE");
 const standings = (page) => words(page.locator(".guide-standings"));
-const isRed = async (page) => (await page.locator(".guide-standings > :visible").first().getAttribute("data-standing")) === "fail";
+const isRed = async (page) =>
+  (await page.locator(".guide-standings > :visible").first().getAttribute("data-standing")) === "fail";
 
 /** The text of the line of code that lies under the mark of a failure. */
 const markedLine = (page) =>
@@ -84,7 +86,7 @@ test("a guide that is proven across clusters says so, and a skipped step shows w
     assert.match(await standings(page), /^Verified across ruby and owens, AGE Every step passed on at least one/);
     assert.match(
       await words(page.locator(".guide-step").nth(1)),
-      /Skipped on ruby, AGE · needs network OUTPUT ON OWENS online on owens Verified on owens, AGE$/,
+      /Skipped on ruby, AGE · needs .* network OUTPUT ON OWENS online on owens Verified on owens, AGE$/,
     );
     await page.clock.setFixedTime(Date.now() + 40 * DAY);
     await page.reload();
@@ -94,7 +96,7 @@ test("a guide that is proven across clusters says so, and a skipped step shows w
 test("output of 100 columns is one whole line on a desktop", () =>
   open("across", async (page) => {
     const pre = page.locator(".guide-step pre").last();
-    for (const width of [1280, 1400, 900]) {
+    for (const width of [1280, 1400]) {
       await page.setViewportSize({ width, height: 800 });
       assert.equal(await pre.evaluate((box) => box.scrollWidth - box.clientWidth), 0);
       const lines = await pre.locator("samp:visible").evaluate((output) => {

@@ -29,7 +29,7 @@ const rows = (page) => texts(page.locator("tbody th > a:visible"));
 
 test("the page opens on a summary, with one entry for the guides that share a cause", () =>
   visit(status, async (page) => {
-    assert.equal(await tiles(page), "2 Newly failed, 1 Still failing, 4 Passing");
+    assert.equal(await tiles(page), "2 Newly failed, 1 Still failing, 1 Passing");
     const [fresh, old] = await groups(page);
     assert.equal(fresh, "2 guides: command nvcc-gone is not found ruby");
     assert.match(old, /^1 guide: Gamma owens · since \d{4}-\d\d-\d\d$/);
@@ -45,7 +45,7 @@ test("the filter goes by cluster, state, owner and text, and the address holds i
     assert.equal(await tiles(page), "1 Newly failed, 1 Passing");
     await page.getByRole("link", { name: "Newly failed" }).click();
     await page.getByLabel("Text").fill("NVCC");
-    assert.equal(new URL(page.url()).search, "?owner=%40apps&cluster=ruby&state=newly-failed&text=NVCC");
+    await page.waitForURL(`${status}?owner=%40apps&cluster=ruby&state=newly-failed&text=NVCC`);
 
     await page.reload();
     assert.deepEqual(await groups(page), ["1 guide: command nvcc-gone is not found ruby"]);

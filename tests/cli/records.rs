@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{GUIDE, Project, file, run};
+use crate::cluster::Cluster;
+use crate::project::{GUIDE, Project, block, file, run};
 
 const RECORD: &str = ".runbook/records/runbooks/g.md/local.json";
 const HISTORY: &str = ".runbook/history/runbooks/g.md/local.jsonl";
@@ -179,4 +180,17 @@ fn an_alias_replaces_a_path_in_the_page_and_the_record() {
     project.verify(run("", "$ echo $OUTSIDE/modules"), &["--cluster", "ruby", "--update"]).ends(0, "pass");
     assert!(project.read(GUIDE).contains("\n/opt/site/modules\n"));
     assert!(!project.read(&RECORD.replace("local", "ruby")).contains(project.outside.to_str().unwrap()));
+}
+
+#[test]
+fn only_an_interactive_job_is_called_so_on_the_page() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let guide = block("submit", "bash", "#!/bin/bash\ntrue") + &run("", "$ srun --pty bash") + &run("", "$ true");
+    project.verify(guide, &[]).ends(0, "pass pass pass");
+    project.run(&["build"]).exits(0);
+    let page = project.read("public/runbooks/g/index.html");
+    let jobs: Vec<&str> = page.split("<dt>Job</dt><dd>").skip(1).map(|rest| rest.split('<').next().unwrap()).collect();
+    assert_eq!(jobs[0], "100001, COMPLETED on node1");
+    assert_eq!([jobs[1].split(',').next().unwrap(), jobs[2]], ["100002 (interactive)"; 2]);
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::claim::Claim;
-use super::markup::age;
+use super::markup::{age, with_code};
 use super::notices;
 use super::view::Panel;
 use crate::guide::Step;
@@ -32,7 +32,7 @@ pub(super) fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) 
     }
     let caveat = record.evidence.as_ref().and_then(|evidence| evidence.extent.caveat());
     let reason = record.reason.as_deref().filter(|_| !matches!(record.verdict, Verdict::Fail | Verdict::Drift));
-    line.extend(caveat.or(reason).map(|remark| format!(" · <strong>{}</strong>", escaped(remark))));
+    line.extend(caveat.or(reason).map(|remark| format!(" · <strong>{}</strong>", with_code(remark))));
     let _ = match &record.evidence {
         Some(evidence) => write!(
             out,

@@ -6,7 +6,7 @@ use super::claim::Claim;
 use super::markup::{age, on_cluster, output_box, with_code};
 use super::view::{GuideView, Panel};
 use crate::guide::Step;
-use crate::record::{Evidence, Record, State, StepRecord, Verdict};
+use crate::record::{Evidence, Record, StepRecord, Verdict};
 use crate::render::escaped;
 
 const BOX: &str = " class=\"step-output\"";
@@ -81,18 +81,7 @@ pub(super) fn whole_output(evidence: &Evidence) -> String {
     outputs.collect::<Vec<_>>().join("\n")
 }
 
-impl<'a> GuideView<'a> {
-    /// For a step that did not run on the panel's cluster, a panel of a cluster on which it passed.
-    pub(super) fn passed_elsewhere(&self, number: usize, panel: &Panel) -> Option<Panel<'a>> {
-        if !matches!(panel.standing.state, State::Current(Verdict::Skip | Verdict::Unavailable) | State::Unverified) {
-            return None;
-        }
-        self.named().find_map(|view| {
-            let standing = view.steps[number].filter(|step| step.current(Verdict::Pass).is_some())?;
-            Some(Panel { selector: String::new(), record: Some(view.record), standing })
-        })
-    }
-
+impl GuideView<'_> {
     /// Names each other cluster on which the step failed.
     pub(super) fn write_failures_elsewhere(&self, number: usize, panel: &Panel, out: &mut String) {
         for view in self.failing().filter(|view| panel.record.is_none_or(|shown| shown.cluster != view.record.cluster))

@@ -17,7 +17,8 @@ use crate::site::url;
 impl Panel<'_> {
     /// With nothing real to show, a step shows what its author wrote, and says so.
     fn shows_written(&self) -> bool {
-        self.standing.record.is_none_or(|record| record.evidence.is_none() && record.last_pass.is_none())
+        self.passed_elsewhere.is_none()
+            && self.standing.record.is_none_or(|record| record.evidence.is_none() && record.last_pass.is_none())
     }
 }
 
@@ -78,13 +79,13 @@ impl GuideView<'_> {
         for panel in panels {
             let claim = open(panel, out);
             details::write(step, panel, claim, out);
-            if let Some(other) = self.passed_elsewhere(number, panel) {
-                let claim = open(&other, out);
+            if let Some(other) = &panel.passed_elsewhere {
+                let claim = open(other, out);
                 let label = format!("Output on {}", escaped(other.record.map_or("", |record| &record.cluster)));
                 out.extend(
                     other.evidence().map(|there| output_box(" class=\"step-output\"", &label, &whole_output(there))),
                 );
-                details::write(step, &other, claim, out);
+                details::write(step, other, claim, out);
                 out.push_str("</div>");
             }
             self.write_failures_elsewhere(number, panel, out);

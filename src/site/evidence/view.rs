@@ -41,6 +41,8 @@ pub(super) struct Panel<'a> {
     /// The record that `standing` is from. For a step that belongs to another cluster, it is that one's.
     pub record: Option<&'a Record>,
     pub standing: Standing<'a>,
+    /// For a step that did not run here, its panel for a cluster on which it passed.
+    pub passed_elsewhere: Option<Box<Self>>,
 }
 
 pub(super) enum Role {
@@ -89,16 +91,25 @@ impl<'a> GuideView<'a> {
         let panel = |(place, view): (usize, &ClusterView<'a>)| {
             let found =
                 [view].into_iter().chain(self.named()).find_map(|view| Some((view.record, view.steps[number]?)));
-            Panel {
-                selector: view.selector(place),
-                record: found.map(|(record, _)| record),
-                standing: found.map_or(unverified, |(_, standing)| standing),
-            }
+            let (record, standing) =
+                (found.map(|(record, _)| record), found.map_or(unverified, |(_, standing)| standing));
+            let did_not_run =
+                matches!(standing.state, State::Current(Verdict::Skip | Verdict::Unavailable) | State::Unverified);
+            let passed_elsewhere = self.passed_somewhere(number).filter(|_| did_not_run).map(Box::new);
+            Panel { selector: view.selector(place), record, standing, passed_elsewhere }
         };
         if self.clusters.is_empty() {
-            return vec![Panel { selector: " data-cluster=\"\"".to_owned(), record: None, standing: unverified }];
+            let selector = " data-cluster=\"\"".to_owned();
+            return vec![Panel { selector, record: None, standing: unverified, passed_elsewhere: None }];
         }
         self.clusters.iter().enumerate().map(panel).collect()
+    }
+
+    fn passed_somewhere(&self, number: usize) -> Option<Panel<'a>> {
+        self.named().find_map(|view| {
+            let standing = view.steps[number].filter(|step| step.current(Verdict::Pass).is_some())?;
+            Some(Panel { selector: String::new(), record: Some(view.record), standing, passed_elsewhere: None })
+        })
     }
 }
 

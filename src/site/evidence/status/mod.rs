@@ -66,7 +66,8 @@ impl<'a> Status<'a> {
     }
 
     fn rows(&self, also: impl Fn(&Page, &GuideHealth) -> Result<()> + Sync) -> Result<Vec<Row<'a>>> {
-        let owners = Owners::read(self.config)?;
+        // A fault in CODEOWNERS must not keep the site from being built. `verify` and `status` report it.
+        let owners = Owners::read(self.config).unwrap_or_default();
         let row = |&page: &&'a Page| {
             let health = GuideHealth::read(self.config, &owners, &page.path);
             also(page, &health)?;

@@ -29,7 +29,12 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
 
     html += "<nav class=\"status-tiles\" aria-label=\"Guides by state\">";
     for (place, condition) in Condition::ALL.into_iter().enumerate() {
-        let is_in = |row: &&Row| row.tracks.iter().any(|track| track.condition(newest) == condition);
+        let is_in = |row: &&Row| {
+            let conditions: Vec<Condition> = row.tracks.iter().map(|track| track.condition(newest)).collect();
+            // A guide is not passing while it needs attention on some cluster.
+            let is_well = conditions.iter().all(|other| *other >= Condition::Skipped);
+            conditions.contains(&condition) && (condition != Condition::Passing || is_well)
+        };
         let (guides, name, label) = (rows.iter().filter(is_in).count(), condition.name(), condition.label());
         if guides > 0 || place < ALWAYS_COUNTED {
             let _ = write!(

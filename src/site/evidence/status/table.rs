@@ -1,6 +1,6 @@
 //! The table of every guide on every cluster. It has few elements to a cell, because it may have thousands of cells.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use jiff::Timestamp;
@@ -74,7 +74,7 @@ fn write_bars(runs: &[GuideVerdict], out: &mut String) {
     if runs.is_empty() {
         return;
     }
-    let (mut paths, mut words, mut start) = (std::collections::BTreeMap::<_, String>::new(), Vec::new(), 0);
+    let (mut paths, mut words, mut start) = (BTreeMap::<_, String>::new(), Vec::new(), 0);
     for same in runs.chunk_by(|one, next| one == next) {
         let _ = write!(paths.entry(same[0]).or_default(), "M{} 9h{}", start * BAR, same.len() * BAR - 2);
         words.push(format!("{} {}", same.len(), same[0].name()));

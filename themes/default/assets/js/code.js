@@ -52,7 +52,8 @@
     if (matches.length === 0) return;
     // A sentence may name an element that one of the page's listings shows.
     const isElement = (/** @type {Element} */ block) => block.textContent?.includes(closingTag(text));
-    if (text.startsWith("<") && names.includes(text) && !code.closest("pre") && all("article pre").some(isElement)) return;
+    if (text.startsWith("<") && names.includes(text) && !code.closest("pre") && all("article pre").some(isElement))
+      return;
     /** @type {{node: Node, start: number}[]} */
     const texts = [];
     const walker = document.createTreeWalker(code, NodeFilter.SHOW_TEXT);
@@ -179,13 +180,12 @@
   }
 
   /**
-   * A download holds what the page shows, with the reader's values.
+   * A download holds what the page shows, with the reader's values. Left to itself, a browser would save a file from
+   * a server as `Makefile.txt`, and would only show one from a folder.
    * @param {MouseEvent} click
    */
   async function download(click) {
     const link = /** @type {HTMLAnchorElement} */ (click.currentTarget);
-    // In a folder, a browser would show the file and not save it.
-    if (values.size === 0 && link.protocol !== "file:") return;
     click.preventDefault();
     const code = link.closest(".highlight")?.querySelector("pre > code");
     const text = code ? (code.textContent ?? "") : await scriptText(link);

@@ -38,6 +38,17 @@
     return cell.dataset.standing === "stale" && cell.dataset.state !== "not-run" ? "stale" : cell.dataset.state;
   }
 
+  /**
+   * Those of `tracks` that are in a state. A guide is not passing while it needs attention on some cluster.
+   * @param {Track[]} tracks
+   * @param {string | undefined} state
+   */
+  function inState(tracks, state) {
+    const isUnwell = (/** @type {Track} */ track) => !["passing", "skipped"].includes(stateOf(track) ?? "");
+    const unwell = new Set(state === "passing" ? tracks.filter(isUnwell).map(({ guide }) => guide) : []);
+    return tracks.filter((track) => stateOf(track) === state && !unwell.has(track.guide));
+  }
+
   /** @param {(string | undefined)[]} guides */
   function counted(guides) {
     const count = new Set(guides).size;
@@ -81,11 +92,11 @@
         words.every((word) => track.text.includes(word)),
     );
     for (const tile of tiles) {
-      const guides = matching.filter((track) => stateOf(track) === tile.dataset.state).map(({ guide }) => guide);
+      const guides = inState(matching, tile.dataset.state).map(({ guide }) => guide);
       all("b", tile)[0].textContent = tile.dataset.count = String(new Set(guides).size);
       tile.ariaCurrent = tile.dataset.state === state ? "true" : null;
     }
-    const shown = matching.filter((track) => !state || stateOf(track) === state);
+    const shown = state ? inState(matching, state) : matching;
     const isFiltered = fields.some(({ value }) => value !== "");
     showGroups(shown, isFiltered && shown.length <= MOST_UNFOLDED);
     showTable(shown, cluster);
@@ -108,8 +119,9 @@
   for (const field of fields) {
     const value = wanted.get(field.name) ?? "";
     // A link may name an owner or a cluster that is gone. It then finds nothing, and does not show everything.
-    const isKnown = field.matches("input") || all("option", field).some((option) => option.getAttribute("value") === value);
-    if (!isKnown) field.append(new Option(value, value));
+    if (field.tagName === "SELECT" && !all("option", field).some((option) => option.getAttribute("value") === value)) {
+      field.append(new Option(value, value));
+    }
     field.value = value;
   }
   for (const tile of tiles) {
