@@ -13,6 +13,7 @@ mod guide;
 mod health;
 mod markdown;
 mod names;
+mod nightly;
 mod page;
 mod placeholder;
 mod prompt;

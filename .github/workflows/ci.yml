@@ -16,7 +16,7 @@ jobs:
       image: rust:1.95-bookworm
       options: --init --hostname localhost --cap-add SYS_PTRACE
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: mamba-org/setup-micromamba@v2
       - uses: actions/setup-node@v4
         with:

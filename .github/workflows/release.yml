@@ -17,10 +17,10 @@ jobs:
     permissions:
       contents: read
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup default 1.95 && python3 -m venv target/zig && target/zig/bin/pip install cargo-zigbuild ziglang maturin
       - run: PATH=$PWD/target/zig/bin:$PATH .ci/package ${{ matrix.target }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: |
@@ -33,7 +33,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: sha256sum runbook* >SHA256SUMS && gh release create "$GITHUB_REF_NAME" --generate-notes ./*

@@ -26,16 +26,27 @@ pub struct Args {
     status_only: bool,
 }
 
+pub struct Written {
+    warnings: usize,
+    /// The whole URL of the status page, if the site has one and knows its own address.
+    pub status_url: Option<String>,
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
-    let started = Instant::now();
     let config = Config::find()?;
-    if let Some(directory) = args.out.as_ref().filter(|_| args.status_only) {
-        return write_status(&config, directory, args);
+    match args.out.as_deref() {
+        Some(directory) if args.status_only => write_status(&config, directory, args),
+        out => Ok(exit_for(args, write(config, out)?.warnings)),
     }
+}
+
+/// Builds the site into `out`, and prints what it finds.
+pub fn write(config: Config, out: Option<&Path>) -> Result<Written> {
+    let started = Instant::now();
     super::unrendered::check(&config)?;
     let site = Site::load(config)?;
     site.warnings.iter().for_each(Diagnostic::print);
-    let folder = args.out.clone().unwrap_or_else(|| site.config.root.join("public"));
+    let folder = out.map_or_else(|| site.config.root.join("public"), Path::to_owned);
     let built = site.build(&folder)?;
     built.findings.iter().for_each(Diagnostic::print);
 
@@ -53,7 +64,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         started.elapsed().as_secs_f64(),
         if warnings > 0 { format!(", with {}", count(warnings, "warning")) } else { String::new() }
     );
-    Ok(exit_for(args, warnings))
+    Ok(Written { warnings, status_url: site.status_url() })
 }
 
 fn write_status(config: &Config, directory: &Path, args: &Args) -> Result<Exit> {

@@ -11,6 +11,7 @@ mod findings;
 mod generate;
 mod gpu;
 mod init;
+mod nightly;
 mod scope;
 mod select;
 mod serve;
@@ -46,6 +47,7 @@ enum Command {
     Check(check::Args),
     Audit(audit::Args),
     Status(status::Args),
+    Nightly(nightly::Args),
     Gpu(gpu::Args),
     Init(init::Args),
     Adopt(adopt::Args),
@@ -77,6 +79,7 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Adopt(args) => adopt::run(&args),
         Command::Coverage(args) => coverage::run(&args),
         Command::Status(args) => status::run(&args),
+        Command::Nightly(args) => nightly::run(&args),
         Command::Gpu(args) => gpu::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Embed(args) => embed::run(&args),

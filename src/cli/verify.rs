@@ -222,8 +222,13 @@ impl Args {
 
     fn is_due(&self, config: &Config, guide: &Guide, nodes: &[String]) -> bool {
         let is_fresh = || {
-            let record = Store::new(&config.root).record(&guide.path, &self.cluster).ok().flatten();
-            record.is_some_and(|record| {
+            let store = Store::new(&config.root);
+            // The page says "could not run" until a later try has run.
+            let missed = store
+                .history(&guide.path, &self.cluster)
+                .pop()
+                .is_some_and(|run| run.verdict == GuideVerdict::Unavailable);
+            store.record(&guide.path, &self.cluster).ok().flatten().filter(|_| !missed).is_some_and(|record| {
                 let was_tried = |node: &String| record.run.nodes.iter().any(|tried| tried.node == *node);
                 record.standing(guide.hashes_on(&self.cluster), config.oldest_fresh()).is_fresh_pass()
                     && nodes.iter().all(was_tried)

@@ -52,6 +52,40 @@ impl HistoryLine {
             metrics,
         }
     }
+
+    /// The line for a guide that could not start just now.
+    pub fn unstarted(reason: &str) -> Self {
+        Self {
+            format: FORMAT,
+            time: Timestamp::now(),
+            verdict: GuideVerdict::Unavailable,
+            seconds: 0.0,
+            reason: Some(reason.to_owned()),
+            cause: None,
+            steps: None,
+            retried: false,
+            unstarted: true,
+            metrics: BTreeMap::new(),
+        }
+    }
+}
+
+/// The lines of two copies of a history, each once and in order of time. Lines of a newer format stay whole.
+pub fn merge(one: &str, other: &str) -> String {
+    let mut lines: Vec<&str> = one.lines().chain(other.lines()).filter(|line| !line.trim().is_empty()).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    lines.sort_by_cached_key(|line| serde_json::from_str::<Dated>(line).ok().map(|dated| dated.time));
+    latest(&lines)
+}
+
+#[derive(Deserialize)]
+pub struct Dated {
+    pub time: Timestamp,
+}
+
+fn latest(lines: &[&str]) -> String {
+    lines[lines.len().saturating_sub(LINES_KEPT)..].iter().flat_map(|line| [line, "\n"]).collect()
 }
 
 /// The runs, oldest first. A line that cannot be read costs only itself.
@@ -76,12 +110,12 @@ pub fn first_damaged(text: &str) -> Option<usize> {
 /// Old lines are carried over as text, so that those of a newer format stay whole.
 pub fn append(text: &str, run: &str) -> String {
     let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).chain([run]).collect();
-    lines[lines.len().saturating_sub(LINES_KEPT)..].iter().flat_map(|line| [line, "\n"]).collect()
+    latest(&lines)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{LINES_KEPT, append, parse};
+    use super::{LINES_KEPT, append, merge, parse};
 
     fn line(day: u8) -> String {
         format!(r#"{{"format":1,"time":"2026-01-{day:02}T00:00:00Z","verdict":"pass","seconds":{day}}}"#)
@@ -91,6 +125,13 @@ mod tests {
     fn merged_and_damaged_lines_read_as_one_history() {
         let text = [line(2), "<<<<<<< HEAD".to_owned(), line(1), line(2)].join("\n");
         assert_eq!(parse(&text).iter().map(|run| run.seconds).collect::<Vec<_>>(), [1.0, 2.0]);
+    }
+
+    #[test]
+    fn two_copies_merge_into_one_of_the_same_length() {
+        let minute = |minute: usize| format!("{{\"time\":\"2026-01-01T{:02}:{:02}:00Z\"}}\n", minute / 60, minute % 60);
+        let copy = |first: usize| (first..first + LINES_KEPT).map(minute).collect::<String>();
+        assert_eq!(merge(&copy(5), &copy(0)), copy(5));
     }
 
     #[test]

@@ -5,6 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+use walkdir::WalkDir;
+
 use super::{FORMAT, HistoryLine, Record, history, stated_format};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
@@ -113,6 +116,53 @@ impl Store {
             Ok(history::append(&read_lossy(path)?, &serde_json::to_string(&HistoryLine::of(run, metrics))?))
         })?;
         Ok(previous)
+    }
+
+    /// Adds a line to the history of a guide that could not start, and so has no record to write.
+    pub fn note_unstarted(&self, guide: &str, cluster: &str, reason: &str) -> Result<()> {
+        let _lock = self.lock()?;
+        self.write(&history_path(guide, cluster), |path| {
+            Ok(history::append(&read_lossy(path)?, &serde_json::to_string(&HistoryLine::unstarted(reason))?))
+        })
+    }
+
+    /// The path of a record from the project root.
+    pub fn record_file(guide: &str, cluster: &str) -> String {
+        record_path(guide, cluster)
+    }
+
+    /// Whether `path`, from the project root, is a record or a history of this cluster.
+    pub fn belongs_to(path: &str, cluster: &str) -> bool {
+        let is_in = |kind: &str, ending: &str| {
+            path.starts_with(&format!("{FOLDER}/{kind}/")) && path.ends_with(&format!("/{cluster}.{ending}"))
+        };
+        (is_in("records", "json") || is_in("history", "jsonl")) && !path.split('/').any(|part| part == "..")
+    }
+
+    /// The paths of all of a cluster's files, and of those that tell git how to treat them.
+    pub fn files_of(&self, cluster: &str) -> Vec<String> {
+        let files =
+            WalkDir::new(self.root.join(FOLDER)).into_iter().flatten().filter(|file| file.file_type().is_file());
+        let paths = files.filter_map(|file| Some(file.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()));
+        let is_for_git = |path: &str| GIT_FILES.iter().any(|(name, _)| path == format!("{FOLDER}/{name}"));
+        paths.filter(|path| Self::belongs_to(path, cluster) || is_for_git(path)).collect()
+    }
+
+    /// Takes in another copy of the record or history at `path`. The later record stays, and histories are merged.
+    pub fn take_in(&self, path: &str, theirs: &[u8]) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Stamped {
+            run: history::Dated,
+        }
+        let ours = read_lossy(&self.root.join(path)).map_err(|cause| Diagnostic::io("read", path, &cause))?;
+        let theirs = String::from_utf8_lossy(theirs);
+        let time = |record: &str| serde_json::from_str::<Stamped>(record).ok().map(|record| record.run.time);
+        match path.ends_with(".jsonl") {
+            _ if ours == theirs => Ok(()),
+            true => self.write(path, |_| Ok(history::merge(&ours, &theirs))),
+            false if time(&ours) > time(&theirs) => Ok(()),
+            false => self.write(path, |_| Ok(theirs.into_owned())),
+        }
     }
 
     fn write(&self, path: &str, content: impl FnOnce(&Path) -> io::Result<String>) -> Result<()> {

@@ -142,7 +142,7 @@ fn warnings(outcome: &Outcome) -> String {
 }
 
 /// A cluster's words must not become markup, or mention anyone.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let escape = |c: char| match c {
         '\n' => " ".to_owned(),
         '@' => "@&#8203;".to_owned(),

@@ -15,6 +15,10 @@ impl Site {
         Some(Status::new(&self.config, &self.title, &self.catalog.pages, self.catalog.status.as_ref()?))
     }
 
+    pub fn status_url(&self) -> Option<String> {
+        self.absolute_url(&url::encode(self.catalog.status.as_ref()?))
+    }
+
     /// The route and the content of the status page, or of a file that comes with it.
     pub(super) fn status_file(&self, file: StatusFile) -> Result<(String, Vec<u8>)> {
         match file {

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may use.
-const MAY_USE: [(&str, &[&str]); 15] = [
+const MAY_USE: [(&str, &[&str]); 16] = [
+    ("nightly", &["health", "report", "verify", "record"]),
     ("serve", &["site", "render"]),
     ("health", &["record", "guide", "page"]),
     ("site", &["health", "render", "record", "guide", "page", "markdown"]),
@@ -67,7 +68,7 @@ fn each_folder_uses_only_what_it_may() {
                 }
             }
             let starts_processes = ["duct::", "process::Command"].iter().any(|way| code.contains(way));
-            assert!(!starts_processes || ["shell", "gpu"].contains(&folder), "{path} starts a process");
+            assert!(!starts_processes || ["shell", "gpu", "nightly"].contains(&folder), "{path} starts a process");
         }
     }
 }

@@ -3,29 +3,46 @@ workflow:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web")
 
-variables:
-  CLUSTER: "@CLUSTER@"
+stages: [verify, publish, deploy]
 
-verify:
-  stage: test
+# The jobs need the variable RUNBOOK_TOKEN: a protected, masked project access token with the scope `api`.
+default:
   # A protected runner on the login node, or one that reaches it by ssh, with runbook on its PATH.
   tags: [runbook]
-  resource_group: nightly
+
+verify:
+  stage: verify
+  parallel:
+    matrix:
+      - CLUSTER: [@CLUSTERS@]
+  # If each cluster has a runner of its own, tag it with the cluster's name and add `tags: [runbook, $CLUSTER]` here.
+  resource_group: nightly-$CLUSTER
+  # The runner's own maximum must be at least as long.
+  timeout: 12h
   script:
-    # RUNBOOK_PUSH_TOKEN is a protected, masked project token that may write to the repository.
-    - git config --local credential.helper '!f() { echo username=runbook; echo "password=$RUNBOOK_PUSH_TOKEN"; }; f'
-    - git remote set-url origin "$CI_PROJECT_URL.git"
-    - .runbook/nightly "$CLUSTER" --junit runbook-junit.xml
+    - runbook nightly --stage verify "$CLUSTER" -- --junit runbook-junit.xml
+  artifacts:
+    when: always
+    reports:
+      junit: runbook-junit.xml
+
+# This job fails on the night when something breaks, and not again for the same problem.
+publish:
+  stage: publish
+  when: always
+  resource_group: nightly
+  timeout: 30m
+  script:
+    - runbook nightly --stage publish
   artifacts:
     when: always
     paths: [public]
-    reports:
-      junit: runbook-junit.xml
 
 # A failed guide is published too: readers should see that it fails.
 pages:
   stage: deploy
   when: always
+  timeout: 15m
   script:
     - test -d public
   artifacts:

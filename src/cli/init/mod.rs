@@ -1,16 +1,17 @@
-//! `runbook init`. It adds files and never changes one.
+//! `runbook init`. It adds files. The only change that it makes to one is to add clusters to a pipeline.
+
+mod pipeline;
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use super::Exit;
+use crate::atomic;
 use crate::config::{Config, FILE_NAME, LOCAL};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::report;
-
-const NIGHTLY: &str = ".runbook/nightly";
+use pipeline::Pipeline;
 
 /// Start a project, or add a nightly pipeline to one
 #[derive(clap::Args)]
@@ -20,39 +21,9 @@ pub struct Args {
     /// Also write a nightly pipeline for this system
     #[arg(long, value_enum, value_name = "SYSTEM")]
     ci: Option<Pipeline>,
-    /// The cluster that the pipeline verifies on [default: `primary`, or else local]
+    /// A cluster for the pipeline to verify on. Repeat it for several [default: `primary`, or else local]
     #[arg(long, value_name = "NAME", requires = "ci")]
-    cluster: Option<String>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Pipeline {
-    Github,
-    Gitlab,
-    Scrontab,
-}
-
-impl Pipeline {
-    /// Its file, the template for that, and what the user must do next.
-    fn parts(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Github => (
-                ".github/workflows/nightly.yml",
-                include_str!("github.yml"),
-                "Give a runner on the login node the label `runbook`, and set Pages to deploy from GitHub Actions.",
-            ),
-            Self::Gitlab => (
-                ".gitlab-ci.yml",
-                include_str!("gitlab.yml"),
-                "Give a protected runner on the login node the tag `runbook`, set RUNBOOK_PUSH_TOKEN, and add a pipeline schedule.",
-            ),
-            Self::Scrontab => (
-                ".runbook/scrontab",
-                include_str!("scrontab"),
-                "Commit and push, then run `scrontab -e` and paste in .runbook/scrontab.",
-            ),
-        }
-    }
+    cluster: Vec<String>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -80,21 +51,26 @@ pub fn run(args: &Args) -> Result<Exit> {
         _ => "Next: `runbook serve` shows the pages, and `runbook audit` checks them against the cluster.",
     };
     if let Some(pipeline) = args.ci {
-        let cluster =
-            config.cluster(args.cluster.as_deref().or(config.settings.primary.as_deref()).unwrap_or(LOCAL))?;
-        let (path, template, advice) = pipeline.parts();
-        let folder = shlex::try_quote(&root.to_string_lossy()).map(String::from).unwrap_or_default();
-        files.push((path, template.replace("@CLUSTER@", &cluster.name).replace("@ROOT@", &folder)));
-        files.extend((!root.join(NIGHTLY).exists()).then(|| (NIGHTLY, include_str!("nightly.sh").to_owned())));
-        next = advice;
+        let mut clusters: Vec<&str> = Vec::new();
+        for name in &args.cluster {
+            config.cluster(name)?;
+            clusters.extend((!clusters.contains(&name.as_str())).then_some(name.as_str()));
+        }
+        if !is_new && !clusters.is_empty() && root.join(pipeline.path()).is_file() {
+            return add_clusters(&root, pipeline, &clusters);
+        }
+        if clusters.is_empty() {
+            clusters.push(config.settings.primary.as_deref().unwrap_or(LOCAL));
+        }
+        files.push((pipeline.path(), pipeline.text(&root, &clusters)));
+        next = pipeline.advice();
     }
     if files.is_empty() {
         return Err(Diagnostic::error(format!("{} already has a {FILE_NAME}", root.display()))
             .help("to add a nightly pipeline, pass --ci"));
     }
     if let Some((path, _)) = files.iter().find(|(path, _)| root.join(path).symlink_metadata().is_ok()) {
-        return Err(Diagnostic::error(format!("{path} exists already"))
-            .help("move it aside, or run this in an empty folder and merge the two"));
+        return Err(exists_already(path));
     }
     let mut said = String::new();
     for (path, content) in &files {
@@ -105,8 +81,26 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
+fn exists_already(path: &str) -> Diagnostic {
+    Diagnostic::error(format!("{path} exists already")).help(
+        "`--cluster NAME` adds a cluster to a pipeline that runs `runbook nightly`. To replace any other file, \
+         move it aside and run this again",
+    )
+}
+
+fn add_clusters(root: &Path, pipeline: Pipeline, clusters: &[&str]) -> Result<Exit> {
+    let (path, file) = (pipeline.path(), root.join(pipeline.path()));
+    let old = fs::read_to_string(&file).map_err(|cause| Diagnostic::io("read", path, &cause))?;
+    let new = pipeline.with_clusters(&old, clusters).ok_or_else(|| exists_already(path))?;
+    if new != old {
+        atomic::write(&file, new.as_bytes()).map_err(|cause| Diagnostic::io("write", path, &cause))?;
+    }
+    let next = if pipeline == Pipeline::Scrontab { pipeline.advice() } else { "Commit and push it." };
+    report::write(Path::new("-"), &format!("{path} verifies on {} too. {next}\n", clusters.join(" and ")))?;
+    Ok(Exit::Success)
+}
+
 fn create(path: &Path, content: &str) -> std::io::Result<()> {
     fs::create_dir_all(path.with_file_name(""))?;
-    let mode = if content.starts_with("#!") { 0o777 } else { 0o666 };
-    File::options().write(true).create_new(true).mode(mode).open(path)?.write_all(content.as_bytes())
+    File::create_new(path)?.write_all(content.as_bytes())
 }

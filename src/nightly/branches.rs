@@ -1,0 +1,142 @@
+//! What the nightly keeps in branches of `origin`.
+//!
+//! `runbook/CLUSTER` is one commit on top of the default branch. It holds that cluster's records, and the guides whose
+//! output has changed. The next night starts from those records, whether or not anyone has merged the branch.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::git::Git;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::record::Store;
+
+/// This branch has one file, which says what people have been told.
+const NOTIFIED: &str = "runbook-notified";
+const NOTIFIED_FILE: &str = "notified.json";
+const PAGES_ONLY: [&str; 3] = ["--", ".", ":!.runbook"];
+
+pub struct Branches<'a> {
+    git: &'a Git,
+    /// Each cluster that has a branch, and when that was last written.
+    pub clusters: BTreeMap<String, Timestamp>,
+}
+
+impl<'a> Branches<'a> {
+    /// Fetches the branches, and takes every cluster's latest records into the project.
+    pub fn collect(git: &'a Git) -> Result<Self> {
+        // A pattern may match nothing, as it does on the first night. A plain name may not.
+        let notified = format!("+refs/heads/{NOTIFIED}*:refs/{NOTIFIED}/state*");
+        git.text(&["fetch", "--quiet", "--prune", "origin", "+refs/heads/runbook/*:refs/runbook/*", &notified])?;
+        let listed = git.text(&["for-each-ref", "--format=%(committerdate:raw) %(refname)", "refs/runbook/"])?;
+        let branch = |line: &str| {
+            let time = Timestamp::from_second(line.split(' ').next()?.parse().ok()?).ok()?;
+            Some((line.split_once(" refs/runbook/")?.1.to_owned(), time))
+        };
+        let branches = Self { git, clusters: listed.lines().filter_map(branch).collect() };
+        branches.clusters.keys().try_for_each(|cluster| branches.take_records(cluster))?;
+        Ok(branches)
+    }
+
+    fn take_records(&self, cluster: &str) -> Result<()> {
+        let branch = format!("refs/runbook/{cluster}");
+        let listing = self.git.text(&["ls-tree", "-rz", &branch, ".runbook/records", ".runbook/history"])?;
+        let files = listing.split('\0').filter_map(|entry| entry.split_once('\t'));
+        let files: Vec<(&str, &str)> = files.filter(|(_, path)| Store::belongs_to(path, cluster)).collect();
+        let ids: String =
+            files.iter().flat_map(|(about, _)| [about.rsplit(' ').next().unwrap_or_default(), "\n"]).collect();
+        let contents = self.git.bytes(&["cat-file", "--batch"], ids.as_bytes())?;
+        let (store, mut rest) = (Store::new(&self.git.root), contents.as_slice());
+        for (_, path) in files {
+            let content = next_object(&mut rest)
+                .ok_or_else(|| Diagnostic::error(format!("git did not give {path} of {branch}")))?;
+            store.take_in(path, content)?;
+        }
+        Ok(())
+    }
+
+    /// The pages as they are now, for `offer` to put back.
+    pub fn pages(&self) -> Result<String> {
+        self.git.staged(&["read-tree", "HEAD"], &[])?;
+        self.git.staged(&[&["add", "--update"][..], &PAGES_ONLY].concat(), &[])?;
+        self.git.staged(&["write-tree"], &[])
+    }
+
+    /// Puts back the pages that a run has changed, so that nothing is published before its review, and no cluster
+    /// offers another's changes. Returns the changed pages as a tree.
+    pub fn put_back(&self, before: &str) -> Result<String> {
+        let after = self.pages()?;
+        let changed = self.git.bytes(&["diff-tree", "-r", "-z", "--name-only", "--relative", before, &after], &[])?;
+        self.git.staged(&["read-tree", before], &[])?;
+        self.git.staged(&["checkout-index", "--force", "-z", "--stdin"], &changed)?;
+        Ok(after)
+    }
+
+    /// Pushes a cluster's records with the tree `pages`. Returns whether a page has changed, and so needs a review.
+    pub fn offer(&self, cluster: &str, pages: &str, summary: &str) -> Result<bool> {
+        let git = self.git;
+        git.staged(&["read-tree", pages], &[])?;
+        self.keep_waiting_changes(cluster)?;
+        let needs_review = git.staged(&["write-tree"], &[])? != git.text(&["rev-parse", "HEAD^{tree}"])?;
+        let files: String = Store::new(&git.root).files_of(cluster).iter().flat_map(|path| [path, "\0"]).collect();
+        git.staged(&["update-index", "--add", "-z", "--stdin"], files.as_bytes())?;
+        let message = format!("Verify the guides on {cluster}\n\n{summary}");
+        let commit = git.commit(&git.staged(&["write-tree"], &[])?, Some("HEAD"), &message)?;
+        let merge_request = ["merge_request.create", "merge_request.remove_source_branch"];
+        let wants_request = needs_review && std::env::var_os("GITLAB_CI").is_some();
+        git.push(&commit, &format!("runbook/{cluster}"), if wants_request { &merge_request } else { &[] })?;
+        Ok(needs_review)
+    }
+
+    /// A guide that did not run tonight, as under `--stale`, keeps the change that is still waiting for review.
+    fn keep_waiting_changes(&self, cluster: &str) -> Result<()> {
+        let (git, branch) = (self.git, format!("refs/runbook/{cluster}"));
+        let parent = format!("{branch}^");
+        let changed = git.text(
+            &[&["diff-tree", "-r", "-z", "--name-only", "--relative", &parent, &branch][..], &PAGES_ONLY].concat(),
+        );
+        for guide in changed.unwrap_or_default().split_terminator('\0') {
+            let record = Store::record_file(guide, cluster);
+            let then = git.bytes(&["show", &format!("{branch}:./{record}")], &[]).ok();
+            if then.is_some() && then == std::fs::read(git.root.join(&record)).ok() {
+                let patch = git.bytes(
+                    &["diff-tree", "-p", "--binary", &parent, &branch, "--", &format!(":(literal){guide}")],
+                    &[],
+                )?;
+                // It does not apply if it has been merged, or if the page has been edited there since.
+                let _ = git.staged(&["apply", "--cached"], &patch);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the files in `site` the whole content of a branch.
+    pub fn publish(&self, site: &Path, branch: &str) -> Result<()> {
+        let (inside, state) = (Git { root: site.to_owned(), state: self.git.state.clone() }, self.git.state.display());
+        inside.staged(&[&format!("--git-dir={state}"), "read-tree", "--empty"], &[])?;
+        inside.staged(&[&format!("--git-dir={state}"), "--work-tree=.", "add", "--all", "--force"], &[])?;
+        self.git.push(&self.git.commit(&self.git.staged(&["write-tree"], &[])?, None, "Publish the site")?, branch, &[])
+    }
+
+    /// `None` before the first message.
+    pub fn notified(&self) -> Result<Option<String>> {
+        let branch = format!("refs/{NOTIFIED}/state");
+        let exists = !self.git.text(&["for-each-ref", &branch])?.is_empty();
+        exists.then(|| self.git.text(&["show", &format!("{branch}:{NOTIFIED_FILE}")])).transpose()
+    }
+
+    pub fn keep_notified(&self, json: &str) -> Result<()> {
+        let file = self.git.staged(&["hash-object", "-w", "--stdin"], json.as_bytes())?;
+        let tree = self.git.staged(&["mktree"], format!("100644 blob {file}\t{NOTIFIED_FILE}\n").as_bytes())?;
+        self.git.push(&self.git.commit(&tree, None, "Note which problems have been reported")?, NOTIFIED, &[])
+    }
+}
+
+/// Takes one object from the output of `git cat-file --batch`: a line that ends in its size, its bytes, and a line end.
+fn next_object<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let (header, after) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
+    let size = std::str::from_utf8(header).ok()?.trim_end().rsplit(' ').next()?.parse().ok()?;
+    *rest = after.get(size + 1..)?;
+    after.get(..size)
+}
