@@ -58,7 +58,7 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
 
 fn write_filter(rows: &[Row], clusters: &BTreeSet<&str>, out: &mut String) {
     let owners: BTreeSet<&String> = rows.iter().flat_map(Row::owners).collect();
-    let choices: [(&str, &str, Vec<(String, &str)>); 3] = [
+    let choices: [(_, _, Vec<_>); 3] = [
         ("cluster", "Cluster", clusters.iter().map(|&name| (name.to_owned(), name)).collect()),
         ("state", "State", Condition::ALL.map(|condition| (condition.name(), condition.label())).into()),
         ("owner", "Owner", owners.into_iter().map(|name| (name.clone(), name.as_str())).collect()),
