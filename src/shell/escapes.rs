@@ -1,10 +1,11 @@
 //! Lets only whole escape sequences through.
 //!
-//! A terminal takes all that follows a stray `ESC P` for part of it. Here that would hide errors from every check.
+//! A terminal treats everything after a stray `ESC P` as part of that sequence. Here that would hide errors from every
+//! check.
 
 const ESCAPE: char = '\x1b';
 const BELL: u8 = 0x07;
-/// What has not ended by then is text.
+/// A sequence that has not ended after this many bytes is treated as text.
 const LONGEST: usize = 4096;
 
 #[derive(Default)]
@@ -14,7 +15,7 @@ pub struct Escapes {
 }
 
 enum Sequence {
-    /// Of this many bytes.
+    /// A complete sequence, and its length in bytes.
     Whole(usize),
     Open,
     Broken,
@@ -40,7 +41,7 @@ impl Escapes {
         pass(rest);
     }
 
-    /// The text of a sequence that the output ended in.
+    /// Returns the text of an unfinished sequence at the end of the output.
     pub fn finish(self) -> String {
         self.open.replace(ESCAPE, "")
     }
@@ -56,7 +57,7 @@ fn sequence(bytes: &[u8]) -> Sequence {
         Some(b'[') => {
             first(2, |byte| !matches!(byte, b' '..=b'?')).map(|at| whole(at, matches!(bytes[at], b'@'..=b'~')))
         }
-        // Strings, such as a window's title. Only that kind may end with the bell.
+        // These sequences hold a string, such as a window's title. Only `ESC ]` may end with the bell.
         Some(kind @ (b']' | b'P' | b'X' | b'^' | b'_')) => {
             first(2, u8::is_ascii_control).and_then(|at| match bytes[at] {
                 0x1b => bytes.get(at + 1).map(|next| whole(at + 1, *next == b'\\')),

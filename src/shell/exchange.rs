@@ -23,7 +23,7 @@ pub(super) struct Exchange<'a> {
     typing: &'a Typing<'a>,
     watcher: &'a mut dyn Watcher,
     screen: Screen,
-    /// Shows only what came after the last keys that we pressed, so that nothing is answered twice.
+    /// A second screen, with only the output since runbook last typed. It keeps a question from being answered twice.
     since_keys: Option<Screen>,
     begun: bool,
     last_output: Instant,
@@ -32,7 +32,8 @@ pub(super) struct Exchange<'a> {
     entering: Option<Entering>,
 }
 
-/// From the first probe on, the output is mostly our own echo. It is shown only if no shell opens.
+/// The state while a new shell is set up. From the first probe on, the output is mostly the echo of what runbook types.
+/// It is put aside, and shown only if no shell opens.
 #[derive(Default)]
 struct Entering {
     aside: String,
@@ -247,11 +248,12 @@ fn not_bash(name: &str) -> Ending {
     Ending::Unsupported(format!("{which} is not bash, and runbook can follow only bash"))
 }
 
-/// A probe typed too early only waits for the shell. Typed at a password prompt, it would cost a failed log-in.
+/// Whether it is safe to type a probe. One that is typed too early only waits for the shell, but one that is typed at a
+/// password prompt would count as a failed login.
 fn may_be_a_shell_prompt(tail: &str, quiet: Duration) -> bool {
     let lower = tail.to_lowercase();
     let asks = ["password", "passphrase", "passcode", "token", "otp", " code", "pin:", "?", "y/n", "yes/no"];
-    // A folder or host with one of those words in its name does not make `user@host:~/tokens$` a question.
+    // A prompt such as `user@host:~/tokens$` is no question, although it holds one of those words.
     tail.ends_with(['$', '#'])
         || !asks.iter().any(|word| lower.contains(word))
             && (tail.ends_with(['%', '>']) || !tail.is_empty() && !tail.ends_with('.') && quiet >= TO_TRY_AN_ODD_PROMPT)

@@ -1,4 +1,4 @@
-//! The fuzzer's way to the marks and the screen.
+//! Entry points for fuzzing the marks and the screen.
 
 use super::Screen;
 use super::marks::{Piece, Splitter};

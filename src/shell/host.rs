@@ -1,4 +1,5 @@
-//! A plain bash on the login node, for what cannot wait for a guide's shell: it may be busy, or gone.
+//! A plain bash on the login node. It runs the commands that cannot wait for a guide's shell, which may be busy or
+//! gone.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
@@ -11,7 +12,7 @@ use rustix::event::PollFlags;
 use super::pty::is_ready;
 use super::{Reply, Route, quote};
 
-/// Longer than any scheduler's client keeps trying.
+/// How long to wait for a reply. This is longer than any scheduler's client keeps retrying.
 const PATIENCE: Duration = Duration::from_mins(3);
 
 pub struct Host {
@@ -23,7 +24,7 @@ pub struct Host {
 enum Link {
     NotTried,
     Open(Box<Connection>),
-    /// A failed log-in is never repeated: sites lock accounts for that.
+    /// A failed login is never repeated, because sites lock accounts after several.
     Down(String),
 }
 
@@ -47,7 +48,8 @@ impl Host {
         matches!(*self.link.lock().unwrap_or_else(PoisonError::into_inner), Link::Down(_))
     }
 
-    /// Runs `script` in a subshell. It must bear running twice: a connection that has dropped is opened anew, once.
+    /// Runs `script` in a subshell. The script must be safe to run twice, because it is sent once more if the
+    /// connection has dropped.
     pub fn run(&self, script: &str) -> Result<Reply, String> {
         let line = format!("(eval {}) </dev/null 2>&1", quote(script));
         let mut link = self.link.lock().unwrap_or_else(PoisonError::into_inner);
@@ -76,7 +78,7 @@ impl Host {
         let start = || -> io::Result<Connection> {
             let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
             let program = self.route.plain().stderr_to_stdout().stdout_file(their_output).stdin_file(their_input);
-            // In a group of its own it outlives Ctrl-C, after which it is needed most.
+            // With its own process group the shell survives Ctrl-C, after which it is needed to clean up.
             let apart = program.unchecked().before_spawn(|command| {
                 command.process_group(0);
                 Ok(())
@@ -93,7 +95,7 @@ impl Host {
 impl Connection {
     fn exchange(&mut self, line: &str) -> Result<Reply, String> {
         let end = format!("\n{:016x} ", fastrand::u64(..));
-        // If this fails the shell has gone, and its last words are still there to be read.
+        // If this fails, the shell has exited. Its last output can still be read below.
         let _ = writeln!(self.input, "{line}; printf '%s%d\\n' {} $?", quote(&end));
         let deadline = Instant::now() + PATIENCE;
         let (mut said, mut buffer) = (Vec::new(), [0; 1 << 14]);

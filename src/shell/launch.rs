@@ -7,10 +7,10 @@ use crate::config::Cluster;
 use crate::diagnostic::{Diagnostic, Result};
 
 const INTERACTIVE: [&str; 4] = ["--noprofile", "--norc", "--noediting", "-i"];
-/// These would describe the caller's terminal, and not the guide's.
+/// These variables are removed, because they describe the caller's terminal and not the guide's.
 const UNSET: [&str; 3] = ["PROMPT_COMMAND", "LINES", "COLUMNS"];
 
-/// The way to a cluster's login node.
+/// How a cluster's login node is reached.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Route {
     Here,
@@ -22,7 +22,7 @@ pub enum Route {
 pub struct Environment<'a> {
     pub login: &'a LoginSpec,
     pub home: &'a str,
-    /// Marks every process of the run, so that those which leave the session can still be found.
+    /// The run's id. Every process inherits it, so that one which leaves the session can still be found.
     pub run: &'a str,
 }
 

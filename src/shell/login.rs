@@ -1,26 +1,27 @@
 //! What logging in to a cluster means, for every shell that runbook starts there.
 //!
-//! In order: variables are dropped, then come `/etc/profile`, the module system, the cluster's `setup` and the home's
-//! own profile.
+//! A login drops variables first. It then runs `/etc/profile`, the module system, the cluster's `setup` and the profile
+//! in the home directory, in that order.
 
 use super::{quote, without_comments};
 use crate::config::{Cluster, Home};
 use crate::scheduler::WORDS;
 
-/// What a clean shell keeps besides the scheduler's variables: who the user is, and the way to the GPUs and the network.
+/// The variables that a clean shell keeps, besides the scheduler's. They identify the user, and give access to the GPUs
+/// and the network.
 const ALWAYS_KEPT: &str = "USER|LOGNAME|CUDA_VISIBLE_DEVICES|NVIDIA_*|ROCR_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|SSH_AUTH_SOCK|KRB5*|*_proxy|*_PROXY";
 
 pub struct LoginSpec {
     /// A `case` pattern for the variables that the shell starts with. `None` if it inherits everything.
     pub(super) kept: Option<String>,
-    /// The shell has not inherited what the profiles set.
+    /// True if the shell must read the profiles, because it has not inherited what they set.
     reads_profiles: bool,
     home: Home,
     pub setup: Option<String>,
 }
 
 impl LoginSpec {
-    /// Reads the home's own profile, once the functions of [`Self::system`] are there.
+    /// The command that reads the profile in the home directory. [`Self::system`] must have run first, to define it.
     pub const PROFILE: &str = "__rb_profile";
 
     pub fn of(cluster: &Cluster) -> Self {
@@ -35,7 +36,7 @@ impl LoginSpec {
         }
     }
 
-    /// All that comes before `setup`.
+    /// The part of the login that comes before `setup`.
     pub fn system(&self) -> String {
         format!("{}\n{}", if self.reads_profiles { "source /etc/profile" } else { "" }, pieces())
     }
@@ -56,7 +57,7 @@ impl LoginSpec {
         format!("{}\neval {}\n{profile}", self.system(), quote(self.setup.as_deref().unwrap_or_default()))
     }
 
-    /// Likewise, for one that sees only what a guide's shell would.
+    /// The whole login, for a shell with no terminal that sees only the variables that a guide's shell would.
     pub fn as_a_new_user(&self) -> String {
         let Some(pattern) = &self.kept else { return self.as_the_caller() };
         // Module systems read a user's own aliases and default collection from the home.

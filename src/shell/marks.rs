@@ -1,7 +1,10 @@
 //! Separates the marks that the shell's hooks print from everything else on the terminal.
 //!
-//! A mark is `ESC ] 7770 ; NONCE ; FIELDS BEL`, with the unit separator between the fields. No typed text holds an
-//! ESC, so neither an echo nor the output of `set` can be taken for one.
+//! A mark is a message from the shell to runbook, such as "this command has begun". The hooks are the bash functions in
+//! `hooks.bash`.
+//!
+//! A mark has the form `ESC ] 7770 ; NONCE ; FIELDS BEL`, with the unit separator between the fields. No typed text
+//! holds an ESC, so neither an echo nor the output of `set` can be taken for a mark.
 
 use memchr::memmem;
 
@@ -15,14 +18,15 @@ pub enum Piece {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mark {
-    /// The line that was typed has begun to run. All before this is prompt and echo. A guide's command names the shell that took it.
+    /// The typed line has begun to run, so the output before this was only prompt and echo. For a guide's command, the
+    /// mark holds the id of the shell that runs it.
     Begun(Option<u32>),
     /// A shell is about to show its prompt.
     Prompt(Prompt),
     Settled(String),
     /// The first answer to a probe: the shell's `$0`.
     Named(String),
-    /// The second: its `$BASH_VERSION`, and its id if it has the hooks already.
+    /// The second answer to a probe: the shell's `$BASH_VERSION`, and its id if it has the hooks already.
     Probed {
         version: String,
         id: String,
@@ -31,7 +35,7 @@ pub enum Mark {
     Cancel(Vec<String>),
     /// The names of the variables that the caller has asked for.
     Variables(Vec<String>),
-    /// Something that the caller's own hooks have to say.
+    /// A message from the hooks that the caller has added. This module passes it on unread.
     Note(String),
     /// The user, who was handed the shell, has typed `exit`.
     Left,
@@ -84,7 +88,7 @@ impl Splitter {
         self.unread.extend_from_slice(bytes);
     }
 
-    /// `None` once all that is left could still become a mark.
+    /// Returns `None` when more bytes are needed, because all that is left may be the start of a mark.
     pub fn next(&mut self) -> Option<Piece> {
         loop {
             let text = self.start.find(&self.unread).unwrap_or_else(|| {

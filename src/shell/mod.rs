@@ -1,4 +1,5 @@
-//! Live shells: an interactive bash on a pty that is followed into nested shells, and a plain one beside it.
+//! Runs the shells. A `Session` is an interactive bash on a pty, which runbook follows into nested shells. A `Host` is
+//! a plain bash beside it, for runbook's own commands.
 
 mod escapes;
 mod exchange;

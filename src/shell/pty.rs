@@ -1,4 +1,5 @@
-//! A process on a terminal of its own. On a pipe, `srun` and `ssh` would eat the commands that follow them.
+//! A process on a terminal of its own. A pipe would not do: `srun` and `ssh` would read the following commands as their
+//! input.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -16,7 +17,7 @@ use rustix::process::{Pid, Signal};
 use rustix::pty::OpenptFlags;
 use rustix::termios::{LocalModes, Winsize};
 
-/// `ls` and `module avail` lay out their listings by it, so it is the same everywhere.
+/// `ls` and `module avail` lay out their output by the terminal's size, so the size is the same everywhere.
 pub const SIZE: Winsize = Winsize { ws_row: 50, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
 
 pub struct Pty {
@@ -108,14 +109,14 @@ impl Pty {
         }
     }
 
-    /// The status of a process that has closed the terminal.
+    /// The exit code of a process that has closed the terminal.
     pub fn exit_status(&self) -> Option<i32> {
         self.child.wait_timeout(Duration::from_secs(5)).ok()??.status.code()
     }
 }
 
 impl Drop for Pty {
-    /// A hang-up first, which bash passes on to its jobs and ssh to the far side.
+    /// Sends SIGHUP first, because bash passes that on to its jobs, and ssh to the remote side.
     fn drop(&mut self) {
         if let (Ok(None), Some(leader)) = (self.child.try_wait(), Pid::from_raw(self.leader().cast_signed())) {
             let _ = rustix::process::kill_process(leader, Signal::HUP);

@@ -1,4 +1,4 @@
-//! Text made safe to type.
+//! Quotes text, so that it is safe to type into a shell.
 
 /// One word for bash, in printable ASCII on one line: a terminal, readline and history all leave it alone.
 pub fn quote(text: &str) -> String {
@@ -9,7 +9,7 @@ pub fn quote(text: &str) -> String {
     word
 }
 
-/// Words of at most about `size` bytes that together are `text`.
+/// Splits `text` into quoted words of at most about `size` bytes each.
 pub fn quote_in_pieces(text: &str, size: usize) -> Vec<String> {
     let mut pieces = vec![String::new()];
     for byte in text.bytes() {
@@ -42,7 +42,7 @@ fn escape(byte: u8, word: &mut String) {
     }
 }
 
-/// One of runbook's own scripts, less what is only for its readers. Every byte of it has to be typed.
+/// Strips the comments and indentation from one of runbook's own scripts, because every byte of it has to be typed.
 pub fn without_comments(script: &str) -> String {
     let lines = script.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.flat_map(|line| [line, "\n"]).collect()

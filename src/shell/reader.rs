@@ -8,7 +8,8 @@ use rustix::termios::LocalModes;
 use super::pty::Pty;
 use crate::scheduler::words::asks_for_a_job;
 
-/// These, and the commands that ask for a job, watch the terminal only to pass keys on to something that we cannot see.
+/// These programs watch the terminal only to pass keys on to a process that runbook cannot see. So do the commands that
+/// ask for a job.
 const RELAYS: [&str; 11] =
     ["ssh", "mpirun", "mpiexec", "orterun", "prterun", "sudo", "su", "script", "docker", "podman", "ffmpeg"];
 
@@ -25,7 +26,8 @@ pub fn waits_for_keys(pty: &Pty, has_asked: bool) -> bool {
         // A set-uid program such as sudo hides its system calls, but turns the echo off for a password.
         return reads || has_asked && !modes.contains(LocalModes::ECHO);
     }
-    // A line editor waits in `select`, where the terminal cannot be told from a socket. It has put it in raw mode.
+    // A line editor waits in `select`, where the terminal cannot be told from a socket. It is recognised by the raw
+    // mode that it has set.
     let is_relay = |process: &u32| {
         let program = read(format!("/proc/{process}/comm"));
         RELAYS.contains(&program.trim()) || asks_for_a_job(program.trim())
@@ -55,7 +57,7 @@ fn descendants(leader: u32) -> Vec<u32> {
     found
 }
 
-/// Counted from the field after the command's name, which may itself hold spaces.
+/// `index` counts from the field after the command's name, because the name may hold spaces.
 fn stat_field(process: u32, index: usize) -> Option<String> {
     read(format!("/proc/{process}/stat")).rsplit_once(')')?.1.split_whitespace().nth(index).map(str::to_owned)
 }

@@ -10,11 +10,11 @@ use crate::scheduler::words;
 pub struct Session {
     pub(super) pty: Pty,
     pub(super) nonce: String,
-    /// The outermost first. Empty once the terminal has closed.
+    /// The open shells, the outermost first. The list is empty once the terminal has closed.
     pub(super) levels: Vec<Level>,
     /// The prompt at which a program, and not a shell, is waiting.
     pub(super) program: Option<String>,
-    /// Keys were sent that a shell may yet answer with a prompt of its own.
+    /// True if keys were sent that may still make a shell print another prompt.
     pub(super) unsettled: bool,
     pub(super) is_local: bool,
     pub(super) taken_by: Option<u32>,
@@ -29,7 +29,7 @@ pub struct Session {
 /// An open shell, as it was at its last prompt.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Level {
-    /// No other shell of this session has it, before or after.
+    /// The id is never reused within a session.
     pub id: u32,
     pub node: String,
     pub job: Option<String>,
@@ -73,7 +73,7 @@ impl Session {
         &self.levels
     }
 
-    /// What this session's marks carry, for a script that prints one.
+    /// The random text in each mark of this session. A script needs it to print a mark.
     pub fn nonce(&self) -> &str {
         &self.nonce
     }
@@ -92,7 +92,8 @@ impl Session {
         std::mem::take(&mut self.notes)
     }
 
-    /// Returns how many shells have closed, or `None` if the prompt is not of an open one.
+    /// Records a prompt, and returns how many inner shells have closed. Returns `None` if the prompt is not from an
+    /// open shell.
     pub(super) fn note_prompt(&mut self, prompt: Prompt) -> Option<usize> {
         let depth = self.levels.iter().position(|level| level.id == prompt.shell)?;
         let closed = self.levels.len() - depth - 1;
@@ -105,7 +106,7 @@ impl Session {
         loop {
             while let Some(piece) = self.splitter.next() {
                 match piece {
-                    // A loop may say the same many times.
+                    // A loop may send the same note many times.
                     Piece::Mark(Mark::Note(note)) if self.notes.contains(&note) => {}
                     Piece::Mark(Mark::Note(note)) => self.notes.push(note),
                     Piece::Mark(Mark::Variables(names)) => self.variables.extend(names),
@@ -133,7 +134,8 @@ impl Session {
         self.pty.write(keys.as_bytes());
     }
 
-    /// Asks whatever shows a prompt what it is, in words that csh, fish and dash understand too.
+    /// Types a probe: a command that makes the shell at the prompt say which shell it is. csh, fish and dash understand
+    /// it too.
     pub(super) fn probe(&mut self) {
         let mark = format!(r"printf '\033]7770;{};", self.nonce);
         self.press(&format!(
@@ -149,7 +151,7 @@ impl Session {
             .replace("@NODE@", &words::node_expansion())
             .replace("@JOB@", &words::job_expansion());
         let hooks = format!("__rb_id={id} __rb_nonce={}\n{hooks}", self.nonce);
-        // If the new shell has died by now, the one around it reads this.
+        // The test is needed because the outer shell reads this line if the new one has died by now.
         self.press(&format!(" [[ -n ${{__rb_id-}} ]] || eval {}\n", quote(&hooks)));
         id
     }

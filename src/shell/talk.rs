@@ -10,14 +10,16 @@ use super::{Ending, Environment, Opening, Reply, Route, Typing, Watcher, quote};
 use crate::scheduler::WORDS;
 use std::time::{Duration, Instant};
 
-/// Well under the 4,095 bytes at which a terminal silently cuts a line.
+/// A terminal silently cuts a line at 4,095 bytes. This stays well below that.
 const LONGEST_PIECE: usize = 2000;
 
 const OWN_SCRIPT_LIMIT: Duration = Duration::from_mins(3);
 
 impl Session {
-    /// A rise in the count of `signals` stops any script of runbook's own.
-    /// The error is what the terminal showed instead of a prompt.
+    /// Starts a shell. If it shows no prompt, the error is what the terminal showed instead.
+    ///
+    /// `signals` returns the number of signals received. When that rises, any running script of runbook's own is
+    /// stopped.
     pub fn open(route: &Route, environment: &Environment, signals: fn() -> u8) -> Result<Self, String> {
         let pty =
             Pty::spawn(&route.interactive(environment)).map_err(|cause| format!("cannot start a shell: {cause}"))?;
@@ -38,7 +40,8 @@ impl Session {
 
     /// Types a command, of any length, into the innermost shell.
     pub fn run(&mut self, command: &str, typing: &Typing, watcher: &mut dyn Watcher) -> Ending {
-        // Inside an `eval`, but not inside a sourced file, a change of editor makes bash read the rest from the terminal.
+        // If `eval` changes the line editor, bash reads the rest of the text from the terminal. A sourced file does not
+        // have that problem.
         let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
         let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
         let asked = format!("__rb_label={} __rb_wanted={}", typing.label, quote(typing.variables));
@@ -54,7 +57,7 @@ impl Session {
     /// Types one line at the prompt of the running program.
     pub fn tell(&mut self, line: &str, typing: &Typing, watcher: &mut dyn Watcher) -> Ending {
         self.program = None;
-        // A line editor would take a tab for a wish to complete. Ctrl-V quotes it, with or without one.
+        // A line editor would complete a word at a tab. Ctrl-V makes the tab literal, with or without a line editor.
         self.press(&format!("{}\n", line.replace('\t', "\x16\t")));
         Exchange::new(self, typing, watcher).already_begun().echoing(line).finish()
     }
@@ -64,17 +67,19 @@ impl Session {
         self.call("__rb_ask", script, watcher)
     }
 
-    /// Likewise, for a short answer.
+    /// Runs a script as [`Self::stream`] does, and returns its output, which should be short.
     pub fn ask(&mut self, script: &str) -> Result<Reply, Ending> {
         self.reply(|session, said| session.stream(script, said))
     }
 
-    /// Likewise, for builtins that change nothing. They need no subshell, which takes ten times as long. The status is lost.
+    /// Runs builtins that change nothing, and returns their output but not their exit code. Unlike [`Self::ask`] it
+    /// starts no subshell, which would take ten times as long.
     pub fn glance(&mut self, script: &str) -> Result<Reply, Ending> {
         self.reply(|session, said| session.call("__rb_glance", script, said))
     }
 
-    /// The values of the variables that the last command asked for, exported or not, and of those that are `named`.
+    /// Returns the values of the variables that matched the last command's [`Typing::variables`], and of the `named`
+    /// ones. They need not be exported.
     pub fn variables(&mut self, named: &[String]) -> Vec<(String, String)> {
         const LINE_BREAK: &str = "~|~";
         let mut names = std::mem::take(&mut self.variables);
@@ -122,8 +127,8 @@ impl Session {
         }
     }
 
-    /// Stops whatever runs, as gently as will do: a program at its prompt gets Ctrl-D first.
-    /// If no shell comes back, none counts as open any more.
+    /// Stops the running command, and tries the gentlest way first. A program at its prompt gets Ctrl-D. If no shell
+    /// prompts again, all shells count as closed.
     pub fn interrupt(&mut self) {
         // A command that runs a job may need two Ctrl-Cs within a second, or answer one with a question.
         let questions = WORDS.iter().flat_map(|words| words.questions).chain(&["Quit anyway"]);
@@ -146,7 +151,7 @@ impl Session {
         self.levels.clear();
     }
 
-    /// Ends the innermost shell with `command`. If it will not end, no shell counts as open any more.
+    /// Ends the innermost shell with `command`. If it does not end, all shells count as closed.
     pub fn leave(&mut self, command: &str) {
         let before = self.levels.len();
         if self.source(command, "").is_ok() || self.levels.len() >= before {

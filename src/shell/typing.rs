@@ -1,4 +1,4 @@
-//! What a caller says of a line that it has typed, and what it hears back.
+//! The options for typing a line, and the ways in which the line can end.
 
 use std::time::{Duration, Instant};
 
@@ -9,10 +9,10 @@ pub trait Watcher {
     /// The output has stopped for now, and this is its last line.
     fn rests_at(&mut self, _line: &str) {}
 
-    /// Called several times a second. False gives up on the command, which is left running.
+    /// Called several times a second. Return false to stop waiting for the command, which is left running.
     fn goes_on(&mut self) -> bool;
 
-    /// The line to give a command that asks whether it may cancel jobs.
+    /// Returns the reply to a command that asks whether it may cancel jobs.
     fn cancel(&mut self, _words: &[String]) -> String {
         "no".to_owned()
     }
@@ -25,7 +25,8 @@ pub struct Typing<'a> {
     /// The prompts of programs at which to stop.
     pub prompts: &'a [&'a str],
     pub opening: Option<Opening>,
-    /// The hooks find this in `$__rb_label` while the line runs. It is 0 for runbook's own scripts.
+    /// The command's number, which the hooks find in `$__rb_label` while the line runs. It is 0 for runbook's own
+    /// scripts.
     pub label: usize,
     /// A pattern for the names of the variables that [`Session::variables`](super::Session::variables) is to give.
     pub variables: &'a str,
@@ -36,17 +37,17 @@ pub struct Typing<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opening {
     Nested,
-    /// By `exec`.
+    /// The new shell replaces the current one, as with `exec`.
     Replacing,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// The same shell prompts again.
+    /// The command ended with this exit code, and the same shell prompts again.
     Status(i32),
     /// A new shell is open.
     Entered,
-    /// The shell ended, and one around it prompts, with this status of the command that had opened it.
+    /// The shell ended, and an outer one prompts. The exit code is that of the command which had opened the shell.
     Left(i32),
     /// The outermost shell ended.
     Closed(Option<i32>),
@@ -54,19 +55,19 @@ pub enum Ending {
     Lost,
     /// A program waits at one of the expected prompts.
     AtPrompt,
-    /// It waits for input after printing this, and is still running.
+    /// The command printed this and waits for input. It is still running.
     Question(String),
-    /// A shell opened that cannot be followed, and is still running.
+    /// A shell opened that runbook cannot follow. It is still running.
     Unsupported(String),
     /// The watcher gave up.
     Stopped,
 }
 
-/// Keeps the output, for a while or until a signal comes.
+/// A watcher that collects the output. It gives up at a time limit, at a size limit, or when a signal comes.
 pub(super) struct Bounded {
     pub text: String,
     deadline: Instant,
-    /// What counts the signals received, and its count when the wait began.
+    /// The function that counts the signals received, and its count when the wait began.
     signals: (fn() -> u8, u8),
 }
 

@@ -1,4 +1,4 @@
-//! Joins the user's own terminal to a guide's shell, until they leave it.
+//! `verify --shell`: connects the user's own terminal to a guide's shell, until they leave it.
 
 use std::io::Write;
 use std::time::Duration;
@@ -16,7 +16,7 @@ const CTRL_D: &[u8] = b"\x04";
 /// How soon a signal or a new window size is noticed.
 const TICK: Duration = Duration::from_millis(100);
 
-/// While this lives, the user's terminal passes on every key as it is typed, Ctrl-C too.
+/// While this value exists, the user's terminal passes on every key as it is typed, including Ctrl-C.
 struct RawKeys(Termios);
 
 impl RawKeys {
@@ -75,7 +75,8 @@ impl Session {
                     }
                     (has_prompted, is_at_prompt) = (true, true);
                 }
-                // The guard protects the user's other jobs from the guide. What they type themselves is their choice.
+                // The guard protects the user's other jobs from the guide. A cancel command that the user types is
+                // always allowed.
                 Event::Piece(Piece::Mark(Mark::Cancel(_))) => self.press("yes\n"),
                 Event::Piece(Piece::Mark(Mark::Left)) | Event::Closed => return true,
                 Event::Piece(_) | Event::Quiet => {}
