@@ -32,7 +32,7 @@ const FUNCTIONS: &[&str] = &[
     "cuLaunchKernel",
 ];
 
-/// Current on the thread that opened it. Only one may be open at a time.
+/// A CUDA context, which is current on the thread that opened it. Only one may be open at a time.
 pub struct Context {
     device: sys::CUdevice,
     this_thread: PhantomData<*const ()>,
@@ -104,7 +104,8 @@ impl Context {
     }
 }
 
-/// The driver gives the same codes for a GPU that is taken as for one that is barred: only the mode tells them apart.
+/// The driver gives the same error codes for a busy GPU as for a prohibited one. Only the compute mode tells them
+/// apart.
 fn refusal(device: &Device, error: DriverError) -> Fault {
     let refused = matches!(error.0, CUresult::CUDA_ERROR_DEVICE_UNAVAILABLE | CUresult::CUDA_ERROR_INVALID_DEVICE);
     match device.compute_mode {

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Fault;
 
-/// CUDA 11.0, as the driver counts.
+/// CUDA 11.0, in the driver's numbering.
 const OLDEST_CUDA: c_int = 11_000;
 
 #[derive(Debug, Serialize)]
@@ -77,7 +77,8 @@ impl Driver {
     }
 }
 
-/// The driver has no call for its version. Its kernel module has one, and in a container its file name still does.
+/// The driver has no call for its version, so it is read from the kernel module. In a container, the library's file
+/// name still shows it.
 fn version() -> Option<String> {
     let module = std::fs::read_to_string("/sys/module/nvidia/version").ok();
     module.map(|text| text.trim().to_owned()).or_else(|| {
@@ -118,8 +119,8 @@ impl Device {
 
 /// `LD_LIBRARY_PATH` without its stubs, if it has any.
 ///
-/// Programs load `libcuda.so.1`, but cudarc tries `libcuda.so` first. So a toolkit's `stubs` folder, which has only
-/// the latter, hides the driver from runbook while CUDA programs in the same shell work.
+/// Programs load `libcuda.so.1`, but cudarc tries `libcuda.so` first. A toolkit's `stubs` directory has only
+/// `libcuda.so`. It would hide the driver from runbook, although CUDA programs in the same shell work.
 pub fn library_path_without_stubs() -> Option<OsString> {
     let path = std::env::var_os("LD_LIBRARY_PATH")?;
     let (stubs, others): (Vec<_>, Vec<_>) = std::env::split_paths(&path)

@@ -1,4 +1,4 @@
-//! Why a GPU cannot be used, in words for whoever must mend it.
+//! Why a GPU cannot be used, in words for the person who must fix it.
 
 use std::ffi::CStr;
 
@@ -62,7 +62,7 @@ fn name(code: CUresult) -> Option<String> {
     let mut name = std::ptr::null();
     // SAFETY: the symbol exists, and the driver only writes the pointer.
     unsafe { sys::cuGetErrorName(code, &raw mut name) }.result().ok()?;
-    // SAFETY: what is not null is one of the driver's constant strings.
+    // SAFETY: a pointer that is not null points to one of the driver's constant strings.
     (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_string_lossy().into_owned())
 }
 

@@ -1,7 +1,7 @@
 //! All use of the CUDA driver: which GPUs this process can see, and whether they compute.
 //!
-//! The driver is loaded at run time, so one binary runs with or without it. Only `runbook gpu` comes here: `verify`
-//! starts that command in the guide's shell, which is where the allocation and the modules are.
+//! The driver is loaded at run time, so one binary runs with or without it. Only `runbook gpu` uses this module.
+//! `verify` starts that command in the guide's shell, because the allocation and the modules are there.
 
 #![expect(unsafe_code, reason = "the CUDA driver and NVRTC are C libraries")]
 

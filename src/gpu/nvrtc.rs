@@ -29,7 +29,7 @@ pub fn load_kernel(device: &Device, name: &str, source: &[u8]) -> Result<(), Fau
     unsafe { Context::open(device)?.load(&cubin) }.map(drop)
 }
 
-/// cudarc panics at a missing library or function.
+/// Checks that NVRTC is there, because cudarc panics at a missing library or function.
 fn require_compiler() -> Result<(), Fault> {
     // SAFETY: loading NVRTC runs its initialisers, as in any program that links it.
     let library = unsafe { sys::is_culib_present().then(|| sys::culib()) }.ok_or(Fault::NoCompiler)?;
@@ -41,7 +41,7 @@ fn require_compiler() -> Result<(), Fault> {
 }
 
 fn options(device: &Device) -> Vec<String> {
-    // Machine code rather than PTX, which a driver older than the toolkit would refuse.
+    // Ask for machine code, because a driver that is older than the toolkit would refuse PTX.
     let mut options = vec![format!("--gpu-architecture=sm_{}", device.compute_capability.replace('.', ""))];
     options.push("--include-path=.".to_owned());
     if let Some(toolkit) = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"].into_iter().find_map(std::env::var_os) {

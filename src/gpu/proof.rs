@@ -11,10 +11,10 @@ use super::{Device, Fault};
 const KERNELS: &str = concat!(include_str!("kernels.ptx"), "\0");
 const KERNEL_THREADS: u32 = 1 << 20;
 const MATRIX_SIZE: u32 = 1024;
-/// Several times any GPU's cache, so that copies measure its memory.
+/// This is several times any GPU's cache, so that the copies measure its memory.
 const COPY_MIB: usize = 256;
 
-/// Exists only if every result was right. Rates are in GB/s.
+/// The measurements of a GPU that got every result right. Rates are in GB/s.
 #[derive(Debug, Serialize)]
 pub struct Proof {
     pub kernel_threads: u32,
@@ -61,7 +61,7 @@ fn check_kernel(context: &Context, module: CUmodule) -> Result<(), Fault> {
 
 fn check_product(context: &Context, module: CUmodule) -> Result<(), Fault> {
     let elements = MATRIX_SIZE * MATRIX_SIZE;
-    // Small whole numbers, so that every sum is exact in f32.
+    // The numbers are small and whole, so that every sum is exact in f32.
     let random = || (0..elements).map(|_| f32::from(fastrand::i8(-8..=8)).to_bits()).collect::<Vec<_>>();
     let (a, b, mut c) = (random(), random(), vec![0; elements as usize]);
     let upload = |words: &[u32]| {

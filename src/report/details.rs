@@ -29,7 +29,7 @@ pub fn of_trial(trial: &Trial, source: &Source) -> Vec<String> {
     lines
 }
 
-/// A line for each of a step's warnings, to stand below its verdict. `path` is that of its guide.
+/// Returns a line for each of a step's warnings, to print below its verdict. `path` is the guide's path.
 pub fn warnings(path: &str, step: &StepOutcome) -> impl Iterator<Item = String> {
     let lead = format!("    {} {path}:{}:", paint("warning", "warning:"), step.record.line);
     step.record.warnings().iter().map(move |warning| format!("{lead} {warning}"))

@@ -21,7 +21,7 @@ pub fn of(Run { outcomes, signal }: Run) -> String {
     format!("{:#}\n", json!({"format": FORMAT, "verdict": verdict, "interrupted": signal.is_some(), "guides": guides}))
 }
 
-/// One for each trial, and one for a guide that could not start.
+/// Returns an entry for each run of the guide, or a single entry if it could not start.
 fn entries(outcome: &Outcome) -> Vec<Value> {
     let entry = |trial: Option<&Trial>| {
         json!({

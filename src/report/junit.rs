@@ -30,7 +30,7 @@ pub fn of(Run { outcomes, signal }: Run) -> Result<String> {
     report.to_string().map_err(|cause| Diagnostic::error(format!("cannot write JUnit: {cause}")))
 }
 
-/// For an error that belongs to no step.
+/// Makes a suite for an error that belongs to no step.
 fn error_suite(name: &str, error: &Diagnostic) -> TestSuite {
     let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
     status.set_message(error.message.as_str()).set_description(error.to_string());

@@ -1,4 +1,4 @@
-//! The terminal while guides run: a line for each step, under a spinner on a tty and plain in a log.
+//! Shows progress while guides run, with a line for each step. A terminal also gets a spinner, and a log plain lines.
 
 use std::cell::RefCell;
 use std::io::{IsTerminal, Write};
@@ -20,11 +20,11 @@ use crate::verify::{Audience, Outcome, Progress, StepOutcome};
 const LONGEST_TITLE: usize = 70;
 
 pub struct Display {
-    /// Set on a tty.
+    /// This is `None` unless the output is a terminal.
     spinners: Option<MultiProgress>,
-    /// Standard output, unless a report takes that.
+    /// This is standard output, or standard error if a report is written to standard output.
     stream: Mutex<Box<dyn Write + Send>>,
-    /// Several guides run at once, so that a line for each step would be a jumble.
+    /// True if several guides run at once. Steps then get no lines of their own, which would be mixed up.
     is_crowded: bool,
 }
 
@@ -55,7 +55,7 @@ impl Display {
         }
     }
 
-    /// Sums up one run of a draft. `idle` is set if an allocation is being kept, for that long.
+    /// Sums up one run under `--watch`. If an allocation is being kept, `idle` says for how long.
     pub fn await_save(&self, outcome: &Outcome, progress: &dyn Progress, idle: Option<config::Duration>) {
         let result = match outcome.trials.iter().find(|trial| !trial.steps.is_empty()) {
             Some(trial) => {
@@ -71,7 +71,7 @@ impl Display {
         }
     }
 
-    /// Counts every verdict.
+    /// Prints the last line of a run, with the count of each verdict.
     pub fn sum_up(&self, Run { outcomes, signal }: Run, seconds: f64) {
         let steps: Vec<&StepOutcome> =
             outcomes.iter().flat_map(|outcome| &outcome.trials).flat_map(|trial| &trial.steps).collect();
@@ -160,7 +160,7 @@ struct GuideLines<'a> {
     display: &'a Display,
     path: String,
     spinner: Option<ProgressBar>,
-    /// The step in hand, and the last note on it.
+    /// The title of the current step, and the last progress message about it.
     note: RefCell<(String, String)>,
 }
 

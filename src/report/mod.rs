@@ -23,7 +23,8 @@ pub fn is_stdout(file: &Path) -> bool {
     file == Path::new("-")
 }
 
-/// Parses the FILE of a report that is no Markdown. Taken for a flag, `--json guide.md` would replace the guide.
+/// Parses the FILE of a report that is not Markdown. A page is refused: a user who takes `--json` for a flag and types
+/// `--json guide.md` would lose the guide.
 pub fn data_file(argument: &str) -> Result<PathBuf, &'static str> {
     let refusal = "this option takes the file to write its report to, or `-` for standard output, and that is a page";
     if is_page(argument) { Err(refusal) } else { Ok(argument.into()) }

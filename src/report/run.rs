@@ -2,10 +2,10 @@
 
 use crate::verify::Outcome;
 
-/// One `verify`, from which every report is made, so that they agree.
+/// The results of one `verify`. Every report is made from this, so that the reports agree.
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub outcomes: &'a [Outcome],
-    /// The signal that ended it. It may have come after the last step.
+    /// The signal that ended the run. It may have come after the last step.
     pub signal: Option<u8>,
 }

@@ -61,7 +61,7 @@ pub fn of(Run { outcomes, signal }: Run) -> String {
     text
 }
 
-/// Fails if `file` is one of the project's pages, and no earlier summary.
+/// Fails if `file` is one of the project's pages, unless that page is an earlier summary.
 pub fn check_file(config: &Config, file: &Path) -> Result<()> {
     let Ok(real) = file.canonicalize() else { return Ok(()) };
     let is_it = |page: &String| config.root.join(page).canonicalize().is_ok_and(|page| page == real);
@@ -127,7 +127,7 @@ fn entry(outcome: &Outcome) -> String {
     text
 }
 
-/// Empty for a guide that has none.
+/// Lists a guide's warnings. The text is empty if it has none.
 fn warnings(outcome: &Outcome) -> String {
     let mut text = String::new();
     for trial in &outcome.trials {
@@ -141,7 +141,7 @@ fn warnings(outcome: &Outcome) -> String {
     if text.is_empty() { text } else { format!("- **{}**\n{text}", plain(&outcome.path)) }
 }
 
-/// A cluster's words must not become markup, or mention anyone.
+/// Escapes text from the cluster, so that it cannot become markup or an @-mention.
 pub fn plain(text: &str) -> String {
     let escape = |c: char| match c {
         '\n' => " ".to_owned(),
