@@ -1,4 +1,4 @@
-//! The way to one cluster, shared by all the guides of a run.
+//! The connection to one cluster and its settings, shared by all the guides of a run.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -18,12 +18,12 @@ pub struct Access<'a> {
     pub(super) login: LoginSpec,
     pub(super) host: Host,
     pub(super) board: Board,
-    /// Why a log-in failed. None is tried after that.
+    /// Why a login failed. No other login is tried after that.
     pub(super) refused: OnceLock<String>,
 }
 
 impl<'a> Access<'a> {
-    /// Connects to nothing yet.
+    /// No connection is opened until one is needed.
     pub fn new(config: &'a Config, name: &str) -> Result<Self> {
         let cluster = config.cluster(name)?;
         let login = LoginSpec::of(&cluster);
@@ -51,7 +51,7 @@ impl<'a> Access<'a> {
         self.host.run(script).map_err(Stop::Unavailable)
     }
 
-    /// The user's jobs as the login node sees them, back to `age` ago.
+    /// Lists the user's jobs of the last `age`, as the login node sees them.
     pub(super) fn jobs(&self, scheduler: &dyn Scheduler, age: Duration) -> Result<Vec<Job>, String> {
         let reply = self.host.run(&scheduler.list(Timestamp::now().as_second() - age.as_secs().cast_signed()))?;
         scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0)

@@ -1,4 +1,4 @@
-//! The fuzzer's way to guides, `--update` and all that reads a step's output.
+//! Entry points for fuzzing guides, `--update` and all the code that reads a step's output.
 
 use std::path::Path;
 
@@ -62,7 +62,7 @@ pub fn mdx(bytes: &[u8]) {
     in_sphinx_project(|config| read_and_update(config, "g.mdx", bytes));
 }
 
-/// `bytes` are a guide, and after a NUL what its commands print.
+/// `bytes` hold a guide, then a NUL, then what its commands print.
 fn read_and_update(config: &Config, path: &str, bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (page, output) = text.split_once('\0').unwrap_or((&text, "out"));
@@ -88,7 +88,8 @@ fn read_and_update(config: &Config, path: &str, bytes: &[u8]) {
     }
 }
 
-/// Live output, and after a NUL that on the page. Any output agrees with itself, and keeps no secret.
+/// `bytes` hold live output, then a NUL, then the output on the page. This checks that any output agrees with itself,
+/// and that no secret stays in it.
 pub fn output(bytes: &[u8]) {
     const SECRET: &str = "5ecret-value";
     let text = String::from_utf8_lossy(bytes);

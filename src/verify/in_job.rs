@@ -1,4 +1,4 @@
-//! `--in-job`: the scheduler runs `runbook verify` for one guide, and the trial comes back in a file.
+//! `--in-job`: a batch job runs `runbook verify` for one guide, and hands the result back in a file.
 
 use std::fs;
 use std::path::Path;
@@ -16,12 +16,12 @@ use crate::record::Verdict;
 use crate::scheduler::{End, Job, Obstacle, Scheduler, State, announced_ids, detect, recognise};
 use crate::shell::quote;
 
-/// The files that the job leaves in the scratch folder.
+/// The files that the job leaves in the scratch directory.
 const RESULT: &str = "trial.json";
 const LOG: &str = "log";
 /// Every guide's job goes to the login node's scheduler.
 const CONTROLLER: &str = "login";
-/// After it is cancelled, a job still has a guide to clean up after.
+/// How long a cancelled job is given to clean up after its guide.
 const TO_CLEAN_UP: Duration = Duration::from_mins(1);
 const LATE_RESULT: Duration = Duration::from_secs(30);
 
@@ -95,7 +95,7 @@ impl Carrier<'_> {
         }
     }
 
-    /// A shared file system may take a while to show the file.
+    /// Reads the job's result. A shared file system may take a while to show the file.
     fn result(&self, patience: Duration) -> Option<Trial> {
         let (file, deadline) = (Path::new(&self.scratch.folder).join(RESULT), Instant::now() + patience);
         loop {
@@ -141,7 +141,8 @@ impl Carrier<'_> {
         if reply.status != 0 {
             let mut trouble = Trouble::default();
             trouble.scan(&reply.text);
-            // A node that has gone must not hide the others' verdicts.
+            // A node that no longer exists is not a fault of the settings. That error would hide the other nodes'
+            // verdicts.
             let is_about_the_node = node.is_some() && reply.text.to_lowercase().contains("node");
             if let Some(refusal) = trouble.refused_job.filter(|_| trouble.outage.is_none() && !is_about_the_node) {
                 let help = format!("check `job_options` of the cluster `{}`", self.plan.cluster);
@@ -172,7 +173,7 @@ impl Carrier<'_> {
             let listing = self.access.board.listing(CONTROLLER, after, || true, query);
             if let Ok(listing) = &listing {
                 self.scratch.ledger.add_jobs(&self.jobs.absorb(listing, CONTROLLER, claim, &[]));
-                // The result file tells all that the accounts could.
+                // There is no need to ask accounting, because the result file says how the job went.
                 let missing = self.jobs.missing().into_iter().map(|id| (id, State::unknown())).collect();
                 self.jobs.recall(&Ok(missing), listing.asked);
             }
@@ -209,7 +210,8 @@ impl Carrier<'_> {
     }
 }
 
-/// A scheduler that ends a job signals every process in it, so a command may die before runbook hears why.
+/// Turns failures into `unavailable` after the scheduler has ended the job. It signals every process in the job, so a
+/// command may die before runbook learns why.
 fn excuse_failures(trial: &mut Trial, job: &Job) {
     for step in trial.steps.iter_mut().filter(|step| step.record.verdict == Verdict::Fail) {
         let reason = format!("the guide's job {} ended {}", job.id, job.state.name());

@@ -6,7 +6,7 @@ use super::{Access, Outcome, Plan, Trial, update};
 use crate::guide::Series;
 use crate::record::{GuideVerdict, NodeVerdict, Record, Store};
 
-/// There is one trial, or one for each node.
+/// `trials` holds one run of the guide, or under `--nodes` one for each node.
 pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
     let mut outcome =
         Outcome { path: plan.guide.path.clone(), cluster: access.cluster.name.clone(), trials, ..Outcome::default() };

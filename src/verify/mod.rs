@@ -1,4 +1,6 @@
-//! Running guides: plan, run, compare, update.
+//! Runs guides: plans them, runs the steps, compares the output and updates the pages.
+//!
+//! A guide has one or more parts. Each part runs in its own scratch home, with a new shell.
 
 mod access;
 mod compare;

@@ -1,4 +1,5 @@
-//! What running a guide showed. A trial is also what a batch job hands back under `--in-job`.
+//! The results of running a guide. A [`Trial`] is one run of it, and is also what a batch job hands back under
+//! `--in-job`.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -19,11 +20,11 @@ pub struct Outcome {
     pub path: String,
     pub cluster: String,
     pub owners: Vec<String>,
-    /// One, or one for each node. None if the guide could not start.
+    /// There is one run, or under `--nodes` one for each node. There is none if the guide could not start.
     pub trials: Vec<Trial>,
-    /// `--update` changed the page.
+    /// True if `--update` changed the page.
     pub updated: bool,
-    /// Why `--update` did not.
+    /// Why `--update` refused to change the page.
     pub refusal: Option<Diagnostic>,
     /// Why the guide could not start, or its record could not be written.
     pub error: Option<Diagnostic>,
@@ -39,13 +40,13 @@ pub struct Trial {
     pub seconds: f64,
     /// A digest of the page as it was read.
     pub page: String,
-    /// Under `--nodes`, the node that it was sent to.
+    /// Under `--nodes`, the node that the run was sent to.
     pub node: Option<String>,
     pub machine: Machine,
     pub steps: Vec<StepOutcome>,
     pub kept_homes: Vec<String>,
     pub warnings: Vec<String>,
-    /// Why the scheduler would not take the job that was to carry it, if that is the fault of the settings.
+    /// Under `--in-job`, why the scheduler refused the guide's job, if the settings are at fault.
     #[serde(skip)]
     pub bad_settings: Option<Diagnostic>,
 }
@@ -55,21 +56,22 @@ pub struct StepOutcome {
     pub record: StepRecord,
     pub id: Option<String>,
     pub title: String,
-    /// The step writes a file and runs no command.
+    /// True if the step writes a file and runs no command.
     pub only_writes: bool,
-    /// The command that failed, or else the directive.
+    /// Where the command that failed is in the page, or else the step's directive.
     pub span: Range<usize>,
     pub rewrites: Vec<Rewrite>,
 }
 
-/// Output that the page lacks, or shows otherwise.
+/// Output that the page lacks, or shows differently.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rewrite {
-    /// The transcript's command that it belongs below. `None` if it is the whole step's.
+    /// The index of the command that the output belongs below. `None` if it is the output of the whole step.
     pub command: Option<usize>,
     pub shown: Vec<String>,
     pub live: Vec<String>,
-    /// The lines that differ only in what is ignored, if both sides have as many.
+    /// The indexes of the lines that differ only in ignored values. They are known only if both sides have the same
+    /// number of lines.
     pub excused: Vec<usize>,
 }
 
@@ -112,7 +114,7 @@ impl Trial {
 }
 
 impl StepOutcome {
-    /// With no evidence yet.
+    /// Makes an outcome that has a verdict, and no evidence yet.
     pub(super) fn judged(step: &Step, judgement: Result<Proof, Stop>) -> Self {
         let (verdict, reason) = match judgement {
             Ok(_proof) => (Verdict::Pass, None),
@@ -144,7 +146,7 @@ impl StepOutcome {
         Self::judged(step, Err(stop))
     }
 
-    /// Why it did not work.
+    /// Why the step did not work. Returns `None` for a pass and for drift.
     pub(super) fn stop(&self) -> Option<Stop> {
         let reason = self.record.reason.clone().unwrap_or_default();
         match self.record.verdict {
@@ -164,7 +166,7 @@ impl StepOutcome {
         record
     }
 
-    /// The page's lines against the live ones, each led by `-`, `+` or a space.
+    /// A diff of the page's lines and the live ones. Each line starts with `-`, `+` or a space.
     pub fn diff(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for rewrite in &self.rewrites {
@@ -190,7 +192,7 @@ impl StepOutcome {
     }
 }
 
-/// To the second, since records are read by people.
+/// The time in whole seconds, because people read the records.
 pub(super) fn now() -> Timestamp {
     Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
 }

@@ -19,12 +19,12 @@ pub struct Left {
     pub warnings: Vec<String>,
 }
 
-/// How a list of steps is gone through.
+/// How a list of steps is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manner {
     /// Every step gets a verdict. After a failure, the `cleanup` steps still run.
     Whole,
-    /// It ends at the first failure, and leaves the shell as it is then.
+    /// The run ends at the first failure, and leaves the shell as it is then.
     Draft,
     /// The steps are `cleanup` steps, and run as they do after a failure.
     CleanUp,
@@ -33,9 +33,9 @@ pub enum Manner {
 #[derive(Default)]
 pub struct Walked {
     pub has_failed: bool,
-    /// The place of the first step that failed, was unavailable or was blocked.
+    /// The index of the first step that failed, was unavailable or was blocked.
     pub first_stopped: Option<usize>,
-    /// In a draft, by the place that they stand before.
+    /// Under `--watch`, where the shell was before each step, by the step's index.
     pub bookmarks: BTreeMap<usize, Bookmark>,
     pub warnings: Vec<String>,
 }
@@ -55,7 +55,7 @@ pub fn run<'a>(
     Left { machine: live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings }
 }
 
-/// If there can be no scratch home, this gives the steps their verdicts.
+/// Makes the scratch home. If that fails, it gives the steps their verdicts and returns `None`.
 pub fn make_scratch(
     access: &Access,
     plan: &Plan,
@@ -97,7 +97,7 @@ struct Walk<'w, 'a, 's> {
     manner: Manner,
     live: &'w mut Live<'a>,
     steps: &'w mut Steps<'s>,
-    /// By their place in the part, the steps that have run and not been stopped.
+    /// The steps that have run and still wait for their final verdict, by their index in the part.
     attempts: BTreeMap<usize, Attempt<'a>>,
     walked: Walked,
 }
@@ -153,7 +153,7 @@ impl<'a> Walk<'_, 'a, '_> {
         }
     }
 
-    /// Shows the verdict that a step has unless a later listing says otherwise, and returns what stopped it.
+    /// Shows a step's verdict before the last listing, which may still change it. Returns why the step did not pass.
     fn forecast(&mut self, place: usize, mut attempt: Attempt<'a>) -> Option<Stop> {
         let outcome = self.live.conclude(&mut attempt, Stage::Forecast);
         if outcome.stop().is_some() {
@@ -164,7 +164,7 @@ impl<'a> Walk<'_, 'a, '_> {
         None
     }
 
-    /// Gives its verdict to every step that has gone well so far, once the scheduler has listed the run's jobs.
+    /// Has the scheduler list the run's jobs, and then gives the final verdict to every step that has gone well so far.
     fn prove(&mut self) {
         self.live.list_before_leaving();
         let mut inherited = None;

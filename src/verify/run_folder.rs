@@ -1,4 +1,4 @@
-//! Tells from a path which run's scratch folder it is in.
+//! Tells from a path which run's scratch directory it is in.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ pub fn holds(folder: &str, path: &str) -> bool {
     Path::new(path).starts_with(folder)
 }
 
-/// Whether `path` is in the scratch folder of another run, beside `folder`.
+/// Whether `path` is in the scratch directory of another run, beside `folder`.
 pub fn is_another_runs(folder: &str, path: &str) -> bool {
     let beside = Path::new(path).strip_prefix(Path::new(folder).with_file_name("")).ok();
     let run = beside.and_then(|rest| rest.iter().next()?.to_str()?.rsplit_once('.')).map(|(_, run)| run);

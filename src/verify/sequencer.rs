@@ -6,7 +6,7 @@ use std::collections::{HashMap, VecDeque};
 use super::Stop;
 use super::plan::LeftOut;
 
-/// What the sequencer needs to know of a step.
+/// A cue is what the sequencer needs to know about one step.
 #[derive(Clone, Debug, Default)]
 pub struct Cue {
     pub page: String,
@@ -15,29 +15,29 @@ pub struct Cue {
     pub is_own: bool,
     pub id: Option<String>,
     pub cleanup: Option<String>,
-    /// It first waits for all open jobs.
+    /// True if the step first waits for all jobs that are still running.
     pub waits: bool,
-    /// How it opens and leaves shells, in order.
+    /// How the step opens and leaves shells, in order.
     pub moves: Vec<isize>,
     pub left_out: Option<LeftOut>,
 }
 
-/// A step goes by its place in the part.
+/// What to do next. A step is given by its index in the part.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Order {
     LogOut,
     /// Leave shells until this many are open.
     LeaveTo(usize),
     Run(usize),
-    /// The step is not even tried.
+    /// Give the step this verdict without running it.
     Decline(usize, Stop),
-    /// Wait for the jobs of a step that was left open.
+    /// Wait for the jobs of a step that did not wait for them itself.
     Finish(usize),
-    /// Give up on them.
+    /// Give up on the jobs of such a step.
     Abandon(usize),
 }
 
-/// For each page and id of a step that passed, the shell that was open after it. It lasts from part to part.
+/// For the page and id of each step that passed, the shell that was open after it. This is kept from part to part.
 pub type Passed = HashMap<(String, String), Option<String>>;
 
 pub struct Sequencer<'a> {
@@ -50,9 +50,11 @@ pub struct Sequencer<'a> {
     open: Vec<usize>,
     /// Why the steps from here on are blocked.
     halt: Option<String>,
-    /// What stopped the run outside the guide's own steps. The next of those gets it as its verdict.
+    /// What stopped the run, if that was not one of the guide's own steps. The guide's next own step gets it as its
+    /// verdict.
     inherited: Option<Stop>,
-    /// Inside shells whose opening was skipped: how many, and the line of the step that opens the first.
+    /// This is set inside shells whose opening was skipped. It holds their number, and the line of the step that opens
+    /// the first.
     skipped: Option<(usize, usize)>,
     /// The last `cleanup` step for which the run went back to an earlier shell.
     returned_for: Option<usize>,
@@ -129,13 +131,13 @@ impl<'a> Sequencer<'a> {
         }
     }
 
-    /// The step has run, and its jobs go on.
+    /// Records that the step has run, and that its jobs have not been waited for.
     pub fn left_open(&mut self, step: usize, shells: &[String]) {
         self.note_pass(step, shells);
         self.open.push(step);
     }
 
-    /// The step has its verdict: `stop`, or else a pass.
+    /// Records the step's verdict. `stop` is `None` for a pass.
     pub fn ended(&mut self, step: usize, stop: Option<&Stop>, shells: &[String]) {
         match stop {
             None => self.note_pass(step, shells),
@@ -157,7 +159,7 @@ impl<'a> Sequencer<'a> {
 
     fn note_pass(&mut self, step: usize, shells: &[String]) {
         let cue = self.cue(step);
-        // A step that was left open has been noted, with the shell of that time.
+        // A step whose jobs were waited for later has been recorded already, with the shell that was open then.
         if let Some(key) = cue.id.clone().map(|id| (cue.page.clone(), id)).filter(|_| step + 1 == self.position) {
             self.passed.insert(key, shells.last().cloned());
         }

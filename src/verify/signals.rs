@@ -1,5 +1,5 @@
-//! Ctrl-C, SIGTERM and SIGHUP. The first lets `cleanup` steps run, a second cuts those short, and jobs are cancelled
-//! in any case.
+//! Handles Ctrl-C, SIGTERM and SIGHUP. After the first signal, `cleanup` steps still run. A second signal stops them
+//! too. Jobs are cancelled in either case.
 
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 static FIRST: AtomicU8 = AtomicU8::new(0);
 static COUNT: AtomicU8 = AtomicU8::new(0);
 
-/// A closing terminal and `timeout` both send their signal twice.
+/// Signals within this time count as one, because a closing terminal and `timeout` both send theirs twice.
 const ECHO: Duration = Duration::from_millis(500);
 
 pub fn catch() -> Result<()> {

@@ -13,27 +13,28 @@ use crate::page::Source;
 pub struct Spread {
     pub at_once: usize,
     pub in_job: bool,
-    /// If there are any, each guide runs once on each.
+    /// If this names any nodes, each guide runs once on each of them.
     pub nodes: Vec<String>,
 }
 
 impl Spread {
-    /// Whether the steps of several runs would be heard of together.
+    /// Whether several guides would report their steps at the same time.
     pub fn is_crowded(&self, guides: usize) -> bool {
         self.at_once > 1 && guides * self.nodes.len().max(1) > 1
     }
 }
 
-/// Hears of every guide.
+/// Receives the progress and the outcome of every guide.
 pub trait Audience: Sync {
     /// `place` is the guide's cluster, or its node.
     fn guide(&self, path: &str, place: &str) -> impl Progress;
     fn conclude(&self, outcome: &Outcome, source: &Source);
-    /// A signal came before the guide began.
+    /// Called for a guide that did not begin, because a signal came first.
     fn pass_over(&self, outcome: &Outcome);
 }
 
-/// Each guide is kept as soon as it has ended. After a signal no other begins, but each still has an outcome.
+/// Runs the guides, and records each as soon as it has ended. After a signal no other guide begins, but each still gets
+/// an outcome.
 pub fn run_all(access: &Access, plans: &[Plan], spread: &Spread, audience: &impl Audience) -> Vec<Outcome> {
     let runs_each = spread.nodes.len().max(1);
     let next = AtomicUsize::new(0);
@@ -88,7 +89,7 @@ struct Runs {
     has_begun: bool,
 }
 
-/// Stands for a run that a signal kept from beginning.
+/// Makes the result of a run that did not begin, because a signal came first.
 fn interrupted(plan: &Plan, node: Option<&String>) -> Trial {
     let outcome = |(index, step)| {
         let stop = if index == 0 { Stop::Unavailable } else { Stop::Blocked };

@@ -11,7 +11,7 @@ use crate::record::Verdict;
 pub struct Steps<'a> {
     pub progress: &'a dyn Progress,
     outcomes: BTreeMap<usize, StepOutcome>,
-    /// The verdicts and warnings that the terminal has shown ahead of their proof.
+    /// The verdicts and warnings that the terminal has shown before they were final.
     forecasts: HashMap<usize, (Verdict, Vec<String>)>,
     pub passed: Passed,
 }
@@ -21,7 +21,7 @@ impl<'a> Steps<'a> {
         Self { progress, outcomes: BTreeMap::new(), forecasts: HashMap::new(), passed: Passed::new() }
     }
 
-    /// In the order of the page.
+    /// Returns the outcomes in the order of the page.
     pub fn finish(self) -> Vec<StepOutcome> {
         self.outcomes.into_values().collect()
     }
@@ -41,7 +41,7 @@ impl<'a> Steps<'a> {
     }
 
     pub fn put(&mut self, task: Task, outcome: StepOutcome) {
-        // An `early` file is written in several parts, and its failure in any of them stands.
+        // An `early` file is written in several parts of the guide. If it fails in any of them, the step has failed.
         let has_failed =
             |index: &usize| self.outcomes.get(index).is_some_and(|old| old.record.verdict == Verdict::Fail);
         if let Some(index) = task.index.filter(|index| !has_failed(index)) {
@@ -52,7 +52,7 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// A secret may have been printed before the variable that holds it was set.
+    /// Removes secrets from all outcomes again. A secret may have been printed before its variable was set.
     pub fn clean(&mut self, redactor: &Redactor) {
         for outcome in self.outcomes.values_mut() {
             for failed in outcome.record.evidence.iter_mut().flat_map(|evidence| &mut evidence.failed_tries) {

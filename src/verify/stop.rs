@@ -3,7 +3,7 @@
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
     Fail(String),
-    /// The cluster, not the guide.
+    /// The cluster is at fault, and not the guide.
     Unavailable(String),
     Skip(String),
     Blocked(String),
@@ -14,7 +14,7 @@ impl Stop {
         Self::Unavailable("interrupted".to_owned())
     }
 
-    /// What the guide's own step is told of a prerequisite's step that this stopped.
+    /// The verdict for the guide's own step, when a step of its prerequisite stopped for this reason.
     pub fn of_prerequisite(&self, page: &str, line: usize) -> Self {
         let reason = format!("the prerequisite {page}:{line} did not pass: {}", self.clone().into_reason());
         if matches!(self, Self::Fail(_)) { Self::Fail(reason) } else { Self::Unavailable(reason) }

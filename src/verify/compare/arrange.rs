@@ -1,14 +1,15 @@
-//! Lays a page's lines on the live ones: in order or not, with `...` for any lines.
+//! Matches the lines on a page to the live ones, in order or not. A line of `...` stands for any lines.
 
 use std::cell::Cell;
 
 use super::Rules;
 use crate::verify::output::ELLIPSIS;
 
-/// Pairs of lines. Both searches can take the product of the two lengths, and an unfinished one has found nothing.
+/// The most pairs of lines to compare. Both searches can take the product of the two lengths. A search that reaches
+/// this limit counts as no match.
 const MOST_TRIES: usize = 5_000_000;
 
-/// Whether the page's lines can be laid on the `live` ones, which `same` is given by their index.
+/// Whether the page's lines match the `live` ones. `same` compares a line of the page with the live line at an index.
 pub fn arranged(page: &[&str], live: &[&str], rules: Rules, same: impl Fn(&str, usize) -> bool) -> bool {
     let (count, tries) = (live.len(), Cell::new(0));
     let same = |shown: &str, line| tries.replace(tries.get() + 1) < MOST_TRIES && same(shown, line);
@@ -18,7 +19,7 @@ pub fn arranged(page: &[&str], live: &[&str], rules: Rules, same: impl Fn(&str, 
         return false;
     }
     if rules.unordered {
-        // With both sides sorted, the first free line is nearly always the one.
+        // When both sides are sorted, the first free line is nearly always the match.
         let (mut page, mut order) = (runs.concat(), Vec::from_iter(0..count));
         page.sort_by_key(|line| line.trim_start());
         order.sort_by_key(|line| live[*line].trim_start());
@@ -35,7 +36,8 @@ pub fn arranged(page: &[&str], live: &[&str], rules: Rules, same: impl Fn(&str, 
         })
 }
 
-/// A matching in which no live line serves twice. A line with a masked value may suit several, so choices are revised.
+/// Whether each line of the page can have a live line of its own. A line with a masked value may match several, so an
+/// earlier choice may have to be revised.
 fn each_has_its_own(page: &[&str], count: usize, same: &impl Fn(&str, usize) -> bool) -> bool {
     fn place(
         shown: usize,

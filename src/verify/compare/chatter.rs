@@ -1,4 +1,4 @@
-//! Lines that say nothing about a guide.
+//! Recognises lines that are ignored in a comparison, such as `logout` or a scheduler's progress messages.
 
 use crate::scheduler::printed;
 

@@ -1,7 +1,7 @@
 //! Whether the output on a page agrees with the live output.
 //!
-//! Only the live side is searched for values that change from run to run. Where it has one, any word on the page will
-//! do, so a page never needs wildcards.
+//! Only the live output is searched for values that change from run to run. Where it has such a value, the page may
+//! show any word. So a page never needs wildcards.
 
 mod arrange;
 mod chatter;
@@ -59,7 +59,7 @@ fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {
                 own.collect(),
             )
         };
-        // A guide's own mask may match on the page alone, where this run printed nothing.
+        // A `volatile` pattern may match only on the page, at a place where this run printed nothing.
         let unmasked =
             || rules.volatile.iter().fold(shown.to_owned(), |shown, mask| mask.replace_all(&shown, "").into_owned());
         let mut patterns = patterns.borrow_mut();

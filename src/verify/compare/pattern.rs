@@ -4,9 +4,10 @@ use std::ops::Range;
 
 enum Part {
     Text(String),
-    /// From one word to this many.
+    /// A gap for at least one word, and at most this many.
     Words(usize),
-    /// A time of whole minutes. It is a limit if the page has such a time too, and else a chance reading.
+    /// A time of whole minutes. If the page also shows whole minutes, it is a limit and must be equal. Otherwise it is
+    /// a measurement that happens to be round.
     Round(String),
     /// What a guide's own `volatile` matched: any text, or none.
     Anything,
@@ -88,7 +89,8 @@ fn ends_of_words(text: &str, most: usize) -> impl Iterator<Item = usize> {
     text[..limit].char_indices().map(|(start, c)| start + c.len_utf8())
 }
 
-/// One space between words, and rules such as `------` of one length, since both follow the width of a column.
+/// Shortens each run of spaces to one, and each rule such as `------` to three characters. Both vary with the width of
+/// a column.
 fn squeeze(text: &str) -> String {
     let mut squeezed = String::with_capacity(text.len());
     for word in text.split_whitespace() {

@@ -8,6 +8,7 @@ pub struct Rules<'a> {
     pub exact: bool,
     /// The command starts something in the background.
     pub backgrounds: bool,
+    /// The step's `volatile` patterns.
     pub volatile: &'a [Regex],
     /// This run's hosts, user and job ids.
     pub words: &'a [String],

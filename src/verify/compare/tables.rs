@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::names::is_in;
 use crate::scheduler::printed::{self, Column};
 
-/// Headings by which the tables of `ps`, `df` and `free` are known, any one set of them.
+/// A table of `ps`, `df` or `free` is recognised by having all the headings in one of these sets.
 const KNOWN: [&[&str]; 4] = [&["PID", "TTY"], &["PID", "COMMAND"], &["FILESYSTEM", "USED"], &["TOTAL", "USED", "FREE"]];
 
 const LOAD: &str =
@@ -20,7 +20,8 @@ static TIMING: LazyLock<Regex> = LazyLock::new(|| {
         .unwrap()
 });
 
-/// In a device's rows: fan, temperature, performance state, power drawn, memory used, load, and the bus address.
+/// Matches the changing values in a device's rows: fan, temperature, performance state, power drawn, memory used, load,
+/// and the bus address.
 static NVIDIA_SMI_LOAD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"([0-9]+%|[0-9]+C|P[0-9]+|[0-9A-F]{8}:[0-9A-F:.]+) |([0-9]+(?:W|MiB)) */|/ *(?<limit>[0-9]+W)").unwrap()
 });
@@ -117,7 +118,7 @@ impl Table {
         })
     }
 
-    /// `None` if the line is no row of this table.
+    /// Returns `None` if the line is not a row of this table.
     fn columns_of(&self, line: &str) -> Option<&[Column]> {
         let cells = cells(line);
         match self {
@@ -177,7 +178,7 @@ fn judge_nvidia_smi(line: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
 /// Drops the rows that come and go with the load: `sinfo`'s for each state, and `nvidia-smi`'s for each process.
 pub fn without_load(lines: &[&str]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
-    // Where the current table of nodes starts, and which of its columns last.
+    // `nodes` holds where the current table of nodes starts, and which of its columns do not change with the load.
     let (mut nodes, mut in_processes): (Option<(usize, Vec<bool>)>, _) = (None, false);
     for line in lines {
         in_processes = line.starts_with("| Processes:") || in_processes && line.starts_with('|');

@@ -14,7 +14,7 @@ const DAY: &str = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?";
 const CLOCK: &str = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?(?: ?[AP]M\b)?";
 const ZONE: &str = r"(?: +(?:UTC|[A-Z]{1,3}T)\b| ?[-+][0-9]{2}:?[0-9]{2}|Z)?";
 
-/// What is masked is the first group, if there is one.
+/// If a pattern has a group, only the first group is masked.
 fn compile(patterns: &[&str]) -> Vec<Regex> {
     let fill = |pattern: &str| {
         let parts = [
@@ -49,7 +49,7 @@ static ALWAYS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"^\[([A-Za-z][A-Za-z0-9.-]*:[0-9]+)\]",
         r"\b0x[0-9a-f]{9,16}\b",
         r#"(?:^|[ ='"(:])((?:/var)?/tmp/[^ '":)]*(?:[0-9A-Z]|tmp)[^ '":)]*)"#,
-        // A compiler's or Python's place in the page moves with its prose.
+        // A compiler or Python may name a line of the page, and that number changes when the prose is edited.
         r#"\.md(?::|\(|", line )([0-9]+)"#,
         // bash's and GNU's `time`.
         r"\b[0-9]+m[0-9]+[.,][0-9]+s\b",
@@ -87,12 +87,13 @@ static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     .unwrap()
 });
 
-/// What follows these is no date or address, whatever it looks like. LAMMPS names its versions by date.
+/// A value after one of these words is a result, even if it looks like a date or an address. LAMMPS names its versions
+/// by date.
 static RESULT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)\b(?:version|release|revision|lammps|checksum|hash|crc[0-9]*|seed|mask)[ :=(]*$").unwrap()
 });
 
-/// A simulation's own time, which no clock measures.
+/// Matches the words before a simulation's own time, which is a result and not a measurement.
 static SIMULATED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)(?:\bof|^) *time[ _]?(?:step|point|slice)s?(?: size)?[ :=(]*$").unwrap());
 
@@ -144,12 +145,13 @@ fn found<'a>(pattern: &'a Regex, line: &'a str) -> impl Iterator<Item = Range<us
         .filter_map(|groups| Some(groups.iter().skip(1).flatten().next().or(groups.get(0))?.range()))
 }
 
-/// `python/3.9s` and `model-7C` measure nothing.
+/// Whether the span is part of a name, as in `python/3.9s` or `model-7C`, and so is not a measurement.
 fn is_in_a_name(line: &str, span: &Range<usize>) -> bool {
     line[..span.start].strip_suffix(['/', '-', '.']).is_some_and(|before| before.ends_with(char::is_alphanumeric))
 }
 
-/// A job's number also counts after a letter, as in `job.o530035`. A short one counts nowhere but alone or after "job".
+/// Finds `word` where it stands as a whole word. A job id also counts after a letter, as in `job.o530035`. A short id
+/// counts only if it is alone on its line or follows "job".
 fn whole_words<'a>(line: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
     let is_number = word.starts_with(|c: char| c.is_ascii_digit());
     let joins = move |c: char| if is_number { c.is_ascii_digit() } else { c.is_alphanumeric() };

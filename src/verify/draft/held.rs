@@ -1,4 +1,4 @@
-//! One part of a draft, with the shell that is kept open between runs.
+//! One part of a guide under `--watch`, with the shell that is kept open between runs.
 
 use std::collections::BTreeMap;
 
@@ -11,20 +11,20 @@ use crate::verify::steps::Steps;
 use crate::verify::{Access, Plan, signals};
 
 pub struct Held<'a> {
-    /// Its place among the guide's parts.
+    /// The part's index in the guide.
     pub number: usize,
     live: Live<'a>,
     plan: &'a Plan<'a>,
     items: Vec<Item<'a>>,
     /// How many of the items have run and need not run again.
     done: usize,
-    /// By the item that they stand before.
+    /// Where the shell was before each item, by the item's index.
     bookmarks: BTreeMap<usize, Bookmark>,
     passed: Passed,
 }
 
 impl<'a> Held<'a> {
-    /// `None` if no scratch home can be made. The steps then have their verdicts.
+    /// Returns `None` if no scratch home can be made. The steps have then been given their verdicts.
     pub fn open(
         access: &'a Access<'a>,
         plan: &'a Plan<'a>,
@@ -56,12 +56,13 @@ impl<'a> Held<'a> {
         old == new && self.has_passed() || self.rewind(unchanged.min(self.done), |_| true, steps)
     }
 
-    /// Likewise, to the last step that began in the login shell.
+    /// Goes back to the last step that began in the login shell. Returns false if the part must start anew.
     pub fn release(&mut self, steps: &mut Steps) -> bool {
         self.rewind(self.done, |bookmark| !bookmark.is_nested(), steps)
     }
 
-    /// If the shell of the item at `latest` has closed, the run goes back further, to the step that opens it.
+    /// Goes back to the item at `latest`. If that item's shell has closed, it goes back further, to the step that opens
+    /// the shell.
     fn rewind(&mut self, latest: usize, suits: fn(&Bookmark) -> bool, steps: &mut Steps) -> bool {
         self.live.notice_closed_shells();
         let open = self.live.shells();
@@ -93,7 +94,7 @@ impl<'a> Held<'a> {
         self.passed.retain(|name, _| !undone.contains(name));
     }
 
-    /// Runs the items that are not done, but for those that close the part. Returns warnings.
+    /// Runs the items that are not done yet, except the closing `exit` and `cleanup` steps. Returns warnings.
     pub fn run(&mut self, plan: &'a Plan<'a>, items: Vec<Item<'a>>, steps: &mut Steps) -> Vec<String> {
         self.live.follow_plan(plan);
         let (start, end) = (self.done, plan.closing_start(&items).max(self.done));
@@ -109,7 +110,7 @@ impl<'a> Held<'a> {
         walked.warnings
     }
 
-    /// Returns warnings.
+    /// Runs the closing steps that are due, and closes the shell. Returns warnings.
     pub fn close(mut self, steps: &mut Steps) -> Vec<String> {
         self.live.notice_closed_shells();
         // After a signal only `cleanup` steps run, as in any run.

@@ -5,11 +5,13 @@ use crate::verify::plan::{Item, Task};
 /// A step runs again if this has changed. Moving the step in the page, or editing the prose, does not change it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Key {
-    /// It covers the commands, the options and the copied files. A new login has none.
+    /// The step's hash, which covers the commands, the options and the copied files. It is empty for a `login`
+    /// directive.
     hash: String,
     /// The block and the output that the page shows.
     shown: String,
-    /// A closing `exit` is held back only while no step follows it.
+    /// The number of commands to type. It changes when a closing `exit` is no longer held back, because a step now
+    /// follows it.
     commands: usize,
 }
 

@@ -1,6 +1,7 @@
 //! `verify --watch`: runs a guide again after each edit, in the shell that the last run left open.
 //!
-//! A step may then pass thanks to what an earlier version of the guide did. So a draft is never recorded.
+//! Such a run is called a draft. It is never recorded, because a step may pass only thanks to what an earlier version
+//! of the guide did.
 
 mod held;
 mod key;

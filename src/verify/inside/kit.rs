@@ -1,14 +1,17 @@
-//! The bash files that watch a guide's commands. They lie in one folder, which the compute nodes see too.
+//! The kit: the bash files that watch a guide's commands. They are in one directory, which the compute nodes see too.
+//!
+//! The kit also holds the stand-ins. A stand-in is a script with the name of a submit command, such as `sbatch`, that
+//! comes first on the PATH. It has the job script watched, calls the real command, and tells runbook of the job.
 
 use super::Written;
 use crate::scheduler::{Scheduler, WORDS, Words, words};
 use crate::shell::{quote, without_comments};
 
-/// The folder's name starts so, wherever it is.
+/// The name of the kit's directory starts with this, wherever the directory is.
 pub const NAME: &str = "runbook-kit";
-/// In the kit. The copies of batch scripts lie there under their whole paths.
+/// The kit's subdirectory for the watched copies of job scripts. Each copy is stored under its original's full path.
 pub const COPIES: &str = "copies";
-/// In the kit. The file `keep` in it is as old as the kit.
+/// The kit's subdirectory for notes. The time of the file `keep` in it tells when the kit was made.
 pub const NOTES: &str = "notes";
 
 /// The names and contents of the files that every shell and script reads.
@@ -26,12 +29,12 @@ pub fn files(written: &Written) -> [(&'static str, String); 2] {
     ]
 }
 
-/// Starts to watch a guide's shell, once it has read `runbook-functions`.
+/// The script that starts to watch a guide's shell. The shell must have read `runbook-functions` first.
 pub fn for_the_shell() -> String {
     without_comments(include_str!("shell.bash"))
 }
 
-/// The script that stands in front of the submit command of `words`, on a cluster with this `scheduler`.
+/// The stand-in for the submit command of `words`, on a cluster with this `scheduler`.
 pub fn stand_in(words: &Words, scheduler: Option<&dyn Scheduler>) -> String {
     let own = scheduler.filter(|scheduler| scheduler.words().submit == words.submit);
     let submitter = own.and_then(Scheduler::submitter).unwrap_or(r#"__rb_submit() { "$__rb_real" "$@"; }"#);
@@ -43,8 +46,8 @@ pub fn stand_in(words: &Words, scheduler: Option<&dyn Scheduler>) -> String {
     format!("#!/bin/bash\n{script}")
 }
 
-/// A bash function whose name is the path `real`, and which calls the stand-in. Watched scripts read it from the file
-/// `runbook-paths`.
+/// Defines a bash function that is named after the path `real`, so that a call by full path reaches the stand-in too.
+/// Watched scripts read it from the file `runbook-paths`.
 pub fn full_path_function(real: &str, stand_in: &str) -> String {
     let is_a_name = real.chars().all(|c| c.is_ascii_alphanumeric() || "/._+-".contains(c));
     let function = format!(r#"shopt -qo posix || function {real} {{ {} "$@"; }}"#, quote(stand_in));

@@ -1,7 +1,7 @@
-//! Seeing inside scripts and pipes, whose last exit code hides what happened before it.
+//! Finds failures inside scripts and pipes, whose last exit code hides what happened before it.
 //!
-//! Traps in the guide's shell and scripts write a note for each failure. `kit` holds those traps, and the rest of this
-//! folder reads the notes.
+//! Traps in the guide's shell and scripts send runbook a message, called a note, for each failure. `kit` holds those
+//! traps. The other modules here read the notes.
 
 pub mod kit;
 mod note;
@@ -19,11 +19,11 @@ pub use written::{Written, names_submit};
 #[derive(Clone, Debug, Default)]
 pub struct Inside {
     pub slips: Vec<Slip>,
-    /// What could not be watched, a sentence each.
+    /// A warning for each thing that could not be watched.
     pub unseen: Vec<String>,
     /// The start of a note that cannot be read.
     pub unreadable: Option<String>,
-    /// One of the guide's scripts ran.
+    /// True if one of the guide's scripts ran.
     pub has_scripts: bool,
 }
 
@@ -66,7 +66,7 @@ impl Inside {
         }
     }
 
-    /// The failures that the final exit code, `status`, does not tell of.
+    /// The failures that the final exit code, `status`, does not reveal.
     pub fn hidden_from(&self, status: i32) -> impl Iterator<Item = &Slip> {
         self.slips.iter().filter(move |slip| slip.is_hidden && slip.status != status)
     }

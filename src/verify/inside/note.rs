@@ -1,4 +1,5 @@
-//! What the traps and the stand-ins tell runbook. `notes.bash` writes it.
+//! Parses notes. A note is a message to runbook from the traps or from a stand-in for a submit command. `notes.bash`
+//! writes them.
 
 /// Ends a note in a file.
 pub const END: char = '\x1e';
@@ -8,21 +9,22 @@ const LONGEST_QUOTE: usize = 80;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
     pub label: Label,
-    /// The job that its writer ran in, or nothing.
+    /// The id of the job in which the note was written. It is empty outside a job.
     pub job: String,
     pub body: Body,
 }
 
+/// Which command or job a note belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Label {
-    /// Its writer was started by the command with this number.
+    /// The note comes from the command with this number, or from a process that it started.
     Command(usize),
-    /// Its writer is a batch script, or was started by one.
+    /// The note comes from a job script, or from a process that it started.
     Job,
     Unknown,
 }
 
-/// In each, `script` is a file's name. It is empty for the step's own text.
+/// What a note says. `script` is always a file's name, and is empty for the step's own text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Body {
     /// The script is watched from its first line.
@@ -30,14 +32,15 @@ pub enum Body {
         script: String,
         text: String,
     },
-    /// It is watched no longer, since it has its own `trap` or is `verbose`.
+    /// The script is no longer watched. `cause` is `trap` if it sets its own DEBUG or RETURN trap, and `verbose` under
+    /// `set -v`.
     Blind {
         script: String,
         cause: String,
     },
     Failure(Failure),
     Submitted(Submission),
-    /// Its start, to quote.
+    /// The note cannot be parsed. This is its start, to quote in a message.
     Unreadable(String),
 }
 
@@ -45,26 +48,27 @@ pub enum Body {
 pub struct Failure {
     pub seen: Seen,
     pub script: String,
-    /// Another command followed in the same shell.
+    /// True if another command followed in the same shell.
     pub went_on: bool,
     /// `$?`.
     pub status: i32,
-    /// One for each stage of the pipeline.
+    /// The exit code of each stage of the pipeline.
     pub statuses: Vec<i32>,
     pub line: usize,
-    /// The script. Empty for typed commands.
+    /// The text of the script. It is empty for typed commands.
     pub text: String,
-    /// The latest first, as bash prints them. Never empty.
+    /// The most recent commands as bash prints them, the latest first. The list is never empty.
     pub commands: Vec<String>,
 }
 
+/// How a failure was noticed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seen {
-    /// By the ERR trap, so `set -e` would have stopped there.
+    /// The ERR trap ran, so `set -e` would have stopped there.
     Error,
-    /// Before the next command. The statuses are new.
+    /// The DEBUG trap saw new exit codes before the next command.
     After,
-    /// Likewise, but they may still be those of an earlier pipeline.
+    /// The DEBUG trap saw the same exit codes as before, so they may still be those of an earlier pipeline.
     Again,
 }
 
@@ -72,9 +76,9 @@ pub enum Seen {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Submission {
     pub status: i32,
-    /// Its standard output.
+    /// What the submit command wrote to standard output.
     pub said: String,
-    /// The batch script, if an argument names one.
+    /// The text of the job script, if an argument names one.
     pub text: String,
     /// The command's name comes first.
     pub arguments: Vec<String>,
@@ -100,7 +104,7 @@ impl Note {
         Self { label, job: fields.get(1).copied().unwrap_or_default().to_owned(), body }
     }
 
-    /// The notes in the files that `text` is made of.
+    /// Parses all the notes in `text`, which is the content of several note files joined together.
     pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
         text.split_inclusive(END).filter_map(|note| note.strip_suffix(END)).map(Self::parse)
     }

@@ -1,4 +1,5 @@
-//! Turns the traps' notes into the failures that a script or a pipe did not provide for.
+//! Turns the traps' notes into slips. A slip is a failure inside a script, a pipe or a line of several commands that
+//! the guide's code did not handle.
 
 use std::fmt::{self, Display};
 
@@ -20,23 +21,23 @@ const CRASHES: [(i32, &str); 10] = [
     (25, "SIGXFSZ"),
     (31, "SIGSYS"),
 ];
-/// Exit code 1 of these means that they found nothing.
+/// These programs exit 1 when they find nothing, which is not a failure.
 const SEARCHES: &str = "grep egrep fgrep zgrep pgrep rg";
-/// These only ask a question.
+/// These `module` subcommands answer a question with their exit code, so they do not count as module errors.
 const MODULE_TESTS: &str = "is-avail is-loaded is-used is-saved isavail isloaded";
 const LONGEST_COMMAND: usize = 60;
 
 /// One command that failed inside a script, a pipe or a line of several commands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slip {
-    /// Empty for the step's own text.
+    /// The script's file name. It is empty for the step's own text.
     pub script: String,
-    /// In the script. A typed command has none.
+    /// The line number in the script. A typed command has none.
     pub line: Option<usize>,
     pub command: String,
     pub status: i32,
     pub kind: Kind,
-    /// Its exit code was lost. Otherwise it became that of the script.
+    /// True if the exit code was lost. Otherwise it became the exit code of the script.
     pub is_hidden: bool,
     pub in_pipe: bool,
 }
@@ -50,7 +51,7 @@ pub enum Kind {
 }
 
 impl Slip {
-    /// It fails its step, strict or not.
+    /// True if this fails its step even without `strict`.
     pub fn is_fatal(&self) -> bool {
         self.kind != Kind::Other
     }
@@ -101,7 +102,7 @@ pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str) -> Vec<
             None => found.push(slip),
         }
     }
-    // A subshell that ends with a failure fails too. The inner line says more.
+    // A subshell fails too when its last command fails. Keep only the inner failure, which says more.
     let is_around = |outer: &Slip, inner: &Slip| {
         (&outer.script, outer.status) == (&inner.script, inner.status)
             && inner.is_hidden
@@ -118,9 +119,9 @@ pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str) -> Vec<
 #[derive(Clone, Copy)]
 enum Stage<'a> {
     Simple(&'a Simple),
-    /// A loop or a group. bash does not name it, and it reports from inside.
+    /// A loop or a group. bash does not name it as a command, and the traps inside it send their own notes.
     Compound,
-    /// It is not in the text.
+    /// The command was not found in the text.
     Unknown,
 }
 
@@ -130,7 +131,7 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// One note, beside the text that it is about.
+/// One note of a failure, together with the text that it is about.
 struct Reading<'a> {
     failure: &'a Failure,
     text: &'a str,
@@ -156,7 +157,7 @@ impl<'a> Reading<'a> {
     }
 
     fn error(&self, command: &str, status: i32) -> Option<Slip> {
-        // In `n=$(grep -c x file)` the status is that of the last command inside.
+        // In `n=$(grep -c x file)` the exit code is that of the last command inside.
         let words = Line::scan(command).commands.pop().unwrap_or_default();
         let simple = self
             .find(&words)
@@ -168,7 +169,7 @@ impl<'a> Reading<'a> {
         (slip.is_fatal() || !is_dropped).then_some(slip)
     }
 
-    /// The ERR trap does not run before `&&` or `||`, or in a condition.
+    /// Handles a failure before `&&` or `||`, or in a condition. The ERR trap does not run there.
     fn before_a_test(&self, command: &str, status: i32) -> Option<Slip> {
         let words = outermost(command).unwrap_or_default();
         let simple = self.find(&words).into_iter().min_by_key(|simple| (simple.may_fail, !simple.before_and));
@@ -177,7 +178,8 @@ impl<'a> Reading<'a> {
         (is_sure_crash(&slip) || slip.is_fatal() && is_unprovided).then_some(slip)
     }
 
-    /// bash names the commands that it has started, and only the text tells which of them the statuses belong to.
+    /// Handles a failure in a pipeline. bash names only the commands that it has started, so the text must tell which
+    /// exit code belongs to which.
     fn before_a_pipe(&self) -> Vec<Slip> {
         let Failure { seen, statuses, commands, .. } = self.failure;
         let Some(latest) = outermost(&commands[0]) else { return Vec::new() };
@@ -196,7 +198,7 @@ impl<'a> Reading<'a> {
         running.flat_map(|pipeline| self.in_stages(&Vec::from_iter(pipeline.stages.iter().map(stage)))).collect()
     }
 
-    /// The failures of all stages but the last, which the ERR trap sees.
+    /// Returns the failures of all stages but the last. The ERR trap reports the last.
     fn in_stages(&self, stages: &[Stage]) -> Vec<Slip> {
         let Failure { statuses, commands, .. } = self.failure;
         let known = || stages.iter().filter_map(|stage| stage.in_text());
@@ -214,7 +216,7 @@ impl<'a> Reading<'a> {
         slips
     }
 
-    /// Those in the text whose commands are the ones that bash has just started.
+    /// Finds the pipelines in the text whose commands are the ones that bash has just started.
     fn pipelines_ending_with(&self, latest: &Simple) -> Vec<&Pipeline> {
         let ends = self.find(latest);
         let is_started = |(index, command): (&usize, &String)| {
@@ -234,7 +236,8 @@ impl<'a> Reading<'a> {
 
     /// The commands in the text with these words that are nearest to the note's line.
     fn find(&self, words: &Simple) -> Vec<&Simple> {
-        // bash counts a command of several lines at its first or its last, by version. It does not count typed lines.
+        // For a command of several lines, bash gives the first or the last line, depending on its version. For typed
+        // commands it gives no useful line.
         let distance = |simple: &Simple| {
             if self.failure.text.is_empty() { 0 } else { self.line_of(simple).abs_diff(self.failure.line) }
         };
@@ -247,7 +250,7 @@ impl<'a> Reading<'a> {
         1 + self.text[..simple.at].matches('\n').count()
     }
 
-    /// `None` if this status is no failure of this command.
+    /// Returns `None` if this exit code does not mean that this command failed.
     fn slip(&self, command: &str, words: &Simple, in_text: Option<&Simple>, status: i32) -> Option<Slip> {
         let Failure { script, went_on, line, text, .. } = self.failure;
         Some(Slip {
@@ -262,12 +265,13 @@ impl<'a> Reading<'a> {
     }
 }
 
-/// The command itself, and not one in its substitutions. `None` for an assignment, a test or the head of a loop.
+/// Returns the command itself, and not one in its substitutions. Returns `None` for an assignment, a test or the head
+/// of a loop.
 fn outermost(command: &str) -> Option<Simple> {
     Line::scan(command).commands.pop().filter(|simple| !simple.nested)
 }
 
-/// No `||` or `if` provides for a crash. A SIGKILL may be the guide's own doing, though.
+/// True for a crash that counts even after `||` or in an `if`. SIGKILL does not, because the guide may have sent it.
 fn is_sure_crash(slip: &Slip) -> bool {
     matches!(slip.kind, Kind::Crash(_)) && slip.status != SIGKILL
 }

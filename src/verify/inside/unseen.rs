@@ -1,4 +1,4 @@
-//! What runbook could not watch, a sentence each.
+//! Makes a warning for each thing that runbook could not watch.
 
 use super::{Body, Note, Submission, Written};
 use crate::guide::syntax::{Line, Simple};
@@ -52,7 +52,7 @@ fn began(notes: &[Note], name: &str) -> bool {
     notes.iter().any(|note| matches!(&note.body, Body::Began { script, .. } if script == name))
 }
 
-/// What the watched scripts run in their turn, and where watching stopped.
+/// Warns of unwatched scripts and jobs that the watched scripts start, and of the places where watching stopped.
 fn in_notes(notes: &[Note], written: &Written, has_several: bool) -> Vec<String> {
     let mut sentences = Vec::new();
     for note in notes {
@@ -78,7 +78,7 @@ fn foreign(simple: &Simple) -> Option<String> {
     Some(format!("`{}` sends a job to {scheduler}, which runbook cannot follow", simple.program()))
 }
 
-/// About a script of the guide's that `simple` runs.
+/// Returns a warning if `simple` runs one of the guide's scripts, and that script was not watched.
 fn unwatched_script(simple: &Simple, has_run: bool, notes: &[Note], written: &Written) -> Option<String> {
     let program = simple.program();
     let is_submission = WORDS.iter().any(|words| words.submit == program);
@@ -94,7 +94,7 @@ fn unwatched_script(simple: &Simple, has_run: bool, notes: &[Note], written: &Wr
     unwatched(name, text).or(sent.filter(|_| shell_of(text).is_some()))
 }
 
-/// About a script that was not watched, unless its exit code tells all.
+/// Returns the warning for a script that was not watched. There is none if its exit code would reveal any failure.
 fn unwatched(name: &str, text: &str) -> Option<String> {
     let shell = shell_of(text)?;
     let line = Line::scan(text);
@@ -115,7 +115,7 @@ fn unwatched(name: &str, text: &str) -> Option<String> {
     })
 }
 
-/// `None` for a program in another language, which stops at its own errors.
+/// Returns `None` for a program in another language. Such a program stops at its own errors, so it needs no watching.
 fn shell_of(text: &str) -> Option<&str> {
     let Some(first) = text.lines().next().and_then(|first| first.strip_prefix("#!")) else { return Some("bash") };
     first.split_whitespace().map(last_part).find(|word| SHELLS.contains(word))

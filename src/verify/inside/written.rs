@@ -1,5 +1,5 @@
-//! The files that a guide writes. Only those scripts are watched: what the system's own pass over is not the guide's
-//! business.
+//! The files that a guide writes. Only these scripts are watched, because an error that a system script ignores is not
+//! the guide's fault.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -13,9 +13,9 @@ use crate::shell::quote;
 
 #[derive(Debug, Default)]
 pub struct Written {
-    /// By name, in which `*` stands for an expansion. The text is there if the guide spells it out.
+    /// The files by name, where `*` stands for an expansion. A script has its text if the guide spells it out.
     files: BTreeMap<String, Option<String>>,
-    /// The names of those that name a scheduler's submit command.
+    /// The names of the files that mention a scheduler's submit command.
     submitters: Vec<String>,
 }
 
@@ -61,7 +61,7 @@ impl Written {
         self.files.get(last_part(path))?.as_deref()
     }
 
-    /// Whether `command` names a file that names a submit command.
+    /// Whether `command` names a file that mentions a submit command.
     pub fn leads_to_submit(&self, command: &str) -> bool {
         self.submitters.iter().any(|name| command.contains(name))
     }

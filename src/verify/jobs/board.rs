@@ -1,5 +1,5 @@
-//! One listing of the user's jobs serves every guide of a run, so that the load on the controller does not grow with
-//! the number of jobs waited for.
+//! Shares listings between the guides of a run. A listing is the scheduler's answer to one query for all of the user's
+//! jobs. Sharing it keeps the load on the controller from growing with the number of jobs waited for.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::scheduler::Job;
 use crate::verify::signals;
 
-/// After a burst of queries, the run as a whole keeps to one in this time.
+/// After a burst of queries, the whole run makes only one query in this time.
 const SUSTAINED_GAP: Duration = Duration::from_millis(500);
 const BURST: u32 = 30;
 
@@ -20,7 +20,7 @@ pub struct Listing {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unlisted {
-    /// The caller would not wait for its turn.
+    /// It is too soon for another query, and the caller chose not to wait.
     TooSoon,
     Failed(String),
 }
@@ -42,9 +42,9 @@ pub struct Board {
 
 #[derive(Default)]
 struct Answers {
-    /// By controller: when it was last asked, and what it said.
+    /// For each controller, when it was last asked and what it said.
     latest: HashMap<String, (Instant, Result<Listing, Unlisted>)>,
-    /// When the queries so far will have been paid for, at the sustained rate.
+    /// When the queries made so far would have ended, had they kept to the sustained rate.
     paid: Option<Instant>,
 }
 
@@ -53,8 +53,8 @@ impl Board {
         Self { interval, state: Mutex::default() }
     }
 
-    /// The listing from `controller`, asked for after `after`. `query` runs only if nobody has one that new.
-    /// While it is too soon for another query, `waits` is asked whether to wait.
+    /// Returns a listing from `controller` that was requested later than `after`. `query` runs only if no guide has one
+    /// that new. While it is too soon for another query, `waits` says whether to wait.
     pub fn listing(
         &self,
         controller: &str,
@@ -87,7 +87,7 @@ impl Board {
     }
 }
 
-/// When to ask next: often at first, and less so the longer it takes.
+/// Decides when to ask the scheduler next: often at first, and less often as the wait grows.
 pub struct Pace {
     began: Instant,
     last: Instant,
@@ -106,7 +106,7 @@ impl Pace {
         self.shortest = shortest;
     }
 
-    /// If it is time to ask, the moment after which a listing will do.
+    /// If it is time to ask, returns the moment after which a listing is new enough.
     pub fn due(&mut self) -> Option<Instant> {
         let gap = (self.began.elapsed() / 4).clamp(self.shortest, Self::LONGEST);
         (self.last.elapsed() >= gap).then(|| std::mem::replace(&mut self.last, Instant::now()))

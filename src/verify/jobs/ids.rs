@@ -1,19 +1,20 @@
-//! The job id printed on a page stands for the live one: in later commands, and in their output.
+//! Translates between the job ids printed on a page and those of this run, in later commands and in their output.
 
 use crate::scheduler::announced_ids;
 use crate::scheduler::words::takes_job_ids;
 
-/// A shorter number means something else too often.
+/// An id with fewer digits is replaced only where the context shows that it means a job.
 const SHORTEST_PLAIN_ID: usize = 4;
 
 #[derive(Default)]
 pub struct PageIds {
-    /// The page's, and the live one. A page may show the same for two jobs, and then the later counts.
+    /// Pairs of the page's id and the live one. If a page shows the same id for two jobs, the later pair counts.
     pairs: Vec<(String, String)>,
 }
 
 impl PageIds {
-    /// Pairs the ids that the page shows for a command with `submitted`, the run's own jobs that it announced.
+    /// Pairs the job ids in a command's output on the page with those in its `live` output. Only the run's own jobs
+    /// count.
     pub fn learn(&mut self, shown: &str, live: &str, is_ours: impl Fn(&str) -> bool) {
         for (page, own) in
             announced_ids(shown, true).into_iter().zip(announced_ids(live, true)).filter(|(_, id)| is_ours(id))
@@ -45,7 +46,7 @@ impl PageIds {
         replace(command, &pairs, is_argument)
     }
 
-    /// `output` is that of `command`.
+    /// Puts the page's job ids into `output`, which `command` printed.
     pub fn to_page(&self, output: &str, command: &str) -> String {
         let pairs: Vec<(&str, &str)> = self
             .pairs
@@ -63,7 +64,7 @@ impl PageIds {
     }
 }
 
-/// `means_a_job` is asked about the text before a short number that is in no file name.
+/// For a short number outside a file name, `means_a_job` decides from the text before it whether it is a job id.
 fn replace(text: &str, pairs: &[(&str, &str)], means_a_job: impl Fn(&str) -> bool) -> String {
     let (mut replaced, mut done) = (String::new(), 0);
     let starts = text.match_indices(|c: char| c.is_ascii_digit()).map(|(start, _)| start).filter(|_| !pairs.is_empty());

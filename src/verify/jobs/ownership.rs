@@ -5,9 +5,10 @@ use std::time::Instant;
 use crate::scheduler::Job;
 use crate::verify::run_folder::{holds, is_another_runs};
 
-/// How far the clocks of a login node and a controller may be apart, in seconds, for a job that surely is the run's.
+/// How many seconds the clocks of a login node and a controller may differ, for a job that is surely the run's.
 const WIDE_SLACK: i64 = 120;
-/// And for one that only looks so. A busy node hands out the same session id again within a minute.
+/// The same allowance for a job that only seems to be the run's. It is small because a busy node reuses a session id
+/// within a minute.
 pub(super) const NARROW_SLACK: i64 = 2;
 
 /// One of the run's shells, as a scheduler sees it.
@@ -20,7 +21,7 @@ pub struct Origin {
     pub until: Option<i64>,
     /// When `since` was read.
     pub measured: Instant,
-    /// The session is the run's own to end. That of a nested shell may be anyone's.
+    /// True if the run started this session, and so may end it. The session of a nested shell may be anyone's.
     pub is_outermost: bool,
 }
 
@@ -30,8 +31,8 @@ impl Origin {
         self.since + self.measured.elapsed().as_secs().cast_signed()
     }
 
-    /// The controller names the host by its address, which may give another of its names. So where a job `is_expected`,
-    /// any host will do.
+    /// Whether this shell submitted `job`. The controller finds the host's name from its address, and may get another
+    /// of its names. So if a job `is_expected`, any host is accepted.
     fn submitted(&self, job: &Job, is_expected: bool) -> bool {
         let short = |host: &str| host.split('.').next().unwrap_or_default().to_owned();
         let was_open = job.submitted >= self.since - NARROW_SLACK
@@ -44,32 +45,33 @@ impl Origin {
     }
 }
 
-/// What the command in hand says about new jobs.
+/// What is known about the jobs that the current command submitted. With it, the run claims new jobs in a listing as
+/// its own.
 #[derive(Clone, Debug, Default)]
 pub struct Claim {
     pub attempt: usize,
-    /// When it began, in seconds since 1970.
+    /// When the command began, in seconds since 1970.
     pub began: i64,
-    /// It names a submit command.
+    /// True if the command mentions a submit command.
     pub names_submit: bool,
-    /// The job numbers that it printed.
+    /// The job ids that the command printed.
     pub announced: Vec<String>,
-    /// Those of them that cannot be from a listing of the queue.
+    /// The announced ids that cannot have come from a command that lists the queue.
     pub named: Vec<String>,
-    /// It is a submission and nothing else, so that all it prints is the scheduler's answer.
+    /// True if the command only submits a job, so that all its output is the scheduler's answer.
     pub only_submits: bool,
     /// The job numbers that a submit command itself answered with.
     pub answers: Vec<String>,
-    /// How many batch jobs it is known to have submitted.
+    /// How many batch jobs the command is known to have submitted.
     pub expected: usize,
-    /// It has not ended yet.
+    /// True if the command has not ended yet.
     pub is_running: bool,
-    /// The shell's current folder, where nothing better tells the run's jobs from the user's others.
+    /// The shell's current directory. It is set only where nothing better tells the run's jobs from the user's others.
     pub folder: Option<String>,
 }
 
 impl Claim {
-    /// For a listing that no command has called for.
+    /// An empty claim, for a listing that is not about any one command.
     pub fn of(attempt: usize) -> Self {
         Self { attempt, ..Self::default() }
     }
@@ -78,13 +80,13 @@ impl Claim {
         self.announced.iter().chain(&self.answers).any(|number| number == job.id.number())
     }
 
-    /// Another cluster's answer may be the number of an old job here.
+    /// The time is checked because an id from another cluster may also be the id of an old job here.
     fn is_answer(&self, job: &Job) -> bool {
         job.submitted >= self.began - WIDE_SLACK && self.answers.iter().any(|number| number == job.id.number())
     }
 }
 
-/// Whether `job` is from the run that has this scratch folder and these shells.
+/// Whether `job` is from the run that has this scratch directory and these shells.
 pub(super) fn is_ours(job: &Job, claim: &Claim, run_folder: &str, origins: &[Origin]) -> bool {
     let folders = || job.home.iter().chain([&job.folder]);
     if folders().any(|folder| holds(run_folder, folder)) || claim.is_answer(job) {
@@ -95,7 +97,7 @@ pub(super) fn is_ours(job: &Job, claim: &Claim, run_folder: &str, origins: &[Ori
         if claim.only_submits && claim.announced.len() == 1 {
             return is_announced && job.submitted >= since - WIDE_SLACK;
         }
-        // Where the scheduler names no session, any announcement will have to do.
+        // If the scheduler does not name the submitting session, any printed id has to count.
         let is_named = if job.origin.is_none() {
             is_announced
         } else {

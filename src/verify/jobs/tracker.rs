@@ -7,7 +7,7 @@ use super::ownership::{NARROW_SLACK, is_ours};
 use super::{Claim, Listing, Origin};
 use crate::scheduler::{Job, JobId, State};
 
-/// How long after a job has left the listing its end may still turn up in the accounts.
+/// How long after a job has left the listing its end may still appear in accounting.
 const LATE_ACCOUNTS: Duration = Duration::from_secs(5);
 /// A fifth of the five minutes for which schedulers remember a finished job.
 const LONGEST_UNLISTED: Duration = Duration::from_mins(1);
@@ -16,21 +16,22 @@ const LONGEST_UNLISTED: Duration = Duration::from_mins(1);
 pub struct JobTracker {
     pub own: Vec<Own>,
     pub origins: Vec<Origin>,
-    /// The run's scratch folder.
+    /// The run's scratch directory.
     folder: String,
-    /// The commands that no listing has come after yet.
+    /// The commands that have ended since the last listing was requested.
     unlisted: Vec<Span>,
     /// For each controller, when its last listing was asked for.
     listed: HashMap<String, Instant>,
 }
 
+/// A job that this run submitted.
 pub struct Own {
     pub job: Job,
-    /// The attempt that submitted it, or all that may have.
+    /// The number of the attempt that submitted the job. If that is uncertain, all that may have.
     pub attempts: BTreeSet<usize>,
-    /// The guide itself cancelled it.
+    /// True if the guide itself cancelled the job.
     pub cancelled: bool,
-    /// When the first listing that lacked it was asked for.
+    /// When the first listing without this job was requested.
     pub missing_since: Option<Instant>,
 }
 
@@ -38,9 +39,9 @@ pub struct Own {
 #[derive(Clone, Debug)]
 pub struct Span {
     pub attempt: usize,
-    /// Of the scheduler that it would have submitted to.
+    /// The controller of the scheduler to which the command would have submitted.
     pub controller: String,
-    /// In seconds since 1970, by its shell's clock.
+    /// The start and the end are in seconds since 1970, by the clock of the command's shell.
     pub began: i64,
     pub until: i64,
     pub ended: Instant,
@@ -61,23 +62,23 @@ impl JobTracker {
         self.listed.get(&span.controller).is_some_and(|asked| *asked > span.ended)
     }
 
-    /// The commands for this controller that no listing has come after.
+    /// The commands for this controller that have ended since its last listing was requested.
     pub fn unlisted<'a>(&'a self, controller: &'a str) -> impl Iterator<Item = &'a Span> {
         self.unlisted.iter().filter(move |span| span.controller == controller)
     }
 
-    /// Whether a job that nothing told of could soon be forgotten.
+    /// Whether a listing is needed now, before the scheduler forgets a job that was submitted silently.
     pub fn is_overdue(&self, now: Instant) -> bool {
         self.unlisted.iter().find(|span| span.may_submit).is_some_and(|span| now - span.ended > LONGEST_UNLISTED)
     }
 
-    /// A listing must have been asked for after this, to tell anything new.
+    /// When the last listing was requested. Only a later one can tell anything new.
     pub fn last_listing(&self) -> Option<Instant> {
         self.listed.values().max().copied()
     }
 
-    /// Brings known jobs up to date and adopts new ones, which it returns. `noted` are the run's jobs as they were
-    /// submitted, for a scheduler that may have forgotten one before any listing.
+    /// Updates the known jobs from a listing, and returns the run's new ones. `noted` holds the run's jobs as they were
+    /// submitted, because a scheduler may forget a job before any listing shows it.
     pub fn absorb(&mut self, listing: &Listing, controller: &str, claim: &Claim, noted: &[Job]) -> Vec<Job> {
         let listed = listing.jobs.iter().filter(|job| is_ours(job, claim, &self.folder, &self.origins));
         let mut new: Vec<Job> = listed.chain(noted).filter(|job| !self.knows(job)).cloned().collect();
@@ -108,7 +109,8 @@ impl JobTracker {
         self.own.iter().any(|own| own.job.id == job.id)
     }
 
-    /// The attempts that a new job may be from. One that came with no sign goes by its time, which is rough.
+    /// Finds the attempts that may have submitted a new job. If no command gave a sign of the job, only its time of
+    /// submission can tell, and that is rough.
     fn submitters(&self, job: &Job, controller: &str, claim: &Claim, is_expected: bool) -> BTreeSet<usize> {
         let covers = |span: &&Span| {
             span.may_submit && (span.began - NARROW_SLACK..=span.until + NARROW_SLACK).contains(&job.submitted)
@@ -128,7 +130,7 @@ impl JobTracker {
         missing.map(|own| own.job.id.clone()).collect()
     }
 
-    /// Takes in what the accounts said of the missing jobs at `now`. A job that stays missing has an unknown end.
+    /// Takes in what accounting said about the missing jobs at `now`. If a job stays missing, its end is unknown.
     pub fn recall(&mut self, recalled: &Result<Vec<(JobId, State)>, String>, now: Instant) {
         for own in self.own.iter_mut().filter(|own| !own.job.state.has_ended()) {
             let Some(since) = own.missing_since else { continue };

@@ -7,7 +7,8 @@ use crate::verify::Stop;
 use crate::verify::inside::Slip;
 use crate::verify::output::Trouble;
 
-/// It does not ask for the listing that comes at the latest at the end of the guide.
+/// Judges one command. The scheduler's listing is checked apart from this, because it may come as late as the end of
+/// the guide.
 pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
     let trouble = seen.trouble.as_ref().ok_or_else(|| unproven("the command's output was not read"))?;
     let ended = Ended { asked, seen, trouble };
@@ -29,7 +30,7 @@ pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
     refuse_warnings(asked, warnings(seen))
 }
 
-/// Whether the scheduler has told what the command submitted.
+/// Fails unless the scheduler has said what the command submitted.
 pub(super) fn judge_listing(seen: &CommandSeen) -> Result<(), Stop> {
     match &seen.queue {
         Queue::Unlisted(cause) if seen.typed.intent.may_submit || seen.shows_a_job => {
@@ -91,7 +92,7 @@ impl Ended<'_> {
                 Some(format!("no shell opened: the command exited {status}"))
             }
             (&Ending::Status(status), _) => self.wrong_status(status).or_else(|| self.printed(self.error_line())),
-            // Its status is that of the command before it, which has been judged.
+            // A bare `exit` returns the exit code of the command before it, which has been judged already.
             (Ending::Left(_) | Ending::Closed(Some(_)), Move::Leaves) if intent.only_exits => None,
             (&(Ending::Left(status) | Ending::Closed(Some(status))), Move::Leaves) => {
                 // Some schedulers' interactive jobs end with 0 whatever their shell did.
@@ -115,21 +116,21 @@ impl Ended<'_> {
         objection.map_or(Ok(()), |reason| Err(Stop::Fail(reason)))
     }
 
-    /// Whether the jobs that the command told of are in the listing.
+    /// Fails unless the jobs that the command announced are in the listing.
     fn judge_discovery(&self) -> Result<(), Stop> {
         let (Some(found), intent) = (&self.seen.discovery, &self.seen.typed.intent) else { return Ok(()) };
         if found.went_elsewhere {
             return Ok(());
         }
         let is_accepted = self.seen.ending == Ending::Status(0) && self.trouble.refused_job.is_none();
-        // A short number alone on a line is more often a status or a count.
+        // A short number alone on a line is more often an exit code or a count than a job id.
         let is_a_job = |number: &&String| {
             intent.only_submits && is_accepted || intent.names_submit && found.jobs == 0 && number.len() > 3
         };
         if let Some(number) = found.lost.first().or_else(|| found.unlisted.iter().find(is_a_job)) {
             return Err(Stop::Unavailable(format!("cannot follow job {number}: the scheduler here does not list it")));
         }
-        // A site may print advice as an error, so one counts only if no job has come of the command.
+        // A site may print advice as an error. So an error counts only if the command submitted no job.
         let counts = |line: &&String| intent.names_submit && !intent.handles_failure && !self.is_meant(line);
         match &self.trouble.submission_error {
             _ if found.jobs > 0 => Ok(()),
@@ -158,19 +159,20 @@ impl Ended<'_> {
         })
     }
 
-    /// A printed error counts only against a command that was meant to succeed. A trap's note names the line, though.
+    /// Returns the reason to fail for a printed error, which counts only if the command was meant to succeed. If a trap
+    /// saw the failure too, its message is used, because it names the line.
     fn printed(&self, error: Option<&String>) -> Option<String> {
         let line = error.filter(|_| self.seen.typed.status == Status::Exactly(0))?;
         let in_script = hidden_slips(self.seen).find(|slip| slip.is_fatal() && slip.line.is_some());
         Some(in_script.map_or_else(|| format!("the output has an error: {line}"), Slip::to_string))
     }
 
-    /// The page shows this error, or asserts it.
+    /// True if the page shows this error, or an `expect` asks for it.
     fn is_meant(&self, line: &str) -> bool {
         self.seen.typed.shown.contains(line) || self.asked.expected.iter().any(|text| line.contains(text))
     }
 
-    /// A line that tells of a failure which left no status behind, perhaps where no trap could watch.
+    /// Finds a line of output that reveals a failure which the exit code does not, perhaps where no trap could watch.
     fn error_line(&self) -> Option<&String> {
         self.shells_error().or_else(|| self.exception()).or_else(|| self.programs_error())
     }

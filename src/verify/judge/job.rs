@@ -5,7 +5,7 @@ use crate::scheduler::{End, Obstacle, State};
 use crate::verify::Stop;
 use crate::verify::inside::Slip;
 
-/// The job ended well, and neither its output nor the traps in its script tell of a failure.
+/// Succeeds if the job ended as asked, and neither its output nor the traps in its script show a failure.
 pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     judge_state(asked, seen)?;
     let job = name(seen);
@@ -34,7 +34,7 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     refuse_warnings(asked, warnings(asked, seen))
 }
 
-/// Whether there is any point in going on with a job, by what the scheduler says of it.
+/// Fails if the job's state alone shows that there is no point in going on with it.
 pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     let (job, state) = (name(seen), &seen.job.state);
     if seen.job.node_count > asked.max_nodes && !seen.is_cancelled {
@@ -86,7 +86,7 @@ pub fn too_large(what: &str, nodes: u32, max_nodes: u32) -> Stop {
     Stop::Fail(format!("{what} asks for {nodes} nodes, and this cluster's `max_nodes` is {max_nodes}"))
 }
 
-/// The commands of a job that is being cancelled die of signals, which is no fault of theirs.
+/// Signals are ignored in a cancelled job, because cancelling is what killed its commands.
 fn hidden_slips(seen: &JobSeen) -> impl Iterator<Item = &Slip> {
     let slips = seen.inside.hidden_from(seen.job.state.exit_code().unwrap_or_default());
     slips.filter(|slip| !seen.is_cancelled || slip.status < 128)

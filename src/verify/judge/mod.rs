@@ -1,7 +1,7 @@
 //! Decides a step's verdict from what it asks and what was observed. Nothing here touches a shell, a clock or a file.
 //!
-//! A pass needs a [`Proof`], and only [`judge`] makes one. It is not what remains when nothing objects: each part of
-//! the step must have been seen to go well.
+//! A pass needs a [`Proof`], and only [`judge`] makes one. It is not enough that no failure was seen: each part of the
+//! step must have been seen to succeed.
 
 mod command;
 mod doubt;
@@ -16,7 +16,7 @@ use doubt::{refuse_warnings, unproven};
 pub use job::{judge_job, judge_state, too_large};
 pub use observation::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Typed};
 
-/// More would hide the first.
+/// Further warnings are only counted, because a long list would hide the first ones.
 const MOST_WARNINGS: usize = 10;
 
 /// Every command ran in the right shell and ended as asked, the scheduler listed the step's jobs, each of them ended
@@ -57,7 +57,7 @@ pub fn judge(asked: &Asked, seen: &Observation) -> Result<Proof, Stop> {
     }
 }
 
-/// The failures that were passed over, and what could not be seen.
+/// Returns a step's warnings: the failures that did not fail it, and what runbook could not see.
 pub fn warnings(asked: &Asked, seen: &Observation) -> Vec<String> {
     let of_jobs = seen.jobs.iter().flat_map(|job| job::warnings(asked, job));
     let mut distinct = Vec::new();

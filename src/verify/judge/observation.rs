@@ -7,20 +7,21 @@ use crate::verify::Stop;
 use crate::verify::inside::Inside;
 use crate::verify::output::Trouble;
 
+/// What a step asks for.
 #[derive(Clone, Debug)]
 pub struct Asked {
-    /// How many commands it types, and how many files it writes.
+    /// How many commands the step types, and how many files it writes.
     pub commands: usize,
     pub files: usize,
-    /// It is a `submit dry` step.
+    /// True for a `submit dry` step.
     pub is_trial: bool,
-    /// The exit code that its batch scripts must have.
+    /// The exit code that the step's job scripts must have.
     pub job_exit: Status,
-    /// It is meant to succeed, so an error that its jobs print counts against it.
+    /// True if the step is meant to succeed. An error that its jobs print then fails it.
     pub is_meant_to_succeed: bool,
-    /// It shows its jobs' output, or asserts something of it.
+    /// True if the step shows its jobs' output, or checks it.
     pub needs_job_output: bool,
-    /// Its `expect` options.
+    /// The step's `expect` options.
     pub expected: Vec<String>,
     pub is_strict: bool,
     pub max_nodes: u32,
@@ -31,13 +32,13 @@ pub struct Observation {
     /// How many files were written.
     pub files: usize,
     pub commands: Vec<CommandSeen>,
-    /// Its batch jobs.
+    /// The step's batch jobs.
     pub jobs: Vec<JobSeen>,
-    /// What the scheduler's limits say of a trial.
+    /// For `submit dry`, the result of checking the script against the scheduler's limits.
     pub trial: Option<Result<(), Stop>>,
     /// The error is the first assertion that does not hold.
     pub assertions: Option<Result<(), String>>,
-    /// Why the step was not taken to its end.
+    /// Why the step was stopped before its end.
     pub halted: Option<Stop>,
 }
 
@@ -55,17 +56,17 @@ pub struct Typed {
 #[derive(Clone, Debug)]
 pub struct CommandSeen {
     pub typed: Typed,
-    /// The shell that it was meant for, and the one that said that it took it.
+    /// The id of the shell that the command was meant for. `taken_by` is the shell that reported running it.
     pub meant_for: u32,
     pub taken_by: Option<u32>,
     pub place: Place,
     pub ending: Ending,
-    /// Why runbook gave up on it: a limit, a signal, or the guard on cancelling.
+    /// Why runbook gave up on the command: a limit, a signal, or the guard on cancelling.
     pub halted: Option<Stop>,
-    /// `None` if its output was not read.
+    /// The known error messages in the output. `None` if the output was not read.
     pub trouble: Option<Trouble>,
     pub inside: Inside,
-    /// There is a sign that it asked for a job, so the scheduler is asked before the next command.
+    /// True if there is a sign that the command asked for a job. The scheduler is then asked before the next command.
     pub shows_a_job: bool,
     pub discovery: Option<Discovery>,
     pub queue: Queue,
@@ -82,15 +83,15 @@ pub struct Place {
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
     pub jobs: usize,
-    /// Those of them that are batch jobs.
+    /// How many of the new jobs are batch jobs.
     pub batch_jobs: usize,
     /// The job numbers that the command announced, and that the listing lacks.
     pub unlisted: Vec<String>,
-    /// Those that the submit command itself answered with.
+    /// The job ids that the submit command itself answered with, and that the listing lacks.
     pub lost: Vec<String>,
     /// How many jobs the submit command is known to have accepted.
     pub expected: usize,
-    /// It names another cluster for its job.
+    /// True if the command sends its job to another cluster.
     pub went_elsewhere: bool,
 }
 
@@ -100,16 +101,16 @@ pub enum Queue {
     NoScheduler,
     /// A listing that was asked for after the command had ended was read whole.
     Listed,
-    /// With the last error.
+    /// No such listing has been read. This holds the last error, if there was one.
     Unlisted(Option<String>),
 }
 
 #[derive(Clone, Debug)]
 pub struct JobSeen {
     pub job: Job,
-    /// The guide itself cancelled it.
+    /// True if the guide itself cancelled the job.
     pub is_cancelled: bool,
-    /// It appeared while several steps ran, and may be any one's.
+    /// True if the job appeared while several steps ran, so that any of them may have submitted it.
     pub is_shared: bool,
     pub output: JobOutput,
     pub inside: Inside,
@@ -119,7 +120,7 @@ pub struct JobSeen {
 pub enum JobOutput {
     #[default]
     NotRead,
-    /// One of its files is not there.
+    /// One of the job's output files is not there.
     Missing(Box<Trouble>),
     Read(Box<Trouble>),
 }

@@ -1,4 +1,4 @@
-//! Takes an observation that passes, spoils one part of it, and wants no pass.
+//! Takes an observation that passes, spoils one part of it, and checks that it no longer passes.
 
 use proptest::prelude::{Strategy, any, prop_assert, proptest};
 use proptest::sample::Index;
@@ -86,7 +86,7 @@ fn printed(line: &str) -> Trouble {
     trouble
 }
 
-/// Of a script in which `./solve` exited with `status`, and the script went on.
+/// The notes of a script in which `./solve` exited with `status`, and the script went on.
 fn note(status: i32) -> String {
     format!("1\x1f\x1ferror\x1frun.sh\x1f1\x1f{status}\x1f{status}\x1f2\x1f#!/bin/bash\n./solve\necho\x1f./solve")
 }
@@ -108,7 +108,7 @@ fn garbled_note(number: i32) -> Inside {
     inside(&fields.join("\x1f"))
 }
 
-/// Each takes a number from 1 to 255. It returns `None` if the observation has no such part.
+/// Spoils an observation, given a number from 1 to 255. Returns `None` if the observation has no such part.
 type Spoil<T> = fn(&mut T, i32) -> Option<()>;
 
 fn set<T>(place: &mut T, value: T) -> Option<()> {

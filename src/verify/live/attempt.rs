@@ -1,4 +1,5 @@
-//! A step from its first command to its verdict, which may have to wait for its jobs.
+//! An attempt is one try at running a step, from its first command to its verdict. The verdict may have to wait for the
+//! step's jobs. Under `retries=`, a step can have several attempts.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -20,32 +21,32 @@ pub struct Attempt<'a> {
     pub(super) number: usize,
     pub(super) asked: Asked,
     pub(super) seen: Observation,
-    /// One for each of the commands in `seen`.
+    /// This has an entry for each of the commands in `seen`.
     pub(super) sent: Vec<Sent>,
-    /// Of the jobs that have been read.
+    /// The state of each job's output, for the jobs whose output has been read.
     pub(super) job_outputs: HashMap<JobId, JobOutput>,
     pub(super) clock: Clock<'a>,
     pub(super) assertions: Assertions<'a>,
-    /// One for each command so far.
+    /// The output of each command so far.
     pub(super) outputs: Vec<String>,
     /// `None` until something runs.
     pub(super) evidence: Option<Evidence>,
-    /// How the output compares with the page, unless it has grown since.
+    /// How the output compares with the page. It is reset when more output comes.
     pub(super) compared: Option<Compared>,
-    /// The command in hand, or the directive.
+    /// Where the current command is in the page, or else the step's directive.
     pub(super) span: Range<usize>,
     pub(super) took: Duration,
     /// The step's earlier attempts, under `retries=`.
     pub(super) failed_tries: Vec<FailedTry>,
 }
 
-/// What it takes to bring a command's observation up to date.
+/// What is needed to update a command's observation when later notes or listings arrive.
 pub(super) struct Sent {
     pub label: usize,
     pub code: Code,
     /// `None` where there is no scheduler.
     pub span: Option<Span>,
-    /// How many notes its observation was made from.
+    /// How many notes the command's observation was made from.
     pub notes: usize,
 }
 
@@ -58,7 +59,8 @@ pub(super) struct Compared {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
-    /// As if the listing that is still to come showed no new job. A pass is then only for the terminal.
+    /// Judge as if the listing that is still to come showed no new job. Such a pass is only shown on the terminal, and
+    /// is not recorded.
     Forecast,
     Final,
 }

@@ -1,11 +1,11 @@
-//! Keeps a step's time.
+//! Measures a step's time against its limits.
 
 use crate::config::Duration as Limit;
 use crate::guide::Options;
 use crate::verify::{Stop, signals};
 use std::time::{Duration, Instant};
 
-/// A step's two allowances: `timeout` for running, and `queue` for waiting on the scheduler.
+/// A step's two time limits: `timeout` for running, and `queue` for waiting on the scheduler.
 pub struct Clock<'a> {
     options: &'a Options,
     timeout: Limit,
@@ -19,17 +19,17 @@ impl<'a> Clock<'a> {
         Self { options, timeout: options.timeout, ran: Duration::ZERO, queued: Duration::ZERO, last: Instant::now() }
     }
 
-    /// For reading a job's output: the step's own time may be what has run out.
+    /// A new clock for reading a job's output, because the step's own time may have run out.
     pub fn for_reading(options: &'a Options) -> Self {
         Self { timeout: Limit(Duration::from_mins(10)), ..Self::new(options) }
     }
 
-    /// Charges nothing for the time since the last call.
+    /// Goes on without counting the time since the last call.
     pub fn resume(&mut self) {
         self.last = Instant::now();
     }
 
-    /// Charges the time since the last call. `queued` says what the step waited for, if that is all it did.
+    /// Counts the time since the last call. If the step only waited in the queue, `queued` says for what.
     pub fn advance(&mut self, queued: Option<&str>) -> Result<(), Stop> {
         let elapsed = std::mem::replace(&mut self.last, Instant::now()).elapsed();
         *if queued.is_some() { &mut self.queued } else { &mut self.ran } += elapsed;
@@ -42,12 +42,12 @@ impl<'a> Clock<'a> {
         }
     }
 
-    /// Charges nothing for this much of the time since the last call.
+    /// Leaves `time` out of what the next call counts.
     pub fn excuse(&mut self, time: Duration) {
         self.last += time;
     }
 
-    /// All the time that has been charged.
+    /// All the time that has been counted.
     pub fn used(&self) -> Duration {
         self.ran + self.queued
     }

@@ -1,4 +1,4 @@
-//! Types one command, observes it, and goes along with what it does to the shell and the queue.
+//! Types one command, observes it, and tracks the shells that it opens or leaves and the jobs that it submits.
 
 use std::time::Instant;
 
@@ -24,7 +24,7 @@ pub struct Input<'a> {
     pub next_prompt: Option<&'a str>,
     /// The step's own script, if the command runs that.
     pub script: Option<String>,
-    /// It only has the scheduler try a script, so no job that comes of it is the step's.
+    /// True if the command only has the scheduler test a script. A job that results is then not the step's.
     pub is_trial: bool,
 }
 
@@ -155,7 +155,8 @@ impl<'a> Live<'a> {
         code
     }
 
-    /// Returns with nothing left running but a program at its prompt.
+    /// Types the command and waits for it. Afterwards nothing is left running, except a program that waits at its
+    /// prompt.
     fn exchange(
         &mut self,
         attempt: &mut Attempt<'a>,
@@ -179,7 +180,7 @@ impl<'a> Live<'a> {
             Move::Replaces => Some(Opening::Replacing),
             Move::Stays | Move::Leaves => None,
         };
-        // With `prompt=` naming a new shell's prompt, stopping there would leave that shell unfollowed.
+        // `prompt=` may name the prompt of a new shell. Stopping at it would keep runbook from following that shell.
         let typing = Typing {
             answers: &answers,
             prompts: if opening.is_some() { &[] } else { &prompts },
@@ -232,7 +233,7 @@ impl<'a> Live<'a> {
         Ok((ending, watch.stop))
     }
 
-    /// Goes along with a change of shell that the command meant.
+    /// Follows the command into a new shell or out of the current one, if it was meant to do that.
     fn follow_move(&mut self, ending: &Ending, intent: &Intent, text: &str) -> Result<(), Stop> {
         match (ending, intent.shell) {
             (Ending::Entered, _) => self.settle_in(Login::Nested {

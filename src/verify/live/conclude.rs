@@ -1,4 +1,4 @@
-//! Has an attempt judged, and puts its verdict and evidence together.
+//! Passes an attempt to the judge, and puts its verdict and evidence together.
 
 use super::Live;
 use super::attempt::{Attempt, Compared, Stage};

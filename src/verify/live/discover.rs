@@ -1,7 +1,7 @@
 //! Finds the jobs that commands have submitted.
 //!
-//! The scheduler is asked right after a command that shows a sign of a job. For the others one listing will do, if it
-//! comes before their shell closes and before the scheduler could forget a job.
+//! The scheduler is asked right after a command that shows a sign of a job. For all other commands, one later listing
+//! is enough. It must come before their shell closes, and before the scheduler could forget a job.
 
 use std::time::{Duration, Instant};
 
@@ -14,14 +14,14 @@ use crate::verify::jobs::{Claim, Pace};
 use crate::verify::judge::Discovery;
 use crate::verify::{Stop, signals};
 
-/// A controller that restarts is back within this. The step's `queue` limit holds too.
+/// How long to wait for a controller that is restarting. The step's `queue` limit applies too.
 const LONGEST_OUTAGE: Duration = Duration::from_mins(5);
 /// How often a silent scheduler is asked about commands that showed no sign of a job.
 const TRIES: usize = 3;
 pub(super) const NAP: Duration = Duration::from_millis(10);
 
 impl<'a> Live<'a> {
-    /// An attempt's jobs of any kind, and its batch jobs.
+    /// Returns how many jobs an attempt has, and how many of them are batch jobs.
     pub(super) fn count_jobs(&self, attempt: usize) -> (usize, usize) {
         let jobs = || self.queue.jobs.of(attempt);
         (jobs().count(), jobs().filter(|own| own.job.is_batch).count())
@@ -52,7 +52,8 @@ impl<'a> Live<'a> {
         })
     }
 
-    /// Asks the scheduler about the attempt's last command, which printed `said`. `before` is the count of its jobs.
+    /// Asks the scheduler about the attempt's last command, which printed `said`. `before` is what [`Self::count_jobs`]
+    /// returned before that command.
     pub(super) fn discover(
         &mut self,
         attempt: &mut Attempt<'a>,
@@ -119,7 +120,7 @@ impl<'a> Live<'a> {
         Ok(())
     }
 
-    /// Takes the listing that the commands so far still need, while their shell is there to ask through.
+    /// Gets a listing for the commands that still need one, while their shell is open and can ask the scheduler.
     pub fn list_before_leaving(&mut self) {
         self.read_notes();
         if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.session.program_prompt().is_some()) {
@@ -129,7 +130,7 @@ impl<'a> Live<'a> {
         self.list_unlisted(false);
     }
 
-    /// Through the guide's shell, or else through the login node.
+    /// Asks for that listing through the guide's shell, or else through the login node.
     fn list_unlisted(&mut self, through_the_shell: bool) {
         let claim = Claim::of(self.last_to_type);
         for tried in 0..TRIES {

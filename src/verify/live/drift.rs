@@ -1,4 +1,4 @@
-//! Holds a step's output against what its page shows.
+//! Compares a step's output with what its page shows.
 
 use super::Live;
 use crate::guide::syntax::Line;
@@ -10,11 +10,11 @@ use crate::verify::output::{lines_of, shorten};
 
 /// A place for output on the page.
 struct Slot<'a> {
-    /// The transcript's command that it is below. `None` if it is the whole step's.
+    /// The index of the command that the output is below. `None` if it is the output of the whole step.
     command: Option<usize>,
     shown: Vec<&'a str>,
     live: &'a str,
-    /// What printed it starts something in the background.
+    /// True if the command starts something in the background.
     backgrounds: bool,
 }
 
@@ -30,7 +30,7 @@ impl Live<'_> {
         let (options, whole) = (&step.options, outputs.concat());
         let slots = slots(step, outputs, &whole);
         let shows_any = slots.iter().flat_map(|slot| &slot.shown).any(|line| compare::matters(line));
-        // A sample is never compared, but a command among its lines would look as if it had run.
+        // A sample is not compared, unless one of its lines looks like a command. A reader would think that it had run.
         let hides_a_command = |slot: &Slot| {
             slot.command.is_some()
                 && lost_command(slot.shown.iter().copied(), &Vec::from_iter(slot.live.lines())).is_some()
@@ -70,7 +70,7 @@ impl Live<'_> {
     /// This run's hosts, user, job ids and date.
     fn changing_words(&self) -> Vec<String> {
         let mut words = self.names.clone();
-        // Any time zone's today is among these.
+        // Today's date in any time zone is one of these three.
         let day = |hours| jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_hours(hours)).ok();
         words.extend([-24, 0, 24].into_iter().filter_map(day).map(|time| time.strftime("%F").to_string()));
         for job in self.queue.jobs.own.iter().map(|own| &own.job) {
@@ -84,7 +84,7 @@ impl Live<'_> {
     }
 }
 
-/// `whole` is all of `outputs`.
+/// `whole` is all of `outputs` joined together.
 fn slots<'a>(step: &'a Step, outputs: &'a [String], whole: &'a str) -> Vec<Slot<'a>> {
     let backgrounds = |command: &Command| command.text.contains('&') && Line::scan(&command.text).backgrounds;
     match (&step.action, &step.output) {
@@ -104,7 +104,7 @@ fn slots<'a>(step: &'a Step, outputs: &'a [String], whole: &'a str) -> Vec<Slot<
     }
 }
 
-/// A comment above the next command is the author's, unless this one printed it.
+/// Drops the comments above the next command, which the author wrote. They stay if this command prints comments itself.
 fn without_remarks<'a>(mut shown: Vec<&'a str>, output: &str) -> Vec<&'a str> {
     let prints_comments = output.lines().any(|line| line.starts_with('#'));
     while !prints_comments && shown.last().is_some_and(|line| line.starts_with("# ") || line.trim().is_empty()) {

@@ -6,7 +6,7 @@ use super::terminal::Terminal;
 use crate::verify::Stop;
 
 impl<'a> Live<'a> {
-    /// The terminal, with the shell open that the guide is in by now.
+    /// Returns the terminal, and logs in first if need be. Fails if the shell that the guide should be in has closed.
     pub(super) fn terminal(&mut self) -> Result<&mut Terminal, Stop> {
         if self.terminal.is_none() {
             self.log_in()?;
@@ -45,7 +45,8 @@ impl<'a> Live<'a> {
 }
 
 impl Live<'_> {
-    /// Looks again in a shell that had no scheduler: a guide may load one as a module, or point at it with a variable.
+    /// Looks for a scheduler again in a shell that had none. A guide may load one as a module, or point at it with a
+    /// variable.
     pub(super) fn find_scheduler(&mut self, even_if_unchanged: bool) -> Result<(), Stop> {
         let named = self.access.cluster.scheduler;
         if self.terminal()?.look_for_scheduler(named, even_if_unchanged)? { self.stand_in() } else { Ok(()) }

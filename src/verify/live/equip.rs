@@ -1,4 +1,4 @@
-//! Puts the kit where a shell can read it, and has the shell watch its commands.
+//! Writes the kit (see [`kit`]) where a shell can read it, and makes the shell watch its commands.
 
 use super::files::{self, Mode};
 use super::{Live, guard};
@@ -8,7 +8,7 @@ use crate::verify::Stop;
 use crate::verify::inside::kit;
 
 impl Live<'_> {
-    /// For a shell that has just opened.
+    /// Sets up watching in a shell that has just opened.
     pub(super) fn equip(&mut self) -> Result<(), Stop> {
         let (scratch, plan) = (self.scratch, self.plan);
         let Some(terminal) = &mut self.terminal else { return Ok(()) };
@@ -53,7 +53,7 @@ impl Live<'_> {
         self.stand_in()
     }
 
-    /// In a draft, an edit may have added a script since the shell was set up.
+    /// Updates the kit under `--watch`, because an edit may have added a script since the shell was set up.
     pub(super) fn watch_new_scripts(&mut self) -> Result<(), Stop> {
         let wanted = self.plan.written.pattern();
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return Ok(()) };

@@ -10,13 +10,13 @@ pub struct Facts {
     pub user: String,
     pub machine: Machine,
     pub scheduler: Option<&'static dyn Scheduler>,
-    /// Tells this shell's scheduler from another cluster's.
+    /// A name that tells this shell's scheduler from another cluster's.
     pub controller: String,
     /// The host that the guide logged in to, on its way to this shell.
     pub login_host: String,
-    /// The folder of the files that watch its commands.
+    /// The directory of the files that watch the shell's commands.
     pub kit: String,
-    /// The pattern for the scripts that it watches.
+    /// The `case` pattern for the names of the scripts that the shell watches.
     pub watched: String,
     /// The modules that were loaded when the scheduler was looked for.
     pub modules: Vec<String>,

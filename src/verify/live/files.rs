@@ -1,4 +1,4 @@
-//! Files, written through the guide's shell, since only it knows its folder and its machine.
+//! Writes files through the guide's shell, because only that shell knows its directory and its machine.
 
 use super::terminal::Terminal;
 use crate::shell::{for_printf, quote};
@@ -13,7 +13,7 @@ pub enum Mode {
     Append,
 }
 
-/// `path` is a shell word. Missing folders are made.
+/// `path` is a shell word. Missing directories are made.
 pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) -> Result<(), Stop> {
     let chunks: Vec<&[u8]> = if content.is_empty() { vec![content] } else { content.chunks(BYTES_AT_A_TIME).collect() };
     for (number, chunk) in chunks.iter().enumerate() {
@@ -31,7 +31,7 @@ pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) ->
     Ok(())
 }
 
-/// Writes small files of runbook's own into `folder`, in one script. A name may start with one more folder.
+/// Writes small files of runbook's own into `folder`, with one script. A name may start with one subdirectory.
 pub fn write_all(terminal: &mut Terminal, folder: &str, files: &[(&str, String)], mode: Mode) -> Result<(), Stop> {
     let path = |name: &str| quote(&format!("{folder}/{name}"));
     let folders = files.iter().map(|(name, _)| path(name.rsplit_once('/').map_or("", |(inner, _)| inner)));
@@ -53,13 +53,13 @@ fn run_writer(terminal: &mut Terminal, script: &str) -> Result<(), Stop> {
 
 /// A file of runbook's own, which the guide did not name.
 pub struct Temporary {
-    /// Empty for the shell's current folder, and else with a final `/`.
+    /// The directory, with a final `/`. It is empty for the shell's current directory.
     pub folder: String,
     pub name: String,
 }
 
 impl Temporary {
-    /// In `preferred` if the shell may write there, and else in its temporary folder.
+    /// Writes the file in `preferred` if the shell may write there, and otherwise in the shell's temporary directory.
     pub fn write(terminal: &mut Terminal, preferred: &str, name: String, content: &str) -> Result<Self, Stop> {
         let mut file = Self { folder: preferred.to_owned(), name };
         let test =
@@ -72,7 +72,7 @@ impl Temporary {
         Ok(file)
     }
 
-    /// As a shell word.
+    /// The file's path, as a shell word.
     pub fn path(&self) -> String {
         word(&format!("{}{}", self.folder, self.name))
     }
@@ -82,7 +82,7 @@ impl Temporary {
         word(&format!("{}{name}", if self.folder.is_empty() { "./" } else { &self.folder }))
     }
 
-    /// With the binary that was made from it.
+    /// Removes the file, and the binary that was compiled from it.
     pub fn remove(&self, terminal: &mut Terminal) {
         let stem = self.name.rsplit_once('.').map_or(&*self.name, |(stem, _)| stem);
         if terminal.is_idle() {
@@ -91,7 +91,7 @@ impl Temporary {
     }
 }
 
-/// Quoted only if need be, because a language's command may have its own quotes around it.
+/// Quotes `path` only if it needs quotes, because a language's command may put its own quotes around it.
 fn word(path: &str) -> String {
     shlex::try_quote(path).map_or_else(|_| quote(path), Into::into)
 }

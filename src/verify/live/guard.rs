@@ -1,7 +1,7 @@
 //! Lets a guide cancel only the run's own jobs.
 //!
-//! A cancel command's arguments are known only when it runs, so a script of the same name comes first on the PATH and asks. That
-//! is done only for guides that name such a command.
+//! A cancel command's arguments are known only when it runs. So a script of the same name, the guard, comes first on
+//! the PATH and asks runbook for permission. The guard is installed only for guides that mention such a command.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,7 @@ use crate::scheduler::words::{cancel_commands, job_expansion};
 use crate::shell::quote;
 use crate::verify::Stop;
 
-/// These start a command somewhere that the PATH does not reach.
+/// These programs can start a command with another PATH, which would bypass the guard.
 const ESCAPES: [&str; 9] = ["ssh", "pdsh", "clush", "sudo", "su", "apptainer", "singularity", "env", "command"];
 
 static BY_PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -33,7 +33,7 @@ pub fn install(terminal: &mut Terminal, folder: &str) -> Result<(), Stop> {
     for (_, path) in &paths {
         files::write(terminal, path, script.as_bytes(), Mode::Executable)?;
     }
-    // A function goes before any PATH, even one that the same line has changed.
+    // A function takes precedence over the PATH, even if the same line changes the PATH.
     let functions = paths.iter().map(|(name, path)| format!("{name}() {{ {path} \"$@\"; }}; [[ -x {path} ]]"));
     if terminal.source(&functions.collect::<Vec<_>>().join("\n"))?.status != 0 {
         return Err(Stop::Unavailable(format!("the guard on cancelling jobs cannot run from {folder}")));
@@ -41,7 +41,7 @@ pub fn install(terminal: &mut Terminal, folder: &str) -> Result<(), Stop> {
     terminal.put_on_path(folder)
 }
 
-/// A typed command, with a cancel command's full path made to go through the guard too.
+/// Returns the command to type. A cancel command that is called by its full path is changed to go through the guard.
 pub fn typed(command: &str) -> Result<String, Stop> {
     if !names_one(command) {
         return Ok(command.to_owned());
@@ -63,7 +63,8 @@ pub fn typed(command: &str) -> Result<String, Stop> {
     Ok(bare.into_owned())
 }
 
-/// A script or file is written as it stands, so one that would get past the guard is refused.
+/// Refuses a script or file that would bypass the guard. Its text cannot be changed, because it is written as the page
+/// shows it.
 pub fn check_written(text: &str) -> Result<(), Stop> {
     if !names_one(text) {
         return Ok(());
@@ -86,7 +87,7 @@ fn check_escapes(text: &str) -> Result<(), Stop> {
     let line = Line::scan(text);
     let escaping =
         line.commands.iter().filter(|simple| ESCAPES.contains(&simple.program()) && !keeps_the_path(&simple.words));
-    // What is piped or redirected into one of them cannot be told from the rest of the text.
+    // If such a program is fed by a pipe or a redirection, the cancel command may be in its input.
     match escaping.into_iter().find(|simple| simple.fed || simple.words.iter().any(|word| names_one(word))) {
         None => Ok(()),
         Some(simple) => Err(Stop::Fail(format!(

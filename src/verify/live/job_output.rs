@@ -17,13 +17,15 @@ use crate::verify::jobs::Claim;
 use crate::verify::judge::{JobOutput, JobSeen, judge_job, judge_state};
 use crate::verify::output::Capture;
 
-/// How long a finished job's output may take to show on NFS or Lustre, if the step needs it and if not.
+/// How long a finished job's output may take to appear on NFS or Lustre. The first applies if the step needs the
+/// output, and the second if not.
 const LATE_OUTPUT: (Duration, Duration) = (Duration::from_secs(30), Duration::from_secs(3));
 /// The exit code of the script that reads output, if a file is not there.
 const MISSING: i32 = 3;
 
 impl<'a> Live<'a> {
-    /// Reads the output of the attempt's jobs, and judges them. Of several jobs, a failure shows only the one at fault.
+    /// Reads the output of the attempt's jobs, and judges them. If one of several jobs failed, only its output is
+    /// shown.
     pub(super) fn collect(&mut self, attempt: &mut Attempt<'a>, waited: Result<(), Stop>) -> Result<(), Stop> {
         let mut due: Vec<JobSeen> = self.unread(attempt).map(|own| own.seen()).collect();
         if let Some(culprit) = due.iter().position(|seen| judge_state(&attempt.asked, seen).is_err()) {
@@ -75,7 +77,7 @@ impl<'a> Live<'a> {
         capture.into_text()
     }
 
-    /// The script's exit code, if it ran to its end.
+    /// Runs `script`, and returns its exit code if it ran to its end.
     fn stream(&mut self, attempt: &mut Attempt<'a>, script: &str, capture: &mut Capture) -> Option<i32> {
         let options = &attempt.task.step.options;
         let mut watch = Watch {
@@ -94,7 +96,7 @@ impl<'a> Live<'a> {
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else {
             let reply = self.access.on_host(script).ok()?;
             watch.output(&reply.text);
-            // No prompt will pass the notes on.
+            // The guide's shell usually passes the notes on at its prompt. It cannot now, so they are read here.
             let folder = quote(&format!("{}/{}/{}", self.scratch.folder, kit::NAME, kit::NOTES));
             let notes =
                 self.access.on_host(&format!(r#"for file in {folder}/*; do cat "$file" && : >"$file"; done"#)).ok()?;
@@ -111,7 +113,7 @@ impl<'a> Live<'a> {
 }
 
 impl Attempt<'_> {
-    /// A `submit` step has its job's output and place.
+    /// Gives a `submit` step the output and the nodes of its job.
     fn show_job(&mut self, job: &Job, output: String, is_cut_short: bool) {
         self.outputs = vec![self.outputs.concat() + &output];
         let Some(evidence) = &mut self.evidence else { return };

@@ -1,4 +1,4 @@
-//! Leaves shells, and at the end of a part removes all that it has left.
+//! Leaves shells, and cleans up at the end of a part of the guide.
 
 use super::Live;
 use crate::verify::Stop;
@@ -22,12 +22,12 @@ impl<'a> Live<'a> {
         self.note_closed_shells();
     }
 
-    /// Cancels the jobs, ends the processes, and keeps or removes the home. Returns a line on what may be left.
+    /// Cancels the jobs, ends the processes, and keeps or removes the home. Returns a warning if something may be left.
     pub fn close(&mut self, keep_home: bool) -> Option<String> {
         if self.queue.jobs.open().any(|job| job.is_batch) {
             self.progress.note("cancelling its jobs");
         }
-        // Only a nested shell may know the way to the scheduler.
+        // Cancel from the nested shell first, because it may be the only one that can reach the scheduler.
         if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.shells().len() > 1) {
             let _ = self.queue.cancel_all(Some(terminal), |job| job.is_batch, false);
         }
@@ -35,7 +35,7 @@ impl<'a> Live<'a> {
         // A job may have submitted another.
         let is_unsure = self.queue.last_error.is_some() || self.queue.jobs.open().next().is_some();
         let cancelled = self.queue.cancel_all(None, |_| true, self.has_background || self.has_submitted && is_unsure);
-        // Only the last login's session: the id of an earlier one may be someone else's by now.
+        // End only the last login's session, because the id of an earlier one may be someone else's by now.
         let last = self.queue.jobs.origins.iter().rfind(|origin| origin.is_outermost);
         let session = last.filter(|origin| origin.host == self.scratch.host).map(|origin| origin.session);
         let swept = self.scratch.end_processes(self.access, session);

@@ -9,7 +9,8 @@ use crate::scheduler::WORDS;
 use crate::shell::quote;
 use crate::verify::Stop;
 
-/// Where runbook is not installed. nvidia-smi ignores `CUDA_VISIBLE_DEVICES`, so the list is cut to it.
+/// The GPU check for a node without runbook. nvidia-smi ignores `CUDA_VISIBLE_DEVICES`, so it is told which devices to
+/// list.
 const WITHOUT_RUNBOOK: &str = r#"[[ ${CUDA_VISIBLE_DEVICES-all} =~ ^[0-9aGM] ]] &&
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader ${CUDA_VISIBLE_DEVICES:+-i "$CUDA_VISIBLE_DEVICES"}"#;
 
@@ -41,8 +42,8 @@ pub fn runbook_there() -> String {
     format!(r#""$(type -P {own} runbook | head -n 1)""#)
 }
 
-/// Also notes them in the shell's facts. The probe is a child of that shell, so it sees the allocation's devices and
-/// the modules' libraries.
+/// Counts the GPUs, and records them in the shell's facts. The probe is a child of that shell, so it sees the
+/// allocation's devices and the modules' libraries.
 pub fn count_gpus(terminal: &mut Terminal) -> Result<usize, Stop> {
     let script = format!(
         r#"runbook={}; if [[ -n $runbook ]]; then "$runbook" gpu --probe; else {WITHOUT_RUNBOOK}; fi"#,
@@ -77,7 +78,7 @@ fn parse(reply: &str) -> (Vec<String>, Option<String>) {
     (rows.clone().map(|(name, _)| name.to_owned()).collect(), rows.map(|(_, driver)| driver.to_owned()).next())
 }
 
-/// The folder of the running binary.
+/// The directory of the running binary.
 pub fn own_folder() -> Option<String> {
     Some(std::env::current_exe().ok()?.parent()?.to_str()?.to_owned())
 }

@@ -6,20 +6,20 @@ use std::collections::HashMap;
 
 #[derive(Default)]
 pub struct Notes {
-    /// By the label of the command.
+    /// The notes of each command, by the command's number.
     of_commands: HashMap<usize, Vec<Note>>,
-    /// By the job's own name for itself.
+    /// The notes of each job, by the id that the job has in its own environment.
     of_jobs: HashMap<String, Vec<Note>>,
-    /// Those that no listing has been taken for yet.
+    /// The submissions that have not yet been looked for in a listing.
     pub submissions: Vec<Submission>,
 }
 
 impl Notes {
-    /// A note that does not say where it is from counts against the command in hand, `current`.
+    /// A note that does not say where it is from is counted against the `current` command.
     pub fn add(&mut self, note: Note, current: usize) {
         let submission = note.submission().cloned();
         let known = match note.label {
-            // Its writer was one of runbook's own scripts, or a profile.
+            // The note came from one of runbook's own scripts, or from a profile.
             Label::Command(0) => return,
             Label::Command(label) if label <= current => self.of_commands.entry(label).or_default(),
             Label::Job => self.of_jobs.entry(note.job.clone()).or_default(),

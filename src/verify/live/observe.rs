@@ -19,7 +19,7 @@ impl Live<'_> {
 
     pub(super) fn observe(&self, attempt: &mut Attempt, stage: Stage) {
         for (seen, sent) in attempt.seen.commands.iter_mut().zip(&mut attempt.sent) {
-            // A script in the background may have gone on.
+            // A script in the background may have sent more notes.
             let notes = self.notes.of_command(sent.label);
             if notes.len() > sent.notes {
                 (seen.inside, sent.notes) = (Inside::of_command(&sent.code, notes, &self.plan.written), notes.len());
@@ -39,7 +39,7 @@ impl Live<'_> {
             || Inside::of_job(self.notes.of_job(&own.job), &self.sources(attempt, &own.job), &self.plan.written);
         let output = attempt.job_outputs.get(&own.job.id);
         JobSeen {
-            // Its notes are read with its output.
+            // A job's notes are read together with its output, so there are none before that.
             inside: output.map(|_| inside()).unwrap_or_default(),
             output: output.cloned().unwrap_or_default(),
             ..own.seen()
@@ -73,7 +73,7 @@ impl Live<'_> {
 }
 
 impl<'a> Live<'a> {
-    /// Notes where the shell is as the place where the step ran.
+    /// Records the shell's node, job and modules as the place where the step ran.
     pub(super) fn locate(&self, attempt: &mut Attempt) {
         let terminal = self.terminal.as_ref().filter(|terminal| terminal.check().is_ok());
         if let (Some(evidence), Some((level, facts))) =

@@ -10,7 +10,7 @@ use crate::verify::{Access, Plan, Stop};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Login {
     First,
-    /// The home's profile is read.
+    /// A later login, which reads the profile in the home directory.
     Again,
     /// The guide opened this shell.
     Nested {
@@ -42,7 +42,7 @@ impl Terminal {
                 return Err(Stop::Unavailable(format!("the cluster's `setup` has an error: {line}")));
             }
         }
-        // A real home's profile holds more than the guide wrote.
+        // Errors count only in a scratch home. A real home's profile holds more than the guide wrote.
         if (login == Login::Again || login == Login::First && access.login.starts_with_a_profile())
             && let Some(line) =
                 error_in(&self.source(LoginSpec::PROFILE)?.text).filter(|_| scratch.home != scratch.real_home)
@@ -53,14 +53,15 @@ impl Terminal {
     }
 }
 
-/// Of several commands, only the last leaves a status.
+/// Searches the output for errors, because of several commands only the last leaves an exit code.
 fn error_in(output: &str) -> Option<String> {
     let mut trouble = Trouble::default();
     trouble.scan(output);
     trouble.module_error.or(trouble.missing_in_script)
 }
 
-/// Typed, and not passed to ssh, so that the value shows in no list of processes.
+/// Returns a command that sets the variable in the remote shell. As an argument of ssh, the value would show in the
+/// list of processes.
 fn forward(name: &str) -> Option<String> {
     let value = std::env::var(name).ok().filter(|_| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))?;
     Some(format!("[[ -n ${{{name}+set}} ]] || export {name}={}", quote(&value)))

@@ -1,5 +1,7 @@
-//! Talks to the scheduler about the run's jobs: through the guide's shell while that is idle, since it has the
-//! guide's environment and may be on another cluster, and else through the login node.
+//! Talks to the scheduler about the run's jobs.
+//!
+//! It asks through the guide's shell while that is idle, because that shell has the guide's environment and may be on
+//! another cluster. Otherwise it asks through the login node.
 
 use crate::verify::inside::Inside;
 use crate::verify::judge::JobSeen;
@@ -25,7 +27,7 @@ pub struct Queue<'a> {
     /// The login node's scheduler, and its controller.
     at_login: Option<(&'static dyn Scheduler, String)>,
     user: String,
-    /// The ledger says that there may be jobs.
+    /// True once the ledger has been told that there may be jobs.
     expects_jobs: bool,
     /// Why the last query failed, if it did.
     pub last_error: Option<String>,
@@ -68,7 +70,7 @@ impl<'a> Queue<'a> {
         }
     }
 
-    /// Before a command that might submit a job.
+    /// Tells the ledger that there may be jobs. Call it before a command that might submit one.
     pub fn expect_jobs(&mut self) {
         if let Some((scheduler, _)) = self.at_login.as_ref().filter(|_| !self.expects_jobs) {
             self.scratch.ledger.expect_jobs(*scheduler);
@@ -76,7 +78,7 @@ impl<'a> Queue<'a> {
         self.expects_jobs = true;
     }
 
-    /// That of the scheduler which would be asked, if there is one.
+    /// The controller of the scheduler that would be asked, if there is one.
     pub fn controller(&self, terminal: Option<&mut Terminal>) -> Option<String> {
         self.channel(terminal).map(|channel| channel.controller)
     }
@@ -121,7 +123,7 @@ impl<'a> Queue<'a> {
         let since = self.jobs.origins.first().map_or(0, |origin| origin.since);
         let after = self.jobs.last_listing().map_or(after, |last| last.max(after));
         let read = |reply: Reply| scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0);
-        // Read first, so that the listing is newer than each of them.
+        // Read the noted jobs first, so that the listing is newer than each of them.
         let noted = scheduler.noted(&kit).map_or(Ok(Vec::new()), |script| read(channel.run(&script)?));
         let after = if noted.iter().flatten().any(|job| !self.jobs.knows(job)) { Instant::now() } else { after };
         let listed = noted.map_err(Unlisted::Failed).and_then(|noted| {
@@ -171,7 +173,8 @@ impl<'a> Queue<'a> {
             .iter_mut()
             .filter(|own| targets.contains(&own.job.id) && !only_signals(words))
             .for_each(|own| own.cancelled = true);
-        // Beside a filter, ids narrow it to these jobs, whatever else has been submitted since.
+        // Job ids are added to a command that cancels by a filter. It then cannot hit a job that was submitted since
+        // the listing.
         Ok(match aim {
             Aim::Matching { .. } if targets.is_empty() => "nothing".to_owned(),
             Aim::Matching { .. } => targets.iter().fold("yes".to_owned(), |reply, id| format!("{reply} {id}")),
@@ -179,8 +182,8 @@ impl<'a> Queue<'a> {
         })
     }
 
-    /// Cancels those of the run's unfinished jobs that are `chosen`, and sees them go.
-    /// If there `may_be_more` than are known, the scheduler is asked even where none is.
+    /// Cancels the run's unfinished jobs that are `chosen`, and waits for them to leave the queue. With `may_be_more`,
+    /// the scheduler is asked even if no such job is known.
     pub fn cancel_all(
         &mut self,
         mut terminal: Option<&mut Terminal>,
@@ -217,7 +220,7 @@ impl<'a> Queue<'a> {
 }
 
 impl Own {
-    /// With nothing but what the scheduler says of it.
+    /// An observation of the job that holds only what the scheduler says of it.
     pub(super) fn seen(&self) -> JobSeen {
         JobSeen {
             job: self.job.clone(),

@@ -1,6 +1,6 @@
 //! Takes the shell back to where a step began, so that the step can run again.
 //!
-//! Only the open shells and the current folder are restored. Files, variables and modules stay as they are.
+//! Only the open shells and the current directory are restored. Files, variables and modules stay as they are.
 
 use super::{Attempt, Live, Stage};
 use crate::guide::Step;
@@ -13,9 +13,9 @@ use crate::verify::{Stop, signals};
 /// Where the guide was before a step.
 #[derive(Clone, Debug)]
 pub struct Bookmark {
-    /// Empty if the step was to log in first.
+    /// The shells that were open. The list is empty if the step was to log in first.
     shells: Vec<String>,
-    /// `None` if a program, and not the shell, was waiting for the step.
+    /// The current directory. `None` if a program, and not the shell, was waiting for the step.
     folder: Option<String>,
 }
 

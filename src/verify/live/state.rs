@@ -1,4 +1,4 @@
-//! What is known of one part of a guide while it runs. The other files in this folder act on it.
+//! The state of one part of a guide while it runs. The other modules in `live` act on it.
 
 use super::notes::Notes;
 use super::prepare::Login;
@@ -22,9 +22,10 @@ pub struct Live<'a> {
     pub(super) queue: Queue<'a>,
     pub(super) ids: PageIds,
     pub redactor: Redactor,
-    /// The hosts and users met so far, which another run would name otherwise.
+    /// The names of the hosts and users seen so far. They are ignored in comparisons, because another run would have
+    /// others.
     pub(super) names: Vec<String>,
-    /// Of the login node.
+    /// The login node's system and scheduler.
     pub machine: Machine,
     /// The `prompt=` texts that have turned out to be a program's, and not the shell's.
     pub(super) program_prompts: Vec<String>,
@@ -33,13 +34,13 @@ pub struct Live<'a> {
     pub(super) functions: String,
     /// The paths of the stand-ins that have been written.
     pub(super) stand_ins: Vec<String>,
-    /// A command has shown a sign of a job.
+    /// True once a command has shown a sign of a job.
     pub(super) has_submitted: bool,
-    /// What runs in the background may submit a job at any time.
+    /// True once a command has been put in the background, where it may submit a job at any time.
     pub(super) has_background: bool,
     pub(super) attempts: usize,
     pub(super) commands: usize,
-    /// The last attempt that typed a command. A job that no command accounts for is taken for its own.
+    /// The last attempt that typed a command. A job that no command accounts for is assigned to this attempt.
     pub(super) last_to_type: usize,
 }
 
@@ -92,7 +93,8 @@ impl<'a> Live<'a> {
         self.terminal.as_ref().map(Terminal::shells).unwrap_or_default()
     }
 
-    /// A module, a profile or the guide itself may have set one. What the page spells out is no secret.
+    /// Looks for new secrets in the shell's variables. A module, a profile or the guide itself may have set one. A
+    /// value that the page spells out is not a secret.
     pub(super) fn learn_secrets(&mut self) {
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return };
         for (name, value) in terminal.session.variables(&self.access.config.settings.secrets) {
@@ -104,7 +106,7 @@ impl<'a> Live<'a> {
 }
 
 impl<'a> Live<'a> {
-    /// The page's text as it must be for this run.
+    /// Returns text from the page with this run's job ids, and with its placeholders filled.
     pub(super) fn live_text(&self, step: &Step, text: &str) -> String {
         self.plan.fill(step, &self.ids.to_live(text))
     }

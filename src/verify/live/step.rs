@@ -142,7 +142,8 @@ impl<'a> Live<'a> {
         Ok(())
     }
 
-    /// A script or a program, saved in the current folder as a reader would, so that it finds its neighbours.
+    /// Runs a script or a program. It is saved in the current directory, as a reader would save it, so that it finds
+    /// the files beside it.
     fn run_file(&mut self, attempt: &mut Attempt<'a>, runner: Option<&Runner>) -> Result<(), Stop> {
         let Task { step, page, .. } = attempt.task;
         let stem = format!("runbook_{}_{}", self.scratch.run, attempt.number);
@@ -219,7 +220,7 @@ impl<'a> Live<'a> {
         if step.options.nowait { Ok(()) } else { self.wait_for_jobs(attempt) }
     }
 
-    /// Has the scheduler try the `script` in `file`, and holds it against the limits that a trial does not check.
+    /// Has the scheduler test the `script` in `file`. It then checks the limits that the scheduler's test leaves out.
     fn try_script(
         &mut self,
         attempt: &mut Attempt<'a>,
@@ -227,7 +228,8 @@ impl<'a> Live<'a> {
         script: &str,
         file: &str,
     ) -> Result<(), Stop> {
-        // A trial may queue a job and delete it. Between two listings, it cannot be taken for another command's.
+        // The test may queue a job and delete it. With a listing before and after, that job cannot be taken for another
+        // command's.
         self.list_before_leaving();
         let mut input = Input { is_trial: true, ..Input::own(scheduler.try_script(file), Status::Exactly(0)) };
         input.typed.intent = Intent::default();

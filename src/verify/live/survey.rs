@@ -57,7 +57,7 @@ impl Terminal {
         Ok(())
     }
 
-    /// Returns whether a shell that had none has one now.
+    /// Returns true if the shell had no scheduler before and has one now.
     pub fn look_for_scheduler(&mut self, named: Option<Kind>, even_if_unchanged: bool) -> Result<bool, Stop> {
         let modules = self.level().map(|level| level.modules.clone()).unwrap_or_default();
         let is_due = |facts: &Facts| facts.scheduler.is_none() && (even_if_unchanged || facts.modules != modules);

@@ -12,7 +12,7 @@ use crate::verify::{Access, Stop, signals};
 pub struct Terminal {
     pub session: Session,
     pub(super) facts: HashMap<u32, Facts>,
-    /// The shell that the guide is in. If another is the innermost, nothing may be typed.
+    /// The id of the shell that the guide should be in. If another shell is the innermost, nothing may be typed.
     pub(super) expected: u32,
     pub(super) over_ssh: bool,
 }
@@ -52,7 +52,7 @@ impl Terminal {
         self.session.levels().iter().filter_map(|level| Some(self.facts.get(&level.id)?.origin.session)).collect()
     }
 
-    /// The guide's shell is at its prompt.
+    /// True if the guide's shell is at its prompt.
     pub fn is_idle(&self) -> bool {
         self.check().is_ok() && self.session.program_prompt().is_none()
     }
@@ -61,7 +61,7 @@ impl Terminal {
         if self.level().is_some_and(|level| level.id == self.expected) { Ok(()) } else { Err(self.loss(&Ending::Lost)) }
     }
 
-    /// The guide meant to be in the shell that is now the innermost.
+    /// Accepts the innermost shell as the one that the guide should be in.
     pub fn follow(&mut self) {
         self.expected = self.level().map_or(self.expected, |level| level.id);
     }
@@ -78,13 +78,13 @@ impl Terminal {
         if is_interrupted { Stop::interrupted() } else { loss(&self.place(), ending) }
     }
 
-    /// Runs a script of runbook's own, unseen by the guide. A program left at its prompt is ended for it.
+    /// Runs a script of runbook's own, unseen by the guide. A program that waits at its prompt is ended first.
     pub fn ask(&mut self, script: &str) -> Result<Reply, Stop> {
         self.take_back()?;
         self.session.ask(script).map_err(|ending| self.loss(&ending))
     }
 
-    /// Likewise, for builtins that change nothing. Returns what they print.
+    /// Does the same as [`Self::ask`] for builtins that change nothing, without a subshell. Returns what they print.
     pub fn glance(&mut self, script: &str) -> Result<String, Stop> {
         self.take_back()?;
         self.session.glance(script).map(|reply| reply.text).map_err(|ending| self.loss(&ending))
@@ -106,8 +106,8 @@ impl Terminal {
         self.source(&format!("__rb_path={}:$__rb_path", quote(folder))).map(drop)
     }
 
-    /// Leaves shells until `depth` are open. On a machine that nothing else will clean, a shell ends the run's
-    /// processes as it goes.
+    /// Leaves shells until `depth` are open. A shell on a machine that nothing else will clean up ends the run's
+    /// processes there as it exits.
     pub fn leave_to(&mut self, depth: usize, scratch: &Scratch) {
         if self.session.program_prompt().is_some() {
             self.session.interrupt();
@@ -127,7 +127,7 @@ impl Terminal {
     }
 
     pub fn close(mut self, scratch: &Scratch) {
-        // On this machine a hang-up will do, and bash passes it on to its jobs.
+        // On this machine SIGHUP is enough to close the outermost shell, and bash passes it on to its jobs.
         self.leave_to(usize::from(!self.over_ssh), scratch);
     }
 }

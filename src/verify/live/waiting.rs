@@ -9,12 +9,13 @@ use crate::verify::jobs::{Claim, Pace};
 use crate::verify::judge::judge_state;
 
 impl<'a> Live<'a> {
-    /// Whether an attempt cannot have its verdict yet.
+    /// True if the attempt cannot have its verdict yet, because it still has jobs to wait for.
     pub fn is_open(&self, attempt: &Attempt) -> bool {
         attempt.seen.halted.is_none() && self.unread(attempt).next().is_some()
     }
 
-    /// Takes up an attempt that was left open. Unless it `waits`, only jobs that are over get a verdict.
+    /// Finishes an attempt whose jobs were not waited for. Unless `waits` is true, it is judged only if its jobs have
+    /// ended.
     pub fn finish(&mut self, attempt: &mut Attempt<'a>, waits: bool) {
         let began = Instant::now();
         attempt.clock.resume();
@@ -47,7 +48,7 @@ impl<'a> Live<'a> {
                 break Err(interrupted);
             }
             let allowed = attempt.clock.advance(self.queue.jobs.queued(number).as_deref());
-            // A limit is held against the jobs as they are now, and not as they were half a minute ago.
+            // When a limit is reached, ask again. The last listing may be half a minute old.
             let due = if allowed.is_err() { Some(Instant::now()) } else { pace.due() };
             match due.map(|after| self.insist(attempt, &Claim::of(number), after)) {
                 Some(Err(stop)) => break Err(stop),

@@ -1,4 +1,4 @@
-//! Watches a running command: takes its output, keeps its time, and notices when it is only waiting in the queue.
+//! Watches a running command: takes its output, measures its time, and notices when it is only waiting in the queue.
 
 use super::clock::Clock;
 use std::time::{Duration, Instant};
@@ -19,7 +19,7 @@ const TO_OPEN_A_SHELL: Duration = Duration::from_secs(2);
 /// A request for a job that is made inside another. It may wait for ever for what the outer job holds.
 pub struct Nesting {
     pub outer_job: String,
-    /// The command is to open a shell. Any other may be running, and not waiting.
+    /// True if the command should open a shell. Any other command may be running rather than waiting.
     pub opens_shell: bool,
 }
 
@@ -50,7 +50,8 @@ pub struct Watch<'w, 'a> {
 }
 
 impl Watch<'_, '_> {
-    /// A command that shows no sign of a job may still have one, which the scheduler must not forget unseen.
+    /// How often to ask the scheduler while a command runs. Even a command with no sign of a job may submit one, and it
+    /// must be listed before the scheduler forgets it.
     pub fn pace_for(intent: &Intent) -> Option<Pace> {
         intent.may_submit.then(|| Pace::new(if intent.names_job { OFTEN } else { Pace::LONGEST }))
     }
@@ -62,7 +63,7 @@ impl Watch<'_, '_> {
         }
         let queued = self.queued();
         let allowed = self.clock.advance(queued.as_deref());
-        // The listing may be half a minute old, and on the wrong side of the job's start.
+        // The listing may be half a minute old, and the job may have started since.
         if allowed.is_err() && self.pace.is_some() {
             self.poll(Instant::now(), true)?;
             let allowed = self.clock.advance(self.queued().as_deref());

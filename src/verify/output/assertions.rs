@@ -1,4 +1,4 @@
-//! `expect`, `reject`, `match` and `metric`, held against output of any size.
+//! Checks `expect`, `reject`, `match` and `metric` against output of any size.
 
 use std::collections::BTreeMap;
 
@@ -38,7 +38,7 @@ impl<'a> Assertions<'a> {
         if self.window.len() > WINDOW {
             self.search();
             let cut = self.window.floor_char_boundary(self.window.len() - OVERLAP);
-            // From the start of a line, so that `^` matches nothing new.
+            // Cut at the start of a line, so that `^` cannot match in the middle of one.
             let line = self.window[..cut].rfind('\n').map(|end| end + 1).filter(|line| cut - line < OVERLAP);
             self.window.drain(..line.unwrap_or(cut));
         }

@@ -1,4 +1,4 @@
-//! A step's output on its way from the terminal: cleaned of secrets, searched whole, and kept within bounds.
+//! Processes a step's output as it comes from the terminal: removes secrets, searches all of it, and limits its size.
 
 mod assertions;
 mod redact;
@@ -19,7 +19,8 @@ const LONGEST_SHOWN_LINE: usize = 2000;
 /// The output of one command or job.
 #[derive(Default)]
 pub struct Capture {
-    /// Not yet cleaned: the command may be about to define a secret that it has printed.
+    /// Output that is not cleaned yet. Cleaning waits, because the command may print a secret before it sets the
+    /// variable.
     raw: String,
     head: String,
     tail: String,
@@ -38,7 +39,8 @@ impl Capture {
         }
     }
 
-    /// What is not yet flushed, as the terminal showed it. That is all of any ordinary output.
+    /// The output that is not flushed yet, as the terminal showed it. Unless the output is very long, that is all of
+    /// it.
     pub fn raw(&self) -> &str {
         &self.raw
     }
@@ -64,7 +66,7 @@ impl Capture {
         }
     }
 
-    /// All that was flushed, with [`ELLIPSIS`] for the middle of a flood.
+    /// Returns all that was flushed. In very long output, [`ELLIPSIS`] replaces the middle.
     pub fn into_text(self) -> String {
         let gap = if self.has_gap {
             format!("{}{ELLIPSIS}\n", if self.head.ends_with('\n') { "" } else { "\n" })

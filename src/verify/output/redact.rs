@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 const HIDDEN: &str = "[secret]";
 const SECRET_ENDINGS: [&str; 4] = ["_TOKEN", "_PASSWORD", "_SECRET", "_KEY"];
-/// A shorter value of a variable that only looks secret would blot out ordinary words.
+/// If only a variable's name suggests a secret, its value must be this long. Hiding a shorter one would hide ordinary
+/// words.
 const SHORTEST_GUESSED_SECRET: usize = 8;
 const SHORTEST_TURNED_BACK: usize = 3;
 
@@ -13,7 +14,7 @@ pub struct Redactor {
     /// The variables that the project calls secret.
     named: Vec<String>,
     secrets: Vec<String>,
-    /// What the page spells out is no secret.
+    /// The page's text. A value that the page spells out is not a secret.
     page: Arc<str>,
     /// Values, and what the page calls them.
     aliases: Vec<(String, String)>,
@@ -77,7 +78,8 @@ impl Redactor {
         Self { aliases: Vec::new(), ..self.clone() }
     }
 
-    /// The values in `NAME=VALUE`, as `env` and `set -x` print them. A job's or a script's variables are seen only so.
+    /// Finds secret values in `NAME=VALUE`, as `env` and `set -x` print them. This is the only way to learn the
+    /// variables of a job or a script.
     fn assigned<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (usize, usize)> + 't {
         memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|equals| {
             let name = text[..equals].rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
@@ -104,7 +106,8 @@ impl Redactor {
             let words = text.match_indices(value).map(|(start, _)| (start, start + value.len(), alias.as_str()));
             spans.extend(words.filter(|(start, end, _)| is_whole_word(text, *start, *end)));
         }
-        // The longest first. A placeholder filled with a secret comes back as the placeholder.
+        // At the same place, the longest match wins. A placeholder that was filled with a secret comes back as the
+        // placeholder.
         spans.sort_by_key(|(start, end, shown)| (*start, usize::MAX - end, *shown == HIDDEN));
         let (mut cleaned, mut done) = (String::with_capacity(text.len()), 0);
         for (start, end, shown) in spans {
@@ -120,7 +123,7 @@ impl Redactor {
     }
 }
 
-/// As it is, between single quotes as in `set -x`, between double quotes as in `export -p`, and by `printf %q`.
+/// The forms in which bash prints a value: unchanged, as in `set -x`, as in `export -p`, and by `printf %q`.
 fn as_bash_shows(value: &str) -> [String; 4] {
     let escaped = |special: &str| {
         value.chars().flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c])).collect()
@@ -128,7 +131,7 @@ fn as_bash_shows(value: &str) -> [String; 4] {
     [value.to_owned(), value.replace('\'', r"'\''"), escaped("\"$`\\"), escaped(" !\"$&'()*,;<>?[\\]^`{|}")]
 }
 
-/// A word counts after a flag, as in `-APAS1234`, but a path does not as the end of a longer one.
+/// A value right after a flag, as in `-APAS1234`, counts as a whole word. A path at the end of a longer path does not.
 fn is_whole_word(text: &str, start: usize, end: usize) -> bool {
     let joins = |edge: Option<char>, neighbour: Option<char>| {
         edge.into_iter().chain(neighbour).filter(|c| c.is_alphanumeric()).count() == 2

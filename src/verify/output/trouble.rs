@@ -1,4 +1,4 @@
-//! Messages that tell more than an exit status does.
+//! Finds known error messages in output. They can reveal failures that the exit code does not.
 
 use memchr::memmem;
 
@@ -24,35 +24,35 @@ const MODULE_ERRORS: [&str; 14] = [
     ":ERROR:151:",
 ];
 
-/// How a shell tells of a command that crashed.
+/// The messages with which a shell reports a command that crashed.
 const CRASHES: [&str; 5] =
     ["Segmentation fault", "Aborted", "Bus error", "Illegal instruction", "Floating point exception"];
 
 const DROPPED: [&str; 4] =
     ["closed by remote host", "client_loop: send disconnect", "Connection reset by", "not responding."];
 
-/// The first line of each kind.
+/// The first line of output with each kind of error.
 #[derive(Clone, Debug, Default)]
 pub struct Trouble {
-    /// From the interactive shell itself.
+    /// "command not found", from the interactive shell itself.
     pub missing_command: Option<String>,
-    /// From a script.
+    /// "command not found", from a script.
     pub missing_in_script: Option<String>,
     pub module_error: Option<String>,
-    /// From a shell, about a command of a script or in the background.
+    /// A shell's report that a command crashed in a script or in the background.
     pub crash: Option<String>,
     /// The name of a scheduler that runbook cannot follow, and that has taken a job.
     pub foreign_job: Option<&'static str>,
-    /// From a command that runs a job's tasks, whose own status a pipe may hide.
+    /// An error from a command that runs a job's tasks, such as `srun`. A pipe may hide that command's exit code.
     pub failed_task: Option<String>,
-    /// Likewise, from any command that asks the scheduler for a job.
+    /// A refusal from any command that asks the scheduler for a job. A pipe may hide that exit code too.
     pub refused_job: Option<String>,
-    /// Any error of a submit command. It is a refusal if no job came of the command.
+    /// Any error of a submit command. It counts as a refusal if the command submitted no job.
     pub submission_error: Option<String>,
     pub outage: Option<String>,
     pub dropped_connection: Option<String>,
     pub python_error: Option<String>,
-    /// The guard on cancelling, where it had no terminal to ask on.
+    /// A refusal by the guard on cancelling, where it had no terminal on which to ask runbook.
     pub refusal: Option<String>,
 }
 
@@ -109,7 +109,7 @@ fn is_from_a_scheduler(line: &str) -> bool {
         || line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
 }
 
-/// A trial's refusal does not start with the program's name.
+/// The refusal of a `submit dry` test does not start with the program's name.
 fn is_refusal(line: &str) -> bool {
     is_about_a_new_job(line)
         || WORDS.iter().filter_map(|words| words.trial_refusal).any(|start| line.starts_with(start))

@@ -1,4 +1,4 @@
-//! The end of a part, which only leaves shells and cleans up. A draft holds it back, to keep its allocation.
+//! Finds the end of a part that only leaves shells and cleans up. `--watch` holds it back, to keep the allocation.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use crate::guide::{Action, Intent, Step};
 impl Plan<'_> {
     /// Makes this the plan of a draft.
     pub fn into_draft(mut self) -> Self {
-        // A shell is set up once, and the next edit may need these.
+        // A shell is set up only once, and the next edit may need the guard or the `runbook` binary.
         (self.may_cancel, self.may_run_runbook) = (true, true);
         let last_steps: Vec<usize> = self.parts().iter().filter_map(|items| self.last_step(items)).collect();
         let mut held_exits = BTreeMap::new();
@@ -26,7 +26,7 @@ impl Plan<'_> {
         self.held_exits.is_some()
     }
 
-    /// The place from which the items only leave shells and clean up.
+    /// The index from which the items only leave shells and clean up.
     pub(in crate::verify) fn closing_start(&self, items: &[Item]) -> usize {
         let only_closes = |step: &Step| {
             let commands = step.commands().len();

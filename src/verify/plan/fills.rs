@@ -49,7 +49,7 @@ impl Plan<'_> {
     pub(super) fn check_placeholders(&self, access: &Access, task: Task) -> Result<()> {
         let code = task.step.code();
         let for_the_shell = match &task.step.action {
-            // No shell reads a script that is only tried.
+            // `submit dry` only has the scheduler test the script, so no shell reads it.
             _ if !code.contains('<') || task.step.options.dry && task.step.action == Action::Submit => Vec::new(),
             Action::Transcript(commands) | Action::Commands(commands) => commands
                 .iter()

@@ -8,14 +8,15 @@ use std::collections::{BTreeSet, HashMap};
 use crate::guide::{Entry, Guide, Part, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Says that a step belongs in a shell which is not opened on this cluster.
 pub struct LeftOut {
     /// How many shells are missing around the step.
     pub shells: usize,
-    /// That of the step which opens the first of them elsewhere.
+    /// The line of the step that opens the first of those shells on another cluster.
     pub line: usize,
 }
 
-/// By the index of the step. `moves` tells how a step opens and leaves shells.
+/// Returns the steps that are left out, by their index. `moves` tells how a step opens and leaves shells.
 pub fn in_part(
     guide: &Guide,
     part: &Part,
@@ -26,7 +27,7 @@ pub fn in_part(
     let others: BTreeSet<&str> = named.filter(|name| *name != cluster).collect();
     let mut left_out = HashMap::new();
     for other in others {
-        // The steps that opened the shells which are open here, and there.
+        // The steps that opened the currently open shells: `here` on this cluster, and `there` on the other.
         let (mut here, mut there): (Vec<&Step>, Vec<&Step>) = (Vec::new(), Vec::new());
         for entry in &part.entries {
             let Entry::Step(index) = *entry else {

@@ -15,9 +15,9 @@ pub struct Task<'a> {
     pub step: &'a Step,
     /// The page that the step is on.
     pub page: &'a str,
-    /// Its index among the guide's steps. A prerequisite's step has none.
+    /// The step's index in the guide. A prerequisite's step has none.
     pub index: Option<usize>,
-    /// It belongs in a shell that `cluster=` leaves unopened here.
+    /// This is set if the step belongs in a shell that `cluster=` leaves unopened here.
     pub left_out: Option<LeftOut>,
 }
 
@@ -52,7 +52,8 @@ impl Plan<'_> {
         parts
     }
 
-    /// A prerequisite runs whole in the home of the part that needs it, and its cleanups wait for that part's end.
+    /// Adds a part, after its prerequisite. The whole prerequisite runs in the same home as the part. Its `cleanup`
+    /// steps wait for the part's end.
     fn add_part<'g>(&self, guide: &'g Guide, part: &'g Part, items: &mut Vec<Item<'g>>, cleanups: &mut Vec<Item<'g>>) {
         if let Some(after) = &part.after {
             for (number, part) in after.guide.parts.iter().enumerate() {
@@ -76,7 +77,7 @@ impl Plan<'_> {
         }
     }
 
-    /// For each command of a step that opens or leaves a shell, by how many shells it goes deeper.
+    /// Returns the change in the number of open shells, for each command of the step that opens or leaves one.
     pub(in crate::verify) fn moves(&self, step: &Step) -> Vec<isize> {
         let for_the_shell = step.commands().iter().filter(|command| !matches!(command.prompt, Prompt::Program(_)));
         let change = |command: &Command| Intent::of(&self.fill(step, &command.text), self.shells).depth_change();
@@ -92,7 +93,7 @@ impl Plan<'_> {
     }
 }
 
-/// What the steps that ran have made must be cleaned up, though `--until` leaves out the rest.
+/// Returns the `cleanup` steps for the steps that ran. They must run although `--until` leaves out the rest.
 fn cleanups_due<'a>(ran: &[Item], mut rest: Vec<Item<'a>>) -> Vec<Item<'a>> {
     let has_run = |id: &String| ran.iter().filter_map(Item::task).any(|task| task.step.options.id.as_ref() == Some(id));
     rest.retain(|item| item.task().is_some_and(|task| task.step.options.cleanup.as_ref().is_some_and(has_run)));

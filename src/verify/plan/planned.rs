@@ -26,22 +26,23 @@ pub struct Plan<'a> {
     pub guide: Guide,
     pub(in crate::verify) request: &'a Request,
     pub(in crate::verify) cluster: &'a str,
-    /// Those of the project, the cluster and the command line that the guide uses.
+    /// The values of the placeholders that the guide uses. They come from the project, the cluster and the command
+    /// line.
     pub(super) fills: BTreeMap<String, String>,
     pub(in crate::verify) redactor: Redactor,
     pub(in crate::verify) written: Written,
     /// The site's own commands that open a shell.
     pub(in crate::verify) shells: &'a [String],
-    /// Something that it types, writes or copies names a command that cancels jobs.
+    /// True if anything that the guide types, writes or copies mentions a command that cancels jobs.
     pub(in crate::verify) may_cancel: bool,
-    /// Likewise `runbook`.
+    /// True if any of that mentions `runbook`.
     pub(in crate::verify) may_run_runbook: bool,
-    /// Only a draft has this. It counts the `exit` commands that were taken off the end of a step, by its index.
+    /// How many `exit` commands were taken off the end of a step, by the step's index. Only `--watch` sets this.
     pub(super) held_exits: Option<BTreeMap<usize, usize>>,
 }
 
 impl<'a> Plan<'a> {
-    /// Fails if the record of a run could not be kept, and warns of damage to the one before.
+    /// Fails if the run's record could not be written. Returns warnings if the existing record is damaged.
     pub fn check_record(&self, access: &Access) -> Result<Vec<Diagnostic>> {
         match self.request.until {
             Some(_) => Ok(Vec::new()),
@@ -66,7 +67,8 @@ impl Plan<'_> {
         self.fills.iter().chain(step.options.fills.iter().map(|(text, value)| (text, value)))
     }
 
-    /// In one pass, so that no value is itself filled. The longest placeholder wins, and a step's own over the others.
+    /// Fills the placeholders in one pass, so that no value is itself filled. The longest placeholder wins. A step's
+    /// own value wins over the others.
     pub(in crate::verify) fn fill(&self, step: &Step, mut text: &str) -> String {
         let mut filled = String::new();
         loop {

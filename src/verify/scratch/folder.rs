@@ -1,10 +1,11 @@
-//! Makes and removes a run's folder, in the login node's shell, since a profile or `setup` may say where it goes.
+//! Makes and removes a run's directory. This is done in the login node's shell, because a profile or `setup` may say
+//! where it goes.
 
 use crate::shell::quote;
 use crate::verify::{Access, Stop};
 
 pub const DEFAULT_WORKDIR: &str = ".runbook-scratch";
-/// The file that marks a folder as kept after a failure.
+/// The file that marks a directory as kept after a failure.
 const KEPT: &str = "kept";
 
 pub struct Made {
@@ -13,7 +14,7 @@ pub struct Made {
     pub host: String,
 }
 
-/// Only its owner may read it, and it holds an empty `home`.
+/// Makes the run's directory, with an empty `home` in it. Only its owner may read it.
 pub fn make(access: &Access, name: &str) -> Result<Made, Stop> {
     let workdir = access.cluster.workdir.clone().unwrap_or_else(|| format!("~/{DEFAULT_WORKDIR}"));
     let refusal = |cause: &str| Stop::Unavailable(format!("cannot make a scratch home in {workdir}: {cause}"));

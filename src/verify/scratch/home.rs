@@ -10,13 +10,13 @@ use crate::verify::run_folder::RUN_DIGITS;
 use crate::verify::{Access, Stop};
 
 pub struct Scratch {
-    /// Marks the run's processes.
+    /// The run's id. Its processes have it in their environment, so that they can be found.
     pub run: String,
-    /// Holds the home, and beside it runbook's own files.
+    /// The run's directory. It holds the home, and beside it runbook's own files.
     pub folder: String,
     pub home: String,
     pub real_home: String,
-    /// The machine that made it.
+    /// The machine on which the directory was made.
     pub host: String,
     pub ledger: Ledger,
 }

@@ -1,7 +1,8 @@
-//! What a run has started, written down as it goes, so that the next run can clear up after `kill -9` or a reboot.
+//! The ledger: a file in which a run lists what it starts. With it, the next run can clean up after `kill -9` or a
+//! reboot.
 //!
-//! Ledgers are kept in the user's home, since a nightly checkout may not last until the next night. Keeping one is
-//! best effort: a run that cannot still cleans up after itself.
+//! Ledgers are kept in the user's home, because a nightly checkout may not last until the next night. A run that cannot
+//! write its ledger goes on, and still cleans up after itself.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -29,7 +30,7 @@ pub enum Entry {
 pub struct Run {
     pub host: String,
     pub pid: u32,
-    /// With the pid, this names one process for ever.
+    /// When the process started. A pid can be reused, but the pair of the two is unique.
     pub birth: Option<String>,
     pub cluster: String,
     pub ssh: Option<String>,
@@ -55,7 +56,7 @@ impl Ledger {
         ledger
     }
 
-    /// Before anything that might submit a job.
+    /// Records the scheduler. Call it before anything that might submit a job.
     pub fn expect_jobs(&self, scheduler: &dyn Scheduler) {
         self.add(&Entry::Scheduler(scheduler.kind()));
     }
@@ -66,7 +67,7 @@ impl Ledger {
         }
     }
 
-    /// Nothing of the run is left.
+    /// Removes the ledger. Call it when nothing of the run is left.
     pub fn close(&self) {
         let _ = fs::remove_file(&self.path);
     }

@@ -9,7 +9,8 @@ use std::fs::{self};
 use std::path::Path;
 use std::time::Duration;
 
-/// Whether a run on another machine is alive cannot be seen from here. After this long, it is not.
+/// runbook cannot see whether a run on another machine is still alive. After this long, it assumes that the run has
+/// ended.
 const GIVE_UP_ON_OTHER_HOSTS: Duration = Duration::from_hours(14 * 24);
 
 /// Clears up before a run. Returns a warning for each thing removed, and for modules that a reader may not have.
@@ -41,7 +42,7 @@ fn clear(access: &Access, path: &Path) -> Option<String> {
     } else {
         path.metadata().ok()?.modified().ok()?.elapsed().ok()? > GIVE_UP_ON_OTHER_HOSTS
     };
-    // The name is checked because the folder is about to be removed.
+    // The name is checked because the directory is about to be removed.
     if !has_ended
         || run.cluster != access.cluster.name
         || run.ssh != access.cluster.ssh

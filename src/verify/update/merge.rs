@@ -11,9 +11,9 @@ use crate::verify::outcome::Rewrite;
 /// What to do with one piece of new output, on the page as it is now.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Merge {
-    /// Its place on the page is as the run found it.
+    /// That place on the page has not changed since the run began, so the output can be written.
     Write,
-    /// The other run wrote output there that agrees with it.
+    /// The other run has already written output there that agrees with this run's.
     Written,
     Conflict,
 }
@@ -46,7 +46,7 @@ fn output_spans(writer: &Writer, step: &Step) -> Vec<Range<usize>> {
     // An `output` block right below its step may be a new one, directive and all.
     let whole_block = |output| writer.added_output(&step.fence, output);
     let lines = below_commands.chain(in_own_fence).map(|line| line.span.clone());
-    // Output can make the signs of a fence longer.
+    // Output can make a code block's opening and closing fences longer.
     let signs =
         [&step.fence].into_iter().chain(&step.output).flat_map(|fence| [Some(fence.open.clone()), fence.close.clone()]);
     lines.chain(signs.flatten()).chain(step.output.as_ref().and_then(whole_block)).collect()
@@ -58,7 +58,7 @@ pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, words: &[String]) -> Merge
     if before == after {
         return Merge::Write;
     }
-    // The author's remarks above the next command are no output.
+    // The author's comments above the next command are not output.
     let remarks = before.get(rewrite.shown.len()..).unwrap_or_default();
     if after.ends_with(remarks) {
         after.truncate(after.len() - remarks.len());

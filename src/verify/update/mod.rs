@@ -20,8 +20,8 @@ use crate::scheduler::{JobId, expand_hosts};
 use merge::Merge;
 pub use text::rewritten;
 
-/// Puts a trial's new output into the page. If that changes the file, no step has drifted any more.
-/// Returns whether the file changed. It does not if another run has already written the same output.
+/// Puts a run's new output into the page, and returns whether the file changed. If it did, the steps that drifted now
+/// pass. The file does not change if another run has already written the same output.
 pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     if trial.steps.iter().all(|outcome| outcome.rewrites.is_empty()) {
         return Ok(false);
@@ -76,8 +76,8 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     Ok(true)
 }
 
-/// Brings a trial in line with what other runs have written into its page: a step whose output the page now shows has
-/// not drifted, and the steps may have moved.
+/// Updates a run's results after other runs have written into its page. A step whose output the page now shows has not
+/// drifted. The steps may also have moved to other lines.
 pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
     let Ok(Some((source, guide))) = reread(config, plan) else { return };
     if source.text == plan.source.text {
@@ -96,7 +96,7 @@ pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
 /// The page as it is now. `None` if more than its output has changed since the plan was made.
 fn reread(config: &Config, plan: &Plan) -> Result<Option<(Source, Guide)>> {
     let source = Source::read(&config.root, &plan.source.path)?;
-    // A page that includes nothing need not be parsed again to be known as the same.
+    // If the text is unchanged and includes no other file, there is no need to parse it again.
     if source.text == plan.source.text {
         return Ok(Some((source, plan.guide.clone())));
     }
