@@ -1,4 +1,5 @@
-//! Replacing a file so that a reader, a crash or a full disk finds it whole, old or new.
+//! Replaces a file in one step. A reader always finds the whole old file or the whole new one, even after a crash or on
+//! a full disk.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -7,10 +8,10 @@ use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
-/// Hidden, so that what `kill -9` leaves is no page.
+/// The temporary file is hidden, so that one left behind by `kill -9` is not taken for a page.
 const PREFIX: &str = ".runbook-";
 
-/// Writes through a symbolic link, keeps the file's mode and group, and makes missing folders.
+/// Writes through a symbolic link, keeps the file's mode and group, and makes missing directories.
 pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().unwrap_or(Path::new("."));
@@ -27,11 +28,12 @@ pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Fails if [`write`] would be refused: it needs the nearest folder that exists, whatever the file's own mode.
+/// Fails if [`write`] would be refused. Only the nearest existing directory must be writable: the file's own mode does
+/// not matter.
 pub fn check_writable(path: &Path) -> io::Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."));
-    // Only trying tells: on NFS and with access lists, the mode does not.
+    // The only sure test is to create a file. On NFS and with access lists, the mode can mislead.
     temporary_in(folder).map(drop)
 }
 

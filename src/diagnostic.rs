@@ -1,4 +1,4 @@
-//! What runbook tells a user about their input: the place, the cause and the way out.
+//! Errors and warnings about a user's input. Each gives the place, the cause and what to do.
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
@@ -20,7 +20,7 @@ pub enum Severity {
     Warning,
 }
 
-/// What `check` must tell apart among the findings of a build.
+/// What a diagnostic is about. `check` uses this to tell the findings of a build apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Link,
@@ -55,7 +55,7 @@ impl Place {
         }
     }
 
-    /// In bytes, from 0.
+    /// The column is counted in bytes, from 0.
     pub fn column(&self) -> usize {
         self.marked.start
     }
@@ -128,7 +128,7 @@ impl Diagnostic {
         self.render(&Renderer::styled())
     }
 
-    /// Writes to standard error. Failing to is no reason to stop.
+    /// Writes to standard error. If that fails, the program goes on.
     pub fn print(&self) {
         let _ = writeln!(anstream::stderr(), "{}", self.styled());
     }

@@ -1,4 +1,4 @@
-// Under the fuzzer, libFuzzer has the `main`, and the library the function that it calls.
+// In a fuzzing build, libFuzzer supplies `main`, and the library supplies the function that it calls.
 #![cfg_attr(fuzzing, no_main)]
 
 #[cfg(fuzzing)]

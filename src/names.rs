@@ -1,11 +1,11 @@
-//! Names of files and programs, as text. They may be another machine's, so `Path` is not for them.
+//! Names of files and programs, as text. `Path` is not used, because a name may belong to another machine.
 
 /// What follows the last `/`.
 pub fn last_part(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// `list` has single spaces between its names, which keeps a long one short in the source.
+/// Whether `name` is in `list`, whose names are separated by single spaces. That keeps a long list short in the source.
 pub fn is_in(list: &str, name: &str) -> bool {
     list.as_bytes().split(|byte| *byte == b' ').any(|known| known == name.as_bytes())
 }

@@ -10,7 +10,7 @@ use regex::Regex;
 static BRACKETED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"<[^<>\s(&](?:[^<>\n]*[^<>\s])?>|\{\{[^{}\n]*\}\}").unwrap());
 
-/// Where the bracketed placeholders are. The word after `<<` ends a here-document, and is none.
+/// Finds the bracketed placeholders. The word after `<<` is not one: it ends a here-document.
 pub fn bracketed(text: &str) -> impl Iterator<Item = Range<usize>> {
     let found = text.contains(['<', '{']).then(|| BRACKETED.find_iter(text));
     found.into_iter().flatten().map(|found| found.range()).filter(|span| !text[..span.start].ends_with('<'))
@@ -25,13 +25,13 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     masked
 }
 
-/// It holds no placeholder, variable or substitution.
+/// True if the word holds no placeholder, variable or substitution.
 pub fn is_literal(word: &str) -> bool {
     !word.contains(['<', '>', '$', '`', '{', '}', '…']) && !word.contains("...") && !word.starts_with('~')
 }
 
-/// It reads like a stand-in: `my_partition`, `modulename`, `gcc/x.y.z`. A real thing may have such a name too, so
-/// this is asked only of names that the cluster does not know.
+/// True if the word reads like a placeholder: `my_partition`, `modulename`, `gcc/x.y.z`. A real thing may have such a
+/// name too, so ask this only about names that the cluster does not know.
 pub fn looks_made_up(word: &str) -> bool {
     static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
         let nouns = "modules?|modulefile|package|software|application|app|program|tool|partition|queue|qos|feature|\

@@ -26,8 +26,8 @@ static POSSIBLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"{ENVIRONMENT}(?:{forms})[\s--\t]")).unwrap()
 });
 
-/// A prompt after which `verify` runs the command. Returns its length with the spaces after it, and its sign if that
-/// is `%` or `>` alone, as a line of output may begin too.
+/// Finds a prompt after which `verify` runs the command, and returns its length with the spaces after it. If the prompt
+/// is a bare `%` or `>`, that character is returned too, because a line of output may begin the same way.
 pub fn certain(line: &str) -> Option<(usize, Option<char>)> {
     // These two tests settle nearly every line, and compiling the pattern takes longer than reading a long guide.
     if let Some(command) = line.strip_prefix("$ ") {
@@ -37,8 +37,8 @@ pub fn certain(line: &str) -> Option<(usize, Option<char>)> {
     Some((found[0].len(), found.name("weak").and_then(|weak| weak.as_str().chars().next())))
 }
 
-/// A prompt that a page shows as one: a certain one, or one that is too rare to run a command after. Returns its
-/// length with one space after it.
+/// Finds a prompt to highlight on a page, and returns its length with one space after it. This also accepts forms that
+/// are too rare for `verify` to run a command after.
 pub fn shown(line: &str) -> Option<usize> {
     match certain(line) {
         Some((_, Some('>'))) => None,
@@ -51,7 +51,8 @@ pub fn shown(line: &str) -> Option<usize> {
     }
 }
 
-/// Text that may be a prompt, with the space after it. A step that starts so is refused, lest the prompt be run.
+/// Finds text that may be a prompt, with the space after it. A step that starts with such text is refused, so that the
+/// prompt is not run as a command.
 pub fn possible(line: &str) -> Option<&str> {
     POSSIBLE.find(line).map(|found| found.as_str())
 }
