@@ -44,7 +44,14 @@ test("the page that explains a command outranks those whose scripts repeat it", 
   visit(site, async (page) => assert.equal((await titles(await search(page, "sbatch")))[0], "Slurm")));
 
 testInEachBrowser("a misspelt word finds its page, also without a web server", folder, async (page) => {
-  const meant = { gromcas: "GROMACS", grmcs: "GROMACS", ytorhc: "PyTorch", slrum: "Slurm", zlurn: "Slurm" };
+  const meant = {
+    gromcas: "GROMACS",
+    grmcs: "GROMACS",
+    ytorhc: "PyTorch",
+    slrum: "Slurm",
+    zlurn: "Slurm",
+    lrm: "Slurm",
+  };
   for (const [query, title] of Object.entries({ ...meant, "--cpus-per-tsak": "Slurm", "zurich stoer": "Quota" })) {
     assert.equal((await titles(await search(page, query)))[0], title, query);
   }

@@ -125,7 +125,7 @@ const searchIndex = (() => {
     // The start of a common word is still being typed. The start of a rare one may well be a slip.
     const started = completions(word, known).flatMap(({ term }) => known.get(term) ?? []).length;
     if (started > 2) return [];
-    const limit = length === 3 || started > 0 ? 1 : 2;
+    const limit = started > 0 ? 1 : 2;
     const lengths = index.lengths.filter((other) => Math.abs(other - length) <= limit);
     const loading = Promise.all(lengths.map((other) => load(`words/${other}.js`, index.version)));
     const [lists] = await Promise.all([loading, runbook.load("search-spelling")]);
@@ -151,7 +151,7 @@ const searchIndex = (() => {
         page += Math.floor(posting / WEIGHTS);
         // Of the pages that say much about a term, the one that others link to is likely to explain it.
         const prominence = posting % WEIGHTS;
-        const linked = (Math.min(prominence, 10) * Number(index.links[page])) / 20;
+        const linked = (Math.min(prominence, 10) * Number(index.links[page])) / 14;
         const weight = spelling.closeness * (4 + prominence + linked);
         if (weight > (best.get(page)?.weight ?? 0)) best.set(page, { weight, spelling });
       }

@@ -61,10 +61,13 @@ const searchSpelling = (() => {
           return edits <= limit ? [{ term, edits, cost, tier, place }] : [];
         }),
       );
-    // A word two edits away is only noise if a word that is as prominent lies one edit away.
     const bestTierAtOne = Math.min(...near.filter(({ edits }) => edits <= 1).map(({ tier }) => tier));
+    // Many words lie two edits away. One counts if it is in a title, or is more prominent than all at one edit. Two
+    // edits turn three letters into almost anything, so those are taken only for a title's word with two letters missing.
+    const isLikely = (/** @type {(typeof near)[0]} */ { term, edits, tier }) =>
+      edits <= 1 || (letters.length === 3 ? tier === 0 && term.length === 5 : tier === 0 || tier < bestTierAtOne);
     return near
-      .filter(({ edits, tier }) => edits <= 1 || tier < bestTierAtOne)
+      .filter((found) => isLikely(found) && found === near.find(({ term }) => term === found.term))
       .sort((a, b) => a.cost + 0.6 * a.tier - (b.cost + 0.6 * b.tier) || a.place - b.place)
       .slice(0, MOST_CORRECTIONS)
       .map(({ term, cost }) => ({ term, closeness: 0.6 ** cost }));
