@@ -1,7 +1,9 @@
 //! Answers one URL at a time, for `serve`.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::catalog::Target;
 use super::search::{self, Index, texts};
@@ -100,7 +102,12 @@ impl Site {
                 self.add_to_index(&index, number, rendered, text);
                 Ok(())
             })?;
-            *cached = Some(index.into_files(&texts::groups(&self.catalog.pages)).into_iter().collect());
+            let files = Mutex::new(HashMap::new());
+            index.finish(&texts::groups(&self.catalog.pages), |(path, content)| {
+                lock(&files).insert(path, content);
+                Ok(())
+            })?;
+            *cached = Some(std::mem::take(&mut *lock(&files)));
         }
         Ok(cached.as_ref().and_then(|files| files.get(route).cloned()))
     }

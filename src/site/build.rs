@@ -58,9 +58,7 @@ impl Site {
             let files =
                 (0..self.catalog.files.len()).into_par_iter().filter_map(|number| self.catalog.published(number));
             files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
-            let write_index = || {
-                index.into_files(&groups).into_par_iter().try_for_each(|(path, content)| output.write(&path, &content))
-            };
+            let write_index = || index.finish(&groups, |(path, content)| output.write(&path, &content));
             let write_the_rest = || {
                 self.write_generated(&output)?;
                 let is_used =

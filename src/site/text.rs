@@ -138,8 +138,8 @@ impl<'a> Tag<'a> {
     }
 
     fn is_unread(&self) -> bool {
-        let is_marked = self.attributes.len() > 16
-            && (self.attributes.contains("data-search-exclude") || self.attributes.contains("headerlink"));
+        let is_marked = self.attributes.starts_with(" class=\"headerlink\"")
+            || self.attributes.len() > 16 && self.attributes.contains("data-search-exclude");
         let is_empty = self.attributes.ends_with('/') || matches!(self.name, "img" | "input" | "br" | "hr");
         !self.closes && !is_empty && (is_marked || self.name == "svg")
     }

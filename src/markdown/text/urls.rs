@@ -12,10 +12,8 @@ pub fn link(nodes: &mut Vec<Node>) {
 
 fn find(text: &str, from: usize) -> Option<Replacement> {
     let rest = &text[from..];
-    // Most text has none of the signs that a URL or an address needs.
-    if find_any(rest.as_bytes(), *b":@").is_none() && !rest.contains("www.") {
-        return None;
-    }
+    // Most text has none of the signs that a URL or an address needs, or only a full stop at its end.
+    find_any(rest.strip_suffix('.').unwrap_or(rest).as_bytes(), *b":.@")?;
     memchr::memchr3_iter(b':', b'.', b'@', rest.as_bytes()).find_map(|sign| {
         let (range, scheme) = match rest.as_bytes()[sign] {
             b':' if rest[sign..].starts_with("://") => (url(rest, sign, &["https", "http", "ftp"], 3)?, ""),

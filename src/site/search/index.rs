@@ -16,6 +16,7 @@ use serde_json::json;
 use super::occurrences::{Counter, Entry, WEIGHTS};
 use super::script::script;
 use super::words;
+use crate::diagnostic::Result;
 use crate::site::text::Section;
 use crate::site::{Attachment, lock};
 
@@ -47,23 +48,30 @@ impl Index {
         }
     }
 
-    /// Every file of the index but the texts. `texts` holds the numbers of the pages in each of those.
-    pub fn into_files(self, texts: &[Range<usize>]) -> Vec<Attachment> {
+    /// Calls `write` with every file of the index but the texts, each as soon as it is made, so that they are never all in
+    /// memory. `texts` holds the numbers of the pages in each file of texts.
+    pub fn finish(self, texts: &[Range<usize>], write: impl Fn(Attachment) -> Result<()> + Sync) -> Result<()> {
         let by_thread: Vec<Counter> = self.by_thread.iter().map(|terms| std::mem::take(&mut *lock(terms))).collect();
         let pages: usize = by_thread.iter().map(|terms| terms.pages.len()).sum();
         let entries = merged(by_thread);
         let shards = shards(&entries);
-        let file = |(number, shard)| script(&format!("terms/{number}.js"), shard);
-        let (mut files, words): (Vec<Attachment>, _) =
-            rayon::join(|| shards.par_iter().enumerate().map(file).collect(), || words::by_length(&entries));
+        let write_shard = |(number, shard)| {
+            let file = script(&format!("terms/{number}.js"), shard);
+            let described = (blake3::hash(&file.1), file.1.len());
+            write(file).map(|()| described)
+        };
+        let (written, words) = rayon::join(
+            || shards.par_iter().enumerate().map(write_shard).collect::<Result<Vec<_>>>(),
+            || words::by_length(&entries),
+        );
 
         let texts: String = texts.iter().map(|group| group.len().to_string()).collect();
         let mut digest = blake3::Hasher::new();
         digest.update(texts.as_bytes());
         let mut list = Vec::new();
-        for (shard, (_, content)) in shards.iter().zip(&files) {
-            digest.update(content);
-            list.push((&shard[0].0, content.len()));
+        for (shard, (hash, bytes)) in shards.iter().zip(written?) {
+            digest.update(hash.as_bytes());
+            list.push((&shard[0].0, bytes));
         }
         let manifest = json!({
             "version": &digest.finalize().to_hex()[..8],
@@ -73,9 +81,8 @@ impl Index {
             "links": self.link_digits(),
             "lengths": Vec::from_iter(words.keys()),
         });
-        files.extend(words.iter().map(|(length, lists)| script(&format!("words/{length}.js"), lists)));
-        files.push(script("index.js", &manifest));
-        files
+        words.iter().try_for_each(|(length, lists)| write(script(&format!("words/{length}.js"), lists)))?;
+        write(script("index.js", &manifest))
     }
 
     /// A digit for each page, on a logarithmic scale from 0 for no links to 9 for the most that any page has.
@@ -90,7 +97,9 @@ impl Index {
 /// Joins the entries of all threads and sorts them by term. In each posting, the page's number is replaced with its
 /// distance from the page before, which is shorter to write.
 fn merged(by_thread: Vec<Counter>) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = by_thread.into_par_iter().flat_map_iter(Counter::into_entries).collect();
+    let by_thread: Vec<Vec<Entry>> = by_thread.into_par_iter().map(Counter::into_entries).collect();
+    let mut entries = Vec::with_capacity(by_thread.iter().map(Vec::len).sum());
+    by_thread.into_iter().for_each(|of_thread| entries.extend(of_thread));
     entries.par_sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
     entries.dedup_by(|(term, postings), (kept_term, kept)| {
         let is_same = term == kept_term;

@@ -19,16 +19,17 @@ pub type Entry = (CompactString, Vec<u32>);
 #[derive(Default)]
 pub struct Counter {
     vocabulary: Vocabulary,
-    /// How each term, by its number, occurs on the page that is being read.
-    occurrences: Vec<Occurrences>,
-    /// The numbers of the terms on that page.
-    found: Vec<u32>,
+    /// The terms of the page that is being read, and how each occurs on it.
+    on_page: Vec<Occurrences>,
+    /// How many terms all earlier pages had. A term's `last_met` counts on from this, so it need not be reset.
+    earlier: u32,
     /// Each page's number and terms. A term is stored as its number times [`WEIGHTS`], plus its weight.
     pub pages: Vec<(u32, Vec<u32>)>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Occurrences {
+    number: u32,
     /// Two for each use in prose, and one for each code block that has the term. So a page that explains a command
     /// outranks one whose scripts only repeat it.
     points: u16,
@@ -37,7 +38,6 @@ struct Occurrences {
     /// What its best heading adds to its weight.
     of_heading: u8,
     in_title: bool,
-    is_found: bool,
 }
 
 impl Occurrences {
@@ -71,33 +71,33 @@ impl Counter {
             self.note(&section.text[read..], in_prose);
         }
         let bytes = sections.iter().map(|section| section.text.len()).sum();
-        let weighted = |term: u32| term * WEIGHTS + std::mem::take(&mut self.occurrences[term as usize]).weight(bytes);
-        self.pages.push((page, self.found.drain(..).map(weighted).collect()));
+        self.earlier += self.on_page.len() as u32;
+        self.pages
+            .push((page, self.on_page.drain(..).map(|term| term.number * WEIGHTS + term.weight(bytes)).collect()));
     }
 
     /// Calls `occur` for each term of `text`.
     fn note(&mut self, text: &str, occur: impl Fn(&mut Occurrences)) {
         let text = text.to_lowercase();
         each_term(&text, |place| {
-            let number = self.vocabulary.number(&text, place);
-            if number as usize == self.occurrences.len() {
-                self.occurrences.push(Occurrences::default());
-            }
-            let occurrences = &mut self.occurrences[number as usize];
-            if !std::mem::replace(&mut occurrences.is_found, true) {
-                self.found.push(number);
-            }
-            occur(occurrences);
+            self.vocabulary.with(&text, place, |known| {
+                if known.last_met <= self.earlier {
+                    self.on_page.push(Occurrences { number: known.number, ..Occurrences::default() });
+                    known.last_met = self.earlier + self.on_page.len() as u32;
+                }
+                occur(&mut self.on_page[(known.last_met - self.earlier - 1) as usize]);
+            });
         });
     }
 
     pub fn into_entries(self) -> Vec<Entry> {
-        let mut counts = vec![0; self.vocabulary.terms.len()];
+        let terms = self.vocabulary.into_terms();
+        let mut counts = vec![0_u32; terms.len()];
         for term in self.pages.iter().flat_map(|(_, terms)| terms) {
             counts[(term / WEIGHTS) as usize] += 1;
         }
-        let mut entries: Vec<Entry> =
-            self.vocabulary.terms.into_iter().zip(counts.into_iter().map(Vec::with_capacity)).collect();
+        let postings = counts.into_iter().map(|count| Vec::with_capacity(count as usize));
+        let mut entries: Vec<Entry> = terms.into_iter().zip(postings).collect();
         for (page, terms) in self.pages {
             for term in terms {
                 entries[(term / WEIGHTS) as usize].1.push(page * WEIGHTS + term % WEIGHTS);
