@@ -5,7 +5,7 @@ mod project;
 use std::collections::HashSet;
 
 use crate::render::highlight::highlight;
-use crate::scheduler::{self, Kind};
+use crate::scheduler;
 
 type Target = fn(&[u8]);
 
@@ -47,7 +47,7 @@ fn highlighting(bytes: &[u8]) {
 /// As a scheduler's reply, a batch script, a list of hosts and a `scancel` line.
 fn scheduler_text(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    for scheduler in Kind::ALL.into_iter().filter_map(Kind::scheduler) {
+    for scheduler in scheduler::schedulers() {
         let framed = scheduler::framed(&text);
         let _ = (scheduler.read_list(0, &text), scheduler.read_recalled(0, &framed));
         let _ = (scheduler.node_count(&text), scheduler.check_trial(&text, 0, &text));

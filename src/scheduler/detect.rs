@@ -1,6 +1,7 @@
 //! Finds out which scheduler a shell has.
 
-use super::{Kind, Scheduler};
+use super::interface::{Kind, Scheduler};
+use super::known::schedulers;
 
 /// A cluster's scheduler, and its name and version for a record.
 #[derive(Clone)]
@@ -10,7 +11,7 @@ pub struct Found {
 }
 
 fn candidates(named: Option<Kind>) -> impl Iterator<Item = &'static dyn Scheduler> {
-    Kind::ALL.into_iter().filter(move |kind| named.is_none_or(|named| named == *kind)).filter_map(Kind::scheduler)
+    schedulers().filter(move |scheduler| named.is_none_or(|named| named == scheduler.kind()))
 }
 
 /// Prints what [`recognise`] reads. `named` is the cluster's `scheduler` setting.

@@ -1,31 +1,37 @@
-//! Batch schedulers: one interface, and a folder for each. No other folder knows their words.
+//! Batch schedulers. No other directory knows their commands, options or messages.
+//!
+//! `interface/` is at the bottom, and has the types and traits. `slurm/` and `pbs/` implement them, and `known.rs`
+//! lists those two. The other modules answer questions for all known schedulers at once.
 
 mod cancel;
 #[cfg(test)]
 mod contract_tests;
 mod detect;
-mod frame;
 mod hostlist;
 mod interface;
-mod job;
+mod known;
 mod pbs;
 pub mod printed;
 pub mod request;
 mod slurm;
-mod survey;
 pub mod variables;
 pub mod words;
 
 pub use cancel::{Aim, aim_of, only_signals};
 pub use detect::{detect, recognise};
-#[cfg(any(test, fuzzing))]
-pub use frame::around as framed;
 pub use hostlist::expand_hosts;
-pub use interface::{Kind, Scheduler, Unreadable};
-pub use job::{End, Job, JobId, Obstacle, State};
+#[cfg(any(test, fuzzing))]
+pub use interface::frame::around as framed;
+pub use interface::request::is_typographic_dash;
+pub use interface::{
+    Answer, Doubt, End, Job, JobId, Kind, LoginNode, Mistake, Objection, Obstacle, Scheduler, State, Survey,
+    Unreadable, Words, slips,
+};
+pub use known::WORDS;
+#[cfg(any(test, fuzzing))]
+pub use known::schedulers;
 use request::Script;
-pub use survey::{Answer, Doubt, LoginNode, Mistake, Objection, Survey, is_typographic_dash, slips};
-pub use words::{WORDS, Words, announced_ids};
+pub use words::announced_ids;
 
 /// For messages that show how to run a command on a GPU.
 pub const ON_A_GPU: &str = slurm::ON_A_GPU;

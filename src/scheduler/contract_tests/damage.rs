@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::recorded::{Server, servers};
-use crate::scheduler::{Job, JobId, Kind, State, frame};
+use crate::scheduler::interface::frame;
+use crate::scheduler::{Job, JobId, Kind, State};
 
 #[derive(Clone, Debug)]
 enum Damage {

@@ -8,7 +8,8 @@ mod recorded;
 
 use std::collections::BTreeSet;
 
-use super::{End, Job, JobId, Kind, State, frame, recognise};
+use super::{End, Job, JobId, Kind, State, recognise};
+use crate::scheduler::interface::frame;
 use expected::{Outcome, expected, outcome};
 use recorded::{Server, servers};
 

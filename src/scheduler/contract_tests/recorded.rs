@@ -1,6 +1,7 @@
 //! The recorded replies in `tests/data`.
 
-use crate::scheduler::{Job, JobId, Kind, Scheduler, State, frame};
+use crate::scheduler::interface::frame;
+use crate::scheduler::{Job, JobId, Kind, Scheduler, State};
 
 pub struct Server {
     /// Its directory.

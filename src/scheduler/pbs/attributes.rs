@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::scheduler::{JobId, Unreadable, frame};
+use crate::scheduler::interface::{JobId, Unreadable, frame};
 
 /// These hold text from the user or from a log, which may have line breaks of its own.
 const FREE_TEXT: [&str; 7] =

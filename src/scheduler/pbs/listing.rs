@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::attributes::{self, Attributes};
 use super::{Pbs, outputs, state};
-use crate::scheduler::{Job, Unreadable, frame};
+use crate::scheduler::interface::{Job, Unreadable, frame};
 
 pub fn read(pbs: Pbs, reply: &str) -> Result<Vec<Job>, Unreadable> {
     let unreadable = |problem: &str, text: &str| frame::unreadable("qstat", problem, text);

@@ -12,21 +12,26 @@ mod state;
 mod survey;
 mod syntax;
 mod variables;
+mod variant;
 mod words;
 
-use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame};
+use super::interface::{
+    Doubt, Family, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame,
+};
 pub use options::{resources, seconds};
-pub use printed::{PRINTED, headings};
+pub use printed::headings;
 pub use script::node_count;
-pub use syntax::PbsSyntax;
-pub use variables::VARIABLES;
+use syntax::PbsSyntax;
+use variant::Pbs;
 pub use words::WORDS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pbs {
-    Open,
-    Torque,
-}
+pub const FAMILY: Family = Family {
+    schedulers: &[&Pbs::Open, &Pbs::Torque],
+    words: &WORDS,
+    syntax: &PbsSyntax,
+    printed: &printed::PRINTED,
+    variables: &variables::VARIABLES,
+};
 
 impl Scheduler for Pbs {
     fn kind(&self) -> Kind {

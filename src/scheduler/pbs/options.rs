@@ -1,6 +1,6 @@
 //! The options of `qsub`, in Torque, OpenPBS and PBS Pro together.
 
-use crate::scheduler::request::{Given, Name, Request, Word};
+use crate::scheduler::interface::request::{Given, Name, Request, Word};
 
 pub const WITH_VALUE: &str = "aAbcCdDeFjJkKlLmMNoPpqrRStTuvwW";
 const WITHOUT_VALUE: &str = "EfGhiInVxXz";

@@ -2,7 +2,7 @@
 
 use super::Pbs;
 use super::attributes::Attributes;
-use crate::scheduler::Unreadable;
+use crate::scheduler::interface::Unreadable;
 
 struct Stream {
     /// As in `-k oe` and `job.o7`.

@@ -1,6 +1,6 @@
 //! What the commands of PBS print that changes from run to run.
 
-use crate::scheduler::printed::Printed;
+use crate::scheduler::interface::Printed;
 
 pub const PRINTED: Printed = Printed {
     chatter: &[("qsub: waiting for job", ""), ("qsub: job ", "")],

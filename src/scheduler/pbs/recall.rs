@@ -1,7 +1,7 @@
 //! Reads what `recall.bash` prints: how jobs ended that OpenPBS has forgotten.
 
 use super::{Pbs, state};
-use crate::scheduler::{JobId, State, Unreadable, frame};
+use crate::scheduler::interface::{JobId, State, Unreadable, frame};
 
 /// `qsub` exits with the job's status modulo 256, so from here up it may be one of the server's own, -30 to -1.
 const AMBIGUOUS: u8 = 226;

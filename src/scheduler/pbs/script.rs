@@ -3,12 +3,12 @@
 use super::PbsSyntax;
 use super::options::resources;
 use super::server::Server;
-use crate::scheduler::request::{Name, Request, Script};
-use crate::scheduler::{Mistake, Survey, Unreadable};
+use crate::scheduler::interface::request::{Name, Request, Script};
+use crate::scheduler::interface::{Mistake, Survey, Unreadable};
 
 /// Each chunk of OpenPBS's `select=` may get a node of its own, unless `place=pack` puts them all on one.
 pub fn node_count(text: &str) -> Option<u32> {
-    let script = Script::parse(text);
+    let script = Script::parse_for(&[&PbsSyntax], text);
     let request = Request::of_script(&script, &PbsSyntax).pop()?;
     let lists = request.options.iter().filter(|given| given.name == Name::Known("l")).filter_map(|given| given.value);
     let mut items = lists.flat_map(|list| list.split(','));
@@ -25,7 +25,7 @@ pub fn node_count(text: &str) -> Option<u32> {
 
 /// PBS accepts a held job that no node could run. `limits` is the reply to [`super::server::QUERY`].
 pub fn check_trial(text: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
-    let (script, server) = (Script::parse(text), Server::read("the cluster", status, limits)?);
+    let (script, server) = (Script::parse_for(&[&PbsSyntax], text), Server::read("the cluster", status, limits)?);
     let mut found = Vec::new();
     for request in Request::of_script(&script, &PbsSyntax) {
         // What cannot be judged here has still passed the server's own checks.

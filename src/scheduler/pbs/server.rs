@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::WORDS;
-use crate::scheduler::{Doubt, LoginNode, Unreadable};
+use crate::scheduler::interface::{Doubt, LoginNode, Unreadable};
 
 const QUESTIONS: [&str; 3] = ["qstat -Q -f", "qstat -B -f", "pbsnodes -a"];
 

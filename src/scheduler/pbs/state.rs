@@ -2,7 +2,7 @@
 
 use super::Pbs;
 use super::attributes::Attributes;
-use crate::scheduler::{End, Obstacle, State, Unreadable};
+use crate::scheduler::interface::{End, Obstacle, State, Unreadable};
 
 const NOT_DELIVERED: &str = "OUTPUT_NOT_DELIVERED";
 /// OpenPBS's substates of a job that was deleted, and of one that failed.

@@ -6,8 +6,8 @@ use super::server::Server;
 use super::{WORDS, options};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::{is_literal, looks_made_up};
-use crate::scheduler::request::{Extent, Request, Word};
-use crate::scheduler::{Doubt, Mistake, Objection, Survey, slips};
+use crate::scheduler::interface::request::{Extent, Request, Word};
+use crate::scheduler::interface::{Doubt, Mistake, Objection, Survey, slips};
 
 /// What may follow the count in Torque's `nodes=` and is no property.
 const NODE_KEYWORDS: [&str; 6] =

@@ -2,8 +2,8 @@
 
 use super::{WORDS, options};
 use crate::diagnostic::Diagnostic;
-use crate::scheduler::request::{Extent, Given, Name, Request, Syntax, Word};
-use crate::scheduler::{Mistake, Objection, Words};
+use crate::scheduler::interface::request::{Extent, Given, Name, Request, Syntax, Word};
+use crate::scheduler::interface::{Mistake, Objection, Words};
 
 pub struct PbsSyntax;
 

@@ -1,7 +1,7 @@
 //! The variables that OpenPBS, PBS Professional or Torque sets or reads, in any version still in use.
 
 use super::WORDS;
-use crate::scheduler::variables::Variables;
+use crate::scheduler::interface::Variables;
 
 pub const VARIABLES: Variables = Variables {
     title: WORDS.title,

@@ -1,7 +1,7 @@
 //! The commands, variables and messages of OpenPBS and Torque.
 
 use crate::names::last_part;
-use crate::scheduler::Words;
+use crate::scheduler::interface::Words;
 
 pub const WORDS: Words = Words {
     need: "pbs",

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::state::{self, Report};
-use crate::scheduler::{JobId, State, Unreadable, frame};
+use crate::scheduler::interface::{JobId, State, Unreadable, frame};
 
 const HEADER: &str = "JobID|State|ExitCode|NodeList|";
 

@@ -1,6 +1,6 @@
 //! The time limits of partitions. `sbatch --test-only` accepts any time, so they are checked here.
 
-use crate::scheduler::Unreadable;
+use crate::scheduler::interface::Unreadable;
 
 pub const QUERY: &str = "unset ${!SINFO_*}; command sinfo -h -a -o '%P %l'";
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::outputs::{self, Names};
 use super::state::{self, Report};
-use crate::scheduler::{Job, JobId, Obstacle, State, Unreadable, frame};
+use crate::scheduler::interface::{Job, JobId, Obstacle, State, Unreadable, frame};
 
 /// Unlike a control character, these survive a terminal. A job's name may hold a line break, so that ends no row.
 const SEPARATOR: &str = "~|~";

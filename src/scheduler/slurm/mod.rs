@@ -14,13 +14,24 @@ mod values;
 mod variables;
 mod words;
 
-use super::{Doubt, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame};
-pub use printed::{PRINTED, column, has_odd_heading, lasting_columns};
-pub use syntax::{ON_A_GPU, SlurmSyntax};
+use super::interface::{
+    Doubt, Family, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame,
+};
+pub use printed::{column, has_odd_heading, lasting_columns};
+pub use syntax::ON_A_GPU;
+use syntax::SlurmSyntax;
 pub use variables::VARIABLES;
-pub use words::WORDS;
+use words::WORDS;
 
-pub struct Slurm;
+pub const FAMILY: Family = Family {
+    schedulers: &[&Slurm],
+    words: &WORDS,
+    syntax: &SlurmSyntax,
+    printed: &printed::PRINTED,
+    variables: &VARIABLES,
+};
+
+struct Slurm;
 
 impl Scheduler for Slurm {
     fn kind(&self) -> Kind {

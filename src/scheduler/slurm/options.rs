@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::placeholder::is_literal;
-use crate::scheduler::request::{Given, Name, Word};
+use crate::scheduler::interface::request::{Given, Name, Word};
 
 /// Each is `name`, then `/letter` if it has one, then `=` if it takes a value or `?` if it may.
 const OF_ALL: &str = "account/A= acctg-freq= autocomplete= bb= bbf= begin/b= chdir/D= cluster= cluster-constraint= \

@@ -1,6 +1,6 @@
 //! What Slurm's commands print that changes from run to run.
 
-use crate::scheduler::printed::{Column, Printed};
+use crate::scheduler::interface::{Column, Printed};
 
 pub const PRINTED: Printed = Printed {
     chatter: &[

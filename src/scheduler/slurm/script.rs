@@ -2,12 +2,13 @@
 
 use super::SlurmSyntax;
 use super::limits::TimeLimits;
-use crate::scheduler::request::{Request, Script};
-use crate::scheduler::{Unreadable, pbs};
+use crate::scheduler::interface::Unreadable;
+use crate::scheduler::interface::request::{Request, Script};
+use crate::scheduler::pbs;
 
 /// The components of a heterogeneous job add up, and one that names no number needs a node too.
 pub fn node_count(text: &str) -> Option<u32> {
-    let script = Script::parse(text);
+    let script = Script::parse_for(&[&SlurmSyntax], text);
     // Of a range such as `8-16`, the least.
     let least = |nodes: &str| nodes.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
     let counts: Vec<Option<u32>> =
@@ -20,7 +21,7 @@ pub fn node_count(text: &str) -> Option<u32> {
 }
 
 pub fn check_trial(text: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
-    let (script, limits) = (Script::parse(text), TimeLimits::read(status, limits)?);
+    let (script, limits) = (Script::parse_for(&[&SlurmSyntax], text), TimeLimits::read(status, limits)?);
     Ok(Request::of_script(&script, &SlurmSyntax).iter().find_map(|part| limits.objection(|name| part.value(name))))
 }
 

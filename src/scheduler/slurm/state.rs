@@ -1,6 +1,6 @@
 //! What Slurm's states mean. A job is judged by its state: one that was cancelled while pending has exit code 0.
 
-use crate::scheduler::{End, Obstacle, State};
+use crate::scheduler::interface::{End, Obstacle, State};
 
 /// The reason given for a job of a federation that another cluster has taken.
 pub const REVOKED: &str = "REVOKED: it runs on another cluster of the federation";

@@ -1,8 +1,8 @@
 //! How scripts and commands ask Slurm for a job.
 
 use super::{WORDS, options, values};
-use crate::scheduler::Words;
-use crate::scheduler::request::{Extent, Given, Name, Request, Syntax, Word};
+use crate::scheduler::interface::Words;
+use crate::scheduler::interface::request::{Extent, Given, Name, Request, Syntax, Word};
 
 pub const ON_A_GPU: &str = "srun --gres=gpu:1";
 

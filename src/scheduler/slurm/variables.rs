@@ -1,7 +1,7 @@
 //! The variables that Slurm sets or reads, in any version still in use.
 
 use super::WORDS;
-use crate::scheduler::variables::Variables;
+use crate::scheduler::interface::Variables;
 
 pub const VARIABLES: Variables = Variables {
     title: WORDS.title,

@@ -1,7 +1,7 @@
 //! Slurm's commands, variables and messages.
 
 use crate::names::{is_in, last_part};
-use crate::scheduler::Words;
+use crate::scheduler::interface::Words;
 
 pub const WORDS: Words = Words {
     need: "slurm",

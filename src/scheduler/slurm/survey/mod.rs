@@ -1,28 +1,18 @@
 //! Judges requests by `sbatch --test-only`, which queues nothing, and by `sinfo` where that says too little.
 
 mod needs;
+mod partitions;
 mod refusal;
 mod trials;
 
-use std::collections::BTreeSet;
-
-use super::limits::{self, TimeLimits};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::looks_made_up;
-use crate::scheduler::request::{Extent, Name, Request};
-use crate::scheduler::{Doubt, LoginNode, Mistake, Objection, Survey, Unreadable, slips};
+use crate::scheduler::interface::request::{Extent, Name, Request};
+use crate::scheduler::interface::{Doubt, LoginNode, Mistake, Objection, Survey, Unreadable, slips};
 use needs::{Job, is_for_pbs};
+pub use partitions::Partitions;
 use refusal::Trial;
 use trials::Trials;
-
-const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -o '%R %G %f'";
-
-pub struct Partitions<'a> {
-    login: &'a dyn LoginNode,
-    limits: TimeLimits,
-    /// Rows of partition, generic resources and features.
-    nodes: Vec<[String; 3]>,
-}
 
 pub fn cluster_name(login: &dyn LoginNode) -> Result<String, Doubt> {
     let reply = login.query("command scontrol show config")?;
@@ -83,16 +73,7 @@ impl Survey for Partitions<'_> {
     }
 }
 
-impl<'a> Partitions<'a> {
-    pub fn ask(login: &'a dyn LoginNode) -> Result<Self, Doubt> {
-        let outage = |cause| login.note_outage(cause);
-        let reply = login.query(limits::QUERY)?;
-        let limits = TimeLimits::read(reply.status, &reply.text).map_err(outage)?;
-        let reply = login.query(NODES)?;
-        let rows = limits::rows(reply.status, &reply.text).map_err(outage)?;
-        Ok(Self { login, limits, nodes: rows.into_iter().map(|row| row.map(String::from)).collect() })
-    }
-
+impl Partitions<'_> {
     /// A site's plugins add their options to the help.
     fn judge_names<'r>(&self, request: &Request<'r>, found: &mut Vec<Objection<'r>>) -> Result<(), Doubt> {
         if is_for_pbs(request) {
@@ -139,13 +120,5 @@ impl<'a> Partitions<'a> {
             let help = "Slurm takes such a job, and never starts it: ask for less, or for another partition";
             found.push(Mistake::OverTimeLimit.at(time.word, Diagnostic::error(cause).help(help)));
         }
-    }
-
-    /// The distinct values in one column of `nodes`, for some partitions or all.
-    fn column(&self, index: usize, partitions: Option<&str>) -> BTreeSet<&str> {
-        let rows =
-            self.nodes.iter().filter(|row| partitions.is_none_or(|list| list.split(',').any(|name| name == row[0])));
-        let values = rows.flat_map(|row| row[index].split(',')).filter_map(|value| value.split('(').next());
-        values.filter(|value| value.starts_with(char::is_alphanumeric) && !value.ends_with(')')).collect()
     }
 }

@@ -2,8 +2,9 @@
 
 use crate::names::is_in;
 use crate::placeholder::{is_literal, looks_made_up};
-use crate::scheduler::request::{Extent, Name, Request, Word};
-use crate::scheduler::{Doubt, pbs};
+use crate::scheduler::interface::Doubt;
+use crate::scheduler::interface::request::{Extent, Name, Request, Word};
+use crate::scheduler::pbs;
 
 /// Only these reach `sbatch`. None names a file, a command, another job or a time of day.
 const WITH_NUMBER: &str = "array core-spec cores-per-socket cpus-per-gpu cpus-per-task gpus gpus-per-node \

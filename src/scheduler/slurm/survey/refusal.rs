@@ -1,6 +1,6 @@
 //! What `sbatch --test-only` means by its reply.
 
-use crate::scheduler::Answer;
+use crate::scheduler::interface::Answer;
 
 const OUTAGES: [&str; 5] = [
     "unable to contact slurm controller",

@@ -4,8 +4,8 @@ use super::Partitions;
 use super::needs::{Job, Need};
 use super::refusal::Trial;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::scheduler::request::Request;
-use crate::scheduler::{Doubt, Mistake, Objection, Unreadable};
+use crate::scheduler::interface::request::Request;
+use crate::scheduler::interface::{Doubt, Mistake, Objection, Unreadable};
 
 const QOS_NAMES: &str = "command sacctmgr -n -P show qos format=name 2>/dev/null";
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Origin, SYNTAXES, Syntax, Word};
+use super::{Origin, Syntax, Word};
 use crate::placeholder::masked;
 
 /// A line such as `#SBATCH --time=10`.
@@ -64,7 +64,11 @@ impl Document {
 }
 
 /// Each of the `lines` comes with its span in `text`, to which the spans of the words then refer.
-pub fn headers<'a>(text: &str, lines: impl IntoIterator<Item = (&'a str, Range<usize>)>) -> Vec<Header> {
+pub fn headers_for<'a>(
+    syntaxes: &[&'static dyn Syntax],
+    text: &str,
+    lines: impl IntoIterator<Item = (&'a str, Range<usize>)>,
+) -> Vec<Header> {
     let lines: Vec<(&str, Range<usize>)> = lines.into_iter().collect();
     let indent_of = |line: &str| line.len() - line.trim_ascii_start().len();
     // A block that is indented as a whole is a matter of layout.
@@ -75,7 +79,7 @@ pub fn headers<'a>(text: &str, lines: impl IntoIterator<Item = (&'a str, Range<u
         let line = untrimmed.trim();
         only_comments &= line.is_empty() || line.starts_with('#');
         let mut next = None;
-        if let Some((prefix, syntax)) = prefix_of(line) {
+        if let Some((prefix, syntax)) = prefix_of(syntaxes, line) {
             let (origin, start) = (Origin::of(text, untrimmed, span), untrimmed.len() - untrimmed.trim_start().len());
             let (words, open_quote) = split(untrimmed, start + prefix.len(), &origin);
             let tabs = untrimmed.len() - untrimmed.trim_start_matches('\t').len();
@@ -126,7 +130,7 @@ fn is_meant_as_shebang(line: &str) -> bool {
 }
 
 /// The start of a line of options as it is spelt, and the scheduler that it is meant for.
-fn prefix_of(line: &str) -> Option<(&str, &'static dyn Syntax)> {
+fn prefix_of<'a>(syntaxes: &[&'static dyn Syntax], line: &'a str) -> Option<(&'a str, &'static dyn Syntax)> {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^(?:(#[A-Za-z]{3,8}):?(?:\s+|[-–—])|((?:#[ \t]+|[$!])?[A-Z]{3,6})\s+-)").unwrap()
     });
@@ -137,7 +141,7 @@ fn prefix_of(line: &str) -> Option<(&str, &'static dyn Syntax)> {
     let is_meant = |syntax: &&dyn Syntax| {
         if found.get(1).is_some() { syntax.resembles_directive(&meant) } else { syntax.words().directive == meant }
     };
-    Some((written, SYNTAXES.into_iter().find(is_meant)?))
+    Some((written, syntaxes.iter().copied().find(is_meant)?))
 }
 
 /// The words of `line` from the byte `from`, and any quote that is left open. Schedulers take quotes and backslashes
@@ -168,22 +172,18 @@ fn split(line: &str, from: usize, origin: &Origin) -> (Vec<Word>, Option<Range<u
 /// A script as a scheduler reads it.
 pub struct Script {
     /// Only the lines that count.
-    pub(super) lines: Vec<OptionLine>,
+    pub(in crate::scheduler) lines: Vec<OptionLine>,
 }
 
 impl Script {
-    pub fn parse(text: &str) -> Self {
+    /// Option lines for any scheduler that is not in `syntaxes` count as comments.
+    pub fn parse_for(syntaxes: &[&'static dyn Syntax], text: &str) -> Self {
         let spans = text.split_inclusive('\n').scan(0, |end, line| {
             *end += line.len();
             Some((line, *end - line.len()..*end))
         });
-        let lines = headers(text, spans).into_iter().flat_map(|header| header.lines);
+        let lines = headers_for(syntaxes, text, spans).into_iter().flat_map(|header| header.lines);
         Self { lines: lines.filter(|line| line.is_read).collect() }
-    }
-
-    /// That of the first scheduler which it has options for.
-    pub fn syntax(&self) -> Option<&'static dyn Syntax> {
-        SYNTAXES.into_iter().find(|syntax| self.lines.iter().any(|line| line.is_for(*syntax) && !line.words.is_empty()))
     }
 }
 

@@ -1,7 +1,7 @@
 //! How scripts and commands ask one scheduler for a job. A page may be for any scheduler, whichever a cluster has.
 
-use super::{Extent, Given, Request, Word};
-use crate::scheduler::{Objection, Words, pbs, slurm};
+use super::{Given, Name, Objection, Word};
+use crate::scheduler::interface::Words;
 
 pub trait Syntax: Sync {
     fn words(&self) -> &'static Words;
@@ -94,15 +94,45 @@ pub trait Syntax: Sync {
     fn reader_command(&self, is_dry: bool) -> &'static str;
 }
 
-/// The first is assumed for a script with no options.
-pub const SYNTAXES: [&dyn Syntax; 2] = [&slurm::SlurmSyntax, &pbs::PbsSyntax];
-
-pub fn is_fence_label(label: &str) -> bool {
-    SYNTAXES.iter().any(|syntax| syntax.fence_labels().contains(&label))
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// Nothing else adds to these options.
+    Whole,
+    /// A script, or lines that the page leaves out, may add to them.
+    Part,
+    /// An `srun` within a job, which asks the scheduler for nothing new.
+    JobStep,
 }
 
-/// Whether a comment is a line of options, for these schedulers or for LSF, Grid Engine or Flux.
-pub fn is_option_line(comment: &str) -> bool {
-    let own = SYNTAXES.iter().map(|syntax| syntax.words().directive);
-    own.chain(["#BSUB", "#$ -", "#FLUX"]).any(|prefix| comment.starts_with(prefix))
+pub struct Request<'a> {
+    pub syntax: &'static dyn Syntax,
+    /// The command that takes these options.
+    pub program: &'static str,
+    pub extent: Extent,
+    /// The options are on `#SBATCH` or `#PBS` lines.
+    pub in_script: bool,
+    pub may_fail: bool,
+    pub options: Vec<Given<'a>>,
+    pub first: &'a Word,
+}
+
+impl<'a> Request<'a> {
+    /// The last one counts.
+    pub fn given(&self, name: &str) -> Option<&Given<'a>> {
+        self.options.iter().rfind(|given| matches!(given.name, Name::Known(known) if known == name))
+    }
+
+    pub fn value(&self, name: &str) -> Option<&'a str> {
+        self.given(name)?.value
+    }
+}
+
+/// The words of a command that asks for a job, from the first that is no option and no value of one.
+pub fn operands<'a>(words: &'a [Word], request: Option<&Request>) -> &'a [Word] {
+    let options = request.map_or(&[][..], |request| &request.options);
+    let is_taken = |word: &Word| {
+        let is_value = |value: &str| std::ptr::eq(value, word.text.as_str());
+        options.iter().any(|given| std::ptr::eq(given.word, word) || given.value.is_some_and(is_value))
+    };
+    &words[words.iter().rposition(is_taken).map_or(1, |last| last + 1)..]
 }

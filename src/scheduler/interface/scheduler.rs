@@ -1,13 +1,6 @@
 //! What runbook asks of a scheduler. Each method builds a bash script or reads its reply, and none starts a process.
 
-use std::fmt::{self, Display};
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use super::pbs::Pbs;
-use super::slurm::Slurm;
-use super::{Doubt, Job, JobId, LoginNode, Survey, Words};
+use super::{Doubt, Job, JobId, Kind, LoginNode, State, Survey, Unreadable, Words};
 
 pub trait Scheduler: Sync {
     fn kind(&self) -> Kind;
@@ -36,7 +29,7 @@ pub trait Scheduler: Sync {
     fn recall(&self, jobs: &[JobId], folder: &str) -> String;
 
     /// The jobs whose end the reply proves.
-    fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, super::State)>, Unreadable>;
+    fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, State)>, Unreadable>;
 
     fn cancel(&self, jobs: &[JobId]) -> String;
 
@@ -70,60 +63,5 @@ pub trait Scheduler: Sync {
     /// The cluster's name, if this scheduler has one for it.
     fn cluster_name(&self, _login: &dyn LoginNode) -> Result<Option<String>, Doubt> {
         Ok(None)
-    }
-}
-
-/// The value of a cluster's `scheduler` setting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// Slurm, also behind its own `qsub`.
-    #[serde(alias = "Slurm")]
-    Slurm,
-    /// OpenPBS or PBS Professional.
-    #[serde(alias = "OpenPbs")]
-    OpenPbs,
-    /// Torque.
-    #[serde(alias = "Torque")]
-    Torque,
-    /// No scheduler is asked, even if one is installed.
-    None,
-}
-
-impl Kind {
-    pub const ALL: [Self; 3] = [Self::Slurm, Self::OpenPbs, Self::Torque];
-
-    pub fn scheduler(self) -> Option<&'static dyn Scheduler> {
-        match self {
-            Self::Slurm => Some(&Slurm),
-            Self::OpenPbs => Some(&Pbs::Open),
-            Self::Torque => Some(&Pbs::Torque),
-            Self::None => None,
-        }
-    }
-}
-
-/// A query failed, or its reply is cut short or in an unknown form. The text says which, and quotes the reply.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unreadable(pub String);
-
-impl Unreadable {
-    /// For a query that failed: its last line is the scheduler's complaint.
-    pub fn complaint(reply: &str) -> Self {
-        Self(reply.trim().lines().last().unwrap_or("the scheduler gave no answer").to_owned())
-    }
-
-    /// For a reply that `command` gave without an error. `part` is what cannot be read, and may be empty.
-    pub fn reply_of(command: &str, part: &str) -> Self {
-        match part.trim().lines().next() {
-            Some(line) => Self(format!("the reply of `{command}` cannot be read: {line}")),
-            None => Self(format!("`{command}` printed nothing")),
-        }
-    }
-}
-
-impl Display for Unreadable {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
     }
 }

@@ -1,7 +1,7 @@
 //! How `audit` holds a page's requests against a cluster, without queueing anything.
 
 use super::Unreadable;
-use super::request::{Name, Request, Word};
+use super::request::{Mistake, Name, Objection, Request, is_typographic_dash};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::looks_made_up;
 
@@ -43,38 +43,6 @@ pub trait LoginNode {
 pub struct Answer {
     pub status: i32,
     pub text: String,
-}
-
-pub struct Objection<'a> {
-    pub mistake: Mistake,
-    /// The word that has to change.
-    pub word: &'a Word,
-    pub diagnostic: Diagnostic,
-    meant: Option<String>,
-}
-
-impl Objection<'_> {
-    /// The option that is surely meant in place of the word's own name.
-    pub fn meant(&self) -> Option<&str> {
-        self.meant.as_deref()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mistake {
-    UnknownOption,
-    UnknownPartition,
-    UnknownQos,
-    UnknownConstraint,
-    UnavailableGpus,
-    OverTimeLimit,
-    RejectedJob,
-}
-
-impl Mistake {
-    pub fn at(self, word: &Word, diagnostic: Diagnostic) -> Objection<'_> {
-        Objection { mistake: self, word, diagnostic, meant: None }
-    }
 }
 
 /// Why a request could not be judged.
@@ -119,9 +87,4 @@ pub fn slips<'r>(request: &Request<'r>, own: &[String]) -> Vec<Objection<'r>> {
     }
     found.extend(request.syntax.wrong_values(request));
     found
-}
-
-/// An option that has one is reported as that, and not as unknown.
-pub fn is_typographic_dash(c: char) -> bool {
-    matches!(c, '\u{2010}'..='\u{2015}' | '\u{2212}')
 }

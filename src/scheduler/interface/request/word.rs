@@ -37,3 +37,8 @@ impl Origin {
         self.indent.map_or(self.span.clone(), |indent| moved(bytes.start, indent)..moved(bytes.end, indent))
     }
 }
+
+/// An option that has one is reported as that, and not as unknown.
+pub fn is_typographic_dash(c: char) -> bool {
+    matches!(c, '\u{2010}'..='\u{2015}' | '\u{2212}')
+}

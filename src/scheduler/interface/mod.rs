@@ -1,0 +1,24 @@
+//! The types and traits that every scheduler implements. Nothing here imports a particular scheduler.
+
+mod family;
+pub mod frame;
+mod job;
+mod kind;
+mod printed;
+pub mod request;
+mod scheduler;
+mod survey;
+mod unreadable;
+mod variables;
+mod words;
+
+pub use family::Family;
+pub use job::{End, Job, JobId, Obstacle, State};
+pub use kind::Kind;
+pub use printed::{Column, Printed};
+pub use request::{Mistake, Objection};
+pub use scheduler::Scheduler;
+pub use survey::{Answer, Doubt, LoginNode, Survey, slips};
+pub use unreadable::Unreadable;
+pub use variables::Variables;
+pub use words::Words;
