@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use regex::Regex;
 
-use super::options::pattern;
+use super::pattern::pattern;
 
 #[derive(Clone, Debug)]
 pub struct Metric {

@@ -3,9 +3,10 @@
 use std::fmt::{self, Display};
 use std::time;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::Metric;
+use super::pattern::pattern;
 use crate::config::Duration;
 use crate::scheduler::WORDS;
 
@@ -224,15 +225,6 @@ impl Display for Need {
             Self::Provided(word) => write!(formatter, "a cluster that provides `{word}`"),
         }
     }
-}
-
-/// A user's regular expression, in which `^` and `$` are the ends of a line.
-pub(super) fn pattern(text: &str) -> Result<Regex, String> {
-    RegexBuilder::new(text).multi_line(true).build().map_err(|error| {
-        let error = error.to_string();
-        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("`{text}` is not a regular expression: {cause}")
-    })
 }
 
 fn pair(text: &str, form: &str) -> Result<(String, String), String> {

@@ -3,13 +3,13 @@
 use super::{Guide, Prerequisite, hash, name, outline};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::page::{Block, Parsed, Source};
+use crate::page::{Block, Format, Parsed, Source};
 
 const DEEPEST_CHAIN: usize = 16;
 /// Each of several parts may name a guide of several parts, so a few small pages could ask for any number.
 const MOST_PREREQUISITES: usize = 1000;
 
-pub struct Reading<'a> {
+struct Reading<'a> {
     config: &'a Config,
     /// The guides being read. Each waits for the next.
     chain: Vec<String>,
@@ -58,5 +58,36 @@ impl<'a> Reading<'a> {
             return Ok(path);
         };
         Err(Diagnostic::error(objection).help("remove one `after=`"))
+    }
+}
+
+impl Guide {
+    /// A page without directives is a guide without steps.
+    pub fn parse(config: &Config, source: &Source, blocks: &[Block]) -> Result<Self> {
+        Reading::new(config).parse(source, blocks)
+    }
+
+    pub fn read(config: &Config, source: &Source) -> Result<Self> {
+        if Self::needs_parsing(config, source) { Reading::new(config).read(source) } else { Ok(Self::default()) }
+    }
+
+    /// The guide, and its page with the files that it includes. The spans of the steps point into that text.
+    pub fn with_includes(config: &Config, source: Source) -> Result<(Source, Self)> {
+        if !Self::needs_parsing(config, &source) {
+            return Ok((source, Self::default()));
+        }
+        let page = Parsed::of(config, source)?;
+        let guide = Self::parse(config, &page.source, &page.blocks)?;
+        Ok((page.source, guide))
+    }
+
+    /// If this is false, the page has no directive.
+    pub fn needs_parsing(config: &Config, source: &Source) -> bool {
+        Self::may_be_in(&source.text) || Format::of(config, &source.path) != Format::Markdown
+    }
+
+    /// A quick test that spares parsing most Markdown pages: if it is false, `text` has no directive.
+    pub fn may_be_in(text: &str) -> bool {
+        ["<!", "‹!"].iter().any(|start| memchr::memmem::find(text.as_bytes(), start.as_bytes()).is_some())
     }
 }

@@ -12,8 +12,8 @@ use super::syntax::{Line, Simple};
 use crate::names::{is_in, last_part};
 use crate::scheduler::WORDS;
 use crate::scheduler::words::{asks_for_a_job, only_lists};
-use opening::move_of;
-pub use opening::{LAUNCHERS, SHELLS};
+pub use opening::{LAUNCHERS, Move, SHELLS};
+use opening::{asks_for_help, move_of};
 
 /// Programs that start no other program and set no variable.
 const INERT: &str = ": [ apropos basename bc c++ cat cc cd chmod cmp cp cut date df diff dirname du echo expr false file \
@@ -51,15 +51,6 @@ pub struct Intent {
     pub hides_shell_code: bool,
     /// One program that only shows things: "command not found" in its output is about something else.
     pub only_shows: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Move {
-    #[default]
-    Stays,
-    Opens,
-    Replaces,
-    Leaves,
 }
 
 impl Intent {
@@ -154,10 +145,6 @@ fn handles_failure(commands: &[Simple]) -> bool {
     // The last fallback needs no provision: its status is the line's.
     let is_last = |simple: &Simple| !simple.nested && commands.last().is_some_and(|last| std::ptr::eq(last, simple));
     asking.iter().any(|simple| simple.may_fail) && asking.iter().all(|simple| simple.may_fail || is_last(simple))
-}
-
-fn asks_for_help(words: &[&str]) -> bool {
-    words.iter().any(|word| ["--help", "--usage", "--version"].contains(word))
 }
 
 fn submits(simple: &Simple) -> bool {

@@ -1,6 +1,5 @@
 //! Which commands open or leave an interactive shell.
 
-use super::{Move, asks_for_help};
 use crate::guide::syntax::{Line, Simple};
 use crate::names::last_part;
 use crate::scheduler::WORDS;
@@ -100,4 +99,17 @@ fn ssh_opens(arguments: &[&str], shells: &[String]) -> bool {
     has_host
         && !flags.contains(|flag| "fGNnOQTVW".contains(flag))
         && (remote.is_empty() || flags.contains('t') && remote_opens())
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Move {
+    #[default]
+    Stays,
+    Opens,
+    Replaces,
+    Leaves,
+}
+
+pub(super) fn asks_for_help(words: &[&str]) -> bool {
+    words.iter().any(|word| ["--help", "--usage", "--version"].contains(word))
 }

@@ -1,119 +1,30 @@
-//! Reads shell text from left to right, keeping track of what is open.
+//! Reads shell text from left to right.
+//!
+//! A list of commands holds words, and a word may hold a list, as in `$(…)`. The two readers call each other, so they
+//! share this file.
 
-use std::ops::Range;
+use super::grammar::Token;
+use super::placeholder::placeholder;
+use super::state::{List, Scanned, Scanner};
+use super::{Line, Unfinished};
 
-use super::grammar::{Grammar, Token};
-use super::words::placeholder;
-use super::{DEEPEST_NESTING, Line, Pipeline, Simple, Unfinished};
-
-pub fn scan(text: &str) -> Line {
-    let mut scanner = Scanner { text, at: 0, depth: 0, here_documents: Vec::new(), line: Line::default() };
-    let scanned = scanner.list(None).and_then(|()| scanner.here_document_bodies());
-    Line { unfinished: scanned.err(), ..scanner.line }
-}
-
-pub type Scanned<T = ()> = Result<T, Unfinished>;
-
-pub struct Scanner<'a> {
-    pub text: &'a str,
-    pub at: usize,
-    depth: usize,
-    /// The end lines awaited, whether tabs may lead them, and where each is announced.
-    here_documents: Vec<(String, bool, Range<usize>)>,
-    pub line: Line,
-}
-
-/// The state of one list of commands.
-#[derive(Default)]
-struct List {
-    current: Simple,
-    /// The keywords that will close the open compound commands.
-    open: Vec<&'static str>,
-    /// After `|`, `&&` or a function's name, a command must follow.
-    dangling: bool,
-    /// In the words after `for` or `case`, or in a pattern: none of them is a program.
-    in_head: bool,
-    /// For this list and each open compound command, the index of the first command since its last `;`.
-    starts: Vec<usize>,
-    /// The index of the first command of the condition in hand.
-    condition: Option<usize>,
-    /// For this list and each open compound command, the stages of its pipeline so far.
-    stages: Vec<Vec<Option<usize>>>,
-    /// The last operator was `||`, perhaps before a group that is still open: how many were open then.
-    fallback: Option<usize>,
-    grammar: Grammar,
-    /// Where the keywords of the open compound commands stand.
-    openers: Vec<Range<usize>>,
-    /// The last token that was no newline.
-    last: Range<usize>,
-}
-
-impl List {
-    fn in_pattern(&self) -> bool {
-        self.in_head && self.open.last() == Some(&"esac")
-    }
-
-    fn start(&mut self) -> &mut usize {
-        self.starts.resize(self.open.len() + 1, self.starts.last().copied().unwrap_or_default());
-        &mut self.starts[self.open.len()]
+impl Line {
+    pub fn scan(text: &str) -> Self {
+        let mut scanner = Scanner::new(text);
+        let scanned = scanner.list(None).and_then(|()| scanner.here_document_bodies());
+        Self { unfinished: scanned.err(), ..scanner.line }
     }
 }
 
-impl<'a> Scanner<'a> {
-    pub fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    pub fn eat(&mut self, start: &str) -> bool {
-        let found = self.rest().starts_with(start);
-        self.at += if found { start.len() } else { 0 };
-        found
-    }
-
-    pub fn next(&mut self) -> Option<char> {
-        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
-    }
-
-    fn skip_blanks(&mut self) {
-        while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
-    }
-
-    /// Notes the token from `start` to here, if it is the first that bash would refuse.
-    fn note(&mut self, list: &mut List, token: Token, start: usize) {
-        if !list.grammar.accepts(token) {
-            self.line.unexpected.get_or_insert(start..self.at);
-        }
-        if !matches!(token, Token::Newline | Token::End) {
-            list.last = start..self.at;
-        }
-    }
-
-    /// Scans what the sign from `start` to here opens. If that never ends, the innermost sign is noted.
-    pub fn opened<T>(&mut self, start: usize, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
-        let sign = start..self.at;
-        scan(self).inspect_err(|_| {
-            self.line.unclosed.get_or_insert(sign);
-        })
-    }
-
+impl Scanner<'_> {
     /// A list of commands in brackets, whose opening bracket is from `start` to here.
-    pub fn inner_list(&mut self, start: usize, closer: &'static str) -> Scanned {
+    fn inner_list(&mut self, start: usize, closer: &'static str) -> Scanned {
         self.opened(start, |scanner| scanner.within(|scanner| scanner.list(Some(closer))))
-    }
-
-    pub fn within<T>(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
-        if self.depth == DEEPEST_NESTING {
-            return Err(Unfinished::TooDeep);
-        }
-        self.depth += 1;
-        let scanned = scan(self);
-        self.depth -= 1;
-        scanned
     }
 
     /// Commands up to `closer`, or to the end of the text.
     fn list(&mut self, closer: Option<&'static str>) -> Scanned {
-        let mut list = List { starts: vec![self.line.commands.len()], ..List::default() };
+        let mut list = List::new(self.line.commands.len());
         loop {
             self.skip_blanks();
             let (start, rest) = (self.at, self.rest());
@@ -146,35 +57,6 @@ impl<'a> Scanner<'a> {
                 list.openers.resize(list.open.len(), span);
             }
         }
-    }
-
-    fn end_stage(&mut self, list: &mut List) {
-        let command = std::mem::take(&mut list.current);
-        let index = (!command.words.is_empty()).then_some(self.line.commands.len());
-        if index.is_some() {
-            let (nested, is_fallback) = (self.depth > 0 || !list.open.is_empty(), list.fallback.is_some());
-            self.line.commands.push(Simple { nested, is_fallback, ..command });
-        }
-        list.stages.resize(list.open.len() + 1, Vec::new());
-        list.stages[list.open.len()].push(index);
-    }
-
-    fn end_pipeline(&mut self, list: &mut List) {
-        self.end_stage(list);
-        let stages = list.stages.pop().filter(|stages| stages.iter().any(Option::is_some));
-        self.line.pipelines.extend(stages.map(|stages| Pipeline { stages, backgrounds: false }));
-    }
-
-    /// At `;`, `&` or the end of a line.
-    fn end_sequence(&mut self, list: &mut List) {
-        self.end_pipeline(list);
-        *list.start() = self.line.commands.len();
-        list.fallback.take_if(|open| *open >= list.open.len());
-    }
-
-    fn provide_for(&mut self, first: Option<usize>) {
-        let commands = first.and_then(|first| self.line.commands.get_mut(first..));
-        commands.into_iter().flatten().for_each(|command| command.may_fail = true);
     }
 
     fn operator(&mut self, list: &mut List) -> Scanned<bool> {
@@ -271,24 +153,6 @@ impl<'a> Scanner<'a> {
         Ok(true)
     }
 
-    fn here_document_bodies(&mut self) -> Scanned {
-        for (end, tabs, announced) in std::mem::take(&mut self.here_documents) {
-            let start = self.at;
-            loop {
-                let Some(line) = self.rest().split_inclusive('\n').next() else {
-                    self.line.unclosed = Some(announced);
-                    return Err(Unfinished::HereDocument(end));
-                };
-                self.at += line.len();
-                if if tabs { line.trim_start_matches('\t') } else { line }.trim_end_matches('\n') == end {
-                    self.line.documents.push(start..self.at - line.len());
-                    break;
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// `written` is the word with its quotes, which keep it from being a keyword.
     fn take_word(&mut self, list: &mut List, written: &str, word: String) -> Scanned {
         list.dangling = false;
@@ -348,4 +212,110 @@ fn is_assignment(word: &str) -> bool {
     name.is_some_and(|name| {
         name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     })
+}
+
+/// These methods read one word, with its quotes, expansions and placeholders.
+impl Scanner<'_> {
+    fn word(&mut self, closer: Option<&'static str>) -> Scanned<String> {
+        let mut word = String::new();
+        while let Some(c) = self.rest().chars().next() {
+            let start = self.at;
+            if c.is_ascii_alphanumeric() {
+                self.at += self.rest().bytes().take_while(u8::is_ascii_alphanumeric).count();
+            } else if let Some(length) = placeholder(self.rest()) {
+                self.line.placeholders.push(start..start + length);
+                self.at += length;
+            } else if self.eat("<(") || self.eat(">(") {
+                self.inner_list(start, ")")?;
+            } else if c == '(' && word.ends_with(['=', '?', '*', '+', '@', '!']) {
+                self.at += 1;
+                self.until_balanced(start, '(', ")", 1)?;
+            } else if " \t\n;&|<>()".contains(c) || c == '`' && closer == Some("`") {
+                break;
+            } else {
+                self.piece(&mut word)?;
+                continue;
+            }
+            word.push_str(&self.text[start..self.at]);
+        }
+        Ok(word)
+    }
+
+    /// One character, quoted string or expansion.
+    fn piece(&mut self, word: &mut String) -> Scanned {
+        let start = self.at;
+        let Some(quote) = ["'", "$'", "\""].into_iter().find(|quote| self.eat(quote)) else {
+            return self.expansion_or_character(word);
+        };
+        self.opened(start, |scanner| scanner.string(quote, word))?;
+        self.line.quoted.push(start..self.at);
+        Ok(())
+    }
+
+    /// What follows an opening quote, to the end of the string.
+    fn string(&mut self, quote: &str, word: &mut String) -> Scanned {
+        if quote == "'" {
+            let length = self.rest().find('\'').ok_or(Unfinished::Closer("'"))?;
+            word.push_str(&self.rest()[..length]);
+            self.at += length + 1;
+        } else if quote == "$'" {
+            while !self.eat("'") {
+                self.eat("\\");
+                word.push(self.next().ok_or(Unfinished::Closer("'"))?);
+            }
+        } else {
+            while !self.eat("\"") {
+                if self.rest().is_empty() {
+                    return Err(Unfinished::Closer("\""));
+                }
+                self.expansion_or_character(word)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn expansion_or_character(&mut self, word: &mut String) -> Scanned {
+        let start = self.at;
+        if self.eat("\\") {
+            word.extend(Some(self.next().ok_or(Unfinished::NextLine)?).filter(|c| *c != '\n'));
+            return Ok(());
+        } else if self.eat("$((") {
+            self.until_balanced(start, '(', ")", 2)?;
+        } else if self.eat("$(") {
+            self.inner_list(start, ")")?;
+        } else if self.eat("${") {
+            self.until_balanced(start, '{', "}", 1)?;
+        } else if self.eat("`") {
+            self.inner_list(start, "`")?;
+        } else {
+            self.next();
+        }
+        word.push_str(&self.text[start..self.at]);
+        Ok(())
+    }
+
+    /// `open` brackets stand from `start` to here.
+    fn until_balanced(&mut self, start: usize, opener: char, closer: &'static str, open: usize) -> Scanned {
+        self.opened(start, |scanner| scanner.balance(opener, closer, open))
+    }
+
+    fn balance(&mut self, opener: char, closer: &'static str, mut open: usize) -> Scanned {
+        self.within(|scanner| {
+            while open > 0 {
+                match scanner.rest().chars().next() {
+                    None => return Err(Unfinished::Closer(closer)),
+                    Some(c) if c == opener && c == '(' => open += 1,
+                    Some(c) if closer.starts_with(c) => open -= 1,
+                    // In an array, a comment may hold an apostrophe.
+                    Some('#') if opener == '(' && scanner.text[..scanner.at].ends_with(char::is_whitespace) => {
+                        scanner.at += scanner.rest().find('\n').unwrap_or(scanner.rest().len());
+                        continue;
+                    }
+                    Some(_) => {}
+                }
+                scanner.piece(&mut String::new())?;
+            }
+            Ok(())
+        })
+    }
 }

@@ -1,0 +1,51 @@
+//! A guide's steps, and the parts that they are divided into.
+
+use std::ops::Range;
+
+use super::Step;
+
+#[derive(Clone, Debug, Default)]
+pub struct Guide {
+    pub path: String,
+    /// In the order of the page.
+    pub steps: Vec<Step>,
+    pub parts: Vec<Part>,
+}
+
+/// What runs in one scratch home.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    pub after: Option<Prerequisite>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Prerequisite {
+    pub name: String,
+    pub span: Range<usize>,
+    pub guide: Guide,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// An index into the guide's steps.
+    Step(usize),
+    Login,
+}
+
+impl Guide {
+    /// The steps that exist on a cluster, in the order of the page.
+    pub fn steps_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = &'a Step> {
+        self.steps.iter().filter(move |step| step.exists_on(cluster))
+    }
+
+    /// The anchor of a step in its page. The colon keeps it apart from that of a heading called "Step 1".
+    pub fn step_id(&self, number: usize) -> String {
+        self.steps[number].options.id.clone().unwrap_or_else(|| format!("step:{}", number + 1))
+    }
+
+    /// What a record of this cluster is matched against: each step's hash, and whether the step only writes a file.
+    pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
+        self.steps_on(cluster).map(|step| (step.hash.as_str(), step.only_writes()))
+    }
+}

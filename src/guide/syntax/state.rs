@@ -1,0 +1,156 @@
+//! The scanner's position in the text, and what is still open at that position.
+
+use super::grammar::{Grammar, Token};
+use super::{DEEPEST_NESTING, Line, Pipeline, Simple, Unfinished};
+use std::ops::Range;
+
+pub type Scanned<T = ()> = Result<T, Unfinished>;
+
+pub struct Scanner<'a> {
+    pub text: &'a str,
+    pub at: usize,
+    depth: usize,
+    /// The end lines awaited, whether tabs may lead them, and where each is announced.
+    pub here_documents: Vec<(String, bool, Range<usize>)>,
+    pub line: Line,
+}
+
+/// The state of one list of commands.
+#[derive(Default)]
+pub struct List {
+    pub current: Simple,
+    /// The keywords that will close the open compound commands.
+    pub open: Vec<&'static str>,
+    /// After `|`, `&&` or a function's name, a command must follow.
+    pub dangling: bool,
+    /// In the words after `for` or `case`, or in a pattern: none of them is a program.
+    pub in_head: bool,
+    /// For this list and each open compound command, the index of the first command since its last `;`.
+    starts: Vec<usize>,
+    /// The index of the first command of the condition in hand.
+    pub condition: Option<usize>,
+    /// For this list and each open compound command, the stages of its pipeline so far.
+    stages: Vec<Vec<Option<usize>>>,
+    /// The last operator was `||`, perhaps before a group that is still open: how many were open then.
+    pub fallback: Option<usize>,
+    grammar: Grammar,
+    /// Where the keywords of the open compound commands stand.
+    pub openers: Vec<Range<usize>>,
+    /// The last token that was no newline.
+    pub last: Range<usize>,
+}
+
+impl List {
+    /// `first` is the index that the list's first command will have in the line.
+    pub fn new(first: usize) -> Self {
+        Self { starts: vec![first], ..Self::default() }
+    }
+
+    pub fn in_pattern(&self) -> bool {
+        self.in_head && self.open.last() == Some(&"esac")
+    }
+
+    pub fn start(&mut self) -> &mut usize {
+        self.starts.resize(self.open.len() + 1, self.starts.last().copied().unwrap_or_default());
+        &mut self.starts[self.open.len()]
+    }
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0, depth: 0, here_documents: Vec::new(), line: Line::default() }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    pub fn eat(&mut self, start: &str) -> bool {
+        let found = self.rest().starts_with(start);
+        self.at += if found { start.len() } else { 0 };
+        found
+    }
+
+    pub fn next(&mut self) -> Option<char> {
+        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
+    }
+
+    pub fn skip_blanks(&mut self) {
+        while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
+    }
+
+    /// Notes the token from `start` to here, if it is the first that bash would refuse.
+    pub fn note(&mut self, list: &mut List, token: Token, start: usize) {
+        if !list.grammar.accepts(token) {
+            self.line.unexpected.get_or_insert(start..self.at);
+        }
+        if !matches!(token, Token::Newline | Token::End) {
+            list.last = start..self.at;
+        }
+    }
+
+    /// Scans what the sign from `start` to here opens. If that never ends, the innermost sign is noted.
+    pub fn opened<T>(&mut self, start: usize, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
+        let sign = start..self.at;
+        scan(self).inspect_err(|_| {
+            self.line.unclosed.get_or_insert(sign);
+        })
+    }
+
+    pub fn within<T>(&mut self, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
+        if self.depth == DEEPEST_NESTING {
+            return Err(Unfinished::TooDeep);
+        }
+        self.depth += 1;
+        let scanned = scan(self);
+        self.depth -= 1;
+        scanned
+    }
+
+    pub fn end_stage(&mut self, list: &mut List) {
+        let command = std::mem::take(&mut list.current);
+        let index = (!command.words.is_empty()).then_some(self.line.commands.len());
+        if index.is_some() {
+            let (nested, is_fallback) = (self.depth > 0 || !list.open.is_empty(), list.fallback.is_some());
+            self.line.commands.push(Simple { nested, is_fallback, ..command });
+        }
+        list.stages.resize(list.open.len() + 1, Vec::new());
+        list.stages[list.open.len()].push(index);
+    }
+
+    pub fn end_pipeline(&mut self, list: &mut List) {
+        self.end_stage(list);
+        let stages = list.stages.pop().filter(|stages| stages.iter().any(Option::is_some));
+        self.line.pipelines.extend(stages.map(|stages| Pipeline { stages, backgrounds: false }));
+    }
+
+    /// At `;`, `&` or the end of a line.
+    pub fn end_sequence(&mut self, list: &mut List) {
+        self.end_pipeline(list);
+        *list.start() = self.line.commands.len();
+        list.fallback.take_if(|open| *open >= list.open.len());
+    }
+
+    pub fn provide_for(&mut self, first: Option<usize>) {
+        let commands = first.and_then(|first| self.line.commands.get_mut(first..));
+        commands.into_iter().flatten().for_each(|command| command.may_fail = true);
+    }
+
+    pub fn here_document_bodies(&mut self) -> Scanned {
+        for (end, tabs, announced) in std::mem::take(&mut self.here_documents) {
+            let start = self.at;
+            loop {
+                let Some(line) = self.rest().split_inclusive('\n').next() else {
+                    self.line.unclosed = Some(announced);
+                    return Err(Unfinished::HereDocument(end));
+                };
+                self.at += line.len();
+                if if tabs { line.trim_start_matches('\t') } else { line }.trim_end_matches('\n') == end {
+                    self.line.documents.push(start..self.at - line.len());
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
