@@ -11,13 +11,13 @@ use crate::diagnostic::{Diagnostic, Result};
 const MOST_COPIED_MIB: u64 = 64;
 
 pub struct CopiedFile {
-    /// Where it goes, from the shell's current folder.
+    /// The path to copy the file to, relative to the shell's current directory.
     pub path: String,
     pub content: Vec<u8>,
     pub executable: bool,
 }
 
-/// The files that `copy=path` means on the page at `page`.
+/// Reads the files that the option `copy=path` names on the page at `page`.
 pub fn copied_files(root: &Path, page: &str, path: &str) -> Result<Vec<CopiedFile>> {
     let unreadable = |cause| Diagnostic::io("copy", path, &cause);
     let top = root.join(page).with_file_name(path);

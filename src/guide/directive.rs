@@ -47,7 +47,7 @@ pub enum Kind {
     Defaults,
     Login,
     Reset,
-    /// For `check` and `audit`, which read its words themselves.
+    /// This directive is for `check` and `audit`, which parse its arguments themselves.
     Ignore,
 }
 
@@ -76,14 +76,14 @@ impl Kind {
 pub struct Directive {
     pub kind: Kind,
     pub span: Range<usize>,
-    /// The PATH of `file`.
+    /// The path that a `file` directive writes to.
     pub path: Option<String>,
-    /// Names, in lower case, and their values.
+    /// The name of each option, in lower case, with its value.
     pub options: Vec<(String, Option<String>)>,
 }
 
 impl Directive {
-    /// `None` for a comment that has no bearing on what runs.
+    /// Returns `None` for a comment that does not affect what runs.
     pub fn parse(source: &Source, comment: &str, span: Range<usize>) -> Result<Option<Self>> {
         let comment = comment.replace('\u{a0}', " ");
         let Some(text) = addressed(&comment) else {
@@ -122,7 +122,8 @@ impl Directive {
         Ok(Some(Self { kind, span, path, options }))
     }
 
-    /// Adds this directive's options to those of a step of `kind`, leaving out defaults that are not for that kind.
+    /// Adds this directive's options to those of a step of `kind`. Defaults that do not apply to that kind are left
+    /// out.
     pub fn apply(&self, source: &Source, kind: Kind, options: &mut Options) -> Result<()> {
         let known = if self.options.is_empty() { Vec::new() } else { kind.options() };
         for (name, value) in self.options.iter().filter(|(name, _)| known.contains(&name.as_str())) {
@@ -133,7 +134,8 @@ impl Directive {
         Ok(())
     }
 
-    /// An error that points at `word` in this directive, or at all of it.
+    /// Builds an error that points at `word` in this directive. If the word is not found, it points at the whole
+    /// directive.
     pub fn error(&self, source: &Source, word: &str, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(place_of(source, &self.span, word))
     }
@@ -151,7 +153,7 @@ fn place_of(source: &Source, directive: &Range<usize>, word: &str) -> crate::dia
     }
 }
 
-/// A misspelt marker would leave its block unmarked, and nobody told.
+/// Reports a misspelt `runbook:`. Otherwise its code block would not run, and nobody would be told.
 fn near_miss(comment: &str) -> Option<Diagnostic> {
     let mut words = comment.split(|c: char| c == ':' || c.is_whitespace()).filter(|word| !word.is_empty());
     let (first, second) = (words.next()?.to_lowercase(), words.next()?.to_lowercase());

@@ -1,4 +1,5 @@
-//! The hashes that tie evidence to commands. Stored records hold them, so what goes into one must never change.
+//! Computes the hashes that tie a recorded result to the commands that produced it. Stored records contain these
+//! hashes, so their input must never change.
 
 use std::collections::HashMap;
 
@@ -34,7 +35,7 @@ pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()>
             step.hash = short(&chain);
         }
     }
-    // Two parts may begin alike, and each still has its own evidence.
+    // Two parts may start with the same steps. Each step needs its own result, so a repeated hash is hashed again.
     let mut latest: HashMap<String, String> = HashMap::new();
     for step in &mut guide.steps {
         let again = |hash: &mut String| *hash = short(Hasher::new().update(hash.as_bytes()));
@@ -65,7 +66,7 @@ fn feed_step(chain: &mut Hasher, step: &Step) {
     }
 }
 
-/// With lengths, so that no two lists of fields give the same bytes.
+/// Each field is preceded by its length, so that two different lists of fields never give the same bytes.
 fn feed(chain: &mut Hasher, label: &str, value: &[u8]) {
     for field in [label.as_bytes(), value] {
         chain.update(&(field.len() as u64).to_le_bytes()).update(field);

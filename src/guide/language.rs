@@ -1,11 +1,11 @@
-//! How a fence in a programming language is run.
+//! How a code block in a programming language is run.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// The name, its other spellings, the file ending and the default command.
+/// Each row has a language's name, its other spellings, its file extension and its default command.
 const BUILT_IN: [(&str, &[&str], &str, &str); 5] = [
     ("python", &["py", "python3"], "py", "python3 {file}"),
     ("c", &[], "c", "${CC:-cc} {file} -o {program} -lm && {program}"),
@@ -18,7 +18,7 @@ const BUILT_IN: [(&str, &[&str], &str, &str); 5] = [
 pub enum Runner {
     /// `command` holds `{file}`, and perhaps `{program}`.
     Command { ending: String, command: String },
-    /// CUDA with no `main`, to compile with NVRTC and load.
+    /// CUDA code without a `main` function. It is compiled with NVRTC and loaded.
     Kernel,
 }
 

@@ -10,7 +10,7 @@ use super::pattern::pattern;
 pub struct Metric {
     pub name: String,
     pub pattern: Regex,
-    /// May be empty.
+    /// The unit may be empty.
     pub unit: String,
     pub at_least: Option<f64>,
     pub at_most: Option<f64>,
@@ -23,7 +23,8 @@ impl FromStr for Metric {
         let malformed = || "a metric has the form 'NAME /REGEX/ [UNIT] [>=N or <=N]'".to_owned();
         let (name, rest) = text.trim().split_once(char::is_whitespace).ok_or_else(malformed)?;
         let rest = format!("{} ", rest.trim_start().strip_prefix('/').ok_or_else(malformed)?);
-        // Both the pattern and a unit such as MB/s may hold a slash, but in a unit no space follows one.
+        // Both the pattern and a unit such as MB/s may contain a slash. In a unit, the slash is never followed by a
+        // space.
         let (regex, rest) = rest.rsplit_once("/ ").ok_or_else(malformed)?;
         let pattern = pattern(regex)?;
         if pattern.captures_len() < 2 {
@@ -45,7 +46,7 @@ impl FromStr for Metric {
 }
 
 impl Metric {
-    /// Why `value` is out of bounds, if it is.
+    /// Returns an error message if `value` is out of bounds.
     pub fn objection(&self, value: f64) -> Option<String> {
         let below = self.at_least.filter(|bound| value < *bound).map(|bound| ("below", bound));
         let (side, bound) = below.or(self.at_most.filter(|bound| value > *bound).map(|bound| ("above", bound)))?;

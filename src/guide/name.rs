@@ -1,4 +1,4 @@
-//! Which page a name means, on the command line or in `after=`.
+//! Finds the page that a name refers to, on the command line or in `after=`.
 
 use std::path::Path;
 
@@ -6,7 +6,8 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::names::last_part;
 
-/// The guide that `name` means on the page at `from`: one beside that page, or any with that name.
+/// Finds the guide that the page at `from` calls `name`. A path relative to that page comes first, and then any page
+/// with that name.
 pub fn find(config: &Config, name: &str, from: &str) -> Result<String> {
     let beside = Path::new(from).with_file_name(name);
     match config.root.join(beside).canonicalize().ok().filter(|file| file.is_file()) {
@@ -15,7 +16,7 @@ pub fn find(config: &Config, name: &str, from: &str) -> Result<String> {
     }
 }
 
-/// The one page whose path ends in `name`, with or without its ending.
+/// Finds the only page whose path ends in `name`. The file extension may be left out.
 pub fn by_name(pages: &[String], name: &str) -> Result<String> {
     let is_named = |page: &&String| {
         ["", ".md", ".rst", ".mdx"].iter().any(|ending| Path::new(page).ends_with(format!("{name}{ending}")))

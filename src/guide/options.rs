@@ -43,17 +43,18 @@ pub struct Options {
     pub append: bool,
     pub early: bool,
     pub dry: bool,
-    /// Each command is another way to do the same, so a shell that one opens is left before the next.
+    /// True if the commands are different ways to do the same thing. If one opens a shell, runbook leaves that shell
+    /// before the next command.
     pub alternatives: bool,
-    /// Its warnings do not fail it under `strict`.
+    /// True if warnings do not fail the step, even under `strict`.
     pub lenient: bool,
-    /// How many more times it is run if it fails.
+    /// How many more times the step is run if it fails.
     pub retries: usize,
-    /// Every option as it was given, defaults first: what the step's hash covers.
+    /// Every option as it was written, with the defaults first. The step's hash covers this list.
     pub(super) words: Vec<String>,
 }
 
-/// The exit status that a step's last command must have.
+/// The exit code that a step's last command must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Exactly(u8),
@@ -63,7 +64,7 @@ pub enum Status {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Need {
     Gpus(usize),
-    /// The commands of a scheduler, by its place in [`WORDS`].
+    /// The step needs the commands of the scheduler at this index in [`WORDS`].
     Scheduler(usize),
     Command(String),
     Module(String),

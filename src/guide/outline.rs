@@ -1,4 +1,4 @@
-//! Pairs directives with their fences, and scopes `defaults` by heading and tab.
+//! Pairs each directive with its code block. A `defaults` directive applies until its section or tab ends.
 
 use std::collections::HashSet;
 
@@ -10,10 +10,10 @@ use crate::page::{Block, Fence, Format, Source};
 use crate::scheduler::WORDS;
 
 const LONGEST_LINE_MIB: usize = 1;
-/// Each step has its own copy of them.
+/// The number of default options is limited, because each step gets its own copy of them.
 const MOST_DEFAULTS: usize = 100;
 
-/// The steps have no hashes yet, and the prerequisites are only named.
+/// Reads the steps of one page. The caller adds the hashes and reads the guides that `after=` names.
 pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
     match Format::of(config, &source.path) {
         Format::Markdown => slips::check_page(source, blocks)?,
@@ -32,7 +32,8 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
                     reader.follow(directive, &mut blocks)?;
                 }
             }
-            // Its opening signs may be those that were meant to close a block which a step has run on into.
+            // An earlier step may lack its closing fence and run on into the next code block. The closing fence of that
+            // block then looks like the start of this one.
             Block::Fence(fence) if fence.close.is_none() && !reader.guide.steps.is_empty() => {
                 return Err(slips::never_closed(source, fence));
             }
@@ -55,7 +56,7 @@ struct Reader<'a> {
     guide: Guide,
     scopes: Vec<Scope>,
     ids: HashSet<String>,
-    /// An offset and its line, so that counting lines is one pass over the page.
+    /// The last offset that was looked up, and its line number. With it, counting lines takes one pass over the page.
     counted: (usize, usize),
 }
 
@@ -100,7 +101,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Those in force, outermost first.
+    /// Returns the `defaults` directives that apply here, outermost first.
     fn defaults(&self) -> impl Iterator<Item = &Directive> {
         self.scopes.iter().filter_map(|scope| if let Scope::Defaults(defaults) = scope { Some(defaults) } else { None })
     }
@@ -172,7 +173,8 @@ impl Reader<'_> {
         }
         let mut options = Options::default();
         self.defaults().try_for_each(|defaults| defaults.apply(self.source, directive.kind, &mut options))?;
-        // A step's own `cluster` narrows its section's, where a longer list would widen it.
+        // A step's own `cluster` replaces that of its section. Adding to the list would run the step on more clusters,
+        // not on fewer.
         if directive.options.iter().any(|(name, _)| name == "cluster") {
             options.clusters.clear();
         }
@@ -225,7 +227,7 @@ impl Reader<'_> {
         }
     }
 
-    /// A misspelt cluster or need would drop a step without a word.
+    /// Reports a misspelt name in `cluster=` or `needs=`. Otherwise the step would be left out silently.
     fn check_names(&self, directive: &Directive, options: &Options) -> Result<()> {
         let clusters = self.config.cluster_names();
         if let Some(name) = options.clusters.iter().find(|name| !clusters.contains(&name.as_str())) {

@@ -2,7 +2,7 @@
 
 use regex::{Regex, RegexBuilder};
 
-/// A user's regular expression, in which `^` and `$` are the ends of a line.
+/// Compiles a user's regular expression. `^` and `$` match at the start and the end of each line.
 pub(super) fn pattern(text: &str) -> Result<Regex, String> {
     RegexBuilder::new(text).multi_line(true).build().map_err(|error| {
         let error = error.to_string();

@@ -1,4 +1,4 @@
-//! What stands before a command in a transcript.
+//! Recognises the prompt before a command in a transcript.
 
 use std::sync::LazyLock;
 
@@ -9,13 +9,14 @@ use crate::prompt::{certain, possible};
 
 const PROGRAM_PROMPTS: [&str; 3] = [Prompt::PYTHON, "(gdb)", "(cuda-gdb)"];
 
-/// What stands before a command on the page, without the space after it.
+/// The prompt before a command on the page, without the space after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Prompt {
-    /// Empty in a block of bare commands.
+    /// The shell's prompt. It is empty in a code block that has commands without prompts.
     Shell(String),
     Program(String),
-    /// From `prompt=`: a program's if one is running, and else the shell's.
+    /// A prompt from the option `prompt=`. It belongs to the running program if there is one, and otherwise to the
+    /// shell.
     Custom(String),
 }
 
@@ -29,21 +30,22 @@ impl Prompt {
         }
     }
 
-    /// The text, if a program may be what prints it.
+    /// Returns the prompt's text if a program, and not only the shell, may print it.
     pub fn of_program(&self) -> Option<&str> {
         (!matches!(self, Self::Shell(_))).then(|| self.text())
     }
 }
 
-/// The prompts that count in one block.
+/// The prompts that are recognised in one code block.
 pub struct Prompts<'a> {
     custom: &'a [String],
-    /// `%` or `>`, if the block began with it. Output begins with these too often for them to count elsewhere.
+    /// `%` or `>`, if the code block starts with that prompt. In other code blocks they are not prompts, because lines
+    /// of output often start with them.
     weak: Option<char>,
 }
 
 impl<'a> Prompts<'a> {
-    /// Of a block that begins with the line `first`. `custom` holds the `prompt=` options.
+    /// Returns the prompts of a code block whose first line is `first`. `custom` holds the `prompt=` options.
     pub fn of(first: &str, custom: &'a [String]) -> Self {
         Self { custom, weak: certain(first).and_then(|(_, weak)| weak) }
     }
@@ -76,8 +78,9 @@ pub fn would_misread(line: &str, custom: &[String]) -> bool {
         || after(line, Prompt::PYTHON_CONTINUES).is_some_and(|rest| !rest.is_empty())
 }
 
-/// A line of a transcript's `shown` output that may be a command behind a prompt which does not count, since the
-/// `live` output has nothing like it. What `--update` has indented by four is output.
+/// Finds a line of the page's `shown` output that may really be a command after an unrecognised prompt. A line is
+/// suspect if it looks like a prompt and no line of the `live` output starts in the same way. Lines that `--update` has
+/// indented by four spaces are always output.
 pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str]) -> Option<usize> {
     static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
         let forms = r"\$[a-z./[:^ascii:]]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%] |\[[^\]]*@[^\]]*\]# |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
@@ -85,13 +88,14 @@ pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str])
     });
     shown.into_iter().position(|line| {
         let prompt = line.contains(['$', '%', '#', '>', ']', '❯', '➜']).then(|| LOOSE.find(line)).flatten();
-        // Without the first letter of `$ls`, which R's `$mean` need not share.
+        // The letter after the `$` of `$ls` is left out. The line may be R output such as `$mean`, and the live output
+        // may have another name there.
         let prompt = prompt.map(|prompt| prompt.as_str().trim_start().trim_end_matches(|c| c != ' ' && c != '$'));
         prompt.is_some_and(|prompt| !live.iter().any(|line| line.trim_start().starts_with(prompt)))
     })
 }
 
-/// The error for a block that begins with `line`, if that seems to have a prompt which does not count.
+/// Returns an error if a code block's first `line` seems to have a prompt that runbook does not recognise.
 pub fn foreign_prompt(line: &str) -> Option<Diagnostic> {
     if line.starts_with(char::is_whitespace) && certain(line.trim_start()).is_some() {
         return Some(

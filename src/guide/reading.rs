@@ -6,12 +6,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::page::{Block, Format, Parsed, Source};
 
 const DEEPEST_CHAIN: usize = 16;
-/// Each of several parts may name a guide of several parts, so a few small pages could ask for any number.
+/// Each part of a guide may name another guide with several parts. Without this limit, a few small pages could ask for
+/// any number of prerequisites.
 const MOST_PREREQUISITES: usize = 1000;
 
 struct Reading<'a> {
     config: &'a Config,
-    /// The guides being read. Each waits for the next.
+    /// The guides that are being read. Each one names the next in `after=`.
     chain: Vec<String>,
     count: usize,
 }
@@ -22,7 +23,8 @@ impl<'a> Reading<'a> {
     }
 
     pub fn read(&mut self, source: &Source) -> Result<Guide> {
-        // A MkDocs page is a guide only by its own directives. So one that has none is no guide, even if it cannot be read.
+        // A MkDocs page is a guide only if it has directives of its own. A page without any is therefore not an error
+        // here, even if it cannot be parsed.
         let is_plain = || self.config.mkdocs_file().is_some() && !source.text.to_lowercase().contains("runbook");
         let page = match Parsed::of(self.config, source.clone()) {
             Err(_) if is_plain() => return Ok(Guide::default()),
@@ -43,7 +45,7 @@ impl<'a> Reading<'a> {
         Ok(guide)
     }
 
-    /// The path of a prerequisite that may be read.
+    /// Returns the path of a prerequisite. Fails if guides name each other in a circle, or if a limit is passed.
     fn admit(&mut self, after: &Prerequisite, source: &Source) -> Result<String> {
         let path = name::find(self.config, &after.name, &source.path)?;
         self.count += 1;
@@ -71,7 +73,8 @@ impl Guide {
         if Self::needs_parsing(config, source) { Reading::new(config).read(source) } else { Ok(Self::default()) }
     }
 
-    /// The guide, and its page with the files that it includes. The spans of the steps point into that text.
+    /// Returns the page's text with its included files inserted, and the guide. The spans of the steps point into that
+    /// text.
     pub fn with_includes(config: &Config, source: Source) -> Result<(Source, Self)> {
         if !Self::needs_parsing(config, &source) {
             return Ok((source, Self::default()));
@@ -86,7 +89,7 @@ impl Guide {
         Self::may_be_in(&source.text) || Format::of(config, &source.path) != Format::Markdown
     }
 
-    /// A quick test that spares parsing most Markdown pages: if it is false, `text` has no directive.
+    /// A quick test that avoids parsing most Markdown pages. If it returns false, `text` has no directive.
     pub fn may_be_in(text: &str) -> bool {
         ["<!", "‹!"].iter().any(|start| memchr::memmem::find(text.as_bytes(), start.as_bytes()).is_some())
     }

@@ -1,4 +1,5 @@
-//! The names under which metrics are stored. Two metrics of one name are different measurements, so they are numbered.
+//! The names under which metrics are stored. Two metrics with the same name are different measurements, so they are
+//! numbered.
 
 use super::{Guide, Metric, Options, Step};
 
@@ -6,14 +7,14 @@ use super::{Guide, Metric, Options, Step};
 pub struct Series<'a> {
     pub step: &'a Step,
     pub metric: &'a Metric,
-    /// Its name in the step's evidence.
+    /// The metric's name in the step's record.
     pub in_step: String,
-    /// Its name in the guide's history.
+    /// The metric's name in the guide's history.
     pub in_history: String,
 }
 
 impl Options {
-    /// The name of each metric in the step's evidence. The second metric called `speed` is `speed#2`.
+    /// Returns the name of each metric in the step's record. The second metric called `speed` is `speed#2`.
     pub fn metric_keys(&self) -> impl Iterator<Item = String> {
         self.metrics.iter().enumerate().map(|(index, metric)| {
             match self.metrics[..index].iter().filter(|earlier| earlier.name == metric.name).count() {
@@ -25,7 +26,8 @@ impl Options {
 }
 
 impl Guide {
-    /// Where a name is used twice, even its first use is numbered: older histories hold either value under that name.
+    /// Returns the guide's metrics on one cluster. If a name is used twice, its first use is numbered too, because
+    /// older histories may hold either value under the plain name.
     pub fn series_on<'a>(&'a self, cluster: &'a str) -> Vec<Series<'a>> {
         let of_step = |step: &'a Step| {
             let metrics = step.options.metrics.iter().zip(step.options.metric_keys());

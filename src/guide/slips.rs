@@ -1,4 +1,4 @@
-//! Slips of markup that would drop a step without a word, or have `--update` take prose for output.
+//! Finds mistakes in markup that would silently drop a step, or make `--update` treat prose as output.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use super::directive::Directive;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::page::{Block, Fence, FenceLine, Format, Source, looks_like_directive, swallowed_directive};
 
-/// The start of a directive, as it is typed or as a word processor leaves it.
+/// True if the line starts a directive, even if a word processor has changed its `<` or its hyphens.
 fn starts_directive(line: &str) -> bool {
     let dashes = line.strip_prefix(['<', '‹']).and_then(|rest| rest.strip_prefix('!')).unwrap_or_default();
     let words = dashes.trim_start_matches(['-', '–', '—']);
@@ -14,7 +14,8 @@ fn starts_directive(line: &str) -> bool {
     words.len() < dashes.len() && name.eq_ignore_ascii_case("runbook")
 }
 
-/// Fails on a directive that is not read as one: it is not closed, or a comment or fence above it is not.
+/// Fails if Markdown does not read a directive as one. That happens when the directive is not closed, or when a comment
+/// or a code block above it is not closed.
 pub fn check_page(source: &Source, blocks: &[Block]) -> Result<()> {
     let (mut fences, mut comments) = (Vec::new(), Vec::new());
     for block in blocks {
@@ -43,7 +44,7 @@ pub fn check_page(source: &Source, blocks: &[Block]) -> Result<()> {
         let (error, help) = match holding(&comments, start) {
             Some(comment) if comment.start == start => continue,
             Some(_) => ("this directive is inside another comment", "end the comment above it with `-->`"),
-            // An example, in indented code.
+            // This is an example of a directive, in an indented code block.
             None if line.starts_with("<!--")
                 && rest.split("\n\n").next().is_some_and(|lines| lines.contains("-->")) =>
             {
@@ -58,12 +59,12 @@ pub fn check_page(source: &Source, blocks: &[Block]) -> Result<()> {
     Ok(())
 }
 
-/// Likewise for the formats whose parser finds such directives itself.
+/// Does the same as [`check_page`] for the other page formats, whose parsers find such directives themselves.
 pub fn check_placing(blocks: &[Block]) -> Result<()> {
     blocks.iter().try_for_each(|block| if let Block::Slip(error) = block { Err(error.clone()) } else { Ok(()) })
 }
 
-/// Fails if a block that is no step has swallowed a directive. For Markdown, [`check_page`] does that.
+/// Fails if a directive has ended up inside a code block that is not a step. For Markdown, [`check_page`] does that.
 pub fn check_unmarked(source: &Source, fence: &Fence) -> Result<()> {
     match &fence.layout {
         Some(layout) if layout.is_fenced() => check_swallowed(source, fence),
@@ -80,12 +81,13 @@ fn check_indented(source: &Source, fence: &Fence, is_marked: bool) -> Result<()>
     })
 }
 
-/// `spans` are in order.
+/// Returns the span that contains `offset`. `spans` must be sorted.
 fn holding(spans: &[Range<usize>], offset: usize) -> Option<&Range<usize>> {
     spans[..spans.partition_point(|span| span.start <= offset)].last().filter(|span| span.contains(&offset))
 }
 
-/// In any fence, a directive above a fence with the same signs is no example: that would need longer signs around it.
+/// Fails if a code block contains a directive followed by an opening fence like its own. That cannot be an example,
+/// because an example would need a longer fence around it.
 fn check_swallowed(source: &Source, fence: &Fence) -> Result<()> {
     let is_directive = |line: &str| {
         starts_directive(line) || fence.layout.is_some() && !line.starts_with(' ') && looks_like_directive(line)
@@ -94,7 +96,7 @@ fn check_swallowed(source: &Source, fence: &Fence) -> Result<()> {
     if fence.lines.windows(2).any(is_step) { Err(never_closed(source, fence)) } else { Ok(()) }
 }
 
-/// Fails if the fence of a step or of its output ends only with a later block.
+/// Fails if the code block of a step or of its output is not closed, so that it runs on into a later block.
 pub fn check_marked(source: &Source, fence: &Fence) -> Result<()> {
     if let Some(layout) = &fence.layout {
         if let Some(refusal) = layout.refusal {
@@ -133,12 +135,13 @@ pub fn never_closed(source: &Source, fence: &Fence) -> Diagnostic {
     fence.lines.iter().find_map(|line| odd_space(source, line.span.start)).unwrap_or(error)
 }
 
-/// The first character that looks like a space but is none to Markdown or the shell, and its offset.
+/// Returns the offset of the first character that looks like a space but is not one to Markdown or the shell, and the
+/// character.
 pub fn special_space(line: &str) -> Option<(usize, char)> {
     line.char_indices().find(|(_, c)| c.is_whitespace() && !c.is_ascii())
 }
 
-/// The error for a line at `start` that would be a fence's, but for a space that only looks like one.
+/// Returns an error if the line at `start` would be a fence, except that it has such a special space.
 pub fn odd_space(source: &Source, start: usize) -> Option<Diagnostic> {
     let line = source.text.get(start..)?.split(['\n', '\r']).next()?;
     let (offset, space) = special_space(line)?;

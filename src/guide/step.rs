@@ -1,4 +1,4 @@
-//! One marked block, and what running it means.
+//! A step: one code block with a directive, and what runbook does to run it.
 
 use std::ops::Range;
 
@@ -9,18 +9,18 @@ use crate::page::{Fence, as_held};
 pub struct Step {
     /// The directive's line. For a step in an included file, it is the line of the page that includes that file.
     pub line: usize,
-    /// The line on which its code starts.
+    /// The line on which the step's code starts.
     pub first_line: usize,
-    /// The file that holds its code, if that is not the page.
+    /// The file that holds the step's code, if that is not the page.
     pub file: Option<String>,
-    /// The directive.
+    /// The place of the directive in the page.
     pub span: Range<usize>,
     pub fence: Fence,
-    /// The fence that an `output` directive gives it.
+    /// The code block that an `output` directive gives to this step.
     pub output: Option<Fence>,
     pub action: Action,
     pub options: Options,
-    /// Of this step and all that runs before it. No two steps of a guide have the same.
+    /// The hash of this step and of everything that runs before it. No two steps of a guide have the same hash.
     pub hash: String,
 }
 
@@ -39,12 +39,13 @@ pub enum Action {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
-    /// What is typed, with LF between its lines and no prompts.
+    /// The text to type, with LF between its lines and without prompts.
     pub text: String,
     pub prompt: Prompt,
-    /// The fence's lines that hold the command.
+    /// The lines of the code block that hold the command.
     pub lines: Range<usize>,
-    /// The fence's lines that hold its output, without the blank ones after it. It starts where `lines` ends.
+    /// The lines of the code block that hold the command's output, without blank lines at the end. The range starts
+    /// where `lines` ends.
     pub output: Range<usize>,
 }
 
@@ -57,7 +58,7 @@ impl Step {
         matches!(self.action, Action::File { .. })
     }
 
-    /// None for a script, program, file or batch script.
+    /// The list is empty for a script, a program, a file or a job script.
     pub fn commands(&self) -> &[Command] {
         match &self.action {
             Action::Transcript(commands) | Action::Commands(commands) => commands,
@@ -78,12 +79,13 @@ impl Step {
         self.fence.lines[command.output.clone()].iter().map(|line| line.text.as_str()).collect()
     }
 
-    /// Lines of output as this step's page would show them. `is_whole` is true if they are not one command's.
+    /// Returns lines of output as this step's page would show them. `is_whole` is true for the output of the whole
+    /// step, and false for that of one command.
     pub fn as_shown(&self, output: &[impl AsRef<str>], is_whole: bool) -> Vec<String> {
         as_held(self.output.as_ref().filter(|_| is_whole).unwrap_or(&self.fence), output, is_whole)
     }
 
-    /// One line that tells this step from its neighbours.
+    /// Returns a one-line title that identifies this step in a report.
     pub fn title(&self) -> String {
         match &self.action {
             Action::Transcript(commands) | Action::Commands(commands) => {
@@ -100,7 +102,7 @@ impl Step {
     }
 }
 
-/// A path from a `file` directive as a shell word, in which `~` and variables work.
+/// Quotes the path of a `file` directive as one shell word, in which `~` and variables are still expanded.
 pub fn expanding(path: &str) -> String {
     let (home, rest) = path.strip_prefix("~/").map_or(("", path), |rest| ("$HOME/", rest));
     let escaped = rest.replace('\\', r"\\").replace('"', "\\\"").replace('`', "\\`").replace("$(", "\\$(");

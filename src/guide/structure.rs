@@ -7,12 +7,12 @@ use super::Step;
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
     pub path: String,
-    /// In the order of the page.
+    /// The steps, in the order in which they appear on the page.
     pub steps: Vec<Step>,
     pub parts: Vec<Part>,
 }
 
-/// What runs in one scratch home.
+/// The steps and logins that run in one scratch home. A `reset` directive starts a new part.
 #[derive(Clone, Debug, Default)]
 pub struct Part {
     pub after: Option<Prerequisite>,
@@ -39,12 +39,13 @@ impl Guide {
         self.steps.iter().filter(move |step| step.exists_on(cluster))
     }
 
-    /// The anchor of a step in its page. The colon keeps it apart from that of a heading called "Step 1".
+    /// Returns the HTML anchor of a step. The colon keeps it different from the anchor of a heading called "Step 1".
     pub fn step_id(&self, number: usize) -> String {
         self.steps[number].options.id.clone().unwrap_or_else(|| format!("step:{}", number + 1))
     }
 
-    /// What a record of this cluster is matched against: each step's hash, and whether the step only writes a file.
+    /// Returns what this cluster's record is compared with: the hash of each step, and whether the step only writes a
+    /// file.
     pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
         self.steps_on(cluster).map(|step| (step.hash.as_str(), step.only_writes()))
     }

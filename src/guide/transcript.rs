@@ -1,11 +1,12 @@
-//! Tells commands from prompts and output in a fence's lines.
+//! Splits the lines of a code block into prompts, commands and output.
 
 use super::Command;
 use super::prompt::{Prompt, Prompts, after, foreign_prompt};
 use super::syntax::{DEEPEST_NESTING, Line, Unfinished};
 use crate::diagnostic::Diagnostic;
 
-/// Outside here-documents, since each line may have the whole command scanned again.
+/// The limit on the lines of one command, not counting here-documents. It exists because each line may cause the whole
+/// command to be scanned again.
 const MOST_LINES: usize = 2000;
 
 /// The index of a line, and what is wrong with it.
@@ -104,7 +105,8 @@ fn finish<'l>(
     Ok(text)
 }
 
-/// A bare `...` stands for output, except right after a line that `... ` continues.
+/// Adds the `... ` lines that continue a Python statement. A bare `...` stands for output, unless it comes right after
+/// such a line.
 fn finish_python(start: &str, lines: &[&str], next: &mut usize) -> String {
     let mut text = start.to_owned();
     while let Some(rest) = lines.get(*next).and_then(|line| after(line, Prompt::PYTHON_CONTINUES)) {

@@ -1,4 +1,4 @@
-//! The batch scripts that a `submit dry` step has the scheduler try.
+//! Builds the job scripts that the scheduler checks for a `submit dry` step.
 
 use std::ops::Range;
 
@@ -7,13 +7,13 @@ use super::{Prompt, read_transcript};
 use crate::placeholder::masked;
 use crate::scheduler::request::{Word, trial_of_command, trial_of_lines};
 
-/// `text` is a batch script, a part of one, or commands of which some ask for a job. It is never empty: other text
-/// goes to the scheduler as it is. `prompts` holds the step's `prompt=` options.
+/// `text` is a job script, a part of one, or commands of which some ask for a job. Any other text goes to the scheduler
+/// unchanged, so the result is never empty. `prompts` holds the step's `prompt=` options.
 pub fn trials(text: &str, prompts: &[String]) -> Vec<String> {
     if let Some(script) = trial_of_lines(text) {
         return vec![script];
     }
-    // Nothing is written back into such a block, so its prompts need not stand in the first column.
+    // runbook never writes output into such a code block, so its prompts may be indented.
     let lines = text.lines().map(|line| Some(line.trim_start()).filter(|rest| rest.starts_with("$ ")).unwrap_or(line));
     let typed = match read_transcript(&Vec::from_iter(lines), prompts) {
         Ok(Some(commands)) => {
@@ -22,7 +22,7 @@ pub fn trials(text: &str, prompts: &[String]) -> Vec<String> {
         }
         _ => text.to_owned(),
     };
-    // The scheduler's message about a placeholder that has no value should name it as the page does.
+    // If a placeholder has no value, the scheduler's message should show it as the page spells it.
     let word = |(text, span): (String, Range<usize>)| Word {
         text: if text.contains("<x") { typed[span.clone()].to_owned() } else { text },
         span,

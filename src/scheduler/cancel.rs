@@ -1,16 +1,16 @@
-//! Which jobs a `scancel` or `qdel` is aimed at.
+//! Works out which jobs a `scancel` or `qdel` command would cancel.
 
 use super::JobId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Aim {
-    /// It only prints help.
+    /// The command only prints help.
     Nothing,
-    /// Any filters beside these can only narrow them.
+    /// The command names these jobs. Any filters beside the ids can only leave some of them out.
     Jobs(Vec<JobId>),
-    /// Whatever the filters match.
+    /// The command names no job, and cancels all jobs that match its filters.
     Matching { name: Option<String>, user: Option<String> },
-    /// Another cluster, or words that are no job ids.
+    /// The command is for another cluster, or has arguments that are not job ids.
     Unclear,
 }
 
@@ -60,7 +60,7 @@ pub fn aim_of(words: &[String]) -> Aim {
         has_filter |= value.is_some() || option == "--me";
         match option {
             "--help" | "--usage" | "--version" | "-V" => return Aim::Nothing,
-            // Flags run together, as in `-vu NAME`, would hide which words are values.
+            // When flags are joined, as in `-vu NAME`, we cannot tell which of the next words are values.
             _ if value.is_none() && attached.is_some_and(|flags| !flags.chars().all(|flag| "bfQv".contains(flag))) => {
                 return Aim::Unclear;
             }
@@ -78,7 +78,7 @@ pub fn aim_of(words: &[String]) -> Aim {
     }
 }
 
-/// Whether it sends a signal that a job is meant to survive, as for a checkpoint.
+/// True if the command sends a signal that the job should survive, for example to make it write a checkpoint.
 pub fn only_signals(words: &[String]) -> bool {
     let value_at = |(index, word): (usize, &String)| match word.strip_prefix("--signal").or(word.strip_prefix("-s"))? {
         "" => words.get(index + 1).map(|value| value.to_uppercase()),

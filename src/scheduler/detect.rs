@@ -3,7 +3,7 @@
 use super::interface::{Kind, Scheduler};
 use super::known::schedulers;
 
-/// A cluster's scheduler, and its name and version for a record.
+/// A cluster's scheduler, with the name and version that go into a record.
 #[derive(Clone)]
 pub struct Found {
     pub scheduler: &'static dyn Scheduler,
@@ -14,14 +14,15 @@ fn candidates(named: Option<Kind>) -> impl Iterator<Item = &'static dyn Schedule
     schedulers().filter(move |scheduler| named.is_none_or(|named| named == scheduler.kind()))
 }
 
-/// Prints what [`recognise`] reads. `named` is the cluster's `scheduler` setting.
+/// Returns a script whose output [`recognise`] reads. `named` is the cluster's `scheduler` setting.
 pub fn detect(named: Option<Kind>) -> String {
     let mut scripts: Vec<&str> = candidates(named).map(Scheduler::detect).collect();
     scripts.dedup();
     scripts.iter().map(|script| format!("{{ {script}; }} || ")).chain([":".to_owned()]).collect()
 }
 
-/// A scheduler that the cluster names counts even if it does not answer, so that its silence is an error.
+/// If the settings name a scheduler, it is returned even when it does not answer. Its failure to answer is then
+/// reported as an error.
 pub fn recognise(named: Option<Kind>, reply: &str) -> Option<Found> {
     let answered = reply.lines().find_map(|line| {
         candidates(named).find_map(|scheduler| Some(Found { scheduler, version: Some(scheduler.version(line)?) }))

@@ -33,10 +33,11 @@ pub use known::schedulers;
 use request::Script;
 pub use words::announced_ids;
 
-/// For messages that show how to run a command on a GPU.
+/// The command that messages suggest for running a program on a GPU.
 pub const ON_A_GPU: &str = slurm::ON_A_GPU;
 
-/// The program that takes this batch script: the one that it has directives for, or else that of `scheduler`.
+/// Returns the command that submits this job script. The script's option lines decide. If it has none, the command of
+/// `scheduler` is used.
 pub fn submit_command(scheduler: &dyn Scheduler, script: &str) -> &'static str {
     Script::parse(script).syntax().map_or(scheduler.words(), |syntax| syntax.words()).submit
 }

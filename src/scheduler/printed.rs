@@ -1,4 +1,5 @@
-//! What the schedulers' commands print that changes from run to run, for comparing output with a page.
+//! Finds the parts of a scheduler command's output that change from run to run, so that the rest can be compared with a
+//! page.
 
 pub use super::interface::Column;
 use super::interface::Printed;
@@ -25,7 +26,7 @@ pub fn is_ending(state: &str) -> bool {
     all().flat_map(|printed| printed.endings).any(|ending| state.starts_with(ending))
 }
 
-/// Whether a note on a waiting job ends in a reason that tells nothing yet.
+/// True if the note on a waiting job ends in the reason that means "not yet looked at".
 pub fn has_no_reason(note: &str) -> bool {
     all().filter_map(|printed| printed.no_reason).any(|reason| note.ends_with(reason))
 }
@@ -35,7 +36,7 @@ pub fn is_table(headings: &[String]) -> bool {
     headings.iter().any(|heading| all().any(|printed| is_in(printed.known_headings, heading)))
 }
 
-/// `None` for a heading that no scheduler has. `headings` are all those of its table.
+/// Returns `None` for a heading that no scheduler uses. `headings` are all the headings of the same table.
 pub fn column(heading: &str, headings: &[String]) -> Option<Column> {
     let is_listed = |list: fn(&Printed) -> &str| all().any(|printed| is_in(list(printed), heading));
     let limit = is_listed(|printed| printed.limits).then_some(Column::Limit);

@@ -1,4 +1,5 @@
-//! The environment variables that schedulers set or read, those of schedulers that runbook cannot follow included.
+//! Looks up the environment variables that schedulers set or read. It also covers schedulers that runbook does not
+//! support.
 
 use super::interface::Variables;
 use super::known::KNOWN;
@@ -21,20 +22,20 @@ fn all() -> impl Iterator<Item = &'static Variables> {
     KNOWN.into_iter().map(|family| family.variables).chain(FOREIGN)
 }
 
-/// The scheduler that a variable's name points to.
+/// Returns the scheduler that a variable belongs to, judging by its name.
 pub fn owner(name: &str) -> Option<&'static Variables> {
     // Linux has `LSB_VERSION` and `LSB_RELEASE` of its own.
     let is_own = |own: &&Variables| name.starts_with(own.prefix) || is_in(own.others, name);
     all().find(is_own).filter(|_| !["LSB_VERSION", "LSB_RELEASE"].contains(&name))
 }
 
-/// The schedulers that `script` has lines of options for.
+/// Returns the schedulers that `script` has option lines for.
 pub fn addressed_by(script: &str) -> Vec<&'static Variables> {
     let has_line = |own: &&Variables| script.lines().any(|line| line.trim_start().starts_with(own.directive));
     all().filter(has_line).collect()
 }
 
-/// The scheduler's variable that `name` is a slip for, where the slip is in the prefix, as in `SLRUM_JOB_ID`.
+/// Returns the variable that was meant when the prefix of `name` is misspelt, as in `SLRUM_JOB_ID`.
 pub fn meant_by_prefix(name: &str) -> Option<String> {
     let (start, rest) = name.split_once('_')?;
     let own = &slurm::VARIABLES;

@@ -1,5 +1,5 @@
-//! The schedulers' commands, variables and messages. Any cluster may have those of several, so most questions are put
-//! to all of them.
+//! Recognises the schedulers' commands, variables and messages. A cluster may have the commands of several schedulers,
+//! so most functions here check all of them.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use super::interface::Words;
 use super::known::WORDS;
 use crate::names::last_part;
 
-/// The submit commands of schedulers that runbook cannot follow, and the schedulers' names.
+/// The submit commands of schedulers that runbook does not support, each with the scheduler's name.
 const FOREIGN: [(&str, &str); 5] = [
     ("bsub", "LSF"),
     ("condor_submit", "HTCondor"),
@@ -16,7 +16,8 @@ const FOREIGN: [(&str, &str); 5] = [
     ("pjsub", "Fujitsu TCS"),
 ];
 
-/// What those print for a new job, by how the line starts and what it holds.
+/// The messages that those schedulers print for a new job. Each row has the start of the line, a text inside it, and
+/// the scheduler's name.
 const FOREIGN_ANNOUNCEMENTS: [(&str, &str, &str); 3] = [
     ("Job <", "> is submitted to ", "LSF"),
     ("", " job(s) submitted to cluster ", "HTCondor"),
@@ -27,7 +28,7 @@ fn any(program: &str, list: fn(&Words) -> &[&str]) -> bool {
     WORDS.iter().any(|words| list(words).contains(&last_part(program)))
 }
 
-/// `program` may have its folder, here and below.
+/// Here and in the functions below, `program` may include its directory.
 pub fn asks_for_a_job(program: &str) -> bool {
     any(program, |words| words.job_commands)
 }
@@ -55,7 +56,7 @@ pub fn cancel_commands() -> [&'static str; WORDS.len()] {
     WORDS.map(|words| words.cancel)
 }
 
-/// The scheduler that a command line submits to, if runbook cannot follow that one.
+/// Returns the name of the scheduler that a command line submits to, if runbook does not support it.
 pub fn foreign_submission(words: &[&str]) -> Option<&'static str> {
     match words {
         [program, "batch" | "submit", ..] if last_part(program) == "flux" => Some("Flux"),
@@ -64,7 +65,7 @@ pub fn foreign_submission(words: &[&str]) -> Option<&'static str> {
     }
 }
 
-/// Likewise, by a line of output.
+/// Returns the name of an unsupported scheduler, if `line` is its message about a new job.
 pub fn foreign_announcement(line: &str) -> Option<&'static str> {
     let fits = |(start, inside, _): &&(&str, &str, &str)| line.starts_with(start) && line.contains(inside);
     FOREIGN_ANNOUNCEMENTS.iter().find(fits).map(|(.., scheduler)| *scheduler)

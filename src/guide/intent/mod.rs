@@ -1,6 +1,6 @@
-//! What a typed command will do to the shell and the scheduler, as far as its text shows.
+//! Guesses from the text of a command what it will do to the shell and the scheduler.
 //!
-//! These are guesses. One may add a check or save time, but a pass never rests on one.
+//! A guess may add a check or save time, but a step never passes because of one.
 
 mod opening;
 
@@ -22,34 +22,35 @@ const INERT: &str = ": [ apropos basename bc c++ cat cc cd chmod cmp cp cut date
                      awk sed seq sleep sort ssh-keygen stat tail tar tee test touch tr tree true type uname \
                      uniq unzip wc which whoami yes";
 
-/// These set variables, but start no job either.
+/// These commands may set variables, but they never start a job.
 const SETTERS: &str = "alias declare exit export local logout ml module read set shopt ulimit umask unalias unset";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Intent {
     pub shell: Move,
-    /// The line is `exit` and nothing else, so the shell ends with the status of the command before it.
+    /// True if the line is only `exit`. The shell then ends with the exit code of the previous command.
     pub only_exits: bool,
-    /// It runs something that might start a job: a wrapper script looks like any other program.
+    /// True if the line might start a job. Most programs might, because a wrapper script looks like any other program.
     pub may_submit: bool,
-    /// It names a command that asks for a job of any kind.
+    /// True if the line names a command that asks for a job of any kind.
     pub names_job: bool,
-    /// It names a command that submits a batch job, for more than a trial.
+    /// True if the line names a command that submits a batch job, and not only as a dry run.
     pub names_submit: bool,
-    /// It runs that command on no condition, so a job must come of it.
+    /// True if the line always runs that submit command, so a job must appear.
     pub must_submit: bool,
-    /// The line holds that one command and nothing else.
+    /// True if the line holds that submit command and nothing else.
     pub only_submits: bool,
-    /// It names a command that lists jobs, so a job id in its output may be any job's.
+    /// True if the line names a command that lists jobs. A job id in its output may then belong to any job.
     pub names_listing: bool,
     pub backgrounds: bool,
-    /// It says what to do if its jobs fail.
+    /// True if the line says what to do when its jobs fail, for example with `||`.
     pub handles_failure: bool,
     pub may_set_variables: bool,
-    /// It may run shell code that the line does not show, as a function or a sourced file does. So it may set variables
-    /// and options that the line does not name.
+    /// True if the line may run shell code that it does not show, such as a function or a sourced file. That code may
+    /// set variables and options that the line does not name.
     pub hides_shell_code: bool,
-    /// One program that only shows things: "command not found" in its output is about something else.
+    /// True if the line is one program that only shows things. "command not found" in its output is then about some
+    /// other command.
     pub only_shows: bool,
 }
 
@@ -73,7 +74,7 @@ impl Intent {
         };
         let only_submits = matches!(&commands[..], [simple] if is_submission(simple));
         let is_unconditional = !backgrounds && !command.contains("&&") && !command.contains("||");
-        // It may stand for an option that makes the submission a trial.
+        // A variable may expand to an option that turns the submission into a dry run.
         let has_variable = |simple: &Simple| simple.words.iter().any(|word| word.starts_with('$'));
         Self {
             shell: shell.unwrap_or_default(),
@@ -93,12 +94,12 @@ impl Intent {
         }
     }
 
-    /// For a line that is typed into a running program, which may do anything but opens and closes no shell.
+    /// The intent of a line that is typed into a running program. It may do anything except open or close a shell.
     pub fn unknown() -> Self {
         Self { may_submit: true, may_set_variables: true, hides_shell_code: true, ..Self::default() }
     }
 
-    /// By how many shells the command goes deeper.
+    /// The change in the number of nested shells after the command.
     pub fn depth_change(&self) -> isize {
         match self.shell {
             Move::Opens => 1,
@@ -108,7 +109,7 @@ impl Intent {
     }
 }
 
-/// With its folder, a name says nothing: `./test` is a script.
+/// A name with a directory other than `/bin` or `/usr/bin` is not trusted: `./test` is a script, and not `test`.
 fn is_inert(simple: &Simple) -> bool {
     let name = simple.words[0].trim_start_matches("/usr").trim_start_matches("/bin/");
     static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| INERT.split_whitespace().collect());
@@ -129,12 +130,12 @@ fn may_submit(simple: &Simple) -> bool {
     !is_inert(simple) && !is_in(SETTERS, &simple.words[0])
 }
 
-/// Those inside quotes too, as in `ssh HOST 'cd run; COMMAND'`.
+/// Returns all words, including those inside quotes, as in `ssh HOST 'cd run; COMMAND'`.
 fn all_words(simple: &Simple) -> impl Iterator<Item = &str> {
     simple.words.iter().flat_map(|word| word.split([' ', ';']))
 }
 
-/// By the commands that plainly ask for a job, or else by any that might.
+/// Looks at the commands that clearly ask for a job. If there are none, it looks at all commands that might start one.
 fn handles_failure(commands: &[Simple]) -> bool {
     let mut might = commands.iter().filter(|simple| may_submit(simple));
     let asking: Vec<&Simple> =
@@ -142,7 +143,7 @@ fn handles_failure(commands: &[Simple]) -> bool {
     if asking.is_empty() {
         return might.any(|simple| simple.may_fail);
     }
-    // The last fallback needs no provision: its status is the line's.
+    // The failure of the last fallback need not be handled, because its exit code becomes that of the line.
     let is_last = |simple: &Simple| !simple.nested && commands.last().is_some_and(|last| std::ptr::eq(last, simple));
     asking.iter().any(|simple| simple.may_fail) && asking.iter().all(|simple| simple.may_fail || is_last(simple))
 }

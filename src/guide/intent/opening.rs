@@ -6,7 +6,7 @@ use crate::scheduler::WORDS;
 
 pub const SHELLS: [&str; 10] = ["bash", "sh", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "$SHELL", "${SHELL}"];
 
-/// Programs that run the command at the end of their arguments, with its terminal.
+/// Programs that run the command at the end of their arguments, and pass the terminal on to it.
 pub const LAUNCHERS: [&str; 17] = [
     "env",
     "command",
@@ -60,7 +60,7 @@ fn opens(words: &[&str], shells: &[String]) -> bool {
     }
 }
 
-/// A shell with no script and no `-c`.
+/// True if the words start a shell without a script and without `-c`.
 fn is_bare_shell(words: &[&str]) -> bool {
     let mut arguments = words.iter();
     if !arguments.next().is_some_and(|first| SHELLS.contains(&last_part(first))) {

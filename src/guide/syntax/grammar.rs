@@ -1,8 +1,9 @@
-//! Which token may follow which, in one list of commands. The scanner finds the tokens, and asks here about each.
+//! Decides which token may follow which in one list of commands. The scanner finds the tokens, and checks each one
+//! here.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token<'a> {
-    /// As it is written, so that a quoted keyword is none.
+    /// A word with its quotes, so that a quoted keyword is not treated as a keyword.
     Word(&'a str),
     Redirection,
     /// A whole `( … )` or `(( … ))`.
@@ -55,7 +56,7 @@ enum Last {
     Word,
     /// The end of a compound command.
     Closer,
-    /// A redirection after that, which not even a keyword may follow.
+    /// A redirection after the end of a compound command. No word may follow it, not even a keyword.
     Redirected,
 }
 
@@ -109,7 +110,7 @@ impl Grammar {
         }
     }
 
-    /// A word where a command may start, and so perhaps a keyword.
+    /// Checks a word at a place where a command may start. Only such a word can be a keyword.
     fn first_word(&mut self, word: &str) -> bool {
         let (top, is_whole) = (self.open.last().copied(), self.last != Last::Opener);
         let is_in = |parts: &[Part]| is_whole && top.is_some_and(|top| parts.contains(&top));

@@ -4,14 +4,14 @@ use crate::names::last_part;
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-/// Of brackets and substitutions.
+/// The limit on how deeply brackets and substitutions may be nested.
 pub const DEEPEST_NESTING: usize = 100;
 
 /// What bash would read in some shell text.
 #[derive(Debug, Default)]
 pub struct Line {
     pub commands: Vec<Simple>,
-    /// Each command is in one, if only by itself.
+    /// Every command is in a pipeline, even if it is the only command there.
     pub pipelines: Vec<Pipeline>,
     /// The files that output is redirected to.
     pub targets: Vec<String>,
@@ -19,7 +19,7 @@ pub struct Line {
     pub documents: Vec<Range<usize>>,
     /// What is still missing, if bash would ask for more.
     pub unfinished: Option<Unfinished>,
-    /// Something in it ends with `&`.
+    /// True if any command in the text ends with `&`.
     pub backgrounds: bool,
     /// Each `<word>` that bash would take for two redirections.
     pub placeholders: Vec<Range<usize>>,
@@ -41,19 +41,19 @@ pub struct Simple {
     pub words: Vec<String>,
     /// Where each of the words is written.
     pub spans: Vec<Range<usize>>,
-    /// It stands in a function, loop, condition, subshell or substitution.
+    /// True if the command is inside a function, loop, condition, subshell or substitution.
     pub nested: bool,
-    /// Its input is a pipe, a file or a here-document.
+    /// True if the command's input is a pipe, a file or a here-document.
     pub fed: bool,
-    /// Its failure is provided for: by `||`, by `!`, or as the condition of an `if` or a loop.
+    /// True if the script handles the command's failure: with `||`, with `!`, or as the condition of an `if` or a loop.
     pub may_fail: bool,
-    /// It stands before `&&`, where `set -e` does not stop.
+    /// True if the command comes before `&&`, where `set -e` does not stop the script.
     pub before_and: bool,
-    /// It stands after `||`, so it runs only if something has failed.
+    /// True if the command comes after `||`, so it runs only if something has failed.
     pub is_fallback: bool,
-    /// It stands in a substitution whose status is dropped, as in `echo $(…)`.
+    /// True if the command is in a substitution whose exit code is ignored, as in `echo $(…)`.
     pub status_is_dropped: bool,
-    /// The offset of its first word.
+    /// The offset of the command's first word.
     pub at: usize,
 }
 
@@ -66,7 +66,7 @@ pub struct Pipeline {
 }
 
 impl Simple {
-    /// The program's name without its folder.
+    /// The program's name without its directory.
     pub fn program(&self) -> &str {
         self.words.first().map_or("", |word| last_part(word))
     }
@@ -82,12 +82,13 @@ pub enum Unfinished {
     Closer(&'static str),
     HereDocument(String),
     NextLine,
-    /// Nothing can finish it: it is nested deeper than [`DEEPEST_NESTING`].
+    /// No further input can finish the text, because it is nested deeper than [`DEEPEST_NESTING`].
     TooDeep,
 }
 
 impl Unfinished {
-    /// False if the command surely goes on after `line`, which spares scanning a long one again for every line.
+    /// Returns false if the command certainly continues after `line`. This avoids scanning a long command again for
+    /// every line.
     pub fn may_end_at(&self, line: &str) -> bool {
         match self {
             Self::Closer(closer) => line.contains(closer),

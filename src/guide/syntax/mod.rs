@@ -1,7 +1,8 @@
 //! Just enough of bash's syntax to see where a command ends and which programs it names.
 //!
-//! The question here is "would bash ask for more?". A parser that recovers from errors, as tree-sitter does, answers
-//! that poorly, and it is asked of every line of every guide in every build.
+//! The main question is whether bash would wait for more input. A parser that recovers from errors, such as
+//! tree-sitter, answers it poorly. The answer must also be fast, because every build needs it for every line of every
+//! guide.
 
 mod grammar;
 mod line;

@@ -1,6 +1,7 @@
 //! Tells a `<placeholder>` from redirections.
 
-/// The length of the `<word>` or `<some words>` that `text` starts with. In `<in >out` and `<in 2>log` there is none.
+/// Returns the length of the `<word>` or `<some words>` that `text` starts with. `<in >out` and `<in 2>log` are
+/// redirections, and not placeholders.
 pub fn placeholder(text: &str) -> Option<usize> {
     let inside = text.strip_prefix('<')?;
     let name = &inside[..inside.find(|c: char| !c.is_alphanumeric() && !"_-./ ".contains(c))?];

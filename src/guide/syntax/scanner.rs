@@ -17,12 +17,12 @@ impl Line {
 }
 
 impl Scanner<'_> {
-    /// A list of commands in brackets, whose opening bracket is from `start` to here.
+    /// Scans a list of commands in brackets. The opening bracket is between `start` and the current position.
     fn inner_list(&mut self, start: usize, closer: &'static str) -> Scanned {
         self.opened(start, |scanner| scanner.within(|scanner| scanner.list(Some(closer))))
     }
 
-    /// Commands up to `closer`, or to the end of the text.
+    /// Scans commands up to `closer`, or to the end of the text.
     fn list(&mut self, closer: Option<&'static str>) -> Scanned {
         let mut list = List::new(self.line.commands.len());
         loop {
@@ -192,7 +192,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// The inside of `[[ … ]]`, where `<`, `(` and `&&` are no operators of the shell's.
+    /// Scans the inside of `[[ … ]]`, where `<`, `(` and `&&` are not shell operators.
     fn condition(&mut self) -> Scanned {
         loop {
             self.skip_blanks();
@@ -241,7 +241,7 @@ impl Scanner<'_> {
         Ok(word)
     }
 
-    /// One character, quoted string or expansion.
+    /// Scans one character, quoted string or expansion.
     fn piece(&mut self, word: &mut String) -> Scanned {
         let start = self.at;
         let Some(quote) = ["'", "$'", "\""].into_iter().find(|quote| self.eat(quote)) else {
@@ -252,7 +252,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// What follows an opening quote, to the end of the string.
+    /// Scans from after an opening quote to the end of the string.
     fn string(&mut self, quote: &str, word: &mut String) -> Scanned {
         if quote == "'" {
             let length = self.rest().find('\'').ok_or(Unfinished::Closer("'"))?;
@@ -294,7 +294,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// `open` brackets stand from `start` to here.
+    /// Scans until `open` brackets are closed. Those brackets are between `start` and the current position.
     fn until_balanced(&mut self, start: usize, opener: char, closer: &'static str, open: usize) -> Scanned {
         self.opened(start, |scanner| scanner.balance(opener, closer, open))
     }

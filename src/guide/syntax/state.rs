@@ -10,7 +10,8 @@ pub struct Scanner<'a> {
     pub text: &'a str,
     pub at: usize,
     depth: usize,
-    /// The end lines awaited, whether tabs may lead them, and where each is announced.
+    /// The here-documents whose bodies are still to come. Each has its end line, whether tabs may come before that
+    /// line, and the place of its `<<`.
     pub here_documents: Vec<(String, bool, Range<usize>)>,
     pub line: Line,
 }
@@ -21,22 +22,23 @@ pub struct List {
     pub current: Simple,
     /// The keywords that will close the open compound commands.
     pub open: Vec<&'static str>,
-    /// After `|`, `&&` or a function's name, a command must follow.
+    /// True after `|`, `&&` or a function's name, where a command must follow.
     pub dangling: bool,
-    /// In the words after `for` or `case`, or in a pattern: none of them is a program.
+    /// True in the words after `for` or `case`, and in a pattern. None of those words is a program.
     pub in_head: bool,
     /// For this list and each open compound command, the index of the first command since its last `;`.
     starts: Vec<usize>,
-    /// The index of the first command of the condition in hand.
+    /// The index of the first command of the condition that is being read.
     pub condition: Option<usize>,
     /// For this list and each open compound command, the stages of its pipeline so far.
     stages: Vec<Vec<Option<usize>>>,
-    /// The last operator was `||`, perhaps before a group that is still open: how many were open then.
+    /// This is set after `||`, and stays set inside a group that follows it. The value is the number of compound
+    /// commands that were open at the `||`.
     pub fallback: Option<usize>,
     grammar: Grammar,
     /// Where the keywords of the open compound commands stand.
     pub openers: Vec<Range<usize>>,
-    /// The last token that was no newline.
+    /// The place of the last token that was not a newline.
     pub last: Range<usize>,
 }
 
@@ -79,7 +81,7 @@ impl<'a> Scanner<'a> {
         while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
     }
 
-    /// Notes the token from `start` to here, if it is the first that bash would refuse.
+    /// Checks the token from `start` to the current position. The first token that bash would refuse is saved.
     pub fn note(&mut self, list: &mut List, token: Token, start: usize) {
         if !list.grammar.accepts(token) {
             self.line.unexpected.get_or_insert(start..self.at);
@@ -89,7 +91,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Scans what the sign from `start` to here opens. If that never ends, the innermost sign is noted.
+    /// Scans the inside of the quote, bracket or keyword between `start` and the current position. If it is never
+    /// closed, the innermost unclosed one is saved.
     pub fn opened<T>(&mut self, start: usize, scan: impl FnOnce(&mut Self) -> Scanned<T>) -> Scanned<T> {
         let sign = start..self.at;
         scan(self).inspect_err(|_| {
@@ -124,7 +127,7 @@ impl<'a> Scanner<'a> {
         self.line.pipelines.extend(stages.map(|stages| Pipeline { stages, backgrounds: false }));
     }
 
-    /// At `;`, `&` or the end of a line.
+    /// This is called at `;`, at `&` and at the end of a line.
     pub fn end_sequence(&mut self, list: &mut List) {
         self.end_pipeline(list);
         *list.start() = self.line.commands.len();

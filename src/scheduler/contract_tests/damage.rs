@@ -1,4 +1,4 @@
-//! No damage to a reply may make a job end well that did not, or make one vanish without an error.
+//! Damages recorded replies. A failed job must never look successful, and no job may vanish without an error.
 
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -9,13 +9,13 @@ use crate::scheduler::{Job, JobId, Kind, State};
 
 #[derive(Clone, Debug)]
 enum Damage {
-    /// All from here on is lost.
+    /// The rest of the reply is lost.
     Cut(Index),
-    /// Some characters give way to others, or to none.
+    /// Some characters are replaced or removed.
     Garble(Index, usize, String),
     LoseLine(Index),
     RepeatLine(Index),
-    /// As by `cut -c`.
+    /// Every line is cut at this width, as `cut -c` does.
     Narrow(usize),
 }
 
@@ -30,7 +30,7 @@ fn damage(garbage: &'static str) -> impl Strategy<Value = Damage> {
 }
 
 impl Damage {
-    /// The recorded replies are ASCII, so any place is between two characters.
+    /// The recorded replies are ASCII, so every byte offset is a character boundary.
     fn apply(&self, text: &str) -> String {
         let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
         match self {
@@ -72,7 +72,7 @@ impl Reply {
         ["list", "noted", "recall", "recall-without-log"].into_iter().flat_map(of_file).collect()
     }
 
-    /// `None` for an error.
+    /// Returns `None` if the reply is refused as unreadable.
     fn read(&self, framed: &str) -> Option<Vec<(JobId, State)>> {
         let states = |jobs: Vec<Job>| jobs.into_iter().map(|job| (job.id, job.state)).collect();
         let scheduler = self.server.scheduler;
@@ -80,12 +80,12 @@ impl Reply {
             .ok()
     }
 
-    /// Whether its script exited with 0. That its output was delivered is checked by reading the output.
+    /// True if the job's script exited with 0. runbook checks the delivery of the output separately, by reading it.
     fn has_succeeded(&self, id: &JobId) -> bool {
         let is_success = |state: &State| state.has_completed() || state.name() == "OUTPUT_NOT_DELIVERED";
         let is_same = |other: &JobId| other.number() == id.number() && other.task() == id.task();
         let mut same = self.truth.iter().filter(|(other, _)| is_same(other));
-        // No step has submitted a job with an id that the damage has made up.
+        // The damage may create a new job id. That does no harm, because no step has submitted such a job.
         same.all(|(_, state)| is_success(state))
     }
 }
@@ -94,7 +94,7 @@ impl Reply {
 fn a_reply_that_is_cut_at_any_byte_is_an_error() {
     for reply in Reply::all() {
         let framed = frame::around(&reply.text);
-        // Only the last line break is needless.
+        // Only the last line break may be lost without an error.
         for length in 0..framed.len() - 1 {
             assert!(reply.read(&framed[..length]).is_none(), "{}: {length}", reply.server.name);
         }
@@ -115,8 +115,8 @@ fn damage_on_the_way_from_the_cluster_is_an_error_or_changes_no_state() {
     });
 }
 
-/// A site's own `squeue` or `qstat` does its damage before the checksum is made. A forged digit cannot be noticed
-/// there, so the garbage has none.
+/// A site's wrapper around `squeue` or `qstat` changes the reply before the checksum is computed. Nothing could detect
+/// a changed digit there, so the inserted text has no digits.
 #[test]
 fn damage_by_a_sites_wrapper_lets_no_job_succeed_or_vanish() {
     let replies = Reply::all();
@@ -127,7 +127,8 @@ fn damage_by_a_sites_wrapper_lets_no_job_succeed_or_vanish() {
             for (id, _) in found.iter().filter(|(_, state)| state.has_completed()) {
                 prop_assert!(reply.has_succeeded(id), "{}: {id}", reply.server.name);
             }
-            // Nothing in the reply of squeue counts its rows. A job that a step knows of is then unknown, and no pass.
+            // The reply of squeue has no row count, so the loss of a whole row cannot be detected. If a step waits for
+            // that job, its result is unknown and the step does not pass.
             let is_whole_rows = reply.server.scheduler.kind() == Kind::Slurm
                 && damaged.lines().all(|line| reply.text.lines().any(|row| row == line));
             if reply.is_listing && !is_whole_rows {

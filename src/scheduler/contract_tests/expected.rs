@@ -1,4 +1,4 @@
-//! What really became of each recorded job.
+//! The true outcome of each recorded job.
 
 use super::recorded::Server;
 use crate::scheduler::{End, Job, Obstacle, State};
@@ -6,13 +6,13 @@ use crate::scheduler::{End, Job, Obstacle, State};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Completed,
-    /// The script's own exit code.
+    /// The job script ended with this exit code.
     Exited(i32),
     TimedOut,
     Cancelled,
-    /// It failed, and not by its script.
+    /// The job failed for a reason outside its script.
     FailedOtherwise,
-    /// It has not ended.
+    /// The job has not ended.
     Running,
     Waiting,
     NeverStarts,
@@ -43,7 +43,8 @@ pub fn expected(server: &Server, job: &Job) -> Outcome {
         ("held" | "queued" | "special-exit" | "requeued-held", ..) => Outcome::Waiting,
         ("too-large", _, "slurm-24.11") => Outcome::FailedOtherwise,
         ("too-large" | "too-long", ..) => Outcome::NeverStarts,
-        // Newer Slurm makes the directory. Without history, OpenPBS tells only that the script succeeded.
+        // Newer versions of Slurm create the directory. Without job history, OpenPBS reports only that the script
+        // succeeded.
         ("missing-directory", _, "slurm-24.11" | "slurm-26.05" | "openpbs") => Outcome::Completed,
         ("missing-directory" | "unwritable", ..) => Outcome::FailedOtherwise,
         _ => Outcome::Completed,

@@ -1,4 +1,4 @@
-//! One set of expectations for every scheduler, held against replies that real servers gave.
+//! Runs the same tests for every scheduler, on replies that real servers gave.
 //!
 //! `tests/cluster/record` records them. Each server ran the same jobs, and a job's name says what it did.
 
@@ -76,7 +76,7 @@ fn the_outputs_of_a_completed_job_are_files_that_it_wrote() {
             assert!(!job.outputs.is_empty(), "{}: {}", server.name, job.name);
             for output in &job.outputs {
                 let exists = files.lines().any(|file| fits(output, file));
-                // Without history, only the missing file tells that OpenPBS could not deliver it.
+                // Without job history, the missing file is the only sign that OpenPBS could not deliver it.
                 let is_undelivered = server.name == "openpbs" && job.name == "missing-directory";
                 assert_eq!(exists, !job.removes_output && !is_undelivered, "{}: {output}", server.name);
             }
@@ -138,7 +138,7 @@ fn without_history_or_a_log_only_the_end_of_an_array_is_unknown() {
         let found = recalled.iter().find(|(id, _)| *id == job.id).map(|(_, state)| state);
         match (&*job.name, found) {
             (_, None) => assert!(job.id.task().is_some(), "{}", job.name),
-            // qsub's exit code, 227, may as well be the script's own.
+            // qsub exits with 227 here, and the script itself could have exited with that code too.
             ("timeout", Some(state)) => assert!(matches!(state, State::Ended { exit: None, end: End::Failed, .. })),
             (_, Some(state)) => assert_eq!(outcome(state), expected(&server, job), "{}", job.name),
         }

@@ -4,10 +4,10 @@ use crate::scheduler::interface::frame;
 use crate::scheduler::{Job, JobId, Kind, Scheduler, State};
 
 pub struct Server {
-    /// Its directory.
+    /// The name of the server's directory in `tests/data`.
     pub name: &'static str,
     pub scheduler: &'static dyn Scheduler,
-    /// What the script for a listing printed.
+    /// The output of the script that lists jobs.
     pub listing: String,
 }
 
@@ -45,7 +45,8 @@ impl Server {
         self.scheduler.read_recalled(0, &frame::around(&self.file(file).unwrap())).unwrap()
     }
 
-    /// The listing, and where the server has no history, the jobs that were noted with the ends that were recalled.
+    /// Returns the listed jobs. For a server without job history, it returns the jobs that were saved at submission,
+    /// each with the final state that `recall` found.
     pub fn jobs(&self) -> Vec<Job> {
         let Some(noted) = self.file("noted") else { return self.listed() };
         let (listed, recalled) = (self.listed(), self.recalled("recall"));
@@ -57,7 +58,8 @@ impl Server {
     }
 }
 
-/// Torque's data is a transcript for each job. This joins their `qstat -f` replies, under the names of the contract.
+/// Torque's data has one transcript for each job. This function joins their `qstat -f` replies into one listing, and
+/// gives the jobs the names that the tests expect.
 fn torque_listing() -> String {
     let transcripts = [
         ("qstat-f-completed", "ok"),

@@ -1,6 +1,8 @@
-//! Puts a scheduler's reply between two lines, the second with a checksum, so that any cut or change on its way shows.
+//! Puts a scheduler's reply between two marker lines. The second has a checksum, which shows whether the reply was cut
+//! or changed on its way.
 //!
-//! The reply may come through a terminal, which changes line ends and spaces. So only visible ASCII is summed.
+//! The reply may come through a terminal, which changes line ends and spaces. So the checksum covers only visible ASCII
+//! characters.
 
 use super::Unreadable;
 
@@ -9,10 +11,11 @@ const END: &str = "\n~end~ ";
 /// A message quotes at most this many characters.
 const LONGEST_QUOTE: usize = 200;
 
-/// Runs the bash `script` with these `arguments`, which must be safe between single quotes.
+/// Returns a command that runs the bash `script` and adds the markers. The `arguments` must be safe between single
+/// quotes.
 ///
-/// What it says on stderr comes before the frame, so a warning does no harm. Control characters become `?`, because a
-/// terminal would act on those in a job's name.
+/// The script's stderr comes before the first marker, so a warning does no harm. Control characters become `?`, because
+/// a job's name may contain some and a terminal would act on them.
 pub fn run(script: &str, arguments: impl IntoIterator<Item = impl ToString>) -> String {
     let arguments: String = arguments.into_iter().map(|argument| format!(" '{}'", argument.to_string())).collect();
     let lines: Vec<&str> =
@@ -28,7 +31,7 @@ printf '\n{begin}\n%s\n{end} %s.\n' "$reply" "${{sum%% *}}""#,
     )
 }
 
-/// What the script given to [`run`] printed on stdout, without its last line ends.
+/// Returns what the script given to [`run`] printed on stdout, without the line ends at its end.
 pub fn read(status: i32, reply: &str) -> Result<&str, Unreadable> {
     if status != 0 {
         return Err(Unreadable::complaint(reply));
@@ -44,7 +47,7 @@ pub fn read(status: i32, reply: &str) -> Result<&str, Unreadable> {
     Ok(body)
 }
 
-/// For the `text` of a reply from `program` that cannot be read. `problem` says what is wrong with it.
+/// Builds the error for a reply from `program` that cannot be read. `problem` says what is wrong with `text`.
 pub fn unreadable(program: &str, problem: &str, text: &str) -> Unreadable {
     Unreadable(format!("cannot read the reply of {program}: {problem}: {}", quote(text)))
 }
@@ -65,7 +68,7 @@ fn checksum(text: &str) -> u32 {
     })
 }
 
-/// What [`run`] prints for a script that prints `body`.
+/// Returns what the command from [`run`] prints if its script prints `body`.
 #[cfg(any(test, fuzzing))]
 pub fn around(body: &str) -> String {
     let body = body.trim_end_matches('\n');

@@ -4,24 +4,24 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-/// As the scheduler's own commands take it: `530035`, `530035_2`, `26[2].pbshost`.
+/// A job id in the form that the scheduler's commands accept: `530035`, `530035_2`, `26[2].pbshost`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct JobId(String);
 
 impl JobId {
-    /// `None` for text that is no job id, so that one is always safe between single quotes.
+    /// Returns `None` if `text` is not a job id. So every `JobId` is safe between single quotes.
     pub fn new(text: &str) -> Option<Self> {
         let is_id = text.starts_with(|c: char| c.is_ascii_digit())
             && text.chars().all(|c| c.is_ascii_alphanumeric() || "_.-[]+@,".contains(c));
         is_id.then(|| Self(text.to_owned()))
     }
 
-    /// The number that was announced when it was submitted. The tasks of an array share it.
+    /// The number that the scheduler printed when the job was submitted. All tasks of an array have the same number.
     pub fn number(&self) -> &str {
         self.0.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default()
     }
 
-    /// Which task of an array it is.
+    /// The index of the task, if the job is a task of an array.
     pub fn task(&self) -> Option<&str> {
         let rest = self.0[self.number().len()..].strip_prefix(['_', '['])?;
         rest.split([']', '.']).next().filter(|task| task.parse::<u32>().is_ok())
@@ -37,27 +37,27 @@ impl Display for JobId {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
     pub id: JobId,
-    /// The number that a task of a Slurm array has besides its id.
+    /// Slurm gives each task of an array a job number of its own, besides its id.
     pub own_number: String,
     pub name: String,
     pub state: State,
-    /// Why it failed, where more is known than its state and exit code tell.
+    /// Why the job failed, if more is known than its state and exit code.
     pub cause: Option<String>,
-    /// False for `srun`, `salloc` and `qsub -I`, which are judged by the command that waits for them.
+    /// False for `srun`, `salloc` and `qsub -I`. The result of such a job comes from the command that waits for it.
     pub is_batch: bool,
-    /// In seconds since 1970, by the scheduler's clock.
+    /// The time of submission in seconds since 1970, by the scheduler's clock.
     pub submitted: i64,
-    /// The session id and the host of the process that submitted it, where the scheduler tells.
+    /// The session id and the host of the process that submitted the job, if the scheduler reports them.
     pub origin: Option<(u32, String)>,
     pub folder: String,
-    /// The `HOME` that it was submitted with, where the scheduler tells.
+    /// The `HOME` that the job was submitted with, if the scheduler reports it.
     pub home: Option<String>,
     pub node_count: u32,
-    /// As a host list.
+    /// The job's nodes, as a host list such as `gpu[01-04]`.
     pub nodes: String,
-    /// Its stdout and stderr. NUL stands for a part of the name that cannot be known.
+    /// The paths of the job's stdout and stderr. NUL stands for a part of a name that cannot be known.
     pub outputs: Vec<String>,
-    /// It asked for its output files to be removed if it succeeds.
+    /// True if the job asked the scheduler to remove its output files when it succeeds.
     pub removes_output: bool,
 }
 
@@ -68,7 +68,8 @@ pub enum State {
         obstacle: Option<Obstacle>,
     },
     Running,
-    /// `name` is in Slurm's words, for every scheduler. A job that failed before its script started has no `exit`.
+    /// `name` is Slurm's name for the state, whichever scheduler ran the job. `exit` is `None` if the job failed before
+    /// its script started.
     Ended {
         name: String,
         exit: Option<i32>,
@@ -76,10 +77,10 @@ pub enum State {
     },
 }
 
-/// Why waiting is of no use.
+/// The reason why a waiting job will not start, however long runbook waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// The job asks for what it can never have.
+    /// The job asks for something that it can never get.
     Request,
     ClusterDown,
 }
@@ -91,7 +92,7 @@ pub enum End {
     Cancelled,
     /// A node failed, or the job was preempted.
     ClusterFault,
-    /// The scheduler forgot the job before it was seen to end.
+    /// The job left the queue between two checks, and the scheduler has no record of how it ended.
     Unknown,
 }
 

@@ -7,57 +7,63 @@ pub trait Scheduler: Sync {
 
     fn words(&self) -> &'static Words;
 
-    /// Prints the version, and fails if this scheduler is not set up here.
+    /// Returns a script that prints the version. The script fails if this scheduler is not set up on the host.
     fn detect(&self) -> &'static str;
 
-    /// The name and version for a record, if `line` is this scheduler's reply to [`Self::detect`].
+    /// Returns the name and version for a record, if `line` is this scheduler's reply to [`Self::detect`].
     fn version(&self, line: &str) -> Option<String>;
 
-    /// One query for all of the user's jobs, finished ones included. Those from before `since` may be left out.
+    /// Returns one query for all of the user's jobs, including finished ones. It may leave out jobs from before
+    /// `since`.
     fn list(&self, since: i64) -> String;
 
     fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable>;
 
-    /// Lists the jobs that [`Self::submitter`] has noted in `folder`, as they were when submitted. It asks no server.
+    /// Returns a script that lists the jobs which [`Self::submitter`] has saved in `folder`, as they were at
+    /// submission. The script does not contact the server.
     ///
     /// This is for a scheduler that may forget a job before any listing shows it. [`Self::read_list`] reads the reply.
     fn noted(&self, _folder: &str) -> Option<String> {
         None
     }
 
-    /// Asks how jobs ended that the listing no longer has. `folder` is the one that [`Self::submitter`] was given.
+    /// Returns a query for the final state of jobs that are no longer in the listing. `folder` is the directory that
+    /// [`Self::submitter`] was given.
     fn recall(&self, jobs: &[JobId], folder: &str) -> String;
 
-    /// The jobs whose end the reply proves.
+    /// Returns only the jobs whose final state the reply proves.
     fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, State)>, Unreadable>;
 
     fn cancel(&self, jobs: &[JobId]) -> String;
 
     /// Defines the bash function `__rb_submit`, if the guide's batch jobs must be submitted through one.
     ///
-    /// It is called with the arguments and the input of [`Words::submit`], whose path is in `$__rb_real`. It must print
-    /// and return what that program does. It may keep files in `$__rb_folder`. A job may inherit the environment, so
-    /// each variable's name starts with `__rb_`.
+    /// The function gets the arguments and the input of [`Words::submit`], whose path is in `$__rb_real`. It must give
+    /// the same output and exit code as that program. It may keep files in `$__rb_folder`. The name of each of its
+    /// variables must start with `__rb_`, because a job may inherit the environment.
     fn submitter(&self) -> Option<&'static str> {
         None
     }
 
-    /// Submits the `script` that carries a whole guide. It yields to the jobs that guides submit themselves.
+    /// Returns the command that submits `script`, which runs a whole guide inside a job. This job gives way to the jobs
+    /// that guides submit themselves.
     fn carry(&self, script: &str, log: &str, options: &str, node: Option<&str>) -> String;
 
-    /// The least number of nodes that a batch script asks for, if it says.
+    /// Returns the smallest number of nodes that a job script asks for, or `None` if the script does not say.
     fn node_count(&self, script: &str) -> Option<u32>;
 
-    /// Has the scheduler judge the script in `file`, a shell word, and leaves nothing queued.
+    /// Returns a command that makes the scheduler check the job script in `file`, and leaves no job in the queue.
+    /// `file` is already a shell word.
     fn try_script(&self, file: &str) -> String;
 
-    /// Asks for the limits that [`Self::try_script`] does not check.
+    /// Returns a query for the limits that [`Self::try_script`] does not check.
     fn limits(&self) -> Option<&'static str>;
 
-    /// Why a script that passed its trial could still never start, given the reply to [`Self::limits`].
+    /// Says why a job could never start although [`Self::try_script`] accepted its script. `status` and `limits` are
+    /// the exit code and the output of [`Self::limits`].
     fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable>;
 
-    /// Learns the cluster's queues and nodes, for `audit`.
+    /// Asks the cluster for its queues and nodes, for `audit`.
     fn survey<'a>(&self, login: &'a dyn LoginNode) -> Result<Box<dyn Survey + 'a>, Doubt>;
 
     /// The cluster's name, if this scheduler has one for it.

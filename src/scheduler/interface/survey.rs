@@ -1,14 +1,14 @@
-//! How `audit` holds a page's requests against a cluster, without queueing anything.
+//! The interface through which `audit` checks a page's requests against a cluster, without putting a job in the queue.
 
 use super::Unreadable;
 use super::request::{Mistake, Name, Objection, Request, is_typographic_dash};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::looks_made_up;
 
-/// What a scheduler has learnt about its cluster.
+/// What a scheduler has reported about its cluster.
 pub trait Survey {
-    /// Adds what is wrong with a request to `found`. The error says why some of it could not be judged.
-    /// `account` is the placeholder that the page gives for the account, and its value.
+    /// Adds the mistakes in a request to `found`. The error says why a part of the request could not be checked.
+    /// `account` is the page's placeholder for the account, and the real account.
     fn judge<'r>(
         &self,
         request: &Request<'r>,
@@ -16,13 +16,13 @@ pub trait Survey {
         found: &mut Vec<Objection<'r>>,
     ) -> Result<(), Doubt>;
 
-    /// Those options of a request that the site's plugins add.
+    /// Returns those options of a request that come from the site's plugins.
     fn added_options<'r>(&self, _request: &'r Request) -> Vec<&'r str> {
         Vec::new()
     }
 }
 
-/// The login node, through which a survey asks its questions. It runs no script twice.
+/// The login node on which a survey runs its queries. It never runs the same script twice.
 pub trait LoginNode {
     /// The cluster's name, for messages.
     fn cluster(&self) -> &str;
@@ -30,10 +30,10 @@ pub trait LoginNode {
     /// All the names that the cluster goes by, in lower case.
     fn names(&self) -> Vec<String>;
 
-    /// Runs a script that the scheduler's server has no part in.
+    /// Runs a script that does not contact the scheduler's server.
     fn run(&self, script: &str) -> Result<Answer, Doubt>;
 
-    /// Runs a script that the server must answer, at the pace that the cluster allows.
+    /// Runs a script that contacts the server. These queries are spaced out as the cluster's settings require.
     fn query(&self, script: &str) -> Result<Answer, Doubt>;
 
     /// Notes that the cluster is unavailable.
@@ -45,7 +45,7 @@ pub struct Answer {
     pub text: String,
 }
 
-/// Why a request could not be judged.
+/// Why a request could not be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
     Placeholder,
@@ -53,13 +53,14 @@ pub enum Doubt {
     OtherScheduler,
     /// The page shows only a part of the job.
     Incomplete,
-    /// The scheduler refuses this user, or refuses for the time being.
+    /// The scheduler refuses the job only for this user, or only for now.
     Account,
     JobStep,
     Unavailable,
 }
 
-/// The options and values of a request that are wrong on any cluster. `own` are the options that the site adds.
+/// Returns the options and values of a request that are wrong on any cluster. `own` lists the options that the site
+/// adds.
 pub fn slips<'r>(request: &Request<'r>, own: &[String]) -> Vec<Objection<'r>> {
     if request.may_fail || request.syntax.shares_submit_command() && !request.in_script {
         return Vec::new();
@@ -71,7 +72,7 @@ pub fn slips<'r>(request: &Request<'r>, own: &[String]) -> Vec<Objection<'r>> {
         let error = Diagnostic::error(format!("{program} has no option `{written}`"));
         let (diagnostic, meant) = match (&given.name, near) {
             (Name::Known(_), _) => continue,
-            // The start of a long option stands for the whole.
+            // A long option may be shortened to its first letters.
             _ if own.iter().any(|own| own == written || written.len() > 3 && own.starts_with(written)) => continue,
             (Name::Slip { help, meant }, _) => (error.help(help), Some(meant.clone())),
             (Name::Wrong(help), _) => (error.help(help), None),

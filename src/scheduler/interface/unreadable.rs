@@ -7,12 +7,13 @@ use std::fmt::{self, Display};
 pub struct Unreadable(pub String);
 
 impl Unreadable {
-    /// For a query that failed: its last line is the scheduler's complaint.
+    /// Builds the error for a query that failed. The last line of the reply is the scheduler's error message.
     pub fn complaint(reply: &str) -> Self {
         Self(reply.trim().lines().last().unwrap_or("the scheduler gave no answer").to_owned())
     }
 
-    /// For a reply that `command` gave without an error. `part` is what cannot be read, and may be empty.
+    /// Builds the error for a `command` that succeeded, but whose reply cannot be read. `part` is the unreadable text,
+    /// and may be empty.
     pub fn reply_of(command: &str, part: &str) -> Self {
         match part.trim().lines().next() {
             Some(line) => Self(format!("the reply of `{command}` cannot be read: {line}")),

@@ -4,17 +4,17 @@ use crate::names::is_in;
 
 pub struct Variables {
     pub title: &'static str,
-    /// What starts a line of options in this scheduler's scripts.
+    /// The prefix of an option line in this scheduler's job scripts.
     pub directive: &'static str,
-    /// What the names start with. Any other name with this start is unknown, if `names` is not empty.
+    /// The prefix of the variables' names. If `names` is not empty, any other name with this prefix is unknown.
     pub prefix: &'static str,
-    /// All the names, without the prefix. One that ends in `*` stands for all that start so.
+    /// All the names, without the prefix. A final `*` matches any ending.
     pub names: &'static str,
-    /// Whole names that lack the prefix.
+    /// The full names of the variables that do not have the prefix.
     pub others: &'static str,
 }
 
-/// Each row holds the names of one thing, in different schedulers.
+/// Each row holds the names that different schedulers give to the same variable.
 const SAME: [&str; 7] = [
     "SLURM_JOB_ID PBS_JOBID LSB_JOBID COBALT_JOBID MOAB_JOBID",
     "SLURM_JOB_NAME PBS_JOBNAME LSB_JOBNAME",
@@ -37,7 +37,7 @@ impl Variables {
             .any(|known| known.strip_suffix('*').map_or(known == rest, |start| rest.starts_with(start)))
     }
 
-    /// The variable that `name` is a slip for. Letter case and underscores do not count as differences.
+    /// Returns the variable that `name` is a misspelling of. Letter case and underscores do not count as differences.
     pub fn meant(&self, name: &str) -> Option<String> {
         let bare = |name: &str| name.replace('_', "").to_uppercase();
         let listed = self.names.split(' ').filter(|known| !known.is_empty() && !known.ends_with('*'));
@@ -48,7 +48,7 @@ impl Variables {
         near.filter(|(distance, _)| *distance <= most).map(|(_, known)| known)
     }
 
-    /// This scheduler's name for what another calls `name`.
+    /// Returns this scheduler's name for the variable that another scheduler calls `name`.
     pub fn counterpart(&self, name: &str) -> Option<&'static str> {
         SAME.iter().find(|row| is_in(row, name))?.split(' ').find(|own| own.starts_with(self.prefix))
     }

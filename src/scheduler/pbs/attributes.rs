@@ -1,16 +1,17 @@
-//! Splits the reply of `qstat -f` into jobs. Its text form is the one that Torque and OpenPBS both print.
+//! Splits the reply of `qstat -f` into jobs. runbook reads the text format, because both Torque and OpenPBS print it.
 
 use std::collections::HashMap;
 
 use crate::scheduler::interface::{JobId, Unreadable, frame};
 
-/// These hold text from the user or from a log, which may have line breaks of its own.
+/// These attributes hold text from the user or from a log, so their values may contain line breaks.
 const FREE_TEXT: [&str; 7] =
     ["variable_list", "submit_arguments", "submit_args", "argument_list", "executable", "sched_hint", "comment"];
-/// If one of these appears twice, two jobs have run together, or free text imitates an attribute.
+/// These attributes must appear only once in a job. A repeat means that two jobs have been merged, or that free text
+/// looks like an attribute.
 const DECISIVE: [&str; 5] = ["job_state", "exit_status", "substate", "stageout_status", "ctime"];
 
-/// One job's attributes. Their names are in lower case, since Torque and OpenPBS differ in that.
+/// One job's attributes. The names are stored in lower case, because Torque and OpenPBS capitalise them differently.
 pub struct Attributes {
     pub id: JobId,
     values: HashMap<String, String>,
@@ -30,7 +31,7 @@ impl Attributes {
         self.get(name).map(|value| value.parse().map_err(|_| self.unreadable(name))).transpose()
     }
 
-    /// For an attribute whose value makes no sense.
+    /// Builds the error for an attribute whose value cannot be read.
     pub fn unreadable(&self, name: &str) -> Unreadable {
         let problem = format!("job {} has an attribute in an unknown form", self.id);
         frame::unreadable("qstat", &problem, &format!("{name} = {}", self.get(name).unwrap_or_default()))
@@ -63,7 +64,8 @@ pub fn read(text: &str) -> Result<Vec<Attributes>, Unreadable> {
             last.clear();
             continue;
         }
-        // A site's own qstat may print a notice first. A job that is lost that way is missed by the caller.
+        // A site's wrapper around qstat may print a notice first. If a job is skipped here by mistake, the caller
+        // notices that it is missing.
         let Some(job) = jobs.last_mut() else { continue };
         match (attribute(line), job.values.get_mut(&last)) {
             (Some((name, value)), _) => {

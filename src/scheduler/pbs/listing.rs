@@ -24,20 +24,20 @@ pub fn read(pbs: Pbs, reply: &str) -> Result<Vec<Job>, Unreadable> {
     if let Some(lost) = selected.intersection(&still_there).filter(|number| !listed.contains(*number)).min() {
         return Err(unreadable(&format!("it leaves out job {lost}"), text));
     }
-    // An array's own entry is no proof: its exit status is that of the task which ended last.
+    // The entry of the array itself proves nothing, because its exit code is only that of the task which ended last.
     let (arrays, jobs): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.id.to_string().contains("[]"));
     check_tasks(&arrays, &jobs)?;
     jobs.into_iter().map(|job| read_job(pbs, job, home)).collect()
 }
 
-/// The numbers of the ids that `qselect` printed.
+/// Returns the job numbers in the ids that `qselect` printed.
 fn numbers(ids: &str) -> Result<HashSet<&str>, Unreadable> {
     let numbers = ids.split_whitespace().map(|id| id.split(['.', '[']).next().unwrap_or_default());
     let is_sound = numbers.clone().all(|number| number.parse::<u64>().is_ok());
     is_sound.then(|| numbers.collect()).ok_or_else(|| frame::unreadable("qselect", "it is no list of jobs", ids))
 }
 
-/// Each array must be listed with all of its tasks, and no job twice.
+/// Checks that each array is listed with all of its tasks, and that no job is listed twice.
 fn check_tasks(arrays: &[&Attributes], jobs: &[&Attributes]) -> Result<(), Unreadable> {
     let (mut seen, mut counts) = (HashSet::new(), HashMap::<&str, u64>::new());
     for job in jobs {
@@ -57,7 +57,7 @@ fn check_tasks(arrays: &[&Attributes], jobs: &[&Attributes]) -> Result<(), Unrea
     Ok(())
 }
 
-/// `1-9`, `1-9:2`, or either with a limit such as `%4`.
+/// Counts the tasks in a range such as `1-9` or `1-9:2`. The range may end in a limit such as `%4`.
 fn size_of_range(range: &str) -> Option<u64> {
     let range = range.split('%').next()?;
     let (bounds, step) = range.split_once(':').unwrap_or((range, "1"));
@@ -72,7 +72,8 @@ fn read_job(pbs: Pbs, job: &Attributes, home: &str) -> Result<Job, Unreadable> {
     for slot in job.get("exec_host").into_iter().flat_map(|slots| slots.split('+')) {
         nodes.extend(slot.split('/').next().filter(|node| !nodes.contains(node)));
     }
-    // OpenPBS counts chunks as nodes, even where they must share one. A job that asks for none has no count.
+    // OpenPBS counts each chunk as a node, even if the chunks must share one node. A job that asks for no nodes has no
+    // count.
     let is_packed = job.get("resource_list.place").is_some_and(|place| place.split(':').any(|part| part == "pack"));
     let node_count = job.number("resource_list.nodect")?.filter(|_| !is_packed).unwrap_or(1);
     let folder = job.variable("PBS_O_WORKDIR").or_else(|| job.get("init_work_dir").map(str::to_owned));
@@ -88,7 +89,7 @@ fn read_job(pbs: Pbs, job: &Attributes, home: &str) -> Result<Job, Unreadable> {
         is_batch,
         submitted: created.map_err(|_| job.unreadable("ctime"))?.as_second(),
         origin: None,
-        // A server may keep a job's variables to itself.
+        // A server may hide a job's variables, so the directory may be unknown.
         folder: folder.unwrap_or_default(),
         home: job.variable("PBS_O_HOME"),
         node_count,

@@ -55,7 +55,8 @@ impl Scheduler for Pbs {
         Some(format!("{name} {}", line.split_whitespace().last()?))
     }
 
-    /// The history may hold thousands of the user's jobs. A day's margin covers any time zone.
+    /// The job history may hold thousands of the user's jobs, so the query is limited by time. It starts one day early,
+    /// which covers any time zone.
     fn list(&self, since: i64) -> String {
         frame::run(include_str!("list.bash"), (*self == Self::Open).then_some(since - 86_400))
     }
@@ -68,7 +69,7 @@ impl Scheduler for Pbs {
         (*self == Self::Open).then(|| in_folder(folder, &frame::run(include_str!("noted.bash"), [""; 0])))
     }
 
-    /// Torque keeps no other record that a user can read.
+    /// Only OpenPBS is asked. Torque keeps no other record of a job that a user can read.
     fn recall(&self, jobs: &[JobId], folder: &str) -> String {
         let jobs = if *self == Self::Open { jobs } else { &[] };
         in_folder(folder, &frame::run(include_str!("recall.bash"), jobs))
@@ -78,7 +79,7 @@ impl Scheduler for Pbs {
         recall::read(frame::read(status, reply)?)
     }
 
-    /// A job may end before the request arrives: 153, 35 and 168 are the statuses for that.
+    /// A job may end before the request arrives. `qdel` then exits with 153, 35 or 168, which is not an error here.
     fn cancel(&self, jobs: &[JobId]) -> String {
         let command = jobs.iter().fold("command qdel".to_owned(), |command, job| format!("{command} '{job}'"));
         format!("{command} || (($? == 153 || $? == 35 || $? == 168))")
@@ -98,7 +99,7 @@ impl Scheduler for Pbs {
         script::node_count(script)
     }
 
-    /// PBS has no trial, but a held job is checked like any other and cannot start.
+    /// PBS has no dry run. But it checks a held job like any other, and a held job cannot start.
     fn try_script(&self, file: &str) -> String {
         format!(r#"(job=$(qsub -h {file}) && command qdel "$job")"#)
     }
@@ -116,7 +117,8 @@ impl Scheduler for Pbs {
     }
 }
 
-/// If the folder is not there, nothing was noted in it, and `/` holds no notes either.
+/// Makes `script` run in `folder`. If that directory does not exist, no job was saved in it. The script then runs in
+/// `/`, where it finds no saved jobs either.
 fn in_folder(folder: &str, script: &str) -> String {
     format!("builtin cd -- '{}' 2>/dev/null || builtin cd /; {script}", folder.replace('\'', r"'\''"))
 }

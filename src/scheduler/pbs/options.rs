@@ -37,7 +37,7 @@ pub struct Resource<'a> {
     pub value: Option<&'a str>,
 }
 
-/// The options up to the first word that is none. A `-l` points at its list.
+/// Reads options up to the first word that is not an option. For `-l`, the result points at the resource list.
 pub fn parse(words: &[Word]) -> Vec<Given<'_>> {
     let (mut options, mut words) = (Vec::new(), words.iter());
     let find = |letters: &'static str, letter| letters.find(letter).map(|at| &letters[at..=at]);
@@ -63,7 +63,7 @@ pub fn parse(words: &[Word]) -> Vec<Given<'_>> {
     options
 }
 
-/// `select=2:ncpus=4,walltime=1:00:00` has three.
+/// Splits the `-l` lists into resources. For example, `select=2:ncpus=4,walltime=1:00:00` has three.
 pub fn resources<'a>(request: &Request<'a>) -> Vec<Resource<'a>> {
     let mut resources = Vec::new();
     for given in request.options.iter().filter(|given| given.name == Name::Known("l")) {
@@ -78,20 +78,20 @@ pub fn resources<'a>(request: &Request<'a>) -> Vec<Resource<'a>> {
     resources
 }
 
-/// The built-in resource that `name` is a slip for.
+/// Returns the built-in resource that `name` is probably a misspelling of.
 pub fn meant_resource(name: &str) -> Option<&'static str> {
-    // Each of these is built in somewhere, and one letter from another.
+    // Each of these is a real resource in some version of PBS, although it differs from another by only one letter.
     const ALSO_KNOWN: [&str; 7] = ["pcput", "nmics", "mics", "vnode", "tpn", "dmem", "hosts"];
     match name {
         _ if RESOURCES.contains(&name) || ALSO_KNOWN.contains(&name) => None,
         "time" | "wall" => Some("walltime"),
         "memory" => Some("mem"),
-        // Sites name their own kinds of memory `smem` and the like.
+        // Short names are not compared, because sites give their own kinds of memory names such as `smem`.
         _ => RESOURCES.into_iter().find(|known| known.len() > 4 && strsim::damerau_levenshtein(name, known) == 1),
     }
 }
 
-/// PBS's `[[hours:]minutes:]seconds`, and Torque's days before those.
+/// Reads a time in the form `[[hours:]minutes:]seconds`. Torque also allows days before the hours.
 pub fn seconds(time: &str) -> Option<u64> {
     let parts: Vec<u32> = time.rsplit(':').map(|part| part.parse().ok()).collect::<Option<_>>()?;
     (parts.len() <= 4)

@@ -1,14 +1,14 @@
-//! Where a job's output is once it has ended. `Output_Path` alone does not tell.
+//! Finds the output files of a job that has ended. The attribute `Output_Path` alone is not enough for that.
 
 use super::Pbs;
 use super::attributes::Attributes;
 use crate::scheduler::interface::Unreadable;
 
 struct Stream {
-    /// As in `-k oe` and `job.o7`.
+    /// The stream's letter, as in `-k oe` and `job.o7`.
     letter: char,
     attribute: &'static str,
-    /// What ends the file's name in the server's spool directory.
+    /// The extension of the file in the server's spool directory.
     spooled: &'static str,
 }
 

@@ -1,4 +1,4 @@
-//! What the commands of PBS print that changes from run to run.
+//! The parts of the output of PBS commands that change from run to run.
 
 use crate::scheduler::interface::Printed;
 
@@ -12,12 +12,13 @@ pub const PRINTED: Printed = Printed {
     no_reason: None,
 };
 
-/// Splits a line into upper-case headings, one for each column. Those of `qstat` may be of two words, or repeat.
+/// Splits a line into upper-case headings, one for each column. A heading of `qstat` may have two words, or appear
+/// twice.
 pub fn headings(line: &str) -> Vec<String> {
     let joined = line.to_uppercase().replace("JOB ID", "JOBID").replace("TIME USE", "TIMEUSE");
     let mut names: Vec<String> =
         joined.split([' ', '\t', '|']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
-    // `qstat -a` ends in the time asked for, the state and the time used.
+    // The last three columns of `qstat -a` are the requested time, the state and the used time.
     if let [.., asked, state, used] = &mut names[..]
         && (&**asked, &**state, &**used) == ("TIME", "S", "TIME")
     {

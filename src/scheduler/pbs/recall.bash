@@ -1,13 +1,13 @@
 # shellcheck shell=bash
-# Prints what is known about the end of each job in the arguments, for recall.rs: the notes of submit.bash, which are
-# in the current directory, and the server's log where tracejob can read it.
+# Prints what is known about how each job in the arguments ended, for recall.rs. One source is the files that
+# submit.bash saved in the current directory. The other is the server's log, if tracejob can read it.
 
 set -f
 SECONDS=0
 for id; do
     echo "Job: $id"
     notes=job.${id%%[!0-9]*} status=
-    # The server answers `qsub -W block=true` with 0 for an array whose last task succeeded, whatever the others did.
+    # Arrays are skipped. `qsub -W block=true` exits with 0 if the last task succeeded, even if other tasks failed.
     if [[ -e $notes/blocks && $id != *'['* ]]; then
         # The job may have left the queue only a moment ago.
         until [[ -s $notes/status ]] || ((SECONDS > 3)); do command sleep 0.1; done

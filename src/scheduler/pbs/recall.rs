@@ -1,9 +1,10 @@
-//! Reads what `recall.bash` prints: how jobs ended that OpenPBS has forgotten.
+//! Reads the output of `recall.bash`, which says how jobs ended that OpenPBS no longer lists.
 
 use super::{Pbs, state};
 use crate::scheduler::interface::{JobId, State, Unreadable, frame};
 
-/// `qsub` exits with the job's status modulo 256, so from here up it may be one of the server's own, -30 to -1.
+/// `qsub` exits with the job's exit code modulo 256. From this value up, the code may be one of the server's own codes,
+/// which run from -30 to -1.
 const AMBIGUOUS: u8 = 226;
 
 /// What is known about one job's end.
@@ -11,9 +12,9 @@ const AMBIGUOUS: u8 = 226;
 struct Traces {
     /// The exit code of the `qsub` that waited for the job.
     status: Option<u8>,
-    /// That `qsub` had something to say, so its exit code may be its own.
+    /// True if that `qsub` printed a message. Its exit code may then be its own, and not the job's.
     has_spoken: bool,
-    /// The last exit status in the server's log.
+    /// The job's last exit code in the server's log.
     logged: Option<i32>,
     is_deleted: bool,
 }
@@ -54,7 +55,7 @@ impl Traces {
     fn end(&self) -> Option<State> {
         match (self.logged, self.status) {
             _ if self.is_deleted => Some(state::cancelled(self.logged)),
-            // A job that was run again has a line for each run, and the log may lack the last.
+            // The log has one line for each run of a job that was run again, and the last line may be missing.
             (Some(0), Some(1..)) if !self.has_spoken => Some(state::failed()),
             (Some(exit), _) => Some(state::of_exit_status(Pbs::Open, exit)),
             (None, Some(0)) => Some(state::of_exit_status(Pbs::Open, 0)),

@@ -1,4 +1,4 @@
-//! What a batch script asks of PBS.
+//! Reads what a job script asks of PBS.
 
 use super::PbsSyntax;
 use super::options::resources;
@@ -18,20 +18,21 @@ pub fn node_count(text: &str) -> Option<u32> {
     if place.is_some_and(|place| place.split(':').any(|word| word == "pack")) {
         return Some(1);
     }
-    // A chunk with no number, such as `ncpus=4` or a host's name, is one.
+    // A chunk without a count, such as `ncpus=4` or a host name, needs one node.
     let count = |chunk: &str| chunk.split(':').next().and_then(|count| count.parse().ok()).unwrap_or(1);
     Some(chunks.split('+').map(count).fold(0, u32::saturating_add))
 }
 
-/// PBS accepts a held job that no node could run. `limits` is the reply to [`super::server::QUERY`].
+/// PBS accepts a held job even if no node could run it, so the limits are checked here. `limits` is the reply to
+/// [`super::server::QUERY`].
 pub fn check_trial(text: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
     let (script, server) = (Script::parse_for(&[&PbsSyntax], text), Server::read("the cluster", status, limits)?);
     let mut found = Vec::new();
     for request in Request::of_script(&script, &PbsSyntax) {
-        // What cannot be judged here has still passed the server's own checks.
+        // An option that cannot be checked here is not an error, because it has passed the server's own checks.
         let _ = server.judge(&request, None, &mut found);
     }
-    // The server took the job, so it knows every name in it.
+    // The server accepted the job, so every option and queue name in it exists.
     found.retain(|objection| ![Mistake::UnknownOption, Mistake::UnknownPartition].contains(&objection.mistake));
     Ok(found.into_iter().next().map(|objection| objection.diagnostic.message))
 }

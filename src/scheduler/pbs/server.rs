@@ -16,11 +16,11 @@ pub type Attributes = BTreeMap<String, String>;
 
 #[derive(Debug)]
 pub struct Server {
-    /// The name for messages.
+    /// The cluster's name, for messages.
     pub cluster: String,
     pub queues: BTreeMap<String, Attributes>,
     pub default_queue: Option<String>,
-    /// None if the server lists none to users.
+    /// This is empty if the server does not show its nodes to users.
     pub nodes: Vec<Attributes>,
 }
 
@@ -36,7 +36,7 @@ impl Server {
         Self::of(login.cluster(), replies).map_err(|cause| login.note_outage(cause))
     }
 
-    /// From the reply to [`QUERY`].
+    /// Reads the reply to [`QUERY`].
     pub fn read(cluster: &str, status: i32, reply: &str) -> Result<Self, Unreadable> {
         if status != 0 {
             return Err(Unreadable::complaint(reply));
@@ -51,20 +51,21 @@ impl Server {
         Self::of(cluster, replies)
     }
 
-    /// From the exit code and the text of the reply to each of the [`QUESTIONS`].
+    /// Reads the exit code and the output of each of the [`QUESTIONS`].
     pub(super) fn of(cluster: &str, [queues, server, nodes]: [(i32, &str); 3]) -> Result<Self, Unreadable> {
         let queues = titled(QUESTIONS[0], "Queue: ", queues)?;
         let default_queue = titled(QUESTIONS[1], "Server: ", server)?
             .into_values()
             .find_map(|mut attributes| attributes.remove("default_queue"));
-        // A site may keep `pbsnodes` from its users.
+        // A site may not allow its users to run `pbsnodes`.
         let is_withheld = nodes.0 != 0 && !WORDS.outages.iter().any(|outage| nodes.1.contains(outage));
         let nodes = if is_withheld { Vec::new() } else { titled(QUESTIONS[2], "", nodes)?.into_values().collect() };
         Ok(Self { cluster: cluster.to_owned(), queues, default_queue, nodes })
     }
 }
 
-/// The sections of a reply whose titles start with `lead`, by the rest of the title. There must be one.
+/// Returns the sections of a reply whose titles start with `lead`. The key is the rest of the title. A reply with no
+/// such section is an error.
 fn titled(
     question: &str,
     lead: &str,
@@ -78,7 +79,7 @@ fn titled(
     if found.is_empty() { Err(Unreadable::reply_of(question, reply)) } else { Ok(found) }
 }
 
-/// Each unindented line, with the `name = value` lines below it.
+/// Splits a reply into sections. Each is an unindented title with the `name = value` lines below it.
 fn sections(reply: &str) -> Vec<(String, Attributes)> {
     let mut sections: Vec<(String, Attributes)> = Vec::new();
     for line in reply.replace("\n\t", "").lines().filter(|line| !line.trim().is_empty()) {

@@ -1,4 +1,4 @@
-//! What the states and exit statuses of Torque and OpenPBS mean.
+//! What the job states and exit codes of Torque and OpenPBS mean.
 
 use super::Pbs;
 use super::attributes::Attributes;
@@ -15,7 +15,8 @@ pub fn read(pbs: Pbs, job: &Attributes) -> Result<State, Unreadable> {
         let obstacle = reason.contains("Can Never Run").then_some(Obstacle::Request);
         Ok(State::Waiting { reason: reason.to_owned(), obstacle })
     };
-    // OpenPBS lists a task that it has purged with its array's attributes, the exit status among them.
+    // After OpenPBS has purged a task, it lists the task with the attributes of the array, including the array's exit
+    // code.
     let is_purged = pbs == Pbs::Open && job.id.task().is_some() && job.get("array_index").is_none();
     match job.require("job_state")? {
         "Q" | "T" | "W" => waiting("queued"),
@@ -24,7 +25,7 @@ pub fn read(pbs: Pbs, job: &Attributes) -> Result<State, Unreadable> {
         "M" => Ok(State::Waiting { reason: "moved to another server".to_owned(), obstacle: None }),
         // In state E the script has ended, and its output is still on its way.
         "R" | "E" | "B" => Ok(State::Running),
-        // Its end is asked for when the whole array has left the queue.
+        // runbook asks how this task ended once the whole array has left the queue.
         "X" if is_purged => Ok(State::Running),
         "F" if is_purged => Ok(State::unknown()),
         "C" | "F" | "X" => ended(pbs, job),
@@ -34,7 +35,7 @@ pub fn read(pbs: Pbs, job: &Attributes) -> Result<State, Unreadable> {
 
 fn ended(pbs: Pbs, job: &Attributes) -> Result<State, Unreadable> {
     let (exit, substate) = (job.number("exit_status")?, job.number::<u32>("substate")?);
-    // Both give status 0 to a job whose output could not be delivered.
+    // Torque and OpenPBS both report exit code 0 for a job whose output could not be delivered.
     let is_undelivered = job.get("sched_hint").is_some_and(|hint| hint.contains("Unable to copy files back"))
         || job.number::<i32>("stageout_status")? == Some(0);
     Ok(match exit {
@@ -43,17 +44,17 @@ fn ended(pbs: Pbs, job: &Attributes) -> Result<State, Unreadable> {
         Some(0) if pbs == Pbs::Open && substate == Some(FAILED) => failed(),
         Some(0) if is_undelivered => State::Ended { name: NOT_DELIVERED.to_owned(), exit, end: End::Failed },
         Some(exit) => of_exit_status(pbs, exit),
-        // It was deleted while it was queued.
+        // The job was deleted while it was in the queue.
         None if job.get("exec_host").is_none() => cancelled(None),
         None => State::unknown(),
     })
 }
 
-/// A negative status is the server's own, and says why the script did not run or did not finish.
+/// A negative exit code comes from the server. It says why the script did not run or did not finish.
 pub fn of_exit_status(pbs: Pbs, exit: i32) -> State {
     let (name, end) = match (pbs, exit) {
         (_, 0) => ("COMPLETED", End::Completed),
-        // 256 plus SIGTERM or SIGKILL.
+        // These codes are 256 plus the number of SIGTERM or SIGKILL.
         (_, 271 | 265) => ("CANCELLED", End::Cancelled),
         (_, 1..) => ("FAILED", End::Failed),
         (Pbs::Torque, -11) | (Pbs::Open, -29) => ("TIMEOUT", End::Failed),
@@ -68,12 +69,13 @@ pub fn cancelled(exit: Option<i32>) -> State {
     State::Ended { name: "CANCELLED".to_owned(), exit, end: End::Cancelled }
 }
 
-/// With no exit code of the script's own, so that a step which expects its script to fail does not pass by it.
+/// The state of a job that failed outside its script. It has no exit code, so a step that expects its script to fail
+/// cannot pass because of it.
 pub fn failed() -> State {
     State::Ended { name: "FAILED".to_owned(), exit: None, end: End::Failed }
 }
 
-/// Why a job failed whose script did not.
+/// Explains why a job failed, if its script was not the cause.
 pub fn cause(state: &State, job: &Attributes, outputs: &[String]) -> Option<String> {
     if state.name() == NOT_DELIVERED {
         let files: Vec<String> = outputs.iter().map(|path| format!("`{path}`")).collect();

@@ -1,23 +1,23 @@
 # shellcheck shell=bash disable=SC2154
-# Submits a job to OpenPBS so that its end can be learnt even without job history, which is off as OpenPBS ships.
+# Submits a job to OpenPBS so that runbook can learn its result even without job history, which is off by default.
 #
-# A `qsub -W block=true` stays behind, and the server tells it the job's exit status. In $__rb_folder, the directory
-# job.NUMBER gets the job's `attributes`, and that qsub's `status` and what it `said`. The file `blocks` says that there
-# is such a qsub.
+# A `qsub -W block=true` keeps running in the background, and the server sends it the job's exit code. The results go
+# into the directory $__rb_folder/job.NUMBER. There, `attributes` holds the job's attributes, `status` the exit code of
+# that qsub, and `said` its stderr. The file `blocks` exists if there is such a qsub.
 
 __rb_submit() {
     local OPTIND=1 OPTARG __rb_option __rb_script __rb_directives __rb_notes
     local __rb_input=/dev/null __rb_is_plain='' __rb_waits='' __rb_hold=-h
     while getopts :a:A:c:C:e:fhIj:J:k:l:m:M:N:o:p:q:r:R:S:u:v:VW:XzP: __rb_option; do
         case $__rb_option${OPTARG-} in
-        # With these there is no id to wait for, or no telling what the script asks.
+        # With these options, either qsub prints no id to wait for, or we cannot tell what the script asks for.
         [ICz?:]*) __rb_is_plain=yes ;;
         h) __rb_hold='' ;;
         W*block=[tTyY]*) __rb_waits=yes ;;
         esac
     done
     __rb_script=${!OPTIND:--}
-    # After `--` stands a program, and there is no script.
+    # The word after `--` is a program, so there is no job script.
     ((OPTIND == 1)) || [[ ${*:OPTIND-1:1} != -- ]] || __rb_script=/dev/null
     [[ -f $__rb_script || $__rb_script == /dev/null || $__rb_script == - && ! -t 0 ]] || __rb_is_plain=yes
     if [[ $__rb_is_plain || ${PBS_DPREFIX-} ]] || __rb_submit_has_history ||
@@ -38,7 +38,8 @@ __rb_submit() {
     elif [[ $(command od -An -tx1 -N2 "$__rb_real") != *'23 21' ]]; then
         __rb_submit_blocking "$@"
     else
-        # This qsub starts with `#!`. A site's script need not pass on the job's status, so its own proves nothing.
+        # This qsub starts with `#!`, so it is a site's wrapper. A wrapper may not pass on the job's exit code, so its
+        # own exit code proves nothing.
         __rb_submit_plainly "$@" <"$__rb_input"
     fi
 }
@@ -49,7 +50,7 @@ __rb_submit_has_history() {
 
 __rb_submit_plainly() {
     local __rb_id __rb_status
-    # It could not be released while qsub waits for it.
+    # A job that qsub waits for is not held, because nothing could release it.
     [[ -z $__rb_waits ]] || __rb_hold=''
     "$__rb_real" ${__rb_hold:+"$__rb_hold"} "$@" >"$__rb_notes/printed" && __rb_status=0 || __rb_status=$?
     __rb_id=$(command sed -n '/^[0-9][^ ]*$/p' "$__rb_notes/printed")
@@ -62,7 +63,7 @@ __rb_submit_blocking() {
     local __rb_id __rb_from_qsub
     : >"$__rb_notes/blocks"
     exec {__rb_from_qsub}< <(__rb_submit_detached "$@" &)
-    # qsub prints the id and then waits. If it refuses the job, the pipe closes once its status is written.
+    # qsub prints the id and then waits. If it refuses the job, the pipe closes after its exit code has been saved.
     if read -r __rb_id <&"$__rb_from_qsub"; then
         __rb_submit_note "$__rb_id"
         echo "$__rb_id"
@@ -73,7 +74,7 @@ __rb_submit_blocking() {
     [[ $__rb_id && -z $__rb_waits ]] || return "$(command cat "$__rb_notes/status" 2>/dev/null || echo 1)"
 }
 
-# Any signal makes a blocking qsub delete its job, so it leaves the terminal's session.
+# A blocking qsub deletes its job when it gets any signal, so it runs outside the terminal's session.
 __rb_submit_detached() {
     local __rb_file __rb_status
     trap '' HUP INT QUIT
@@ -86,7 +87,8 @@ __rb_submit_detached() {
     echo "$__rb_status" >"$__rb_notes/status"
 }
 
-# A short job can be gone before qstat answers, so it is held until then. A hold that the user asked for stays.
+# A short job could leave the queue before qstat answers, so the job is held until then. If the user asked for the hold,
+# the job is not released.
 __rb_submit_note() {
     TZ=UTC LC_ALL=C command qstat -f -t "$1" >"$__rb_notes/new" 2>/dev/null &&
         command mv "$__rb_notes/new" "$__rb_notes/attributes"

@@ -1,4 +1,5 @@
-//! Judges requests by the queues and nodes that Torque or OpenPBS lists. PBS has no trial that queues nothing.
+//! Checks requests against the queues and nodes that Torque or OpenPBS lists. PBS cannot check a job without putting it
+//! in the queue.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +10,7 @@ use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::interface::request::{Extent, Request, Word};
 use crate::scheduler::interface::{Doubt, Mistake, Objection, Survey, slips};
 
-/// What may follow the count in Torque's `nodes=` and is no property.
+/// These words may follow the count in Torque's `nodes=`, but they are not node properties.
 const NODE_KEYWORDS: [&str; 6] =
     ["default", "exclusive_process", "exclusive_thread", "prohibited", "reseterr", "shared"];
 
@@ -79,7 +80,7 @@ impl Server {
         }
     }
 
-    /// Holds what is asked of one node against the largest.
+    /// Checks the cores or GPUs that a job asks of one node against the largest node.
     fn judge_count<'r>(&self, name: &str, count: &str, word: &'r Word, found: &mut Vec<Objection<'r>>) {
         let (mistake, things, attributes) = match name {
             _ if !word.text.contains("select=") && !word.text.contains("nodes=") => return,
@@ -105,7 +106,7 @@ impl Server {
     fn judge_property<'r>(&self, name: &str, word: &'r Word, found: &mut Vec<Objection<'r>>) {
         let known: BTreeSet<&str> =
             self.nodes.iter().filter_map(|node| node.get("properties")).flat_map(|list| list.split(',')).collect();
-        // After a `+` stands a count or a host.
+        // The word after a `+` is a count or a host name, not a property.
         let is_property =
             !word.text.contains('+') && !name.is_empty() && !NODE_KEYWORDS.contains(&name) && !looks_made_up(name);
         if is_property && !known.is_empty() && !known.contains(name) {

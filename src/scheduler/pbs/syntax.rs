@@ -122,7 +122,7 @@ impl Syntax for PbsSyntax {
         })
     }
 
-    /// PBS has no trial that a reader could safely type.
+    /// PBS has no dry run that a reader could safely type, so the command is commented out.
     fn reader_command(&self, is_dry: bool) -> &'static str {
         if is_dry { "# qsub" } else { "qsub" }
     }

@@ -1,4 +1,4 @@
-//! Lines of options that a scheduler reads, but otherwise than their author meant.
+//! Finds option lines that the scheduler reads differently from what their author meant.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ pub struct Misread {
     pub kind: Misreading,
     pub span: Range<usize>,
     pub diagnostic: Diagnostic,
-    /// The text that is surely meant in place of `span`.
+    /// The text that should replace `span`, if there is no doubt about it.
     pub meant: Option<String>,
 }
 
@@ -33,7 +33,7 @@ impl Misreading {
 pub fn misreadings(text: &str, header: &Header) -> Vec<Misread> {
     let mut found = Vec::new();
     for line in header.lines.iter().filter(|line| line.is_for(line.syntax)) {
-        // The special character is the cause, and is reported as that.
+        // Another rule reports the special character, which is the real cause.
         if line.words.iter().any(|word| word.text.contains(|c: char| !c.is_ascii() && !c.is_alphanumeric())) {
             continue;
         }
@@ -111,7 +111,8 @@ fn stray(text: &str, line: &OptionLine, options: &[Given]) -> Option<Misread> {
     (!shows_a_form && !options.is_empty()).then(|| error(&span, message, help))
 }
 
-/// Material for MkDocs shows `(1)` in a comment as the mark of a note, and leaves it out of what a reader copies.
+/// True for a word such as `(1)`. In a comment, Material for MkDocs shows it as the marker of an annotation, and leaves
+/// it out when a reader copies the code.
 pub fn is_annotation(word: &str) -> bool {
     let number = word.trim_end_matches('!').strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     number.is_some_and(|number| number.parse::<u8>().is_ok())
@@ -131,7 +132,7 @@ fn variable(line: &OptionLine, given: &Given) -> Option<Misread> {
     }
     let program = line.syntax.words().submit;
     let message = format!("{program} does not expand `{written}` in a `{}` line", line.syntax.words().directive);
-    // Elsewhere it may be the page's way to write a placeholder.
+    // Outside a path, the variable may be the page's way to write a placeholder, so it is only a warning.
     let diagnostic = if is_path { Diagnostic::error(message) } else { Diagnostic::warning(message) };
     let help = format!("write the value out, or give this option on the `{program}` command line");
     Some(Misreading::Variable.at(&value_word(line, given).span, diagnostic.help(help)))

@@ -7,7 +7,8 @@ use crate::scheduler::interface::request::{Extent, Header, Request, Script, Synt
 use crate::scheduler::known::SYNTAXES;
 
 impl<'a> Request<'a> {
-    /// One for each scheduler, and for each component of a heterogeneous job. Late lines make one of their own.
+    /// Returns one request for each scheduler and for each component of a heterogeneous job. Option lines that come
+    /// after a command form a separate request.
     pub fn of_header(header: &'a Header) -> Vec<Self> {
         let is_whole = header.has_shebang && !header.has_gap;
         let mut requests = Vec::new();
@@ -24,7 +25,7 @@ impl<'a> Request<'a> {
         requests
     }
 
-    /// `None` for a command that asks for no job, or has no options.
+    /// Returns `None` if the command does not ask for a job, or has no options.
     pub fn of_command(words: &'a [Word], in_job: bool) -> Option<Self> {
         let (first, arguments) = words.split_first()?;
         let (syntax, program) = SYNTAXES.into_iter().find_map(|syntax| {
@@ -42,7 +43,7 @@ pub fn is_fence_label(label: &str) -> bool {
     SYNTAXES.iter().any(|syntax| syntax.fence_labels().contains(&label))
 }
 
-/// Whether a comment is a line of options, for these schedulers or for LSF, Grid Engine or Flux.
+/// Whether a comment is an option line for a known scheduler, or for LSF, Grid Engine or Flux.
 pub fn is_option_line(comment: &str) -> bool {
     let own = SYNTAXES.iter().map(|syntax| syntax.words().directive);
     own.chain(["#BSUB", "#$ -", "#FLUX"]).any(|prefix| comment.starts_with(prefix))
@@ -58,7 +59,7 @@ impl Script {
         Self::parse_for(&SYNTAXES, text)
     }
 
-    /// That of the first scheduler which it has options for.
+    /// Returns the syntax of the first known scheduler that the script has options for.
     pub fn syntax(&self) -> Option<&'static dyn Syntax> {
         SYNTAXES.into_iter().find(|syntax| self.lines.iter().any(|line| line.is_for(*syntax) && !line.words.is_empty()))
     }

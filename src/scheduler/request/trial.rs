@@ -1,11 +1,11 @@
-//! Makes a whole batch script of a part of one, or of a command that asks for a job, so that a scheduler can try it.
+//! Builds a complete job script for a dry run. The input is a part of a script, or a command that asks for a job.
 
 use super::reading::is_annotation;
 use super::{Request, Script, Word};
 
 const SHEBANG: &str = "#!/bin/bash\n";
 
-/// `None` if `text` is neither a script nor starts with lines of options.
+/// Returns `None` if `text` is not a script and does not start with option lines.
 pub fn of_lines(text: &str) -> Option<String> {
     let script = Script::parse(text);
     let mut tried = text.to_owned();

@@ -1,4 +1,4 @@
-//! Reads what `recall.bash` prints: how jobs ended that the controller has forgotten.
+//! Reads the output of `recall.bash`, which asks accounting how jobs ended that `squeue` no longer lists.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ pub fn read(reply: &str) -> Result<Vec<(JobId, State)>, Unreadable> {
     Ok(states.into_iter().filter(|(_, state)| state.has_ended()).collect())
 }
 
-/// `None` for a row such as `7_[1-9%2]`, which sums up tasks that never started.
+/// Returns `None` for a row such as `7_[1-9%2]`, which stands for several tasks that never started.
 fn read_row(line: &str) -> Result<Option<(JobId, State)>, &'static str> {
     let [id, state, exit, nodes, ""] = line.split('|').collect::<Vec<_>>()[..] else {
         return Err("a row has the wrong number of fields");

@@ -13,7 +13,8 @@ struct Partition {
     limit: String,
 }
 
-/// The rows of a reply of `sinfo`, which has `N` columns. A cluster has at least one partition.
+/// Splits a reply of `sinfo` into rows of `N` columns. A reply without rows is an error, because every cluster has a
+/// partition.
 pub fn rows<const N: usize>(status: i32, reply: &str) -> Result<Vec<[&str; N]>, Unreadable> {
     if status != 0 {
         return Err(Unreadable::complaint(reply));
@@ -28,7 +29,7 @@ pub fn rows<const N: usize>(status: i32, reply: &str) -> Result<Vec<[&str; N]>, 
 }
 
 impl TimeLimits {
-    /// From the reply to [`QUERY`].
+    /// Reads the reply to [`QUERY`].
     pub fn read(status: i32, reply: &str) -> Result<Self, Unreadable> {
         let partition = |[name, limit]: [&str; 2]| {
             if limit != "infinite" && seconds(limit).is_none() {
@@ -44,9 +45,10 @@ impl TimeLimits {
         self.0.iter().find(|partition| partition.is_default).map(|partition| &*partition.name)
     }
 
-    /// Why no partition that a job may run in allows its time. `option` gives the value of each of its options.
+    /// Returns an error message if the job's time is over the limit of every partition that it may run in. `option`
+    /// looks up the value of one of the job's options.
     pub fn objection<'a>(&self, option: impl Fn(&str) -> Option<&'a str>) -> Option<String> {
-        // A QOS may be allowed to pass its partition's limit.
+        // A job with a QOS is not checked, because the QOS may be allowed to exceed the partition's limit.
         let time = option("time").filter(|_| option("qos").is_none())?;
         let is_meant = |partition: &&Partition| match option("partition") {
             Some(list) => list.split(',').any(|name| name == partition.name),
@@ -59,7 +61,7 @@ impl TimeLimits {
     }
 }
 
-/// Slurm's `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` and `D-H:M:S`.
+/// Reads a time in one of Slurm's forms: `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`.
 fn seconds(time: &str) -> Option<u64> {
     let (days, clock) = time.split_once('-').map_or((None, time), |(days, clock)| (Some(days), clock));
     let parts: Vec<u64> =

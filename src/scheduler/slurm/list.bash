@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# Lists the user's jobs, for listing.rs. The header stays, so that even for an empty queue the reply's form is checked.
+# Lists the user's jobs, for listing.rs. The header is kept, so that the format can be checked even for an empty queue.
 
-# The user's own variables would hide jobs.
+# The user's SQUEUE_ and SINFO_ variables could hide jobs.
 unset "${!SQUEUE_@}" "${!SINFO_@}"
 printf -v format '%s:~|~,' JobID ArrayJobID ArrayTaskID HetJobID State exit_code Reason BatchFlag AllocSID AllocNodes \
     SubmitTime NumNodes NodeList Partition UserName Name WorkDir STDOUT
@@ -13,5 +13,5 @@ if [[ $rows == *'|~REVOKED~|'* ]]; then
     revoked=$(command sed -n 's/^\([0-9]*\)~|~\([^~]*~|~\)\{3\}REVOKED~.*/\1/p' <<<"$rows")
     [[ -z $revoked ]] || rows_of -h --sibling -j "${revoked//$'\n'/,}" || true
 fi
-# Slurm gives this reason for a job that is too large, and while nodes are down. The partitions' sizes tell which.
+# Slurm gives this reason both when a job is too large and when nodes are down. The partitions' sizes show which it is.
 [[ $rows != *'|~PartitionNodeLimit~|'* ]] || command sinfo -h -a -o 'partition %R %s %D'

@@ -6,7 +6,8 @@ use super::outputs::{self, Names};
 use super::state::{self, Report};
 use crate::scheduler::interface::{Job, JobId, Obstacle, State, Unreadable, frame};
 
-/// Unlike a control character, these survive a terminal. A job's name may hold a line break, so that ends no row.
+/// These separators pass through a terminal unchanged, which a control character does not. A line break cannot end a
+/// row, because a job's name may contain one.
 const SEPARATOR: &str = "~|~";
 const ROW_END: &str = "~|~;\n";
 const COLUMNS: usize = 19;
@@ -15,7 +16,7 @@ const NOT_SET: &str = "N/A";
 
 struct Row<'a> {
     job: Job,
-    /// The id of the first component, if this is one of a heterogeneous job.
+    /// The id of the first component, if this row is a component of a heterogeneous job.
     leader: Option<&'a str>,
     partitions: &'a str,
 }
@@ -25,7 +26,7 @@ pub fn read(reply: &str) -> Result<Vec<Job>, Unreadable> {
     let reply = format!("{reply}\n");
     let (table, rest) = reply.rsplit_once(ROW_END).ok_or_else(|| unreadable("it has no whole row", &reply))?;
     let mut rows = table.split(ROW_END);
-    // A site's own squeue may print a notice first.
+    // A site's wrapper around squeue may print a notice first.
     let header = rows.next().and_then(|head| head.lines().last()).unwrap_or_default();
     if !header.starts_with("JOBID~") || header.split(SEPARATOR).count() != COLUMNS {
         return Err(unreadable("its header is not the one asked for", header));
@@ -60,7 +61,7 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
         name: name.to_owned(),
         state: report.state()?,
         cause: report.cause(&outputs),
-        // It counts up each time that a job is requeued after a failed launch.
+        // This is a number and not only 0 or 1: it goes up each time that the job is requeued after a failed launch.
         is_batch: batch.parse::<u16>().map_err(|_| "a job's batch flag is no number")? != 0,
         submitted: submitted.parse().map_err(|_| "a job's time of submission is no number")?,
         origin: Some((session.parse().map_err(|_| "a job's session is no number")?, host.to_owned())),
@@ -74,7 +75,7 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
     Ok(Row { job, leader, partitions })
 }
 
-/// `2`, `2-4` or `1K`.
+/// Returns the smallest number of nodes in a count such as `2`, `2-4` or `1K`.
 fn least_nodes(count: &str) -> Option<u32> {
     let least = count.split('-').next()?;
     least.strip_suffix('K').map_or_else(|| least.parse().ok(), |count| count.parse::<u32>().ok()?.checked_mul(1024))
@@ -83,7 +84,8 @@ fn least_nodes(count: &str) -> Option<u32> {
 /// The node counts that a job in a partition can have.
 type Sizes = std::ops::RangeInclusive<u32>;
 
-/// `partition debug 1-infinite 2`: its name, the limits on a job's size, and its number of nodes.
+/// Reads a line such as `partition debug 1-infinite 2`. It has the name, the limits on a job's size, and the number of
+/// nodes.
 fn read_sizes(line: &str) -> Option<(&str, Sizes)> {
     let ["partition", name, limits, total] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
     let (least, most) = limits.split_once('-').unwrap_or((limits, limits));
@@ -92,7 +94,8 @@ fn read_sizes(line: &str) -> Option<(&str, Sizes)> {
 }
 
 impl Row<'_> {
-    /// A job that fits one of its partitions is not at fault for `PartitionNodeLimit`.
+    /// If a job waits with `PartitionNodeLimit` although it fits one of its partitions, the cause is that nodes are
+    /// down.
     fn blame_down_nodes(&mut self, sizes: &HashMap<&str, Sizes>) {
         let count = self.job.node_count;
         if let State::Waiting { reason, obstacle } = &mut self.job.state
@@ -104,7 +107,8 @@ impl Row<'_> {
     }
 }
 
-/// Makes one job of the components of a heterogeneous job. Only the first runs the script and has its output.
+/// Joins the components of a heterogeneous job into one job. Only the first component runs the script and has the
+/// output.
 fn join(mut rows: Vec<Row>) -> Result<Vec<Job>, (&'static str, String)> {
     let is_revoked = |job: &Job| matches!(&job.state, State::Waiting { reason, .. } if reason == state::REVOKED);
     let is_later_component = |row: &Row| row.leader.is_some_and(|leader| leader != row.job.own_number);
@@ -137,7 +141,7 @@ fn join(mut rows: Vec<Row>) -> Result<Vec<Job>, (&'static str, String)> {
 mod tests {
     use super::{Obstacle, State, read};
 
-    /// A recorded reply, changed into one that the test cluster cannot give.
+    /// Takes a recorded reply, and changes it into one that the test cluster cannot give.
     fn state_with(name: &str, from: &str, to: &str) -> Result<State, String> {
         let recorded = include_str!("../../../tests/data/slurm-26.05/list.txt");
         assert!(recorded.contains(from));
@@ -153,7 +157,7 @@ mod tests {
         assert_eq!(state_with("too-large", "debug 1-infinite 2", "debug 1-2 9"), waiting(Obstacle::Request));
     }
 
-    /// Recorded on a federation of two clusters, for a job that the other one ran.
+    /// This reply was recorded on a federation of two clusters, for a job that the other cluster ran.
     #[test]
     fn a_revoked_job_ends_as_its_sibling_does() {
         let recorded = include_str!("../../../tests/data/slurm-26.05/federation.txt");

@@ -42,8 +42,9 @@ impl Scheduler for Slurm {
         &WORDS
     }
 
-    /// Slurm's commands fail even at this where no cluster is configured. Its own `qstat`, a slow Perl script, is then
-    /// not worth trying, so that counts as an answer.
+    /// If Slurm is installed but no cluster is configured, even `sinfo --version` fails. The script still succeeds if
+    /// `qstat` is then Slurm's own wrapper. That ends the detection, because the wrapper is a slow Perl script that is
+    /// not worth trying.
     fn detect(&self) -> &'static str {
         r##"sinfo --version 2>/dev/null ||
         { (($? != 127)) && hash qstat && read -rn 2 start <"${BASH_CMDS[qstat]}" && [[ $start == '#'* ]]; } 2>/dev/null"##

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use crate::placeholder::is_literal;
 use crate::scheduler::interface::request::{Given, Name, Word};
 
-/// Each is `name`, then `/letter` if it has one, then `=` if it takes a value or `?` if it may.
+/// Each entry starts with the long name. `/letter` gives the short name, if there is one. A final `=` means that the
+/// option needs a value, and a final `?` that the value is optional.
 const OF_ALL: &str = "account/A= acctg-freq= autocomplete= bb= bbf= begin/b= chdir/D= cluster= cluster-constraint= \
     clusters/M= comment= consolidate-segments constraint/C= container= container-id= container-type= context= \
     contiguous core-spec/S= cores-per-socket= cpu-freq= cpus-per-gpu= cpus-per-task/c= deadline= delay-boot= \
@@ -28,7 +29,7 @@ const OF_SRUN: &str = "accel-bind= async bcast? bcast-exclude= compress? cpu-bin
     unbuffered/u wait/W= wait-for-children whole";
 const OF_SALLOC: &str = "bell kill-command/K? no-bell no-shell";
 
-/// Names from other schedulers, from old versions and from habit, and what Slurm calls them.
+/// Wrong names that come from other schedulers, old versions or habit. Each is paired with Slurm's name for the option.
 const MISTAKEN: [(&str, &str); 9] = [
     ("memory", "mem"),
     ("memory-per-cpu", "mem-per-cpu"),
@@ -74,7 +75,7 @@ pub fn needs_value(name: &str) -> bool {
     specs("sbatch").iter().any(|spec| spec.name == name && spec.needs_value)
 }
 
-/// The options up to the first word that is none.
+/// Reads options up to the first word that is not an option.
 pub fn parse<'a>(program: &str, words: &'a [Word], in_script: bool) -> Vec<Given<'a>> {
     let (mut options, mut words) = (Vec::new(), words.iter());
     while let Some(word) = words.next() {
@@ -120,7 +121,8 @@ fn long(program: &str, name: &str) -> Result<Spec, Name> {
     let own = specs(program);
     let completions: Vec<&Spec> = own.iter().filter(|spec| spec.name.starts_with(name)).collect();
     match completions[..] {
-        // `--wai` is no more ambiguous than `--wait`, in a version that lacks the longer names.
+        // `--wai` is accepted as `--wait`, because it is not ambiguous in a version of Slurm that lacks the longer
+        // names.
         [shortest, ..]
             if completions.iter().all(|spec| spec.name.starts_with(shortest.name)) && completions.len() <= 2 =>
         {
@@ -141,8 +143,8 @@ fn long(program: &str, name: &str) -> Result<Spec, Name> {
     }
 }
 
-/// The option that `name` is a slip for, and whether it can be no other. This is stricter than a suggestion needs to
-/// be, since it makes an error of what may be a site's own option.
+/// Returns the option that `name` is a misspelling of, and whether no other option could be meant. The match is
+/// stricter than a suggestion needs, because it turns what may be a site's own option into an error.
 fn meant(own: &[Spec], name: &str) -> Option<(&'static str, bool)> {
     let name = name.to_lowercase().replace('_', "-");
     if let Some((_, right)) = MISTAKEN.iter().find(|(wrong, _)| *wrong == name) {

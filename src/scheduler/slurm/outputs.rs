@@ -1,6 +1,6 @@
-//! Where a job's output goes. `squeue` prints the patterns, such as `%x-%4j.out`, and not the names.
+//! Finds the output files of a job. `squeue` prints only the patterns, such as `%x-%4j.out`, and not the file names.
 
-/// What a pattern may refer to.
+/// The values that a pattern may refer to.
 pub struct Names<'a> {
     pub own: &'a str,
     pub array: &'a str,
@@ -27,7 +27,7 @@ pub fn paths(stdout: &str, stderr: &str, names: &Names) -> Vec<String> {
     paths
 }
 
-/// NUL stands for what only the node knows.
+/// Fills in a pattern. A part that only the compute node knows becomes NUL.
 fn expand(pattern: &str, names: &Names) -> String {
     // A backslash anywhere turns off every replacement.
     if pattern.contains('\\') {

@@ -1,4 +1,4 @@
-//! What Slurm's commands print that changes from run to run.
+//! The parts of the output of Slurm's commands that change from run to run.
 
 use crate::scheduler::interface::{Column, Printed};
 
@@ -18,10 +18,10 @@ pub const PRINTED: Printed = Printed {
         ("salloc: Job allocation ", " has been revoked"),
     ],
     changing: &[
-        // From `--test-only`.
+        // `--test-only` prints these.
         r"^s[a-z]+: Job ([0-9]+) to start at ",
         r"^s[a-z]+: Job .* processors on nodes ([^ ]+) ",
-        // From `scontrol show job`.
+        // `scontrol show job` prints these.
         r"^ *Priority=([0-9]+) Nice=",
         r"\bAllocNode:Sid=[^ ]*:([0-9]+)",
     ],
@@ -43,12 +43,12 @@ pub const PRINTED: Printed = Printed {
     no_reason: Some("(None)"),
 };
 
-/// For the headings whose meaning depends on the others.
+/// Says what a column shows, for the headings whose meaning depends on the other headings of the table.
 pub fn column(heading: &str, headings: &[String]) -> Option<Column> {
     let has = |wanted: &str| headings.iter().any(|heading| heading == wanted);
     match heading {
         _ if heading.ends_with("(A/I/O/T)") => Some(Column::Counts),
-        // A partition's nodes are no load.
+        // This is the list of a partition's nodes, which does not change with the load.
         "NODELIST" if !has("JOBID") && !has("STATE") => Some(Column::Plain),
         "TIME" if has("PARTITION") && !has("JOBID") => Some(Column::Limit),
         "STATE" => Some(Column::State),
@@ -56,13 +56,13 @@ pub fn column(heading: &str, headings: &[String]) -> Option<Column> {
     }
 }
 
-/// Whether a line has the one heading with a colon in it.
+/// Whether a line has `S:C:T`, which is the only heading that contains a colon.
 pub fn has_odd_heading(line: &str) -> bool {
     line.contains("S:C:T")
 }
 
-/// `sinfo` splits a partition into a row for each state that its nodes are in. For such a table, this says which
-/// columns do not depend on that.
+/// `sinfo` prints one row for each state that a partition's nodes are in. For such a table, this function says which
+/// columns do not depend on those states.
 pub fn lasting_columns(headings: &[String]) -> Option<Vec<bool>> {
     let has = |wanted: &str| headings.iter().any(|heading| heading == wanted);
     let lasts = |heading: &String| !["NODES", "STATE", "NODELIST"].contains(&heading.as_str());

@@ -1,4 +1,4 @@
-//! What a batch script asks of Slurm.
+//! Reads what a job script asks of Slurm.
 
 use super::SlurmSyntax;
 use super::limits::TimeLimits;
@@ -6,10 +6,10 @@ use crate::scheduler::interface::Unreadable;
 use crate::scheduler::interface::request::{Request, Script};
 use crate::scheduler::pbs;
 
-/// The components of a heterogeneous job add up, and one that names no number needs a node too.
+/// Adds up the nodes of all components of a heterogeneous job. A component that gives no number counts as one node.
 pub fn node_count(text: &str) -> Option<u32> {
     let script = Script::parse_for(&[&SlurmSyntax], text);
-    // Of a range such as `8-16`, the least.
+    // For a range such as `8-16`, the lower bound counts.
     let least = |nodes: &str| nodes.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
     let counts: Vec<Option<u32>> =
         Request::of_script(&script, &SlurmSyntax).iter().map(|part| part.value("nodes").and_then(least)).collect();

@@ -1,4 +1,5 @@
-//! What Slurm's states mean. A job is judged by its state: one that was cancelled while pending has exit code 0.
+//! What Slurm's job states mean. The state decides whether a job succeeded. The exit code is not enough, because a job
+//! that was cancelled while pending has exit code 0.
 
 use crate::scheduler::interface::{End, Obstacle, State};
 
@@ -6,7 +7,7 @@ use crate::scheduler::interface::{End, Obstacle, State};
 pub const REVOKED: &str = "REVOKED: it runs on another cluster of the federation";
 
 const RUNNING: [&str; 6] = ["RUNNING", "COMPLETING", "SIGNALING", "STAGE_OUT", "RESIZING", "UPDATE_DB"];
-/// The job is not running and has not ended. Most of these are holds.
+/// In these states the job is not running and has not ended. Most of them are holds.
 const PAUSED: [&str; 12] = [
     "CONFIGURING",
     "EXPEDITING",
@@ -21,7 +22,7 @@ const PAUSED: [&str; 12] = [
     "STOPPED",
     "SUSPENDED",
 ];
-/// Slurm's own error for files that it cannot open, number 4021, reads as this signal.
+/// When Slurm cannot open a file, it reports its own error number 4021, which looks like this signal.
 const IO_ERROR: i32 = 53;
 
 /// What `squeue` or `sacct` says of a job.
@@ -56,7 +57,8 @@ impl<'a> Report<'a> {
         Ok(State::Ended { name: self.state.to_owned(), exit: exit.filter(|_| !self.failed_to_start()), end })
     }
 
-    /// The job failed, and the code is Slurm's own. A step that expects its script to fail must not pass by it.
+    /// True if the job failed and the exit code comes from Slurm, not from the script. A step that expects its script
+    /// to fail must not pass because of such a code.
     fn failed_to_start(&self) -> bool {
         let is_wait_status = (self.exit == 0) != (self.signal == 0);
         self.state == "FAILED" && (!self.has_run || self.signal == IO_ERROR || !is_wait_status)
@@ -75,7 +77,7 @@ impl<'a> Report<'a> {
     }
 }
 
-/// The state of a heterogeneous job, from those of two components. It has ended well only if both have.
+/// Combines the states of two components of a heterogeneous job. The job has succeeded only if both components have.
 pub fn of_both(first: State, second: State) -> State {
     let weight = |state: &State| match state {
         State::Waiting { obstacle: Some(_), .. } => 4,
@@ -90,7 +92,7 @@ pub fn of_both(first: State, second: State) -> State {
 fn exit_and_signal(field: &str) -> Option<(i32, i32)> {
     match field.split_once(':') {
         Some((exit, signal)) => Some((exit.parse::<u16>().ok()?.into(), signal.parse::<u16>().ok()?.into())),
-        // Slurm keeps it unsigned, and may print it either way.
+        // Slurm stores the status as an unsigned number, but may print it signed or unsigned.
         None => field.parse::<i64>().ok().map(|status| status as i32).map(|status| (status >> 8, status & 0x7f)),
     }
 }
@@ -108,7 +110,7 @@ fn obstacle_of(reason: &str) -> Option<Obstacle> {
         "QOSNotAllowed",
         "MaxMemPerLimit",
     ];
-    // Limits on one job, unlike those on a user or group, do not lift when other jobs end.
+    // A limit on a single job still applies after other jobs have ended. A limit on a user or a group may not.
     let is_own_limit = reason.starts_with("QOSMin")
         || reason.contains("Max") && (reason.contains("PerJob") || reason.contains("PerNode"));
     if NEVER.contains(&reason) || is_own_limit {

@@ -17,7 +17,7 @@ impl Syntax for SlurmSyntax {
         &["slurm", "sbatch", "sl"]
     }
 
-    /// A letter put in front, as in `#xSBATCH`, turns a line off on purpose.
+    /// A prefix such as `#xSBATCH` does not count, because authors add that letter to turn a line off.
     fn resembles_directive(&self, prefix: &str) -> bool {
         prefix.starts_with("#S") && strsim::damerau_levenshtein(prefix, WORDS.directive) <= 1
     }
@@ -45,7 +45,7 @@ impl Syntax for SlurmSyntax {
 
     fn in_script(&self, given: &Given) -> Option<String> {
         let name = match given.name {
-            // `--wait` of `srun` is another option than that of `sbatch`.
+            // `--wait` is left out because it has different meanings for `srun` and `sbatch`.
             Name::Known(name)
                 if options::is_for_scripts(name)
                     && !["wrap", "wait", "parsable", "immediate", "x11"].contains(&name) =>

@@ -10,7 +10,7 @@ use crate::placeholder::looks_made_up;
 const MAIL_TYPES: &str = "NONE BEGIN END FAIL REQUEUE ALL INVALID_DEPEND STAGE_OUT TIME_LIMIT TIME_LIMIT_90 \
                           TIME_LIMIT_80 TIME_LIMIT_50 ARRAY_TASKS";
 
-/// The options, the pattern of their values, and that pattern in words.
+/// Each row has some options, a pattern for their values, and advice that describes the pattern.
 const FORMS: [(&str, &str, &str); 4] = [
     ("time time-min", r"(\d+-)?\d+(:\d+){0,2}", "write minutes, `HH:MM:SS` or `DAYS-HH:MM:SS`"),
     ("mem mem-per-cpu mem-per-gpu tmp", r"(?i)\d+([KMGT]B?)?", "write a whole number, and then K, M, G or T"),
@@ -18,12 +18,13 @@ const FORMS: [(&str, &str, &str); 4] = [
     ("array", r"\[?\d[\d,:-]*\]?(%\d+)?", "write indexes and ranges, such as `1-9,12` or `0-99%10`"),
 ];
 
-/// How to write the value of `option`, if `value` has another form. A value that may be a placeholder is let pass.
+/// If `value` has the wrong form, returns advice on how to write the value of `option`. A value that may be a
+/// placeholder is accepted.
 pub fn form(option: &str, value: &str) -> Option<&'static str> {
     static PATTERNS: LazyLock<[Regex; 4]> =
         LazyLock::new(|| FORMS.map(|(_, pattern, _)| Regex::new(&format!("^(?:{pattern})$")).unwrap()));
     if option == "mail-type" {
-        // Slurm drops an unknown name without a word, if the list also has a known one.
+        // Slurm silently ignores an unknown name if the list also has a known one.
         let is_slip = |name: &str| {
             !is_in(MAIL_TYPES, name)
                 && (["START", "FINISH", "ABORT", "ERROR", "FAILED", "FAILURE", "DONE"].contains(&name)

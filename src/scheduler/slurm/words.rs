@@ -12,7 +12,7 @@ pub const WORDS: Words = Words {
     cancel: "scancel",
     job_commands: &["sbatch", "srun", "salloc"],
     listing_commands: &["sacct", "sinfo", "squeue"],
-    // The words after `srun` are a program's.
+    // `srun` is not listed, because its arguments belong to the program that it starts.
     id_commands: &["sbatch", "salloc", "squeue", "scancel", "scontrol", "sacct", "sstat", "seff", "sattach", "sprio"],
     submits: |arguments| !arguments.iter().any(|word| ["--test-only", "-h", "-V", "-I"].contains(word)),
     interactive: "''",
@@ -81,7 +81,7 @@ fn opens_shell(words: &[&str], opens: &dyn Fn(&[&str]) -> bool) -> bool {
     }
 }
 
-/// The command after salloc's options, which may be empty. `None` if it starts none.
+/// Returns the command after salloc's options, which may be empty. Returns `None` if salloc starts no command or shell.
 fn salloc_command<'a>(mut arguments: &'a [&'a str]) -> Option<&'a [&'a str]> {
     const WITHOUT_VALUE: &str = "-H -I -k -K -O -Q -s -v -vv --bell --contiguous --exclusive --get-user-env --hold --immediate \
                                  --kill-command --nice --no-bell --no-kill --overcommit --oversubscribe --quiet --reboot \

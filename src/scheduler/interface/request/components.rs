@@ -10,7 +10,7 @@ pub fn components<'a>(syntax: &dyn Syntax, lines: &'a [OptionLine]) -> Vec<Vec<&
 }
 
 impl<'a> Request<'a> {
-    /// What a script asks in one syntax: one request, or one for each component of a heterogeneous job.
+    /// Returns what a script asks of one scheduler. A heterogeneous job gives one request for each component.
     pub fn of_script(script: &'a Script, syntax: &'static dyn Syntax) -> Vec<Self> {
         let components = components(syntax, &script.lines);
         components.iter().filter_map(|lines| Self::of_lines(syntax, lines, Extent::Whole)).collect()

@@ -14,16 +14,16 @@ pub struct Given<'a> {
 pub enum Name {
     /// Slurm's long name, or PBS's letter.
     Known(&'static str),
-    /// Surely wrong, with what to do about it.
+    /// The name is certainly wrong. The text says what to do about it.
     Wrong(String),
-    /// Surely wrong, and surely meant as this other option.
+    /// The name is certainly wrong, and `meant` is certainly the option that the author meant.
     Slip { help: String, meant: String },
-    /// A plugin of the site's may add it.
+    /// The scheduler has no such option, but a plugin at the site may add it.
     Foreign,
 }
 
 impl Given<'_> {
-    /// Without its value.
+    /// Returns the option as it is written, without its value.
     pub fn written(&self) -> &str {
         self.word.text.split('=').next().unwrap_or_default()
     }

@@ -12,7 +12,7 @@ pub struct Objection<'a> {
 }
 
 impl Objection<'_> {
-    /// The option that is surely meant in place of the word's own name.
+    /// The option that should replace the one in the word, if there is no doubt about it.
     pub fn meant(&self) -> Option<&str> {
         self.meant.as_deref()
     }

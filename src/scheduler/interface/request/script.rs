@@ -1,5 +1,5 @@
-//! The one reader of batch scripts. It takes a whole script, or a block of a page, which may hold a part of a script
-//! or several.
+//! The only parser of job scripts. It reads a whole script or a code block of a page. A code block may hold a part of a
+//! script, or several scripts.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -11,36 +11,36 @@ use crate::placeholder::masked;
 
 /// A line such as `#SBATCH --time=10`.
 pub struct OptionLine {
-    /// That of the scheduler which the line is meant for.
+    /// The syntax of the scheduler that the line is meant for.
     pub syntax: &'static dyn Syntax,
-    /// With its `#`, and as it was spelt.
+    /// The prefix, such as `#SBATCH`, with its `#` and exactly as it is spelt.
     pub prefix: Word,
     pub words: Vec<Word>,
-    /// A command stands between it and the start of its script.
+    /// True if a command comes between the start of the script and this line.
     pub is_late: bool,
-    /// The scheduler would read this line if the whole text were submitted as it is.
+    /// True if the scheduler would read this line when the whole text is submitted unchanged.
     pub is_read: bool,
-    /// The white space before it, if the scheduler then takes it for a comment.
+    /// The white space before the line, if it makes the scheduler treat the line as a comment.
     pub indent: Option<Range<usize>>,
     /// A quote that the line does not close.
     pub open_quote: Option<Range<usize>>,
 }
 
 impl OptionLine {
-    /// Whether it is for this scheduler, and its prefix is spelt right.
+    /// True if the line is for this scheduler and its prefix is spelt correctly.
     pub fn is_for(&self, syntax: &dyn Syntax) -> bool {
         self.prefix.text == syntax.words().directive
     }
 }
 
-/// The option lines of one batch script.
+/// The option lines of one job script.
 #[derive(Default)]
 pub struct Header {
-    /// Never empty.
+    /// This is never empty.
     pub lines: Vec<OptionLine>,
     pub has_shebang: bool,
     pub has_commands: bool,
-    /// A line of dots says that something is left out.
+    /// True if a line such as `...` shows that the page leaves something out.
     pub has_gap: bool,
     /// The script is in a here-document whose variables the shell fills in.
     pub is_expanded: bool,
@@ -63,7 +63,8 @@ impl Document {
     }
 }
 
-/// Each of the `lines` comes with its span in `text`, to which the spans of the words then refer.
+/// Finds the job scripts in `lines`, for the schedulers in `syntaxes`. Each line comes with its span in `text`. The
+/// spans of the returned words refer to `text` too.
 pub fn headers_for<'a>(
     syntaxes: &[&'static dyn Syntax],
     text: &str,
@@ -71,7 +72,7 @@ pub fn headers_for<'a>(
 ) -> Vec<Header> {
     let lines: Vec<(&str, Range<usize>)> = lines.into_iter().collect();
     let indent_of = |line: &str| line.len() - line.trim_ascii_start().len();
-    // A block that is indented as a whole is a matter of layout.
+    // Indentation that all lines of the code block share is layout, and not part of the script.
     let margin = lines.iter().filter(|(line, _)| !line.trim().is_empty()).map(|(line, _)| indent_of(line)).min();
     let (mut headers, mut open, mut only_comments) = (Vec::new(), Header::default(), true);
     let mut document = None::<Document>;
@@ -129,7 +130,7 @@ fn is_meant_as_shebang(line: &str) -> bool {
         || line.starts_with("!/")
 }
 
-/// The start of a line of options as it is spelt, and the scheduler that it is meant for.
+/// If `line` is an option line, returns its prefix as it is spelt, and the scheduler that it is meant for.
 fn prefix_of<'a>(syntaxes: &[&'static dyn Syntax], line: &'a str) -> Option<(&'a str, &'static dyn Syntax)> {
     static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^(?:(#[A-Za-z]{3,8}):?(?:\s+|[-–—])|((?:#[ \t]+|[$!])?[A-Z]{3,6})\s+-)").unwrap()
@@ -144,8 +145,8 @@ fn prefix_of<'a>(syntaxes: &[&'static dyn Syntax], line: &'a str) -> Option<(&'a
     Some((written, syntaxes.iter().copied().find(is_meant)?))
 }
 
-/// The words of `line` from the byte `from`, and any quote that is left open. Schedulers take quotes and backslashes
-/// as a shell does, and any other `#` for the start of a comment.
+/// Splits `line` into words, from the byte `from`. Also returns the place of a quote that is not closed. Schedulers
+/// treat quotes and backslashes as a shell does. Any `#` that is not quoted or escaped starts a comment.
 fn split(line: &str, from: usize, origin: &Origin) -> (Vec<Word>, Option<Range<usize>>) {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<(usize, String)>, None::<(usize, char)>);
     let line = masked(line.trim_ascii_end());
@@ -171,7 +172,7 @@ fn split(line: &str, from: usize, origin: &Origin) -> (Vec<Word>, Option<Range<u
 
 /// A script as a scheduler reads it.
 pub struct Script {
-    /// Only the lines that count.
+    /// Only the option lines that the scheduler would read.
     pub(in crate::scheduler) lines: Vec<OptionLine>,
 }
 

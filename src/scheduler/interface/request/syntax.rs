@@ -1,4 +1,5 @@
-//! How scripts and commands ask one scheduler for a job. A page may be for any scheduler, whichever a cluster has.
+//! A request for a job, and the syntax in which one scheduler takes it. A page may be written for any scheduler, not
+//! only for the one that the cluster has.
 
 use super::{Given, Name, Objection, Word};
 use crate::scheduler::interface::Words;
@@ -6,10 +7,10 @@ use crate::scheduler::interface::Words;
 pub trait Syntax: Sync {
     fn words(&self) -> &'static Words;
 
-    /// The labels that authors give to fences with this scheduler's scripts.
+    /// The language names that authors give to code blocks with this scheduler's job scripts.
     fn fence_labels(&self) -> &'static [&'static str];
 
-    /// Whether a prefix, in upper case, is [`Words::directive`] or a slip for it.
+    /// Whether `prefix`, which is in upper case, is [`Words::directive`] or a misspelling of it.
     fn resembles_directive(&self, prefix: &str) -> bool;
 
     /// Whether an option line that starts with this word begins the next component of a heterogeneous job.
@@ -17,7 +18,7 @@ pub trait Syntax: Sync {
         false
     }
 
-    /// The options up to the first word that is none. `program` is one of [`Words::job_commands`].
+    /// Reads options up to the first word that is not an option. `program` is one of [`Words::job_commands`].
     fn options<'a>(&self, program: &'static str, words: &'a [Word], in_script: bool) -> Vec<Given<'a>>;
 
     /// How much of a job a command line describes. `in_job` says that the command runs within another job.
@@ -28,7 +29,8 @@ pub trait Syntax: Sync {
         false
     }
 
-    /// How a batch script writes this option of a command, up to its value. `None` if a script has no such option.
+    /// Returns how a job script writes this command-line option, up to its value. Returns `None` if a job script cannot
+    /// have the option.
     fn in_script(&self, given: &Given) -> Option<String>;
 
     /// Whether a job is too large to be run only as a test: an array, or more than `most_nodes` nodes.
@@ -63,7 +65,7 @@ pub trait Syntax: Sync {
     /// Whether a backslash continues a line of options.
     fn continues_lines(&self) -> bool;
 
-    /// The options whose value is a file or a folder.
+    /// The options whose value is a file or a directory.
     fn path_options(&self) -> &'static [&'static str];
 
     /// Whether the scheduler itself fills in `variable`, such as `$NAME`, in the value of this option.
@@ -73,34 +75,34 @@ pub trait Syntax: Sync {
 
     fn needs_value(&self, option: &str) -> bool;
 
-    /// How to write the value of this option, if the scheduler surely cannot read `value`.
+    /// If the scheduler certainly cannot read `value`, returns advice on how to write the value of this option.
     fn form_of_value(&self, option: &str, value: &str) -> Option<&'static str>;
 
     /// Whether giving this option again adds to it, and does not replace it.
     fn adds_up(&self, option: &str) -> bool;
 
-    /// Why a batch job would work outside the home that it was submitted from, and the way out.
+    /// If a batch job would work outside the home directory that it was submitted from, returns the reason and the fix.
     /// `arguments` are those of the submit command.
     fn leaves_home(&self, _arguments: &[&str], _script: &str) -> Option<(String, &'static str)> {
         None
     }
 
-    /// The commands that keep settings for the user's account, outside any home.
+    /// The commands that store settings for the user's account, outside any home directory.
     fn account_commands(&self) -> &'static [&'static str] {
         &[]
     }
 
-    /// What a reader's own script puts before the name of a batch script, to submit it or only to try it.
+    /// The command that a downloaded script uses to submit a job script, or only to check it if `is_dry` is set.
     fn reader_command(&self, is_dry: bool) -> &'static str;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
-    /// Nothing else adds to these options.
+    /// These are all the options that the job has.
     Whole,
-    /// A script, or lines that the page leaves out, may add to them.
+    /// The job may get more options from a script, or from lines that the page leaves out.
     Part,
-    /// An `srun` within a job, which asks the scheduler for nothing new.
+    /// This is an `srun` inside a job, so it asks the scheduler for no new resources.
     JobStep,
 }
 
@@ -117,7 +119,7 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// The last one counts.
+    /// If the option is given more than once, this returns the last one, as the scheduler does.
     pub fn given(&self, name: &str) -> Option<&Given<'a>> {
         self.options.iter().rfind(|given| matches!(given.name, Name::Known(known) if known == name))
     }
@@ -127,7 +129,7 @@ impl<'a> Request<'a> {
     }
 }
 
-/// The words of a command that asks for a job, from the first that is no option and no value of one.
+/// Returns the words of a command that come after its options and their values.
 pub fn operands<'a>(words: &'a [Word], request: Option<&Request>) -> &'a [Word] {
     let options = request.map_or(&[][..], |request| &request.options);
     let is_taken = |word: &Word| {

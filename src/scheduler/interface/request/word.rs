@@ -4,24 +4,24 @@ use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
-    /// Without its quotes.
+    /// The word without its quotes.
     pub text: String,
-    /// Where it is written, quotes included, in the text that holds the script.
+    /// The place of the word, with its quotes, in the text that holds the script.
     pub span: Range<usize>,
 }
 
 /// Where one line of a script stands in the text that holds it, such as a page.
 #[derive(Clone, Debug)]
 pub struct Origin {
-    /// The line without the white space around it.
+    /// The place of the line, without the white space around it.
     span: Range<usize>,
-    /// The length of the white space before it, in the script. `None` if the text does not hold the line as it is,
-    /// as for a line that another file supplies.
+    /// The length of the line's indentation in the script. It is `None` if the text does not contain the line
+    /// unchanged, for example because the line is included from another file.
     indent: Option<usize>,
 }
 
 impl Origin {
-    /// `within` is the part of `text` that holds `line`, perhaps after the signs of a list or a quote.
+    /// `within` is the part of `text` that holds `line`. It may start with the markers of a list or a block quote.
     pub fn of(text: &str, line: &str, within: Range<usize>) -> Self {
         let (there, own) = (text.get(within.clone()).unwrap_or_default(), line.trim_ascii());
         let (start, length, indent) = match if own.is_empty() { Some(0) } else { there.rfind(own) } {
@@ -31,14 +31,15 @@ impl Origin {
         Self { span: within.start + start..within.start + start + length, indent }
     }
 
-    /// The place in the text of some bytes of the line, or else of the whole line.
+    /// Returns the place of some `bytes` of the line in the text. If that is unknown, returns the place of the whole
+    /// line.
     pub fn span(&self, bytes: Range<usize>) -> Range<usize> {
         let moved = |at: usize, indent: usize| (self.span.start + at).saturating_sub(indent);
         self.indent.map_or(self.span.clone(), |indent| moved(bytes.start, indent)..moved(bytes.end, indent))
     }
 }
 
-/// An option that has one is reported as that, and not as unknown.
+/// An option that contains such a dash is reported for the dash, and not as an unknown option.
 pub fn is_typographic_dash(c: char) -> bool {
     matches!(c, '\u{2010}'..='\u{2015}' | '\u{2212}')
 }

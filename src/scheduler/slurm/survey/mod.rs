@@ -1,4 +1,5 @@
-//! Judges requests by `sbatch --test-only`, which queues nothing, and by `sinfo` where that says too little.
+//! Checks requests with `sbatch --test-only`, which puts nothing in the queue. `sinfo` supplies what that does not
+//! report.
 
 mod needs;
 mod partitions;
@@ -74,7 +75,7 @@ impl Survey for Partitions<'_> {
 }
 
 impl Partitions<'_> {
-    /// A site's plugins add their options to the help.
+    /// Reports unknown options. It first looks for them in `--help`, because a site's plugins add their options there.
     fn judge_names<'r>(&self, request: &Request<'r>, found: &mut Vec<Objection<'r>>) -> Result<(), Doubt> {
         if is_for_pbs(request) {
             found.extend(slips(request, &[]));
@@ -109,7 +110,7 @@ impl Partitions<'_> {
         let Some(time) = job.need("time") else { return };
         let partitions = match trial {
             _ if !job.knows_partition => Some(Vec::from_iter(self.column(0, None)).join(",")),
-            // A site's submit filter may choose another than the default.
+            // A site's submit filter may choose a partition other than the default one.
             Trial::Accepted { partition } => partition.clone(),
             _ => None,
         };

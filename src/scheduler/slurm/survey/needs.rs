@@ -1,4 +1,4 @@
-//! The part of a request that Slurm can be asked about: literal options that say what the job needs.
+//! Picks the options of a request that Slurm can be asked about. They say what the job needs, and have literal values.
 
 use crate::names::is_in;
 use crate::placeholder::{is_literal, looks_made_up};
@@ -6,7 +6,8 @@ use crate::scheduler::interface::Doubt;
 use crate::scheduler::interface::request::{Extent, Name, Request, Word};
 use crate::scheduler::pbs;
 
-/// Only these reach `sbatch`. None names a file, a command, another job or a time of day.
+/// Only the options in these lists are passed to `sbatch`. None of them names a file, a command, another job or a time
+/// of day.
 const WITH_NUMBER: &str = "array core-spec cores-per-socket cpus-per-gpu cpus-per-task gpus gpus-per-node \
     gpus-per-socket gpus-per-task mem mem-per-cpu mem-per-gpu mincpus nodes ntasks ntasks-per-core ntasks-per-gpu \
     ntasks-per-node ntasks-per-socket segment sockets-per-node tasks-per-node threads-per-core time time-min tmp";
@@ -14,7 +15,7 @@ const WITH_NAME: &str =
     "constraint distribution gres gres-flags hint licenses mail-type partition qos signal tres-per-task";
 const FLAGS: [&str; 3] = ["exclusive", "overcommit", "oversubscribe"];
 
-/// These change where the job may run, but a page's values for them are examples.
+/// These options change where the job may run. They are not passed on, because a page's values for them are examples.
 const UNASKED: [&str; 3] = ["nodelist", "nodefile", "reservation"];
 
 #[derive(Clone, Debug)]
@@ -31,17 +32,18 @@ impl Need<'_> {
 }
 
 pub struct Job<'a> {
-    /// Sorted by name, so that equal jobs make one question.
+    /// These are sorted by name, so that equal jobs give the same query and it runs only once.
     pub needs: Vec<Need<'a>>,
-    /// These are all the needs that the job has.
+    /// True if `needs` holds everything that the job asks for.
     pub is_whole: bool,
-    /// With no partition named it runs in the default one. Otherwise it may be meant for any.
+    /// If this is true, a job that names no partition runs in the default one. If it is false, the job may be meant for
+    /// any partition.
     pub knows_partition: bool,
     has_placeholder: bool,
 }
 
 impl<'a> Job<'a> {
-    /// `is_partition` tells the cluster's real partitions, however made up they look.
+    /// `is_partition` recognises the cluster's real partitions, even those whose names look like placeholders.
     pub fn of(request: &Request<'a>, is_partition: impl Fn(&str) -> bool) -> Self {
         let is_whole = request.extent == Extent::Whole && UNASKED.iter().all(|name| request.given(name).is_none());
         let mut job = Self { needs: Vec::new(), is_whole, knows_partition: is_whole, has_placeholder: false };
@@ -75,7 +77,7 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Slurm takes such a request through its own `qsub`.
+/// True for a PBS request, which Slurm accepts through its own `qsub` wrapper.
 pub fn is_for_pbs(request: &Request) -> bool {
     request.program == pbs::WORDS.submit
 }
@@ -90,7 +92,7 @@ fn of_slurm<'a>(request: &Request<'a>) -> Vec<Need<'a>> {
     needs.collect()
 }
 
-/// As Slurm's own `qsub` translates it.
+/// Translates PBS options in the same way as Slurm's own `qsub` wrapper.
 fn of_qsub<'a>(request: &Request<'a>) -> Vec<Need<'a>> {
     let queue = request.given("q").map(|given| Need {
         name: "partition",

@@ -10,7 +10,7 @@ const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -o '%R %G %f'";
 pub struct Partitions<'a> {
     pub(super) login: &'a dyn LoginNode,
     pub(super) limits: TimeLimits,
-    /// Rows of partition, generic resources and features.
+    /// Each row has a partition, its generic resources and its features.
     nodes: Vec<[String; 3]>,
 }
 

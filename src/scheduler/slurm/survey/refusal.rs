@@ -1,4 +1,4 @@
-//! What `sbatch --test-only` means by its reply.
+//! Classifies the reply of `sbatch --test-only`.
 
 use crate::scheduler::interface::Answer;
 
@@ -10,7 +10,7 @@ const OUTAGES: [&str; 5] = [
     "temporarily unable",
 ];
 
-/// Nobody could run such a job.
+/// These messages mean that nobody could run the job.
 const FAULTS: [&str; 14] = [
     "invalid partition",
     "unrecognized",
@@ -28,7 +28,7 @@ const FAULTS: [&str; 14] = [
     "mutually exclusive",
 ];
 
-/// Another user, or the same one tomorrow, may be let in.
+/// These messages mean that the job might be accepted from another user, or at another time.
 const CIRCUMSTANCES: [&str; 10] = [
     "account",
     "project",
@@ -50,7 +50,7 @@ pub enum Trial {
     Outage,
     Fault(String),
     Circumstance,
-    /// Most likely by a rule of the site's own.
+    /// The job was refused for another reason, most likely by one of the site's own rules.
     Refused(String),
 }
 
@@ -58,7 +58,7 @@ impl Trial {
     pub fn of(reply: &Answer) -> Self {
         let text = reply.text.to_lowercase();
         let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
-        // A limit on one job holds for all who use that QOS.
+        // A limit on a single job applies to every user of that QOS.
         let is_over_limit =
             text.lines().any(|line| line.contains("qosmax") && (line.contains("perjob") || line.contains("pernode")));
         match reply.status {

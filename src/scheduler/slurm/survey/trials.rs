@@ -1,4 +1,4 @@
-//! Tries one job with `sbatch --test-only`, and finds the options to blame for a refusal.
+//! Tries one job with `sbatch --test-only`. If Slurm refuses it, finds the options that cause the refusal.
 
 use super::Partitions;
 use super::needs::{Job, Need};
@@ -9,7 +9,7 @@ use crate::scheduler::interface::{Doubt, Mistake, Objection, Unreadable};
 
 const QOS_NAMES: &str = "command sacctmgr -n -P show qos format=name 2>/dev/null";
 
-/// Alone, these are refused for want of another option.
+/// These options are never tried alone, because Slurm refuses each of them unless another option is given too.
 const NEVER_ALONE: [&str; 7] = [
     "cpus-per-gpu",
     "gpus-per-socket",
@@ -23,14 +23,15 @@ const NEVER_ALONE: [&str; 7] = [
 pub struct Trials<'a, 'r> {
     pub slurm: &'a Partitions<'a>,
     pub job: &'a Job<'r>,
-    /// The placeholder and its value.
+    /// The page's placeholder for the account, and the real account.
     pub account: Option<(&'a str, &'a str)>,
 }
 
 impl<'r> Trials<'_, 'r> {
-    /// `trial` is that of the whole job.
+    /// `trial` is the result of trying the whole job.
     pub fn judge(&self, trial: &Trial, request: &Request<'r>, found: &mut Vec<Objection<'r>>) -> Result<(), Doubt> {
-        // A site's submit filter may take names that `sinfo` does not list, so only a refusal counts.
+        // A site's submit filter may accept names that `sinfo` does not list. So names are checked only after a
+        // refusal.
         if matches!(trial, Trial::Accepted { .. }) || self.report_unknown_names(trial, found)? {
             return Ok(());
         }
@@ -114,7 +115,8 @@ impl<'r> Trials<'_, 'r> {
         }
     }
 
-    /// Where the page leaves the partition open, a fault counts only if every partition finds it.
+    /// Tries the job. If the page does not settle the partition, the job counts as faulty only if every partition
+    /// refuses it.
     pub fn anywhere(&self, needs: &[&Need]) -> Result<Trial, Doubt> {
         let first = self.run(needs, None)?;
         if matches!(first, Trial::Fault(_)) && !self.job.knows_partition && self.job.need("partition").is_none() {
