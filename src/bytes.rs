@@ -1,6 +1,6 @@
 //! Searches short texts eight bytes at a time.
 //!
-//! A build makes millions of searches in pieces of a few dozen bytes. `memchr` is faster on long texts, but on these its
+//! A build makes millions of searches in pieces of a few dozen bytes. `memchr` is faster on long texts, but here its
 //! call costs more than the search, and it takes at most three bytes to look for.
 
 /// A word that has `byte` in each of its eight places.

@@ -28,7 +28,7 @@ impl<'a> Live<'a> {
         attempt.took += began.elapsed();
     }
 
-    /// Fails if there is no point in going on with the attempt's jobs. Those that have ended are judged when read.
+    /// Fails if there is no point in going on with the attempt's jobs. A job that has ended is judged later.
     pub(super) fn check_jobs(&self, attempt: &Attempt) -> Result<(), Stop> {
         self.queue.check_open_jobs(attempt.number, &attempt.asked)
     }
