@@ -181,17 +181,7 @@ fn no_folder_has_an_import_circle() {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let files = sources(&top);
     let rust = files.iter().filter(|(path, _)| path.ends_with(".rs"));
-    let mut circles =
-        Crate::new(rust.map(|(path, code)| (&path[top.as_os_str().len() + 1..], code.as_str()))).circles();
-    // Only these folders are free of circles so far. With `ALL_CIRCLES` set, the test lists those of every folder.
-    if std::env::var_os("ALL_CIRCLES").is_none() {
-        let is_held = |line: &String| {
-            ["markdown", "render", "site:", "site/search", "serve", "config", "page"]
-                .iter()
-                .any(|folder| line.starts_with(folder))
-        };
-        circles.retain(is_held);
-    }
+    let circles = Crate::new(rust.map(|(path, code)| (&path[top.as_os_str().len() + 1..], code.as_str()))).circles();
     assert!(circles.is_empty(), "move what these files share into a file of its own:\n{}", circles.join("\n"));
 }
 

@@ -11,21 +11,16 @@ mod operators;
 mod options;
 mod records;
 mod shebang;
+mod subject;
 mod syntax;
 mod variables;
 mod versions;
 
 use super::finding::Finding;
-use super::page::{Form, Listing, Page};
+use super::page::{Form, Page};
 use crate::config::Config;
 use crate::page::MOST_WARNINGS;
-
-/// One block, with all that a rule may need to know about it.
-pub struct Subject<'a> {
-    pub config: &'a Config,
-    pub page: &'a Page,
-    pub listing: &'a Listing,
-}
+pub use subject::Subject;
 
 pub type Rule = fn(&Subject) -> Vec<Finding>;
 
