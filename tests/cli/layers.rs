@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may use.
-const MAY_USE: [(&str, &[&str]); 16] = [
+pub const MAY_USE: [(&str, &[&str]); 16] = [
     ("nightly", &["health", "report", "verify", "record"]),
     ("serve", &["site", "render"]),
     ("health", &["record", "guide", "page"]),

@@ -1,5 +1,6 @@
 //! `verify`, `status` and `init`, through the real binary, on real shells and daemons.
 
+mod architecture;
 mod circles;
 mod cluster;
 mod containers;
