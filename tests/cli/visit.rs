@@ -35,11 +35,15 @@ fn the_shell_has_the_guides_variables_and_the_clean_up_follows_exit() {
     let project = Project::new();
     let guide = run("id=a", "mkdir sub && cd sub; unexported=kept; set -u")
         + &run("", "ls missing")
-        + &run("cleanup=a", "touch $OUTSIDE/cleaned-$typed");
-    let keys =
-        ["\x03", "touch $OUTSIDE/$unexported-${PWD##*/}-$(ls $OUTSIDE | wc -l)\r", "(exit 3); typed=$?\r", "exit\r"];
+        + &run("cleanup=a", "touch $OUTSIDE/cleaned-$typed-${PWD##*/}");
+    let keys = [
+        "\x03",
+        "touch $OUTSIDE/$unexported-${PWD##*/}-$(ls $OUTSIDE | wc -l)\r",
+        "(exit 3); typed=$?; cd /\r",
+        "exit\r",
+    ];
     let (code, screen) = visit(&project, &guide, &keys);
-    assert_eq!((code, project.traces()), (1, vec!["cleaned-3".to_owned(), "kept-sub-0".to_owned()]), "{screen}");
+    assert_eq!((code, project.traces()), (1, vec!["cleaned-3-sub".to_owned(), "kept-sub-0".to_owned()]), "{screen}");
     assert!(screen.find("cannot access 'missing'") < screen.find("[runbook ") && !screen.contains("__rb_"), "{screen}");
 }
 

@@ -116,6 +116,16 @@ fn a_script_that_an_edit_adds_is_watched_and_a_copied_file_counts_as_part_of_the
 }
 
 #[test]
+fn a_step_that_drifted_is_not_forgotten() {
+    let project = Project::new();
+    let guide = |word: &str| run("", "$ echo new\nold") + &run("", &trace(word));
+    let watching = Watching::start(&project, &guide("a"), &[]);
+    watching.shows("drift, 2 steps", "a");
+    watching.save(&guide("b")).until("the step at line 1 did not run again, and was `drift`");
+    watching.interrupt();
+}
+
+#[test]
 fn a_part_that_has_passed_does_not_run_again() {
     let project = Project::new();
     let guide = |first: &str, second: &str| {

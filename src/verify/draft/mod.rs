@@ -6,13 +6,14 @@
 mod held;
 mod key;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use jiff::Timestamp;
 
 use super::steps::Steps;
 use super::{Access, Plan, Progress, Trial, outcome, signals};
+use crate::record::Verdict;
 use held::Held;
 use key::Key;
 
@@ -25,11 +26,13 @@ pub struct Draft<'a> {
     passed: HashSet<Vec<Key>>,
     /// The parts of the guide as it was last run.
     parts: Vec<Vec<Key>>,
+    /// The last verdict of each step, by its hash.
+    verdicts: HashMap<String, Verdict>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(access: &'a Access<'a>, progress: &'a dyn Progress) -> Self {
-        Self { access, progress, held: None, passed: HashSet::new(), parts: Vec::new() }
+        Self { access, progress, held: None, passed: HashSet::new(), parts: Vec::new(), verdicts: HashMap::new() }
     }
 
     /// Whether `plan` has other steps than the guide that was last run.
@@ -61,6 +64,20 @@ impl<'a> Draft<'a> {
             }
         }
         (trial.steps, trial.seconds) = (steps.finish(), outcome::seconds(began.elapsed()));
+        for step in plan.guide.steps_on(plan.cluster) {
+            let ran = trial.steps.iter().find(|ran| ran.record.hash == step.hash);
+            match (ran, self.verdicts.get(&step.hash)) {
+                (Some(ran), _) => drop(self.verdicts.insert(step.hash.clone(), ran.record.verdict)),
+                (None, Some(old @ (Verdict::Drift | Verdict::Fail))) => {
+                    trial.warnings.push(format!(
+                        "the step at line {} did not run again, and was `{}`",
+                        step.line,
+                        old.name()
+                    ));
+                }
+                (None, _) => {}
+            }
+        }
         trial
     }
 

@@ -101,9 +101,17 @@ impl<'a> Live<'a> {
     pub fn hand_over(&mut self) {
         // After this listing, no job that the user submits can be taken for a step's.
         self.list_before_leaving();
+        if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.session.program_prompt().is_some()) {
+            terminal.session.interrupt();
+        }
+        let bookmark = self.bookmark();
         if let Some(terminal) = &mut self.terminal {
             terminal.session.visit(|| signals::received().is_some());
             terminal.follow();
+        }
+        // A `cleanup` step with a relative path must not run in a directory that the user has moved to.
+        if bookmark.folder.is_none() || !self.return_to(&bookmark) {
+            self.leave_to(self.shells().len().min(bookmark.shells.len().saturating_sub(1)));
         }
     }
 }
