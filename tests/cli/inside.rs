@@ -50,6 +50,11 @@ fn a_crash_or_a_missing_command_fails_the_step_wherever_it_stands() {
             ("x=$(./crash | cat)", "crashed (SIGSEGV)"),
             ("(cd .; ./crash; true)", "crashed (SIGSEGV)"),
             ("trap 'echo $?' ERR; ./crash", "crashed (SIGSEGV)"),
+            ("for n in 1; do ./crash; done | cat", "crashed (SIGSEGV)"),
+            ("(./crash) | cat", "crashed (SIGSEGV)"),
+            ("IFS=$'\\n\\t'; ./crash | cat", "crashed (SIGSEGV)"),
+            ("IFS=; ./crash | cat", "crashed (SIGSEGV)"),
+            ("./crash | cat | sort | cat | sort | cat | sort | cat | sort | cat", "crashed (SIGSEGV)"),
             ("absent 2>/dev/null", "was not found"),
             ("absent 2>/dev/null && echo yes", "was not found"),
             ("export x=$(absent 2>/dev/null)", "was not found"),
@@ -71,6 +76,9 @@ fn what_errexit_and_pipefail_would_stop_at_is_one_warning() {
             "./two | cat",
             "grep x /dev/null | cat; ./two | cat; true | cat | cat",
             "f() { ./two; }; f",
+            "{ echo a; ./two; } | cat",
+            "IFS=,; ./two | cat",
+            "set +ET; f() { ./two; true; }; f",
             "(cd .; ./two; true)",
             "set -o pipefail; ./two | cat",
             "for n in 1 2 3; do ./two; done",
@@ -268,5 +276,34 @@ fn of_an_array_the_task_at_fault_is_quoted() {
             "{}",
             ran.said()
         );
+    }
+}
+
+#[test]
+fn an_exit_code_that_the_step_asks_for_does_not_excuse_an_earlier_failure() {
+    let project = Project::new();
+    let crashes = |lines: &str| programs() + &block("run exit=139", "bash", &format!("#!/bin/bash\n{lines}"));
+    project
+        .verify(crashes("./crash\necho on\n./crash"), &[])
+        .ends(1, "pass pass fail")
+        .says("line 2, `./crash`, crashed");
+    project.verify(crashes("echo on\n./crash"), &[]).ends(0, "pass pass pass");
+}
+
+#[test]
+fn a_script_of_the_guides_that_runs_unwatched_is_not_a_clean_pass() {
+    let project = Project::new();
+    project.write("runbook.toml", STRICT);
+    let scripts = file("bare", "ls nothing\ntrue") + &file("go.sh", "#!/bin/bash\nls nothing\ntrue");
+    for (commands, reason) in [
+        ("sh bare", "cannot see inside bare, which sh runs"),
+        ("printf '#!/bin/sh\\nls nothing\\ntrue\\n' > made\nchmod +x made\n./made", "cannot see inside made"),
+        ("bash < go.sh", "could not see inside go.sh"),
+        ("cat go.sh | bash", "could not see inside go.sh"),
+        ("bash <<END\nls nothing\ntrue\nEND", "could not see inside the here-document"),
+        ("cd . && env -i ./go.sh", "could not see inside go.sh"),
+        ("ln -s go.sh link\n./link", "line 2 of link, `ls nothing`, exited 2"),
+    ] {
+        project.verify(scripts.clone() + &run("", commands), &[]).ends(1, "pass pass fail").says(reason);
     }
 }

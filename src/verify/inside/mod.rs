@@ -66,9 +66,10 @@ impl Inside {
         }
     }
 
-    /// The failures that the final exit code, `status`, does not reveal.
-    pub fn hidden_from(&self, status: i32) -> impl Iterator<Item = &Slip> {
-        self.slips.iter().filter(move |slip| slip.is_hidden && slip.status != status)
+    /// The failures whose exit code was lost. If the step has failed with `wrong_status`, those that explain it are
+    /// left out.
+    pub fn hidden(&self, wrong_status: Option<i32>) -> impl Iterator<Item = &Slip> {
+        self.slips.iter().filter(move |slip| slip.is_hidden && Some(slip.status) != wrong_status)
     }
 
     /// The line of a script that `status` came from.

@@ -136,7 +136,7 @@ fn body(fields: &[&str]) -> Option<Body> {
                 script: script.to_owned(),
                 went_on: went_on == "1",
                 status: status.parse().ok()?,
-                statuses: statuses.split(' ').map(|status| status.parse().ok()).collect::<Option<_>>()?,
+                statuses: statuses_in(statuses)?,
                 line: line.parse().ok()?,
                 text: text.to_owned(),
                 commands: Some(commands).filter(|commands| !commands.is_empty()).map(owned)?,
@@ -144,4 +144,10 @@ fn body(fields: &[&str]) -> Option<Body> {
         }
         _ => return None,
     })
+}
+
+/// Each status ends with `#`, and may follow one character of the guide's IFS.
+fn statuses_in(list: &str) -> Option<Vec<i32>> {
+    let number = |status: &str| status.strip_prefix(|c: char| !c.is_ascii_digit()).unwrap_or(status).parse().ok();
+    list.strip_suffix('#')?.replace("##", "#").split('#').map(number).collect()
 }

@@ -36,7 +36,7 @@ __rb_look_again() {
 
 __rb_after_command() {
     [[ -n $__rb_blind ]] || builtin trap - DEBUG RETURN
-    [[ -n $__rb_is_chained ]] || __rb_chain
+    [[ -n $__rb_is_chained$__rb_blind ]] || __rb_chain
 }
 
 # Passes on the notes that scripts and jobs have left.

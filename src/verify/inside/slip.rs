@@ -91,8 +91,15 @@ pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str) -> Vec<
         Body::Failure(failure) => Some(failure),
         _ => None,
     });
+    let (of_groups, of_commands): (Vec<Slip>, Vec<Slip>) =
+        failures.flat_map(|failure| Reading::new(failure, typed).slips()).partition(|slip| slip.command.is_empty());
     let mut found: Vec<Slip> = Vec::new();
-    for slip in failures.flat_map(|failure| Reading::new(failure, typed).slips()) {
+    for mut slip in of_commands {
+        // The last command of a loop or a group hands its exit code on, and a pipe after that may then lose it.
+        if !slip.is_hidden && of_groups.iter().any(|group| (&group.script, group.status) == (&slip.script, slip.status))
+        {
+            (slip.is_hidden, slip.in_pipe) = (true, true);
+        }
         let is_same = |known: &&mut Slip| {
             (&known.script, known.line, known.status, &known.command)
                 == (&slip.script, slip.line, slip.status, &slip.command)
@@ -100,6 +107,12 @@ pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str) -> Vec<
         match found.iter_mut().find(is_same) {
             Some(known) => known.is_hidden |= slip.is_hidden,
             None => found.push(slip),
+        }
+    }
+    // bash runs no trap for the only command of a subshell, so then the pipe's exit codes are all that is known.
+    for group in of_groups.into_iter().filter(Slip::is_fatal) {
+        if !found.iter().any(|slip| (&slip.script, slip.status) == (&group.script, group.status)) {
+            found.push(Slip { command: "( … )".to_owned(), ..group });
         }
     }
     // A subshell fails too when its last command fails. Keep only the inner failure, which says more.
@@ -198,20 +211,24 @@ impl<'a> Reading<'a> {
         running.flat_map(|pipeline| self.in_stages(&Vec::from_iter(pipeline.stages.iter().map(stage)))).collect()
     }
 
-    /// Returns the failures of all stages but the last. The ERR trap reports the last.
+    /// Returns the failures of all stages but the last. The ERR trap reports the last. A loop or a group has
+    /// an empty `command`.
     fn in_stages(&self, stages: &[Stage]) -> Vec<Slip> {
         let Failure { statuses, commands, .. } = self.failure;
         let known = || stages.iter().filter_map(|stage| stage.in_text());
         let may_fail = known().any(|simple| simple.may_fail);
         let is_tested = known().any(|simple| simple.before_and || simple.status_is_dropped);
-        let slip = |(place, command): (usize, &String)| {
-            let words = outermost(command).filter(|_| place + 1 < stages.len())?;
+        let slip = |(place, command): (usize, &str)| {
+            let words = if command.is_empty() { Some(Simple::default()) } else { outermost(command) };
+            let words = words.filter(|_| place + 1 < stages.len())?;
             let slip = self.slip(command, &words, stages[place].in_text(), statuses[place])?;
             let counts = is_sure_crash(&slip) || !may_fail && (slip.is_fatal() || !is_tested);
             counts.then_some(Slip { in_pipe: true, ..slip })
         };
-        let named = (0..stages.len()).rev().filter(|place| !matches!(stages[*place], Stage::Compound));
-        let mut slips: Vec<Slip> = named.zip(commands).filter_map(slip).collect();
+        let (groups, named): (Vec<usize>, Vec<usize>) =
+            (0..stages.len()).rev().partition(|place| matches!(stages[*place], Stage::Compound));
+        let places = named.into_iter().zip(commands.iter().map(String::as_str));
+        let mut slips: Vec<Slip> = places.chain(groups.into_iter().map(|place| (place, ""))).filter_map(slip).collect();
         slips.reverse();
         slips
     }

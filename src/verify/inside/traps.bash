@@ -5,9 +5,11 @@
 # The ERR trap runs exactly where `set -e` would stop. It misses the commands before a pipe, `&&` or `||`, so the DEBUG
 # trap also looks at the statuses that the previous command left. The RETURN and EXIT traps do nothing themselves:
 # they make the DEBUG trap run once more, after the last command.
+#
+# In a list of statuses, each ends with `#`. What stands between them depends on the guide's IFS.
 
-__rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>/dev/null'
-__rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
+__rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>/dev/null'
+__rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
 __rb_on_end='{ : "$_"; } 2>/dev/null'
 
 __rb_reset() {
@@ -35,6 +37,7 @@ __rb_disarm() {
 # Sets the ERR trap, in front of one that the guide has set.
 __rb_chain() {
     __rb_is_chained=1
+    set -ET
     builtin eval "set -- $(builtin trap -p ERR)"
     [[ ${3-} != "$__rb_on_error"* ]] || return 0
     __rb_own_trap=${3-}
@@ -71,6 +74,8 @@ __rb_error() {
     esac
     # After a function such as `module`, bash names the last command inside it.
     [[ $4 != "$__rb_foreign" ]] || set -- "$1" "$2" "$3" "${__rb_recent[0]-$4}"
+    # bash names no command if the redirection of a loop or a group fails.
+    [[ $4 != *__rb_* ]] || set -- "$1" "$2" "$3" '{ …; }'
     # A function that ends with a failure fails too. The inner line says more.
     if __rb_in_guide && [[ ${__rb_failed[5]-} != "$4" ]]; then
         __rb_failed=(0 "$1" "$2" "$3" "${BASH_SOURCE[1]-}" "$4")
@@ -89,6 +94,10 @@ __rb_make_way() {
         [[ $signals != *\ ERR* ]] || __rb_is_chained='' __rb_trap_level=${FUNCNAME[2]-main}:$BASH_SUBSHELL
         [[ $signals != *\ DEBUG* && $signals != *\ RETURN* ]] || __rb_disarm trap
         ;;
+    set\ +*[ET]* | set\ +o\ *trace)
+        [[ $BASH_COMMAND != *E* && $BASH_COMMAND != *errtrace ]] || __rb_wants_errtrace=''
+        __rb_is_chained=''
+        ;;
     set\ -*)
         [[ $flags != *E* && $BASH_COMMAND != *-o\ errtrace* ]] || __rb_wants_errtrace=1
         # bash would print the traps' text.
@@ -105,7 +114,7 @@ __rb_as_usual() {
         __rb_finish*) builtin trap - DEBUG RETURN && return 0 ;;
         *__rb_* | trap\ * | set\ * | :\ * | exit* | return* | "${__rb_recent[0]-}") ;;
         *)
-            __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:7}"}) __rb_statuses=$2 __rb_line=$3
+            __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:31}"}) __rb_statuses=$2 __rb_line=$3
             return 0
             ;;
         esac
@@ -117,7 +126,7 @@ __rb_as_usual() {
 __rb_debug() {
     [[ $BASH_COMMAND != *__rb_* || $BASH_COMMAND == __rb_finish* ]] || return 0
     __rb_usual=''
-    [[ -n $__rb_is_chained && $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ -* ]] || __rb_make_way
+    [[ -n $__rb_is_chained && $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ * ]] || __rb_make_way
     if [[ ${BASH_SOURCE[1]-} != "$__rb_main" ]] && ! __rb_in_guide; then
         [[ ${FUNCNAME[1]-} == __rb_* ]] || __rb_foreign=$BASH_COMMAND
         return 0
@@ -130,8 +139,8 @@ __rb_debug() {
     ': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") __rb_went_on=0 ;;
     "${__rb_recent[0]-}" | "${__rb_failed[5]-}") (($3 > __rb_line && ${#FUNCNAME[@]} >= __rb_depth)) || __rb_went_on=0 ;;
     esac
-    [[ $2 == 0 || $2 == '0 0' ]] && ((!${#__rb_failed[@]})) || __rb_look_back "$1" "$2"
-    ((!__rb_went_on)) || __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:7}"}) __rb_statuses=$2 \
+    [[ $2 != *[1-9]* ]] && ((!${#__rb_failed[@]})) || __rb_look_back "$1" "$2"
+    ((!__rb_went_on)) || __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:31}"}) __rb_statuses=$2 \
         __rb_line=$3 __rb_file=${BASH_SOURCE[1]-} __rb_depth=${#FUNCNAME[@]} __rb_foreign=''
     [[ $__rb_went_on:$__rb_is_chained:$__rb_file != "1:1:$__rb_main" ]] || __rb_usual=$BASHPID:$__rb_depth:$__rb_file
 }
@@ -153,8 +162,8 @@ __rb_look_back() {
     [[ $2 != "$__rb_statuses" ]] || kind=again
     if ((${#__rb_recent[@]})); then
         case $kind:$2:${__rb_recent[0]%% *} in
-        after:12[67]:* | after:1[3-5]?:* | after:[1-9]*:module | after:[1-9]*:ml) ;;
-        *) [[ $2 == *[1-9]*\ * ]] ;;
+        after:12[67]\#:* | after:1[3-5]?\#:* | after:[1-9]*:module | after:[1-9]*:ml) ;;
+        *) [[ $2 == *[1-9]*\#*\# ]] ;;
         esac && __rb_report "$kind" "$__rb_went_on" "$1" "$2" "$__rb_line" "$__rb_file" "${__rb_recent[@]}"
     fi
     if ((__rb_went_on && ${#__rb_failed[@]})); then

@@ -23,6 +23,7 @@ pub fn in_command(text: &str, is_script: bool, notes: &[Note], written: &Written
     }
     let has_several = is_script || line.commands.len() > 1;
     sentences.extend(line.commands.iter().filter_map(foreign));
+    sentences.extend(fed_to_a_shell(text, &line, written));
     sentences.extend(in_notes(notes, written, has_several));
     sentences
 }
@@ -73,6 +74,17 @@ fn in_notes(notes: &[Note], written: &Written, has_several: bool) -> Vec<String>
     sentences
 }
 
+/// Warns of `bash < run.sh`, `cat run.sh | bash` and `bash <<END`. A shell that reads its input cannot be watched.
+fn fed_to_a_shell(text: &str, line: &Line, written: &Written) -> Option<String> {
+    let reads_input = |simple: &&Simple| {
+        simple.fed && SHELLS.contains(&simple.program()) && simple.words[1..].iter().all(|word| word.starts_with('-'))
+    };
+    let shell = line.commands.iter().find(reads_input)?.program();
+    let file = text.split([' ', '<', '|', ';', '\n']).find_map(|word| Some((last_part(word), written.text(word)?)));
+    let (name, script) = file.or_else(|| Some(("the here-document", &text[line.documents.first()?.clone()])))?;
+    unwatched(name, &format!("#!{shell}\n{script}"))
+}
+
 fn foreign(simple: &Simple) -> Option<String> {
     let scheduler = words::foreign_submission(&simple.words())?;
     Some(format!("`{}` sends a job to {scheduler}, which runbook cannot follow", simple.program()))
@@ -85,7 +97,12 @@ fn unwatched_script(simple: &Simple, has_run: bool, notes: &[Note], written: &Wr
     let is_runner = LAUNCHERS.contains(&program) || is_in(RUNNERS, program) || words::asks_for_a_job(program);
     let is_shell = SHELLS.contains(&program) && !simple.words.iter().any(|word| word == "-n");
     let reach = if is_shell || is_runner && !is_submission { simple.words.len() } else { 1 };
-    let (name, text) = simple.words[..reach].iter().find_map(|word| Some((last_part(word), written.script(word)?)))?;
+    // A shell runs its first operand even if that has no `#!` line. The later ones may be data.
+    let operand = simple.words.iter().skip(1).find(|word| !word.starts_with('-')).filter(|_| is_shell);
+    let text_of = |word| if Some(word) == operand { written.text(word) } else { written.script(word) };
+    let (name, text) = simple.words[..reach].iter().find_map(|word| Some((last_part(word), text_of(word)?)))?;
+    // A script cannot be watched in an empty environment, so it does not matter whether it is known to have run.
+    let has_run = has_run || program == "env" && simple.words.iter().any(|word| ["-i", "-"].contains(&word.as_str()));
     let text = if is_shell { &format!("#!{program}\n{text}") } else { text };
     if began(notes, name) || !has_run && shell_of(text) == Some("bash") {
         return None;

@@ -29,7 +29,7 @@ impl Written {
                 self.submitters.push(name.to_owned());
             }
             let known = self.files.entry(name.to_owned()).or_default();
-            if let Some(text) = text.filter(|text| text.starts_with("#!")) {
+            if let Some(text) = text.filter(|text| text.starts_with("#!") || known.is_none()) {
                 *known = Some(text.to_owned());
             }
         }
@@ -43,21 +43,33 @@ impl Written {
             let names = || simple.words[1..].iter().filter(|word| !word.starts_with('-'));
             match simple.program() {
                 "tee" => targets.extend(names()),
-                "cp" | "mv" | "install" if names().any(|name| self.files.contains_key(last_part(name))) => {
+                "cp" | "mv" | "ln" | "install" if names().any(|name| self.files.contains_key(last_part(name))) => {
                     targets.extend(names().next_back());
                 }
                 _ => {}
             }
         }
         let document = match (&targets[..], &line.documents[..]) {
-            ([_], [document]) => Some(&text[document.clone()]),
+            ([_], [document]) => Some(text[document.clone()].to_owned()),
+            ([_], [])
+                if let [printer] = &line.commands[..]
+                    && ["echo", "printf"].contains(&printer.program()) =>
+            {
+                let start = printer.words.iter().position(|word| word.starts_with("#!"));
+                start.map(|start| printer.words[start..].join("\n").replace("\\n", "\n"))
+            }
             _ => None,
         };
-        targets.into_iter().for_each(|target| self.add_file(target, document));
+        targets.into_iter().for_each(|target| self.add_file(target, document.as_deref()));
     }
 
     /// The text of the script at `path`, if it starts with `#!`.
     pub fn script(&self, path: &str) -> Option<&str> {
+        self.text(path).filter(|text| text.starts_with("#!"))
+    }
+
+    /// The text of the file at `path`, if the guide spells it out.
+    pub fn text(&self, path: &str) -> Option<&str> {
         self.files.get(last_part(path))?.as_deref()
     }
 

@@ -58,7 +58,8 @@ pub(super) fn warnings(seen: &CommandSeen) -> Vec<String> {
 }
 
 fn hidden_slips(seen: &CommandSeen) -> impl Iterator<Item = &Slip> {
-    seen.inside.hidden_from(if let Ending::Status(status) = seen.ending { status } else { 0 })
+    let status = if let Ending::Status(status) = seen.ending { Some(status) } else { None };
+    seen.inside.hidden(status.filter(|status| !seen.typed.status.accepts(*status)))
 }
 
 /// What it means that a shell has gone, or does not answer.

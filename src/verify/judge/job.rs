@@ -13,7 +13,7 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
         return Err(Stop::Unavailable(format!("{job} was not seen to end")));
     }
     seen.inside.check_readable()?;
-    if let Some(slip) = hidden_slips(seen).find(|slip| slip.is_fatal()) {
+    if let Some(slip) = hidden_slips(asked, seen).find(|slip| slip.is_fatal()) {
         return Err(Stop::Fail(format!("in {job}, {slip}")));
     }
     let (JobOutput::Read(trouble) | JobOutput::Missing(trouble)) = &seen.output else {
@@ -68,7 +68,8 @@ pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
 }
 
 pub(super) fn warnings(asked: &Asked, seen: &JobSeen) -> Vec<String> {
-    let mut warnings: Vec<String> = hidden_slips(seen).filter(|slip| !slip.is_fatal()).map(Slip::as_warning).collect();
+    let mut warnings: Vec<String> =
+        hidden_slips(asked, seen).filter(|slip| !slip.is_fatal()).map(Slip::as_warning).collect();
     if !seen.is_cancelled && seen.job.state.has_ended() && judge_state(asked, seen).is_ok() {
         warnings.extend(seen.inside.unseen.iter().cloned());
         if matches!(seen.output, JobOutput::Missing(_)) && !needs_output(asked, seen) {
@@ -87,8 +88,8 @@ pub fn too_large(what: &str, nodes: u32, max_nodes: u32) -> Stop {
 }
 
 /// Signals are ignored in a cancelled job, because cancelling is what killed its commands.
-fn hidden_slips(seen: &JobSeen) -> impl Iterator<Item = &Slip> {
-    let slips = seen.inside.hidden_from(seen.job.state.exit_code().unwrap_or_default());
+fn hidden_slips<'a>(asked: &Asked, seen: &'a JobSeen) -> impl Iterator<Item = &'a Slip> + use<'a> {
+    let slips = seen.inside.hidden(seen.job.state.exit_code().filter(|code| !asked.job_exit.accepts(*code)));
     slips.filter(|slip| !seen.is_cancelled || slip.status < 128)
 }
 

@@ -88,7 +88,7 @@ fn printed(line: &str) -> Trouble {
 
 /// The notes of a script in which `./solve` exited with `status`, and the script went on.
 fn note(status: i32) -> String {
-    format!("1\x1f\x1ferror\x1frun.sh\x1f1\x1f{status}\x1f{status}\x1f2\x1f#!/bin/bash\n./solve\necho\x1f./solve")
+    format!("1\x1f\x1ferror\x1frun.sh\x1f1\x1f{status}\x1f{status}#\x1f2\x1f#!/bin/bash\n./solve\necho\x1f./solve")
 }
 
 fn inside(note: &str) -> Inside {
