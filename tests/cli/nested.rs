@@ -168,3 +168,16 @@ fn an_allocation_inside_another_says_why_it_waits() {
     let reason = ran.step(1)["reason"].as_str().unwrap();
     assert!(reason.contains("the command runs inside job 100001, which an earlier command opened"), "{reason}");
 }
+
+#[test]
+fn the_downloaded_script_runs_its_commands_inside_an_interactive_job() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let in_job = "$ echo in ${SLURM_JOB_ID:-no job}";
+    let steps = ["$ srun --pty bash", in_job, "$ exit", "$ salloc", "$ srun true", in_job, "$ exit", in_job];
+    project.write("runbooks/g.md", run("", &steps.join("\n")));
+    project.run(&["build"]).exits(0);
+    let ran = project.command("bash", &["public/downloads/runbooks/g.sh"]).output().unwrap();
+    let said = String::from_utf8_lossy(&ran.stdout);
+    assert_eq!((ran.status.code(), &*said), (Some(0), "in 100001\nin 100002\nin no job\n"), "{ran:?}");
+}
