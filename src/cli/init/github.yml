@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        cluster: [@CLUSTERS@]
+        cluster: ["@CLUSTERS@"]
     # A runner on the login node, or one that reaches it by ssh, with runbook on its PATH.
     # If each cluster has a runner of its own, label it with the cluster's name and add "${{ matrix.cluster }}" here.
     runs-on: [self-hosted, runbook]

@@ -14,7 +14,7 @@ verify:
   stage: verify
   parallel:
     matrix:
-      - CLUSTER: [@CLUSTERS@]
+      - CLUSTER: ["@CLUSTERS@"]
   # If each cluster has a runner of its own, tag it with the cluster's name and add `tags: [runbook, $CLUSTER]` here.
   resource_group: nightly-$CLUSTER
   # The runner's own maximum must be at least as long.

@@ -41,7 +41,7 @@ impl Pipeline {
             Self::Scrontab => include_str!("scrontab"),
         };
         let root = shlex::try_quote(&root.to_string_lossy()).map(String::from).unwrap_or_default();
-        template.replace("@CLUSTERS@", &self.list(clusters)).replace("@ROOT@", &root)
+        template.replace("\"@CLUSTERS@\"", &self.list(clusters)).replace("@ROOT@", &root)
     }
 
     /// `text` with these clusters too, and every other byte as it was. `None` if it has no list of clusters.
