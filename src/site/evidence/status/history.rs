@@ -30,12 +30,12 @@ pub fn article(page: &Page, health: &GuideHealth, route: &str, status: &str) -> 
     for (track, history) in health.tracks.iter().zip(&health.histories) {
         let _ = write!(html, "<h2>{}</h2>", escaped(&track.cluster));
         write_runs(&history[history.len().saturating_sub(RUNS_IN_STRIP)..], &mut html);
-        write_changes(track, &mut html);
         html += "<div class=\"charts\">";
         for series in health.guide.series_on(&track.cluster) {
             write_metric(&series, history, &mut html);
         }
         html += "</div>\n";
+        write_changes(track, &mut html);
     }
     html + "</div>\n"
 }

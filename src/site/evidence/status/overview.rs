@@ -10,8 +10,6 @@ use crate::health::{Condition, Group, Headline, Track, groups};
 use crate::render::escaped;
 use crate::site::evidence::markup::{age, count, with_code};
 
-/// These conditions have a tile even when no guide is in them, because that is worth knowing.
-const ALWAYS_COUNTED: usize = 6;
 /// A group of new failures with no more entries than this starts unfolded.
 const LARGEST_OPEN_GROUP: usize = 5;
 
@@ -28,7 +26,7 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
     let newest = newest.unwrap_or_default();
 
     html += "<nav class=\"status-tiles\" aria-label=\"Guides by state\">";
-    for (place, condition) in Condition::ALL.into_iter().enumerate() {
+    for condition in Condition::ALL {
         let is_in = |row: &&Row| {
             let conditions: Vec<Condition> = row.tracks.iter().map(|track| track.condition(newest)).collect();
             // A guide is not passing while it needs attention on some cluster.
@@ -36,7 +34,8 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
             conditions.contains(&condition) && (condition != Condition::Passing || is_well)
         };
         let (guides, name, label) = (rows.iter().filter(is_in).count(), condition.name(), condition.label());
-        if guides > 0 || place < ALWAYS_COUNTED {
+        // For the other conditions, it is worth knowing that no guide is in them.
+        if guides > 0 || !matches!(condition, Condition::Drifted | Condition::Skipped) {
             let _ = write!(
                 html,
                 "<a href=\"?state={name}\" data-state=\"{name}\" data-count=\"{guides}\"><b>{guides}</b> {label}</a>"
