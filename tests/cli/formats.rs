@@ -155,3 +155,29 @@ fn the_status_page_and_the_badges_can_be_written_alone() {
     let names = [".runbook-files", "assets", "badges", "feed.xml", "history", "index.html", "own.txt"];
     assert_eq!(names_in(&project.root.join("static/status")), names);
 }
+
+#[test]
+fn check_has_no_error_for_what_readers_understand() {
+    let page = indoc! {"
+        There is no need for `module use/unuse` here.
+
+        ```bash
+        module load [PrgEnv-cray, PrgEnv-gnu]
+        ```
+
+        ```bash
+        f(i,j) = g(i,j)
+        enddo \u{a0}  | enddo
+        ```
+
+        ```bash
+        sName  //String called “Name”
+        ```
+
+        :::{note}
+        ```
+        The directive ends this block.
+        :::
+    "};
+    sphinx(&[("g.md", page)]).run(&["check"]).exits(0).says("0 errors, 1 warning");
+}

@@ -5,7 +5,7 @@ use crate::audit::finding::Finding;
 use crate::audit::page::{Listing, Page};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::page::{Block, MOST_WARNINGS};
+use crate::page::{Block, Format, MOST_WARNINGS};
 
 pub fn unclosed_fences(_: &Config, page: &Page) -> Vec<Finding> {
     let help = "end it with the same signs, indented alike";
@@ -14,10 +14,21 @@ pub fn unclosed_fences(_: &Config, page: &Page) -> Vec<Finding> {
         let line = page.source.place(next_opening(page, listing)?).line;
         Some((&listing.fence.open, format!("this fence is not closed before the next one opens, on line {line}")))
     });
-    let finding = |(signs, message)| page.finding(Code::UnclosedFence, signs, Diagnostic::error(message).help(help));
+    let finding = |(signs, message)| {
+        // MyST shows such a block as it was meant, if the directive around it ends there.
+        let severity = if is_ended_by_directive(page, signs) { Severity::Warning } else { Severity::Error };
+        page.finding(Code::UnclosedFence, signs, Diagnostic { severity, ..Diagnostic::error(message).help(help) })
+    };
     // A guide with such a fence is refused as a whole, and that is reported.
     let is_reported = page.guide.as_ref().is_err_and(|error| error.message.contains("never closed"));
     never.chain(late).filter(|_| !is_reported).take(MOST_WARNINGS).map(finding).collect()
+}
+
+fn is_ended_by_directive(page: &Page, signs: &std::ops::Range<usize>) -> bool {
+    let mut fences = page.listings.iter().map(|listing| &listing.fence);
+    let fence = fences.find(|fence| fence.open == *signs && fence.close.is_none() && page.format == Format::Myst);
+    let after = fence.and_then(|fence| page.source.text.get(fence.lines.last()?.span.end..));
+    after.is_some_and(|after| after.trim_start().starts_with(['`', '~', ':']))
 }
 
 /// A line inside a fence that opens another with the same signs. To show one, the outer signs must be longer.
