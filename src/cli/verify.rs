@@ -138,7 +138,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         } else {
             ""
         };
-        display.say(&format!("See the result with `runbook serve`{here}."));
+        display.say(&match config.other_builder() {
+            Some(builder) => format!("See the result with `runbook status`, or in the site that {builder} builds."),
+            None => format!("See the result with `runbook serve`{here}."),
+        });
     }
     args.write_reports(run)?;
     Ok(run.signal.map_or_else(|| exit_of(&outcomes), Exit::Signal))

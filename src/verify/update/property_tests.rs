@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::guide::{Guide, Step};
 use crate::page::Source;
 use crate::verify::compare::{Rules, agrees};
-use crate::verify::fuzz::{in_sphinx_project, updated};
+use crate::verify::fuzz::{self, in_sphinx_project, updated};
 use crate::verify::output::shorten;
 
 const OUTPUT_LINE: &str = r"( {0,5}|\t)(```+|```sh|~~~|:::+|:::\{note\}|---|===|\$|\$ rm x|> a|% b|>>> c|\.\.\. d|\(gdb\) r|\[u@n ~\]\$ ls|<!-- runbook: run -->|\.\. runbook: run|% runbook: run|\{/\* runbook: run \*/\}|-->|# h|- i|:caption: x|Run::|\.\. note:: n|</TabItem>|a\tb|a\u{2028}b|!!! note|--8<-- 'f'|é|)";
@@ -95,6 +95,13 @@ fn check(config: &Config, path: &str, before: &str, printed: &[String]) -> Resul
     Ok(())
 }
 
+/// Pieces of all three formats, to be joined in any order.
+const PIECES: &str = "\n|\n|\n|\n\n|\n\n|\r\n| |   |\t|é|\u{a0}|a|$ ls|::|.. |.. runbook: run\n\n|.. runbook: output\n\n|.. code::|\
+    .. code-block:: sh|.. include:: i|.. literalinclude:: c|.. note::|.. tab:: t|.. code-tab:: c|.. _a:|.. [1] |:dedent:|:dedent: 2|\
+    :lines: 2-|:start-after: l|:pyobject: f|:literal:|:f: |- |• |#. |1. |-x  |>>> |> |+---+|=== ==|---|```|````|~~~|:::|{eval-rst}|\
+    {note}|{code-block}|{literalinclude} c|{include} i|(a)=|[^a]:|% runbook: run\n|% runbook: output\n|{/* runbook: run */}\n|\
+    {/*|*/}|<!--|-->|<div>|<TabItem>|</TabItem>|<|`|\0";
+
 fn plain() -> Config {
     Config::load(Path::new("/nonexistent")).unwrap()
 }
@@ -119,6 +126,15 @@ proptest! {
     fn in_myst(printed in printed(), container in select(&IN_MYST[..]), crlf in any::<bool>()) {
         let page = page(&[OF_MYST, FENCED].concat(), "% runbook: run", container, crlf);
         in_sphinx_project(|config| check(config, "g.md", &page, &printed))?;
+    }
+
+    #[test]
+    fn no_page_makes_a_reader_or_a_writer_panic(
+        pieces in proptest::collection::vec(select(Vec::from_iter(PIECES.split('|').chain(["|"]))), 0..30),
+    ) {
+        for target in [fuzz::restructuredtext, fuzz::myst, fuzz::mdx] {
+            target(pieces.concat().as_bytes());
+        }
     }
 
     #[test]
