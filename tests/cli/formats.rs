@@ -166,8 +166,10 @@ fn check_has_no_error_for_what_readers_understand() {
         ```
 
         ```bash
-        f(i,j) = g(i,j)
+        do j=2,ny
+          d = f(i,j)
         enddo \u{a0}  | enddo
+        iter = iter \u{a0}+ 1
         ```
 
         ```bash

@@ -1,5 +1,6 @@
 //! Characters that a word processor or a web page has put into a command.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -72,12 +73,15 @@ fn dashed_option(word: &str) -> Option<(&str, Option<String>)> {
 pub fn others(subject: &Subject) -> Vec<Finding> {
     let Subject { page, listing, .. } = subject;
     let (example, mut found) = (&listing.example, Vec::new());
+    // No shell assigns as `f(i,j) = 0` does.
+    let assigns_with_spaces =
+        LazyCell::new(|| listing.fence.lines.iter().any(|line| line.text.split_whitespace().nth(1) == Some("=")));
     for (index, passage) in example.passages.iter().enumerate() {
         if passage.fails || passage.text.is_ascii() && !passage.text.contains('&') {
             continue;
         }
         // Code in another language often has a shell's label, and then seldom parses.
-        let is_shell = passage.line.unexpected.is_none() && !passage.text.contains(" //");
+        let is_shell = passage.line.unexpected.is_none() && !passage.text.contains(" //") && !*assigns_with_spaces;
         let calls = example.calls[example.calls.partition_point(|call| call.origin.0 < index)..].iter();
         let calls = calls.take_while(|call| call.origin.0 == index).filter(|call| call.is_sure && is_shell);
         let starts: BTreeSet<usize> = calls.map(|call| passage.line.commands[call.origin.1].at).collect();
