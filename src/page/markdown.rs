@@ -8,8 +8,10 @@ use crate::diagnostic::Result;
 use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::{Dialect, Document};
 
-/// The last of the results are the opening signs of fences that are shown as prose, because nothing closes them.
-pub fn parse(source: &Source, dialect: &Dialect) -> Result<(Vec<Block>, Vec<InlineCode>, Vec<Range<usize>>)> {
+/// The opening signs of the fences that are shown as prose, because nothing closes them.
+type Unclosed = Vec<Range<usize>>;
+
+pub fn parse(source: &Source, dialect: &Dialect) -> Result<(Vec<Block>, Vec<InlineCode>, Unclosed)> {
     let document = Document::parse(source, dialect)?;
     let blocks = document.blocks();
     let inline_code = document.nodes.windows(2).filter_map(|pair| match pair {
