@@ -14,9 +14,9 @@ const PREFIX: &str = ".runbook-";
 /// Writes through a symbolic link, keeps the file's mode and group, and makes missing directories.
 pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut file = temporary_in(folder)?;
+    let directory = target.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(directory)?;
+    let mut file = temporary_in(directory)?;
     if let Ok(old) = fs::metadata(&target) {
         // Only root may give a file away, and only a member may choose a group. Neither is worth failing for.
         let _ = fchown(&file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&file, None, Some(old.gid())));
@@ -32,12 +32,12 @@ pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
 /// not matter.
 pub fn check_writable(path: &Path) -> io::Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    let directory = target.ancestors().skip(1).find(|directory| directory.exists()).unwrap_or(Path::new("."));
     // The only sure test is to create a file. On NFS and with access lists, the mode can mislead.
-    temporary_in(folder).map(drop)
+    temporary_in(directory).map(drop)
 }
 
-fn temporary_in(folder: &Path) -> io::Result<NamedTempFile> {
+fn temporary_in(directory: &Path) -> io::Result<NamedTempFile> {
     // Opened here, since tempfile's own errors name the temporary file, which means nothing to the user.
-    Builder::new().prefix(PREFIX).make_in(folder, |path| File::create_new(path))
+    Builder::new().prefix(PREFIX).make_in(directory, |path| File::create_new(path))
 }

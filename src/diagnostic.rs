@@ -90,7 +90,7 @@ impl Diagnostic {
         match cause.kind() {
             io::ErrorKind::NotFound => error.help("check the path, and the target of any symbolic link on it"),
             io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
-                error.help("check the permissions of the file and its folder")
+                error.help("check the permissions of the file and its directory")
             }
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => error.help("free some space and try again"),
             _ => error,

@@ -94,7 +94,7 @@ pub fn json(findings: &Findings, scope: &Scope) -> Value {
     report
 }
 
-/// A workflow command. `root` is the project's folder within the repository.
+/// A workflow command. `root` is the project's directory within the repository.
 pub fn annotation(finding: &Finding, root: &Path) -> String {
     let escaped = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let Diagnostic { severity, message, help, place, .. } = &finding.diagnostic;

@@ -11,7 +11,7 @@ use crate::names::is_in;
 
 /// The endings of files that may be pages of a site.
 const DOCUMENTS: &str = "md markdown mdx rst adoc asciidoc ipynb qmd rmd org tex textile wiki mediawiki";
-const DEEPEST_FOLDER: usize = 8;
+const DEEPEST_DIRECTORY: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Scope {
@@ -33,7 +33,7 @@ pub struct PassedOver {
 
 impl Scope {
     pub fn whole_site(config: &Config) -> Result<Self> {
-        let (pages, folders) = (config.pages()?, config.folders());
+        let (pages, directories) = (config.pages()?, config.directories());
         let mut unread = BTreeMap::<(String, String), usize>::new();
         let mut note = |path: &str, why: &str| {
             let ending = path.rsplit_once('.').map(|(_, ending)| ending.to_lowercase());
@@ -42,17 +42,18 @@ impl Scope {
             }
         };
         let read: HashSet<&String> = pages.iter().collect();
-        for folder in &folders {
-            let files = config.contents(&folder.path)?.files;
+        for directory in &directories {
+            let files = config.contents(&directory.path)?.files;
             files
                 .iter()
                 .filter(|path| !read.contains(path))
                 .for_each(|path| note(path, "runbook does not read this format"));
         }
-        // Where the project does not say which folders hold its pages, the guess may be wrong.
+        // Where the project does not say which directories hold its pages, the guess may be wrong.
         if config.settings.sources.is_empty() && config.mkdocs_file().is_none() {
-            let names: Vec<String> = folders.iter().map(|folder| format!("{}/", folder.path)).collect();
-            let why = format!("not in {}; `sources` in runbook.toml names the folders of pages", names.join(" or "));
+            let names: Vec<String> = directories.iter().map(|directory| format!("{}/", directory.path)).collect();
+            let why =
+                format!("not in {}; `sources` in runbook.toml names the directories of pages", names.join(" or "));
             let from_root = |entry: &walkdir::DirEntry| {
                 entry.path().strip_prefix(&config.root).unwrap_or(entry.path()).to_string_lossy().into_owned()
             };
@@ -60,9 +61,11 @@ impl Scope {
                 let name = entry.file_name().to_string_lossy();
                 !is_hidden(&name)
                     && !["public", "site", "site-packages", "target", "themes"].contains(&&*name)
-                    && folders.iter().all(|folder| !folder.path.is_empty() && folder.path != from_root(entry))
+                    && directories
+                        .iter()
+                        .all(|directory| !directory.path.is_empty() && directory.path != from_root(entry))
             };
-            let walk = WalkDir::new(&config.root).min_depth(1).max_depth(DEEPEST_FOLDER).into_iter();
+            let walk = WalkDir::new(&config.root).min_depth(1).max_depth(DEEPEST_DIRECTORY).into_iter();
             // A README or a changelog at the top is no page.
             for entry in walk.filter_entry(is_elsewhere).flatten().filter(|entry| entry.depth() > 1) {
                 note(&from_root(&entry), &why);

@@ -14,13 +14,13 @@ use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::report::{self, count, paint};
 
-/// Propose markers for existing pages, as a diff, with a draft of the settings
+/// Propose directives for existing pages, as a diff, with a draft of the settings
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, directories or bare names [default: every page]
     #[arg(value_name = "PAGE")]
     pages: Vec<String>,
-    /// Write the markers into the pages
+    /// Write the directives into the pages
     #[arg(long)]
     write: bool,
     /// Write a JSON report; `-` is standard output
@@ -88,7 +88,7 @@ fn diff(proposal: &Proposal) -> String {
 fn next_step(args: &Args, proposals: &[Proposal]) -> String {
     let marked = plan::ranked(proposals).into_iter().filter(|proposal| proposal.markers() > 0);
     let marked: Vec<&Proposal> = marked.collect();
-    let markers = count(marked.iter().map(|proposal| proposal.markers()).sum(), "marker");
+    let markers = count(marked.iter().map(|proposal| proposal.markers()).sum(), "directive");
     let place = |proposals: &[&Proposal]| match proposals {
         [only] => only.source.path.clone(),
         _ => count(proposals.len(), "page"),

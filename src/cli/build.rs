@@ -13,7 +13,7 @@ use crate::site::{self, Site};
 /// Write the site
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder to write it to [default: public, in the project's root]
+    /// The directory to write it to [default: public, in the project's root]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -46,8 +46,8 @@ pub fn write(config: Config, out: Option<&Path>) -> Result<Written> {
     super::unrendered::check(&config)?;
     let site = Site::load(config)?;
     site.warnings.iter().for_each(Diagnostic::print);
-    let folder = out.map_or_else(|| site.config.root.join("public"), Path::to_owned);
-    let built = site.build(&folder)?;
+    let directory = out.map_or_else(|| site.config.root.join("public"), Path::to_owned);
+    let built = site.build(&directory)?;
     built.findings.iter().for_each(Diagnostic::print);
 
     if built.failed_pages > 0 {
@@ -60,7 +60,7 @@ pub fn write(config: Config, out: Option<&Path>) -> Result<Written> {
         io::stdout(),
         "Built {} into {} in {:.2} s{}",
         count(built.pages, "page"),
-        folder.strip_prefix(here).unwrap_or(&folder).display(),
+        directory.strip_prefix(here).unwrap_or(&directory).display(),
         started.elapsed().as_secs_f64(),
         if warnings > 0 { format!(", with {}", count(warnings, "warning")) } else { String::new() }
     );

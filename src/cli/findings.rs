@@ -68,7 +68,8 @@ impl Flags {
         }
         let message =
             if scope.pages.is_empty() { "this project has no pages" } else { "most of this site was not read" };
-        let help = "name the folders of pages with `sources` in runbook.toml, and leave other files out with `exclude`";
+        let help =
+            "name the directories of pages with `sources` in runbook.toml, and leave other files out with `exclude`";
         Diagnostic::warning(message).help(help).print();
         Exit::NothingVerified
     }
@@ -78,8 +79,8 @@ impl Flags {
         if !self.json.as_deref().is_some_and(report::is_stdout) {
             let mut text: String = findings.causes().iter().map(|places| output::terminal(findings, places)).collect();
             if self.github || std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-                let workspace =
-                    std::env::var_os("GITHUB_WORKSPACE").and_then(|folder| Path::new(&folder).canonicalize().ok());
+                let workspace = std::env::var_os("GITHUB_WORKSPACE")
+                    .and_then(|directory| Path::new(&directory).canonicalize().ok());
                 let root = workspace.and_then(|workspace| root.strip_prefix(workspace).ok()).unwrap_or(Path::new(""));
                 text.extend(findings.shown.iter().map(|finding| output::annotation(finding, root)));
             }

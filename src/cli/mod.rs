@@ -31,7 +31,7 @@ use exit::Exit;
 #[derive(Parser)]
 #[command(name = "runbook", version, about)]
 struct Cli {
-    /// Act as if started in this folder
+    /// Act as if started in this directory
     #[arg(short = 'C', global = true, value_name = "DIR")]
     directory: Option<PathBuf>,
 

@@ -9,15 +9,15 @@ use crate::guide;
 pub struct Selected {
     /// From the project root.
     pub path: String,
-    /// It was asked for itself, and not as part of a folder.
+    /// It was asked for itself, and not as part of a directory.
     pub is_named: bool,
 }
 
-/// Files, folders and bare names, in path order. With no arguments, every page.
+/// Files, directories and bare names, in path order. With no arguments, every page.
 pub fn pages(config: &Config, arguments: &[String]) -> Result<Vec<Selected>> {
-    let in_folder = |paths: Vec<String>| paths.into_iter().map(|path| Selected { path, is_named: false });
+    let in_directory = |paths: Vec<String>| paths.into_iter().map(|path| Selected { path, is_named: false });
     if arguments.is_empty() {
-        return Ok(in_folder(config.pages()?).collect());
+        return Ok(in_directory(config.pages()?).collect());
     }
     let mut selected = Vec::new();
     for argument in arguments {
@@ -26,9 +26,10 @@ pub fn pages(config: &Config, arguments: &[String]) -> Result<Vec<Selected>> {
             .find(|path| path.symlink_metadata().is_ok())
         {
             Some(path) if path.is_dir() => {
-                let folder = config.root.join(from_root(config, &path.join("x"))?).with_file_name("");
-                let pages = config.pages_in(&folder.strip_prefix(&config.root).unwrap_or(&folder).to_string_lossy())?;
-                selected.extend(in_folder(pages));
+                let directory = config.root.join(from_root(config, &path.join("x"))?).with_file_name("");
+                let pages =
+                    config.pages_in(&directory.strip_prefix(&config.root).unwrap_or(&directory).to_string_lossy())?;
+                selected.extend(in_directory(pages));
             }
             Some(path) => selected.push(Selected { path: from_root(config, path)?, is_named: true }),
             None => selected.push(Selected { path: guide::by_name(&config.pages()?, argument)?, is_named: true }),

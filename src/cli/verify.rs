@@ -22,7 +22,7 @@ const JOBS_IN_FLIGHT: usize = 4;
 /// Run guides and write their records
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders or bare names [default: every page with steps]
+    /// Files, directories or bare names [default: every page with steps]
     #[arg(value_name = "GUIDE")]
     guides: Vec<String>,
     /// Write the output into the Markdown
@@ -114,7 +114,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     signals::catch()?;
     if let (Some(file), [plan]) = (&args.trial, &plans[..]) {
         let trial = verify::run(&access, plan, &display.guide(&plan.guide.path, &args.cluster));
-        // If the folder has gone, so has the run that wanted this.
+        // If the directory has gone, so has the run that wanted this.
         if file.with_file_name("").exists() {
             report::write(file, &serde_json::json!(trial).to_string())?;
         }
@@ -250,7 +250,7 @@ impl Args {
 
 fn how_to_mark(config: &Config, path: &str) -> String {
     let directive = Format::of(config, path).comment("run");
-    format!("put `{directive}` above a block, or let `runbook adopt` propose the markers")
+    format!("put `{directive}` above a block, or let `runbook adopt` propose the directives")
 }
 
 /// `None` for a page with no steps that nobody named.
@@ -278,9 +278,9 @@ fn name_owners(config: &Config, outcomes: &mut [Outcome]) -> Result<()> {
 fn off_the_site(config: &Config, path: &str) -> Option<Diagnostic> {
     let of_sphinx =
         config.settings.sources.is_empty() && config.sphinx.as_ref().is_some_and(|sphinx| sphinx.holds(path));
-    (!of_sphinx && config.folders().iter().all(|folder| folder.within(path).is_none())).then(|| {
-        Diagnostic::warning(format!("{path} is in no folder of pages, so the site and `status` leave it out"))
-            .help("move it, or add its folder to `sources` in runbook.toml")
+    (!of_sphinx && config.directories().iter().all(|directory| directory.within(path).is_none())).then(|| {
+        Diagnostic::warning(format!("{path} is in no directory of pages, so the site and `status` leave it out"))
+            .help("move it, or add its directory to `sources` in runbook.toml")
     })
 }
 

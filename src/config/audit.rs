@@ -34,7 +34,7 @@ pub enum Level {
 pub struct Ignore {
     /// The finding's code, such as `unknown-option`.
     pub code: Option<String>,
-    /// A file, a folder or a glob, from the project root.
+    /// A file, a directory or a glob, from the project root.
     pub path: Option<String>,
     /// Any part of the finding's message.
     pub text: Option<String>,

@@ -4,8 +4,8 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::diagnostic::{Diagnostic, Result};
 
-/// As in MkDocs, the last pattern that matches a file or a folder above it decides. So `!` can take back one file of an
-/// excluded folder, which git does not allow. That is why each pattern has a matcher of its own.
+/// As in MkDocs, the last pattern that matches a file or a directory above it decides. So `!` can take back one file of
+/// an excluded directory, which git does not allow. That is why each pattern has a matcher of its own.
 pub struct Exclusions(Vec<Gitignore>);
 
 impl Exclusions {
@@ -20,8 +20,8 @@ impl Exclusions {
         })
     }
 
-    /// An excluded folder must still be entered if some pattern may take one of its files back.
-    pub fn excludes_folder(&self, path: &str) -> Option<bool> {
+    /// An excluded directory must still be entered if some pattern may take one of its files back.
+    pub fn excludes_directory(&self, path: &str) -> Option<bool> {
         let may_take_back = || self.0.iter().any(|pattern| pattern.num_whitelists() > 0);
         self.excludes(&format!("{path}/*")).filter(|&excluded| !excluded || !may_take_back())
     }
@@ -47,11 +47,14 @@ mod tests {
     }
 
     #[test]
-    fn the_last_pattern_decides_even_inside_an_excluded_folder() {
+    fn the_last_pattern_decides_even_inside_an_excluded_directory() {
         let taken_back = Exclusions::new(["drafts/", "!ready.md"]).unwrap();
-        assert_eq!((taken_back.excludes("drafts/ready.md"), taken_back.excludes_folder("drafts")), (Some(false), None));
+        assert_eq!(
+            (taken_back.excludes("drafts/ready.md"), taken_back.excludes_directory("drafts")),
+            (Some(false), None)
+        );
         assert_eq!(Exclusions::new(["!ready.md", "drafts/"]).unwrap().excludes("drafts/ready.md"), Some(true));
-        assert_eq!(Exclusions::new(["drafts/"]).unwrap().excludes_folder("a/drafts"), Some(true));
+        assert_eq!(Exclusions::new(["drafts/"]).unwrap().excludes_directory("a/drafts"), Some(true));
         assert!(Exclusions::new(["a[.md"]).is_err());
     }
 }

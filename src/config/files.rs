@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-/// `build` lists the files that it wrote in a file of this name. A folder that has such a file is never read for pages.
+/// `build` lists the files that it wrote in a file of this name. A directory that has such a file is never read for
+/// pages.
 pub const BUILT_FILES: &str = ".runbook-files";
 
-/// Returns whether `path` is inside `folder` once all links are followed.
-pub fn stays_in(folder: &Path, path: &Path) -> bool {
-    folder.canonicalize().is_ok_and(|folder| path.canonicalize().is_ok_and(|path| path.starts_with(folder)))
+/// Returns whether `path` is inside `directory` once all links are followed.
+pub fn stays_in(directory: &Path, path: &Path) -> bool {
+    directory.canonicalize().is_ok_and(|directory| path.canonicalize().is_ok_and(|path| path.starts_with(directory)))
 }
 
 /// Returns true for dot-files, editors' backup files and installed packages, which are no part of a site.

@@ -2,11 +2,11 @@
 
 mod audit;
 mod cluster;
+mod directory;
 mod docusaurus;
 mod duration;
 mod exclude;
 mod files;
-mod folder;
 mod mkdocs;
 mod nav;
 mod nightly;

@@ -15,7 +15,7 @@ pub struct NavEntry {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum NavTarget {
-    /// A page, a folder of pages, or a URL.
+    /// A page, a directory of pages, or a URL.
     Path(String),
     Section(Vec<NavEntry>),
 }

@@ -37,7 +37,7 @@ struct Rule {
 impl Owners {
     pub fn read(config: &Config) -> Result<Self> {
         let root = std::path::absolute(&config.root).unwrap_or_else(|_| config.root.clone());
-        let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&root);
+        let top = root.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(&root);
         let Some(file) = FILES.iter().find(|file| top.join(file).is_file()) else { return Ok(Self::default()) };
         let project = root.strip_prefix(top).unwrap_or(Path::new("")).join("");
         Ok(Self { project: project.to_string_lossy().into_owned(), sections: sections(&Source::read(top, file)?)? })
@@ -131,7 +131,7 @@ fn owners_in(text: &str) -> Vec<String> {
     words.filter(|word| word.contains('@')).map(str::to_owned).collect()
 }
 
-/// The rules are those of a `.gitignore`, except that `docs/*` does not reach into the folders in `docs`.
+/// The rules are those of a `.gitignore`, except that `docs/*` does not reach into the directories in `docs`.
 fn paths(pattern: &str) -> Result<GlobSet, globset::Error> {
     let bare = pattern.trim_matches('/');
     let is_anchored = pattern.starts_with('/') || bare.contains('/');

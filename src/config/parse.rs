@@ -57,13 +57,13 @@ fn bad_color(settings: &Settings) -> Fault<'_> {
 }
 
 fn bad_source(settings: &Settings) -> Fault<'_> {
-    let folder = settings
+    let directory = settings
         .sources
         .iter()
         .skip(1)
         .find(|path| path.starts_with('/') || path.split('/').any(|part| part == ".."))?;
-    let error = Diagnostic::error(format!("`{folder}` is served under its name, so it must be in the project"));
-    Some((folder, error.help("move the folder, or put it first")))
+    let error = Diagnostic::error(format!("`{directory}` is served under its name, so it must be in the project"));
+    Some((directory, error.help("move the directory, or put it first")))
 }
 
 /// Finds a setting that was added at the end of the file and so fell into the last table. `[fill]` and `[languages]`

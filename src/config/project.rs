@@ -24,11 +24,11 @@ pub struct Config {
 }
 
 impl Config {
-    /// Loads the project that holds the current folder.
+    /// Loads the project that holds the current directory.
     pub fn find() -> Result<Self> {
-        let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current folder", &cause))?;
+        let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current directory", &cause))?;
         let is_root =
-            |folder: &&Path| [FILE_NAME].iter().chain(&mkdocs::FILE_NAMES).any(|name| folder.join(name).exists());
+            |directory: &&Path| [FILE_NAME].iter().chain(&mkdocs::FILE_NAMES).any(|name| directory.join(name).exists());
         Self::load(here.ancestors().find(is_root).or_else(|| sphinx::root_around(&here)).unwrap_or(&here))
     }
 

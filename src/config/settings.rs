@@ -15,9 +15,9 @@ pub struct Settings {
     pub title: Option<String>,
     /// The address at which the site is published.
     pub base_url: Option<String>,
-    /// The folders that hold pages. The first is served at the top of the site, the others under their names.
+    /// The directories that hold pages. The first is served at the top of the site, the others under their names.
     pub sources: Vec<String>,
-    /// Files in those folders that are no part of the site, as patterns in the form of a `.gitignore`.
+    /// Files in those directories that are no part of the site, as patterns in the form of a `.gitignore`.
     pub exclude: Vec<String>,
     /// The order and titles of the sidebar. Without it, they come from the files.
     pub nav: Vec<NavEntry>,
@@ -33,9 +33,9 @@ pub struct Settings {
     pub copyright: Option<String>,
     /// Where the pages' sources are kept.
     pub repo_url: Option<String>,
-    /// The address for editing a page, up to its path in the first folder of pages.
+    /// The address for editing a page, up to its path in the first directory of pages.
     pub edit_url: Option<String>,
-    /// The name of a folder in `themes/`.
+    /// The name of a directory in `themes/`.
     pub theme: Option<String>,
     /// An image among the pages, for the header.
     pub logo: Option<String>,

@@ -12,17 +12,18 @@ use crate::markdown::Source;
 
 const FILE_NAME: &str = "conf.py";
 /// Where `conf.py` is looked for, from the project root.
-const USUAL_FOLDERS: [&str; 7] = ["docs/source", "doc/source", "docs/src", "docs", "doc", "source", "documentation"];
+const USUAL_DIRECTORIES: [&str; 7] =
+    ["docs/source", "doc/source", "docs/src", "docs", "doc", "source", "documentation"];
 
 #[derive(Debug)]
 pub struct Sphinx {
-    /// The source folder, from the project root. It is empty for the root itself.
-    pub folder: String,
+    /// The source directory, from the project root. It is empty for the root itself.
+    pub directory: String,
     /// Its Markdown is MyST, as it is unless the project uses one of the older parsers.
     pub has_myst: bool,
     /// `highlight_language`: that of a block which names none.
     pub language: String,
-    /// `exclude_patterns`, and the folders of templates and static files, as patterns from the source folder.
+    /// `exclude_patterns`, and the directories of templates and static files, as patterns from the source directory.
     pub excluded: Vec<String>,
     /// The endings in `source_suffix`, each with `true` if it is for reStructuredText.
     suffixes: Vec<(String, bool)>,
@@ -33,9 +34,11 @@ impl Sphinx {
     pub fn find(root: &Path, sources: &[String]) -> Result<Option<Self>> {
         let stated = sources.iter().map(|path| path.trim_start_matches("./").trim_end_matches('/'));
         let stated = stated.map(|path| if path == "." { "" } else { path });
-        let mut folders = stated.chain([""]).chain(USUAL_FOLDERS);
-        let Some(folder) = folders.find(|folder| is_source_folder(&root.join(folder))) else { return Ok(None) };
-        let text = Source::read(root, &Path::new(folder).join(FILE_NAME).to_string_lossy())?.text;
+        let mut directories = stated.chain([""]).chain(USUAL_DIRECTORIES);
+        let Some(directory) = directories.find(|directory| is_source_directory(&root.join(directory))) else {
+            return Ok(None);
+        };
+        let text = Source::read(root, &Path::new(directory).join(FILE_NAME).to_string_lossy())?.text;
         let lists = ["exclude_patterns", "templates_path", "html_static_path", "html_extra_path"];
         let excluded = lists.iter().flat_map(|name| strings(&text, name)).chain(["_build"]);
         let suffixes = strings(&text, "source_suffix");
@@ -48,7 +51,7 @@ impl Sphinx {
         let is_old = |name: &&str| ["recommonmark", "m2r", "sphinx_mdinclude"].iter().any(|old| name.starts_with(old));
         let language = strings(&text, "highlight_language").first().map(|name| name.to_lowercase());
         Ok(Some(Self {
-            folder: folder.to_owned(),
+            directory: directory.to_owned(),
             has_myst: !strings(&text, "extensions").iter().any(is_old),
             language: language.filter(|name| name != "default").unwrap_or_default(),
             excluded: excluded
@@ -58,9 +61,9 @@ impl Sphinx {
         }))
     }
 
-    /// What follows the source folder in `path`, if `path` is in it.
+    /// What follows the source directory in `path`, if `path` is in it.
     pub fn within<'a>(&self, path: &'a str) -> Option<&'a str> {
-        if self.folder.is_empty() { Some(path) } else { path.strip_prefix(&self.folder)?.strip_prefix('/') }
+        if self.directory.is_empty() { Some(path) } else { path.strip_prefix(&self.directory)?.strip_prefix('/') }
     }
 
     pub fn holds(&self, path: &str) -> bool {
@@ -78,23 +81,28 @@ impl Sphinx {
 }
 
 /// The root of the Sphinx project that `here` is in, where no settings file marks one. It is the same from every
-/// folder of the project, so that all runs find the same records.
+/// directory of the project, so that all runs find the same records.
 pub fn root_around(here: &Path) -> Option<&Path> {
-    let is_top = |folder: &Path| [".runbook", ".git"].iter().any(|name| folder.join(name).exists());
-    // From `docs`, the source folder may be `docs/source`.
-    let found = here.ancestors().find(|folder| is_top(folder) || is_source_folder(folder));
+    let is_top = |directory: &Path| [".runbook", ".git"].iter().any(|name| directory.join(name).exists());
+    // From `docs`, the source directory may be `docs/source`.
+    let found = here.ancestors().find(|directory| is_top(directory) || is_source_directory(directory));
     let found =
-        if is_source_folder(&here.join("source")) || is_source_folder(&here.join("src")) { here } else { found? };
+        if is_source_directory(&here.join("source")) || is_source_directory(&here.join("src")) { here } else { found? };
     if is_top(found) {
-        return USUAL_FOLDERS.iter().chain(&[""]).any(|usual| is_source_folder(&found.join(usual))).then_some(found);
+        return USUAL_DIRECTORIES
+            .iter()
+            .chain(&[""])
+            .any(|usual| is_source_directory(&found.join(usual)))
+            .then_some(found);
     }
-    let depth = USUAL_FOLDERS.iter().find(|usual| found.ends_with(usual)).map_or(0, |usual| usual.split('/').count());
+    let depth =
+        USUAL_DIRECTORIES.iter().find(|usual| found.ends_with(usual)).map_or(0, |usual| usual.split('/').count());
     let above = found.ancestors().take(depth + 1);
-    above.clone().find(|folder| is_top(folder)).or(above.last())
+    above.clone().find(|directory| is_top(directory)).or(above.last())
 }
 
-fn is_source_folder(folder: &Path) -> bool {
-    folder.join(FILE_NAME).is_file()
+fn is_source_directory(directory: &Path) -> bool {
+    directory.join(FILE_NAME).is_file()
 }
 
 /// The string literals in every statement that sets or extends the variable `name`.
@@ -142,7 +150,7 @@ mod tests {
     }
 
     #[test]
-    fn the_root_is_the_same_from_every_folder_of_a_project() {
+    fn the_root_is_the_same_from_every_directory_of_a_project() {
         for source in ["docs", "source", "docs/source"] {
             let top = tempfile::tempdir().unwrap();
             let deepest = top.path().join(source).join("jobs");

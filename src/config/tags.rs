@@ -18,7 +18,7 @@ pub struct Tags {
     pub hidden: Vec<String>,
     /// The indexes that a comment may ask for by name.
     pub named: BTreeMap<String, TagIndex>,
-    /// The pages that get an index without a comment, by their paths in the folder of pages.
+    /// The pages that get an index without a comment, by their paths in the directory of pages.
     pub files: BTreeMap<String, TagIndex>,
 }
 
@@ -29,7 +29,7 @@ pub struct TagIndex {
     pub include: Vec<String>,
     /// A page with one of these tags is left out.
     pub exclude: Vec<String>,
-    /// Only the pages in the index's own folder and below it are listed.
+    /// Only the pages in the index's own directory and below it are listed.
     pub is_scoped: bool,
 }
 

@@ -1,60 +1,60 @@
-//! Lists a folder of pages. It skips files that are hidden, excluded or outside the project.
+//! Lists a directory of pages. It skips files that are hidden, excluded or outside the project.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use super::directory::Directory;
 use super::exclude::Exclusions;
 use super::files::{BUILT_FILES, is_hidden, is_markdown, stays_in};
-use super::folder::Folder;
 use super::sphinx::Sphinx;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::names::last_part;
 
-/// What a folder holds. Every path starts at the project root.
+/// What a directory holds. Every path starts at the project root.
 #[derive(Debug, Default)]
 pub struct Contents {
     pub pages: Vec<String>,
     /// The files that are not Markdown.
     pub files: Vec<String>,
-    /// The folders that `serve` must watch, because a change in one of them could change these lists.
-    pub folders: Vec<PathBuf>,
+    /// The directories that `serve` must watch, because a change in one of them could change these lists.
+    pub directories: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
 pub fn contents(
     root: &Path,
-    folder: &str,
-    sources: Vec<Folder>,
+    directory: &str,
+    sources: Vec<Directory>,
     exclude: &[String],
     sphinx: Option<&Sphinx>,
 ) -> Result<Contents> {
-    let top = root.join(folder);
+    let top = root.join(directory);
     let exclusions = Exclusions::new(exclude.iter().map(String::as_str))?;
     let walk =
         Walk { root, top: &top, sources, exclusions, sphinx: sphinx.map(|sphinx| (sphinx, excluded_by(sphinx))) };
     let mut contents = Contents::default();
-    walk.folder(folder.trim_end_matches('/'), &mut contents)?;
+    walk.directory(directory.trim_end_matches('/'), &mut contents)?;
     contents.pages.sort();
     contents.files.sort();
     Ok(contents)
 }
 
 /// Whether `contents` would list the file at `path`, which is from the project root.
-pub fn lists(root: &Path, path: &str, sources: Vec<Folder>, exclude: &[String], sphinx: Option<&Sphinx>) -> bool {
+pub fn lists(root: &Path, path: &str, sources: Vec<Directory>, exclude: &[String], sphinx: Option<&Sphinx>) -> bool {
     let Ok(exclusions) = Exclusions::new(exclude.iter().map(String::as_str)) else { return false };
     let Some(within) = sources.iter().find_map(|source| source.within(path)) else { return false };
     let walk =
         Walk { root, top: root, sources, exclusions, sphinx: sphinx.map(|sphinx| (sphinx, excluded_by(sphinx))) };
-    let mut folders = within.match_indices('/').map(|(end, _)| &path[..path.len() - within.len() + end]);
-    !walk.is_left_out(path, false) && !folders.any(|folder| walk.is_left_out(folder, true))
+    let mut directories = within.match_indices('/').map(|(end, _)| &path[..path.len() - within.len() + end]);
+    !walk.is_left_out(path, false) && !directories.any(|directory| walk.is_left_out(directory, true))
 }
 
 struct Walk<'a> {
     root: &'a Path,
     top: &'a Path,
-    sources: Vec<Folder>,
+    sources: Vec<Directory>,
     exclusions: Exclusions,
     sphinx: Option<(&'a Sphinx, GlobSet)>,
 }
@@ -63,7 +63,7 @@ struct Walk<'a> {
 fn excluded_by(sphinx: &Sphinx) -> GlobSet {
     let mut globs = GlobSetBuilder::new();
     for pattern in &sphinx.excluded {
-        // To Sphinx, `**` matches across folders wherever it stands.
+        // To Sphinx, `**` matches across directories wherever it stands.
         let is_deep = pattern.contains("**");
         let glob = GlobBuilder::new(&pattern.replace("**", "*")).literal_separator(!is_deep).build();
         if let Ok(glob) = glob {
@@ -74,9 +74,9 @@ fn excluded_by(sphinx: &Sphinx) -> GlobSet {
 }
 
 impl Walk<'_> {
-    fn folder(&self, folder: &str, contents: &mut Contents) -> Result<()> {
-        let unreadable = |cause| Diagnostic::io("list", if folder.is_empty() { "." } else { folder }, &cause);
-        let absolute = self.root.join(folder);
+    fn directory(&self, directory: &str, contents: &mut Contents) -> Result<()> {
+        let unreadable = |cause| Diagnostic::io("list", if directory.is_empty() { "." } else { directory }, &cause);
+        let absolute = self.root.join(directory);
         let entries = fs::read_dir(&absolute).and_then(Iterator::collect::<io::Result<Vec<_>>>).map_err(unreadable)?;
         // Beside a Sphinx site there may be its built pages, and a Python environment.
         let marks: &[&str] =
@@ -84,10 +84,10 @@ impl Walk<'_> {
         if absolute != self.top && entries.iter().any(|entry| marks.iter().any(|mark| entry.file_name() == *mark)) {
             return Ok(());
         }
-        contents.folders.push(absolute);
+        contents.directories.push(absolute);
         for entry in entries {
             let name = entry.file_name();
-            let path = format!("{folder}{}{}", if folder.is_empty() { "" } else { "/" }, name.to_string_lossy());
+            let path = format!("{directory}{}{}", if directory.is_empty() { "" } else { "/" }, name.to_string_lossy());
             let mut kind = entry.file_type().map_err(unreadable)?;
             if self.is_left_out(&path, kind.is_dir()) {
                 continue;
@@ -101,7 +101,7 @@ impl Walk<'_> {
             };
             match problem {
                 Some(problem) => contents.warnings.push(Diagnostic::warning(format!("{path} is left out: {problem}"))),
-                None if kind.is_dir() => self.folder(&path, contents)?,
+                None if kind.is_dir() => self.directory(&path, contents)?,
                 None if !kind.is_file() => {}
                 None if is_markdown(&path) => contents.pages.push(path),
                 None => contents.files.push(path),
@@ -124,16 +124,17 @@ impl Walk<'_> {
             .filter_map(|above| above.canonicalize().ok())
             .any(|above| above.starts_with(&target))
         {
-            return Err("it is a link to a folder that holds it");
+            return Err("it is a link to a directory that holds it");
         }
-        contents.folders.extend(target.parent().map(Path::to_owned));
+        contents.directories.extend(target.parent().map(Path::to_owned));
         Ok(metadata.file_type())
     }
 
-    fn is_left_out(&self, path: &str, is_folder: bool) -> bool {
+    fn is_left_out(&self, path: &str, is_directory: bool) -> bool {
         let name = last_part(path);
         let within = self.sources.iter().find_map(|source| source.within(path)).unwrap_or(path);
-        let stated = if is_folder { self.exclusions.excludes_folder(within) } else { self.exclusions.excludes(within) };
+        let stated =
+            if is_directory { self.exclusions.excludes_directory(within) } else { self.exclusions.excludes(within) };
         let of_sphinx = self.sphinx.as_ref().and_then(|(sphinx, globs)| Some(globs.is_match(sphinx.within(path)?)));
         stated.unwrap_or(is_hidden(name) || of_sphinx == Some(true) || ["public", "target", "themes"].contains(&path))
     }

@@ -124,6 +124,6 @@ impl Device {
 pub fn library_path_without_stubs() -> Option<OsString> {
     let path = std::env::var_os("LD_LIBRARY_PATH")?;
     let (stubs, others): (Vec<_>, Vec<_>) = std::env::split_paths(&path)
-        .partition(|folder| folder.join("libcuda.so").exists() && !folder.join("libcuda.so.1").exists());
+        .partition(|directory| directory.join("libcuda.so").exists() && !directory.join("libcuda.so.1").exists());
     if stubs.is_empty() { None } else { std::env::join_paths(others).ok() }
 }

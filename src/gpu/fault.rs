@@ -80,7 +80,9 @@ impl Fault {
             Self::NoDriver | Self::NoDevice | Self::Hidden(_) => {
                 &format!("on a cluster, ask the scheduler for a GPU: `{ON_A_GPU} runbook gpu`")
             }
-            Self::Stub => "stubs are for linking only: take the `stubs` folder off LD_LIBRARY_PATH, and use a GPU node",
+            Self::Stub => {
+                "stubs are for linking only: take the `stubs` directory off LD_LIBRARY_PATH, and use a GPU node"
+            }
             Self::TooOld(_) => "driver 450 or later is needed",
             Self::MissingSymbol { .. } => "see which copy LD_LIBRARY_PATH leads to",
             Self::Mismatch => {
@@ -89,7 +91,7 @@ impl Fault {
             Self::Busy | Self::OutOfMemory => "`nvidia-smi` lists the processes that use it",
             Self::Prohibited => "an administrator sets the mode, with `nvidia-smi --compute-mode`",
             Self::WrongResult(_) => "take the GPU out of service, and look at `nvidia-smi --query --display=ECC`",
-            Self::NoCompiler => "load the CUDA toolkit's module, or put its lib64 folder on LD_LIBRARY_PATH",
+            Self::NoCompiler => "load the CUDA toolkit's module, or put its lib64 directory on LD_LIBRARY_PATH",
             Self::Compilation(_) => "NVRTC compiles device code only, with none of the host's headers",
             Self::Other(_) => "`nvidia-smi` and the kernel's log may say more",
         };

@@ -45,8 +45,8 @@ fn options(device: &Device) -> Vec<String> {
     let mut options = vec![format!("--gpu-architecture=sm_{}", device.compute_capability.replace('.', ""))];
     options.push("--include-path=.".to_owned());
     if let Some(toolkit) = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"].into_iter().find_map(std::env::var_os) {
-        let folders = ["include", "include/cccl"].map(|folder| Path::new(&toolkit).join(folder));
-        options.extend(folders.iter().map(|folder| format!("--include-path={}", folder.display())));
+        let directories = ["include", "include/cccl"].map(|directory| Path::new(&toolkit).join(directory));
+        options.extend(directories.iter().map(|directory| format!("--include-path={}", directory.display())));
     }
     options
 }

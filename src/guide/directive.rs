@@ -178,3 +178,31 @@ fn words(text: &str) -> Result<Vec<String>, String> {
 fn is_option(word: &str) -> bool {
     word.is_empty() || word.split_once('=').is_some_and(|(name, _)| Kind::File.options().contains(&name))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use regex::Regex;
+
+    use super::KINDS;
+
+    #[test]
+    fn the_manual_lists_every_directive_and_option_and_no_others() {
+        let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/content/guides.md")).unwrap();
+        let names_under = |heading: &str| -> BTreeSet<String> {
+            let rows =
+                page.split(heading).skip(1).flat_map(|table| table.lines().skip(2).take_while(|row| !row.is_empty()));
+            let first_cells: String = rows.filter_map(|row| row.split(" | ").next()).collect();
+            Regex::new(r"(?:\| |, )`([a-z]+)")
+                .unwrap()
+                .captures_iter(&first_cells)
+                .map(|name| name[1].to_owned())
+                .collect()
+        };
+        assert_eq!(names_under("| Directive |"), KINDS.iter().map(|(name, _)| (*name).to_owned()).collect());
+        // `after` stands with `reset`, in the table of directives.
+        let options = KINDS.iter().flat_map(|(_, kind)| kind.options()).filter(|name| *name != "after");
+        assert_eq!(names_under("| Option |"), options.map(str::to_owned).collect());
+    }
+}

@@ -99,7 +99,8 @@ pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str])
 pub fn foreign_prompt(line: &str) -> Option<Diagnostic> {
     if line.starts_with(char::is_whitespace) && certain(line.trim_start()).is_some() {
         return Some(
-            Diagnostic::error("this prompt is indented").help("prompts count in the fence's first column only"),
+            Diagnostic::error("this prompt is indented")
+                .help("a prompt must start in the first column of its code block"),
         );
     }
     let prompt = possible(line)?;

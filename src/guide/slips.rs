@@ -129,9 +129,9 @@ fn opens_like(source: &Source, fence: &Fence, line: &str) -> bool {
 }
 
 pub fn never_closed(source: &Source, fence: &Fence) -> Diagnostic {
-    let error = Diagnostic::error("this fence is never closed, or only by a later block")
+    let error = Diagnostic::error("this code block is never closed, or only by a later block")
         .at(source.place(fence.open.clone()))
-        .help("end it with the same signs, indented alike; to show a fence inside it, give it longer ones");
+        .help("end it with the same signs, indented alike; to show a code block inside it, give it longer ones");
     fence.lines.iter().find_map(|line| odd_space(source, line.span.start)).unwrap_or(error)
 }
 
@@ -147,7 +147,7 @@ pub fn odd_space(source: &Source, start: usize) -> Option<Diagnostic> {
     let (offset, space) = special_space(line)?;
     let signs = line.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
     let error =
-        Diagnostic::error(format!("a special space (U+{:04X}) keeps this from being a fence", u32::from(space)));
+        Diagnostic::error(format!("a special space (U+{:04X}) keeps this from being a code block", u32::from(space)));
     (signs.starts_with("```") || signs.starts_with("~~~")).then(|| {
         error.at(source.place(start + offset..start + offset + space.len_utf8())).help("type it again as a plain space")
     })

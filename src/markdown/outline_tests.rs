@@ -8,7 +8,7 @@ use super::{Block, Dialect, Document, Extensions, Fence, Macros, Snippets, Sourc
 pub fn mkdocs() -> Dialect {
     let mut extensions = Extensions {
         root: "/nonexistent".into(),
-        snippets: Some(Snippets { folders: vec!["".into()], ..Snippets::default() }),
+        snippets: Some(Snippets { directories: vec!["".into()], ..Snippets::default() }),
         macros: Some(Macros { by_default: true, ..Macros::default() }),
         autorefs: true,
         abbreviations: true,

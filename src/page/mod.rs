@@ -1,7 +1,7 @@
 //! A page in any format, as blocks and directives with their true positions.
 //!
 //! A format does three things: it parses a page, it writes output into it, and it writes a directive into it. Nothing
-//! above this folder needs to know which format a page has.
+//! above this directory needs to know which format a page has.
 
 mod format;
 mod held;

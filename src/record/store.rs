@@ -12,7 +12,7 @@ use super::{FORMAT, HistoryLine, Record, history, stated_format};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 
-const FOLDER: &str = ".runbook";
+const DIRECTORY: &str = ".runbook";
 
 /// Written once, and the user's to change after that.
 const GIT_FILES: [(&str, &str); 2] =
@@ -57,7 +57,7 @@ impl Store {
     }
 
     fn names_in(&self, kind: &str, guide: &str, ending: &str) -> BTreeSet<String> {
-        let files = fs::read_dir(self.root.join(FOLDER).join(kind).join(guide)).into_iter().flatten().flatten();
+        let files = fs::read_dir(self.root.join(DIRECTORY).join(kind).join(guide)).into_iter().flatten().flatten();
         files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(ending)?.to_owned())).collect()
     }
 
@@ -134,7 +134,7 @@ impl Store {
     /// Whether `path`, from the project root, is a record or a history of this cluster.
     pub fn belongs_to(path: &str, cluster: &str) -> bool {
         let is_in = |kind: &str, ending: &str| {
-            path.starts_with(&format!("{FOLDER}/{kind}/")) && path.ends_with(&format!("/{cluster}.{ending}"))
+            path.starts_with(&format!("{DIRECTORY}/{kind}/")) && path.ends_with(&format!("/{cluster}.{ending}"))
         };
         (is_in("records", "json") || is_in("history", "jsonl")) && !path.split('/').any(|part| part == "..")
     }
@@ -142,9 +142,9 @@ impl Store {
     /// The paths of all of a cluster's files, and of those that tell git how to treat them.
     pub fn files_of(&self, cluster: &str) -> Vec<String> {
         let files =
-            WalkDir::new(self.root.join(FOLDER)).into_iter().flatten().filter(|file| file.file_type().is_file());
+            WalkDir::new(self.root.join(DIRECTORY)).into_iter().flatten().filter(|file| file.file_type().is_file());
         let paths = files.filter_map(|file| Some(file.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()));
-        let is_for_git = |path: &str| GIT_FILES.iter().any(|(name, _)| path == format!("{FOLDER}/{name}"));
+        let is_for_git = |path: &str| GIT_FILES.iter().any(|(name, _)| path == format!("{DIRECTORY}/{name}"));
         paths.filter(|path| Self::belongs_to(path, cluster) || is_for_git(path)).collect()
     }
 
@@ -199,18 +199,18 @@ impl Store {
     /// Keeps two runs in one project from each writing over what the other has just added, to a record or a page.
     /// The lock lasts until the file is dropped, and must not be taken twice.
     pub fn lock(&self) -> Result<File> {
-        let folder = self.root.join(FOLDER);
+        let directory = self.root.join(DIRECTORY);
         let open = || -> io::Result<File> {
-            fs::create_dir_all(&folder)?;
-            let file = File::options().create(true).append(true).open(folder.join("lock"))?;
+            fs::create_dir_all(&directory)?;
+            let file = File::options().create(true).append(true).open(directory.join("lock"))?;
             // Lustre is often mounted without locks. Every file is still replaced whole there.
             let _ = file.lock();
-            for (name, content) in GIT_FILES.iter().filter(|(name, _)| !folder.join(name).exists()) {
-                atomic::write(&folder.join(name), content.as_bytes())?;
+            for (name, content) in GIT_FILES.iter().filter(|(name, _)| !directory.join(name).exists()) {
+                atomic::write(&directory.join(name), content.as_bytes())?;
             }
             Ok(file)
         };
-        open().map_err(|cause| Diagnostic::io("write in", FOLDER, &cause))
+        open().map_err(|cause| Diagnostic::io("write in", DIRECTORY, &cause))
     }
 }
 
@@ -227,11 +227,11 @@ fn read_lossy(path: &Path) -> io::Result<String> {
 }
 
 fn record_path(guide: &str, cluster: &str) -> String {
-    format!("{FOLDER}/records/{guide}/{cluster}.json")
+    format!("{DIRECTORY}/records/{guide}/{cluster}.json")
 }
 
 fn history_path(guide: &str, cluster: &str) -> String {
-    format!("{FOLDER}/history/{guide}/{cluster}.jsonl")
+    format!("{DIRECTORY}/history/{guide}/{cluster}.jsonl")
 }
 
 fn damaged(path: &str, cause: &str) -> Diagnostic {

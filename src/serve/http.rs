@@ -66,7 +66,7 @@ fn respond(site: &LiveSite, uri: &Uri) -> Response {
             Ok(content) => reply(StatusCode::OK, &media_type(&file.to_string_lossy()), content),
             Err(cause) => failure(Diagnostic::io("read", uri.path(), &cause)),
         },
-        Ok(Answer::Folder) => {
+        Ok(Answer::Directory) => {
             let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
             Redirect::temporary(&format!("{}/{query}", uri.path())).into_response()
         }

@@ -42,9 +42,9 @@ impl LiveSite {
         answer
     }
 
-    /// Returns the folders that hold the site's sources, or `None` if the site could not be loaded.
-    pub fn source_folders(&self) -> Option<Vec<PathBuf>> {
-        self.with_site(|site| site.source_folders().to_vec()).ok()
+    /// Returns the directories that hold the site's sources, or `None` if the site could not be loaded.
+    pub fn source_directories(&self) -> Option<Vec<PathBuf>> {
+        self.with_site(|site| site.source_directories().to_vec()).ok()
     }
 
     pub fn may_include_any_file(&self) -> bool {

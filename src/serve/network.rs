@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub fn is_on_network(folder: &Path) -> bool {
+pub fn is_on_network(directory: &Path) -> bool {
     const NETWORK: [(&str, u32); 13] = [
         ("NFS", 0x6969),
         ("Lustre", 0x0bd0_0bd0),
@@ -18,5 +18,5 @@ pub fn is_on_network(folder: &Path) -> bool {
         ("9P", 0x0102_1997),
         ("FUSE, as for sshfs", 0x6573_5546),
     ];
-    rustix::fs::statfs(folder).is_ok_and(|found| NETWORK.iter().any(|&(_, magic)| found.f_type as u32 == magic))
+    rustix::fs::statfs(directory).is_ok_and(|found| NETWORK.iter().any(|&(_, magic)| found.f_type as u32 == magic))
 }

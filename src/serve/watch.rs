@@ -31,8 +31,8 @@ struct Watch {
 
 /// Starts a thread that tells `site` of every change from now on.
 pub fn start(site: &Arc<LiveSite>) -> Result<()> {
-    let folders = site.source_folders().unwrap_or_default();
-    start_with(site, [&site.root].into_iter().chain(folders.first()).any(|folder| is_on_network(folder)))
+    let directories = site.source_directories().unwrap_or_default();
+    start_with(site, [&site.root].into_iter().chain(directories.first()).any(|directory| is_on_network(directory)))
 }
 
 fn start_with(site: &Arc<LiveSite>, poll: bool) -> Result<()> {
@@ -62,15 +62,15 @@ impl Watch {
             let more = std::iter::from_fn(|| events.recv_timeout(QUIET).ok()).take(MOST_EVENTS_AT_ONCE);
             let batch: Vec<Event> = [first].into_iter().chain(more).flatten().collect();
             let has_lost_events = batch.iter().any(Event::need_rescan);
-            // A folder that was removed has lost its watch, even if another has taken its place since.
+            // A directory that was removed has lost its watch, even if another has taken its place since.
             let removed =
                 batch.iter().filter(|event| event.kind.is_remove() || is_rename(event)).flat_map(|event| &event.paths);
-            let lost_folders = removed.filter(|folder| self.watched.remove(*folder)).count();
+            let lost_directories = removed.filter(|directory| self.watched.remove(*directory)).count();
             let files = batch.into_iter().flat_map(|event| event.paths).collect();
-            let change = if has_lost_events || lost_folders > 0 { Change::Reload } else { site.notice(&files) };
+            let change = if has_lost_events || lost_directories > 0 { Change::Reload } else { site.notice(&files) };
             if change == Change::Reload {
                 site.reload();
-                // A file that came into a new folder before it was watched has sent no event, so the site is read
+                // A file that came into a new directory before it was watched has sent no event, so the site is read
                 // again.
                 while self.follow(site) {
                     site.reload();
@@ -82,19 +82,20 @@ impl Watch {
         }
     }
 
-    /// Watches the folders that now hold the site's sources. Returns whether any of them is new.
+    /// Watches the directories that now hold the site's sources. Returns whether any of them is new.
     fn follow(&mut self, site: &LiveSite) -> bool {
-        let sources = site.source_folders().unwrap_or_else(|| self.watched.iter().cloned().collect());
+        let sources = site.source_directories().unwrap_or_else(|| self.watched.iter().cloned().collect());
         let trees = trees(site, &sources);
         let wanted = sources.into_iter().chain(trees.clone()).chain([site.root.clone()]);
-        let wanted: BTreeSet<PathBuf> = wanted.filter(|folder| folder.is_dir()).collect();
+        let wanted: BTreeSet<PathBuf> = wanted.filter(|directory| directory.is_dir()).collect();
         for gone in self.watched.difference(&wanted) {
             let _ = self.watcher.unwatch(gone);
         }
         let new: Vec<&PathBuf> = wanted.difference(&self.watched).collect();
-        let mode = |folder| if trees.contains(folder) { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+        let mode =
+            |directory| if trees.contains(directory) { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
         let failures =
-            new.iter().filter_map(|folder| self.watcher.watch(folder, mode(folder)).err()).collect::<Vec<_>>();
+            new.iter().filter_map(|directory| self.watcher.watch(directory, mode(directory)).err()).collect::<Vec<_>>();
         let is_exhausted = failures.iter().any(|error| matches!(error.kind, notify::ErrorKind::MaxFilesWatch));
         if is_exhausted
             && !self.is_polling
@@ -109,18 +110,18 @@ impl Watch {
     }
 }
 
-/// Returns the folders that must be watched together with all their subfolders.
+/// Returns the directories that must be watched together with all their subdirectories.
 fn trees(site: &LiveSite, sources: &[PathBuf]) -> Vec<PathBuf> {
     let root = &site.root;
     let mut trees = vec![root.join("themes"), root.join(".runbook")];
     if site.may_include_any_file() {
-        let is_made = |folder: &Path| {
-            [BUILT_FILES, "sitemap.xml", "pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|sign| folder.join(sign).exists())
+        let is_made = |directory: &Path| {
+            [BUILT_FILES, "sitemap.xml", "pyvenv.cfg", "CACHEDIR.TAG"].iter().any(|sign| directory.join(sign).exists())
         };
         let entries = std::fs::read_dir(root).into_iter().flatten().flatten();
-        let folders =
+        let directories =
             entries.filter(|entry| !is_hidden(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
-        trees.extend(folders.filter(|folder| !is_made(folder) && !sources.contains(folder)));
+        trees.extend(directories.filter(|directory| !is_made(directory) && !sources.contains(directory)));
     }
     trees
 }

@@ -17,13 +17,13 @@ pub enum Answer {
     Content(Vec<u8>),
     File(PathBuf),
     /// The URL names a page but lacks its final `/`.
-    Folder,
+    Directory,
     NotFound(Vec<u8>),
 }
 
 impl Site {
-    /// Returns what is at `url`, the path of a request. The path is only looked up and never joined to a folder, so it
-    /// cannot lead out of the site.
+    /// Returns what is at `url`, the path of a request. The path is only looked up and never joined to a directory, so
+    /// it cannot lead out of the site.
     pub fn answer(&self, url: &str) -> Result<Answer> {
         let path = url::decode(url);
         // A page may link to a file by the path that it has on the published site, which starts with that of
@@ -59,16 +59,17 @@ impl Site {
                 Some(if route.ends_with(".xml") { Answer::Content(content) } else { page(content) })
             }
             None if url::file(route) == "index.html" => Some(page(self.front_html()?)),
-            None if catalog.has(&format!("{route}/")) => Some(Answer::Folder),
+            None if catalog.has(&format!("{route}/")) => Some(Answer::Directory),
             None => self.generated(route)?.map(Answer::Content),
         })
     }
 
-    /// Returns whether `file` is still inside the project. It may have become a symbolic link since the folders were
-    /// listed.
+    /// Returns whether `file` is still inside the project. It may have become a symbolic link since the directories
+    /// were listed.
     fn is_own(&self, file: &Path) -> bool {
-        let mut folders = self.config.folders().into_iter().map(|folder| folder.path).chain([String::new()]);
-        folders.any(|folder| crate::config::stays_in(&self.config.root.join(folder), file))
+        let mut directories =
+            self.config.directories().into_iter().map(|directory| directory.path).chain([String::new()]);
+        directories.any(|directory| crate::config::stays_in(&self.config.root.join(directory), file))
     }
 
     fn generated(&self, route: &str) -> Result<Option<Vec<u8>>> {
@@ -88,7 +89,7 @@ impl Site {
         Ok(match route {
             "sitemap.xml" => Some(self.sitemap().into()),
             "llms.txt" => Some(self.llms_txt().into()),
-            _ if route.starts_with(search::FOLDER) => self.search_file(route)?,
+            _ if route.starts_with(search::DIRECTORY) => self.search_file(route)?,
             _ => self.theme.assets().find(|(path, _)| *path == route).map(|(_, content)| content.into()),
         })
     }

@@ -34,11 +34,11 @@ struct Remains {
 }
 
 impl Site {
-    /// Writes the site into `folder`. An error in a page is among the findings. `Err` means that the theme or the
-    /// output folder has a problem.
-    pub fn build(&self, folder: &Path) -> Result<Built> {
-        self.refuse_among_sources(folder)?;
-        let (output, index) = (Output::open(folder)?, Index::new(self.catalog.pages.len()));
+    /// Writes the site into `directory`. An error in a page is among the findings. `Err` means that the theme or the
+    /// output directory has a problem.
+    pub fn build(&self, directory: &Path) -> Result<Built> {
+        self.refuse_among_sources(directory)?;
+        let (output, index) = (Output::open(directory)?, Index::new(self.catalog.pages.len()));
         let groups = texts::groups(&self.catalog.pages);
         let gathering = texts::Gathering::new(groups.clone());
         let has_diagrams = AtomicBool::new(false);
@@ -119,9 +119,9 @@ impl Site {
         output.write("llms.txt", self.llms_txt().as_bytes())
     }
 
-    fn refuse_among_sources(&self, folder: &Path) -> Result<()> {
-        let Ok(real) = folder.canonicalize() else { return Ok(()) };
-        let sources = self.config.folders().into_iter().map(|source| self.config.root.join(source.path));
+    fn refuse_among_sources(&self, directory: &Path) -> Result<()> {
+        let Ok(real) = directory.canonicalize() else { return Ok(()) };
+        let sources = self.config.directories().into_iter().map(|source| self.config.root.join(source.path));
         let holds_page = self
             .catalog
             .pages
@@ -129,8 +129,8 @@ impl Site {
             .any(|page| Path::new(&page.path).starts_with(real.strip_prefix(&self.config.root).unwrap_or(&real)));
         if holds_page || sources.filter_map(|source| source.canonicalize().ok()).any(|source| source.starts_with(&real))
         {
-            return Err(Diagnostic::error(format!("{} holds the site's own sources", folder.display()))
-                .help("choose another folder with `--out`"));
+            return Err(Diagnostic::error(format!("{} holds the site's own sources", directory.display()))
+                .help("choose another directory with `--out`"));
         }
         Ok(())
     }

@@ -45,9 +45,9 @@ pub struct Catalog {
     pub with_tag_index: Vec<usize>,
     /// The redirects that lead to a place in a page.
     pub setting_links: Vec<SettingLink>,
-    pub folders: Vec<PathBuf>,
-    /// The path of the first folder of pages, with a final `/` unless it is the root.
-    pub first_folder: String,
+    pub directories: Vec<PathBuf>,
+    /// The path of the first directory of pages, with a final `/` unless it is the root.
+    pub first_directory: String,
     by_path: FxHashMap<String, Target>,
     by_location: FxHashMap<String, Target>,
     by_output: FxHashMap<String, Target>,
@@ -64,22 +64,22 @@ impl Catalog {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         let mut catalog = Self::default();
-        let folders = config.folders();
-        catalog.first_folder = folders
+        let directories = config.directories();
+        catalog.first_directory = directories
             .iter()
             .take(1)
             .filter(|first| !first.path.is_empty())
             .map(|first| format!("{}/", first.path))
             .collect();
-        for folder in folders {
-            let mut contents = config.contents(&folder.path)?;
+        for directory in directories {
+            let mut contents = config.contents(&directory.path)?;
             // If two pages have one route, `index.md` gets it.
             contents.pages.sort_by_key(|path| stem(path) != "index");
             for path in contents.pages.into_iter().chain(contents.files) {
-                let location = format!("{}{}", folder.route, folder.within(&path).unwrap_or(&path));
-                warnings.extend(catalog.add(config, path, location, folder.path.is_empty()).err());
+                let location = format!("{}{}", directory.route, directory.within(&path).unwrap_or(&path));
+                warnings.extend(catalog.add(config, path, location, directory.path.is_empty()).err());
             }
-            catalog.folders.extend(contents.folders);
+            catalog.directories.extend(contents.directories);
             warnings.extend(contents.warnings);
         }
         warnings.extend(catalog.unrendered(config));
@@ -144,21 +144,21 @@ impl Catalog {
     /// Adds the static files of MkDocs' `custom_dir`. As in MkDocs, a file among the pages wins over one of the same
     /// name here.
     fn add_overrides(&mut self, config: &Config) -> Result<()> {
-        let folder = config.settings.mkdocs_overrides.as_deref().and_then(|folder| url::join("", folder));
-        let Some(folder) =
-            folder.filter(|folder| !folder.is_empty() && stays_in(&config.root, &config.root.join(folder)))
+        let directory = config.settings.mkdocs_overrides.as_deref().and_then(|directory| url::join("", directory));
+        let Some(directory) =
+            directory.filter(|directory| !directory.is_empty() && stays_in(&config.root, &config.root.join(directory)))
         else {
             return Ok(());
         };
-        let contents = config.contents(&folder)?;
+        let contents = config.contents(&directory)?;
         let is_static = |path: &String| {
             ![".html", ".jinja", ".py", ".pyc", ".xml", ".yml"].iter().any(|ending| path.ends_with(ending))
         };
         for path in contents.files.into_iter().filter(is_static) {
-            let location = path[folder.len() + 1..].to_owned();
+            let location = path[directory.len() + 1..].to_owned();
             let _ = self.add(config, path, location, false);
         }
-        self.folders.extend(contents.folders);
+        self.directories.extend(contents.directories);
         Ok(())
     }
 
@@ -220,7 +220,7 @@ impl Catalog {
         self.at_route(&route).or_else(|| self.at_route(&(route + "/")))
     }
 
-    /// Returns the path of the one source that has this file name, in whichever folder.
+    /// Returns the path of the one source that has this file name, in whichever directory.
     pub fn named(&self, name: &str) -> Option<&str> {
         let by_name = self.by_name.get_or_init(|| {
             let targets = (0..self.pages.len()).map(Target::Page).chain((0..self.files.len()).map(Target::File));

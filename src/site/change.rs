@@ -23,19 +23,22 @@ impl Site {
     pub fn notice(&mut self, file: &Path) -> Change {
         let path = file.strip_prefix(&self.config.root).unwrap_or(file).to_string_lossy();
         let (first, name) = (path.split('/').next().unwrap_or_default(), last_part(&path));
-        let is_source =
-            self.config.folders().iter().any(|folder| folder.within(&path).is_some() || folder.path == path);
+        let is_source = self
+            .config
+            .directories()
+            .iter()
+            .any(|directory| directory.within(&path).is_some() || directory.path == path);
         let change = match self.catalog.at_path(&path) {
             Some(_) if !file.is_file() || file.is_symlink() => Change::Reload,
             Some(Target::Page(number)) => self.reread(number),
-            _ if first == theme::FOLDER || path == ".runbook" || is_settings(name) => Change::Reload,
+            _ if first == theme::DIRECTORY || path == ".runbook" || is_settings(name) => Change::Reload,
             Some(Target::File(number)) if self.catalog.published(number).is_some() => Change::Refresh,
             Some(Target::File(_)) => Change::Nothing,
             None if first == ".runbook" && (name.ends_with(".json") || name.ends_with(".jsonl") || file.is_dir()) => {
                 Change::Refresh
             }
             None if is_hidden(name) || file.join(BUILT_FILES).exists() => Change::Nothing,
-            None if self.catalog.folders.iter().any(|folder| folder == file) => {
+            None if self.catalog.directories.iter().any(|directory| directory == file) => {
                 if file.is_dir() {
                     Change::Nothing
                 } else {
@@ -43,7 +46,8 @@ impl Site {
                 }
             }
             None if !file.exists() => Change::Nothing,
-            // Outside the folders of pages, a file may be the target of a symbolic link, or a new folder of pages.
+            // Outside the directories of pages, a file may be the target of a symbolic link, or a new directory of
+            // pages.
             None if is_source || file.is_dir() || is_markdown(name) => Change::Reload,
             None if self.may_include_any_file() => Change::Refresh,
             None => Change::Nothing,
@@ -73,9 +77,9 @@ impl Site {
         self.config.mkdocs_file().is_some()
     }
 
-    /// Returns the folders that hold the site's sources.
-    pub fn source_folders(&self) -> &[PathBuf] {
-        &self.catalog.folders
+    /// Returns the directories that hold the site's sources.
+    pub fn source_directories(&self) -> &[PathBuf] {
+        &self.catalog.directories
     }
 }
 

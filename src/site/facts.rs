@@ -13,9 +13,9 @@ use crate::names::last_part;
 pub fn read(config: &Config, page: &Page) -> Facts {
     let source = Source::read(&config.root, &page.path).unwrap_or_else(|_| Source::new(&page.path, ""));
     let Summary { title, front_matter } = Summary::of(&source, &config.dialect);
-    let fallback = || match url::folder(&page.location).trim_end_matches('/') {
+    let fallback = || match url::directory(&page.location).trim_end_matches('/') {
         "" if page.is_index() => "Home".to_owned(),
-        folder if page.is_index() => title_of_name(last_part(folder)),
+        directory if page.is_index() => title_of_name(last_part(directory)),
         _ => title_of_name(stem(&page.location)),
     };
     let guide =

@@ -132,11 +132,11 @@ impl Site {
         Some(format!("{}/{url}", self.config.settings.base_url.as_ref()?.trim_end_matches('/')))
     }
 
-    /// Returns the URL for editing the page at `path`. The setting `edit_url` points at the first folder of pages, and
-    /// the other folders are found from there.
+    /// Returns the URL for editing the page at `path`. The setting `edit_url` points at the first directory of pages,
+    /// and the other directories are found from there.
     fn edit_url(&self, path: &str) -> Option<String> {
         let prefix = self.config.settings.edit_url.as_ref()?.trim_end_matches('/');
-        let rest = url::relative(&url::encode(&self.catalog.first_folder), &url::encode(path));
+        let rest = url::relative(&url::encode(&self.catalog.first_directory), &url::encode(path));
         let (mut prefix, mut rest) = (prefix, rest.as_str());
         while let (Some(below), Some((above, _))) = (rest.strip_prefix("../"), prefix.rsplit_once('/')) {
             (prefix, rest) = (above, below);
@@ -154,7 +154,7 @@ impl Site {
     }
 }
 
-/// Returns the `title` setting, or else the front page's title, or else the project folder's name.
+/// Returns the `title` setting, or else the front page's title, or else the project directory's name.
 pub fn site_title(config: &Config, catalog: &Catalog) -> String {
     match (&config.settings.title, catalog.at_route("")) {
         (Some(title), _) => title.clone(),
@@ -176,7 +176,7 @@ pub fn own_files(config: &Config, catalog: &Catalog, stated: &[String], warnings
                 let problem = if url::is_external(name) { "it is on another host" } else { "there is no such file" };
                 let warning =
                     setting::warning(config, format!("`{name}` is not loaded: {problem}"), &Written::Value(name));
-                warnings.push(warning.help("put the file in the folder of pages, and give its path from there"));
+                warnings.push(warning.help("put the file in the directory of pages, and give its path from there"));
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{MOST_WARNINGS, Source};
 
-/// A suggestion is looked for among only this many names. A site may have thousands of broken links into a folder of
+/// A suggestion is looked for among only this many names. A site may have thousands of broken links into a directory of
 /// thousands of pages.
 pub const MOST_NAMES_COMPARED: usize = 200;
 
@@ -116,7 +116,7 @@ impl<'a> Links<'a> {
             Some(meant) => {
                 format!("did you mean `{}`?", url::relative(&url::encode(&self.page.path), &url::encode(&meant)))
             }
-            None => "give the path of a page or file, from this page's folder".to_owned(),
+            None => "give the path of a page or file, from this page's directory".to_owned(),
         };
         // Such a link comes from a Jinja macro that was not run, so it is not counted as a broken link.
         let subject = if written.contains("{{") { Subject::Other } else { Subject::Link };
@@ -125,15 +125,15 @@ impl<'a> Links<'a> {
         );
     }
 
-    /// Suggests a file for the broken path `wanted`: one with the same name in another folder, or one with a similar
-    /// name in the same folder.
+    /// Suggests a file for the broken path `wanted`: one with the same name in another directory, or one with a similar
+    /// name in the same directory.
     fn meant(&self, wanted: &str) -> Option<String> {
-        let (catalog, (folder, name)) = (&self.site.catalog, wanted.split_at(url::folder(wanted).len()));
+        let (catalog, (directory, name)) = (&self.site.catalog, wanted.split_at(url::directory(wanted).len()));
         catalog.named(name).map(String::from).or_else(|| {
             let entries =
-                std::fs::read_dir(self.site.config.root.join(folder)).ok()?.flatten().take(MOST_NAMES_COMPARED);
+                std::fs::read_dir(self.site.config.root.join(directory)).ok()?.flatten().take(MOST_NAMES_COMPARED);
             let names: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-            let path = format!("{folder}{}", nearest(name, names.iter().map(String::as_str))?);
+            let path = format!("{directory}{}", nearest(name, names.iter().map(String::as_str))?);
             catalog.at_path(&path).map(|_| path)
         })
     }

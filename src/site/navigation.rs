@@ -1,4 +1,4 @@
-//! The tree of the site's pages. It comes from the setting `nav` if that is set, and from the folders otherwise.
+//! The tree of the site's pages. It comes from the setting `nav` if that is set, and from the directories otherwise.
 
 use std::collections::BTreeMap;
 
@@ -45,7 +45,7 @@ impl Navigation {
             places: vec![None; catalog.pages.len()],
         };
         if config.settings.nav.is_empty() {
-            navigation.add_folder(catalog, TOP, 0, (0..catalog.pages.len()).collect());
+            navigation.add_directory(catalog, TOP, 0, (0..catalog.pages.len()).collect());
         } else {
             navigation.add_stated(config, catalog, TOP, &config.settings.nav, warnings);
         }
@@ -70,8 +70,9 @@ impl Navigation {
         self.order.push(entry);
     }
 
-    /// Adds the `pages` of one folder. Their locations all start with the folder's path, which is `skip` bytes long.
-    fn add_folder(&mut self, catalog: &Catalog, parent: usize, skip: usize, pages: Vec<usize>) {
+    /// Adds the `pages` of one directory. Their locations all start with the directory's path, which is `skip` bytes
+    /// long.
+    fn add_directory(&mut self, catalog: &Catalog, parent: usize, skip: usize, pages: Vec<usize>) {
         let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for page in pages {
             let rest = &catalog.pages[page].location[skip..];
@@ -80,23 +81,23 @@ impl Navigation {
         let own_page = |name: &str, pages: &[usize]| {
             let is_own = |&page: &usize| {
                 let page = &catalog.pages[page];
-                !name.ends_with('/') || page.is_index() && url::folder(&page.location).len() == skip + name.len()
+                !name.ends_with('/') || page.is_index() && url::directory(&page.location).len() == skip + name.len()
             };
             pages.iter().copied().find(is_own).map(|page| &catalog.pages[page])
         };
         let mut members: Vec<_> = members.into_iter().collect();
         members.sort_by_cached_key(|(name, pages)| {
-            let (is_folder, page) = (name.ends_with('/'), own_page(name, pages));
+            let (is_directory, page) = (name.ends_with('/'), own_page(name, pages));
             let weight = page.and_then(|page| page.facts.weight).unwrap_or(i64::MAX);
-            (is_folder || !page.is_some_and(|page| page.is_index()), weight, is_folder, natural_order(name))
+            (is_directory || !page.is_some_and(|page| page.is_index()), weight, is_directory, natural_order(name))
         });
         for (name, pages) in members {
             match name.strip_suffix('/') {
                 None => self.add_page(catalog, parent, None, pages[0]),
-                Some(folder) => {
-                    let title = own_page(name, &pages).is_none().then(|| title_of_name(folder));
+                Some(directory) => {
+                    let title = own_page(name, &pages).is_none().then(|| title_of_name(directory));
                     let section = self.add(parent, Entry { title, ..Entry::default() });
-                    self.add_folder(catalog, section, skip + name.len(), pages);
+                    self.add_directory(catalog, section, skip + name.len(), pages);
                 }
             }
         }
@@ -121,13 +122,14 @@ impl Navigation {
                 NavTarget::Path(path) => {
                     let message = format!("`nav` names `{path}`, which is no page");
                     let warning = setting::warning(config, message, &Written::Value(path));
-                    warnings.push(warning.help("give a page's path within the folder of pages, a folder, or a URL"));
+                    warnings
+                        .push(warning.help("give a page's path within the directory of pages, a directory, or a URL"));
                 }
             }
         }
     }
 
-    /// Adds what `path` names: a source file, a folder of pages, or a URL. Returns false if it names nothing.
+    /// Adds what `path` names: a source file, a directory of pages, or a URL. Returns false if it names nothing.
     fn add_path(&mut self, config: &Config, catalog: &Catalog, parent: usize, title: Option<&str>, path: &str) -> bool {
         let titled = |otherwise: &str| Entry { title: Some(title.unwrap_or(otherwise).to_owned()), ..Entry::default() };
         let (location, suffix) = path.split_at(path.find(['#', '?']).unwrap_or(path.len()));
@@ -136,12 +138,12 @@ impl Navigation {
         let source = catalog.at_location(location).filter(|_| !is_external);
         if source.is_none() && !is_external && !path.starts_with('/') {
             let name = path.trim_end_matches('/');
-            let folder = format!("{name}/");
-            let is_inside = |&page: &usize| catalog.pages[page].location.starts_with(&folder);
+            let directory = format!("{name}/");
+            let is_inside = |&page: &usize| catalog.pages[page].location.starts_with(&directory);
             let pages: Vec<usize> = (0..catalog.pages.len()).filter(is_inside).collect();
             if !pages.is_empty() {
                 let section = self.add(parent, titled(&title_of_name(last_part(name))));
-                self.add_folder(catalog, section, folder.len(), pages);
+                self.add_directory(catalog, section, directory.len(), pages);
                 return true;
             }
         }

@@ -1,7 +1,7 @@
-//! The folder that `build` writes. It may hold other people's files too, so a list in it names the files that runbook
-//! wrote.
+//! The directory that `build` writes. It may hold other people's files too, so a list in it names the files that
+//! runbook wrote.
 //!
-//! New and changed files are first written to a staging folder, and are moved in when the whole site is made. So a
+//! New and changed files are first written to a staging directory, and are moved in when the whole site is made. So a
 //! failed build changes nothing, and a web server never reads half a page. An unchanged file keeps its modification
 //! time, so `rsync` skips it.
 
@@ -21,9 +21,9 @@ use crate::diagnostic::{Diagnostic, Result};
 const STAGING: &str = ".runbook-staging";
 
 pub struct Output {
-    folder: PathBuf,
+    directory: PathBuf,
     staging: PathBuf,
-    /// True if the folder did not exist before this build.
+    /// True if the directory did not exist before this build.
     is_new: bool,
     before: BTreeSet<String>,
     now: Mutex<BTreeSet<String>>,
@@ -31,15 +31,15 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn open(folder: &Path) -> Result<Self> {
-        let unwritable = |cause| Diagnostic::io("write", folder, &cause);
-        let is_new = !folder.exists();
-        fs::create_dir_all(folder).map_err(unwritable)?;
-        let exclusive = File::open(folder).map_err(unwritable)?;
+    pub fn open(directory: &Path) -> Result<Self> {
+        let unwritable = |cause| Diagnostic::io("write", directory, &cause);
+        let is_new = !directory.exists();
+        fs::create_dir_all(directory).map_err(unwritable)?;
+        let exclusive = File::open(directory).map_err(unwritable)?;
         // Some network file systems cannot lock. The user must then avoid running two builds at once.
         let _ = exclusive.lock();
 
-        let list = folder.join(BUILT_FILES);
+        let list = directory.join(BUILT_FILES);
         let before = match fs::read(&list) {
             Ok(bytes) => {
                 String::from_utf8_lossy(&bytes).lines().filter(|path| stays_inside(path)).map(String::from).collect()
@@ -47,15 +47,15 @@ impl Output {
             Err(cause) if cause.kind() == ErrorKind::NotFound => BTreeSet::new(),
             Err(cause) => return Err(Diagnostic::io("read", list, &cause)),
         };
-        let staging = folder.join(STAGING);
-        // A build that was killed leaves its staging folder behind.
+        let staging = directory.join(STAGING);
+        // A build that was killed leaves its staging directory behind.
         let _ = fs::remove_dir_all(&staging);
         fs::create_dir(&staging).map_err(unwritable)?;
-        Ok(Self { folder: folder.into(), staging, is_new, before, now: Mutex::default(), _exclusive: exclusive })
+        Ok(Self { directory: directory.into(), staging, is_new, before, now: Mutex::default(), _exclusive: exclusive })
     }
 
     pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
-        let is_unchanged = || fs::read(self.folder.join(path)).is_ok_and(|old| old == content);
+        let is_unchanged = || fs::read(self.directory.join(path)).is_ok_and(|old| old == content);
         self.stage(path, is_unchanged, |staged| fs::write(staged, content))
     }
 
@@ -72,7 +72,7 @@ impl Output {
         };
         self.stage(
             path,
-            || self.folder.join(path).metadata().is_ok_and(is_same),
+            || self.directory.join(path).metadata().is_ok_and(is_same),
             |staged| {
                 let mut copy = File::create(staged)?;
                 io::copy(&mut file, &mut copy)?;
@@ -95,15 +95,15 @@ impl Output {
             return Ok(());
         }
         let staged = self.staging.join(path);
-        // A page mostly has a folder of its own, so trying to create its file first would be a wasted call.
-        if let Some(folder) = path.strip_suffix("/index.html") {
-            let _ = fs::create_dir(self.staging.join(folder));
+        // A page mostly has a directory of its own, so trying to create its file first would be a wasted call.
+        if let Some(directory) = path.strip_suffix("/index.html") {
+            let _ = fs::create_dir(self.staging.join(directory));
         }
         let created = create(&staged).or_else(|cause| match (cause.kind(), staged.parent()) {
             (ErrorKind::NotFound, Some(parent)) => fs::create_dir_all(parent).and_then(|()| create(&staged)),
             _ => Err(cause),
         });
-        created.map_err(|cause| Diagnostic::io("write", self.folder.join(path), &cause))
+        created.map_err(|cause| Diagnostic::io("write", self.directory.join(path), &cause))
     }
 
     /// Moves the site in, and removes what the last build made and this one did not.
@@ -112,24 +112,24 @@ impl Output {
         let in_the_way = |path: &&String| !self.is_new && self.is_taken(path);
         if let Some(path) = now.difference(&self.before).find(in_the_way) {
             let message =
-                format!("a file that runbook did not write is in the way of {}", self.folder.join(path).display());
-            return Err(Diagnostic::error(message).help("move it away, or choose another folder with `--out`"));
+                format!("a file that runbook did not write is in the way of {}", self.directory.join(path).display());
+            return Err(Diagnostic::error(message).help("move it away, or choose another directory with `--out`"));
         }
         // The new files are listed before they are moved in, so that the next build knows them even if this process is
         // killed.
         self.list(now.union(&self.before))?;
         self.before.difference(&now).try_for_each(|path| self.remove(path))?;
-        merge(&self.staging, &self.folder).map_err(|cause| Diagnostic::io("write", &self.folder, &cause))?;
+        merge(&self.staging, &self.directory).map_err(|cause| Diagnostic::io("write", &self.directory, &cause))?;
         self.list(now.iter())
     }
 
-    /// Returns whether something that runbook did not write is at `path`, or at the place of one of its folders.
+    /// Returns whether something that runbook did not write is at `path`, or at the place of one of its directories.
     fn is_taken(&self, path: &str) -> bool {
-        match self.folder.join(path).symlink_metadata() {
+        match self.directory.join(path).symlink_metadata() {
             Ok(found) if found.is_dir() => {
-                let inside = WalkDir::new(self.folder.join(path)).into_iter().flatten();
+                let inside = WalkDir::new(self.directory.join(path)).into_iter().flatten();
                 let is_ours = |file: &Path| {
-                    file.strip_prefix(&self.folder)
+                    file.strip_prefix(&self.directory)
                         .ok()
                         .and_then(Path::to_str)
                         .is_some_and(|file| self.before.contains(file))
@@ -146,24 +146,24 @@ impl Output {
     }
 
     fn list<'a>(&self, paths: impl Iterator<Item = &'a String>) -> Result<()> {
-        let (staged, list) = (self.folder.join(format!("{BUILT_FILES}.new")), self.folder.join(BUILT_FILES));
+        let (staged, list) = (self.directory.join(format!("{BUILT_FILES}.new")), self.directory.join(BUILT_FILES));
         let text: String = paths.flat_map(|path| [path, "\n"]).collect();
         let written = fs::write(&staged, text).and_then(|()| fs::rename(&staged, &list));
         written.map_err(|cause| Diagnostic::io("write", list, &cause))
     }
 
     fn remove(&self, path: &str) -> Result<()> {
-        let folders = || path.rmatch_indices('/').map(|(at, _)| self.folder.join(&path[..at]));
+        let directories = || path.rmatch_indices('/').map(|(at, _)| self.directory.join(&path[..at]));
         // runbook never writes through a symbolic link, so it removes nothing behind one, whatever the list says.
-        if folders().any(|folder| folder.is_symlink()) {
+        if directories().any(|directory| directory.is_symlink()) {
             return Ok(());
         }
-        let file = self.folder.join(path);
+        let file = self.directory.join(path);
         if file.is_file() {
             fs::remove_file(&file).map_err(|cause| Diagnostic::io("remove", file, &cause))?;
         }
-        // This removes only the folders that are now empty.
-        let _ = folders().try_for_each(fs::remove_dir);
+        // This removes only the directories that are now empty.
+        let _ = directories().try_for_each(fs::remove_dir);
         Ok(())
     }
 }
@@ -172,7 +172,7 @@ impl Drop for Output {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(&self.staging);
         if self.is_new {
-            let _ = fs::remove_dir(&self.folder);
+            let _ = fs::remove_dir(&self.directory);
         }
     }
 }
@@ -181,7 +181,7 @@ fn stays_inside(path: &str) -> bool {
     !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
-/// Moves the content of `from` into `into`. A new folder is moved in one call, so a first build needs only a few.
+/// Moves the content of `from` into `into`. A new directory is moved in one call, so a first build needs only a few.
 fn merge(from: &Path, into: &Path) -> io::Result<()> {
     for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
         let target = into.join(entry.file_name());

@@ -34,9 +34,9 @@ pub struct Facts {
 }
 
 impl Page {
-    /// Returns true if this is the index page of its folder.
+    /// Returns true if this is the index page of its directory.
     pub fn is_index(&self) -> bool {
-        url::file(&self.route) == format!("{}index.html", url::folder(&self.location))
+        url::file(&self.route) == format!("{}index.html", url::directory(&self.location))
     }
 
     /// Returns the location without its file extension. The page's downloads and badge are named after it.
@@ -62,8 +62,8 @@ pub fn stem(path: &str) -> &str {
 
 pub fn route(config: &Config, location: &str) -> String {
     match (stem(location), config.settings.directory_urls) {
-        ("index" | "README", Some(false)) => format!("{}index.html", url::folder(location)),
-        ("index" | "README", _) => url::folder(location).to_owned(),
+        ("index" | "README", Some(false)) => format!("{}index.html", url::directory(location)),
+        ("index" | "README", _) => url::directory(location).to_owned(),
         _ => named_route(config, location),
     }
 }
@@ -71,5 +71,5 @@ pub fn route(config: &Config, location: &str) -> String {
 /// Returns the route made from the file's own name, even for an `index.md` or a `README.md`.
 pub fn named_route(config: &Config, location: &str) -> String {
     let ending = if config.settings.directory_urls == Some(false) { ".html" } else { "/" };
-    [url::folder(location), stem(location), ending].concat()
+    [url::directory(location), stem(location), ending].concat()
 }

@@ -37,7 +37,7 @@ impl Site {
     pub(super) fn front_html(&self) -> Result<Vec<u8>> {
         let mut html = format!("<h1>{}</h1>\n<ul>", escaped(&self.title));
         let entries = &self.navigation.entries;
-        // If the only section is a folder such as `runbooks/`, its pages are listed in its place.
+        // If the only section is a directory such as `runbooks/`, its pages are listed in its place.
         let top = match entries[TOP].children[..] {
             [only] if entries[only].page.is_none() => only,
             _ => TOP,
@@ -63,7 +63,7 @@ impl Site {
 }
 
 /// A page at `route` that sends its reader to `destination`, and to the same anchor if `destination` names none.
-/// Without a web server the URL of a folder would list its files, so the script then names the page's file.
+/// Without a web server the URL of a directory would list its files, so the script then names the page's file.
 pub fn redirect(route: &str, destination: &str) -> String {
     let url = if url::is_external(destination) {
         destination.to_owned()

@@ -13,7 +13,7 @@ use crate::markdown::Source;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes/default");
 
-pub const FOLDER: &str = "themes";
+pub const DIRECTORY: &str = "themes";
 /// These assets are large, so a site has them only if one of its pages has a diagram.
 pub const DIAGRAM_ASSETS: &str = "assets/mermaid/";
 const ASSETS: &str = "assets/";
@@ -35,12 +35,12 @@ impl Theme {
     pub fn load(root: &Path, name: &str) -> Result<Self> {
         let mut files = BTreeMap::new();
         add_built_in(&BUILT_IN, &mut files);
-        let folder = format!("{FOLDER}/{name}");
-        if root.join(&folder).is_dir() {
-            add_own(root, &folder, &mut files)?;
+        let directory = format!("{DIRECTORY}/{name}");
+        if root.join(&directory).is_dir() {
+            add_own(root, &directory, &mut files)?;
         } else if name != "default" {
             return Err(Diagnostic::error(format!("there is no theme `{name}`"))
-                .help(format!("create {folder}/, or remove `theme` from runbook.toml")));
+                .help(format!("create {directory}/, or remove `theme` from runbook.toml")));
         }
         let mut digest = blake3::Hasher::new();
         for (_, file) in files.iter().filter(|(name, _)| !name.starts_with(DIAGRAM_ASSETS)) {
@@ -124,8 +124,8 @@ fn is_template(name: &str) -> bool {
     name.ends_with(".html") && !name.starts_with(ASSETS)
 }
 
-fn add_built_in(folder: &'static Dir, files: &mut BTreeMap<String, ThemeFile>) {
-    for entry in folder.entries() {
+fn add_built_in(directory: &'static Dir, files: &mut BTreeMap<String, ThemeFile>) {
+    for entry in directory.entries() {
         match entry {
             DirEntry::Dir(inner) => add_built_in(inner, files),
             DirEntry::File(file) => {
@@ -136,13 +136,13 @@ fn add_built_in(folder: &'static Dir, files: &mut BTreeMap<String, ThemeFile>) {
     }
 }
 
-fn add_own(root: &Path, folder: &str, files: &mut BTreeMap<String, ThemeFile>) -> Result<()> {
-    let top = root.join(folder);
+fn add_own(root: &Path, directory: &str, files: &mut BTreeMap<String, ThemeFile>) -> Result<()> {
+    let top = root.join(directory);
     let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     for entry in WalkDir::new(&top).into_iter().filter_entry(is_shown) {
-        let entry = entry.map_err(|cause| Diagnostic::io("read", folder, &cause.into()))?;
+        let entry = entry.map_err(|cause| Diagnostic::io("read", directory, &cause.into()))?;
         let Ok(name) = entry.path().strip_prefix(&top).map(Path::to_string_lossy) else { continue };
-        let path = format!("{folder}/{name}");
+        let path = format!("{directory}/{name}");
         if entry.path_is_symlink() && entry.depth() > 0 && !crate::config::stays_in(root, entry.path()) {
             return Err(Diagnostic::error(format!("{path} is a link that leads out of the project, or nowhere"))
                 .help("copy the file into the theme"));

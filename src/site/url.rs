@@ -33,7 +33,7 @@ pub fn anchor(url: &str) -> Option<String> {
 }
 
 /// Returns `path` up to and including its last `/`.
-pub fn folder(path: &str) -> &str {
+pub fn directory(path: &str) -> &str {
     &path[..path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)]
 }
 
@@ -41,14 +41,14 @@ pub fn folder(path: &str) -> &str {
 /// the top of the site.
 pub fn join(from: &str, target: &str) -> Option<String> {
     let mut path = String::with_capacity(from.len() + target.len());
-    for mut rest in [folder(from), target] {
+    for mut rest in [directory(from), target] {
         while !rest.is_empty() {
             let part = &rest[..find_any(rest.as_bytes(), *b"/").unwrap_or(rest.len())];
             rest = rest.get(part.len() + 1..).unwrap_or_default();
             match part {
                 "" | "." => {}
                 ".." if path.is_empty() => return None,
-                ".." => path.truncate(folder(&path).len().saturating_sub(1)),
+                ".." => path.truncate(directory(&path).len().saturating_sub(1)),
                 _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
             }
         }
@@ -73,10 +73,11 @@ pub fn relative(from: &str, to: &str) -> String {
 
 pub fn push_relative(from: &str, to: &str, out: &mut String) {
     let same = from.bytes().zip(to.bytes()).take_while(|(left, right)| left == right).count();
-    let shared = folder(&from[..same]).len();
+    let shared = directory(&from[..same]).len();
     let climbs = from[shared..].bytes().filter(|&byte| byte == b'/').count();
     out.extend(std::iter::repeat_n("../", climbs));
-    // An empty path would mean the page itself, which is not the folder's page when `from` is a file in that folder.
+    // An empty path would mean the page itself, which is not the directory's page when `from` is a file in that
+    // directory.
     if climbs == 0 && (shared == to.len() || to[shared..].starts_with(['#', '?'])) {
         out.push_str("./");
     }

@@ -36,11 +36,11 @@ impl<'a> Access<'a> {
     pub fn check_programs(&self) -> Result<()> {
         let program = self.host.route().program();
         let path = std::env::var_os("PATH").unwrap_or_default();
-        if std::env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
+        if std::env::split_paths(&path).any(|directory| directory.join(program).is_file()) {
             return Ok(());
         }
         Err(Diagnostic::error(format!("there is no `{program}` on the PATH"))
-            .help(format!("install {program}, or add its folder to PATH")))
+            .help(format!("install {program}, or add its directory to PATH")))
     }
 
     pub(super) fn is_here(&self) -> bool {

@@ -35,7 +35,7 @@ pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &d
             plan,
             scratch: &scratch,
             progress,
-            jobs: JobTracker::new(&scratch.folder),
+            jobs: JobTracker::new(&scratch.directory),
             bad_settings: &mut bad_settings,
         };
         let ran = carrier.run(node);
@@ -97,7 +97,7 @@ impl Carrier<'_> {
 
     /// Reads the job's result. A shared file system may take a while to show the file.
     fn result(&self, patience: Duration) -> Option<Trial> {
-        let (file, deadline) = (Path::new(&self.scratch.folder).join(RESULT), Instant::now() + patience);
+        let (file, deadline) = (Path::new(&self.scratch.directory).join(RESULT), Instant::now() + patience);
         loop {
             let trial = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
             if trial.is_some() || Instant::now() >= deadline {
@@ -109,21 +109,21 @@ impl Carrier<'_> {
 
     fn no_result(&self, job: Option<&Job>) -> Stop {
         let ended = job.map_or("ended".to_owned(), |job| format!("{} ended {}", job.id, job.state.name()));
-        let log = fs::read_to_string(Path::new(&self.scratch.folder).join(LOG)).unwrap_or_default();
+        let log = fs::read_to_string(Path::new(&self.scratch.directory).join(LOG)).unwrap_or_default();
         let last_line = log.lines().rfind(|line| !line.trim().is_empty());
         let last_words = last_line.map(|line| format!(": {line}")).unwrap_or_default();
         Stop::Unavailable(self.plan.redactor.clean(&format!("the guide's job {ended} with no result{last_words}")))
     }
 
     fn submit(&mut self, scheduler: &dyn Scheduler, node: Option<&str>) -> Result<Claim, Stop> {
-        let (folder, request) = (&self.scratch.folder, self.plan.request);
+        let (directory, request) = (&self.scratch.directory, self.plan.request);
         let program = std::env::current_exe()
             .map_err(|cause| Stop::Unavailable(format!("cannot find runbook's own binary: {cause}")))?;
         let root = self.access.config.root.display().to_string();
         let mut words = [&program.display().to_string(), "-C", &root, "verify", "--cluster", self.plan.cluster]
             .map(str::to_owned)
             .to_vec();
-        words.extend(["--trial".to_owned(), format!("{folder}/{RESULT}")]);
+        words.extend(["--trial".to_owned(), format!("{directory}/{RESULT}")]);
         words.extend(request.fills.iter().map(|(text, value)| format!("--fill={text}=>{value}")));
         words.extend(request.until.iter().map(|id| format!("--until={id}")));
         words.extend(request.no_skip.then(|| "--no-skip".to_owned()));
@@ -135,7 +135,7 @@ impl Carrier<'_> {
         let submit = scheduler.carry("job.sh", LOG, options, node);
         let reply = self.access.on_host(&format!(
             "cd {} && printf %s {} >job.sh && {submit}",
-            quote(folder),
+            quote(directory),
             quote(&script)
         ))?;
         if reply.status != 0 {

@@ -19,7 +19,7 @@ mod part;
 mod plan;
 mod progress;
 mod run;
-mod run_folder;
+mod run_directory;
 mod scratch;
 mod sequencer;
 pub mod signals;

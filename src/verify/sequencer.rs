@@ -117,7 +117,7 @@ impl<'a> Sequencer<'a> {
                 if let Some(depth) = shells.iter().position(|open| open == shell)
                     && cue.left_out.is_none() =>
             {
-                let has_returned = std::mem::replace(&mut self.returned_for, Some(step)) == Some(step);
+                let has_returned = self.returned_for.replace(step) == Some(step);
                 if has_returned && depth + 1 == shells.len() { Order::Run(step) } else { Order::LeaveTo(depth + 1) }
             }
             (Some(reason), ..) => {

@@ -49,7 +49,7 @@ fn without_write_it_shows_a_diff_and_touches_nothing() {
     project.write(GUIDE, unmarked());
     let ran = project.run(&["adopt", "g"]);
     assert!(ran.exits(0).stdout.starts_with("--- a/runbooks/g.md\n+++ b/runbooks/g.md\n@@"), "{}", ran.stdout);
-    ran.says("\n+<!-- runbook: file hello.c -->\n").says("runbooks/g.md:25: left unmarked").says("adds 4 markers");
+    ran.says("\n+<!-- runbook: file hello.c -->\n").says("runbooks/g.md:25: left unmarked").says("adds 4 directives");
     assert_eq!(project.read(GUIDE), unmarked());
     assert_eq!(crate::project::names_in(&project.root), ["runbooks"]);
 }

@@ -84,7 +84,7 @@ fn what_cannot_be_judged_is_counted_and_nothing_else_from_the_page_runs() {
 }
 
 #[test]
-fn a_folder_that_is_gone_is_a_warning_and_excuses_its_modules() {
+fn a_directory_that_is_gone_is_a_warning_and_excuses_its_modules() {
     let ran = audit(&site(SYSTEMS[0]), &fenced("module use APPS/gone\nmodule load gromacs"));
     assert_eq!(
         (findings(&ran), unjudged(&ran)),

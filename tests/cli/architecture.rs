@@ -34,7 +34,8 @@ fn the_table_has_every_directory_and_what_it_may_use() {
         let row = page.lines().find(|line| line.starts_with(&format!("| `src/{name}/` |")));
         let cell = row.unwrap_or_else(|| panic!("the table lacks src/{name}/")).rsplit('|').nth(1).unwrap();
         let shown: BTreeSet<&str> = cell.split([',', ' ']).filter(|word| !word.is_empty()).collect();
-        let allowed = MAY_USE.iter().find(|(folder, _)| *folder == name).map_or(&["All"][..], |(_, allowed)| allowed);
+        let allowed =
+            MAY_USE.iter().find(|(directory, _)| *directory == name).map_or(&["All"][..], |(_, allowed)| allowed);
         // Every directory may use `scheduler`, so the table does not repeat it.
         assert_eq!(shown, allowed.iter().copied().filter(|used| *used != "scheduler").collect(), "src/{name}/");
     }

@@ -1,7 +1,7 @@
-//! No folder of `src/` has a circle of imports, so its files can be read from the bottom up.
+//! No directory of `src/` has a circle of imports, so its files can be read from the bottom up.
 //!
-//! In each folder, the nodes are its files and its subfolders. A name that `mod.rs` re-exports counts as an import of
-//! the file that defines it. A call of a method counts as an import of the file that holds its `impl` block.
+//! In each directory, the nodes are its files and its subdirectories. A name that `mod.rs` re-exports counts as an
+//! import of the file that defines it. A call of a method counts as an import of the file that holds its `impl` block.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -130,7 +130,7 @@ impl Crate {
                 let receiver = call[1].to_lowercase();
                 let receivers = if receiver == "self" { types.clone() } else { vec![receiver] };
                 for name in receivers.into_iter().filter(is_in_scope) {
-                    // Another folder may have a type of the same name.
+                    // Another directory may have a type of the same name.
                     if let Some([home]) = methods.get(&(name, call[2].to_owned())).map(Vec::as_slice)
                         && home.first() == module.first()
                     {
@@ -144,18 +144,18 @@ impl Crate {
 
     /// One line for each circle, such as `site: catalog -> page -> catalog`.
     fn circles(&self) -> Vec<String> {
-        let mut folders: BTreeMap<String, Graph> = BTreeMap::new();
+        let mut directories: BTreeMap<String, Graph> = BTreeMap::new();
         for (user, used) in self.uses().iter().filter(|(user, used)| *user != used) {
             let shared = user.iter().zip(used).take_while(|(left, right)| left == right).count();
             let node = |module: &Module| module.get(shared).map_or("mod", String::as_str).to_owned();
-            folders.entry(user[..shared].join("/")).or_default().entry(node(user)).or_default().insert(node(used));
+            directories.entry(user[..shared].join("/")).or_default().entry(node(user)).or_default().insert(node(used));
         }
         let mut lines = Vec::new();
-        for (folder, graph) in &folders {
+        for (directory, graph) in &directories {
             let circles = graph.keys().filter_map(|start| shortest_circle(graph, start));
             let mut seen = BTreeSet::new();
             let distinct = circles.filter(|circle| seen.insert(BTreeSet::from_iter(circle.clone())));
-            lines.extend(distinct.map(|circle| format!("{folder}: {}", circle.join(" -> "))));
+            lines.extend(distinct.map(|circle| format!("{directory}: {}", circle.join(" -> "))));
         }
         lines
     }
@@ -177,7 +177,7 @@ fn shortest_circle<'a>(graph: &'a Graph, start: &'a str) -> Option<Vec<&'a str>>
 }
 
 #[test]
-fn no_folder_has_an_import_circle() {
+fn no_directory_has_an_import_circle() {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let files = sources(&top);
     let rust = files.iter().filter(|(path, _)| path.ends_with(".rs"));
@@ -186,7 +186,7 @@ fn no_folder_has_an_import_circle() {
 }
 
 #[test]
-fn circles_are_found_through_re_exports_subfolders_and_methods() {
+fn circles_are_found_through_re_exports_subdirectories_and_methods() {
     let circles = |files: &[(&str, &str)]| Crate::new(files.iter().copied()).circles();
     let top = ("x/mod.rs", "pub use a::A;\npub use b::B;");
     assert!(
@@ -195,8 +195,9 @@ fn circles_are_found_through_re_exports_subfolders_and_methods() {
     );
     assert_eq!(circles(&[top, ("x/a.rs", "use super::B;"), ("x/b.rs", "fn f(_: crate::x::A) {}")]), ["x: a -> b -> a"]);
     assert_eq!(circles(&[top, ("x/a.rs", "use super::{b::{self, B}, Own};"), ("x/b.rs", "")]), ["x: a -> mod -> a"]);
-    let in_subfolder = [top, ("x/a.rs", "use super::b;"), ("x/b/mod.rs", ""), ("x/b/c.rs", "use crate::x::a::A as Z;")];
-    assert_eq!(circles(&in_subfolder), ["x: a -> b -> a"]);
+    let in_subdirectory =
+        [top, ("x/a.rs", "use super::b;"), ("x/b/mod.rs", ""), ("x/b/c.rs", "use crate::x::a::A as Z;")];
+    assert_eq!(circles(&in_subdirectory), ["x: a -> b -> a"]);
     let caller = ("x/a.rs", "impl A {\n    pub fn one(&self) { self.two() }\n}");
     let extension = ("x/b.rs", "use super::A;\nimpl A {\n    pub fn two(&self) {}\n}");
     assert_eq!(circles(&[top, caller, extension]), ["x: a -> b -> a"]);

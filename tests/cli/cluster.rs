@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::project::{Project, eventually};
 
 pub struct Cluster {
-    folder: TempDir,
+    directory: TempDir,
     pub vars: BTreeMap<String, String>,
 }
 
@@ -22,7 +22,7 @@ impl Cluster {
         // There `tests/run` finds and ends it, should this process be killed.
         let parent = std::env::var("RUNBOOK_TEST_CLUSTER").unwrap_or_else(|_| "/tmp".to_owned());
         let mut cluster = Self {
-            folder: tempfile::Builder::new().prefix("runbook-cluster.").tempdir_in(parent).unwrap(),
+            directory: tempfile::Builder::new().prefix("runbook-cluster.").tempdir_in(parent).unwrap(),
             vars: BTreeMap::new(),
         };
         let up = cluster.ctl_command(&["up"]).envs(settings.iter().copied()).output().unwrap();
@@ -31,7 +31,7 @@ impl Cluster {
             "no test cluster; run tests/cluster/install\n{}",
             String::from_utf8_lossy(&up.stderr)
         );
-        let vars = std::fs::read_to_string(cluster.folder.path().join("env.vars")).unwrap();
+        let vars = std::fs::read_to_string(cluster.directory.path().join("env.vars")).unwrap();
         cluster.vars = vars
             .lines()
             .filter_map(|line| line.split_once('='))
@@ -65,9 +65,9 @@ impl Cluster {
         project
     }
 
-    /// The home folder that ssh sessions get.
+    /// The home directory that ssh sessions get.
     pub fn home(&self) -> std::path::PathBuf {
-        self.folder.path().join("home")
+        self.directory.path().join("home")
     }
 
     pub fn ctl(&self, action: &str, daemon: &str) {
@@ -76,7 +76,7 @@ impl Cluster {
 
     fn ctl_command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cluster/ctl"));
-        command.args(args).arg(self.folder.path());
+        command.args(args).arg(self.directory.path());
         command
     }
 

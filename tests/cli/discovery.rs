@@ -37,13 +37,13 @@ fn a_sites_silent_wrapper_is_waited_for_or_else_judged_at_the_end() {
     let cluster = Cluster::up();
     let mut project = cluster.project();
     site_program(&mut project, "by-path", "sbatch -Q --wrap \"sleep 0.3; touch made; exit $1\"");
-    site_program(&mut project, "by-folder", "/usr/bin/sbatch -Q --wrap \"exit $1\"");
+    site_program(&mut project, "by-directory", "/usr/bin/sbatch -Q --wrap \"exit $1\"");
     project.verify(run("", "by-path 0") + &run("", "ls made"), &[]).ends(0, "pass pass");
     project.verify(run("", "by-path 3") + &run("", "true"), &[]).ends(1, "fail blocked");
-    project.verify(run("", "by-folder 0") + &run("", "true"), &[]).ends(0, "pass pass");
-    project.verify(run("", "by-folder 3") + &run("", "true"), &[]).ends(1, "fail pass").says("FAILED (exit 3)");
-    project.verify(run("", "by-folder 3") + &run("", "sbatch --wrap true"), &[]).exits(1).says("FAILED (exit 3)");
-    project.write("runbooks/base.md", run("", "by-folder 3"));
+    project.verify(run("", "by-directory 0") + &run("", "true"), &[]).ends(0, "pass pass");
+    project.verify(run("", "by-directory 3") + &run("", "true"), &[]).ends(1, "fail pass").says("FAILED (exit 3)");
+    project.verify(run("", "by-directory 3") + &run("", "sbatch --wrap true"), &[]).exits(1).says("FAILED (exit 3)");
+    project.write("runbooks/base.md", run("", "by-directory 3"));
     let guide = format!("<!-- runbook: reset after=base.md -->\n\n{}", run("", "true"));
     project.verify(guide, &[]).ends(1, "fail").says("the prerequisite runbooks/base.md:1 did not pass");
     cluster.assert_queue(&[]);

@@ -49,7 +49,7 @@ fn a_first_run_on_a_full_disk_leaves_no_empty_git_file() {
 }
 
 #[test]
-fn an_update_in_a_read_only_folder_is_refused_and_the_drift_is_recorded() {
+fn an_update_in_a_read_only_directory_is_refused_and_the_drift_is_recorded() {
     let (project, guide) = (Project::new(), run("", "$ echo new\nold"));
     project.write(GUIDE, &guide);
     let ran = with_mode(&project, "runbooks", 0o555, &["verify", "--update"]);

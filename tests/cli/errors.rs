@@ -133,7 +133,7 @@ fn a_guide_that_the_site_would_leave_out_is_told_so() {
     let project = Project::new();
     project.write("content/index.md", "");
     project.write("drafts/a.md", run("", "true"));
-    project.run(&["verify", "drafts/a.md"]).exits(0).says("drafts/a.md is in no folder of pages");
+    project.run(&["verify", "drafts/a.md"]).exits(0).says("drafts/a.md is in no directory of pages");
 }
 
 #[test]

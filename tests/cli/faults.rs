@@ -21,10 +21,10 @@ fn go(project: &Project) {
 /// Until the run has written the job down, so that the fault comes while it waits.
 fn await_waiting(project: &Project) {
     eventually("the run knows its job", || {
-        let folder = project.home.join(".runbook-scratch");
-        names_in(&folder)
+        let directory = project.home.join(".runbook-scratch");
+        names_in(&directory)
             .iter()
-            .any(|name| std::fs::read_to_string(folder.join(name)).is_ok_and(|ledger| ledger.contains("\"job\"")))
+            .any(|name| std::fs::read_to_string(directory.join(name)).is_ok_and(|ledger| ledger.contains("\"job\"")))
     });
 }
 

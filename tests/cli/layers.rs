@@ -1,4 +1,4 @@
-//! Which folder of `src/` may use which. Above all, nothing that builds or serves a page can run one.
+//! Which directory of `src/` may use which. Above all, nothing that builds or serves a page can run one.
 //! And only `scheduler/` knows any scheduler.
 
 use std::path::Path;
@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may use.
+/// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may
+/// use.
 pub const MAY_USE: [(&str, &[&str]); 16] = [
     ("nightly", &["health", "report", "verify", "record"]),
     ("serve", &["site", "render"]),
@@ -26,8 +27,8 @@ pub const MAY_USE: [(&str, &[&str]); 16] = [
     ("gpu", &[]),
 ];
 
-/// The Rust and bash code in a folder, without its unit tests.
-pub fn sources(folder: &Path) -> Vec<(String, String)> {
+/// The Rust and bash code in a directory, without its unit tests.
+pub fn sources(directory: &Path) -> Vec<(String, String)> {
     let read = |path: &Path| match path.extension() {
         None if path.is_dir() && !path.to_string_lossy().ends_with("tests") => sources(path),
         Some(ending)
@@ -39,20 +40,20 @@ pub fn sources(folder: &Path) -> Vec<(String, String)> {
         }
         _ => Vec::new(),
     };
-    std::fs::read_dir(folder).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
+    std::fs::read_dir(directory).unwrap().flat_map(|entry| read(&entry.unwrap().path())).collect()
 }
 
 #[test]
-fn each_folder_uses_only_what_it_may() {
-    for (folder, allowed) in MAY_USE {
-        for (path, code) in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(folder)) {
+fn each_directory_uses_only_what_it_may() {
+    for (directory, allowed) in MAY_USE {
+        for (path, code) in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(directory)) {
             for rest in code.split("crate::").skip(1) {
                 let names = rest
                     .strip_prefix('{')
                     .map_or(rest.split(|c: char| !c.is_alphanumeric()).next(), |list| list.split('}').next());
                 for name in names.unwrap().split(',').map(str::trim) {
                     let is_allowed = [
-                        folder,
+                        directory,
                         "diagnostic",
                         "atomic",
                         "bytes",
@@ -68,7 +69,7 @@ fn each_folder_uses_only_what_it_may() {
                 }
             }
             let starts_processes = ["duct::", "process::Command"].iter().any(|way| code.contains(way));
-            assert!(!starts_processes || ["shell", "gpu", "nightly"].contains(&folder), "{path} starts a process");
+            assert!(!starts_processes || ["shell", "gpu", "nightly"].contains(&directory), "{path} starts a process");
         }
     }
 }
@@ -88,11 +89,11 @@ fn scheduler_words<'a>(path: &str, code: &'a str) -> Vec<&'a str> {
 }
 
 #[test]
-fn only_the_scheduler_folder_knows_a_schedulers_words() {
+fn only_the_scheduler_directory_knows_a_schedulers_words() {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     // `init --ci scrontab` writes a pipeline for one scheduler, by the user's choice.
     let is_exempt =
-        |path: &str| ["scheduler", "cli/init"].iter().any(|folder| Path::new(path).starts_with(top.join(folder)));
+        |path: &str| ["scheduler", "cli/init"].iter().any(|directory| Path::new(path).starts_with(top.join(directory)));
     let mut found = Vec::new();
     for (path, code) in sources(&top).iter().filter(|(path, _)| !is_exempt(path)) {
         found.extend(scheduler_words(path, code).iter().map(|line| format!("{path}: {line}")));

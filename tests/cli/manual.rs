@@ -1,5 +1,9 @@
 //! The manual's examples, and the README's first command.
 
+use std::collections::BTreeSet;
+
+use regex::Regex;
+
 use crate::cluster::Cluster;
 use crate::project::Project;
 
@@ -35,5 +39,25 @@ fn the_configuration_page_names_every_setting() {
         for name in table["properties"].as_object().unwrap().keys() {
             assert!(page.contains(&format!("`{name}`")) || page.contains(&format!("`[{name}")), "{name}");
         }
+    }
+}
+
+/// The first group of each match.
+fn all(pattern: &str, text: &str) -> BTreeSet<String> {
+    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+}
+
+#[test]
+fn the_commands_page_has_the_options_of_each_command_and_no_others() {
+    let (project, page) = (Project::new(), include_str!("../../content/commands.md"));
+    let mut commands = all(r"(?m)^  ([a-z]+)  ", &project.run(&["--help"]).stdout);
+    commands.remove("help");
+    assert_eq!(all(r"(?m)^## `(\w+)`$", page), commands);
+    for command in commands {
+        let mut options = all(r"(?m)^ +(?:-\w, )?(--[a-z-]+)", &project.run(&[&command, "-h"]).stdout);
+        options.remove("--help");
+        let section = page.split(&format!("## `{command}`\n")).nth(1).unwrap().split("\n#").next().unwrap();
+        let first_cells = Vec::from_iter(all(r"(?m)^\| (`--[^|]*)", section)).join(" ");
+        assert_eq!(all("`(--[a-z-]+)", &first_cells), options, "{command}");
     }
 }

@@ -8,8 +8,9 @@ use crate::project::{Project, names_in, run};
 
 /// Runs a script in the project, with runbook on the PATH, and returns its status and output.
 pub fn sh(project: &Project, script: &str) -> (i32, String) {
-    let folder = Path::new(env!("CARGO_BIN_EXE_runbook")).parent().unwrap().display();
-    let ran = project.command("bash", &["-ec", &format!("PATH={folder}:$PATH; exec 2>&1; {script}")]).output().unwrap();
+    let directory = Path::new(env!("CARGO_BIN_EXE_runbook")).parent().unwrap().display();
+    let ran =
+        project.command("bash", &["-ec", &format!("PATH={directory}:$PATH; exec 2>&1; {script}")]).output().unwrap();
     (ran.status.code().unwrap(), String::from_utf8(ran.stdout).unwrap())
 }
 

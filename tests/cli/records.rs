@@ -70,7 +70,7 @@ fn a_damaged_history_is_named_and_costs_no_evidence() {
     assert_eq!((project.read(HISTORY).lines().count(), standing(&project)), (4, ("pass".to_owned(), false)));
     std::fs::remove_file(project.outside.join("ran")).unwrap();
     std::fs::remove_file(project.root.join(HISTORY)).unwrap();
-    project.write(&format!("{HISTORY}/in-a-folder"), "");
+    project.write(&format!("{HISTORY}/in-a-directory"), "");
     project.run(&["verify"]).exits(2).says("cannot read .runbook/history/");
     assert!(project.traces().is_empty());
 }

@@ -81,7 +81,7 @@ fn trace(word: &str) -> String {
 }
 
 #[test]
-fn a_save_runs_from_the_first_edited_step_in_the_folder_that_it_began_in() {
+fn a_save_runs_from_the_first_edited_step_in_the_directory_that_it_began_in() {
     let project = Project::new();
     let guide = |second: &str, third: &str| {
         run("", &format!("kept=a; mkdir sub; {}", trace("1")))

@@ -62,7 +62,7 @@ impl Fault {
     }
 
     /// Returns false if the run ended first. A daemon that it stops is running again when it returns.
-    pub fn inflict(&self, cluster: &Cluster, runbook: &mut Child, folder: &Path, deadline: Instant) -> bool {
+    pub fn inflict(&self, cluster: &Cluster, runbook: &mut Child, directory: &Path, deadline: Instant) -> bool {
         let mut until = |interval: u64, holds: &dyn Fn() -> bool| loop {
             if runbook.try_wait().unwrap().is_some() || Instant::now() > deadline {
                 return false;
@@ -72,7 +72,7 @@ impl Fault {
             }
             sleep(Duration::from_millis(interval));
         };
-        if self.kind == Kind::None || !until(5, &|| trace::read(folder).len() >= self.after_notes) {
+        if self.kind == Kind::None || !until(5, &|| trace::read(directory).len() >= self.after_notes) {
             return false;
         }
         let moment = Instant::now() + self.delay;

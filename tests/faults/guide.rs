@@ -120,11 +120,11 @@ impl Guide {
         self.steps.iter().any(|step| step.form.is_batch())
     }
 
-    /// `folder` holds the programs `act` and `submit`. An outdated page shows wrong output for its typed commands.
-    pub fn page(&self, folder: &str, ssh_config: &str, is_outdated: bool) -> String {
+    /// `directory` holds the programs `act` and `submit`. An outdated page shows wrong output for its typed commands.
+    pub fn page(&self, directory: &str, ssh_config: &str, is_outdated: bool) -> String {
         let steps = self.steps.iter().enumerate().map(|(index, step)| {
             let id = if index == 0 { "id=first" } else { "" };
-            step.text(id, folder, ssh_config, is_outdated)
+            step.text(id, directory, ssh_config, is_outdated)
         });
         format!("# Faults\n\n<!-- runbook: defaults timeout=45s queue=45s -->\n\n{}", steps.collect::<String>())
     }
@@ -141,8 +141,8 @@ fn section(random: &mut Rng) -> Form {
 }
 
 impl Step {
-    fn text(&self, options: &str, folder: &str, ssh_config: &str, is_outdated: bool) -> String {
-        let call = |act: &Act| format!("{folder}/act {} {} {}", act.name, act.seconds, act.ending);
+    fn text(&self, options: &str, directory: &str, ssh_config: &str, is_outdated: bool) -> String {
+        let call = |act: &Act| format!("{directory}/act {} {} {}", act.name, act.seconds, act.ending);
         let act = call(&self.acts[0]);
         let commands = |options: &str, body: String| block(&format!("run quiet {options}"), "bash", &body);
         let script = |directive: &str, body: String| {
@@ -166,7 +166,7 @@ impl Step {
             Form::Wrap => commands("", format!("sbatch --wrap '{act}'")),
             Form::NoWait => commands("nowait", format!("sbatch --wrap '{act}'")),
             Form::SilentScript => script("run", format!("sbatch --wrap '{act}' >/dev/null")),
-            Form::SilentProgram => commands("", format!("{folder}/submit '{act}'")),
+            Form::SilentProgram => commands("", format!("{directory}/submit '{act}'")),
             Form::Srun => commands("", format!("srun {act}")),
             Form::Daemon => commands("", format!("setsid --fork sleep 600 >/dev/null 2>&1\n{act}")),
             Form::Open(Shell::Bash) => commands("", format!("env INNER_SHELL=inner bash\n{act}")),

@@ -8,11 +8,11 @@ use crate::cluster::Cluster;
 /// What has been told to end gets this long to do so. What has not would last ten minutes.
 const TO_END: Duration = Duration::from_secs(45);
 
-/// `folders` are those in which only this run's processes work. What is found is then ended.
-pub fn collect(cluster: &Cluster, folders: &[&Path]) -> Vec<String> {
+/// `directories` are those in which only this run's processes work. What is found is then ended.
+pub fn collect(cluster: &Cluster, directories: &[&Path]) -> Vec<String> {
     let deadline = Instant::now() + TO_END;
     let (jobs, processes) = loop {
-        let (jobs, processes) = (cluster.jobs("PD,R,S"), processes_in(folders));
+        let (jobs, processes) = (cluster.jobs("PD,R,S"), processes_in(directories));
         if jobs.is_empty() && processes.is_empty() || Instant::now() > deadline {
             break (jobs, processes);
         }
@@ -26,11 +26,11 @@ pub fn collect(cluster: &Cluster, folders: &[&Path]) -> Vec<String> {
 }
 
 /// Each with its id and the start of its command line.
-fn processes_in(folders: &[&Path]) -> Vec<(u32, String)> {
+fn processes_in(directories: &[&Path]) -> Vec<(u32, String)> {
     let describe = |entry: std::fs::DirEntry| {
         let id = entry.file_name().to_str()?.parse().ok()?;
-        let folder = std::fs::read_link(entry.path().join("cwd")).ok()?;
-        folders.iter().find(|own| folder.starts_with(own))?;
+        let directory = std::fs::read_link(entry.path().join("cwd")).ok()?;
+        directories.iter().find(|own| directory.starts_with(own))?;
         let command = std::fs::read(entry.path().join("cmdline")).ok()?;
         Some((id, String::from_utf8_lossy(&command).replace('\0', " ").trim().chars().take(100).collect()))
     };

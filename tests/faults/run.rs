@@ -68,19 +68,19 @@ impl Case {
 
 pub fn observe(case: &Case, cluster: &Cluster) -> Seen {
     let project = prepare(case, cluster);
-    let (folder, name) = (&project.outside, case.cluster_name());
+    let (directory, name) = (&project.outside, case.cluster_name());
     let page =
-        |is_outdated| case.guide.page(folder.to_str().unwrap(), &cluster.vars["CLUSTER_SSH_CONFIG"], is_outdated);
+        |is_outdated| case.guide.page(directory.to_str().unwrap(), &cluster.vars["CLUSTER_SSH_CONFIG"], is_outdated);
     let mut seen = Seen { page_before: page(case.updates), page_updated: page(false), ..Seen::default() };
     project.write(GUIDE, &seen.page_before);
 
     let deadline = Instant::now() + LONGEST_RUN;
     let flags = ["verify", GUIDE, "--cluster", name, "--json", "report.json", "--update"];
     let mut runbook = start(&project, &flags[..flags.len() - usize::from(!case.updates)]);
-    seen.fault_landed = case.fault.inflict(cluster, &mut runbook, folder, deadline);
+    seen.fault_landed = case.fault.inflict(cluster, &mut runbook, directory, deadline);
     let ended = finish(runbook, deadline);
-    fs::write(folder.join("runbook-has-ended"), "").unwrap();
-    seen.trace = trace::read(folder);
+    fs::write(directory.join("runbook-has-ended"), "").unwrap();
+    seen.trace = trace::read(directory);
     (seen.has_hung, seen.exit) = (ended.is_none(), ended.and_then(|status| status.code()));
 
     let read =

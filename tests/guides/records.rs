@@ -14,9 +14,9 @@ fn committed() -> Project {
 }
 
 fn records(project: &Project, guide: &str) -> Vec<Value> {
-    let folder = format!(".runbook/records/runbooks/{guide}");
-    let read = |name| serde_json::from_str(&project.read(&format!("{folder}/{name}"))).unwrap();
-    names_in(&project.root.join(&folder)).into_iter().map(read).collect()
+    let directory = format!(".runbook/records/runbooks/{guide}");
+    let read = |name| serde_json::from_str(&project.read(&format!("{directory}/{name}"))).unwrap();
+    names_in(&project.root.join(&directory)).into_iter().map(read).collect()
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn broken_settings_stop_with_their_place() {
     let cases = [
         ("nav: [a.md\nb: c", "this is no valid YAML"),
         ("docs_dir:\u{a0}docs", "followed by a no-break space"),
-        ("docs_dir: gone", "`docs_dir` names no folder"),
+        ("docs_dir: gone", "`docs_dir` names no directory"),
         ("INHERIT: mkdocs.yml", "`INHERIT` forms a cycle"),
     ];
     for (settings, message) in cases {

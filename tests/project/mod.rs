@@ -16,7 +16,7 @@ pub struct Project {
     top: TempDir,
     pub root: PathBuf,
     pub home: PathBuf,
-    /// `$OUTSIDE`: a folder where a guide can leave a trace.
+    /// `$OUTSIDE`: a directory where a guide can leave a trace.
     pub outside: PathBuf,
     /// The whole environment that runbook gets.
     pub env: BTreeMap<String, String>,
@@ -35,7 +35,7 @@ impl Project {
     pub fn new() -> Self {
         let top = tempfile::Builder::new().prefix("runbook-test-").tempdir().unwrap();
         let [root, home, outside] = ["project", "home", "outside"].map(|name| top.path().join(name));
-        [&root, &home, &outside].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        [&root, &home, &outside].iter().for_each(|directory| fs::create_dir(directory).unwrap());
         let env = [
             ("PATH", std::env::var("PATH").unwrap()),
             ("HOME", home.display().to_string()),
@@ -157,8 +157,8 @@ pub fn file(path: &str, body: &str) -> String {
     block(&format!("file {path}"), "text", body)
 }
 
-pub fn names_in(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(folder).into_iter().flatten();
+pub fn names_in(directory: &Path) -> Vec<String> {
+    let entries = fs::read_dir(directory).into_iter().flatten();
     let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names

@@ -20,9 +20,9 @@ fn other_files_are_copied_unless_hidden_or_excluded() {
 #[test]
 fn from_the_root_only_linked_files_are_published() {
     let project = with_files(&[("README.md", "![](data/plot.png)"), ("data/plot.png", ""), ("data/keys.txt", "")]);
-    for folder in ["public", "out", "out"] {
-        project.run(&["build", "--strict", "--out", folder]).exits(0).says("Built 1 page ");
-        assert_eq!(names_in(&project.root.join(folder).join("data")), ["plot.png"]);
+    for directory in ["public", "out", "out"] {
+        project.run(&["build", "--strict", "--out", directory]).exits(0).says("Built 1 page ");
+        assert_eq!(names_in(&project.root.join(directory).join("data")), ["plot.png"]);
     }
 }
 
@@ -30,7 +30,8 @@ fn from_the_root_only_linked_files_are_published() {
 fn links_are_followed_within_the_project_only() {
     let project = with_files(&[("content/index.md", ""), ("shared/page.md", "Shared text.")]);
     fs::write(project.outside.join("key.txt"), "").unwrap();
-    let links = [("../shared/page.md", "page.md"), ("../shared", "folder"), (".", "loop"), ("gone.md", "dangling.md")];
+    let links =
+        [("../shared/page.md", "page.md"), ("../shared", "directory"), (".", "loop"), ("gone.md", "dangling.md")];
     links.iter().for_each(|(target, name)| symlink(target, project.root.join("content").join(name)).unwrap());
     symlink(project.outside.join("key.txt"), project.root.join("content/key.txt")).unwrap();
 
@@ -39,11 +40,11 @@ fn links_are_followed_within_the_project_only() {
     let expected = [
         "content/dangling.md is left out: it is a link that leads nowhere",
         "content/key.txt is left out: it is a link that leads out of the project",
-        "content/loop is left out: it is a link to a folder that holds it",
+        "content/loop is left out: it is a link to a directory that holds it",
     ];
     assert_eq!(warnings, expected);
     assert!(!project.has("public/key.txt"));
-    for page in ["page", "folder/page"] {
+    for page in ["page", "directory/page"] {
         assert!(project.read(&format!("public/{page}/index.html")).contains("Shared text."));
     }
 }

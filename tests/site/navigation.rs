@@ -48,7 +48,7 @@ fn nav_sets_order_and_titles_and_names_what_is_missing() {
 }
 
 #[test]
-fn the_sidebar_of_a_large_folder_shows_the_pages_around_the_reader() {
+fn the_sidebar_of_a_large_directory_shows_the_pages_around_the_reader() {
     let project = Project::new();
     (1..=300).for_each(|number| project.write(&format!("content/flat/p{number}.md"), ""));
     project.write("content/other/x.md", "");
@@ -58,7 +58,7 @@ fn the_sidebar_of_a_large_folder_shows_the_pages_around_the_reader() {
 }
 
 #[test]
-fn a_page_has_its_contents_and_an_edit_link_in_whichever_folder_it_is() {
+fn a_page_has_its_contents_and_an_edit_link_in_whichever_directory_it_is() {
     let project = with_files(&[
         ("runbook.toml", "edit_url = 'https://example.org/edit/main/content/'"),
         ("content/a b.md", "# A\n## B\n### C"),

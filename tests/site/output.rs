@@ -1,4 +1,4 @@
-//! What `build` does to the folder that it writes.
+//! What `build` does to the directory that it writes.
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
@@ -12,7 +12,7 @@ fn pages_no_longer_made_go_and_other_peoples_files_stay() {
     project.write("public/CNAME", "docs.example.org");
     project.built("a/old/index.html");
     project.write("public/b/old/notes.txt", "mine");
-    ["content/a", "content/b"].iter().for_each(|folder| fs::remove_dir_all(project.root.join(folder)).unwrap());
+    ["content/a", "content/b"].iter().for_each(|directory| fs::remove_dir_all(project.root.join(directory)).unwrap());
     assert_eq!(project.built("CNAME"), "docs.example.org");
     assert!(!project.has("public/a"));
     assert_eq!(names_in(&project.root.join("public/b/old")), ["notes.txt"]);
@@ -29,7 +29,7 @@ fn someone_elses_file_is_never_overwritten() {
 }
 
 #[test]
-fn the_list_of_built_files_cannot_reach_outside_the_folder() {
+fn the_list_of_built_files_cannot_reach_outside_the_directory() {
     let project = with_files(&[("content/index.md", ""), ("thesis.tex", "")]);
     fs::write(project.outside.join("data"), "").unwrap();
     project.write("public/.runbook-files", format!("../thesis.tex\n{}/data\nlink/data\n", project.outside.display()));
@@ -77,13 +77,13 @@ fn a_file_may_become_a_page_and_back() {
 #[test]
 fn the_sources_are_no_place_for_the_site() {
     let project = with_files(&[("content/x/a.md", "")]);
-    for folder in [".", "content", "content/x"] {
-        project.run(&["build", "--out", folder]).exits(2).says("holds the site's own sources");
+    for directory in [".", "content", "content/x"] {
+        project.run(&["build", "--out", directory]).exits(2).says("holds the site's own sources");
     }
 }
 
 #[test]
-fn a_folder_that_holds_someone_elses_file_does_not_give_way_to_a_file() {
+fn a_directory_that_holds_someone_elses_file_does_not_give_way_to_a_file() {
     let project = with_files(&[("content/data/a.txt", ""), ("content/old.md", "")]);
     project.built("data/a.txt");
     project.write("public/data/mine.txt", "mine");

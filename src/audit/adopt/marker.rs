@@ -159,7 +159,7 @@ impl<'a> Markers<'a> {
         obstacles.extend(lacking.map(|text| Obstacle::Placeholder(text.clone())));
         obstacles.extend(follow(&mut self.workspace, config, example));
         obstacles.extend(requests.iter().find_map(trial::objection));
-        // A script runs in a shell and a folder of its own.
+        // A script runs in a shell and a directory of its own.
         if is_job || text.starts_with("#!") || !obstacles.is_empty() {
             self.workspace = before;
         }

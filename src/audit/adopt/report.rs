@@ -139,7 +139,7 @@ pub fn terminal(proposals: &[Proposal], owners: &Owners) -> String {
 pub fn json(proposals: &[Proposal], owners: &Owners) -> Value {
     let block = |block: &Decision| {
         let obstacles = block.obstacles.iter().map(|found| json!({"kind": found.kind(), "message": found.to_string()}));
-        json!({"line": block.line, "shell": block.is_shell, "marker": block.marker,
+        json!({"line": block.line, "shell": block.is_shell, "directive": block.marker,
                "obstacles": Vec::from_iter(obstacles)})
     };
     let page = |proposal: &Proposal| {

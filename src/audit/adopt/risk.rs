@@ -77,7 +77,7 @@ fn of_call(call: &Call) -> Option<String> {
             Some("may end other jobs")
         }
         "xargs" | "parallel" if has(&cancel_commands()) => Some("may end other jobs"),
-        "chmod" | "chown" | "chgrp" | "setfacl" if has(&["-R"]) => Some("changes who may read a whole folder"),
+        "chmod" | "chown" | "chgrp" | "setfacl" if has(&["-R"]) => Some("changes who may read a whole directory"),
         "tail" if has(&["-f", "-F"]) => Some("never ends"),
         _ => None,
     };

@@ -91,10 +91,10 @@ impl Walk<'_> {
     fn write(&mut self, name: &str, content: Content) {
         match self.workspace.resolve(name) {
             Some(path) => {
-                if let Some((folder, _)) =
-                    path.rsplit_once('/').filter(|(folder, _)| !self.workspace.files.contains_key(*folder))
+                if let Some((directory, _)) =
+                    path.rsplit_once('/').filter(|(directory, _)| !self.workspace.files.contains_key(*directory))
                 {
-                    self.found.push(Obstacle::MissingFile(format!("{folder}/")));
+                    self.found.push(Obstacle::MissingFile(format!("{directory}/")));
                 }
                 self.workspace.files.insert(path, content);
             }
@@ -174,9 +174,10 @@ impl Walk<'_> {
             "cd" => match names.first().map_or(Some(String::new()), |name| self.workspace.resolve(name)) {
                 Some(path) => {
                     self.read(&format!("~/{path}"));
-                    self.workspace.folder = path.split('/').filter(|part| !part.is_empty()).map(String::from).collect();
+                    self.workspace.directory =
+                        path.split('/').filter(|part| !part.is_empty()).map(String::from).collect();
                 }
-                None if WORDS.iter().any(|words| names[0].contains(words.folder_variable)) => {}
+                None if WORDS.iter().any(|words| names[0].contains(words.directory_variable)) => {}
                 None => self
                     .found
                     .push(Obstacle::Risk(format!("it works in `{}`, which may be outside the scratch home", names[0]))),

@@ -9,10 +9,10 @@ pub type Content = Vec<Obstacle>;
 
 #[derive(Clone, Default)]
 pub struct Workspace {
-    /// Files and folders, by their path from the home.
+    /// Files and directories, by their path from the home.
     pub files: BTreeMap<String, Content>,
-    /// The parts of the path from the home to the current folder.
-    pub folder: Vec<String>,
+    /// The parts of the path from the home to the current directory.
+    pub directory: Vec<String>,
     /// The job ids that the page's own submissions show.
     pub ids: Vec<String>,
     /// The files that commands have read or run.
@@ -34,7 +34,7 @@ impl Workspace {
         if rest.is_none() && name.starts_with(['/', '~']) || rest.unwrap_or(name).contains(['$', '`']) {
             return None;
         }
-        let mut parts = if from_home.is_some() { Vec::new() } else { self.folder.clone() };
+        let mut parts = if from_home.is_some() { Vec::new() } else { self.directory.clone() };
         for part in rest.unwrap_or(name).split('/').filter(|part| !["", "."].contains(part)) {
             if part == ".." { drop(parts.pop()?) } else { parts.push(part.to_owned()) }
         }

@@ -18,8 +18,8 @@ const MOST_STARTS: usize = 12;
 pub struct Loads<'p> {
     /// What was in effect at the end of each earlier block.
     earlier: Vec<(&'p Listing, Vec<Replay>)>,
-    /// The page adds a folder of modules that cannot be looked into.
-    has_unseen_folder: bool,
+    /// The page adds a directory of modules that cannot be looked into.
+    has_unseen_directory: bool,
     /// It loads something that was not replayed, and that may open a branch of a hierarchy.
     has_unseen_module: bool,
 }
@@ -56,7 +56,7 @@ impl<'p> Loads<'p> {
         let calls = listing.example.calls.iter().filter(|call| garble(call, true).is_none());
         let all: Vec<(Change, bool)> =
             calls.flat_map(|call| changes(call).into_iter().map(|change| (change, call.may_fail))).collect();
-        self.has_unseen_folder |= listing.example.sets_module_path && excuse.is_none();
+        self.has_unseen_directory |= listing.example.sets_module_path && excuse.is_none();
         let mut shell = Shell::default();
         for (index, &(change, may_fail)) in all.iter().enumerate() {
             match change {
@@ -71,7 +71,7 @@ impl<'p> Loads<'p> {
                         None => Some(Reason::Placeholder),
                     };
                     if doubt == Some(Reason::Placeholder) {
-                        self.has_unseen_folder |= matches!(change, Change::Use(_));
+                        self.has_unseen_directory |= matches!(change, Change::Use(_));
                         (self.has_unseen_module, shell.has_unseen_module) = (true, true);
                     }
                     sheet.count(word, doubt);
@@ -102,7 +102,7 @@ impl<'p> Loads<'p> {
             return Ok(());
         }
         if matches!(step, Replay::Use(_)) {
-            self.has_unseen_folder = true;
+            self.has_unseen_directory = true;
             if looks_made_up(&word.text) {
                 return Err(Reason::Placeholder);
             }
@@ -137,7 +137,7 @@ impl<'p> Loads<'p> {
         finding.map(|(code, diagnostic)| sheet.report(code, word, diagnostic))
     }
 
-    /// The ends of earlier blocks, the latest first, each with every folder that the page has added so far.
+    /// The ends of earlier blocks, the latest first, each with every directory that the page has added so far.
     fn starts(&self, listing: &Listing) -> Vec<Vec<Replay>> {
         let earlier =
             || self.earlier.iter().filter(|(there, _)| !listing.is_alternative_to(there)).map(|(_, steps)| steps);
@@ -168,7 +168,7 @@ impl<'p> Loads<'p> {
         mut listed: Vec<String>,
     ) -> Result<(Code, Diagnostic), Reason> {
         let cluster = modules.cluster();
-        let is_unsure = self.has_unseen_folder || shell.has_unseen_script;
+        let is_unsure = self.has_unseen_directory || shell.has_unseen_script;
         if let Answer::Fails(complaint) = answer {
             let warning = Diagnostic::warning(format!("module `{module}` does not load on {cluster}")).help(complaint);
             let is_unsure = is_unsure || shell.has_unloaded || shell.has_failed || self.has_unseen_module;

@@ -34,7 +34,7 @@ impl Replay {
     /// Environment Modules 3 exits with 0 whatever happens, so a load counts only if it is then listed.
     fn command(&self) -> String {
         match self {
-            Self::Use(folder) => format!("{{ [[ -d {0} ]] && module use {0}; }}", quote(folder)),
+            Self::Use(directory) => format!("{{ [[ -d {0} ]] && module use {0}; }}", quote(directory)),
             Self::Load(name) => format!(
                 "{{ module load {0} && [[ ${{MODULE_VERSION-}} != 3.* || :$LOADEDMODULES == *:{0}* ]]; }}",
                 quote(name)
@@ -96,15 +96,15 @@ impl<'a> Modules<'a> {
 
     /// Those in any branch of a hierarchy. Only Lmod can tell.
     pub fn anywhere(&self, context: &[Replay]) -> Result<Option<Vec<String>>, Reason> {
-        let folders: Vec<Replay> = context.iter().filter(|step| matches!(step, Replay::Use(_))).cloned().collect();
-        let listed = self.list(&folders, "[[ -z ${LMOD_CMD-} ]] || module -t spider")?;
+        let directories: Vec<Replay> = context.iter().filter(|step| matches!(step, Replay::Use(_))).cloned().collect();
+        let listed = self.list(&directories, "[[ -z ${LMOD_CMD-} ]] || module -t spider")?;
         Ok(Some(listed).filter(|listed| !listed.is_empty()))
     }
 
     fn list(&self, context: &[Replay], command: &str) -> Result<Vec<String>, Reason> {
         let replay: String = context.iter().map(|step| format!("{} &>/dev/null\n", step.command())).collect();
         let reply = self.login.ask(&format!("{replay}{command}"))?;
-        // As in `gcc/12(default) <L>`. Folders are listed too, as `/apps/modules:` and `gcc/`.
+        // As in `gcc/12(default) <L>`. Directories are listed too, as `/apps/modules:` and `gcc/`.
         let names = reply.text.lines().filter_map(|line| line.split(['(', ' ']).next());
         Ok(names
             .filter(|name| !name.is_empty() && !name.ends_with([':', '/']) && !name.starts_with('-'))

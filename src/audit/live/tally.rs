@@ -65,7 +65,7 @@ pub struct Unjudged {
     reason: Reason,
 }
 
-/// Of modules, module folders, batch scripts and scheduler commands.
+/// Of modules, module directories, batch scripts and scheduler commands.
 #[derive(Debug, Default)]
 pub struct Tally {
     pub judged: usize,

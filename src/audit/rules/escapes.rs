@@ -15,7 +15,7 @@ use crate::scheduler::request::SYNTAXES;
 
 const WRITERS: [&str; 12] = ["cd", "chmod", "cp", "install", "ln", "mkdir", "mv", "rm", "rsync", "tar", "tee", "touch"];
 
-/// A site's own folders for users' files. The manual's `/home/user` stands for the scratch home in output only.
+/// A site's own directories for users' files. The manual's `/home/user` stands for the scratch home in output only.
 const OWN_PATH: &str = concat!(
     r"(?:\$\{?(?:SCRATCH|WORK|PROJECT|STORE|DATA)(?:DIR|_DIR)?\b\}?|~[a-z$]|",
     r"/(?:home|users?|scratch|work|projects?|projappl|lustre|gpfs)/)[^\s;|&]*"

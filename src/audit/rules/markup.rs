@@ -9,10 +9,10 @@ use crate::page::{Block, Format, MOST_WARNINGS};
 
 pub fn unclosed_fences(_: &Config, page: &Page) -> Vec<Finding> {
     let help = "end it with the same signs, indented alike";
-    let never = page.unclosed.iter().map(|signs| (signs, "this fence is never closed".to_owned()));
+    let never = page.unclosed.iter().map(|signs| (signs, "this code block is never closed".to_owned()));
     let late = page.listings.iter().filter_map(|listing| {
         let line = page.source.place(next_opening(page, listing)?).line;
-        Some((&listing.fence.open, format!("this fence is not closed before the next one opens, on line {line}")))
+        Some((&listing.fence.open, format!("this code block is not closed before the next one opens, on line {line}")))
     });
     let finding = |(signs, message)| {
         // MyST shows such a block as it was meant, if the directive around it ends there.

@@ -77,21 +77,21 @@ fn fault(line: &str) -> Option<(String, String)> {
     };
     let arguments: Vec<&str> = rest.split_whitespace().collect();
     let not_there = |meant: String| Some((format!("there is no program `{path}`"), meant));
-    let folder = rooted.strip_suffix(program).unwrap_or_default();
+    let directory = rooted.strip_suffix(program).unwrap_or_default();
     match arguments[..] {
         _ if !path.contains(['/', '\\']) => not_there(whole(&format!("/bin/{path}"), rest)),
         [name, ..] if program == "bin" => not_there(whole(&format!("{rooted}/{name}"), rest[name.len()..].trim())),
         _ if path != rooted => not_there(whole(&rooted, rest)),
-        _ if folder.ends_with("/env/") => not_there(whole("/usr/bin/env", program)),
-        _ if ["/user/bin/", "/usr/", "/bim/", "/bni/", "/urs/bin/", "/", "/bash/"].contains(&folder) => {
+        _ if directory.ends_with("/env/") => not_there(whole("/usr/bin/env", program)),
+        _ if ["/user/bin/", "/usr/", "/bim/", "/bni/", "/urs/bin/", "/", "/bash/"].contains(&directory) => {
             not_there(if program == "env" { whole("/usr/bin/env", rest) } else { whole("/bin/bash", rest) })
         }
-        _ if let Some(meant) = near(program) => not_there(whole(&format!("{folder}{meant}"), rest)),
+        _ if let Some(meant) = near(program) => not_there(whole(&format!("{directory}{meant}"), rest)),
         _ if let Some((name, option)) = program
             .split_once('-')
             .filter(|(name, option)| *name == "bash" && option.starts_with(char::is_alphabetic)) =>
         {
-            not_there(whole(&format!("{folder}{name}"), &format!("-{option}")))
+            not_there(whole(&format!("{directory}{name}"), &format!("-{option}")))
         }
         [name]
             if program == "env"

@@ -17,7 +17,7 @@ use pipeline::Pipeline;
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = "DIR", default_value = ".")]
-    folder: PathBuf,
+    directory: PathBuf,
     /// Also write a nightly pipeline for this system
     #[arg(long, value_enum, value_name = "SYSTEM")]
     ci: Option<Pipeline>,
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let root = std::path::absolute(&args.folder).map_err(|cause| Diagnostic::io("use", &args.folder, &cause))?;
+    let root = std::path::absolute(&args.directory).map_err(|cause| Diagnostic::io("use", &args.directory, &cause))?;
     let config = Config::load(&root)?;
     let is_new = !root.join(FILE_NAME).exists();
     let has_pages = root.is_dir() && config.pages()?.iter().any(|page| page != "README.md");
@@ -74,7 +74,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let mut said = String::new();
     for (path, content) in &files {
-        create(&root.join(path), content).map_err(|cause| Diagnostic::io("write", args.folder.join(path), &cause))?;
+        create(&root.join(path), content)
+            .map_err(|cause| Diagnostic::io("write", args.directory.join(path), &cause))?;
         said.push_str(&format!("wrote {path}\n"));
     }
     report::write(Path::new("-"), &format!("{said}{next}\n"))?;

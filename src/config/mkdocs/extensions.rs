@@ -154,32 +154,34 @@ fn slug(options: &Yaml, file: &mut File) -> Slug {
 
 fn snippets(options: &Yaml) -> Snippets {
     let list = |name| options.get(name).into_iter().flat_map(Yaml::items);
-    let folder = |item: &Yaml| {
+    let directory = |item: &Yaml| {
         let path = item.text().unwrap_or_default();
         // `!relative $config_dir/x` means `x` in the project root.
         PathBuf::from(path.trim_start_matches("$config_dir").trim_start_matches(|c| c == '/' && path.starts_with('$')))
     };
-    let folders: Vec<PathBuf> = list("base_path").map(folder).collect();
+    let directories: Vec<PathBuf> = list("base_path").map(directory).collect();
     Snippets {
-        folders: if folders.is_empty() { vec![PathBuf::new()] } else { folders },
+        directories: if directories.is_empty() { vec![PathBuf::new()] } else { directories },
         appended: list("auto_append").filter_map(Yaml::text).map(str::to_owned).collect(),
         must_exist: options.flag_at("check_paths") == Some(true),
         dedent: options.flag_at("dedent_subsections") == Some(true),
     }
 }
 
-/// Lists the project's own icons. The file `FOLDER/a/b.svg` gets the shortcode `:a-b:`.
+/// Lists the project's own icons. The file `DIRECTORY/a/b.svg` gets the shortcode `:a-b:`.
 fn own_icons(emoji: &Yaml, file: &File) -> BTreeMap<String, PathBuf> {
-    let folders =
+    let directories =
         emoji.get("options").and_then(|options| options.get("custom_icons")).into_iter().flat_map(Yaml::items);
     let mut icons = BTreeMap::new();
-    for folder in
-        folders.filter_map(Yaml::text).filter(|folder| file.holds(folder)).map(|folder| file.root.join(folder))
+    for directory in directories
+        .filter_map(Yaml::text)
+        .filter(|directory| file.holds(directory))
+        .map(|directory| file.root.join(directory))
     {
-        for entry in WalkDir::new(&folder).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+        for entry in WalkDir::new(&directory).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
             let name = entry
                 .path()
-                .strip_prefix(&folder)
+                .strip_prefix(&directory)
                 .ok()
                 .and_then(Path::to_str)
                 .and_then(|name| name.strip_suffix(".svg"));

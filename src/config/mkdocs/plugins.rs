@@ -37,7 +37,7 @@ pub fn apply(yaml: &Yaml, file: &mut File, extensions: &mut Extensions, settings
             }
             "exclude" => {
                 let globs = options.get("glob").into_iter().flat_map(Yaml::items).filter_map(Yaml::text);
-                // The plugin's patterns start at the top, and its `*` crosses folders.
+                // The plugin's patterns start at the top, and its `*` crosses directories.
                 let pattern =
                     |glob: &str| if glob.starts_with('*') { format!("**/{glob}") } else { format!("/{glob}") };
                 settings.exclude.splice(0..0, globs.map(pattern));
@@ -80,9 +80,9 @@ fn macros(yaml: &Yaml, key: &Yaml, options: &Yaml, file: &mut File) -> Result<Op
             (_, None) => file.name(path, &format!("the project has no file {}", path.text().unwrap_or_default())),
         }
     }
-    let folder = options.text_at("include_dir").filter(|folder| !folder.is_empty()).unwrap_or(docs_dir(yaml));
+    let directory = options.text_at("include_dir").filter(|directory| !directory.is_empty()).unwrap_or(docs_dir(yaml));
     Ok(Some(Macros {
-        folder: folder.into(),
+        directory: directory.into(),
         variables,
         by_default: options.flag_at("render_by_default") != Some(false),
     }))

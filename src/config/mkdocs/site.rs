@@ -24,7 +24,9 @@ pub fn apply(yaml: &Yaml, file: &mut File, settings: &mut Settings) -> Result<()
         if file.root.join(docs_dir(yaml)).is_dir() {
             settings.sources.push(docs_dir(yaml).to_owned());
         } else if let Some(stated) = yaml.get("docs_dir") {
-            return Err(file.error(stated, "`docs_dir` names no folder").help("give it from the folder of this file"));
+            return Err(file
+                .error(stated, "`docs_dir` names no directory")
+                .help("give it from the directory of this file"));
         }
     }
     let theme = yaml.get("theme");
@@ -133,8 +135,11 @@ fn name_the_rest(yaml: &Yaml, file: &mut File) {
     }
     for (key, value) in yaml.get("theme").into_iter().flat_map(Yaml::entries) {
         match (key.text(), value.text()) {
-            (Some("custom_dir"), Some(folder)) => {
-                file.name(value, &format!("the templates in {folder} are not used: runbook's go in themes/default/"));
+            (Some("custom_dir"), Some(directory)) => {
+                file.name(
+                    value,
+                    &format!("the templates in {directory} are not used: runbook's go in themes/default/"),
+                );
             }
             (Some("font"), None) => {
                 file.name(key, "the theme's fonts are not loaded: the site takes nothing from another host")

@@ -11,9 +11,9 @@ use crate::markdown::text::TextExtensions;
 
 #[derive(Clone, Debug, Default)]
 pub struct Extensions {
-    /// No include may leave this folder.
+    /// No include may leave this directory.
     pub root: PathBuf,
-    /// The folder of pages, as a path from `root`.
+    /// The directory of pages, as a path from `root`.
     pub docs_dir: PathBuf,
     pub snippets: Option<Snippets>,
     pub macros: Option<Macros>,
@@ -53,8 +53,8 @@ pub struct BoxType {
 /// The settings for includes of the form `--8<--`.
 #[derive(Clone, Debug, Default)]
 pub struct Snippets {
-    /// The folders in which files are looked for, as paths from the project root.
-    pub folders: Vec<PathBuf>,
+    /// The directories in which files are looked for, as paths from the project root.
+    pub directories: Vec<PathBuf>,
     pub appended: Vec<String>,
     pub must_exist: bool,
     pub dedent: bool,
@@ -63,8 +63,8 @@ pub struct Snippets {
 /// The settings for Jinja in pages.
 #[derive(Clone, Debug, Default)]
 pub struct Macros {
-    /// The folder in which included files are looked for, as a path from the project root.
-    pub folder: PathBuf,
+    /// The directory in which included files are looked for, as a path from the project root.
+    pub directory: PathBuf,
     pub variables: serde_json::Map<String, serde_json::Value>,
     /// Whether Jinja is rendered in a page whose front matter does not say.
     pub by_default: bool,

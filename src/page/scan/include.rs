@@ -85,17 +85,17 @@ impl Found<'_> {
         }));
     }
 
-    /// As in Sphinx, a path starts at the page, even in an included file. A leading `/` is the source folder.
+    /// As in Sphinx, a path starts at the page, even in an included file. A leading `/` is the source directory.
     fn read_file(&self, name: &str) -> Result<Source> {
         let (root, page) = (&self.config.root, Path::new(&self.given.path));
-        let top = self.config.sphinx.as_ref().map_or("", |sphinx| &sphinx.folder);
+        let top = self.config.sphinx.as_ref().map_or("", |sphinx| &sphinx.directory);
         let joined = match name.strip_prefix('/') {
             Some(name) => Path::new(top).join(name.trim_start_matches('/')),
             None => page.parent().unwrap_or(Path::new("")).join(name),
         };
         let outside = || {
             Diagnostic::error(format!("`{name}` is outside the project"))
-                .help("put runbook.toml in a folder that holds both the page and this file")
+                .help("put runbook.toml in a directory that holds both the page and this file")
         };
         let mut parts = Vec::new();
         for part in joined.components() {

@@ -57,8 +57,8 @@ fn a_job_says_where_and_when_it_was_submitted() {
     for server in servers() {
         let jobs = server.jobs();
         let job = named(&jobs, "ok");
-        let folder = if server.scheduler.kind() == Kind::Torque { "/srv/torque/u/work" } else { "/tmp/jobs" };
-        assert_eq!((&*job.folder, job.node_count, job.is_batch), (folder, 1, true), "{}", server.name);
+        let directory = if server.scheduler.kind() == Kind::Torque { "/srv/torque/u/work" } else { "/tmp/jobs" };
+        assert_eq!((&*job.directory, job.node_count, job.is_batch), (directory, 1, true), "{}", server.name);
         assert!(job.submitted > 1_798_000_000, "{}", server.name);
         assert!(jobs.iter().all(|job| job.is_batch != (job.name == "interactive")), "{}", server.name);
     }
@@ -115,7 +115,7 @@ fn packed_chunks_are_one_node() {
 #[test]
 fn a_job_submitted_with_odd_text_is_read() {
     for server in servers().iter().filter(|server| server.scheduler.kind() == Kind::OpenPbs) {
-        assert_eq!(named(&server.jobs(), "line-break").folder, "/tmp/jobs/a b,c");
+        assert_eq!(named(&server.jobs(), "line-break").directory, "/tmp/jobs/a b,c");
     }
 }
 

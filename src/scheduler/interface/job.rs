@@ -49,7 +49,7 @@ pub struct Job {
     pub submitted: i64,
     /// The session id and the host of the process that submitted the job, if the scheduler reports them.
     pub origin: Option<(u32, String)>,
-    pub folder: String,
+    pub directory: String,
     /// The `HOME` that the job was submitted with, if the scheduler reports it.
     pub home: Option<String>,
     pub node_count: u32,
@@ -139,7 +139,7 @@ impl Job {
             is_batch: true,
             submitted: 0,
             origin: None,
-            folder: "/".to_owned(),
+            directory: "/".to_owned(),
             home: None,
             node_count: 1,
             nodes: String::new(),

@@ -19,17 +19,17 @@ pub trait Scheduler: Sync {
 
     fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable>;
 
-    /// Returns a script that lists the jobs which [`Self::submitter`] has saved in `folder`, as they were at
+    /// Returns a script that lists the jobs which [`Self::submitter`] has saved in `directory`, as they were at
     /// submission. The script does not contact the server.
     ///
     /// This is for a scheduler that may forget a job before any listing shows it. [`Self::read_list`] reads the reply.
-    fn noted(&self, _folder: &str) -> Option<String> {
+    fn noted(&self, _directory: &str) -> Option<String> {
         None
     }
 
-    /// Returns a query for the final state of jobs that are no longer in the listing. `folder` is the directory that
+    /// Returns a query for the final state of jobs that are no longer in the listing. `directory` is the directory that
     /// [`Self::submitter`] was given.
-    fn recall(&self, jobs: &[JobId], folder: &str) -> String;
+    fn recall(&self, jobs: &[JobId], directory: &str) -> String;
 
     /// Returns only the jobs whose final state the reply proves.
     fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, State)>, Unreadable>;
@@ -39,7 +39,7 @@ pub trait Scheduler: Sync {
     /// Defines the bash function `__rb_submit`, if the guide's batch jobs must be submitted through one.
     ///
     /// The function gets the arguments and the input of [`Words::submit`], whose path is in `$__rb_real`. It must give
-    /// the same output and exit code as that program. It may keep files in `$__rb_folder`. The name of each of its
+    /// the same output and exit code as that program. It may keep files in `$__rb_directory`. The name of each of its
     /// variables must start with `__rb_`, because a job may inherit the environment.
     fn submitter(&self) -> Option<&'static str> {
         None

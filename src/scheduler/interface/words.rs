@@ -37,7 +37,7 @@ pub struct Words {
     /// The variable that holds the id of the job that a process runs in.
     pub job_variable: &'static str,
     /// The variable that holds the directory that a job was submitted from.
-    pub folder_variable: &'static str,
+    pub directory_variable: &'static str,
     /// More commands that only show information, besides [`Self::listing_commands`]. An entry may include the first
     /// argument.
     pub showing_commands: &'static [&'static str],

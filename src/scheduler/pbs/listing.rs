@@ -76,7 +76,7 @@ fn read_job(pbs: Pbs, job: &Attributes, home: &str) -> Result<Job, Unreadable> {
     // count.
     let is_packed = job.get("resource_list.place").is_some_and(|place| place.split(':').any(|part| part == "pack"));
     let node_count = job.number("resource_list.nodect")?.filter(|_| !is_packed).unwrap_or(1);
-    let folder = job.variable("PBS_O_WORKDIR").or_else(|| job.get("init_work_dir").map(str::to_owned));
+    let directory = job.variable("PBS_O_WORKDIR").or_else(|| job.get("init_work_dir").map(str::to_owned));
     let is_batch = job.get("interactive").is_none_or(|value| value.eq_ignore_ascii_case("false"));
     let (state, outputs) =
         (state::read(pbs, job)?, if is_batch { outputs::paths(pbs, job, home)? } else { Vec::new() });
@@ -90,7 +90,7 @@ fn read_job(pbs: Pbs, job: &Attributes, home: &str) -> Result<Job, Unreadable> {
         submitted: created.map_err(|_| job.unreadable("ctime"))?.as_second(),
         origin: None,
         // A server may hide a job's variables, so the directory may be unknown.
-        folder: folder.unwrap_or_default(),
+        directory: directory.unwrap_or_default(),
         home: job.variable("PBS_O_HOME"),
         node_count,
         nodes: nodes.join(","),

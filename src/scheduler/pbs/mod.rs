@@ -65,14 +65,14 @@ impl Scheduler for Pbs {
         listing::read(*self, frame::read(status, reply)?)
     }
 
-    fn noted(&self, folder: &str) -> Option<String> {
-        (*self == Self::Open).then(|| in_folder(folder, &frame::run(include_str!("noted.bash"), [""; 0])))
+    fn noted(&self, directory: &str) -> Option<String> {
+        (*self == Self::Open).then(|| in_directory(directory, &frame::run(include_str!("noted.bash"), [""; 0])))
     }
 
     /// Only OpenPBS is asked. Torque keeps no other record of a job that a user can read.
-    fn recall(&self, jobs: &[JobId], folder: &str) -> String {
+    fn recall(&self, jobs: &[JobId], directory: &str) -> String {
         let jobs = if *self == Self::Open { jobs } else { &[] };
-        in_folder(folder, &frame::run(include_str!("recall.bash"), jobs))
+        in_directory(directory, &frame::run(include_str!("recall.bash"), jobs))
     }
 
     fn read_recalled(&self, status: i32, reply: &str) -> Result<Vec<(JobId, State)>, Unreadable> {
@@ -117,8 +117,8 @@ impl Scheduler for Pbs {
     }
 }
 
-/// Makes `script` run in `folder`. If that directory does not exist, no job was saved in it. The script then runs in
+/// Makes `script` run in `directory`. If that directory does not exist, no job was saved in it. The script then runs in
 /// `/`, where it finds no saved jobs either.
-fn in_folder(folder: &str, script: &str) -> String {
-    format!("builtin cd -- '{}' 2>/dev/null || builtin cd /; {script}", folder.replace('\'', r"'\''"))
+fn in_directory(directory: &str, script: &str) -> String {
+    format!("builtin cd -- '{}' 2>/dev/null || builtin cd /; {script}", directory.replace('\'', r"'\''"))
 }

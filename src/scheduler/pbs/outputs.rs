@@ -30,14 +30,14 @@ fn path(pbs: Pbs, job: &Attributes, stream: &Stream, home: &str) -> Result<Strin
     let keep = job.get("keep_files").unwrap_or_default();
     // `-k o` leaves the file where the job started, under its default name. With `d`, it is written where `-o` says.
     if keep.contains(stream.letter) && !keep.contains('d') {
-        let folder = job.get("jobdir").unwrap_or(home);
+        let directory = job.get("jobdir").unwrap_or(home);
         let (name, task) = match (pbs, job.id.task()) {
             (_, None) => (job.require("job_name")?, String::new()),
             (Pbs::Open, Some(task)) => (job.require("job_name")?, format!(".{task}")),
             // Torque adds the index to the job's name too.
             (Pbs::Torque, Some(task)) => ("\0", format!("-{task}")),
         };
-        return Ok(format!("{folder}/{name}.{}{}{task}", stream.letter, job.id.number()));
+        return Ok(format!("{directory}/{name}.{}{}{task}", stream.letter, job.id.number()));
     }
     let (_host, path) =
         job.require(stream.attribute)?.split_once(':').ok_or_else(|| job.unreadable(stream.attribute))?;

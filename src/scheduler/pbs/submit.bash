@@ -2,8 +2,8 @@
 # Submits a job to OpenPBS so that runbook can learn its result even without job history, which is off by default.
 #
 # A `qsub -W block=true` keeps running in the background, and the server sends it the job's exit code. The results go
-# into the directory $__rb_folder/job.NUMBER. There, `attributes` holds the job's attributes, `status` the exit code of
-# that qsub, and `said` its stderr. The file `blocks` exists if there is such a qsub.
+# into the directory $__rb_directory/job.NUMBER. There, `attributes` holds the job's attributes, `status` the exit code
+# of that qsub, and `said` its stderr. The file `blocks` exists if there is such a qsub.
 
 __rb_submit() {
     local OPTIND=1 OPTARG __rb_option __rb_script __rb_directives __rb_notes
@@ -21,7 +21,7 @@ __rb_submit() {
     ((OPTIND == 1)) || [[ ${*:OPTIND-1:1} != -- ]] || __rb_script=/dev/null
     [[ -f $__rb_script || $__rb_script == /dev/null || $__rb_script == - && ! -t 0 ]] || __rb_is_plain=yes
     if [[ $__rb_is_plain || ${PBS_DPREFIX-} ]] || __rb_submit_has_history ||
-        ! __rb_notes=$(command mktemp -d "$__rb_folder/qsub.XXXXXX" 2>/dev/null); then
+        ! __rb_notes=$(command mktemp -d "$__rb_directory/qsub.XXXXXX" 2>/dev/null); then
         "$__rb_real" "$@"
         return
     fi
@@ -92,6 +92,6 @@ __rb_submit_detached() {
 __rb_submit_note() {
     TZ=UTC LC_ALL=C command qstat -f -t "$1" >"$__rb_notes/new" 2>/dev/null &&
         command mv "$__rb_notes/new" "$__rb_notes/attributes"
-    command ln -sfn "${__rb_notes##*/}" "$__rb_folder/job.${1%%[!0-9]*}"
+    command ln -sfn "${__rb_notes##*/}" "$__rb_directory/job.${1%%[!0-9]*}"
     [[ -z $__rb_hold ]] || command qrls -h u "$1"
 }

@@ -20,7 +20,7 @@ pub const WORDS: Words = Words {
     inline_script: |_| None,
     goes_elsewhere: |words| words.windows(2).any(|pair| pair[0] == "-q" && pair[1].contains('@')),
     job_variable: "PBS_JOBID",
-    folder_variable: "PBS_O_WORKDIR",
+    directory_variable: "PBS_O_WORKDIR",
     showing_commands: &["pbsnodes -a"],
     node_variable: None,
     controller_variables: &["PBS_DEFAULT", "PBS_SERVER"],

@@ -44,7 +44,7 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
     let fields: Vec<&str> = row.split(SEPARATOR).collect();
     let fields: [&str; COLUMNS] = fields.try_into().map_err(|_| "a row has the wrong number of fields")?;
     let [own, array, task, leader, state, exit, reason, batch, session, host, submitted, count, rest @ ..] = fields;
-    let [nodes, partitions, user, name, folder, stdout, stderr] = rest;
+    let [nodes, partitions, user, name, directory, stdout, stderr] = rest;
 
     let (task, leader) = (Some(task).filter(|task| *task != NOT_SET), Some(leader).filter(|id| *id != NOT_SET));
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
@@ -52,7 +52,7 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
     let id = task.map_or_else(|| own.to_owned(), |task| format!("{array}_{task}"));
     let id = JobId::new(&id).filter(|_| is_sound).ok_or("a job's id is in an unknown form")?;
 
-    let names = Names { own, array, task, user, name, folder };
+    let names = Names { own, array, task, user, name, directory };
     let outputs = outputs::paths(stdout, stderr, &names);
     let report = Report::new(state, exit, reason, nodes)?;
     let job = Job {
@@ -65,7 +65,7 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
         is_batch: batch.parse::<u16>().map_err(|_| "a job's batch flag is no number")? != 0,
         submitted: submitted.parse().map_err(|_| "a job's time of submission is no number")?,
         origin: Some((session.parse().map_err(|_| "a job's session is no number")?, host.to_owned())),
-        folder: folder.to_owned(),
+        directory: directory.to_owned(),
         home: None,
         node_count: least_nodes(count).ok_or("a job's node count is no number")?,
         nodes: nodes.to_owned(),

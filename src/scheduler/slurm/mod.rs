@@ -63,7 +63,7 @@ impl Scheduler for Slurm {
         listing::read(frame::read(status, reply)?)
     }
 
-    fn recall(&self, jobs: &[JobId], _folder: &str) -> String {
+    fn recall(&self, jobs: &[JobId], _directory: &str) -> String {
         frame::run(include_str!("recall.bash"), jobs)
     }
 

@@ -7,19 +7,19 @@ pub struct Names<'a> {
     pub task: Option<&'a str>,
     pub user: &'a str,
     pub name: &'a str,
-    pub folder: &'a str,
+    pub directory: &'a str,
 }
 
 /// The files for stdout and stderr, given what `squeue` says of each.
 pub fn paths(stdout: &str, stderr: &str, names: &Names) -> Vec<String> {
-    let folder = format!("{}/", names.folder.trim_end_matches('/'));
+    let directory = format!("{}/", names.directory.trim_end_matches('/'));
     // Slurm 22.05 prints this for both streams when neither was named, even for a task of an array.
-    let unnamed = format!("{folder}slurm-{}.out", names.own);
+    let unnamed = format!("{directory}slurm-{}.out", names.own);
     let named = |pattern| Some(pattern).filter(|pattern| ![&*unnamed, "", "N/A", "(null)"].contains(pattern));
     let default = if names.task.is_some() { "slurm-%A_%a.out" } else { "slurm-%j.out" };
-    let path = |pattern: &str| match pattern.strip_prefix(&folder) {
+    let path = |pattern: &str| match pattern.strip_prefix(&directory) {
         None if pattern.starts_with('/') => expand(pattern, names),
-        relative => format!("{folder}{}", expand(relative.unwrap_or(pattern), names)),
+        relative => format!("{directory}{}", expand(relative.unwrap_or(pattern), names)),
     };
     let mut paths: Vec<String> =
         [named(stdout).unwrap_or(default)].into_iter().chain(named(stderr)).map(path).collect();
@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn output_names_are_filled_in_as_slurm_does() {
-        let names = Names { own: "17", array: "17", task: None, user: "ann", name: "my job", folder: "/100%j" };
+        let names = Names { own: "17", array: "17", task: None, user: "ann", name: "my job", directory: "/100%j" };
         assert_eq!(paths("/100%j/%x-%4j.%N.%%", "(null)", &names), ["/100%j/my job-0017.\0.%"]);
         assert_eq!(paths("slurm-%j.out", r"/a\%j", &names), ["/100%j/slurm-17.out", "/a%j"]);
     }

@@ -21,7 +21,7 @@ pub const WORDS: Words = Words {
     inline_script,
     goes_elsewhere: |words| words.iter().any(|word| word.starts_with("-M") || names_clusters(word)),
     job_variable: "SLURM_JOB_ID",
-    folder_variable: "SLURM_SUBMIT_DIR",
+    directory_variable: "SLURM_SUBMIT_DIR",
     showing_commands: &["scontrol show", "sacctmgr show", "sacctmgr list", "sshare", "sprio"],
     node_variable: Some("SLURMD_NODENAME"),
     controller_variables: &["SLURM_CONF"],

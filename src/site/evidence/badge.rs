@@ -9,10 +9,10 @@ use super::view::GuideView;
 use crate::render::escaped;
 use crate::site::page::Page;
 
-const FOLDER: &str = "badges/";
+const DIRECTORY: &str = "badges/";
 
 pub fn path(page: &Page) -> String {
-    format!("{}{FOLDER}{}.svg", page.files_route, page.name())
+    format!("{}{DIRECTORY}{}.svg", page.files_route, page.name())
 }
 
 impl GuideView<'_> {

@@ -8,13 +8,13 @@ use crate::guide::{Action, Guide, Step};
 use crate::names::last_part;
 use crate::site::page::Page;
 
-const FOLDER: &str = "downloads/";
+const DIRECTORY: &str = "downloads/";
 
 pub fn script_path(page: &Page) -> String {
-    format!("{}{FOLDER}{}.sh", page.files_route, page.name())
+    format!("{}{DIRECTORY}{}.sh", page.files_route, page.name())
 }
 
-/// The script again, in a form that `code.js` can load even from a folder, to put the reader's values into it.
+/// The script again, in a form that `code.js` can load even from a directory, to put the reader's values into it.
 fn pieces_path(page: &Page) -> String {
     script_path(page) + ".js"
 }
@@ -39,18 +39,18 @@ pub fn file_name(step: &Step) -> Option<String> {
     (!name.is_empty()).then_some(name)
 }
 
-/// For each step, the path in the site of the file that it writes. A later file of the same name goes into a folder
+/// For each step, the path in the site of the file that it writes. A later file of the same name goes into a directory
 /// that is named for its step.
 pub fn file_paths(page: &Page, guide: &Guide) -> Vec<Option<String>> {
     let mut taken = HashSet::new();
     let path = |(number, step): (usize, &Step)| {
         let name = file_name(step)?;
-        let folder = if taken.insert(name.clone()) { String::new() } else { format!("step-{}/", number + 1) };
+        let directory = if taken.insert(name.clone()) { String::new() } else { format!("step-{}/", number + 1) };
         // These are stored as text, so that a page in a guide never becomes a page of the site.
         let is_active =
             [".html", ".htm", ".xhtml", ".svg", ".php"].iter().any(|ending| name.to_lowercase().ends_with(ending));
         Some(format!(
-            "{}{FOLDER}{}/{folder}{name}{}",
+            "{}{DIRECTORY}{}/{directory}{name}{}",
             page.files_route,
             page.name(),
             if is_active { ".txt" } else { "" }

@@ -149,11 +149,12 @@ impl Writer<'_, '_> {
         let (config, page) = (self.view.config, &self.view.guide.path);
         let files = copied_files(&config.root, page, path).unwrap_or_default();
         let top = url::join(page, path).unwrap_or_default();
-        let is_public = files.iter().all(|file| config.may_publish(&format!("{}{}", url::folder(&top), file.path)));
+        let is_public = files.iter().all(|file| config.may_publish(&format!("{}{}", url::directory(&top), file.path)));
         let mut text = String::new();
         if is_public && files.iter().map(|file| file.content.len()).sum::<usize>() <= LARGEST_COPY {
             for file in files {
-                let path = file.path.rsplit_once('/').map(|(folder, _)| format!("mkdir -p -- {}\n", literal(folder)));
+                let path =
+                    file.path.rsplit_once('/').map(|(directory, _)| format!("mkdir -p -- {}\n", literal(directory)));
                 text += &(path.unwrap_or_default() + &written(&literal(&file.path), &file.content));
                 text.extend(file.executable.then(|| format!("chmod +x -- {}\n", literal(&file.path))));
             }
@@ -198,8 +199,9 @@ fn file(path: &str, content: &str, is_appended: bool) -> String {
         // An unset variable would put the file at the top of the file system.
         let _ = writeln!(text, "(set -u; : {word})");
     }
-    let folder = path.rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !["", "~", "."].contains(folder));
-    text.extend(folder.map(|folder| format!("mkdir -p -- {}\n", expanding(folder))));
+    let directory =
+        path.rsplit_once('/').map(|(directory, _)| directory).filter(|directory| !["", "~", "."].contains(directory));
+    text.extend(directory.map(|directory| format!("mkdir -p -- {}\n", expanding(directory))));
     // The guide was verified in an empty home, but a reader's own settings may be in this file.
     if !is_appended && path.split('/').any(|name| name.starts_with('.') && ![".", ".."].contains(&name)) {
         let _ = writeln!(text, "[ ! -e {word} ] || [ -e {word}.before-guide ] || cp -p -- {word} {word}.before-guide");

@@ -16,4 +16,4 @@ mod vocabulary;
 mod words;
 
 pub use index::Index;
-pub use script::FOLDER;
+pub use script::DIRECTORY;

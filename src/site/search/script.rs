@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::site::Attachment;
 
-pub const FOLDER: &str = "assets/search/";
+pub const DIRECTORY: &str = "assets/search/";
 
 pub fn script(name: &str, data: &impl Serialize) -> Attachment {
     script_of_json(name, |json| serde_json::to_writer(json, data).expect("strings and numbers serialise"))
@@ -15,5 +15,5 @@ pub fn script_of_json(name: &str, write: impl FnOnce(&mut Vec<u8>)) -> Attachmen
     let mut file = format!("runbookSearchData(\"{name}\",").into_bytes();
     write(&mut file);
     file.extend(b");\n");
-    (format!("{FOLDER}{name}"), file)
+    (format!("{DIRECTORY}{name}"), file)
 }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::script::{FOLDER, script_of_json};
+use super::script::{DIRECTORY, script_of_json};
 use crate::bytes::{self, below, repeated};
 use crate::site::page::Page;
 use crate::site::text::Section;
@@ -37,7 +37,7 @@ pub fn groups(pages: &[Page]) -> Vec<Range<usize>> {
 
 /// The number of the file at this path in the site.
 pub fn file_number(path: &str) -> Option<usize> {
-    path.strip_prefix(FOLDER)?.strip_prefix("texts/")?.strip_suffix(".js")?.parse().ok()
+    path.strip_prefix(DIRECTORY)?.strip_prefix("texts/")?.strip_suffix(".js")?.parse().ok()
 }
 
 /// One page's part of a file, as JSON. `trail` holds the titles of the sections above the page.

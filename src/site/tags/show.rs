@@ -15,7 +15,7 @@ use crate::site::url;
 /// Whether `index`, which stands on the page `home`, lists `page` under `tag`.
 fn lists(index: &TagIndex, home: &Page, page: &Page, tag: &String) -> bool {
     page.path != home.path
-        && (!index.is_scoped || page.location.starts_with(url::folder(&home.location)))
+        && (!index.is_scoped || page.location.starts_with(url::directory(&home.location)))
         && (index.include.is_empty() || index.include.contains(tag))
         && !page.facts.tags.iter().any(|tag| index.exclude.contains(tag))
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2015,SC2064,SC2034,SC2154
-# Watches the commands that are typed into a guide's shell. $__rb_path holds the folders of runbook's stand-ins.
+# Watches the commands that are typed into a guide's shell. $__rb_path holds the directories of runbook's stand-ins.
 __rb_main='' __rb_name='' __rb_script='' __rb_read=()
 
 # This runs before every command, and bash copies a function's body at each call. So what is seldom needed is elsewhere.

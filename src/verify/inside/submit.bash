@@ -3,9 +3,9 @@
 # Stands in front of a scheduler's submit command. It has the batch script watched, and tells runbook of the job.
 # The job inherits the environment, so every variable here has a name that no guide uses.
 source "${0%/*/*}/runbook-functions"
-__rb_main=$0 __rb_folder=$__rb_kit __rb_script='' __rb_words=("$@")
-IFS=: read -ra __rb_folders <<<"$PATH"
-for __rb_index in "${__rb_folders[@]}"; do
+__rb_main=$0 __rb_directory=$__rb_kit __rb_script='' __rb_words=("$@")
+IFS=: read -ra __rb_directories <<<"$PATH"
+for __rb_index in "${__rb_directories[@]}"; do
     [[ $__rb_index != */runbook-kit*/submit-* ]] || PATH=${PATH//"$__rb_index:"/}
 done
 __rb_real=$(type -P "${0##*/}") || { echo "bash: ${0##*/}: command not found" >&2 && exit 127; }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::scheduler::Job;
-use crate::verify::run_folder::{holds, is_another_runs};
+use crate::verify::run_directory::{holds, is_another_runs};
 
 /// How many seconds the clocks of a login node and a controller may differ, for a job that is surely the run's.
 const WIDE_SLACK: i64 = 120;
@@ -67,7 +67,7 @@ pub struct Claim {
     /// True if the command has not ended yet.
     pub is_running: bool,
     /// The shell's current directory. It is set only where nothing better tells the run's jobs from the user's others.
-    pub folder: Option<String>,
+    pub directory: Option<String>,
 }
 
 impl Claim {
@@ -87,9 +87,9 @@ impl Claim {
 }
 
 /// Whether `job` is from the run that has this scratch directory and these shells.
-pub(super) fn is_ours(job: &Job, claim: &Claim, run_folder: &str, origins: &[Origin]) -> bool {
-    let folders = || job.home.iter().chain([&job.folder]);
-    if folders().any(|folder| holds(run_folder, folder)) || claim.is_answer(job) {
+pub(super) fn is_ours(job: &Job, claim: &Claim, run_directory: &str, origins: &[Origin]) -> bool {
+    let directories = || job.home.iter().chain([&job.directory]);
+    if directories().any(|directory| holds(run_directory, directory)) || claim.is_answer(job) {
         return true;
     }
     let is_announced = claim.announced.iter().any(|number| number == job.id.number());
@@ -106,11 +106,11 @@ pub(super) fn is_ours(job: &Job, claim: &Claim, run_folder: &str, origins: &[Ori
         if is_named {
             return job.submitted >= since - NARROW_SLACK;
         }
-        let is_from_here = job.origin.is_none() && claim.folder.as_ref() == Some(&job.folder);
+        let is_from_here = job.origin.is_none() && claim.directory.as_ref() == Some(&job.directory);
         claim.announced.is_empty() && is_from_here && job.submitted >= since
     });
     let from_our_shell = origins.iter().any(|origin| origin.submitted(job, is_announced || claim.names_submit));
-    (is_claimed || from_our_shell) && !folders().any(|folder| is_another_runs(run_folder, folder))
+    (is_claimed || from_our_shell) && !directories().any(|directory| is_another_runs(run_directory, directory))
 }
 
 #[cfg(test)]

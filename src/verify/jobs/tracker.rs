@@ -17,7 +17,7 @@ pub struct JobTracker {
     pub own: Vec<Own>,
     pub origins: Vec<Origin>,
     /// The run's scratch directory.
-    folder: String,
+    directory: String,
     /// The commands that have ended since the last listing was requested.
     unlisted: Vec<Span>,
     /// For each controller, when its last listing was asked for.
@@ -49,8 +49,8 @@ pub struct Span {
 }
 
 impl JobTracker {
-    pub fn new(folder: &str) -> Self {
-        Self { folder: folder.to_owned(), ..Self::default() }
+    pub fn new(directory: &str) -> Self {
+        Self { directory: directory.to_owned(), ..Self::default() }
     }
 
     pub fn note_command(&mut self, span: Span) {
@@ -80,7 +80,7 @@ impl JobTracker {
     /// Updates the known jobs from a listing, and returns the run's new ones. `noted` holds the run's jobs as they were
     /// submitted, because a scheduler may forget a job before any listing shows it.
     pub fn absorb(&mut self, listing: &Listing, controller: &str, claim: &Claim, noted: &[Job]) -> Vec<Job> {
-        let listed = listing.jobs.iter().filter(|job| is_ours(job, claim, &self.folder, &self.origins));
+        let listed = listing.jobs.iter().filter(|job| is_ours(job, claim, &self.directory, &self.origins));
         let mut new: Vec<Job> = listed.chain(noted).filter(|job| !self.knows(job)).cloned().collect();
         new.sort_by_key(order);
         new.dedup_by(|a, b| a.id == b.id);
@@ -94,7 +94,7 @@ impl JobTracker {
         for own in self.own.iter_mut().filter(|own| !own.job.state.has_ended()) {
             // A requeued job has a new time of submission, and another cluster may have a job with the same id.
             match listing.jobs.iter().find(|job| {
-                job.id == own.job.id && (job.submitted == own.job.submitted || job.folder == own.job.folder)
+                job.id == own.job.id && (job.submitted == own.job.submitted || job.directory == own.job.directory)
             }) {
                 Some(job) => (own.job, own.missing_since) = (job.clone(), None),
                 None => own.missing_since = own.missing_since.or(Some(listing.asked)),
@@ -191,7 +191,7 @@ mod tests {
     use super::{Claim, Job, JobId, JobTracker, Listing, Span, State};
 
     fn job(id: &str, submitted: i64) -> Job {
-        Job { submitted, folder: "/run/home".to_owned(), ..Job::example(JobId::new(id).unwrap(), State::Running) }
+        Job { submitted, directory: "/run/home".to_owned(), ..Job::example(JobId::new(id).unwrap(), State::Running) }
     }
 
     fn listing(asked: Instant, jobs: &[Job]) -> Listing {

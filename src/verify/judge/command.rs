@@ -70,7 +70,7 @@ pub fn loss(place: &Place, ending: &Ending) -> Stop {
             Stop::Unavailable(format!("the connection to {shell} dropped"))
         }
         Ending::Left(status) | Ending::Closed(Some(status)) => {
-            Stop::Fail(format!("{shell} ended, with status {status}"))
+            Stop::Fail(format!("{shell} ended, with exit code {status}"))
         }
         Ending::Lost | Ending::Closed(None) => Stop::Fail(format!("{shell} has ended")),
         Ending::Question(question) => Stop::Fail(format!("{shell} waits for input after `{question}`")),
@@ -103,7 +103,9 @@ impl Ended<'_> {
             }
             (Ending::Entered, Move::Opens | Move::Replaces) => self.printed(self.error_line()),
             (Ending::AtPrompt, _) => match self.wanted_failure() {
-                Some(wanted) => Some(format!("the program is still running, so it has no status, not {wanted}")),
+                Some(wanted) => {
+                    Some(format!("the program is still running, so it has no exit code, and {wanted} was expected"))
+                }
                 None => self.printed(self.error_line()),
             },
             (Ending::Question(question), _) if question.is_empty() => {

@@ -41,12 +41,12 @@ impl<'a> Live<'a> {
         self.has_background |= intent.may_submit && intent.backgrounds;
         let is_real_home = self.scratch.home == self.scratch.real_home;
         let terminal = self.terminal()?;
-        let folder =
+        let directory =
             (is_real_home && intent.names_submit && terminal.is_idle()).then(|| terminal.ask("pwd")).transpose()?;
         Ok(Claim {
             began: terminal.facts().map_or(0, |facts| facts.origin.now()),
             names_submit: intent.names_submit,
-            folder: folder.map(|reply| reply.text.trim_end().to_owned()),
+            directory: directory.map(|reply| reply.text.trim_end().to_owned()),
             is_running: true,
             ..Claim::of(attempt)
         })

@@ -14,13 +14,13 @@ impl Live<'_> {
         let Some(terminal) = &mut self.terminal else { return Ok(()) };
         let unfit =
             |cause: &str| Stop::Unavailable(format!("runbook cannot keep its own files here: {}", cause.trim()));
-        let (shared, keep) = (format!("{}/{}", scratch.folder, kit::NAME), format!("{}/keep", kit::NOTES));
+        let (shared, keep) = (format!("{}/{}", scratch.directory, kit::NAME), format!("{}/keep", kit::NOTES));
         let state = terminal.glance(&format!(
             "[[ -w {} ]] && builtin echo writable && [[ -e {} ]] && builtin echo written",
-            quote(&scratch.folder),
+            quote(&scratch.directory),
             quote(&format!("{shared}/{keep}"))
         ))?;
-        let folder = &if state.contains("writable") {
+        let directory = &if state.contains("writable") {
             shared
         } else {
             let name = format!("{}.{}.XXXXXX", kit::NAME, scratch.run);
@@ -29,9 +29,9 @@ impl Live<'_> {
         };
         if !state.contains("written") {
             let all = Vec::from_iter(kit::files(&plan.written).into_iter().chain([(keep.as_str(), String::new())]));
-            files::write_all(terminal, folder, &all, Mode::Plain).map_err(|stop| unfit(&stop.into_reason()))?;
+            files::write_all(terminal, directory, &all, Mode::Plain).map_err(|stop| unfit(&stop.into_reason()))?;
         }
-        let functions = quote(&format!("{folder}/runbook-functions"));
+        let functions = quote(&format!("{directory}/runbook-functions"));
         let armed = terminal.source(&format!("__rb_path=''\nsource {functions} && {{\n{}}}", kit::for_the_shell()))?;
         if armed.status != 0 {
             return Err(unfit(&armed.text));
@@ -39,14 +39,14 @@ impl Live<'_> {
         terminal
             .facts_mut()
             .into_iter()
-            .for_each(|facts| (facts.kit, facts.watched) = (folder.to_owned(), plan.written.pattern()));
-        let copies = format!("{folder}/{}", kit::COPIES);
+            .for_each(|facts| (facts.kit, facts.watched) = (directory.to_owned(), plan.written.pattern()));
+        let copies = format!("{directory}/{}", kit::COPIES);
         for home in [&scratch.home, &scratch.real_home] {
             self.redactor.show_as(&format!("{copies}{home}"), "/home/user");
         }
         self.redactor.show_as(&copies, "");
         if plan.may_cancel {
-            let guard = format!("{folder}/guard");
+            let guard = format!("{directory}/guard");
             guard::install(terminal, &guard)?;
             self.redactor.show_as(&format!("{guard}:"), "");
         }
@@ -59,9 +59,9 @@ impl Live<'_> {
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return Ok(()) };
         let Some(facts) = terminal.facts_mut().filter(|facts| facts.watched != wanted) else { return Ok(()) };
         facts.watched = wanted;
-        let folder = facts.kit.clone();
-        files::write_all(terminal, &folder, &kit::files(&self.plan.written), Mode::Plain)?;
-        terminal.source(&format!("source {}", quote(&format!("{folder}/runbook-functions")))).map(drop)
+        let directory = facts.kit.clone();
+        files::write_all(terminal, &directory, &kit::files(&self.plan.written), Mode::Plain)?;
+        terminal.source(&format!("source {}", quote(&format!("{directory}/runbook-functions")))).map(drop)
     }
 
     /// Puts a stand-in in front of each submit command that the shell has.
@@ -73,17 +73,17 @@ impl Live<'_> {
         let Some((kit, scheduler)) = terminal.facts().map(|facts| (facts.kit.clone(), facts.scheduler)) else {
             return Ok(());
         };
-        let folder = format!("{kit}/submit-{}", scheduler.map_or("any", |scheduler| scheduler.words().need));
+        let directory = format!("{kit}/submit-{}", scheduler.map_or("any", |scheduler| scheduler.words().need));
         let found = terminal.glance(&format!("builtin type -aP {}", WORDS.map(|words| words.submit).join(" ")))?;
         let mut new = Vec::new();
         for words in WORDS {
             let is_real = |path: &&str| path.ends_with(&format!("/{}", words.submit)) && !path.contains(kit::NAME);
             let Some(real) = found.lines().find(is_real) else { continue };
-            let path = format!("{folder}/{}", words.submit);
+            let path = format!("{directory}/{}", words.submit);
             if !self.stand_ins.contains(&path) {
                 new.push((words.submit, kit::stand_in(words, scheduler)));
                 self.redactor.show_as(&path, real);
-                self.redactor.show_as(&format!("{folder}:"), "");
+                self.redactor.show_as(&format!("{directory}:"), "");
                 self.stand_ins.push(path.clone());
             }
             // This scheduler may forget a job that did not pass the stand-in, so the full path must lead there too.
@@ -96,8 +96,8 @@ impl Live<'_> {
             }
         }
         if !new.is_empty() {
-            files::write_all(terminal, &folder, &new, Mode::Executable)?;
+            files::write_all(terminal, &directory, &new, Mode::Executable)?;
         }
-        terminal.put_on_path(&folder)
+        terminal.put_on_path(&directory)
     }
 }

@@ -31,11 +31,11 @@ pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) ->
     Ok(())
 }
 
-/// Writes small files of runbook's own into `folder`, with one script. A name may start with one subdirectory.
-pub fn write_all(terminal: &mut Terminal, folder: &str, files: &[(&str, String)], mode: Mode) -> Result<(), Stop> {
-    let path = |name: &str| quote(&format!("{folder}/{name}"));
-    let folders = files.iter().map(|(name, _)| path(name.rsplit_once('/').map_or("", |(inner, _)| inner)));
-    let mut commands = vec![format!("command -p mkdir -p -- {}", folders.collect::<Vec<_>>().join(" "))];
+/// Writes small files of runbook's own into `directory`, with one script. A name may start with one subdirectory.
+pub fn write_all(terminal: &mut Terminal, directory: &str, files: &[(&str, String)], mode: Mode) -> Result<(), Stop> {
+    let path = |name: &str| quote(&format!("{directory}/{name}"));
+    let directories = files.iter().map(|(name, _)| path(name.rsplit_once('/').map_or("", |(inner, _)| inner)));
+    let mut commands = vec![format!("command -p mkdir -p -- {}", directories.collect::<Vec<_>>().join(" "))];
     commands
         .extend(files.iter().map(|(name, text)| format!("printf -- {} > {}", for_printf(text.as_bytes()), path(name))));
     if mode == Mode::Executable {
@@ -54,19 +54,19 @@ fn run_writer(terminal: &mut Terminal, script: &str) -> Result<(), Stop> {
 /// A file of runbook's own, which the guide did not name.
 pub struct Temporary {
     /// The directory, with a final `/`. It is empty for the shell's current directory.
-    pub folder: String,
+    pub directory: String,
     pub name: String,
 }
 
 impl Temporary {
     /// Writes the file in `preferred` if the shell may write there, and otherwise in the shell's temporary directory.
     pub fn write(terminal: &mut Terminal, preferred: &str, name: String, content: &str) -> Result<Self, Stop> {
-        let mut file = Self { folder: preferred.to_owned(), name };
+        let mut file = Self { directory: preferred.to_owned(), name };
         let test =
             format!(r#"[[ -w {} ]] || {{ echo "${{TMPDIR:-/tmp}}/"; false; }}"#, quote(&format!("{preferred}.")));
         let reply = terminal.ask(&test)?;
         if reply.status != 0 {
-            file.folder = reply.text.trim().to_owned();
+            file.directory = reply.text.trim().to_owned();
         }
         write(terminal, &file.path(), content.as_bytes(), Mode::Executable)?;
         Ok(file)
@@ -74,12 +74,12 @@ impl Temporary {
 
     /// The file's path, as a shell word.
     pub fn path(&self) -> String {
-        word(&format!("{}{}", self.folder, self.name))
+        word(&format!("{}{}", self.directory, self.name))
     }
 
     /// A shell word that runs the file `name` beside this one.
     pub fn program(&self, name: &str) -> String {
-        word(&format!("{}{name}", if self.folder.is_empty() { "./" } else { &self.folder }))
+        word(&format!("{}{name}", if self.directory.is_empty() { "./" } else { &self.directory }))
     }
 
     /// Removes the file, and the binary that was compiled from it.

@@ -25,20 +25,20 @@ fn names_one(text: &str) -> bool {
     cancel_commands().iter().any(|name| text.contains(name))
 }
 
-/// Writes the guard into `folder`, and puts that on the PATH.
-pub fn install(terminal: &mut Terminal, folder: &str) -> Result<(), Stop> {
+/// Writes the guard into `directory`, and puts that on the PATH.
+pub fn install(terminal: &mut Terminal, directory: &str) -> Result<(), Stop> {
     let script =
         include_str!("guard.bash").replace("@NONCE@", terminal.session.nonce()).replace("@JOB@", &job_expansion());
-    let paths = cancel_commands().map(|name| (name, quote(&format!("{folder}/{name}"))));
+    let paths = cancel_commands().map(|name| (name, quote(&format!("{directory}/{name}"))));
     for (_, path) in &paths {
         files::write(terminal, path, script.as_bytes(), Mode::Executable)?;
     }
     // A function takes precedence over the PATH, even if the same line changes the PATH.
     let functions = paths.iter().map(|(name, path)| format!("{name}() {{ {path} \"$@\"; }}; [[ -x {path} ]]"));
     if terminal.source(&functions.collect::<Vec<_>>().join("\n"))?.status != 0 {
-        return Err(Stop::Unavailable(format!("the guard on cancelling jobs cannot run from {folder}")));
+        return Err(Stop::Unavailable(format!("the guard on cancelling jobs cannot run from {directory}")));
     }
-    terminal.put_on_path(folder)
+    terminal.put_on_path(directory)
 }
 
 /// Returns the command to type. A cancel command that is called by its full path is changed to go through the guard.

@@ -97,9 +97,11 @@ impl<'a> Live<'a> {
             let reply = self.access.on_host(script).ok()?;
             watch.output(&reply.text);
             // The guide's shell usually passes the notes on at its prompt. It cannot now, so they are read here.
-            let folder = quote(&format!("{}/{}/{}", self.scratch.folder, kit::NAME, kit::NOTES));
-            let notes =
-                self.access.on_host(&format!(r#"for file in {folder}/*; do cat "$file" && : >"$file"; done"#)).ok()?;
+            let directory = quote(&format!("{}/{}/{}", self.scratch.directory, kit::NAME, kit::NOTES));
+            let notes = self
+                .access
+                .on_host(&format!(r#"for file in {directory}/*; do cat "$file" && : >"$file"; done"#))
+                .ok()?;
             Note::all_in(&notes.text).for_each(|note| self.notes.add(note, self.commands));
             return Some(reply.status);
         };

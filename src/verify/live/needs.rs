@@ -38,7 +38,7 @@ pub fn holds(need: &Need, terminal: &mut Terminal, cluster: &Cluster) -> Result<
 
 /// A shell expression for a runbook binary that the guide's shell can run. It is empty if there is none.
 pub fn runbook_there() -> String {
-    let own = quote(&format!("{}/runbook", own_folder().unwrap_or_default()));
+    let own = quote(&format!("{}/runbook", own_directory().unwrap_or_default()));
     format!(r#""$(type -P {own} runbook | head -n 1)""#)
 }
 
@@ -79,6 +79,6 @@ fn parse(reply: &str) -> (Vec<String>, Option<String>) {
 }
 
 /// The directory of the running binary.
-pub fn own_folder() -> Option<String> {
+pub fn own_directory() -> Option<String> {
     Some(std::env::current_exe().ok()?.parent()?.to_str()?.to_owned())
 }

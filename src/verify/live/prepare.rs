@@ -1,6 +1,6 @@
 //! Sets up a shell that has just opened, as a guide expects to find it.
 
-use super::needs::own_folder;
+use super::needs::own_directory;
 use super::terminal::Terminal;
 use crate::shell::{LoginSpec, quote};
 use crate::verify::output::Trouble;
@@ -25,8 +25,8 @@ impl Terminal {
         let is_outermost = !matches!(login, Login::Nested { .. });
         let mut script = vec![format!("export RUNBOOK_RUN={}", scratch.run)];
         script.push(if is_outermost { access.login.system() } else { LoginSpec::nested(&scratch.home) });
-        if let Some(folder) = own_folder().filter(|_| access.is_here() && plan.may_run_runbook) {
-            script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&folder)));
+        if let Some(directory) = own_directory().filter(|_| access.is_here() && plan.may_run_runbook) {
+            script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&directory)));
         }
         if is_outermost && self.over_ssh {
             script.extend(access.cluster.env.iter().filter_map(|name| forward(name)));

@@ -54,7 +54,7 @@ impl<'a> Queue<'a> {
         Self {
             access,
             scratch,
-            jobs: JobTracker::new(&scratch.folder),
+            jobs: JobTracker::new(&scratch.directory),
             at_login: None,
             user: String::new(),
             expects_jobs: false,
@@ -119,7 +119,7 @@ impl<'a> Queue<'a> {
         let mut channel = self.channel(terminal).ok_or_else(no_scheduler)?;
         let (scheduler, controller) = (channel.scheduler, channel.controller.clone());
         let own_kit = channel.terminal.as_ref().and_then(|terminal| Some(terminal.facts()?.kit.clone()));
-        let kit = own_kit.unwrap_or_else(|| format!("{}/{}", self.scratch.folder, kit::NAME));
+        let kit = own_kit.unwrap_or_else(|| format!("{}/{}", self.scratch.directory, kit::NAME));
         let since = self.jobs.origins.first().map_or(0, |origin| origin.since);
         let after = self.jobs.last_listing().map_or(after, |last| last.max(after));
         let read = |reply: Reply| scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0);

@@ -16,7 +16,7 @@ pub struct Bookmark {
     /// The shells that were open. The list is empty if the step was to log in first.
     shells: Vec<String>,
     /// The current directory. `None` if a program, and not the shell, was waiting for the step.
-    folder: Option<String>,
+    directory: Option<String>,
 }
 
 impl Bookmark {
@@ -35,7 +35,7 @@ impl<'a> Live<'a> {
         let terminal = self.terminal.as_mut().filter(|terminal| terminal.is_idle());
         let reply =
             terminal.and_then(|terminal| terminal.glance("builtin pwd").ok()).filter(|text| text.starts_with('/'));
-        Bookmark { folder: reply.map(|text| text.trim_end_matches('\n').to_owned()), shells: self.shells() }
+        Bookmark { directory: reply.map(|text| text.trim_end_matches('\n').to_owned()), shells: self.shells() }
     }
 
     /// Returns whether the guide is now where the bookmark says.
@@ -44,11 +44,11 @@ impl<'a> Live<'a> {
             return false;
         }
         // A program that waits at its prompt in that shell keeps its state.
-        if bookmark.folder.is_some() || self.shells() != bookmark.shells {
+        if bookmark.directory.is_some() || self.shells() != bookmark.shells {
             self.leave_to(bookmark.shells.len());
         }
-        let has_moved = bookmark.folder.as_ref().zip(self.terminal.as_mut()).is_none_or(|(folder, terminal)| {
-            let script = format!(r#"[[ $PWD == {0} ]] || builtin cd -- {0}"#, quote(folder));
+        let has_moved = bookmark.directory.as_ref().zip(self.terminal.as_mut()).is_none_or(|(directory, terminal)| {
+            let script = format!(r#"[[ $PWD == {0} ]] || builtin cd -- {0}"#, quote(directory));
             terminal.source(&script).is_ok_and(|reply| reply.status == 0)
         });
         has_moved && self.shells() == bookmark.shells
@@ -110,7 +110,7 @@ impl<'a> Live<'a> {
             terminal.follow();
         }
         // A `cleanup` step with a relative path must not run in a directory that the user has moved to.
-        if bookmark.folder.is_none() || !self.return_to(&bookmark) {
+        if bookmark.directory.is_none() || !self.return_to(&bookmark) {
             self.leave_to(self.shells().len().min(bookmark.shells.len().saturating_sub(1)));
         }
     }

@@ -50,7 +50,7 @@ impl<'a> Live<'a> {
         for home in [&scratch.home, &scratch.real_home] {
             redactor.show_as(home, "/home/user");
         }
-        redactor.show_as(&scratch.folder, "/home");
+        redactor.show_as(&scratch.directory, "/home");
         Self {
             access,
             plan,

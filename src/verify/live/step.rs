@@ -190,7 +190,7 @@ impl<'a> Live<'a> {
 
     fn submit(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {
         let step = attempt.task.step;
-        let (script, folder) = (self.content(step)?, format!("{}/", self.scratch.folder));
+        let (script, directory) = (self.content(step)?, format!("{}/", self.scratch.directory));
         self.find_scheduler(true)?;
         let terminal = self.terminal()?;
         let Some(scheduler) = terminal.facts().and_then(|facts| facts.scheduler) else {
@@ -206,7 +206,7 @@ impl<'a> Live<'a> {
         let scripts = if step.options.dry { guide::trials(&script, &step.options.prompts) } else { vec![script] };
         attempt.asked.commands = scripts.len();
         for script in scripts {
-            let file = Temporary::write(self.terminal()?, &folder, "job.sh".to_owned(), &script)?;
+            let file = Temporary::write(self.terminal()?, &directory, "job.sh".to_owned(), &script)?;
             let submitted = if step.options.dry {
                 self.try_script(attempt, scheduler, &script, &file.path())
             } else {

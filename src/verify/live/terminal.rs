@@ -101,9 +101,9 @@ impl Terminal {
         self.session.source(script, Redactor::GLOB).map_err(|ending| self.loss(&ending))
     }
 
-    /// Puts `folder` at the front of the PATH, for the guide's commands.
-    pub fn put_on_path(&mut self, folder: &str) -> Result<(), Stop> {
-        self.source(&format!("__rb_path={}:$__rb_path", quote(folder))).map(drop)
+    /// Puts `directory` at the front of the PATH, for the guide's commands.
+    pub fn put_on_path(&mut self, directory: &str) -> Result<(), Stop> {
+        self.source(&format!("__rb_path={}:$__rb_path", quote(directory))).map(drop)
     }
 
     /// Leaves shells until `depth` are open. A shell on a machine that nothing else will clean up ends the run's

@@ -1,19 +1,19 @@
 //! The scratch home that one part of a guide runs in.
 
+use super::directory::Made;
+use super::directory::{self, close};
 use super::end_processes;
-use super::folder::Made;
-use super::folder::{self, close};
 use super::ledger::Ledger;
 use crate::config::Home;
 use crate::names::last_part;
-use crate::verify::run_folder::RUN_DIGITS;
+use crate::verify::run_directory::RUN_DIGITS;
 use crate::verify::{Access, Stop};
 
 pub struct Scratch {
     /// The run's id. Its processes have it in their environment, so that they can be found.
     pub run: String,
     /// The run's directory. It holds the home, and beside it runbook's own files.
-    pub folder: String,
+    pub directory: String,
     pub home: String,
     pub real_home: String,
     /// The machine on which the directory was made.
@@ -29,9 +29,9 @@ impl Scratch {
         let stem: String = stem.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(24).collect();
         let identity = format!("{}\n{page}\n{}\n{key}", access.config.root.display(), access.cluster.name);
         let name = format!("{stem}-{}.{run}", &blake3::hash(identity.as_bytes()).to_hex()[..6]);
-        let Made { folder, real_home, host } = folder::make(access, &name)?;
-        let home = if access.cluster.home == Home::Real { real_home.clone() } else { format!("{folder}/home") };
-        Ok(Self { ledger: Ledger::open(access, &run, &folder), run, folder, home, real_home, host })
+        let Made { directory, real_home, host } = directory::make(access, &name)?;
+        let home = if access.cluster.home == Home::Real { real_home.clone() } else { format!("{directory}/home") };
+        Ok(Self { ledger: Ledger::open(access, &run, &directory), run, directory, home, real_home, host })
     }
 
     /// Ends what is left of the run's processes, in `session` or anywhere.
@@ -41,6 +41,6 @@ impl Scratch {
 
     /// Keeps or removes the home.
     pub fn close(&self, access: &Access, keep: bool) -> Result<(), Stop> {
-        close(access, &self.folder, keep)
+        close(access, &self.directory, keep)
     }
 }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::DEFAULT_WORKDIR;
+use super::directory::DEFAULT_WORKDIR;
 use crate::scheduler::{Job, JobId, Kind, Scheduler};
 use crate::verify::Access;
 
@@ -35,11 +35,12 @@ pub struct Run {
     pub cluster: String,
     pub ssh: Option<String>,
     pub mark: String,
-    pub folder: String,
+    #[serde(rename = "folder")]
+    pub directory: String,
 }
 
 impl Ledger {
-    pub fn open(access: &Access, mark: &str, folder: &str) -> Self {
+    pub fn open(access: &Access, mark: &str, directory: &str) -> Self {
         let ledger = Self { path: default_workdir().join(format!("{mark}.ledger")) };
         let _ = fs::create_dir_all(default_workdir());
         let pid = std::process::id();
@@ -51,7 +52,7 @@ impl Ledger {
             cluster,
             ssh,
             mark: mark.to_owned(),
-            folder: folder.to_owned(),
+            directory: directory.to_owned(),
         }));
         ledger
     }

@@ -1,6 +1,6 @@
 //! What a run makes on the cluster's login node, and how all of it is removed again.
 
-mod folder;
+mod directory;
 mod home;
 mod ledger;
 mod orphans;

@@ -1,7 +1,7 @@
 //! Clears up after runs that were killed, by what their ledgers say.
 
 use super::ledger::{Entry, Run, birth, default_workdir, this_host};
-use super::{end_processes, folder};
+use super::{directory, end_processes};
 use crate::diagnostic::Diagnostic;
 use crate::scheduler::{Job, JobId};
 use crate::verify::Access;
@@ -46,17 +46,17 @@ fn clear(access: &Access, path: &Path) -> Option<String> {
     if !has_ended
         || run.cluster != access.cluster.name
         || run.ssh != access.cluster.ssh
-        || !run.folder.ends_with(&format!(".{}", run.mark))
+        || !run.directory.ends_with(&format!(".{}", run.mark))
     {
         return None;
     }
     // The processes go first: they could submit more jobs, and ending them needs no scheduler.
     access.on_host(&end_processes(&run.mark, None)).ok()?;
     let orphans = cancel_jobs(access, run, &entries)?;
-    folder::close(access, &run.folder, false).ok()?;
+    directory::close(access, &run.directory, false).ok()?;
     fs::remove_file(path).ok()?;
     let jobs: String = orphans.iter().map(|id| format!(", and cancelled its job {id}")).collect();
-    Some(format!("an earlier run could not clean up: removed {}{jobs}", run.folder))
+    Some(format!("an earlier run could not clean up: removed {}{jobs}", run.directory))
 }
 
 /// Returns the run's jobs that had not ended, or `None` if they could not be cancelled.
@@ -66,7 +66,7 @@ fn cancel_jobs(access: &Access, run: &Run, entries: &[Entry]) -> Option<Vec<JobI
     let is_the_runs = |job: &Job| {
         let names_it =
             |entry| matches!(entry, &Entry::Job { ref id, submitted } if *id == job.id && submitted == job.submitted);
-        entries.iter().any(names_it) || Path::new(&job.folder).starts_with(&run.folder)
+        entries.iter().any(names_it) || Path::new(&job.directory).starts_with(&run.directory)
     };
     let jobs = access.jobs(scheduler, GIVE_UP_ON_OTHER_HOSTS).ok()?.into_iter();
     let orphans: Vec<JobId> = jobs.filter(|job| !job.state.has_ended() && is_the_runs(job)).map(|job| job.id).collect();

@@ -231,9 +231,9 @@ fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>
     engine.set_fuel(Some(MOST_INSTRUCTIONS));
     // The engine counts each include as ten levels, and a loop or a macro as a few.
     engine.set_recursion_limit(INCLUDE_DEPTH * 10 + 9);
-    let (root, folder) = (files.extensions.root.clone(), files.extensions.root.join(&macros.folder));
+    let (root, directory) = (files.extensions.root.clone(), files.extensions.root.join(&macros.directory));
     engine.set_loader(move |name| {
-        let file = folder.join(name.trim_start_matches('/'));
+        let file = directory.join(name.trim_start_matches('/'));
         match file.is_file().then(|| files::read(&root, &file)).transpose() {
             Ok(source) => Ok(source.map(|source| source.text)),
             Err(error) => {

@@ -77,7 +77,7 @@ impl Expanded {
         if let Some(span) = directives().find(|span| !is_own(span)) {
             let error = Diagnostic::error("this includes a runbook directive, which counts only in the page itself")
                 .at(source.place(span.clone()))
-                .help("move the directive and its fence into the page, and include only the fence's text");
+                .help("move the directive and its code block into the page, and include only the block's text");
             // A guide is refused, because it could pass with a step left out. Any other page shows the code with no
             // verdict.
             if directives().any(is_own) {
@@ -103,9 +103,9 @@ impl Expanded {
     fn check_fence(&self, document: &Document, directive: &Range<usize>, fence: &Fence) -> Result<()> {
         let source = document.source;
         let Some(close) = fence.close.as_ref().filter(|close| !close.is_empty() && !fence.open.is_empty()) else {
-            return Err(Diagnostic::error("the fence of this step comes from an include")
+            return Err(Diagnostic::error("the code block of this step comes from an include")
                 .at(source.place(directive.clone()))
-                .help("write the fence in the page, and include only its text"));
+                .help("write the code block in the page, and include only its text"));
         };
         match self.failed.iter().find(|span| (fence.open.end..close.start).contains(&span.start)) {
             None => Ok(()),

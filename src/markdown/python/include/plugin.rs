@@ -55,10 +55,10 @@ fn include(
         files.give_up_on_url(target, span);
         return Ok(format!("See {target}"));
     }
-    let folder = includer.parent().unwrap_or(includer);
+    let directory = includer.parent().unwrap_or(includer);
     let is_relative = target.starts_with("./") || target.starts_with("../");
     let docs = files.extensions.root.join(&files.extensions.docs_dir);
-    let file = if is_relative { folder } else { &docs }.join(target);
+    let file = if is_relative { directory } else { &docs }.join(target);
     if !file.is_file() {
         let warning = Diagnostic::warning(format!("there is no file {target} to include"));
         files.give_up(
@@ -90,7 +90,7 @@ fn include(
         if !is_markdown {
             return Ok(chosen);
         }
-        let way = way_between(folder, file.parent().unwrap_or(&file));
+        let way = way_between(directory, file.parent().unwrap_or(&file));
         let way = if options.get("rewrite-relative-urls") == Some("false") { "" } else { &way };
         Ok(moved(&chosen, way, options.get("heading-offset").and_then(|offset| offset.parse().ok()).unwrap_or(0)))
     })
@@ -102,7 +102,7 @@ fn between(text: &str, start: Option<&str>, end: Option<&str>) -> String {
     start.map_or_else(|| up_to_end(text), |start| text.split(start).skip(1).map(up_to_end).collect())
 }
 
-/// Returns the relative URL that leads from one folder to the other: empty, or ending in `/`.
+/// Returns the relative URL that leads from one directory to the other: empty, or ending in `/`.
 fn way_between(from: &Path, to: &Path) -> String {
     let [from, to] = [from, to].map(|path| {
         path.components().fold(PathBuf::new(), |mut plain, part| {

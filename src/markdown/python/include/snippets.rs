@@ -118,7 +118,8 @@ fn include(target: &str, span: &Range<usize>, settings: &Snippets, files: &mut F
         files.give_up(if settings.must_exist { Diagnostic::error(what) } else { Diagnostic::warning(what) }, span);
         Ok(String::new())
     };
-    let Some(file) = settings.folders.iter().map(|folder| root.join(folder).join(name)).find(|file| file.is_file())
+    let Some(file) =
+        settings.directories.iter().map(|directory| root.join(directory).join(name)).find(|file| file.is_file())
     else {
         return missing(format!("there is no file {name} to include"), files);
     };

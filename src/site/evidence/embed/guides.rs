@@ -34,9 +34,10 @@ pub fn in_directory(
 
 /// All the project's guides, at the URLs that Hugo, Jekyll and Docusaurus give them by default.
 pub fn of_project(config: &Config, files_route: &str, warnings: &mut Vec<Diagnostic>) -> Result<Vec<HostedGuide>> {
-    let folders = config.folders();
+    let directories = config.directories();
     let located = |path: String| {
-        let within = folders.iter().find_map(|folder| Some([&folder.route, folder.within(&path)?].concat()));
+        let within =
+            directories.iter().find_map(|directory| Some([&directory.route, directory.within(&path)?].concat()));
         let of_sphinx = config.sphinx.as_ref().and_then(|sphinx| sphinx.within(&path)).map(str::to_owned);
         (of_sphinx.or(within).unwrap_or_else(|| path.clone()), path)
     };
@@ -48,7 +49,7 @@ pub fn of_project(config: &Config, files_route: &str, warnings: &mut Vec<Diagnos
         match (stated("permalink").or(stated("url")).filter(|url| !url::is_external(url)), stated("slug")) {
             (Some(whole), _) => whole.trim_start_matches('/').to_owned(),
             (_, Some(slug)) if slug.starts_with('/') => format!("{top}{}", slug.trim_start_matches('/')),
-            (_, Some(slug)) => format!("{top}{}{slug}{ending}", url::folder(location)),
+            (_, Some(slug)) => format!("{top}{}{slug}{ending}", url::directory(location)),
             _ => format!("{top}{}", route(config, location, ending)),
         }
     };
@@ -61,9 +62,9 @@ fn route(config: &Config, location: &str, ending: &str) -> String {
         name => name,
     };
     if name == "index" && ending == "/" {
-        url::folder(location).to_owned()
+        url::directory(location).to_owned()
     } else {
-        [url::folder(location), name, ending].concat()
+        [url::directory(location), name, ending].concat()
     }
 }
 

@@ -100,16 +100,16 @@ impl<'a> Status<'a> {
         StatusFile::Feed { xml: feed::xml(self.config, self.title, rows, &route, self.route), route }
     }
 
-    fn folder(&self) -> &str {
+    fn directory(&self) -> &str {
         self.route.trim_end_matches("index.html").trim_end_matches(".html").trim_end_matches('/')
     }
 
     fn feed_route(&self) -> String {
-        format!("{}/feed.xml", self.folder()).trim_start_matches('/').to_owned()
+        format!("{}/feed.xml", self.directory()).trim_start_matches('/').to_owned()
     }
 
     fn history_route(&self, page: &Page) -> String {
-        format!("{}/history/{}.html", self.folder(), page.name()).trim_start_matches('/').to_owned()
+        format!("{}/history/{}.html", self.directory(), page.name()).trim_start_matches('/').to_owned()
     }
 
     /// The URL of `route` as seen from the overview.

@@ -9,7 +9,7 @@ pub const DEFAULT_WORKDIR: &str = ".runbook-scratch";
 const KEPT: &str = "kept";
 
 pub struct Made {
-    pub folder: String,
+    pub directory: String,
     pub real_home: String,
     pub host: String,
 }
@@ -20,26 +20,26 @@ pub fn make(access: &Access, name: &str) -> Result<Made, Stop> {
     let refusal = |cause: &str| Stop::Unavailable(format!("cannot make a scratch home in {workdir}: {cause}"));
     let expanding = workdir.strip_prefix('~').map_or(workdir.clone(), |rest| format!("$HOME{rest}"));
     let reply = access.on_host(&format!(
-        r#"set -u; cd; umask 077; folder="{expanding}"/{name}
-        mkdir -p "$folder/home" && cd -P "$folder" && printf '%s\n' "$PWD" "$HOME" "$HOSTNAME""#
+        r#"set -u; cd; umask 077; directory="{expanding}"/{name}
+        mkdir -p "$directory/home" && cd -P "$directory" && printf '%s\n' "$PWD" "$HOME" "$HOSTNAME""#
     ))?;
     match reply.text.lines().collect::<Vec<_>>()[..] {
-        [.., folder, real_home, host] if reply.status == 0 => {
-            Ok(Made { folder: folder.to_owned(), real_home: real_home.to_owned(), host: host.to_owned() })
+        [.., directory, real_home, host] if reply.status == 0 => {
+            Ok(Made { directory: directory.to_owned(), real_home: real_home.to_owned(), host: host.to_owned() })
         }
         _ => Err(refusal(reply.text.trim())),
     }
 }
 
-/// Keeps or removes `folder`, and removes the one that was kept from an earlier failure of the same part.
-pub fn close(access: &Access, folder: &str, keep: bool) -> Result<(), Stop> {
-    let last = if keep { &format!(r#": > "$folder/{KEPT}""#) } else { r#"remove "$folder""# };
+/// Keeps or removes `directory`, and removes the one that was kept from an earlier failure of the same part.
+pub fn close(access: &Access, directory: &str, keep: bool) -> Result<(), Stop> {
+    let last = if keep { &format!(r#": > "$directory/{KEPT}""#) } else { r#"remove "$directory""# };
     let script = format!(
-        r#"folder={}
+        r#"directory={}
         remove() {{ rm -rf "$1" || {{ chmod -R u+rwx "$1"; rm -rf "$1"; }}; }}
-        for old in "${{folder%.*}}".*; do [[ -e $old/{KEPT} ]] && remove "$old"; done
+        for old in "${{directory%.*}}".*; do [[ -e $old/{KEPT} ]] && remove "$old"; done
         {last}"#,
-        quote(folder)
+        quote(directory)
     );
     access.on_host(&script).map(drop)
 }
