@@ -33,7 +33,7 @@ use exit::Exit;
 struct Cli {
     /// Act as if started in this directory
     #[arg(short = 'C', global = true, value_name = "DIR")]
-    directory: Option<PathBuf>,
+    start_in: Option<PathBuf>,
 
     #[command(subcommand)]
     command: Command,
@@ -67,7 +67,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<Exit> {
-    if let Some(directory) = &cli.directory {
+    if let Some(directory) = &cli.start_in {
         std::env::set_current_dir(directory).map_err(|cause| Diagnostic::io("enter", directory, &cause))?;
     }
     match cli.command {
