@@ -6,7 +6,7 @@ exit() {
     ((BASH_SUBSHELL == 0)) || builtin exit "$@"
     __rb_mark left
 }
-logout() { exit; }
+logout() { exit "$@"; }
 
 __rb_end_visit() {
     unset -f exit logout __rb_end_visit
