@@ -261,6 +261,7 @@ fn garbled_module_commands() {
         "module",
     ];
     holds("garbled-module", &wrong, &right);
+    assert_eq!(findings(&on_page(&Project::new(), "```text\nmodule gcc/12 is loaded\n```\n", &["check"])), NONE);
 }
 
 #[test]

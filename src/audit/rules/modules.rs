@@ -101,6 +101,8 @@ fn subcommand(words: &[&Word], is_shell: bool) -> Option<Garble> {
         return (is_shell || words.len() > 1 || !text.ends_with("er")).then(|| replace(word, message, meant));
     }
     let help = match text.strip_prefix("load").filter(|rest| rest.contains('/')) {
+        // Output and prose also start with the word, as in "module gcc/12 is loaded".
+        _ if !is_shell && words.len() > 1 && text != "module" => return None,
         _ if text == "module" => "`module` stands here twice".to_owned(),
         Some(name) => format!("write `load {name}`"),
         None if text.contains('/') => format!("write `module load {text}`"),
