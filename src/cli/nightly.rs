@@ -43,7 +43,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let config = Config::load(&git.root)?;
     let default = [config.settings.primary.clone().unwrap_or(LOCAL.to_owned())];
     let clusters = if args.clusters.is_empty() { &default[..] } else { &args.clusters };
-    clusters.iter().try_for_each(|name| config.cluster(name).map(drop))?;
+    let named = clusters.iter().try_for_each(|name| config.cluster(name).map(drop));
+    named.map_err(
+        |error| if args.clone { error.help("--clone reads origin's copy, so push your settings") } else { error },
+    )?;
     args.check_pages_branch(&git)?;
     signals::catch()?;
 

@@ -50,6 +50,10 @@ impl Config {
         match self.settings.cluster.get(name) {
             Some(cluster) => Ok(Cluster { name: name.to_owned(), ..cluster.clone() }),
             None if name == LOCAL => Ok(Cluster::default()),
+            None if self.settings.cluster.is_empty() => {
+                Err(Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"))
+                    .help(format!("add the line `[cluster.{name}]` at its end, or use `{LOCAL}`")))
+            }
             None => {
                 Err(Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"))
                     .suggest(name, self.cluster_names()))

@@ -6,7 +6,7 @@ use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUresult};
 
 use crate::diagnostic::Diagnostic;
-use crate::scheduler::ON_A_GPU;
+use crate::scheduler::{ON_A_GPU, WORDS};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
@@ -76,7 +76,11 @@ impl Fault {
     }
 
     fn help(&self) -> String {
+        let is_in_a_job = WORDS.iter().any(|words| std::env::var_os(words.job_variable).is_some());
         let help = match self {
+            Self::NoDriver | Self::NoDevice | Self::Hidden(_) if is_in_a_job => {
+                "check that this job asked for a GPU, and that its node has one with a working driver"
+            }
             Self::NoDriver | Self::NoDevice | Self::Hidden(_) => {
                 &format!("on a cluster, ask the scheduler for a GPU: `{ON_A_GPU} runbook gpu`")
             }

@@ -160,3 +160,11 @@ fn a_space_that_only_looks_like_one_is_named() {
     }
     Project::new().verify(run("", "echo\u{a0}hi"), &[]).ends(1, "fail").says("U+00A0 in it is no space");
 }
+
+#[test]
+fn a_missing_cluster_or_value_says_where_to_get_it() {
+    let project = Project::new();
+    project.verify(run("", "ls <part>"), &["--cluster", "ruby"]).exits(2).says("add the line `[cluster.ruby]`");
+    project.write("runbook.toml", "[cluster.ruby]\nfill = { '<part>' = 'a' }\n");
+    project.verify_again(&[]).exits(2).says("pass --cluster ruby, which fills it");
+}

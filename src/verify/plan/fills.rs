@@ -62,6 +62,11 @@ impl Plan<'_> {
         };
         for text in for_the_shell.into_iter().map(|text| self.fill(task.step, text)) {
             if let Some(word) = Line::scan(&text).placeholders.first().map(|span| &text[span.clone()]) {
+                let mut clusters = access.config.settings.cluster.iter();
+                let help = match clusters.find(|(_, cluster)| cluster.fill.contains_key(word)) {
+                    Some((name, _)) => format!("pass --cluster {name}, which fills it, or --fill '{word}=>VALUE'"),
+                    None => format!("pass --fill '{word}=>VALUE', or add it to [fill] in runbook.toml"),
+                };
                 return Err(self
                     .error_in(
                         access,
@@ -69,7 +74,7 @@ impl Plan<'_> {
                         word,
                         format!("`{word}` is not filled in, and the shell would take it for a redirection"),
                     )
-                    .help(format!("pass --fill '{word}=>VALUE', or add it to [fill] in runbook.toml")));
+                    .help(help));
             }
         }
         Ok(())
