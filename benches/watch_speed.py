@@ -74,7 +74,8 @@ def main() -> None:
     target = f"At most {MOST_ADDED_SECONDS} s more{'' if holds else ', MISSED'}"
     print(f"The median of {EDITS} edits. The slowest took {max(seconds for seconds, _ in times):.2f} s.\n")
     print("| Work | runbook | Against | Ratio | Target |\n|---|--:|--:|--:|--:|")
-    print(f"| Save to verdict | {verdict:.2f} s | The step alone: {own:.2f} s | {verdict - own:.2f} s more | {target} |")
+    cells = ["Save to verdict", f"{verdict:.2f} s", f"The step alone: {own:.2f} s", f"{verdict - own:.2f} s more"]
+    print(f"| {' | '.join(cells)} | {target} |")
     sys.exit(0 if holds else 1)
 
 
