@@ -7,7 +7,7 @@ use super::docusaurus::Docusaurus;
 use super::settings::Settings;
 use super::sphinx::{self, Sphinx};
 use super::{mkdocs, parse};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::markdown::{Dialect, Source};
 
 pub const FILE_NAME: &str = "runbook.toml";
@@ -50,7 +50,7 @@ impl Config {
         match self.settings.cluster.get(name) {
             Some(cluster) => Ok(Cluster { name: name.to_owned(), ..cluster.clone() }),
             None if name == LOCAL => Ok(Cluster::default()),
-            None if self.settings.cluster.is_empty() => {
+            None if self.settings.cluster.is_empty() && nearest(name, [LOCAL]).is_none() => {
                 Err(Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"))
                     .help(format!("add the line `[cluster.{name}]` at its end, or use `{LOCAL}`")))
             }
