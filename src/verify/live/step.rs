@@ -281,6 +281,10 @@ impl<'a> Live<'a> {
             attempt.seen.commands.last_mut().into_iter().for_each(|last| last.halted = Some(interrupted.clone()));
             attempt.seen.halted = Some(interrupted);
         }
+        // List the job of a step that was cut short now. Later it could be taken for that of a `cleanup` step.
+        if attempt.seen.halted.is_some() && attempt.seen.commands.last().is_some_and(|last| last.shows_a_job) {
+            self.list_before_leaving();
+        }
         attempt.took = began.elapsed();
         attempt
     }
