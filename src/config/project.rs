@@ -50,13 +50,13 @@ impl Config {
         match self.settings.cluster.get(name) {
             Some(cluster) => Ok(Cluster { name: name.to_owned(), ..cluster.clone() }),
             None if name == LOCAL => Ok(Cluster::default()),
-            None if self.settings.cluster.is_empty() && nearest(name, [LOCAL]).is_none() => {
-                Err(Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"))
-                    .help(format!("add the line `[cluster.{name}]` at its end, or use `{LOCAL}`")))
-            }
             None => {
-                Err(Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"))
-                    .suggest(name, self.cluster_names()))
+                let error = Diagnostic::error(format!("{FILE_NAME} has no cluster `{name}`"));
+                Err(if self.settings.cluster.is_empty() && nearest(name, [LOCAL]).is_none() {
+                    error.help(format!("add the line `[cluster.{name}]` at its end, or use `{LOCAL}`"))
+                } else {
+                    error.suggest(name, self.cluster_names())
+                })
             }
         }
     }

@@ -5,6 +5,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::terminal::Terminal;
 use super::{Attempt, Live};
 use crate::guide::syntax::Line;
 use crate::guide::{Intent, Move};
@@ -123,9 +124,7 @@ impl<'a> Live<'a> {
     /// Gets a listing for the commands that still need one, while their shell is open and can ask the scheduler.
     pub fn list_before_leaving(&mut self) {
         self.read_notes();
-        if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.session.program_prompt().is_some()) {
-            terminal.session.interrupt();
-        }
+        self.terminal.iter_mut().for_each(Terminal::end_program);
         self.list_unlisted(true);
         self.list_unlisted(false);
     }

@@ -99,11 +99,9 @@ impl<'a> Live<'a> {
 
     /// Hands the innermost shell to the user, until they leave it.
     pub fn hand_over(&mut self) {
-        // After this listing, no job that the user submits can be taken for a step's.
+        // After this listing, no job that the user submits can be taken for a step's. It also ends a program that
+        // waits at its prompt.
         self.list_before_leaving();
-        if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.session.program_prompt().is_some()) {
-            terminal.session.interrupt();
-        }
         let bookmark = self.bookmark();
         if let Some(terminal) = &mut self.terminal {
             terminal.session.visit(|| signals::received().is_some());

@@ -90,10 +90,15 @@ impl Terminal {
         self.session.glance(script).map(|reply| reply.text).map_err(|ending| self.loss(&ending))
     }
 
-    fn take_back(&mut self) -> Result<(), Stop> {
+    /// Ends a program that waits at its own prompt, so that the shell is free.
+    pub fn end_program(&mut self) {
         if self.session.program_prompt().is_some() {
             self.session.interrupt();
         }
+    }
+
+    fn take_back(&mut self) -> Result<(), Stop> {
+        self.end_program();
         self.check()
     }
 
@@ -109,9 +114,7 @@ impl Terminal {
     /// Leaves shells until `depth` are open. A shell on a machine that nothing else will clean up ends the run's
     /// processes there as it exits.
     pub fn leave_to(&mut self, depth: usize, scratch: &Scratch) {
-        if self.session.program_prompt().is_some() {
-            self.session.interrupt();
-        }
+        self.end_program();
         while self.session.levels().len() > depth {
             let open = self.session.levels().len();
             let elsewhere =
