@@ -1,21 +1,20 @@
 //! Which pages hold each term.
 //!
 //! Each thread counts the terms of its own pages, so adding a page waits for no other thread and costs the same on a
-//! site of any size. At the end, the terms of each page are turned into the pages of each term.
+//! site of any size. At the end, the threads' batches are merged and cut into shards.
 
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
-use rayon::prelude::{
-    IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, IntoParallelRefMutIterator,
-    ParallelIterator, ParallelSliceMut,
-};
+use compact_str::CompactString;
+use rayon::prelude::{IntoParallelIterator, ParallelBridge, ParallelIterator};
 use serde_json::json;
 
-use super::occurrences::{Counter, Entry, WEIGHTS};
+use super::batch::{self, Batch, Entry, WEIGHTS};
+use super::occurrences::Counter;
 use super::script::script;
-use super::words;
+use super::words::{self, Word};
 use crate::diagnostic::Result;
 use crate::site::text::Section;
 use crate::site::{Attachment, lock};
@@ -24,14 +23,25 @@ const SHARD_BYTES: usize = 16 << 10;
 
 pub struct Index {
     by_thread: Vec<Mutex<Counter>>,
+    pages: AtomicUsize,
     /// For each page, how many other pages link to it.
     linked_from: Vec<AtomicU32>,
+}
+
+/// What is kept of a shard after it has been written.
+struct Shard {
+    number: usize,
+    first_term: CompactString,
+    hash: blake3::Hash,
+    bytes: usize,
+    words: Vec<Word>,
 }
 
 impl Index {
     pub fn new(pages: usize) -> Self {
         Self {
             by_thread: (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect(),
+            pages: AtomicUsize::new(0),
             linked_from: (0..pages).map(|_| AtomicU32::new(0)).collect(),
         }
     }
@@ -40,6 +50,7 @@ impl Index {
     pub fn add(&self, page: usize, title: &str, sections: &[Section], linked: &[usize]) {
         let thread = rayon::current_thread_index().unwrap_or_default() % self.by_thread.len();
         lock(&self.by_thread[thread]).add(page as u32, title, sections);
+        self.pages.fetch_add(1, Ordering::Relaxed);
         let mut others: Vec<usize> = linked.iter().copied().filter(|&other| other != page).collect();
         others.sort_unstable();
         others.dedup();
@@ -52,31 +63,29 @@ impl Index {
     /// memory. `texts` holds the numbers of the pages in each file of texts.
     pub fn finish(self, texts: &[Range<usize>], write: impl Fn(Attachment) -> Result<()> + Sync) -> Result<()> {
         let by_thread: Vec<Counter> = self.by_thread.iter().map(|terms| std::mem::take(&mut *lock(terms))).collect();
-        let pages: usize = by_thread.iter().map(|terms| terms.pages.len()).sum();
-        let entries = merged(by_thread);
-        let shards = shards(&entries);
-        let write_shard = |(number, shard)| {
-            let file = script(&format!("terms/{number}.js"), shard);
-            let described = (blake3::hash(&file.1), file.1.len());
-            write(file).map(|()| described)
+        let batches: Vec<Batch> = by_thread.into_par_iter().flat_map_iter(Counter::into_batches).collect();
+        let write_shard = |(number, mut entries): (usize, Vec<Entry>)| {
+            entries.iter_mut().for_each(|(_, postings)| shorten(postings));
+            let file = script(&format!("terms/{number}.js"), &entries);
+            let (hash, bytes, first_term) = (blake3::hash(&file.1), file.1.len(), entries[0].0.clone());
+            let words = entries.into_iter().filter_map(Word::of).collect();
+            write(file).map(|()| Shard { number, first_term, hash, bytes, words })
         };
-        let (written, words) = rayon::join(
-            || shards.par_iter().enumerate().map(write_shard).collect::<Result<Vec<_>>>(),
-            || words::by_length(&entries),
-        );
+        let mut shards: Vec<Shard> =
+            shards(batch::merged(&batches)).enumerate().par_bridge().map(write_shard).collect::<Result<_>>()?;
+        shards.sort_unstable_by_key(|shard| shard.number);
+        let words = words::by_length(shards.iter().flat_map(|shard| &shard.words));
 
         let texts: String = texts.iter().map(|group| group.len().to_string()).collect();
         let mut digest = blake3::Hasher::new();
         digest.update(texts.as_bytes());
-        let mut list = Vec::new();
-        for (shard, (hash, bytes)) in shards.iter().zip(written?) {
-            digest.update(hash.as_bytes());
-            list.push((&shard[0].0, bytes));
+        for shard in &shards {
+            digest.update(shard.hash.as_bytes());
         }
         let manifest = json!({
             "version": &digest.finalize().to_hex()[..8],
-            "pages": pages,
-            "shards": list,
+            "pages": self.pages.load(Ordering::Relaxed),
+            "shards": Vec::from_iter(shards.iter().map(|shard| (&shard.first_term, shard.bytes))),
             "texts": texts,
             "links": self.link_digits(),
             "lengths": Vec::from_iter(words.keys()),
@@ -94,42 +103,27 @@ impl Index {
     }
 }
 
-/// Joins the entries of all threads and sorts them by term. In each posting, the page's number is replaced with its
-/// distance from the page before, which is shorter to write.
-fn merged(by_thread: Vec<Counter>) -> Vec<Entry> {
-    let by_thread: Vec<Vec<Entry>> = by_thread.into_par_iter().map(Counter::into_entries).collect();
-    let mut entries = Vec::with_capacity(by_thread.iter().map(Vec::len).sum());
-    by_thread.into_iter().for_each(|of_thread| entries.extend(of_thread));
-    entries.par_sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
-    entries.dedup_by(|(term, postings), (kept_term, kept)| {
-        let is_same = term == kept_term;
-        if is_same {
-            kept.reserve_exact(postings.len());
-            kept.append(postings);
-        }
-        is_same
-    });
-    entries.par_iter_mut().for_each(|(_, postings)| {
-        // The postings are a few sorted runs, which the stable sort only has to merge.
-        postings.sort();
-        for at in (1..postings.len()).rev() {
-            postings[at] -= postings[at - 1] / WEIGHTS * WEIGHTS;
-        }
-    });
-    entries
+/// Sorts a term's postings, and replaces each page's number with its distance from the page before, which is shorter to
+/// write.
+fn shorten(postings: &mut [u32]) {
+    // The postings are a few sorted runs, which the stable sort only has to merge.
+    postings.sort();
+    for at in (1..postings.len()).rev() {
+        postings[at] -= postings[at - 1] / WEIGHTS * WEIGHTS;
+    }
 }
 
-fn shards(mut entries: &[Entry]) -> Vec<&[Entry]> {
-    let mut shards = Vec::new();
-    while !entries.is_empty() {
-        let mut bytes = 0;
-        let fits = |(term, postings): &&Entry| {
-            bytes += term.len() + 8 + 4 * postings.len();
-            bytes <= SHARD_BYTES
-        };
-        let (shard, later) = entries.split_at(entries.iter().take_while(fits).count().max(1));
-        shards.push(shard);
-        entries = later;
-    }
-    shards
+/// Cuts the entries into shards, none of which is empty.
+fn shards(entries: impl Iterator<Item = Entry>) -> impl Iterator<Item = Vec<Entry>> {
+    let size = |(term, postings): &Entry| term.len() + 8 + 4 * postings.len();
+    let mut entries = entries.peekable();
+    std::iter::from_fn(move || {
+        let mut shard = vec![entries.next()?];
+        let mut bytes = size(&shard[0]);
+        while let Some(entry) = entries.next_if(|entry| bytes + size(entry) <= SHARD_BYTES) {
+            bytes += size(&entry);
+            shard.push(entry);
+        }
+        Some(shard)
+    })
 }

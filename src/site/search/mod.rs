@@ -7,6 +7,7 @@
 //! | `words/N.js` | The words of N letters, among which a misspelt word is looked for |
 //! | `texts/N.js` | The texts of a few pages, which are loaded only to show those pages as results |
 
+mod batch;
 mod index;
 mod occurrences;
 mod script;

@@ -1,35 +1,35 @@
 //! Counts the terms of pages, and gives each term a weight on each page.
 
-use compact_str::CompactString;
+use std::mem::take;
 
+use super::batch::{Batch, PageTerms, WEIGHTS};
 use super::terms::each_term;
 use super::vocabulary::Vocabulary;
 use crate::site::text::Section;
 
-/// Every weight is below this. A *posting* is a page's number times this, plus a term's weight on that page.
-pub const WEIGHTS: u32 = 32;
 /// What a term's weight gains by standing in a short heading, and in the page's title.
 pub const IN_HEADING: u32 = 6;
 pub const IN_TITLE: u32 = 14;
 
-/// A term and its postings.
-pub type Entry = (CompactString, Vec<u32>);
+/// A batch ends once it has this many terms. Its vocabulary then still fits the processor's cache.
+const BATCH_TERMS: usize = 12_000;
 
 /// The terms of the pages that one thread has read.
 #[derive(Default)]
 pub struct Counter {
     vocabulary: Vocabulary,
-    /// The terms of the page that is being read, and how each occurs on it.
-    on_page: Vec<Occurrences>,
-    /// How many terms all earlier pages had. A term's `last_met` counts on from this, so it need not be reset.
-    earlier: u32,
-    /// Each page's number and terms. A term is stored as its number times [`WEIGHTS`], plus its weight.
-    pub pages: Vec<(u32, Vec<u32>)>,
+    /// How each term of the vocabulary occurs on the page that is being read.
+    occurrences: Vec<Occurrences>,
+    /// The numbers of that page's terms.
+    on_page: Vec<u32>,
+    /// The pages that are in no batch yet.
+    pages: Vec<PageTerms>,
+    batches: Vec<Batch>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Occurrences {
-    number: u32,
+    is_on_page: bool,
     /// Two for each use in prose, and one for each code block that has the term. So a page that explains a command
     /// outranks one whose scripts only repeat it.
     points: u16,
@@ -71,38 +71,38 @@ impl Counter {
             self.note(&section.text[read..], in_prose);
         }
         let bytes = sections.iter().map(|section| section.text.len()).sum();
-        self.earlier += self.on_page.len() as u32;
-        self.pages
-            .push((page, self.on_page.drain(..).map(|term| term.number * WEIGHTS + term.weight(bytes)).collect()));
+        let weighed = |number: u32| number * WEIGHTS + take(&mut self.occurrences[number as usize]).weight(bytes);
+        self.pages.push((page, self.on_page.drain(..).map(weighed).collect()));
+        if self.vocabulary.terms.len() >= BATCH_TERMS {
+            self.end_batch();
+        }
     }
 
     /// Calls `occur` for each term of `text`.
     fn note(&mut self, text: &str, occur: impl Fn(&mut Occurrences)) {
         let text = text.to_lowercase();
         each_term(&text, |place| {
-            self.vocabulary.with(&text, place, |known| {
-                if known.last_met <= self.earlier {
-                    self.on_page.push(Occurrences { number: known.number, ..Occurrences::default() });
-                    known.last_met = self.earlier + self.on_page.len() as u32;
-                }
-                occur(&mut self.on_page[(known.last_met - self.earlier - 1) as usize]);
-            });
+            let number = self.vocabulary.number(&text, place);
+            if number as usize == self.occurrences.len() {
+                self.occurrences.push(Occurrences::default());
+            }
+            let term = &mut self.occurrences[number as usize];
+            // No processor can predict whether a term is new to the page, so this does without an `if`.
+            let length = self.on_page.len() + usize::from(!term.is_on_page);
+            self.on_page.push(number);
+            self.on_page.truncate(length);
+            term.is_on_page = true;
+            occur(term);
         });
     }
 
-    pub fn into_entries(self) -> Vec<Entry> {
-        let terms = self.vocabulary.into_terms();
-        let mut counts = vec![0_u32; terms.len()];
-        for term in self.pages.iter().flat_map(|(_, terms)| terms) {
-            counts[(term / WEIGHTS) as usize] += 1;
-        }
-        let postings = counts.into_iter().map(|count| Vec::with_capacity(count as usize));
-        let mut entries: Vec<Entry> = terms.into_iter().zip(postings).collect();
-        for (page, terms) in self.pages {
-            for term in terms {
-                entries[(term / WEIGHTS) as usize].1.push(page * WEIGHTS + term % WEIGHTS);
-            }
-        }
-        entries
+    fn end_batch(&mut self) {
+        self.batches.push(Batch::new(&self.vocabulary.terms, &take(&mut self.pages)));
+        self.vocabulary.clear();
+    }
+
+    pub fn into_batches(mut self) -> Vec<Batch> {
+        self.end_batch();
+        self.batches
     }
 }

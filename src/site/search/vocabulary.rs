@@ -8,59 +8,44 @@ use rustc_hash::FxHashMap;
 use super::terms::LONGEST_TERM;
 
 /// A term of up to this many bytes is its own key, as one number. No term holds a NUL, so zeros can fill the rest.
-const SHORT: usize = size_of::<u64>();
-const MEDIUM: usize = size_of::<u128>();
-
-#[derive(Clone, Copy)]
-pub struct Known {
-    pub number: u32,
-    /// The caller's note of where it last met the term, or 0 for a new term. Keeping it beside the key spares a second
-    /// read from a table that is too large for the processor's cache.
-    pub last_met: u32,
-}
+const SHORT: usize = size_of::<u128>();
 
 #[derive(Default)]
 pub struct Vocabulary {
-    short: FxHashMap<u64, Known>,
-    medium: FxHashMap<u128, Known>,
-    long: FxHashMap<CompactString, Known>,
+    short: FxHashMap<u128, u32>,
+    long: FxHashMap<CompactString, u32>,
     /// Each term, at its number.
-    terms: Vec<CompactString>,
+    pub terms: Vec<CompactString>,
 }
 
 impl Vocabulary {
-    /// Calls `read` with what is known of the term at `place` in `text`. A new term gets the next number.
+    /// The number of the term at `place` in `text`. A new term gets the next number.
     #[inline(always)]
-    pub fn with<T>(&mut self, text: &str, place: Range<usize>, read: impl FnOnce(&mut Known) -> T) -> T {
+    pub fn number(&mut self, text: &str, place: Range<usize>) -> u32 {
         let bytes = text.as_bytes()[place.start..].first_chunk().filter(|_| place.len() <= SHORT);
-        let key = bytes.map(|bytes| u64::from_le_bytes(*bytes) & u64::MAX >> (8 * (SHORT - place.len())));
-        read(match key.and_then(|key| self.short.get_mut(&key)) {
-            Some(known) => known,
-            None => self.find_or_add(&text[place]),
-        })
+        let key = bytes.map(|bytes| u128::from_le_bytes(*bytes) & u128::MAX >> (8 * (SHORT - place.len())));
+        key.and_then(|key| self.short.get(&key).copied()).unwrap_or_else(|| self.find_or_add(&text[place]))
     }
 
-    /// Returns each term at its number, and frees the tables.
-    pub fn into_terms(self) -> Vec<CompactString> {
-        self.terms
+    /// Forgets all terms, and keeps the tables' memory.
+    pub fn clear(&mut self) {
+        self.short.clear();
+        self.long.clear();
+        self.terms.clear();
     }
 
-    fn find_or_add(&mut self, term: &str) -> &mut Known {
+    fn find_or_add(&mut self, term: &str) -> u32 {
         let term = &term[..term.floor_char_boundary(LONGEST_TERM)];
         let add = || {
             self.terms.push(term.into());
-            Known { number: self.terms.len() as u32 - 1, last_met: 0 }
+            self.terms.len() as u32 - 1
         };
-        if term.len() > MEDIUM {
-            return self.long.entry(term.into()).or_insert_with(add);
+        if term.len() > SHORT {
+            return *self.long.entry(term.into()).or_insert_with(add);
         }
-        let mut bytes = [0; MEDIUM];
+        let mut bytes = [0; SHORT];
         bytes[..term.len()].copy_from_slice(term.as_bytes());
-        let key = u128::from_le_bytes(bytes);
-        match u64::try_from(key) {
-            Ok(key) => self.short.entry(key).or_insert_with(add),
-            Err(_) => self.medium.entry(key).or_insert_with(add),
-        }
+        *self.short.entry(u128::from_le_bytes(bytes)).or_insert_with(add)
     }
 }
 
@@ -73,8 +58,7 @@ mod tests {
         let (mut vocabulary, text) = (Vocabulary::default(), "a".repeat(60));
         for length in (1..=40).chain(1..=50) {
             for start in [0, text.len() - length] {
-                let number = vocabulary.with(&text, start..start + length, |known| known.number);
-                assert_eq!(number as usize, length.min(40) - 1);
+                assert_eq!(vocabulary.number(&text, start..start + length) as usize, length.min(40) - 1);
             }
         }
     }

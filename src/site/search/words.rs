@@ -5,22 +5,37 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::occurrences::{Entry, IN_HEADING, IN_TITLE, WEIGHTS};
+use compact_str::CompactString;
+
+use super::batch::{Entry, WEIGHTS};
+use super::occurrences::{IN_HEADING, IN_TITLE};
 
 /// The list for one length stops at this size. Only a site of thousands of pages loses its rarest words so.
 const LIST_BYTES: usize = 40 << 10;
 
-/// The words of titles or of very much use, those of headings or of much use on some page, and the rest. Spaces stand between the words.
+/// Three lists: the words of titles or of very much use, those of headings or of much use on some page, and the rest.
+/// Spaces stand between the words.
 pub type Lists = [String; 3];
 
+pub struct Word {
+    text: CompactString,
+    /// Which of the [`Lists`] it belongs in.
+    tier: usize,
+    pages: usize,
+}
+
+impl Word {
+    pub fn of((text, postings): Entry) -> Option<Self> {
+        is_word(&text).then(|| Self { text, tier: tier(&postings), pages: postings.len() })
+    }
+}
+
 /// Each list has its most common word first.
-pub fn by_length(entries: &[Entry]) -> BTreeMap<usize, Lists> {
-    let words = entries.iter().enumerate().filter(|(_, (term, _))| is_word(term));
-    let mut words: Vec<_> = words.map(|(at, (_, postings))| (tier(postings), Reverse(postings.len()), at)).collect();
-    words.sort_unstable();
+pub fn by_length<'a>(words: impl IntoIterator<Item = &'a Word>) -> BTreeMap<usize, Lists> {
+    let mut words = Vec::from_iter(words);
+    words.sort_by_key(|word| (word.tier, Reverse(word.pages)));
     let mut by_length: BTreeMap<usize, Lists> = BTreeMap::new();
-    for (tier, _, at) in words {
-        let word = &entries[at].0;
+    for &Word { text: ref word, tier, .. } in words {
         let lists = by_length.entry(word.chars().count()).or_default();
         if lists.iter().map(String::len).sum::<usize>() < LIST_BYTES {
             let gap = if lists[tier].is_empty() { "" } else { " " };
@@ -47,13 +62,14 @@ fn tier(postings: &[u32]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::by_length;
+    use super::{Word, by_length};
 
     #[test]
     fn words_are_listed_by_length_then_prominence_then_number_of_pages() {
         let entries =
             [("--gres", vec![9]), ("12345", vec![1]), ("queue", vec![2]), ("quota", vec![2, 34]), ("slurm", vec![25])];
-        let lists = by_length(&entries.map(|(term, postings)| (term.into(), postings)));
+        let words = entries.map(|(term, postings)| Word::of((term.into(), postings)));
+        let lists = by_length(words.iter().flatten());
         assert_eq!(Vec::from_iter(lists), [(5, ["slurm", "", "quota queue"].map(String::from))]);
     }
 }
