@@ -1,58 +1,113 @@
-//! Searches short texts eight bytes at a time.
+//! Searches and copies short texts sixteen bytes at a time.
 //!
-//! A build makes millions of searches in pieces of a few dozen bytes. `memchr` is faster on long texts, but here its
-//! call costs more than the search, and it takes at most three bytes to look for.
+//! A build makes millions of searches and copies in pieces of a few dozen bytes. `memchr` and `memcpy` are faster on
+//! long texts, but here their calls cost more than the work.
+//!
+//! Most functions here take a `mark`. It gets a block, and sets the top bit of each byte that is looked for.
 
-/// A word that has `byte` in each of its eight places.
-pub const fn repeated(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
+pub use wide::u8x16 as Block;
+
+const WIDTH: usize = size_of::<Block>();
+
+/// Marks the bytes that are among the `wanted`.
+#[inline(always)]
+pub fn any_of<const N: usize>(block: Block, wanted: [u8; N]) -> Block {
+    let mut marks = Block::splat(0);
+    for byte in wanted {
+        marks |= block.simd_eq(Block::splat(byte));
+    }
+    marks
+}
+
+/// Marks the bytes from `low` to `high`.
+#[inline(always)]
+pub fn within(block: Block, low: u8, high: u8) -> Block {
+    let distance = block - Block::splat(low);
+    distance.min(Block::splat(high - low)).simd_eq(distance)
 }
 
 /// The index of the first byte that is one of the `wanted`.
 #[inline(always)]
 pub fn find_any<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> Option<usize> {
-    find(bytes, |word| {
-        let mut marks = 0;
-        for byte in wanted {
-            marks |= below(word ^ repeated(byte), 1);
+    let marks = |block: [u8; WIDTH]| any_of(Block::from_array(block), wanted).to_bitmask();
+    let first = |marks: u32| (marks != 0).then(|| marks.trailing_zeros() as usize);
+    if let Some(last) = bytes.last_chunk() {
+        let mut rest = bytes;
+        while let Some((block, later)) = rest.split_first_chunk() {
+            if let Some(index) = first(marks(*block)) {
+                return Some(bytes.len() - rest.len() + index);
+            }
+            rest = later;
         }
-        marks
-    })
+        return first(marks(*last)).map(|index| bytes.len() - WIDTH + index);
+    }
+    // A shorter text is read as its start and its end, which overlap.
+    let (start, end, half) = if let (Some(start), Some(end)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from_le_bytes(*start), u64::from_le_bytes(*end), 8)
+    } else if let (Some(start), Some(end)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u32::from_le_bytes(*start).into(), u32::from_le_bytes(*end).into(), 4)
+    } else {
+        return bytes.iter().position(|byte| wanted.iter().any(|wanted| wanted == byte));
+    };
+    let (both, of_half) = (marks((u128::from(end) << 64 | u128::from(start)).to_le_bytes()), (1 << half) - 1);
+    first(both & of_half | (both >> 8 & of_half) << (bytes.len() - half))
 }
 
-/// Marks the first byte of `word` that is below `limit`, by setting its top bit. Later bytes may be marked wrongly.
+/// Appends the first `length` bytes of `text` to `out`, but stops before one of the `stops`, which must be ASCII.
+/// Returns how many it appended. It is fastest if `text` goes on past `length`.
 #[inline(always)]
-pub fn below(word: u64, limit: u8) -> u64 {
-    word.wrapping_sub(repeated(limit)) & !word & repeated(0x80)
+pub fn copy_until<const N: usize>(text: &str, length: usize, stops: [u8; N], out: &mut String) -> usize {
+    let mut done = 0;
+    // A copy of a fixed size is one instruction, so this copies a whole block and takes back what was too much.
+    while let Some(piece) = text.get(done..done + WIDTH)
+        && let Some(block) = piece.as_bytes().first_chunk()
+    {
+        let marks = any_of(Block::from_array(*block), stops).to_bitmask() | 1 << WIDTH;
+        let (taken, start) = ((length - done).min(marks.trailing_zeros() as usize), out.len());
+        out.push_str(piece);
+        out.truncate(start + taken);
+        done += taken;
+        if taken < WIDTH {
+            return done;
+        }
+    }
+    done + copy_rest(&text[done..length], stops, out)
 }
 
-/// The index of the first byte that `mark` marks. `mark` takes eight bytes, of which the first is the lowest.
-#[inline(always)]
-pub fn find(bytes: &[u8], mark: impl Fn(u64) -> u64) -> Option<usize> {
-    let first_marked =
-        |word| Some(mark(word)).filter(|&marks| marks != 0).map(|marks| marks.trailing_zeros() as usize / 8);
-    let mut rest = bytes;
-    while let Some((word, later)) = rest.split_first_chunk() {
-        if let Some(index) = first_marked(u64::from_le_bytes(*word)) {
-            return Some(bytes.len() - rest.len() + index);
-        }
-        rest = later;
-    }
-    if let Some(word) = bytes.last_chunk() {
-        return first_marked(u64::from_le_bytes(*word)).map(|index| bytes.len() - 8 + index);
-    }
-    let word = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    first_marked(word).filter(|&index| index < bytes.len())
+#[inline(never)]
+fn copy_rest<const N: usize>(text: &str, stops: [u8; N], out: &mut String) -> usize {
+    let length = find_any(text.as_bytes(), stops).unwrap_or(text.len());
+    out.push_str(&text[..length]);
+    length
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
     use proptest::prelude::{any, proptest};
+
+    use super::{Block, copy_until, find_any, within};
 
     proptest! {
         #[test]
-        fn it_finds_what_a_plain_search_finds(bytes in proptest::collection::vec(any::<u8>(), 0..40), wanted: [u8; 12]) {
-            assert_eq!(super::find_any(&bytes, wanted), bytes.iter().position(|byte| wanted.contains(byte)));
+        fn it_finds_what_a_plain_search_finds(bytes in vec(any::<u8>(), 0..40), mut wanted: [u8; 12]) {
+            // A short text is filled up with zeros, which must not be found.
+            wanted[0] = 0;
+            assert_eq!(find_any(&bytes, wanted), bytes.iter().position(|byte| wanted.contains(byte)));
+        }
+
+        #[test]
+        fn it_copies_what_a_plain_copy_does(text in "[a-zé計<&]{0,60}", length in 0..70_usize) {
+            let (part, mut out) = (&text[..text.floor_char_boundary(length)], "é".to_owned());
+            let expected = part.split(['<', '&']).next().unwrap();
+            assert_eq!(copy_until(&text, part.len(), *b"<&", &mut out), expected.len());
+            assert_eq!(out, format!("é{expected}"));
+        }
+
+        #[test]
+        fn a_range_includes_both_ends(bytes: [u8; 16]) {
+            let marks = within(Block::from_array(bytes), b'0', b'z').to_array();
+            assert_eq!(marks.map(|mark| mark > 0), bytes.map(|byte| (b'0'..=b'z').contains(&byte)));
         }
     }
 }

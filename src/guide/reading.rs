@@ -1,5 +1,9 @@
 //! Reads a guide together with those that it names in `after=`.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::{Guide, Prerequisite, hash, name, outline};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
@@ -91,6 +95,7 @@ impl Guide {
 
     /// A quick test that avoids parsing most Markdown pages. If it returns false, `text` has no directive.
     pub fn may_be_in(text: &str) -> bool {
-        ["<!", "‹!"].iter().any(|start| memchr::memmem::find(text.as_bytes(), start.as_bytes()).is_some())
+        static STARTS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["<!", "‹!"].map(Finder::new));
+        STARTS.iter().any(|start| start.find(text.as_bytes()).is_some())
     }
 }

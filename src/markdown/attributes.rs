@@ -1,10 +1,12 @@
 //! HTML attributes, and the `{ #id .class key="value" }` lists that set them.
 
+use compact_str::CompactString;
+
 use super::limits::MOST_ATTRIBUTES;
 use crate::names::is_in;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Attributes(Vec<(String, String)>);
+pub struct Attributes(Vec<(CompactString, CompactString)>);
 
 impl Attributes {
     /// Reads what stands between the braces.
@@ -52,17 +54,18 @@ impl Attributes {
     /// Sets an attribute. A character that could end its name, and so the tag, becomes an underscore.
     pub fn set(&mut self, name: &str, value: &str) {
         let is_unsafe = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | ':' | '.');
-        let name = if name.contains(is_unsafe) { name.replace(is_unsafe, "_") } else { name.to_owned() };
+        let name =
+            if name.contains(is_unsafe) { name.replace(is_unsafe, "_").into() } else { CompactString::new(name) };
         match self.0.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, old)) => value.clone_into(old),
+            Some((_, old)) => *old = value.into(),
             None if name.is_empty() => {}
-            None => self.0.push((name, value.to_owned())),
+            None => self.0.push((name, value.into())),
         }
     }
 
     pub fn take(&mut self, name: &str) -> Option<String> {
         let index = self.0.iter().position(|(known, _)| known == name)?;
-        Some(self.0.remove(index).1)
+        Some(self.0.remove(index).1.into())
     }
 
     pub fn add_class(&mut self, class: &str) {

@@ -10,7 +10,8 @@ use super::node::{Element, Kind, Node};
 
 /// Borrows `text` from `source` if `source` has exactly that text at `span`, and copies it otherwise.
 pub fn keep<'a>(source: &'a str, text: CowStr, span: Range<usize>) -> Cow<'a, str> {
-    source.get(span).filter(|there| *there == &*text).map_or_else(|| Cow::Owned(text.into_string()), Cow::Borrowed)
+    let there = source.get(span).filter(|there| std::ptr::eq(*there, &*text) || *there == &*text);
+    there.map_or_else(|| Cow::Owned(text.into_string()), Cow::Borrowed)
 }
 
 /// Joins `text` to a text node before it, so that an extension never sees a word cut in two.

@@ -31,6 +31,9 @@ fn leading_title(markdown: &str) -> Option<String> {
     if line.contains(['{', '#', '[', ':', '\'', '"', '$', '\\']) {
         return None;
     }
+    if line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" ,-./()?".contains(&byte)) {
+        return Some(line.trim().to_owned()).filter(|title| !title.is_empty());
+    }
     let mut nodes = Vec::new();
     inline::push_line(&mut nodes, line, 0);
     Some(node::plain_text(&nodes)).filter(|title| !title.is_empty())

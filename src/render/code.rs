@@ -31,7 +31,8 @@ pub fn pre(listing: &Listing, out: &mut String) {
     let (mut code, mut notes) = (String::with_capacity(size), Vec::new());
     for line in &listing.fence.lines {
         let note = is_annotated.then(|| annotation(&line.text)).flatten();
-        code.extend([note.map_or(line.text.as_str(), |(shown, _)| shown), "\n"]);
+        code.push_str(note.map_or(line.text.as_str(), |(shown, _)| shown));
+        code.push('\n');
         notes.extend(is_annotated.then_some(note.map(|(_, number)| number)));
     }
     out.push_str("<pre><code");

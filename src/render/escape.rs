@@ -1,26 +1,29 @@
 //! Escapes text, so that a browser does not read it as markup.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::bytes::find_any;
 
 /// The result is safe between tags, and in an attribute in double quotes.
-pub fn escape(text: &str, out: &mut String) {
-    escape_these(*b"&<>\"", text, out);
-}
-
-/// Escapes only the `special` bytes, each of which is one of `&<>"`.
-#[inline(always)]
-pub fn escape_these<const N: usize>(special: [u8; N], mut text: &str, out: &mut String) {
-    while let Some(at) = find_any(text.as_bytes(), special) {
+pub fn escape(mut text: &str, out: &mut String) {
+    while let Some(at) = find_any(text.as_bytes(), *b"&<>\"") {
         out.push_str(&text[..at]);
-        out.push_str(match text.as_bytes()[at] {
-            b'&' => "&amp;",
-            b'<' => "&lt;",
-            b'>' => "&gt;",
-            _ => "&quot;",
-        });
+        out.push_str(entity(text.as_bytes()[at]));
         text = &text[at + 1..];
     }
     out.push_str(text);
+}
+
+/// `byte` is one of `&<>"`.
+pub fn entity(byte: u8) -> &'static str {
+    match byte {
+        b'&' => "&amp;",
+        b'<' => "&lt;",
+        b'>' => "&gt;",
+        _ => "&quot;",
+    }
 }
 
 pub fn escaped(text: &str) -> String {
@@ -31,7 +34,9 @@ pub fn escaped(text: &str) -> String {
 
 /// Writes ` name="value"`.
 pub fn attribute(name: &str, value: &str, out: &mut String) {
-    out.extend([" ", name, "=\""]);
+    out.push(' ');
+    out.push_str(name);
+    out.push_str("=\"");
     escape(value, out);
     out.push('"');
 }
@@ -43,13 +48,15 @@ pub fn attribute(name: &str, value: &str, out: &mut String) {
 pub fn disarm_verdicts(html: &mut String, from: usize) {
     const NAME: &[u8] = b"data-verdict";
     const HYPHEN: usize = 4;
+    static MIDDLES: LazyLock<[Finder; 2]> = LazyLock::new(|| ["-v", "-V"].map(Finder::new));
     let bytes = &html.as_bytes()[from..];
-    let starts = memchr::memchr2_iter(b'v', b'V', bytes).filter_map(|letter| letter.checked_sub(HYPHEN + 1));
+    let starts = MIDDLES.iter().flat_map(|middle| middle.find_iter(bytes)).filter_map(|at| at.checked_sub(HYPHEN));
     let is_name = |start: &usize| bytes.get(*start..start + NAME.len()).is_some_and(|at| at.eq_ignore_ascii_case(NAME));
-    let hyphens: Vec<usize> = starts.filter(is_name).map(|start| start + HYPHEN).collect();
+    let mut hyphens: Vec<usize> = starts.filter(is_name).map(|start| start + HYPHEN).collect();
     if hyphens.is_empty() {
         return;
     }
+    hyphens.sort_unstable();
     let tail = html.split_off(from);
     let mut written = 0;
     for hyphen in hyphens {

@@ -1,7 +1,6 @@
 //! Answers one URL at a time, for `serve`.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -76,11 +75,10 @@ impl Site {
         if let Some(file) = texts::file_number(route) {
             // A page that cannot be rendered is in no result, and must not keep its neighbours from being shown.
             let text = |page| self.render(page).map(|rendered| PageText::read(&rendered.html)).unwrap_or_default();
-            let entries =
-                |pages: Range<usize>| pages.map(|page| self.search_text(page, &text(page))).collect::<Vec<_>>();
-            return Ok(texts::groups(&self.catalog.pages)
-                .get(file)
-                .map(|pages| texts::file(file, &entries(pages.clone())).1));
+            let Some(pages) = texts::groups(&self.catalog.pages).into_iter().nth(file) else { return Ok(None) };
+            let read = Vec::from_iter(pages.map(|page| (page, text(page))));
+            let entries = Vec::from_iter(read.iter().map(|(page, text)| self.search_text(*page, text)));
+            return Ok(Some(texts::file(file, &entries).1));
         }
         if let Some(number) = self.catalog.owner(route) {
             let mut attachments = self.render(number)?.attachments.into_iter();
@@ -99,8 +97,8 @@ impl Site {
         let mut cached = lock(&self.served_index);
         if cached.is_none() {
             let index = Index::new(self.catalog.pages.len());
-            self.each_page(|number, rendered, text| {
-                self.add_to_index(&index, number, rendered, text);
+            self.each_group(|_, pages| {
+                pages.iter().for_each(|page| self.add_to_index(&index, page.number, &page.rendered, &page.text));
                 Ok(())
             })?;
             let files = Mutex::new(HashMap::new());

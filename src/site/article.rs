@@ -1,10 +1,12 @@
 //! Renders one page's source as an article, which is the page without the theme around it.
 
+use std::ops::Range;
+
 use super::evidence::{self, GuideView};
 use super::links::{AnchorLink, Links};
-use super::search::Index;
+use super::search::{Index, texts};
 use super::text::PageText;
-use super::{Attachment, Site, search, tags};
+use super::{Attachment, Site, tags};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::{Document, Listing, Source};
@@ -63,11 +65,26 @@ impl Site {
     }
 
     pub(super) fn render(&self, number: usize) -> Result<Rendered> {
-        let page = &self.catalog.pages[number];
-        let source = Source::read(&self.config.root, &page.path)?;
-        let mut document = Document::parse(&source, &self.config.dialect)?;
+        Ok(self.article(number, Document::parse(&self.source(number)?, &self.config.dialect)?))
+    }
+
+    /// Does the same as [`Self::render`] for several pages, stage by stage.
+    pub(super) fn render_all(&self, numbers: Range<usize>) -> Vec<Result<Rendered>> {
+        let sources = Vec::from_iter(numbers.clone().map(|number| self.source(number)));
+        let documents = Vec::from_iter(
+            sources.iter().map(|source| Document::parse(source.as_ref().map_err(Clone::clone)?, &self.config.dialect)),
+        );
+        numbers.zip(documents).map(|(number, document)| Ok(self.article(number, document?))).collect()
+    }
+
+    fn source(&self, number: usize) -> Result<Source> {
+        Source::read(&self.config.root, &self.catalog.pages[number].path)
+    }
+
+    fn article(&self, number: usize, mut document: Document) -> Rendered {
+        let (page, source) = (&self.catalog.pages[number], document.source);
         let blocks = if Guide::may_be_in(&source.text) { document.blocks() } else { Vec::new() };
-        let guide = if blocks.is_empty() { Ok(Guide::default()) } else { Guide::parse(&self.config, &source, &blocks) };
+        let guide = if blocks.is_empty() { Ok(Guide::default()) } else { Guide::parse(&self.config, source, &blocks) };
         // If a directive is bad, nothing in the guide runs. So it is shown as a plain page, with no verdicts.
         let mut warnings = Vec::from_iter(
             guide.as_ref().err().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
@@ -81,7 +98,7 @@ impl Site {
         if let Some(settings) = of_tags {
             tags::insert_indexes(settings, &self.catalog, page, &mut document);
         }
-        let mut hooks = PageHooks { links: Links::new(self, number, &source), guide: view.as_ref() };
+        let mut hooks = PageHooks { links: Links::new(self, number, source), guide: view.as_ref() };
         let render::Article { mut html, headings, has_diagrams, warnings: of_article } =
             render::article(&document, &mut hooks);
         if !html.contains("<h1") {
@@ -99,7 +116,7 @@ impl Site {
                 warnings.push(warning);
             }
         }
-        Ok(Rendered {
+        Rendered {
             html,
             headings,
             has_diagrams,
@@ -109,7 +126,7 @@ impl Site {
             linked_pages: hooks.links.linked_pages,
             anchor_links: hooks.links.anchor_links,
             warnings,
-        })
+        }
     }
 
     pub(super) fn add_to_index(&self, index: &Index, number: usize, rendered: &Rendered, text: &PageText) {
@@ -119,11 +136,11 @@ impl Site {
     }
 
     /// What search quotes this page from.
-    pub(super) fn search_text(&self, number: usize, text: &PageText) -> Vec<u8> {
+    pub(super) fn search_text<'a>(&'a self, number: usize, text: &'a PageText) -> texts::Entry<'a> {
         let page = &self.catalog.pages[number];
         let mut trail = self.navigation.trail(number);
         trail.pop();
-        let trail: Vec<&str> = trail.iter().map(|&entry| self.navigation.title(&self.catalog, entry)).collect();
-        search::texts::entry(&page.url, self.page_title(number), &trail, &text.sections)
+        let trail = trail.iter().map(|&entry| self.navigation.title(&self.catalog, entry)).collect();
+        texts::Entry { url: &page.url, title: self.page_title(number), trail, sections: &text.sections }
     }
 }

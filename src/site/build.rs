@@ -1,10 +1,14 @@
 //! Builds the whole site. Each page is written as soon as it is rendered, and only its anchors and links stay in
 //! memory.
+//!
+//! The work is done in *groups* of a few pages: those that share a file of search texts. A group goes through each
+//! stage together, because the code of one stage fits the processor's cache and that of all stages does not.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayon::prelude::{IntoParallelIterator, ParallelIterator};
+use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::anchors::Anchors;
 use super::article::Rendered;
@@ -24,6 +28,13 @@ pub struct Built {
     pub findings: Vec<Diagnostic>,
 }
 
+/// A page that has been rendered.
+pub struct Made {
+    pub number: usize,
+    pub rendered: Rendered,
+    pub text: PageText,
+}
+
 /// What is kept of a page after its HTML has been written.
 #[derive(Default)]
 struct Remains {
@@ -40,14 +51,16 @@ impl Site {
         self.refuse_among_sources(directory)?;
         let (output, index) = (Output::open(directory)?, Index::new(self.catalog.pages.len()));
         let groups = texts::groups(&self.catalog.pages);
-        let gathering = texts::Gathering::new(groups.clone());
         let has_diagrams = AtomicBool::new(false);
-        let built = self.each_page(|number, rendered, text| {
-            has_diagrams.fetch_or(rendered.has_diagrams, Ordering::Relaxed);
-            output.write(&url::file(&self.catalog.pages[number].route), &self.page_html(number, rendered)?)?;
-            self.add_to_index(&index, number, rendered, text);
-            let search_text = gathering.add(number, self.search_text(number, text));
-            let mut files = rendered.attachments.iter().chain(&search_text);
+        let built = self.each_group(|group, pages| {
+            has_diagrams.fetch_or(pages.iter().any(|page| page.rendered.has_diagrams), Ordering::Relaxed);
+            pages.iter().for_each(|page| self.add_to_index(&index, page.number, &page.rendered, &page.text));
+            let entries = Vec::from_iter(pages.iter().map(|page| self.search_text(page.number, &page.text)));
+            let search_texts = texts::file(group, &entries);
+            for (page, html) in pages.iter().zip(self.frame_all(pages)?) {
+                output.write(&url::file(&self.catalog.pages[page.number].route), &html)?;
+            }
+            let mut files = pages.iter().flat_map(|page| &page.rendered.attachments).chain([&search_texts]);
             files.try_for_each(
                 |(path, content)| if self.catalog.has(path) { Ok(()) } else { output.write(path, content) },
             )
@@ -74,21 +87,35 @@ impl Site {
 
     /// Returns what a build would report, and writes nothing.
     pub fn findings(&self) -> Result<Vec<Diagnostic>> {
-        self.each_page(|number, rendered, _| self.page_html(number, rendered).map(drop)).map(|built| built.findings)
+        self.each_group(|_, pages| self.frame_all(pages).map(drop)).map(|built| built.findings)
     }
 
-    /// Renders every page, hands it to `take`, and then checks the links between them all.
-    pub(super) fn each_page(&self, take: impl Fn(usize, &Rendered, &PageText) -> Result<()> + Sync) -> Result<Built> {
-        let render = |number| match self.render(number) {
-            Ok(rendered) => {
-                let mut text = PageText::read(&rendered.html);
-                take(number, &rendered, &text)?;
-                text.anchors.sort_unstable();
-                Ok(Remains { anchors: Some(text.anchors), links: rendered.anchor_links, findings: rendered.warnings })
+    fn frame_all(&self, pages: &[Made]) -> Result<Vec<Vec<u8>>> {
+        pages.iter().map(|page| self.page_html(page.number, &page.rendered)).collect()
+    }
+
+    /// Renders every page, and then checks the links between them all. `take` gets the number of each group, with those
+    /// of its pages that could be rendered.
+    pub(super) fn each_group(&self, take: impl Fn(usize, &[Made]) -> Result<()> + Sync) -> Result<Built> {
+        let render = |(group, numbers): (usize, Range<usize>)| {
+            let (mut made, mut remains) = (Vec::new(), Vec::from_iter(numbers.clone().map(|_| Remains::default())));
+            for (number, rendered) in numbers.clone().zip(self.render_all(numbers.clone())) {
+                match rendered {
+                    Ok(rendered) => made.push(Made { number, text: PageText::read(&rendered.html), rendered }),
+                    Err(error) => remains[number - numbers.start].findings.push(error),
+                }
             }
-            Err(error) => Ok(Remains { findings: vec![error], ..Remains::default() }),
+            take(group, &made)?;
+            for Made { number, rendered, mut text } in made {
+                text.anchors.sort_unstable();
+                remains[number - numbers.start] =
+                    Remains { anchors: Some(text.anchors), links: rendered.anchor_links, findings: rendered.warnings };
+            }
+            Ok(remains)
         };
-        let pages: Vec<Remains> = (0..self.catalog.pages.len()).into_par_iter().map(render).collect::<Result<_>>()?;
+        let groups = texts::groups(&self.catalog.pages).into_par_iter().enumerate();
+        let groups: Vec<Vec<Remains>> = groups.map(render).collect::<Result<_>>()?;
+        let pages = Vec::from_iter(groups.iter().flatten());
         let anchors = Anchors { site: self, by_page: pages.iter().map(|page| page.anchors.as_deref()).collect() };
         let mut findings = anchors.check_settings();
         for (page, remains) in self.catalog.pages.iter().zip(&pages) {
@@ -97,7 +124,7 @@ impl Site {
             findings.extend(anchors.check_page(page, &remains.links));
             findings[start..].sort_by_key(|finding| finding.place.as_ref().map(|place| place.line));
         }
-        let has_failed = |page: &&Remains| page.findings.iter().any(|finding| finding.severity == Severity::Error);
+        let has_failed = |page: &&&Remains| page.findings.iter().any(|finding| finding.severity == Severity::Error);
         Ok(Built { pages: pages.len(), failed_pages: pages.iter().filter(has_failed).count(), findings })
     }
 

@@ -36,7 +36,7 @@ pub struct Facts {
 impl Page {
     /// Returns true if this is the index page of its directory.
     pub fn is_index(&self) -> bool {
-        url::file(&self.route) == format!("{}index.html", url::directory(&self.location))
+        matches!(self.route.strip_prefix(url::directory(&self.location)), Some("" | "index.html"))
     }
 
     /// Returns the location without its file extension. The page's downloads and badge are named after it.

@@ -2,11 +2,17 @@
 //! HTML, includes and real output count like everything else.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use crate::bytes::find_any;
+use memchr::memmem::Finder;
+
+use crate::bytes::{copy_until, find_any};
 
 /// Nothing between these starts and ends is text or a tag.
 const OPAQUE: [(&str, &str); 3] = [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
+
+/// The attribute that keeps an element out of the search.
+static EXCLUDE: LazyLock<Finder> = LazyLock::new(|| Finder::new("data-search-exclude"));
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Section {
@@ -30,6 +36,7 @@ impl PageText {
         let (mut in_heading, mut code_start) = (false, None);
         // This is the name of the element being skipped, and how many elements of that name are open.
         let mut unread: Option<(&str, usize)> = None;
+        let may_exclude = EXCLUDE.find(html.as_bytes()).is_some();
         loop {
             let target = if in_heading { &mut section.heading } else { &mut section.text };
             html = match unread {
@@ -39,14 +46,16 @@ impl PageText {
             let Some((tag, rest)) = Tag::first(html) else { break };
             html = rest;
             let id = tag.anchor();
-            page.anchors.extend(id.clone());
+            if let Some(id) = &id {
+                page.anchors.push(id.clone());
+            }
             match &mut unread {
                 Some((name, open)) if *name == tag.name => {
                     *open = if tag.closes { *open - 1 } else { *open + 1 };
                     unread = unread.filter(|(_, open)| *open > 0);
                 }
                 Some(_) => {}
-                None if tag.is_unread() => unread = Some((tag.name, 1)),
+                None if tag.is_unread(may_exclude) => unread = Some((tag.name, 1)),
                 None if tag.is_heading() => {
                     (in_heading, code_start) = (!tag.closes, None);
                     if in_heading {
@@ -78,15 +87,16 @@ impl PageText {
     }
 }
 
-/// Appends the text that `html` starts with, and returns the rest from the next tag on. Most tags of a page are the
-/// spans of highlighted code. They say nothing about the text, so they are passed over here.
+/// Appends the text that `html` starts with, and returns the rest from the next tag on. Most tags of a page are those
+/// of code and its highlighting. They say nothing about the text, so they are passed over here.
 fn read_text<'h>(mut html: &'h str, out: &mut String) -> &'h str {
-    while let Some(at) = find_any(html.as_bytes(), *b"<&") {
-        out.push_str(&html[..at]);
-        html = &html[at..];
+    loop {
+        html = &html[copy_until(html, html.len(), *b"<&", out)..];
         let length = match html.as_bytes() {
             [b'&', ..] => read_entity(html, out),
             bytes if bytes.starts_with(b"</span>") => "</span>".len(),
+            bytes if bytes.starts_with(b"</code>") => "</code>".len(),
+            bytes if bytes.starts_with(b"<code>") => "<code>".len(),
             bytes => match bytes.strip_prefix(b"<span class=\"") {
                 Some([_, b'"', b'>', ..]) => "<span class=\"k\">".len(),
                 Some([_, _, b'"', b'>', ..]) => "<span class=\"nf\">".len(),
@@ -95,8 +105,6 @@ fn read_text<'h>(mut html: &'h str, out: &mut String) -> &'h str {
         };
         html = &html[length..];
     }
-    out.push_str(html);
-    ""
 }
 
 struct Tag<'a> {
@@ -137,11 +145,12 @@ impl<'a> Tag<'a> {
         )
     }
 
-    fn is_unread(&self) -> bool {
+    /// `may_exclude` is false if no tag of the page has [`EXCLUDE`].
+    fn is_unread(&self, may_exclude: bool) -> bool {
         let is_marked = self.attributes.starts_with(" class=\"headerlink\"")
-            || self.attributes.len() > 16 && self.attributes.contains("data-search-exclude");
-        let is_empty = self.attributes.ends_with('/') || matches!(self.name, "img" | "input" | "br" | "hr");
-        !self.closes && !is_empty && (is_marked || self.name == "svg")
+            || may_exclude && EXCLUDE.find(self.attributes.as_bytes()).is_some();
+        let is_empty = || self.attributes.ends_with('/') || matches!(self.name, "img" | "input" | "br" | "hr");
+        (is_marked || self.name == "svg") && !self.closes && !is_empty()
     }
 
     fn anchor(&self) -> Option<String> {
@@ -156,8 +165,8 @@ impl<'a> Tag<'a> {
         let mut value = self.attributes;
         loop {
             let equals = find_any(value.as_bytes(), *b"=")?;
-            let is_named =
-                value[..equals].strip_suffix(name).is_some_and(|before| before.ends_with(char::is_whitespace));
+            let is_named = value.as_bytes()[..equals].ends_with(name.as_bytes())
+                && value[..equals - name.len()].ends_with(char::is_whitespace);
             value = &value[equals + 1..];
             if is_named {
                 break;

@@ -49,7 +49,10 @@ pub fn join(from: &str, target: &str) -> Option<String> {
                 "" | "." => {}
                 ".." if path.is_empty() => return None,
                 ".." => path.truncate(directory(&path).len().saturating_sub(1)),
-                _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+                _ => {
+                    path.extend((!path.is_empty()).then_some('/'));
+                    path.push_str(part);
+                }
             }
         }
     }
@@ -72,10 +75,12 @@ pub fn relative(from: &str, to: &str) -> String {
 }
 
 pub fn push_relative(from: &str, to: &str, out: &mut String) {
-    let same = from.bytes().zip(to.bytes()).take_while(|(left, right)| left == right).count();
-    let shared = directory(&from[..same]).len();
-    let climbs = from[shared..].bytes().filter(|&byte| byte == b'/').count();
-    out.extend(std::iter::repeat_n("../", climbs));
+    let (mut shared, mut climbs) = (directory(from), 0);
+    while !to.starts_with(shared) {
+        (shared, climbs) = (directory(&shared[..shared.len() - 1]), climbs + 1);
+        out.push_str("../");
+    }
+    let shared = shared.len();
     // An empty path would mean the page itself, which is not the directory's page when `from` is a file in that
     // directory.
     if climbs == 0 && (shared == to.len() || to[shared..].starts_with(['#', '?'])) {
@@ -86,7 +91,7 @@ pub fn push_relative(from: &str, to: &str, out: &mut String) {
 
 /// Returns the file that a web server answers `path` with.
 pub fn file(path: &str) -> String {
-    if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.to_owned() }
+    if path.is_empty() || path.ends_with('/') { [path, "index.html"].concat() } else { path.to_owned() }
 }
 
 /// Returns the path of `base_url`, with a `/` at each end.

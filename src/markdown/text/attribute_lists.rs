@@ -6,7 +6,7 @@ use crate::markdown::node::{Element, Kind, Node};
 /// Applies each attribute list. Unless `everywhere` is true, only a heading takes a list, and only a list that starts
 /// with an id or a class.
 pub fn apply(nodes: &mut [Node], everywhere: bool) {
-    let mut open = Vec::new();
+    let mut open = Vec::with_capacity(16);
     // This is the element that the previous node closed.
     let mut closed = None;
     for index in 0..nodes.len() {
@@ -24,8 +24,8 @@ pub fn apply(nodes: &mut [Node], everywhere: bool) {
                     element.attributes.merge(&list);
                     *text = after.to_owned().into();
                 }
-                let ends_block = matches!(next, Node::Close) || next.opens("ul") || next.opens("ol");
-                if ends_block
+                if text.ends_with(['}', ' '])
+                    && (matches!(next, Node::Close) || next.opens("ul") || next.opens("ol"))
                     && let Some((kept, list)) = Attributes::trailing(text)
                     && let Some(Node::Open(element)) = open.last().map(|opening| &mut before[*opening])
                     && let Some(kept) = without_gap(element, kept, &text[kept.len()..], everywhere)

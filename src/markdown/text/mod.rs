@@ -15,6 +15,8 @@ use std::path::PathBuf;
 pub use annotations::{annotation, mark_annotated};
 
 use super::document::Document;
+use super::node::Node;
+use crate::bytes::find_any;
 
 #[derive(Clone, Debug, Default)]
 pub struct TextExtensions {
@@ -44,10 +46,11 @@ impl TextExtensions {
 /// Applies the extensions. Their order matters: an icon can take an attribute list, whose quotes must still be
 /// straight.
 pub fn extend(document: &mut Document, extensions: &TextExtensions, abbreviations: &BTreeMap<String, String>) {
-    if extensions.bare_urls {
+    let has_sign = document.nodes.iter().any(|node| matches!(node, Node::Text(text) if may_link_or_name(text)));
+    if extensions.bare_urls && has_sign {
         urls::link(&mut document.nodes);
     }
-    if extensions.shortcodes {
+    if extensions.shortcodes && has_sign {
         shortcodes::replace(document, &extensions.icons);
     }
     let nodes = &mut document.nodes;
@@ -64,4 +67,16 @@ pub fn extend(document: &mut Document, extensions: &TextExtensions, abbreviation
     if extensions.smart_quotes {
         typography::curl_quotes(nodes);
     }
+}
+
+/// A quick test. If it returns false, `text` has no bare URL, no mail address and no shortcode.
+fn may_link_or_name(text: &str) -> bool {
+    let (bytes, mut from) = (text.as_bytes(), 0);
+    while let Some(at) = find_any(&bytes[from..], *b":.@").map(|at| from + at) {
+        if bytes.get(at + 1).is_some_and(|next| *next != b' ') && (bytes[at] != b'.' || bytes[..at].ends_with(b"www")) {
+            return true;
+        }
+        from = at + 1;
+    }
+    false
 }

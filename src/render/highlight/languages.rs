@@ -223,10 +223,12 @@ pub fn named(name: &str) -> Option<&'static Language> {
     LANGUAGES.iter().find(|language| language.names.contains(&name))
 }
 
-/// A language's reserved words, ready to be looked up.
+/// A language's reserved words and signs, ready to be looked up.
 pub struct Vocabulary {
     words: FxHashMap<&'static str, Token>,
     any_case: bool,
+    /// For each byte, whether a comment, a string or a marked word can start with it.
+    openers: [bool; 256],
 }
 
 impl Language {
@@ -236,12 +238,26 @@ impl Language {
         ALL[row].get_or_init(|| {
             let lists = [(self.keywords, Token::Keyword), (self.types, Token::Type), (self.constants, Token::Constant)];
             let words = lists.into_iter().flat_map(|(list, token)| list.split(' ').map(move |word| (word, token)));
-            Vocabulary { words: words.collect(), any_case: self.any_case }
+            let mut openers = [false; 256];
+            self.syntax.openers().for_each(|byte| openers[usize::from(byte)] = true);
+            Vocabulary { words: words.collect(), any_case: self.any_case, openers }
         })
     }
 }
 
+impl Syntax {
+    fn openers(&self) -> impl Iterator<Item = u8> {
+        let pairs = self.block_comment.iter().chain(self.long_strings).map(|(open, _)| open);
+        let first_bytes = pairs.chain(self.line_comments).filter_map(|open| open.bytes().next());
+        first_bytes.chain(self.quotes.bytes()).chain(self.signs.iter().map(|(sign, _)| *sign))
+    }
+}
+
 impl Vocabulary {
+    pub fn may_open(&self, byte: u8) -> bool {
+        self.openers[usize::from(byte)]
+    }
+
     pub fn get(&self, word: &str) -> Option<Token> {
         if self.any_case { self.words.get(word.to_ascii_lowercase().as_str()) } else { self.words.get(word) }.copied()
     }

@@ -11,6 +11,7 @@ pub fn program(cursor: &mut Cursor, language: &Language) {
             b' ' | b'\t' | b'\n' => (Token::Plain, cursor.run(0, |byte| byte.is_ascii_whitespace())),
             b'0'..=b'9' => (Token::Number, number(cursor)),
             _ if is_word(byte) => word(cursor, language, vocabulary),
+            _ if !vocabulary.may_open(byte) => (Token::Plain, 1),
             _ => comment(cursor, language)
                 .or_else(|| string(cursor, language))
                 .or_else(|| marked_word(cursor, language))

@@ -1,7 +1,10 @@
 //! The kinds of token, and the cursor that writes them out as HTML.
 
-use crate::bytes::find_any;
-use crate::render::escape::escape_these;
+use crate::bytes::{copy_until, find_any};
+use crate::render::escape::entity;
+
+/// The bytes to escape. Code is never in an attribute, so its many quotes can stay as they are.
+const SPECIAL: [u8; 3] = *b"&<>";
 
 /// The kinds of token use Pygments' class names, so that style sheets written for MkDocs still apply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,26 +31,26 @@ pub enum Token {
 }
 
 impl Token {
-    fn class(self) -> Option<&'static str> {
+    fn start_tag(self) -> Option<&'static str> {
         Some(match self {
             Self::Plain => return None,
-            Self::Keyword => "k",
-            Self::Type => "kt",
-            Self::Constant => "kc",
-            Self::Function => "nf",
-            Self::Variable => "nv",
-            Self::Key => "nt",
-            Self::Flag => "na",
-            Self::String => "s",
-            Self::Number => "m",
-            Self::Comment => "c",
-            Self::Preprocessor => "cp",
-            Self::Batch => "batch",
-            Self::Prompt => "gp",
-            Self::Output => "go",
-            Self::Inserted => "gi",
-            Self::Deleted => "gd",
-            Self::Heading => "gh",
+            Self::Keyword => r#"<span class="k">"#,
+            Self::Type => r#"<span class="kt">"#,
+            Self::Constant => r#"<span class="kc">"#,
+            Self::Function => r#"<span class="nf">"#,
+            Self::Variable => r#"<span class="nv">"#,
+            Self::Key => r#"<span class="nt">"#,
+            Self::Flag => r#"<span class="na">"#,
+            Self::String => r#"<span class="s">"#,
+            Self::Number => r#"<span class="m">"#,
+            Self::Comment => r#"<span class="c">"#,
+            Self::Preprocessor => r#"<span class="cp">"#,
+            Self::Batch => r#"<span class="batch">"#,
+            Self::Prompt => r#"<span class="gp">"#,
+            Self::Output => r#"<span class="go">"#,
+            Self::Inserted => r#"<span class="gi">"#,
+            Self::Deleted => r#"<span class="gd">"#,
+            Self::Heading => r#"<span class="gh">"#,
         })
     }
 }
@@ -90,44 +93,55 @@ impl<'a, 'o> Cursor<'a, 'o> {
 
     /// Writes the next `length` bytes, rounded up to a whole character. No element spans two lines, so that the
     /// result can be cut into lines.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, token: Token, length: usize) {
         let (text, rest) = self.rest.split_at(self.rest.ceil_char_boundary(length));
         self.rest = rest;
         self.previous = text.bytes().next_back().unwrap_or(self.previous);
-        match token.class() {
-            Some(class) => self.write_span(class, text),
+        match token.start_tag() {
+            Some(start_tag) => self.write_span(start_tag, text.len()),
             None => self.plain += text.len(),
         }
     }
 
-    fn write_span(&mut self, class: &str, mut text: &str) {
-        escape(&self.unwritten[..self.plain], self.out);
-        (self.unwritten, self.plain) = (&self.unwritten[self.plain + text.len()..], 0);
-        loop {
-            let special = find_any(text.as_bytes(), *b"\n&<>");
-            let length =
-                special.and_then(|at| Some(at + find_any(&text.as_bytes()[at..], *b"\n")?)).unwrap_or(text.len());
-            if length > 0 {
-                self.out.push_str("<span class=\"");
-                self.out.push_str(class);
-                self.out.push_str("\">");
-                if special.is_some() {
-                    escape(&text[..length], self.out)
-                } else {
-                    self.out.push_str(text)
-                }
-                self.out.push_str("</span>");
+    /// Writes the plain bytes, and then the `length` bytes after them in colour.
+    #[inline(never)]
+    fn write_span(&mut self, start_tag: &str, mut length: usize) {
+        while self.plain > 0 {
+            self.plain -= self.write_up_to(self.plain, SPECIAL);
+        }
+        while length > 0 {
+            if self.unwritten.starts_with('\n') {
+                self.out.push('\n');
+                (self.unwritten, length) = (&self.unwritten[1..], length - 1);
+                continue;
             }
-            let Some(next_line) = text.get(length + 1..) else { return };
-            self.out.push('\n');
-            text = next_line;
+            self.out.push_str(start_tag);
+            while length > 0 && !self.unwritten.starts_with('\n') {
+                length -= self.write_up_to(length, *b"&<>\n");
+            }
+            self.out.push_str("</span>");
         }
     }
 
+    /// Writes at most `length` bytes, and returns how many. It ends before a line end among the `stops`, and after any
+    /// other of them, which it escapes.
+    #[inline(always)]
+    fn write_up_to<const N: usize>(&mut self, length: usize, stops: [u8; N]) -> usize {
+        let mut done = copy_until(self.unwritten, length, stops, self.out);
+        if done < length && self.unwritten.as_bytes()[done] != b'\n' {
+            self.out.push_str(entity(self.unwritten.as_bytes()[done]));
+            done += 1;
+        }
+        self.unwritten = &self.unwritten[done..];
+        done
+    }
+
     /// Writes what is left after the last coloured token.
-    pub fn finish(self) {
-        escape(self.unwritten, self.out);
+    pub fn finish(mut self) {
+        while !self.unwritten.is_empty() {
+            self.write_up_to(self.unwritten.len(), SPECIAL);
+        }
     }
 
     /// Writes the rest of this line, and its end.
@@ -144,14 +158,17 @@ impl<'a, 'o> Cursor<'a, 'o> {
     }
 }
 
-/// Code is never in an attribute, so its many quotes can stay as they are.
-fn escape(text: &str, out: &mut String) {
-    escape_these(*b"&<>", text, out);
-}
-
 /// Every byte outside ASCII counts as part of a word, so that no run ends inside a character.
 pub fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    const IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
 }
 
 /// Returns the length of the string that `text` opens with `quote`, or `None` if it is not closed where it must be.

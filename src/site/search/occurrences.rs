@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::batch::{Batch, PageTerms, WEIGHTS};
-use super::terms::each_term;
+use super::terms::Folded;
 use super::vocabulary::Vocabulary;
 use crate::site::text::Section;
 
@@ -18,6 +18,8 @@ const BATCH_TERMS: usize = 12_000;
 #[derive(Default)]
 pub struct Counter {
     vocabulary: Vocabulary,
+    /// The piece of text that is being read.
+    piece: Folded,
     /// How each term of the vocabulary occurs on the page that is being read.
     occurrences: Vec<Occurrences>,
     /// The numbers of that page's terms.
@@ -80,20 +82,23 @@ impl Counter {
 
     /// Calls `occur` for each term of `text`.
     fn note(&mut self, text: &str, occur: impl Fn(&mut Occurrences)) {
-        let text = text.to_lowercase();
-        each_term(&text, |place| {
-            let number = self.vocabulary.number(&text, place);
-            if number as usize == self.occurrences.len() {
-                self.occurrences.push(Occurrences::default());
-            }
-            let term = &mut self.occurrences[number as usize];
-            // No processor can predict whether a term is new to the page, so this does without an `if`.
-            let length = self.on_page.len() + usize::from(!term.is_on_page);
-            self.on_page.push(number);
-            self.on_page.truncate(length);
-            term.is_on_page = true;
-            occur(term);
-        });
+        self.piece.set(text);
+        self.piece.each_term(
+            #[inline(always)]
+            |place| {
+                let number = self.vocabulary.number(&self.piece, place);
+                if number as usize == self.occurrences.len() {
+                    self.occurrences.push(Occurrences::default());
+                }
+                let term = &mut self.occurrences[number as usize];
+                // No processor can predict whether a term is new to the page, so this does without an `if`.
+                let length = self.on_page.len() + usize::from(!term.is_on_page);
+                self.on_page.push(number);
+                self.on_page.truncate(length);
+                term.is_on_page = true;
+                occur(term);
+            },
+        );
     }
 
     fn end_batch(&mut self) {
