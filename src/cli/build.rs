@@ -64,7 +64,10 @@ pub fn write(config: Config, out: Option<&Path>) -> Result<Written> {
         started.elapsed().as_secs_f64(),
         if warnings > 0 { format!(", with {}", count(warnings, "warning")) } else { String::new() }
     );
-    Ok(Written { warnings, status_url: site.status_url() })
+    let status_url = site.status_url();
+    // The program is about to end, which frees the memory at once.
+    std::mem::forget(site);
+    Ok(Written { warnings, status_url })
 }
 
 fn write_status(config: &Config, directory: &Path, args: &Args) -> Result<Exit> {

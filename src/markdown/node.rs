@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use compact_str::CompactString;
+
 use super::attributes::Attributes;
 use super::listing::Listing;
 
@@ -85,7 +87,7 @@ impl<'a> Element<'a> {
     pub fn cell(is_head: bool, alignment: Option<&str>) -> Self {
         let cell = Self::tag(if is_head { "th" } else { "td" });
         match alignment {
-            Some(side) => cell.with("style", &["text-align: ", side, ";"].concat()),
+            Some(side) => cell.with("style", &CompactString::from_iter(["text-align: ", side, ";"])),
             None => cell,
         }
     }

@@ -13,10 +13,14 @@ use crate::diagnostic::Result;
 impl Site {
     pub fn load(config: Config) -> Result<Self> {
         let mut warnings = config.warnings.clone();
-        let catalog = Catalog::read(&config, |page| facts::read(&config, page), &mut warnings)?;
+        let (catalog, theme) = rayon::join(
+            || Catalog::read(&config, |page| facts::read(&config, page), &mut warnings),
+            || Theme::load(&config.root, config.settings.theme.as_deref().unwrap_or("default")),
+        );
+        let catalog = catalog?;
         let mut site = Self {
             navigation: Navigation::new(&config, &catalog, &mut warnings),
-            theme: Theme::load(&config.root, config.settings.theme.as_deref().unwrap_or("default"))?,
+            theme: theme?,
             title: frame::site_title(&config, &catalog),
             extra_css: frame::own_files(&config, &catalog, &config.settings.extra_css, &mut warnings),
             extra_javascript: frame::own_files(&config, &catalog, &config.settings.extra_javascript, &mut warnings),

@@ -14,6 +14,7 @@ mod change;
 mod evidence;
 mod facts;
 mod frame;
+mod html_tag;
 mod links;
 mod listings;
 mod load;

@@ -2,17 +2,9 @@
 //! HTML, includes and real output count like everything else.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
-
+use super::html_tag::{self, Kind, Tag};
 use crate::bytes::{copy_until, find_any};
-
-/// Nothing between these starts and ends is text or a tag.
-const OPAQUE: [(&str, &str); 3] = [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
-
-/// The attribute that keeps an element out of the search.
-static EXCLUDE: LazyLock<Finder> = LazyLock::new(|| Finder::new("data-search-exclude"));
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Section {
@@ -36,7 +28,7 @@ impl PageText {
         let (mut in_heading, mut code_start) = (false, None);
         // This is the name of the element being skipped, and how many elements of that name are open.
         let mut unread: Option<(&str, usize)> = None;
-        let may_exclude = EXCLUDE.find(html.as_bytes()).is_some();
+        let may_exclude = html_tag::may_exclude(html);
         loop {
             let target = if in_heading { &mut section.heading } else { &mut section.text };
             html = match unread {
@@ -45,10 +37,7 @@ impl PageText {
             };
             let Some((tag, rest)) = Tag::first(html) else { break };
             html = rest;
-            let id = tag.anchor();
-            if let Some(id) = &id {
-                page.anchors.push(id.clone());
-            }
+            let id = tag.anchor().map(|id| &*page.anchors.push_mut(unescaped(id)));
             match &mut unread {
                 Some((name, open)) if *name == tag.name => {
                     *open = if tag.closes { *open - 1 } else { *open + 1 };
@@ -56,23 +45,24 @@ impl PageText {
                 }
                 Some(_) => {}
                 None if tag.is_unread(may_exclude) => unread = Some((tag.name, 1)),
-                None if tag.is_heading() => {
+                None if tag.kind == Kind::Heading => {
                     (in_heading, code_start) = (!tag.closes, None);
                     if in_heading {
                         let next = Section {
-                            id: id.unwrap_or_default(),
-                            text: String::with_capacity(2 << 10),
+                            id: id.cloned().unwrap_or_default(),
+                            heading: String::with_capacity(64),
+                            text: String::with_capacity(1 << 10),
                             ..Section::default()
                         };
                         page.finish(std::mem::replace(&mut section, next));
                     }
                 }
-                None if tag.name == "pre" => {
+                None if tag.kind == Kind::Code => {
                     section.text.push(' ');
                     section.code.extend(code_start.take().map(|start| start..section.text.len()));
                     code_start = (!tag.closes).then_some(section.text.len());
                 }
-                None if tag.is_inline() || target.ends_with([' ', '\n']) => {}
+                None if tag.kind == Kind::Inline || matches!(target.as_bytes(), [.., b' ' | b'\n']) => {}
                 None => target.push(' '),
             }
         }
@@ -107,87 +97,13 @@ fn read_text<'h>(mut html: &'h str, out: &mut String) -> &'h str {
     }
 }
 
-struct Tag<'a> {
-    name: &'a str,
-    attributes: &'a str,
-    closes: bool,
-}
-
-impl<'a> Tag<'a> {
-    /// Returns the tag or comment that `html` starts with, and what follows it.
-    fn first(html: &'a str) -> Option<(Self, &'a str)> {
-        let nothing = Self { name: "", attributes: "", closes: false };
-        let next = *html.as_bytes().get(1)?;
-        if matches!(next, b'!' | b's')
-            && let Some((_, end)) = OPAQUE.iter().find(|(start, _)| html.starts_with(start))
-        {
-            return Some((nothing, html.split_once(end)?.1));
-        }
-        let closes = next == b'/';
-        if !closes && !next.is_ascii_alphabetic() {
-            return Some((nothing, &html[1..]));
-        }
-        let end = find_any(html.as_bytes(), *b">")?;
-        let inside = &html[1 + usize::from(closes)..end];
-        let (name, attributes) = inside.split_at(inside.bytes().take_while(u8::is_ascii_alphanumeric).count());
-        Some((Self { name, attributes, closes }, &html[end + 1..]))
-    }
-
-    fn is_heading(&self) -> bool {
-        matches!(self.name.as_bytes(), [b'h', b'1'..=b'6'])
-    }
-
-    /// Whether the element leaves a word whole, as in `<b>S</b>lurm`.
-    fn is_inline(&self) -> bool {
-        matches!(
-            self.name,
-            "span" | "code" | "a" | "strong" | "em" | "b" | "i" | "abbr" | "mark" | "sub" | "sup" | "kbd"
-        )
-    }
-
-    /// `may_exclude` is false if no tag of the page has [`EXCLUDE`].
-    fn is_unread(&self, may_exclude: bool) -> bool {
-        let is_marked = self.attributes.starts_with(" class=\"headerlink\"")
-            || may_exclude && EXCLUDE.find(self.attributes.as_bytes()).is_some();
-        let is_empty = || self.attributes.ends_with('/') || matches!(self.name, "img" | "input" | "br" | "hr");
-        (is_marked || self.name == "svg") && !self.closes && !is_empty()
-    }
-
-    fn anchor(&self) -> Option<String> {
-        if self.attributes.is_empty() {
-            return None;
-        }
-        self.attribute("id").or_else(|| if self.name == "a" { self.attribute("name") } else { None })
-    }
-
-    #[inline(always)]
-    fn attribute(&self, name: &str) -> Option<String> {
-        let mut value = self.attributes;
-        loop {
-            let equals = find_any(value.as_bytes(), *b"=")?;
-            let is_named = value.as_bytes()[..equals].ends_with(name.as_bytes())
-                && value[..equals - name.len()].ends_with(char::is_whitespace);
-            value = &value[equals + 1..];
-            if is_named {
-                break;
-            }
-        }
-        let value = match value.chars().next()? {
-            quote @ ('"' | '\'') => value[1..].split(quote).next()?,
-            _ => value.split_whitespace().next()?,
-        };
-        let mut text = String::new();
-        unescape(value, &mut text);
-        Some(text)
-    }
-}
-
-fn unescape(mut html: &str, out: &mut String) {
+fn unescaped(mut html: &str) -> String {
+    let mut out = String::with_capacity(html.len());
     while let Some(at) = find_any(html.as_bytes(), *b"&") {
         out.push_str(&html[..at]);
-        html = &html[at + read_entity(&html[at..], out)..];
+        html = &html[at + read_entity(&html[at..], &mut out)..];
     }
-    out.push_str(html);
+    out + html
 }
 
 /// Appends the character that the `&` at the start of `html` stands for, and returns how many bytes that took.

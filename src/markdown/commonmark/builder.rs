@@ -1,6 +1,7 @@
 //! Turns pulldown-cmark's block events into nodes. A list item that hides a `!!!`, `???` or `===` line (see `markers`)
 //! becomes an admonition, details or a tab again.
 
+use std::borrow::Cow;
 use std::iter::Peekable;
 use std::ops::Range;
 
@@ -226,9 +227,12 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
     }
 
     fn code(&mut self, kind: &CodeBlockKind, span: Range<usize>) {
-        let (content, _) = self.verbatim();
+        let mut content = Cow::Borrowed("");
+        while let Some((Event::Text(piece), _)) = self.events.next() {
+            content += Cow::from(piece);
+        }
         self.nodes.push(match kind {
-            CodeBlockKind::Indented => Node::IndentedCode { code: content, offset: span.start },
+            CodeBlockKind::Indented => Node::IndentedCode { code: content.into_owned(), offset: span.start },
             CodeBlockKind::Fenced(_) => Node::Listing(Box::new(fence::listing(self.text, span, &content))),
         });
     }

@@ -11,9 +11,9 @@ use compact_str::CompactString;
 use rayon::prelude::{IntoParallelIterator, ParallelBridge, ParallelIterator};
 use serde_json::json;
 
-use super::batch::{self, Batch, Entry, WEIGHTS};
+use super::batch::{self, Batch, WEIGHTS};
 use super::occurrences::Counter;
-use super::script::script;
+use super::script::{push_list, script, script_of_json};
 use super::words::{self, Word};
 use crate::diagnostic::Result;
 use crate::site::text::Section;
@@ -64,15 +64,16 @@ impl Index {
     pub fn finish(self, texts: &[Range<usize>], write: impl Fn(Attachment) -> Result<()> + Sync) -> Result<()> {
         let by_thread: Vec<Counter> = self.by_thread.iter().map(|terms| std::mem::take(&mut *lock(terms))).collect();
         let batches: Vec<Batch> = by_thread.into_par_iter().flat_map_iter(Counter::into_batches).collect();
-        let write_shard = |(number, mut entries): (usize, Vec<Entry>)| {
-            entries.iter_mut().for_each(|(_, postings)| shorten(postings));
-            let file = script(&format!("terms/{number}.js"), &entries);
-            let (hash, bytes, first_term) = (blake3::hash(&file.1), file.1.len(), entries[0].0.clone());
-            let words = entries.into_iter().filter_map(Word::of).collect();
+        let write_shard = |(number, mut shard): (usize, Batch)| {
+            shard.sort_postings();
+            let file = script_of_json(&format!("terms/{number}.js"), |json| push_shard(&shard, json));
+            let first_term = shard.entries().next().map(|(term, _)| term.into()).unwrap_or_default();
+            let (hash, bytes) = (blake3::hash(&file.1), file.1.len());
+            let words = shard.entries().filter_map(|(term, postings)| Word::of(term, postings)).collect();
             write(file).map(|()| Shard { number, first_term, hash, bytes, words })
         };
         let mut shards: Vec<Shard> =
-            shards(batch::merged(&batches)).enumerate().par_bridge().map(write_shard).collect::<Result<_>>()?;
+            batch::merged(&batches, SHARD_BYTES).enumerate().par_bridge().map(write_shard).collect::<Result<_>>()?;
         shards.sort_unstable_by_key(|shard| shard.number);
         let words = words::by_length(shards.iter().flat_map(|shard| &shard.words));
 
@@ -103,27 +104,40 @@ impl Index {
     }
 }
 
-/// Sorts a term's postings, and replaces each page's number with its distance from the page before, which is shorter to
-/// write.
-fn shorten(postings: &mut [u32]) {
-    // The postings are a few sorted runs, which the stable sort only has to merge.
-    postings.sort();
-    for at in (1..postings.len()).rev() {
-        postings[at] -= postings[at - 1] / WEIGHTS * WEIGHTS;
-    }
+/// Appends a list of each term and its postings. A page's number is written as its distance from the page before, which
+/// is shorter. No term holds a character that JSON escapes.
+fn push_shard(shard: &Batch, json: &mut Vec<u8>) {
+    json.reserve(SHARD_BYTES);
+    push_list(shard.entries(), json, |(term, postings), json| {
+        json.extend(b"[\"");
+        json.extend(term.as_bytes());
+        json.extend(b"\",");
+        let mut before = 0;
+        push_list(postings, json, |&posting, json| {
+            push_number(posting - before, json);
+            before = posting / WEIGHTS * WEIGHTS;
+        });
+        json.push(b']');
+    });
 }
 
-/// Cuts the entries into shards, none of which is empty.
-fn shards(entries: impl Iterator<Item = Entry>) -> impl Iterator<Item = Vec<Entry>> {
-    let size = |(term, postings): &Entry| term.len() + 8 + 4 * postings.len();
-    let mut entries = entries.peekable();
-    std::iter::from_fn(move || {
-        let mut shard = vec![entries.next()?];
-        let mut bytes = size(&shard[0]);
-        while let Some(entry) = entries.next_if(|entry| bytes + size(entry) <= SHARD_BYTES) {
-            bytes += size(&entry);
-            shard.push(entry);
+/// Most postings have one or two digits, for which this is much faster than a general routine.
+fn push_number(number: u32, json: &mut Vec<u8>) {
+    if number >= 100 {
+        push_number(number / 100, json);
+    }
+    let (tens, ones) = (b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8);
+    if number >= 10 { json.extend([tens, ones]) } else { json.push(ones) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_written_in_decimal() {
+        for number in (0..1200).chain([10_000, 100_501, u32::MAX]) {
+            let mut json = Vec::new();
+            super::push_number(number, &mut json);
+            assert_eq!(json, number.to_string().as_bytes());
         }
-        Some(shard)
-    })
+    }
 }

@@ -9,6 +9,7 @@
 
 mod batch;
 mod index;
+mod list;
 mod occurrences;
 mod script;
 mod terms;

@@ -17,3 +17,15 @@ pub fn script_of_json(name: &str, write: impl FnOnce(&mut Vec<u8>)) -> Attachmen
     file.extend(b");\n");
     (format!("{DIRECTORY}{name}"), file)
 }
+
+/// Appends a JSON list. `push` appends one item.
+pub fn push_list<T>(items: impl IntoIterator<Item = T>, json: &mut Vec<u8>, mut push: impl FnMut(T, &mut Vec<u8>)) {
+    json.push(b'[');
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            json.push(b',');
+        }
+        push(item, json);
+    }
+    json.push(b']');
+}

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::script::{DIRECTORY, script_of_json};
+use super::script::{DIRECTORY, push_list, script_of_json};
 use crate::bytes::find_any;
 use crate::site::Attachment;
 use crate::site::page::Page;
@@ -70,19 +70,10 @@ impl Entry<'_> {
             let text = section.text.trim();
             let text = &text[..text.floor_char_boundary(left)];
             left -= text.len();
-            push_list(&[section.id.as_str(), section.heading.trim(), text], json, |part, json| push_quoted(part, json));
+            push_list([section.id.as_str(), section.heading.trim(), text], json, push_quoted);
         });
         json.push(b']');
     }
-}
-
-fn push_list<T>(items: &[T], json: &mut Vec<u8>, mut push: impl FnMut(&T, &mut Vec<u8>)) {
-    json.push(b'[');
-    for (index, item) in items.iter().enumerate() {
-        json.extend((index > 0).then_some(b','));
-        push(item, json);
-    }
-    json.push(b']');
 }
 
 /// Appends `text` as a JSON string, but leaves its control characters as they are.

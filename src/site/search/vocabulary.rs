@@ -7,6 +7,7 @@ use compact_str::CompactString;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::list::TermList;
 use super::terms::{Folded, LONGEST_TERM};
 
 /// A term of up to this many bytes is its own key, as one number. No term holds a NUL, so zeros can fill the rest.
@@ -31,7 +32,7 @@ pub struct Vocabulary {
     keys: Vec<u128>,
     long: FxHashMap<CompactString, u32>,
     /// Each term, at its number.
-    pub terms: Vec<CompactString>,
+    pub terms: TermList,
 }
 
 impl Vocabulary {
@@ -58,8 +59,7 @@ impl Vocabulary {
 
     #[inline(never)]
     fn add_short(&mut self, key: u128, term: &str) -> u32 {
-        let number = self.terms.len() as u32;
-        self.terms.push(term.into());
+        let number = self.terms.push(term);
         self.keys.push(key);
         let hash = |&number: &u32| FxBuildHasher.hash_one(self.keys[number as usize]);
         self.short.insert_unique(hash(&number), number, hash);
@@ -70,9 +70,8 @@ impl Vocabulary {
     fn long_number(&mut self, term: &str) -> u32 {
         let term = &term[..term.floor_char_boundary(LONGEST_TERM)];
         *self.long.entry(term.into()).or_insert_with(|| {
-            self.terms.push(term.into());
             self.keys.push(0);
-            self.terms.len() as u32 - 1
+            self.terms.push(term)
         })
     }
 }

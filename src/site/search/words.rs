@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use compact_str::CompactString;
 
-use super::batch::{Entry, WEIGHTS};
+use super::batch::WEIGHTS;
 use super::occurrences::{IN_HEADING, IN_TITLE};
 
 /// The list for one length stops at this size. Only a site of thousands of pages loses its rarest words so.
@@ -25,8 +25,8 @@ pub struct Word {
 }
 
 impl Word {
-    pub fn of((text, postings): Entry) -> Option<Self> {
-        is_word(&text).then(|| Self { text, tier: tier(&postings), pages: postings.len() })
+    pub fn of(term: &str, postings: &[u32]) -> Option<Self> {
+        is_word(term).then(|| Self { text: term.into(), tier: tier(postings), pages: postings.len() })
     }
 }
 
@@ -47,9 +47,11 @@ pub fn by_length<'a>(words: impl IntoIterator<Item = &'a Word>) -> BTreeMap<usiz
 
 /// `hdf5` and `mpi4py` are words. Numbers, ids and compounds such as `--gres` are not.
 fn is_word(term: &str) -> bool {
+    if term.bytes().any(|byte| byte.is_ascii_punctuation()) {
+        return false;
+    }
     let digits = term.bytes().filter(u8::is_ascii_digit).count();
-    let is_compound = term.bytes().any(|byte| byte.is_ascii_punctuation());
-    !is_compound && digits <= 3 && term.chars().count() >= (2 * digits).max(2)
+    digits <= 3 && term.chars().count() >= (2 * digits).max(2)
 }
 
 fn tier(postings: &[u32]) -> usize {
@@ -68,7 +70,7 @@ mod tests {
     fn words_are_listed_by_length_then_prominence_then_number_of_pages() {
         let entries =
             [("--gres", vec![9]), ("12345", vec![1]), ("queue", vec![2]), ("quota", vec![2, 34]), ("slurm", vec![25])];
-        let words = entries.map(|(term, postings)| Word::of((term.into(), postings)));
+        let words = entries.map(|(term, postings)| Word::of(term, &postings));
         let lists = by_length(words.iter().flatten());
         assert_eq!(Vec::from_iter(lists), [(5, ["slurm", "", "quota queue"].map(String::from))]);
     }
