@@ -1,5 +1,6 @@
 //! Gives headings and tabs the ids that they had on GitHub or under MkDocs.
 
+use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
@@ -32,8 +33,8 @@ impl Slug {
         match self {
             Self::GitHub => {
                 let mut slug = String::with_capacity(title.len());
-                slug.extend(title.chars().filter(is_kept).map(|c| if c == ' ' { '-' } else { c }));
-                slug.to_lowercase()
+                slug.extend(title.chars().filter(is_kept).map(|c| if c == ' ' { '-' } else { c.to_ascii_lowercase() }));
+                if slug.is_ascii() { slug } else { slug.to_lowercase() }
             }
             Self::PyMdown { separator, lower_case } => {
                 let slug = title.nfc().filter(is_kept).collect::<String>().replace(' ', separator);
@@ -106,7 +107,7 @@ impl Slug {
 }
 
 struct Ids {
-    taken: FxHashSet<String>,
+    taken: FxHashSet<CompactString>,
     /// The last number given to each slug.
     repeats: FxHashMap<String, usize>,
 }
@@ -116,19 +117,19 @@ impl Ids {
         let stated = nodes
             .iter()
             .filter_map(|node| if let Node::Open(element) = node { element.attributes.get("id") } else { None });
-        Self { taken: stated.map(str::to_owned).collect(), repeats: FxHashMap::default() }
+        Self { taken: stated.map(CompactString::new).collect(), repeats: FxHashMap::default() }
     }
 
     fn unique(&mut self, mut id: String, slug: &Slug) -> String {
-        if id.is_empty() || self.taken.contains(&id) {
+        if id.is_empty() || self.taken.contains(id.as_str()) {
             let (stem, first) = slug.numbered(&id);
             let count = self.repeats.entry(id.clone()).or_insert(first);
-            while id.is_empty() || self.taken.contains(&id) {
+            while id.is_empty() || self.taken.contains(id.as_str()) {
                 *count += 1;
                 id = format!("{stem}{count}");
             }
         }
-        self.taken.insert(id.clone());
+        self.taken.insert(id.as_str().into());
         id
     }
 }

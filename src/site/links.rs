@@ -3,6 +3,7 @@
 use super::catalog::Target;
 use super::page::Page;
 use super::{Site, url};
+use crate::bytes::find_any;
 use crate::config::is_markdown;
 use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{MOST_WARNINGS, Source};
@@ -48,7 +49,7 @@ impl<'a> Links<'a> {
         if url::is_external(written) {
             return None;
         }
-        let (path, suffix) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
+        let (path, suffix) = written.split_at(find_any(written.as_bytes(), *b"#?").unwrap_or(written.len()));
         let path = url::decode(path);
         let found = if path.is_empty() { Some(Target::Page(self.number)) } else { self.find(&path) };
         if let Some(Target::Page(page)) = found {

@@ -120,7 +120,7 @@ impl Output {
         self.list(now.union(&self.before))?;
         self.before.difference(&now).try_for_each(|path| self.remove(path))?;
         merge(&self.staging, &self.directory).map_err(|cause| Diagnostic::io("write", &self.directory, &cause))?;
-        self.list(now.iter())
+        if self.before.is_subset(&now) { Ok(()) } else { self.list(now.iter()) }
     }
 
     /// Returns whether something that runbook did not write is at `path`, or at the place of one of its directories.

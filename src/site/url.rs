@@ -22,7 +22,7 @@ pub fn is_external(url: &str) -> bool {
         name.starts_with(|first: char| first.is_ascii_alphabetic())
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
     };
-    url.starts_with("//") || url.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+    url.starts_with("//") || find_any(url.as_bytes(), *b":").is_some_and(|colon| is_scheme(&url[..colon]))
 }
 
 /// The id that `url` leads to. Browsers take an empty one and `top` to the top of any page, and `:~:` starts a text to
@@ -61,7 +61,7 @@ pub fn join(from: &str, target: &str) -> Option<String> {
 
 /// Returns the URL of the front page as seen from `from`. It ends in `/`.
 pub fn root(from: &str) -> String {
-    match from.matches('/').count() {
+    match from.bytes().filter(|&byte| byte == b'/').count() {
         0 => "./".to_owned(),
         depth => "../".repeat(depth),
     }

@@ -121,20 +121,23 @@ fn push_shard(shard: &Batch, json: &mut Vec<u8>) {
     });
 }
 
-/// Most postings have one or two digits, for which this is much faster than a general routine.
+/// Most postings have at most four digits, for which this is much faster than a general routine.
 fn push_number(number: u32, json: &mut Vec<u8>) {
-    if number >= 100 {
-        push_number(number / 100, json);
+    if number >= 10_000 {
+        return json.extend(number.to_string().as_bytes());
     }
-    let (tens, ones) = (b'0' + (number / 10 % 10) as u8, b'0' + (number % 10) as u8);
-    if number >= 10 { json.extend([tens, ones]) } else { json.push(ones) }
+    // Without an `if` for each length, which no processor could predict.
+    let digits = u32::from_le_bytes([1000, 100, 10, 1].map(|place| (number / place % 10) as u8));
+    let zeros = (digits | 1 << 24).trailing_zeros() / 8;
+    json.extend(((digits | u32::from_le_bytes([b'0'; 4])) >> (8 * zeros)).to_le_bytes());
+    json.truncate(json.len() - zeros as usize);
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn numbers_are_written_in_decimal() {
-        for number in (0..1200).chain([10_000, 100_501, u32::MAX]) {
+        for number in (0..1200).chain([9_999, 10_000, 100_501, u32::MAX]) {
             let mut json = Vec::new();
             super::push_number(number, &mut json);
             assert_eq!(json, number.to_string().as_bytes());
