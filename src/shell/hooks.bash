@@ -4,16 +4,19 @@
 # Each command is typed as   eval "${__rb_in_ID?}"$'COMMAND'"$__rb_out"
 # In any other shell that variable is unset and the line is refused, so that a command meant for a compute node
 # cannot run on the login node when the job has just ended. The closing text restores the hook that an rc file replaced.
+#
+# `2>&-` hides the hooks from `set -x`. It is twice as quick as `2>/dev/null`, which opens a file each time.
 __rb_status=0 __rb_reply=0 __rb_last='' __rb_running='' __rb_text='' __rb_label='' __rb_wanted=''
-printf -v "__rb_in_$__rb_id" %s '{ __rb_begin "$__rb_last" || { __rb_return "$__rb_last" && :; }; } 2>/dev/null
+printf -v "__rb_in_$__rb_id" %s '{ __rb_begin "$__rb_last" || { __rb_return "$__rb_last" && :; }; } 2>&-
 '
 __rb_out='
-{ __rb_finish "$?" "$_"; } 2>/dev/null'
+{ __rb_finish "$?" "$_"; } 2>&-'
 
 # The caller may define these anew, to act around each command. They must return 0.
 __rb_before_command() { :; }
 __rb_after_command() { :; }
 __rb_before_prompt() { :; }
+__rb_after_prompt() { :; }
 __rb_before_asking() { :; }
 
 __rb_mark() {
@@ -54,7 +57,7 @@ __rb_name_variables() {
     builtin printf '\a'
 } >&0
 
-__rb_hook='{ __rb_prompt "$?"; } 2>/dev/null'
+__rb_hook='{ __rb_prompt "$?"; } 2>&-'
 __rb_rehook() {
     unset PROMPT_COMMAND
     PROMPT_COMMAND=$__rb_hook
@@ -69,6 +72,7 @@ __rb_prompt() {
     __rb_before_prompt
     builtin printf '\033]7770;%s;prompt\037%s\037%s\037%s\037%s\037%s\a' \
         "$__rb_nonce" "$__rb_id" "$__rb_reply" "@NODE@" "@JOB@" "${LOADEDMODULES-}" >&0
+    __rb_after_prompt
 }
 
 __rb_discard_keys() {

@@ -1,15 +1,20 @@
 # shellcheck shell=bash disable=SC2015,SC2064,SC2034,SC2154
 # Watches the commands that are typed into a guide's shell. $__rb_path holds the directories of runbook's stand-ins.
-__rb_main='' __rb_name='' __rb_script='' __rb_read=()
+__rb_main='' __rb_name='' __rb_script='' __rb_read=() __rb_has_paths=0
 
 # This runs before every command, and bash copies a function's body at each call. So what is seldom needed is elsewhere.
 __rb_before_command() {
     export RUNBOOK_LABEL=$__rb_label
-    [[ $__rb_label != 0 && ${PATH-} == "$__rb_path"* && ${BASH_ENV-} == "$__rb_kit/runbook-env" ]] || __rb_set_paths
-    __rb_forget
+    ((__rb_label && __rb_has_paths)) || __rb_set_paths
     [[ -z $__rb_blind && $- == *E*T* && $- != *v* ]] || __rb_look_again || return 0
     # The DEBUG trap is set last, and takes itself away first. It would slow the hooks down.
     builtin trap "$__rb_on_debug" DEBUG
+}
+
+# Gets ready for the next command, while runbook is still judging the last.
+__rb_after_prompt() {
+    __rb_forget
+    [[ ${PATH-} == "$__rb_path"* && ${BASH_ENV-} == "$__rb_kit/runbook-env" ]] && __rb_has_paths=1 || __rb_has_paths=0
 }
 
 # The stand-ins come first on the PATH, except for runbook's own scripts.

@@ -8,7 +8,7 @@
 #
 # In a list of statuses, each ends with `#`. What stands between them depends on the guide's IFS.
 
-__rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>/dev/null'
+__rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>&-'
 __rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
 __rb_on_end='{ : "$_"; } 2>/dev/null'
 
@@ -112,7 +112,8 @@ __rb_as_usual() {
     if [[ $2 != *[1-9]* && $BASHPID:${#FUNCNAME[@]}:${BASH_SOURCE[1]-} == "$__rb_usual" ]]; then
         case $BASH_COMMAND in
         __rb_finish*) builtin trap - DEBUG RETURN && return 0 ;;
-        *__rb_* | trap\ * | set\ * | :\ * | exit* | return* | "${__rb_recent[0]-}") ;;
+        *__rb_* | trap\ * | set\ * | :\ * | exit* | return*) ;;
+        "${__rb_recent[0]-}") (($3 > __rb_line)) || return 0 ;;
         *)
             __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:31}"}) __rb_statuses=$2 __rb_line=$3
             return 0
