@@ -111,7 +111,8 @@ impl Intent {
 
 /// A name with a directory other than `/bin` or `/usr/bin` is not trusted: `./test` is a script, and not `test`.
 fn is_inert(simple: &Simple) -> bool {
-    let name = simple.words[0].trim_start_matches("/usr").trim_start_matches("/bin/");
+    let word = &simple.words[0];
+    let name = word.strip_prefix("/usr/bin/").or_else(|| word.strip_prefix("/bin/")).unwrap_or(word);
     static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| INERT.split_whitespace().collect());
     NAMES.contains(name) || !name.contains('/') && only_lists(name)
 }

@@ -23,8 +23,10 @@ pub fn run(script: &str, arguments: impl IntoIterator<Item = impl ToString>) -> 
     let script = lines.join("\n");
     format!(
         r#"set +euxC --{arguments}; unset IFS; reply=$({script}
-) || exit; reply=$(printf %s "$reply" | LC_ALL=C command tr '\001-\010\013-\037\177' '[?*]') &&
-sum=$(printf %s "$reply" | LC_ALL=C command tr -cd '!-~' | command cksum) &&
+) || exit; export LC_ALL=C
+[[ $reply != *[$'\001'-$'\010'$'\013'-$'\037'$'\177']* ]] ||
+reply=$(printf %s "$reply" | command tr '\001-\010\013-\037\177' '[?*]') &&
+sum=$(printf %s "$reply" | command tr -cd '!-~' | command cksum) &&
 printf '\n{begin}\n%s\n{end} %s.\n' "$reply" "${{sum%% *}}""#,
         begin = BEGIN.trim(),
         end = END.trim(),

@@ -1,5 +1,10 @@
 //! Writes files through the guide's shell, because only that shell knows its directory and its machine.
 
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
 use super::terminal::Terminal;
 use crate::shell::{for_printf, quote};
 use crate::verify::Stop;
@@ -31,8 +36,13 @@ pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) ->
     Ok(())
 }
 
-/// Writes small files of runbook's own into `directory`, with one script. A name may start with one subdirectory.
+/// Writes small files of runbook's own into `directory`, whose path is absolute. A name may start with one subdirectory.
 pub fn write_all(terminal: &mut Terminal, directory: &str, files: &[(&str, String)], mode: Mode) -> Result<(), Stop> {
+    // Typing the files takes as long as ten steps do.
+    if terminal.is_here() {
+        let write = |(name, text): &(&str, String)| write_here(&Path::new(directory).join(name), text, mode);
+        return files.iter().try_for_each(write).map_err(|cause| unwritable(&format!("{directory}: {cause}")));
+    }
     let path = |name: &str| quote(&format!("{directory}/{name}"));
     let directories = files.iter().map(|(name, _)| path(name.rsplit_once('/').map_or("", |(inner, _)| inner)));
     let mut commands = vec![format!("command -p mkdir -p -- {}", directories.collect::<Vec<_>>().join(" "))];
@@ -45,10 +55,27 @@ pub fn write_all(terminal: &mut Terminal, directory: &str, files: &[(&str, Strin
     run_writer(terminal, &commands.join(" && "))
 }
 
+fn write_here(path: &Path, text: &str, mode: Mode) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let permissions = if mode == Mode::Executable { 0o777 } else { 0o666 };
+    let mut file = File::options().write(true).create(true).truncate(true).mode(permissions).open(path)?;
+    file.write_all(text.as_bytes())?;
+    // A file cannot be run while it is open for writing, and a child that another thread has just forked may have it
+    // open. The child then shares this lock, so taking the lock again waits until it has closed the file.
+    if mode == Mode::Executable && file.lock().is_ok() {
+        drop(file);
+        File::open(path)?.lock_shared()?;
+    }
+    Ok(())
+}
+
+fn unwritable(cause: &str) -> Stop {
+    Stop::Fail(format!("cannot write the file: {cause}"))
+}
+
 fn run_writer(terminal: &mut Terminal, script: &str) -> Result<(), Stop> {
     let reply = terminal.ask(script)?;
-    let cause = reply.text.trim().trim_start_matches("bash: ");
-    if reply.status == 0 { Ok(()) } else { Err(Stop::Fail(format!("cannot write the file: {cause}"))) }
+    if reply.status == 0 { Ok(()) } else { Err(unwritable(reply.text.trim().trim_start_matches("bash: "))) }
 }
 
 /// A file of runbook's own, which the guide did not name.

@@ -15,6 +15,8 @@ pub struct Terminal {
     /// The id of the shell that the guide should be in. If another shell is the innermost, nothing may be typed.
     pub(super) expected: u32,
     pub(super) over_ssh: bool,
+    /// The id of the shell that runbook started.
+    first: u32,
 }
 
 impl Terminal {
@@ -27,7 +29,8 @@ impl Terminal {
             let _ = (!access.is_here()).then(|| access.refused.set(reason.clone()));
             Stop::Unavailable(reason)
         })?;
-        Ok(Self { expected: session.levels()[0].id, session, facts: HashMap::new(), over_ssh: !access.is_here() })
+        let first = session.levels()[0].id;
+        Ok(Self { expected: first, first, session, facts: HashMap::new(), over_ssh: !access.is_here() })
     }
 
     pub fn level(&self) -> Option<&Level> {
@@ -55,6 +58,11 @@ impl Terminal {
     /// True if the guide's shell is at its prompt.
     pub fn is_idle(&self) -> bool {
         self.check().is_ok() && self.session.program_prompt().is_none()
+    }
+
+    /// True if the guide is still in the shell that runbook started on this machine, which sees the files that runbook sees.
+    pub fn is_here(&self) -> bool {
+        !self.over_ssh && self.expected == self.first
     }
 
     pub fn check(&self) -> Result<(), Stop> {

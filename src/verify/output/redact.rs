@@ -102,7 +102,7 @@ impl Redactor {
             .map(|(start, found)| (start, start + found.len(), HIDDEN));
         let mut spans: Vec<(usize, usize, &str)> = secrets.collect();
         spans.extend(self.assigned(text).map(|(start, end)| (start, end, HIDDEN)));
-        for (value, alias) in &self.aliases {
+        for (value, alias) in self.aliases.iter().filter(|(value, _)| value.len() <= text.len()) {
             let words = text.match_indices(value).map(|(start, _)| (start, start + value.len(), alias.as_str()));
             spans.extend(words.filter(|(start, end, _)| is_whole_word(text, *start, *end)));
         }
