@@ -142,6 +142,10 @@ fn lead_a_session(command: &mut std::process::Command) -> io::Result<()> {
             // SAFETY: restoring the default action installs no handler, and `signal` is async-signal-safe.
             unsafe { libc::signal(signal, libc::SIG_DFL) };
         }
+        // runbook's allocator turns transparent huge pages off, and children inherit that. It would slow the guide's
+        // programs down, and change what they measure.
+        // SAFETY: this option takes no pointer, and only clears a flag of this process.
+        unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, 0_usize, 0_usize, 0_usize, 0_usize) };
         Ok(())
     };
     // SAFETY: the closure only makes system calls. It takes no lock and allocates nothing.

@@ -14,6 +14,12 @@ fn state_carries_across_blocks() {
 }
 
 #[test]
+fn the_guides_programs_may_use_huge_pages() {
+    let guide = run("", "$ grep -c 'THP_enabled:.1' /proc/self/status\n1");
+    Project::new().verify(guide, &[]).ends(0, "pass");
+}
+
+#[test]
 fn a_failure_stops_its_step_and_blocks_all_but_due_cleanups() {
     let project = Project::new();
     let guide = run("id=first", "$ true")
