@@ -74,6 +74,23 @@ pub fn copy_until<const N: usize>(text: &str, length: usize, stops: [u8; N], out
     done + copy_rest(&text[done..length], stops, out)
 }
 
+/// Copies the start of `bytes` into `target`, up to one of the `stops`, and returns its length. The rest of `target` may be
+/// overwritten too. `target` must be at least as long as `bytes`.
+#[inline(always)]
+pub fn fill_until<const N: usize>(bytes: &[u8], stops: [u8; N], target: &mut [u8]) -> usize {
+    let mut done = 0;
+    for (block, copy) in bytes.as_chunks::<WIDTH>().0.iter().zip(target.as_chunks_mut().0) {
+        *copy = *block;
+        match any_of(Block::from_array(*block), stops).to_bitmask() {
+            0 => done += WIDTH,
+            marks => return done + marks.trailing_zeros() as usize,
+        }
+    }
+    let end = find_any(&bytes[done..], stops).map_or(bytes.len(), |at| done + at);
+    target[done..end].copy_from_slice(&bytes[done..end]);
+    end
+}
+
 #[inline(never)]
 fn copy_rest<const N: usize>(text: &str, stops: [u8; N], out: &mut String) -> usize {
     let length = find_any(text.as_bytes(), stops).unwrap_or(text.len());
@@ -86,7 +103,7 @@ mod tests {
     use proptest::collection::vec;
     use proptest::prelude::{any, proptest};
 
-    use super::{Block, copy_until, find_any, within};
+    use super::{Block, copy_until, fill_until, find_any, within};
 
     proptest! {
         #[test]
@@ -102,6 +119,9 @@ mod tests {
             let expected = part.split(['<', '&']).next().unwrap();
             assert_eq!(copy_until(&text, part.len(), *b"<&", &mut out), expected.len());
             assert_eq!(out, format!("é{expected}"));
+            let mut target = vec![0; part.len()];
+            let length = fill_until(part.as_bytes(), *b"<&", &mut target);
+            assert_eq!(&target[..length], expected.as_bytes());
         }
 
         #[test]

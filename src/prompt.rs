@@ -57,8 +57,10 @@ pub fn possible(line: &str) -> Option<&str> {
     POSSIBLE.find(line).map(|found| found.as_str())
 }
 
+/// Every prompt ends with one of these signs, before a space or the end of the line.
 fn has_a_sign(line: &str) -> bool {
-    line.contains(['$', '#', '%', '>'])
+    line.match_indices(['$', '#', '%', '>'])
+        .any(|(at, _)| line[at + 1..].chars().next().is_none_or(char::is_whitespace))
 }
 
 #[cfg(test)]

@@ -24,6 +24,7 @@ pub fn article(document: &Document, hooks: &mut impl Hooks) -> Article {
     let size = document.source.text.len();
     let article = Article {
         html: String::with_capacity(size * 5 / 2),
+        headings: Vec::with_capacity(16),
         warnings: document.warnings.clone(),
         ..Article::default()
     };

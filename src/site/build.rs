@@ -114,7 +114,7 @@ impl Site {
             Ok(remains)
         };
         // With longer runs, one thread would still have work when the others are done.
-        let groups = texts::groups(&self.catalog.pages).into_par_iter().with_max_len(4).enumerate();
+        let groups = texts::groups(&self.catalog.pages).into_par_iter().with_max_len(1).enumerate();
         let groups: Vec<Vec<Remains>> = groups.map(render).collect::<Result<_>>()?;
         let pages = Vec::from_iter(groups.iter().flatten());
         let anchors = Anchors { site: self, by_page: pages.iter().map(|page| page.anchors.as_deref()).collect() };

@@ -74,9 +74,13 @@ impl Catalog {
         for directory in directories {
             let mut contents = config.contents(&directory.path)?;
             // If two pages have one route, `index.md` gets it.
-            contents.pages.sort_by_key(|path| stem(path) != "index");
+            contents.pages.sort_by_cached_key(|path| stem(path) != "index");
+            for names in [&mut catalog.by_path, &mut catalog.by_location, &mut catalog.by_output] {
+                names.reserve(contents.pages.len() + contents.files.len());
+            }
+            catalog.pages.reserve(contents.pages.len());
             for path in contents.pages.into_iter().chain(contents.files) {
-                let location = format!("{}{}", directory.route, directory.within(&path).unwrap_or(&path));
+                let location = [&directory.route, directory.within(&path).unwrap_or(&path)].concat();
                 warnings.extend(catalog.add(config, path, location, directory.path.is_empty()).err());
             }
             catalog.directories.extend(contents.directories);

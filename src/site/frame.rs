@@ -150,7 +150,7 @@ impl Site {
         let configured = settings.fill.keys().chain(settings.cluster.values().flat_map(|cluster| cluster.fill.keys()));
         let names: BTreeSet<&String> =
             configured.chain(&rendered.placeholders).filter(|name| !name.is_empty()).collect();
-        serde_json::json!(names).to_string()
+        serde_json::to_string(&names).expect("strings serialise")
     }
 }
 

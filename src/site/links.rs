@@ -38,7 +38,7 @@ impl<'a> Links<'a> {
             number,
             page: &site.catalog.pages[number],
             source,
-            linked_pages: Vec::new(),
+            linked_pages: Vec::with_capacity(32),
             anchor_links: Vec::new(),
             warnings: Vec::new(),
         }

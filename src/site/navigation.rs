@@ -173,7 +173,7 @@ impl Navigation {
     }
 
     pub fn url(&self, catalog: &Catalog, from: &str, entry: usize) -> String {
-        let mut url = String::new();
+        let mut url = String::with_capacity(64);
         self.push_url(catalog, from, entry, &mut url);
         url
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::html_tag::{self, Kind, Tag};
-use crate::bytes::{copy_until, find_any};
+use crate::bytes::{fill_until, find_any};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Section {
@@ -23,16 +23,15 @@ pub struct PageText {
 
 impl PageText {
     pub fn read(mut html: &str) -> Self {
-        let mut page = Self::default();
-        let mut section = Section::default();
+        let mut page = Self { anchors: Vec::with_capacity(16), sections: Vec::with_capacity(16) };
+        let (mut section, mut sheet) = (Section::default(), Sheet { bytes: vec![0; html.len()], length: 0 });
         let (mut in_heading, mut code_start) = (false, None);
         // This is the name of the element being skipped, and how many elements of that name are open.
         let mut unread: Option<(&str, usize)> = None;
         let may_exclude = html_tag::may_exclude(html);
         loop {
-            let target = if in_heading { &mut section.heading } else { &mut section.text };
             html = match unread {
-                None => read_text(html, target),
+                None => &html[sheet.read_text(html.as_bytes())..],
                 Some(_) => &html[find_any(html.as_bytes(), *b"<").unwrap_or(html.len())..],
             };
             let Some((tag, rest)) = Tag::first(html) else { break };
@@ -46,26 +45,25 @@ impl PageText {
                 Some(_) => {}
                 None if tag.is_unread(may_exclude) => unread = Some((tag.name, 1)),
                 None if tag.kind == Kind::Heading => {
+                    if in_heading || !tag.closes {
+                        sheet.move_into(&mut section, in_heading);
+                    }
                     (in_heading, code_start) = (!tag.closes, None);
                     if in_heading {
-                        let next = Section {
-                            id: id.cloned().unwrap_or_default(),
-                            heading: String::with_capacity(64),
-                            text: String::with_capacity(1 << 10),
-                            ..Section::default()
-                        };
+                        let next = Section { id: id.cloned().unwrap_or_default(), ..Section::default() };
                         page.finish(std::mem::replace(&mut section, next));
                     }
                 }
-                None if tag.kind == Kind::Code => {
-                    section.text.push(' ');
-                    section.code.extend(code_start.take().map(|start| start..section.text.len()));
-                    code_start = (!tag.closes).then_some(section.text.len());
+                None if tag.kind == Kind::Code && !in_heading => {
+                    sheet.push(' ');
+                    section.code.extend(code_start.take().map(|start| start..sheet.length));
+                    code_start = (!tag.closes).then_some(sheet.length);
                 }
-                None if tag.kind == Kind::Inline || matches!(target.as_bytes(), [.., b' ' | b'\n']) => {}
-                None => target.push(' '),
+                None if tag.kind == Kind::Inline || matches!(sheet.bytes[..sheet.length], [.., b' ' | b'\n']) => {}
+                None => sheet.push(' '),
             }
         }
+        sheet.move_into(&mut section, in_heading);
         page.finish(section);
         page
     }
@@ -77,58 +75,91 @@ impl PageText {
     }
 }
 
-/// Appends the text that `html` starts with, and returns the rest from the next tag on. Most tags of a page are those
-/// of code and its highlighting. They say nothing about the text, so they are passed over here.
-fn read_text<'h>(mut html: &'h str, out: &mut String) -> &'h str {
-    loop {
-        html = &html[copy_until(html, html.len(), *b"<&", out)..];
-        let length = match html.as_bytes() {
-            [b'&', ..] => read_entity(html, out),
-            bytes if bytes.starts_with(b"</span>") => "</span>".len(),
-            bytes if bytes.starts_with(b"</code>") => "</code>".len(),
-            bytes if bytes.starts_with(b"<code>") => "<code>".len(),
-            bytes => match bytes.strip_prefix(b"<span class=\"") {
-                Some([_, b'"', b'>', ..]) => "<span class=\"k\">".len(),
-                Some([_, _, b'"', b'>', ..]) => "<span class=\"nf\">".len(),
-                _ => return html,
-            },
-        };
-        html = &html[length..];
+/// Collects one heading, or the text below it. Text is never longer than its HTML, so the sheet never has to grow.
+struct Sheet {
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+impl Sheet {
+    /// Adds the text that `html` starts with, and returns where the next tag is. Most tags of a page are those of code and
+    /// its highlighting. They say nothing about the text, so they are passed over here.
+    fn read_text(&mut self, html: &[u8]) -> usize {
+        let mut rest = html;
+        loop {
+            let copied = fill_until(rest, *b"<&", &mut self.bytes[self.length..]);
+            (rest, self.length) = (&rest[copied..], self.length + copied);
+            let length = match rest {
+                [b'&', ..] => {
+                    let (character, length) = entity(rest);
+                    self.push(character);
+                    length
+                }
+                _ if rest.starts_with(b"</span>") || rest.starts_with(b"</code>") => "</span>".len(),
+                _ if rest.starts_with(b"<code>") => "<code>".len(),
+                _ => match rest.strip_prefix(b"<span class=\"") {
+                    Some([_, b'"', b'>', ..]) => "<span class=\"k\">".len(),
+                    Some([_, _, b'"', b'>', ..]) => "<span class=\"nf\">".len(),
+                    _ => return html.len() - rest.len(),
+                },
+            };
+            rest = &rest[length..];
+        }
+    }
+
+    fn push(&mut self, character: char) {
+        self.length += character.encode_utf8(&mut self.bytes[self.length..]).len();
+    }
+
+    fn move_into(&mut self, section: &mut Section, is_heading: bool) {
+        let text = String::from_utf8(self.bytes[..self.length].to_vec()).expect("HTML is cut only at ASCII signs");
+        *(if is_heading { &mut section.heading } else { &mut section.text }) = text;
+        self.length = 0;
     }
 }
 
 fn unescaped(mut html: &str) -> String {
     let mut out = String::with_capacity(html.len());
     while let Some(at) = find_any(html.as_bytes(), *b"&") {
+        let (character, length) = entity(&html.as_bytes()[at..]);
         out.push_str(&html[..at]);
-        html = &html[at + read_entity(&html[at..], &mut out)..];
+        out.push(character);
+        html = &html[at + length..];
     }
     out + html
 }
 
-/// Appends the character that the `&` at the start of `html` stands for, and returns how many bytes that took.
-fn read_entity(html: &str, out: &mut String) -> usize {
-    let end = html.bytes().take(11).position(|byte| byte == b';' || byte == b'<');
-    let Some(end) = end.filter(|&end| html.as_bytes()[end] == b';') else {
-        out.push('&');
-        return 1;
-    };
-    let numbered = |digits, radix| u32::from_str_radix(digits, radix).ok().and_then(char::from_u32);
-    out.push(match &html[1..end] {
-        "amp" => '&',
-        "lt" => '<',
-        "gt" => '>',
-        "quot" => '"',
-        name if name.starts_with("#x") => numbered(&name[2..], 16).unwrap_or(' '),
-        name if name.starts_with('#') => numbered(&name[1..], 10).unwrap_or(' '),
+/// Returns the character that the `&` at the start of `html` stands for, and how many bytes that takes.
+fn entity(html: &[u8]) -> (char, usize) {
+    let end = html.iter().take(11).position(|&byte| byte == b';' || byte == b'<');
+    let Some(end) = end.filter(|&end| html[end] == b';') else { return ('&', 1) };
+    let numbered = |digits, radix| char::from_u32(u32::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()?);
+    let character = match &html[1..end] {
+        b"amp" => '&',
+        b"lt" => '<',
+        b"gt" => '>',
+        b"quot" => '"',
+        [b'#', b'x', digits @ ..] => numbered(digits, 16).unwrap_or(' '),
+        [b'#', digits @ ..] => numbered(digits, 10).unwrap_or(' '),
         _ => ' ',
-    });
-    end + 1
+    };
+    (character, end + 1)
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::proptest;
+
     use super::{PageText, Section};
+
+    proptest! {
+        #[test]
+        fn any_html_can_be_read(html in r#"(</?(h2|pre|p|svg|code|span class="k")>?|&(#x?[0-9f]{1,6}|é)?;?|[<>" aé計]){0,30}"#) {
+            for section in PageText::read(&html).sections {
+                assert!(section.code.into_iter().all(|code| section.text.get(code).is_some()));
+            }
+        }
+    }
 
     #[test]
     fn text_is_cut_at_headings_and_leaves_out_what_is_not_content() {

@@ -87,7 +87,7 @@ pub fn merged(batches: &[Batch], bytes: usize) -> impl Iterator<Item = Batch> + 
     // The term that did not fit the last shard, and its postings.
     let (mut term, mut postings) = (None, Vec::<u32>::new());
     std::iter::from_fn(move || {
-        let (mut shard, mut size) = (Batch::default(), 0);
+        let (mut shard, mut size) = (Batch { postings: Vec::with_capacity(bytes / 4), ..Batch::default() }, 0);
         loop {
             if let Some(term) = term {
                 size += str::len(term) + 8 + 4 * postings.len();
