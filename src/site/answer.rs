@@ -97,7 +97,7 @@ impl Site {
         let mut cached = lock(&self.served_index);
         if cached.is_none() {
             let index = Index::new(self.catalog.pages.len());
-            self.each_group(|_, pages| {
+            self.each_chunk(|pages| {
                 pages.iter().for_each(|page| self.add_to_index(&index, page.number, &page.rendered, &page.text));
                 Ok(())
             })?;

@@ -1,14 +1,14 @@
 //! Builds the whole site. Each page is written as soon as it is rendered, and only its anchors and links stay in
 //! memory.
 //!
-//! The work is done in *groups* of a few pages: those that share a file of search texts. A group goes through each
-//! stage together, because the code of one stage fits the processor's cache and that of all stages does not.
+//! The work is done in *chunks* of about ten pages. A chunk goes through each stage together, because one stage's code
+//! fits the processor's cache and that of all stages does not.
 
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator, ParallelSlice};
 
 use super::anchors::Anchors;
 use super::article::Rendered;
@@ -17,8 +17,11 @@ use super::output::Output;
 use super::search::{Index, texts};
 use super::text::PageText;
 use super::theme::DIAGRAM_ASSETS;
-use super::{Site, sourceless, url};
+use super::{Attachment, Site, sourceless, url};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+
+/// A group is the pages that share a file of search texts. With more in a chunk, the pages overflow the cache.
+const GROUPS_IN_A_CHUNK: usize = 2;
 
 pub struct Built {
     pub pages: usize,
@@ -52,15 +55,14 @@ impl Site {
         let (output, index) = (Output::open(directory)?, Index::new(self.catalog.pages.len()));
         let groups = texts::groups(&self.catalog.pages);
         let has_diagrams = AtomicBool::new(false);
-        let built = self.each_group(|group, pages| {
+        let built = self.each_chunk(|pages| {
             has_diagrams.fetch_or(pages.iter().any(|page| page.rendered.has_diagrams), Ordering::Relaxed);
             pages.iter().for_each(|page| self.add_to_index(&index, page.number, &page.rendered, &page.text));
-            let entries = Vec::from_iter(pages.iter().map(|page| self.search_text(page.number, &page.text)));
-            let search_texts = texts::file(group, &entries);
+            let search_texts = self.search_texts(&groups, pages);
             for (page, html) in pages.iter().zip(self.frame_all(pages)?) {
                 output.write(&url::file(&self.catalog.pages[page.number].route), &html)?;
             }
-            let mut files = pages.iter().flat_map(|page| &page.rendered.attachments).chain([&search_texts]);
+            let mut files = pages.iter().flat_map(|page| &page.rendered.attachments).chain(&search_texts);
             files.try_for_each(
                 |(path, content)| if self.catalog.has(path) { Ok(()) } else { output.write(path, content) },
             )
@@ -87,17 +89,28 @@ impl Site {
 
     /// Returns what a build would report, and writes nothing.
     pub fn findings(&self) -> Result<Vec<Diagnostic>> {
-        self.each_group(|_, pages| self.frame_all(pages).map(drop)).map(|built| built.findings)
+        self.each_chunk(|pages| self.frame_all(pages).map(drop)).map(|built| built.findings)
+    }
+
+    /// The files of search texts for `pages`, which are whole `groups`.
+    fn search_texts(&self, groups: &[Range<usize>], pages: &[Made]) -> Vec<Attachment> {
+        let group = |page: &Made| groups.partition_point(|group| group.end <= page.number);
+        let file = |pages: &[Made]| {
+            let entries = Vec::from_iter(pages.iter().map(|page| self.search_text(page.number, &page.text)));
+            texts::file(group(&pages[0]), &entries)
+        };
+        pages.chunk_by(|left, right| group(left) == group(right)).map(file).collect()
     }
 
     fn frame_all(&self, pages: &[Made]) -> Result<Vec<Vec<u8>>> {
         pages.iter().map(|page| self.page_html(page.number, &page.rendered)).collect()
     }
 
-    /// Renders every page, and then checks the links between them all. `take` gets the number of each group, with those
-    /// of its pages that could be rendered.
-    pub(super) fn each_group(&self, take: impl Fn(usize, &[Made]) -> Result<()> + Sync) -> Result<Built> {
-        let render = |(group, numbers): (usize, Range<usize>)| {
+    /// Renders every page, and then checks the links between them all. `take` gets those pages of each chunk that could
+    /// be rendered.
+    pub(super) fn each_chunk(&self, take: impl Fn(&[Made]) -> Result<()> + Sync) -> Result<Built> {
+        let render = |groups: &[Range<usize>]| {
+            let numbers = groups[0].start..groups[groups.len() - 1].end;
             let (mut made, mut remains) = (Vec::new(), Vec::from_iter(numbers.clone().map(|_| Remains::default())));
             for (number, rendered) in numbers.clone().zip(self.render_all(numbers.clone())) {
                 match rendered {
@@ -105,7 +118,7 @@ impl Site {
                     Err(error) => remains[number - numbers.start].findings.push(error),
                 }
             }
-            take(group, &made)?;
+            take(&made)?;
             for Made { number, rendered, mut text } in made {
                 text.anchors.sort_unstable();
                 remains[number - numbers.start] =
@@ -113,10 +126,11 @@ impl Site {
             }
             Ok(remains)
         };
-        // With longer runs, one thread would still have work when the others are done.
-        let groups = texts::groups(&self.catalog.pages).into_par_iter().with_max_len(1).enumerate();
-        let groups: Vec<Vec<Remains>> = groups.map(render).collect::<Result<_>>()?;
-        let pages = Vec::from_iter(groups.iter().flatten());
+        let groups = texts::groups(&self.catalog.pages);
+        // If a thread took many chunks at once, it would still have work when the others are done.
+        let chunks = groups.par_chunks(GROUPS_IN_A_CHUNK).with_max_len(1);
+        let chunks: Vec<Vec<Remains>> = chunks.map(render).collect::<Result<_>>()?;
+        let pages = Vec::from_iter(chunks.iter().flatten());
         let anchors = Anchors { site: self, by_page: pages.iter().map(|page| page.anchors.as_deref()).collect() };
         let mut findings = anchors.check_settings();
         for (page, remains) in self.catalog.pages.iter().zip(&pages) {

@@ -60,7 +60,7 @@ impl Terminal {
         self.check().is_ok() && self.session.program_prompt().is_none()
     }
 
-    /// True if the guide is still in the shell that runbook started on this machine, which sees the files that runbook sees.
+    /// True if the guide is still in the shell that runbook started on this machine. The two then see the same files.
     pub fn is_here(&self) -> bool {
         !self.over_ssh && self.expected == self.first
     }
