@@ -57,9 +57,9 @@ impl Source {
             return Err(Diagnostic::error(format!("{path} is over the page size limit of {LARGEST_PAGE_MIB} MiB"))
                 .help("split the page, or link to the data as a file"));
         }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        // With `take`, one call to the system is enough.
-        file.take(metadata.len()).read_to_end(&mut bytes).map_err(unreadable)?;
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+        // Without `take`, `read_to_end` would ask the system for the file's size again.
+        file.take(u64::MAX).read_to_end(&mut bytes).map_err(unreadable)?;
         Self::decode(path, bytes)
     }
 
