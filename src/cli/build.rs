@@ -28,15 +28,19 @@ pub struct Args {
 
 pub struct Written {
     warnings: usize,
-    /// The whole URL of the status page, if the site has one and knows its own address.
-    pub status_url: Option<String>,
+    pub site: Site,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let config = Config::find()?;
     match args.out.as_deref() {
         Some(directory) if args.status_only => write_status(&config, directory, args),
-        out => Ok(exit_for(args, write(config, out)?.warnings)),
+        out => {
+            let Written { warnings, site } = write(config, out)?;
+            // The program is about to end, which frees the memory at once.
+            std::mem::forget(site);
+            Ok(exit_for(args, warnings))
+        }
     }
 }
 
@@ -64,10 +68,7 @@ pub fn write(config: Config, out: Option<&Path>) -> Result<Written> {
         started.elapsed().as_secs_f64(),
         if warnings > 0 { format!(", with {}", count(warnings, "warning")) } else { String::new() }
     );
-    let status_url = site.status_url();
-    // The program is about to end, which frees the memory at once.
-    std::mem::forget(site);
-    Ok(Written { warnings, status_url })
+    Ok(Written { warnings, site })
 }
 
 fn write_status(config: &Config, directory: &Path, args: &Args) -> Result<Exit> {

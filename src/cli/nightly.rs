@@ -114,7 +114,9 @@ impl Args {
         let (config, site) = (load()?, git.root.join("public"));
         let built = match &config.settings.nightly.build {
             Some(command) => run_build(command, &git.root, &site).map(|()| None),
-            None => load().and_then(|config| super::build::write(config, Some(&site))).map(|built| built.status_url),
+            None => {
+                load().and_then(|config| super::build::write(config, Some(&site))).map(|built| built.site.status_url())
+            }
         };
         let status_url = built.as_ref().ok().cloned().flatten();
         let pushed =

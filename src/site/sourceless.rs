@@ -15,6 +15,7 @@ impl Site {
         Some(Status::new(&self.config, &self.title, &self.catalog.pages, self.catalog.status.as_ref()?))
     }
 
+    /// The whole URL of the status page, if the site has one and knows its own address.
     pub fn status_url(&self) -> Option<String> {
         self.absolute_url(&url::encode(self.catalog.status.as_ref()?))
     }
