@@ -114,33 +114,26 @@ fn push_shard(shard: &Batch, json: &mut Vec<u8>) {
         json.extend(b"\",");
         let mut before = 0;
         push_list(postings, json, |&posting, json| {
-            push_number(posting - before, json);
+            serde_json::to_writer(json, &(posting - before)).expect("numbers serialise");
             before = posting / WEIGHTS * WEIGHTS;
         });
         json.push(b']');
     });
 }
 
-/// Most postings have at most four digits, for which this is much faster than a general routine.
-fn push_number(number: u32, json: &mut Vec<u8>) {
-    if number >= 10_000 {
-        return json.extend(number.to_string().as_bytes());
-    }
-    // Without an `if` for each length, which no processor could predict.
-    let digits = u32::from_le_bytes([1000, 100, 10, 1].map(|place| (number / place % 10) as u8));
-    let zeros = (digits | 1 << 24).trailing_zeros() / 8;
-    json.extend(((digits | u32::from_le_bytes([b'0'; 4])) >> (8 * zeros)).to_le_bytes());
-    json.truncate(json.len() - zeros as usize);
-}
-
 #[cfg(test)]
 mod tests {
+    use super::{Batch, WEIGHTS, push_shard};
+    use crate::site::search::list::TermList;
+
     #[test]
     fn numbers_are_written_in_decimal() {
+        let mut terms = TermList::default();
+        terms.push("gpu");
         for number in (0..1200).chain([9_999, 10_000, 100_501, u32::MAX]) {
             let mut json = Vec::new();
-            super::push_number(number, &mut json);
-            assert_eq!(json, number.to_string().as_bytes());
+            push_shard(&Batch::new(&terms, &[(number / WEIGHTS, vec![number % WEIGHTS])]), &mut json);
+            assert_eq!(json, format!("[[\"gpu\",[{number}]]]").as_bytes());
         }
     }
 }
