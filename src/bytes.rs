@@ -2,16 +2,14 @@
 //!
 //! A build makes millions of searches and copies in pieces of a few dozen bytes. `memchr` and `memcpy` are faster on
 //! long texts, but here their calls cost more than the work.
-//!
-//! Most functions here take a `mark`. It gets a block, and sets the top bit of each byte that is looked for.
 
 pub use wide::u8x16 as Block;
 
 const WIDTH: usize = size_of::<Block>();
 
-/// Marks the bytes that are among the `wanted`.
+/// Marks the bytes that are among the `wanted`. A marked byte has all bits set, and any other has none.
 #[inline(always)]
-pub fn any_of<const N: usize>(block: Block, wanted: [u8; N]) -> Block {
+fn any_of<const N: usize>(block: Block, wanted: [u8; N]) -> Block {
     let mut marks = Block::splat(0);
     for byte in wanted {
         marks |= block.simd_eq(Block::splat(byte));

@@ -130,7 +130,7 @@ impl Site {
         // If a thread took many chunks at once, it would still have work when the others are done.
         let chunks = groups.par_chunks(GROUPS_IN_A_CHUNK).with_max_len(1);
         let chunks: Vec<Vec<Remains>> = chunks.map(render).collect::<Result<_>>()?;
-        let pages = Vec::from_iter(chunks.iter().flatten());
+        let pages = Vec::from_iter(chunks.into_iter().flatten());
         let anchors = Anchors { site: self, by_page: pages.iter().map(|page| page.anchors.as_deref()).collect() };
         let mut findings = anchors.check_settings();
         for (page, remains) in self.catalog.pages.iter().zip(&pages) {
@@ -139,7 +139,7 @@ impl Site {
             findings.extend(anchors.check_page(page, &remains.links));
             findings[start..].sort_by_key(|finding| finding.place.as_ref().map(|place| place.line));
         }
-        let has_failed = |page: &&&Remains| page.findings.iter().any(|finding| finding.severity == Severity::Error);
+        let has_failed = |page: &&Remains| page.findings.iter().any(|finding| finding.severity == Severity::Error);
         Ok(Built { pages: pages.len(), failed_pages: pages.iter().filter(has_failed).count(), findings })
     }
 

@@ -24,9 +24,9 @@ pub fn apply(nodes: &mut [Node], everywhere: bool) {
                     element.attributes.merge(&list);
                     *text = after.to_owned().into();
                 }
-                if text.ends_with(['}', ' '])
-                    && (matches!(next, Node::Close) || next.opens("ul") || next.opens("ol"))
-                    && let Some((kept, list)) = Attributes::trailing(text)
+                let ends_block = || matches!(next, Node::Close) || next.opens("ul") || next.opens("ol");
+                if let Some((kept, list)) = Attributes::trailing(text)
+                    && ends_block()
                     && let Some(Node::Open(element)) = open.last().map(|opening| &mut before[*opening])
                     && let Some(kept) = without_gap(element, kept, &text[kept.len()..], everywhere)
                 {

@@ -17,7 +17,7 @@ fn find(text: &str, from: usize) -> Option<Replacement> {
     memchr::memchr3_iter(b':', b'.', b'@', rest.as_bytes()).find_map(|sign| {
         let (range, scheme) = match rest.as_bytes()[sign] {
             b':' if rest[sign..].starts_with("://") => (url(rest, sign, &["https", "http", "ftp"], 3)?, ""),
-            b'.' if rest[..sign].ends_with("www") => (url(rest, sign, &["www"], 1)?, "http://"),
+            b'.' => (url(rest, sign, &["www"], 1)?, "http://"),
             b'@' => (address(rest, sign)?, "mailto:"),
             _ => return None,
         };

@@ -1,4 +1,5 @@
-//! Writes files through the guide's shell, because only that shell knows its directory and its machine.
+//! Writes files through the guide's shell, because only that shell knows its directory and its machine. runbook's own
+//! files are written directly if the shell is on this machine.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
