@@ -55,6 +55,8 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
     let names = Names { own, array, task, user, name, directory };
     let outputs = outputs::paths(stdout, stderr, &names);
     let report = Report::new(state, exit, reason, nodes)?;
+    // The session is negative if no process submitted the job, as for an entry of `scrontab`.
+    let session: i64 = session.parse().map_err(|_| "a job's session is no number")?;
     let job = Job {
         id,
         own_number: own.to_owned(),
@@ -64,7 +66,7 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
         // This is a number and not only 0 or 1: it goes up each time that the job is requeued after a failed launch.
         is_batch: batch.parse::<u16>().map_err(|_| "a job's batch flag is no number")? != 0,
         submitted: submitted.parse().map_err(|_| "a job's time of submission is no number")?,
-        origin: Some((session.parse().map_err(|_| "a job's session is no number")?, host.to_owned())),
+        origin: u32::try_from(session).ok().map(|session| (session, host.to_owned())),
         directory: directory.to_owned(),
         home: None,
         node_count: least_nodes(count).ok_or("a job's node count is no number")?,
