@@ -1,13 +1,12 @@
 //! Passes an attempt to the judge, and puts its verdict and evidence together.
 
 use super::Live;
-use super::attempt::{Attempt, Compared, Stage};
+use super::attempt::{Attempt, Stage};
 use crate::guide::Step;
 use crate::record::{Evidence, JobRecord, Verdict};
 use crate::scheduler::{Job, State};
 use crate::verify::judge::{self};
 use crate::verify::outcome::{self, StepOutcome};
-use crate::verify::output::shorten;
 use std::ops::Range;
 
 impl<'a> Live<'a> {
@@ -59,19 +58,6 @@ impl<'a> Live<'a> {
             ..evidence
         });
         outcome
-    }
-
-    fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
-        let step = attempt.task.step;
-        let typed = |index: usize| step.commands().get(index).map_or("", |command| command.text.as_str());
-        let outputs = attempt.outputs.iter().enumerate().map(|(index, output)| self.ids.to_page(output, typed(index)));
-        let outputs: Vec<String> = outputs.collect();
-        let (rewrites, is_drift) =
-            if passed && self.is_compared(step) { self.compare(step, &outputs) } else { (Vec::new(), false) };
-        // A failure is shown with enough of its output to tell why, whatever a pass would show.
-        let lines = if passed { step.options.lines } else { step.options.lines.max(60) };
-        let shown = outputs.iter().filter(|_| !passed || !step.options.quiet);
-        Compared { outputs: shown.map(|output| shorten(output, lines).join("\n")).collect(), rewrites, is_drift }
     }
 }
 

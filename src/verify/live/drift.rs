@@ -1,6 +1,7 @@
 //! Compares a step's output with what its page shows.
 
 use super::Live;
+use super::attempt::{Attempt, Compared};
 use crate::guide::syntax::Line;
 use crate::guide::{Action, Command, Step, lost_command};
 use crate::scheduler::expand_hosts;
@@ -19,14 +20,28 @@ struct Slot<'a> {
 }
 
 impl Live<'_> {
-    pub(super) fn is_compared(&self, step: &Step) -> bool {
+    /// The attempt's output as it is published, and how that compares with the page.
+    pub(super) fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
+        let step = attempt.task.step;
+        let typed = |index: usize| step.commands().get(index).map_or("", |command| command.text.as_str());
+        let outputs = attempt.outputs.iter().enumerate().map(|(index, output)| self.ids.to_page(output, typed(index)));
+        let outputs: Vec<String> = outputs.collect();
+        let (rewrites, is_drift) =
+            if passed && self.is_compared(step) { self.compare(step, &outputs) } else { (Vec::new(), false) };
+        // A failure is shown with enough of its output to tell why, whatever a pass would show.
+        let lines = if passed { step.options.lines } else { step.options.lines.max(60) };
+        let shown = outputs.iter().filter(|_| !passed || !step.options.quiet);
+        Compared { outputs: shown.map(|output| shorten(output, lines).join("\n")).collect(), rewrites, is_drift }
+    }
+
+    fn is_compared(&self, step: &Step) -> bool {
         let primary = self.access.config.settings.primary.as_ref();
         let is_primary = primary.is_none_or(|primary| *primary == self.access.cluster.name);
         !step.options.quiet && !step.options.dry && (is_primary || !step.options.clusters.is_empty())
     }
 
     /// What `--update` would write, and whether the page shows anything that is wrong.
-    pub(super) fn compare(&self, step: &Step, outputs: &[String]) -> (Vec<Rewrite>, bool) {
+    fn compare(&self, step: &Step, outputs: &[String]) -> (Vec<Rewrite>, bool) {
         let (options, whole) = (&step.options, outputs.concat());
         let slots = slots(step, outputs, &whole);
         let shows_any = slots.iter().flat_map(|slot| &slot.shown).any(|line| compare::matters(line));
