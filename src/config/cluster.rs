@@ -26,6 +26,10 @@ pub struct Cluster {
     pub home: Home,
     /// More variables to inherit. `*` stands for any text in a name.
     pub env: Vec<String>,
+    /// More variables that name a directory of the user's, as `SCRATCH` does. Each guide gets its own directory there.
+    pub scratch: Vec<String>,
+    /// Variables that keep their real value, although it is a directory of the user's.
+    pub keep: Vec<String>,
     /// Words for which `needs=WORD` holds here.
     pub provides: Vec<String>,
     /// A job that asks for more nodes fails its step.
@@ -51,6 +55,8 @@ impl Default for Cluster {
             workdir: None,
             home: Home::Scratch,
             env: Vec::new(),
+            scratch: Vec::new(),
+            keep: Vec::new(),
             provides: Vec::new(),
             max_nodes: 4,
             scheduler: None,

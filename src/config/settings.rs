@@ -59,7 +59,7 @@ pub struct Settings {
     pub max_age: Option<Duration>,
     /// The cluster whose output is compared with the pages and written into them.
     pub primary: Option<String>,
-    /// A warning fails its step, unless the step has the option `lenient`.
+    /// What runbook could not see fails its step, unless the step has the option `lenient`.
     pub strict: bool,
     /// Variables whose values must reach no page, record, report or log.
     pub secrets: Vec<String>,

@@ -50,7 +50,7 @@ fn scheduler_text(bytes: &[u8]) {
     for scheduler in scheduler::schedulers() {
         let framed = scheduler::framed(&text);
         let _ = (scheduler.read_list(0, &text), scheduler.read_recalled(0, &framed));
-        let _ = (scheduler.node_count(&text), scheduler.check_trial(&text, 0, &text));
+        let _ = (scheduler.node_count(&text), scheduler.check_trial(&text, &text, 0, &text));
         for job in scheduler.read_list(0, &framed).unwrap_or_default() {
             assert!(!job.id.to_string().contains(['\'', ' ', '\n']), "an id must be safe to type");
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Step;
+use crate::record::OnPage;
 
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
@@ -44,9 +45,13 @@ impl Guide {
         self.steps[number].options.id.clone().unwrap_or_else(|| format!("step:{}", number + 1))
     }
 
-    /// Returns what this cluster's record is compared with: the hash of each step, and whether the step only writes a
-    /// file.
-    pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = (&'a str, bool)> {
-        self.steps_on(cluster).map(|step| (step.hash.as_str(), step.only_writes()))
+    /// Returns what this cluster's record is compared with.
+    pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = OnPage<'a>> {
+        let on_page = |step: &'a Step| OnPage {
+            hash: &step.hash,
+            only_writes: step.only_writes(),
+            is_lenient: step.options.lenient,
+        };
+        self.steps_on(cluster).map(on_page)
     }
 }

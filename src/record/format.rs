@@ -144,6 +144,9 @@ pub struct Evidence {
     /// The placeholders that were filled, never their values.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub filled: Vec<String>,
+    /// The caller's variables that gave the step's jobs an option which the page leaves out, never their values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<String>,
     #[serde(skip_serializing_if = "Extent::is_whole")]
     pub extent: Extent,
     #[serde(flatten)]

@@ -7,11 +7,13 @@ mod history;
 mod standing;
 mod store;
 mod verdict;
+mod warning;
 
 pub use cause::{cause, names_a_thing};
 use format::stated_format;
 pub use format::{Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;
-pub use standing::{GuideStanding, GuideState, Standing, State};
+pub use standing::{GuideStanding, GuideState, OnPage, Standing, State};
 pub use store::Store;
 pub use verdict::{GuideVerdict, Verdict};
+pub use warning::{PASSED_OVER, is_unfollowed_job};

@@ -4,10 +4,19 @@ use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::warning::needs_lenient;
 use super::{GuideVerdict, Record, StepRecord, Verdict};
 
 /// How far one machine's clock may be ahead of another's. A verdict from later still has no known age.
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
+
+/// A step as the page has it today.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct OnPage<'a> {
+    pub hash: &'a str,
+    pub only_writes: bool,
+    pub is_lenient: bool,
+}
 
 /// Where one step stands on one cluster.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,7 +84,7 @@ pub struct GuideStanding<'a> {
     pub as_of: Timestamp,
     /// Of the recorded steps. It is a claim about the page only while `stale` is false.
     pub verdict: GuideVerdict,
-    /// Some step is unverified, edited, or older than `max_age`.
+    /// Some step is unverified, edited, older than `max_age`, or passed under rules that no longer hold.
     pub stale: bool,
     /// When the oldest of the verdicts was given.
     pub time: Timestamp,
@@ -89,21 +98,28 @@ impl GuideStanding<'_> {
 }
 
 impl Record {
-    /// `steps` are the guide's steps on this record's cluster: the hash of each, and whether it only writes a file.
-    /// A verdict from before `oldest` is stale, except that a failure stands until a run shows otherwise.
+    /// `steps` are the guide's steps on this record's cluster.
+    /// A verdict from before `oldest` is stale, except that a failure stands until a run shows otherwise. So is a pass
+    /// with a warning that would fail the step today.
     pub fn standing<'h>(
         &self,
-        steps: impl IntoIterator<Item = (&'h str, bool)>,
+        steps: impl IntoIterator<Item = OnPage<'h>>,
         oldest: Option<Timestamp>,
     ) -> GuideStanding<'_> {
-        let steps: Vec<(&str, bool)> = steps.into_iter().collect();
-        let hashes: Vec<&str> = steps.iter().map(|(hash, _)| *hash).collect();
+        let steps: Vec<OnPage> = steps.into_iter().collect();
+        let hashes: Vec<&str> = steps.iter().map(|step| step.hash).collect();
         let recorded: HashMap<&str, &StepRecord> = self.steps.iter().map(|step| (&*step.hash, step)).collect();
-        let on_page: HashMap<&str, bool> = steps.into_iter().collect();
+        let on_page: HashMap<&str, OnPage> = steps.into_iter().map(|step| (step.hash, step)).collect();
         // As many unknown steps as the record has left over are edits of those. Any more are new.
         let mut edited = self.steps.iter().filter(|step| !on_page.contains_key(&*step.hash));
         let fresh = oldest.map(|oldest| oldest..Timestamp::now() + CLOCK_SKEW);
-        let is_old = |step: &StepRecord| fresh.as_ref().is_some_and(|fresh| !fresh.contains(&step.time));
+        let would_fail = |step: &StepRecord| {
+            step.verdict.worked()
+                && step.warnings().iter().any(|warning| needs_lenient(warning))
+                && on_page.get(&*step.hash).is_some_and(|step| !step.is_lenient)
+        };
+        let is_old =
+            |step: &StepRecord| fresh.as_ref().is_some_and(|fresh| !fresh.contains(&step.time)) || would_fail(step);
         let stand = |hash: &&str| {
             let record = recorded.get(hash).copied();
             let state = match record {
@@ -118,7 +134,7 @@ impl Record {
         let stale = steps.iter().any(|step| step.record.is_none_or(is_old));
         let judged: Vec<&StepRecord> =
             if stale { self.steps.iter().collect() } else { steps.iter().filter_map(|step| step.record).collect() };
-        let only_writes = |step: &StepRecord| on_page.get(&*step.hash) == Some(&true);
+        let only_writes = |step: &StepRecord| on_page.get(&*step.hash).is_some_and(|step| step.only_writes);
         let verdict = GuideVerdict::of_steps(judged.iter().map(|step| (step.verdict, only_writes(step))));
         let time = judged.iter().map(|step| step.time).min().unwrap_or(self.run.time);
         let (state, as_of) = match steps.iter().find_map(|step| step.current(Verdict::Fail)) {

@@ -10,7 +10,7 @@ pub enum Aim {
     Jobs(Vec<JobId>),
     /// The command names no job, and cancels all jobs that match its filters.
     Matching { name: Option<String>, user: Option<String> },
-    /// The command is for another cluster, or has arguments that are not job ids.
+    /// The command has filters for another cluster, or arguments that are not job ids.
     Unclear,
 }
 
@@ -39,6 +39,7 @@ pub fn aim_of(words: &[String]) -> Aim {
         None => option[1..].contains(|letter| if is_slurm { "AMnpqRstuw" } else { "bmtW" }.contains(letter)),
     };
     let (mut ids, mut name, mut user, mut has_filter) = (Vec::new(), None, None, false);
+    let mut cluster = None;
     let mut arguments = words.iter().skip(1).map(String::as_str);
     while let Some(word) = arguments.next() {
         if !word.starts_with('-') {
@@ -64,11 +65,15 @@ pub fn aim_of(words: &[String]) -> Aim {
             _ if value.is_none() && attached.is_some_and(|flags| !flags.chars().all(|flag| "bfQv".contains(flag))) => {
                 return Aim::Unclear;
             }
-            _ if option == "-M" || option.starts_with("--cl") => return Aim::Unclear,
+            _ if option == "-M" || option.starts_with("--cl") => cluster = value,
             "-n" | "--name" | "--jobname" => name = value.map(str::to_owned),
             "-u" | "--user" => user = value.map(str::to_owned),
             _ => {}
         }
+    }
+    if let Some(cluster) = cluster {
+        let ids: Option<Vec<JobId>> = ids.iter().map(|id| JobId::new(&format!("{id}@{cluster}"))).collect();
+        return ids.filter(|ids| !ids.is_empty() && !cluster.contains(',')).map_or(Aim::Unclear, Aim::Jobs);
     }
     match (ids.is_empty(), has_filter && is_slurm) {
         (false, _) => Aim::Jobs(ids),
@@ -104,6 +109,7 @@ mod tests {
     #[test]
     fn values_of_options_are_not_taken_for_jobs() {
         assert_eq!(aim("scancel -s 9 --user 1000 7,8 9_[1,2]"), jobs(&["7", "8", "9_[1,2]"]));
+        assert_eq!(aim("scancel -M far 7"), jobs(&["7@far"]));
         assert_eq!(aim("qdel -W 30 5.pbshost"), jobs(&["5.pbshost"]));
         assert_eq!(
             aim("scancel -u 1000 --name=demo"),
@@ -114,7 +120,9 @@ mod tests {
 
     #[test]
     fn what_cannot_be_pinned_down_is_unclear() {
-        for command in ["qdel all", "scancel -M other 7", "scancel -vu 1000", "scancel --cluster=x 7", "scancel -f"] {
+        for command in
+            ["qdel all", "scancel -M other --me", "scancel -vu 1000", "scancel --cluster=x,y 7", "scancel -f"]
+        {
             assert_eq!(aim(command), Aim::Unclear, "{command}");
         }
     }

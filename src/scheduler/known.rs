@@ -1,7 +1,7 @@
 //! The one list of the schedulers that runbook supports.
 
 use super::interface::request::Syntax;
-use super::interface::{Family, Kind, Scheduler, Words};
+use super::interface::{Account, Family, Kind, Scheduler, Words};
 use super::{pbs, slurm};
 
 /// Detection tries them in this order. A job script without options is taken to be for the first one.
@@ -20,6 +20,7 @@ macro_rules! each {
 }
 
 pub const WORDS: [&Words; KNOWN.len()] = each!(words);
+pub const ACCOUNTS: [&Account; KNOWN.len()] = each!(account);
 pub const SYNTAXES: [&dyn Syntax; KNOWN.len()] = each!(syntax);
 
 pub fn schedulers() -> impl Iterator<Item = &'static dyn Scheduler> {

@@ -24,12 +24,12 @@ pub use hostlist::expand_hosts;
 pub use interface::frame::around as framed;
 pub use interface::request::is_typographic_dash;
 pub use interface::{
-    Answer, Doubt, End, Job, JobId, Kind, LoginNode, Mistake, Objection, Obstacle, Scheduler, State, Survey,
-    Unreadable, Words, slips,
+    Account, Answer, Doubt, End, IN_JOB, Job, JobId, Kind, LoginNode, Mistake, Objection, Obstacle, OptionVariable,
+    Scheduler, State, Survey, Unreadable, slips,
 };
-pub use known::WORDS;
 #[cfg(any(test, fuzzing))]
 pub use known::schedulers;
+pub use known::{ACCOUNTS, WORDS};
 use request::Script;
 pub use words::announced_ids;
 

@@ -81,6 +81,11 @@ pub fn job_expansion() -> String {
     first_set(WORDS.iter().map(|words| words.job_variable), "")
 }
 
+/// The same, but in the job that carries runbook itself it is the id of that job.
+pub fn carrier_expansion() -> String {
+    first_set(WORDS.iter().map(|words| words.job_variable), "${RUNBOOK_JOB-}")
+}
+
 /// A bash expansion for the name of the node that the shell runs on.
 pub fn node_expansion() -> String {
     first_set(WORDS.iter().filter_map(|words| words.node_variable), "${HOSTNAME-}")

@@ -18,6 +18,7 @@ __rb_after_command() { :; }
 __rb_before_prompt() { :; }
 __rb_after_prompt() { :; }
 __rb_before_asking() { :; }
+__rb_after_restart() { :; }
 
 __rb_mark() {
     __rb_rehook
@@ -29,6 +30,8 @@ __rb_begin() {
     __rb_text='' PROMPT_COMMAND=$__rb_hook
     builtin printf '\033]7770;%s;begun\037%s\a' "$__rb_nonce" "$__rb_id" >&0
     __rb_running=1
+    # bash leaves PIPESTATUS empty for good if the first command of a shell is its PROMPT_COMMAND.
+    [[ -n ${PIPESTATUS-} ]] || unset PIPESTATUS
     if ((__rb_status)); then ! __rb_before_command; else __rb_before_command; fi
 }
 
@@ -40,7 +43,7 @@ __rb_finish() {
     __rb_after_command
     [[ -z $__rb_wanted ]] || __rb_name_variables
     __rb_status=$1 __rb_reply=$1 __rb_last=$2 __rb_running=''
-    [[ ${PROMPT_COMMAND-} == "$__rb_hook" ]] || __rb_rehook
+    [[ ${PROMPT_COMMAND-}${TMOUT+set} == "$__rb_hook" ]] || __rb_rehook
 }
 
 # Runs after the eval, which a syntax error ends before its closing text. If a sourced file has turned line editing on,
@@ -50,18 +53,46 @@ __rb_end() {
     if [[ -o vi ]]; then set -o vi; elif [[ -o emacs ]]; then set -o emacs; fi
 }
 
-# Those that match the pattern in $__rb_wanted.
+# Those that match the extended pattern in $__rb_wanted.
 __rb_name_variables() {
     builtin printf '\033]7770;%s;variables\037' "$__rb_nonce"
-    builtin compgen -v -X "!$__rb_wanted" || :
+    if builtin shopt -q extglob; then
+        builtin compgen -v -X "!$__rb_wanted" || :
+    else
+        builtin shopt -s extglob
+        builtin compgen -v -X "!$__rb_wanted" || :
+        builtin shopt -u extglob
+    fi
     builtin printf '\a'
 } >&0
 
 __rb_hook='{ __rb_prompt "$?"; } 2>&-'
 __rb_rehook() {
-    unset PROMPT_COMMAND
+    unset PROMPT_COMMAND TMOUT 2>/dev/null || __rb_start_afresh
     PROMPT_COMMAND=$__rb_hook
     export -n PROMPT_COMMAND
+}
+
+# A site's profile may make PROMPT_COMMAND or TMOUT read-only. The shell could then not report, or would log out while it
+# waits for a job. So it gives way to a new bash that has all its other variables, its functions and its options.
+__rb_start_afresh() {
+    local __rb_login=-i
+    ! builtin shopt -q login_shell || __rb_login=-il
+    exec 50< <(
+        for __rb_each in $(builtin compgen -v); do
+            case $__rb_each in
+            BASH_ENV) builtin declare -p BASH_ENV ;;
+            PROMPT_COMMAND | TMOUT | PS1 | BASH* | *RANDOM | EPOCH* | SHELLOPTS | *UID | PPID | _ | FUNCNAME | PIPESTATUS) ;;
+            LINENO | SECONDS | GROUPS | DIRSTACK | HISTCMD | COMP_WORDBREAKS) ;;
+            *) builtin declare -p "$__rb_each" ;;
+            esac
+        done
+        builtin echo 'shopt -s extglob' && builtin declare -f && builtin declare -Fx && builtin alias
+        builtin shopt -p
+        builtin echo "set +H +o history; PS1='\[\]' __rb_running=''; __rb_rehook; __rb_after_restart"
+    )
+    exec env -u TMOUT SHLVL=$((SHLVL - 1)) PROMPT_COMMAND='{ source /dev/fd/50; exec 50<&-; __rb_prompt 0; } 2>/dev/null' \
+        "$BASH" --norc --noprofile --noediting "$__rb_login" 2>&0
 }
 
 __rb_prompt() {
@@ -112,8 +143,9 @@ command_not_found_handle() {
 }
 
 set +H +o history
-unset HISTFILE TMOUT MAILCHECK 2>/dev/null
-# The prompt prints nothing, but is not empty: rc files take an empty one for a script's.
-IGNOREEOF=10 PS1='\[\]'
-export -n PS1
+unset HISTFILE MAILCHECK 2>/dev/null
+IGNOREEOF=10
 __rb_rehook
+# The prompt prints nothing, but is not empty: rc files take an empty one for a script's.
+unset PS1 2>/dev/null || __rb_start_afresh
+PS1='\[\]'

@@ -15,13 +15,13 @@ pub struct LoginSpec {
     /// A `case` pattern for the variables that the shell starts with. `None` if it inherits everything.
     pub(super) kept: Option<String>,
     /// True if the shell must read the profiles, because it has not inherited what they set.
-    reads_profiles: bool,
+    pub reads_profiles: bool,
     home: Home,
     pub setup: Option<String>,
 }
 
 impl LoginSpec {
-    /// The command that reads the profile in the home directory. [`Self::system`] must have run first, to define it.
+    /// The command that reads the profile in the home directory. [`Self::profile`] defines it.
     pub const PROFILE: &str = "__rb_profile";
 
     pub fn of(cluster: &Cluster) -> Self {
@@ -41,20 +41,21 @@ impl LoginSpec {
         format!("{}\n{}", if self.reads_profiles { "source /etc/profile" } else { "" }, pieces())
     }
 
-    /// Whether the first login has a profile to read. A scratch home is still empty then.
-    pub fn starts_with_a_profile(&self) -> bool {
-        self.reads_profiles && self.home == Home::Real
+    /// Sets up a shell that a guide has opened.
+    pub fn nested() -> String {
+        pieces()
     }
 
-    /// Sets up a shell that a guide has opened, and puts it back in `home`.
-    pub fn nested(home: &str) -> String {
-        format!("{}\n__rb_rehome {}", pieces(), quote(home))
+    /// Defines [`Self::PROFILE`].
+    pub fn profile() -> String {
+        without_comments(include_str!("profile.bash"))
     }
 
     /// The whole login, for a shell with no terminal that keeps the caller's variables.
     pub fn as_the_caller(&self) -> String {
-        let profile = if self.starts_with_a_profile() { Self::PROFILE } else { "" };
-        format!("{}\neval {}\n{profile}", self.system(), quote(self.setup.as_deref().unwrap_or_default()))
+        let profile = if self.reads_profiles && self.home == Home::Real { Self::PROFILE } else { "" };
+        let setup = quote(self.setup.as_deref().unwrap_or_default());
+        format!("{}\n{}eval {setup}\n{profile}", self.system(), Self::profile())
     }
 
     /// The whole login, for a shell with no terminal that sees only the variables that a guide's shell would.

@@ -149,7 +149,7 @@ impl Session {
         let id = self.next_number();
         let hooks = without_comments(include_str!("hooks.bash"))
             .replace("@NODE@", &words::node_expansion())
-            .replace("@JOB@", &words::job_expansion());
+            .replace("@JOB@", &words::carrier_expansion());
         let hooks = format!("__rb_id={id} __rb_nonce={}\n{hooks}", self.nonce);
         // The test is needed because the outer shell reads this line if the new one has died by now.
         self.press(&format!(" [[ -n ${{__rb_id-}} ]] || eval {}\n", quote(&hooks)));

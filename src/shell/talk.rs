@@ -43,7 +43,7 @@ impl Session {
         // If `eval` changes the line editor, bash reads the rest of the text from the terminal. A sourced file does not
         // have that problem.
         let sourced = ["o vi", "o emacs"].iter().any(|option| command.starts_with("set ") && command.contains(option));
-        let command = if sourced { &format!("source <(printf %s {})", quote(command)) } else { command };
+        let command = if sourced { &format!("source <(\\builtin printf %s {})", quote(command)) } else { command };
         let asked = format!("__rb_label={} __rb_wanted={}", typing.label, quote(typing.variables));
         let end = if typing.may_set_options { r#"; { __rb_end "$?"; } 2>/dev/null"# } else { "" };
         let line = |own: &str, text: &str| format!(r#"{asked}; eval "{own}"{text}"$__rb_out"{end}"#);
@@ -78,16 +78,16 @@ impl Session {
         self.reply(|session, said| session.call("__rb_glance", script, said))
     }
 
-    /// Returns the values of the variables that matched the last command's [`Typing::variables`], and of the `named`
-    /// ones. They need not be exported.
-    pub fn variables(&mut self, named: &[String]) -> Vec<(String, String)> {
+    /// Returns the values of the variables that matched the last command's [`Typing::variables`]. They need not be
+    /// exported.
+    pub fn variables(&mut self) -> Vec<(String, String)> {
         const LINE_BREAK: &str = "~|~";
         let mut names = std::mem::take(&mut self.variables);
         names.sort();
         names.dedup();
         let is_name =
             |name: &&String| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let shown = names.iter().chain(named).filter(is_name);
+        let shown = names.iter().filter(is_name);
         let words: String =
             shown.map(|name| format!(r#" "{name}=${{{name}+${{{name}//$'\n'/"{LINE_BREAK}"}}}}""#)).collect();
         let values = if words.is_empty() {

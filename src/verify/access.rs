@@ -12,6 +12,9 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::{Job, Scheduler};
 use crate::shell::{Host, LoginSpec, Reply, Route};
 
+/// runbook may itself be run by a guide. Its own commands must not go through that guide's stand-ins.
+const OUT_OF_ANY_GUIDE: &str = r#"[[ ${BASH_ENV-} != */runbook-env ]] || PATH=${PATH//"${BASH_ENV%/*}/bin:"/}"#;
+
 pub struct Access<'a> {
     pub config: &'a Config,
     pub cluster: Cluster,
@@ -27,7 +30,7 @@ impl<'a> Access<'a> {
     pub fn new(config: &'a Config, name: &str) -> Result<Self> {
         let cluster = config.cluster(name)?;
         let login = LoginSpec::of(&cluster);
-        let host = Host::new(Route::to(&cluster)?, login.as_the_caller());
+        let host = Host::new(Route::to(&cluster)?, format!("{OUT_OF_ANY_GUIDE}\n{}", login.as_the_caller()));
         let board = Board::new(cluster.query_interval.map(|interval| interval.0));
         Ok(Self { config, cluster, login, host, board, refused: OnceLock::new() })
     }
@@ -52,8 +55,14 @@ impl<'a> Access<'a> {
     }
 
     /// Lists the user's jobs of the last `age`, as the login node sees them.
-    pub(super) fn jobs(&self, scheduler: &dyn Scheduler, age: Duration) -> Result<Vec<Job>, String> {
-        let reply = self.host.run(&scheduler.list(Timestamp::now().as_second() - age.as_secs().cast_signed()))?;
+    pub(super) fn jobs(
+        &self,
+        scheduler: &dyn Scheduler,
+        age: Duration,
+        clusters: &[String],
+    ) -> Result<Vec<Job>, String> {
+        let reply =
+            self.host.run(&scheduler.list(Timestamp::now().as_second() - age.as_secs().cast_signed(), clusters))?;
         scheduler.read_list(reply.status, &reply.text).map_err(|error| error.0)
     }
 }

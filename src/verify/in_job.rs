@@ -13,7 +13,7 @@ use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
 use crate::config::Duration as Limit;
 use crate::diagnostic::Diagnostic;
 use crate::record::Verdict;
-use crate::scheduler::{End, Job, Obstacle, Scheduler, State, announced_ids, detect, recognise};
+use crate::scheduler::{End, IN_JOB, Job, Obstacle, Scheduler, State, announced_ids, detect, recognise};
 use crate::shell::quote;
 
 /// The files that the job leaves in the scratch directory.
@@ -128,9 +128,10 @@ impl Carrier<'_> {
         words.extend(request.until.iter().map(|id| format!("--until={id}")));
         words.extend(request.no_skip.then(|| "--no-skip".to_owned()));
         words.push(format!("{root}/{}", self.plan.guide.path));
-        let script =
-            words.iter().fold("#!/bin/bash\nexec".to_owned(), |script, word| format!("{script} {}", quote(word)))
-                + "\n";
+        let script = words
+            .iter()
+            .fold(format!("#!/bin/bash\n{IN_JOB}=yes exec"), |script, word| format!("{script} {}", quote(word)))
+            + "\n";
         let options = self.access.cluster.job_options.as_deref().unwrap_or_default();
         let submit = scheduler.carry("job.sh", LOG, options, node);
         let reply = self.access.on_host(&format!(
@@ -144,7 +145,10 @@ impl Carrier<'_> {
             // A node that no longer exists is not a fault of the settings. That error would hide the other nodes'
             // verdicts.
             let is_about_the_node = node.is_some() && reply.text.to_lowercase().contains("node");
-            if let Some(refusal) = trouble.refused_job.filter(|_| trouble.outage.is_none() && !is_about_the_node) {
+            if let Some(refusal) = trouble
+                .refused_job
+                .filter(|_| trouble.outage.is_none() && trouble.delay.is_none() && !is_about_the_node)
+            {
                 let help = format!("check `job_options` of the cluster `{}`", self.plan.cluster);
                 *self.bad_settings =
                     Some(Diagnostic::error(format!("--in-job cannot submit its job: {refusal}")).help(help));
@@ -168,7 +172,7 @@ impl Carrier<'_> {
                 std::thread::sleep(Duration::from_millis(20));
                 continue;
             };
-            let query = || self.access.jobs(scheduler, began.elapsed());
+            let query = || self.access.jobs(scheduler, began.elapsed(), &[]);
             let after = self.jobs.last_listing().unwrap_or(began).max(after);
             let listing = self.access.board.listing(CONTROLLER, after, || true, query);
             if let Ok(listing) = &listing {

@@ -3,6 +3,7 @@
 //! A guide has one or more parts. Each part runs in its own scratch home, with a new shell.
 
 mod access;
+mod account;
 mod compare;
 mod draft;
 #[cfg(any(test, fuzzing))]
@@ -12,6 +13,7 @@ mod inside;
 mod jobs;
 mod judge;
 mod keep;
+mod kit;
 mod live;
 mod outcome;
 mod output;

@@ -166,11 +166,16 @@ impl<'a> Walk<'_, 'a, '_> {
 
     /// Has the scheduler list the run's jobs, and then gives the final verdict to every step that has gone well so far.
     fn prove(&mut self) {
+        self.live.look_at_background();
         self.live.list_before_leaving();
+        self.live.await_ending_jobs();
         let mut inherited = None;
         for (place, mut attempt) in std::mem::take(&mut self.attempts) {
             if self.live.is_open(&attempt) {
                 self.live.finish(&mut attempt, !self.walked.has_failed);
+            }
+            if self.walked.first_stopped.is_some() {
+                attempt.excuse_interactive_jobs();
             }
             let mut outcome = self.live.conclude(&mut attempt, Stage::Final);
             let Task { step, page, index, .. } = attempt.task;

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
+use crate::names::last_part;
+
 pub(super) const RUN_DIGITS: usize = 10;
 
-/// Whether `path` is in a run's scratch `directory`, which nothing else writes to.
+/// Whether `path` is in a run's scratch `directory`, or in another directory of that run's. Nothing else writes there.
 pub fn holds(directory: &str, path: &str) -> bool {
-    Path::new(path).starts_with(directory)
+    let room = last_part(directory);
+    path.split('/').any(|part| part.strip_prefix(".runbook-").unwrap_or(part) == room)
 }
 
 /// Whether `path` is in the scratch directory of another run, beside `directory`.

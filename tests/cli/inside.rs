@@ -69,7 +69,7 @@ fn a_crash_or_a_missing_command_fails_the_step_wherever_it_stands() {
 }
 
 #[test]
-fn what_errexit_and_pipefail_would_stop_at_is_one_warning() {
+fn what_errexit_and_pipefail_would_stop_at_fails_the_step_for_that_one_reason() {
     under_each_bash(|project| {
         for lines in [
             "./two",
@@ -84,12 +84,29 @@ fn what_errexit_and_pipefail_would_stop_at_is_one_warning() {
             "for n in 1 2 3; do ./two; done",
             "trap 'echo failed' ERR; ./two",
             "trap 'echo failed' ERR; f() { ./two; true; }; f",
+            "./two && echo no",
+            "[ -d absent ] && echo no; false || :; ./two && echo no",
+            "cd . && ./two && echo no",
+            "./two | cat && echo yes",
+            "echo | ./two && echo no",
+            "f() { ./two; }; f && echo no",
+            "x=$(./two) && echo no",
+            "export x=$(./two)",
+            "f() { local x=$(./two); }; f",
+            "echo $(./two)",
+            "./two | cat; code=$?",
+            "./two & wait",
+            "./two & (true) & wait",
+            "./two & sleep 0.2 & true | cat & wait $!; wait",
+            "true | ./two & wait",
+            "./two & while [ -e /proc/$! ] && ! grep -qs ') Z' /proc/$!/stat; do sleep 0.01; done",
         ] {
             for guide in both_ways(lines) {
                 let ran = project.verify(&guide, &[]);
-                let warnings = ran.ends(0, "pass pass pass pass").step(3)["warnings"].as_array().unwrap();
-                let is_right = |warning: &str| warning.contains("`./two`") && warning.contains("exited 2");
-                assert!(warnings.len() == 1 && is_right(warnings[0].as_str().unwrap()), "{guide}{warnings:?}");
+                let step = ran.step(3);
+                let is_right = |reason: &str| reason.contains("./two") && reason.contains("exited 2");
+                assert!(step["verdict"] == "fail" && is_right(step["reason"].as_str().unwrap()), "{guide}{step}");
+                assert_eq!(step["warnings"], json!([]), "{guide}");
             }
         }
     });
@@ -100,7 +117,6 @@ fn what_is_provided_for_or_is_no_failure_passes_under_strict() {
     let lines = "./two || true
         if ./two; then :; fi
         ! ./two
-        ./two && echo no
         while ./two | grep -q x; do :; done
         ./two | cat || true
         absent 2>/dev/null || true
@@ -117,13 +133,45 @@ fn what_is_provided_for_or_is_no_failure_passes_under_strict() {
         grep x /dev/null | wc -l
         true | cat &
         wait
-        echo $(./two)
         (./two) || true
         ldd /bin/sh >/dev/null";
     under_each_bash(|project| {
         project.write("runbook.toml", STRICT);
         for guide in both_ways(lines) {
             project.verify(guide, &[]).ends(0, "pass pass pass pass");
+        }
+    });
+}
+
+#[test]
+fn a_question_and_an_exit_code_that_is_read_are_no_failure() {
+    let lines = "[ -d results ] && echo found
+        command -v absent >/dev/null && absent
+        grep -q x /dev/null && echo found
+        echo a | grep -q b && echo found
+        has() { [ -d absent ]; }; has && echo found
+        ./two && echo no || echo fallback
+        ./two || true | cat && true
+        ./two || true & wait
+        ./two; code=$?
+        ./two; if [ $? -ne 0 ]; then echo retry; fi
+        ./two; case $? in 2) ;; esac
+        check() { local code=$?; echo $code; }; ./two; check
+        ./two && echo no; echo $?
+        ./two | cat; echo ${PIPESTATUS[0]}
+        i=0; ((i++)); let i=0; i=$(expr 1 - 1)
+        read -r -d '' text <<<a
+        diff <(echo 1) <(echo 2) | wc -l
+        diff <(echo 1) <(echo 2) >patch
+        [ -n \"$(which absent)\" ] && echo found
+        sleep 60 & kill $!; wait
+        sleep 60 & kill $!; wait $!
+        ./two & wait $! || true
+        cd ${UNSET:-.}; cd $PWD/";
+    under_each_bash(|project| {
+        for guide in lines.lines().flat_map(both_ways) {
+            let ran = project.verify(&guide, &[]);
+            assert_eq!(ran.code, 0, "{guide}{}", ran.said());
         }
     });
 }
@@ -149,7 +197,7 @@ fn a_watched_script_prints_what_it_does_unwatched() {
     under_each_bash(|project| {
         let guide = programs()
             + &file("go.sh", text)
-            + &run("", "./go.sh a >watched 2>&1\nenv -u BASH_ENV ./go.sh a >bare 2>&1")
+            + &run("lenient", "./go.sh a >watched 2>&1\nenv -u BASH_ENV ./go.sh a >bare 2>&1")
             + &run("", "diff watched bare\ngrep -c . bare");
         let ran = project.verify(guide, &[]);
         assert_eq!(ran.ends(0, "pass pass pass pass pass").step(4)["output"], "13", "{}", ran.said());
@@ -164,7 +212,7 @@ fn the_line_at_fault_is_named_and_pointed_at() {
     assert_eq!(ran.step(2)["reason"], "line 3, `./crash a b`, crashed (SIGSEGV)");
     let ran = project.verify(programs() + &script("set -e\n./two\necho finished"), &[]);
     assert_eq!(ran.step(2)["reason"], "the command exited 2: line 3, `./two`, exited 2");
-    let written = run("", "cat >go.sh <<'END'\n./two\necho finished\nEND\nbash go.sh");
+    let written = run("lenient", "cat >go.sh <<'END'\n./two\necho finished\nEND\nbash go.sh");
     let ran = project.verify(programs() + &written, &[]);
     assert_eq!(ran.step(2)["warnings"], json!(["line 1 of go.sh, `./two`, exited 2, and the script went on"]));
 }
@@ -183,13 +231,12 @@ fn an_exit_code_that_the_step_asks_for_is_no_hidden_failure() {
 }
 
 #[test]
-fn strict_fails_a_warning_at_once_and_lenient_exempts_all_but_a_crash() {
+fn a_hidden_failure_stops_the_step_at_once_and_lenient_exempts_all_but_a_crash() {
     let project = Project::new();
-    project.write("runbook.toml", STRICT);
     project
         .verify(programs() + &run("", "./two | cat\ntouch $OUTSIDE/ran"), &[])
         .ends(1, "pass pass fail")
-        .says("`strict`");
+        .says("give the step `lenient`");
     assert!(project.traces().is_empty());
     let ran = project.verify(programs() + &run("lenient", "./two | cat") + &run("lenient", "./crash | cat"), &[]);
     assert_eq!(
@@ -217,7 +264,7 @@ fn what_cannot_be_seen_is_a_warning_unless_its_exit_code_tells_all() {
             json!(["runbook cannot see inside this step under `set -v`, so only its last exit code counts"]),
         ),
         (
-            run("", "condor_submit() { :; }; condor_submit a"),
+            run("lenient", "condor_submit() { :; }; condor_submit a"),
             json!(["`condor_submit` sends a job to HTCondor, which runbook cannot follow"]),
         ),
     ] {
@@ -244,7 +291,7 @@ fn a_batch_script_is_watched_however_it_is_submitted() {
     ] {
         project.verify(programs() + &guide, &[]).ends(1, "pass pass pass fail").says("crashed (SIGSEGV)");
     }
-    let ran = project.verify(programs() + &job("", "#SBATCH -a 1-2\n./two\nyes | head -n 1"), &[]);
+    let ran = project.verify(programs() + &job("lenient", "#SBATCH -a 1-2\n./two\nyes | head -n 1"), &[]);
     assert_eq!(
         ran.ends(0, "pass pass pass").step(2)["warnings"],
         json!(["line 3, `./two`, exited 2, and the script went on"])
@@ -305,5 +352,69 @@ fn a_script_of_the_guides_that_runs_unwatched_is_not_a_clean_pass() {
         ("ln -s go.sh link\n./link", "line 2 of link, `ls nothing`, exited 2"),
     ] {
         project.verify(scripts.clone() + &run("", commands), &[]).ends(1, "pass pass fail").says(reason);
+    }
+}
+
+#[test]
+fn a_job_that_nothing_follows_is_no_pass() {
+    let guide = run("", "condor_submit() { :; }; condor_submit a");
+    Project::new().verify(guide, &[]).ends(4, "unavailable").says("sends a job to HTCondor");
+}
+
+#[test]
+fn a_failure_inside_bash_c_or_a_sites_wrapper_fails_the_step() {
+    under_each_bash(|project| {
+        std::fs::write(project.outside.join("report"), "absent quota\necho end").unwrap();
+        for (command, reason) in [
+            ("bash -c './two; echo done'", "of bash -c, `./two`, exited 2"),
+            ("x=1; echo a | xargs bash -c \"absent $x 2>/dev/null; true\"", "`absent 1 2> /dev/null`, was not found"),
+            ("bash $OUTSIDE/report", "absent: command not found"),
+            ("sh $OUTSIDE/report", "absent: not found"),
+        ] {
+            project.verify(programs() + &run("", command), &[]).ends(1, "pass pass fail").says(reason);
+        }
+    });
+}
+
+#[test]
+fn a_path_that_starts_with_an_unset_variable_is_not_used() {
+    under_each_bash(|project| {
+        for command in [
+            "cd $SCRATCH",
+            "cd \"${WORK}\"",
+            "mkdir -p $SCRATCH/$OUTSIDE/made",
+            "(touch \"$NONE\"/$OUTSIDE/made; true)",
+        ] {
+            for guide in both_ways(command) {
+                project.verify(guide, &[]).ends(1, "pass pass pass fail").says(" is not set");
+            }
+        }
+        assert_eq!(project.traces(), [""; 0]);
+    });
+}
+
+#[test]
+fn a_failure_that_cannot_be_reported_is_no_pass() {
+    let guide = programs() + &script("trap '' XFSZ\nulimit -f 0\n./two\ntrue");
+    Project::new().verify(guide, &[]).ends(4, "pass pass unavailable").says("could not be written");
+}
+
+#[test]
+fn a_signal_still_ends_a_watched_wait() {
+    let lines = "trap 'echo saved' USR1\nsleep 600 &\n(sleep 0.2; kill -USR1 $$) &\nwait\necho $?\nkill %1";
+    under_each_bash(|project| {
+        let guide =
+            file("go.sh", &format!("#!/usr/bin/env bash\n{lines}")) + &run("timeout=30s", "$ ./go.sh\nsaved\n138");
+        project.verify(guide, &[]).ends(0, "pass pass");
+    });
+}
+
+#[test]
+fn tasks_that_die_in_the_background_fail_their_job() {
+    let cluster = Cluster::up();
+    let lines = "#SBATCH -n2\nsrun -n1 --exact ./two &\nsrun -n1 --exact ./two &\nwait";
+    for (shell, reason) in [("bash", "exited 2, in the background"), ("sh", "Exited with exit code 2")] {
+        let guide = programs() + &block("submit", "bash", &format!("#!/bin/{shell}\n{lines}"));
+        cluster.project().verify(guide, &[]).ends(1, "pass pass fail").says(reason);
     }
 }

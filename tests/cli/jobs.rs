@@ -83,7 +83,8 @@ fn a_refused_job_fails_its_step_even_where_the_status_is_lost() {
         project.verify(run("", command), &[]).ends(1, "fail").says("the output has an error");
     }
     let hidden = "sbatch --wrap true\nsbatch -p absent --wrap true 2>/dev/null | cat";
-    project.verify(run("", hidden), &[]).ends(4, "unavailable");
+    project.verify(run("", hidden), &[]).ends(1, "fail").says("the pipe hid that");
+    project.verify(run("lenient", hidden), &[]).ends(4, "unavailable");
     let shown = "$ sbatch absent.sh 2>&1 | head -n 1\nsbatch: error: Unable to open file absent.sh";
     let harmless = "sbatch absent.sh || true\ncommand -v sbatch >/dev/null; echo $?\nsrun false || srun true";
     let asserted = run("expect='Invalid partition'", "sbatch -p absent --wrap true 2>&1 | tail -n 1");

@@ -17,7 +17,7 @@ pub const MAY_USE: [(&str, &[&str]); 16] = [
     ("report", &["verify", "record", "guide", "page"]),
     ("verify", &["shell", "scheduler", "record", "guide", "page"]),
     ("audit", &["report", "shell", "scheduler", "record", "guide", "page"]),
-    ("guide", &["page"]),
+    ("guide", &["page", "record"]),
     ("page", &["markdown"]),
     ("config", &["markdown"]),
     ("markdown", &[]),

@@ -14,7 +14,7 @@ fn programs_are_compiled_and_run_beside_the_guides_files() {
         + &block("run expect=1024", "fortran", "print *, 2**10\nend")
         + &block("run exit=3", "python", "raise SystemExit(3)")
         + &block("run", "cuda", "__global__ void kernel() {}")
-        + &run("", "$ ls -A\nsix.h");
+        + &run("", "$ ls -d * .runbook* 2>/dev/null || true\nsix.h");
     let mut project = Project::new();
     project.set("CUDA_VISIBLE_DEVICES", "");
     project.verify(guide, &[]).ends(0, "pass pass pass pass pass skip pass");

@@ -155,7 +155,7 @@ fn the_scratch_home_is_removed_after_a_pass_and_only_the_last_failed_one_is_kept
     let [kept] = &homes()[..] else { panic!("{:?}", homes()) };
     let home = project.home.join(".runbook-scratch").join(kept).join("home");
     ran.says(home.to_str().unwrap());
-    assert_eq!(names_in(&home), ["second"]);
+    assert!(home.join("second").exists() && !home.join("first").exists());
 }
 
 #[test]

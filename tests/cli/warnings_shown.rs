@@ -7,7 +7,7 @@ use crate::project::{GUIDE, Project, block, run};
 const WARNING: &str = "line 2, `false`, exited 1, and the script went on";
 
 fn guide() -> String {
-    run("", "$ true") + &block("run", "bash", "#!/bin/bash\nfalse\necho on")
+    run("", "$ true") + &block("run lenient", "bash", "#!/bin/bash\nfalse\necho on")
 }
 
 #[test]
@@ -39,8 +39,8 @@ fn guides_that_run_side_by_side_each_show_their_warnings() {
 }
 
 #[test]
-fn in_a_new_project_a_warning_fails_its_step() {
+fn in_a_new_project_what_cannot_be_seen_fails_its_step() {
     let project = Project::new();
     project.run(&["init"]).exits(0);
-    project.verify(guide(), &[]).ends(1, "pass fail").says(WARNING);
+    project.verify(run("", "#!/bin/sh\nfalse\necho on"), &[]).ends(1, "fail").says("under `strict`");
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 /// A job id in the form that the scheduler's commands accept: `530035`, `530035_2`, `26[2].pbshost`.
+/// A job of another Slurm cluster has that cluster's name after `@`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct JobId(String);
 
@@ -21,10 +22,15 @@ impl JobId {
         self.0.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default()
     }
 
+    /// The id without its cluster, and the cluster.
+    pub fn split(&self) -> (&str, Option<&str>) {
+        self.0.split_once('@').map_or((&self.0, None), |(id, cluster)| (id, Some(cluster)))
+    }
+
     /// The index of the task, if the job is a task of an array.
     pub fn task(&self) -> Option<&str> {
         let rest = self.0[self.number().len()..].strip_prefix(['_', '['])?;
-        rest.split([']', '.']).next().filter(|task| task.parse::<u32>().is_ok())
+        rest.split([']', '.', '@']).next().filter(|task| task.parse::<u32>().is_ok())
     }
 }
 
@@ -59,6 +65,10 @@ pub struct Job {
     pub outputs: Vec<String>,
     /// True if the job asked the scheduler to remove its output files when it succeeds.
     pub removes_output: bool,
+    /// True if the job's processes have gone, and the scheduler does not say yet how it ended.
+    pub is_ending: bool,
+    /// The name of the job's cluster, if the listing asked for that cluster by name.
+    pub cluster: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -145,6 +155,8 @@ impl Job {
             nodes: String::new(),
             outputs: vec!["/log".to_owned()],
             removes_output: false,
+            is_ending: false,
+            cluster: None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The types and traits that every scheduler implements. Nothing here imports a particular scheduler.
 
+mod account;
 mod family;
 pub mod frame;
 mod job;
@@ -12,6 +13,7 @@ mod unreadable;
 mod variables;
 mod words;
 
+pub use account::{Account, IN_JOB, OptionVariable};
 pub use family::Family;
 pub use job::{End, Job, JobId, Obstacle, State};
 pub use kind::Kind;

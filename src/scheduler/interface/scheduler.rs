@@ -14,8 +14,13 @@ pub trait Scheduler: Sync {
     fn version(&self, line: &str) -> Option<String>;
 
     /// Returns one query for all of the user's jobs, including finished ones. It may leave out jobs from before
-    /// `since`.
-    fn list(&self, since: i64) -> String;
+    /// `since`. It also asks the other `clusters`, which [`Self::clusters_in`] has named.
+    fn list(&self, since: i64, clusters: &[String]) -> String;
+
+    /// The clusters that an accepted job may have gone to. `text` holds the submission and the reply.
+    fn clusters_in(&self, _text: &str) -> Vec<String> {
+        Vec::new()
+    }
 
     fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable>;
 
@@ -57,11 +62,11 @@ pub trait Scheduler: Sync {
     fn try_script(&self, file: &str) -> String;
 
     /// Returns a query for the limits that [`Self::try_script`] does not check.
-    fn limits(&self) -> Option<&'static str>;
+    fn limits(&self, script: &str) -> Option<String>;
 
-    /// Says why a job could never start although [`Self::try_script`] accepted its script. `status` and `limits` are
-    /// the exit code and the output of [`Self::limits`].
-    fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable>;
+    /// Says why a job could never start although [`Self::try_script`] accepted its script, and printed `said`. `status`
+    /// and `limits` are the exit code and the output of [`Self::limits`].
+    fn check_trial(&self, script: &str, said: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable>;
 
     /// Asks the cluster for its queues and nodes, for `audit`.
     fn survey<'a>(&self, login: &'a dyn LoginNode) -> Result<Box<dyn Survey + 'a>, Doubt>;

@@ -22,11 +22,6 @@ pub struct Words {
     pub id_commands: &'static [&'static str],
     /// Whether a command line submits a batch job, given the words after [`Self::submit`].
     pub submits: fn(&[&str]) -> bool,
-    /// A `case` pattern that matches when the arguments of [`Self::submit`] ask for an interactive job. It is matched
-    /// against all arguments, with a space added at each end.
-    pub interactive: &'static str,
-    /// A `case` pattern for the options of [`Self::submit`] whose value may be a file that is not the job script.
-    pub file_options: &'static str,
     /// Whether a command line opens a shell. The second argument answers the same question for the command that it
     /// starts.
     pub opens_shell: fn(&[&str], CommandTest) -> bool,
@@ -53,6 +48,12 @@ pub struct Words {
     pub announcements: &'static [&'static str],
     /// Parts of the messages which mean that the cluster is at fault, and not the job.
     pub outages: &'static [&'static str],
+    /// Parts of the messages which mean the same, unless one of [`Self::allocations`] follows.
+    pub delays: &'static [&'static str],
+    /// Parts of the messages which say that a job has got its nodes.
+    pub allocations: &'static [&'static str],
+    /// Parts of the messages which say that an interactive job was cancelled, or ran out of time.
+    pub endings: &'static [&'static str],
     /// Parts of the messages in which one of [`Self::job_commands`] refuses a job.
     pub refusals: &'static [&'static str],
     /// The start of every error message of [`Self::submit`]. A site's plugins may start advice in the same way and

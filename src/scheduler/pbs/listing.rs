@@ -96,6 +96,8 @@ fn read_job(pbs: Pbs, job: &Attributes, home: &str) -> Result<Job, Unreadable> {
         nodes: nodes.join(","),
         outputs,
         removes_output: job.get("remove_files").is_some(),
+        is_ending: false,
+        cluster: None,
     })
 }
 

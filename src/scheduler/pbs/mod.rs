@@ -1,5 +1,6 @@
 //! OpenPBS, PBS Professional and Torque.
 
+mod account;
 mod attributes;
 mod listing;
 mod options;
@@ -29,6 +30,7 @@ pub const FAMILY: Family = Family {
     schedulers: &[&Pbs::Open, &Pbs::Torque],
     words: &WORDS,
     syntax: &PbsSyntax,
+    account: &account::ACCOUNT,
     printed: &printed::PRINTED,
     variables: &variables::VARIABLES,
 };
@@ -57,7 +59,7 @@ impl Scheduler for Pbs {
 
     /// The job history may hold thousands of the user's jobs, so the query is limited by time. It starts one day early,
     /// which covers any time zone.
-    fn list(&self, since: i64) -> String {
+    fn list(&self, since: i64, _clusters: &[String]) -> String {
         frame::run(include_str!("list.bash"), (*self == Self::Open).then_some(since - 86_400))
     }
 
@@ -104,11 +106,11 @@ impl Scheduler for Pbs {
         format!(r#"(job=$(qsub -h {file}) && command qdel "$job")"#)
     }
 
-    fn limits(&self) -> Option<&'static str> {
-        Some(server::QUERY)
+    fn limits(&self, _script: &str) -> Option<String> {
+        Some(server::QUERY.to_owned())
     }
 
-    fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
+    fn check_trial(&self, script: &str, _said: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
         script::check_trial(script, status, limits)
     }
 

@@ -30,12 +30,13 @@ fn read_row(line: &str) -> Result<Option<(JobId, State)>, &'static str> {
     };
     // The state may read "CANCELLED by 1000".
     let state = Report::new(state.split_once(" by ").map_or(state, |(state, _)| state), exit, "", nodes)?.state()?;
+    let (id, cluster) = id.split_at(id.find('@').unwrap_or(id.len()));
     if id.contains("_[") && id.ends_with(']') {
         return Ok(None);
     }
     // `7+1` is a component of the heterogeneous job 7.
     let is_sound = id.split(['_', '+']).all(|number| number.parse::<u32>().is_ok());
-    let id =
-        id.split('+').next().and_then(JobId::new).filter(|_| is_sound).ok_or("a job's id is in an unknown form")?;
+    let id = id.split('+').next().and_then(|id| JobId::new(&format!("{id}{cluster}")));
+    let id = id.filter(|_| is_sound).ok_or("a job's id is in an unknown form")?;
     Ok(Some((id, state)))
 }

@@ -4,6 +4,27 @@ use crate::scheduler::interface::Unreadable;
 
 pub const QUERY: &str = "unset ${!SINFO_*}; command sinfo -h -a -o '%P %l'";
 
+/// Prints a line for each QOS that may exceed a partition's time limit. Without accounting there is no QOS.
+pub const QOS_QUERY: &str = r#"if flags=$(command sacctmgr -n -P show qos format=name,flags 2>&1); then
+    command sed -n 's/^\([^|]*\)|.*PartitionTimeLimit.*/\1 lifts/p' <<<"$flags"
+elif [[ $(command scontrol show config) == *accounting_storage/slurmdbd* ]]; then
+    echo '* unknown'
+fi"#;
+
+/// Whether one of the QOS in the list `names` lifts the limit, by the reply to [`QOS_QUERY`].
+pub fn is_lifted(names: &str, reply: &str) -> Result<bool, Unreadable> {
+    if reply.lines().any(|line| line.trim() == "* unknown") {
+        return Err(Unreadable("`sacctmgr` does not say whether the QOS lifts the partition's time limit".to_owned()));
+    }
+    let mut lifting = reply.lines().filter_map(|line| line.trim().strip_suffix(" lifts"));
+    Ok(lifting.any(|qos| names.split(',').any(|name| name.eq_ignore_ascii_case(qos))))
+}
+
+/// The partition that `--test-only` names. A site's filter may have chosen it.
+pub fn chosen_partition(said: &str) -> Option<&str> {
+    said.split_once(" in partition ")?.1.split_whitespace().next()
+}
+
 pub struct TimeLimits(Vec<Partition>);
 
 struct Partition {
@@ -46,10 +67,9 @@ impl TimeLimits {
     }
 
     /// Returns an error message if the job's time is over the limit of every partition that it may run in. `option`
-    /// looks up the value of one of the job's options.
+    /// looks up the value of one of the job's options. The caller must ask [`is_lifted`] of a job with a QOS.
     pub fn objection<'a>(&self, option: impl Fn(&str) -> Option<&'a str>) -> Option<String> {
-        // A job with a QOS is not checked, because the QOS may be allowed to exceed the partition's limit.
-        let time = option("time").filter(|_| option("qos").is_none())?;
+        let time = option("time")?;
         let is_meant = |partition: &&Partition| match option("partition") {
             Some(list) => list.split(',').any(|name| name == partition.name),
             None => partition.is_default,
@@ -62,7 +82,7 @@ impl TimeLimits {
 }
 
 /// Reads a time in one of Slurm's forms: `M`, `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`.
-fn seconds(time: &str) -> Option<u64> {
+pub fn seconds(time: &str) -> Option<u64> {
     let (days, clock) = time.split_once('-').map_or((None, time), |(days, clock)| (Some(days), clock));
     let parts: Vec<u64> =
         clock.split(':').map(|part| part.parse::<u32>().ok().map(u64::from)).collect::<Option<_>>()?;

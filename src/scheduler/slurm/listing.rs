@@ -1,7 +1,8 @@
-//! Reads what `list.bash` prints: a row for each job from `squeue`, and sometimes the partitions' sizes.
+//! Reads what `list.bash` prints: a row for each job from `squeue`, and sometimes the partitions' limits.
 
 use std::collections::HashMap;
 
+use super::limits::seconds;
 use super::outputs::{self, Names};
 use super::state::{self, Report};
 use crate::scheduler::interface::{Job, JobId, Obstacle, State, Unreadable, frame};
@@ -31,12 +32,15 @@ pub fn read(reply: &str) -> Result<Vec<Job>, Unreadable> {
     if !header.starts_with("JOBID~") || header.split(SEPARATOR).count() != COLUMNS {
         return Err(unreadable("its header is not the one asked for", header));
     }
-    let sizes = rest.lines().map(|line| read_sizes(line).ok_or_else(|| unreadable("a row is cut short", line)));
-    let sizes: HashMap<&str, Sizes> = sizes.collect::<Result<_, _>>()?;
+    let mut limits = Limits::default();
+    rest.lines().try_for_each(|line| limits.read(line).ok_or_else(|| unreadable("a row is cut short", line)))?;
     let rows = rows.map(|row| read_row(row).map_err(|problem| unreadable(problem, row)));
     let mut rows: Vec<Row> = rows.collect::<Result<_, _>>()?;
-    rows.iter_mut().for_each(|row| row.blame_down_nodes(&sizes));
-    join(rows).map_err(|(problem, id)| unreadable(problem, &id))
+    for row in &mut rows {
+        row.blame_down_nodes(&limits.sizes);
+        row.await_other_partitions(&limits);
+    }
+    join(without_doubles(rows)).map_err(|(problem, id)| unreadable(problem, &id))
 }
 
 /// The error says which field cannot be read.
@@ -46,10 +50,12 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
     let [own, array, task, leader, state, exit, reason, batch, session, host, submitted, count, rest @ ..] = fields;
     let [nodes, partitions, user, name, directory, stdout, stderr] = rest;
 
+    let (own, cluster) = own.split_once('@').map_or((own, None), |(own, cluster)| (own, Some(cluster)));
     let (task, leader) = (Some(task).filter(|task| *task != NOT_SET), Some(leader).filter(|id| *id != NOT_SET));
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let is_sound = [own, array].into_iter().chain(task).chain(leader).all(is_number);
     let id = task.map_or_else(|| own.to_owned(), |task| format!("{array}_{task}"));
+    let id = cluster.map_or(id.clone(), |cluster| format!("{id}@{cluster}"));
     let id = JobId::new(&id).filter(|_| is_sound).ok_or("a job's id is in an unknown form")?;
 
     let names = Names { own, array, task, user, name, directory };
@@ -73,6 +79,8 @@ fn read_row(row: &str) -> Result<Row<'_>, &'static str> {
         nodes: nodes.to_owned(),
         outputs,
         removes_output: false,
+        is_ending: state == "COMPLETING",
+        cluster: cluster.map(str::to_owned),
     };
     Ok(Row { job, leader, partitions })
 }
@@ -85,6 +93,27 @@ fn least_nodes(count: &str) -> Option<u32> {
 
 /// The node counts that a job in a partition can have.
 type Sizes = std::ops::RangeInclusive<u32>;
+
+#[derive(Default)]
+struct Limits<'a> {
+    sizes: HashMap<&'a str, Sizes>,
+    /// The seconds that each waiting job asks for, and that each partition allows.
+    asked: HashMap<&'a str, u64>,
+    allowed: HashMap<&'a str, u64>,
+}
+
+impl<'a> Limits<'a> {
+    fn read(&mut self, line: &'a str) -> Option<()> {
+        // A time may be `infinite`, `UNLIMITED` or `NOT_SET`.
+        let time = |text: &str| seconds(text).or(text.starts_with(char::is_alphabetic).then_some(u64::MAX));
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [job, "asks", limit] => drop(self.asked.insert(job, time(limit)?)),
+            [partition, "allows", limit] => drop(self.allowed.insert(partition, time(limit)?)),
+            _ => self.sizes.extend([read_sizes(line)?]),
+        }
+        Some(())
+    }
+}
 
 /// Reads a line such as `partition debug 1-infinite 2`. It has the name, the limits on a job's size, and the number of
 /// nodes.
@@ -107,6 +136,38 @@ impl Row<'_> {
             *obstacle = Some(Obstacle::ClusterDown);
         }
     }
+
+    /// A job for several partitions shows the reason of one of them. It is stuck only if that holds for them all.
+    fn await_other_partitions(&mut self, limits: &Limits) {
+        let is_too_long = |partition| {
+            let times = limits.asked.get(&*self.job.own_number).zip(limits.allowed.get(partition));
+            times.is_some_and(|(asked, allowed)| asked > allowed)
+        };
+        let is_too_large =
+            |partition| limits.sizes.get(partition).is_some_and(|sizes| !sizes.contains(&self.job.node_count));
+        let fits_none = self.partitions.split(',').all(|partition| is_too_long(partition) || is_too_large(partition));
+        if let State::Waiting { reason, obstacle } = &mut self.job.state
+            && self.partitions.contains(',')
+            && state::is_about_a_partition(reason)
+            && !fits_none
+        {
+            *obstacle = None;
+        }
+    }
+}
+
+/// A cluster that is asked for by name may be this one. Its jobs are then listed twice.
+fn without_doubles(rows: Vec<Row>) -> Vec<Row> {
+    let (named, mut rows): (Vec<Row>, Vec<Row>) = rows.into_iter().partition(|row| row.job.cluster.is_some());
+    let here = rows.len();
+    for row in named {
+        let key = |job: &Job| (job.own_number.clone(), job.submitted, job.origin.clone(), job.directory.clone());
+        match rows[..here].iter_mut().find(|known| key(&known.job) == key(&row.job)) {
+            Some(known) => known.job.cluster = row.job.cluster,
+            None => rows.push(row),
+        }
+    }
+    rows
 }
 
 /// Joins the components of a heterogeneous job into one job. Only the first component runs the script and has the
@@ -117,7 +178,8 @@ fn join(mut rows: Vec<Row>) -> Result<Vec<Job>, (&'static str, String)> {
     rows.sort_by_key(|row| (is_later_component(row), is_revoked(&row.job)));
     let (mut jobs, mut places) = (Vec::<Job>::new(), HashMap::<String, usize>::new());
     for row in rows {
-        let id = row.leader.map_or_else(|| row.job.id.to_string(), str::to_owned);
+        let cluster = row.job.id.split().1.map(|cluster| format!("@{cluster}")).unwrap_or_default();
+        let id = row.leader.map_or_else(|| row.job.id.to_string(), |leader| format!("{leader}{cluster}"));
         match places.get(&id).map(|place| &mut jobs[*place]) {
             // In a federation, the cluster that runs a job lists it too.
             Some(_) if is_revoked(&row.job) => {}

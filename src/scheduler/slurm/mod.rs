@@ -1,6 +1,8 @@
 //! Slurm.
 
+mod account;
 mod accounting;
+mod clusters;
 mod limits;
 mod listing;
 mod options;
@@ -27,6 +29,7 @@ pub const FAMILY: Family = Family {
     schedulers: &[&Slurm],
     words: &WORDS,
     syntax: &SlurmSyntax,
+    account: &account::ACCOUNT,
     printed: &printed::PRINTED,
     variables: &VARIABLES,
 };
@@ -55,8 +58,12 @@ impl Scheduler for Slurm {
         ["slurm", "slurm-wlm"].contains(&name).then(|| format!("Slurm {version}"))
     }
 
-    fn list(&self, _since: i64) -> String {
-        frame::run(include_str!("list.bash"), [""; 0])
+    fn list(&self, _since: i64, clusters: &[String]) -> String {
+        frame::run(include_str!("list.bash"), clusters)
+    }
+
+    fn clusters_in(&self, text: &str) -> Vec<String> {
+        clusters::named_in(text)
     }
 
     fn read_list(&self, status: i32, reply: &str) -> Result<Vec<Job>, Unreadable> {
@@ -72,7 +79,7 @@ impl Scheduler for Slurm {
     }
 
     fn cancel(&self, jobs: &[JobId]) -> String {
-        jobs.iter().fold("unset ${!SCANCEL_*}; command scancel".to_owned(), |command, job| format!("{command} '{job}'"))
+        clusters::cancel(jobs)
     }
 
     fn carry(&self, script: &str, log: &str, options: &str, node: Option<&str>) -> String {
@@ -88,12 +95,12 @@ impl Scheduler for Slurm {
         format!("sbatch --test-only {file}")
     }
 
-    fn limits(&self) -> Option<&'static str> {
-        Some(limits::QUERY)
+    fn limits(&self, script: &str) -> Option<String> {
+        Some(script::limits_query(script))
     }
 
-    fn check_trial(&self, script: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
-        script::check_trial(script, status, limits)
+    fn check_trial(&self, script: &str, said: &str, status: i32, limits: &str) -> Result<Option<String>, Unreadable> {
+        script::check_trial(script, said, status, limits)
     }
 
     fn survey<'a>(&self, login: &'a dyn LoginNode) -> Result<Box<dyn Survey + 'a>, Doubt> {

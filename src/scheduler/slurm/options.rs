@@ -75,6 +75,21 @@ pub fn needs_value(name: &str) -> bool {
     specs("sbatch").iter().any(|spec| spec.name == name && spec.needs_value)
 }
 
+/// The options of `sbatch` that need a value, in their long and short forms.
+pub fn with_a_value() -> Vec<String> {
+    let forms = |spec: &Spec| [Some(format!("--{}", spec.name)), spec.letter.map(|letter| format!("-{letter}"))];
+    specs("sbatch").iter().filter(|spec| spec.needs_value).flat_map(forms).flatten().collect()
+}
+
+/// Returns the long name of an option of `program` with all its abbreviations, and its letter.
+pub fn spellings(program: &str, name: &str) -> Option<(Vec<&'static str>, Option<char>)> {
+    let spec = specs(program).iter().find(|spec| spec.name == name)?;
+    let is_clear = |start: &&str| {
+        *start == name || specs(program).iter().filter(|other| other.name.starts_with(start)).count() == 1
+    };
+    Some(((1..=name.len()).map(|length| &spec.name[..length]).filter(is_clear).collect(), spec.letter))
+}
+
 /// Reads options up to the first word that is not an option.
 pub fn parse<'a>(program: &str, words: &'a [Word], in_script: bool) -> Vec<Given<'a>> {
     let (mut options, mut words) = (Vec::new(), words.iter());

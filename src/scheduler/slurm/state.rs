@@ -97,6 +97,13 @@ fn exit_and_signal(field: &str) -> Option<(i32, i32)> {
     }
 }
 
+/// True if another partition may take a job that waits for this reason.
+pub fn is_about_a_partition(reason: &str) -> bool {
+    reason.starts_with("Partition")
+        || reason.ends_with("NotAllowed")
+        || ["BadConstraints", "MaxMemPerLimit"].contains(&reason)
+}
+
 fn obstacle_of(reason: &str) -> Option<Obstacle> {
     const NEVER: [&str; 10] = [
         "PartitionConfig",

@@ -15,8 +15,6 @@ pub const WORDS: Words = Words {
     // `srun` is not listed, because its arguments belong to the program that it starts.
     id_commands: &["sbatch", "salloc", "squeue", "scancel", "scontrol", "sacct", "sstat", "seff", "sattach", "sprio"],
     submits: |arguments| !arguments.iter().any(|word| ["--test-only", "-h", "-V", "-I"].contains(word)),
-    interactive: "''",
-    file_options: "--wrap|-[ioe]|--input|--output|--error",
     opens_shell,
     inline_script,
     goes_elsewhere: |words| words.iter().any(|word| word.starts_with("-M") || names_clusters(word)),
@@ -34,10 +32,14 @@ pub const WORDS: Words = Words {
         "Zero Bytes were transmitted or received",
         "Connection reset by peer",
         "Slurm backup controller in standby mode",
-        "Required node not available (down, drained or reserved)",
-        "Required partition not available (inactive or drain)",
         "Node failure on",
     ],
+    delays: &[
+        "Required node not available (down, drained or reserved)",
+        "Required partition not available (inactive or drain)",
+    ],
+    allocations: &["has been allocated resources", "Granted job allocation"],
+    endings: &[" CANCELLED AT ", ": Force Terminated job ", ": Force Terminated JobId=", "srun: Job step aborted"],
     refusals: &[
         ": fatal: ",
         " is not a valid ",

@@ -1,19 +1,35 @@
 //! Finds failures inside scripts and pipes, whose last exit code hides what happened before it.
 //!
-//! Traps in the guide's shell and scripts send runbook a message, called a note, for each failure. `kit` holds those
-//! traps. The other modules here read the notes.
+//! Traps in the guide's shell and scripts send runbook a message, called a note, for each failure. The bash files here
+//! are those traps, and the modules read the notes.
 
-pub mod kit;
+mod answers;
 mod note;
 mod slip;
 mod unseen;
 mod written;
 
 use super::Stop;
-use note::Body;
-pub use note::{Label, Note, Submission};
+use super::output::Redactor;
+use crate::record::is_unfollowed_job;
+use crate::shell::without_comments;
+pub use note::{Body, Label, Note, Submission};
 pub use slip::Slip;
 pub use written::{Written, names_submit};
+
+const LONGEST_QUOTE: usize = 80;
+
+/// The functions that watch a shell or a script.
+pub fn traps() -> String {
+    [include_str!("traps.bash"), include_str!("background.bash"), include_str!("paths.bash")]
+        .map(without_comments)
+        .concat()
+}
+
+/// The script that starts to watch a guide's shell. The shell must have read [`traps`] first.
+pub fn for_the_shell() -> String {
+    without_comments(include_str!("shell.bash"))
+}
 
 /// What went on inside one command or one job.
 #[derive(Clone, Debug, Default)]
@@ -21,10 +37,10 @@ pub struct Inside {
     pub slips: Vec<Slip>,
     /// A warning for each thing that could not be watched.
     pub unseen: Vec<String>,
-    /// The start of a note that cannot be read.
-    pub unreadable: Option<String>,
-    /// True if one of the guide's scripts ran.
-    pub has_scripts: bool,
+    /// A sentence for each job that was sent to a scheduler which runbook cannot follow.
+    pub unfollowed: Vec<String>,
+    /// A note that says why the step cannot pass, whatever its commands did.
+    obstacle: Option<Body>,
 }
 
 /// The text that a command's notes are about.
@@ -42,11 +58,10 @@ impl Inside {
     pub fn of_command(code: &Code, notes: &[Note], written: &Written) -> Self {
         match code {
             Code::Typed { text, functions } => {
-                Self::new(notes, &format!("{text}\n{functions}"), unseen::in_command(text, false, notes, written))
+                let unseen = unseen::in_command(text, false, notes, written);
+                Self::new(notes, &format!("{text}\n{functions}"), unseen)
             }
-            Code::Script(text) => {
-                Self { has_scripts: true, ..Self::new(notes, "", unseen::in_command(text, true, notes, written)) }
-            }
+            Code::Script(text) => Self::new(notes, "", unseen::in_command(text, true, notes, written)),
         }
     }
 
@@ -55,15 +70,21 @@ impl Inside {
         Self::new(notes, "", unseen::in_job(notes, submissions, written))
     }
 
-    fn new(notes: &[Note], typed: &str, unseen: Vec<String>) -> Self {
-        let unreadable =
-            |note: &Note| if let Body::Unreadable(start) = &note.body { Some(start.clone()) } else { None };
-        Self {
-            slips: slip::slips(notes, typed),
-            has_scripts: !unseen.is_empty() || notes.iter().any(|note| matches!(note.body, Body::Began { .. })),
-            unseen,
-            unreadable: notes.iter().find_map(unreadable),
+    fn new(notes: &[Note], typed: &str, sentences: Vec<String>) -> Self {
+        let is_obstacle =
+            |body: &&Body| matches!(body, Body::Refused(_) | Body::Unavailable(_) | Body::Lost | Body::Unreadable(_));
+        let (unfollowed, unseen) = sentences.into_iter().partition(|sentence| is_unfollowed_job(sentence));
+        let obstacle = notes.iter().map(|note| &note.body).find(is_obstacle).cloned();
+        Self { slips: slip::slips(notes, typed), unseen, unfollowed, obstacle }
+    }
+
+    /// Takes the secrets out of all text that a message will cut short.
+    pub fn cleaned(mut self, redactor: &Redactor) -> Self {
+        self.slips.iter_mut().for_each(|slip| slip.command = redactor.clean(&slip.command));
+        if let Some(Body::Unreadable(text)) = &mut self.obstacle {
+            *text = redactor.clean(text);
         }
+        self
     }
 
     /// The failures whose exit code was lost. If the step has failed with `wrong_status`, those that explain it are
@@ -79,9 +100,19 @@ impl Inside {
         same().rfind(|slip| slip.line.is_some()).or_else(|| same().next())
     }
 
-    pub(super) fn check_readable(&self) -> Result<(), Stop> {
-        let unreadable =
-            |start| Err(Stop::Unavailable(format!("a report from inside the step cannot be read: `{start}`")));
-        self.unreadable.as_ref().map_or(Ok(()), unreadable)
+    /// Fails if a command was refused, or if what happened cannot be known.
+    pub(super) fn check_notes(&self) -> Result<(), Stop> {
+        Err(match &self.obstacle {
+            Some(Body::Refused(sentence)) => Stop::Fail(sentence.clone()),
+            Some(Body::Unavailable(reason)) => Stop::Unavailable(reason.clone()),
+            Some(Body::Unreadable(text)) => {
+                let start: String = text.chars().take(LONGEST_QUOTE).collect();
+                Stop::Unavailable(format!("a report from inside the step cannot be read: `{start}`"))
+            }
+            Some(_) => Stop::Unavailable(
+                "a report from inside the step could not be written; the disk or the quota may be full".to_owned(),
+            ),
+            None => return Ok(()),
+        })
     }
 }

@@ -4,7 +4,6 @@
 /// Ends a note in a file.
 pub const END: char = '\x1e';
 const SEPARATOR: char = '\x1f';
-const LONGEST_QUOTE: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
@@ -40,7 +39,26 @@ pub enum Body {
     },
     Failure(Failure),
     Submitted(Submission),
-    /// The note cannot be parsed. This is its start, to quote in a message.
+    /// A task was started in the job that carries the guide. `script` has its options, and `said` is the reply of the
+    /// scheduler's test.
+    Requested {
+        said: String,
+        script: String,
+    },
+    /// A command was not run, because it was not safe. This is the sentence that says so.
+    Refused(String),
+    /// The guide's account could not be set up, for this reason.
+    Unavailable(String),
+    /// A path of runbook's own stands for a real one.
+    Alias {
+        path: String,
+        real: String,
+    },
+    /// The names and values of variables that may hold a secret.
+    Secrets(Vec<(String, String)>),
+    /// Another note could not be written.
+    Lost,
+    /// The note cannot be parsed. This is its text.
     Unreadable(String),
 }
 
@@ -48,8 +66,7 @@ pub enum Body {
 pub struct Failure {
     pub seen: Seen,
     pub script: String,
-    /// True if another command followed in the same shell.
-    pub went_on: bool,
+    pub next: Next,
     /// `$?`.
     pub status: i32,
     /// The exit code of each stage of the pipeline.
@@ -61,6 +78,18 @@ pub struct Failure {
     pub commands: Vec<String>,
 }
 
+/// What followed a failure in the same shell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    Nothing,
+    /// A command that does not look at the exit code.
+    Other,
+    /// A command that reads `$?`.
+    ReadsStatus,
+    /// A command that reads `PIPESTATUS`.
+    ReadsStatuses,
+}
+
 /// How a failure was noticed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seen {
@@ -70,6 +99,8 @@ pub enum Seen {
     After,
     /// The DEBUG trap saw the same exit codes as before, so they may still be those of an earlier pipeline.
     Again,
+    /// The command ran in the background, and the guide did not ask for its exit code.
+    Background,
 }
 
 /// A call of a scheduler's submit command.
@@ -99,7 +130,7 @@ impl Note {
             "job" => Label::Job,
             number => number.parse().map_or(Label::Unknown, Label::Command),
         };
-        let unreadable = || Body::Unreadable(note.replace(SEPARATOR, " ").chars().take(LONGEST_QUOTE).collect());
+        let unreadable = || Body::Unreadable(note.replace(SEPARATOR, " "));
         let body = fields.get(2..).and_then(body).unwrap_or_else(unreadable);
         Self { label, job: fields.get(1).copied().unwrap_or_default().to_owned(), body }
     }
@@ -125,23 +156,36 @@ fn body(fields: &[&str]) -> Option<Body> {
             text: text.to_owned(),
             arguments: owned(arguments),
         }),
-        [seen, script, went_on @ ("0" | "1"), status, statuses, line, text, ref commands @ ..] => {
-            Body::Failure(Failure {
-                seen: match seen {
-                    "error" => Seen::Error,
-                    "after" => Seen::After,
-                    "again" => Seen::Again,
-                    _ => return None,
-                },
-                script: script.to_owned(),
-                went_on: went_on == "1",
-                status: status.parse().ok()?,
-                statuses: statuses_in(statuses)?,
-                line: line.parse().ok()?,
-                text: text.to_owned(),
-                commands: Some(commands).filter(|commands| !commands.is_empty()).map(owned)?,
-            })
-        }
+        ["requested", said, script] => Body::Requested { said: said.to_owned(), script: script.to_owned() },
+        ["refused", sentence] => Body::Refused(sentence.to_owned()),
+        ["unavailable", reason] => Body::Unavailable(reason.to_owned()),
+        ["alias", path, real] => Body::Alias { path: path.to_owned(), real: real.to_owned() },
+        ["secrets", ref all @ ..] => Body::Secrets(
+            all.iter().filter_map(|one| one.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect(),
+        ),
+        ["lost"] => Body::Lost,
+        [seen, script, next, status, statuses, line, text, ref commands @ ..] => Body::Failure(Failure {
+            seen: match seen {
+                "error" => Seen::Error,
+                "after" => Seen::After,
+                "again" => Seen::Again,
+                "background" => Seen::Background,
+                _ => return None,
+            },
+            script: script.to_owned(),
+            next: match next {
+                "0" => Next::Nothing,
+                "1" => Next::Other,
+                "status" => Next::ReadsStatus,
+                "statuses" => Next::ReadsStatuses,
+                _ => return None,
+            },
+            status: status.parse().ok()?,
+            statuses: statuses_in(statuses)?,
+            line: line.parse().ok()?,
+            text: text.to_owned(),
+            commands: Some(commands).filter(|commands| !commands.is_empty()).map(owned)?,
+        }),
         _ => return None,
     })
 }

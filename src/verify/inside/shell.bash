@@ -1,11 +1,11 @@
 # shellcheck shell=bash disable=SC2015,SC2064,SC2034,SC2154
-# Watches the commands that are typed into a guide's shell. $__rb_path holds the directories of runbook's stand-ins.
-__rb_main='' __rb_name='' __rb_script='' __rb_read=() __rb_has_paths=0
+# Watches the commands that are typed into a guide's shell.
+__rb_main='' __rb_name='' __rb_script='' __rb_read=()
+export RUNBOOK_NONCE=$__rb_nonce
 
 # This runs before every command, and bash copies a function's body at each call. So what is seldom needed is elsewhere.
 __rb_before_command() {
     export RUNBOOK_LABEL=$__rb_label
-    ((__rb_label && __rb_has_paths)) || __rb_set_paths
     [[ -z $__rb_blind && $- == *E*T* && $- != *v* ]] || __rb_look_again || return 0
     # The DEBUG trap is set last, and takes itself away first. It would slow the hooks down.
     builtin trap "$__rb_on_debug" DEBUG
@@ -14,22 +14,20 @@ __rb_before_command() {
 # Gets ready for the next command, while runbook is still judging the last.
 __rb_after_prompt() {
     __rb_forget
-    [[ ${PATH-} == "$__rb_path"* && ${BASH_ENV-} == "$__rb_kit/runbook-env" ]] && __rb_has_paths=1 || __rb_has_paths=0
 }
 
-# The stand-ins come first on the PATH, except for runbook's own scripts.
-__rb_set_paths() {
-    __rb_before_asking
-    [[ $__rb_label == 0 ]] || PATH=$__rb_path${PATH-}
-    [[ ${BASH_ENV-} == "$__rb_kit/runbook-env" ]] || __rb_pass_on
-}
-
+# runbook's own scripts do not go through the stand-ins.
 __rb_before_asking() {
-    [[ -z $__rb_path || ${PATH-} != *"$__rb_path"* ]] || PATH=${PATH//"$__rb_path"/}
+    PATH=${PATH//"$__rb_kit/bin:"/}
+}
+
+__rb_after_restart() {
+    __rb_chain
 }
 
 # Fails while the shell cannot be watched.
 __rb_look_again() {
+    __rb_stay || :
     if [[ $- == *v* || $__rb_blind == trap ]]; then
         [[ -n $__rb_blind ]] || __rb_disarm verbose
         __rb_note blind blind '' "$__rb_blind"
@@ -46,8 +44,14 @@ __rb_after_command() {
 
 # Passes on the notes that scripts and jobs have left.
 __rb_before_prompt() {
+    [[ -e $__rb_kit/no-note-is-lost ]] || __rb_report_loss
     [[ $- == *f* ]] || set -- "$__rb_kit"/notes/*
     (($# == 1)) || __rb_pass_notes
+}
+
+__rb_report_loss() {
+    __rb_note lost lost
+    : >|"$__rb_kit/no-note-is-lost" || :
 }
 
 # A note that is still being written waits for the next prompt.

@@ -3,9 +3,10 @@
 
 use std::fmt::{self, Display};
 
-use super::note::{Body, Failure, Note, Seen};
+use super::answers::{ENDED_ON_PURPOSE, is_a_question, is_an_answer, is_module_question};
+use super::note::{Body, Failure, Next, Note, Seen};
 use crate::guide::syntax::{Line, Pipeline, Simple};
-use crate::names::is_in;
+use crate::record::PASSED_OVER;
 
 const SIGPIPE: i32 = 128 + 13;
 const SIGKILL: i32 = 128 + 9;
@@ -21,10 +22,6 @@ const CRASHES: [(i32, &str); 10] = [
     (25, "SIGXFSZ"),
     (31, "SIGSYS"),
 ];
-/// These programs exit 1 when they find nothing, which is not a failure.
-const SEARCHES: &str = "grep egrep fgrep zgrep pgrep rg";
-/// These `module` subcommands answer a question with their exit code, so they do not count as module errors.
-const MODULE_TESTS: &str = "is-avail is-loaded is-used is-saved isavail isloaded";
 const LONGEST_COMMAND: usize = 60;
 
 /// One command that failed inside a script, a pipe or a line of several commands.
@@ -40,6 +37,7 @@ pub struct Slip {
     /// True if the exit code was lost. Otherwise it became the exit code of the script.
     pub is_hidden: bool,
     pub in_pipe: bool,
+    pub in_background: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,17 +49,20 @@ pub enum Kind {
 }
 
 impl Slip {
-    /// True if this fails its step even without `strict`.
+    /// True if this fails its step even if that is `lenient`.
     pub fn is_fatal(&self) -> bool {
         self.kind != Kind::Other
     }
 
     pub fn as_warning(&self) -> String {
-        match self.line {
-            Some(_) => format!("{self}, and the script went on"),
-            None if self.in_pipe => format!("{self}, and the pipe hid that"),
-            None => format!("{self}, and the line went on"),
-        }
+        let [script, pipe, line, background] = PASSED_OVER;
+        let ending = match self.line {
+            _ if self.in_background => background,
+            Some(_) => script,
+            None if self.in_pipe => pipe,
+            None => line,
+        };
+        format!("{self}{ending}")
     }
 }
 
@@ -119,7 +120,7 @@ pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str) -> Vec<
     let is_around = |outer: &Slip, inner: &Slip| {
         (&outer.script, outer.status) == (&inner.script, inner.status)
             && inner.is_hidden
-            && outer.command.starts_with('(')
+            && outer.command.contains('(')
             && outer.command != inner.command
             && outer.command.contains(&inner.command)
     };
@@ -164,6 +165,7 @@ impl<'a> Reading<'a> {
             // Under `pipefail` the earlier stages have a note of their own.
             (Seen::Error, [_, .., 0]) => Vec::new(),
             (Seen::Error, _) => Vec::from_iter(self.error(latest, *status)),
+            (Seen::Background, _) => Vec::from_iter(self.in_background(latest, *status)),
             (_, [status]) => Vec::from_iter(self.before_a_test(latest, *status)),
             _ => self.before_a_pipe(),
         }
@@ -176,19 +178,79 @@ impl<'a> Reading<'a> {
             .find(&words)
             .into_iter()
             .min_by_key(|simple| (simple.may_fail || simple.before_and, simple.status_is_dropped));
-        let mut slip = self.slip(command, &words, simple, status)?;
         let is_dropped = simple.is_some_and(|simple| simple.status_is_dropped);
-        slip.is_hidden |= is_dropped;
-        (slip.is_fatal() || !is_dropped).then_some(slip)
+        let is_used = words.nested || simple.is_some_and(|simple| self.is_substituted(simple));
+        let mut slip = self.slip(command, (&words, is_used), simple, status)?;
+        slip.is_hidden = (slip.is_hidden || is_dropped) && (!self.reads_status() || is_sure_crash(&slip));
+        // In `[ -n "$(which nvcc)" ]` the question is asked of the output.
+        let is_asked =
+            simple.is_some_and(|simple| is_a_question(simple) && self.is_in_a_test(simple) || simple.may_fail);
+        (slip.is_fatal() || !is_dropped || !is_asked).then_some(slip)
     }
 
     /// Handles a failure before `&&` or `||`, or in a condition. The ERR trap does not run there.
     fn before_a_test(&self, command: &str, status: i32) -> Option<Slip> {
-        let words = outermost(command).unwrap_or_default();
+        let is_assignment = outermost(command).is_none();
+        let words = Line::scan(command).commands.pop().unwrap_or_default();
         let simple = self.find(&words).into_iter().min_by_key(|simple| (simple.may_fail, !simple.before_and));
-        let slip = self.slip(command, &words, simple, status)?;
-        let is_unprovided = simple.is_some_and(|simple| simple.before_and && !simple.may_fail);
-        (is_sure_crash(&slip) || slip.is_fatal() && is_unprovided).then_some(slip)
+        let slip = self.slip(command, (&words, is_assignment), simple, status)?;
+        // These two exit with the code of a command that has not run yet.
+        let is_stale = self.failure.seen == Seen::Again
+            && (["eval", "exec"].contains(&words.program())
+                || !self.find(&words).iter().all(|simple| self.stands_alone(simple)));
+        let is_unprovided = simple.is_some_and(|simple| self.is_before_and(simple)) && !self.reads_status();
+        let counts =
+            is_sure_crash(&slip) && !is_assignment || is_unprovided && (slip.is_fatal() || !is_a_question(&words));
+        (counts && !is_stale).then_some(slip)
+    }
+
+    fn in_background(&self, command: &str, status: i32) -> Option<Slip> {
+        let words = outermost(command).unwrap_or_default();
+        let is_started = |simple: &&Simple| self.pipelines_of(simple).any(|pipeline| pipeline.backgrounds);
+        let simple = self.find(&words).into_iter().find(is_started);
+        // bash does not name a group that it starts. `wait` gives 127 for a process that it does not know.
+        let (command, words) = if simple.is_some() { (command, words) } else { ("( … ) &", Simple::default()) };
+        let counts = !ENDED_ON_PURPOSE.contains(&status) && (simple.is_some() || status != 127);
+        Some(Slip { in_background: true, ..self.slip(command, (&words, false), simple, status).filter(|_| counts)? })
+    }
+
+    fn reads_status(&self) -> bool {
+        matches!(self.failure.next, Next::ReadsStatus | Next::ReadsStatuses)
+    }
+
+    /// Whether the command stands before `&&` and nothing handles its failure. In a function, its caller decides.
+    fn is_before_and(&self, simple: &Simple) -> bool {
+        if simple.may_fail || simple.before_and || !simple.nested {
+            return simple.before_and && !simple.may_fail;
+        }
+        let is_function = |call: &Simple| {
+            let name = call.program();
+            [format!("{name}()"), format!("{name} ()"), format!("function {name}")]
+                .iter()
+                .any(|head| self.text.contains(head))
+        };
+        let calls = self.failure.commands.iter().skip(1).filter_map(|command| outermost(command)).filter(is_function);
+        let mut callers = calls.flat_map(|call| self.find(&call));
+        callers.find(|caller| caller.may_fail || caller.before_and).is_some_and(|caller| !caller.may_fail)
+    }
+
+    fn pipelines_of(&self, simple: &Simple) -> impl Iterator<Item = &Pipeline> {
+        let is_it = move |index: &usize| self.source.commands[*index].at == simple.at;
+        self.source.pipelines.iter().filter(move |pipeline| pipeline.stages.iter().flatten().any(is_it))
+    }
+
+    /// Whether the shell waits for this command, and for no other at the same time.
+    fn stands_alone(&self, simple: &Simple) -> bool {
+        self.pipelines_of(simple).all(|pipeline| pipeline.stages.len() == 1 && !pipeline.backgrounds)
+    }
+
+    fn is_substituted(&self, simple: &Simple) -> bool {
+        ["$(", "<(", "`"].iter().any(|start| self.text[..simple.at].trim_end().ends_with(start))
+    }
+
+    fn is_in_a_test(&self, simple: &Simple) -> bool {
+        let line = self.text[..simple.at].rsplit(['\n', ';']).next().unwrap_or_default();
+        line.contains("[ ") || line.contains("test ")
     }
 
     /// Handles a failure in a pipeline. bash names only the commands that it has started, so the text must tell which
@@ -211,19 +273,22 @@ impl<'a> Reading<'a> {
         running.flat_map(|pipeline| self.in_stages(&Vec::from_iter(pipeline.stages.iter().map(stage)))).collect()
     }
 
-    /// Returns the failures of all stages but the last. The ERR trap reports the last. A loop or a group has
-    /// an empty `command`.
+    /// Returns the failures of the stages. The ERR trap reports the last, unless the pipeline stands before `&&`. A loop
+    /// or a group has an empty `command`.
     fn in_stages(&self, stages: &[Stage]) -> Vec<Slip> {
         let Failure { statuses, commands, .. } = self.failure;
         let known = || stages.iter().filter_map(|stage| stage.in_text());
-        let may_fail = known().any(|simple| simple.may_fail);
-        let is_tested = known().any(|simple| simple.before_and || simple.status_is_dropped);
+        let is_read = self.failure.next == Next::ReadsStatuses || self.reads_status() && self.failure.status != 0;
+        let is_handled = is_read || known().any(|simple| simple.may_fail);
+        let before_and = known().any(|simple| simple.before_and);
+        let is_a_test = before_and && known().any(|simple| is_an_answer("", simple, 1, true) || is_a_question(simple));
         let slip = |(place, command): (usize, &str)| {
             let words = if command.is_empty() { Some(Simple::default()) } else { outermost(command) };
-            let words = words.filter(|_| place + 1 < stages.len())?;
-            let slip = self.slip(command, &words, stages[place].in_text(), statuses[place])?;
-            let counts = is_sure_crash(&slip) || !may_fail && (slip.is_fatal() || !is_tested);
-            counts.then_some(Slip { in_pipe: true, ..slip })
+            let is_last = place + 1 == stages.len();
+            let words = words.filter(|_| !is_last || before_and)?;
+            let slip = self.slip(command, (&words, !is_last), stages[place].in_text(), statuses[place])?;
+            let counts = is_sure_crash(&slip) || !is_handled && (slip.is_fatal() || !is_a_test);
+            counts.then_some(Slip { in_pipe: !is_last, ..slip })
         };
         let (groups, named): (Vec<usize>, Vec<usize>) =
             (0..stages.len()).rev().partition(|place| matches!(stages[*place], Stage::Compound));
@@ -268,16 +333,24 @@ impl<'a> Reading<'a> {
     }
 
     /// Returns `None` if this exit code does not mean that this command failed.
-    fn slip(&self, command: &str, words: &Simple, in_text: Option<&Simple>, status: i32) -> Option<Slip> {
-        let Failure { script, went_on, line, text, .. } = self.failure;
+    /// With its words comes whether a pipe or a substitution takes its output.
+    fn slip(
+        &self,
+        command: &str,
+        (words, is_used): (&Simple, bool),
+        in_text: Option<&Simple>,
+        status: i32,
+    ) -> Option<Slip> {
+        let Failure { script, next, line, text, .. } = self.failure;
         Some(Slip {
             script: script.clone(),
             line: (!text.is_empty()).then(|| in_text.map_or(*line, |simple| self.line_of(simple))),
             command: command.to_owned(),
             status,
-            kind: kind_of(words, status)?,
-            is_hidden: *went_on || status != self.failure.status,
+            kind: kind_of(words, status).filter(|_| !is_an_answer(command, words, status, is_used))?,
+            is_hidden: *next != Next::Nothing || status != self.failure.status,
             in_pipe: false,
+            in_background: false,
         })
     }
 }
@@ -298,13 +371,10 @@ fn kind_of(simple: &Simple, status: i32) -> Option<Kind> {
     let crash = CRASHES.iter().find(|(signal, _)| 128 + signal == status);
     Some(match status {
         0 | SIGPIPE => return None,
-        1 if is_in(SEARCHES, program) => return None,
         SIGKILL if ["wait", "timeout"].contains(&program) => Kind::Other,
         _ if let Some((_, name)) = crash => Kind::Crash(name),
         126 | 127 => Kind::NotFound,
-        _ if ["module", "ml"].contains(&program) && !simple.words.iter().any(|word| is_in(MODULE_TESTS, word)) => {
-            Kind::Module
-        }
+        _ if ["module", "ml"].contains(&program) && !is_module_question(simple) => Kind::Module,
         _ => Kind::Other,
     })
 }

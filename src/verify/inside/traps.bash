@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2015,SC2064,SC2016,SC2034,SC2154,SC2195
+# shellcheck shell=bash disable=SC1091,SC2015,SC2064,SC2016,SC2034,SC2154,SC2195
 # Watches the guide's own commands from inside the bash that runs them, and calls __rb_note for each failure.
 # Needs bash 4.1. Nothing here may change $?, $_, BASH_REMATCH or what the commands print.
 #
@@ -8,11 +8,43 @@
 #
 # In a list of statuses, each ends with `#`. What stands between them depends on the guide's IFS.
 
+source "${BASH_SOURCE[0]%/*}/runbook-account"
+
 __rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>&-'
 __rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
 __rb_on_end='{ : "$_"; } 2>/dev/null'
 
+# Whether the guide wrote this script. A system script of the same name is older than the kit.
+__rb_is_guides() {
+    case ${1##*/} in
+    @NAMES@) [[ ! $1 -ot $__rb_kit/notes/keep ]] ;;
+    *) return 1 ;;
+    esac
+}
+
+# __rb_watch_script FILE NAME [batch]: with no FILE, it is the string of `bash -c`.
+__rb_watch_script() {
+    __rb_main=$1 __rb_name=$2
+    # A batch script may come here twice: by BASH_ENV, and by its first line.
+    [[ ${__rb_watched-} != "$BASHPID $1" ]] || return 0
+    __rb_watched="$BASHPID $1" __rb_script=${BASH_EXECUTION_STRING-} __rb_running=${BASH_EXECUTION_STRING+1}
+    export -n __rb_watched
+    [[ -z ${3-} ]] || __rb_enter_job || return
+    [[ -z $1 ]] || IFS='' builtin read -rd '' -n 65536 __rb_script <"$1" || :
+    __rb_note began began "$2" "$__rb_script"
+    __rb_stay || :
+    __rb_reset
+    builtin trap "$__rb_on_end" EXIT
+    builtin trap "$__rb_on_error" ERR
+    [[ $- != *v* ]] || { __rb_disarm verbose && return; }
+    set -ET
+    builtin trap "$__rb_on_debug" DEBUG
+}
+
 __rb_reset() {
+    # Under `set -u`, an old bash fails at any use of `$!` until something has set it.
+    [[ $BASH_VERSION > 5.2 ]] || builtin eval ': < <(:)' 2>/dev/null || :
+    __rb_children=() __rb_leaders='' __rb_child=${!:-}
     __rb_blind='' __rb_own_trap='' __rb_is_chained=1 __rb_trap_level='' __rb_wants_errtrace='' __rb_process=$BASHPID
     [[ $- != *E* ]] || __rb_wants_errtrace=1
     __rb_forget
@@ -20,7 +52,7 @@ __rb_reset() {
 
 __rb_forget() {
     __rb_recent=() __rb_failed=() __rb_statuses='' __rb_line=0 __rb_file='' __rb_depth=1 __rb_foreign='' \
-        __rb_usual=$BASHPID:1:
+        __rb_usual=$BASHPID:1::$__rb_child:$__rb_stayed
 }
 
 # The traps would change what the coming command does, so they go.
@@ -32,6 +64,12 @@ __rb_disarm() {
     set +T
     [[ -n $__rb_wants_errtrace ]] || set +E
     __rb_note blind blind "$__rb_name" "$1"
+    # Nothing puts the PATH right from now on, but a function takes precedence over it.
+    local __rb_program
+    for __rb_program in @STAND_INS@; do
+        [[ ! -x $__rb_kit/bin/$__rb_program || $__rb_program == *-* ]] || builtin declare -F "$__rb_program" >/dev/null ||
+            builtin eval "$__rb_program() { \"\$__rb_kit/bin/$__rb_program\" \"\$@\"; }"
+    done
 }
 
 # Sets the ERR trap, in front of one that the guide has set.
@@ -107,12 +145,13 @@ __rb_make_way() {
 }
 
 # This runs before every command, and bash copies a function's body at each call. So it holds only the usual case: the
-# last command succeeded, and the next is an ordinary one in the same process, function and file.
+# last command succeeded and changed nothing that matters, and the next is an ordinary one in the same process, function
+# and file.
 __rb_as_usual() {
-    if [[ $2 != *[1-9]* && $BASHPID:${#FUNCNAME[@]}:${BASH_SOURCE[1]-} == "$__rb_usual" ]]; then
+    if [[ $2 != *[1-9]* && $BASHPID:${#FUNCNAME[@]}:${BASH_SOURCE[1]-}:${!:-}:${HOME-}:${PATH-} == "$__rb_usual" ]]; then
         case $BASH_COMMAND in
         __rb_finish*) builtin trap - DEBUG RETURN && return 0 ;;
-        *__rb_* | trap\ * | set\ * | :\ * | exit* | return*) ;;
+        *__rb_* | trap\ * | set\ * | :\ * | exit* | return* | wait* | disown* | @ON_PATHS@ | @TELLING@) ;;
         "${__rb_recent[0]-}") (($3 > __rb_line)) || return 0 ;;
         *)
             __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:31}"}) __rb_statuses=$2 __rb_line=$3
@@ -129,7 +168,7 @@ __rb_debug() {
     __rb_usual=''
     [[ -n $__rb_is_chained && $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ * ]] || __rb_make_way
     if [[ ${BASH_SOURCE[1]-} != "$__rb_main" ]] && ! __rb_in_guide; then
-        [[ ${FUNCNAME[1]-} == __rb_* ]] || __rb_foreign=$BASH_COMMAND
+        [[ ${FUNCNAME[1]-} == __rb_* ]] || __rb_foreign=$BASH_COMMAND __rb_stayed=''
         return 0
     fi
     [[ $BASHPID:${#FUNCNAME[@]} == "$__rb_process:$__rb_depth" ]] || __rb_follow "$2"
@@ -140,17 +179,19 @@ __rb_debug() {
     ': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") __rb_went_on=0 ;;
     "${__rb_recent[0]-}" | "${__rb_failed[5]-}") (($3 > __rb_line && ${#FUNCNAME[@]} >= __rb_depth)) || __rb_went_on=0 ;;
     esac
-    [[ $2 != *[1-9]* ]] && ((!${#__rb_failed[@]})) || __rb_look_back "$1" "$2"
+    [[ $2 != *[1-9]* ]] && ((!${#__rb_failed[@]})) || __rb_look_back "$1" "$2" || :
+    __rb_look_ahead || :
     ((!__rb_went_on)) || __rb_recent=("$BASH_COMMAND" ${__rb_recent[@]+"${__rb_recent[@]:0:31}"}) __rb_statuses=$2 \
         __rb_line=$3 __rb_file=${BASH_SOURCE[1]-} __rb_depth=${#FUNCNAME[@]} __rb_foreign=''
-    [[ $__rb_went_on:$__rb_is_chained:$__rb_file != "1:1:$__rb_main" ]] || __rb_usual=$BASHPID:$__rb_depth:$__rb_file
+    [[ $__rb_went_on:$__rb_is_chained:$__rb_file != "1:1:$__rb_main" ]] ||
+        __rb_usual=$BASHPID:$__rb_depth:$__rb_file:$__rb_child:$__rb_stayed
 }
 
 # Into a function or a subshell, whose last command has no other after it.
 __rb_follow() {
     [[ ${FUNCNAME[2]-main} == main || -n $__rb_blind ]] || builtin trap "$__rb_on_end" RETURN
     if [[ $BASHPID != "$__rb_process" ]]; then
-        __rb_process=$BASHPID
+        __rb_process=$BASHPID __rb_children=() __rb_leaders='' __rb_child=${!:-}
         builtin trap "$__rb_on_end" EXIT
         # The command that started the subshell has not ended, so the statuses are an earlier one's.
         [[ $1 != "$__rb_statuses" ]] || __rb_recent=()
@@ -159,16 +200,40 @@ __rb_follow() {
 
 # __rb_look_back STATUS STATUSES
 __rb_look_back() {
-    local kind=after
-    [[ $2 != "$__rb_statuses" ]] || kind=again
+    local __rb_kind=after __rb_next=$__rb_went_on __rb_reader=$BASH_COMMAND
+    [[ $2 != "$__rb_statuses" ]] || __rb_kind=again
+    # The coming command may read the exit code, itself or as a function.
+    ! builtin declare -F -- "${BASH_COMMAND%% *}" >/dev/null ||
+        __rb_reader+=$(builtin declare -f -- "${BASH_COMMAND%% *}" | command -p head -n 4)
+    [[ $__rb_next != 1 || $__rb_reader != *'$?'* && $__rb_reader != *'${?'* ]] || __rb_next=status
+    [[ $__rb_next == 0 || $__rb_reader != *PIPESTATUS* ]] || __rb_next=statuses
     if ((${#__rb_recent[@]})); then
-        case $kind:$2:${__rb_recent[0]%% *} in
-        after:12[67]\#:* | after:1[3-5]?\#:* | after:[1-9]*:module | after:[1-9]*:ml) ;;
-        *) [[ $2 == *[1-9]*\#*\# ]] ;;
-        esac && __rb_report "$kind" "$__rb_went_on" "$1" "$2" "$__rb_line" "$__rb_file" "${__rb_recent[@]}"
+        case $__rb_kind:$2:${__rb_recent[0]%% *} in
+        after:12[67]\#:* | after:1[3-5]?\#:*) ;;
+        *\#*\#:*) [[ $2 == *[1-9]* ]] ;;
+        *:\[ | *:\[\[ | *:\(\(* | *:test | *:read | *:for | *:case) false ;;
+        # At the start of a function the status is still that of the command before it.
+        *) [[ $2 == [1-9]* ]] && ((!${#__rb_failed[@]} && ${#FUNCNAME[@]} - 1 <= __rb_depth)) ;;
+        esac && __rb_report "$__rb_kind" "$__rb_next" "$1" "$2" "$__rb_line" "$__rb_file" "${__rb_recent[@]}"
     fi
     if ((__rb_went_on && ${#__rb_failed[@]})); then
-        __rb_report error 1 "${__rb_failed[@]:1}"
+        __rb_report error "$__rb_next" "${__rb_failed[@]:1}"
         __rb_failed=()
     fi
+}
+
+# Does what must be done before the coming command.
+__rb_look_ahead() {
+    [[ ${!:-} == "$__rb_child" ]] || __rb_note_child
+    # $__rb_stayed is emptied by code that may have set any variable, such as a module.
+    [[ -n $__rb_stayed ]] || __rb_tell_secrets
+    [[ ${HOME-}:${PATH-} == "$__rb_stayed" ]] || __rb_stay
+    case $BASH_COMMAND in
+    @TELLING@) __rb_stayed='' && __rb_tell_secrets ;;&
+    wait | wait\ [0-9]\>* | wait\ [\&\>]*) __rb_before_waiting ;;
+    wait\ *) __rb_leave_children ;;
+    disown*) __rb_children=() ;;
+    ': "$_"' | exit | exit\ *) [[ $BASH_COMMAND == :* && ${#FUNCNAME[@]} -gt 3 ]] || __rb_reap ;;
+    @ON_PATHS@) __rb_check_paths ;;
+    esac
 }

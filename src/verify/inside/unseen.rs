@@ -31,7 +31,7 @@ pub fn in_command(text: &str, is_script: bool, notes: &[Note], written: &Written
 /// `submissions` are those that the job may have come from.
 pub fn in_job(notes: &[Note], submissions: &[Submission], written: &Written) -> Vec<String> {
     let mut sentences = in_notes(notes, written, true);
-    if !notes.iter().any(|note| note.label == super::Label::Job) {
+    if !notes.iter().any(|note| matches!(note.body, Body::Began { .. })) {
         let script = |submission: &Submission| {
             let arguments: Vec<&str> = submission.arguments.iter().map(String::as_str).collect();
             let inline = WORDS.iter().find_map(|words| (words.inline_script)(&arguments));

@@ -1,12 +1,13 @@
 //! The files that a guide writes. Only these scripts are watched, because an error that a system script ignores is not
 //! the guide's fault.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::guide::syntax::Line;
+use crate::guide::syntax::{Line, Simple};
 use crate::names::last_part;
 use crate::scheduler::WORDS;
 use crate::shell::quote;
@@ -17,12 +18,13 @@ pub struct Written {
     files: BTreeMap<String, Option<String>>,
     /// The names of the files that mention a scheduler's submit command.
     submitters: Vec<String>,
+    /// The commands that the guide gives to another bash as a string, where `*` stands for an expansion.
+    strings: BTreeSet<String>,
 }
 
 impl Written {
     pub fn add_file(&mut self, path: &str, text: Option<&str>) {
-        static EXPANSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{[^}]*\}|\$\([^)]*\)|\$\w+").unwrap());
-        let path = if path.contains('$') { EXPANSION.replace_all(path, "*") } else { path.into() };
+        let path = without_expansions(path);
         let name = last_part(&path);
         if name.contains(char::is_alphanumeric) && !path.starts_with("/dev/") {
             if text.is_some_and(names_submit) {
@@ -40,6 +42,7 @@ impl Written {
         let line = Line::scan(text);
         let mut targets: Vec<&String> = line.targets.iter().collect();
         for simple in &line.commands {
+            self.strings.extend(string_of(simple).map(|string| without_expansions(string).into_owned()));
             let names = || simple.words[1..].iter().filter(|word| !word.starts_with('-'));
             match simple.program() {
                 "tee" => targets.extend(names()),
@@ -80,9 +83,35 @@ impl Written {
 
     /// A `case` pattern for the names.
     pub fn pattern(&self) -> String {
-        let names = self.files.keys().map(|name| quote(name).replace('*', "'*$'"));
-        names.fold("/".to_owned(), |pattern, name| format!("{pattern}|{name}"))
+        pattern_for(self.files.keys())
     }
+
+    /// A `case` pattern for the strings.
+    pub fn strings_pattern(&self) -> String {
+        pattern_for(self.strings.iter())
+    }
+}
+
+fn pattern_for<'a>(texts: impl Iterator<Item = &'a String>) -> String {
+    // `@` starts the blanks of the kit's files, which are filled in one after the other.
+    let globs = texts.map(|text| quote(text).replace('*', "'*$'").replace('@', r"\100"));
+    globs.fold("/".to_owned(), |pattern, glob| format!("{pattern}|{glob}"))
+}
+
+fn without_expansions(text: &str) -> Cow<'_, str> {
+    static EXPANSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{[^}]*\}|\$\([^)]*\)|\$\w+").unwrap());
+    if text.contains('$') { EXPANSION.replace_all(text, "*") } else { text.into() }
+}
+
+/// The string of `bash -c STRING` or `ssh HOST STRING`. A single command is left out: its exit code says all, and bash
+/// gives way to it only if it has no trap.
+fn string_of(simple: &Simple) -> Option<&str> {
+    let is_flag = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+    let mut after_bash =
+        simple.words.iter().skip_while(|word| last_part(word) != "bash").skip_while(|word| !is_flag(word));
+    let string = after_bash.nth(1).or(simple.words.last().filter(|_| simple.program() == "ssh"))?;
+    let commands = Line::scan(string).commands;
+    (commands.len() > 1 || commands.iter().any(|simple| simple.nested)).then_some(string)
 }
 
 pub fn names_submit(text: &str) -> bool {

@@ -7,8 +7,10 @@ impl JobTracker {
     /// The run's own jobs that `aim` would hit, or why the command must not be sent.
     pub fn targets(&self, aim: &Aim, listing: &[Job], user: &str) -> Result<Vec<JobId>, String> {
         let is_named = |job: &Job, id: &JobId| {
-            id.number() == job.id.number() && id.task().is_none_or(|task| job.id.task() == Some(task))
-                || id.to_string() == job.own_number
+            let (bare, cluster) = id.split();
+            let is_there = cluster == job.id.split().1 || cluster.is_some() && cluster == job.cluster.as_deref();
+            let is_same = id.number() == job.id.number() && id.task().is_none_or(|task| job.id.task() == Some(task));
+            is_there && (is_same || bare == job.own_number)
         };
         let own = || self.own.iter().map(|own| &own.job);
         let hit: Vec<&Job> = match aim {
@@ -22,7 +24,11 @@ impl JobTracker {
                 return Err(format!("it is aimed at the jobs of `{other}`"));
             }
             Aim::Matching { name, .. } => {
-                let matches = |job: &&Job| !job.state.has_ended() && name.as_ref().is_none_or(|name| *name == job.name);
+                let matches = |job: &&Job| {
+                    !job.state.has_ended()
+                        && job.id.split().1.is_none()
+                        && name.as_ref().is_none_or(|name| *name == job.name)
+                };
                 match listing.iter().filter(matches).find(|job| !own().any(|ours| ours.id == job.id)) {
                     Some(job) => {
                         return Err(format!("it would also hit job {}, which this run did not submit", job.id));

@@ -1,7 +1,8 @@
 //! Whether one command went as its step asks.
 
-use super::{Asked, CommandSeen, Place, Queue, refuse_warnings, unproven};
+use super::{Asked, CommandSeen, Doubts, Place, Queue, unproven};
 use crate::guide::{Move, Status, special_space};
+use crate::scheduler::words::asks_for_a_job;
 use crate::shell::Ending;
 use crate::verify::Stop;
 use crate::verify::inside::Slip;
@@ -12,22 +13,26 @@ use crate::verify::output::Trouble;
 pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
     let trouble = seen.trouble.as_ref().ok_or_else(|| unproven("the command's output was not read"))?;
     let ended = Ended { asked, seen, trouble };
-    let judged = seen.halted.clone().map_or_else(|| ended.judge(), Err);
+    let judged = seen.halted.clone().map_or_else(|| seen.inside.check_notes().and_then(|()| ended.judge()), Err);
     // A wrapper may swallow the exit code of a command that found no controller.
     let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && seen.typed.intent.may_submit;
-    if let Some(outage) = trouble.outage.as_ref().filter(|line| is_affected && !seen.typed.shown.contains(*line)) {
+    if let Some(outage) = trouble
+        .outage
+        .as_ref()
+        .or(trouble.delay.as_ref())
+        .filter(|line| is_affected && !seen.typed.shown.contains(*line))
+    {
         return Err(unproven(outage));
     }
     judged?;
     if seen.taken_by != Some(seen.meant_for) {
         return Err(unproven("the shell that the command was meant for did not say that it took it"));
     }
-    seen.inside.check_readable()?;
     if let Some(slip) = hidden_slips(seen).find(|slip| slip.is_fatal()) {
         return Err(Stop::Fail(slip.to_string()));
     }
     ended.judge_discovery()?;
-    refuse_warnings(asked, warnings(seen))
+    doubts(asked, seen).refuse(asked)
 }
 
 /// Fails unless the scheduler has said what the command submitted.
@@ -42,19 +47,30 @@ pub(super) fn judge_listing(seen: &CommandSeen) -> Result<(), Stop> {
     }
 }
 
-pub(super) fn warnings(seen: &CommandSeen) -> Vec<String> {
-    let mut warnings: Vec<String> = hidden_slips(seen).filter(|slip| !slip.is_fatal()).map(Slip::as_warning).collect();
-    warnings.extend(seen.inside.unseen.iter().cloned());
+pub(super) fn doubts(asked: &Asked, seen: &CommandSeen) -> Doubts {
+    let mut unfollowed = seen.inside.unfollowed.clone();
     let foreign =
         seen.trouble.as_ref().and_then(|trouble| trouble.foreign_job).filter(|_| seen.typed.intent.may_submit);
-    if let Some(scheduler) = foreign.filter(|scheduler| !warnings.iter().any(|known| known.contains(scheduler))) {
-        warnings.push(format!("a job was sent to {scheduler}, which runbook cannot follow"));
+    if let Some(scheduler) = foreign.filter(|scheduler| !unfollowed.iter().any(|known| known.contains(scheduler))) {
+        unfollowed.push(format!("a job was sent to {scheduler}, which runbook cannot follow"));
     }
     if seen.discovery.as_ref().is_some_and(|found| found.went_elsewhere && (found.jobs == 0 || !found.lost.is_empty()))
     {
-        warnings.push("a job was sent to another cluster, where runbook cannot follow it".to_owned());
+        unfollowed.push("a job was sent to another cluster, where runbook cannot follow it".to_owned());
     }
-    warnings
+    // A page may show that the scheduler refuses a job.
+    let refusal = seen.trouble.as_ref().and_then(|trouble| trouble.refused_job.as_ref());
+    let is_shown = |slip: &Slip| {
+        refusal.is_some_and(|line| is_meant(asked, seen, line)) && slip.command.split(' ').any(asks_for_a_job)
+    };
+    let failures =
+        hidden_slips(seen).filter(|slip| !slip.is_fatal() && !is_shown(slip)).map(Slip::as_warning).collect();
+    Doubts { failures, unfollowed, unseen: seen.inside.unseen.clone() }
+}
+
+/// True if the page shows this error, or an `expect` asks for it.
+fn is_meant(asked: &Asked, seen: &CommandSeen, line: &str) -> bool {
+    seen.typed.shown.contains(line) || asked.expected.iter().any(|text| line.contains(text))
 }
 
 fn hidden_slips(seen: &CommandSeen) -> impl Iterator<Item = &Slip> {
@@ -88,6 +104,12 @@ impl Ended<'_> {
     fn judge(&self) -> Result<(), Stop> {
         let (ending, intent) = (&self.seen.ending, &self.seen.typed.intent);
         let objection = match (ending, intent.shell) {
+            (Ending::Status(255), _)
+                if let Some(line) =
+                    self.trouble.dropped_connection.as_ref().filter(|_| !self.seen.typed.status.accepts(255)) =>
+            {
+                return Err(unproven(line));
+            }
             // With `exit=N`, a page may show that a shell is refused.
             (&Ending::Status(status), Move::Opens | Move::Replaces) if self.wanted_failure() != Some(status) => {
                 Some(format!("no shell opened: the command exited {status}"))
@@ -122,7 +144,7 @@ impl Ended<'_> {
     /// Fails unless the jobs that the command announced are in the listing.
     fn judge_discovery(&self) -> Result<(), Stop> {
         let (Some(found), intent) = (&self.seen.discovery, &self.seen.typed.intent) else { return Ok(()) };
-        if found.went_elsewhere {
+        if found.went_elsewhere && found.jobs == 0 && self.trouble.submission_error.is_none() {
             return Ok(());
         }
         let is_accepted = self.seen.ending == Ending::Status(0) && self.trouble.refused_job.is_none();
@@ -170,9 +192,8 @@ impl Ended<'_> {
         Some(in_script.map_or_else(|| format!("the output has an error: {line}"), Slip::to_string))
     }
 
-    /// True if the page shows this error, or an `expect` asks for it.
     fn is_meant(&self, line: &str) -> bool {
-        self.seen.typed.shown.contains(line) || self.asked.expected.iter().any(|text| line.contains(text))
+        is_meant(self.asked, self.seen, line)
     }
 
     /// Finds a line of output that reveals a failure which the exit code does not, perhaps where no trap could watch.
@@ -193,10 +214,10 @@ impl Ended<'_> {
 
     fn programs_error(&self) -> Option<&String> {
         let (intent, trouble) = (&self.seen.typed.intent, self.trouble);
-        let runs_a_script = intent.names_job || self.seen.inside.has_scripts;
-        let missing = trouble.missing_in_script.as_ref().filter(|line| runs_a_script && !self.is_meant(line));
+        let missing = trouble.missing_in_script.as_ref().filter(|line| !self.is_meant(line));
         let refusal = trouble.refused_job.as_ref().filter(|line| !self.is_meant(line));
         let error = trouble.failed_task.as_ref().or(missing).or(refusal).filter(|_| !intent.handles_failure);
+        let error = error.or(trouble.ended_job.as_ref().filter(|_| intent.names_job && !intent.handles_failure));
         error.or(trouble.crash.as_ref().filter(|line| !self.is_meant(line))).filter(|_| intent.may_submit)
     }
 }

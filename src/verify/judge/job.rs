@@ -1,7 +1,7 @@
 //! Whether one batch job went as its step asks.
 
-use super::{Asked, JobOutput, JobSeen, refuse_warnings};
-use crate::scheduler::{End, Obstacle, State};
+use super::{Asked, Doubts, JobOutput, JobSeen};
+use crate::scheduler::{End, Job, Obstacle, State};
 use crate::verify::Stop;
 use crate::verify::inside::Slip;
 
@@ -12,7 +12,7 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     if !seen.job.state.has_ended() {
         return Err(Stop::Unavailable(format!("{job} was not seen to end")));
     }
-    seen.inside.check_readable()?;
+    seen.inside.check_notes()?;
     if let Some(slip) = hidden_slips(asked, seen).find(|slip| slip.is_fatal()) {
         return Err(Stop::Fail(format!("in {job}, {slip}")));
     }
@@ -20,7 +20,12 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
         return Err(Stop::Unavailable(format!("the output of {job} was not read")));
     };
     let errors = [&trouble.refusal, &trouble.module_error, &trouble.missing_in_script, &trouble.crash];
-    if let Some(line) = errors.into_iter().flatten().next().filter(|_| asked.is_meant_to_succeed) {
+    // Where the traps watch, they know whether the script has handled a task that failed.
+    let task = trouble
+        .failed_task
+        .iter()
+        .filter(|_| !seen.inside.unseen.is_empty() && !asked.is_lenient && !seen.is_cancelled);
+    if let Some(line) = errors.into_iter().flatten().chain(task).next().filter(|_| asked.is_meant_to_succeed) {
         return Err(Stop::Fail(format!("{job} completed, but its output has an error: {line}")));
     }
     if matches!(seen.output, JobOutput::Missing(_)) && needs_output(asked, seen) && !seen.is_cancelled {
@@ -31,7 +36,7 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
             Stop::Fail(format!("{job} ended, but its output cannot be read from {files}; the directory may be missing"))
         });
     }
-    refuse_warnings(asked, warnings(asked, seen))
+    doubts(asked, seen).refuse(asked)
 }
 
 /// Fails if the job's state alone shows that there is no point in going on with it.
@@ -52,6 +57,9 @@ pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
         _ => return Ok(()),
     };
     let code = state.exit_code();
+    if code.is_some_and(|code| code != 0) {
+        seen.inside.check_notes()?;
+    }
     let cause = seen.job.cause.clone().or_else(|| seen.inside.cause_of(code?).map(Slip::to_string));
     let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
     let exit = code.map(|code| format!(" (exit {code})")).unwrap_or_default();
@@ -67,16 +75,26 @@ pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     }
 }
 
-pub(super) fn warnings(asked: &Asked, seen: &JobSeen) -> Vec<String> {
-    let mut warnings: Vec<String> =
-        hidden_slips(asked, seen).filter(|slip| !slip.is_fatal()).map(Slip::as_warning).collect();
+/// Fails if an interactive job was ended from outside. Its command may have exited 0 all the same.
+pub(super) fn judge_interactive(job: &Job) -> Result<(), Stop> {
+    let ended = format!("job {} ended {}", job.id, job.state.name());
+    match job.state {
+        State::Ended { end: End::Cancelled, .. } => Err(Stop::Fail(ended)),
+        State::Ended { end: End::ClusterFault, .. } => Err(Stop::Unavailable(ended)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn doubts(asked: &Asked, seen: &JobSeen) -> Doubts {
+    let failures = hidden_slips(asked, seen).filter(|slip| !slip.is_fatal()).map(Slip::as_warning).collect();
+    let mut doubts = Doubts { failures, unfollowed: seen.inside.unfollowed.clone(), ..Doubts::default() };
     if !seen.is_cancelled && seen.job.state.has_ended() && judge_state(asked, seen).is_ok() {
-        warnings.extend(seen.inside.unseen.iter().cloned());
+        doubts.unseen.clone_from(&seen.inside.unseen);
         if matches!(seen.output, JobOutput::Missing(_)) && !needs_output(asked, seen) {
-            warnings.push("the job's output file is not there, so no error in it could be seen".to_owned());
+            doubts.unseen.push("the job's output file is not there, so no error in it could be seen".to_owned());
         }
     }
-    warnings
+    doubts
 }
 
 fn needs_output(asked: &Asked, seen: &JobSeen) -> bool {

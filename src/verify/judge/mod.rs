@@ -11,8 +11,9 @@ mod observation;
 mod tests;
 
 use super::Stop;
+use crate::shell::Ending;
 pub use command::{judge_command, loss};
-use doubt::{refuse_warnings, unproven};
+use doubt::{Doubts, unproven};
 pub use job::{judge_job, judge_state, too_large};
 pub use observation::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Typed};
 
@@ -36,6 +37,10 @@ pub fn judge(asked: &Asked, seen: &Observation) -> Result<Proof, Stop> {
         return Err(unproven("a part of the step was not seen to run"));
     }
     seen.commands.iter().try_for_each(command::judge_listing)?;
+    // A command that is still running when the guide ends it leaves a cancelled job too.
+    if !asked.may_end_commands && seen.commands.iter().all(|command| command.ending != Ending::AtPrompt) {
+        seen.interactive_jobs.iter().try_for_each(job::judge_interactive)?;
+    }
     let discovered: usize =
         seen.commands.iter().filter_map(|command| Some(command.discovery.as_ref()?.batch_jobs)).sum();
     if seen.jobs.len() < discovered {
@@ -59,9 +64,11 @@ pub fn judge(asked: &Asked, seen: &Observation) -> Result<Proof, Stop> {
 
 /// Returns a step's warnings: the failures that did not fail it, and what runbook could not see.
 pub fn warnings(asked: &Asked, seen: &Observation) -> Vec<String> {
-    let of_jobs = seen.jobs.iter().flat_map(|job| job::warnings(asked, job));
+    let of_jobs = seen.jobs.iter().flat_map(|job| job::doubts(asked, job).into_warnings());
     let mut distinct = Vec::new();
-    for warning in seen.commands.iter().flat_map(command::warnings).chain(of_jobs) {
+    for warning in
+        seen.commands.iter().flat_map(|command| command::doubts(asked, command).into_warnings()).chain(of_jobs)
+    {
         if !distinct.contains(&warning) {
             distinct.push(warning);
         }

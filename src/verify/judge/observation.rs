@@ -23,6 +23,10 @@ pub struct Asked {
     pub needs_job_output: bool,
     /// The step's `expect` options.
     pub expected: Vec<String>,
+    /// True if the step may end its own commands with a signal.
+    pub may_end_commands: bool,
+    pub is_lenient: bool,
+    /// The setting `strict`.
     pub is_strict: bool,
     pub max_nodes: u32,
 }
@@ -34,6 +38,8 @@ pub struct Observation {
     pub commands: Vec<CommandSeen>,
     /// The step's batch jobs.
     pub jobs: Vec<JobSeen>,
+    /// The step's interactive jobs, unless the guide has cancelled them.
+    pub interactive_jobs: Vec<Job>,
     /// For `submit dry`, the result of checking the script against the scheduler's limits.
     pub trial: Option<Result<(), Stop>>,
     /// The error is the first assertion that does not hold.
@@ -76,6 +82,7 @@ pub struct CommandSeen {
 #[derive(Clone, Debug, Default)]
 pub struct Place {
     pub node: Option<String>,
+    /// True if a shell that ssh had opened has closed: this one, or one on the way to it.
     pub by_ssh: bool,
 }
 

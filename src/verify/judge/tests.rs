@@ -66,6 +66,8 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
         is_meant_to_succeed: true,
         needs_job_output: true,
         expected: Vec::new(),
+        may_end_commands: false,
+        is_lenient: false,
         is_strict: false,
         max_nodes: 4,
     };
@@ -73,6 +75,7 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
         files,
         commands: kinds.iter().map(command).collect(),
         jobs: (0..kinds.iter().map(|kind| COMMANDS[*kind].2).sum()).map(job).collect(),
+        interactive_jobs: Vec::new(),
         trial: is_trial.then_some(Ok(())),
         assertions: Some(Ok(())),
         halted: None,
@@ -198,10 +201,10 @@ proptest! {
 }
 
 #[test]
-fn a_failure_that_was_passed_over_is_a_warning_and_fails_only_under_strict() {
+fn a_failure_that_was_passed_over_fails_unless_the_step_is_lenient() {
     let (asked, mut seen) = passing(&[2], 0, false);
     seen.jobs[0].inside = inside(&note(2));
     assert_eq!(warnings(&asked, &seen), ["line 2 of run.sh, `./solve`, exited 2, and the script went on"]);
-    assert!(judge(&asked, &seen).is_ok());
-    assert!(matches!(judge(&Asked { is_strict: true, ..asked }, &seen), Err(Stop::Fail(_))));
+    assert!(matches!(judge(&asked, &seen), Err(Stop::Fail(_))));
+    assert!(judge(&Asked { is_lenient: true, is_strict: true, ..asked }, &seen).is_ok());
 }

@@ -66,6 +66,11 @@ pub enum Stage {
 }
 
 impl Attempt<'_> {
+    /// Another step has stopped the run. So a cancelled interactive job is that step's doing, or has been reported there.
+    pub fn excuse_interactive_jobs(&mut self) {
+        self.asked.may_end_commands = true;
+    }
+
     /// The line of the step's own script that failed it.
     pub(super) fn line_at_fault(&self) -> Option<Range<usize>> {
         let step = self.task.step;

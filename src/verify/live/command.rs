@@ -3,18 +3,19 @@
 use std::time::Instant;
 
 use super::attempt::Sent;
-use super::prepare::Login;
+use super::state::Login;
 use super::terminal::Terminal;
 use super::watch::{Nesting, Watch};
-use super::{Attempt, Live, guard};
+use super::{Attempt, Live};
 use crate::guide::{Intent, Move, Prompt, Status};
 use crate::scheduler::announced_ids;
 use crate::shell::{Ending, Opening, Typing};
 use crate::verify::Stop;
-use crate::verify::inside::{Code, Inside};
+use crate::verify::account::refusal;
+use crate::verify::inside::Code;
 use crate::verify::jobs::{Claim, Span};
 use crate::verify::judge::{CommandSeen, Queue, Typed, judge_command};
-use crate::verify::output::{Capture, Redactor};
+use crate::verify::output::Capture;
 
 /// A command to type.
 pub struct Input<'a> {
@@ -45,16 +46,21 @@ impl<'a> Live<'a> {
     pub(super) fn type_command(&mut self, attempt: &mut Attempt<'a>, mut input: Input) -> Result<(), Stop> {
         attempt.clock.check_signals()?;
         let for_program = self.is_for_program(&input)?;
+        let has_own_home = self.scratch.place().home.is_some();
         let text = if for_program {
             input.typed.intent = Intent::unknown();
-            guard::check_written(&input.typed.text).map(|()| input.typed.text.clone())
+            refusal::written(&input.typed.text, has_own_home).map(|()| input.typed.text.clone())
         } else {
-            guard::typed(&input.typed.text)
+            refusal::typed(&input.typed.text, has_own_home)
         }?;
         let (intent, before) = (input.typed.intent.clone(), self.count_jobs(attempt.number));
         let mut claim = self.before_command(attempt.number, &intent)?;
         let controller = self.queue.controller(self.terminal.as_mut());
-        let (meant_for, place) = self.terminal().map(|terminal| (terminal.expected, terminal.place()))?;
+        let meant_for = self.terminal()?.expected;
+        if self.plan.account.names_a_profile && !for_program {
+            let hook = self.plan.account.hook_profiles();
+            self.terminal()?.glance(&hook)?;
+        }
         self.commands += 1;
         let (began, mut capture) = (Instant::now(), Capture::default());
         let (ending, halted) = self.exchange(attempt, (&text, &input, for_program), &claim, &mut capture)?;
@@ -62,7 +68,7 @@ impl<'a> Live<'a> {
         let (ended, said) = (Instant::now(), capture.raw().to_owned());
         let taken_by = self.terminal.as_ref().and_then(|terminal| terminal.session.taken_by());
         let taken_by = if for_program { Some(meant_for) } else { taken_by };
-        let place = self.terminal.as_ref().filter(|terminal| terminal.level().is_none()).map_or(place, Terminal::place);
+        let place = self.terminal.as_ref().map(Terminal::place).unwrap_or_default();
         self.read_notes();
         let settled = self.follow_move(&ending, &intent, &text);
         if intent.may_set_variables {
@@ -96,7 +102,7 @@ impl<'a> Live<'a> {
         let code = self.code_of(input.script, &text);
         let notes = self.notes.of_command(self.commands);
         attempt.seen.commands.push(CommandSeen {
-            inside: Inside::of_command(&code, notes, &self.plan.written),
+            inside: self.inside_of(&code, notes),
             typed: input.typed,
             meant_for,
             taken_by,
@@ -110,11 +116,13 @@ impl<'a> Live<'a> {
         });
         attempt.sent.push(Sent { label: self.commands, code, span, notes: notes.len() });
         self.has_submitted |= shows_a_job;
+        self.has_children |= intent.backgrounds;
         self.last_to_type = attempt.number;
 
         let judge =
             |attempt: &Attempt| attempt.seen.commands.last().map_or(Ok(()), |seen| judge_command(&attempt.asked, seen));
         judge(attempt).and(settled)?;
+        self.check_requests()?;
         if self.shells().is_empty() {
             self.log_out();
         }
@@ -168,7 +176,8 @@ impl<'a> Live<'a> {
         let answers: Vec<(String, String)> =
             step.options.answers.iter().map(|(prompt, reply)| (prompt.clone(), self.live_text(step, reply))).collect();
         let pace = Watch::pace_for(&input.typed.intent).filter(|_| self.queue.controller(None).is_some());
-        let session = &mut self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?.session;
+        let Terminal { session, secret_names, .. } =
+            self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?;
         let outer_job = session.levels().last().and_then(|level| level.job.clone());
         // Under `--in-job` the whole guide is inside a job, which no command of the guide opened.
         let outer_job = outer_job.filter(|job| session.levels()[0].job.as_ref() != Some(job));
@@ -185,11 +194,7 @@ impl<'a> Live<'a> {
             answers: &answers,
             prompts: if opening.is_some() { &[] } else { &prompts },
             opening,
-            variables: if input.typed.intent.hides_shell_code || Redactor::is_named_in(text) {
-                Redactor::GLOB
-            } else {
-                ""
-            },
+            variables: if input.typed.intent.hides_shell_code { secret_names } else { "" },
             may_set_options: input.typed.intent.hides_shell_code,
             label: if input.is_trial { 0 } else { self.commands },
         };

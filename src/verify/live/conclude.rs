@@ -41,6 +41,8 @@ impl<'a> Live<'a> {
             nodes: job.nodes.clone(),
         };
         let clean = |texts: &[String]| texts.iter().map(|text| self.redactor.clean(text)).collect();
+        let mut warnings: Vec<String> = clean(&judge::warnings(&attempt.asked, &attempt.seen));
+        warnings.retain(|warning| !outcome.record.reason.as_ref().is_some_and(|reason| reason.starts_with(warning)));
         let is_its_job =
             |job: &Job| evidence.job.as_ref().is_some_and(|id| *id == job.id.to_string() || id == job.id.number());
         outcome.record.time = evidence.time;
@@ -51,9 +53,10 @@ impl<'a> Live<'a> {
             interactive: self.queue.jobs.own.iter().any(|own| !own.job.is_batch && is_its_job(&own.job)),
             failed_at: failed_at(step, &outcome.span).filter(|_| outcome.record.verdict == Verdict::Fail),
             modules: clean(&evidence.modules),
-            warnings: clean(&judge::warnings(&attempt.asked, &attempt.seen)),
+            warnings,
             metrics,
             failed_tries: attempt.failed_tries.clone(),
+            variables: self.supplied(attempt),
             filled: self.plan.filled_in(step),
             ..evidence
         });

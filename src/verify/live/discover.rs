@@ -71,6 +71,10 @@ impl<'a> Live<'a> {
         let answer = |submission: &Submission| ids(&submission.said, true);
         claim.answers = submissions.iter().flat_map(answer).collect();
         let accepted = submissions.iter().filter(|submission| submission.status == 0 && submits(submission)).count();
+        let sent = submissions.iter().filter(|sent| sent.status == 0 && submits(sent));
+        let sent = sent.map(|sent| format!("\n{}\n{}\n{}", sent.arguments.join(" "), sent.text, sent.said));
+        let replies = if intent.only_submits { said } else { "" };
+        self.queue.follow_to_clusters(self.terminal.as_mut(), &(replies.to_owned() + &String::from_iter(sent)));
         claim.expected = accepted.max(usize::from(intent.must_submit));
         let typed = Line::scan(&seen.typed.text)
             .commands

@@ -1,19 +1,17 @@
 //! Logs in when a step needs a shell, and sets up each shell that opens.
 
 use super::Live;
-use super::prepare::Login;
+use super::state::Login;
 use super::terminal::Terminal;
 use crate::verify::Stop;
 
 impl<'a> Live<'a> {
-    /// Returns the terminal, and logs in first if need be. Fails if the shell that the guide should be in has closed.
+    /// Returns the terminal, and logs in first if need be.
     pub(super) fn terminal(&mut self) -> Result<&mut Terminal, Stop> {
         if self.terminal.is_none() {
             self.log_in()?;
         }
-        let terminal = self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?;
-        terminal.check()?;
-        Ok(terminal)
+        self.open_terminal()
     }
 
     pub(super) fn log_in(&mut self) -> Result<(), Stop> {
@@ -24,10 +22,10 @@ impl<'a> Live<'a> {
 
     /// Prepares a shell that has just opened, and notes where it is.
     pub(super) fn settle_in(&mut self, login: Login) -> Result<(), Stop> {
-        let Some(terminal) = &mut self.terminal else { return Ok(()) };
-        let prepared = terminal.prepare(self.access, self.scratch, self.plan, login);
-        let equipped = prepared.and_then(|()| self.equip());
+        let equipped = self.prepare(login);
+        self.read_notes();
         self.learn_secrets();
+        let equipped = equipped.and(self.notes.obstacle.take().map(Stop::Unavailable).map_or(Ok(()), Err));
         let Some(facts) = self.terminal.as_ref().and_then(Terminal::facts) else { return equipped };
         self.queue.note_shell(facts, login == Login::First);
         for name in
@@ -49,6 +47,6 @@ impl Live<'_> {
     /// variable.
     pub(super) fn find_scheduler(&mut self, even_if_unchanged: bool) -> Result<(), Stop> {
         let named = self.access.cluster.scheduler;
-        if self.terminal()?.look_for_scheduler(named, even_if_unchanged)? { self.stand_in() } else { Ok(()) }
+        if self.terminal()?.look_for_scheduler(named, even_if_unchanged)? { self.bring_submitter() } else { Ok(()) }
     }
 }

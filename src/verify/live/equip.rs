@@ -1,103 +1,126 @@
 //! Writes the kit (see [`kit`]) where a shell can read it, and makes the shell watch its commands.
 
+use super::Live;
 use super::files::{self, Mode};
-use super::{Live, guard};
-use crate::scheduler::{Kind, WORDS};
+use super::terminal::Terminal;
 use crate::shell::quote;
-use crate::verify::Stop;
-use crate::verify::inside::kit;
+use crate::verify::account::{Account, PROFILE_HOOKS};
+use crate::verify::kit::{self, Kit};
+use crate::verify::{Stop, inside, scratch};
 
-impl Live<'_> {
-    /// Sets up watching in a shell that has just opened.
-    pub(super) fn equip(&mut self) -> Result<(), Stop> {
-        let (scratch, plan) = (self.scratch, self.plan);
-        let Some(terminal) = &mut self.terminal else { return Ok(()) };
-        let unfit =
-            |cause: &str| Stop::Unavailable(format!("runbook cannot keep its own files here: {}", cause.trim()));
-        let (shared, keep) = (format!("{}/{}", scratch.directory, kit::NAME), format!("{}/keep", kit::NOTES));
-        let state = terminal.glance(&format!(
-            "[[ -w {} ]] && builtin echo writable && [[ -e {} ]] && builtin echo written",
-            quote(&scratch.directory),
-            quote(&format!("{shared}/{keep}"))
-        ))?;
-        let directory = &if state.contains("writable") {
-            shared
-        } else {
-            let name = format!("{}.{}.XXXXXX", kit::NAME, scratch.run);
-            let made = terminal.ask(&format!(r#"command -p mktemp -d "${{TMPDIR:-/tmp}}/{name}""#))?;
-            made.text.lines().next().filter(|_| made.status == 0).ok_or_else(|| unfit(&made.text))?.to_owned()
-        };
-        if !state.contains("written") {
-            let all = Vec::from_iter(kit::files(&plan.written).into_iter().chain([(keep.as_str(), String::new())]));
-            files::write_all(terminal, directory, &all, Mode::Plain).map_err(|stop| unfit(&stop.into_reason()))?;
+fn unfit(cause: &str) -> Stop {
+    Stop::Unavailable(format!("runbook cannot keep its own files here: {}", cause.trim()))
+}
+
+impl<'a> Live<'a> {
+    fn kit(&self) -> Kit<'a> {
+        let (plan, secrets) = (self.plan, &self.access.config.settings.secrets);
+        Kit { account: &plan.account, place: self.scratch.place(), written: &plan.written, secrets }
+    }
+
+    /// Gives a shell that has just opened the functions of the guide's account. Returns the kit's directory.
+    pub(super) fn bring_kit(&mut self, by_ssh: bool) -> Result<String, Stop> {
+        let (files, scratch) = (self.kit().files(), self.scratch);
+        let terminal = self.open_terminal()?;
+        let directory = find_room(terminal, scratch, by_ssh)?;
+        let is_written = format!("[[ -e {} ]] && builtin echo written", quote(&format!("{directory}/{}", kit::KEEP)));
+        if !terminal.glance(&is_written)?.contains("written") {
+            let plain = Vec::from_iter(files.into_iter().chain(kit::FIRST_FILES.map(|name| (name, String::new()))));
+            files::write_all(terminal, &directory, &kit::programs(), Mode::Executable)
+                .and_then(|()| files::write_all(terminal, &directory, &plain, Mode::Plain))
+                .map_err(|stop| if let Stop::Fail(cause) = stop { unfit(&cause) } else { stop })?;
         }
-        let functions = quote(&format!("{directory}/runbook-functions"));
-        let armed = terminal.source(&format!("__rb_path=''\nsource {functions} && {{\n{}}}", kit::for_the_shell()))?;
-        if armed.status != 0 {
-            return Err(unfit(&armed.text));
+        source(terminal, &format!("source {}", quote(&format!("{directory}/{}", kit::ACCOUNT))))?;
+        self.hide_kit(&directory);
+        Ok(directory)
+    }
+
+    /// Keeps the kit out of what is published.
+    fn hide_kit(&mut self, directory: &str) {
+        let (copies, bin) = (format!("{directory}/{}", kit::COPIES), format!("{directory}/{}", kit::BIN));
+        let far = directory.strip_suffix(kit::NAME).map(|room| format!("{room}home"));
+        for home in [&self.scratch.home, &self.scratch.real_home].into_iter().chain(&far) {
+            self.redactor.show_path_as(&format!("{copies}{home}"), "/home/user");
+            self.redactor.show_path_as(home, "/home/user");
         }
+        let lines = [&bin, PROFILE_HOOKS[0], PROFILE_HOOKS[1]].map(|line| format!("{line}\n"));
+        let others = [copies, format!("{bin}:"), format!("/.runbook-{}", self.scratch.place().room)];
+        lines.into_iter().chain(others).for_each(|text| self.redactor.leave_out(text));
+        self.redactor.leave_out_variables(Account::own_variables());
+    }
+
+    /// Makes a shell that has its kit in `directory` watch its commands.
+    pub(super) fn watch_shell(&mut self, directory: String) -> Result<(), Stop> {
+        let files = self.kit().files();
+        let terminal = self.open_terminal()?;
+        let functions = quote(&format!("{directory}/{}", kit::FUNCTIONS));
+        source(terminal, &format!("source {functions} && {{\n{}}}", inside::for_the_shell()))?;
         terminal
             .facts_mut()
             .into_iter()
-            .for_each(|facts| (facts.kit, facts.watched) = (directory.to_owned(), plan.written.pattern()));
-        let copies = format!("{directory}/{}", kit::COPIES);
-        for home in [&scratch.home, &scratch.real_home] {
-            self.redactor.show_as(&format!("{copies}{home}"), "/home/user");
-        }
-        self.redactor.show_as(&copies, "");
-        if plan.may_cancel {
-            let guard = format!("{directory}/guard");
-            guard::install(terminal, &guard)?;
-            self.redactor.show_as(&format!("{guard}:"), "");
-        }
-        self.stand_in()
+            .for_each(|facts| (facts.kit, facts.files) = (directory.clone(), files.to_vec()));
+        self.bring_submitter()
     }
 
     /// Updates the kit under `--watch`, because an edit may have added a script since the shell was set up.
-    pub(super) fn watch_new_scripts(&mut self) -> Result<(), Stop> {
-        let wanted = self.plan.written.pattern();
+    pub(super) fn renew_kit(&mut self) -> Result<(), Stop> {
+        let files = self.kit().files();
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return Ok(()) };
-        let Some(facts) = terminal.facts_mut().filter(|facts| facts.watched != wanted) else { return Ok(()) };
-        facts.watched = wanted;
+        let Some(facts) = terminal.facts_mut().filter(|facts| facts.files != files) else { return Ok(()) };
+        facts.files = files.to_vec();
         let directory = facts.kit.clone();
-        files::write_all(terminal, &directory, &kit::files(&self.plan.written), Mode::Plain)?;
-        terminal.source(&format!("source {}", quote(&format!("{directory}/runbook-functions")))).map(drop)
+        files::write_all(terminal, &directory, &files, Mode::Plain)?;
+        let functions = quote(&format!("{directory}/{}", kit::FUNCTIONS));
+        let look_again = "__rb_scanned='' __rb_plain='' __rb_guarded=''";
+        source(terminal, &format!("source {functions}; {look_again}; {}", self.plan.account.settle()))
     }
 
-    /// Puts a stand-in in front of each submit command that the shell has.
-    pub(super) fn stand_in(&mut self) -> Result<(), Stop> {
-        let Some(terminal) = self.terminal.as_mut().filter(|_| self.access.cluster.scheduler != Some(Kind::None))
+    /// Tells the submit command's stand-in how this shell's scheduler needs its jobs to be submitted.
+    pub(super) fn bring_submitter(&mut self) -> Result<(), Stop> {
+        let terminal = self.open_terminal()?;
+        let Some((kit, scheduler)) = terminal.facts().and_then(|facts| Some((facts.kit.clone(), facts.scheduler?)))
         else {
             return Ok(());
         };
-        let Some((kit, scheduler)) = terminal.facts().map(|facts| (facts.kit.clone(), facts.scheduler)) else {
-            return Ok(());
-        };
-        let directory = format!("{kit}/submit-{}", scheduler.map_or("any", |scheduler| scheduler.words().need));
-        let found = terminal.glance(&format!("builtin type -aP {}", WORDS.map(|words| words.submit).join(" ")))?;
-        let mut new = Vec::new();
-        for words in WORDS {
-            let is_real = |path: &&str| path.ends_with(&format!("/{}", words.submit)) && !path.contains(kit::NAME);
-            let Some(real) = found.lines().find(is_real) else { continue };
-            let path = format!("{directory}/{}", words.submit);
-            if !self.stand_ins.contains(&path) {
-                new.push((words.submit, kit::stand_in(words, scheduler)));
-                self.redactor.show_as(&path, real);
-                self.redactor.show_as(&format!("{directory}:"), "");
-                self.stand_ins.push(path.clone());
-            }
-            // This scheduler may forget a job that did not pass the stand-in, so the full path must lead there too.
-            if scheduler
-                .is_some_and(|scheduler| scheduler.words().submit == words.submit && scheduler.submitter().is_some())
-            {
-                let function = kit::full_path_function(real, &path);
-                files::write(terminal, &quote(&format!("{kit}/runbook-paths")), function.as_bytes(), Mode::Plain)?;
-                terminal.source(&function)?;
-            }
-        }
-        if !new.is_empty() {
-            files::write_all(terminal, &directory, &new, Mode::Executable)?;
-        }
-        terminal.put_on_path(&directory)
+        let name = format!("runbook-{}", scheduler.words().submit);
+        let write = |submitter: &str| files::write_all(terminal, &kit, &[(&name, submitter.to_owned())], Mode::Plain);
+        scheduler.submitter().map_or(Ok(()), write)
     }
+}
+
+/// Runs a script in the shell itself, and fails if that does.
+pub(super) fn source(terminal: &mut Terminal, script: &str) -> Result<(), Stop> {
+    let reply = terminal.source(script)?;
+    if reply.status == 0 { Ok(()) } else { Err(unfit(&reply.text)) }
+}
+
+/// Returns the directory for the kit. A host with another home gets a directory and a home of the guide's own. In a
+/// container, the kit goes to the temporary directory.
+fn find_room(terminal: &mut Terminal, scratch: &scratch::Scratch, by_ssh: bool) -> Result<String, Stop> {
+    let shared = format!("{}/{}", scratch.directory, kit::NAME);
+    // The stand-in for ssh need not clean up on a host that shares the directory.
+    let tell = if by_ssh {
+        let hosts = quote(&format!("{shared}/hosts/"));
+        format!(r#"builtin read -r __rb_each <{hosts}last && : >|{hosts}"$__rb_each.shared""#)
+    } else {
+        ":".to_owned()
+    };
+    let test = format!("[[ -w {} ]] && builtin echo writable && {tell}", quote(&scratch.directory));
+    if terminal.glance(&test)?.contains("writable") {
+        return Ok(shared);
+    }
+    let (room, workdir, name) = (scratch.place().room, scratch::DEFAULT_WORKDIR, kit::NAME);
+    let made = terminal.ask(&format!(
+        r#"directory=$HOME/{workdir}/{room}
+        [[ $HOME != */{room}/home ]] || directory=${{HOME%/*}}
+        if [[ ! -d {home} || {by_ssh} == true ]] && {{ {new_home}; }} 2>/dev/null && [[ -w $directory ]]; then
+            echo "$directory/{name}"
+        else
+            command -p mktemp -d "${{TMPDIR:-/tmp}}/{name}.{run}.XXXXXX"
+        fi"#,
+        home = quote(&scratch.home),
+        new_home = Account::new_home(),
+        run = scratch.run,
+    ))?;
+    Ok(made.text.lines().next().filter(|_| made.status == 0).ok_or_else(|| unfit(&made.text))?.to_owned())
 }

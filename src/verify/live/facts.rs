@@ -16,8 +16,8 @@ pub struct Facts {
     pub login_host: String,
     /// The directory of the files that watch the shell's commands.
     pub kit: String,
-    /// The `case` pattern for the names of the scripts that the shell watches.
-    pub watched: String,
+    /// The names and contents of the kit's files, as the shell has read them.
+    pub files: Vec<(&'static str, String)>,
     /// The modules that were loaded when the scheduler was looked for.
     pub modules: Vec<String>,
     pub by_ssh: bool,

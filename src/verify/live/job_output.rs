@@ -11,11 +11,11 @@ use crate::guide::Action;
 use crate::record::{Extent, Machine};
 use crate::scheduler::Job;
 use crate::shell::{Ending, Watcher, quote};
-use crate::verify::Stop;
-use crate::verify::inside::{Note, kit};
+use crate::verify::inside::Note;
 use crate::verify::jobs::Claim;
 use crate::verify::judge::{JobOutput, JobSeen, judge_job, judge_state};
 use crate::verify::output::Capture;
+use crate::verify::{Stop, kit};
 
 /// How long a finished job's output may take to appear on NFS or Lustre. The first applies if the step needs the
 /// output, and the second if not.
@@ -34,10 +34,13 @@ impl<'a> Live<'a> {
         let Some(mut shown) = due.first().map(|seen| seen.job.clone()) else { return waited };
         let deadline = Instant::now() + if attempt.asked.needs_job_output { LATE_OUTPUT.0 } else { LATE_OUTPUT.1 };
         let (mut all, mut files, mut judged) = (Capture::default(), HashSet::new(), Ok(()));
+        let kit = self.terminal.as_ref().and_then(|terminal| Some(terminal.facts()?.kit.clone()));
+        let starts = read_starts(&kit.unwrap_or_else(|| format!("{}/{}", self.scratch.directory, kit::NAME)), &due);
         for JobSeen { job, is_cancelled, .. } in &due {
             let is_late = waited.is_ok() && !is_cancelled && !job.removes_output;
             let patience = deadline.saturating_duration_since(Instant::now()).as_secs() * u64::from(is_late);
-            let script = read_outputs(job.outputs.iter().filter(|path| files.insert(*path)), patience);
+            let script =
+                starts.clone() + &read_outputs(job.outputs.iter().filter(|path| files.insert(*path)), patience);
             let text = self.read_job(attempt, job, &script);
             let own = self.queue.jobs.own.iter().find(|own| own.job.id == job.id);
             let seen = own.map(|own| self.observe_job(attempt, own));
@@ -66,6 +69,8 @@ impl<'a> Live<'a> {
     fn read_job(&mut self, attempt: &mut Attempt<'a>, job: &Job, script: &str) -> String {
         let mut capture = Capture::default();
         let status = self.stream(attempt, script, &mut capture);
+        // The notes name the job's secrets.
+        self.read_notes();
         capture.flush(&self.redactor, &mut attempt.assertions);
         let output = match status {
             Some(0) if !job.outputs.is_empty() => JobOutput::Read(Box::new(std::mem::take(&mut capture.trouble))),
@@ -73,7 +78,6 @@ impl<'a> Live<'a> {
             _ => JobOutput::NotRead,
         };
         attempt.job_outputs.insert(job.id.clone(), output);
-        self.read_notes();
         capture.into_text()
     }
 
@@ -102,7 +106,7 @@ impl<'a> Live<'a> {
                 .access
                 .on_host(&format!(r#"for file in {directory}/*; do cat "$file" && : >"$file"; done"#))
                 .ok()?;
-            Note::all_in(&notes.text).for_each(|note| self.notes.add(note, self.commands));
+            Note::all_in(&notes.text).for_each(|note| self.take_in(note));
             return Some(reply.status);
         };
         match terminal.session.stream(script, &mut watch) {
@@ -130,6 +134,25 @@ impl Attempt<'_> {
     }
 }
 
+/// Defines `start`, which prints how many bytes a file held before the first of these jobs began to write to it.
+fn read_starts(kit: &str, jobs: &[JobSeen]) -> String {
+    let numbers: String = jobs.iter().map(|seen| format!(" {}", quote(&seen.job.own_number))).collect();
+    format!(
+        r#"start() {{
+            local job size path own least=
+            for job in{numbers}; do
+                own=0
+                [[ -e {starts}/$job ]] || continue
+                while read -r size path; do [[ ! $path -ef $1 ]] || {{ own=$size; break; }}; done <{starts}/"$job"
+                [[ -n $least && $least -le $own ]] || least=$own
+            done
+            echo "${{least:-0}}"
+        }}
+        "#,
+        starts = quote(&format!("{kit}/{}", kit::JOBS))
+    )
+}
+
 /// Prints each file, and waits up to `patience` seconds for those that are not there yet.
 fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u64) -> String {
     let patterns = paths.map(|path| path.split('\0').map(quote).collect::<Vec<_>>().join("*"));
@@ -139,7 +162,11 @@ fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u64) -> S
         late() {{ ((SECONDS < {patience})) && sleep 0.2 || {{ status={MISSING}; false; }}; }}
         show() {{
             ls "${{1%/*}}" >/dev/null 2>&1; [[ -e $1 ]] || return
-            for file; do [[ ! -f $file ]] || {{ cat -- "$file" || status={MISSING}; [[ -z $(tail -c 1 -- "$file") ]] || echo; }}; done
+            for file; do
+                [[ -f $file ]] || continue
+                tail -c +$(($(start "$file") + 1)) -- "$file" || status={MISSING}
+                [[ -z $(tail -c 1 -- "$file") ]] || echo
+            done
         }}
         {calls}exit $status"#
     )

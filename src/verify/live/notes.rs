@@ -1,7 +1,7 @@
 //! Keeps the notes that the watching traps have sent, by the command or the job that they are about.
 
 use crate::scheduler::{Job, JobId};
-use crate::verify::inside::{Label, Note, Submission};
+use crate::verify::inside::{Body, Label, Note, Submission};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -12,13 +12,24 @@ pub struct Notes {
     of_jobs: HashMap<String, Vec<Note>>,
     /// The submissions that have not yet been looked for in a listing.
     pub submissions: Vec<Submission>,
+    /// Why the last login could not set up the guide's account.
+    pub obstacle: Option<String>,
+    /// The note that says that another could not be written. That one may have been any job's.
+    loss: Option<Note>,
 }
 
 impl Notes {
     /// A note that does not say where it is from is counted against the `current` command.
     pub fn add(&mut self, note: Note, current: usize) {
         let submission = note.submission().cloned();
+        if note.body == Body::Lost {
+            self.loss = Some(note.clone());
+        }
         let known = match note.label {
+            Label::Command(0) | Label::Unknown if let Body::Unavailable(reason) = &note.body => {
+                return self.obstacle = Some(reason.clone());
+            }
+            _ if note.body == Body::Lost => self.of_commands.entry(current).or_default(),
             // The note came from one of runbook's own scripts, or from a profile.
             Label::Command(0) => return,
             Label::Command(label) if label <= current => self.of_commands.entry(label).or_default(),
@@ -35,12 +46,12 @@ impl Notes {
         self.of_commands.get(&label).map_or(&[], Vec::as_slice)
     }
 
-    pub fn of_job(&self, job: &Job) -> &[Note] {
+    pub fn of_job(&self, job: &Job) -> Vec<Note> {
         let is_it = |name: &String| {
             let is_same = |id: JobId| (id.number(), id.task()) == (job.id.number(), job.id.task());
             JobId::new(name).is_some_and(is_same)
         };
         let by_id = || self.of_jobs.iter().find(|(name, _)| is_it(name)).map(|(_, notes)| notes);
-        self.of_jobs.get(&job.own_number).or_else(by_id).map_or(&[], Vec::as_slice)
+        self.of_jobs.get(&job.own_number).or_else(by_id).into_iter().flatten().chain(&self.loss).cloned().collect()
     }
 }

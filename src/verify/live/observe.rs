@@ -5,16 +5,34 @@ use super::{Attempt, Live};
 use crate::guide::syntax::Line;
 use crate::scheduler::words::asks_for_a_job;
 use crate::scheduler::{Job, announced_ids};
-use crate::verify::inside::{Inside, Note, Submission};
+use crate::verify::inside::{Body, Code, Inside, Note, Submission};
 use crate::verify::jobs::Own;
 use crate::verify::judge::{JobSeen, Queue};
 
 impl Live<'_> {
     /// Takes in the notes that the terminal has shown.
     pub(super) fn read_notes(&mut self) {
-        for note in self.terminal.iter_mut().flat_map(|terminal| terminal.session.take_notes()) {
-            self.notes.add(Note::parse(&note), self.commands);
+        let notes = self.terminal.as_mut().map(|terminal| terminal.session.take_notes()).unwrap_or_default();
+        notes.iter().for_each(|note| self.take_in(Note::parse(note)));
+    }
+
+    pub(super) fn take_in(&mut self, note: Note) {
+        match &note.body {
+            Body::Alias { path, real } => self.redactor.show_path_as(path, real),
+            Body::Secrets(all) => all.iter().for_each(|(name, value)| self.redactor.learn_from_guide(name, value)),
+            _ => self.notes.add(note, self.commands),
         }
+    }
+
+    /// Has the shell report the commands that have failed in its background.
+    pub fn look_at_background(&mut self) {
+        if let Some(terminal) = self.terminal.as_mut().filter(|terminal| self.has_children && terminal.is_idle()) {
+            let _ = terminal.glance("__rb_reap");
+        }
+    }
+
+    pub(super) fn inside_of(&self, code: &Code, notes: &[Note]) -> Inside {
+        Inside::of_command(code, notes, &self.plan.written).cleaned(&self.redactor)
     }
 
     pub(super) fn observe(&self, attempt: &mut Attempt, stage: Stage) {
@@ -22,7 +40,7 @@ impl Live<'_> {
             // A script in the background may have sent more notes.
             let notes = self.notes.of_command(sent.label);
             if notes.len() > sent.notes {
-                (seen.inside, sent.notes) = (Inside::of_command(&sent.code, notes, &self.plan.written), notes.len());
+                (seen.inside, sent.notes) = (self.inside_of(&sent.code, notes), notes.len());
             }
             seen.queue = match &sent.span {
                 None => Queue::NoScheduler,
@@ -31,12 +49,16 @@ impl Live<'_> {
             };
         }
         let batch = self.queue.jobs.of(attempt.number).filter(|own| own.job.is_batch);
+        let interactive = self.queue.jobs.of(attempt.number).filter(|own| !own.job.is_batch && !own.cancelled);
+        attempt.seen.interactive_jobs = interactive.map(|own| own.job.clone()).collect();
         attempt.seen.jobs = batch.map(|own| self.observe_job(attempt, own)).collect();
     }
 
     pub(super) fn observe_job(&self, attempt: &Attempt, own: &Own) -> JobSeen {
-        let inside =
-            || Inside::of_job(self.notes.of_job(&own.job), &self.sources(attempt, &own.job), &self.plan.written);
+        let inside = || {
+            let sources = self.sources(attempt, &own.job);
+            Inside::of_job(&self.notes.of_job(&own.job), &sources, &self.plan.written).cleaned(&self.redactor)
+        };
         let output = attempt.job_outputs.get(&own.job.id);
         JobSeen {
             // A job's notes are read together with its output, so there are none before that.
@@ -44,6 +66,18 @@ impl Live<'_> {
             output: output.cloned().unwrap_or_default(),
             ..own.seen()
         }
+    }
+
+    /// The names of the caller's variables that gave the attempt's jobs an option.
+    pub(super) fn supplied(&self, attempt: &Attempt) -> Vec<String> {
+        if self.given.is_empty() || !attempt.asked.is_trial && self.queue.jobs.of(attempt.number).next().is_none() {
+            return Vec::new();
+        }
+        let notes = attempt.sent.iter().flat_map(|sent| self.notes.of_command(sent.label));
+        let submitted =
+            notes.filter_map(Note::submission).map(|sent| format!("{}\n{}", sent.arguments.join(" "), sent.text));
+        let typed = attempt.seen.commands.iter().map(|seen| seen.typed.text.clone());
+        self.given.supplied_to(&Vec::from_iter(typed.chain(submitted).chain([attempt.task.step.code()])).join("\n"))
     }
 
     /// The submissions that a job may have come from: by the stand-in's notes, or else by the typed text.

@@ -1,55 +1,107 @@
-//! Sets up a shell that has just opened, as a guide expects to find it.
+//! Logs a shell that has just opened in to the guide's account.
 
+use super::files::{self, Mode};
 use super::needs::own_directory;
+use super::state::Login;
 use super::terminal::Terminal;
+use super::{Live, equip};
 use crate::shell::{LoginSpec, quote};
+use crate::verify::account::{Account, Given};
 use crate::verify::output::Trouble;
-use crate::verify::scratch::Scratch;
-use crate::verify::{Access, Plan, Stop};
+use crate::verify::{Stop, kit};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Login {
-    First,
-    /// A later login, which reads the profile in the home directory.
-    Again,
-    /// The guide opened this shell.
-    Nested {
-        by_ssh: bool,
-    },
+impl Live<'_> {
+    /// Sets up the innermost shell, which has just opened.
+    pub(super) fn prepare(&mut self, login: Login) -> Result<(), Stop> {
+        let (access, by_ssh) = (self.access, login == Login::Nested { by_ssh: true });
+        self.terminal.iter_mut().for_each(|terminal| terminal.enter(by_ssh));
+        let kit =
+            if matches!(login, Login::Nested { .. }) { self.prepare_nested(by_ssh) } else { self.log_in_to(login) }?;
+        self.open_terminal()?.survey(access.cluster.scheduler, by_ssh)?;
+        self.watch_shell(kit)
+    }
+
+    /// Returns the kit's directory.
+    fn prepare_nested(&mut self, by_ssh: bool) -> Result<String, Stop> {
+        self.open_terminal()?.source(&format!("{}\ntrue", LoginSpec::nested()))?;
+        let kit = self.bring_kit(by_ssh)?;
+        // A shell that began in the real home has read the real profile, so the guide's is due.
+        let script = format!(
+            "{} && __rb_each=$__rb_has_moved && {{ {}\n{}; [[ -z $__rb_each ]] || {}; }}",
+            Account::NESTED_LOGIN,
+            self.find_runbook(),
+            self.plan.account.settle(),
+            LoginSpec::PROFILE
+        );
+        equip::source(self.open_terminal()?, &script).map(|()| kit)
+    }
+
+    /// Returns the kit's directory.
+    fn log_in_to(&mut self, login: Login) -> Result<String, Stop> {
+        let (access, has_own_home) = (self.access, self.scratch.place().home.is_some());
+        let site = self.read_sites_profile()?;
+        let kit = self.bring_kit(false)?;
+        let (script, settle) =
+            (format!("{} && {{ {}\n}}", Account::FIRST_LOGIN, self.find_runbook()), self.plan.account.settle());
+        let terminal = self.open_terminal()?;
+        equip::source(terminal, &script)?;
+        if let Some(setup) = &access.login.setup {
+            run_setup(terminal, setup)?;
+        }
+        terminal.source(&settle)?;
+        // The profile of a real home is the caller's, and that of a scratch home is the guide's.
+        let mut given = None;
+        if has_own_home {
+            given = Some(Given::read(&terminal.glance(&Given::query())?));
+        }
+        if login == Login::Again || access.login.reads_profiles {
+            let said = terminal.source(&format!("{}; {settle}", LoginSpec::PROFILE))?.text;
+            if let Some(line) = error_in(&said).filter(|_| has_own_home && login == Login::Again) {
+                return Err(Stop::Fail(format!("at log-in, the profile has an error: {line}")));
+            }
+        }
+        let given = given.map_or_else(|| terminal.glance(&Given::query()).map(|reply| Given::read(&reply)), Ok)?;
+        let given = given.without(&site);
+        if !given.is_empty() {
+            files::write_all(terminal, &kit, &[(kit::GIVEN, given.file())], Mode::Plain)?;
+        }
+        self.given = given;
+        Ok(kit)
+    }
+
+    /// Does the part of the login that every user has. Returns the scheduler's options that it sets.
+    fn read_sites_profile(&mut self) -> Result<Given, Stop> {
+        let (access, run, leave_job) = (self.access, &self.scratch.run, self.plan.account.leave_job());
+        let terminal = self.open_terminal()?;
+        let mut start = vec![format!("export RUNBOOK_RUN={run}"), leave_job];
+        if terminal.over_ssh {
+            start.extend(access.cluster.env.iter().filter_map(|name| forward(name)));
+        }
+        if !access.login.reads_profiles {
+            terminal.source(&format!("{}\n{}\ntrue", start.join("\n"), access.login.system()))?;
+            return Ok(Given::default());
+        }
+        let callers = Given::read(&terminal.source(&format!("{}\n{}", start.join("\n"), Given::query()))?.text);
+        terminal.source(&format!("{}{}\ntrue", callers.unset(), access.login.system()))?;
+        Ok(Given::read(&terminal.source(&format!("{}\n{}", Given::query(), callers.restore()))?.text))
+    }
+
+    /// Returns a command that lets the guide run the runbook that is running it.
+    fn find_runbook(&self) -> String {
+        let directory = own_directory().filter(|_| self.access.is_here() && self.plan.may_run_runbook);
+        directory
+            .map_or(":".to_owned(), |directory| format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&directory)))
+    }
 }
 
-impl Terminal {
-    /// Sets up the innermost shell, which has just opened.
-    pub fn prepare(&mut self, access: &Access, scratch: &Scratch, plan: &Plan, login: Login) -> Result<(), Stop> {
-        self.follow();
-        let is_outermost = !matches!(login, Login::Nested { .. });
-        let mut script = vec![format!("export RUNBOOK_RUN={}", scratch.run)];
-        script.push(if is_outermost { access.login.system() } else { LoginSpec::nested(&scratch.home) });
-        if let Some(directory) = own_directory().filter(|_| access.is_here() && plan.may_run_runbook) {
-            script.push(format!("[[ ! -x {0}/runbook ]] || PATH={0}:$PATH", quote(&directory)));
-        }
-        if is_outermost && self.over_ssh {
-            script.extend(access.cluster.env.iter().filter_map(|name| forward(name)));
-        }
-        self.source(&(script.join("\n") + "\ntrue"))?;
-        if let Some(setup) = access.login.setup.as_ref().filter(|_| is_outermost) {
-            let reply = self.source(setup)?;
-            if reply.status != 0 {
-                let said = reply.text.trim();
-                return Err(Stop::Unavailable(format!("the cluster's `setup` exited {}: {said}", reply.status)));
-            }
-            if let Some(line) = error_in(&reply.text).filter(|_| !setup.contains("||")) {
-                return Err(Stop::Unavailable(format!("the cluster's `setup` has an error: {line}")));
-            }
-        }
-        // Errors count only in a scratch home. A real home's profile holds more than the guide wrote.
-        if (login == Login::Again || login == Login::First && access.login.starts_with_a_profile())
-            && let Some(line) =
-                error_in(&self.source(LoginSpec::PROFILE)?.text).filter(|_| scratch.home != scratch.real_home)
-        {
-            return Err(Stop::Fail(format!("at log-in, the profile has an error: {line}")));
-        }
-        self.survey(access.cluster.scheduler, login == Login::Nested { by_ssh: true })
+fn run_setup(terminal: &mut Terminal, setup: &str) -> Result<(), Stop> {
+    let reply = terminal.source(setup)?;
+    if reply.status != 0 {
+        return Err(Stop::Unavailable(format!("the cluster's `setup` exited {}: {}", reply.status, reply.text.trim())));
+    }
+    match error_in(&reply.text).filter(|_| !setup.contains("||")) {
+        Some(line) => Err(Stop::Unavailable(format!("the cluster's `setup` has an error: {line}"))),
+        None => Ok(()),
     }
 }
 

@@ -11,11 +11,10 @@ use super::facts::Facts;
 use super::terminal::Terminal;
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
-use crate::verify::inside::kit;
 use crate::verify::jobs::{Claim, JobTracker, Listing, Own, Pace, Unlisted};
 use crate::verify::judge::{Asked, judge_state};
 use crate::verify::scratch::Scratch;
-use crate::verify::{Access, Stop};
+use crate::verify::{Access, Stop, kit};
 
 /// How long cancelled jobs are given to leave the queue.
 const CANCELLING: Duration = Duration::from_secs(15);
@@ -27,6 +26,8 @@ pub struct Queue<'a> {
     /// The login node's scheduler, and its controller.
     at_login: Option<(&'static dyn Scheduler, String)>,
     user: String,
+    /// The other clusters that the guide has sent jobs to.
+    clusters: Vec<String>,
     /// True once the ledger has been told that there may be jobs.
     expects_jobs: bool,
     /// Why the last query failed, if it did.
@@ -57,6 +58,7 @@ impl<'a> Queue<'a> {
             jobs: JobTracker::new(&scratch.directory),
             at_login: None,
             user: String::new(),
+            clusters: Vec::new(),
             expects_jobs: false,
             last_error: None,
         }
@@ -81,6 +83,14 @@ impl<'a> Queue<'a> {
     /// The controller of the scheduler that would be asked, if there is one.
     pub fn controller(&self, terminal: Option<&mut Terminal>) -> Option<String> {
         self.channel(terminal).map(|channel| channel.controller)
+    }
+
+    /// From now on, also lists the clusters that `text` names. It holds submissions that were accepted, and the replies.
+    pub fn follow_to_clusters(&mut self, terminal: Option<&mut Terminal>, text: &str) {
+        let named = self.channel(terminal).map(|channel| channel.scheduler.clusters_in(text));
+        self.clusters.extend(named.into_iter().flatten());
+        self.clusters.sort();
+        self.clusters.dedup();
     }
 
     /// Whether the login node has the same scheduler as the guide's shell.
@@ -127,8 +137,11 @@ impl<'a> Queue<'a> {
         let noted = scheduler.noted(&kit).map_or(Ok(Vec::new()), |script| read(channel.run(&script)?));
         let after = if noted.iter().flatten().any(|job| !self.jobs.knows(job)) { Instant::now() } else { after };
         let listed = noted.map_err(Unlisted::Failed).and_then(|noted| {
-            let query = || read(channel.run(&scheduler.list(since))?);
-            Ok((self.access.board.listing(&controller, after, waits, query)?, noted))
+            let query = || read(channel.run(&scheduler.list(since, &self.clusters))?);
+            Ok((
+                self.access.board.listing(&format!("{controller} {}", self.clusters.join(" ")), after, waits, query)?,
+                noted,
+            ))
         });
         let (listing, noted) = listed.inspect_err(|error| {
             if let Unlisted::Failed(reason) = error {

@@ -1,15 +1,26 @@
 //! The state of one part of a guide while it runs. The other modules in `live` act on it.
 
 use super::notes::Notes;
-use super::prepare::Login;
 use super::queue::Queue;
 use super::terminal::Terminal;
 use crate::guide::Step;
 use crate::record::Machine;
+use crate::verify::account::Given;
 use crate::verify::jobs::PageIds;
 use crate::verify::output::Redactor;
 use crate::verify::scratch::Scratch;
-use crate::verify::{Access, Plan, Progress};
+use crate::verify::{Access, Plan, Progress, Stop};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Login {
+    First,
+    /// A later login, which reads the profile in the home directory.
+    Again,
+    /// The guide opened this shell.
+    Nested {
+        by_ssh: bool,
+    },
+}
 
 pub struct Live<'a> {
     pub(super) access: &'a Access<'a>,
@@ -32,12 +43,13 @@ pub struct Live<'a> {
     pub(super) notes: Notes,
     /// The typed commands that define functions.
     pub(super) functions: String,
-    /// The paths of the stand-ins that have been written.
-    pub(super) stand_ins: Vec<String>,
+    pub(super) given: Given,
     /// True once a command has shown a sign of a job.
     pub(super) has_submitted: bool,
     /// True once a command has been put in the background, where it may submit a job at any time.
     pub(super) has_background: bool,
+    /// The same for any command, whatever it may do.
+    pub(super) has_children: bool,
     pub(super) attempts: usize,
     pub(super) commands: usize,
     /// The last attempt that typed a command. A job that no command accounts for is assigned to this attempt.
@@ -66,9 +78,10 @@ impl<'a> Live<'a> {
             program_prompts: Vec::new(),
             notes: Notes::default(),
             functions: String::new(),
-            stand_ins: Vec::new(),
+            given: Given::default(),
             has_submitted: false,
             has_background: false,
+            has_children: false,
             attempts: 0,
             commands: 0,
             last_to_type: 0,
@@ -79,6 +92,13 @@ impl<'a> Live<'a> {
     pub fn follow_plan(&mut self, plan: &'a Plan<'a>) {
         self.redactor.add_aliases(&plan.redactor);
         self.plan = plan;
+    }
+
+    /// Returns the terminal. Fails if the shell that the guide should be in has closed.
+    pub(super) fn open_terminal(&mut self) -> Result<&mut Terminal, Stop> {
+        let terminal = self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?;
+        terminal.check()?;
+        Ok(terminal)
     }
 
     pub(super) fn note_closed_shells(&mut self) {
@@ -97,10 +117,8 @@ impl<'a> Live<'a> {
     /// value that the page spells out is not a secret.
     pub(super) fn learn_secrets(&mut self) {
         let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else { return };
-        for (name, value) in terminal.session.variables(&self.access.config.settings.secrets) {
-            if !self.plan.source.text.contains(&value) {
-                self.redactor.learn(&name, &value);
-            }
+        for (name, value) in terminal.session.variables() {
+            self.redactor.learn_from_guide(&name, &value);
         }
     }
 }

@@ -9,11 +9,12 @@ use std::time::Instant;
 
 use super::command::Input;
 use super::files::{self, Mode, Temporary};
-use super::{Attempt, Live, guard, needs};
+use super::{Attempt, Live, needs};
 use crate::guide::{self, Action, Command, Intent, Move, Need, Prompt, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
 use crate::scheduler::{Scheduler, WORDS, submit_command};
 use crate::shell::quote;
+use crate::verify::account::refusal;
 use crate::verify::inside::names_submit;
 use crate::verify::jobs::Claim;
 use crate::verify::judge::{Typed, too_large};
@@ -39,7 +40,7 @@ impl<'a> Live<'a> {
         }
         self.terminal()?;
         if self.plan.is_draft() {
-            self.watch_new_scripts()?;
+            self.renew_kit()?;
         }
         attempt.evidence = Some(Evidence { time: outcome::now(), ..Evidence::default() });
         self.locate(attempt);
@@ -57,7 +58,7 @@ impl<'a> Live<'a> {
     /// The content of a step that is written to a file.
     fn content(&self, step: &Step) -> Result<String, Stop> {
         let text = self.live_text(step, &step.fence.text());
-        guard::check_written(&text)?;
+        refusal::written(&text, self.scratch.place().home.is_some())?;
         Ok(text)
     }
 
@@ -238,16 +239,8 @@ impl<'a> Live<'a> {
         self.last_to_type = last_to_type;
         tried?;
         self.insist(attempt, &Claim { expected: 1, ..Claim::of(usize::MAX) }, Instant::now())?;
-        attempt.seen.trial = Some(match scheduler.limits() {
-            None => Ok(()),
-            Some(limits) => {
-                let reply = self.terminal()?.ask(limits)?;
-                let checked = scheduler.check_trial(script, reply.status, &reply.text);
-                checked
-                    .map_err(|error| Stop::Unavailable(error.0))
-                    .and_then(|objection| objection.map(Stop::Fail).map_or(Ok(()), Err))
-            }
-        });
+        let said = attempt.outputs.last().cloned().unwrap_or_default();
+        attempt.seen.trial = Some(self.check_limits(scheduler, script, &said));
         attempt.seen.trial.clone().unwrap_or(Ok(()))?;
         attempt.evidence.iter_mut().for_each(|evidence| evidence.extent = Extent::Accepted);
         Ok(())
@@ -302,7 +295,9 @@ impl<'a> Live<'a> {
             is_meant_to_succeed: options.exit == Status::Exactly(0),
             needs_job_output: is_submit || options.has_assertions(),
             expected: options.expect.clone(),
-            is_strict: self.access.config.settings.strict && !options.lenient,
+            may_end_commands: self.plan.may_signal || options.exit != Status::Exactly(0),
+            is_lenient: options.lenient,
+            is_strict: self.access.config.settings.strict,
             max_nodes: self.access.cluster.max_nodes,
         }
     }

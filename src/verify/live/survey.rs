@@ -46,7 +46,7 @@ impl Terminal {
             },
             scheduler: found.map(|found| found.scheduler),
             kit: String::new(),
-            watched: String::new(),
+            files: Vec::new(),
             modules: level.modules,
             by_ssh,
         };

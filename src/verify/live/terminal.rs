@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use super::facts::Facts;
 use crate::shell::{Ending, Environment, Level, Reply, Session, quote};
 use crate::verify::judge::{Place, loss};
-use crate::verify::output::Redactor;
 use crate::verify::scratch::{self, Scratch};
-use crate::verify::{Access, Stop, signals};
+use crate::verify::{Access, Stop, kit, signals};
 
 pub struct Terminal {
     pub session: Session,
@@ -17,6 +16,10 @@ pub struct Terminal {
     pub(super) over_ssh: bool,
     /// The id of the shell that runbook started.
     first: u32,
+    /// The ids of the shells that were opened by ssh, on the way to the expected one.
+    by_ssh: Vec<u32>,
+    /// A pattern for the names of the variables that may hold a secret.
+    pub(super) secret_names: String,
 }
 
 impl Terminal {
@@ -30,7 +33,9 @@ impl Terminal {
             Stop::Unavailable(reason)
         })?;
         let first = session.levels()[0].id;
-        Ok(Self { expected: first, first, session, facts: HashMap::new(), over_ssh: !access.is_here() })
+        let (over_ssh, secret_names) = (!access.is_here(), kit::secret_names(&access.config.settings.secrets));
+        let by_ssh = Vec::from_iter(over_ssh.then_some(first));
+        Ok(Self { expected: first, first, session, facts: HashMap::new(), over_ssh, by_ssh, secret_names })
     }
 
     pub fn level(&self) -> Option<&Level> {
@@ -72,13 +77,25 @@ impl Terminal {
     /// Accepts the innermost shell as the one that the guide should be in.
     pub fn follow(&mut self) {
         self.expected = self.level().map_or(self.expected, |level| level.id);
+        let open = self.session.levels();
+        self.by_ssh.retain(|id| open.is_empty() || open.iter().any(|level| level.id == *id));
+    }
+
+    /// Does the same for a shell that has just opened. One that replaces a shell on another host is on that host too.
+    pub fn enter(&mut self, by_ssh: bool) {
+        let has_replaced = self.by_ssh.contains(&self.expected) && !self.is_open(self.expected);
+        self.follow();
+        self.by_ssh.extend((by_ssh || has_replaced).then_some(self.expected));
+    }
+
+    fn is_open(&self, shell: u32) -> bool {
+        self.session.levels().iter().any(|level| level.id == shell)
     }
 
     /// Where the guide's shell is, or was.
     pub fn place(&self) -> Place {
-        let facts = self.facts.get(&self.expected);
-        let by_ssh = facts.is_some_and(|facts| facts.by_ssh) || self.over_ssh && self.level().is_none();
-        Place { node: facts.map(|facts| facts.node.clone()), by_ssh }
+        let node = self.facts.get(&self.expected).map(|facts| facts.node.clone());
+        Place { node, by_ssh: self.by_ssh.iter().any(|shell| !self.is_open(*shell)) }
     }
 
     fn loss(&self, ending: &Ending) -> Stop {
@@ -111,12 +128,7 @@ impl Terminal {
     }
 
     pub fn source(&mut self, script: &str) -> Result<Reply, Stop> {
-        self.session.source(script, Redactor::GLOB).map_err(|ending| self.loss(&ending))
-    }
-
-    /// Puts `directory` at the front of the PATH, for the guide's commands.
-    pub fn put_on_path(&mut self, directory: &str) -> Result<(), Stop> {
-        self.source(&format!("__rb_path={}:$__rb_path", quote(directory))).map(drop)
+        self.session.source(script, &self.secret_names).map_err(|ending| self.loss(&ending))
     }
 
     /// Leaves shells until `depth` are open. A shell on a machine that nothing else will clean up ends the run's

@@ -4,9 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::discover::NAP;
 use super::{Attempt, Live};
-use crate::verify::Stop;
 use crate::verify::jobs::{Claim, Pace};
 use crate::verify::judge::judge_state;
+use crate::verify::{Stop, signals};
+
+const LONGEST_EPILOG: Duration = Duration::from_mins(2);
 
 impl<'a> Live<'a> {
     /// True if the attempt cannot have its verdict yet, because it still has jobs to wait for.
@@ -26,6 +28,24 @@ impl<'a> Live<'a> {
             Some(attempt.clock.check_signals().err().unwrap_or_else(blocked))
         };
         attempt.took += began.elapsed();
+    }
+
+    /// Waits until the scheduler says how the interactive jobs ended whose commands have. An epilog delays that.
+    pub fn await_ending_jobs(&mut self) {
+        let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_millis(50)));
+        while self.queue.jobs.open().any(|job| !job.is_batch && job.is_ending)
+            && began.elapsed() < LONGEST_EPILOG
+            && signals::received().is_none()
+        {
+            match pace.due() {
+                Some(after)
+                    if self.queue.refresh(self.terminal.as_mut(), &Claim::of(usize::MAX), after, || true).is_err() =>
+                {
+                    break;
+                }
+                _ => std::thread::sleep(NAP),
+            }
+        }
     }
 
     /// Fails if there is no point in going on with the attempt's jobs. A job that has ended is judged later.

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod redact;
+pub mod secret;
 mod trouble;
 
 pub use assertions::Assertions;
@@ -12,6 +13,7 @@ pub use trouble::Trouble;
 pub const ELLIPSIS: &str = "...";
 
 const BATCH: usize = 256 << 10;
+const LONGEST_KEY: usize = 16 << 10;
 const HEAD_KEPT: usize = 512 << 10;
 const TAIL_KEPT: usize = 256 << 10;
 const LONGEST_SHOWN_LINE: usize = 2000;
@@ -33,7 +35,9 @@ impl Capture {
         self.raw.push_str(text);
         if self.raw.len() > BATCH {
             let whole_lines = self.raw.rfind('\n').map_or(self.raw.len(), |last| last + 1);
-            let rest = self.raw.split_off(whole_lines);
+            // A private key is recognised only as a whole.
+            let key = self.raw.rfind("-----BEGIN ").filter(|start| whole_lines.saturating_sub(*start) < LONGEST_KEY);
+            let rest = self.raw.split_off(key.unwrap_or(whole_lines));
             self.flush(redactor, assertions);
             self.raw = rest;
         }

@@ -1,12 +1,16 @@
 //! Takes secrets out of text, and turns filled values and this run's paths back into what the page calls them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use rustc_hash::FxHashSet;
+
+use super::secret::{self, SHORTEST, is_secret_name};
+
 const HIDDEN: &str = "[secret]";
-const SECRET_ENDINGS: [&str; 4] = ["_TOKEN", "_PASSWORD", "_SECRET", "_KEY"];
-/// If only a variable's name suggests a secret, its value must be this long. Hiding a shorter one would hide ordinary
-/// words.
-const SHORTEST_GUESSED_SECRET: usize = 8;
+const SHORTEST_PASSWORD: usize = 4;
 const SHORTEST_TURNED_BACK: usize = 3;
 
 #[derive(Clone, Debug, Default)]
@@ -14,26 +18,21 @@ pub struct Redactor {
     /// The variables that the project calls secret.
     named: Vec<String>,
     secrets: Vec<String>,
+    /// Passwords that are so short that they are hidden only as whole words.
+    short_secrets: Vec<String>,
+    /// Every run of [`SHORTEST`] bytes in a secret. So a secret is hidden even where a program has cut or wrapped it.
+    pieces: FxHashSet<[u8; SHORTEST]>,
     /// The page's text. A value that the page spells out is not a secret.
     page: Arc<str>,
     /// Values, and what the page calls them.
     aliases: Vec<(String, String)>,
-}
-
-fn is_secret_name(name: &str) -> bool {
-    let end = |length: usize| name.get(name.len().saturating_sub(length)..).unwrap_or_default();
-    SECRET_ENDINGS.iter().any(|ending| end(ending.len()).eq_ignore_ascii_case(ending))
+    /// Text of runbook's own, which a reader would not see.
+    unseen: Vec<String>,
+    /// The variables that runbook sets. A reader's `env` would not list them.
+    own_variables: Vec<&'static str>,
 }
 
 impl Redactor {
-    /// Matches every name that looks secret, and few others.
-    pub const GLOB: &str = "*_[TPSKtpsk][OAEoae][KSCYkscy]*";
-
-    /// Whether a command holds a name that looks secret.
-    pub fn is_named_in(command: &str) -> bool {
-        command.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(is_secret_name)
-    }
-
     pub fn of_environment(named: &[String], page: &str) -> Self {
         let mut redactor = Self { named: named.to_vec(), page: page.into(), ..Self::default() };
         for (name, value) in std::env::vars_os() {
@@ -42,22 +41,43 @@ impl Redactor {
         redactor
     }
 
-    /// Hides a variable's value from now on, if it is a secret.
+    /// Does the same as [`Self::learn`] for a variable that the guide may have set.
+    pub fn learn_from_guide(&mut self, name: &str, value: &str) {
+        if !self.page.contains(value) {
+            self.learn(name, value);
+        }
+    }
+
+    /// Hides a variable's value from now on, if it is a secret. So is a password in a URL that it holds.
     pub fn learn(&mut self, name: &str, value: &str) {
-        let is_named = self.named.iter().any(|named| named == name);
-        if is_named || is_secret_name(name) && value.chars().count() >= SHORTEST_GUESSED_SECRET {
-            // Output is cleaned in whole lines, and a terminal drops the spaces at their ends.
-            let is_one_line = value.trim().lines().count() == 1;
-            for line in value.lines().map(str::trim).filter(|line| is_one_line || line.len() >= SHORTEST_GUESSED_SECRET)
-            {
-                for form in as_bash_shows(line) {
-                    if !form.is_empty() && !self.secrets.contains(&form) {
-                        self.secrets.push(form);
-                    }
+        let value = value.trim();
+        // `SSH_KEY` and its like often hold the name of a file.
+        let is_a_path = value.starts_with(['/', '~']) && value.contains('.') && !value.contains(['+', '=']);
+        if self.named.iter().any(|named| named == name) || is_secret_name(name) && value.len() >= SHORTEST {
+            self.hide(value, !is_a_path);
+        } else if secret::is_password_name(name) && value.len() >= SHORTEST_PASSWORD {
+            self.short_secrets.push(value.to_owned());
+        }
+        for found in secret::by_form(value).into_iter().map(|span| &value[span]) {
+            for form in [found, &percent_decode_str(found).decode_utf8_lossy()] {
+                match form.len() {
+                    SHORTEST.. => self.hide(form, true),
+                    SHORTEST_PASSWORD.. => self.short_secrets.push(form.to_owned()),
+                    _ => {}
                 }
             }
-            if !is_one_line && !value.trim().is_empty() {
-                self.secrets.push(value.trim().to_owned());
+        }
+    }
+
+    fn hide(&mut self, value: &str, in_pieces: bool) {
+        // Output is cleaned in whole lines, and a terminal drops the spaces at their ends.
+        let lines = value.lines().map(str::trim).filter(|line| *line == value || line.len() >= SHORTEST);
+        for form in lines.flat_map(as_programs_show).chain([value.to_owned()]) {
+            if !form.is_empty() && !self.secrets.contains(&form) {
+                if in_pieces {
+                    self.pieces.extend(form.as_bytes().array_windows::<SHORTEST>());
+                }
+                self.secrets.push(form);
             }
         }
     }
@@ -69,48 +89,94 @@ impl Redactor {
         }
     }
 
+    /// Does the same as [`Self::show_as`] for a path of runbook's own, in place of any alias that it had.
+    pub fn show_path_as(&mut self, path: &str, real: &str) {
+        self.aliases.retain(|(value, _)| value != path);
+        let shown = self.clean(real);
+        self.show_as(path, &shown);
+    }
+
+    /// Takes `text` out, wherever it stands.
+    pub fn leave_out(&mut self, text: String) {
+        if !self.unseen.contains(&text) {
+            self.unseen.push(text);
+        }
+    }
+
+    /// Takes out the lines that list these variables, unless the page names them.
+    pub fn leave_out_variables(&mut self, names: impl Iterator<Item = &'static str>) {
+        self.own_variables = names.filter(|name| !self.page.contains(name)).collect();
+    }
+
     pub fn add_aliases(&mut self, other: &Self) {
         let new: Vec<_> = other.aliases.iter().filter(|alias| !self.aliases.contains(alias)).cloned().collect();
         self.aliases.extend(new);
     }
 
     pub fn secrets_only(&self) -> Self {
-        Self { aliases: Vec::new(), ..self.clone() }
+        Self { aliases: Vec::new(), unseen: Vec::new(), own_variables: Vec::new(), ..self.clone() }
     }
 
-    /// Finds secret values in `NAME=VALUE`, as `env` and `set -x` print them. This is the only way to learn the
-    /// variables of a job or a script.
-    fn assigned<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (usize, usize)> + 't {
+    /// Finds what to replace in `NAME=VALUE`, as `env` and `set -x` print it.
+    fn assigned<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (Range<usize>, &'static str)> + 't {
         memchr::memchr_iter(b'=', text.as_bytes()).filter_map(|equals| {
             let name = text[..equals].rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+            if self.own_variables.contains(&name) {
+                let before = &text[..equals - name.len()];
+                let before = before.strip_suffix("declare -x ").unwrap_or(before);
+                let end = text[equals..].find('\n').map_or(text.len(), |end| equals + end + 1);
+                return (before.is_empty() || before.ends_with('\n')).then_some((before.len()..end, ""));
+            }
             let is_named = self.named.iter().any(|named| named == name);
-            let rest =
-                (is_named || is_secret_name(name)).then(|| text[equals + 1..].trim_start_matches(['"', '\'']))?;
-            let value =
-                rest.split(['"', '\'', ' ', '\n']).next().filter(|value| !value.starts_with(['$', '<', '[']))?;
+            let rest = (is_named || is_secret_name(name)).then(|| &text[equals + 1..])?;
+            let ends: &[char] = match rest.chars().next()? {
+                '"' => &['"', '\n'],
+                '\'' => &['\'', '\n'],
+                _ => &['"', '\'', ' ', '\n'],
+            };
+            let rest = rest.trim_start_matches(['"', '\'']);
+            let value = rest.split(ends).next().filter(|value| !value.starts_with(['$', '<', '[']))?;
+            let shortest = if secret::is_password_name(name) { SHORTEST_PASSWORD } else { SHORTEST };
             let start = text.len() - rest.len();
-            ((is_named || value.len() >= SHORTEST_GUESSED_SECRET) && !self.page.contains(value))
-                .then_some((start, start + value.len()))
+            ((is_named || value.len() >= shortest) && !self.page.contains(value))
+                .then_some((start..start + value.len(), HIDDEN))
         })
     }
 
+    /// Finds the longest runs of text that are made of pieces of secrets.
+    fn in_pieces(&self, text: &str) -> Vec<Range<usize>> {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        let searched = if self.pieces.is_empty() { "" } else { text };
+        for (start, piece) in searched.as_bytes().array_windows::<SHORTEST>().enumerate() {
+            match runs.last_mut() {
+                _ if !self.pieces.contains(piece) => {}
+                Some(run) if start < run.end => run.end = start + SHORTEST,
+                _ => runs.push(start..start + SHORTEST),
+            }
+        }
+        let whole_characters =
+            |run: Range<usize>| text.floor_char_boundary(run.start)..text.ceil_char_boundary(run.end);
+        runs.into_iter().map(whole_characters).collect()
+    }
+
     pub fn clean(&self, text: &str) -> String {
-        let secrets = self
-            .secrets
-            .iter()
-            .flat_map(|secret| text.match_indices(secret))
-            .map(|(start, found)| (start, start + found.len(), HIDDEN));
-        let mut spans: Vec<(usize, usize, &str)> = secrets.collect();
-        spans.extend(self.assigned(text).map(|(start, end)| (start, end, HIDDEN)));
+        let places = |value: &'_ String| Vec::from_iter(text.match_indices(value).map(|(at, _)| at..at + value.len()));
+        let words = |value: &'_ String| places(value).into_iter().filter(|at| is_whole_word(text, at.start, at.end));
+        let guessed = self.in_pieces(text).into_iter().chain(secret::by_form(text));
+        let secrets = (self.secrets.iter().flat_map(places))
+            .chain(self.short_secrets.iter().flat_map(words))
+            .chain(guessed.filter(|span| !self.page.contains(&text[span.clone()])));
+        let mut spans: Vec<(Range<usize>, &str)> = secrets.map(|span| (span, HIDDEN)).collect();
+        spans.extend(self.assigned(text).map(|(span, shown)| (span, shown as &str)));
+        spans.extend(self.unseen.iter().flat_map(places).map(|span| (span, "")));
         for (value, alias) in self.aliases.iter().filter(|(value, _)| value.len() <= text.len()) {
-            let words = text.match_indices(value).map(|(start, _)| (start, start + value.len(), alias.as_str()));
-            spans.extend(words.filter(|(start, end, _)| is_whole_word(text, *start, *end)));
+            spans.extend(words(value).map(|span| (span, alias.as_str())));
         }
         // At the same place, the longest match wins. A placeholder that was filled with a secret comes back as the
         // placeholder.
-        spans.sort_by_key(|(start, end, shown)| (*start, usize::MAX - end, *shown == HIDDEN));
+        spans.sort_by_key(|(span, shown)| (span.start, usize::MAX - span.end, *shown == HIDDEN));
         let (mut cleaned, mut done) = (String::with_capacity(text.len()), 0);
-        for (start, end, shown) in spans {
+        for (Range { start, end }, shown) in spans {
             if start >= done {
                 cleaned.push_str(&text[done..start]);
                 cleaned.push_str(shown);
@@ -123,12 +189,21 @@ impl Redactor {
     }
 }
 
-/// The forms in which bash prints a value: unchanged, as in `set -x`, as in `export -p`, and by `printf %q`.
-fn as_bash_shows(value: &str) -> [String; 4] {
+/// The forms in which a value is printed: unchanged, as in `set -x`, as in `export -p`, by `printf %q`, in a URL, and
+/// in base64 at each of its three offsets.
+fn as_programs_show(value: &str) -> Vec<String> {
     let escaped = |special: &str| {
         value.chars().flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c])).collect()
     };
-    [value.to_owned(), value.replace('\'', r"'\''"), escaped("\"$`\\"), escaped(" !\"$&'()*,;<>?[\\]^`{|}")]
+    let in_base64 = |skipped: usize| {
+        let bytes = value.as_bytes().get(skipped..).filter(|_| value.len() >= SHORTEST)?;
+        Some(BASE64_STANDARD_NO_PAD.encode(&bytes[..bytes.len() / 3 * 3]))
+    };
+    let in_a_url = utf8_percent_encode(value, NON_ALPHANUMERIC).to_string();
+    [value.to_owned(), value.replace('\'', r"'\''"), escaped("\"$`\\"), escaped(" !\"$&'()*,;<>?[\\]^`{|}"), in_a_url]
+        .into_iter()
+        .chain((0..3).filter_map(in_base64))
+        .collect()
 }
 
 /// A value right after a flag, as in `-APAS1234`, counts as a whole word. A path at the end of a longer path does not.
@@ -173,6 +248,25 @@ mod tests {
             redactor.learn(name, value);
         }
         assert_eq!(redactor.clean("417 name x12345678y mechanical"), "[secret] name x[secret]y mechanical");
+    }
+
+    #[test]
+    fn a_secret_is_hidden_where_it_is_cut_wrapped_or_encoded() {
+        let mut redactor = Redactor::default();
+        redactor.learn("TOKEN", "q7Zr2mXw9Lk4Tb8Vn3Hs");
+        redactor.learn("https_proxy", "http://me:Wq83%21hZp01x@proxy");
+        redactor.learn("PGPASSWORD", "tiger");
+        assert_eq!(
+            redactor.clean("q7Zr2mXw9L…\nk4Tb8Vn3Hs bWU6cTdacjJtWHc5TGs0VGI4Vm4zSHM= Wq83!hZp01x tiger tigers"),
+            "[secret]…\n[secret] bWU6[secret]SHM= [secret] [secret] tigers"
+        );
+    }
+
+    #[test]
+    fn runbooks_own_variables_are_not_listed() {
+        let mut redactor = Redactor::of_environment(&[], "echo $B");
+        redactor.leave_out_variables(["A", "B"].into_iter());
+        assert_eq!(redactor.clean("A=1\nB=2\ndeclare -x A=\"1\"\nso A=1\n"), "B=2\nso A=1\n");
     }
 
     proptest! {

@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use crate::scheduler::WORDS;
 use crate::scheduler::words::{asks_for_a_job, foreign_announcement, is_scheduler_command};
+use crate::scheduler::{ACCOUNTS, WORDS};
 
 const MODULE_ERRORS: [&str; 14] = [
     "Lmod has detected the following error",
@@ -28,8 +28,19 @@ const MODULE_ERRORS: [&str; 14] = [
 const CRASHES: [&str; 5] =
     ["Segmentation fault", "Aborted", "Bus error", "Illegal instruction", "Floating point exception"];
 
-const DROPPED: [&str; 4] =
-    ["closed by remote host", "client_loop: send disconnect", "Connection reset by", "not responding."];
+const DROPPED: [&str; 9] = [
+    "closed by remote host",
+    "client_loop: send disconnect",
+    "Connection reset by",
+    "Connection closed by",
+    "not responding.",
+    "kex_exchange_identification: ",
+    "ssh_dispatch_run_fatal: ",
+    "Connection timed out",
+    "Connection refused",
+];
+
+const TURNED_AWAY: [&str; 3] = ["Permission denied (", "Host key verification failed", "Could not resolve hostname"];
 
 /// The first line of output with each kind of error.
 #[derive(Clone, Debug, Default)]
@@ -50,9 +61,13 @@ pub struct Trouble {
     /// Any error of a submit command. It counts as a refusal if the command submitted no job.
     pub submission_error: Option<String>,
     pub outage: Option<String>,
+    /// The reason why a job could not start at once, if it has not started since.
+    pub delay: Option<String>,
     pub dropped_connection: Option<String>,
     pub python_error: Option<String>,
-    /// A refusal by the guard on cancelling, where it had no terminal on which to ask runbook.
+    /// The scheduler's message that it has ended the job which a command runs in.
+    pub ended_job: Option<String>,
+    /// What a cancel command prints if it is reached without the guard.
     pub refusal: Option<String>,
 }
 
@@ -72,25 +87,36 @@ impl Trouble {
         });
         // dash words it "job.sh: 4: nvcc: not found".
         note(&mut self.missing_in_script, &[": command not found", ": not found", ": Command not found."], |line| {
-            !line.ends_with(": not found")
-                || line.rsplit(": ").nth(2).is_some_and(|number| number.parse::<u32>().is_ok())
+            let has_a_line = || line.rsplit(": ").nth(2).is_some_and(|number| number.parse::<u32>().is_ok());
+            line.to_lowercase().trim_end_matches('.').ends_with("command not found")
+                || line.contains(": command not found: ")
+                || line.ends_with(": not found") && has_a_line()
         });
         note(&mut self.module_error, &MODULE_ERRORS, |_| true);
         note(&mut self.crash, &CRASHES, is_crash);
         for words in WORDS {
             note(&mut self.outage, words.outages, is_from_a_scheduler);
+            note(&mut self.delay, words.delays, is_from_a_scheduler);
+            // A job that has had to wait for a node is judged like any other once it has one.
+            self.delay.take_if(|_| words.allocations.iter().any(|message| text.contains(message)));
+            note(&mut self.ended_job, words.endings, |_| true);
             note(&mut self.refused_job, words.refusals, is_refusal);
             note(&mut self.submission_error, &[words.submission_error], is_about_a_new_job);
             note(&mut self.failed_task, words.task_error.as_slice(), |line| line.contains(": task"));
         }
         self.foreign_job = self.foreign_job.or_else(|| lines_with(text, " submitted").find_map(foreign_announcement));
         note(&mut self.dropped_connection, &DROPPED, |_| true);
+        // The connection through a gateway also drops if the gateway turns the guide away.
+        self.dropped_connection.take_if(|_| TURNED_AWAY.iter().any(|message| text.contains(message)));
         note(
             &mut self.python_error,
             &["Traceback (most recent call last):", "SyntaxError: ", "IndentationError: "],
             |_| true,
         );
-        note(&mut self.refusal, &["runbook: this was not sent"], |_| true);
+        for account in ACCOUNTS {
+            note(&mut self.refusal, account.unguarded_cancel.as_slice(), |_| true);
+        }
+        note(&mut self.outage, &["runbook-enter) No such file"], |_| true);
     }
 }
 

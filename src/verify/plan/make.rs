@@ -5,8 +5,8 @@ use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Action, Guide};
 use crate::page::Source;
-use crate::scheduler::words::cancel_commands;
 use crate::verify::Access;
+use crate::verify::account::Account;
 use crate::verify::inside::Written;
 use crate::verify::output::Redactor;
 use std::collections::BTreeMap;
@@ -24,8 +24,9 @@ impl<'a> Plan<'a> {
             redactor,
             written: Written::default(),
             shells: &access.config.settings.shells,
-            may_cancel: false,
+            account: Account::on(&access.cluster),
             may_run_runbook: false,
+            may_signal: false,
             held_exits: None,
         };
         if let Some(id) = &request.until {
@@ -59,11 +60,13 @@ impl<'a> Plan<'a> {
 
     /// Goes through all that the guide types, writes or copies. Only one `copy` is in memory at a time.
     fn read_texts(&mut self, root: &Path) {
-        let (mut written, mut may_cancel, mut may_run_runbook) = (Written::default(), false, false);
+        let (mut written, mut account, mut may_run_runbook) = (Written::default(), self.account.clone(), false);
+        let mut may_signal = false;
         for Task { step, page, .. } in self.tasks() {
             let mut read = |text: &str| {
-                may_cancel |= cancel_commands().iter().any(|name| text.contains(name));
+                account.read(text);
                 may_run_runbook |= text.contains("runbook");
+                may_signal |= text.contains("kill ") || text.contains("timeout ");
             };
             for file in step.options.copy.iter().flat_map(|path| guide::copied_files(root, page, path)).flatten() {
                 let text = String::from_utf8_lossy(&file.content);
@@ -72,6 +75,9 @@ impl<'a> Plan<'a> {
             }
             let code = self.fill(step, &step.code());
             read(&code);
+            if let Action::File { path } = &step.action {
+                read(path);
+            }
             match &step.action {
                 Action::File { path } if !code.starts_with("#!") => {
                     written.add_file(&self.fill(step, path), Some(&code))
@@ -84,6 +90,7 @@ impl<'a> Plan<'a> {
                 _ => step.commands().iter().for_each(|command| written.add_commands(&self.fill(step, &command.text))),
             }
         }
-        (self.written, self.may_cancel, self.may_run_runbook) = (written, may_cancel, may_run_runbook);
+        (self.written, self.account, self.may_run_runbook) = (written, account, may_run_runbook);
+        self.may_signal = may_signal;
     }
 }

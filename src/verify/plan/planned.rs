@@ -6,6 +6,7 @@ use crate::guide::{Action, Guide};
 use crate::page::Source;
 use crate::record::Store;
 use crate::verify::Access;
+use crate::verify::account::Account;
 use crate::verify::inside::Written;
 use crate::verify::output::Redactor;
 use std::collections::BTreeMap;
@@ -33,10 +34,11 @@ pub struct Plan<'a> {
     pub(in crate::verify) written: Written,
     /// The site's own commands that open a shell.
     pub(in crate::verify) shells: &'a [String],
-    /// True if anything that the guide types, writes or copies mentions a command that cancels jobs.
-    pub(in crate::verify) may_cancel: bool,
-    /// True if any of that mentions `runbook`.
+    pub(in crate::verify) account: Account,
+    /// True if anything that the guide types, writes or copies mentions `runbook`.
     pub(in crate::verify) may_run_runbook: bool,
+    /// True if any of that may send a signal to a command.
+    pub(in crate::verify) may_signal: bool,
     /// How many `exit` commands were taken off the end of a step, by the step's index. Only `--watch` sets this.
     pub(super) held_exits: Option<BTreeMap<usize, usize>>,
 }

@@ -2,7 +2,8 @@
 //! where it goes.
 
 use crate::shell::quote;
-use crate::verify::{Access, Stop};
+use crate::verify::account::Account;
+use crate::verify::{Access, Stop, kit};
 
 pub const DEFAULT_WORKDIR: &str = ".runbook-scratch";
 /// The file that marks a directory as kept after a failure.
@@ -14,14 +15,15 @@ pub struct Made {
     pub host: String,
 }
 
-/// Makes the run's directory, with an empty `home` in it. Only its owner may read it.
+/// Makes the run's directory, with a new `home` in it. Only its owner may read it.
 pub fn make(access: &Access, name: &str) -> Result<Made, Stop> {
     let workdir = access.cluster.workdir.clone().unwrap_or_else(|| format!("~/{DEFAULT_WORKDIR}"));
     let refusal = |cause: &str| Stop::Unavailable(format!("cannot make a scratch home in {workdir}: {cause}"));
     let expanding = workdir.strip_prefix('~').map_or(workdir.clone(), |rest| format!("$HOME{rest}"));
     let reply = access.on_host(&format!(
-        r#"set -u; cd; umask 077; directory="{expanding}"/{name}
-        mkdir -p "$directory/home" && cd -P "$directory" && printf '%s\n' "$PWD" "$HOME" "$HOSTNAME""#
+        r#"set -u; cd; directory="{expanding}"/{name}
+        {{ {}; }} && cd -P "$directory" && printf '%s\n' "$PWD" "$HOME" "$HOSTNAME""#,
+        Account::new_home()
     ))?;
     match reply.text.lines().collect::<Vec<_>>()[..] {
         [.., directory, real_home, host] if reply.status == 0 => {
@@ -36,10 +38,11 @@ pub fn close(access: &Access, directory: &str, keep: bool) -> Result<(), Stop> {
     let last = if keep { &format!(r#": > "$directory/{KEPT}""#) } else { r#"remove "$directory""# };
     let script = format!(
         r#"directory={}
-        remove() {{ rm -rf "$1" || {{ chmod -R u+rwx "$1"; rm -rf "$1"; }}; }}
+        {}
         for old in "${{directory%.*}}".*; do [[ -e $old/{KEPT} ]] && remove "$old"; done
         {last}"#,
-        quote(directory)
+        quote(directory),
+        kit::remove()
     );
     access.on_host(&script).map(drop)
 }

@@ -6,6 +6,7 @@ use super::end_processes;
 use super::ledger::Ledger;
 use crate::config::Home;
 use crate::names::last_part;
+use crate::verify::account::Place;
 use crate::verify::run_directory::RUN_DIGITS;
 use crate::verify::{Access, Stop};
 
@@ -32,6 +33,11 @@ impl Scratch {
         let Made { directory, real_home, host } = directory::make(access, &name)?;
         let home = if access.cluster.home == Home::Real { real_home.clone() } else { format!("{directory}/home") };
         Ok(Self { ledger: Ledger::open(access, &run, &directory), run, directory, home, real_home, host })
+    }
+
+    pub fn place(&self) -> Place<'_> {
+        let home = Some(self.home.as_str()).filter(|home| *home != self.real_home);
+        Place { room: last_part(&self.directory), home, real_home: &self.real_home }
     }
 
     /// Ends what is left of the run's processes, in `session` or anywhere.

@@ -6,6 +6,7 @@ mod ledger;
 mod orphans;
 mod processes;
 
+pub use directory::DEFAULT_WORKDIR;
 pub use home::Scratch;
 pub use orphans::prepare;
 pub use processes::end_processes;

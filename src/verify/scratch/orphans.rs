@@ -5,6 +5,8 @@ use super::{directory, end_processes};
 use crate::diagnostic::Diagnostic;
 use crate::scheduler::{Job, JobId};
 use crate::verify::Access;
+use crate::verify::run_directory::holds;
+use std::collections::BTreeSet;
 use std::fs::{self};
 use std::path::Path;
 use std::time::Duration;
@@ -66,9 +68,12 @@ fn cancel_jobs(access: &Access, run: &Run, entries: &[Entry]) -> Option<Vec<JobI
     let is_the_runs = |job: &Job| {
         let names_it =
             |entry| matches!(entry, &Entry::Job { ref id, submitted } if *id == job.id && submitted == job.submitted);
-        entries.iter().any(names_it) || Path::new(&job.directory).starts_with(&run.directory)
+        entries.iter().any(names_it) || holds(&run.directory, &job.directory)
     };
-    let jobs = access.jobs(scheduler, GIVE_UP_ON_OTHER_HOSTS).ok()?.into_iter();
+    let cluster =
+        |entry: &Entry| if let Entry::Job { id, .. } = entry { id.split().1.map(str::to_owned) } else { None };
+    let clusters = Vec::from_iter(BTreeSet::from_iter(entries.iter().filter_map(cluster)));
+    let jobs = access.jobs(scheduler, GIVE_UP_ON_OTHER_HOSTS, &clusters).ok()?.into_iter();
     let orphans: Vec<JobId> = jobs.filter(|job| !job.state.has_ended() && is_the_runs(job)).map(|job| job.id).collect();
     (orphans.is_empty() || access.on_host(&scheduler.cancel(&orphans)).ok()?.status == 0).then_some(orphans)
 }

@@ -10,6 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::placeholder::looks_made_up;
 use crate::scheduler::interface::request::{Extent, Name, Request};
 use crate::scheduler::interface::{Doubt, LoginNode, Mistake, Objection, Survey, Unreadable, slips};
+use crate::scheduler::slurm::limits;
 use needs::{Job, is_for_pbs};
 pub use partitions::Partitions;
 use refusal::Trial;
@@ -117,7 +118,11 @@ impl Partitions<'_> {
         let option = |name: &str| {
             job.need(name).map(|need| need.value.as_str()).or(partitions.as_deref().filter(|_| name == "partition"))
         };
-        if let Some(cause) = self.limits.objection(option) {
+        let may_be_lifted = |qos: &str| {
+            let reply = self.login.query(limits::QOS_QUERY).ok();
+            reply.and_then(|reply| limits::is_lifted(qos, &reply.text).ok()).unwrap_or(true)
+        };
+        if let Some(cause) = self.limits.objection(option).filter(|_| !option("qos").is_some_and(may_be_lifted)) {
             let help = "Slurm takes such a job, and never starts it: ask for less, or for another partition";
             found.push(Mistake::OverTimeLimit.at(time.word, Diagnostic::error(cause).help(help)));
         }

@@ -1,6 +1,7 @@
 //! Classifies the reply of `sbatch --test-only`.
 
 use crate::scheduler::interface::Answer;
+use crate::scheduler::slurm::limits::chosen_partition;
 
 const OUTAGES: [&str; 5] = [
     "unable to contact slurm controller",
@@ -62,13 +63,7 @@ impl Trial {
         let is_over_limit =
             text.lines().any(|line| line.contains("qosmax") && (line.contains("perjob") || line.contains("pernode")));
         match reply.status {
-            0 => Self::Accepted {
-                partition: reply
-                    .text
-                    .split_once(" in partition ")
-                    .and_then(|(_, rest)| rest.split_whitespace().next())
-                    .map(String::from),
-            },
+            0 => Self::Accepted { partition: chosen_partition(&reply.text).map(String::from) },
             _ if has(&OUTAGES) => Self::Outage,
             _ if has(&FAULTS) || is_over_limit => Self::Fault(cause(&reply.text)),
             _ if has(&CIRCUMSTANCES) => Self::Circumstance,

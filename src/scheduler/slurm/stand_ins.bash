@@ -1,0 +1,52 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# The stand-ins for Slurm's commands. `src/verify/kit/stand_ins/` has the functions that they call.
+
+__rb_stand_in_sbatch() {
+    __rb_prepare() { __rb_drop_overriding; }
+    [[ " $* " != *' -'[hV]' '* || $# != 1 ]] || exec "$__rb_real" "$@"
+    for __rb_place in "${!__rb_words[@]}"; do
+        case ${__rb_words[__rb_place]} in
+        --wrap) __rb_option='' __rb_commands=${__rb_words[++__rb_place]} ;;
+        --wrap=*) __rb_option=--wrap= __rb_commands=${__rb_words[__rb_place]#*=} ;;
+        *) continue ;;
+        esac
+        __rb_words[__rb_place]="${__rb_option}exec $(__rb_quoted "$__rb_kit/runbook-enter") job /bin/sh -c"
+        __rb_words[__rb_place]+=" $(__rb_quoted "$__rb_commands") \"\$0\""
+        __rb_send
+    done
+    __rb_submit_script @VALUED@
+}
+
+# A variable overrides the lines of a job script. One that the reader does not have must not do that.
+__rb_drop_overriding() {
+    local __rb_variable __rb_pattern __rb_value
+    [[ ! -f $__rb_kit/given ]] || while read -r __rb_variable __rb_pattern __rb_value; do
+        __rb_pattern=$'\n#SBATCH([^\n#]*)?[[:space:]]'$__rb_pattern
+        [[ ${!__rb_variable-} != "$__rb_value" || ! ${__rb_script-}$'\n' =~ $__rb_pattern ]] || unset "$__rb_variable"
+    done <"$__rb_kit/given"
+}
+
+# Inside a job, srun ignores such options as the partition. A reader is in no job, so the request is first tried in none.
+__rb_stand_in_srun() {
+    [[ -n ${RUNBOOK_JOB-} && ${SLURM_JOB_ID-} == "$RUNBOOK_JOB" ]] || exec "$__rb_real" "$@"
+    case " $* " in *' --help '* | *' --usage '* | *' --version '* | *' --test-only '* | *' --jobid'*) exec "$__rb_real" "$@" ;; esac
+    __rb_said=$(__rb_leave_job && "$__rb_real" --test-only "$@" 2>&1 </dev/null) || { echo "$__rb_said" >&2 && exit 1; }
+    __rb_note requested requested "$__rb_said" "#SBATCH $*"
+    exec "$__rb_real" "$@"
+}
+
+__rb_stand_in_scancel() {
+    [[ ${SCANCEL_STATE-} != runbook-* ]] || unset SCANCEL_STATE
+    __rb_cancel ${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} "$@"
+}
+
+# A job may ask Slurm for the path of its script. That must not be the path of runbook's copy.
+__rb_stand_in_scontrol() {
+    [[ " $* " == *' show job'* || " $* " == *%o* || " ${*,,} " == *command* ]] || exec "$__rb_real" "$@"
+    "$__rb_real" "$@" | while IFS='' read -r __rb_line || [[ -n $__rb_line ]]; do
+        printf '%s\n' "${__rb_line//"$__rb_kit/copies"/}"
+    done
+    exit "${PIPESTATUS[0]}"
+}
+
+__rb_stand_in_squeue() { __rb_stand_in_scontrol "$@"; }

@@ -1,0 +1,24 @@
+# shellcheck shell=bash disable=SC2016,SC2154
+# Stops a command whose path starts with a variable that is not set. `cd $SCRATCH` would then go home and succeed, and
+# `rm -r $SCRATCH/run` would remove /run.
+
+__rb_check_paths() {
+    # In quotes or a substitution, the variable may be another shell's.
+    [[ $BASH_COMMAND != *[\'\`]* && $BASH_COMMAND != *'$('* ]] || return 0
+    local __rb_rest="${BASH_COMMAND//\"/} " __rb_variable __rb_after
+    while [[ $__rb_rest == *' $'* ]]; do
+        __rb_rest=${__rb_rest#*' $'}
+        __rb_after=${__rb_rest#\{}
+        __rb_variable=${__rb_after%%[!A-Za-z0-9_]*}
+        __rb_after=${__rb_after#"$__rb_variable"}
+        [[ $__rb_rest != \{* || $__rb_after == \}* ]] || continue
+        [[ $__rb_variable == [A-Za-z]* && -z ${!__rb_variable-} ]] || continue
+        case ${BASH_COMMAND%% *}:${__rb_after#\}} in
+        *:/* | cd:\ * | pushd:\ *)
+            __rb_note "unset.$__rb_variable" refused "\`$BASH_COMMAND\` was not run: \$$__rb_variable is not set"
+            [[ -n ${__rb_id-} && $BASHPID == "$$" ]] || builtin exit 1
+            builtin kill -s INT $$
+            ;;
+        esac
+    done
+}

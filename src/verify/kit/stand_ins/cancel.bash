@@ -1,0 +1,22 @@
+# shellcheck shell=bash disable=SC2154,SC2193
+# The guard on a scheduler's cancel command. It asks runbook over the terminal whether the jobs are the run's own.
+__rb_cancel() {
+    local words reply=no verdict jobs only
+    printf -v words '\037%s' "$__rb_program" "$@"
+    if [[ ${RUNBOOK_LABEL-} == 0 ]]; then
+        reply=yes
+    elif [[ -n ${RUNBOOK_NONCE-} ]] && { exec 3<>/dev/tty; } 2>/dev/null; then
+        read -rs -p $'\033]7770;'"$RUNBOOK_NONCE;cancel$words"$'\a' reply <&3 2>&3
+        exec 3<&-
+    elif [[ $# == 1 && -n $1 && $1 == "@JOB@" ]]; then
+        # A batch job has no terminal to ask on, but may end itself.
+        reply=yes
+    fi
+    read -r verdict jobs <<<"$reply"
+    read -ra only <<<"$jobs"
+    case $verdict in
+    yes) exec "$__rb_real" "$@" "${only[@]}" ;;
+    nothing) ;;
+    *) __rb_refuse "\`$__rb_program $*\` was not sent: it may hit jobs that this run did not submit" ;;
+    esac
+}
