@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::path::PathBuf;
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use similar::TextDiff;
@@ -12,7 +11,7 @@ use crate::atomic;
 use crate::audit::adopt::{Proposal, propose, report as plan};
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::report::{self, count, paint};
+use crate::report::{ReportFile, count, paint};
 
 /// Propose directives for existing pages, as a diff, with a draft of the settings
 #[derive(clap::Args)]
@@ -24,8 +23,8 @@ pub struct Args {
     #[arg(long)]
     write: bool,
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
-    json: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    json: Option<ReportFile>,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -51,14 +50,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     if proposals.is_empty() && exit != Exit::Success {
         return Ok(exit);
     }
-    if !args.json.as_deref().is_some_and(report::is_stdout) {
+    if !args.json.as_ref().is_some_and(ReportFile::is_stdout) {
         // Standard output holds only the diff, so that it can go to `patch`.
         let _ = anstream::stdout().write_all(proposals.iter().map(diff).collect::<String>().as_bytes());
         let _ =
             write!(anstream::stderr(), "{}\n{}\n", plan::terminal(&proposals, &owners), next_step(args, &proposals));
     }
     if let Some(file) = &args.json {
-        report::write(file, &format!("{:#}\n", plan::json(&proposals, &owners)))?;
+        file.write(&format!("{:#}\n", plan::json(&proposals, &owners)))?;
     }
     Ok(exit)
 }

@@ -7,7 +7,7 @@ use super::{Exit, select};
 use crate::audit::coverage::{Counts, Coverage};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::report::{self, count};
+use crate::report::{ReportFile, count};
 
 /// Count the shell blocks that are run, tried, only checked, and not covered
 #[derive(clap::Args)]
@@ -16,8 +16,8 @@ pub struct Args {
     #[arg(value_name = "PAGE")]
     pages: Vec<String>,
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
-    json: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    json: Option<ReportFile>,
     /// Exit with 1 if less is covered than in this earlier JSON report
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -27,8 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let real = |file: &Option<PathBuf>| file.as_ref()?.canonicalize().ok();
-    if real(&args.baseline).is_some() && real(&args.baseline) == real(&args.json) {
+    if args.json.as_ref().zip(args.baseline.as_ref()).is_some_and(|(json, baseline)| json.is(baseline)) {
         return Err(Diagnostic::error("the report would replace the baseline")
             .help("to renew the baseline, leave out `--baseline`"));
     }
@@ -37,11 +36,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     let paths: Vec<String> = select::pages(&config, &args.pages)?.into_iter().map(|page| page.path).collect();
     let coverage = Coverage::of(&config, &paths)?;
     let site = coverage.site;
-    if !args.json.as_deref().is_some_and(report::is_stdout) {
+    if !args.json.as_ref().is_some_and(ReportFile::is_stdout) {
         let _ = writeln!(anstream::stdout(), "{}\n{}", coverage.table(), share(site));
     }
     if let Some(file) = &args.json {
-        report::write(file, &format!("{:#}\n", serde_json::json!(coverage)))?;
+        file.write(&format!("{:#}\n", serde_json::json!(coverage)))?;
     }
     let mut errors = Vec::new();
     if let Some(least) = args.fail_under.filter(|least| site.percent() < f64::from(*least)) {

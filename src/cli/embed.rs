@@ -1,7 +1,7 @@
 //! `runbook embed`, which the Sphinx and Markdown extensions call once in each build.
 //! It ships in one wheel with them, so its options and its reply may change with any release.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::exit::Exit;
 use crate::config::Config;
@@ -41,6 +41,6 @@ pub fn run(args: &Args) -> Result<Exit> {
     let pages = site::embed(&config, &builder, &mut warnings)?;
     let warnings: Vec<String> =
         warnings.iter().map(|warning| warning.to_string().replacen("warning: ", "", 1)).collect();
-    report::write(Path::new("-"), &serde_json::json!({"pages": pages, "warnings": warnings}).to_string())?;
+    report::print(&serde_json::json!({"pages": pages, "warnings": warnings}).to_string())?;
     Ok(Exit::Success)
 }

@@ -10,13 +10,13 @@ use crate::audit::{Baseline, Command, Findings, Scope, Silences, output};
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::page::Source;
-use crate::report;
+use crate::report::ReportFile;
 
 #[derive(clap::Args)]
 pub struct Flags {
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
-    json: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    json: Option<ReportFile>,
     /// Leave out the findings that this earlier JSON report has
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -30,8 +30,7 @@ pub struct Flags {
 
 impl Flags {
     pub fn baseline(&self) -> Result<Option<Baseline>> {
-        let real = |file: &Option<PathBuf>| file.as_ref()?.canonicalize().ok();
-        if real(&self.baseline).is_some() && real(&self.baseline) == real(&self.json) {
+        if self.json.as_ref().zip(self.baseline.as_ref()).is_some_and(|(json, baseline)| json.is(baseline)) {
             return Err(Diagnostic::error("the report would replace the baseline with only the new findings")
                 .help("to renew the baseline, leave out `--baseline`"));
         }
@@ -76,7 +75,7 @@ impl Flags {
 
     /// `json` is the report, and `summary` ends the terminal's.
     pub fn write(&self, root: &Path, findings: &Findings, json: &Value, summary: &str) -> Result<Exit> {
-        if !self.json.as_deref().is_some_and(report::is_stdout) {
+        if !self.json.as_ref().is_some_and(ReportFile::is_stdout) {
             let mut text: String = findings.causes().iter().map(|places| output::terminal(findings, places)).collect();
             if self.github || std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
                 let workspace = std::env::var_os("GITHUB_WORKSPACE")
@@ -87,7 +86,7 @@ impl Flags {
             let _ = writeln!(anstream::stdout(), "{text}{summary}");
         }
         if let Some(file) = &self.json {
-            report::write(file, &format!("{json:#}\n"))?;
+            file.write(&format!("{json:#}\n"))?;
         }
         let fails = findings.has(Severity::Error) || self.strict && findings.has(Severity::Warning);
         Ok(if fails { Exit::Failed } else { Exit::Success })

@@ -1,7 +1,5 @@
 //! `runbook generate`: the files that go with the binary, made by it so that they cannot fall behind.
 
-use std::path::Path;
-
 use clap_complete::Shell;
 
 use super::Exit;
@@ -36,7 +34,7 @@ pub fn run(args: &Args, top: &clap::Command) -> Result<Exit> {
         What::Man => text = man_page(top).map_err(|cause| Diagnostic::io("make", "the man page", &cause))?,
         What::Schema => text = format!("{:#}\n", schemars::schema_for!(Settings).to_value()).into_bytes(),
     }
-    report::write(Path::new("-"), &String::from_utf8_lossy(&text))?;
+    report::print(&String::from_utf8_lossy(&text))?;
     Ok(Exit::Success)
 }
 

@@ -12,14 +12,14 @@ use serde_json::json;
 use super::Exit;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::gpu::{self, Device, Driver, Fault, Proof};
-use crate::report;
+use crate::report::ReportFile;
 
 /// List this node's GPUs and prove that each computes
 #[derive(clap::Args)]
 pub struct Args {
     /// Write a JSON report to this file; `-` is standard output
-    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
-    json: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    json: Option<ReportFile>,
 
     /// For `verify`: print the driver and its devices as one line of JSON, and compute nothing
     #[arg(long, hide = true, conflicts_with_all = ["json", "load"])]
@@ -96,7 +96,7 @@ fn load(device: &Device, path: &Path) -> Result<Exit> {
 
 fn test(driver: &Driver, args: &Args) -> Result<Exit> {
     let show = |text: &str| {
-        if !args.json.as_deref().is_some_and(report::is_stdout) {
+        if !args.json.as_ref().is_some_and(ReportFile::is_stdout) {
             print(text);
         }
     };
@@ -154,7 +154,7 @@ fn table(rows: &[(&str, String)]) -> String {
 }
 
 fn write_report(args: &Args, json: &serde_json::Value) -> Result<()> {
-    args.json.iter().try_for_each(|file| report::write(file, &format!("{json:#}\n")))
+    args.json.iter().try_for_each(|file| file.write(&format!("{json:#}\n")))
 }
 
 /// A reader that has gone, as `head` does, is no fault of the GPU's.

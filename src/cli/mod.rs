@@ -23,9 +23,10 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::report::ReportFile;
 use exit::Exit;
 
 #[derive(Parser)]
@@ -59,17 +60,19 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let exit = run(Cli::parse()).unwrap_or_else(|error| {
+    let exit = run(&Cli::command().get_matches()).unwrap_or_else(|error| {
         error.print();
         Exit::CouldNotStart
     });
     exit.into()
 }
 
-fn run(cli: Cli) -> Result<Exit> {
+fn run(matches: &ArgMatches) -> Result<Exit> {
+    let cli = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
     if let Some(directory) = &cli.start_in {
         std::env::set_current_dir(directory).map_err(|cause| Diagnostic::io("enter", directory, &cause))?;
     }
+    matches.subcommand().iter().try_for_each(|(_, options)| check_reports(options))?;
     match cli.command {
         Command::Build(args) => build::run(&args),
         Command::Serve(args) => serve::run(&args),
@@ -85,4 +88,9 @@ fn run(cli: Cli) -> Result<Exit> {
         Command::Embed(args) => embed::run(&args),
         Command::Generate(args) => generate::run(&args, &Cli::command()),
     }
+}
+
+/// A report that may not be written is refused before any work is done for it.
+fn check_reports(options: &ArgMatches) -> Result<()> {
+    options.ids().filter_map(|id| options.try_get_one::<ReportFile>(id.as_str()).ok()?).try_for_each(ReportFile::check)
 }

@@ -1,7 +1,6 @@
 //! `runbook status`.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -12,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::Source;
 use crate::record::{GuideState, GuideVerdict, Store};
-use crate::report::{self, age, paint};
+use crate::report::{ReportFile, age, paint};
 
 /// Show every guide's verdict and age on every cluster
 #[derive(clap::Args)]
@@ -24,8 +23,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
-    json: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    json: Option<ReportFile>,
 }
 
 #[derive(Serialize)]
@@ -65,9 +64,9 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     }
     if let Some(file) = &args.json {
-        report::write(file, &format!("{:#}\n", serde_json::json!({"format": 1, "guides": rows})))?;
+        file.write(&format!("{:#}\n", serde_json::json!({"format": 1, "guides": rows})))?;
     }
-    if !args.json.as_deref().is_some_and(report::is_stdout) {
+    if !args.json.as_ref().is_some_and(ReportFile::is_stdout) {
         let _ = anstream::stdout().write_all(table(&rows).as_bytes());
     }
     Ok(if args.require_fresh && !rows.iter().all(|row| row.is_fresh_pass) { exit.max(Exit::Failed) } else { exit })

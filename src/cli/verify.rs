@@ -2,7 +2,6 @@
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::time::Instant;
 
 use super::Exit;
@@ -12,7 +11,7 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::page::{Format, Source};
 use crate::record::{GuideVerdict, Store};
-use crate::report::{self, Display, Run};
+use crate::report::{self, Display, ReportFile, Run};
 use crate::scheduler::expand_hosts;
 use crate::verify::{self, Access, Audience, Outcome, Plan, Request, signals};
 
@@ -65,17 +64,17 @@ pub struct Args {
     #[arg(long, value_name = "LIST")]
     nodes: Option<String>,
     /// Write a JSON report; `-` is standard output
-    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
-    json: Option<PathBuf>,
-    /// Write a JUnit report; `-` is standard output
-    #[arg(long, value_name = "FILE", value_parser = report::data_file)]
-    junit: Option<PathBuf>,
-    /// Write in Markdown what newly failed, drifted or recovered; `-` is standard output
     #[arg(long, value_name = "FILE")]
-    summary: Option<PathBuf>,
+    json: Option<ReportFile>,
+    /// Write a JUnit report; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    junit: Option<ReportFile>,
+    /// Write in Markdown what newly failed, drifted or recovered; `-` is standard output
+    #[arg(long, value_name = "FILE", value_parser = ReportFile::markdown)]
+    summary: Option<ReportFile>,
     /// Inside a job of --in-job: hand the trial back in this file, and write nothing else
     #[arg(long, hide = true)]
-    trial: Option<PathBuf>,
+    trial: Option<ReportFile>,
 }
 
 fn fill(text: &str) -> Result<(String, String), &'static str> {
@@ -98,12 +97,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         return Err(Diagnostic::error("--shell needs a terminal").help("leave it out in a script or a pipeline"));
     }
     let spread = args.spread(&access)?;
-    args.summary.iter().try_for_each(|file| report::summary::check_file(&config, file))?;
     if !args.dry_run {
         access.check_programs()?;
     }
     let (plans, mut outcomes) = args.plans(&config, &access, &request, &spread.nodes)?;
-    let on_stdout = [&args.json, &args.junit, &args.summary].into_iter().flatten().any(|file| report::is_stdout(file));
+    let on_stdout = [&args.json, &args.junit, &args.summary].into_iter().flatten().any(ReportFile::is_stdout);
     let display = Display::new(on_stdout, spread.is_crowded(plans.len()));
     outcomes.iter().flat_map(|outcome| &outcome.error).for_each(|error| display.tell(error));
     plans.iter().filter_map(|plan| off_the_site(&config, &plan.guide.path)).for_each(|warning| display.tell(&warning));
@@ -115,8 +113,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let (Some(file), [plan]) = (&args.trial, &plans[..]) {
         let trial = verify::run(&access, plan, &display.guide(&plan.guide.path, &args.cluster));
         // If the directory has gone, so has the run that wanted this.
-        if file.with_file_name("").exists() {
-            report::write(file, &serde_json::json!(trial).to_string())?;
+        if file.path().with_file_name("").exists() {
+            file.write(&serde_json::json!(trial).to_string())?;
         }
         return Ok(Exit::Success);
     }
@@ -241,9 +239,9 @@ impl Args {
     }
 
     fn write_reports(&self, run: Run) -> Result<()> {
-        let json = self.json.as_ref().map(|file| report::write(file, &report::json::of(run)));
-        let junit = self.junit.as_ref().map(|file| report::write(file, &report::junit::of(run)?));
-        let summary = self.summary.as_ref().map(|file| report::write(file, &report::summary::of(run)));
+        let json = self.json.as_ref().map(|file| file.write(&report::json::of(run)));
+        let junit = self.junit.as_ref().map(|file| file.write(&report::junit::of(run)?));
+        let summary = self.summary.as_ref().map(|file| file.write(&report::summary::of(run)));
         [json, junit, summary].into_iter().flatten().collect()
     }
 }

@@ -59,7 +59,7 @@ pub fn notify(config: &Config, branches: &Branches, status: Option<&str>) -> Res
     let (mut memory, mut has_broken) = (before.clone(), false);
     let mut results = vec![night.tell(&mut memory.log, |message| {
         has_broken |= message.has_spread && message.problem.kind != Kind::Flaky;
-        report::write(Path::new("-"), &format!("\n{}\n{}", message.subject, message.text(status))).map(|()| true)
+        report::print(&format!("\n{}\n{}", message.subject, message.text(status))).map(|()| true)
     })];
     if let Some(command) = &settings.notify {
         results.push(

@@ -10,8 +10,15 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::record::Verdict;
 use crate::verify::StepOutcome;
 
+const NAME: &str = "runbook";
+
+/// Whether `text` starts as this report does.
+pub(super) fn opens(text: &str) -> bool {
+    text.starts_with("<?xml") && text.contains(&format!("?>\n<testsuites name=\"{NAME}\""))
+}
+
 pub fn of(Run { outcomes, signal }: Run) -> Result<String> {
-    let mut report = Report::new("runbook");
+    let mut report = Report::new(NAME);
     for outcome in outcomes {
         for trial in &outcome.trials {
             let mut suite =

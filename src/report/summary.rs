@@ -1,13 +1,11 @@
 //! `verify --summary`: what is new since the last run, in Markdown, for a pull request or a CI page.
 
 use std::fmt::Write;
-use std::path::Path;
+
+use regex::Regex;
 
 use super::Run;
 use super::style::{count, interruption};
-use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::page::Source;
 use crate::record::{GuideVerdict, Verdict};
 use crate::verify::{Outcome, StepOutcome, Trial};
 
@@ -61,17 +59,9 @@ pub fn of(Run { outcomes, signal }: Run) -> String {
     text
 }
 
-/// Fails if `file` is one of the project's pages, unless that page is an earlier summary.
-pub fn check_file(config: &Config, file: &Path) -> Result<()> {
-    let Ok(real) = file.canonicalize() else { return Ok(()) };
-    let is_it = |page: &String| config.root.join(page).canonicalize().is_ok_and(|page| page == real);
-    match config.pages()?.into_iter().find(is_it) {
-        Some(page) if !Source::read(&config.root, &page)?.text.starts_with(HEADING) => {
-            Err(Diagnostic::error(format!("the summary would replace the page {page}"))
-                .help("`--summary` takes the file to write to, or `-` for standard output"))
-        }
-        _ => Ok(()),
-    }
+/// Whether `text` starts as a summary does.
+pub(super) fn opens(text: &str) -> bool {
+    Regex::new(&format!(r"\A{HEADING} .*\n\n\d+ of \d+ guides? passed\.\n")).is_ok_and(|start| start.is_match(text))
 }
 
 fn section_of(outcome: &Outcome) -> Option<&'static str> {

@@ -116,16 +116,51 @@ fn what_cannot_be_found_or_read_is_named() {
 }
 
 #[test]
-fn a_report_never_replaces_a_page() {
-    let (project, guide) = (Project::new(), run("", "true"));
-    project.write(GUIDE, &guide);
-    for command in ["verify --json", "verify --junit", "verify --summary", "check --json", "status --json"] {
-        project.run(&command.split(' ').chain([GUIDE]).collect::<Vec<_>>()).exits(2).says("`-` for standard output");
-        assert_eq!(project.read(GUIDE), guide);
+fn a_report_replaces_an_earlier_report_and_no_other_file() {
+    let project = Project::new();
+    project.write(GUIDE, run("", "$ echo >>$OUTSIDE/runs"));
+    project.write("runbook.toml", "");
+    project.write("docs/conf.txt", "title = 1");
+    project.write("package.json", r#"{"pages": []}"#);
+    project.write("runbooks/gpus.md", "## Guides on GPUs\n\nOurs.\n");
+    project.write("other.xml", "<?xml version=\"1.0\"?>\n<testsuites name=\"pytest\"/>");
+    std::os::unix::fs::symlink("runbook.toml", project.root.join("link")).unwrap();
+    project.run(&["verify"]).exits(0);
+    let (record, history) = (".runbook/records/runbooks/g.md/local.json", ".runbook/history/runbooks/g.md/local.jsonl");
+    let ours = [
+        GUIDE,
+        "runbook.toml",
+        "link",
+        "docs/conf.txt",
+        "package.json",
+        "runbooks/gpus.md",
+        "other.xml",
+        record,
+        history,
+    ];
+    let before = ours.map(|file| project.read(file));
+    let of_json = ["verify", "check", "audit", "status", "adopt", "coverage", "gpu"].map(|name| [name, "--json"]);
+    let options = [&of_json[..], &[["verify", "--junit"], ["verify", "--summary"]]].concat();
+    for [command, option] in &options {
+        for file in ours.into_iter().chain(["mkdocs.yml", "elsewhere.rst"]) {
+            let file = format!("../{file}");
+            project.run(&["-C", "docs", command, option, &file]).exits(2).says(&format!("{file} is no report"));
+        }
     }
-    for _ in 0..2 {
-        project.run(&["verify", "--summary", "runbooks/summary.md"]).exits(0);
+    assert_eq!(ours.map(|file| project.read(file)), before);
+    assert_eq!(std::fs::read_to_string(project.outside.join("runs")).unwrap(), "\n");
+
+    // Each of these replaces the report of the one before it.
+    project.write("report", "");
+    for [command, option] in options.iter().chain(&options[..1]) {
+        let earlier = project.read("report");
+        let said = project.run(&[command, option, "report"]).said();
+        assert_ne!(project.read("report"), earlier, "{command} {option}: {said}");
     }
+    project.run(&["verify", "--summary", "summary.md"]).exits(0);
+    let logged = format!("echo first >log; {} status --json /dev/stdout >>log", env!("CARGO_BIN_EXE_runbook"));
+    assert!(project.command("sh", &["-c", &logged]).status().unwrap().success());
+    assert!(project.read("log").starts_with("first\n{\n  \"format\": 1,"));
 }
 
 #[test]

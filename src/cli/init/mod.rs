@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             .map_err(|cause| Diagnostic::io("write", args.directory.join(path), &cause))?;
         said.push_str(&format!("wrote {path}\n"));
     }
-    report::write(Path::new("-"), &format!("{said}{next}\n"))?;
+    report::print(&format!("{said}{next}\n"))?;
     Ok(Exit::Success)
 }
 
@@ -97,7 +97,7 @@ fn add_clusters(root: &Path, pipeline: Pipeline, clusters: &[&str]) -> Result<Ex
         atomic::write(&file, new.as_bytes()).map_err(|cause| Diagnostic::io("write", path, &cause))?;
     }
     let next = if pipeline == Pipeline::Scrontab { pipeline.advice() } else { "Commit and push it." };
-    report::write(Path::new("-"), &format!("{path} verifies on {} too. {next}\n", clusters.join(" and ")))?;
+    report::print(&format!("{path} verifies on {} too. {next}\n", clusters.join(" and ")))?;
     Ok(Exit::Success)
 }
 
