@@ -144,7 +144,7 @@ fn counts(config: &Config, page: &Page) -> Counts {
 fn passed_steps(config: &Config, page: &Page) -> HashSet<String> {
     let mut passed = HashSet::new();
     let Some(guide) = page.guide.as_ref().ok().filter(|guide| !guide.steps.is_empty()) else { return passed };
-    for record in Store::new(&config.root).records(&guide.path).0 {
+    for record in Store::new(&config.root).records(&guide.path, |hash| guide.shown_output(hash)).0 {
         let standing = record.standing(guide.hashes_on(&record.cluster), config.oldest_fresh());
         let steps = guide.steps_on(&record.cluster).zip(&standing.steps);
         passed.extend(

@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// One for each record, and one for a guide that has none.
 fn rows_of(config: &Config, guide: &Guide, owners: &[String], only: Option<&str>) -> Vec<Row> {
-    let (records, warnings) = Store::new(&config.root).records(&guide.path);
+    let (records, warnings) = Store::new(&config.root).records(&guide.path, |hash| guide.shown_output(hash));
     warnings.iter().for_each(Diagnostic::print);
     let is_wanted = |cluster: &str| only.is_none_or(|only| only == cluster) && guide.steps_on(cluster).next().is_some();
     let row = |cluster: &str| Row {

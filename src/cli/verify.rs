@@ -72,6 +72,9 @@ pub struct Args {
     /// Write in Markdown what newly failed, drifted or recovered; `-` is standard output
     #[arg(long, value_name = "FILE", value_parser = ReportFile::markdown)]
     summary: Option<ReportFile>,
+    /// For `nightly`: record changed output as drift, until the page that it is written into has been merged
+    #[arg(long, hide = true, requires = "update")]
+    offer: bool,
     /// Inside a job of --in-job: hand the trial back in this file, and write nothing else
     #[arg(long, hide = true)]
     trial: Option<ReportFile>,
@@ -88,6 +91,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let access = Access::new(&config, &args.cluster)?;
     let request = Request {
         update: args.update,
+        offer: args.offer,
         no_skip: args.no_skip,
         shell: args.shell,
         until: args.until.clone(),
@@ -229,7 +233,8 @@ impl Args {
                 .history(&guide.path, &self.cluster)
                 .pop()
                 .is_some_and(|run| run.verdict == GuideVerdict::Unavailable);
-            store.record(&guide.path, &self.cluster).ok().flatten().filter(|_| !missed).is_some_and(|record| {
+            let record = store.record(&guide.path, &self.cluster, |hash| guide.shown_output(hash));
+            record.ok().flatten().filter(|_| !missed).is_some_and(|record| {
                 let was_tried = |node: &String| record.run.nodes.iter().any(|tried| tried.node == *node);
                 record.standing(guide.hashes_on(&self.cluster), config.oldest_fresh()).is_fresh_pass()
                     && nodes.iter().all(was_tried)

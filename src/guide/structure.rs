@@ -45,6 +45,15 @@ impl Guide {
         self.steps[number].options.id.clone().unwrap_or_else(|| format!("step:{}", number + 1))
     }
 
+    /// Returns a digest of the output that the page shows for the step with this hash. Records store it, so its input
+    /// must never change.
+    pub fn shown_output(&self, hash: &str) -> Option<String> {
+        let step = self.steps.iter().find(|step| step.hash == hash)?;
+        let below: Vec<_> = step.commands().iter().map(|command| step.shown_below(command)).collect();
+        let shown = serde_json::json!([below, step.output.as_ref().map(|block| block.text())]);
+        Some(blake3::hash(shown.to_string().as_bytes()).to_hex()[..16].to_owned())
+    }
+
     /// Returns what this cluster's record is compared with.
     pub fn hashes_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = OnPage<'a>> {
         let on_page = |step: &'a Step| OnPage {

@@ -40,7 +40,7 @@ impl GuideHealth {
         }
 
         let read = |cluster: String| {
-            let record = store.record(path, &cluster).ok().flatten();
+            let record = store.record(path, &cluster, |hash| guide.shown_output(hash)).ok().flatten();
             let history = with_latest(store.history(path, &cluster), record.as_ref());
             let track = Track {
                 guide: path.to_owned(),

@@ -130,6 +130,9 @@ pub struct Evidence {
     /// After a `drift`, the page's lines against the real ones. Each starts with `-`, `+` or a space.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<String>,
+    /// After a `drift`, a digest of the output that the nightly has offered for the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offered: Option<String>,
     /// The batch jobs that the step submitted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub jobs: Vec<JobRecord>,

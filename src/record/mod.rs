@@ -4,6 +4,7 @@ mod cause;
 mod changes;
 mod format;
 mod history;
+mod offer;
 mod standing;
 mod store;
 mod verdict;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
+use super::offer::Shown;
 use super::{FORMAT, HistoryLine, Record, history, stated_format};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
@@ -37,10 +38,10 @@ impl Store {
     }
 
     /// A guide's records, by cluster name, and a warning for each that cannot be used.
-    pub fn records(&self, guide: &str) -> (Vec<Record>, Vec<Diagnostic>) {
+    pub fn records(&self, guide: &str, shown: impl Shown) -> (Vec<Record>, Vec<Diagnostic>) {
         let (mut records, mut warnings) = (Vec::new(), Vec::new());
         for cluster in self.names_in("records", guide, ".json") {
-            match self.record(guide, &cluster) {
+            match self.record(guide, &cluster, &shown) {
                 Ok(record) => records.extend(record),
                 Err(warning) => warnings.push(warning),
             }
@@ -62,11 +63,11 @@ impl Store {
     }
 
     /// The error is a warning: the guide is then simply unverified on this cluster.
-    pub fn record(&self, guide: &str, cluster: &str) -> Result<Option<Record>> {
+    pub fn record(&self, guide: &str, cluster: &str, shown: impl Shown) -> Result<Option<Record>> {
         let path = record_path(guide, cluster);
         match self.read(guide, cluster) {
             Stored::Absent => Ok(None),
-            Stored::Whole(record) => Ok(Some(*record)),
+            Stored::Whole(record) => Ok(Some(record.with_accepted_offers(shown))),
             Stored::Damaged(cause) => {
                 Err(damaged(&path, &cause).help("restore it from git, or run `runbook verify` to write it anew"))
             }

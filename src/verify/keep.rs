@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Access, Outcome, Plan, Trial, update};
+use super::{Access, Outcome, Plan, Trial, offer, update};
 use crate::guide::Series;
 use crate::record::{GuideVerdict, NodeVerdict, Record, Store};
 
@@ -17,6 +17,7 @@ pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
         .filter_map(|trial| Some(NodeVerdict { node: trial.node.clone()?, verdict: trial.verdict() }))
         .collect();
     let Some(worst) = outcome.trials.iter_mut().rev().max_by_key(|trial| trial.verdict()) else { return outcome };
+    let judged = plan.request.offer.then(|| worst.steps.clone());
     if plan.request.update && worst.verdict() < GuideVerdict::Unavailable {
         match update::write(access.config, plan, worst) {
             Ok(changed) => outcome.updated = changed,
@@ -25,6 +26,9 @@ pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
     }
     if !outcome.updated {
         update::follow(access.config, plan, worst);
+    }
+    if let Some(judged) = judged {
+        offer::keep_drift(access.config, plan, judged, worst);
     }
     if plan.request.until.is_none() {
         let setup = access.cluster.setup.as_ref().map(|setup| plan.redactor.clean(setup));

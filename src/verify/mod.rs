@@ -15,6 +15,7 @@ mod judge;
 mod keep;
 mod kit;
 mod live;
+mod offer;
 mod outcome;
 mod output;
 mod part;

@@ -10,7 +10,7 @@ use crate::report::count;
 
 pub fn stale(config: &Config, page: &Page) -> Vec<Finding> {
     let (Ok(guide), Some(first)) = (&page.guide, page.steps().first()) else { return Vec::new() };
-    let (records, unusable) = Store::new(&config.root).records(&guide.path);
+    let (records, unusable) = Store::new(&config.root).records(&guide.path, |hash| guide.shown_output(hash));
     let mut found: Vec<Finding> =
         unusable.into_iter().map(|warning| page.finding(Code::BadRecord, &first.span, warning)).collect();
     for record in &records {

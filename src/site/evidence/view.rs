@@ -55,7 +55,11 @@ pub(super) enum Role {
 
 /// A guide's records, and a warning for each that cannot be used.
 pub fn records(config: &Config, guide: &Guide) -> (Vec<Record>, Vec<Diagnostic>) {
-    if guide.steps.is_empty() { Default::default() } else { Store::new(&config.root).records(&guide.path) }
+    if guide.steps.is_empty() {
+        Default::default()
+    } else {
+        Store::new(&config.root).records(&guide.path, |hash| guide.shown_output(hash))
+    }
 }
 
 impl<'a> GuideView<'a> {

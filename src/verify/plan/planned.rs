@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     pub update: bool,
+    /// The update is only offered for review, so a step that it rewrites has still drifted.
+    pub offer: bool,
     pub no_skip: bool,
     /// After a failure, the user is put into the shell.
     pub shell: bool,
