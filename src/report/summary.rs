@@ -12,6 +12,9 @@ use crate::verify::{Outcome, StepOutcome, Trial};
 /// GitHub cuts the text of a pull request at 65,536 characters.
 const LONGEST: usize = 60_000;
 
+/// A nightly pipeline keeps its summary here, and may first write a line of its own into it.
+pub(super) const OF_A_NIGHT: &str = ".git/runbook-summary.md";
+
 const HEADING: &str = "## Guides on";
 
 const SECTIONS: [&str; 9] = [
