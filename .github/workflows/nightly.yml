@@ -62,8 +62,9 @@ jobs:
         run: runbook nightly --stage publish
         env:
           RUNBOOK_TOKEN: ${{ github.token }}
+      # Only a whole site has this file. After a failed build, the live site stays as it is.
       - id: site
-        if: ${{ !cancelled() && hashFiles('public/**') != '' }}
+        if: ${{ !cancelled() && hashFiles('public/.runbook-files') != '' }}
         uses: actions/upload-pages-artifact@v5
         with:
           path: public

@@ -5,7 +5,8 @@ use std::io::Write;
 use super::exit::Exit;
 use crate::config::{Config, LOCAL};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::nightly::{Branches, Forge, Git, Verification, notify, run_build};
+use crate::nightly::{Branches, Forge, Git, SITE, Token, Verification, Workspace, notify, run_build};
+use crate::site;
 use crate::verify::signals;
 
 /// Verify, keep the records in git, build the site, and tell people what changed
@@ -17,7 +18,7 @@ pub struct Args {
     /// Do only this part, in a pipeline that has a job for each cluster
     #[arg(long, value_enum)]
     stage: Option<Stage>,
-    /// Work in a fresh clone of origin, and leave this checkout alone
+    /// Work in a fresh clone of origin, and leave the site there
     #[arg(long)]
     clone: bool,
     /// Also push the site to this branch
@@ -36,42 +37,50 @@ enum Stage {
     Publish,
 }
 
+struct Night<'a> {
+    args: &'a Args,
+    checkout: &'a Git,
+    workspace: Workspace<'a>,
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
-    let checkout = Git::open(&Config::find()?.root)?;
+    let checkout = Git::open(&Config::find_root()?)?;
     let _turn = checkout.lock()?;
-    let git = if args.clone { checkout.fresh_clone()? } else { checkout };
+    signals::catch()?;
+    let exit = play(args, &checkout);
+    signals::received().map_or(exit, |signal| Ok(Exit::Signal(signal)))
+}
+
+fn play(args: &Args, checkout: &Git) -> Result<Exit> {
+    let workspace = if args.clone { Workspace::cloned(checkout)? } else { Workspace::beside(checkout)? };
+    let night = Night { args, checkout, workspace };
+    let Workspace { git, branch, .. } = &night.workspace;
     let config = Config::load(&git.root)?;
     let default = [config.settings.primary.clone().unwrap_or(LOCAL.to_owned())];
     let clusters = if args.clusters.is_empty() { &default[..] } else { &args.clusters };
-    let named = clusters.iter().try_for_each(|name| config.cluster(name).map(drop));
-    named.map_err(
-        |error| if args.clone { error.help("--clone reads origin's copy, so push your settings") } else { error },
-    )?;
-    args.check_pages_branch(&git)?;
-    signals::catch()?;
+    let help = format!("the nightly reads origin's branch `{branch}`, so push your settings");
+    clusters.iter().try_for_each(|name| config.cluster(name).map(drop)).map_err(|error| error.help(help))?;
+    night.check_pages_branch()?;
 
     // A part that goes wrong does not stop the others. It is reported at once, and decides the exit code.
     let mut exit = Exit::Success;
     if args.stage != Some(Stage::Publish) {
-        let branches = Branches::collect(&git)?;
-        for cluster in clusters {
-            exit = exit.max(reported(args.verify(&config, &git, &branches, cluster)));
-            if let Some(signal) = signals::received() {
-                return Ok(Exit::Signal(signal));
-            }
+        let branches = Branches::collect(git)?;
+        for cluster in clusters.iter().take_while(|_| signals::received().is_none()) {
+            exit = exit.max(reported(night.verify(&config, &branches, cluster)));
         }
     }
-    if args.stage != Some(Stage::Verify) {
-        exit = exit.max(args.publish(&git)?);
+    if args.stage != Some(Stage::Verify) && signals::received().is_none() {
+        exit = exit.max(night.publish()?);
     }
-    Ok(signals::received().map_or(exit, Exit::Signal))
+    Ok(exit)
 }
 
-impl Args {
+impl Night<'_> {
     /// The site replaces all that is in its branch.
-    fn check_pages_branch(&self, git: &Git) -> Result<()> {
-        match &self.pages_branch {
-            Some(branch) if *branch == source_branch(git)? => {
+    fn check_pages_branch(&self) -> Result<()> {
+        match &self.args.pages_branch {
+            Some(branch) if *branch == self.workspace.branch || *branch == self.checkout.branch()? => {
                 Err(Diagnostic::error(format!("the site would replace the sources in the branch `{branch}`"))
                     .help("give --pages-branch a branch of its own, such as `pages`"))
             }
@@ -79,10 +88,10 @@ impl Args {
         }
     }
 
-    fn verify(&self, config: &Config, git: &Git, branches: &Branches, cluster: &str) -> Result<()> {
-        let before = branches.pages()?;
-        let summary = Verification { git, options: &self.options, leaves_job: self.clone }.run(cluster);
-        let (pages, summary) = (branches.put_back(&before)?, summary?);
+    fn verify(&self, config: &Config, branches: &Branches, cluster: &str) -> Result<()> {
+        let (git, checkout, Args { options, clone, .. }) = (&self.workspace.git, &self.checkout.root, self.args);
+        let summary = Verification { git, checkout, options, leaves_job: *clone }.run(cluster);
+        let (pages, summary) = (branches.put_back()?, summary?);
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
             let appended = std::fs::File::options()
                 .create(true)
@@ -92,8 +101,8 @@ impl Args {
             appended.map_err(|cause| Diagnostic::io("write", &path, &cause))?;
         }
         if branches.offer(cluster, &pages, &summary)?
-            && let Some(forge) = Forge::find(config)?
-            && let Err(error) = forge.offer_review(cluster, &source_branch(git)?, &summary)
+            && let Some(forge) = Forge::find(config, &Token::of(self.checkout))?
+            && let Err(error) = forge.offer_review(cluster, &self.workspace.branch, &summary)
         {
             // The branch is there to review in any case, and a red pipeline every night would hide a new failure.
             Diagnostic { severity: Severity::Warning, ..error }.print();
@@ -101,7 +110,8 @@ impl Args {
         Ok(())
     }
 
-    fn publish(&self, git: &Git) -> Result<Exit> {
+    fn publish(&self) -> Result<Exit> {
+        let git = &self.workspace.git;
         let branches = Branches::collect(git)?;
         let load = || {
             let mut config = Config::load(&git.root)?;
@@ -111,27 +121,41 @@ impl Args {
             }
             Ok(config)
         };
-        let (config, site) = (load()?, git.root.join("public"));
-        let built = match &config.settings.nightly.build {
-            Some(command) => run_build(command, &git.root, &site).map(|()| None),
-            None => {
-                load().and_then(|config| super::build::write(config, Some(&site))).map(|built| built.site.status_url())
-            }
-        };
+        let (config, built) = (load()?, load().and_then(|config| self.build(config)));
+        // A builder may exit 0 when it is interrupted.
+        if let Some(signal) = signals::received() {
+            return Ok(Exit::Signal(signal));
+        }
         let status_url = built.as_ref().ok().cloned().flatten();
-        let pushed =
-            built.and_then(|_| self.pages_branch.iter().try_for_each(|branch| branches.publish(&site, branch)));
-        let exit = reported(pushed);
-        let (has_broken, errors) = notify(&config, &branches, status_url.as_deref())?;
+        let exit = reported(built.and_then(|_| self.hand_over(&branches)));
+        let directory = if self.args.clone { &git.root } else { &self.checkout.root };
+        let (has_broken, errors) =
+            notify(&config, &branches, &Token::of(self.checkout), directory, status_url.as_deref())?;
         let exit = errors.into_iter().map(|error| reported(Err(error))).fold(exit, Exit::max);
         Ok(exit.max(if has_broken { Exit::Failed } else { Exit::Success }))
     }
-}
 
-/// The branch that the pages come from. A CI job may have it checked out under no name.
-fn source_branch(git: &Git) -> Result<String> {
-    let of_ci = ["GITHUB_REF_NAME", "CI_COMMIT_BRANCH"].into_iter().find_map(|name| std::env::var(name).ok());
-    of_ci.map_or_else(|| git.text(&["rev-parse", "--abbrev-ref", "HEAD"]), Ok)
+    /// Builds the site in the workspace, where nothing publishes what a failure leaves. Returns the status page's URL.
+    fn build(&self, config: Config) -> Result<Option<String>> {
+        match &config.settings.nightly.build {
+            Some(command) => run_build(command, &self.workspace.git).map(|()| None),
+            None if config.pages()?.is_empty() => {
+                Err(Diagnostic::error(format!("origin's branch `{}` has no pages", self.workspace.branch))
+                    .help("the nightly works on what you have pushed"))
+            }
+            None => Ok(super::build::write(config, Some(&self.workspace.git.root.join(SITE)))?.site.status_url()),
+        }
+    }
+
+    /// Puts a whole site where it is published from.
+    fn hand_over(&self, branches: &Branches) -> Result<()> {
+        let (git, built) = (&self.workspace.git, self.workspace.git.root.join(SITE));
+        let pushed = self.args.pages_branch.iter().try_for_each(|branch| branches.publish(&built, branch));
+        if !self.args.clone {
+            site::install(&built, &self.checkout.root.join(SITE), &git.unchanged_in(SITE)?)?;
+        }
+        pushed
+    }
 }
 
 fn reported(result: Result<()>) -> Exit {

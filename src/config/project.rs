@@ -26,10 +26,15 @@ pub struct Config {
 impl Config {
     /// Loads the project that holds the current directory.
     pub fn find() -> Result<Self> {
+        Self::load(&Self::find_root()?)
+    }
+
+    /// The root of the project that holds the current directory.
+    pub fn find_root() -> Result<PathBuf> {
         let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current directory", &cause))?;
         let is_root =
             |directory: &&Path| [FILE_NAME].iter().chain(&mkdocs::FILE_NAMES).any(|name| directory.join(name).exists());
-        Self::load(here.ancestors().find(is_root).or_else(|| sphinx::root_around(&here)).unwrap_or(&here))
+        Ok(here.ancestors().find(is_root).or_else(|| sphinx::root_around(&here)).unwrap_or(&here).to_owned())
     }
 
     pub fn load(root: &Path) -> Result<Self> {

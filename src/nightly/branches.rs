@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::git::Git;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::Store;
+use crate::record::{GuideVerdict, Store};
 
 /// This branch has one file, which says what people have been told.
 const NOTIFIED: &str = "runbook-notified";
@@ -28,7 +28,7 @@ impl<'a> Branches<'a> {
     pub fn collect(git: &'a Git) -> Result<Self> {
         // A pattern may match nothing, as it does on the first night. A plain name may not.
         let notified = format!("+refs/heads/{NOTIFIED}*:refs/{NOTIFIED}/state*");
-        git.text(&["fetch", "--quiet", "--prune", "origin", "+refs/heads/runbook/*:refs/runbook/*", &notified])?;
+        git.fetch(&["+refs/heads/runbook/*:refs/runbook/*", &notified])?;
         let listed = git.text(&["for-each-ref", "--format=%(committerdate:raw) %(refname)", "refs/runbook/"])?;
         let branch = |line: &str| {
             let time = Timestamp::from_second(line.split(' ').next()?.parse().ok()?).ok()?;
@@ -56,20 +56,16 @@ impl<'a> Branches<'a> {
         Ok(())
     }
 
-    /// The pages as they are now, for `offer` to put back.
-    pub fn pages(&self) -> Result<String> {
-        self.git.staged(&["read-tree", "HEAD"], &[])?;
-        self.git.staged(&[&["add", "--update"][..], &PAGES_ONLY].concat(), &[])?;
-        self.git.staged(&["write-tree"], &[])
-    }
-
     /// Puts back the pages that a run has changed, so that nothing is published before its review, and no cluster
     /// offers another's changes. Returns the changed pages as a tree.
-    pub fn put_back(&self, before: &str) -> Result<String> {
-        let after = self.pages()?;
-        let changed = self.git.bytes(&["diff-tree", "-r", "-z", "--name-only", "--relative", before, &after], &[])?;
-        self.git.staged(&["read-tree", before], &[])?;
-        self.git.staged(&["checkout-index", "--force", "-z", "--stdin"], &changed)?;
+    pub fn put_back(&self) -> Result<String> {
+        let git = self.git;
+        git.staged(&["read-tree", "HEAD"], &[])?;
+        git.staged(&[&["add", "--update"][..], &PAGES_ONLY].concat(), &[])?;
+        let after = git.staged(&["write-tree"], &[])?;
+        let changed = git.bytes(&["diff-tree", "-r", "-z", "--name-only", "--relative", "HEAD", &after], &[])?;
+        git.staged(&["read-tree", "HEAD"], &[])?;
+        git.staged(&["checkout-index", "--force", "-z", "--stdin"], &changed)?;
         Ok(after)
     }
 
@@ -89,7 +85,8 @@ impl<'a> Branches<'a> {
         Ok(needs_review)
     }
 
-    /// A guide that did not run tonight, as under `--stale`, keeps the change that is still waiting for review.
+    /// A guide that did not run tonight, under `--stale` or in an outage, keeps the change that is still waiting for
+    /// review.
     fn keep_waiting_changes(&self, cluster: &str) -> Result<()> {
         let (git, branch) = (self.git, format!("refs/runbook/{cluster}"));
         let parent = format!("{branch}^");
@@ -99,7 +96,10 @@ impl<'a> Branches<'a> {
         for guide in changed.unwrap_or_default().split_terminator('\0') {
             let record = Store::record_file(guide, cluster);
             let then = git.bytes(&["show", &format!("{branch}:./{record}")], &[]).ok();
-            if then.is_some() && then == std::fs::read(git.root.join(&record)).ok() {
+            let latest = Store::new(&git.root).history(guide, cluster).pop();
+            if then.is_some() && then == std::fs::read(git.root.join(&record)).ok()
+                || latest.is_some_and(|run| run.verdict == GuideVerdict::Unavailable)
+            {
                 let patch = git.bytes(
                     &["diff-tree", "-p", "--binary", &parent, &branch, "--", &format!(":(literal){guide}")],
                     &[],
@@ -113,7 +113,7 @@ impl<'a> Branches<'a> {
 
     /// Makes the files in `site` the whole content of a branch.
     pub fn publish(&self, site: &Path, branch: &str) -> Result<()> {
-        let (inside, state) = (Git { root: site.to_owned(), state: self.git.state.clone() }, self.git.state.display());
+        let (inside, state) = (self.git.within(site), self.git.state.display());
         inside.staged(&[&format!("--git-dir={state}"), "read-tree", "--empty"], &[])?;
         inside.staged(&[&format!("--git-dir={state}"), "--work-tree=.", "add", "--all", "--force"], &[])?;
         self.git.push(&self.git.commit(&self.git.staged(&["write-tree"], &[])?, None, "Publish the site")?, branch, &[])

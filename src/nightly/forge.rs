@@ -3,8 +3,8 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::git::TOKEN;
 use super::http::{self, Reply};
+use super::token::Token;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -22,10 +22,10 @@ pub struct Forge {
 
 impl Forge {
     /// The one that the settings name, or else the one whose CI is running this. There is no default host.
-    pub fn find(config: &Config) -> Result<Option<Self>> {
+    pub fn find(config: &Config, source: &Token) -> Result<Option<Self>> {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
         let of_ci = |api, kind, project| Some(format!("{}/{kind}/{}", variable(api)?, variable(project)?));
-        let (settings, token) = (&config.settings.nightly, variable(TOKEN));
+        let (settings, token) = (&config.settings.nightly, source.read()?);
         let (is_gitlab, url) = match (&settings.github, &settings.gitlab) {
             (Some(_), Some(_)) => {
                 return Err(Diagnostic::error("[nightly] has both `github` and `gitlab`").help("keep one"));
@@ -39,10 +39,7 @@ impl Forge {
             (None, None) => (false, of_ci("GITHUB_API_URL", "repos", "GITHUB_REPOSITORY")),
         };
         let Some(url) = url else { return Ok(None) };
-        let missing = || {
-            Diagnostic::error(format!("there is no token for {url}")).help(format!("put one in the variable {TOKEN}"))
-        };
-        let token = token.ok_or_else(missing)?.trim().to_owned();
+        let token = token.ok_or_else(|| source.missing(&url))?;
         Ok(Some(Self { is_gitlab, url: url.trim_end_matches('/').to_owned(), token }))
     }
 
@@ -147,11 +144,7 @@ impl Forge {
         let said: String = reply.body.trim().chars().take(200).collect();
         let error =
             Diagnostic::error(format!("{method} {}/{path} was answered with {}: {said}", self.url, reply.status));
-        Err(if reply.status < 500 {
-            error.help(format!("check the address, and what the token in {TOKEN} may do"))
-        } else {
-            error
-        })
+        Err(if reply.status < 500 { error.help("check the address, and what the token may do") } else { error })
     }
 
     fn unreadable(&self, fault: &str) -> Diagnostic {

@@ -1,5 +1,6 @@
 //! Runs git in the project. The checkout's own branch and index are never changed.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -14,11 +15,13 @@ pub struct Git {
     pub root: PathBuf,
     /// The repository's `.git` directory, which also holds the night's temporary files.
     pub state: PathBuf,
+    /// The checkout from which `origin` is reached. Its address and its credentials may hold only there.
+    checkout: PathBuf,
 }
 
 impl Git {
     pub fn open(root: &Path) -> Result<Self> {
-        let git = Self { root: root.to_owned(), state: PathBuf::new() };
+        let git = Self { root: root.to_owned(), state: PathBuf::new(), checkout: root.to_owned() };
         let help = "the nightly keeps its records in git: run it in a clone that has the remote `origin`";
         git.text(&["remote", "get-url", "origin"]).map_err(|error| error.help(help))?;
         Ok(Self { state: git.text(&["rev-parse", "--absolute-git-dir"])?.into(), ..git })
@@ -33,14 +36,32 @@ impl Git {
         Ok(file)
     }
 
-    /// The same project in a new clone of `origin`.
-    pub fn fresh_clone(&self) -> Result<Self> {
-        let top = self.state.join("runbook-nightly");
-        if top.exists() {
-            std::fs::remove_dir_all(&top).map_err(|cause| Diagnostic::io("remove", &top, &cause))?;
-        }
-        self.text(&["clone", "--quiet", "--", &self.text(&["remote", "get-url", "origin"])?, &top.to_string_lossy()])?;
-        Self::open(&top.join(self.text(&["rev-parse", "--show-prefix"])?))
+    /// Runs git in another directory, with the same temporary files and the same way to `origin`.
+    pub(super) fn within(&self, root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), state: self.state.clone(), checkout: self.checkout.clone() }
+    }
+
+    /// The branch that is checked out, or `HEAD` if there is none.
+    pub fn branch(&self) -> Result<String> {
+        self.text(&["rev-parse", "--abbrev-ref", "HEAD"])
+    }
+
+    /// The files in `directory` that are committed and have not changed since. The paths start in it.
+    pub fn unchanged_in(&self, directory: &str) -> Result<BTreeSet<String>> {
+        let list = |option| -> Result<BTreeSet<String>> {
+            let paths = self.text(&["ls-files", "-z", option, "--", directory])?;
+            Ok(paths
+                .split('\0')
+                .filter_map(|path| Some(path.strip_prefix(directory)?.strip_prefix('/')?.to_owned()))
+                .collect())
+        };
+        Ok(&list("--cached")? - &list("--modified")?)
+    }
+
+    /// Fetches into the nightly's own refs, and leaves the user's as they are.
+    pub(super) fn fetch(&self, refspecs: &[&str]) -> Result<()> {
+        let fetch = ["fetch", "--quiet", "--prune", "--no-tags", "--refmap=", "origin"];
+        self.within(&self.checkout).text(&[&fetch[..], refspecs].concat()).map(drop)
     }
 
     fn command(&self, arguments: &[&str]) -> Expression {
@@ -78,10 +99,11 @@ impl Git {
         let (url, refspec) = (gitlab_push_url(), format!("{commit}:refs/heads/{branch}"));
         // The empty helper turns off the runner's own, which would answer with the job's token.
         let mut arguments = if url.is_some() { vec!["-c", "credential.helper=", "-c", HELPER] } else { Vec::new() };
-        arguments.extend(["push", "--quiet", "--force"]);
+        // The user's hooks and tags are for the user's own pushes.
+        arguments.extend(["push", "--quiet", "--force", "--no-verify", "--no-follow-tags"]);
         arguments.extend(options.iter().flat_map(|option| ["-o", option]));
         arguments.extend([url.as_deref().unwrap_or("origin"), &refspec]);
-        self.text(&arguments).map(drop).map_err(|error| match std::env::var_os("GITLAB_CI") {
+        self.within(&self.checkout).text(&arguments).map(drop).map_err(|error| match std::env::var_os("GITLAB_CI") {
             Some(_) => error.help(format!("set {TOKEN} to a project access token with the scope `api`")),
             None => error,
         })

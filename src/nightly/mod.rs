@@ -8,9 +8,13 @@ mod messages;
 mod notify;
 mod problems;
 mod programs;
+mod token;
+mod workspace;
 
 pub use branches::Branches;
 pub use forge::Forge;
 pub use git::Git;
 pub use notify::notify;
-pub use programs::{Verification, run_build};
+pub use programs::{SITE, Verification, run_build};
+pub use token::Token;
+pub use workspace::Workspace;

@@ -15,6 +15,7 @@ use super::forge::Forge;
 use super::messages::{Event, Message, messages};
 use super::problems::{Kind, Problem, problems};
 use super::programs::{run_setting, shell};
+use super::token::Token;
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::health::{GuideHealth, Track};
@@ -44,7 +45,14 @@ struct Night<'a> {
 }
 
 /// Returns whether something has newly broken, and an error for each way of telling that did not work.
-pub fn notify(config: &Config, branches: &Branches, status: Option<&str>) -> Result<(bool, Vec<Diagnostic>)> {
+/// The `notify` command runs in `directory`.
+pub fn notify(
+    config: &Config,
+    branches: &Branches,
+    token: &Token,
+    directory: &Path,
+    status: Option<&str>,
+) -> Result<(bool, Vec<Diagnostic>)> {
     let (settings, before) = (&config.settings.nightly, read_memory(branches)?);
     let tracks = read_tracks(config)?;
     let longest_silence =
@@ -63,12 +71,13 @@ pub fn notify(config: &Config, branches: &Branches, status: Option<&str>) -> Res
     })];
     if let Some(command) = &settings.notify {
         results.push(
-            night.tell(&mut memory.command, |message| night.run_command(command, &config.root, message).map(|()| true)),
+            night.tell(&mut memory.command, |message| night.run_command(command, directory, message).map(|()| true)),
         );
     }
     if settings.issues {
         results.push(
-            Forge::find(config).and_then(|forge| forge.map_or(Ok(()), |forge| night.keep_issues(&forge, &mut memory))),
+            Forge::find(config, token)
+                .and_then(|forge| forge.map_or(Ok(()), |forge| night.keep_issues(&forge, &mut memory))),
         );
     }
     if memory != before {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use duct::Expression;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Deserialize;
+use walkdir::WalkDir;
 
 use super::git::{Git, TOKEN};
 use crate::diagnostic::{Diagnostic, Result};
@@ -15,8 +16,13 @@ use crate::record::Store;
 use crate::scheduler::WORDS;
 use crate::verify::signals;
 
+/// The directory of the project that the site is built into.
+pub const SITE: &str = "public";
+
 pub struct Verification<'a> {
     pub git: &'a Git,
+    /// The user's own directory of the project.
+    pub checkout: &'a Path,
     /// More options for `runbook verify`.
     pub options: &'a [String],
     /// The night itself may be a job, and then a guide's jobs must not become steps of it.
@@ -42,9 +48,10 @@ impl Verification<'_> {
         let _ = [&summary, &report].map(fs::remove_file);
         let program =
             std::env::current_exe().map_err(|cause| Diagnostic::io("find", "runbook's own binary", &cause))?;
-        let mut arguments: Vec<OsString> = ["verify", "--update", "--cluster", cluster].map(Into::into).into();
+        let mut arguments: Vec<OsString> =
+            ["verify", "--update", "--offer", "--cluster", cluster].map(Into::into).into();
         arguments.extend(["--summary".into(), summary.clone().into(), "--json".into(), report.clone().into()]);
-        arguments.extend(self.options.iter().map(Into::into));
+        arguments.extend(self.options());
         // A guide on `local` inherits every variable, and must not get the token.
         let verify = duct::cmd(program, arguments).dir(&self.git.root).env_remove(TOKEN).stdin_null();
         let hidden = if self.leaves_job { variables_of_this_job() } else { Vec::new() };
@@ -66,6 +73,17 @@ impl Verification<'_> {
         }
         fs::read_to_string(&summary).map_err(|cause| Diagnostic::io("read", &summary, &cause))
     }
+
+    /// `verify` runs in the night's own directory, but a report belongs where the user looks for it.
+    fn options(&self) -> Vec<OsString> {
+        let mut words = Vec::<OsString>::new();
+        for option in self.options {
+            let file = option.strip_prefix("--junit=").inspect(|_| words.push("--junit".into())).unwrap_or(option);
+            let is_report = words.last().is_some_and(|name| name == "--junit") && file != "-";
+            words.push(if is_report { self.checkout.join(file).into() } else { file.into() });
+        }
+        words
+    }
 }
 
 /// The variables that a scheduler has set for the job that this process runs in. Those that find the scheduler stay.
@@ -79,13 +97,14 @@ fn variables_of_this_job() -> Vec<String> {
     std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_of_job).collect()
 }
 
-/// Runs the centre's own build, which must write the site into `site`.
-pub fn run_build(command: &str, root: &Path, site: &Path) -> Result<()> {
-    run_setting("build", &shell(command, root).stdin_null())?;
-    if site.is_dir() {
+/// Runs the centre's own build, which must write the site into `SITE`.
+pub fn run_build(command: &str, git: &Git) -> Result<()> {
+    run_setting("build", &shell(command, &git.root).stdin_null())?;
+    let files = WalkDir::new(git.root.join(SITE)).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+    if files.count() > git.unchanged_in(SITE)?.len() {
         return Ok(());
     }
-    Err(Diagnostic::error("the `build` command of [nightly] did not write public/")
+    Err(Diagnostic::error(format!("the `build` command of [nightly] did not write {SITE}/"))
         .help("make that its output directory"))
 }
 

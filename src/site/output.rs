@@ -54,6 +54,18 @@ impl Output {
         Ok(Self { directory: directory.into(), staging, is_new, before, now: Mutex::default(), _exclusive: exclusive })
     }
 
+    /// Whether an earlier build wrote the file at `path`.
+    pub fn wrote(&self, path: &str) -> bool {
+        self.before.contains(path)
+    }
+
+    /// Lets this build replace the file at `path`, whoever wrote it.
+    pub fn take_over(&mut self, path: &str) {
+        if self.directory.join(path).is_file() {
+            self.before.insert(path.to_owned());
+        }
+    }
+
     pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
         let is_unchanged = || fs::read(self.directory.join(path)).is_ok_and(|old| old == content);
         self.stage(path, is_unchanged, |staged| fs::write(staged, content))

@@ -231,4 +231,24 @@ fn a_signal_reaches_the_guide_and_nothing_is_pushed() {
     signal(&night, "TERM");
     project.finish(night).exits(143);
     assert_eq!((is_alive(&project, "pid"), sh(&project, "git -C ../origin branch").1.as_str()), (false, "* main\n"));
+    assert_eq!(sh(&project, "git status --porcelain --ignored; git worktree list | wc -l").1, "1\n");
+}
+
+#[test]
+fn a_token_comes_from_a_file_that_only_its_owner_can_read() {
+    let mut project = Project::new();
+    let forge = Forge::github(&mut project);
+    project.env.remove("RUNBOOK_TOKEN");
+    project.write("runbook.toml", format!("nightly.github = '{}/repos/centre/docs'", project.env["GITHUB_API_URL"]));
+    project.write("runbooks/a.md", run("", "$ env; false"));
+    push_to_origin(&project);
+    let night = || project.run(&["nightly", "--clone"]);
+    night().exits(2).says("there is no token").says("project/.git/runbook-token");
+    project.write(".git/runbook-token", format!("{TOKEN}\n"));
+    sh(&project, "chmod 640 .git/runbook-token");
+    night().exits(2).says("other users have access to");
+    assert_eq!(forge.events(), [""; 0]);
+    sh(&project, "chmod 600 .git/runbook-token");
+    assert!(!night().exits(0).said().contains(TOKEN));
+    assert_eq!(forge.events(), ["opened 1: runbooks/a.md fails"]);
 }

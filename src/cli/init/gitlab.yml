@@ -44,6 +44,7 @@ pages:
   when: always
   timeout: 15m
   script:
-    - test -d public
+    # Only a whole site has this file. After a failed build, the live site stays as it is.
+    - test -f public/.runbook-files
   artifacts:
     paths: [public]
