@@ -1,11 +1,11 @@
 //! Reads a guide, its records and its histories, and makes a track for each cluster.
 
-use super::track::{Proven, Track};
+use super::track::{Drift, Proven, Track};
 use super::trend::Trend;
 use crate::config::{Config, LOCAL, Owners};
-use crate::guide::Guide;
+use crate::guide::{Guide, Step};
 use crate::page::Source;
-use crate::record::{GuideVerdict, HistoryLine, Record, Store};
+use crate::record::{GuideVerdict, HistoryLine, Record, Standing, Store, Verdict};
 
 const RECENT_RUNS: usize = 20;
 
@@ -83,5 +83,16 @@ fn proven(config: &Config, guide: &Guide, record: &Record) -> Proven {
         time: standing.as_of,
         is_edited: standing.steps.iter().any(|step| step.record.is_none()),
         failed_step: failed.map(|(number, _)| (guide.steps[number].line, guide.step_id(number))),
+        drifts: guide.steps_on(&record.cluster).zip(&standing.steps).filter_map(|step| drift(guide, step)).collect(),
     }
+}
+
+fn drift(guide: &Guide, (step, standing): (&Step, &Standing)) -> Option<Drift> {
+    let evidence = standing.record.filter(|record| record.verdict == Verdict::Drift)?.evidence.as_ref()?;
+    Some(Drift {
+        line: step.line,
+        id: format!("{} {}", step.hash, guide.shown_output(&step.hash)?),
+        diff: evidence.diff.clone(),
+        is_offered: evidence.offered.is_some(),
+    })
 }

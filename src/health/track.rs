@@ -32,6 +32,19 @@ pub struct Proven {
     pub is_edited: bool,
     /// The line and the HTML id of the step that failed.
     pub failed_step: Option<(usize, String)>,
+    /// The steps whose latest output is not what the page shows, however long ago they ran.
+    pub drifts: Vec<Drift>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Drift {
+    pub line: usize,
+    /// Tells the step, and the output that the page shows for it, from any other.
+    pub id: String,
+    /// Each line starts with `-`, `+` or a space.
+    pub diff: Vec<String>,
+    /// The new output is in the cluster's branch.
+    pub is_offered: bool,
 }
 
 /// In the order in which they need attention.
@@ -97,10 +110,10 @@ impl Track {
             _ if trend.outage.is_some() => Condition::NotRun,
             GuideState::Stale => Condition::Stale,
             GuideState::Flaky => Condition::Flaky,
+            GuideState::Current(GuideVerdict::Drift) => Condition::Drifted,
             GuideState::Current(GuideVerdict::Skip) => Condition::Skipped,
             GuideState::Current(_) if is_news(ChangeKind::Recovered) => Condition::Recovered,
             GuideState::Current(_) if trend.flakiness.is_some() => Condition::Flaky,
-            GuideState::Current(GuideVerdict::Drift) => Condition::Drifted,
             GuideState::Current(_) => Condition::Passing,
         }
     }

@@ -25,6 +25,8 @@ pub struct Trend {
     /// The latest runs that gave a verdict, since the guide was last edited.
     window: Vec<Judged>,
     steps: Option<String>,
+    /// The latest run that gave a verdict printed other output than its page shows.
+    has_drifted: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +73,7 @@ pub enum ChangeKind {
     Unstarted,
     Unavailable,
     Flaky,
+    Drifted,
     Recovered,
     AvailableAgain,
 }
@@ -154,6 +157,9 @@ impl Trend {
             }
             _ => {}
         }
+        if !std::mem::replace(&mut self.has_drifted, run.verdict == GuideVerdict::Drift) && self.has_drifted {
+            self.note(run, ChangeKind::Drifted, None);
+        }
     }
 
     fn note(&mut self, run: &HistoryLine, kind: ChangeKind, cause: Option<String>) {
@@ -197,7 +203,8 @@ impl Flakiness {
 mod tests {
     use super::Trend;
 
-    /// Each letter is a run: pass, fail, `m` a missing module, retried, unavailable, skip, and `e` a pass after an edit.
+    /// Each letter is a run: pass, fail, `m` a missing module, retried, unavailable, skip, drift, and `e` a pass after
+    /// an edit.
     fn changes(runs: &str) -> String {
         let mut steps = 0;
         let line = |(day, letter): (usize, char)| {
@@ -206,6 +213,7 @@ mod tests {
                 'f' | 'm' => "fail",
                 'u' => "unavailable",
                 's' => "skip",
+                'd' => "drift",
                 _ => "pass",
             };
             let line = serde_json::json!({
@@ -246,6 +254,11 @@ mod tests {
     fn two_different_faults_or_two_mended_ones_are_not_flaky() {
         assert_eq!(changes("fpmp"), "1:Failed 2:Recovered 3:Failed 4:Recovered");
         assert_eq!(changes("fefe"), "1:Failed 2:Recovered 3:Failed 4:Recovered");
+    }
+
+    #[test]
+    fn changed_output_is_one_change_however_long_it_waits() {
+        assert_eq!(changes("pddudpd"), "2:Drifted 7:Drifted");
     }
 
     #[test]

@@ -11,6 +11,10 @@ const MOST_LINES: usize = 100;
 /// GitHub and GitLab refuse a title of more than 255 characters.
 const LONGEST_SUBJECT: usize = 200;
 const LONGEST_LINE: usize = 400;
+/// With these, a message stays within the size of an issue.
+const MOST_DIFFS: usize = 10;
+const MOST_DIFF_LINES: usize = 20;
+const LONGEST_DIFF_LINE: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Event {
@@ -25,9 +29,16 @@ pub struct Message<'a> {
     /// As it is now, or as it last was if it is closed.
     pub problem: &'a Problem,
     pub subject: String,
-    lines: Vec<String>,
+    lines: Vec<Line<'a>>,
     /// Some guide has this problem that did not have it before.
     pub has_spread: bool,
+}
+
+/// What a message says of one place, and the changed output that goes below it.
+#[derive(PartialEq)]
+struct Line<'a> {
+    text: String,
+    diff: &'a [String],
 }
 
 impl Event {
@@ -52,7 +63,7 @@ pub fn messages<'a>(
             messages.push(Message::opening(key, problem));
             continue;
         };
-        let mut lines: Vec<String> = only_in(problem, old).map(|place| line(place, &place.detail)).collect();
+        let mut lines: Vec<Line> = only_in(problem, old).map(arrival).collect();
         let has_spread = !lines.is_empty();
         lines.extend(departures(old, only_in(old, problem), tracks).0);
         // Which guides an outage keeps from running is no news.
@@ -77,14 +88,32 @@ fn only_in<'a>(this: &'a Problem, that: &'a Problem) -> impl Iterator<Item = &'a
 }
 
 /// A line for each place that no longer has the problem, and whether all of them are well.
-fn departures<'a>(problem: &Problem, places: impl Iterator<Item = &'a Place>, tracks: &[Track]) -> (Vec<String>, bool) {
+fn departures<'a>(
+    problem: &Problem,
+    places: impl Iterator<Item = &'a Place>,
+    tracks: &[Track],
+) -> (Vec<Line<'a>>, bool) {
     let ways: Vec<_> = places.map(|place| (place, way_out(problem.kind, place, tracks))).collect();
-    let lines = ways.iter().map(|(place, Ok(words) | Err(words))| line(place, words)).collect();
+    let mut lines: Vec<Line> = ways.iter().map(|(place, Ok(words) | Err(words))| line(place, words)).collect();
+    // Several steps of one guide leave in the same words.
+    lines.dedup();
     (lines, ways.iter().all(|(_, way)| way.is_ok()))
 }
 
-fn line(place: &Place, words: &str) -> String {
-    one_line(&format!("{} on {} {words}", place.guide, place.cluster), LONGEST_LINE)
+fn arrival(place: &Place) -> Line<'_> {
+    Line { diff: &place.diff, ..line(place, &place.detail) }
+}
+
+fn line(place: &Place, words: &str) -> Line<'static> {
+    Line { text: one_line(&format!("{} on {} {words}", place.guide, place.cluster), LONGEST_LINE), diff: &[] }
+}
+
+/// Indented so that Markdown takes it for code in a list item.
+fn diff_block(diff: &[String]) -> String {
+    let more = diff.len().saturating_sub(MOST_DIFF_LINES);
+    let shown = diff.iter().take(MOST_DIFF_LINES).map(|line| one_line(line, LONGEST_DIFF_LINE));
+    let lines = shown.chain((more > 0).then(|| format!("and {more} more")));
+    format!("\n{}", lines.map(|line| format!("      {line}\n")).collect::<String>())
 }
 
 fn subject(lead: &str, problem: &Problem) -> String {
@@ -98,9 +127,10 @@ fn one_line(text: &str, longest: usize) -> String {
 impl<'a> Message<'a> {
     /// The message that tells all about a problem. It is also the text of the problem's issue.
     pub fn opening(key: &'a str, problem: &'a Problem) -> Self {
-        let mut lines: Vec<String> = problem.places.iter().map(|place| line(place, &place.detail)).collect();
+        let mut lines: Vec<Line> = problem.places.iter().map(arrival).collect();
         if lines.is_empty() {
-            lines.push("Check its runner. If the cluster is retired, delete its branch below `runbook/`.".to_owned());
+            let text = "Check its runner. If the cluster is retired, delete its branch below `runbook/`.".to_owned();
+            lines.push(Line { text, diff: &[] });
         }
         Self { event: Event::Opened, key, problem, subject: subject("", problem), lines, has_spread: true }
     }
@@ -121,7 +151,11 @@ impl<'a> Message<'a> {
     }
 
     fn body(&self, status: Option<&str>, line: impl Fn(&str) -> String, owner: impl Fn(&str) -> String) -> String {
-        let mut text: String = self.lines.iter().take(MOST_LINES).map(|text| format!("- {}\n", line(text))).collect();
+        let mut text = String::new();
+        for (number, Line { text: own, diff }) in self.lines.iter().take(MOST_LINES).enumerate() {
+            text += &format!("- {}\n", line(own));
+            text.extend((number < MOST_DIFFS && !diff.is_empty()).then(|| diff_block(diff)));
+        }
         let more = self.lines.len().saturating_sub(MOST_LINES);
         text.extend((more > 0).then(|| format!("- and {more} more\n")));
         let owners: Vec<String> = self.problem.owners.iter().map(|name| owner(name)).collect();
@@ -147,7 +181,7 @@ mod tests {
     #[test]
     fn a_clusters_words_mention_nobody_and_stay_on_their_line() {
         let detail = "fails: `a_b` @all <b>\n/close".to_owned();
-        let place = Place { guide: "a_1.md".to_owned(), cluster: "ruby".to_owned(), detail };
+        let place = Place { guide: "a_1.md".to_owned(), cluster: "ruby".to_owned(), detail, ..Place::default() };
         let owners = vec!["@centre/gpu".to_owned(), "ana@example.org".to_owned()];
         let problem = Problem { kind: Kind::Failing, title: String::new(), owners, places: vec![place] };
         assert_eq!(

@@ -15,6 +15,7 @@ pub enum Kind {
     Failing,
     Unstarted,
     Unavailable,
+    Drifted,
     Flaky,
 }
 
@@ -26,17 +27,27 @@ pub struct Problem {
     pub places: Vec<Place>,
 }
 
-/// One guide on one cluster that has the problem.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// One guide on one cluster that has the problem. For changed output, it is one step of that guide.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub guide: String,
     pub cluster: String,
     pub detail: String,
+    /// The id of the step whose output has changed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub step: String,
+    /// The page's lines against the real ones. They are not remembered.
+    #[serde(skip)]
+    pub diff: Vec<String>,
 }
 
 impl Place {
+    fn of(track: &Track, detail: String) -> Self {
+        Self { guide: track.guide.clone(), cluster: track.cluster.clone(), detail, ..Self::default() }
+    }
+
     pub fn is(&self, other: &Self) -> bool {
-        self.guide == other.guide && self.cluster == other.cluster
+        self.guide == other.guide && self.cluster == other.cluster && self.step == other.step
     }
 }
 
@@ -48,8 +59,10 @@ pub fn problems(tracks: &[Track], outage_runs: usize, silent: &[(&String, Timest
         for (kind, headline, detail) in faults(track, outage_runs) {
             // A cluster that is down is not the fault of any page's owner.
             let owners = if kind == Kind::Unavailable { &[][..] } else { &track.owners };
-            let place = Place { guide: track.guide.clone(), cluster: track.cluster.clone(), detail };
-            groups.entry((kind, headline, owners)).or_default().push(place);
+            groups.entry((kind, headline, owners)).or_default().push(Place::of(track, detail));
+        }
+        for place in drifts(track) {
+            groups.entry((Kind::Drifted, Headline::Cause(String::new()), &track.owners)).or_default().push(place);
         }
     }
     let problem = |((kind, headline, owners), places): ((Kind, Headline, &[String]), Vec<Place>)| {
@@ -111,6 +124,14 @@ fn faults(track: &Track, outage_runs: usize) -> Vec<(Kind, Headline, String)> {
     faults
 }
 
+fn drifts(track: &Track) -> impl Iterator<Item = Place> {
+    track.standing.iter().flat_map(|standing| &standing.drifts).map(|drift| {
+        let mut detail = format!("prints other output at line {}", drift.line);
+        detail.extend(drift.is_offered.then(|| format!(". If it is right, merge `runbook/{}`", track.cluster)));
+        Place { step: drift.id.clone(), diff: drift.diff.clone(), ..Place::of(track, detail) }
+    })
+}
+
 fn title(kind: Kind, headline: &Headline, places: &[Place], outage_runs: usize) -> String {
     let guides = places.iter().map(|place| &place.guide).collect::<BTreeSet<_>>().len();
     let verb = match (kind, guides) {
@@ -118,6 +139,7 @@ fn title(kind: Kind, headline: &Headline, places: &[Place], outage_runs: usize) 
         (Kind::Failing, _) => "fail",
         (Kind::Flaky, 1) => "is flaky",
         (Kind::Flaky, _) => "are flaky",
+        (Kind::Drifted, _) => return format!("the output of {} has changed", count(guides, "guide")),
         (Kind::Unstarted | Kind::Unavailable, _) => "cannot start",
     };
     match headline {
@@ -141,9 +163,15 @@ pub fn way_out(kind: Kind, place: &Place, tracks: &[Track]) -> Result<&'static s
     let latest = track.recent.iter().rfind(|verdict| **verdict != GuideVerdict::Unavailable);
     match kind {
         Kind::Failing if trend.breakage().is_some() => Err("still fails, with another cause or another owner"),
-        Kind::Failing | Kind::Flaky if trend.failure.is_some() => Err("failed at its latest run"),
-        Kind::Failing | Kind::Flaky if latest == Some(&GuideVerdict::Skip) => Err("is skipped now"),
+        Kind::Drifted if drifts(track).any(|other| other.is(place)) => {
+            Err("still prints other output, with another owner")
+        }
+        Kind::Drifted if drifts(track).next().is_some() => Err("still prints other output than its page now shows"),
+        Kind::Drifted if track.standing.as_ref().is_none_or(|standing| standing.is_edited) => Err("has been edited"),
+        Kind::Failing | Kind::Flaky | Kind::Drifted if trend.failure.is_some() => Err("failed at its latest run"),
+        Kind::Failing | Kind::Flaky | Kind::Drifted if latest == Some(&GuideVerdict::Skip) => Err("is skipped now"),
         Kind::Failing => Ok("passes again"),
+        Kind::Drifted => Ok("agrees with its page again"),
         Kind::Flaky if trend.flakiness.is_some() => Err("is still flaky, with another cause or another owner"),
         Kind::Flaky => Ok("is no longer flaky"),
         Kind::Unstarted | Kind::Unavailable if trend.outage.is_some() => Err("still does not run, for another reason"),

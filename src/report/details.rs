@@ -16,10 +16,11 @@ pub fn of_trial(trial: &Trial, source: &Source) -> Vec<String> {
         let (heading, body) = match step.record.verdict {
             Verdict::Fail => (Diagnostic::error(reason), end_of_output(step)),
             Verdict::Unavailable => (Diagnostic::warning(format!("unavailable: {reason}")), end_of_output(step)),
-            Verdict::Drift => (
-                Diagnostic::warning(reason).help("if the new output is right, run again with --update"),
-                coloured(&step.diff()),
-            ),
+            Verdict::Drift => {
+                let is_offered = step.record.evidence.as_ref().is_some_and(|evidence| evidence.offered.is_some());
+                let way = if is_offered { "merge the cluster's branch" } else { "run again with --update" };
+                (Diagnostic::warning(reason).help(format!("if the new output is right, {way}")), coloured(&step.diff()))
+            }
             _ => continue,
         };
         lines.push(format!("\n{}", heading.at(source.place(step.span.clone())).styled()));

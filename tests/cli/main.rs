@@ -27,6 +27,7 @@ mod project;
 mod questions;
 mod records;
 mod retries;
+mod review;
 mod schedulers;
 mod secrets;
 mod signals;

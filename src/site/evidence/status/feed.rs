@@ -65,6 +65,7 @@ fn entry_title(item: &NewsItem) -> String {
         ChangeKind::Failed => "failed",
         ChangeKind::Unstarted => "could not start",
         ChangeKind::Flaky => "became flaky",
+        ChangeKind::Drifted => "gave other output",
         ChangeKind::Recovered => "recovered",
         ChangeKind::Unavailable => return format!("{cluster} is unavailable for {guides}"),
         ChangeKind::AvailableAgain => return format!("{cluster} is available again for {guides}"),

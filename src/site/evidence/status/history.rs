@@ -65,6 +65,7 @@ fn write_changes(track: &Track, out: &mut String) {
             ChangeKind::Unstarted => ("Could not start", why),
             ChangeKind::Unavailable => ("The cluster is unavailable", why),
             ChangeKind::Flaky => ("Flaky", why),
+            ChangeKind::Drifted => ("Output changed", String::new()),
             ChangeKind::Recovered => ("Recovered", String::new()),
             ChangeKind::AvailableAgain => ("The cluster is available again", String::new()),
         };
