@@ -23,10 +23,11 @@ const project = new Project({
     step("run", WIDE),
   "runbooks/down.md": "# Down\n\n" + step("run", "$ true"),
   "runbooks/drift.md": "# Drift\n\n" + step("run", "$ echo same; echo new\nsame\nold"),
+  "runbooks/differs.md": "# Differs\n\n" + step("run", "$ echo $SITE\nruby") + step("run", "$ true"),
   "runbooks/flaky.md": "# Flaky\n\n" + step("run retries=1", "$ test -e tried || { touch tried; false; }"),
 });
-project.run("verify --cluster owens broken.md across.md", 1);
-project.run("verify --cluster ruby broken.md across.md script.md drift.md flaky.md", 1);
+project.run("verify --cluster owens broken.md across.md differs.md", 1);
+project.run("verify --cluster ruby broken.md across.md script.md drift.md differs.md flaky.md", 1);
 project.run("verify --cluster pitzer down.md");
 project.write("down", "");
 project.run("verify --cluster pitzer down.md", 4);
@@ -120,6 +121,21 @@ test("a cluster that is down says when it was last tried, and why that did not r
 test("changed output is shown as a difference", () =>
   open("drift", async (page) => {
     assert.deepEqual(await page.locator(".step-diff pre > *").allTextContents(), ["  same\n", "- old\n", "+ new\n"]);
+  }));
+
+test("changed output on one cluster heads the page and its step, whichever is picked", () =>
+  open("differs", async (page) => {
+    const steps = page.locator(".guide-step");
+    const verdicts = () => steps.evaluateAll((all) => all.map((one) => one.dataset.verdict));
+    for (const cluster of ["owens", "ruby"]) {
+      await page.getByLabel("Cluster").selectOption(cluster);
+      assert.match(await standings(page), /^Output changed on owens/);
+      assert.deepEqual(await verdicts(), ["drift", "pass"]);
+    }
+    assert.match(await words(steps.first()), /Output changed on owens Verified on ruby, AGE$/);
+    await page.clock.setFixedTime(Date.now() + 40 * DAY);
+    await page.reload();
+    assert.deepEqual(await verdicts(), ["stale", "stale"]);
   }));
 
 test("a step that needed a retry is flaky, and never a plain pass", () =>

@@ -203,3 +203,26 @@ fn a_warning_is_text_outside_every_fold_and_the_summary_counts_it() {
     assert_eq!(summary(&page), "Verified on local: 2 steps passed · 2 warnings");
     assert!(page.contains(r##"<a class="guide-warnings" href="#step:2">"##));
 }
+
+#[test]
+fn changed_output_on_one_cluster_is_never_headed_by_anothers_pass() {
+    let settings =
+        "primary = 'a'\ncluster.a = { env = ['OUTSIDE'], setup = 'test ! -e $OUTSIDE/down' }\ncluster.b = {}";
+    let project = with_files(&[("runbook.toml", settings)]);
+    project.verify(run("", "$ echo new\nold"), &["--cluster", "a"]).ends(3, "drift");
+    project.verify_again(&["--cluster", "b"]).ends(0, "pass");
+    let headings = || {
+        let page = project.built(PAGE);
+        assert!(project.read("public/status/index.html").contains("<b>0</b> Passing"));
+        let badge = found(r#"aria-label="(\D+) "#, &project.read("public/badges/runbooks/g.svg")).concat();
+        let box_lines = found(r#"class="verdict">([^<]+)</span> on <strong>"#, &page);
+        [box_lines.join(", "), verdicts(&page), badge]
+    };
+    // The box has one line for a reader who picks `a`, and two for one who picks `b`.
+    assert_eq!(headings(), ["Output changed, Output changed, Verified", "drift", "a: output changed"]);
+    project.write("runbook.toml", settings.replace("primary = 'a'", "primary = 'b'"));
+    assert_eq!(headings(), ["Output changed, Verified, Output changed", "drift", "a: output changed"]);
+    fs::write(project.outside.join("down"), "").unwrap();
+    project.verify_again(&["--cluster", "a"]).exits(4);
+    assert_eq!(headings(), ["Could not run, Verified, Could not run", "drift", "a: could not run"]);
+}

@@ -16,7 +16,7 @@ pub fn path(page: &Page) -> String {
 }
 
 impl GuideView<'_> {
-    /// A failure on any cluster comes first.
+    /// A failure or changed output on any cluster comes first.
     pub(super) fn badge(&self) -> String {
         let date = |time: Timestamp| time.strftime(" %Y-%m-%d").to_string();
         if let Some(proof) = self.proof_across_clusters() {
@@ -26,7 +26,7 @@ impl GuideView<'_> {
             };
             return svg(&place, proof.claim(), &date(proof.time()));
         }
-        let Some(view) = self.failing().chain(&self.clusters).next() else {
+        let Some(view) = self.objecting().chain(&self.clusters).next() else {
             return svg("guide", Claim::UNVERIFIED, "");
         };
         svg(&view.record.cluster, Claim::of_guide(view.standing.state), &date(view.standing.as_of))

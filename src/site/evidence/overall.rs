@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::claim::Claim;
 use super::view::{ClusterView, GuideView};
-use crate::record::{GuideState, GuideVerdict, StepRecord, Verdict};
+use crate::record::{GuideState, GuideVerdict, Standing, StepRecord, Verdict};
 
 /// Every step has a current pass, although the cluster on show does not have them all.
 pub(super) struct Proof<'v, 'a> {
@@ -21,12 +21,19 @@ impl<'a> GuideView<'a> {
         self.named().filter(|view| view.standing.state == GuideState::Current(GuideVerdict::Fail))
     }
 
-    /// `None` if the guide fails anywhere, if some step has passed nowhere, or if the first cluster proves it alone.
+    /// The clusters that speak against the guide, whatever the others say: those on which it fails, and then those on
+    /// which it last gave other output than the page shows.
+    pub(super) fn objecting(&self) -> impl Iterator<Item = &ClusterView<'a>> {
+        let drifting = self.named().filter(|view| view.standing.steps.iter().any(|step| has_drifted(*step)));
+        self.failing().chain(drifting.filter(|view| view.standing.state != GuideState::Current(GuideVerdict::Fail)))
+    }
+
+    /// `None` if a cluster objects, if some step has passed nowhere, or if the first cluster proves it alone.
     pub(super) fn proof_across_clusters(&self) -> Option<Proof<'_, 'a>> {
         let pass = |view: &ClusterView<'a>, number: usize| view.steps[number]?.current(Verdict::Pass);
         let mut open: Vec<usize> = (0..self.guide.steps.len()).collect();
         let first = self.clusters.first()?;
-        if self.failing().next().is_some() || open.iter().all(|&number| pass(first, number).is_some()) {
+        if self.objecting().next().is_some() || open.iter().all(|&number| pass(first, number).is_some()) {
             return None;
         }
         let reachable = self.named().filter(|view| view.record.run.verdict != GuideVerdict::Unavailable);
@@ -41,6 +48,11 @@ impl<'a> GuideView<'a> {
         }
         Some(proof)
     }
+}
+
+/// It stays so when the run gets old. Only a later run, or a merge of the new output, ends it.
+pub(super) fn has_drifted(step: Standing) -> bool {
+    step.record.is_some_and(|record| record.verdict == Verdict::Drift)
 }
 
 impl Proof<'_, '_> {

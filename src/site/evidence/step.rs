@@ -55,7 +55,9 @@ impl GuideView<'_> {
     /// Opens the step's frame, and its fold if it has one.
     pub(super) fn open_step(&self, number: usize, panels: &[Panel], out: &mut String) {
         let step = &self.guide.steps[number];
-        let (mut id, state) = (escaped(&self.guide.step_id(number)), Claim::of_step(panels[0].standing).name);
+        let [above, _] = self.objections(number, &panels[0]);
+        let first = above.first().map_or(panels[0].standing, |(_, standing)| *standing);
+        let (mut id, state) = (escaped(&self.guide.step_id(number)), Claim::of_step(first).name);
         disarm_verdicts(&mut id, 0);
         let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
         if step.options.folded {
@@ -77,7 +79,8 @@ impl GuideView<'_> {
             claim
         };
         for panel in panels {
-            let claim = open(panel, out);
+            let (claim, [above, below]) = (open(panel, out), self.objections(number, panel));
+            self.write_objections(number, &above, out);
             details::write(step, panel, claim, out);
             if let Some(other) = &panel.passed_elsewhere {
                 let claim = open(other, out);
@@ -88,7 +91,7 @@ impl GuideView<'_> {
                 details::write(step, other, claim, out);
                 out.push_str("</div>");
             }
-            self.write_failures_elsewhere(number, panel, out);
+            self.write_objections(number, &below, out);
             out.push_str("</div>");
         }
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::claim::Claim;
 use super::markup::{age, download_link, on_cluster, with_code};
-use super::overall::Proof;
+use super::overall::{Proof, has_drifted};
 use super::view::{ClusterView, GuideView};
 use super::{details, downloads};
 use crate::names::last_part;
@@ -27,8 +27,8 @@ impl GuideView<'_> {
         html.extend(self.proof_across_clusters().map(|proof| self.proof_line(&proof)));
         for (place, view) in self.clusters.iter().enumerate() {
             let selector = view.selector(place);
-            for other in self.failing().filter(|other| other.record.cluster != view.record.cluster) {
-                html += &self.standing_line(other, &selector, &self.failure_remark(other));
+            for other in self.objecting().filter(|other| other.record.cluster != view.record.cluster) {
+                html += &self.standing_line(other, &selector, &self.objection(other));
             }
             html += &self.standing_line(view, &selector, &self.remarks(view).join(" · "));
         }
@@ -39,6 +39,7 @@ impl GuideView<'_> {
                 let note = match view.standing.state {
                     _ if view.is_trial => " (trial run)",
                     GuideState::Current(GuideVerdict::Fail) => " (failed)",
+                    GuideState::Current(GuideVerdict::Drift) => " (output changed)",
                     GuideState::Current(GuideVerdict::Unavailable) => " (could not run)",
                     _ => "",
                 };
@@ -82,12 +83,15 @@ impl GuideView<'_> {
         )
     }
 
-    /// Why the guide failed on a cluster that is not on show, and a link to the step there.
-    fn failure_remark(&self, view: &ClusterView) -> String {
-        let failed =
-            view.steps.iter().enumerate().find_map(|(number, step)| Some((number, (*step)?.current(Verdict::Fail)?)));
-        let Some((number, step)) = failed else { return String::new() };
-        let why = step.cause().or(step.reason.clone()).unwrap_or_default();
+    /// What went wrong on a cluster that is not on show, and a link to the step there.
+    fn objection(&self, view: &ClusterView) -> String {
+        let steps = || view.steps.iter().enumerate().filter_map(|(number, step)| Some((number, (*step)?)));
+        let culprit =
+            steps().find(|(_, step)| step.has_failed()).or_else(|| steps().find(|(_, step)| has_drifted(*step)));
+        let Some((number, step)) = culprit.and_then(|(number, step)| Some((number, step.record?))) else {
+            return String::new();
+        };
+        let why = step.cause().filter(|_| step.verdict == Verdict::Fail).or(step.reason.clone()).unwrap_or_default();
         let url = on_cluster(&view.record.cluster, Some(&self.guide.step_id(number)));
         format!("{} · <a href=\"{url}\">Show the step</a>", with_code(&why))
     }

@@ -38,7 +38,10 @@
     for (const run of all("[data-cluster]")) {
       run.hidden = run.dataset.cluster !== cluster;
       const step = run.closest("[data-verdict]");
-      if (step && !run.hidden && run.dataset.standing) step.setAttribute("data-verdict", run.dataset.standing);
+      if (!step || run.hidden || !run.dataset.standing) continue;
+      // Changed output on another cluster stands first, and then gives the step its verdict.
+      const first = run.querySelector(":scope > [data-standing]:first-child") ?? run;
+      step.setAttribute("data-verdict", first.getAttribute("data-standing") ?? "");
     }
   }
 
