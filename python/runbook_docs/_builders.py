@@ -5,9 +5,8 @@ Python-Markdown tells an extension nothing about the page, so this looks at the 
 
 from __future__ import annotations
 
-import atexit
-import contextlib
 import functools
+import json
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,23 +41,20 @@ def context(md: Markdown) -> Context | None:
         rendering: Any = md.preprocessors["rendering_context"]
         config = rendering.config
         project = Path(config["root_dir"])
-        _keep_guides_out_of_cache(project / ".cache")
         source, site = project / config["docs_dir"], project / config["site_dir"]
         return Context(config, project, source, site, config["use_directory_urls"], rendering.page.path, True)
     return None
 
 
-@functools.cache
-def _keep_guides_out_of_cache(cache: Path) -> None:
-    """Zensical reuses a page until its source changes. That would keep a verdict after a new run has replaced it."""
+def keep_out_of_cache(md: Markdown) -> None:
+    """Zensical reuses a page until its source changes. That would keep a verdict after a new run has replaced it.
 
-    def drop_guides() -> None:
-        for entry in cache.glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                if b"runbook-evidence" in entry.read_bytes():
-                    entry.unlink()
-
-    atexit.register(drop_guides)
+    It has no switch for that, and no hook that runs however a build ends. But it converts a page again if it cannot
+    read the page's entry, and its JSON reader stops at 128 levels. So the page's metadata gets a list that is deeper.
+    """
+    if "rendering_context" in md.preprocessors:
+        rendering: Any = md.preprocessors["rendering_context"]
+        rendering.page.meta["runbook_uncached"] = json.loads("[" * 128 + "]" * 128)
 
 
 @functools.cache

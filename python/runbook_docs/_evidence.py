@@ -6,13 +6,18 @@ import json
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import TypedDict
 
 #: The words of a comment that marks the block below it.
 MARKS_A_BLOCK = re.compile(r"\brunbook\s*:\s*(?:run|file|submit|output)\b", re.IGNORECASE)
+
+#: The first option of a directive that holds a value, and all that follows it.
+VALUES = re.compile(r"\b(?:fill|answer)=.*", re.IGNORECASE | re.DOTALL)
+
+COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 MISMATCH = (
     "this page is built with other code than runbook read in its source, so it shows no evidence; "
@@ -24,6 +29,8 @@ class Block(TypedDict):
     """A marked block: its code, and the HTML that goes around it."""
 
     text: str
+    #: The number of the step that it is. An `output` block has none.
+    step: int | None
     before: str
     after: str
 
@@ -39,6 +46,8 @@ class Evidence(TypedDict):
     """The guides, by their paths from the source folder, and what is wrong with any of them."""
 
     pages: dict[str, Page]
+    #: The text to publish in place of each copied source that holds values.
+    copies: dict[str, str]
     warnings: list[str]
 
 
@@ -46,19 +55,42 @@ class RunbookError(Exception):
     """The program is missing, or it cannot read the project."""
 
 
-def ask(project: Path, source: Path, site: Path, ending: str, links_from_source: bool = False) -> Evidence:
-    """Returns the evidence for the pages in `source`, and writes the status page into `site`.
+def ask(
+    project: Path,
+    source: Path,
+    site: Path | None,
+    ending: str,
+    *,
+    hidden: Mapping[str, Sequence[int]],
+    copied: Sequence[str] = (),
+    links_from_source: bool = False,
+) -> Evidence:
+    """Returns the evidence for the pages in `source`. Writes the status page and the downloads into `site`, if given.
 
-    `ending` is what follows a page's name in its URL, such as `.html` or `/`. `links_from_source` is for a builder
-    that rewrites every link as if it started at the page's source file.
+    `ending` is what follows a page's name in its URL, such as `.html` or `/`. `hidden` has, for each page, the steps
+    that readers do not see, which no download may hold. `copied` are the pages whose source is published.
+    `links_from_source` is for a builder that rewrites every link as if it started at the page's source file.
     """
-    options = ["--source", str(source.absolute()), "--site", str(site.absolute()), f"--ending={ending}"]
+    options = ["--source", str(source.absolute()), f"--ending={ending}"]
+    options += ["--site", str(site.absolute())] if site else []
     options += ["--links-from-source"] * links_from_source
-    ran = subprocess.run([_program(), "-C", str(project), "embed", *options], capture_output=True, check=False)
+    request = json.dumps({"hidden": hidden, "copied": copied}).encode()
+    command = [_program(), "-C", str(project), "embed", *options]
+    ran = subprocess.run(command, input=request, capture_output=True, check=False)
     if ran.returncode != 0:
         raise RunbookError(f"runbook cannot read this project:\n{ran.stderr.decode(errors='replace')}")
     evidence: Evidence = json.loads(ran.stdout)
     return evidence
+
+
+def without_directives(html: str) -> str:
+    """Drops the comments that are meant for runbook, misspelt or not. They may hold values."""
+
+    def unless_directive(comment: re.Match[str]) -> str:
+        is_directive = re.match(r"<!--[\s-]*runbook\s*:", comment[0], re.IGNORECASE) or VALUES.search(comment[0])
+        return "" if is_directive else comment[0]
+
+    return COMMENT.sub(unless_directive, html)
 
 
 def pair(page: Page, shown: Sequence[str]) -> list[int] | None:

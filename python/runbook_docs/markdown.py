@@ -19,7 +19,6 @@ from . import _builders, _evidence
 _COMMENT = r"<!--(?:(?!-->).)*-->"
 #: Comments, and right after them the placeholder that stands for a fence.
 _MARKED_FENCE = re.compile(rf"((?:{_COMMENT}[\s>]*)+)(?:{HTML_PLACEHOLDER % '([0-9]+)'})?", re.DOTALL)
-_DIRECTIVE = re.compile(r"<!--[\s-]*runbook\s*:.*?-->", re.DOTALL | re.IGNORECASE)
 #: Titles and line numbers are no part of the code, and nor are tags.
 _NOT_CODE = re.compile(r'<(td|span) class="(?:linenos|filename)".*?</\1>|<[^>]*>', re.DOTALL)
 
@@ -34,6 +33,8 @@ class _Latest:
     build: object = None
     asked = 0.0
     pages: dict[str, _evidence.Page] = {}
+    #: The steps of the pages that are built with other code than their source has.
+    hidden: dict[str, list[int]] = {}
 
     @classmethod
     def page(cls, context: _builders.Context) -> _evidence.Page | None:
@@ -42,12 +43,31 @@ class _Latest:
             # While Zensical serves a site, it converts an edited page again within the same build.
             if context.build is not cls.build or source.is_file() and cls.asked < source.stat().st_mtime <= time.time():
                 cls.asked = time.time()
-                ending = "/" if context.has_directory_urls else ".html"
-                evidence = _evidence.ask(context.project, context.source, context.site, ending, context.rewrites_links)
+                cls.hidden = cls.hidden if context.build is cls.build else {}
+                cls.hidden.pop(context.page, None)
+                evidence = cls._ask(context)
                 cls.build, cls.pages = context.build, evidence["pages"]
                 for warning in evidence["warnings"]:
                     _logger.warning("%s", warning)
             return cls.pages.get(context.page)
+
+    @classmethod
+    def withdraw(cls, context: _builders.Context, page: _evidence.Page) -> None:
+        """Takes a page's steps out of the downloads. A macro may have hidden any of them."""
+        with cls.lock:
+            cls.hidden[context.page] = [block["step"] for block in page["blocks"] if block["step"] is not None]
+            cls._ask(context)
+
+    @classmethod
+    def _ask(cls, context: _builders.Context) -> _evidence.Evidence:
+        return _evidence.ask(
+            context.project,
+            context.source,
+            context.site,
+            "/" if context.has_directory_urls else ".html",
+            hidden=cls.hidden,
+            links_from_source=context.rewrites_links,
+        )
 
 
 class _MarkBlocks(Preprocessor):
@@ -60,6 +80,7 @@ class _MarkBlocks(Preprocessor):
         self.page = _Latest.page(context) if context else None
         if context is None or self.page is None:
             return lines
+        _builders.keep_out_of_cache(self.md)
         stash: list[Any] = self.md.htmlStash.rawHtmlBlocks
         marked = [
             int(number)
@@ -69,6 +90,7 @@ class _MarkBlocks(Preprocessor):
         indices = _evidence.pair(self.page, [html.unescape(_NOT_CODE.sub("", stash[number])) for number in marked])
         if indices is None:
             _logger.warning("%s: %s", context.page, _evidence.MISMATCH)
+            _Latest.withdraw(context, self.page)
             self.page = None
         for block, index in enumerate(indices or []):
             stash[marked[index]] = f"<!--before:{block}\x02-->{stash[marked[index]]}<!--after:{block}\x02-->"
@@ -83,12 +105,11 @@ class _ShowEvidence(Postprocessor):
         self.marker = marker
 
     def run(self, text: str) -> str:
-        page = self.marker.page
+        page, text = self.marker.page, _evidence.without_directives(text)
         # The table of contents passes the text of each heading through here too.
         if page is None or "\x02-->" not in text:
             return text
-        # A directive may hold the value of a placeholder, so it must not reach the reader.
-        title, end, rest = _DIRECTIVE.sub("", text).partition("</h1>")
+        title, end, rest = text.partition("</h1>")
         text = title + end + page["summary"] + rest if end else page["summary"] + title
 
         def evidence(mark: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import ExtensionError
+from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
@@ -23,6 +25,7 @@ _BUILDERS = {"html": False, "readthedocs": False, "dirhtml": True, "readthedocsd
 #: This file, in the built site, says which evidence each page was last written with.
 _DIGESTS = ".runbook-digests"
 
+
 _logger = logging.getLogger(__name__)
 
 
@@ -30,22 +33,31 @@ class _Build:
     """The evidence of the build that is running."""
 
     def __init__(self) -> None:
+        #: What follows a page's name in its URL. It is None for a builder that shows no evidence.
+        self.ending: str | None = None
+        #: The guides, and the paths of their sources, by their names.
         self.pages: dict[str, _evidence.Page] = {}
+        self.paths: dict[str, str] = {}
+        #: The text that each of these copies of a source must have.
+        self.copies: dict[Path, str] = {}
         self.written: dict[str, str] = {}
 
     def find_outdated(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
         """Asks for the evidence, and returns the documents that were last written with other evidence."""
         builder = app.builder
-        if not isinstance(builder, StandaloneHTMLBuilder) or builder.name not in _BUILDERS:
+        if not isinstance(builder, StandaloneHTMLBuilder):
             return []
-        ending = "/" if _BUILDERS[builder.name] else builder.link_suffix
-        try:
-            evidence = _evidence.ask(Path(app.confdir), Path(app.srcdir), Path(app.outdir), ending)
-        except _evidence.RunbookError as error:
-            raise ExtensionError(str(error)) from error
+        copies = list(_copies(app, env))
+        ending = "/" if _BUILDERS.get(builder.name) else builder.link_suffix
+        evidence = _ask(app, None, ending, hidden={}, copied=[source for source, _ in copies])
+        self.copies = {copy: evidence["copies"][source] for source, copy in copies if source in evidence["copies"]}
+        if builder.name not in _BUILDERS:
+            return []
         for warning in evidence["warnings"]:
             _logger.warning("%s", warning, type="runbook")
-        self.pages = {env.path2doc(path) or "": page for path, page in evidence["pages"].items()}
+        self.ending = ending
+        self.paths = {env.path2doc(path) or path: path for path in evidence["pages"]}
+        self.pages = {name: evidence["pages"][path] for name, path in self.paths.items()}
         try:
             self.written = json.loads((Path(app.outdir) / _DIGESTS).read_bytes())
         except (OSError, ValueError):
@@ -56,22 +68,80 @@ class _Build:
         page = self.pages.get(name)
         return hashlib.sha256(json.dumps(page).encode()).hexdigest() if page else None
 
+    def hidden_steps(self, app: Sphinx, name: str) -> list[int]:
+        """Only the written page tells what `only`, `ifconfig`, `todo` and their like have left out."""
+        assert isinstance(app.builder, StandaloneHTMLBuilder)
+        file = Path(app.builder.get_outfilename(name))
+        html = file.read_text(app.config.html_output_encoding) if name in app.env.found_docs and file.exists() else ""
+        blocks = self.pages[name]["blocks"]
+        return [block["step"] for block in blocks if block["step"] is not None and block["before"] not in html]
+
     def finish(self, app: Sphinx, error: Exception | None) -> None:
-        if error is None and (self.pages or self.written):
+        for copy, text in self.copies.items():
+            if copy.exists():
+                copy.write_bytes(text.encode())
+        if error is not None or self.ending is None:
+            return
+        hidden = {path: self.hidden_steps(app, name) for name, path in self.paths.items()}
+        _ask(app, Path(app.outdir), self.ending, hidden=hidden, copied=[])
+        if self.pages or self.written:
             digests = {name: self.digest(name) for name in self.pages}
             (Path(app.outdir) / _DIGESTS).write_text(json.dumps(digests))
 
 
-def _marked_blocks(document: nodes.document) -> Iterator[tuple[nodes.Element, nodes.Element]]:
-    """Each directive that marks a block, and the next block of code after it."""
-    directive = None
+def _ask(
+    app: Sphinx, site: Path | None, ending: str, *, hidden: dict[str, list[int]], copied: list[str]
+) -> _evidence.Evidence:
+    try:
+        return _evidence.ask(Path(app.confdir), Path(app.srcdir), site, ending, hidden=hidden, copied=copied)
+    except _evidence.RunbookError as error:
+        raise ExtensionError(str(error)) from error
+
+
+def _copies(app: Sphinx, env: BuildEnvironment) -> Iterator[tuple[str, Path]]:
+    """Each page whose source Sphinx may copy into the site, and where the copy goes."""
+    suffix = app.config.html_sourcelink_suffix
+    for name in env.found_docs:
+        source = str(env.doc2path(name, False))
+        yield source, Path(app.outdir, "_sources", source if source.endswith(suffix) else source + suffix)
+    for download, (_, copy) in env.dlfiles.items():
+        if str(download).endswith(tuple(app.config.source_suffix)):
+            yield str(download), Path(app.outdir, "_downloads", copy)
+
+
+class _ForgetValues(SphinxTransform):
+    """Takes the values of directives out of a document as soon as it has been read.
+
+    Comments reach several of Sphinx's formats and its search index, and `.doctrees` often lies inside the site.
+    """
+
+    default_priority = 5
+
+    def apply(self, **_: Any) -> None:
+        for node in self.document.findall(nodes.Element):
+            if isinstance(node, (nodes.comment, nodes.raw)) and _evidence.VALUES.search(text := node.astext()):
+                if isinstance(node, nodes.comment):
+                    node[:] = [nodes.Text(_evidence.VALUES.sub("...", text))]
+                else:
+                    node[:] = [nodes.Text(_evidence.COMMENT.sub(_comment_without_values, text))]
+                holder: nodes.Element | None = node
+                while holder is not None:
+                    holder.rawsource, holder = "", holder.parent
+
+
+def _comment_without_values(comment: re.Match[str]) -> str:
+    return _evidence.VALUES.sub("... -->", comment[0])
+
+
+def _marked_blocks(document: nodes.document) -> Iterator[nodes.Element]:
+    """The next block of code after each directive that marks one."""
+    is_marked = False
     for node in document.findall(nodes.Element):
         if isinstance(node, (nodes.comment, nodes.raw)):
-            if _evidence.MARKS_A_BLOCK.search(node.astext()):
-                directive = node
-        elif directive is not None and isinstance(node, (nodes.literal_block, nodes.doctest_block)):
-            yield directive, node
-            directive = None
+            is_marked = is_marked or _evidence.MARKS_A_BLOCK.search(node.astext()) is not None
+        elif is_marked and isinstance(node, (nodes.literal_block, nodes.doctest_block)):
+            yield node
+            is_marked = False
 
 
 def _html(html: str) -> nodes.raw:
@@ -80,15 +150,14 @@ def _html(html: str) -> nodes.raw:
 
 def _show(page: _evidence.Page, document: nodes.document, name: str) -> None:
     marked = list(_marked_blocks(document))
-    indices = _evidence.pair(page, [code.astext() for _, code in marked])
+    for raw in document.findall(nodes.raw):
+        raw[:] = [nodes.Text(_evidence.without_directives(raw.astext()))]
+    indices = _evidence.pair(page, [code.astext() for code in marked])
     if indices is None:
         _logger.warning(_evidence.MISMATCH, location=name, type="runbook")
         return
     for block, index in zip(page["blocks"], indices):
-        directive, code = marked[index]
-        # An HTML comment would reach the reader, and it may hold the value of a placeholder.
-        if isinstance(directive, nodes.raw) and directive.astext().rstrip().endswith("-->"):
-            directive.parent.remove(directive)
+        code = marked[index]
         whole = code.parent if code.parent.get("literal_block") else code
         position = whole.parent.index(whole)
         whole.parent.insert(position + 1, _html(block["after"]))
@@ -112,7 +181,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
             if page:
                 _show(page, self.document, self.env.docname)
 
+    app.add_transform(_ForgetValues)
     app.add_post_transform(ShowEvidence)
     app.connect("env-updated", build.find_outdated)
-    app.connect("build-finished", build.finish)
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
+    # Other extensions may rewrite or pack the site when the build has finished.
+    app.connect("build-finished", build.finish, priority=0)
+    return {"env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,7 +1,11 @@
-//! `runbook embed`, which the Sphinx and Markdown extensions call once in each build.
+//! `runbook embed`, which the Sphinx and Markdown extensions call in each build.
 //! It ships in one wheel with them, so its options and its reply may change with any release.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+use serde::Deserialize;
 
 use super::exit::Exit;
 use crate::config::Config;
@@ -15,7 +19,7 @@ pub struct Args {
     source: PathBuf,
     /// The directory that the builder writes the site to
     #[arg(long, value_name = "DIR")]
-    site: PathBuf,
+    site: Option<PathBuf>,
     /// What follows a page's name in its URL
     #[arg(long)]
     ending: String,
@@ -24,7 +28,18 @@ pub struct Args {
     links_from_source: bool,
 }
 
+/// Standard input. Its paths start at the builder's source directory.
+#[derive(Deserialize)]
+struct Request {
+    /// For each page, the numbers of the steps that the builder does not show.
+    hidden: BTreeMap<String, Vec<usize>>,
+    /// The pages whose source the builder publishes.
+    copied: Vec<String>,
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
+    let request: Request = serde_json::from_reader(std::io::stdin().lock())
+        .map_err(|cause| Diagnostic::error(format!("the extension's request cannot be read: {cause}")))?;
     let config = Config::find()?;
     let source = args.source.canonicalize().map_err(|cause| Diagnostic::io("read", &args.source, &cause))?;
     let source = source.strip_prefix(&config.root).map_err(|_| {
@@ -34,13 +49,19 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut warnings = Vec::new();
     let builder = site::Builder {
         source: &source.to_string_lossy(),
-        site: &args.site,
+        site: args.site.as_deref(),
+        hidden: &request.hidden,
         ending: &args.ending,
         links_from_source: args.links_from_source,
     };
     let pages = site::embed(&config, &builder, &mut warnings)?;
     let warnings: Vec<String> =
         warnings.iter().map(|warning| warning.to_string().replacen("warning: ", "", 1)).collect();
-    report::print(&serde_json::json!({"pages": pages, "warnings": warnings}).to_string())?;
+    let copy = |name: &String| {
+        let path = source.join(name).to_string_lossy().into_owned();
+        Some((name.clone(), site::without_values(&config, [path.as_str()]).remove(&path)?.text))
+    };
+    let copies: BTreeMap<String, String> = request.copied.par_iter().filter_map(copy).collect();
+    report::print(&serde_json::json!({"pages": pages, "copies": copies, "warnings": warnings}).to_string())?;
     Ok(Exit::Success)
 }

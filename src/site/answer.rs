@@ -49,8 +49,11 @@ impl Site {
                 Some(Answer::Page(self.page_html(number, &rendered)?, rendered.warnings))
             }
             Some(Target::File(number)) => {
-                let file = catalog.published(number).map(|file| self.config.root.join(&file.path));
-                file.filter(|file| self.is_own(file)).map(Answer::File)
+                let file = catalog.published(number).filter(|file| self.is_own(&self.config.root.join(&file.path)));
+                file.map(|file| match self.copies_without_values().remove(&file.path) {
+                    Some(source) => Answer::Content(source.text.into_bytes()),
+                    None => Answer::File(self.config.root.join(&file.path)),
+                })
             }
             None if let Some((from, to)) = catalog.redirect(route) => Some(page(sourceless::redirect(from, to).into())),
             None if let Some(file) = self.status().map(|status| status.file(route)).transpose()?.flatten() => {

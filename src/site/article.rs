@@ -1,12 +1,14 @@
 //! Renders one page's source as an article, which is the page without the theme around it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::evidence::{self, GuideView};
 use super::links::{AnchorLink, Links};
 use super::search::{Index, texts};
 use super::text::PageText;
-use super::{Attachment, Site, tags};
+use super::{Attachment, Site, tags, values};
+use crate::config::is_page;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
 use crate::markdown::{Document, Listing, Source};
@@ -78,7 +80,13 @@ impl Site {
     }
 
     fn source(&self, number: usize) -> Result<Source> {
-        Source::read(&self.config.root, &self.catalog.pages[number].path)
+        values::for_plain_markdown(&self.config, Source::read(&self.config.root, &self.catalog.pages[number].path)?)
+    }
+
+    /// The files that the site only copies, if they hold directives with values. Each is without them, by its path.
+    pub(super) fn copies_without_values(&self) -> BTreeMap<String, Source> {
+        let paths = self.catalog.files.iter().map(|file| file.path.as_str()).filter(|path| is_page(path));
+        values::without_values(&self.config, paths)
     }
 
     fn article(&self, number: usize, mut document: Document) -> Rendered {

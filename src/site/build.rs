@@ -72,7 +72,11 @@ impl Site {
             // generated one.
             let files =
                 (0..self.catalog.files.len()).into_par_iter().filter_map(|number| self.catalog.published(number));
-            files.try_for_each(|file| output.copy(&file.location, &self.config.root.join(&file.path)))?;
+            let edited = self.copies_without_values();
+            files.try_for_each(|file| match edited.get(&file.path) {
+                Some(source) => output.write(&file.location, source.text.as_bytes()),
+                None => output.copy(&file.location, &self.config.root.join(&file.path)),
+            })?;
             let write_index = || index.finish(&groups, |(path, content)| output.write(&path, &content));
             let write_the_rest = || {
                 self.write_generated(&output)?;

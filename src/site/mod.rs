@@ -32,6 +32,7 @@ mod tags;
 mod text;
 mod theme;
 mod url;
+mod values;
 
 pub use answer::Answer;
 use attachment::Attachment;
@@ -40,3 +41,4 @@ pub use evidence::{Builder, embed, write_status};
 pub use install::install;
 use lock::lock;
 pub use model::Site;
+pub use values::without_values;

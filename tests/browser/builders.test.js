@@ -1,12 +1,14 @@
 // The evidence in a site that real Sphinx, MkDocs or Zensical builds, with the extensions from the installed wheel.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Project, visit } from "./project.js";
+import { Project, step, visit } from "./project.js";
 
 const TOOLS = path.join(import.meta.dirname, "../../target/builders/bin");
 const MARKUP = '<img src=x onerror="document.title=1"></div> *a* {{ b }}';
@@ -192,6 +194,21 @@ const read = (project, name) => fs.readFileSync(path.join(project.root, name), "
 const verdicts = (page) => page.locator("[data-verdict]").evaluateAll((all) => all.map((one) => one.dataset.verdict));
 const colour = (element) => element.evaluate((one) => getComputedStyle(one).color);
 
+/**
+ * The files below `directory` that hold `text`.
+ * @param {Project} project
+ * @param {string} directory
+ * @param {string} text
+ * @returns {string[]}
+ */
+function holding(project, directory, text) {
+  const names = fs.readdirSync(path.join(project.root, directory), { recursive: true });
+  const files = names.map((name) => `${directory}/${name}`);
+  return files.filter(
+    (name) => fs.statSync(path.join(project.root, name)).isFile() && read(project, name).includes(text),
+  );
+}
+
 function create(site, extension = true) {
   const [name, settings] = site.settings(extension);
   return new Project({ ...site.files, [name]: settings, "runbook.toml": 'max_age = "2d"\n', markup: `${MARKUP}\n` });
@@ -205,13 +222,13 @@ for (const [name, site] of Object.entries(SITES)) {
     const url = (await project.host("site")) + site.route;
     const front = read(project, "site/index.html");
     assert.doesNotMatch(front, /runbook|guide-status/);
+    assert.deepEqual(holding(project, "site", "not-for-readers"), []);
 
     await visit(url, async (page) => {
       assert.deepEqual(await verdicts(page), ["pass", "pass", "pass", "pass"]);
       assert.match(await page.locator(".guide-summary").innerText(), /Verified\s+on local, just now\s+4 steps passed/);
       assert.equal(await page.locator(".step-output samp:visible").first().innerText(), MARKUP);
       assert.equal(await page.locator("img[src=x]").count(), 0);
-      assert.doesNotMatch(await page.content(), /not-for-readers/);
       await page.locator(".guide-step summary").first().click();
       await page.locator(".guide-step dt", { hasText: "Took" }).first().waitFor();
 
@@ -259,7 +276,9 @@ test("Sphinx writes other formats and other pages as it does without the extensi
     project.run("verify");
     build(project, site.build);
     build(project, "sphinx-build -q -W -b pseudoxml -d site/.doctrees docs tree");
-    const tree = read(project, "tree/jobs/guide.pseudoxml").replaceAll(project.root, "");
+    const tree = read(project, "tree/jobs/guide.pseudoxml")
+      .replaceAll(project.root, "")
+      .replace("fill='NAME=>not-for-readers'", "...");
     return [read(project, "site/index.html"), tree, fs.readdirSync(path.join(project.root, "tree"))];
   });
   assert.deepEqual(withIt, without);
@@ -272,4 +291,103 @@ test("a block that the builder changes gets no verdict, and a strict build says 
   project.write("mkdocs.yml", `${read(project, "mkdocs.yml")}hooks: [hook.py]\n`);
   assert.match(build(project, "mkdocs build --strict", 1), /jobs\/guide.md: this page is built with other code/);
   assert.doesNotMatch(read(project, "site/jobs/guide/index.html"), /data-verdict|guide-summary/);
+  for (const text of ["not-for-readers", "cat $ROOT"]) assert.deepEqual(holding(project, "site", text), []);
+});
+
+const VALUES = "fill='NAME=>privatevalue' answer='Which?=>privatevalue'";
+
+test("Sphinx publishes no value of a directive, in any format or copy", () => {
+  const project = new Project({
+    "docs/conf.py": 'project = "Centre"\nextensions = ["myst_parser", "runbook_docs.sphinx"]\n',
+    "docs/index.rst": `Centre\n======\n\n.. toctree::\n\n   bad\n   myst\n\n:download:\`Source <myst.md>\`\n
+.. note::\n\n   .. runbook: defaults ${VALUES}\n      fill='B=>privatevalue'\n\n.. include:: part.inc\n
+An example::\n\n   .. runbook: run fill='A=>example'\n`,
+    "docs/part.inc": `.. runbook: defaults ${VALUES}\n`,
+    "docs/bad.md": `# Bad\n\n${step(`run no-such-option ${VALUES}`, "$ ls")}`,
+    "docs/myst.md": `# MyST\n\n% runbook: defaults ${VALUES}\n\n<!-- runbook: defaults ${VALUES} -->\n\n${step(`run ${VALUES}`, "$ ls")}`,
+  });
+  for (const builder of ["html", "html", "singlehtml", "json", "man", "xml"]) {
+    build(project, `sphinx-build -q -b ${builder} docs site/${builder}`);
+  }
+  assert.deepEqual(holding(project, "site", "privatevalu"), []);
+  assert.match(read(project, "site/html/_sources/index.rst.txt"), /defaults fill=\.\.\.\n {6}\.\.\.\n[^]*'A=>example'/);
+  assert.match(read(project, "site/html/myst.html"), /data-verdict="unverified"/);
+});
+
+for (const command of ["mkdocs build -q", "zensical build"]) {
+  test(`${command} publishes no value of a directive, also from a page that shows no evidence`, () => {
+    const project = new Project({
+      "mkdocs.yml": `${MKDOCS}  - pymdownx.snippets\n  - runbook_docs.markdown\n`,
+      "docs/index.md": `# Centre\n\n<!-- runbook: defaults ${VALUES} -->\n\n<!-- Ours. -->\n\n--8<-- "part.md"\n`,
+      "part.md": step(`run ${VALUES}`, "$ ls"),
+      "docs/bad.md": `# Bad\n\n${step(`run no-such-option ${VALUES}`, "$ ls")}<!-- runbok: run ${VALUES} -->\n`,
+    });
+    build(project, command);
+    assert.deepEqual(holding(project, "site", "privatevalue"), []);
+    assert.match(read(project, "site/index.html"), /<!-- Ours. -->/);
+  });
+}
+
+test("a step that Sphinx does not show is in no download", () => {
+  const inside = (directive, words, kind = "run") =>
+    `.. ${directive}\n\n   .. runbook: ${kind}\n\n   ::\n\n      echo ${words}\n\n`;
+  const project = new Project({
+    "docs/conf.py": `extensions = ["sphinx.ext.ifconfig", "sphinx.ext.todo", "runbook_docs.sphinx"]
+exclude_patterns = [] if "staff" in tags else ["sta" + "ff.rst"]\n`,
+    "docs/index.rst": [
+      "Centre\n======\n\n",
+      inside("only:: html", "for-all"),
+      inside("only:: staff", "staff-only"),
+      inside("only:: staff", "staff-file", "file notes.sh"),
+      inside("ifconfig:: release == 'next'", "next-only"),
+      inside("todo::", "todo-only"),
+    ].join(""),
+    "docs/staff.rst": `:orphan:\n\n${inside("note::", "staff-page")}`,
+  });
+  const downloads = (options) => {
+    build(project, `sphinx-build -q ${options} docs site`);
+    const texts = ["for-all", "staff-only", "staff-file", "staff-page", "next-only", "todo-only"];
+    return texts.filter((text) => holding(project, "site/guide-status", text).length > 0);
+  };
+  assert.deepEqual(downloads("-t staff"), ["for-all", "staff-only", "staff-file", "staff-page"]);
+  assert.deepEqual(downloads("-j 2"), ["for-all"]);
+  // This build writes no page.
+  assert.deepEqual(downloads("-j 2"), ["for-all"]);
+  assert.deepEqual(downloads("-D release=next"), ["for-all", "next-only"]);
+});
+
+test("Zensical keeps no verdict in its cache, however it ends", async () => {
+  const project = create(SITES.Zensical);
+  const shown = () => read(project, "site/jobs/guide/index.html").match(/(?<=data-verdict=")\w+/g)?.[2];
+  for (const [signal, before, after] of [
+    ["SIGINT", "pass", "fail"],
+    ["SIGKILL", "fail", "pass"],
+  ]) {
+    if (before === "pass") project.run("verify");
+    const free = net.createServer().listen(0, "127.0.0.1");
+    await once(free, "listening");
+    const address = `127.0.0.1:${free.address().port}`;
+    await once(free.close(), "close");
+    fs.rmSync(path.join(project.root, "site"), { recursive: true, force: true });
+    const server = spawn(path.join(TOOLS, "zensical"), ["serve", "-a", address], {
+      ...project.options,
+      stdio: "ignore",
+    });
+    const ended = once(server, "exit");
+    try {
+      const deadline = Date.now() + 60_000;
+      while (!fs.existsSync(path.join(project.root, "site/jobs/guide/index.html")) || shown() !== before) {
+        assert(Date.now() < deadline, "the page was never served");
+        await new Promise((resume) => setTimeout(resume, 50));
+      }
+    } finally {
+      server.kill(signal);
+      await ended;
+    }
+    if (after === "fail") project.write("broken", "");
+    else fs.rmSync(path.join(project.root, "broken"));
+    project.run("verify", after === "fail" ? 1 : 0);
+    build(project, "zensical build");
+    assert.equal(shown(), after);
+  }
 });

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use crate::project::names_in;
+use crate::project::{names_in, run};
 use crate::{found, with_files};
 
 #[test]
@@ -66,4 +66,33 @@ fn a_projects_own_files_replace_generated_ones() {
     assert_eq!(project.built("404.html"), "Ours.");
     assert!(project.read("public/status/index.html").contains("Outages."));
     assert!(project.read("public/guide-status/index.html").contains("status-table"));
+}
+
+#[test]
+fn no_file_of_the_site_holds_the_value_of_a_directive() {
+    let values = "fill='NAME=>private' answer='Which?=>private'";
+    let rst = format!(
+        ".. runbook: run quiet {values}\r\n   fill='B=>private'\r\n\r\n::\r\n\r\n   ls\r\n\r\n.. include:: a.inc\r\n"
+    );
+    let own = with_files(&[
+        ("content/a.md", &format!("<!-- runbook: defaults {values} -->\n\n{}", run(values, "$ echo NAME"))),
+        ("content/b.md", &format!("Text <!-- runbok: run {values} --> and more.")),
+    ]);
+    own.run(&["verify", "a.md"]).exits(0);
+    own.write("content/c.rst", rst);
+    own.write("content/a.inc", format!(".. runbook: defaults {values}\n"));
+    own.write("content/d.mdx", format!("{{/* runbook: run {values} */}}\n```bash\nls\n```\n"));
+    assert_eq!(
+        own.built("c.rst"),
+        ".. runbook: run quiet fill=...\r\n   ...\r\n\r\n::\r\n\r\n   ls\r\n\r\n.. include:: a.inc\r\n"
+    );
+    assert_eq!(own.read("public/d.mdx"), "{/* runbook: run fill=... */}\n```bash\nls\n```\n");
+
+    let myst = format!("% runbook: defaults {values}\n\n{0}````{{note}}\n{0}````\n", run(values, "$ echo NAME"));
+    let of_sphinx = with_files(&[("docs/conf.py", ""), ("docs/a.md", &myst)]);
+    assert!(of_sphinx.built("a/index.html").contains("% runbook: defaults fill=..."));
+    for project in [own, of_sphinx] {
+        let holders = project.command("grep", &["-rlw", "private", "public", "--exclude-dir=assets"]).output().unwrap();
+        assert_eq!((holders.status.code(), String::from_utf8(holders.stdout).unwrap()), (Some(1), String::new()));
+    }
 }

@@ -63,7 +63,8 @@ impl GuideView<'_> {
     /// Each file's path in the site, and its content.
     pub fn attachments(&self) -> Vec<(String, Vec<u8>)> {
         let paths = file_paths(self.page, self.guide).into_iter();
-        let files = paths.zip(&self.guide.steps).filter_map(|(path, step)| Some((path?, step.code())));
+        let shown = paths.zip(&self.guide.steps).enumerate().filter(|(number, _)| !self.hidden.contains(number));
+        let files = shown.filter_map(|(_, (path, step))| Some((path?, step.code())));
         let pieces = self.script();
         let whole = [
             (script_path(self.page), pieces.iter().map(|piece| &*piece.text).collect()),

@@ -62,7 +62,8 @@ impl GuideView<'_> {
                 writer.own("\n# What follows is independent of what came before.\ncd\n");
             }
             part.after.iter().for_each(|after| writer.own(&format!("\n# First follow the guide {}.\n", after.name)));
-            for entry in &part.entries {
+            let is_shown = |entry: &&Entry| !matches!(entry, Entry::Step(number) if self.hidden.contains(number));
+            for entry in part.entries.iter().filter(is_shown) {
                 writer.own("\n");
                 match *entry {
                     Entry::Login => {

@@ -22,6 +22,8 @@ pub struct GuideView<'a> {
     pub(super) roles: HashMap<usize, Role>,
     /// For each step, the path in the site of the file that it writes.
     pub(super) files: OnceCell<Vec<Option<String>>>,
+    /// The numbers of the steps that the site's builder leaves out of the page. No download has them.
+    pub(super) hidden: &'a [usize],
 }
 
 /// A guide as it stands on one cluster.
@@ -76,7 +78,7 @@ impl<'a> GuideView<'a> {
             let unknown = view.standing.steps.len() - view.standing.steps.iter().filter(is_known).count();
             (view.is_trial, !is_primary, unknown, Reverse(view.record.run.time))
         });
-        Self { config, page, guide, clusters, roles: roles(guide, blocks), files: OnceCell::new() }
+        Self { config, page, guide, clusters, roles: roles(guide, blocks), files: OnceCell::new(), hidden: &[] }
     }
 
     /// The clusters whose results count for the guide as a whole.

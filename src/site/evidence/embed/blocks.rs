@@ -20,6 +20,8 @@ const PART: &str = "<div class=\"runbook-part\">";
 pub struct Marked {
     /// The extension shows evidence only if the builder's block has this text.
     text: String,
+    /// The number of the step that it is. An `output` block has none.
+    step: Option<usize>,
     before: String,
     after: String,
 }
@@ -55,7 +57,7 @@ impl GuideView<'_> {
         }
         after.extend(["</div>", if step.options.folded { "</details>" } else { "" }, PART]);
         self.write_foot(number, &panels, &mut after);
-        Marked { text: step.fence.text(), before, after: after + "</div></div></div>" }
+        Marked { text: step.fence.text(), step: Some(number), before, after: after + "</div></div></div>" }
     }
 
     /// The output of the latest run takes the place of what the page's source holds.
@@ -66,7 +68,7 @@ impl GuideView<'_> {
             self.write_detached_output(number, &mut after);
             after.push_str("</div></div>");
         }
-        Marked { text: output.text(), before: "<div class=\"runbook-evidence\" hidden>".to_owned(), after }
+        Marked { text: output.text(), step: None, before: "<div class=\"runbook-evidence\" hidden>".to_owned(), after }
     }
 
     /// A block after `::` has its own paragraph above it.
