@@ -19,13 +19,25 @@ impl Cluster {
 
     /// `settings` are the variables that `tests/cluster/ctl up` reads.
     pub fn with(settings: &[(&str, &str)]) -> Self {
+        Self::started_by(&["env"], settings)
+    }
+
+    /// `launcher` is a command that runs its last arguments. The daemons live in what it has set up.
+    pub fn started_by(launcher: &[&str], settings: &[(&str, &str)]) -> Self {
         // There `tests/run` finds and ends it, should this process be killed.
         let parent = std::env::var("RUNBOOK_TEST_CLUSTER").unwrap_or_else(|_| "/tmp".to_owned());
         let mut cluster = Self {
             directory: tempfile::Builder::new().prefix("runbook-cluster.").tempdir_in(parent).unwrap(),
             vars: BTreeMap::new(),
         };
-        let up = cluster.ctl_command(&["up"]).envs(settings.iter().copied()).output().unwrap();
+        let (ctl, mut up) = (cluster.ctl_command(&["up"]), Command::new(launcher[0]));
+        let up = up
+            .args(&launcher[1..])
+            .arg(ctl.get_program())
+            .args(ctl.get_args())
+            .envs(settings.iter().copied())
+            .output()
+            .unwrap();
         assert!(
             up.status.success(),
             "no test cluster; run tests/cluster/install\n{}",

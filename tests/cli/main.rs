@@ -29,6 +29,7 @@ mod records;
 mod retries;
 mod review;
 mod schedulers;
+mod scrontab;
 mod secrets;
 mod signals;
 mod ssh;
