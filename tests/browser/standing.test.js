@@ -127,15 +127,21 @@ test("changed output on one cluster heads the page and its step, whichever is pi
   open("differs", async (page) => {
     const steps = page.locator(".guide-step");
     const verdicts = () => steps.evaluateAll((all) => all.map((one) => one.dataset.verdict));
+    const border = () => page.locator(".guide-summary").evaluate((box) => getComputedStyle(box).borderColor);
+    const borders = new Set();
     for (const cluster of ["owens", "ruby"]) {
       await page.getByLabel("Cluster").selectOption(cluster);
       assert.match(await standings(page), /^Output changed on owens/);
       assert.deepEqual(await verdicts(), ["drift", "pass"]);
+      borders.add(await border());
     }
     assert.match(await words(steps.first()), /Output changed on owens Verified on ruby, AGE$/);
     await page.clock.setFixedTime(Date.now() + 40 * DAY);
     await page.reload();
     assert.deepEqual(await verdicts(), ["stale", "stale"]);
+    await page.clock.setFixedTime(Date.now());
+    await page.goto(`${site}runbooks/across/`);
+    assert.deepEqual([borders.size, borders.has(await border())], [1, false]);
   }));
 
 test("a step that needed a retry is flaky, and never a plain pass", () =>
