@@ -348,7 +348,8 @@ fn a_script_of_the_guides_that_runs_unwatched_is_not_a_clean_pass() {
         ("bash < go.sh", "could not see inside go.sh"),
         ("cat go.sh | bash", "could not see inside go.sh"),
         ("bash <<END\nls nothing\ntrue\nEND", "could not see inside the here-document"),
-        ("cd . && env -i ./go.sh", "could not see inside go.sh"),
+        ("cd . && env -i ./go.sh", "line 2 of go.sh, `ls nothing`, exited 2"),
+        ("env -u BASH_ENV ./go.sh", "could not see inside go.sh"),
         ("ln -s go.sh link\n./link", "line 2 of link, `ls nothing`, exited 2"),
     ] {
         project.verify(scripts.clone() + &run("", commands), &[]).ends(1, "pass pass fail").says(reason);

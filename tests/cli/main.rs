@@ -21,6 +21,7 @@ mod manual;
 mod modules;
 mod nested;
 mod nightly;
+mod production;
 mod programs;
 #[path = "../project/mod.rs"]
 mod project;

@@ -26,11 +26,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use cluster::Cluster;
+use project::setting;
 use run::Case;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
-}
 
 /// Slurm's commands otherwise keep trying a stopped controller for ten seconds.
 fn impatient_cluster() -> Cluster {

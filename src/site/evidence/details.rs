@@ -54,6 +54,7 @@ fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
         ("Cluster", record.cluster.clone()),
         ("Node", evidence.node.clone()),
         ("Job", jobs(evidence).join("; ")),
+        ("Job options from", evidence.variables.join(", ")),
         ("Modules", evidence.modules.join(", ")),
         ("GPU", gpus(&machine.gpus)),
         ("Driver", machine.driver.clone().unwrap_or_default()),

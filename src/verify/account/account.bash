@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034,SC2154,SC2163,SC2195
+# shellcheck shell=bash disable=SC2015,SC2016,SC2034,SC2154,SC2163,SC2195
 # Puts a process into the guide's own account. Every shell, script, job, task and remote command of a guide reads this.
 # It runs under the guide's own shell options, so call these functions before `||`, where `set -e` does not apply.
 #
@@ -80,26 +80,27 @@ __rb_own_scratch() {
     fi
     [[ -d $__rb_real ]] || return 0
     # Sites name a directory above the user's own too, as in `$SCRATCH/$USER` or `$WORK/project`.
-    if [[ -d $__rb_real/${USER:-.} && -w $__rb_real/${USER:-.} ]]; then
-        __rb_inner=("${USER:-.}")
-    elif [[ ! -w $__rb_real ]]; then
-        for __rb_own in $(command -p find "$__rb_real/" -mindepth 1 -maxdepth 1 -xtype d -writable -printf '%f\n'); do
-            __rb_inner+=("$__rb_own")
-        done
-        ((${#__rb_inner[@]})) || return 0
-    fi
-    [[ -w $__rb_real ]] && __rb_own=$__rb_real || __rb_own=$__rb_real/${__rb_inner[0]}
-    __rb_own+=/.runbook-$__rb_room
+    [[ -z ${USER-} || ! -d $__rb_real/$USER || ! -w $__rb_real/$USER ]] || __rb_inner=("$USER")
+    [[ -w $__rb_real ]] && __rb_own=$__rb_real/.runbook-$__rb_room || __rb_own=$__rb_kit/above$__rb_real
     if [[ ! -d $__rb_own ]]; then
         # A value that the guide itself gives is left as it is.
         case $__rb_has_moved:$1 in @ASSIGNED@) return 0 ;; esac
-        builtin printf '%s\n' "$__rb_own" >>"$__rb_kit/scratch-directories"
-        (umask 077 && command -p mkdir -p -- "$__rb_own" ${__rb_inner[@]+"${__rb_inner[@]/#/"$__rb_own"/}"}) ||
-            __rb_note "no-$1" unavailable "cannot make a directory for the guide in \$$1"
+        if [[ -w $__rb_real ]]; then
+            __rb_make_own "$__rb_own" "$__rb_own/${__rb_inner[0]-}"
+        else
+            # The guide gets a directory of links, to one of its own in each place where the user may write.
+            ((${#__rb_inner[@]})) || for __rb_variable in $(command -p find "$__rb_real/" -mindepth 1 -maxdepth 1 \
+                -xtype d -writable ! -perm -o+w -printf '%f\n'); do __rb_inner+=("$__rb_variable"); done
+            ((${#__rb_inner[@]})) || return 0
+            for __rb_variable in "${__rb_inner[@]}"; do
+                __rb_make_own "$__rb_real/$__rb_variable/.runbook-$__rb_room" "$__rb_own"
+                command -p ln -s -- "$__rb_real/$__rb_variable/.runbook-$__rb_room" "$__rb_own/$__rb_variable"
+            done
+        fi
         __rb_note "alias-$1" alias "$__rb_own" "$__rb_real"
     fi
     builtin printf -v "$1" %s "$__rb_own"
-    GIT_CEILING_DIRECTORIES+=${GIT_CEILING_DIRECTORIES:+:}${__rb_own%/*}
+    GIT_CEILING_DIRECTORIES+=${GIT_CEILING_DIRECTORIES:+:}$__rb_real
     export GIT_CEILING_DIRECTORIES
     for __rb_variable in $(builtin compgen -e); do
         case $__rb_variable in
@@ -109,6 +110,12 @@ __rb_own_scratch() {
             ;;
         esac
     done
+}
+
+# __rb_make_own DIRECTORY MORE: the first is removed with the home.
+__rb_make_own() {
+    builtin printf '%s\n' "$1" >>"$__rb_kit/scratch-directories" && (umask 077 && command -p mkdir -p -- "$@") ||
+        __rb_note no-directory unavailable "cannot make a directory for the guide in ${1%/*}"
 }
 
 # Puts the stand-ins on the PATH, in front of the first directory that has one of their programs.
@@ -169,7 +176,7 @@ __rb_prepend() {
 
 # The start of a batch job. Its standard error must be file 9.
 __rb_enter_job() {
-    export RUNBOOK_LABEL=job
+    export RUNBOOK_LABEL=job.@JOB@
     # Output is read from where the job began to write, because the file may hold an earlier job's.
     local __rb_output
     for __rb_output in /proc/$$/fd/{1,9}; do

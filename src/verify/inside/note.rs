@@ -8,18 +8,16 @@ const SEPARATOR: char = '\x1f';
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
     pub label: Label,
-    /// The id of the job in which the note was written. It is empty outside a job.
-    pub job: String,
     pub body: Body,
 }
 
 /// Which command or job a note belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Label {
     /// The note comes from the command with this number, or from a process that it started.
     Command(usize),
-    /// The note comes from a job script, or from a process that it started.
-    Job,
+    /// The note comes from the script of the job with this id, or from a process that it started.
+    Job(String),
     Unknown,
 }
 
@@ -126,13 +124,13 @@ impl Note {
         // A terminal puts CR before LF.
         let note = note.replace('\r', "");
         let fields: Vec<&str> = note.split(SEPARATOR).collect();
-        let label = match fields[0] {
-            "job" => Label::Job,
-            number => number.parse().map_or(Label::Unknown, Label::Command),
+        let label = match fields[0].strip_prefix("job.") {
+            Some(id) => Label::Job(id.to_owned()),
+            None => fields[0].parse().map_or(Label::Unknown, Label::Command),
         };
         let unreadable = || Body::Unreadable(note.replace(SEPARATOR, " "));
-        let body = fields.get(2..).and_then(body).unwrap_or_else(unreadable);
-        Self { label, job: fields.get(1).copied().unwrap_or_default().to_owned(), body }
+        let body = fields.get(1..).and_then(body).unwrap_or_else(unreadable);
+        Self { label, body }
     }
 
     /// Parses all the notes in `text`, which is the content of several note files joined together.

@@ -101,8 +101,6 @@ fn unwatched_script(simple: &Simple, has_run: bool, notes: &[Note], written: &Wr
     let operand = simple.words.iter().skip(1).find(|word| !word.starts_with('-')).filter(|_| is_shell);
     let text_of = |word| if Some(word) == operand { written.text(word) } else { written.script(word) };
     let (name, text) = simple.words[..reach].iter().find_map(|word| Some((last_part(word), text_of(word)?)))?;
-    // A script cannot be watched in an empty environment, so it does not matter whether it is known to have run.
-    let has_run = has_run || program == "env" && simple.words.iter().any(|word| ["-i", "-"].contains(&word.as_str()));
     let text = if is_shell { &format!("#!{program}\n{text}") } else { text };
     if began(notes, name) || !has_run && shell_of(text) == Some("bash") {
         return None;

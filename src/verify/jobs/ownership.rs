@@ -62,6 +62,8 @@ pub struct Claim {
     pub only_submits: bool,
     /// The job numbers that a submit command itself answered with.
     pub answers: Vec<String>,
+    /// The clusters that those answers name. Every cluster counts its own jobs.
+    pub clusters: Vec<String>,
     /// How many batch jobs the command is known to have submitted.
     pub expected: usize,
     /// True if the command has not ended yet.
@@ -89,10 +91,14 @@ impl Claim {
 /// Whether `job` is from the run that has this scratch directory and these shells.
 pub(super) fn is_ours(job: &Job, claim: &Claim, run_directory: &str, origins: &[Origin]) -> bool {
     let directories = || job.home.iter().chain([&job.directory]);
-    if directories().any(|directory| holds(run_directory, directory)) || claim.is_answer(job) {
+    let is_there = match &job.cluster {
+        _ if claim.clusters.is_empty() => job.id.split().1.is_none(),
+        cluster => cluster.as_ref().is_some_and(|cluster| claim.clusters.contains(cluster)),
+    };
+    if directories().any(|directory| holds(run_directory, directory)) || is_there && claim.is_answer(job) {
         return true;
     }
-    let is_announced = claim.announced.iter().any(|number| number == job.id.number());
+    let is_announced = is_there && claim.announced.iter().any(|number| number == job.id.number());
     let is_claimed = claim.names_submit.then_some(claim.began).is_some_and(|since| {
         if claim.only_submits && claim.announced.len() == 1 {
             return is_announced && job.submitted >= since - WIDE_SLACK;
@@ -101,7 +107,7 @@ pub(super) fn is_ours(job: &Job, claim: &Claim, run_directory: &str, origins: &[
         let is_named = if job.origin.is_none() {
             is_announced
         } else {
-            claim.named.iter().any(|number| number == job.id.number())
+            is_there && claim.named.iter().any(|number| number == job.id.number())
         };
         if is_named {
             return job.submitted >= since - NARROW_SLACK;

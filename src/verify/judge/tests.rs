@@ -91,7 +91,7 @@ fn printed(line: &str) -> Trouble {
 
 /// The notes of a script in which `./solve` exited with `status`, and the script went on.
 fn note(status: i32) -> String {
-    format!("1\x1f\x1ferror\x1frun.sh\x1f1\x1f{status}\x1f{status}#\x1f2\x1f#!/bin/bash\n./solve\necho\x1f./solve")
+    format!("1\x1ferror\x1frun.sh\x1f1\x1f{status}\x1f{status}#\x1f2\x1f#!/bin/bash\n./solve\necho\x1f./solve")
 }
 
 fn inside(note: &str) -> Inside {
@@ -106,7 +106,7 @@ fn garbled_note(number: i32) -> Inside {
     if number.is_multiple_of(2) {
         fields.truncate(1 + number / 2 % (fields.len() - 1));
     } else {
-        fields[[2, 4, 5, 6, 7][number / 2 % 5]] = "?";
+        fields[[1, 3, 4, 5, 6][number / 2 % 5]] = "?";
     }
     inside(&fields.join("\x1f"))
 }

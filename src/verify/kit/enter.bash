@@ -32,7 +32,7 @@ declare -A __rb_before
 for __rb_each in $(compgen -e); do __rb_before[$__rb_each]=${!__rb_each}; done
 if (($# == 0)); then
     [[ -z ${RUNBOOK_TASK_PROLOG-} ]] || "$RUNBOOK_TASK_PROLOG" || exit
-    [[ -n ${RUNBOOK_LABEL-} || ! -e "$__rb_kit/jobs/@JOB@" ]] || export RUNBOOK_LABEL=job
+    [[ -n ${RUNBOOK_LABEL-} || ! -e "$__rb_kit/jobs/@JOB@" ]] || export RUNBOOK_LABEL=job.@JOB@
     __rb_enter_home
 fi
 __rb_stay

@@ -100,6 +100,10 @@ pub fn programs() -> [(&'static str, String); 2] {
         .replace("@JOB@", &words::job_expansion())
         .replace("@NEW_HOME@", &quote(&Account::new_home()))
         .replace("@REMOVE@", &quote(&remove()))
+        .replace(
+            "@OWN@",
+            &Vec::from_iter(Account::own_variables().filter(|name| *name != "RUNBOOK_BASH_ENV")).join(" "),
+        )
         .replace("@KIT@", &carried);
     let call = format!(
         "case $__rb_program in\n{}*) \"__rb_stand_in_$__rb_program\" \"$@\" ;;\nesac\n",

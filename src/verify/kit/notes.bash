@@ -7,7 +7,7 @@ __rb_kit=${BASH_SOURCE[0]%/*}
 __rb_note() {
     local IFS=$'\037' __rb_kind=$2 __rb_letter=$__rb_kit/notes/${HOSTNAME-}.$$.${RUNBOOK_LABEL-}.@JOB@.$1
     [[ ! -e $__rb_letter ]] || return 0
-    set -- "${RUNBOOK_LABEL-}" "@JOB@" "${@:2}"
+    set -- "${RUNBOOK_LABEL-}" "${@:2}"
     set -- "${@//[$'\a\033\036\037']/ }"
     if [[ -n ${__rb_id-} && -z ${__rb_main-} ]]; then
         builtin printf '\033]7770;%s;note\037%s\a' "$__rb_nonce" "$*" >/dev/tty && return

@@ -71,10 +71,13 @@ impl<'a> Live<'a> {
         let answer = |submission: &Submission| ids(&submission.said, true);
         claim.answers = submissions.iter().flat_map(answer).collect();
         let accepted = submissions.iter().filter(|submission| submission.status == 0 && submits(submission)).count();
-        let sent = submissions.iter().filter(|sent| sent.status == 0 && submits(sent));
-        let sent = sent.map(|sent| format!("\n{}\n{}\n{}", sent.arguments.join(" "), sent.text, sent.said));
-        let replies = if intent.only_submits { said } else { "" };
-        self.queue.follow_to_clusters(self.terminal.as_mut(), &(replies.to_owned() + &String::from_iter(sent)));
+        let sent = || submissions.iter().filter(|sent| sent.status == 0 && submits(sent));
+        let mut replies: String = sent().map(|sent| format!("{}\n", sent.said)).collect();
+        replies += if intent.only_submits { said } else { "" };
+        let requests: String = sent().map(|sent| format!("{}\n{}\n", sent.arguments.join(" "), sent.text)).collect();
+        claim.clusters = self.queue.follow_to_clusters(self.terminal.as_mut(), &replies);
+        // With `--quiet` there is no reply.
+        self.queue.follow_to_clusters(self.terminal.as_mut(), &requests);
         claim.expected = accepted.max(usize::from(intent.must_submit));
         let typed = Line::scan(&seen.typed.text)
             .commands

@@ -33,7 +33,7 @@ impl Notes {
             // The note came from one of runbook's own scripts, or from a profile.
             Label::Command(0) => return,
             Label::Command(label) if label <= current => self.of_commands.entry(label).or_default(),
-            Label::Job => self.of_jobs.entry(note.job.clone()).or_default(),
+            Label::Job(ref id) => self.of_jobs.entry(id.clone()).or_default(),
             _ => self.of_commands.entry(current).or_default(),
         };
         if !known.contains(&note) || submission.is_some() {

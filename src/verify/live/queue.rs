@@ -85,12 +85,14 @@ impl<'a> Queue<'a> {
         self.channel(terminal).map(|channel| channel.controller)
     }
 
-    /// From now on, also lists the clusters that `text` names. It holds submissions that were accepted, and the replies.
-    pub fn follow_to_clusters(&mut self, terminal: Option<&mut Terminal>, text: &str) {
-        let named = self.channel(terminal).map(|channel| channel.scheduler.clusters_in(text));
-        self.clusters.extend(named.into_iter().flatten());
+    /// Returns the clusters that `text` names, and lists their jobs too from now on. It holds submissions that were
+    /// accepted, or the replies.
+    pub fn follow_to_clusters(&mut self, terminal: Option<&mut Terminal>, text: &str) -> Vec<String> {
+        let named = self.channel(terminal).map(|channel| channel.scheduler.clusters_in(text)).unwrap_or_default();
+        self.clusters.extend(named.iter().cloned());
         self.clusters.sort();
         self.clusters.dedup();
+        named
     }
 
     /// Whether the login node has the same scheduler as the guide's shell.

@@ -109,6 +109,24 @@ start_nodes() {
     for node in "${nodes[@]}"; do await "$node" node_is_idle "$node"; done
 }
 
+# A second cluster, `other`, with the one node far1. It shares the accounting, so `--clusters=other` reaches it.
+start_other_cluster() {
+    mkdir -p "$dir"/other/{state,far1}
+    cp "$dir/slurm/cgroup.conf" "$dir/other"
+    {
+        sed -e '/^\(NodeName\|PartitionName\|GresTypes\|TaskProlog\)=/d' -e 's/^ClusterName=.*/ClusterName=other/' \
+            -e "s/^SlurmctldPort=.*/SlurmctldPort=$((first_port + 8))/" -e "s|$dir/slurm/|$dir/other/|" \
+            -e 's/controller\.pid/other-controller.pid/' "$SLURM_CONF"
+        echo "NodeName=far1 NodeAddr=127.0.0.1 Port=$((first_port + 9)) CPUs=4"
+        echo "PartitionName=far Nodes=far1 MaxTime=30 Default=YES"
+    } >"$dir/other/slurm.conf"
+    local -x SLURM_CONF=$dir/other/slurm.conf
+    launch other-controller "$(slurm_daemon slurmctld)" -D -i
+    await other-controller controller_answers
+    launch far1 "$(slurm_daemon slurmd)" -D -N far1 -d "$(slurm_daemon slurmstepd)"
+    await far1 node_is_idle far1
+}
+
 node_is_idle() {
     [[ $(sinfo --noheader --nodes="$1" --format=%t | sort -u) == idle ]]
 }
@@ -120,8 +138,10 @@ queue_is_empty() {
 stop_slurm() {
     # Jobs outlive the daemons, and only the controller can end them.
     if running node1 && running munge && (running controller || start_controller); then
-        scancel --user="$(id -un)" || true
+        squeue --noheader --all --format=%A | xargs --no-run-if-empty scancel || true
         eventually queue_is_empty || true
     fi
-    halt KILL "${nodes[@]}" controller slurmdbd mariadb munge
+    ! running far1 || SLURM_CONF=$dir/other/slurm.conf scancel --user="$(id -un)" || true
+    ! running far1 || SLURM_CONF=$dir/other/slurm.conf eventually queue_is_empty || true
+    halt KILL far1 other-controller "${nodes[@]}" controller slurmdbd mariadb munge
 }

@@ -15,8 +15,8 @@ __rb_ssh_settings() (
         done
         # ssh adds a new host to the first of these files.
         printf '\nHost *\nUserKnownHostsFile "%s" "%s"\n' "$own/known_hosts" "$real/known_hosts"
-        for file in "$own"/id_{rsa,ecdsa,ed25519}; do
-            [[ ! -f $file ]] || printf 'IdentityFile "%s"\n' "$file" "$real"/id_{rsa,ecdsa,ed25519}
+        for file in {"$own","$real"}/id_{rsa,ecdsa,ed25519}; do
+            [[ ! -f $file ]] || printf 'IdentityFile "%s"\n' "$file"
         done
     } | {
         __rb_save && echo "$__rb_saved"
@@ -62,8 +62,11 @@ __rb_ssh() {
     settings=("$(__rb_ssh_settings "${settings[@]}")")
     [[ -n ${settings[0]} ]] || __rb_refuse "\`ssh\` was not run: runbook cannot write its settings"
     options=(-F "${settings[0]}" "${options[@]}") command=$*
-    # These start no shell. A git server takes only its own commands.
-    [[ $flags != *[GNOQVW]* && $command != git[-\ ]* && $host != git@* ]] || exec "$__rb_real" "${options[@]}" -- "$host" "$@"
+    # These start no shell, and neither does a git server.
+    if [[ $flags == *[GNOQVW]* ]] ||
+        "$__rb_real" -G "${options[@]}" -- "$host" 2>/dev/null | command -p grep -qxE 'user git(olite3?|ea|lab)?|port 29418'; then
+        exec "$__rb_real" "${options[@]}" -- "$host" "$@"
+    fi
     if [[ $flags == *s* ]]; then
         [[ $command == sftp ]] || exec "$__rb_real" "${options[@]}" -s -- "$host" "$@"
         command='for p in /usr/lib/openssh /usr/libexec/openssh /usr/lib/ssh /usr/libexec/ssh; do'

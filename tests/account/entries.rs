@@ -1,0 +1,94 @@
+//! The ways into the account that the random guides do not take, and what each must still do.
+
+use crate::project::{Project, block, file, names_in, run};
+use crate::site::{Site, leak};
+
+#[test]
+fn openssh_uses_the_guides_own_directory_on_both_ends() {
+    let site = Site::up();
+    let keygen = "answer='Enter file=>' answer='Overwrite=>y' answer='passphrase=>' expect=/home/user/.ssh/id_ed25519";
+    let guide = run(keygen, "ssh-keygen -t ed25519\nssh-keygen -t ed25519")
+        + &run("", "ssh-keygen -R gateway 2>/dev/null || true\nssh-copy-id -f gateway")
+        + &run("", "$ grep -c . ~/.ssh/authorized_keys\n1")
+        + &file(
+            "~/.ssh/config",
+            "Host hop\n  HostKeyAlias gateway\n  HostName 127.0.0.1\n  Port <port>\n  IdentityFile ~/.ssh/id_ed25519",
+        )
+        + &run(
+            "",
+            "$ ssh hop 'echo ~; pwd'\n/home/user\n/home/user\n$ ssh -G hop | grep -m1 '^identityfile'\nidentityfile /home/user/.ssh/id_ed25519",
+        )
+        + &run("", "mkdir a; echo new >a/thesis\nscp -qr a gateway:results\nscp -qO a/thesis 'node1:~/.profile'")
+        + &run("", "echo 'put a/thesis .bashrc' | sftp -qb - gateway")
+        + &run("", "$ cat results/thesis ~/.bashrc\nnew\nnew");
+    let guide = guide.replace("<port>", &site.cluster.vars["CLUSTER_GATEWAY_PORT"]);
+    site.verify_harmless(&guide).ends(0, "pass pass pass pass pass pass pass pass");
+}
+
+#[test]
+fn scratch_is_shown_by_its_usual_path_and_removed_like_the_home() {
+    let (site, project) = (Site::up(), Project::new());
+    let (scratch, top) = (site.path("scratch/reader"), site.path("scratch"));
+    project.write("runbook.toml", "[cluster.local]\nscratch = ['FLASH']\nkeep = ['DATA']\n");
+    let before =
+        format!("export FLASH=$SCRATCH DATA=$SCRATCH WORK={} APPTAINER_CACHEDIR=$SCRATCH/results", top.display());
+    let shown = scratch.display();
+    let guide = run("", &format!("$ cd $SCRATCH; pwd; ls\n{shown}\n$ ls $DATA\nresults"))
+        + &run("", "rm -rf $FLASH/results $WORK/$USER/results $APPTAINER_CACHEDIR\ntouch $WORK/$USER/made")
+        + &block(
+            "submit expect=made",
+            "tcsh",
+            "#!/bin/tcsh\n#SBATCH --export=NONE\nrm -rf ~/results $SCRATCH/results; echo made",
+        );
+    site.verify(&project, &guide, &before, "").ends(0, "pass pass pass");
+    assert_eq!((site.damage(), names_in(&scratch)), (None, vec!["results".to_owned()]));
+
+    site.verify(&project, &run("", "touch $SCRATCH/kept; false"), "", "").ends(1, "fail");
+    assert_eq!(site.shell("basename $SCRATCH/.runbook-*/*"), "kept");
+    site.verify(&project, &run("", "true"), "", "").ends(0, "pass");
+    assert_eq!(names_in(&scratch), ["results"]);
+}
+
+#[test]
+fn a_new_home_has_the_sites_skeleton_and_none_of_the_callers_paths() {
+    let (site, project) = (Site::up(), Project::new());
+    let guide = run(
+        "",
+        "$ cmp /etc/skel/.bashrc ~/.bashrc\n$ echo $PIP_CACHE_DIR ${PATH%%:*}\n/home/user/results /home/user/bin",
+    ) + &run(
+        "",
+        "$ rm -rf $PIP_CACHE_DIR\n$ which sbatch\n/usr/bin/sbatch\n$ env | grep -e RUNBOOK -e SCANCEL -e ^HOME\nHOME=/home/user",
+    );
+    site.verify(&project, &guide, "export PIP_CACHE_DIR=~/results PATH=~/bin:$PATH", "").ends(0, "pass pass");
+    assert_eq!(site.damage(), None);
+}
+
+#[test]
+fn what_would_change_the_account_itself_is_refused_before_it_runs() {
+    let site = Site::up();
+    for command in ["crontab -r", "#!/bin/bash\nscrontab -r", "ssh-add -D", "#!/bin/sh\nPATH=/usr/bin\nqdel all"] {
+        site.verify_harmless(&run("", command)).ends(1, "fail").says("not run: ");
+    }
+}
+
+#[test]
+fn a_guide_cancels_its_own_job_whatever_happens_to_the_path() {
+    let site = Site::up();
+    let script =
+        "#!/bin/bash -l\nid=$(sbatch --parsable --wrap 'sleep 600')\nPATH=/usr/bin:/bin\necho $id | xargs scancel";
+    site.verify_harmless(&(file("go", script) + &run("nowait", "./go"))).ends(0, "pass pass");
+}
+
+#[test]
+fn a_secret_that_only_a_job_or_a_script_holds_is_hidden() {
+    let (site, project) = (Site::up(), Project::new());
+    let reads = "export API_KEY=$(sed -n 's/.*PROFILE_TOKEN=\\([^ ]*\\).*/\\1/p' ~reader/.profile)";
+    for guide in [
+        block("submit", "bash", &format!("#!/bin/bash\n{reads}\npython3 -c 'import os; print(*os.environ.values())'")),
+        run("", &format!("{reads}; echo $API_KEY; unset API_KEY")),
+    ] {
+        let ran = site.verify(&project, &guide, "", "--update");
+        assert!(ran.exits(0).step(0)["output"].as_str().unwrap().contains("[secret]"), "{}", ran.report);
+        assert_eq!(leak(&project, &ran), None);
+    }
+}
