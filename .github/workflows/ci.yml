@@ -14,7 +14,8 @@ jobs:
     # The test cluster is made of Debian 12's packages.
     container:
       image: rust:1.95-bookworm
-      options: --init --hostname localhost --cap-add SYS_PTRACE
+      # Containers and the throw-away account need namespaces of their own.
+      options: --init --hostname localhost --privileged
     steps:
       - uses: actions/checkout@v6
       - uses: mamba-org/setup-micromamba@v2

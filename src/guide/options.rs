@@ -46,7 +46,7 @@ pub struct Options {
     /// True if the commands are different ways to do the same thing. If one opens a shell, runbook leaves that shell
     /// before the next command.
     pub alternatives: bool,
-    /// True if warnings do not fail the step, even under `strict`.
+    /// True if a failure that a script passes over, and what runbook cannot see, are only warnings.
     pub lenient: bool,
     /// How many more times the step is run if it fails.
     pub retries: usize,

@@ -59,7 +59,10 @@ fn a_new_home_has_the_sites_skeleton_and_none_of_the_callers_paths() {
         "",
         "$ rm -rf $PIP_CACHE_DIR\n$ which sbatch\n/usr/bin/sbatch\n$ env | grep -e RUNBOOK -e SCANCEL -e ^HOME\nHOME=/home/user",
     );
-    site.verify(&project, &guide, "export PIP_CACHE_DIR=~/results PATH=~/bin:$PATH", "").ends(0, "pass pass");
+    let guide = guide
+        + &run("", "$ java -XshowSettings:properties -version 2>&1 | grep -c \"user.home = $HOME$\"\n1")
+        + &run("", "test -f $(dirname $(readlink -f $(which java)))/../release");
+    site.verify(&project, &guide, "export PIP_CACHE_DIR=~/results PATH=~/bin:$PATH", "").ends(0, "pass pass pass pass");
     assert_eq!(site.damage(), None);
 }
 

@@ -103,35 +103,34 @@ fn a_record_goes_stale_with_its_commands_and_a_damaged_one_is_named() {
 
 #[test]
 fn steps_that_reach_past_the_scratch_home_are_warned_of() {
-    let escaping = "$ ssh-keygen -t ed25519\n$ ssh node1 true\n$ mkdir $SCRATCH/run\n$ qsub job.pbs\n$ cp a /scratch/b";
-    let lines = [3, 4, 5, 6, 7].map(|line| format!("{line} escapes-home?"));
+    let escaping = "$ mkdir /scratch/me/run\n$ crontab table\n$ cp a ~me/b";
+    let lines = [3, 4, 5].map(|line| format!("{line} escapes-home?"));
     assert_eq!(findings(&check(&run("", escaping))), lines);
-    assert_eq!(findings(&check(&run("", "$ date >> $WORK/log"))), ["1 escapes-home?"]);
+    assert_eq!(findings(&check(&run("", "$ date >> /work/me/log"))), ["1 escapes-home?"]);
     assert_eq!(findings(&check(&fenced(escaping))), NONE);
-    let staying = "$ ssh-keygen -f ~/.ssh/k\n$ ssh -F ~/.ssh/config node1 true\n$ cp /scratch/shared/a ~/a\n$ qsub -I";
+    let staying = "$ ssh-keygen\n$ ssh node1 true\n$ cp /scratch/shared/a ~/a\n$ mkdir $SCRATCH/run\n$ qsub job.pbs";
     assert_eq!(findings(&check(&run("", staying))), NONE);
 }
 
 #[test]
 fn a_job_that_nothing_checks_is_warned_of() {
     let job = |options: &str, first: &str| {
-        block(&format!("submit {options}"), "bash", &format!("#!/bin/bash\n{first}\n./a.out"))
+        block(&format!("submit {options}"), "bash", &format!("#!/bin/sh\n{first}\n./a.out"))
     };
     assert_eq!(findings(&check(&job("", "make"))), ["1 unchecked-job?"]);
     let shown = job("", "make") + &block("output", "text", "done");
-    for page in [job("", "set -euo pipefail"), job("expect=done", "make"), job("dry", "make"), shown] {
+    for page in [job("", "set -eu"), job("expect=done", "make"), job("dry", "make"), shown] {
         assert_eq!(findings(&check(&page)), NONE, "{page}");
     }
     let typed =
-        block("file j.sh", "bash", "#!/bin/bash\nmake\n./a.out") + &run("", "$ sbatch j.sh\nSubmitted batch job 1234");
+        block("file j.sh", "bash", "#!/bin/sh\nmake\n./a.out") + &run("", "$ sbatch j.sh\nSubmitted batch job 1234");
     assert_eq!(findings(&check(&typed)), ["1 unchecked-job?"]);
     assert_eq!(findings(&check(&(typed + &run("", "$ cat slurm-1234.out\ndone")))), NONE);
 }
 
 #[test]
-fn under_strict_only_a_lenient_job_is_unchecked() {
+fn of_bash_jobs_only_a_lenient_one_is_unchecked() {
     let project = Project::new();
-    project.write("runbook.toml", "strict = true");
     let script = "#!/bin/bash\nmake\n./a.out";
     for (option, expected) in [("", &NONE[..]), ("lenient", &["1 unchecked-job?"])] {
         let typed = block("file j.sh", "bash", script) + &run(option, "$ sbatch j.sh");

@@ -371,6 +371,7 @@ fn a_failure_inside_bash_c_or_a_sites_wrapper_fails_the_step() {
             ("x=1; echo a | xargs bash -c \"absent $x 2>/dev/null; true\"", "`absent 1 2> /dev/null`, was not found"),
             ("bash $OUTSIDE/report", "absent: command not found"),
             ("sh $OUTSIDE/report", "absent: not found"),
+            ("#!/bin/bash\necho $((8 / SLURM_NTASKS))\necho done", "division by 0"),
         ] {
             project.verify(programs() + &run("", command), &[]).ends(1, "pass pass fail").says(reason);
         }

@@ -257,8 +257,6 @@ impl<'a> Markers<'a> {
             "it asks for a job within one that an earlier step holds"
         } else if !is_job && self.depth + self.moves(example).iter().sum::<isize>() < 0 {
             "it leaves a shell that no step opened"
-        } else if is_job && example.headers[0].lines[0].syntax.leaves_home(&[], &text).is_some() {
-            "the job would work in the real home"
         } else if example
             .headers
             .iter()

@@ -16,10 +16,11 @@ pub fn unchecked(Subject { config, page, listing }: &Subject) -> Vec<Finding> {
 }
 
 fn of_step(config: &Config, page: &Page, step: &Step, example: &Example) -> Option<Finding> {
-    // Under `strict`, a failure inside a job fails the step that submits it, and so does a job that cannot be watched.
-    let is_strict = |submitter: &Step| config.settings.strict && !submitter.options.lenient;
+    // A failure inside a bash job fails the step that submits it. Under `strict`, so does a job that cannot be watched.
+    let is_bash = step.code().lines().next().is_none_or(|first| !first.starts_with("#!") || first.contains("bash"));
+    let is_watched = |submitter: &Step| (is_bash || config.settings.strict) && !submitter.options.lenient;
     let is_checked = match &step.action {
-        Action::Submit => step.options.dry || is_strict(step) || checks_output(step),
+        Action::Submit => step.options.dry || is_watched(step) || checks_output(step),
         Action::File { path } => {
             let name = last_part(path);
             let submits = |line: &str| submits_a_job(line) && line.contains(name);
@@ -30,7 +31,7 @@ fn of_step(config: &Config, page: &Page, step: &Step, example: &Example) -> Opti
                 .peekable();
             let submitter = *from_submission.peek()?;
             // A later step may well print the job's output file.
-            is_strict(submitter) || from_submission.any(checks_output)
+            is_watched(submitter) || from_submission.any(checks_output)
         }
         _ => true,
     };
@@ -38,7 +39,7 @@ fn of_step(config: &Config, page: &Page, step: &Step, example: &Example) -> Opti
         return None;
     }
     let message = "this job passes whenever its last command does, unless an earlier one crashes or is not found";
-    let setting = if config.settings.strict { "remove `lenient`" } else { "set `strict = true`" };
+    let setting = if is_bash || config.settings.strict { "remove `lenient`" } else { "start it with `#!/bin/bash`" };
     let help = format!("add `set -e` to the script, `expect=` to the step or an `output` block, or {setting}");
     let warning = Diagnostic::warning(message).help(help);
     Some(page.finding(Code::UncheckedJob, &step.span, warning))

@@ -111,17 +111,6 @@ impl Syntax for PbsSyntax {
         ["l", "W", "v"].contains(&option)
     }
 
-    fn leaves_home(&self, arguments: &[&str], script: &str) -> Option<(String, &'static str)> {
-        let mut flags = arguments.iter().filter(|word| word.starts_with('-') && !word.starts_with("--"));
-        let uses_home = !script.contains("PBS_O_WORKDIR") || script.contains("~/") || script.contains("$HOME");
-        (uses_home && !flags.any(|flags| flags.contains('I'))).then(|| {
-            (
-                "a PBS job starts in the real home, and has that as its `HOME`".to_owned(),
-                "begin it with `cd \"$PBS_O_WORKDIR\"`, and use paths from there",
-            )
-        })
-    }
-
     /// PBS has no dry run that a reader could safely type, so the command is commented out.
     fn reader_command(&self, is_dry: bool) -> &'static str {
         if is_dry { "# qsub" } else { "qsub" }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2329,SC2034,SC2154
 # The stand-ins for Slurm's commands. `src/verify/kit/stand_ins/` has the functions that they call.
 
 __rb_stand_in_sbatch() {

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2015,SC2016,SC2034,SC2154,SC2163,SC2195
+# shellcheck shell=bash disable=SC2043,SC2119,SC2120,SC2015,SC2016,SC2034,SC2154,SC2163,SC2195
 # Puts a process into the guide's own account. Every shell, script, job, task and remote command of a guide reads this.
 # It runs under the guide's own shell options, so call these functions before `||`, where `set -e` does not apply.
 #

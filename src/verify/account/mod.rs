@@ -29,12 +29,15 @@ const OWN_VARIABLES: &str = "BASH_ENV RUNBOOK_BASH_ENV RUNBOOK_RUN RUNBOOK_JOB R
 
 /// The programs that get a stand-in, besides the schedulers', each with the function that it calls. A program with a
 /// second text gets one only if the guide holds that.
-const STAND_INS: [(&str, &str, &str); 5] = [
+const STAND_INS: [(&str, &str, &str); 8] = [
     ("ssh", "", "__rb_ssh"),
     ("scp", "", "__rb_copy_by_ssh"),
     ("sftp", "", "__rb_copy_by_ssh"),
     ("ssh-keygen", "", "__rb_ssh_keygen"),
     ("env", "env -", "__rb_env"),
+    ("java", "java ", "__rb_java"),
+    ("mvn", "mvn ", "__rb_java"),
+    ("which", "which ", "__rb_which"),
 ];
 
 /// The first line of a profile in the guide's home, for the sh family and for csh.

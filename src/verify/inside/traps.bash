@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1091,SC2015,SC2064,SC2016,SC2034,SC2154,SC2195
+# shellcheck shell=bash disable=SC2043,SC1091,SC2015,SC2064,SC2016,SC2034,SC2154,SC2195
 # Watches the guide's own commands from inside the bash that runs them, and calls __rb_note for each failure.
 # Needs bash 4.1. Nothing here may change $?, $_, BASH_REMATCH or what the commands print.
 #
@@ -43,7 +43,7 @@ __rb_watch_script() {
 
 __rb_reset() {
     # Under `set -u`, an old bash fails at any use of `$!` until something has set it.
-    [[ $BASH_VERSION > 5.2 ]] || builtin eval ': < <(:)' 2>/dev/null || :
+    ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502)) || builtin eval ': < <(:)' 2>/dev/null || :
     __rb_children=() __rb_leaders='' __rb_child=${!:-}
     __rb_blind='' __rb_own_trap='' __rb_is_chained=1 __rb_trap_level='' __rb_wants_errtrace='' __rb_process=$BASHPID
     [[ $- != *E* ]] || __rb_wants_errtrace=1

@@ -93,7 +93,7 @@ pub fn programs() -> [(&'static str, String); 2] {
         include_str!("stand_ins/submit.bash"),
         include_str!("stand_ins/cancel.bash"),
         include_str!("stand_ins/ssh.bash"),
-        include_str!("stand_ins/env.bash"),
+        include_str!("stand_ins/small.bash"),
     ];
     let carried = ["runbook-*", BIN, NOTES, JOBS, "hosts", "scripts", FIRST_FILES[0], KEEP].join(" ");
     let stand_in = (parts.map(without_comments).concat() + &of_schedulers.concat())

@@ -24,6 +24,9 @@ const MODULE_ERRORS: [&str; 14] = [
     ":ERROR:151:",
 ];
 
+/// After these errors bash goes on with the next line, and runs no trap.
+const SHELL_ERRORS: [&str; 3] = [": division by 0 (", ": bad substitution", " (error token is "];
+
 /// The messages with which a shell reports a command that crashed.
 const CRASHES: [&str; 5] =
     ["Segmentation fault", "Aborted", "Bus error", "Illegal instruction", "Floating point exception"];
@@ -47,7 +50,7 @@ const TURNED_AWAY: [&str; 3] = ["Permission denied (", "Host key verification fa
 pub struct Trouble {
     /// "command not found", from the interactive shell itself.
     pub missing_command: Option<String>,
-    /// "command not found", from a script.
+    /// "command not found" from a script, or an expansion that failed.
     pub missing_in_script: Option<String>,
     pub module_error: Option<String>,
     /// A shell's report that a command crashed in a script or in the background.
@@ -92,6 +95,7 @@ impl Trouble {
                 || line.contains(": command not found: ")
                 || line.ends_with(": not found") && has_a_line()
         });
+        note(&mut self.missing_in_script, &SHELL_ERRORS, |line| line.contains(": line ") || line.starts_with("bash: "));
         note(&mut self.module_error, &MODULE_ERRORS, |_| true);
         note(&mut self.crash, &CRASHES, is_crash);
         for words in WORDS {

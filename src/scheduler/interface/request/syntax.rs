@@ -81,12 +81,6 @@ pub trait Syntax: Sync {
     /// Whether giving this option again adds to it, and does not replace it.
     fn adds_up(&self, option: &str) -> bool;
 
-    /// If a batch job would work outside the home directory that it was submitted from, returns the reason and the fix.
-    /// `arguments` are those of the submit command.
-    fn leaves_home(&self, _arguments: &[&str], _script: &str) -> Option<(String, &'static str)> {
-        None
-    }
-
     /// The commands that store settings for the user's account, outside any home directory.
     fn account_commands(&self) -> &'static [&'static str] {
         &[]

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2015,SC2016,SC2154
 # OpenSSH takes the home from the password file, on both ends. These stand-ins give it the guide's.
 # The account's own keys and settings are still read, because a guide needs them to get in.
 

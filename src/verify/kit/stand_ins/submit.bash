@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC1091,SC2016,SC2034,SC2154
+# shellcheck shell=bash disable=SC1090,SC1091,SC2016,SC2034,SC2154
 # Stands in front of a scheduler's submit command. It submits a copy of the job script, which first enters the guide's
 # account, and it tells runbook of the job.
 #

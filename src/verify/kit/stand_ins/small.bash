@@ -1,4 +1,6 @@
 # shellcheck shell=bash disable=SC2154,SC2043
+# The stand-ins that need only a few lines.
+
 # With no HOME in its environment, a program takes `~` from the password file. So `env -i` keeps that variable, and
 # runbook's own.
 __rb_env() {
@@ -12,4 +14,15 @@ __rb_env() {
         shift
     done
     PATH=$__rb_whole_path exec "$__rb_real" "${options[@]}" "${kept[@]}" "$@"
+}
+
+# Java takes the home from the password file.
+__rb_java() {
+    [[ $__rb_program != java ]] || exec "$__rb_real" "-Duser.home=$HOME" "$@"
+    MAVEN_OPTS="-Duser.home=$HOME ${MAVEN_OPTS-}" exec "$__rb_real" "$@"
+}
+
+# Guides work out where a program is installed from the path that `which` prints. It runs with no stand-in on its PATH.
+__rb_which() {
+    exec "$__rb_real" "$@"
 }
