@@ -79,6 +79,14 @@ impl Step {
         self.fence.lines[command.output.clone()].iter().map(|line| line.text.as_str()).collect()
     }
 
+    /// The lines below the command with this index. For `None`, they are those of the step's `output` block.
+    pub fn shown_at(&self, command: Option<usize>) -> Vec<&str> {
+        match command {
+            Some(index) => self.shown_below(&self.commands()[index]),
+            None => self.output.iter().flat_map(|fence| &fence.lines).map(|line| line.text.as_str()).collect(),
+        }
+    }
+
     /// Returns lines of output as this step's page would show them. `is_whole` is true for the output of the whole
     /// step, and false for that of one command.
     pub fn as_shown(&self, output: &[impl AsRef<str>], is_whole: bool) -> Vec<String> {

@@ -3,6 +3,7 @@
 //! A format does three things: it parses a page, it writes output into it, and it writes a directive into it. Nothing
 //! above this directory needs to know which format a page has.
 
+mod emphasis;
 mod format;
 mod held;
 mod inline_code;
@@ -16,6 +17,7 @@ mod tests;
 mod writer;
 
 pub use crate::markdown::{Block, Edit, Fence, FenceLine, MOST_WARNINGS, Source, addressed};
+pub use emphasis::Emphasis;
 pub use format::{Format, looks_like_directive};
 pub use held::as_held;
 pub use inline_code::InlineCode;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lines::{end_of_line, newline};
 use super::{Edit, Fence, Format, Source, held, looks_like_directive};
 use crate::config::Config;
+use crate::diagnostic::line_ends;
 use crate::markdown::{Layout, Syntax};
 
 /// This is enough to keep a line from closing a fence, and also from holding a prompt.
@@ -15,8 +16,8 @@ pub const INDENT: &str = "    ";
 pub enum Output<'a> {
     /// It is all of its block.
     Whole(&'a [String]),
-    /// It stands below a command. The function tells whether a line would be read as another command.
-    BelowCommand(&'a [String], &'a dyn Fn(&str) -> bool),
+    /// It shares its block with commands or remarks. The function tells whether a line would be read as a command.
+    Part(&'a [String], &'a dyn Fn(&str) -> bool),
 }
 
 pub struct Writer<'a> {
@@ -41,11 +42,12 @@ impl<'a> Writer<'a> {
         };
         let end = fence.lines[lines.clone()].last().map_or(start, |last| last.span.end);
         let mut edits = Vec::new();
+        let empties = output.is_empty() && lines.end == fence.lines.len();
         match layout.filter(|_| lines.start == 0) {
-            Some(layout) if layout.syntax == Syntax::Literal && output.is_empty() => {
+            Some(layout) if layout.syntax == Syntax::Literal && empties => {
                 return self.without_literal(fence, layout);
             }
-            Some(layout) if layout.syntax == Syntax::Directive && layout.is_rst && output.is_empty() => {
+            Some(layout) if layout.syntax == Syntax::Directive && layout.is_rst && empties => {
                 start = layout.content_start;
                 // `code` must have content, and `code-block` need not.
                 if text[fence.open.clone()].trim_end_matches([':', ' ']).ends_with(" code") {
@@ -71,8 +73,9 @@ impl<'a> Writer<'a> {
         edits
     }
 
-    /// Adds an `output` block below a step. It goes before the last line end, which the page's last line may lack.
-    pub fn add_output(&self, step: &Fence, output: &[String]) -> Edit {
+    /// Adds an `output` block below a step, whose directive starts at `directive`. It goes before the last line end,
+    /// which the page's last line may lack.
+    pub fn add_output(&self, directive: usize, step: &Fence, output: &[String]) -> Edit {
         let text = &self.source.text;
         let (newline, signs) = (newline(text, step.open.end), &text[step.open.clone()]);
         let is_rst = step.layout.as_ref().is_some_and(|layout| layout.is_rst);
@@ -82,7 +85,15 @@ impl<'a> Writer<'a> {
             ..step.clone()
         });
         let output = self.harmless(new.as_ref(), Output::Whole(output));
-        let mut lines = vec![String::new(), self.format_of(step).comment("output")];
+        let margin = step.layout.as_ref().map_or(&step.prefix, |layout| &layout.margin);
+        let at = end_of_line(text, step.close.as_ref().map_or(step.open.end, |close| close.end)).start;
+        // A blank line would make a tight list loose. MkDocs would even end the list there.
+        let is_tight = !is_rst && !margin.is_empty() && !is_set_apart(text, directive..at);
+        let mut lines = Vec::from_iter((!is_tight).then(String::new));
+        // So would a comment that is indented by less than four spaces. A directive beside its bullet is not such a one.
+        let lead = text[..directive].rsplit(['\n', '\r']).next().unwrap_or_default();
+        let padding = if is_tight && lead != margin { INDENT.strip_prefix(margin.as_str()) } else { None };
+        lines.push(padding.unwrap_or_default().to_owned() + &self.format_of(step).comment("output"));
         if is_rst {
             lines.extend(["", ".. code-block:: text", ""].map(String::from));
             lines.extend(output.iter().map(|line| if line.is_empty() { String::new() } else { format!("   {line}") }));
@@ -98,8 +109,7 @@ impl<'a> Writer<'a> {
             lines.extend(self.config.dialect.escape(self.source, step.open.start, output));
             lines.push(signs);
         }
-        let block = joined(step.layout.as_ref().map_or(&step.prefix, |layout| &layout.margin), &lines, newline);
-        let at = end_of_line(text, step.close.as_ref().map_or(step.open.end, |close| close.end)).start;
+        let block = joined(margin, &lines, newline);
         (at..at, format!("{newline}{}", block.strip_suffix(newline).unwrap_or(&block)))
     }
 
@@ -118,7 +128,7 @@ impl<'a> Writer<'a> {
 
     /// The lines of output, with each indented that could be read as a command, a fence or a directive.
     fn harmless(&self, layout: Option<&Layout>, output: Output) -> Vec<String> {
-        let (Output::Whole(lines) | Output::BelowCommand(lines, _)) = output;
+        let (Output::Whole(lines) | Output::Part(lines, _)) = output;
         let is_whole = matches!(output, Output::Whole(_));
         let lines = held::in_layout(layout, lines, is_whole);
         let signs: &[&str] = match self.format {
@@ -134,7 +144,7 @@ impl<'a> Writer<'a> {
         let is_misread = |line: &str| {
             signs.iter().any(|signs| line.trim_start().starts_with(signs))
                 || hides_directives && looks_like_directive(line)
-                || matches!(output, Output::BelowCommand(_, is_command) if is_command(line))
+                || matches!(output, Output::Part(_, is_command) if is_command(line))
         };
         lines.iter().map(|line| if is_misread(line) { format!("{INDENT}{line}") } else { line.clone() }).collect()
     }
@@ -143,7 +153,7 @@ impl<'a> Writer<'a> {
     fn needs_gap(&self, layout: &Layout, start: usize, output: &[String]) -> bool {
         let is_like_option = |line: &String| line.trim_start().starts_with(':') || line.starts_with("---");
         let before = self.source.text[..start].trim_end_matches([' ', '\t', '>', '\n', '\r']);
-        let has_gap = crate::diagnostic::line_ends(&self.source.text[before.len()..start]) > 1;
+        let has_gap = line_ends(&self.source.text[before.len()..start]) > 1;
         if layout.is_rst {
             start == layout.content_start
         } else {
@@ -177,6 +187,15 @@ impl<'a> Writer<'a> {
 /// Whether a line of a block in reStructuredText stands at the block's edge, and is no directive.
 pub fn sets_edge(line: &str) -> bool {
     !line.is_empty() && !line.starts_with(' ') && !looks_like_directive(line)
+}
+
+/// Whether there is a blank line above `span` and below it. The edge of the page counts as one.
+fn is_set_apart(text: &str, span: Range<usize>) -> bool {
+    let is_space = [' ', '\t', '>', '\n', '\r'];
+    let (before, after) =
+        (text[..span.start].trim_end_matches(is_space), text[span.end..].trim_start_matches(is_space));
+    (before.is_empty() || line_ends(&text[before.len()..span.start]) > 1)
+        && (after.is_empty() || line_ends(&text[span.end..text.len() - after.len()]) > 1)
 }
 
 fn joined(prefix: &str, lines: &[String], newline: &str) -> String {

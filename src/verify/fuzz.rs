@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::compare::{Rules, agrees};
+use super::compare::{Rules, agrees, remarks};
 use super::jobs::PageIds;
 use super::outcome::Rewrite;
 use super::output::{Redactor, Trouble, shorten};
@@ -15,23 +15,24 @@ use crate::page::{Block, Parsed, Source};
 
 /// The page, as `--update` would write it if every command of `guide` printed `live`.
 pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[String]) -> Option<Source> {
-    let rewrite = |command, shown: Vec<&str>| Rewrite {
-        command,
-        shown: shown.into_iter().map(Into::into).collect(),
-        live: live.to_vec(),
-        excused: Vec::new(),
+    let printed: Vec<&str> = live.iter().map(String::as_str).collect();
+    let rewrite = |step: &Step, command| {
+        let page = step.shown_at(command);
+        let remarks = remarks::find(&page, &printed, false, |_, _| false);
+        let shown = remarks::without(&page, &remarks).into_iter().map(Into::into).collect();
+        Rewrite { command, shown, remarks, live: live.to_vec(), excused: Vec::new() }
     };
     let of = |step: &Step| match &step.action {
         Action::File { .. } => Vec::new(),
         Action::Transcript(commands) if step.output.is_none() => {
-            commands.iter().enumerate().map(|(index, one)| rewrite(Some(index), step.shown_below(one))).collect()
+            (0..commands.len()).map(|index| rewrite(step, Some(index))).collect()
         }
         _ if live.is_empty() && step.output.is_none() => Vec::new(),
-        _ => vec![rewrite(None, Vec::new())],
+        _ => vec![rewrite(step, None)],
     };
     let rewrites: Vec<Vec<Rewrite>> = guide.steps.iter().map(of).collect();
-    let rewrites: Vec<_> = guide.steps.iter().zip(rewrites.iter().map(Vec::as_slice)).collect();
-    rewritten(config, source, &rewrites).ok()
+    let pairs = guide.steps.iter().zip(&rewrites).flat_map(|(step, own)| own.iter().map(move |one| (step, one)));
+    rewritten(config, source, &Vec::from_iter(pairs)).ok()
 }
 
 /// Calls `read` with a Sphinx project whose root holds a few files to include.

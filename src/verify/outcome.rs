@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 
 use super::Stop;
+use super::compare::remarks::Remark;
 use super::judge::Proof;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
@@ -68,7 +69,9 @@ pub struct StepOutcome {
 pub struct Rewrite {
     /// The index of the command that the output belongs below. `None` if it is the output of the whole step.
     pub command: Option<usize>,
+    /// What the page shows there, without its `remarks`.
     pub shown: Vec<String>,
+    pub remarks: Vec<Remark>,
     pub live: Vec<String>,
     /// The indexes of the lines that differ only in ignored values. They are known only if both sides have the same
     /// number of lines.

@@ -3,6 +3,7 @@
 use indoc::indoc;
 
 use crate::project::{Project, names_in};
+use crate::update::updates;
 
 /// Running this `conf.py` would leave a trace.
 fn sphinx(files: &[(&str, &str)]) -> Project {
@@ -182,4 +183,49 @@ fn check_has_no_error_for_what_readers_understand() {
         :::
     "};
     sphinx(&[("g.md", page)]).run(&["check"]).exits(0).says("0 errors, 1 warning");
+}
+
+#[test]
+fn the_same_lines_stay_emphasised_in_restructuredtext() {
+    let page = indoc! {"
+        .. runbook: run
+
+        .. code-block:: console
+           :emphasize-lines: 1, 2-
+
+           $ seq 2
+           $ true
+
+        .. runbook: run
+
+        .. code-block:: console
+           :emphasize-lines: 2
+
+           $ true
+           gone
+
+        .. runbook: run
+
+        .. literalinclude:: session.txt
+           :emphasize-lines: 2
+    "};
+    let project = sphinx(&[("session.txt", "$ echo a\n$ true\n")]);
+    let updated = page.replace("1, 2-", "1, 4").replace("seq 2\n", "seq 2\n   1\n   2\n").replace("   gone\n", "");
+    let updated = updated.replace("   :emphasize-lines: 2\n\n", "\n").replace("lines: 2", "lines: 3");
+    updates(&project, "docs/g.rst", page, &updated);
+    assert_eq!(project.read("docs/session.txt"), "$ echo a\na\n$ true\n");
+}
+
+#[test]
+fn the_same_lines_stay_emphasised_in_myst() {
+    let page = |line: &str, output: &str| {
+        let heads = [
+            format!("```{{code-block}} console\n:emphasize-lines: {line}\n"),
+            format!("```{{code-block}} console\n---\nemphasize-lines: '{line}'\n---"),
+            format!("{{emphasize-lines=\"{line}\"}}\n```console"),
+        ];
+        String::from_iter(heads.map(|head| format!("% runbook: run\n{head}\n$ echo a\n{output}$ true\n```\n\n")))
+    };
+    let project = sphinx(&[("conf.py", "extensions = ['myst_parser']\n")]);
+    updates(&project, "docs/g.md", &page("2", ""), &page("3", "a\n"));
 }

@@ -184,3 +184,72 @@ fn a_command_behind_an_unusual_space_runs_or_is_kept() {
     project.verify(&guide, &["--update"]).exits(1).says("looks like a command");
     assert_eq!(project.read(GUIDE), guide);
 }
+
+/// Asserts the page after an update, and that a second one changes nothing.
+#[track_caller]
+pub fn updates(project: &Project, path: &str, before: &str, after: &str) {
+    project.write(path, before);
+    for _ in 0..2 {
+        project.report(&["verify", "--update"]).exits(0);
+        assert_eq!(project.read(path), after);
+    }
+}
+
+#[test]
+fn every_kind_of_remark_keeps_its_place() {
+    let steps = [
+        ("$ echo a\n\n## Next\n$ echo b\n#last", "$ echo a\na\n\n## Next\n$ echo b\nb\n#last"),
+        (
+            "$ seq 3\n\n# It prints:\n0\n\t# even\n2\n\n\n$ true",
+            "$ seq 3\n\n# It prints:\n1\n\t# even\n2\n3\n\n\n$ true",
+        ),
+        ("$ echo '# v2'\n# v1\n\n# Next\n$ true", "$ echo '# v2'\n# v2\n\n# Next\n$ true"),
+        ("$ echo '# v2'\n# Next\n$ true", "$ echo '# v2'\n# v2\n# Next\n$ true"),
+        ("$ echo hm; echo gcc 12\ngcc 4   # or newer", "$ echo hm; echo gcc 12\nhm\ngcc 12   # or newer"),
+        ("$ true\ngone <- see", "$ true\n# <- see"),
+    ];
+    let output = |text| block("run", "sh", "echo new") + &block("output", "text", text);
+    let before = String::from_iter(steps.map(|(before, _)| run("", before))) + &output("# Yours:\nold");
+    let after = String::from_iter(steps.map(|(_, after)| run("", after))) + &output("# Yours:\nnew");
+    updates(&Project::new(), GUIDE, &before, &after);
+}
+
+#[test]
+fn a_remark_is_no_drift_but_a_printed_comment_is_compared() {
+    let guide = run("exact", "$ echo a\na\n\n## Next\n$ echo '# b'\n# b\n# The end")
+        + &run("", "$ echo '# v2'\n# v1\n$ true")
+        + &run("", "$ printf '# a\\nb\\n'\n# a\n# gone\nb")
+        + &run("", "$ echo b\n#SBATCH --time=5\nb");
+    Project::new().verify(guide, &[]).ends(3, "pass drift drift drift");
+}
+
+#[test]
+fn a_tight_list_gets_no_blank_line() {
+    let step = "   <!-- runbook: run -->\n   ```bash\n   echo a\n   ```\n";
+    let output = "   <!-- runbook: output -->\n   ```text\n   a\n   ```\n";
+    let page = format!("1. First\n{step}2. Second\n{step}\nThe end.\n");
+    for settings in ["runbook.toml", "mkdocs.yml"] {
+        let project = Project::new();
+        project.write(settings, if settings == "mkdocs.yml" { "site_name: S\ndocs_dir: runbooks\n" } else { "" });
+        updates(&project, GUIDE, &page, &page.replace(step, &format!("{step}{output}")));
+        let beside = format!("1. {}", step.trim_start());
+        updates(&project, GUIDE, &format!("{beside}2. Next\n"), &format!("{beside} {output}2. Next\n"));
+    }
+}
+
+#[test]
+fn the_same_lines_stay_emphasised_for_mkdocs_hugo_and_docusaurus() {
+    let old = "$ echo a\n$ echo warning; echo gcc 12\ngcc 4\n$ true\ngone";
+    let new = "$ echo a\na\n$ echo warning; echo gcc 12\nwarning\ngcc 12\n$ true";
+    let options = [
+        (r#"title="1 2" hl_lines="1 3-4""#, r#"title="1 2" hl_lines="1 5-6""#),
+        (r#"{linenos=table,hl_lines=[4,"1-2"]}"#, "{linenos=table,hl_lines=[1,3,6]}"),
+        (r#"{hl_lines=["3-5"],linenostart=9}"#, r#"{hl_lines=["5-6"],linenostart=9}"#),
+        ("{1,4} showLineNumbers", "{1,6} showLineNumbers"),
+        ("{1}", "{1}"),
+        (r#"hl_lines="5" linenums="1""#, r#"linenums="1""#),
+    ];
+    let before = String::from_iter(options.map(|(before, _)| block("run", &format!("console {before}"), old)));
+    let after = String::from_iter(options.map(|(_, after)| block("run", &format!("console {after}"), new)));
+    updates(&Project::new(), GUIDE, &before, &after);
+}

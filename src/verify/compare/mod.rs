@@ -6,6 +6,7 @@
 mod arrange;
 mod chatter;
 mod pattern;
+pub mod remarks;
 mod rules;
 mod tables;
 mod volatile;
@@ -17,6 +18,9 @@ use std::collections::HashMap;
 use arrange::arranged;
 pub use chatter::matters;
 use pattern::Pattern;
+use remarks::Remark;
+
+use crate::guide::Step;
 
 pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
     if rules.exact {
@@ -44,6 +48,12 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
     let [page, live] = [page, live].map(|lines| tables::without_load(&lines));
     let [page, live] = [&page, &live].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
     masked(&page, &live, rules)
+}
+
+/// The author's remarks below one of a step's commands, or for `None` in its `output` block.
+pub fn remarks_in(step: &Step, command: Option<usize>, live: &[&str], rules: Rules) -> Vec<Remark> {
+    let is_above_a_command = command.is_some_and(|index| index + 1 < step.commands().len());
+    remarks::find(&step.shown_at(command), live, is_above_a_command, |shown, line| agrees(&[shown], &[line], rules))
 }
 
 fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {

@@ -5,6 +5,7 @@ use super::attempt::{Attempt, Compared};
 use crate::guide::syntax::Line;
 use crate::guide::{Action, Command, Step, lost_command};
 use crate::scheduler::expand_hosts;
+use crate::verify::compare::remarks::{self, Remark};
 use crate::verify::compare::{self, Rules};
 use crate::verify::outcome::Rewrite;
 use crate::verify::output::{lines_of, shorten};
@@ -14,6 +15,8 @@ struct Slot<'a> {
     /// The index of the command that the output is below. `None` if it is the output of the whole step.
     command: Option<usize>,
     shown: Vec<&'a str>,
+    /// The author's remarks, once they have been taken out of `shown`.
+    remarks: Vec<Remark>,
     live: &'a str,
     /// True if the command starts something in the background.
     backgrounds: bool,
@@ -43,41 +46,31 @@ impl Live<'_> {
     /// What `--update` would write, and whether the page shows anything that is wrong.
     fn compare(&self, step: &Step, outputs: &[String]) -> (Vec<Rewrite>, bool) {
         let (options, whole) = (&step.options, outputs.concat());
-        let slots = slots(step, outputs, &whole);
-        let shows_any = slots.iter().flat_map(|slot| &slot.shown).any(|line| compare::matters(line));
+        let mut slots = slots(step, outputs, &whole);
+        if slots.iter().all(|slot| slot.live.lines().eq(slot.shown.iter().copied())) {
+            return (Vec::new(), false);
+        }
+        let words = &self.changing_words();
+        let rules = Rules { unordered: options.unordered, volatile: &options.volatile, words, ..Rules::default() };
+        let mut shows_any = false;
+        for slot in &mut slots {
+            let live = Vec::from_iter(slot.live.lines());
+            // A comment right below a command that prints comments is kept, but it may be old output.
+            shows_any |= remarks::prints_comments(&live) && slot.shown.first().is_some_and(|line| line.contains('#'));
+            slot.remarks = compare::remarks_in(step, slot.command, &live, rules);
+            slot.shown = remarks::without(&slot.shown, &slot.remarks);
+            shows_any |= slot.shown.iter().any(|line| compare::matters(line));
+        }
         // A sample is not compared, unless one of its lines looks like a command. A reader would think that it had run.
         let hides_a_command = |slot: &Slot| {
             slot.command.is_some()
                 && lost_command(slot.shown.iter().copied(), &Vec::from_iter(slot.live.lines())).is_some()
         };
-        let is_sample = shows_any && options.sample && !slots.iter().any(hides_a_command);
-        if is_sample || slots.iter().all(|slot| slot.live.lines().eq(slot.shown.iter().copied())) {
+        if shows_any && options.sample && !slots.iter().any(hides_a_command) {
             return (Vec::new(), false);
         }
-        let words = &self.changing_words();
-        let rules = Rules {
-            unordered: options.unordered,
-            exact: options.exact && shows_any,
-            backgrounds: false,
-            volatile: &options.volatile,
-            words,
-        };
-        let differs = |slot: &Slot| {
-            let live = step.as_shown(&Vec::from_iter(lines_of(slot.live)), slot.command.is_none());
-            !compare::agrees(
-                &slot.shown,
-                &live.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
-                Rules { backgrounds: slot.backgrounds, ..rules },
-            )
-        };
-        let rewrite = |Slot { command, shown, live, .. }| {
-            let live = shorten(live, options.lines);
-            let is_excused =
-                |line: &usize| shown.len() == live.len() && compare::agrees(&[shown[*line]], &[&live[*line]], rules);
-            let excused = (0..live.len()).filter(is_excused).collect();
-            Rewrite { command, shown: shown.into_iter().map(str::to_owned).collect(), live, excused }
-        };
-        let rewrites: Vec<Rewrite> = slots.into_iter().filter(differs).map(rewrite).collect();
+        let rules = Rules { exact: options.exact && shows_any, ..rules };
+        let rewrites: Vec<Rewrite> = slots.into_iter().filter_map(|slot| slot.rewrite(step, rules)).collect();
         let is_drift = shows_any && !rewrites.is_empty();
         (rewrites, is_drift)
     }
@@ -99,31 +92,38 @@ impl Live<'_> {
     }
 }
 
-/// `whole` is all of `outputs` joined together.
-fn slots<'a>(step: &'a Step, outputs: &'a [String], whole: &'a str) -> Vec<Slot<'a>> {
-    let backgrounds = |command: &Command| command.text.contains('&') && Line::scan(&command.text).backgrounds;
-    match (&step.action, &step.output) {
-        (Action::File { .. }, _) => Vec::new(),
-        (Action::Transcript(commands), None) => {
-            let slot = |(index, (command, live)): (usize, (&Command, &'a String))| {
-                let shown = step.shown_below(command);
-                let shown = if index + 1 < commands.len() { without_remarks(shown, live) } else { shown };
-                Slot { command: Some(index), shown, live, backgrounds: backgrounds(command) }
-            };
-            commands.iter().zip(outputs).enumerate().map(slot).collect()
+impl Slot<'_> {
+    /// Returns `None` if the page agrees with the live output.
+    fn rewrite(self, step: &Step, rules: Rules) -> Option<Rewrite> {
+        let Self { command, shown, remarks, live, backgrounds } = self;
+        let held = step.as_shown(&Vec::from_iter(lines_of(live)), command.is_none());
+        if compare::agrees(&shown, &Vec::from_iter(held.iter().map(String::as_str)), Rules { backgrounds, ..rules }) {
+            return None;
         }
-        (_, fence) => {
-            let shown = fence.iter().flat_map(|fence| &fence.lines).map(|line| line.text.as_str()).collect();
-            vec![Slot { command: None, shown, live: whole, backgrounds: step.commands().iter().any(backgrounds) }]
-        }
+        let live = shorten(live, step.options.lines);
+        let is_excused =
+            |line: &usize| shown.len() == live.len() && compare::agrees(&[shown[*line]], &[&live[*line]], rules);
+        let excused = (0..live.len()).filter(is_excused).collect();
+        Some(Rewrite { command, shown: shown.into_iter().map(str::to_owned).collect(), remarks, live, excused })
     }
 }
 
-/// Drops the comments above the next command, which the author wrote. They stay if this command prints comments itself.
-fn without_remarks<'a>(mut shown: Vec<&'a str>, output: &str) -> Vec<&'a str> {
-    let prints_comments = output.lines().any(|line| line.starts_with('#'));
-    while !prints_comments && shown.last().is_some_and(|line| line.starts_with("# ") || line.trim().is_empty()) {
-        shown.pop();
+/// `whole` is all of `outputs` joined together.
+fn slots<'a>(step: &'a Step, outputs: &'a [String], whole: &'a str) -> Vec<Slot<'a>> {
+    let backgrounds = |command: &Command| command.text.contains('&') && Line::scan(&command.text).backgrounds;
+    let slot = |command, live, backgrounds| Slot {
+        command,
+        shown: step.shown_at(command),
+        remarks: Vec::new(),
+        live,
+        backgrounds,
+    };
+    match (&step.action, &step.output) {
+        (Action::File { .. }, _) => Vec::new(),
+        (Action::Transcript(commands), None) => {
+            let pairs = commands.iter().zip(outputs).enumerate();
+            pairs.map(|(index, (command, live))| slot(Some(index), live.as_str(), backgrounds(command))).collect()
+        }
+        _ => vec![slot(None, whole, step.commands().iter().any(backgrounds))],
     }
-    shown
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::config::Config;
 use crate::guide::{Guide, Step};
-use crate::page::{Source, Writer};
-use crate::verify::compare::{Rules, agrees};
+use crate::page::{Emphasis, Source, Writer};
+use crate::verify::compare::{Rules, agrees, remarks, remarks_in};
 use crate::verify::outcome::Rewrite;
 
 /// What to do with one piece of new output, on the page as it is now.
@@ -29,7 +29,8 @@ pub fn have_same_steps(one: &Guide, other: &Guide) -> bool {
 
 fn without_output(config: &Config, source: &Source, guide: &Guide) -> String {
     let writer = Writer::new(config, source);
-    let mut outputs: Vec<Range<usize>> = guide.steps.iter().flat_map(|step| output_spans(&writer, step)).collect();
+    let mut outputs: Vec<Range<usize>> =
+        guide.steps.iter().flat_map(|step| output_spans(source, &writer, step)).collect();
     outputs.sort_by_key(|span| span.start);
     let (mut text, mut done) = (String::new(), 0);
     for span in outputs {
@@ -40,28 +41,24 @@ fn without_output(config: &Config, source: &Source, guide: &Guide) -> String {
 }
 
 /// The parts of the page that `--update` may write for a step.
-fn output_spans(writer: &Writer, step: &Step) -> Vec<Range<usize>> {
+fn output_spans(source: &Source, writer: &Writer, step: &Step) -> Vec<Range<usize>> {
     let below_commands = step.commands().iter().flat_map(|command| &step.fence.lines[command.output.clone()]);
     let in_own_fence = step.output.iter().flat_map(|fence| &fence.lines);
     // An `output` block right below its step may be a new one, directive and all.
     let whole_block = |output| writer.added_output(&step.fence, output);
     let lines = below_commands.chain(in_own_fence).map(|line| line.span.clone());
-    // Output can make a code block's opening and closing fences longer.
-    let signs =
-        [&step.fence].into_iter().chain(&step.output).flat_map(|fence| [Some(fence.open.clone()), fence.close.clone()]);
+    // Output can make a code block's opening and closing fences longer, and can move its emphasised lines.
+    let emphasis = |fence| Emphasis::of(&source.text, fence).map(|emphasis| emphasis.span);
+    let fences = [&step.fence].into_iter().chain(&step.output);
+    let signs = fences.flat_map(|fence| [Some(fence.open.clone()), fence.close.clone(), emphasis(fence)]);
     lines.chain(signs.flatten()).chain(step.output.as_ref().and_then(whole_block)).collect()
 }
 
 /// `then` and `now` are one step, before and after the other run. `words` are this run's hosts and job ids.
 pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, words: &[String]) -> Merge {
-    let (before, mut after) = (shown(then, rewrite), shown(now, rewrite));
-    if before == after {
+    let after = now.shown_at(rewrite.command);
+    if then.shown_at(rewrite.command) == after {
         return Merge::Write;
-    }
-    // The author's comments above the next command are not output.
-    let remarks = before.get(rewrite.shown.len()..).unwrap_or_default();
-    if after.ends_with(remarks) {
-        after.truncate(after.len() - remarks.len());
     }
     let options = &now.options;
     let rules = Rules {
@@ -73,13 +70,6 @@ pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, words: &[String]) -> Merge
     };
     let live = now.as_shown(&rewrite.live, rewrite.command.is_none());
     let live: Vec<&str> = live.iter().map(String::as_str).collect();
+    let after = remarks::without(&after, &remarks_in(now, rewrite.command, &live, rules));
     if options.sample || agrees(&after, &live, rules) { Merge::Written } else { Merge::Conflict }
-}
-
-/// The lines that a step shows in the place that `rewrite` is for.
-fn shown<'a>(step: &'a Step, rewrite: &Rewrite) -> Vec<&'a str> {
-    match rewrite.command {
-        Some(index) => step.shown_below(&step.commands()[index]),
-        None => step.output.iter().flat_map(|fence| &fence.lines).map(|line| line.text.as_str()).collect(),
-    }
 }

@@ -4,6 +4,7 @@ mod merge;
 #[cfg(test)]
 mod property_tests;
 mod text;
+mod weave;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -34,7 +35,7 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     let mut rewrites = Vec::new();
     for (step, rewrite, merge) in merges(plan, &guide, trial) {
         match merge {
-            Merge::Write => rewrites.push((step, std::slice::from_ref(rewrite))),
+            Merge::Write => rewrites.push((step, rewrite)),
             Merge::Written => {}
             Merge::Conflict => {
                 return Err(refuse("other output was written for this step while it ran")
