@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::compare::{Rules, agrees, remarks};
+use super::compare::{Kind, Names, Rules, agrees, remarks};
 use super::jobs::PageIds;
 use super::outcome::Rewrite;
 use super::output::{Redactor, Trouble, shorten};
@@ -96,9 +96,10 @@ pub fn output(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (live, shown) = text.split_once('\0').unwrap_or((&text, ""));
     let [page, lines] = [shown, live].map(|text| text.lines().map(str::trim_end).collect::<Vec<_>>());
-    let words = ["node1", "12", "530035"].map(str::to_owned);
+    let mut names = Names::default();
+    ["12", "530035"].iter().for_each(|id| names.add_job(id, "node1", Kind::Host));
     for unordered in [false, true] {
-        let rules = Rules { unordered, words: &words, ..Rules::default() };
+        let rules = Rules { unordered, names: Some(&names), ..Rules::default() };
         assert!(agrees(&lines, &lines, rules));
         let _ = (agrees(&page, &lines, rules), agrees(&page, &lines, Rules { exact: true, ..rules }));
     }

@@ -9,57 +9,72 @@ use crate::verify::output::ELLIPSIS;
 /// this limit counts as no match.
 const MOST_TRIES: usize = 5_000_000;
 
-/// Whether the page's lines match the `live` ones. `same` compares a line of the page with the live line at an index.
-pub fn arranged(page: &[&str], live: &[&str], rules: Rules, same: impl Fn(&str, usize) -> bool) -> bool {
+/// If the page's lines match the `live` ones, returns each with the index of its live line. `same` compares such a pair.
+pub fn arranged<'p>(
+    page: &[&'p str],
+    live: &[&str],
+    rules: Rules,
+    same: impl Fn(&str, usize) -> bool,
+) -> Option<Vec<(&'p str, usize)>> {
     let (count, tries) = (live.len(), Cell::new(0));
     let same = |shown: &str, line| tries.replace(tries.get() + 1) < MOST_TRIES && same(shown, line);
     let runs: Vec<&[&str]> = page.split(|line| line.trim() == ELLIPSIS).collect();
     let shown: usize = runs.iter().map(|run| run.len()).sum();
     if shown > count || runs.len() == 1 && shown < count {
-        return false;
+        return None;
     }
     if rules.unordered {
         // When both sides are sorted, the first free line is nearly always the match.
         let (mut page, mut order) = (runs.concat(), Vec::from_iter(0..count));
         page.sort_by_key(|line| line.trim_start());
         order.sort_by_key(|line| live[*line].trim_start());
-        return each_has_its_own(&page, count, &|shown, place| same(shown, order[place]));
+        let taken_by = each_has_its_own(&page, count, &|shown, place| same(shown, order[place]))?;
+        return Some(taken_by.into_iter().zip(order).filter_map(|(shown, line)| Some((page[shown?], line))).collect());
     }
     let lies_at = |run: &[&str], start: usize| run.iter().enumerate().all(|(offset, line)| same(line, start + offset));
-    let [first, middle @ .., last] = &runs[..] else { return lies_at(page, 0) };
-    let (mut from, end) = (first.len(), count - last.len());
-    lies_at(first, 0)
-        && lies_at(last, end)
-        && middle.iter().all(|run| {
-            let start = (from..(end + 1).saturating_sub(run.len())).find(|start| lies_at(run, *start));
-            start.inspect(|start| from = start + run.len()).is_some()
-        })
+    let (mut pairs, mut from) = (Vec::with_capacity(shown), 0);
+    let end = count - runs.last()?.len();
+    for (index, run) in runs.iter().enumerate() {
+        let mut starts = match index {
+            0 => 0..1,
+            _ if index + 1 == runs.len() => end..end + 1,
+            _ => from..(end + 1).saturating_sub(run.len()),
+        };
+        let start = starts.find(|start| lies_at(run, *start))?;
+        from = start + run.len();
+        pairs.extend(run.iter().copied().zip(start..));
+    }
+    Some(pairs)
 }
 
-/// Whether each line of the page can have a live line of its own. A line with a masked value may match several, so an
-/// earlier choice may have to be revised.
-fn each_has_its_own(page: &[&str], count: usize, same: &impl Fn(&str, usize) -> bool) -> bool {
-    fn place(
-        shown: usize,
-        page: &[&str],
+/// Gives each of the `wanting` one of `count` things for itself, and returns who has taken each thing. Several may fit,
+/// so an earlier choice may have to be revised.
+pub fn each_has_its_own<T: PartialEq>(
+    wanting: &[T],
+    count: usize,
+    fits: &impl Fn(&T, usize) -> bool,
+) -> Option<Vec<Option<usize>>> {
+    fn place<T: PartialEq>(
+        one: usize,
+        wanting: &[T],
         taken_by: &mut [Option<usize>],
         tried: &mut [bool],
-        same: &impl Fn(&str, usize) -> bool,
+        fits: &impl Fn(&T, usize) -> bool,
     ) -> bool {
-        let free = (0..taken_by.len()).find(|line| taken_by[*line].is_none() && same(page[shown], *line));
-        let line = free.or_else(|| {
-            (0..taken_by.len()).find(|&line| {
-                let Some(other) = taken_by[line].filter(|_| !tried[line] && same(page[shown], line)) else {
+        let free = (0..taken_by.len()).find(|thing| taken_by[*thing].is_none() && fits(&wanting[one], *thing));
+        let thing = free.or_else(|| {
+            (0..taken_by.len()).find(|&thing| {
+                let Some(other) = taken_by[thing].filter(|_| !tried[thing] && fits(&wanting[one], thing)) else {
                     return false;
                 };
-                tried[line] = true;
-                page[other] != page[shown] && place(other, page, taken_by, tried, same)
+                tried[thing] = true;
+                wanting[other] != wanting[one] && place(other, wanting, taken_by, tried, fits)
             })
         });
-        line.inspect(|line| taken_by[*line] = Some(shown)).is_some()
+        thing.inspect(|thing| taken_by[*thing] = Some(one)).is_some()
     }
     let mut taken_by = vec![None; count];
-    (0..page.len()).all(|shown| place(shown, page, &mut taken_by, &mut vec![false; count], same))
+    (0..wanting.len()).all(|one| place(one, wanting, &mut taken_by, &mut vec![false; count], fits)).then_some(taken_by)
 }
 
 #[cfg(test)]
@@ -75,7 +90,7 @@ mod tests {
             tries.set(tries.get() + 1);
             shown == live[line]
         };
-        (arranged(page, live, Rules { unordered, ..Rules::default() }, same), tries.get())
+        (arranged(page, live, Rules { unordered, ..Rules::default() }, same).is_some(), tries.get())
     }
 
     #[test]

@@ -5,18 +5,24 @@
 
 mod arrange;
 mod chatter;
+mod dates;
+mod expressions;
+mod measurements;
+mod names;
 mod pattern;
 pub mod remarks;
+mod round;
 mod rules;
 mod tables;
 mod volatile;
 
 pub use rules::Rules;
-use std::cell::{LazyCell, RefCell};
-use std::collections::HashMap;
+use std::cell::{LazyCell, OnceCell};
 
 use arrange::arranged;
 pub use chatter::matters;
+use names::Uses;
+pub use names::{Kind, Names};
 use pattern::Pattern;
 use remarks::Remark;
 
@@ -34,12 +40,13 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
             live,
             rules,
             same,
-        );
+        )
+        .is_some();
     }
     let counts = |line: &&str| matters(line) && !(rules.backgrounds && chatter::is_job_number(line));
     let [page, live] = [page, live].map(|lines| lines.iter().copied().filter(counts).collect::<Vec<_>>());
     let same_words = |shown: &str, line: usize| shown.split_whitespace().eq(live[line].split_whitespace());
-    if arranged(&page, &live, rules, same_words) || masked(&page, &live, rules) {
+    if arranged(&page, &live, rules, same_words).is_some() || masked(&page, &live, rules) {
         return true;
     }
     if !live.iter().any(|line| line.contains("STATE") || line.starts_with("| Processes:")) {
@@ -58,24 +65,26 @@ pub fn remarks_in(step: &Step, command: Option<usize>, live: &[&str], rules: Rul
 
 fn masked(page: &[&str], live: &[&str], rules: Rules) -> bool {
     let tables = LazyCell::new(|| tables::tables_of(live));
-    let patterns = RefCell::new(HashMap::new());
-    arranged(page, live, rules, |shown, line| {
-        let text = live[line];
-        let own = rules.volatile.iter().flat_map(|pattern| pattern.find_iter(text)).map(|found| found.range());
-        let pattern = || {
-            Pattern::new(
-                text,
-                volatile::spans(text, live.get(line + 1).unwrap_or(&""), tables.at(line), rules.words),
-                own.collect(),
-            )
-        };
+    let patterns: Vec<OnceCell<Pattern>> = live.iter().map(|_| OnceCell::new()).collect();
+    let pattern = |line: usize| {
+        let gaps = || volatile::gaps(live[line], live.get(line + 1).unwrap_or(&""), tables.at(line), rules);
+        patterns[line].get_or_init(|| Pattern::new(live[line], gaps()))
+    };
+    let names_in = |shown: &str, line: usize| {
         // A `volatile` pattern may match only on the page, at a place where this run printed nothing.
         let unmasked =
             || rules.volatile.iter().fold(shown.to_owned(), |shown, mask| mask.replace_all(&shown, "").into_owned());
-        let mut patterns = patterns.borrow_mut();
-        let pattern = patterns.entry(line).or_insert_with(pattern);
-        pattern.matches(shown) || !rules.volatile.is_empty() && pattern.matches(&unmasked())
-    })
+        pattern(line).matches(shown).or_else(|| rules.volatile.first().and_then(|_| pattern(line).matches(&unmasked())))
+    };
+    let Some(pairs) = arranged(page, live, rules, |shown, line| names_in(shown, line).is_some()) else { return false };
+    let (mut on_page, mut in_live) = (Uses::default(), Uses::default());
+    for (shown, line) in pairs.into_iter().filter(|(_, line)| pattern(*line).names().next().is_some()) {
+        on_page.note(&pattern(line).rest(), names_in(shown, line).unwrap_or_default());
+    }
+    // The lines that `...` stands for count too, because any of them might have been the one that is shown.
+    let has_names = |line: &usize| rules.names.is_some_and(|names| names.in_line(live[*line]).next().is_some());
+    (0..live.len()).filter(has_names).for_each(|line| in_live.note(&pattern(line).rest(), pattern(line).names()));
+    on_page.fit(&in_live)
 }
 
 #[cfg(test)]

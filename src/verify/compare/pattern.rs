@@ -2,15 +2,27 @@
 
 use std::ops::Range;
 
+use super::names::Kind;
+use super::round::{is_round_figure, is_round_time};
+
+/// What the page may show in place of a changing value. Where two gaps touch, the later kind here counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gap {
+    /// One word. [`super::names`] says whether the words of all lines fit together.
+    Name(Kind),
+    /// Like [`Self::Value`], but any two round figures must be equal.
+    Figure,
+    /// At least one word, and no more than the live value has. Two times of whole minutes must be equal, because they
+    /// are limits.
+    Value,
+    /// Any text, or none.
+    Anything,
+}
+
 enum Part {
     Text(String),
-    /// A gap for at least one word, and at most this many.
-    Words(usize),
-    /// A time of whole minutes. If the page also shows whole minutes, it is a limit and must be equal. Otherwise it is
-    /// a measurement that happens to be round.
-    Round(String),
-    /// What a guide's own `volatile` matched: any text, or none.
-    Anything,
+    /// The text is the live value.
+    Gap(Gap, String),
 }
 
 pub struct Pattern {
@@ -18,70 +30,87 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// `values` are the spans that runbook knows to change, and `masked` those that the guide says do.
-    pub fn new(line: &str, values: Vec<Range<usize>>, masked: Vec<Range<usize>>) -> Self {
-        let values = values.into_iter().filter(|span| !line[span.clone()].trim().is_empty()).map(|span| (span, false));
-        let mut gaps: Vec<_> =
-            values.chain(masked.into_iter().filter(|span| !span.is_empty()).map(|span| (span, true))).collect();
+    pub fn new(line: &str, mut gaps: Vec<(Range<usize>, Gap)>) -> Self {
+        gaps.retain(
+            |(span, gap)| if *gap == Gap::Anything { !span.is_empty() } else { !line[span.clone()].trim().is_empty() },
+        );
         gaps.sort_by_key(|(span, _)| span.start);
-        gaps.dedup_by(|(next, next_is_masked), (span, is_masked)| {
+        gaps.dedup_by(|(next, next_gap), (span, gap)| {
             let touches = next.start <= span.end;
             if touches {
-                (span.end, *is_masked) = (span.end.max(next.end), *is_masked || *next_is_masked);
+                (span.end, *gap) = (span.end.max(next.end), *gap.max(next_gap));
             }
             touches
         });
         let (mut parts, mut done) = (Vec::new(), 0);
-        for (span, is_masked) in gaps {
-            parts.push(Part::Text(squeeze(&line[done..span.start])));
+        for (span, gap) in gaps {
+            parts.extend([Part::Text(squeeze(&line[done..span.start])), Part::Gap(gap, squeeze(&line[span.clone()]))]);
             done = span.end;
-            parts.push(match &line[span] {
-                _ if is_masked => Part::Anything,
-                time if is_round(time) => Part::Round(time.to_owned()),
-                value => Part::Words(value.split_whitespace().count()),
-            });
         }
         parts.push(Part::Text(squeeze(&line[done..])));
         Self { parts }
     }
 
-    pub fn matches(&self, shown: &str) -> bool {
+    /// The line without its changing values.
+    pub fn rest(&self) -> String {
+        self.parts.iter().map(|part| if let Part::Text(text) = part { text } else { "\0" }).collect()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = (Kind, String)> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Gap(Gap::Name(kind), name) => Some((*kind, name.clone())),
+            _ => None,
+        })
+    }
+
+    /// If a line of the page matches, returns what it has in place of each of the [`Self::names`].
+    pub fn matches(&self, shown: &str) -> Option<Vec<(Kind, String)>> {
         let shown = squeeze(shown);
-        // Every place in the page's line that the parts so far can reach.
-        let mut reached = vec![0];
+        let after_space = |at: usize| at + usize::from(shown[at..].starts_with(' '));
+        // For each part, every place in the page's line at which it can start.
+        let (mut starts, mut reached) = (Vec::new(), vec![0]);
         for part in &self.parts {
-            let starts = reached.iter().map(|at| at + usize::from(shown[*at..].starts_with(' ')));
-            reached = match part {
-                Part::Text(text) => {
-                    starts.filter(|at| shown[*at..].starts_with(text)).map(|at| at + text.len()).collect()
-                }
-                Part::Words(most) => {
-                    starts.flat_map(|at| ends_of_words(&shown[at..], *most).map(move |end| at + end)).collect()
-                }
-                Part::Round(time) => {
-                    let ends = starts.flat_map(|at| ends_of_words(&shown[at..], 1).map(move |end| (at, at + end)));
-                    ends.filter(|(at, end)| shown[*at..*end] == **time || !is_round(&shown[*at..*end]))
-                        .map(|(_, end)| end)
-                        .collect()
-                }
-                Part::Anything => starts
-                    .min()
-                    .into_iter()
-                    .flat_map(|at| at..=shown.len())
-                    .filter(|at| shown.is_char_boundary(*at))
-                    .collect(),
-            };
-            reached.sort_unstable();
-            reached.dedup();
+            let first_only = if matches!(part, Part::Gap(Gap::Anything, _)) { 1 } else { reached.len() };
+            let mut ends: Vec<usize> =
+                reached[..first_only].iter().flat_map(|at| part.ends(&shown, after_space(*at))).collect();
+            ends.sort_unstable();
+            ends.dedup();
+            ends.first()?;
+            starts.push(std::mem::replace(&mut reached, ends));
         }
-        reached.contains(&shown.len())
+        let (mut end, mut names) = (reached.last().copied().filter(|end| *end == shown.len())?, Vec::new());
+        for (part, starts) in self.parts.iter().zip(starts).rev() {
+            let start = starts.into_iter().rfind(|at| part.ends(&shown, after_space(*at)).contains(&end))?;
+            if let Part::Gap(Gap::Name(kind), _) = part {
+                names.insert(0, (*kind, shown[after_space(start)..end].to_owned()));
+            }
+            end = start;
+        }
+        Some(names)
     }
 }
 
-fn is_round(time: &str) -> bool {
-    let is_clock = time.matches(':').count() == 2 && time.chars().all(|c| c.is_ascii_digit() || c == ':' || c == '-');
-    is_clock && time.ends_with(":00") && time.contains(|c| ('1'..='9').contains(&c))
-        || ["infinite", "UNLIMITED"].contains(&time)
+impl Part {
+    /// Every place in `shown` at which this part can end, if it starts `at` this one.
+    fn ends(&self, shown: &str, at: usize) -> Vec<usize> {
+        let rest = &shown[at..];
+        match self {
+            Self::Text(text) => Vec::from_iter(rest.starts_with(text).then_some(at + text.len())),
+            Self::Gap(Gap::Anything, _) => (at..=shown.len()).filter(|end| shown.is_char_boundary(*end)).collect(),
+            Self::Gap(gap, value) => {
+                let is_round = if *gap == Gap::Figure { is_round_figure } else { is_round_time };
+                let is_fixed = is_round(value);
+                let fits = |end: &usize| {
+                    let (text, after) = rest.split_at(*end);
+                    // Only a whole word can be told from another, or be seen to be round.
+                    let cuts_a_word = text.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
+                    let is_whole = !cuts_a_word || !is_fixed && !matches!(gap, Gap::Name(_));
+                    is_whole && (!is_fixed || text == value || !is_round(text))
+                };
+                ends_of_words(rest, value.split(' ').count()).filter(fits).map(|end| at + end).collect()
+            }
+        }
+    }
 }
 
 fn ends_of_words(text: &str, most: usize) -> impl Iterator<Item = usize> {

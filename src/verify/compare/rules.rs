@@ -1,6 +1,9 @@
 //! What a step's options say about comparing its output.
 
+use jiff::Timestamp;
 use regex::Regex;
+
+use super::names::Names;
 
 #[derive(Clone, Copy, Default)]
 pub struct Rules<'a> {
@@ -11,5 +14,6 @@ pub struct Rules<'a> {
     /// The step's `volatile` patterns.
     pub volatile: &'a [Regex],
     /// This run's hosts, user and job ids.
-    pub words: &'a [String],
+    pub names: Option<&'a Names>,
+    pub now: Timestamp,
 }

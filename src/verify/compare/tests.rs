@@ -1,4 +1,4 @@
-use super::{Rules, agrees};
+use super::{Kind, Names, Rules, agrees};
 
 fn agree(page: &str, live: &str, rules: Rules) -> bool {
     agrees(&page.lines().collect::<Vec<_>>(), &live.lines().collect::<Vec<_>>(), rules)
@@ -6,14 +6,19 @@ fn agree(page: &str, live: &str, rules: Rules) -> bool {
 
 #[track_caller]
 fn check(expected: bool, pairs: &[(&str, &str)]) {
-    let words = ["node2", "alice", "100007"].map(str::to_owned);
-    for (page, live) in pairs {
-        assert_eq!(
-            agree(page, live, Rules { words: &words, ..Rules::default() }),
-            expected,
-            "page:\n{page}\nlive:\n{live}"
-        );
-    }
+    check_with(Rules::default(), expected, pairs);
+}
+
+/// The run is alice's, on 25 December 2026.
+#[track_caller]
+fn check_with(rules: Rules, expected: bool, pairs: &[(&str, &str)]) {
+    let mut names = Names::default();
+    names.add(Kind::Free, "alice");
+    names.add(Kind::Host, "node2.example.org");
+    ["100007", "100008"].iter().for_each(|id| names.add_job(id, "node[2-4]", Kind::Host));
+    let rules = Rules { names: Some(&names), now: "2026-12-25T12:00:00Z".parse().unwrap(), ..rules };
+    let wrong: Vec<_> = pairs.iter().filter(|(page, live)| agree(page, live, rules) != expected).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
@@ -109,10 +114,9 @@ fn three_dots_stand_for_any_lines() {
 
 #[test]
 fn unordered_lines_are_counted_and_a_masked_one_gives_way() {
-    let words = ["node2".to_owned()];
-    let rules = Rules { unordered: true, words: &words, ..Rules::default() };
-    assert!(agree("on x\non y", "on node2\non x", rules));
-    assert!(!agree("0\n0\n1", "0\n1\n1", rules));
+    let rules = Rules { unordered: true, ..Rules::default() };
+    check_with(rules, true, &[("on x\non y", "on node2\non x")]);
+    check_with(rules, false, &[("0\n0\n1", "0\n1\n1")]);
 }
 
 #[test]
@@ -230,4 +234,125 @@ fn what_looks_like_bashs_job_number_is_a_result_unless_the_step_backgrounds() {
     check(false, &[("[1] 42", "[1] 43")]);
     let rules = Rules { backgrounds: true, ..Rules::default() };
     assert!(agree("[1] 17\nok", "[1] 31337\nok", rules) && agree("ok", "[1] 31337\nok", rules));
+}
+
+/// In each line, `@` stands for the first value on the page, and for the second in the live output.
+#[track_caller]
+fn check_values(expected: bool, lines: &[(&str, &str, &str)]) {
+    let texts =
+        Vec::from_iter(lines.iter().map(|(line, page, live)| [page, live].map(|value| line.replace('@', value))));
+    check(expected, &Vec::from_iter(texts.iter().map(|[page, live]| (page.as_str(), live.as_str()))));
+}
+
+#[test]
+fn a_figure_that_describes_the_machine_or_its_rules_is_compared() {
+    check_values(
+        false,
+        &[
+            ("Link: @ Gb/s", "100", "25"),
+            ("\t Link 0: @ GB/s", "26.562", "25.781"),
+            ("Rate: @ Gb/sec (4X HDR)", "200", "50"),
+            ("rate: @ Gb/sec (1X SDR)", "10", "2.5"),
+            ("Speed: @Mb/s", "10000", "1000"),
+            ("Network: @ Gbps", "56", "100"),
+            ("Bandwidth: @ Gb/s", "100", "25"),
+            ("NVLink: @ GB/s", "900", "600"),
+            ("Speed: @ MT/s", "3200", "2933"),
+            ("Theoretical peak: @ TFLOPS", "9.7", "19.5"),
+            ("TDP: @ W", "205", "165"),
+            ("GPU Shutdown Temp : @ C", "95", "92"),
+            ("jobs start within @ seconds", "30", "7"),
+            ("polled every @s", "2", "3"),
+            ("KillWait = @ sec", "30", "120"),
+            ("Default time: @", "30", "60"),
+            ("Files are purged after @ days", "90", "30"),
+            ("Files are deleted in @ hours", "24", "48"),
+            ("Sessions end after @ hours", "8", "12"),
+            ("Backups run at @ AM", "2:00", "4:00"),
+        ],
+    );
+}
+
+#[test]
+fn a_measurement_is_ignored_even_if_it_is_round() {
+    check_values(
+        true,
+        &[
+            ("@ GB/s, read and written", "4170", "4165"),
+            ("@ GB/s, read and written", "4200", "4159"),
+            ("  host to device      @ GB/s", "55.5", "55.0"),
+            ("Link bandwidth: @ GB/s", "11.87", "12.04"),
+            ("Bandwidth: @ Gb/s", "94", "93"),
+            ("Average: @ Gb/s", "95", "90"),
+            ("0.00-10.00 sec  @ Mbits/sec", "940", "950"),
+            ("1048576 bytes copied, 0.01 s, @ MB/s", "250", "500"),
+            ("took @ seconds", "30", "60"),
+            ("Total time: @ s", "120", "125"),
+            ("Solved in @ minutes", "3", "4"),
+            ("Job finished after @ seconds", "10", "15"),
+            ("Sorting: @ seconds", "3", "4"),
+            ("Epoch 1 - @s", "5", "10"),
+            ("Kernel: @ ms", "5", "10"),
+            ("Power Draw : @ W", "100", "250"),
+            ("Link time: @ s", "3", "4"),
+        ],
+    );
+}
+
+#[test]
+fn a_date_is_ignored_only_if_it_moves_with_the_run() {
+    check_values(
+        true,
+        &[
+            ("Today is @", "2017-02-10", "2026-12-25"),
+            ("Today is @", "Feb 10, 2017", "Dec 24, 2026"),
+            ("Today is @", "10/02/2017", "25/12/2026"),
+            ("wrote run_@.log", "2017-02-10", "2026-12-25"),
+            ("Built @", "2017-02-10 16:00:00", "2026-12-25 09:00:00"),
+            ("EndTime=@", "2017-02-10T16:45:05", "2027-01-08T01:02:03"),
+            ("Last login: @", "Fri Feb 10 16:45:05 2017", "Tue Dec  1 09:12:44 2026"),
+            ("-rw-r--r-- 1 root root 12 @ a.c", "Feb 10 16:45", "Mar  3  2024"),
+        ],
+    );
+    check_values(
+        false,
+        &[
+            ("solver @", "2023-08-02", "2024-08-29"),
+            ("R version 4.3.1 (@)", "2023-06-16", "2023-10-31"),
+            ("Release date: @", "2 Aug 2023", "29 Aug 2024"),
+            ("Python 3.11.2 (main, @)", "Mar 13 2023, 12:18:29", "Aug 26 2024, 07:20:54"),
+            ("Compiled on @", "2023-08-02 10:11:12", "2024-08-29 13:14:15"),
+            ("Maintenance: @", "2027-01-15 08:00", "2027-02-12 08:00"),
+        ],
+    );
+}
+
+#[test]
+fn hosts_and_job_ids_may_be_others_but_must_be_alike_in_the_same_lines() {
+    for unordered in [false, true] {
+        let rules = Rules { unordered, ..Rules::default() };
+        let alike = [
+            ("0 on a1\n1 on a1\n2 on b1", "0 on node3\n1 on node3\n2 on node2"),
+            ("node2\nnode3", "node3\nnode2"),
+            ("a\nb\na\nb", "node2\nnode2\nnode3\nnode3"),
+            ("a.edu\nshort a", "node2.example.org\nshort node2"),
+            ("a1 took 3 s\nb1 55\na1 55", "node2 took 3.1 s\nnode3 100007\nnode2 100007"),
+            ("a\na\n...", "node2\nnode3\nnode3"),
+            ("job 5\njob 6\nend 5", "job 100007\njob 100008\nend 100007"),
+        ];
+        check_with(rules, true, &alike);
+        let unlike = [
+            ("0 on a1\n1 on b1", "0 on node2\n1 on node2"),
+            ("0 on a1\n1 on a1", "0 on node2\n1 on node3"),
+            ("0 on a\n1 on a\n2 on b", "0 on node2\n1 on node3\n2 on node3"),
+            ("node2\nnode3", "node2\nnode2"),
+            ("a\na\nb\nb", "node2\nnode3\nnode3\nnode3"),
+            ("a\n...\nb", "node2\nnode2\nnode2"),
+            ("a to b", "node2 to node2"),
+            ("job 5\njob 5", "job 100007\njob 100008"),
+            ("job 5\nend 6", "job 100007\nend 100007"),
+        ];
+        check_with(rules, false, &unlike);
+    }
+    check_with(Rules { unordered: true, ..Rules::default() }, true, &[("0 a\n1 a\n2 b", "2 node2\n1 node3\n0 node3")]);
 }

@@ -28,8 +28,10 @@ impl PageIds {
         }
     }
 
-    pub fn on_page(&self) -> impl Iterator<Item = &str> {
-        self.pairs.iter().map(|(page, _)| page.as_str())
+    /// The page's ids for the jobs that these live `outputs` mention.
+    pub fn on_page_for(&self, outputs: &[String]) -> impl Iterator<Item = &str> {
+        let mentioned = self.pairs.iter().filter(|(_, live)| outputs.iter().any(|output| output.contains(live)));
+        mentioned.map(|(page, _)| page.as_str())
     }
 
     pub fn to_live(&self, command: &str) -> String {

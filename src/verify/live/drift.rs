@@ -4,9 +4,8 @@ use super::Live;
 use super::attempt::{Attempt, Compared};
 use crate::guide::syntax::Line;
 use crate::guide::{Action, Command, Step, lost_command};
-use crate::scheduler::expand_hosts;
 use crate::verify::compare::remarks::{self, Remark};
-use crate::verify::compare::{self, Rules};
+use crate::verify::compare::{self, Kind, Names, Rules};
 use crate::verify::outcome::Rewrite;
 use crate::verify::output::{lines_of, shorten};
 
@@ -30,7 +29,7 @@ impl Live<'_> {
         let outputs = attempt.outputs.iter().enumerate().map(|(index, output)| self.ids.to_page(output, typed(index)));
         let outputs: Vec<String> = outputs.collect();
         let (rewrites, is_drift) =
-            if passed && self.is_compared(step) { self.compare(step, &outputs) } else { (Vec::new(), false) };
+            if passed && self.is_compared(step) { self.compare(attempt, &outputs) } else { (Vec::new(), false) };
         // A failure is shown with enough of its output to tell why, whatever a pass would show.
         let lines = if passed { step.options.lines } else { step.options.lines.max(60) };
         let shown = outputs.iter().filter(|_| !passed || !step.options.quiet);
@@ -44,14 +43,21 @@ impl Live<'_> {
     }
 
     /// What `--update` would write, and whether the page shows anything that is wrong.
-    fn compare(&self, step: &Step, outputs: &[String]) -> (Vec<Rewrite>, bool) {
+    fn compare(&self, attempt: &Attempt, outputs: &[String]) -> (Vec<Rewrite>, bool) {
+        let step = attempt.task.step;
         let (options, whole) = (&step.options, outputs.concat());
         let mut slots = slots(step, outputs, &whole);
         if slots.iter().all(|slot| slot.live.lines().eq(slot.shown.iter().copied())) {
             return (Vec::new(), false);
         }
-        let words = &self.changing_words();
-        let rules = Rules { unordered: options.unordered, volatile: &options.volatile, words, ..Rules::default() };
+        let names = self.changing_names(attempt);
+        let rules = Rules {
+            unordered: options.unordered,
+            volatile: &options.volatile,
+            names: Some(&names),
+            now: jiff::Timestamp::now(),
+            ..Rules::default()
+        };
         let mut shows_any = false;
         for slot in &mut slots {
             let live = Vec::from_iter(slot.live.lines());
@@ -75,20 +81,21 @@ impl Live<'_> {
         (rewrites, is_drift)
     }
 
-    /// This run's hosts, user, job ids and date.
-    fn changing_words(&self) -> Vec<String> {
-        let mut words = self.names.clone();
-        // Today's date in any time zone is one of these three.
-        let day = |hours| jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_hours(hours)).ok();
-        words.extend([-24, 0, 24].into_iter().filter_map(day).map(|time| time.strftime("%F").to_string()));
+    /// This run's hosts, user and job ids.
+    fn changing_names(&self, attempt: &Attempt) -> Names {
+        let mut names = Names::default();
+        self.names.iter().for_each(|name| names.add(Kind::Host, name));
         for job in self.queue.jobs.own.iter().map(|own| &own.job) {
-            words.extend([job.id.to_string(), job.id.number().to_owned(), job.own_number.clone(), job.nodes.clone()]);
-            words.extend(expand_hosts(&job.nodes).unwrap_or_default());
+            names.add_job(&job.id.to_string(), &job.nodes, Kind::Host);
+            names.add(Kind::Job, &job.own_number);
         }
-        words.extend(self.ids.on_page().map(str::to_owned));
-        words.sort();
-        words.dedup();
-        words
+        // Which tasks of an array share a node is the scheduler's choice, each time anew.
+        for job in self.queue.jobs.of(attempt.number).map(|own| &own.job).filter(|job| job.id.task().is_some()) {
+            names.add_job(&job.id.to_string(), &job.nodes, Kind::Free);
+            self.names.iter().for_each(|name| names.add(Kind::Free, name));
+        }
+        self.ids.on_page_for(&attempt.outputs).for_each(|id| names.add(Kind::Job, id));
+        names
     }
 }
 
@@ -103,7 +110,11 @@ impl Slot<'_> {
         let live = shorten(live, step.options.lines);
         let is_excused =
             |line: &usize| shown.len() == live.len() && compare::agrees(&[shown[*line]], &[&live[*line]], rules);
-        let excused = (0..live.len()).filter(is_excused).collect();
+        let mut excused: Vec<usize> = (0..live.len()).filter(is_excused).collect();
+        // Each line may be right alone, while their hosts or job ids do not fit together.
+        if excused.len() == live.len() {
+            excused.clear();
+        }
         Some(Rewrite { command, shown: shown.into_iter().map(str::to_owned).collect(), remarks, live, excused })
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::config::Config;
 use crate::guide::{Guide, Step};
 use crate::page::{Emphasis, Source, Writer};
-use crate::verify::compare::{Rules, agrees, remarks, remarks_in};
+use crate::verify::compare::{Names, Rules, agrees, remarks, remarks_in};
 use crate::verify::outcome::Rewrite;
 
 /// What to do with one piece of new output, on the page as it is now.
@@ -54,8 +54,8 @@ fn output_spans(source: &Source, writer: &Writer, step: &Step) -> Vec<Range<usiz
     lines.chain(signs.flatten()).chain(step.output.as_ref().and_then(whole_block)).collect()
 }
 
-/// `then` and `now` are one step, before and after the other run. `words` are this run's hosts and job ids.
-pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, words: &[String]) -> Merge {
+/// `then` and `now` are one step, before and after the other run. `names` are this run's hosts and job ids.
+pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, names: &Names) -> Merge {
     let after = now.shown_at(rewrite.command);
     if then.shown_at(rewrite.command) == after {
         return Merge::Write;
@@ -66,7 +66,8 @@ pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, words: &[String]) -> Merge
         exact: options.exact,
         backgrounds: now.code().lines().any(|line| line.trim_end().ends_with('&')),
         volatile: &options.volatile,
-        words,
+        names: Some(names),
+        now: jiff::Timestamp::now(),
     };
     let live = now.as_shown(&rewrite.live, rewrite.command.is_none());
     let live: Vec<&str> = live.iter().map(String::as_str).collect();

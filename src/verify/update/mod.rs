@@ -6,8 +6,9 @@ mod property_tests;
 mod text;
 mod weave;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+use super::compare::{Kind, Names};
 use super::outcome::Rewrite;
 use super::{Plan, StepOutcome, Trial};
 use crate::atomic;
@@ -17,7 +18,6 @@ use crate::guide::{Guide, Step};
 pub use crate::page::INDENT;
 use crate::page::Source;
 use crate::record::{Store, Verdict};
-use crate::scheduler::{JobId, expand_hosts};
 use merge::Merge;
 pub use text::rewritten;
 
@@ -111,26 +111,22 @@ fn reread(config: &Config, plan: &Plan) -> Result<Option<(Source, Guide)>> {
 fn merges<'g, 't>(plan: &Plan, now: &'g Guide, trial: &'t Trial) -> Vec<(&'g Step, &'t Rewrite, Merge)> {
     let steps: HashMap<&String, (&Step, &Step)> =
         plan.guide.steps.iter().zip(&now.steps).map(|(then, now)| (&then.hash, (then, now))).collect();
-    let (words, mut merges) = (hosts_and_jobs(trial), Vec::new());
+    let (names, mut merges) = (hosts_and_jobs(trial), Vec::new());
     for outcome in &trial.steps {
         let Some(&(then, now)) = steps.get(&outcome.record.hash) else { continue };
-        merges.extend(outcome.rewrites.iter().map(|rewrite| (now, rewrite, merge::of(rewrite, then, now, &words))));
+        merges.extend(outcome.rewrites.iter().map(|rewrite| (now, rewrite, merge::of(rewrite, then, now, &names))));
     }
     merges
 }
 
 /// The names that another run of the same guide would print differently.
-fn hosts_and_jobs(trial: &Trial) -> Vec<String> {
-    let mut words = BTreeSet::new();
+fn hosts_and_jobs(trial: &Trial) -> Names {
+    let mut names = Names::default();
     for evidence in trial.steps.iter().filter_map(|outcome| outcome.record.evidence.as_ref()) {
-        words.extend([evidence.node.clone()].into_iter().chain(evidence.job.clone()));
-        for job in &evidence.jobs {
-            words.extend([job.id.clone(), job.nodes.clone()]);
-            words.extend(JobId::new(&job.id).map(|id| id.number().to_owned()));
-            words.extend(expand_hosts(&job.nodes).unwrap_or_default());
-        }
+        names.add_job(evidence.job.as_deref().unwrap_or_default(), &evidence.node, Kind::Host);
+        evidence.jobs.iter().for_each(|job| names.add_job(&job.id, &job.nodes, Kind::Host));
     }
-    words.into_iter().collect()
+    names
 }
 
 fn clear_drift(outcome: &mut StepOutcome) {
