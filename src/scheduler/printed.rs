@@ -5,7 +5,7 @@ pub use super::interface::Column;
 use super::interface::Printed;
 use super::known::KNOWN;
 use super::{pbs, slurm};
-use crate::names::is_in;
+use crate::names::{is_in, last_part};
 pub use pbs::headings;
 pub use slurm::{has_odd_heading, lasting_columns};
 
@@ -29,6 +29,30 @@ pub fn is_ending(state: &str) -> bool {
 /// True if the note on a waiting job ends in the reason that means "not yet looked at".
 pub fn has_no_reason(note: &str) -> bool {
     all().filter_map(|printed| printed.no_reason).any(|reason| note.ends_with(reason))
+}
+
+/// Whether a number is a job id, if it follows this start of a command or of an option line in a job script.
+pub fn takes_a_job(command: &str) -> bool {
+    // The number may be in quotes, or not the first of a list.
+    let list = command.trim_end_matches(|c: char| c.is_ascii_digit() || "_.,".contains(c));
+    let command = if command.ends_with(',') { list } else { command }.trim_end_matches(['"', '\'']);
+    let words =
+        Vec::from_iter(command.split([' ', '\t', '\n', '"', '\'']).filter(|word| !word.is_empty()).map(last_part));
+    let lead = words.last().map_or("", |word| word.trim_end_matches('='));
+    KNOWN.into_iter().any(|family| {
+        let (printed, known) = (family.printed, family.words);
+        let has_ids = words.iter().any(|word| is_in(printed.id_takers, word));
+        // After the program that a job is to run, the options are that program's.
+        let request = words.iter().rposition(|word| *word == known.directive || known.job_commands.contains(word));
+        let wants_a_value =
+            |word: &str| word.starts_with('-') && (word.len() == 2 || word.starts_with("--") && !word.contains('='));
+        let is_requesting = request.is_some_and(|start| {
+            words[start..].windows(2).all(|pair| pair[1].starts_with('-') || wants_a_value(pair[0]))
+        });
+        let is_plain = command.ends_with(char::is_whitespace) && !is_in(printed.number_options, lead);
+        let is_led_by = |options| !lead.is_empty() && is_in(options, lead);
+        has_ids && (is_plain || is_led_by(printed.id_options)) || is_requesting && is_led_by(printed.dependency_options)
+    })
 }
 
 /// Whether these headings are those of a scheduler's table.

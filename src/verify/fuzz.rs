@@ -105,7 +105,7 @@ pub fn output(bytes: &[u8]) {
     }
     let mut ids = PageIds::default();
     ids.learn(shown, live, |_| true);
-    let _ = (ids.to_live(shown), ids.to_page(live, shown));
+    let _ = (ids.to_live(shown, &text), ids.to_page(live, shown, &page, &text));
     Trouble::default().scan(live);
     let mut redactor = Redactor::default();
     redactor.learn("A_TOKEN", SECRET);

@@ -15,6 +15,14 @@ pub struct Printed {
     pub endings: &'static [&'static str],
     /// The reason that is shown for a waiting job before the scheduler has looked at it.
     pub no_reason: Option<&'static str>,
+    /// The commands whose plain arguments are job ids.
+    pub id_takers: &'static str,
+    /// The options of those commands whose value is another number.
+    pub number_options: &'static str,
+    /// Their options whose value is a job id.
+    pub id_options: &'static str,
+    /// The options of a request for a job whose value may be just the id of another.
+    pub dependency_options: &'static str,
 }
 
 /// What a column of a table shows.

@@ -10,6 +10,10 @@ pub const PRINTED: Printed = Printed {
     limits: "WALLTIME REQTIME",
     endings: &[],
     no_reason: None,
+    id_takers: "qstat qdel qhold qrls qalter qsig qrerun qmove qpeek tracejob checkjob showstart",
+    number_options: "-W -p -u",
+    id_options: "",
+    dependency_options: "",
 };
 
 /// Splits a line into upper-case headings, one for each column. A heading of `qstat` may have two words, or appear

@@ -41,6 +41,10 @@ pub const PRINTED: Printed = Printed {
         "DEADLINE",
     ],
     no_reason: Some("(None)"),
+    id_takers: "squeue scancel scontrol sacct sstat seff sattach sprio sgather",
+    number_options: "-s --signal -i --iterate -u --user -S --starttime -E --endtime -A --account -N",
+    id_options: "-j --job --jobs --steps",
+    dependency_options: "-d --dependency",
 };
 
 /// Says what a column shows, for the headings whose meaning depends on the other headings of the table.

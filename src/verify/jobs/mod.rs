@@ -2,6 +2,7 @@
 
 mod board;
 mod ids;
+mod mention;
 mod ownership;
 mod targets;
 mod tracker;

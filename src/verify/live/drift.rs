@@ -25,8 +25,11 @@ impl Live<'_> {
     /// The attempt's output as it is published, and how that compares with the page.
     pub(super) fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
         let step = attempt.task.step;
-        let typed = |index: usize| step.commands().get(index).map_or("", |command| command.text.as_str());
-        let outputs = attempt.outputs.iter().enumerate().map(|(index, output)| self.ids.to_page(output, typed(index)));
+        let outputs = attempt.outputs.iter().enumerate().map(|(index, output)| {
+            let command = step.commands().get(index);
+            let shown = step.shown_at(command.filter(|_| step.output.is_none()).map(|_| index));
+            self.ids.to_page(output, command.map_or("", |command| &command.text), &shown, &self.plan.source.text)
+        });
         let outputs: Vec<String> = outputs.collect();
         let (rewrites, is_drift) =
             if passed && self.is_compared(step) { self.compare(attempt, &outputs) } else { (Vec::new(), false) };

@@ -126,6 +126,6 @@ impl<'a> Live<'a> {
 impl<'a> Live<'a> {
     /// Returns text from the page with this run's job ids, and with its placeholders filled.
     pub(super) fn live_text(&self, step: &Step, text: &str) -> String {
-        self.plan.fill(step, &self.ids.to_live(text))
+        self.plan.fill(step, &self.ids.to_live(text, &self.plan.source.text))
     }
 }
