@@ -1,13 +1,13 @@
 //! Finds the parts of a scheduler command's output that change from run to run, so that the rest can be compared with a
-//! page.
+//! page. It also finds the parts that are about jobs and people.
 
-pub use super::interface::Column;
 use super::interface::Printed;
+pub use super::interface::{Column, Query, Subject, values};
 use super::known::KNOWN;
 use super::{pbs, slurm};
 use crate::names::{is_in, last_part};
-pub use pbs::headings;
-pub use slurm::{has_odd_heading, lasting_columns};
+pub use pbs::{headings, heads_only_rows};
+pub use slurm::{has_odd_heading, lasting_columns, user_column};
 
 fn all() -> impl Iterator<Item = &'static Printed> {
     KNOWN.into_iter().map(|family| family.printed)
@@ -53,6 +53,39 @@ pub fn takes_a_job(command: &str) -> bool {
         let is_led_by = |options| !lead.is_empty() && is_in(options, lead);
         has_ids && (is_plain || is_led_by(printed.id_options)) || is_requesting && is_led_by(printed.dependency_options)
     })
+}
+
+pub fn query<'a>(program: &str, arguments: &[&'a str]) -> Option<Query<'a>> {
+    all().find_map(|printed| (printed.query)(program, arguments))
+}
+
+pub fn shapes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    all().flat_map(|printed| printed.shapes).copied()
+}
+
+/// The job's id, if this is the first line of all that is known about a job.
+pub fn record_id(line: &str) -> Option<&str> {
+    let rest =
+        all().flat_map(|printed| printed.records).find_map(|start| line.strip_prefix(start)).map(str::trim_start);
+    rest.filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+pub fn is_complaint(line: &str) -> bool {
+    all().flat_map(|printed| printed.complaints).any(|start| line.starts_with(start))
+}
+
+pub fn is_state(word: &str) -> bool {
+    is_ending(word) || is_in("PENDING RUNNING COMPLETING CONFIGURING SUSPENDED", word)
+}
+
+/// Whether a scheduler's list of jobs or people may have this heading, which is in upper case.
+pub fn is_heading(name: &str) -> bool {
+    all().any(|own| [own.known_headings, own.load, own.limits, own.more_headings].iter().any(|list| is_in(list, name)))
+}
+
+/// The column of a table that has the id of each row's job.
+pub fn id_column(headings: &[String]) -> Option<usize> {
+    headings.iter().position(|heading| is_in("JOBID JOBIDRAW STEPID ARRAY_JOB_ID", heading))
 }
 
 /// Whether these headings are those of a scheduler's table.

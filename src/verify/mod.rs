@@ -16,6 +16,7 @@ mod keep;
 mod kit;
 mod live;
 mod offer;
+mod others;
 mod outcome;
 mod output;
 mod part;

@@ -14,6 +14,7 @@ mod forge;
 mod formats;
 mod inside;
 mod interrupted;
+mod job_names;
 mod jobs;
 mod layers;
 mod limits;
@@ -22,6 +23,7 @@ mod modules;
 mod nested;
 mod nightly;
 mod production;
+mod others;
 mod programs;
 #[path = "../project/mod.rs"]
 mod project;

@@ -17,7 +17,7 @@ pub use account::{Account, IN_JOB, OptionVariable};
 pub use family::Family;
 pub use job::{End, Job, JobId, Obstacle, State};
 pub use kind::Kind;
-pub use printed::{Column, Printed};
+pub use printed::{Column, Printed, Query, Subject, values};
 pub use request::{Mistake, Objection};
 pub use scheduler::Scheduler;
 pub use survey::{Answer, Doubt, LoginNode, Survey, slips};

@@ -20,7 +20,7 @@ use super::interface::{
     Doubt, Family, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame,
 };
 pub use options::{resources, seconds};
-pub use printed::headings;
+pub use printed::{headings, heads_only_rows};
 pub use script::node_count;
 use syntax::PbsSyntax;
 use variant::Pbs;

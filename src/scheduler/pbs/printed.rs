@@ -1,6 +1,7 @@
-//! The parts of the output of PBS commands that change from run to run.
+//! The parts of the output of PBS commands that change from run to run, or that are about jobs.
 
-use crate::scheduler::interface::Printed;
+use crate::names::is_in;
+use crate::scheduler::interface::{Printed, Query, Subject, values};
 
 pub const PRINTED: Printed = Printed {
     chatter: &[("qsub: waiting for job", ""), ("qsub: job ", "")],
@@ -14,7 +15,30 @@ pub const PRINTED: Printed = Printed {
     number_options: "-W -p -u",
     id_options: "",
     dependency_options: "",
+    query,
+    more_headings: "ELAP JOBNAME MEMORY NAME NDS QUEUE REQ'D TSK",
+    shapes: &[(r"^[0-9][^ ]* +[^ ]+ +[^ ]+ +(?:0|[0-9:]{8,}) +[A-Z] +[^ ]+ *$", "JOBID NAME USER TIMEUSE S QUEUE")],
+    records: &["Job Id:"],
+    complaints: &[],
 };
+
+fn query<'a>(program: &str, arguments: &[&'a str]) -> Option<Query<'a>> {
+    let is_about_queues = arguments.iter().any(|word| word.starts_with('-') && word.contains(['q', 'Q', 'B']));
+    let users = values(arguments, "-u");
+    let is_id = |word: &&str| word.starts_with(|c: char| c == '$' || c.is_ascii_digit()) && !users.contains(word);
+    let only = arguments.iter().copied().filter(is_id).collect();
+    (program == "qstat" && !is_about_queues || is_in("qselect showq", program)).then(|| Query {
+        only,
+        users,
+        has_known_rows: program == "qstat" && arguments.is_empty(),
+        ..Query::of(Subject::Jobs)
+    })
+}
+
+/// `qstat` prints no heading if it has no rows.
+pub fn heads_only_rows(heading: &str) -> bool {
+    ["Job id ", "Job ID "].iter().any(|start| heading.starts_with(start))
+}
 
 /// Splits a line into upper-case headings, one for each column. A heading of `qstat` may have two words, or appear
 /// twice.

@@ -7,16 +7,19 @@ mod arrange;
 mod chatter;
 mod dates;
 mod expressions;
+mod matching;
 mod measurements;
 mod names;
 mod pattern;
 pub mod remarks;
 mod round;
 mod rules;
+mod shapes;
 mod tables;
 mod volatile;
 
 pub use rules::Rules;
+pub use shapes::heading_for;
 use std::cell::{LazyCell, OnceCell};
 
 use arrange::arranged;

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::arrange::each_has_its_own;
+use super::matching::each_has_its_own;
 use crate::scheduler::{JobId, expand_hosts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,14 +5,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::shapes::heading_for;
 use crate::names::is_in;
 use crate::scheduler::printed::{self, Column};
 
 /// A table of `ps`, `df` or `free` is recognised by having all the headings in one of these sets.
-const KNOWN: [&[&str]; 4] = [&["PID", "TTY"], &["PID", "COMMAND"], &["FILESYSTEM", "USED"], &["TOTAL", "USED", "FREE"]];
+const KNOWN: [&[&str]; 5] =
+    [&["PID", "TTY"], &["PID", "COMMAND"], &["PID", "CMD"], &["FILESYSTEM", "USED"], &["TOTAL", "USED", "FREE"]];
 
-const LOAD: &str =
-    "USER S START TIME ELAPSED PID PPID TTY STIME STAT %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
+const LOAD: &str = "USER UID S START STARTED TIME TIME+ ELAPSED PID PPID PGID SID LWP TID PSR TT TTY C STIME STAT WCHAN SZ VIRT RES SHR \
+     %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"time(?:\b|_)|latency|bandwidth|\brate\b|speed-?up|flop";
@@ -28,6 +30,8 @@ static NVIDIA_SMI_LOAD: LazyLock<Regex> = LazyLock::new(|| {
 
 pub enum Table {
     Columns(Vec<Column>),
+    /// The last column is a command, which may have several words.
+    Processes(Vec<Column>),
     /// Rows of numbers, perhaps after a label. A heading may hold spaces, so there are several ways to read them.
     Timings(Vec<Vec<Column>>),
     NvidiaSmi,
@@ -43,12 +47,14 @@ impl Tables {
     }
 }
 
-/// A table ends at the first line that is neither a row of it nor a rule.
+/// A table ends at the first line that is neither a row of it nor a rule. A row of a known form needs no heading.
 pub fn tables_of(lines: &[&str]) -> Tables {
     let (mut tables, mut next) = (Vec::new(), 0);
     while let Some(heading) = lines.get(next) {
         next += 1;
-        if let Some(table) = Table::headed(heading) {
+        if let Some(table) = heading_for(heading).and_then(Table::headed) {
+            tables.push((next - 1..next, table));
+        } else if let Some(table) = Table::headed(heading) {
             let belongs = |line: &&&str| table.columns_of(line).is_some() || line.chars().all(|c| "-=+|# ".contains(c));
             let rows = next..next + lines[next..].iter().take_while(belongs).count();
             next = rows.end;
@@ -95,6 +101,9 @@ impl Table {
             };
             // The rows of `free` start with a label that has no heading.
             let label = (has("TOTAL") && has("FREE")).then_some(Column::Plain);
+            if has("PID") && names.last().is_some_and(|last| is_in("CMD COMMAND", last)) {
+                return Some(Self::Processes(names.iter().map(column).collect()));
+            }
             return Some(Self::Columns(label.into_iter().chain(names.iter().map(column)).collect()));
         }
         (TIMING.is_match(line) && !line.contains(": ")).then(|| {
@@ -128,6 +137,10 @@ impl Table {
                 let ends_in_a_reason =
                     cells.get(columns.len() - 1).is_some_and(|cell| line[cell.clone()].starts_with('('));
                 (cells.len() == columns.len() || ends_in_a_reason || line.starts_with("Swap:")).then_some(columns)
+            }
+            Self::Processes(columns) => {
+                let has_an_id = cells.iter().take(columns.len()).any(|cell| line[cell.clone()].parse::<u32>().is_ok());
+                (cells.len() >= columns.len() && has_an_id).then_some(columns)
             }
             Self::Timings(readings) => readings
                 .iter()

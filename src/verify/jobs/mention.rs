@@ -91,14 +91,14 @@ impl<'a> Mention<'a> {
         let (command, program) = (self.command(), self.program());
         let is_whole_word = command.trim_end_matches(['"', '\'']).ends_with(' ');
         let option = command.split_whitespace().next_back().filter(|word| word.starts_with('-'));
-        // Sites have commands of their own, such as `jobstats`.
+        // Sites have commands of their own, such as `jobstats` and `reportseff`.
         let is_for_a_job_tool = match option {
             Some("-j") => !command.split_whitespace().any(|word| is_in(BUILDERS, word)),
             _ => {
                 is_whole_word
                     && option.is_none()
                     && !program.contains('.')
-                    && ["job", "seff"].iter().any(|part| program.contains(part))
+                    && (program.contains("job") || program.ends_with("eff"))
             }
         };
         let pipeline = self.before.rsplit([';', '&']).next().unwrap_or_default();

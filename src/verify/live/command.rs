@@ -77,6 +77,7 @@ impl<'a> Live<'a> {
         capture.flush(&self.redactor, &mut attempt.assertions);
         let trouble = std::mem::take(&mut capture.trouble);
         attempt.outputs.push(capture.into_text());
+        self.note_listings(attempt, &input.typed.text);
         if intent.shell != Move::Leaves {
             self.locate(attempt);
         }

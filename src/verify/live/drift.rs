@@ -1,11 +1,14 @@
 //! Compares a step's output with what its page shows.
 
+use regex::Regex;
+
 use super::Live;
 use super::attempt::{Attempt, Compared};
 use crate::guide::syntax::Line;
 use crate::guide::{Action, Command, Step, lost_command};
 use crate::verify::compare::remarks::{self, Remark};
 use crate::verify::compare::{self, Kind, Names, Rules};
+use crate::verify::others::{self, Own, Reading};
 use crate::verify::outcome::Rewrite;
 use crate::verify::output::{lines_of, shorten};
 
@@ -25,7 +28,8 @@ impl Live<'_> {
     /// The attempt's output as it is published, and how that compares with the page.
     pub(super) fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
         let step = attempt.task.step;
-        let outputs = attempt.outputs.iter().enumerate().map(|(index, output)| {
+        let outputs = (0..attempt.outputs.len()).map(|index| {
+            let output = &self.without_others(attempt, index);
             let command = step.commands().get(index);
             let shown = step.shown_at(command.filter(|_| step.output.is_none()).map(|_| index));
             self.ids.to_page(output, command.map_or("", |command| &command.text), &shown, &self.plan.source.text)
@@ -79,12 +83,20 @@ impl Live<'_> {
             return (Vec::new(), false);
         }
         let rules = Rules { exact: options.exact && shows_any, ..rules };
-        let rewrites: Vec<Rewrite> = slots.into_iter().filter_map(|slot| slot.rewrite(step, rules)).collect();
-        let is_drift = shows_any && !rewrites.is_empty();
+        let (mut rewrites, mut is_drift) = (Vec::new(), false);
+        for slot in slots {
+            let outputs = slot.command.map_or(0..outputs.len(), |index| index..index + 1);
+            let readings =
+                Vec::from_iter(outputs.filter_map(|index| Some(&self.listings.of(attempt.number, index)?.reading)));
+            let was_out_of_sight = slot.shown.is_empty() && readings.iter().any(|reading| reading.is_cut());
+            let rewrite = slot.rewrite(step, rules, &readings);
+            is_drift |= shows_any && rewrite.is_some() && !was_out_of_sight;
+            rewrites.extend(rewrite);
+        }
         (rewrites, is_drift)
     }
 
-    /// This run's hosts, user and job ids.
+    /// This run's hosts, user, job ids and process ids.
     fn changing_names(&self, attempt: &Attempt) -> Names {
         let mut names = Names::default();
         self.names.iter().for_each(|name| names.add(Kind::Host, name));
@@ -97,17 +109,28 @@ impl Live<'_> {
             names.add_job(&job.id.to_string(), &job.nodes, Kind::Free);
             self.names.iter().for_each(|name| names.add(Kind::Free, name));
         }
+        self.listings.users.iter().for_each(|user| names.add(Kind::Free, user));
+        let noted = (0..attempt.outputs.len()).filter_map(|index| self.listings.of(attempt.number, index));
+        noted.flat_map(|noted| &noted.processes).for_each(|process| names.add(Kind::Free, &process.number));
         self.ids.on_page_for(&attempt.outputs).for_each(|id| names.add(Kind::Job, id));
         names
     }
 }
 
 impl Slot<'_> {
-    /// Returns `None` if the page agrees with the live output.
-    fn rewrite(self, step: &Step, rules: Rules) -> Option<Rewrite> {
+    /// Returns `None` if the page agrees with the live output. `readings` say what its commands list.
+    fn rewrite(self, step: &Step, rules: Rules, readings: &[&Reading]) -> Option<Rewrite> {
         let Self { command, shown, remarks, live, backgrounds } = self;
         let held = step.as_shown(&Vec::from_iter(lines_of(live)), command.is_none());
-        if compare::agrees(&shown, &Vec::from_iter(held.iter().map(String::as_str)), Rules { backgrounds, ..rules }) {
+        let mut texts = [shown.join("\n"), held.join("\n")];
+        // Other people's rows may push the run's own out of sight.
+        for reading in readings.iter().filter(|reading| reading.is_cut() && !shown.is_empty()) {
+            texts = texts.map(|text| others::hide(&text, reading, &Own::default()).into_owned());
+        }
+        let volatile: Vec<Regex> =
+            rules.volatile.iter().cloned().chain(readings.iter().filter_map(|reading| reading.count())).collect();
+        let [page, lines] = texts.each_ref().map(|text| Vec::from_iter(text.lines()));
+        if compare::agrees(&page, &lines, Rules { backgrounds, volatile: &volatile, ..rules }) {
             return None;
         }
         let live = shorten(live, step.options.lines);

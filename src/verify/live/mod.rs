@@ -16,6 +16,7 @@ mod limits;
 mod needs;
 mod notes;
 mod observe;
+mod others;
 mod prepare;
 mod queue;
 mod rewind;

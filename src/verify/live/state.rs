@@ -7,6 +7,7 @@ use crate::guide::Step;
 use crate::record::Machine;
 use crate::verify::account::Given;
 use crate::verify::jobs::PageIds;
+use crate::verify::others::Listings;
 use crate::verify::output::Redactor;
 use crate::verify::scratch::Scratch;
 use crate::verify::{Access, Plan, Progress, Stop};
@@ -41,6 +42,7 @@ pub struct Live<'a> {
     /// The `prompt=` texts that have turned out to be a program's, and not the shell's.
     pub(super) program_prompts: Vec<String>,
     pub(super) notes: Notes,
+    pub(super) listings: Listings,
     /// The typed commands that define functions.
     pub(super) functions: String,
     pub(super) given: Given,
@@ -77,6 +79,7 @@ impl<'a> Live<'a> {
             machine: Machine::default(),
             program_prompts: Vec::new(),
             notes: Notes::default(),
+            listings: Listings::default(),
             functions: String::new(),
             given: Given::default(),
             has_submitted: false,
