@@ -12,6 +12,7 @@ mod outline;
 mod pattern;
 mod prompt;
 mod reading;
+pub mod remarks;
 mod series;
 mod slips;
 mod step;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Options, Prompt, Runner};
+use super::{Options, Prompt, Runner, remarks};
 use crate::page::{Fence, as_held};
 
 #[derive(Clone, Debug)]
@@ -77,6 +77,19 @@ impl Step {
     /// The output that a transcript shows below one of its commands.
     pub fn shown_below(&self, command: &Command) -> Vec<&str> {
         self.fence.lines[command.output.clone()].iter().map(|line| line.text.as_str()).collect()
+    }
+
+    /// The author's lines below a command that has printed `output`: those before all the page's output, and the rest.
+    pub fn remarks_below(&self, command: &Command, output: &str) -> [Vec<&str>; 2] {
+        let page = self.shown_below(command);
+        if !page.iter().any(|line| line.contains('#')) {
+            return Default::default();
+        }
+        let mut found = remarks::find(&page, &Vec::from_iter(output.lines()), true, |_, _| false);
+        found.retain(|remark| remark.column == 0);
+        let leading = found.iter().enumerate().take_while(|(index, remark)| remark.line == *index).count();
+        let (before, rest) = found.split_at(if leading == page.len() { 0 } else { leading });
+        [before, rest].map(|remarks| remarks.iter().map(|remark| page[remark.line]).collect())
     }
 
     /// The lines below the command with this index. For `None`, they are those of the step's `output` block.

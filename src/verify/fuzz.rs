@@ -4,13 +4,13 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::compare::{Kind, Names, Rules, agrees, remarks};
+use super::compare::{Kind, Names, Rules, agrees};
 use super::jobs::PageIds;
 use super::outcome::Rewrite;
 use super::output::{Redactor, Trouble, shorten};
 use super::update::rewritten;
 use crate::config::Config;
-use crate::guide::{Action, Guide, Intent, Step};
+use crate::guide::{Action, Guide, Intent, Step, remarks};
 use crate::page::{Block, Parsed, Source};
 
 /// The page, as `--update` would write it if every command of `guide` printed `live`.

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use similar::{ChangeTag, TextDiff};
 
 use super::Stop;
-use super::compare::remarks::Remark;
 use super::judge::Proof;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
+use crate::guide::remarks::Remark;
 use crate::record::{Evidence, FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
 
 /// All that happened to one guide.

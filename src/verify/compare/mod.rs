@@ -11,7 +11,6 @@ mod matching;
 mod measurements;
 mod names;
 mod pattern;
-pub mod remarks;
 mod round;
 mod rules;
 mod shapes;
@@ -27,9 +26,9 @@ pub use chatter::matters;
 use names::Uses;
 pub use names::{Kind, Names};
 use pattern::Pattern;
-use remarks::Remark;
 
 use crate::guide::Step;
+use crate::guide::remarks::{self, Remark};
 
 pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
     if rules.exact {

@@ -4,9 +4,9 @@ use regex::Regex;
 
 use super::Live;
 use super::attempt::{Attempt, Compared};
+use crate::guide::remarks::{self, Remark};
 use crate::guide::syntax::Line;
 use crate::guide::{Action, Command, Step, lost_command};
-use crate::verify::compare::remarks::{self, Remark};
 use crate::verify::compare::{self, Kind, Names, Rules};
 use crate::verify::others::{self, Own, Reading};
 use crate::verify::outcome::Rewrite;

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::config::Config;
-use crate::guide::{Guide, Step};
+use crate::guide::{Guide, Step, remarks};
 use crate::page::{Emphasis, Source, Writer};
-use crate::verify::compare::{Names, Rules, agrees, remarks, remarks_in};
+use crate::verify::compare::{Names, Rules, agrees, remarks_in};
 use crate::verify::outcome::Rewrite;
 
 /// What to do with one piece of new output, on the page as it is now.

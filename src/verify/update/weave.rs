@@ -2,7 +2,7 @@
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use crate::verify::compare::remarks::{self, Remark};
+use crate::guide::remarks::{self, Remark};
 
 /// Changed lines are paired by their likeness, up to this many pairs. More are paired in order.
 const MOST_PAIRS: usize = 10_000;
