@@ -42,6 +42,14 @@ fn text_in_a_step_is_no_verdict_even_after_a_tag_that_was_left_open() {
 }
 
 #[test]
+fn an_authors_remarks_stay_around_the_real_output() {
+    let project = Project::new();
+    project.verify(run("", "$ echo '# a'; echo b\n# It prints\n# a\nb\n\n## Next\n$ true\n#end"), &[]).ends(0, "pass");
+    let lines = found(r#"(?s)<(?:samp[^>]*|span class="command c")>(.*?)\n<"#, &project.built(PAGE));
+    assert_eq!(lines, ["# It prints", "# a\nb", "## Next", "#end"]);
+}
+
+#[test]
 fn real_output_replaces_written_output_as_text_below_its_own_command() {
     let project = Project::new();
     project.verify(run("", "$ printf '\\074b>{{ 7 }}\\n'\nold\n$ true\n$ echo two\ntwo"), &[]).ends(3, "drift");

@@ -161,9 +161,14 @@ fn write_code(step: &Step, listing: &Listing, panels: &[Panel], out: &mut String
 
 fn write_transcript(step: &Step, commands: &[Command], panels: &[Panel], out: &mut String) {
     out.push_str("<pre class=\"transcript\"><code>");
+    let between = |lines: std::ops::Range<usize>| {
+        step.fence.lines.get(lines).into_iter().flatten().map(|line| line.text.as_str())
+    };
+    // Written output has its remarks in it.
+    let is_written = panels.iter().any(|panel| panel.evidence().is_none() && panel.shows_written());
     let mut line = 0;
     for (number, command) in commands.iter().enumerate() {
-        write_remarks(step, line..command.lines.start, out);
+        write_remarks(between(line..command.lines.start), out);
         line = command.output.end;
         let _ = write!(out, "<span class=\"command\">{}<span class=\"gp\">", marks_of_failure(panels, number));
         escape(command.prompt.text(), out);
@@ -175,6 +180,9 @@ fn write_transcript(step: &Step, commands: &[Command], panels: &[Panel], out: &m
         };
         highlight(language, &command.text, out);
         out.push_str("\n</span>");
+        let printed = panels.iter().find_map(|panel| panel.evidence()?.outputs.get(number)).filter(|_| !is_written);
+        let [before, after] = printed.map(|output| step.remarks_below(command, output)).unwrap_or_default();
+        write_remarks(before, out);
         for panel in panels.iter().filter(|_| interleaves(step)) {
             let (class, output) = match panel.evidence() {
                 None if panel.shows_written() => ("go written", step.shown_below(command).join("\n")),
@@ -189,17 +197,16 @@ fn write_transcript(step: &Step, commands: &[Command], panels: &[Panel], out: &m
                 ));
             }
         }
+        write_remarks(after, out);
     }
-    write_remarks(step, line..step.fence.lines.len(), out);
+    write_remarks(between(line..step.fence.lines.len()), out);
     out.push_str("</code></pre>");
 }
 
-/// The comments that stand before a transcript's commands.
-fn write_remarks(step: &Step, lines: std::ops::Range<usize>, out: &mut String) {
-    for line in
-        step.fence.lines.get(lines).unwrap_or_default().iter().filter(|line| line.text.trim_start().starts_with('#'))
-    {
-        let _ = write!(out, "<span class=\"command c\">{}\n</span>", escaped(&line.text));
+/// The author's comments among these lines of a transcript.
+fn write_remarks<'a>(lines: impl IntoIterator<Item = &'a str>, out: &mut String) {
+    for line in lines.into_iter().filter(|line| line.trim_start().starts_with('#')) {
+        let _ = write!(out, "<span class=\"command c\">{}\n</span>", escaped(line));
     }
 }
 
