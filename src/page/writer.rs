@@ -90,7 +90,8 @@ impl<'a> Writer<'a> {
         // A blank line would make a tight list loose. MkDocs would even end the list there.
         let is_tight = !is_rst && !margin.is_empty() && !is_set_apart(text, directive..at);
         let mut lines = Vec::from_iter((!is_tight).then(String::new));
-        // So would a comment that is indented by less than four spaces. A directive beside its bullet is not such a one.
+        // So would a comment that is indented by less than four spaces. A directive beside its bullet is not such a
+        // one.
         let lead = text[..directive].rsplit(['\n', '\r']).next().unwrap_or_default();
         let padding = if is_tight && lead != margin { INDENT.strip_prefix(margin.as_str()) } else { None };
         lines.push(padding.unwrap_or_default().to_owned() + &self.format_of(step).comment("output"));

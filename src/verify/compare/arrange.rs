@@ -10,7 +10,8 @@ use crate::verify::output::ELLIPSIS;
 /// this limit counts as no match.
 const MOST_TRIES: usize = 5_000_000;
 
-/// If the page's lines match the `live` ones, returns each with the index of its live line. `same` compares such a pair.
+/// If the page's lines match the `live` ones, returns each with the index of its live line. `same` compares such a
+/// pair.
 pub fn arranged<'p>(
     page: &[&'p str],
     live: &[&str],

@@ -54,8 +54,8 @@ fn whole_words<'a>(line: &'a str, word: &'a str) -> impl Iterator<Item = Range<u
     })
 }
 
-/// Where a name stands: the rest of its line, and which of the line's names it is. Lines that differ only in their names
-/// are one place, because the tasks of a job print in any order.
+/// Where a name stands: the rest of its line, and which of the line's names it is. Lines that differ only in their
+/// names are one place, because the tasks of a job print in any order.
 type Place = (String, usize);
 
 /// How often each name stands in each place, on the page or in the live output.

@@ -13,8 +13,8 @@ use crate::scheduler::printed::{self, Column};
 const KNOWN: [&[&str]; 5] =
     [&["PID", "TTY"], &["PID", "COMMAND"], &["PID", "CMD"], &["FILESYSTEM", "USED"], &["TOTAL", "USED", "FREE"]];
 
-const LOAD: &str = "USER UID S START STARTED TIME TIME+ ELAPSED PID PPID PGID SID LWP TID PSR TT TTY C STIME STAT WCHAN SZ VIRT RES SHR \
-     %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
+const LOAD: &str = "USER UID S START STARTED TIME TIME+ ELAPSED PID PPID PGID SID LWP TID PSR TT TTY C STIME STAT \
+                    WCHAN SZ VIRT RES SHR %CPU %MEM VSZ RSS USED FREE SHARED BUFF/CACHE AVAILABLE USE%";
 
 static TIMING: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"time(?:\b|_)|latency|bandwidth|\brate\b|speed-?up|flop";

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Attempt, Live};
 use crate::guide::Action;
-use crate::scheduler::expand_hosts;
+use crate::scheduler::{JobId, expand_hosts};
 use crate::shell::{quote, without_comments};
 use crate::verify::inside::names_submit;
 use crate::verify::others::{self, Item, Noted, Own};
@@ -39,7 +39,11 @@ impl Live<'_> {
             .iter()
             .flat_map(|own| expand_hosts(&own.job.nodes).into_iter().flatten().chain([own.job.nodes.clone()]));
         let hosts: Vec<String> = self.names.iter().cloned().chain(nodes.filter(|_| reading.lists())).collect();
-        let own = Own { users: &self.listings.users, hosts: &hosts, jobs: &self.own_jobs(*jobs), processes };
+        let mut jobs = self.own_jobs(*jobs);
+        // Under `--in-job`, the run is inside a job that none of its steps has submitted.
+        let outer = attempt.evidence.as_ref().and_then(|evidence| JobId::new(evidence.job.as_ref()?));
+        jobs.extend(outer.map(|id| Item { number: id.number().to_owned(), names: Vec::new() }));
+        let own = Own { users: &self.listings.users, hosts: &hosts, jobs: &jobs, processes };
         others::hide(&attempt.outputs[index], reading, &own)
     }
 

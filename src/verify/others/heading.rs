@@ -4,10 +4,10 @@ use crate::names::is_in;
 use crate::scheduler::printed::{self, Subject};
 
 /// The headings of `ps`, `top`, `lsof`, `w` and `nvidia-smi`.
-const SYSTEM: &str = "%CPU %MEM ADDR ARGS C CLS CMD COMMAND CP DEVICE ELAPSED ENC DEC EUSER F FB FD FROM GID GPU GPU_UUID \
-                      GROUP IDLE JCPU LOGIN@ LWP MEM NAME NI NLWP NODE PCPU PGID PID PPID PR PRI PROCESS_NAME PSR RES RSS \
-                      RUSER S SHR SID SIZE SIZE/OFF SM SPID START STARTED STAT STIME SZ TID TIME TIME+ TPGID TT TTY TYPE \
-                      UID USED_GPU_MEMORY USED_MEMORY USER VIRT VSZ WCHAN WHAT [MIB]";
+const SYSTEM: &str = "%CPU %MEM ADDR ARGS C CLS CMD COMMAND CP DEVICE ELAPSED ENC DEC EUSER F FB FD FROM GID GPU \
+                      GPU_UUID GROUP IDLE JCPU LOGIN@ LWP MEM NAME NI NLWP NODE PCPU PGID PID PPID PR PRI PROCESS_NAME \
+                      PSR RES RSS RUSER S SHR SID SIZE SIZE/OFF SM SPID START STARTED STAT STIME SZ TID TIME TIME+ \
+                      TPGID TT TTY TYPE UID USED_GPU_MEMORY USED_MEMORY USER VIRT VSZ WCHAN WHAT [MIB]";
 
 pub struct Heading {
     /// What the rows are, and the column that tells whose they are.

@@ -32,7 +32,7 @@ pub fn anonymous<'a>(line: &'a str, own: &Own) -> Cow<'a, str> {
     let (mut shown, mut done) = (String::new(), 0);
     for name in hidden.into_iter().flatten() {
         // The padding of the name keeps the columns in line.
-        let end = line.len() - line[name.end()..].trim_start().len() - 1;
+        let end = line.len() - line[name.end()..].trim_start_matches(' ').len() - 1;
         let end = if group.is_some_and(|group| group.start() > name.start()) { end } else { name.end() };
         shown += &format!("{}{STAND_IN:<1$}", &line[done..name.start()], end - name.start());
         done = end;

@@ -144,3 +144,14 @@ fn other_peoples_files_have_an_anonymous_owner() {
         assert_eq!(published(&["ls -l"], row), shown);
     }
 }
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded())]
+    #[test]
+    fn no_command_and_no_output_makes_a_line_out_of_nothing(
+        command in r#"(squeue|ps|echo|ssh|head|x=|-j|-o| | |\||;|\n|\$\(|\)|`|"|'|>|é|\$x){0,12}"#,
+        output in r"(JOBID|PID|USER|JobId=|drwxr-xr-x 2 bob|Jan 2|4711|555|0:00|demo|\||é|\u{a0}| | |  |\n){0,20}",
+    ) {
+        proptest::prop_assert!(published(&[&command, &command], &output).lines().count() <= output.lines().count());
+    }
+}
