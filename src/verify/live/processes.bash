@@ -5,7 +5,8 @@ pattern="^RUNBOOK_RUN=$run\$|^$$ \(|^[0-9]+ \(.*\) . $$ "
 declare -A seen=([$BASHPID]=1)
 for file in $(printf '%s\0' /proc/[0-9]*/{environ,stat} | LC_ALL=C xargs -0 grep -lzsE "$pattern"); do
     pid=${file//[^0-9]/}
-    [[ -z ${seen[$pid]-} ]] && read -r program <"/proc/$pid/comm" || continue
+    [[ -z ${seen[$pid]-} ]] || continue
+    read -r program <"/proc/$pid/comm" || continue
     seen[$pid]=1
     printf '%s/%s/%s\n' "$pid" "${program##*/}" "$(tr '\0\n' '  ' <"/proc/$pid/cmdline")"
 done 2>/dev/null
