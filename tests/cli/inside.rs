@@ -96,7 +96,7 @@ fn what_errexit_and_pipefail_would_stop_at_fails_the_step_for_that_one_reason() 
             "echo $(./two)",
             "./two | cat; code=$?",
             "./two & wait",
-            "./two & (true) & wait",
+            "sleep 0.3 | ./two & (true) & wait",
             "./two & sleep 0.2 & true | cat & wait $!; wait",
             "true | ./two & wait",
             "./two & while [ -e /proc/$! ] && ! grep -qs ') Z' /proc/$!/stat; do sleep 0.01; done",
@@ -167,6 +167,7 @@ fn a_question_and_an_exit_code_that_is_read_are_no_failure() {
         sleep 60 & kill $!; wait
         sleep 60 & kill $!; wait $!
         ./two & wait $! || true
+        while read -r x; do :; done < <(grep x /dev/null); sleep 0.1; wait
         cd ${UNSET:-.}; cd $PWD/";
     under_each_bash(|project| {
         for guide in lines.lines().flat_map(both_ways) {

@@ -22,8 +22,8 @@ mod manual;
 mod modules;
 mod nested;
 mod nightly;
-mod production;
 mod others;
+mod production;
 mod programs;
 #[path = "../project/mod.rs"]
 mod project;

@@ -199,7 +199,7 @@ fn files_alone_are_not_partly_verified() {
 #[test]
 fn a_warning_is_text_outside_every_fold_and_the_summary_counts_it() {
     let project = Project::new();
-    let script = block("run folded", "bash", "#!/bin/bash\nsh -c 'exit 2' '<b>'\nfalse\necho on");
+    let script = block("run folded lenient", "bash", "#!/bin/bash\nsh -c 'exit 2' '<b>'\nfalse\necho on");
     let ran = project.verify(run("", "$ true") + &script, &[]);
     let warnings = ran.ends(0, "pass pass").step(1)["warnings"].as_array().unwrap();
     let expected: Vec<String> =

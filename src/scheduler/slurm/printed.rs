@@ -7,6 +7,8 @@ pub const PRINTED: Printed = Printed {
     chatter: &[
         ("srun: job ", " queued and waiting"),
         ("srun: job ", " has been allocated"),
+        ("srun: Required node not available", ""),
+        ("salloc: Required node not available", ""),
         ("srun: Job ", " step creation "),
         ("srun: Step created for ", ""),
         ("salloc: Pending job allocation", ""),

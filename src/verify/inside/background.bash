@@ -1,20 +1,23 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2317,SC2329
 # Finds the commands that fail in the background. A bare `wait` returns 0 whatever they did, and then forgets them.
 #
-# $__rb_children is indexed by process id. Each entry has the label, the line, the file and the command.
+# $__rb_children is indexed by process id. Each entry has the kind of note, the label, the line, the file and the command.
 
 # `$!` has changed. A process substitution changes it too, and so does each stage of a pipeline, but neither is a job.
 __rb_note_child() {
-    local IFS=$'\n' __rb_pid __rb_new=() __rb_started=${__rb_recent[0]-}
+    local IFS=$'\n' __rb_pid __rb_new=() __rb_kind=background __rb_started=${__rb_recent[0]-}
     __rb_child=$!
     for __rb_pid in $(builtin jobs -p); do
         [[ $__rb_leaders == *" $__rb_pid "* ]] || { __rb_new+=("$__rb_pid") && __rb_leaders+=" $__rb_pid "; }
     done
-    ((${#__rb_new[@]})) || return 0
+    # bash may already have dropped a job that has ended, but `wait` still knows its exit code.
+    ((${#__rb_new[@]})) || { ! builtin kill -0 "$!" 2>/dev/null && __rb_new=("$!") __rb_kind=gone; } || return 0
     # A pipeline has the exit code of its last stage.
     __rb_new[${#__rb_new[@]} - 1]=$!
     for __rb_pid in "${__rb_new[@]}"; do
-        __rb_children[__rb_pid]=${RUNBOOK_LABEL-}$'\037'$__rb_line$'\037'$__rb_file$'\037'$__rb_started __rb_started=''
+        builtin printf -v "__rb_children[$__rb_pid]" '%s\037%s\037%s\037%s\037%s' \
+            "$__rb_kind" "${RUNBOOK_LABEL-}" "$__rb_line" "$__rb_file" "$__rb_started"
+        __rb_started=''
     done
 }
 
@@ -22,19 +25,23 @@ __rb_note_child() {
 # In bash 4.4 no signal interrupts `builtin wait`.
 __rb_reap() {
     ((${#__rb_children[@]})) || return 0
-    local __rb_pid __rb_code __rb_label __rb_at __rb_in __rb_started
+    local __rb_pid __rb_code __rb_kind __rb_label __rb_at __rb_in __rb_started
     for __rb_pid in "${!__rb_children[@]}"; do
         [[ -n ${1-} ]] || ! builtin kill -0 "$__rb_pid" 2>/dev/null || continue
-        command wait "$__rb_pid" && __rb_code=0 || __rb_code=$?
+        if [[ ${__rb_children[__rb_pid]} == gone* ]]; then
+            command wait "$__rb_pid" 2>/dev/null
+        else
+            command wait "$__rb_pid"
+        fi && __rb_code=0 || __rb_code=$?
         if ((__rb_code > 128)); then
             ! builtin kill -0 "$__rb_pid" 2>/dev/null || return "$__rb_code"
             # If the process has ended just as a signal came, its own exit code is another.
             command wait "$__rb_pid" 2>/dev/null && return "$__rb_code"
         fi
-        IFS=$'\037' builtin read -rd '' __rb_label __rb_at __rb_in __rb_started <<<"${__rb_children[__rb_pid]}"
+        IFS=$'\037' builtin read -rd '' __rb_kind __rb_label __rb_at __rb_in __rb_started <<<"${__rb_children[__rb_pid]}"
         unset "__rb_children[$__rb_pid]"
         [[ -z ${1-} ]] || __rb_label=${RUNBOOK_LABEL-}
-        ((__rb_code == 0)) || RUNBOOK_LABEL=$__rb_label __rb_report background 1 "$__rb_code" "$__rb_code#" \
+        ((__rb_code == 0)) || RUNBOOK_LABEL=$__rb_label __rb_report "$__rb_kind" 1 "$__rb_code" "$__rb_code#" \
             "$__rb_at" "$__rb_in" "${__rb_started%$'\n'}"
     done
     return 0

@@ -99,6 +99,8 @@ pub enum Seen {
     Again,
     /// The command ran in the background, and the guide did not ask for its exit code.
     Background,
+    /// The same, but the process had gone so soon that it may have been no job.
+    Gone,
 }
 
 /// A call of a scheduler's submit command.
@@ -168,6 +170,7 @@ fn body(fields: &[&str]) -> Option<Body> {
                 "after" => Seen::After,
                 "again" => Seen::Again,
                 "background" => Seen::Background,
+                "gone" => Seen::Gone,
                 _ => return None,
             },
             script: script.to_owned(),

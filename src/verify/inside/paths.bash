@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2154
+# shellcheck shell=bash disable=SC2016,SC2193,SC2154
 # Stops a command whose path starts with a variable that is not set. `cd $SCRATCH` would then go home and succeed, and
 # `rm -r $SCRATCH/run` would remove /run.
 
@@ -13,6 +13,8 @@ __rb_check_paths() {
         __rb_after=${__rb_after#"$__rb_variable"}
         [[ $__rb_rest != \{* || $__rb_after == \}* ]] || continue
         [[ $__rb_variable == [A-Za-z]* && -z ${!__rb_variable-} ]] || continue
+        # A scheduler that takes another's scripts sets none of its variables, but starts the job in that directory.
+        [[ ${RUNBOOK_LABEL-} != job.* || $BASH_COMMAND != cd\ * || ' @JOB_DIRECTORIES@ ' != *" $__rb_variable "* ]] || continue
         case ${BASH_COMMAND%% *}:${__rb_after#\}} in
         *:/* | cd:\ * | pushd:\ *)
             __rb_note "unset.$__rb_variable" refused "\`$BASH_COMMAND\` was not run: \$$__rb_variable is not set"

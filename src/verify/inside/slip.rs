@@ -165,7 +165,7 @@ impl<'a> Reading<'a> {
             // Under `pipefail` the earlier stages have a note of their own.
             (Seen::Error, [_, .., 0]) => Vec::new(),
             (Seen::Error, _) => Vec::from_iter(self.error(latest, *status)),
-            (Seen::Background, _) => Vec::from_iter(self.in_background(latest, *status)),
+            (Seen::Background | Seen::Gone, _) => Vec::from_iter(self.in_background(latest, *status)),
             (_, [status]) => Vec::from_iter(self.before_a_test(latest, *status)),
             _ => self.before_a_pipe(),
         }
@@ -210,7 +210,9 @@ impl<'a> Reading<'a> {
         let simple = self.find(&words).into_iter().find(is_started);
         // bash does not name a group that it starts. `wait` gives 127 for a process that it does not know.
         let (command, words) = if simple.is_some() { (command, words) } else { ("( … ) &", Simple::default()) };
-        let counts = !ENDED_ON_PURPOSE.contains(&status) && (simple.is_some() || status != 127);
+        let is_job = self.failure.seen == Seen::Background;
+        let counts = !ENDED_ON_PURPOSE.contains(&status)
+            && if status == 127 { simple.is_some() && is_job } else { simple.is_some() || is_job };
         Some(Slip { in_background: true, ..self.slip(command, (&words, false), simple, status).filter(|_| counts)? })
     }
 

@@ -53,6 +53,7 @@ impl Kit<'_> {
         let fill = |script: &str| {
             script
                 .replace("@JOB@", &words::job_expansion())
+                .replace("@JOB_DIRECTORIES@", &WORDS.map(|words| words.directory_variable).join(" "))
                 .replace("@SPOOLED@", &spooled)
                 .replace("@STAND_INS@", &stand_ins)
                 .replace("@NO_SECRET@", &quote(&format!("!{}", secret_names(self.secrets))))
