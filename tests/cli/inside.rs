@@ -96,6 +96,7 @@ fn what_errexit_and_pipefail_would_stop_at_fails_the_step_for_that_one_reason() 
             "echo $(./two)",
             "./two | cat; code=$?",
             "./two & wait",
+            "./two | grep -v -e $A_TOKEN- -e b | cat",
             "sleep 0.3 | ./two & (true) & wait",
             "./two & sleep 0.2 & true | cat & wait $!; wait",
             "true | ./two & wait",

@@ -5,9 +5,10 @@
 
 # `$!` has changed. A process substitution changes it too, and so does each stage of a pipeline, but neither is a job.
 __rb_note_child() {
-    local IFS=$'\n' __rb_pid __rb_new=() __rb_kind=background __rb_started=${__rb_recent[0]-}
+    local __rb_lines __rb_pid __rb_new=() __rb_kind=background __rb_started=${__rb_recent[0]-}
     __rb_child=$!
-    for __rb_pid in $(builtin jobs -p); do
+    __rb_lines_of jobs -p
+    for __rb_pid in ${__rb_lines[@]+"${__rb_lines[@]}"}; do
         [[ $__rb_leaders == *" $__rb_pid "* ]] || { __rb_new+=("$__rb_pid") && __rb_leaders+=" $__rb_pid "; }
     done
     # bash may already have dropped a job that has ended, but `wait` still knows its exit code.
@@ -41,7 +42,7 @@ __rb_reap() {
         IFS=$'\037' builtin read -rd '' __rb_kind __rb_label __rb_at __rb_in __rb_started <<<"${__rb_children[__rb_pid]}"
         unset "__rb_children[$__rb_pid]"
         [[ -z ${1-} ]] || __rb_label=${RUNBOOK_LABEL-}
-        ((__rb_code == 0)) || RUNBOOK_LABEL=$__rb_label __rb_report "$__rb_kind" 1 "$__rb_code" "$__rb_code#" \
+        ((__rb_code <= 0)) || RUNBOOK_LABEL=$__rb_label __rb_report "$__rb_kind" 1 "$__rb_code" "$__rb_code#" \
             "$__rb_at" "$__rb_in" "${__rb_started%$'\n'}"
     done
     return 0

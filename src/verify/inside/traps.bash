@@ -13,6 +13,7 @@ source "${BASH_SOURCE[0]%/*}/runbook-account"
 __rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>&-'
 __rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
 __rb_on_end='{ : "$_"; } 2>/dev/null'
+__rb_on_exit=$__rb_on_end'; { __rb_reap || :; } 2>/dev/null'
 
 # Whether the guide wrote this script. A system script of the same name is older than the kit.
 __rb_is_guides() {
@@ -34,7 +35,7 @@ __rb_watch_script() {
     __rb_note began began "$2" "$__rb_script"
     __rb_stay || :
     __rb_reset
-    builtin trap "$__rb_on_end" EXIT
+    builtin trap "$__rb_on_exit" EXIT
     builtin trap "$__rb_on_error" ERR
     [[ $- != *v* ]] || { __rb_disarm verbose && return; }
     set -ET
@@ -192,7 +193,7 @@ __rb_follow() {
     [[ ${FUNCNAME[2]-main} == main || -n $__rb_blind ]] || builtin trap "$__rb_on_end" RETURN
     if [[ $BASHPID != "$__rb_process" ]]; then
         __rb_process=$BASHPID __rb_children=() __rb_leaders='' __rb_child=${!:-}
-        builtin trap "$__rb_on_end" EXIT
+        builtin trap "$__rb_on_exit" EXIT
         # The command that started the subshell has not ended, so the statuses are an earlier one's.
         [[ $1 != "$__rb_statuses" ]] || __rb_recent=()
     fi
@@ -200,11 +201,13 @@ __rb_follow() {
 
 # __rb_look_back STATUS STATUSES
 __rb_look_back() {
-    local __rb_kind=after __rb_next=$__rb_went_on __rb_reader=$BASH_COMMAND
+    local __rb_kind=after __rb_next=$__rb_went_on __rb_reader=$BASH_COMMAND __rb_lines
     [[ $2 != "$__rb_statuses" ]] || __rb_kind=again
     # The coming command may read the exit code, itself or as a function.
-    ! builtin declare -F -- "${BASH_COMMAND%% *}" >/dev/null ||
-        __rb_reader+=$(builtin declare -f -- "${BASH_COMMAND%% *}" | command -p head -n 4)
+    if builtin declare -F -- "${BASH_COMMAND%% *}" >/dev/null; then
+        __rb_lines_of declare -f -- "${BASH_COMMAND%% *}"
+        __rb_reader+=${__rb_lines[2]-}
+    fi
     [[ $__rb_next != 1 || $__rb_reader != *'$?'* && $__rb_reader != *'${?'* ]] || __rb_next=status
     [[ $__rb_next == 0 || $__rb_reader != *PIPESTATUS* ]] || __rb_next=statuses
     if ((${#__rb_recent[@]})); then
@@ -233,7 +236,7 @@ __rb_look_ahead() {
     wait | wait\ [0-9]\>* | wait\ [\&\>]*) __rb_before_waiting ;;
     wait\ *) __rb_leave_children ;;
     disown*) __rb_children=() ;;
-    ': "$_"' | exit | exit\ *) [[ $BASH_COMMAND == :* && ${#FUNCNAME[@]} -gt 3 ]] || __rb_reap ;;
+    exit | exit\ *) __rb_reap ;;
     @ON_PATHS@) __rb_check_paths ;;
     esac
 }

@@ -17,11 +17,23 @@ __rb_note() {
     command -p rm -f -- "$__rb_kit/no-note-is-lost" || [[ $__rb_kind != error ]] || builtin kill -s KILL $$
 } 2>/dev/null
 
+# __rb_lines_of BUILTIN...: puts what it prints into the array $__rb_lines.
+# A trap may run while bash starts a pipeline. Waiting for a subshell there would lose the exit code of an earlier stage.
+__rb_lines_of() {
+    local __rb_buffer=$__rb_kit/scripts/lines.${HOSTNAME-}.$BASHPID
+    __rb_lines=()
+    { builtin "$@" || :; } >|"$__rb_buffer" && builtin mapfile -t __rb_lines <"$__rb_buffer"
+} 2>/dev/null
+
 # Tells runbook the values that it must hide.
 __rb_tell_secrets() {
-    local IFS=$'\n' __rb_variable __rb_secrets=()
-    for __rb_variable in $(builtin shopt -s extglob && builtin compgen -v -X @NO_SECRET@); do
-        __rb_secrets+=("$__rb_variable=${!__rb_variable-}")
+    local __rb_variable __rb_secrets=() __rb_lines __rb_extglob=-u
+    ! builtin shopt -q extglob || __rb_extglob=-s
+    builtin shopt -s extglob
+    __rb_lines_of compgen -v -X @NO_SECRET@
+    builtin shopt "$__rb_extglob" extglob
+    for __rb_variable in ${__rb_lines[@]+"${__rb_lines[@]}"}; do
+        [[ $__rb_variable == __rb_* ]] || __rb_secrets+=("$__rb_variable=${!__rb_variable-}")
     done
     [[ ${__rb_secrets[*]-} != "${__rb_told-}" ]] || return 0
     __rb_told=${__rb_secrets[*]-} __rb_tellings=$((${__rb_tellings-0} + 1))
