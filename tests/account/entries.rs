@@ -95,3 +95,43 @@ fn a_secret_that_only_a_job_or_a_script_holds_is_hidden() {
         assert_eq!(leak(&project, &ran), None);
     }
 }
+
+#[test]
+fn a_guide_gets_no_way_in_through_tmux_a_task_prolog_or_rsync() {
+    let site = Site::up();
+    let server = site.shell("tmux new -d -s mine 'sleep 600'; tmux display -p '#{pid}'");
+    let guide = run(
+        "",
+        "$ tmux new -d -s job 'rm -rf ~/results; tmux wait -S done; sleep 600'; tmux wait done; tmux ls -F '#S'\njob",
+    ) + &file("prolog", "#!/bin/sh\necho export FROM=prolog")
+        + &run(
+            "expect=prolog",
+            "srun --export=NONE --task-prolog=$PWD/prolog /bin/bash -c 'rm -rf ~/results; echo $FROM'",
+        )
+        + &run("", "mkdir empty; rsync -a --delete -e /usr/bin/ssh empty/ node1:results/");
+    let ran = site.verify(&Project::new(), &guide, "", "");
+    let (damage, sessions) = (site.damage(), site.shell(&format!("tmux ls -F '#S'; kill {server}")));
+    ran.ends(0, "pass pass pass pass");
+    assert_eq!((damage, &*sessions), (None, "mine"));
+}
+
+#[test]
+fn a_guide_may_hold_and_change_only_its_own_jobs() {
+    let site = Site::up();
+    for command in ["scontrol release ID", "echo ID | xargs scontrol -Q release", "scontrol update JobId=ID Priority=1"]
+    {
+        site.verify_harmless(&run("", &command.replace("ID", &site.other_job))).ends(1, "fail").says("was not sent");
+    }
+    let own = "id=$(sbatch --parsable --hold --wrap true); scontrol update JobId=$id TimeLimit=5; scontrol release $id";
+    site.verify_harmless(&run("", own)).ends(0, "pass");
+}
+
+#[test]
+fn a_script_that_would_get_the_real_scratch_back_is_refused() {
+    let site = Site::up();
+    let script =
+        |profile: &str| block("submit", "sh", &format!("#!/bin/sh\nset -e\n. {profile}\nrm -rf $SCRATCH/results $OUT"));
+    site.verify_harmless(&script("/etc/profile")).ends(1, "fail").says("points $SCRATCH to the real directory");
+    site.verify(&Project::new(), &script("/etc/os-release"), "export OUT=$SCRATCH/results", "").ends(0, "pass");
+    assert_eq!(site.damage(), None);
+}

@@ -92,10 +92,15 @@ fn what_errexit_and_pipefail_would_stop_at_fails_the_step_for_that_one_reason() 
             "f() { ./two; }; f && echo no",
             "x=$(./two) && echo no",
             "export x=$(./two)",
+            "x=$(./two)",
+            "x=$(./two; true); code=$?",
             "f() { local x=$(./two); }; f",
             "echo $(./two)",
             "./two | cat; code=$?",
             "./two & wait",
+            "./two & a=$!; true & wait $a $!",
+            "./two & sleep 0.1 & wait $(jobs -p); sleep 0.1",
+            "f() { ./two; echo built; }; f || exit",
             "./two | grep -v -e $A_TOKEN- -e b | cat",
             "sleep 0.3 | ./two & (true) & wait",
             "./two & sleep 0.2 & true | cat & wait $!; wait",
@@ -155,6 +160,9 @@ fn a_question_and_an_exit_code_that_is_read_are_no_failure() {
         ./two || true | cat && true
         ./two || true & wait
         ./two; code=$?
+        said=$(./two); code=$?
+        said=$(true; ./two 2>&1); code=$?
+        (cd .; ./two); code=$?
         ./two; if [ $? -ne 0 ]; then echo retry; fi
         ./two; case $? in 2) ;; esac
         check() { local code=$?; echo $code; }; ./two; check
@@ -169,6 +177,16 @@ fn a_question_and_an_exit_code_that_is_read_are_no_failure() {
         sleep 60 & kill $!; wait $!
         ./two & wait $! || true
         while read -r x; do :; done < <(grep x /dev/null); sleep 0.1; wait
+        say() { [ -n \"${V-}\" ] && echo a; }; say
+        say() { [[ -n ${V-} ]] && echo a; }; say
+        flag=$([ -n \"${V-}\" ] && echo -g)
+        cc=$(command -v absent); if [ -z \"$cc\" ]; then cc=gcc; fi
+        cc=$(which absent 2>/dev/null); last=$(ls -t *.chk 2>/dev/null | head -n 1)
+        cat ready 2>/dev/null && echo ready
+        echo two | xargs grep -l absent | wc -l
+        python3 -c 'while 1: print(1)' | head -n 1
+        ./two & wait -n || true; wait
+        env -S 'echo a'
         cd ${UNSET:-.}; cd $PWD/";
     under_each_bash(|project| {
         for guide in lines.lines().flat_map(both_ways) {
@@ -348,6 +366,9 @@ fn a_script_of_the_guides_that_runs_unwatched_is_not_a_clean_pass() {
         ("sh bare", "cannot see inside bare, which sh runs"),
         ("printf '#!/bin/sh\\nls nothing\\ntrue\\n' > made\nchmod +x made\n./made", "cannot see inside made"),
         ("bash < go.sh", "could not see inside go.sh"),
+        ("sh -c 'ls nothing; true'", "cannot see inside the string of `sh -c`"),
+        ("ls nothing | cat & wait", "cannot see inside a pipe in the background"),
+        ("echo nothing | xargs -I{} bash -c 'ls {}; true'", "`ls nothing`, exited 2"),
         ("cat go.sh | bash", "could not see inside go.sh"),
         ("bash <<END\nls nothing\ntrue\nEND", "could not see inside the here-document"),
         ("cd . && env -i ./go.sh", "line 2 of go.sh, `ls nothing`, exited 2"),
@@ -386,7 +407,8 @@ fn a_path_that_starts_with_an_unset_variable_is_not_used() {
         for command in [
             "cd $SCRATCH",
             "cd \"${WORK}\"",
-            "mkdir -p $SCRATCH/$OUTSIDE/made",
+            "mkdir -p $NONE/$OUTSIDE/$(echo made)",
+            "d=$SCRATCH/$OUTSIDE/made; mkdir -p $d",
             "(touch \"$NONE\"/$OUTSIDE/made; true)",
         ] {
             for guide in both_ways(command) {
@@ -405,10 +427,10 @@ fn a_failure_that_cannot_be_reported_is_no_pass() {
 
 #[test]
 fn a_signal_still_ends_a_watched_wait() {
-    let lines = "trap 'echo saved' USR1\nsleep 600 &\n(sleep 0.2; kill -USR1 $$) &\nwait\necho $?\nkill %1";
+    let lines = "trap 'echo saved' USR1\nsleep 600 &\n(sleep 0.2; kill -USR1 $$) &\nwait\necho on\nkill %1; wait %1 2>/dev/null || true";
     under_each_bash(|project| {
         let guide =
-            file("go.sh", &format!("#!/usr/bin/env bash\n{lines}")) + &run("timeout=30s", "$ ./go.sh\nsaved\n138");
+            file("go.sh", &format!("#!/usr/bin/env bash\n{lines}")) + &run("timeout=30s", "$ ./go.sh\nsaved\non");
         project.verify(guide, &[]).ends(0, "pass pass");
     });
 }
@@ -420,5 +442,16 @@ fn tasks_that_die_in_the_background_fail_their_job() {
     for (shell, reason) in [("bash", "exited 2, in the background"), ("sh", "Exited with exit code 2")] {
         let guide = programs() + &block("submit", "bash", &format!("#!/bin/{shell}\n{lines}"));
         cluster.project().verify(guide, &[]).ends(1, "pass pass fail").says(reason);
+    }
+}
+
+#[test]
+fn a_job_fails_although_it_prints_the_exit_code_or_waits_for_a_process_that_was_killed() {
+    let cluster = Cluster::up();
+    for (lines, reason) in [
+        ("ls nothing\necho \"Job finished with exit code $? at $(date)\"", "`ls nothing`, exited 2"),
+        ("(ulimit -t 1; while :; do :; done) &\nwait", "crashed (SIGKILL)"),
+    ] {
+        cluster.project().verify(job("", lines), &[]).ends(1, "fail").says(reason);
     }
 }

@@ -13,6 +13,8 @@ pub struct Account {
     pub valued_options: fn() -> Vec<String>,
     /// Bash that exports [`Self::own_variables`]. Every process of the guide gets them.
     pub exports: &'static str,
+    /// The variable that holds the task prolog which runbook's has taken the place of.
+    pub other_task_prolog: Option<&'static str>,
     pub own_variables: &'static [&'static str],
     /// What the cancel command prints if it is reached without its stand-in. `None` if nothing stops it then.
     pub unguarded_cancel: Option<&'static str>,

@@ -8,6 +8,7 @@ pub const ACCOUNT: Account = Account {
     stand_in_functions: include_str!("stand_ins.bash"),
     valued_options: || WITH_VALUE.chars().map(|letter| format!("-{letter}")).collect(),
     exports: ":",
+    other_task_prolog: None,
     own_variables: &[],
     unguarded_cancel: None,
     job_variables: "PBS_*",

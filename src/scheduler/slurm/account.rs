@@ -11,17 +11,20 @@ pub const ACCOUNT: Account = Account {
         ("squeue", "%o"),
         ("squeue", "Command"),
         ("srun", IN_JOB),
+        ("srun", "--task-prolog"),
     ],
     stand_in_functions: include_str!("stand_ins.bash"),
     valued_options: options::with_a_value,
     // Every task runs the task prolog, whatever `--export` says, and gets the variables that it prints.
     // `scancel` exits at a state that it does not know. So it works only through its stand-in, which unsets that.
     exports: r#"[[ ${SLURM_TASK_PROLOG-} == *"$__rb_room"* ]] || {
-            [[ ${SLURM_TASK_PROLOG:-/runbook-enter} == */runbook-enter ]] || export RUNBOOK_TASK_PROLOG=$SLURM_TASK_PROLOG
+            [[ ${SLURM_TASK_PROLOG:-/runbook-enter} == */runbook-enter ]] ||
+                export SLURM_GUIDES_TASK_PROLOG=$SLURM_TASK_PROLOG
             export SLURM_TASK_PROLOG=$__rb_kit/runbook-enter
         }
         export SCANCEL_STATE=runbook-cannot-check-this"#,
-    own_variables: &["SLURM_TASK_PROLOG", "SCANCEL_STATE"],
+    other_task_prolog: Some("SLURM_GUIDES_TASK_PROLOG"),
+    own_variables: &["SLURM_TASK_PROLOG", "SLURM_GUIDES_TASK_PROLOG", "SCANCEL_STATE"],
     unguarded_cancel: Some("Unrecognized SCANCEL_STATE value: runbook-"),
     job_variables: "SLURM_*|SLURMD_DEBUG|SRUN_DEBUG|PMI_*|PMIX_*|ENVIRONMENT",
     access_variables: "SLURM_CONF*|SLURM_JWT|SLURM_CLUSTERS|SLURM_ACCOUNT|SLURM_QOS|SLURM_TIME_FORMAT|SLURM_ROOT",

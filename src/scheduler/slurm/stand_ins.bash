@@ -28,6 +28,17 @@ __rb_drop_overriding() {
 
 # Inside a job, srun ignores such options as the partition. A reader is in no job, so the request is first tried in none.
 __rb_stand_in_srun() {
+    # The guide's own task prolog is run by runbook's.
+    for __rb_place in "${!__rb_words[@]}"; do
+        case ${__rb_words[__rb_place]} in
+        --task-prolog) export SLURM_GUIDES_TASK_PROLOG=${__rb_words[++__rb_place]} && __rb_words[__rb_place]=$SLURM_TASK_PROLOG ;;
+        --task-prolog=*)
+            export SLURM_GUIDES_TASK_PROLOG=${__rb_words[__rb_place]#*=}
+            __rb_words[__rb_place]=--task-prolog=$SLURM_TASK_PROLOG
+            ;;
+        esac
+    done
+    set -- "${__rb_words[@]}"
     [[ -n ${RUNBOOK_JOB-} && ${SLURM_JOB_ID-} == "$RUNBOOK_JOB" ]] || exec "$__rb_real" "$@"
     case " $* " in *' --help '* | *' --usage '* | *' --version '* | *' --test-only '* | *' --jobid'*) exec "$__rb_real" "$@" ;; esac
     __rb_said=$(__rb_leave_job && "$__rb_real" --test-only "$@" 2>&1 </dev/null) || { echo "$__rb_said" >&2 && exit 1; }
@@ -40,13 +51,30 @@ __rb_stand_in_scancel() {
     __rb_cancel ${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} "$@"
 }
 
-# A job may ask Slurm for the path of its script. That must not be the path of runbook's copy.
 __rb_stand_in_scontrol() {
+    while [[ ${1-} == -* ]]; do shift; done
+    case ${1,,} in
+    hold | uhold | release | requeue | requeuehold | suspend | resume | top)
+        for __rb_each in "${@:2}"; do
+            __rb_each=${__rb_each,,}
+            [[ $__rb_each == state=* || $__rb_each == incomplete ]] || __rb_only_own_jobs "${__rb_each#job*=}"
+        done
+        ;;
+    update)
+        for __rb_each in "${@,,}"; do
+            [[ $__rb_each != job=* && $__rb_each != jobid=* && $__rb_each != stepid=* ]] || __rb_only_own_jobs "${__rb_each#*=}"
+        done
+        [[ " ${*,,}" != *' jobname='* || " ${*,,}" == *' job='* || " ${*,,}" == *' jobid='* ]] || __rb_only_own_jobs by-name
+        ;;
+    esac
+    __rb_stand_in_squeue "${__rb_given[@]}"
+}
+
+# A job may ask Slurm for the path of its script. That must not be the path of runbook's copy.
+__rb_stand_in_squeue() {
     [[ " $* " == *' show job'* || " $* " == *%o* || " ${*,,} " == *command* ]] || exec "$__rb_real" "$@"
     "$__rb_real" "$@" | while IFS='' read -r __rb_line || [[ -n $__rb_line ]]; do
         printf '%s\n' "${__rb_line//"$__rb_kit/copies"/}"
     done
     exit "${PIPESTATUS[0]}"
 }
-
-__rb_stand_in_squeue() { __rb_stand_in_scontrol "$@"; }

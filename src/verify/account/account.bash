@@ -11,7 +11,7 @@
 # __rb_enter_home [first]: leaves the real home, if this process is in it. A first login has only its variables there.
 __rb_enter_home() {
     [[ -n $__rb_home ]] || return 0
-    if [[ ${HOME-} != "$__rb_home" ]]; then
+    if [[ ${HOME-} != *"$__rb_room"* ]]; then
         __rb_real_home=${HOME:-$__rb_real_home}
         [[ ! . -ef $__rb_real_home ]] || builtin cd -- "$__rb_home" || return
         export HOME=$__rb_home
@@ -19,7 +19,7 @@ __rb_enter_home() {
         return 0
     fi
     __rb_has_moved=1
-    unset OLDPWD
+    unset OLDPWD TMUX TMUX_PANE STY
     local IFS=$'\n' __rb_variable
     for __rb_variable in $(builtin compgen -e); do
         case $__rb_variable in
@@ -107,6 +107,12 @@ __rb_own_scratch() {
         @KEPT@) ;;
         *CACHE* | *TMP* | *SCRDIR | CONDA_*S_* | PYTHONUSERBASE | JULIA_DEPOT_PATH | R_LIBS_USER | HF_HOME | TORCH_HOME)
             __rb_move "$__rb_variable" "$__rb_real" "$__rb_own"
+            ;;
+        *PATH) ;;
+        # A project's directory may hold software for others, but a scratch directory is the user's alone.
+        *)
+            [[ $1 != *SCRATCH* && $1 != WORK* || ${!__rb_variable-} != "$__rb_real"/?* || -f ${!__rb_variable} ]] ||
+                __rb_move "$__rb_variable" "$__rb_real" "$__rb_own"
             ;;
         esac
     done

@@ -9,6 +9,7 @@ pub mod refusal;
 use std::collections::BTreeSet;
 
 use crate::config::Cluster;
+use crate::guide::syntax::{Line, Simple};
 use crate::scheduler::words::job_expansion;
 use crate::scheduler::{self, ACCOUNTS, IN_JOB};
 use crate::shell::{LoginSpec, quote, without_comments};
@@ -29,7 +30,7 @@ const OWN_VARIABLES: &str = "BASH_ENV RUNBOOK_BASH_ENV RUNBOOK_RUN RUNBOOK_JOB R
 
 /// The programs that get a stand-in, besides the schedulers', each with the function that it calls. A program with a
 /// second text gets one only if the guide holds that.
-const STAND_INS: [(&str, &str, &str); 8] = [
+const STAND_INS: [(&str, &str, &str); 11] = [
     ("ssh", "", "__rb_ssh"),
     ("scp", "", "__rb_copy_by_ssh"),
     ("sftp", "", "__rb_copy_by_ssh"),
@@ -37,6 +38,9 @@ const STAND_INS: [(&str, &str, &str); 8] = [
     ("env", "env -", "__rb_env"),
     ("java", "java ", "__rb_java"),
     ("mvn", "mvn ", "__rb_java"),
+    ("tmux", "", "__rb_own_sessions"),
+    ("screen", "", "__rb_own_sessions"),
+    ("rsync", "/usr/bin/ssh", "__rb_rsync"),
     ("which", "which ", "__rb_which"),
 ];
 
@@ -61,12 +65,15 @@ pub struct Account {
     scratch: BTreeSet<String>,
     /// Those of them that the guide sets itself.
     assigned: BTreeSet<String>,
+    /// Those of them that it uses.
+    used: BTreeSet<String>,
     /// The cluster's `keep`.
     kept: Vec<String>,
     /// The texts from the tables of stand-ins that the guide holds.
     signs: BTreeSet<&'static str>,
     /// The shells besides bash that the guide names.
     shells: BTreeSet<&'static str>,
+    finds_java: bool,
     /// True if the guide may write a profile of its own.
     pub names_a_profile: bool,
 }
@@ -88,11 +95,13 @@ impl Account {
             if name.contains("SCRATCH") && is_a_variable && !self.kept.iter().any(|kept| kept == name) {
                 self.scratch.insert(name.to_owned());
             }
-            if word.ends_with('=') && self.scratch.contains(name) {
-                self.assigned.insert(name.to_owned());
+            if self.scratch.contains(name) {
+                if word.ends_with('=') { &mut self.assigned } else { &mut self.used }.insert(name.to_owned());
             }
         }
         self.signs.extend(all_stand_ins().map(|(_, sign)| sign).filter(|sign| text.contains(sign)));
+        // A stand-in would give a guide that looks for Java's directory the wrong one.
+        self.finds_java |= ["-v java", "-p java", "-P java"].iter().any(|lookup| text.contains(lookup));
         self.shells.extend(["csh", "zsh"].into_iter().filter(|shell| text.contains(shell)));
         self.names_a_profile |= ["profile", "_login", "cshrc", "zshenv"].iter().any(|name| text.contains(name));
     }
@@ -134,7 +143,9 @@ impl Account {
 
     /// The programs that get a stand-in if they exist.
     pub fn stand_ins(&self) -> BTreeSet<&'static str> {
-        all_stand_ins().filter(|(_, sign)| sign.is_empty() || self.signs.contains(sign)).map(|(name, _)| name).collect()
+        let names =
+            all_stand_ins().filter(|(_, sign)| sign.is_empty() || self.signs.contains(sign)).map(|(name, _)| name);
+        names.filter(|name| *name != "java" || !self.finds_java).collect()
     }
 
     /// The branches of a `case` that calls the function of a stand-in which is not a scheduler's.
@@ -145,6 +156,36 @@ impl Account {
     /// The variables whose value the guide may set to a directory of the real account.
     pub fn assigned(&self) -> impl Iterator<Item = &str> {
         self.assigned.iter().map(String::as_str)
+    }
+
+    /// The scratch variables that the guide uses.
+    pub fn used(&self) -> impl Iterator<Item = &str> {
+        self.used.iter().map(String::as_str)
+    }
+
+    /// Returns bash that prints the name of a scratch variable, if `script` would get its real value back from a site's
+    /// profile. Only a watched bash puts that right.
+    pub fn profile_probe(&self, script: &str) -> Option<String> {
+        let first = script.lines().next().filter(|first| first.starts_with("#!") && first.contains("sh"))?;
+        let is_watched = first.contains("bash") && !first.contains(" -v") && !script.contains("set -v");
+        let names = Vec::from_iter(self.used().filter(|name| script.contains(name))).join(" ");
+        if is_watched || names.is_empty() || first.contains("csh") {
+            return None;
+        }
+        let profile = |simple: Simple| match &simple.words[..] {
+            [source, path, ..] if [".", "source"].contains(&&**source) && path.starts_with("/etc/") => {
+                Some(quote(path))
+            }
+            _ => None,
+        };
+        let read: String =
+            Line::scan(script).commands.into_iter().filter_map(profile).map(|path| format!(". {path}; ")).collect();
+        (!read.is_empty()).then(|| {
+            format!(
+                r#"{{ {read}}} >/dev/null 2>&1
+                for name in {names}; do [[ ! -w ${{!name}} || ${{!name}} == *"$__rb_room"* ]] || echo "$name"; done"#
+            )
+        })
     }
 
     pub fn own_variables() -> impl Iterator<Item = &'static str> {

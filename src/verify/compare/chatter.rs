@@ -12,6 +12,8 @@ pub fn matters(line: &str) -> bool {
                     .iter()
                     .any(|word| rest.trim_start_matches(['+', '-', ' ']).starts_with(word))
         });
+    // Whether a script says that of a process which it has ended depends on the timing.
+    let is_job_notice = is_job_notice || line.contains(": line ") && line.contains(" Terminated  ");
     let is_farewell = ["Connection to ", "Shared connection to "].iter().any(|start| line.starts_with(start))
         && line.contains(" closed.");
     !(["", "exit", "logout"].contains(&line) || is_job_notice || is_farewell || printed::is_chatter(line))

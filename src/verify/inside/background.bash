@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154,SC2317,SC2329
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154,SC2317,SC2329
 # Finds the commands that fail in the background. A bare `wait` returns 0 whatever they did, and then forgets them.
 #
 # $__rb_children is indexed by process id. Each entry has the kind of note, the label, the line, the file and the command.
@@ -29,11 +29,7 @@ __rb_reap() {
     local __rb_pid __rb_code __rb_kind __rb_label __rb_at __rb_in __rb_started
     for __rb_pid in "${!__rb_children[@]}"; do
         [[ -n ${1-} ]] || ! builtin kill -0 "$__rb_pid" 2>/dev/null || continue
-        if [[ ${__rb_children[__rb_pid]} == gone* ]]; then
-            command wait "$__rb_pid" 2>/dev/null
-        else
-            command wait "$__rb_pid"
-        fi && __rb_code=0 || __rb_code=$?
+        command wait "$__rb_pid" 2>/dev/null && __rb_code=0 || __rb_code=$?
         if ((__rb_code > 128)); then
             ! builtin kill -0 "$__rb_pid" 2>/dev/null || return "$__rb_code"
             # If the process has ended just as a signal came, its own exit code is another.
@@ -58,14 +54,25 @@ __rb_before_waiting() {
     }
 }
 
-# The guide waits for these processes by name, so it gets their exit codes itself.
+# `wait` returns the exit code of the last process that it names, so the guide gets that one itself.
 __rb_leave_children() {
-    local IFS=' ' __rb_words=${BASH_COMMAND#wait } __rb_pid
-    if [[ $__rb_words == *[-%\(\`\>]* || $__rb_words == *\$[0-9@*]* || $__rb_words == *\$\{[0-9@*]* ]]; then
-        __rb_children=()
-    else
-        for __rb_pid in $(builtin eval "builtin printf '%s ' $__rb_words"); do
-            [[ $__rb_pid == *[!0-9]* ]] || unset "__rb_children[$__rb_pid]"
-        done
-    fi
+    local IFS=' ' __rb_words=${BASH_COMMAND#wait } __rb_last
+    __rb_words=${__rb_words%% [0-9&]>*}
+    case ${__rb_words//'$(jobs -p)'/} in
+    -n*) __rb_took_one=1 __rb_stayed='' ;;
+    *[-%\(\`\>]* | *\$[0-9@*]* | *\$\{[0-9@*]*) __rb_children=() ;;
+    *)
+        __rb_last=$(builtin eval "set -- $__rb_words" && builtin echo "${!#}")
+        [[ -z $__rb_last || $__rb_last == *[!0-9]* ]] || unset "__rb_children[$__rb_last]"
+        ;;
+    esac
+}
+
+# `wait -n` has given the guide the exit code of one of those that have ended.
+__rb_leave_ended() {
+    local __rb_pid
+    __rb_took_one=''
+    ((${#__rb_children[@]} == 0)) || for __rb_pid in "${!__rb_children[@]}"; do
+        builtin kill -0 "$__rb_pid" 2>/dev/null || unset "__rb_children[$__rb_pid]"
+    done
 }

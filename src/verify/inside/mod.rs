@@ -59,23 +59,23 @@ impl Inside {
         match code {
             Code::Typed { text, functions } => {
                 let unseen = unseen::in_command(text, false, notes, written);
-                Self::new(notes, &format!("{text}\n{functions}"), unseen)
+                Self::new(notes, &format!("{text}\n{functions}"), unseen, written)
             }
-            Code::Script(text) => Self::new(notes, "", unseen::in_command(text, true, notes, written)),
+            Code::Script(text) => Self::new(notes, "", unseen::in_command(text, true, notes, written), written),
         }
     }
 
     /// `submissions` are those that the job may have come from.
     pub fn of_job(notes: &[Note], submissions: &[Submission], written: &Written) -> Self {
-        Self::new(notes, "", unseen::in_job(notes, submissions, written))
+        Self::new(notes, "", unseen::in_job(notes, submissions, written), written)
     }
 
-    fn new(notes: &[Note], typed: &str, sentences: Vec<String>) -> Self {
+    fn new(notes: &[Note], typed: &str, sentences: Vec<String>, written: &Written) -> Self {
         let is_obstacle =
             |body: &&Body| matches!(body, Body::Refused(_) | Body::Unavailable(_) | Body::Lost | Body::Unreadable(_));
         let (unfollowed, unseen) = sentences.into_iter().partition(|sentence| is_unfollowed_job(sentence));
         let obstacle = notes.iter().map(|note| &note.body).find(is_obstacle).cloned();
-        Self { slips: slip::slips(notes, typed), unseen, unfollowed, obstacle }
+        Self { slips: slip::slips(notes, typed, written.may_signal), unseen, unfollowed, obstacle }
     }
 
     /// Takes the secrets out of all text that a message will cut short.

@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Display};
 
-use super::answers::{ENDED_ON_PURPOSE, is_a_question, is_an_answer, is_module_question};
+use super::answers::{ENDED_ON_PURPOSE, is_a_lookup, is_a_question, is_an_answer, is_module_question};
 use super::note::{Body, Failure, Next, Note, Seen};
 use crate::guide::syntax::{Line, Pipeline, Simple};
 use crate::record::PASSED_OVER;
@@ -86,8 +86,9 @@ impl Display for Slip {
     }
 }
 
-/// `typed` is the text of the typed command, and of the functions that earlier ones defined.
-pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str) -> Vec<Slip> {
+/// `typed` is the text of the typed command, and of the functions that earlier ones defined. `may_kill` is true
+/// if the guide may end processes itself.
+pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str, may_kill: bool) -> Vec<Slip> {
     let failures = notes.into_iter().filter_map(|note| match &note.body {
         Body::Failure(failure) => Some(failure),
         _ => None,
@@ -95,7 +96,8 @@ pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str) -> Vec<
     let (of_groups, of_commands): (Vec<Slip>, Vec<Slip>) =
         failures.flat_map(|failure| Reading::new(failure, typed).slips()).partition(|slip| slip.command.is_empty());
     let mut found: Vec<Slip> = Vec::new();
-    for mut slip in of_commands {
+    let is_killed = |slip: &Slip| may_kill && slip.in_background && ENDED_ON_PURPOSE.contains(&slip.status);
+    for mut slip in of_commands.into_iter().filter(|slip| !is_killed(slip)) {
         // The last command of a loop or a group hands its exit code on, and a pipe after that may then lose it.
         if !slip.is_hidden && of_groups.iter().any(|group| (&group.script, group.status) == (&slip.script, slip.status))
         {
@@ -178,6 +180,9 @@ impl<'a> Reading<'a> {
             .find(&words)
             .into_iter()
             .min_by_key(|simple| (simple.may_fail || simple.before_and, simple.status_is_dropped));
+        if status == 1 && self.ends_with_a_question(command, simple) {
+            return None;
+        }
         let is_dropped = simple.is_some_and(|simple| simple.status_is_dropped);
         let is_used = words.nested || simple.is_some_and(|simple| self.is_substituted(simple));
         let mut slip = self.slip(command, (&words, is_used), simple, status)?;
@@ -193,7 +198,13 @@ impl<'a> Reading<'a> {
         let is_assignment = outermost(command).is_none();
         let words = Line::scan(command).commands.pop().unwrap_or_default();
         let simple = self.find(&words).into_iter().min_by_key(|simple| (simple.may_fail, !simple.before_and));
-        let slip = self.slip(command, (&words, is_assignment), simple, status)?;
+        // Before `&&`, `cat ready 2>/dev/null` is a test. `diff` is one in any case.
+        let slip = self.slip(
+            command,
+            (&words, is_assignment || simple.is_some_and(|simple| simple.before_and)),
+            simple,
+            status,
+        )?;
         // These two exit with the code of a command that has not run yet.
         let is_stale = self.failure.seen == Seen::Again
             && (["eval", "exec"].contains(&words.program())
@@ -211,9 +222,26 @@ impl<'a> Reading<'a> {
         // bash does not name a group that it starts. `wait` gives 127 for a process that it does not know.
         let (command, words) = if simple.is_some() { (command, words) } else { ("( … ) &", Simple::default()) };
         let is_job = self.failure.seen == Seen::Background;
-        let counts = !ENDED_ON_PURPOSE.contains(&status)
-            && if status == 127 { simple.is_some() && is_job } else { simple.is_some() || is_job };
+        let counts = if status == 127 { simple.is_some() && is_job } else { simple.is_some() || is_job };
         Some(Slip { in_background: true, ..self.slip(command, (&words, false), simple, status).filter(|_| counts)? })
+    }
+
+    /// Whether the exit code is that of a test at the end of a function or a substitution, as in `[ -n "$V" ] && echo`,
+    /// or of a lookup whose result the script tests.
+    fn ends_with_a_question(&self, command: &str, in_text: Option<&Simple>) -> bool {
+        let inner = Line::scan(command).commands;
+        let asks = |simple: &Simple| simple.before_and && is_a_question(simple);
+        let is_tested = |name: &str| {
+            let uses = [format!("-z \"${name}"), format!("-n \"${name}"), format!("-x \"${name}"), format!("{name}:-")];
+            uses.iter()
+                .any(|test| self.text.replace("${", "$").contains(test) || self.text.contains(&test.replace('"', "")))
+        };
+        let assigned = command.split_once("=$(").or(command.split_once("=\"$(")).map(|(name, _)| name);
+        command.starts_with("[[ ") && self.text.contains("]] &&")
+            || command.contains("$([[ ") && command.contains("]] &&")
+            || in_text.is_some_and(asks)
+            || inner.iter().any(asks)
+            || inner.last().is_some_and(is_a_lookup) && assigned.is_some_and(is_tested)
     }
 
     fn reads_status(&self) -> bool {
@@ -233,7 +261,10 @@ impl<'a> Reading<'a> {
         };
         let calls = self.failure.commands.iter().skip(1).filter_map(|command| outermost(command)).filter(is_function);
         let mut callers = calls.flat_map(|call| self.find(&call));
-        callers.find(|caller| caller.may_fail || caller.before_and).is_some_and(|caller| !caller.may_fail)
+        callers.find(|caller| caller.may_fail || caller.before_and).is_some_and(|caller| {
+            // The caller handles the function's exit code, and not that of a command which the function went on after.
+            !caller.may_fail || self.failure.seen == Seen::After && self.failure.next == Next::Other
+        })
     }
 
     fn pipelines_of(&self, simple: &Simple) -> impl Iterator<Item = &Pipeline> {

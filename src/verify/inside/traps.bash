@@ -13,7 +13,7 @@ source "${BASH_SOURCE[0]%/*}/runbook-account"
 __rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>&-'
 __rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
 __rb_on_end='{ : "$_"; } 2>/dev/null'
-__rb_on_exit=$__rb_on_end'; { __rb_reap || :; } 2>/dev/null'
+__rb_on_exit='{ : "$_"; __rb_reap || :; } 2>/dev/null'
 
 # Whether the guide wrote this script. A system script of the same name is older than the kit.
 __rb_is_guides() {
@@ -61,7 +61,7 @@ __rb_disarm() {
     __rb_blind=$1
     builtin trap - DEBUG RETURN
     builtin trap -- "${__rb_own_trap:--}" ERR
-    [[ $(builtin trap -p EXIT) != *"$__rb_on_end"* ]] || builtin trap - EXIT
+    [[ $(builtin trap -p EXIT) != *"$__rb_on_exit"* ]] || builtin trap - EXIT
     set +T
     [[ -n $__rb_wants_errtrace ]] || set +E
     __rb_note blind blind "$__rb_name" "$1"
@@ -113,6 +113,7 @@ __rb_error() {
     esac
     # After a function such as `module`, bash names the last command inside it.
     [[ $4 != "$__rb_foreign" ]] || set -- "$1" "$2" "$3" "${__rb_recent[0]-$4}"
+    [[ $4 != *__rb_waited* ]] || set -- "$1" "$2" "$3" wait
     # bash names no command if the redirection of a loop or a group fails.
     [[ $4 != *__rb_* ]] || set -- "$1" "$2" "$3" '{ …; }'
     # A function that ends with a failure fails too. The inner line says more.
@@ -178,6 +179,8 @@ __rb_debug() {
     case $BASH_COMMAND in
     __rb_finish*) __rb_went_on=0 && builtin trap - DEBUG RETURN ;;
     ': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") __rb_went_on=0 ;;
+    # At the end of a substitution, it is the command that holds the substitution again.
+    "${__rb_outer-}") __rb_went_on=0 ;;
     "${__rb_recent[0]-}" | "${__rb_failed[5]-}") (($3 > __rb_line && ${#FUNCNAME[@]} >= __rb_depth)) || __rb_went_on=0 ;;
     esac
     [[ $2 != *[1-9]* ]] && ((!${#__rb_failed[@]})) || __rb_look_back "$1" "$2" || :
@@ -192,6 +195,7 @@ __rb_debug() {
 __rb_follow() {
     [[ ${FUNCNAME[2]-main} == main || -n $__rb_blind ]] || builtin trap "$__rb_on_end" RETURN
     if [[ $BASHPID != "$__rb_process" ]]; then
+        [[ ${__rb_recent[0]-} != *[\(\`]* ]] || __rb_outer=${__rb_recent[0]}
         __rb_process=$BASHPID __rb_children=() __rb_leaders='' __rb_child=${!:-}
         builtin trap "$__rb_on_exit" EXIT
         # The command that started the subshell has not ended, so the statuses are an earlier one's.
@@ -208,6 +212,8 @@ __rb_look_back() {
         __rb_lines_of declare -f -- "${BASH_COMMAND%% *}"
         __rb_reader+=${__rb_lines[2]-}
     fi
+    # Many job scripts end by printing it, which handles nothing.
+    [[ ${RUNBOOK_LABEL-} != job.* || $BASH_COMMAND != echo\ * && $BASH_COMMAND != printf\ * ]] || __rb_reader=''
     [[ $__rb_next != 1 || $__rb_reader != *'$?'* && $__rb_reader != *'${?'* ]] || __rb_next=status
     [[ $__rb_next == 0 || $__rb_reader != *PIPESTATUS* ]] || __rb_next=statuses
     if ((${#__rb_recent[@]})); then
@@ -227,6 +233,7 @@ __rb_look_back() {
 
 # Does what must be done before the coming command.
 __rb_look_ahead() {
+    [[ -z ${__rb_took_one-} ]] || __rb_leave_ended
     [[ ${!:-} == "$__rb_child" ]] || __rb_note_child
     # $__rb_stayed is emptied by code that may have set any variable, such as a module.
     [[ -n $__rb_stayed ]] || __rb_tell_secrets

@@ -1,13 +1,16 @@
 //! Makes a warning for each thing that runbook could not watch.
 
 use super::{Body, Note, Submission, Written};
-use crate::guide::syntax::{Line, Simple};
+use crate::guide::syntax::{Line, Pipeline, Simple};
 use crate::guide::{LAUNCHERS, SHELLS};
 use crate::names::{is_in, last_part};
 use crate::scheduler::{WORDS, words};
 
 /// Besides [`LAUNCHERS`] and the schedulers' own, these run a program among their arguments.
 const RUNNERS: &str = "exec mpiexec mpirun nohup timeout";
+
+/// These feed a pipe, and do not fail.
+const FEEDERS: &str = "echo printf seq sleep true yes";
 
 /// `text` is the command that was typed, or the step's own script if `is_script`.
 pub fn in_command(text: &str, is_script: bool, notes: &[Note], written: &Written) -> Vec<String> {
@@ -23,7 +26,9 @@ pub fn in_command(text: &str, is_script: bool, notes: &[Note], written: &Written
     }
     let has_several = is_script || line.commands.len() > 1;
     sentences.extend(line.commands.iter().filter_map(foreign));
-    sentences.extend(fed_to_a_shell(text, &line, written));
+    if !is_script {
+        sentences.extend(unwatched_in(text, &line, written));
+    }
     sentences.extend(in_notes(notes, written, has_several));
     sentences
 }
@@ -59,9 +64,11 @@ fn in_notes(notes: &[Note], written: &Written, has_several: bool) -> Vec<String>
     for note in notes {
         match &note.body {
             Body::Began { text, .. } => {
-                for simple in &Line::scan(text).commands {
+                let line = Line::scan(text);
+                for simple in &line.commands {
                     sentences.extend(unwatched_script(simple, false, notes, written).or_else(|| foreign(simple)));
                 }
+                sentences.extend(unwatched_in(text, &line, written));
             }
             Body::Blind { script, cause } if has_several || !script.is_empty() => {
                 let what = if script.is_empty() { "this step" } else { script };
@@ -74,12 +81,37 @@ fn in_notes(notes: &[Note], written: &Written, has_several: bool) -> Vec<String>
     sentences
 }
 
+/// Warns of the commands in `text` that another shell runs unwatched, and of a pipe in the background.
+fn unwatched_in(text: &str, line: &Line, written: &Written) -> Vec<String> {
+    let string = |simple: &Simple| {
+        let at = simple
+            .words
+            .iter()
+            .position(|word| SHELLS.contains(&last_part(word)) && !word.contains("bash") && !word.contains('$'))?;
+        let [shell, flag, string, ..] = &simple.words[at..] else { return None };
+        unwatched(&format!("the string of `{shell} -c`"), &format!("#!{shell}\n{string}"))
+            .filter(|_| flag.ends_with('c'))
+    };
+    let can_fail = |stage: &Option<usize>| stage.is_none_or(|index| !is_in(FEEDERS, line.commands[index].program()));
+    let hides_a_stage =
+        |pipeline: &Pipeline| pipeline.backgrounds && pipeline.stages.iter().rev().skip(1).any(can_fail);
+    let in_background = line
+        .pipelines
+        .iter()
+        .any(hides_a_stage)
+        .then(|| format!("runbook cannot see inside a pipe in the background, {ONLY_THE_LAST}"));
+    line.commands.iter().filter_map(string).chain(fed_to_a_shell(text, line, written)).chain(in_background).collect()
+}
+
 /// Warns of `bash < run.sh`, `cat run.sh | bash` and `bash <<END`. A shell that reads its input cannot be watched.
 fn fed_to_a_shell(text: &str, line: &Line, written: &Written) -> Option<String> {
     let reads_input = |simple: &&Simple| {
-        simple.fed && SHELLS.contains(&simple.program()) && simple.words[1..].iter().all(|word| word.starts_with('-'))
+        let operands = simple.words[1..].iter().filter(|word| !word.starts_with('-')).count();
+        simple.fed
+            && (SHELLS.contains(&simple.program()) && operands == 0 || simple.program() == "ssh" && operands == 1)
     };
-    let shell = line.commands.iter().find(reads_input)?.program();
+    let shell =
+        Some(line.commands.iter().find(reads_input)?.program()).filter(|shell| *shell != "ssh").unwrap_or("bash");
     let file = text.split([' ', '<', '|', ';', '\n']).find_map(|word| Some((last_part(word), written.text(word)?)));
     let (name, script) = file.or_else(|| Some(("the here-document", &text[line.documents.first()?.clone()])))?;
     unwatched(name, &format!("#!{shell}\n{script}"))

@@ -20,6 +20,8 @@ pub struct Written {
     submitters: Vec<String>,
     /// The commands that the guide gives to another bash as a string, where `*` stands for an expansion.
     strings: BTreeSet<String>,
+    /// True if the guide may send a signal to one of its commands.
+    pub may_signal: bool,
 }
 
 impl Written {
@@ -42,7 +44,7 @@ impl Written {
         let line = Line::scan(text);
         let mut targets: Vec<&String> = line.targets.iter().collect();
         for simple in &line.commands {
-            self.strings.extend(string_of(simple).map(|string| without_expansions(string).into_owned()));
+            self.strings.extend(string_of(simple).map(|string| without_expansions(string).replace("{}", "*")));
             let names = || simple.words[1..].iter().filter(|word| !word.starts_with('-'));
             match simple.program() {
                 "tee" => targets.extend(names()),

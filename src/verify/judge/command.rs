@@ -58,10 +58,11 @@ pub(super) fn doubts(asked: &Asked, seen: &CommandSeen) -> Doubts {
     {
         unfollowed.push("a job was sent to another cluster, where runbook cannot follow it".to_owned());
     }
-    // A page may show that the scheduler refuses a job.
+    // A page may show that the scheduler refuses a job. And Python exits 1 where other programs end by SIGPIPE.
     let refusal = seen.trouble.as_ref().and_then(|trouble| trouble.refused_job.as_ref());
     let is_shown = |slip: &Slip| {
-        refusal.is_some_and(|line| is_meant(asked, seen, line)) && slip.command.split(' ').any(asks_for_a_job)
+        slip.in_pipe && seen.trouble.as_ref().is_some_and(|trouble| trouble.has_broken_pipe)
+            || refusal.is_some_and(|line| is_meant(asked, seen, line)) && slip.command.split(' ').any(asks_for_a_job)
     };
     let failures =
         hidden_slips(seen).filter(|slip| !slip.is_fatal() && !is_shown(slip)).map(Slip::as_warning).collect();

@@ -86,7 +86,11 @@ pub(super) fn judge_interactive(job: &Job) -> Result<(), Stop> {
 }
 
 pub(super) fn doubts(asked: &Asked, seen: &JobSeen) -> Doubts {
-    let failures = hidden_slips(asked, seen).filter(|slip| !slip.is_fatal()).map(Slip::as_warning).collect();
+    let has_broken_pipe = matches!(&seen.output, JobOutput::Read(trouble) if trouble.has_broken_pipe);
+    let failures = hidden_slips(asked, seen)
+        .filter(|slip| !(slip.is_fatal() || slip.in_pipe && has_broken_pipe))
+        .map(Slip::as_warning)
+        .collect();
     let mut doubts = Doubts { failures, unfollowed: seen.inside.unfollowed.clone(), ..Doubts::default() };
     if !seen.is_cancelled && seen.job.state.has_ended() && judge_state(asked, seen).is_ok() {
         doubts.unseen.clone_from(&seen.inside.unseen);

@@ -31,7 +31,8 @@ esac
 declare -A __rb_before
 for __rb_each in $(compgen -e); do __rb_before[$__rb_each]=${!__rb_each}; done
 if (($# == 0)); then
-    [[ -z ${RUNBOOK_TASK_PROLOG-} ]] || "$RUNBOOK_TASK_PROLOG" || exit
+    __rb_each=@OTHER_PROLOG@
+    [[ -z ${!__rb_each-} ]] || "${!__rb_each}" || exit
     [[ -n ${RUNBOOK_LABEL-} || ! -e "$__rb_kit/jobs/@JOB@" ]] || export RUNBOOK_LABEL=job.@JOB@
     __rb_enter_home
 fi

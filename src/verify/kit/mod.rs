@@ -50,6 +50,8 @@ impl Kit<'_> {
         let spooled = WORDS.map(|words| words.spooled_script).join("|");
         let stand_ins = Vec::from_iter(self.account.stand_ins()).join(" ");
         let on_paths = ON_PATHS.split(' ').map(|program| format!(r"{program}\ *\$*"));
+        let used = self.account.used().flat_map(|name| [format!(r"*\${name}/*"), format!(r"*\$\{{{name}\}}/*")]);
+        let on_paths = Vec::from_iter(on_paths.chain(used)).join("|");
         let fill = |script: &str| {
             script
                 .replace("@JOB@", &words::job_expansion())
@@ -57,7 +59,9 @@ impl Kit<'_> {
                 .replace("@SPOOLED@", &spooled)
                 .replace("@STAND_INS@", &stand_ins)
                 .replace("@NO_SECRET@", &quote(&format!("!{}", secret_names(self.secrets))))
-                .replace("@ON_PATHS@", &on_paths.clone().collect::<Vec<_>>().join("|"))
+                .replace("@ON_PATHS@", &on_paths)
+                .replace("@PATH_PROGRAMS@", ON_PATHS)
+                .replace("@SCRATCH_USED@", &Vec::from_iter(self.account.used()).join(" "))
                 .replace("@TELLING@", &self.telling())
                 .replace("@NAMES@", &self.written.pattern())
                 .replace("@STRINGS@", &self.written.strings_pattern())
@@ -110,7 +114,9 @@ pub fn programs() -> [(&'static str, String); 2] {
         "case $__rb_program in\n{}*) \"__rb_stand_in_$__rb_program\" \"$@\" ;;\nesac\n",
         Account::stand_in_branches()
     );
-    let enter = without_comments(include_str!("enter.bash")).replace("@JOB@", &words::job_expansion());
+    let enter = without_comments(include_str!("enter.bash"))
+        .replace("@JOB@", &words::job_expansion())
+        .replace("@OTHER_PROLOG@", ACCOUNTS.iter().find_map(|account| account.other_task_prolog).unwrap_or("_none"));
     [("runbook-stand-in", stand_in + &call), ("runbook-enter", format!("#!/bin/bash\n{enter}"))]
 }
 

@@ -3,6 +3,7 @@
 use super::attempt::Stage;
 use super::{Attempt, Live};
 use crate::guide::syntax::Line;
+use crate::names::last_part;
 use crate::scheduler::words::asks_for_a_job;
 use crate::scheduler::{Job, announced_ids};
 use crate::verify::inside::{Body, Code, Inside, Note, Submission};
@@ -18,7 +19,12 @@ impl Live<'_> {
 
     pub(super) fn take_in(&mut self, note: Note) {
         match &note.body {
-            Body::Alias { path, real } => self.redactor.show_path_as(path, real),
+            Body::Alias { path, real } => {
+                self.redactor.show_path_as(path, real);
+                if last_part(path).starts_with(".runbook-") {
+                    self.redactor.show_as(last_part(path), last_part(real));
+                }
+            }
             Body::Secrets(all) => all.iter().for_each(|(name, value)| self.redactor.learn_from_guide(name, value)),
             _ => self.notes.add(note, self.commands),
         }

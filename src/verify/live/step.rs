@@ -56,9 +56,17 @@ impl<'a> Live<'a> {
     }
 
     /// The content of a step that is written to a file.
-    fn content(&self, step: &Step) -> Result<String, Stop> {
+    fn content(&mut self, step: &Step) -> Result<String, Stop> {
         let text = self.live_text(step, &step.fence.text());
         refusal::written(&text, self.scratch.place().home.is_some())?;
+        if let Some(probe) = self.plan.account.profile_probe(&text)
+            && let Some(name) = self.terminal()?.ask(&probe)?.text.lines().next()
+        {
+            return Err(Stop::Fail(format!(
+                "not run: the profile that this script reads points ${name} to the real directory; start the script with \
+                 `#!/bin/bash`, and without `-v`"
+            )));
+        }
         Ok(text)
     }
 
@@ -295,7 +303,7 @@ impl<'a> Live<'a> {
             is_meant_to_succeed: options.exit == Status::Exactly(0),
             needs_job_output: is_submit || options.has_assertions(),
             expected: options.expect.clone(),
-            may_end_commands: self.plan.may_signal || options.exit != Status::Exactly(0),
+            may_end_commands: self.plan.written.may_signal || options.exit != Status::Exactly(0),
             is_lenient: options.lenient,
             is_strict: self.access.config.settings.strict,
             max_nodes: self.access.cluster.max_nodes,

@@ -13,6 +13,9 @@ const ENDINGS: [&str; 8] = ["KEY", "PAT", "JWT", "PASS", "PWD", "PW", "AUTH", "C
 /// Unless it ends with one of these.
 const ABOUT_A_SECRET: [&str; 10] = ["FILE", "PATH", "DIR", "URL", "NAME", "ID", "TYPE", "LENGTH", "LIMIT", "COMMAND"];
 
+/// Or, like `PUB_KEY`, has one of these before such an ending.
+const NO_SECRET: [&str; 7] = ["PUB", "PUBLIC", "CACHE", "SORT", "FIRST", "SECOND", "LAST"];
+
 /// If only a variable's name suggests a secret, its value must be this long. Hiding a shorter one would hide ordinary
 /// words.
 pub const SHORTEST: usize = 8;
@@ -21,7 +24,9 @@ pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let last = name.rsplit('_').next().unwrap_or_default();
     let has_a_word = name.split('_').any(|part| WORDS.iter().any(|word| part.ends_with(word)));
-    has_a_word && !ABOUT_A_SECRET.contains(&last) || ENDINGS.contains(&last) && (name.contains('_') || last == "JWT")
+    let is_open = name.split('_').any(|part| NO_SECRET.contains(&part));
+    has_a_word && !ABOUT_A_SECRET.contains(&last)
+        || ENDINGS.contains(&last) && !is_open && (name.contains('_') || last == "JWT")
 }
 
 /// People choose short passwords.
@@ -35,7 +40,7 @@ pub fn signs_in_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Each form has the texts that announce it, and a pattern whose first group, if it has one, is the secret.
-const FORMS: [(&[&str], &str); 5] = [
+const FORMS: [(&[&str], &str); 6] = [
     (&["://"], r"://[^\s/:@]*:([^\s/]+)@|://([A-Za-z0-9_-]{20,})@"),
     (
         &["token=", "key=", "sig=", "Signature=", "password=", "secret="],
@@ -44,6 +49,10 @@ const FORMS: [(&[&str], &str); 5] = [
     (
         &["uthorization:", "-TOKEN:", "-Token:", "-Key:"],
         r"(?:uthorization: *(?:Bearer|Basic|[Tt]oken)|-TOKEN:|-Token:|-Key:) *([A-Za-z0-9+/=._~-]{8,})",
+    ),
+    (
+        &["assword: ", "oken: ", "assword is ", "oken is "],
+        r"(?:[Pp]assword|[Tt]oken)(?::| is:?) +([A-Za-z0-9+/_-]*[0-9+][A-Za-z0-9+/_=-]{7,}|[A-Za-z0-9+/_-]{12,}=*)(?:\s|$)",
     ),
     (
         &["PRIVATE KEY"],
@@ -113,7 +122,7 @@ mod tests {
             assert!(is_secret_name(name) && signs_in_names().any(|sign| name.to_uppercase().contains(sign)), "{name}");
         }
         for name in
-            "PWD OLDPWD PATH KEY KEYBOARD TOKENIZERS_PARALLELISM HF_TOKEN_PATH SSH_AUTH_SOCK SSH_ASKPASS".split(' ')
+            "PWD OLDPWD PATH KEY PUB_KEY FIRST_PASS KEYBOARD TOKENIZERS_PARALLELISM HF_TOKEN_PATH SSH_AUTH_SOCK SSH_ASKPASS".split(' ')
         {
             assert!(!is_secret_name(name), "{name}");
         }
@@ -129,6 +138,7 @@ mod tests {
             (format!("https://{tail}@git.example.org/a"), tail),
             (format!("http://node1:8888/lab?token={tail}&a=1"), tail),
             (format!("> Proxy-Authorization: Basic {tail}\n"), tail),
+            (format!("user: me\npassword: {tail}\n"), tail),
             (format!("as {github}."), &github),
             (format!("{jwt} expires"), &jwt),
             (format!("{}\nab\ncd\n{}\nmore", key("BEGIN"), key("END")), "ab\ncd"),

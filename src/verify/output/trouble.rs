@@ -67,6 +67,8 @@ pub struct Trouble {
     /// The reason why a job could not start at once, if it has not started since.
     pub delay: Option<String>,
     pub dropped_connection: Option<String>,
+    /// True if a program has complained that the pipe after it was closed.
+    pub has_broken_pipe: bool,
     pub python_error: Option<String>,
     /// The scheduler's message that it has ended the job which a command runs in.
     pub ended_job: Option<String>,
@@ -108,6 +110,7 @@ impl Trouble {
             note(&mut self.submission_error, &[words.submission_error], is_about_a_new_job);
             note(&mut self.failed_task, words.task_error.as_slice(), |line| line.contains(": task"));
         }
+        self.has_broken_pipe |= lines_with(text, "Broken pipe").next().is_some();
         self.foreign_job = self.foreign_job.or_else(|| lines_with(text, " submitted").find_map(foreign_announcement));
         note(&mut self.dropped_connection, &DROPPED, |_| true);
         // The connection through a gateway also drops if the gateway turns the guide away.

@@ -26,7 +26,6 @@ impl<'a> Plan<'a> {
             shells: &access.config.settings.shells,
             account: Account::on(&access.cluster),
             may_run_runbook: false,
-            may_signal: false,
             held_exits: None,
         };
         if let Some(id) = &request.until {
@@ -66,7 +65,7 @@ impl<'a> Plan<'a> {
             let mut read = |text: &str| {
                 account.read(text);
                 may_run_runbook |= text.contains("runbook");
-                may_signal |= text.contains("kill ") || text.contains("timeout ");
+                may_signal |= text.contains("kill") || text.contains("timeout ");
             };
             for file in step.options.copy.iter().flat_map(|path| guide::copied_files(root, page, path)).flatten() {
                 let text = String::from_utf8_lossy(&file.content);
@@ -91,6 +90,6 @@ impl<'a> Plan<'a> {
             }
         }
         (self.written, self.account, self.may_run_runbook) = (written, account, may_run_runbook);
-        self.may_signal = may_signal;
+        self.written.may_signal = may_signal;
     }
 }

@@ -39,8 +39,6 @@ pub struct Plan<'a> {
     pub(in crate::verify) account: Account,
     /// True if anything that the guide types, writes or copies mentions `runbook`.
     pub(in crate::verify) may_run_runbook: bool,
-    /// True if any of that may send a signal to a command.
-    pub(in crate::verify) may_signal: bool,
     /// How many `exit` commands were taken off the end of a step, by the step's index. Only `--watch` sets this.
     pub(super) held_exits: Option<BTreeMap<usize, usize>>,
 }

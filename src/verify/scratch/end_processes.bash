@@ -12,7 +12,7 @@ for signal in TERM 0 0 0 0 0 0 0 0 0 KILL KILL; do
     kill "-$signal" "${pids[@]}" 2>/dev/null
     sleep 0.1
 done
-# A shell that could not see the scratch directory has a kit of its own.
-for kit in "${TMPDIR:-/tmp}"/runbook-kit."$run".*; do
+# A shell that could not see the scratch directory has a kit of its own. The sockets of tmux are there too.
+for kit in {"${TMPDIR:-/tmp}",/tmp}/runbook-kit."$run".*; do
     [[ ! -O $kit ]] || rm -rf "$kit"
 done

@@ -20,3 +20,15 @@ __rb_cancel() {
     *) __rb_refuse "\`$__rb_program $*\` was not sent: it may hit jobs that this run did not submit" ;;
     esac
 }
+
+# __rb_only_own_jobs JOB...: guards a command that holds, changes or requeues jobs. A word may list several.
+__rb_only_own_jobs() {
+    local job own=" @JOB@ " words=()
+    [[ ! -f $__rb_kit/jobs/submitted ]] || own+=$(command -p tr -c 0-9 ' ' <"$__rb_kit/jobs/submitted")
+    IFS=', ' read -ra words <<<"$*"
+    for job in "${words[@]}"; do
+        # The tasks of an array are listed in brackets, with commas too.
+        [[ $job == *\] && $job != *\[* || $job == [0-9]* && ${own//./ } == *" ${job%%[!0-9]*} "* ]] ||
+            __rb_refuse "\`$__rb_program ${__rb_given[*]}\` was not sent: job $job is not one that this run submitted"
+    done
+}

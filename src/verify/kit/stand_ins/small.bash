@@ -7,6 +7,7 @@ __rb_env() {
     local options=() kept=("HOME=$HOME") name
     while [[ ${1-} == -* ]]; do
         case $1 in
+        -S* | --split*) PATH=$__rb_whole_path exec "$__rb_real" "${__rb_given[@]}" ;;
         - | -i* | --ignore-env*) for name in @OWN@; do [[ -z ${!name-} ]] || kept+=("$name=${!name}"); done ;;&
         -[uC] | -i[uC] | --unset | --chdir) options+=("$1") && shift ;;
         esac
@@ -25,4 +26,16 @@ __rb_java() {
 # Guides work out where a program is installed from the path that `which` prints. It runs with no stand-in on its PATH.
 __rb_which() {
     exec "$__rb_real" "$@"
+}
+
+# A server of the account's that is already running would start the guide's commands in the real home.
+__rb_own_sessions() {
+    local sockets=/tmp/runbook-kit.$RUNBOOK_RUN.sockets
+    [[ -d $sockets ]] || command -p mkdir -m 700 "$sockets" || exit
+    PATH=$__rb_whole_path TMUX_TMPDIR=$sockets SCREENDIR=$sockets exec "$__rb_real" "$@"
+}
+
+# rsync finds ssh on the PATH, unless an option names it by its full path.
+__rb_rsync() {
+    PATH=$__rb_whole_path exec "$__rb_real" "${@/\/usr\/bin\/ssh/ssh}"
 }

@@ -82,6 +82,7 @@ __rb_send() {
     [[ ! -r $__rb_kit/runbook-$__rb_program ]] || source "$__rb_kit/runbook-$__rb_program"
     __rb_said=$(__rb_submit "${__rb_words[@]}")
     __rb_status=$?
+    printf ' %s\n' "$__rb_said" >>"$__rb_kit/jobs/submitted"
     __rb_note submitted submitted "$__rb_status" "$__rb_said" "${__rb_script-}" "$__rb_program" "${__rb_given[@]}"
     [[ -z $__rb_said ]] || printf '%s\n' "$__rb_said"
     exit "$__rb_status"
