@@ -304,6 +304,7 @@ fn a_batch_script_is_watched_however_it_is_submitted() {
         file("unused", "") + &job("", &format!("#SBATCH --export=NONE\n{{ {lines}; }} 2>/dev/null")),
         written("#!/bin/bash -l\n#SBATCH --export=NONE", "sbatch job.sh"),
         written("#!/bin/bash\n#PBS -l nodes=1", "qsub job.sh"),
+        written("#!/bin/bash\n#PBS -S /bin/tcsh", "qsub job.sh"),
         written("#!/bin/bash", "/usr/bin/sbatch job.sh"),
         written("#!/bin/bash", "sbatch <job.sh"),
         written("#!/bin/bash", "sbatch --wrap ./job.sh"),
@@ -318,6 +319,20 @@ fn a_batch_script_is_watched_however_it_is_submitted() {
     );
     let ran = project.verify(block("submit", "tcsh", "#!/bin/tcsh\nfalse\necho finished"), &[]);
     ran.ends(0, "pass").says("runbook cannot see inside the job's script, which tcsh runs");
+}
+
+#[test]
+fn the_stand_in_for_qsub_reads_a_request_as_pbs_does() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let continued = job("expect=name=longer", "#PBS -l nodes=1 \\\n  -N longer\necho name=$SLURM_JOB_NAME");
+    project.verify(continued, &[]).ends(0, "pass");
+    let staged = file("job.sh", "#!/bin/bash\n#PBS -W stageout=results@login:/tmp/results\ntrue");
+    for command in ["qsub job.sh", "qsub -N 'not -Interactive' job.sh"] {
+        let ran = project.verify(staged.clone() + &run("", command), &[]);
+        ran.ends(1, "pass fail").says("would stage its files in the real home");
+    }
+    cluster.assert_queue(&[]);
 }
 
 #[test]

@@ -4,10 +4,10 @@ use super::options::WITH_VALUE;
 use crate::scheduler::interface::Account;
 
 pub const ACCOUNT: Account = Account {
-    stand_ins: &[("qsub", ""), ("qdel", ""), ("pbsdsh", "")],
+    stand_ins: &[("qsub", ""), ("qdel", ""), ("pbsdsh", ""), ("pbs_tmrsh", "")],
     stand_in_functions: include_str!("stand_ins.bash"),
     valued_options: || WITH_VALUE.chars().map(|letter| format!("-{letter}")).collect(),
-    exports: ":",
+    exports: include_str!("entered.bash"),
     other_task_prolog: None,
     own_variables: &[],
     unguarded_cancel: None,

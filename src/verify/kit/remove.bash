@@ -5,7 +5,7 @@ remove() {
     [[ ! -f $1/runbook-kit/scratch-directories ]] || while IFS='' read -r path; do
         [[ $path != */.runbook-"${1##*/}" ]] || remove "$path"
     done <"$1/runbook-kit/scratch-directories"
-    # Each of these files holds the command that does the same on a host which has another home.
+    # Each of these files removes something else of the guide's, such as its directory on a host with another home.
     for host in "$1"/runbook-kit/hosts/*.undo; do
         [[ ! -f $host || -e ${host%.undo}.shared ]] || bash "$host" </dev/null >/dev/null 2>&1
     done
