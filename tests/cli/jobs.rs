@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::cluster::Cluster;
-use crate::project::{GUIDE, block, file, run};
+use crate::project::{GUIDE, Project, block, file, run};
 
 #[test]
 fn the_pages_job_id_stands_for_the_live_one_and_survives_an_update() {
@@ -236,4 +236,16 @@ fn a_signal_for_a_checkpoint_excuses_no_crash() {
     let guide = block("submit nowait", "bash", job)
         + &run("", "until [ -e ready ]; do sleep 0.1; done\nscancel -b -s USR1 -n demo");
     cluster.project().verify(guide, &[]).ends(1, "fail pass");
+}
+
+#[test]
+fn a_sh_script_that_would_get_past_a_stand_in_of_pbs_is_not_run() {
+    let project = Project::new();
+    for (lines, reason) in [
+        ("/opt/pbs/bin/qsub job.sh", "would start a job in the real home"),
+        (". /etc/profile\nqdel 7", "after a change of the PATH"),
+    ] {
+        project.verify(file("go", &format!("#!/bin/sh\n{lines}")), &[]).ends(1, "fail").says(reason);
+    }
+    project.verify(file("go", "#!/bin/sh\n# Submit with /opt/pbs/bin/qsub go\ntrue"), &[]).ends(0, "pass");
 }

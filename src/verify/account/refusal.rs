@@ -65,6 +65,9 @@ pub fn written(text: &str, has_own_home: bool) -> Result<(), Stop> {
     }
     if !first.contains("bash") {
         check_path(text)?;
+        if has_own_home {
+            check_submit(text)?;
+        }
     }
     if !names_a_cancel(text) {
         return Ok(());
@@ -106,12 +109,30 @@ fn check_account(text: &str, has_own_home: bool) -> Result<(), Stop> {
 /// and not every scheduler's can be stopped then.
 fn check_path(text: &str) -> Result<(), Stop> {
     let unstoppable = WORDS.iter().zip(ACCOUNTS).filter(|(_, account)| account.unguarded_cancel.is_none());
-    let changes_path = || ["PATH", "set path", "module ", "sh -l"].iter().any(|sign| text.contains(sign));
+    let changes_path = || {
+        ["PATH", "set path", "module ", "sh -l", "/profile", "\nsource ", "\n. "].iter().any(|sign| text.contains(sign))
+    };
     match unstoppable.map(|(words, _)| words.cancel).find(|cancel| text.contains(cancel) && changes_path()) {
         None => Ok(()),
         Some(cancel) => Err(Stop::Fail(format!(
             "not run: after a change of the PATH, runbook can check `{cancel}` only in a script that starts with \
              `#!/bin/bash`"
+        ))),
+    }
+}
+
+/// Only a watched bash sends a call by the full path to the stand-in. Without that, a PBS job runs in the real home.
+fn check_submit(text: &str) -> Result<(), Stop> {
+    let unguarded = WORDS.iter().zip(ACCOUNTS).filter(|(_, account)| account.unguarded_cancel.is_none());
+    let is_called = |submit: &&str| {
+        let mut code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+        code.any(|line| line.split([' ', '\t', '"', '\'']).any(|word| word.ends_with(&format!("bin/{submit}"))))
+    };
+    match unguarded.map(|(words, _)| words.submit).find(is_called) {
+        None => Ok(()),
+        Some(submit) => Err(Stop::Fail(format!(
+            "not run: by its full path, `{submit}` would start a job in the real home; write `{submit}`, or start the \
+             script with `#!/bin/bash`"
         ))),
     }
 }
