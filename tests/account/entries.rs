@@ -118,11 +118,17 @@ fn a_guide_gets_no_way_in_through_tmux_a_task_prolog_or_rsync() {
 #[test]
 fn a_guide_may_hold_and_change_only_its_own_jobs() {
     let site = Site::up();
-    for command in ["scontrol release ID", "echo ID | xargs scontrol -Q release", "scontrol update JobId=ID Priority=1"]
-    {
+    for command in [
+        "scontrol release ID",
+        "echo ID | xargs scontrol -Q release",
+        "scontrol update JobId=ID Priority=1",
+        "qrls ID",
+        "qalter -N other ID",
+    ] {
         site.verify_harmless(&run("", &command.replace("ID", &site.other_job))).ends(1, "fail").says("was not sent");
     }
-    let own = "id=$(sbatch --parsable --hold --wrap true); scontrol update JobId=$id TimeLimit=5; scontrol release $id";
+    let own = "id=$(sbatch --parsable --hold --wrap true); scontrol update JobId=$id TimeLimit=5; scontrol release $id\n\
+               id=$(sbatch --parsable --hold --wrap true); qalter -N 77 $id; qrls $id";
     site.verify_harmless(&run("", own)).ends(0, "pass");
 }
 

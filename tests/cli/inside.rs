@@ -341,8 +341,10 @@ fn the_stand_in_for_sbatch_does_not_show() {
     let guide = run("", "$ which sbatch\n/usr/bin/sbatch\n$ export name=mine script=mine real=mine")
         + &file("job.sh", "#!/bin/bash\n#SBATCH -o log\necho $name $script $real $SLURM_JOB_NAME $1 $LINENO")
         + &run("", "$ id=$(sbatch --parsable job.sh a)\n$ cat log\nmine mine mine job.sh a 3")
-        + &run("", "$ scontrol show job $id | grep -o 'Command=[^ ]*'\nCommand=/home/user/job.sh");
-    cluster.project().verify(guide, &[]).ends(0, "pass pass pass pass");
+        + &run("", "$ scontrol show job $id | grep -o 'Command=[^ ]*'\nCommand=/home/user/job.sh")
+        + &file("own.sh", "#!/bin/bash\n#SBATCH -o log\ncat $0")
+        + &run("", "$ id=$(sbatch --parsable own.sh)\n$ cat log\n#!/bin/bash\n#SBATCH -o log\ncat $0");
+    cluster.project().verify(guide, &[]).ends(0, "pass pass pass pass pass pass");
 }
 
 #[test]

@@ -4,7 +4,18 @@ use super::options::WITH_VALUE;
 use crate::scheduler::interface::Account;
 
 pub const ACCOUNT: Account = Account {
-    stand_ins: &[("qsub", ""), ("qdel", ""), ("pbsdsh", ""), ("pbs_tmrsh", "")],
+    stand_ins: &[
+        ("qsub", ""),
+        ("qdel", ""),
+        ("pbsdsh", ""),
+        ("pbs_tmrsh", ""),
+        ("qalter", ""),
+        ("qhold", ""),
+        ("qmove", ""),
+        ("qrerun", ""),
+        ("qrls", ""),
+        ("qsig", ""),
+    ],
     stand_in_functions: include_str!("stand_ins.bash"),
     valued_options: || WITH_VALUE.chars().map(|letter| format!("-{letter}")).collect(),
     exports: include_str!("entered.bash"),

@@ -70,6 +70,19 @@ __rb_delete_later() {
 
 __rb_stand_in_qdel() { __rb_cancel "$@"; }
 
+# Guards the commands that hold, change or move jobs. All of their options but `-f` take a value.
+__rb_change_jobs() {
+    local __rb_place
+    for ((__rb_place = 0; __rb_place < $#; __rb_place++)); do
+        case ${__rb_words[__rb_place]} in
+        -[!f-]) ((__rb_place += __rb_place < $# - 2)) ;;
+        [0-9]* | all | ALL) __rb_only_own_jobs "${__rb_words[__rb_place]}" ;;
+        esac
+    done
+    exec "$__rb_real" "$@"
+}
+for __rb_each in qalter qhold qmove qrerun qrls qsig; do eval "__rb_stand_in_$__rb_each() { __rb_change_jobs \"\$@\"; }"; done
+
 # __rb_start_task COUNT WORD...: the first COUNT words are the real program's own, and the rest are the task.
 # A task starts in the real home, with the environment that the job was submitted with.
 __rb_start_task() {

@@ -52,6 +52,8 @@ pub enum Body {
         path: String,
         real: String,
     },
+    /// Text of runbook's own, which no output may show.
+    Unseen(String),
     /// The names and values of variables that may hold a secret.
     Secrets(Vec<(String, String)>),
     /// Another note could not be written.
@@ -160,6 +162,7 @@ fn body(fields: &[&str]) -> Option<Body> {
         ["refused", sentence] => Body::Refused(sentence.to_owned()),
         ["unavailable", reason] => Body::Unavailable(reason.to_owned()),
         ["alias", path, real] => Body::Alias { path: path.to_owned(), real: real.to_owned() },
+        ["unseen", text] => Body::Unseen(text.to_owned()),
         ["secrets", ref all @ ..] => Body::Secrets(
             all.iter().filter_map(|one| one.split_once('=')).map(|(name, value)| (name.into(), value.into())).collect(),
         ),

@@ -25,6 +25,7 @@ impl Live<'_> {
                     self.redactor.show_as(last_part(path), last_part(real));
                 }
             }
+            Body::Unseen(text) => self.redactor.leave_out(text.clone()),
             Body::Secrets(all) => all.iter().for_each(|(name, value)| self.redactor.learn_from_guide(name, value)),
             _ => self.notes.add(note, self.commands),
         }

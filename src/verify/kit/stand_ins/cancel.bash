@@ -24,7 +24,7 @@ __rb_cancel() {
 # __rb_only_own_jobs JOB...: guards a command that holds, changes or requeues jobs. A word may list several.
 __rb_only_own_jobs() {
     local job own=" @JOB@ " words=()
-    [[ ! -f $__rb_kit/jobs/submitted ]] || own+=$(command -p tr -c 0-9 ' ' <"$__rb_kit/jobs/submitted")
+    [[ ! -f $__rb_kit/jobs/submitted ]] || own+=$(command -p grep -o ' [0-9]\+' "$__rb_kit/jobs/submitted" | command -p tr '\n' ' ')' '
     IFS=', ' read -ra words <<<"$*"
     for job in "${words[@]}"; do
         # The tasks of an array are listed in brackets, with commas too.

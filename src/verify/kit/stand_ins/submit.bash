@@ -45,6 +45,8 @@ __rb_entering_copy() (
     if [[ " ${__rb_shell##*/} $__rb_option " == *' bash '* ]]; then
         printf -v __rb_entry '{ . %q && __rb_watch_script "$BASH_SOURCE" %q batch; } 9>&2 2>/dev/null || %s; ' \
             "$__rb_kit/runbook-functions" "$2" "{ echo 'runbook: this node cannot see the scratch home' >&2; exit 1; }"
+        # Many jobs print their own script.
+        __rb_note entry unseen "$__rb_entry"
     else
         __rb_save <"$1" || exit
         __rb_entry="exec $(__rb_quoted "$__rb_kit/runbook-enter") job $(__rb_quoted "$__rb_shell")"
