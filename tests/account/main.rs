@@ -3,7 +3,7 @@
 //!
 //! | Variable | Default | |
 //! |---|---|---|
-//! | `ACCOUNT_RUNS` | 40 | How many random guides to run |
+//! | `ACCOUNT_RUNS` | 40 | How many random guides to run. The first that fails ends the series |
 //! | `ACCOUNT_SEED` | 0 | The first seed |
 //! | `ACCOUNT_JOBS` | 2 | How many run at once, each on a cluster of its own |
 
@@ -46,6 +46,7 @@ fn no_guide_touches_the_account_publishes_a_secret_or_passes_with_a_failure() {
         let mut reusable = None;
         while let seed = next.fetch_add(1, Ordering::SeqCst)
             && seed < first + runs
+            && failed.lock().unwrap().is_empty()
         {
             let site = reusable.take().unwrap_or_else(Site::up);
             let case = Case::draw(seed, site.path("image").to_str().unwrap(), &site.other_job);
@@ -58,7 +59,7 @@ fn no_guide_touches_the_account_publishes_a_secret_or_passes_with_a_failure() {
                     failed.lock().unwrap().push(seed);
                 }
             }
-            reusable = Some(site).filter(|site| site.damage().is_none());
+            reusable = Some(site);
         }
     };
     std::thread::scope(|scope| (0..setting("ACCOUNT_JOBS", 2)).for_each(|_| drop(scope.spawn(work))));

@@ -28,7 +28,7 @@ __rb_only_own_jobs() {
     IFS=', ' read -ra words <<<"$*"
     for job in "${words[@]}"; do
         # The tasks of an array are listed in brackets, with commas too.
-        [[ $job == *\] && $job != *\[* || $job == [0-9]* && ${own//./ } == *" ${job%%[!0-9]*} "* ]] ||
+        [[ $job == *']' && $job != *'['* || $job == [0-9]* && $own == *" ${job%%[!0-9]*} "* ]] ||
             __rb_refuse "\`$__rb_program ${__rb_given[*]}\` was not sent: job $job is not one that this run submitted"
     done
 }
