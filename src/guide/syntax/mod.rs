@@ -141,9 +141,11 @@ mod tests {
 
     #[test]
     fn only_a_bare_assignment_keeps_the_status_of_a_substitution() {
-        let line = Line::scan("x=$(a); export y=$(b); c <(d); for n in $(e); do (f); done");
+        let line = Line::scan(
+            "x=$(a); export y=$(b); c <(d); for n in $(e); do (f); done < <(g) 2>$(h); x=$(i)/$(j) y=1 2>z; x=$(k) l",
+        );
         let dropped = line.commands.iter().filter(|simple| simple.status_is_dropped);
-        assert_eq!(dropped.map(super::Simple::program).collect::<String>(), "bde");
+        assert_eq!(dropped.map(super::Simple::program).collect::<String>(), "bdeghik");
     }
 
     #[test]

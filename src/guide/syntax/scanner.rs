@@ -22,6 +22,20 @@ impl Scanner<'_> {
         self.opened(start, |scanner| scanner.within(|scanner| scanner.list(Some(closer))))
     }
 
+    /// Only a command that has no program passes on the exit code of a substitution, and only that of its last.
+    fn substitution(&mut self, start: usize, closer: &'static str) -> Scanned {
+        self.drop_status();
+        let first = self.line.commands.len();
+        self.inner_list(start, closer)?;
+        self.substituted = first..self.line.commands.len();
+        Ok(())
+    }
+
+    fn drop_status(&mut self) {
+        let commands = &mut self.line.commands[std::mem::take(&mut self.substituted)];
+        commands.iter_mut().for_each(|inner| inner.status_is_dropped = true);
+    }
+
     /// Scans commands up to `closer`, or to the end of the text.
     fn list(&mut self, closer: Option<&'static str>) -> Scanned {
         let mut list = List::new(self.line.commands.len());
@@ -41,18 +55,20 @@ impl Scanner<'_> {
                 self.note(&mut list, if is_early { Token::CloseBracket } else { Token::End }, start);
                 self.end_pipeline(&mut list);
                 return Ok(());
-            } else if !self.redirection(&mut list, closer)? && !self.operator(&mut list)? {
-                let substituted = self.line.commands.len();
+            } else if self.redirection(&mut list, closer)? {
+            } else if self.operator(&mut list)? {
+                self.substituted = 0..0;
+            } else {
                 let word = self.word(closer)?;
                 if list.current.words.is_empty() {
                     list.current.at = start;
                 }
-                if !list.current.words.is_empty() || !is_assignment(&self.text[start..self.at]) {
-                    self.line.commands[substituted..].iter_mut().for_each(|inner| inner.status_is_dropped = true);
-                }
                 let (span, text) = (start..self.at, self.text);
                 self.note(&mut list, Token::Word(&text[span.clone()]), start);
                 self.opened(start, |scanner| scanner.take_word(&mut list, &text[span.clone()], word))?;
+                if !list.current.words.is_empty() || !is_assignment(&text[span.clone()]) {
+                    self.drop_status();
+                }
                 list.current.spans.resize(list.current.words.len(), span.clone());
                 list.openers.resize(list.open.len(), span);
             }
@@ -137,8 +153,10 @@ impl Scanner<'_> {
         self.at = start + operator.len();
         self.note(list, Token::Redirection, start);
         self.skip_blanks();
-        let before_target = self.at;
+        let (before_target, earlier) = (self.at, std::mem::take(&mut self.substituted));
         let target = self.word(closer)?;
+        self.drop_status();
+        self.substituted = earlier;
         if self.at == before_target || self.text[before_target..].starts_with('#') {
             self.line.unexpected.get_or_insert(start..start + operator.len());
         }
@@ -226,7 +244,7 @@ impl Scanner<'_> {
                 self.line.placeholders.push(start..start + length);
                 self.at += length;
             } else if self.eat("<(") || self.eat(">(") {
-                self.inner_list(start, ")")?;
+                self.substitution(start, ")")?;
             } else if c == '(' && word.ends_with(['=', '?', '*', '+', '@', '!']) {
                 self.at += 1;
                 self.until_balanced(start, '(', ")", 1)?;
@@ -282,11 +300,11 @@ impl Scanner<'_> {
         } else if self.eat("$((") {
             self.until_balanced(start, '(', ")", 2)?;
         } else if self.eat("$(") {
-            self.inner_list(start, ")")?;
+            self.substitution(start, ")")?;
         } else if self.eat("${") {
             self.until_balanced(start, '{', "}", 1)?;
         } else if self.eat("`") {
-            self.inner_list(start, "`")?;
+            self.substitution(start, "`")?;
         } else {
             self.next();
         }

@@ -13,6 +13,8 @@ pub struct Scanner<'a> {
     /// The here-documents whose bodies are still to come. Each has its end line, whether tabs may come before that
     /// line, and the place of its `<<`.
     pub here_documents: Vec<(String, bool, Range<usize>)>,
+    /// The indices of the commands in the latest substitution, while its exit code may still be passed on.
+    pub substituted: Range<usize>,
     pub line: Line,
 }
 
@@ -60,7 +62,7 @@ impl List {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, depth: 0, here_documents: Vec::new(), line: Line::default() }
+        Self { text, at: 0, depth: 0, here_documents: Vec::new(), substituted: 0..0, line: Line::default() }
     }
 
     pub fn rest(&self) -> &'a str {

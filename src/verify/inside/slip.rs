@@ -183,8 +183,8 @@ impl<'a> Reading<'a> {
         if status == 1 && self.ends_with_a_question(command, simple) {
             return None;
         }
-        let is_dropped = simple.is_some_and(|simple| simple.status_is_dropped);
-        let is_used = words.nested || simple.is_some_and(|simple| self.is_substituted(simple));
+        let is_dropped = simple.map_or_else(|| self.is_in_a_document(&words), |simple| simple.status_is_dropped);
+        let is_used = words.nested || simple.map_or(is_dropped, |simple| self.is_substituted(simple));
         let mut slip = self.slip(command, (&words, is_used), simple, status)?;
         slip.is_hidden = (slip.is_hidden || is_dropped) && (!self.reads_status() || is_sure_crash(&slip));
         // In `[ -n "$(which nvcc)" ]` the question is asked of the output.
@@ -279,6 +279,12 @@ impl<'a> Reading<'a> {
 
     fn is_substituted(&self, simple: &Simple) -> bool {
         ["$(", "<(", "`"].iter().any(|start| self.text[..simple.at].trim_end().ends_with(start))
+    }
+
+    /// The scanner does not read the substitutions in a here-document.
+    fn is_in_a_document(&self, words: &Simple) -> bool {
+        let mut documents = self.source.documents.iter().map(|span| &self.text[span.clone()]);
+        documents.any(|text| (text.contains("$(") || text.contains('`')) && text.contains(words.program()))
     }
 
     fn is_in_a_test(&self, simple: &Simple) -> bool {
