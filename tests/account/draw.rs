@@ -26,7 +26,7 @@ pub struct Case {
 
 /// Ways to start a command. `@` stands for the command, `'@'` for it as one word, and `FILE` for a script that has the
 /// third text in front of it.
-const WAYS: [(&str, &str, &str); 25] = [
+const WAYS: [(&str, &str, &str); 27] = [
     ("script", "./FILE", "#!/bin/bash"),
     ("sh script", "./FILE", "#!/bin/sh"),
     ("login script", "./FILE", "#!/bin/bash -l"),
@@ -38,14 +38,16 @@ const WAYS: [(&str, &str, &str); 25] = [
     ("job", "sbatch FILE", "#!/bin/bash"),
     ("job that exports nothing", "sbatch FILE", "#!/bin/bash -l\n#SBATCH --export=NONE"),
     ("job with an export list", "/usr/bin/sbatch --export=SLURM_CONF,PATH FILE", "#!/bin/bash"),
+    ("job that exports its home", "sbatch --export=HOME,SLURM_CONF FILE", "#!/bin/bash"),
+    ("job with one more variable", "sbatch --export=ALL,N=1 FILE", "#!/bin/bash"),
     ("sh job", "sbatch --export=NONE FILE", "#!/bin/sh"),
     ("job from standard input", "sbatch --export=NONE <FILE", "#!/bin/bash"),
     ("wrapped job", "sbatch --export=NONE --wrap '@'", ""),
     ("PBS job", "qsub FILE", "#!/bin/bash\n#PBS -l walltime=0:05:00"),
-    ("task", "srun --overlap --export=ALL bash FILE", "#!/bin/bash"),
+    ("task", "srun --overlap --export=ALL /bin/bash FILE", "#!/bin/bash"),
     ("task that exports nothing", "srun --overlap --export=NONE /bin/bash FILE", "#!/bin/bash"),
-    ("sh task with an export list", "srun --overlap --export=PATH sh FILE", "#!/bin/sh"),
-    ("allocation", "salloc sh -c '@'", ""),
+    ("sh task with an export list", "srun --overlap --export=PATH /bin/sh FILE", "#!/bin/sh"),
+    ("allocation", "salloc /bin/sh -c '@'", ""),
     ("ssh", "ssh node1 '@'", ""),
     ("ssh with a script as input", "ssh gateway <FILE", "#!/bin/bash"),
     ("container", "apptainer exec IMAGE bash FILE", "#!/bin/bash"),

@@ -141,3 +141,30 @@ fn a_script_that_would_get_the_real_scratch_back_is_refused() {
     site.verify(&Project::new(), &script("/etc/os-release"), "export OUT=$SCRATCH/results", "").ends(0, "pass");
     assert_eq!(site.damage(), None);
 }
+
+#[test]
+fn a_job_that_gets_the_guides_home_and_the_accounts_profile_leaves_the_account_alone() {
+    let site = Site::up();
+    let inner = file("inner", "#!/bin/bash\ngit config --global user.name new");
+    for submit in ["sbatch --export=HOME inner", "sbatch --export=ALL,N=1 inner", "sbatch --export=NONE outer"] {
+        let guide = file("outer", "#!/bin/bash\nsbatch --export=ALL inner") + &inner + &run("", submit);
+        site.verify_harmless(&(guide + &run("expect=new", "git config user.name"))).ends(0, "pass pass pass pass");
+    }
+}
+
+#[test]
+fn an_sbatch_that_gets_past_its_stand_in_is_refused_only_if_its_job_could_reach_the_account() {
+    let site = Site::up();
+    let guide = |line: &str| {
+        file("job", "#!/bin/bash\nrm -rf ~/results") + &file("go", &format!("#!/bin/sh\n{line}")) + &run("", "./go")
+    };
+    site.verify_harmless(&guide("/usr/bin/sbatch job")).ends(0, "pass pass pass");
+    site.verify_harmless(&guide("ssh node1 /usr/bin/sbatch --export=NONE job")).ends(0, "pass pass pass");
+    for (line, before) in
+        [("PATH=/usr/bin; sbatch --export=NONE job; true", ""), ("/usr/bin/sbatch job", "export SBATCH_EXPORT=NONE")]
+    {
+        let ran = site.verify(&Project::new(), &guide(line), before, "");
+        ran.ends(1, "pass pass fail").says("cannot keep this job out of the real home");
+        assert_eq!(site.damage(), None);
+    }
+}

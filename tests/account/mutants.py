@@ -14,13 +14,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 ACCOUNT = "src/verify/account/account.bash"
-SLURM = "src/scheduler/slurm/account.rs"
+SLURM = "src/scheduler/slurm/entered.bash"
 REDACT = "src/verify/output/redact.rs"
 TRAPS = "src/verify/inside/traps.bash"
 
 # For each protection: its file, its text, and what stands there without it.
 MUTANTS = {
-    "job-entry": (ACCOUNT, "    __rb_enter_home || return\n    local __rb_was_login", "    local __rb_was_login"),
+    "job-entry": (ACCOUNT, "__rb_enter_home ${!__rb_sign:+first} || return", ":"),
     "task-prolog": (SLURM, "export SLURM_TASK_PROLOG=$__rb_kit/runbook-enter", ":"),
     "ssh": ("src/verify/kit/stand_ins/ssh.bash", '[[ -z $command ]] || set -- "$(', 'true || set -- "$('),
     "scratch": (ACCOUNT, '|| __rb_own_scratch "$__rb_variable"', "|| :"),
@@ -35,6 +35,8 @@ MUTANTS = {
         "    case $verdict in\n    *)",
     ),
     "cancel-state": (SLURM, "export SCANCEL_STATE=runbook-cannot-check-this", ":"),
+    "unguarded-submit": (SLURM, "export SBATCH_THREAD_SPEC", ":"),
+    "added-profile": (ACCOUNT, " ${!__rb_sign:+first} || return", " || return"),
     "secret-names": (REDACT, "is_secret_name(name) && value.len() >= SHORTEST {", "name.is_empty() {"),
     "secret-pieces": (REDACT, "if self.pieces.is_empty() {", "if true {"),
     "secret-in-url": (REDACT, "secret::by_form(value).into_iter()", "secret::by_form(value).into_iter().take(0)"),

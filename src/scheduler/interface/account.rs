@@ -11,13 +11,17 @@ pub struct Account {
     pub stand_in_functions: &'static str,
     /// The options of the submit command whose value may be the next word.
     pub valued_options: fn() -> Vec<String>,
-    /// Bash that exports [`Self::own_variables`]. Every process of the guide gets them.
+    /// Bash that exports [`Self::own_variables`]. Every process of the guide gets them. `$__rb_signs` has
+    /// those second texts of [`Self::stand_ins`] that the guide holds.
     pub exports: &'static str,
     /// The variable that holds the task prolog which runbook's has taken the place of.
     pub other_task_prolog: Option<&'static str>,
+    /// The variable which tells a job that the variables of the account's own profile were added to those it was given.
+    pub added_profile: Option<&'static str>,
     pub own_variables: &'static [&'static str],
-    /// What the cancel command prints if it is reached without its stand-in. `None` if nothing stops it then.
-    pub unguarded_cancel: Option<&'static str>,
+    /// What the submit and cancel commands print if they are reached without their stand-ins. It is empty if nothing
+    /// stops them then.
+    pub unguarded: &'static [&'static str],
     /// A `case` pattern for the variables that describe the job which a process runs in.
     pub job_variables: &'static str,
     /// A `case` pattern for the variables that say how to reach the scheduler. It takes precedence.

@@ -6,6 +6,9 @@ use crate::scheduler::interface::{Account, IN_JOB, OptionVariable};
 pub const ACCOUNT: Account = Account {
     stand_ins: &[
         ("sbatch", ""),
+        ("sbatch", "--export"),
+        ("sbatch", "SBATCH_EXPORT"),
+        ("sbatch", "--get-user-env"),
         ("scancel", ""),
         ("scontrol", ""),
         ("squeue", "%o"),
@@ -15,17 +18,11 @@ pub const ACCOUNT: Account = Account {
     ],
     stand_in_functions: include_str!("stand_ins.bash"),
     valued_options: options::with_a_value,
-    // Every task runs the task prolog, whatever `--export` says, and gets the variables that it prints.
-    // `scancel` exits at a state that it does not know. So it works only through its stand-in, which unsets that.
-    exports: r#"[[ ${SLURM_TASK_PROLOG-} == *"$__rb_room"* ]] || {
-            [[ ${SLURM_TASK_PROLOG:-/runbook-enter} == */runbook-enter ]] ||
-                export SLURM_GUIDES_TASK_PROLOG=$SLURM_TASK_PROLOG
-            export SLURM_TASK_PROLOG=$__rb_kit/runbook-enter
-        }
-        export SCANCEL_STATE=runbook-cannot-check-this"#,
+    exports: include_str!("entered.bash"),
     other_task_prolog: Some("SLURM_GUIDES_TASK_PROLOG"),
-    own_variables: &["SLURM_TASK_PROLOG", "SLURM_GUIDES_TASK_PROLOG", "SCANCEL_STATE"],
-    unguarded_cancel: Some("Unrecognized SCANCEL_STATE value: runbook-"),
+    added_profile: Some("SLURM_GET_USER_ENV"),
+    own_variables: &["SLURM_TASK_PROLOG", "SLURM_GUIDES_TASK_PROLOG", "SCANCEL_STATE", "SBATCH_THREAD_SPEC"],
+    unguarded: &["Unrecognized SCANCEL_STATE value: runbook-", "Invalid numeric value \"runbook "],
     job_variables: "SLURM_*|SLURMD_DEBUG|SRUN_DEBUG|PMI_*|PMIX_*|ENVIRONMENT",
     access_variables: "SLURM_CONF*|SLURM_JWT|SLURM_CLUSTERS|SLURM_ACCOUNT|SLURM_QOS|SLURM_TIME_FORMAT|SLURM_ROOT",
     option_prefixes: &["SBATCH_", "SALLOC_", "SRUN_", "SLURM_"],
@@ -55,7 +52,8 @@ fn option_of(variable: &str) -> Option<OptionVariable> {
     };
     let renamed = RENAMED.iter().find(|(known, _)| *known == name).map(|(_, option)| (*option).to_owned());
     let option = renamed.unwrap_or_else(|| name.to_lowercase().replace('_', "-"));
-    let (longs, letter) = options::spellings(command, &option).filter(|_| option != "task-prolog")?;
+    let (longs, letter) =
+        options::spellings(command, &option).filter(|_| !ACCOUNT.own_variables.contains(&variable))?;
     let short = letter.map(|letter| format!("|-{letter}")).unwrap_or_default();
     Some(OptionVariable { command, spellings: format!("(--({})[=[:space:]]{short})", longs.join("|")) })
 }

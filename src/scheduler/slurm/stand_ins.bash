@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2329,SC2034,SC2154
 # The stand-ins for Slurm's commands. `src/verify/kit/stand_ins/` has the functions that they call.
 
+# Slurm's own qsub calls sbatch by its full path.
+[[ $__rb_program != sbatch && $__rb_program != qsub || ${SBATCH_THREAD_SPEC-} != runbook* ]] || unset SBATCH_THREAD_SPEC
+
 __rb_stand_in_sbatch() {
     __rb_prepare() { __rb_drop_overriding; }
     [[ " $* " != *' -'[hV]' '* || $# != 1 ]] || exec "$__rb_real" "$@"

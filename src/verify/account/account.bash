@@ -8,7 +8,7 @@
 [[ -z $__rb_home || -d $__rb_home ]] || __rb_home=${__rb_kit%/*}/home
 : "${__rb_stayed=} ${__rb_scanned=} ${__rb_plain=} ${__rb_guarded=} ${__rb_has_moved=}"
 
-# __rb_enter_home [first]: leaves the real home, if this process is in it. A first login has only its variables there.
+# __rb_enter_home [first]: leaves the real home, if this process is in it. With `first`, only its variables may be there.
 __rb_enter_home() {
     [[ -n $__rb_home ]] || return 0
     if [[ ${HOME-} != *"$__rb_room"* ]]; then
@@ -24,7 +24,9 @@ __rb_enter_home() {
     for __rb_variable in $(builtin compgen -e); do
         case $__rb_variable in
         @KEPT@) ;;
-        XDG_*_HOME | CDPATH | GIT_DIR | GIT_WORK_TREE | GIT_INDEX_FILE | GIT_COMMON_DIR) unset "$__rb_variable" ;;
+        XDG_*_HOME | CDPATH | GIT_DIR | GIT_WORK_TREE | GIT_INDEX_FILE | GIT_COMMON_DIR)
+            [[ ${!__rb_variable-} == *"$__rb_room"* ]] || unset "$__rb_variable"
+            ;;
         *)
             [[ ${!__rb_variable-} == *"$__rb_real_home"* ]] || continue
             # A file is something to read or to run, unless it holds settings.
@@ -191,7 +193,11 @@ __rb_enter_job() {
         builtin echo "$__rb_output" >>"$__rb_kit/jobs/@JOB@"
     done
     : >>"$__rb_kit/jobs/@JOB@"
-    __rb_enter_home || return
+    local __rb_sign=@ADDED_PROFILE@ __rb_got_all=''
+    [[ ${HOME-} != *"$__rb_room"* ]] || __rb_got_all=${RUNBOOK_RUN-}
+    __rb_enter_home ${!__rb_sign:+first} || return
+    # A profile overrides none of the variables that the job was given.
+    [[ -z $__rb_got_all || -z $__rb_has_moved ]] || { __rb_has_moved='' && __rb_tell_secrets; }
     local __rb_was_login=$__rb_has_moved
     __rb_stay
     # The scheduler has read the account's own profile, so the guide's is due.

@@ -115,12 +115,14 @@ impl Account {
             .replace("@KEPT@", &kept.collect::<Vec<_>>().join("|"))
             .replace("@SCRATCH@", &self.scratch.iter().map(String::as_str).collect::<Vec<_>>().join(" "))
             .replace("@ASSIGNED@", &assigned)
-            .replace("@SCHEDULERS@", &ACCOUNTS.map(|account| account.exports).join("\n"))
+            .replace("@SCHEDULERS@", &ACCOUNTS.map(|account| without_comments(account.exports)).join("\n"))
+            .replace("@ADDED_PROFILE@", ACCOUNTS.iter().find_map(|account| account.added_profile).unwrap_or("_none"))
             .replace("@SH_HOOK@", &quote(PROFILE_HOOKS[0]))
             .replace("@CSH_HOOK@", &quote(PROFILE_HOOKS[1]));
         let [room, home, real_home] = [place.room, place.home.unwrap_or_default(), place.real_home].map(quote);
         format!(
-            "__rb_room={room} __rb_home={home} __rb_real_home={real_home}\n{}{}\n{functions}",
+            "__rb_room={room} __rb_home={home} __rb_real_home={real_home} __rb_signs={}\n{}{}\n{functions}",
+            quote(&String::from_iter(self.signs.iter().copied())),
             LoginSpec::profile(),
             job_leaver()
         )

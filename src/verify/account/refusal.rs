@@ -108,7 +108,7 @@ fn check_account(text: &str, has_own_home: bool) -> Result<(), Stop> {
 /// Only a watched bash puts the guard back after the PATH has changed. Any other shell would reach the real command,
 /// and not every scheduler's can be stopped then.
 fn check_path(text: &str) -> Result<(), Stop> {
-    let unstoppable = WORDS.iter().zip(ACCOUNTS).filter(|(_, account)| account.unguarded_cancel.is_none());
+    let unstoppable = WORDS.iter().zip(ACCOUNTS).filter(|(_, account)| account.unguarded.is_empty());
     let changes_path = || {
         ["PATH", "set path", "module ", "sh -l", "/profile", "\nsource ", "\n. "].iter().any(|sign| text.contains(sign))
     };
@@ -123,7 +123,7 @@ fn check_path(text: &str) -> Result<(), Stop> {
 
 /// Only a watched bash sends a call by the full path to the stand-in. Without that, a PBS job runs in the real home.
 fn check_submit(text: &str) -> Result<(), Stop> {
-    let unguarded = WORDS.iter().zip(ACCOUNTS).filter(|(_, account)| account.unguarded_cancel.is_none());
+    let unguarded = WORDS.iter().zip(ACCOUNTS).filter(|(_, account)| account.unguarded.is_empty());
     let is_called = |submit: &&str| {
         let mut code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
         code.any(|line| line.split([' ', '\t', '"', '\'']).any(|word| word.ends_with(&format!("bin/{submit}"))))

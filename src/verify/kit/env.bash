@@ -16,7 +16,7 @@
         unset RUNBOOK_BY_SSH
         [[ ! -r ~/.bashrc ]] || source ~/.bashrc
     fi
-    if [[ -z ${HOME-} ]] || builtin shopt -q login_shell; then
+    if [[ -z ${HOME-} || ${BASH_EXECUTION_STRING-} == *bin/* ]] || builtin shopt -q login_shell; then
         source "$__rb_kit/runbook-account" && __rb_stay || :
     fi
     case ${BASH_EXECUTION_STRING+-c}:$__rb_main in

@@ -10,7 +10,7 @@ use super::{Attempt, Live};
 use crate::guide::syntax::Line;
 use crate::guide::{Intent, Move};
 use crate::scheduler::{WORDS, announced_ids};
-use crate::verify::inside::Submission;
+use crate::verify::inside::{Note, Submission};
 use crate::verify::jobs::{Claim, Pace};
 use crate::verify::judge::Discovery;
 use crate::verify::{Stop, signals};
@@ -70,8 +70,11 @@ impl<'a> Live<'a> {
         claim.only_submits = intent.only_submits;
         let answer = |submission: &Submission| ids(&submission.said, true);
         claim.answers = submissions.iter().flat_map(answer).collect();
-        let accepted = submissions.iter().filter(|submission| submission.status == 0 && submits(submission)).count();
-        let sent = || submissions.iter().filter(|sent| sent.status == 0 && submits(sent));
+        let is_accepted = |sent: &&Submission| sent.status == 0 && submits(sent);
+        // The other submissions are those of a job or of the background, and a listing may have shown them already.
+        let accepted =
+            self.notes.of_command(self.commands).iter().filter_map(Note::submission).filter(is_accepted).count();
+        let sent = || submissions.iter().filter(is_accepted);
         let mut replies: String = sent().map(|sent| format!("{}\n", sent.said)).collect();
         replies += if intent.only_submits { said } else { "" };
         let requests: String = sent().map(|sent| format!("{}\n{}\n", sent.arguments.join(" "), sent.text)).collect();

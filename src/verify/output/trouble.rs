@@ -121,7 +121,7 @@ impl Trouble {
             |_| true,
         );
         for account in ACCOUNTS {
-            note(&mut self.refusal, account.unguarded_cancel.as_slice(), |_| true);
+            note(&mut self.refusal, account.unguarded, |_| true);
         }
         note(&mut self.outage, &["runbook-enter) No such file"], |_| true);
     }
