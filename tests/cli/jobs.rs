@@ -187,6 +187,8 @@ fn a_guide_cannot_cancel_any_other_job() {
     for command in [
         "scancel JOB || true",
         "qdel JOB",
+        "qhold JOB",
+        "qalter -N renamed JOB",
         "scancel -u $(id -un)",
         "scancel -p gpu",
         "/usr/bin/scancel JOB",
