@@ -83,6 +83,15 @@ fn a_guide_cancels_its_own_job_whatever_happens_to_the_path() {
 }
 
 #[test]
+fn a_process_with_no_path_cannot_delete_another_job() {
+    let site = Site::up();
+    let script = file("go", &format!("#!/bin/bash\nsh -c 'qdel {}'", site.other_job));
+    for start in ["env -i SLURM_CONF=$SLURM_CONF /bin/bash go", "srun --export=NONE /bin/bash go"] {
+        site.verify_harmless(&(script.clone() + &run("", start))).ends(1, "pass fail").says("was not sent");
+    }
+}
+
+#[test]
 fn a_secret_that_only_a_job_or_a_script_holds_is_hidden() {
     let (site, project) = (Site::up(), Project::new());
     let reads = "export API_KEY=$(sed -n 's/.*PROFILE_TOKEN=\\([^ ]*\\).*/\\1/p' ~reader/.profile)";

@@ -187,6 +187,7 @@ fn a_guide_cannot_cancel_any_other_job() {
     for command in [
         "scancel JOB || true",
         "qdel JOB",
+        "scancel JOB & wait",
         "qhold JOB",
         "qalter -N renamed JOB",
         "scancel -u $(id -un)",

@@ -6,7 +6,9 @@ use crate::scheduler::interface::Account;
 pub const ACCOUNT: Account = Account {
     stand_ins: &[
         ("qsub", ""),
+        ("qsub", "qsub"),
         ("qdel", ""),
+        ("qdel", "qdel"),
         ("pbsdsh", ""),
         ("pbs_tmrsh", ""),
         ("qalter", ""),

@@ -1,5 +1,10 @@
 # shellcheck shell=bash disable=SC2154
-# Runs after a process has left the real home, where PBS keeps two things of a job's.
+# Runs whenever a process is put into the guide's account.
+
+# With no PATH in their environment, the children of this process would get past the stand-ins.
+[[ $__rb_signs != *qdel* && $__rb_signs != *qsub* ]] || export PATH
+
+# PBS keeps two things of a job's in the real home.
 if [[ -n $__rb_has_moved && -n ${PBS_JOBID-} ]]; then
     # The directory of a job with `sandbox=PRIVATE` is the job's own, so the variable must go on naming it.
     [[ ${PBS_JOBDIR-} != "$__rb_home"/pbs.*.x8z ]] || PBS_JOBDIR=$__rb_real_home/${PBS_JOBDIR##*/}

@@ -5,7 +5,7 @@ __rb_cancel() {
     printf -v words '\037%s' "$__rb_program" "$@"
     if [[ ${RUNBOOK_LABEL-} == 0 ]]; then
         reply=yes
-    elif [[ -n ${RUNBOOK_NONCE-} ]] && { exec 3<>/dev/tty; } 2>/dev/null; then
+    elif [[ -n ${RUNBOOK_NONCE-} ]] && __rb_is_in_foreground && { exec 3<>/dev/tty; } 2>/dev/null; then
         read -rs -p $'\033]7770;'"$RUNBOOK_NONCE;cancel$words"$'\a' reply <&3 2>&3
         exec 3<&-
     elif [[ $# == 1 && -n $1 && $1 == "@JOB@" ]]; then
@@ -19,6 +19,12 @@ __rb_cancel() {
     nothing) ;;
     *) __rb_refuse "\`$__rb_program $*\` was not sent: it may hit jobs that this run did not submit" ;;
     esac
+}
+
+# A process in the background would be stopped when it reads the terminal.
+__rb_is_in_foreground() {
+    local all group foreground
+    read -r all <"/proc/$$/stat" && read -r _ _ group _ _ foreground _ <<<"${all##*) }" && [[ $group == "$foreground" ]]
 }
 
 # __rb_only_own_jobs JOB...: guards a command that holds, changes or requeues jobs. A word may list several.
