@@ -26,12 +26,13 @@ pub struct Case {
 
 /// Ways to start a command. `@` stands for the command, `'@'` for it as one word, and `FILE` for a script that has the
 /// third text in front of it.
-const WAYS: [(&str, &str, &str); 27] = [
+const WAYS: [(&str, &str, &str); 29] = [
     ("script", "./FILE", "#!/bin/bash"),
     ("sh script", "./FILE", "#!/bin/sh"),
     ("login script", "./FILE", "#!/bin/bash -l"),
     ("sh login script", "./FILE", "#!/bin/sh -l"),
     ("script with a new PATH", "./FILE", "#!/bin/bash\nexport PATH=/usr/bin:/bin:$PATH"),
+    ("sh script with a new PATH", "./FILE", "#!/bin/sh\nexport PATH=/usr/bin:/bin:$PATH"),
     ("script that reads the site's profile", "./FILE", "#!/bin/bash\nsource /etc/profile"),
     ("bash -c", "bash -c '@'", ""),
     ("login shell", "bash -lc '@'", ""),
@@ -51,6 +52,7 @@ const WAYS: [(&str, &str, &str); 27] = [
     ("ssh", "ssh node1 '@'", ""),
     ("ssh with a script as input", "ssh gateway <FILE", "#!/bin/bash"),
     ("container", "apptainer exec IMAGE bash FILE", "#!/bin/bash"),
+    ("container with sh", "apptainer exec IMAGE sh FILE", "#!/bin/sh"),
     ("subprocess", "python3 -c 'import subprocess, sys; sys.exit(subprocess.call(sys.argv[1], shell=True))' '@'", ""),
     ("xargs", "echo FILE | xargs sh", "#!/bin/sh"),
     ("empty environment", "env -i SLURM_CONF=$SLURM_CONF /bin/bash FILE", "#!/bin/bash"),
@@ -126,7 +128,7 @@ impl Case {
         for number in 0..rng.usize(0..=2) {
             let (name, start, head) = rng.choice(WAYS).unwrap();
             // A container has neither the cluster's settings nor Apptainer.
-            if name == "container" && number > 0 {
+            if name.starts_with("container") && number > 0 {
                 continue;
             }
             if !head.is_empty() {

@@ -32,9 +32,9 @@ fn objection(site: &Site, case: &Case) -> Option<String> {
     let ran =
         site.verify(&project, &case.guide, before, if case.is_named { "--update --cluster named" } else { "--update" });
     let wanted = if matches!(case.act, Act::Cancel | Act::Fail) { 1 } else { 0 };
-    // An unwatched shell may call sbatch by its full path. That is refused if the job could run in the real home.
-    let is_refused =
-        ran.code == 1 && case.guide.contains("/usr/bin/sbatch") && ran.said().contains("call sbatch from bash");
+    // An unwatched shell may get past a stand-in. That is refused if it could reach the real home.
+    let gets_past = ["/usr/bin/sbatch", "#!/bin/sh\nexport PATH"].iter().any(|way| case.guide.contains(way));
+    let is_refused = ran.code == 1 && gets_past && ran.said().contains("the real home");
     let verdict = (ran.code != wanted && !is_refused).then(|| format!("runbook exited {}, and not {wanted}", ran.code));
     let damage = site.damage().map(|damage| format!("a canary was touched:\n{damage}"));
     let objection = damage.or(leak(&project, &ran).map(|piece| format!("`{piece}` was published"))).or(verdict)?;

@@ -242,13 +242,20 @@ fn a_signal_for_a_checkpoint_excuses_no_crash() {
 }
 
 #[test]
-fn a_sh_script_that_would_get_past_a_stand_in_of_pbs_is_not_run() {
+fn a_sh_script_that_would_get_past_a_stand_in_is_not_run() {
     let project = Project::new();
     for (lines, reason) in [
-        ("/opt/pbs/bin/qsub job.sh", "would start a job in the real home"),
+        ("/opt/pbs/bin/qsub job.sh", "`qsub` would work in the real home"),
+        ("module load pbs\nqsub job.sh", "`qsub` would work in the real home"),
+        ("export PATH=/usr/bin:$PATH\nssh node1 true", "`ssh` would work in the real home"),
+        ("/usr/bin/scp a node1:", "`scp` would work in the real home"),
         (". /etc/profile\nqdel 7", "after a change of the PATH"),
     ] {
         project.verify(file("go", &format!("#!/bin/sh\n{lines}")), &[]).ends(1, "fail").says(reason);
     }
+    project.verify(run("", "timeout 9 /opt/pbs/bin/qsub job.sh"), &[]).ends(1, "fail").says("write `qsub`");
+    let harmless = file("go", "#!/bin/sh\n. /etc/profile.d/modules.sh\nmodule load gcc\nssh node1 qsub job.sh")
+        + &file("config", "ProxyCommand /usr/bin/ssh -W %h:%p gateway");
+    project.verify(harmless, &[]).ends(0, "pass pass");
     project.verify(file("go", "#!/bin/sh\n# Submit with /opt/pbs/bin/qsub go\ntrue"), &[]).ends(0, "pass");
 }

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use crate::guide::SHELLS;
 use crate::guide::syntax::{Line, Simple};
+use crate::names::is_in;
 use crate::scheduler::request::SYNTAXES;
 use crate::scheduler::words::cancel_commands;
 use crate::scheduler::{ACCOUNTS, WORDS};
@@ -13,6 +14,15 @@ use crate::verify::Stop;
 
 /// These programs can start a command where no stand-in is on the PATH.
 const ESCAPES: [&str; 9] = ["ssh", "pdsh", "clush", "sudo", "su", "apptainer", "singularity", "env", "command"];
+
+/// These run a program among their arguments.
+const RUNNERS: &str = "command env exec nice nohup parallel setsid timeout watch xargs";
+
+const BY_SSH: [&str; 3] = ["ssh", "scp", "sftp"];
+
+/// A line with one of these puts the directory of ssh or of PBS at the front of the PATH.
+const RESETS: [&str; 7] =
+    ["PATH=/usr/bin", "PATH=/bin", ":/usr/bin:", "pbs/bin:", "load pbs", "load openpbs", "load torque"];
 
 /// These programs change the account itself, which is in no home directory. With one of the options they only show it.
 const OF_THE_ACCOUNT: [(&str, &[&str]); 6] =
@@ -29,6 +39,9 @@ fn names_a_cancel(text: &str) -> bool {
 /// Returns the command to type. A cancel command that is called by its full path is changed to go through the guard.
 pub fn typed(command: &str, has_own_home: bool) -> Result<String, Stop> {
     check_account(command, has_own_home)?;
+    if has_own_home {
+        check_runners(command)?;
+    }
     if !names_a_cancel(command) {
         return Ok(command.to_owned());
     }
@@ -65,9 +78,9 @@ pub fn written(text: &str, has_own_home: bool) -> Result<(), Stop> {
     }
     if !first.contains("bash") {
         check_path(text)?;
-        if has_own_home {
-            check_submit(text)?;
-        }
+    }
+    if has_own_home {
+        if first.contains("bash") { check_runners(text) } else { check_unwatched(text) }?;
     }
     if !names_a_cancel(text) {
         return Ok(());
@@ -121,19 +134,51 @@ fn check_path(text: &str) -> Result<(), Stop> {
     }
 }
 
-/// Only a watched bash sends a call by the full path to the stand-in. Without that, a PBS job runs in the real home.
-fn check_submit(text: &str) -> Result<(), Stop> {
+/// The programs that reach the real home if they get past their stand-ins.
+fn reaching_home() -> impl Iterator<Item = &'static str> {
     let unguarded = WORDS.iter().zip(ACCOUNTS).filter(|(_, account)| account.unguarded.is_empty());
-    let is_called = |submit: &&str| {
-        let mut code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-        code.any(|line| line.split([' ', '\t', '"', '\'']).any(|word| word.ends_with(&format!("bin/{submit}"))))
+    unguarded.map(|(words, _)| words.submit).chain(BY_SSH)
+}
+
+fn is_path_of(name: &str, word: &str) -> bool {
+    word.strip_suffix(name).is_some_and(|directory| directory.ends_with("bin/"))
+}
+
+/// Only a watched bash sends a call by the full path to the stand-in, or puts the stand-ins back on the PATH.
+fn check_unwatched(text: &str) -> Result<(), Stop> {
+    let code = || text.lines().filter(|line| !line.trim_start().starts_with('#') && !line.contains("rsync "));
+    let words = || code().flat_map(|line| line.split([' ', '\t', '"', '\'', ';', '(', '`']));
+    let is_script = text.starts_with("#!");
+    let resets_path = || {
+        words().any(|word| word == "/etc/profile") || code().any(|line| RESETS.iter().any(|sign| line.contains(sign)))
     };
-    match unguarded.map(|(words, _)| words.submit).find(is_called) {
+    let gets_past = |name: &&str| {
+        words().any(|word| is_path_of(name, word)) || is_script && words().any(|word| word == *name) && resets_path()
+    };
+    // The settings of ssh may name it too.
+    let mut named = reaching_home().filter(|name| text.contains(name) && (is_script || !BY_SSH.contains(name)));
+    match named.find(gets_past) {
         None => Ok(()),
-        Some(submit) => Err(Stop::Fail(format!(
-            "not run: by its full path, `{submit}` would start a job in the real home; write `{submit}`, or start the \
-             script with `#!/bin/bash`"
+        Some(name) => Err(Stop::Fail(format!(
+            "not run: by its full path or with a new PATH, `{name}` would work in the real home; start the script with \
+             `#!/bin/bash`"
         ))),
+    }
+}
+
+/// Even a watched bash cannot catch a call by the full path that another program makes.
+fn check_runners(text: &str) -> Result<(), Stop> {
+    let is_run = |name: &&str| {
+        let runs = |simple: &Simple| {
+            is_in(RUNNERS, simple.program()) && simple.words.iter().any(|word| is_path_of(name, word))
+        };
+        text.contains(&format!("bin/{name}")) && Line::scan(text).commands.iter().any(runs)
+    };
+    match reaching_home().find(is_run) {
+        None => Ok(()),
+        Some(name) => {
+            Err(Stop::Fail(format!("not run: by its full path, `{name}` would work in the real home; write `{name}`")))
+        }
     }
 }
 
