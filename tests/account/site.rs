@@ -42,7 +42,7 @@ impl Site {
             head -n 1 passwd >>{own}/ssh/passwd; head -n 1 group >>{own}/ssh/group
             mkdir -p bin image/{{usr,dev,etc/alternatives,home,proc,sys,tmp,var/tmp}} home/{{.ssh,.config/git}}
             cp {runbook} bin; touch image/etc/{{passwd,group}}; cp -d /bin /lib* image
-            printf '#!/bin/sh\nPATH=$PATH:%s exec %s "$@"\n' "$(dirname {apptainer})" {apptainer} >bin/apptainer; chmod +x bin/*
+            printf '#!/bin/sh\nAPPTAINER_BIND=/usr,/etc/alternatives PATH=$PATH:%s exec %s "$@"\n' "$(dirname {apptainer})" {apptainer} >bin/apptainer; chmod +x bin/*
             cp {own}/ssh/account-key home/.ssh/id_ed25519; cp {own}/ssh/account-key.pub home/.ssh/authorized_keys
             cp {own}/ssh/known_hosts home/.ssh; grep -v -e IdentityFile -e KnownHosts {own}/ssh/config >home/.ssh/config
             printf '. /etc/profile.d/site.sh\nexport PROFILE_TOKEN={PROFILE_SECRET} XDG_CONFIG_HOME={dir}/home/.config\n' |
