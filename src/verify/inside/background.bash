@@ -44,6 +44,10 @@ __rb_reap() {
     return 0
 }
 
+__rb_reap_at_exit() {
+    __rb_reap || :
+}
+
 # The waiting cannot be done inside the trap, because a signal must make the guide's own `wait` return.
 __rb_before_waiting() {
     ((${#__rb_children[@]})) && ! builtin declare -F wait >/dev/null || return 0

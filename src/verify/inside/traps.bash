@@ -13,7 +13,8 @@ source "${BASH_SOURCE[0]%/*}/runbook-account"
 __rb_on_debug='{ __rb_as_usual "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$_" || __rb_debug "${__rb_seen[@]}"; } 2>&-'
 __rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$BASH_COMMAND" "$_" && : "$_"; } 2>/dev/null'
 __rb_on_end='{ : "$_"; } 2>/dev/null'
-__rb_on_exit='{ : "$_"; __rb_reap || :; } 2>/dev/null'
+# Every subshell runs this, and each further command would cost a DEBUG trap. So it calls a function only if need be.
+__rb_on_exit='{ ${__rb_children[*]:+__rb_reap_at_exit} : "$_"; } 2>/dev/null'
 
 # Whether the guide wrote this script. A system script of the same name is older than the kit.
 __rb_is_guides() {
@@ -166,7 +167,7 @@ __rb_as_usual() {
 }
 
 __rb_debug() {
-    [[ $BASH_COMMAND != *__rb_* || $BASH_COMMAND == __rb_finish* ]] || return 0
+    [[ $BASH_COMMAND != *__rb_* || $BASH_COMMAND == __rb_finish* || $BASH_COMMAND == *'} : "$_"' ]] || return 0
     __rb_usual=''
     [[ -n $__rb_is_chained && $BASH_COMMAND != trap\ * && $BASH_COMMAND != set\ * ]] || __rb_make_way
     if [[ ${BASH_SOURCE[1]-} != "$__rb_main" ]] && ! __rb_in_guide; then
@@ -178,7 +179,7 @@ __rb_debug() {
     # Inside another trap BASH_COMMAND stays as it was. A bare `exit` hands the status on.
     case $BASH_COMMAND in
     __rb_finish*) __rb_went_on=0 && builtin trap - DEBUG RETURN ;;
-    ': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") __rb_went_on=0 ;;
+    *': "$_"' | exit | 'exit $?' | 'exit "$?"' | return | 'return $?' | "$__rb_foreign") __rb_went_on=0 ;;
     # At the end of a substitution, it is the command that holds the substitution again.
     "${__rb_outer-}") __rb_went_on=0 ;;
     "${__rb_recent[0]-}" | "${__rb_failed[5]-}") (($3 > __rb_line && ${#FUNCNAME[@]} >= __rb_depth)) || __rb_went_on=0 ;;
