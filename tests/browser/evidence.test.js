@@ -39,7 +39,7 @@ char *account = "x"; /* <project> */ int a = b<project>c;
     "# Guide\n\n## Steps\n\n" +
     step("file job.sh", "#!/bin/bash\n#SBATCH --account=<project>", "bash") +
     step("run metric='speed /(\\d+) MB/ MB >=5'", "$ echo <project> on $SITE\n$ echo 12 MB") +
-    step("run folded", "#!/bin/bash\nfalse\ntest $SITE = ruby", "bash"),
+    step("run folded lenient", "#!/bin/bash\nfalse\ntest $SITE = ruby", "bash"),
 });
 project.run("verify --cluster ruby");
 project.run("verify --cluster owens", 1);

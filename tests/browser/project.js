@@ -30,7 +30,9 @@ export class Project {
     const top = fs.mkdtempSync(path.join(os.tmpdir(), "runbook-browser-"));
     cleanUps.push(() => fs.rmSync(top, { recursive: true, force: true }));
     this.root = path.join(top, "project");
-    this.options = { cwd: this.root, env: { PATH: process.env.PATH, HOME: top, LANG: "C.UTF-8", ROOT: this.root } };
+    // A guide would not get the real value of ROOT if that were inside the home.
+    const home = fs.mkdtempSync(path.join(top, "home-"));
+    this.options = { cwd: this.root, env: { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", ROOT: this.root } };
     for (const [name, text] of Object.entries(files)) this.write(name, text);
   }
 
