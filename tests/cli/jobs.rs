@@ -248,6 +248,7 @@ fn a_sh_script_that_would_get_past_a_stand_in_is_not_run() {
         ("/opt/pbs/bin/qsub job.sh", "`qsub` would work in the real home"),
         ("module load pbs\nqsub job.sh", "`qsub` would work in the real home"),
         ("export PATH=/usr/bin:$PATH\nssh node1 true", "`ssh` would work in the real home"),
+        ("/usr/bin/env -i bash job.sh", "`env` would work in the real home"),
         ("/usr/bin/scp a node1:", "`scp` would work in the real home"),
         (". /etc/profile\nqdel 7", "after a change of the PATH"),
     ] {

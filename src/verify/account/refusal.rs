@@ -156,8 +156,9 @@ fn check_unwatched(text: &str) -> Result<(), Stop> {
         words().any(|word| is_path_of(name, word)) || is_script && words().any(|word| word == *name) && resets_path()
     };
     // The settings of ssh may name it too.
-    let mut named = reaching_home().filter(|name| text.contains(name) && (is_script || !BY_SSH.contains(name)));
-    match named.find(gets_past) {
+    let named = reaching_home().filter(|name| text.contains(name) && (is_script || !BY_SSH.contains(name)));
+    let drops_home = is_script && ["env -i", "env - "].iter().any(|call| text.contains(call));
+    match named.chain(drops_home.then_some("env")).find(gets_past) {
         None => Ok(()),
         Some(name) => Err(Stop::Fail(format!(
             "not run: by its full path or with a new PATH, `{name}` would work in the real home; start the script with \
