@@ -6,6 +6,7 @@ mod bytes;
 mod cli;
 mod config;
 mod diagnostic;
+mod example;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod gpu;

@@ -73,6 +73,14 @@ codes! {
     UnavailableGpus "unavailable-gpus" Name Audit,
     OverTimeLimit "over-time-limit" Name Audit,
     RejectedJob "rejected-job" Place Audit,
+    MissingProgram "missing-program" Name Audit,
+    MissingPackage "missing-package" Name Audit,
+    MissingPath "missing-path" Name Audit,
+    MissingImage "missing-image" Name Audit,
+    WrongFigure "wrong-figure" Name Audit,
+    RetiredName "retired-name" Name Audit,
+    DeadLink "dead-link" Name Audit,
+    MovedLink "moved-link" Name Audit,
 }
 
 impl Code {

@@ -6,10 +6,10 @@ use std::path::Path;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use serde::{Deserialize, Serialize};
 
-use super::module_command::changes;
 use super::page::{Form, Listing, Page};
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::example::module_command::changes;
 use crate::record::{State, Store, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, Range};
 
 use super::code::Code;
-use super::example::Example;
 use super::finding::Finding;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::example::Example;
 use crate::guide::{Guide, Step};
 use crate::page::{Block, Fence, FenceLine, InlineCode, Parsed, Source};
 use crate::scheduler::Objection;

@@ -8,10 +8,10 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::code::{Code, Command};
 use super::finding::{Finding, Findings};
-use super::module_command::changes;
 use super::page::Page;
 use crate::config::{Config, FILE_NAME, Ignore, Level};
 use crate::diagnostic::{Diagnostic, Place, Result, Severity};
+use crate::example::module_command::changes;
 use crate::page::{Block, Source, addressed};
 
 pub struct Silences<'a> {

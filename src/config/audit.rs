@@ -18,6 +18,17 @@ pub struct Audit {
     pub variables: Vec<String>,
     /// The site's own programs that `adopt` may mark to be run.
     pub programs: Vec<String>,
+    /// Which pages show readers what the audit found.
+    pub headings: Headings,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Headings {
+    #[default]
+    All,
+    /// Only the pages that have a directive.
+    Guides,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

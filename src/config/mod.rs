@@ -19,7 +19,7 @@ mod sphinx;
 mod tags;
 mod walk;
 
-pub use audit::{Audit, Ignore, Level};
+pub use audit::{Audit, Headings, Ignore, Level};
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
 pub use files::{BUILT_FILES, is_hidden, is_markdown, is_page, stays_in};

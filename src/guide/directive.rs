@@ -6,11 +6,12 @@ use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::page::{Source, addressed};
 
-const KINDS: [(&str, Kind); 8] = [
+const KINDS: [(&str, Kind); 9] = [
     ("run", Kind::Run),
     ("file", Kind::File),
     ("submit", Kind::Submit),
     ("output", Kind::Output),
+    ("skip", Kind::Skip),
     ("defaults", Kind::Defaults),
     ("login", Kind::Login),
     ("reset", Kind::Reset),
@@ -44,6 +45,7 @@ pub enum Kind {
     File,
     Submit,
     Output,
+    Skip,
     Defaults,
     Login,
     Reset,
@@ -57,7 +59,7 @@ impl Kind {
     }
 
     pub fn takes_a_fence(self) -> bool {
-        matches!(self, Self::Run | Self::File | Self::Submit | Self::Output)
+        matches!(self, Self::Run | Self::File | Self::Submit | Self::Output | Self::Skip)
     }
 
     fn options(self) -> Vec<&'static str> {
@@ -67,7 +69,7 @@ impl Kind {
             Self::File => [&["id", "cleanup", "append", "early"][..], &FOR_EVERY_STEP].concat(),
             Self::Defaults => [&["dry", "early"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
             Self::Reset => vec!["after"],
-            Self::Output | Self::Login | Self::Ignore => Vec::new(),
+            Self::Output | Self::Skip | Self::Login | Self::Ignore => Vec::new(),
         }
     }
 }
@@ -76,8 +78,8 @@ impl Kind {
 pub struct Directive {
     pub kind: Kind,
     pub span: Range<usize>,
-    /// The path that a `file` directive writes to.
-    pub path: Option<String>,
+    /// The path that a `file` directive writes to, or the reason that a `skip` directive gives.
+    pub subject: Option<String>,
     /// The name of each option, in lower case, with its value.
     pub options: Vec<(String, Option<String>)>,
 }
@@ -90,6 +92,17 @@ impl Directive {
             return near_miss(&comment).map_or(Ok(None), |error| Err(error.at(source.place(span))));
         };
         let error = |message: String, word: &str| Diagnostic::error(message).at(place_of(source, &span, word));
+        // A reason is a sentence, so an apostrophe in it opens no string.
+        let (first, reason) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+        if first.eq_ignore_ascii_case("skip") {
+            let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+            let reason = reason.trim_matches(['"', '“', '”']).trim().to_owned();
+            if reason.is_empty() {
+                let help = "say why the block cannot run: `runbook: skip it is for your own computer`";
+                return Err(error("`skip` needs a reason".to_owned(), first).help(help));
+            }
+            return Ok(Some(Self { kind: Kind::Skip, span, subject: Some(reason), options: Vec::new() }));
+        }
         let mut words =
             words(text).map_err(|message| error(message, "").help("options are quoted as in a shell"))?.into_iter();
         let name = words.next().unwrap_or_default();
@@ -119,7 +132,7 @@ impl Directive {
             }
             options.push((name, value));
         }
-        Ok(Some(Self { kind, span, path, options }))
+        Ok(Some(Self { kind, span, subject: path, options }))
     }
 
     /// Adds this directive's options to those of a step of `kind`. Defaults that do not apply to that kind are left

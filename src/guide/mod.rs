@@ -31,6 +31,6 @@ pub use prompt::{Prompt, lost_command, would_misread};
 pub use series::Series;
 pub use slips::special_space;
 pub use step::{Action, Command, Step, expanding};
-pub use structure::{Entry, Guide, Part, Prerequisite};
+pub use structure::{Entry, Guide, Part, Prerequisite, Skipped};
 pub use transcript::read_transcript;
 pub use trial::trials;

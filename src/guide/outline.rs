@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::directive::{Directive, Kind};
-use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Step, slips, transcript};
+use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Skipped, Step, slips, transcript};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
 use crate::page::{Block, Fence, Format, Source};
@@ -19,7 +19,7 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
         Format::Markdown => slips::check_page(source, blocks)?,
         _ => slips::check_placing(blocks)?,
     }
-    let guide = Guide { path: source.path.clone(), steps: Vec::new(), parts: vec![Part::default()] };
+    let guide = Guide { path: source.path.clone(), parts: vec![Part::default()], ..Guide::default() };
     let mut reader = Reader { config, source, guide, scopes: Vec::new(), ids: HashSet::new(), counted: (0, 1) };
     let mut blocks = blocks.iter();
     while let Some(block) = blocks.next() {
@@ -90,6 +90,10 @@ impl Reader<'_> {
             Kind::Output => {
                 let fence = self.fence_of(&directive, rest)?;
                 self.attach_output(&directive, fence)?;
+            }
+            Kind::Skip => {
+                let open = self.fence_of(&directive, rest)?.open;
+                self.guide.skipped.push(Skipped { open, reason: directive.subject.unwrap_or_default() });
             }
             Kind::Run | Kind::File | Kind::Submit => {
                 let fence = self.fence_of(&directive, rest)?;
@@ -185,7 +189,7 @@ impl Reader<'_> {
             let error = directive.error(self.source, "dry", "a `dry` job has no output for an assertion to check");
             return Err(error.help("remove `dry`, or the assertion"));
         }
-        let action = match &directive.path {
+        let action = match &directive.subject {
             Some(path) => Action::File { path: path.clone() },
             None if directive.kind == Kind::Submit => Action::Submit,
             None => self.action_of(&fence, &options)?,

@@ -11,6 +11,16 @@ pub struct Guide {
     /// The steps, in the order in which they appear on the page.
     pub steps: Vec<Step>,
     pub parts: Vec<Part>,
+    /// The blocks that cannot run, as their author says.
+    pub skipped: Vec<Skipped>,
+}
+
+/// A code block below a `skip` directive. It is neither run nor held against a cluster.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    /// The opening signs of the block.
+    pub open: Range<usize>,
+    pub reason: String,
 }
 
 /// The steps and logins that run in one scratch home. A `reset` directive starts a new part.

@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use super::lines::end_of_line;
-use super::{Block, InlineCode, Source};
+use super::parsed::Parsed;
+use super::{Block, Format, InlineCode, Source, digest_of};
 use crate::diagnostic::Result;
 use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::{Dialect, Document};
 
-/// The opening signs of the fences that are shown as prose, because nothing closes them.
-type Unclosed = Vec<Range<usize>>;
-
-pub fn parse(source: &Source, dialect: &Dialect) -> Result<(Vec<Block>, Vec<InlineCode>, Unclosed)> {
-    let document = Document::parse(source, dialect)?;
+pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
+    let document = Document::parse(&source, dialect)?;
     let blocks = document.blocks();
     let inline_code = document.nodes.windows(2).filter_map(|pair| match pair {
         [Node::Open(Element { kind: Kind::Tag("code"), offset, .. }), Node::Literal(text)] => {
@@ -20,7 +18,38 @@ pub fn parse(source: &Source, dialect: &Dialect) -> Result<(Vec<Block>, Vec<Inli
         }
         _ => None,
     });
-    Ok((blocks, inline_code.collect(), document.unclosed_fences.clone()))
+    let (inline_code, digest) = (inline_code.collect(), digest_of(&document));
+    let (unclosed, has_front_matter) = (document.unclosed_fences, !document.front_matter.is_empty());
+    let prose = prose(&source.text, &blocks, has_front_matter);
+    Ok(Parsed { source, format: Format::Markdown, blocks, inline_code, prose, unclosed, digest })
+}
+
+/// All that is no code block, comment or front matter, line by line.
+fn prose(page: &str, blocks: &[Block], has_front_matter: bool) -> Vec<Range<usize>> {
+    let hidden = |block: &Block| match block {
+        Block::Comment { span, .. } => Some(span.clone()),
+        Block::Fence(fence) | Block::Indented(fence) => {
+            let last = fence.close.as_ref().or(fence.lines.last().map(|line| &line.span)).unwrap_or(&fence.open);
+            Some(fence.open.start..last.end)
+        }
+        _ => None,
+    };
+    let mut gaps: Vec<Range<usize>> = blocks.iter().filter_map(hidden).collect();
+    let is_rule = |(at, _): &(usize, &str)| page[..*at].ends_with(['\n', '\r']);
+    gaps.extend(has_front_matter.then(|| page.match_indices("---").find(is_rule)).flatten().map(|(at, _)| 0..at + 3));
+    gaps.sort_by_key(|gap| gap.start);
+    let (mut lines, mut at) = (Vec::new(), 0);
+    for gap in gaps.into_iter().chain(std::iter::once(page.len()..page.len())) {
+        while at < gap.start.min(page.len()) {
+            let end = end_of_line(page, at);
+            let line = page.get(at..end.start.min(gap.start)).unwrap_or_default();
+            let start = at + line.len() - line.trim_start().len();
+            lines.extend((!line.trim().is_empty()).then(|| start..start + line.trim().len()));
+            at = end.end.min(gap.start);
+        }
+        at = page.ceil_char_boundary(at.max(gap.end));
+    }
+    lines
 }
 
 /// `offset` is that of the opening backticks, or of a place before them on their line.

@@ -3,6 +3,7 @@
 //! A format does three things: it parses a page, it writes output into it, and it writes a directive into it. Nothing
 //! above this directory needs to know which format a page has.
 
+mod digest;
 mod emphasis;
 mod format;
 mod held;
@@ -10,6 +11,7 @@ mod inline_code;
 mod lines;
 mod markdown;
 mod parsed;
+mod reading;
 mod scan;
 mod swallowed;
 #[cfg(test)]
@@ -17,6 +19,7 @@ mod tests;
 mod writer;
 
 pub use crate::markdown::{Block, Edit, Fence, FenceLine, MOST_WARNINGS, Source, addressed};
+pub use digest::digest_of;
 pub use emphasis::Emphasis;
 pub use format::{Format, looks_like_directive};
 pub use held::as_held;

@@ -3,38 +3,25 @@
 use std::ops::Range;
 
 use super::lines::{end_of_line, newline};
-use super::{Block, Fence, Format, InlineCode, Source, markdown, scan};
-use crate::config::Config;
-use crate::diagnostic::Result;
+use super::{Block, Fence, Format, InlineCode, Source};
 
 pub struct Parsed {
     pub source: Source,
     pub format: Format,
     pub blocks: Vec<Block>,
     pub inline_code: Vec<InlineCode>,
+    /// The text outside code blocks and comments, line by line and with its mark-up.
+    pub prose: Vec<Range<usize>>,
     /// The opening signs of each fence that is never closed.
     pub unclosed: Vec<Range<usize>>,
+    /// It changes with what the page claims about a cluster.
+    pub digest: String,
 }
 
 impl Parsed {
-    pub fn read(config: &Config, path: &str) -> Result<Self> {
-        Self::of(config, Source::read(&config.root, path)?)
-    }
-
-    pub fn of(config: &Config, source: Source) -> Result<Self> {
-        let format = Format::of(config, &source.path);
-        let (source, blocks, inline_code, mut unclosed) = if format == Format::Markdown {
-            let (blocks, inline_code, unclosed) = markdown::parse(&source, &config.dialect)?;
-            (source, blocks, inline_code, unclosed)
-        } else {
-            let (source, blocks, inline_code) = scan::parse(config, &source, format)?;
-            (source, blocks, inline_code, Vec::new())
-        };
-        unclosed.extend(blocks.iter().filter_map(|block| match block {
-            Block::Fence(fence) if fence.close.is_none() => Some(fence.open.clone()),
-            _ => None,
-        }));
-        Ok(Self { source, format, blocks, inline_code, unclosed })
+    /// Each line of prose, with its offset. A comment cuts a line in two.
+    pub fn prose_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.prose.iter().map(|span| (span.start, &self.source.text[span.clone()]))
     }
 
     /// Why no directive can be written for `fence`, if that is so.

@@ -1,7 +1,9 @@
 //! What runs leave behind, and what it proves about a guide as it is now.
 
+mod audits;
 mod cause;
 mod changes;
+mod claims;
 mod format;
 mod history;
 mod offer;
@@ -10,7 +12,9 @@ mod store;
 mod verdict;
 mod warning;
 
+pub use audits::{AUDIT_FORMAT, Audits};
 pub use cause::{cause, names_a_thing};
+pub use claims::{Audit, AuditOutage, ClaimChange, ClaimKind, FalseClaim, PageClaims};
 use format::stated_format;
 pub use format::{Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;

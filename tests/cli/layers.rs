@@ -8,15 +8,16 @@ use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may
 /// use.
-pub const MAY_USE: [(&str, &[&str]); 16] = [
+pub const MAY_USE: [(&str, &[&str]); 17] = [
     ("nightly", &["health", "report", "verify", "record"]),
     ("serve", &["site", "render"]),
-    ("health", &["record", "guide", "page"]),
-    ("site", &["health", "render", "record", "guide", "page", "markdown"]),
+    ("health", &["example", "record", "guide", "page"]),
+    ("site", &["example", "health", "render", "record", "guide", "page", "markdown"]),
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "page"]),
-    ("verify", &["shell", "scheduler", "record", "guide", "page"]),
-    ("audit", &["report", "shell", "scheduler", "record", "guide", "page"]),
+    ("verify", &["example", "shell", "scheduler", "record", "guide", "page"]),
+    ("audit", &["example", "report", "shell", "scheduler", "record", "guide", "page"]),
+    ("example", &["guide", "page"]),
     ("guide", &["page", "record"]),
     ("page", &["markdown"]),
     ("config", &["markdown"]),

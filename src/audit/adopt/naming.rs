@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::audit::example::is_plain_language;
 use crate::audit::page::Page;
+use crate::example::is_plain_language;
 
 static FILE_NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[`"*]((?:[\w-][\w.-]*)?\w\.[A-Za-z]\w*|Makefile)[`"*]"#).unwrap());

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::audit::example::Call;
 use crate::audit::page::Listing;
+use crate::example::Call;
 use crate::names::{is_in, last_part};
 use crate::scheduler::request::SYNTAXES;
 use crate::scheduler::words::{asks_for_a_job, cancel_commands};

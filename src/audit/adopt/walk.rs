@@ -5,9 +5,9 @@
 
 use super::obstacle::Obstacle;
 use super::workspace::{Content, Workspace};
-use crate::audit::example::{Call, Example};
-use crate::audit::passage::{Kind, Passage};
 use crate::config::Config;
+use crate::example::passage::{Kind, Passage};
+use crate::example::{Call, Example};
 use crate::guide::syntax::{Line, Simple};
 use crate::names::{is_in, last_part};
 use crate::placeholder::looks_made_up;

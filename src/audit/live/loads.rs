@@ -3,10 +3,10 @@
 use super::modules::{Answer, Modules, Replay, is_among, nearest};
 use super::tally::{Reason, Sheet};
 use crate::audit::code::Code;
-use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::Listing;
 use crate::audit::rules::modules::garble;
 use crate::diagnostic::Diagnostic;
+use crate::example::module_command::{Change, changes, name_and_version};
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::login::Login;
 use super::tally::Reason;
-use crate::audit::module_command::name_and_version;
+use crate::example::module_command::name_and_version;
 use crate::shell::quote;
 
 const MARK: &str = "\n@runbook ";

@@ -2,10 +2,10 @@
 
 use super::Subject;
 use crate::audit::code::Code;
-use crate::audit::example::is_gap;
 use crate::audit::finding::Finding;
-use crate::audit::passage::{Kind, Passage};
 use crate::diagnostic::Diagnostic;
+use crate::example::is_gap;
+use crate::example::passage::{Kind, Passage};
 use crate::guide::Action;
 use crate::guide::syntax::Simple;
 use crate::names::is_in;

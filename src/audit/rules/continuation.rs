@@ -3,9 +3,9 @@
 use super::Subject;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
-use crate::audit::passage::{Kind, Passage};
-use crate::audit::programs::is_common;
 use crate::diagnostic::Diagnostic;
+use crate::example::passage::{Kind, Passage};
+use crate::example::programs::is_common;
 use crate::page::MOST_WARNINGS;
 use crate::scheduler::words::asks_for_a_job;
 

@@ -6,9 +6,9 @@ use regex::Regex;
 
 use super::Subject;
 use crate::audit::code::Code;
-use crate::audit::example::Call;
 use crate::audit::finding::Finding;
 use crate::diagnostic::Diagnostic;
+use crate::example::Call;
 use crate::guide::Action;
 use crate::scheduler::request::SYNTAXES;
 

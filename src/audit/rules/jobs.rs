@@ -2,11 +2,11 @@
 
 use super::Subject;
 use crate::audit::code::Code;
-use crate::audit::example::Example;
 use crate::audit::finding::Finding;
 use crate::audit::page::Page;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
+use crate::example::Example;
 use crate::guide::{Action, Step};
 use crate::names::last_part;
 use crate::scheduler::WORDS;

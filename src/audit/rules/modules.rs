@@ -2,12 +2,12 @@
 
 use super::Subject;
 use crate::audit::code::Code;
-use crate::audit::example::Call;
 use crate::audit::finding::Finding;
-use crate::audit::module_command::{SUBCOMMANDS, is_subcommand, operands};
 use crate::audit::page::Form;
-use crate::audit::passage::Kind;
 use crate::diagnostic::Diagnostic;
+use crate::example::Call;
+use crate::example::module_command::{SUBCOMMANDS, is_subcommand, operands};
+use crate::example::passage::Kind;
 use crate::names::is_in;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;

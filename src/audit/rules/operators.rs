@@ -2,10 +2,10 @@
 
 use super::Subject;
 use crate::audit::code::Code;
-use crate::audit::example::Call;
 use crate::audit::finding::Finding;
-use crate::audit::programs::{is_common, is_filter};
 use crate::diagnostic::Diagnostic;
+use crate::example::Call;
+use crate::example::programs::{is_common, is_filter};
 use crate::scheduler::words::is_scheduler_command;
 
 pub fn unquoted(Subject { page, listing, .. }: &Subject) -> Vec<Finding> {

@@ -2,10 +2,10 @@
 
 use super::Subject;
 use crate::audit::code::Code;
-use crate::audit::example::{is_plain_language, is_shell_language};
 use crate::audit::finding::Finding;
 use crate::audit::page::Form;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::example::{is_plain_language, is_shell_language};
 use crate::scheduler::request::{Header, Name, OptionLine, misreadings};
 use crate::scheduler::{Objection, slips};
 

@@ -6,9 +6,9 @@ use regex::Regex;
 
 use super::Subject;
 use crate::audit::code::Code;
-use crate::audit::example::{is_plain_language, is_shell_language};
 use crate::audit::finding::Finding;
 use crate::diagnostic::Diagnostic;
+use crate::example::{is_plain_language, is_shell_language};
 use crate::names::is_in;
 use crate::page::FenceLine;
 use crate::scheduler::is_typographic_dash;

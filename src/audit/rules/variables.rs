@@ -6,8 +6,8 @@ use super::Subject;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::page::Form;
-use crate::audit::passage::{Kind, Passage};
 use crate::diagnostic::Diagnostic;
+use crate::example::passage::{Kind, Passage};
 use crate::page::MOST_WARNINGS;
 use crate::scheduler::variables::{addressed_by, meant_by_prefix, owner};
 

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
-use crate::audit::module_command::{Change, changes, name_and_version};
 use crate::audit::page::{Listing, Page};
-use crate::audit::passage::Kind;
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
+use crate::example::module_command::{Change, changes, name_and_version};
+use crate::example::passage::Kind;
 use crate::page::MOST_WARNINGS;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;

@@ -27,6 +27,7 @@ pub struct Found<'a> {
     pub format: Format,
     pub blocks: Vec<Block>,
     pub inline_code: Vec<InlineCode>,
+    pub prose: Vec<Range<usize>>,
     /// The language of a block that names none.
     pub language: String,
     /// The characters that underline titles, with `true` for an overline too, in the order of their first use.
@@ -51,6 +52,7 @@ impl<'a> Found<'a> {
             format,
             blocks: Vec::new(),
             inline_code: Vec::new(),
+            prose: Vec::new(),
             broken: 0,
             language: config.sphinx.as_ref().map(|sphinx| sphinx.language.clone()).unwrap_or_default(),
             title_styles: Vec::new(),

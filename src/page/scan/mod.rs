@@ -12,7 +12,7 @@ mod line;
 mod prose;
 mod rst;
 
-use super::{Block, Format, InlineCode, Source};
+use super::{Format, Parsed, Source, digest};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use found::Found;
@@ -20,10 +20,12 @@ use line::Line;
 pub use rst::first_title as rst_title;
 
 /// Returns the page with the files that it includes, and what it holds.
-pub fn parse(config: &Config, source: &Source, format: Format) -> Result<(Source, Vec<Block>, Vec<InlineCode>)> {
+pub fn parse(config: &Config, source: &Source, format: Format) -> Result<Parsed> {
     let mut found = Found::new(config, source, format, read);
     found.read_text(source.own_text(), 0, format)?;
-    Ok((found.source, found.blocks, found.inline_code))
+    let Found { source, blocks, inline_code, prose, .. } = found;
+    let digest = digest::of_scan(&blocks, &inline_code, std::iter::empty());
+    Ok(Parsed { source, format, blocks, inline_code, prose, unclosed: Vec::new(), digest })
 }
 
 fn read(found: &mut Found, lines: &mut [Line], format: Format, parent: &str) -> Result<()> {

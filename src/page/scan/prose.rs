@@ -39,7 +39,7 @@ impl Found<'_> {
                 } else if open == 0
                     && let Some((comment, length)) = inline_comment(rest, format, &mut may_close)
                 {
-                    self.shown(&text[shown_from..at], is_prose);
+                    self.shown(start + shown_from, &text[shown_from..at], is_prose);
                     self.marked_comment(comment, start + at..start + at + length, rest.starts_with('<'));
                     (position, shown_from) = (at + length, at + length);
                 }
@@ -47,12 +47,16 @@ impl Found<'_> {
             if shown_from == 0 {
                 self.check_stray(line, format);
             }
-            self.shown(&text[shown_from..], is_prose);
+            self.shown(start + shown_from, &text[shown_from..], is_prose);
         }
     }
 
-    fn shown(&mut self, text: &str, is_prose: bool) {
-        if is_prose && !text.trim().is_empty() {
+    fn shown(&mut self, start: usize, text: &str, is_prose: bool) {
+        if text.trim().is_empty() {
+            return;
+        }
+        self.prose.push(start..start + text.len());
+        if is_prose {
             self.push(Block::Prose);
         }
     }

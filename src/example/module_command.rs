@@ -1,6 +1,6 @@
 //! What a `module` or `ml` command does.
 
-use super::example::Call;
+use super::reading::Call;
 use crate::names::is_in;
 use crate::placeholder::is_literal;
 use crate::scheduler::request::Word;

@@ -1,0 +1,8 @@
+//! The commands in any code block of a page, whether or not it is a step. Nothing here runs one.
+
+pub mod module_command;
+pub mod passage;
+pub mod programs;
+mod reading;
+
+pub use reading::{Call, Example, is_gap, is_plain_language, is_shell_language};
