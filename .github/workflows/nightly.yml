@@ -38,7 +38,7 @@ jobs:
           tests/cluster/install
           tests/cluster/ctl up /tmp/cluster
           cat /tmp/cluster/env.vars >>"$GITHUB_ENV"
-      - name: Verify the guides and push the records
+      - name: Verify the guides, audit the pages and push the records
         run: runbook nightly --stage verify "$CLUSTER"
         env:
           CLUSTER: ${{ matrix.cluster }}

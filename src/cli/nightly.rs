@@ -5,11 +5,11 @@ use std::io::Write;
 use super::exit::Exit;
 use crate::config::{Config, LOCAL};
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::nightly::{Branches, Forge, Git, SITE, Token, Verification, Workspace, notify, run_build};
+use crate::nightly::{Branches, Forge, Git, Runbook, SITE, Token, Verification, Workspace, audit, notify, run_build};
 use crate::site;
 use crate::verify::signals;
 
-/// Verify, keep the records in git, build the site, and tell people what changed
+/// Verify, audit, keep the records in git, build the site, and tell people what changed
 #[derive(clap::Args)]
 pub struct Args {
     /// The clusters to verify on, one after the other [default: `primary`, or else local]
@@ -31,7 +31,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Stage {
-    /// Run the guides and push the records
+    /// Run the guides, audit the pages, and push the records
     Verify,
     /// Build the site from every cluster's records, and send the messages
     Publish,
@@ -65,7 +65,7 @@ fn play(args: &Args, checkout: &Git) -> Result<Exit> {
     // A part that goes wrong does not stop the others. It is reported at once, and decides the exit code.
     let mut exit = Exit::Success;
     if args.stage != Some(Stage::Publish) {
-        let branches = Branches::collect(git)?;
+        let branches = Branches::collect(git, &config)?;
         for cluster in clusters.iter().take_while(|_| signals::received().is_none()) {
             exit = exit.max(reported(night.verify(&config, &branches, cluster)));
         }
@@ -90,8 +90,18 @@ impl Night<'_> {
 
     fn verify(&self, config: &Config, branches: &Branches, cluster: &str) -> Result<()> {
         let (git, checkout, Args { options, clone, .. }) = (&self.workspace.git, &self.checkout.root, self.args);
-        let summary = Verification { git, checkout, options, leaves_job: *clone }.run(cluster);
-        let (pages, summary) = (branches.put_back()?, summary?);
+        let (runbook, audits) = (Runbook { git, leaves_job: *clone }, config.settings.nightly.audit);
+        let may_find_nothing = audits && !config.pages()?.is_empty();
+        let verified = Verification { runbook, checkout, options, may_find_nothing }.run(cluster);
+        let (pages, verified) = (branches.put_back()?, verified?);
+        // The results of an audit belong to the pages as they are published, so those have been put back first.
+        let audited = (audits && signals::received().is_none()).then(|| audit(runbook, cluster)).transpose();
+        if signals::received().is_some() {
+            return audited.map(drop);
+        }
+        // An audit that could not run does not cost the guides their records.
+        let summaries = verified.into_iter().chain(audited.iter().flatten().cloned());
+        let summary = summaries.collect::<Vec<_>>().join("\n");
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
             let appended = std::fs::File::options()
                 .create(true)
@@ -107,12 +117,12 @@ impl Night<'_> {
             // The branch is there to review in any case, and a red pipeline every night would hide a new failure.
             Diagnostic { severity: Severity::Warning, ..error }.print();
         }
-        Ok(())
+        audited.map(drop)
     }
 
     fn publish(&self) -> Result<Exit> {
         let git = &self.workspace.git;
-        let branches = Branches::collect(git)?;
+        let branches = Branches::collect(git, &Config::load(&git.root)?)?;
         let load = || {
             let mut config = Config::load(&git.root)?;
             // A nightly on `local` is no trial.

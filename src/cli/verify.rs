@@ -75,6 +75,9 @@ pub struct Args {
     /// For `nightly`: record changed output as drift, until the page that it is written into has been merged
     #[arg(long, hide = true, requires = "update")]
     offer: bool,
+    /// For `nightly`: a project with no step to run is no error
+    #[arg(long, hide = true)]
+    if_any: bool,
     /// Inside a job of --in-job: hand the trial back in this file, and write nothing else
     #[arg(long, hide = true)]
     trial: Option<ReportFile>,
@@ -132,7 +135,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     outcomes.sort_by(|a, b| a.path.cmp(&b.path));
     name_owners(&config, &mut outcomes).unwrap_or_else(|error| display.tell(&error));
     let run = Run { outcomes: &outcomes, signal: signals::received() };
-    display.sum_up(run, began.elapsed().as_secs_f64());
+    if !outcomes.is_empty() || args.stale {
+        display.sum_up(run, began.elapsed().as_secs_f64());
+    }
     if args.until.is_none() && outcomes.iter().any(|outcome| !outcome.trials.is_empty()) && run.signal.is_none() {
         // Cargo sets this for the program that it runs.
         let here = if std::env::var_os("CARGO_MANIFEST_DIR").is_some() {
@@ -217,7 +222,7 @@ impl Args {
                 }),
             }
         }
-        if unstarted.is_empty() && (found == 0 || plans.is_empty() && !self.stale) {
+        if !self.if_any && unstarted.is_empty() && (found == 0 || plans.is_empty() && !self.stale) {
             let place = if found == 0 { String::new() } else { format!(" on the cluster `{}`", self.cluster) };
             return Err(Diagnostic::error(format!("no page here has a step to run{place}"))
                 .help(how_to_mark(config, config.pages()?.first().map_or("", String::as_str))));

@@ -1,4 +1,4 @@
-//! The `[nightly]` table: how `runbook nightly` builds the site, and whom it tells of changes.
+//! The `[nightly]` table: what `runbook nightly` runs, how it builds the site, and whom it tells of changes.
 
 use std::num::NonZeroUsize;
 
@@ -8,6 +8,8 @@ use serde::Deserialize;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Nightly {
+    /// Whether to run `runbook audit` on each cluster, after its guides.
+    pub audit: bool,
     /// A shell command that builds the site into `public/`, in place of `runbook build`.
     pub build: Option<String>,
     /// A shell command that is run for each message, with the text on its standard input.
@@ -25,6 +27,14 @@ pub struct Nightly {
 impl Default for Nightly {
     fn default() -> Self {
         const OUTAGE_NIGHTS: NonZeroUsize = NonZeroUsize::new(3).unwrap();
-        Self { build: None, notify: None, issues: true, github: None, gitlab: None, outage_nights: OUTAGE_NIGHTS }
+        Self {
+            audit: true,
+            build: None,
+            notify: None,
+            issues: true,
+            github: None,
+            gitlab: None,
+            outage_nights: OUTAGE_NIGHTS,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! What the nightly keeps in branches of `origin`.
 //!
-//! `runbook/CLUSTER` is one commit on top of the default branch. It holds that cluster's records, and the guides whose
-//! output has changed. The next night starts from those records, whether or not anyone has merged the branch.
+//! `runbook/CLUSTER` is one commit on top of the default branch. It holds that cluster's records, its audit, and the
+//! guides whose output has changed. The next night starts from those, whether or not anyone has merged the branch.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,8 +9,9 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::git::Git;
+use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::{GuideVerdict, Store};
+use crate::record::{Audits, GuideVerdict, Store};
 
 /// This branch has one file, which says what people have been told.
 const NOTIFIED: &str = "runbook-notified";
@@ -25,7 +26,7 @@ pub struct Branches<'a> {
 
 impl<'a> Branches<'a> {
     /// Fetches the branches, and takes every cluster's latest records into the project.
-    pub fn collect(git: &'a Git) -> Result<Self> {
+    pub fn collect(git: &'a Git, config: &Config) -> Result<Self> {
         // A pattern may match nothing, as it does on the first night. A plain name may not.
         let notified = format!("+refs/heads/{NOTIFIED}*:refs/{NOTIFIED}/state*");
         git.fetch(&["+refs/heads/runbook/*:refs/runbook/*", &notified])?;
@@ -35,25 +36,34 @@ impl<'a> Branches<'a> {
             Some((line.split_once(" refs/runbook/")?.1.to_owned(), time))
         };
         let branches = Self { git, clusters: listed.lines().filter_map(branch).collect() };
-        branches.clusters.keys().try_for_each(|cluster| branches.take_records(cluster))?;
+        for cluster in branches.clusters.keys() {
+            let (store, files) = (Store::new(&git.root), branches.files_of(cluster)?);
+            let (audit, records): (Vec<_>, Vec<_>) =
+                files.into_iter().partition(|(path, _)| Audits::holds(path, cluster));
+            records.iter().try_for_each(|(path, content)| store.take_in(path, content))?;
+            // Once the audit has been turned off, nothing would ever renew its results.
+            if config.settings.nightly.audit {
+                Audits::new(&git.root).take_in(cluster, &audit)?;
+            }
+        }
         Ok(branches)
     }
 
-    fn take_records(&self, cluster: &str) -> Result<()> {
+    /// The cluster's own files in its branch, each with its path from the project root.
+    fn files_of(&self, cluster: &str) -> Result<Vec<(String, Vec<u8>)>> {
         let branch = format!("refs/runbook/{cluster}");
-        let listing = self.git.text(&["ls-tree", "-rz", &branch, ".runbook/records", ".runbook/history"])?;
+        let listing = self.git.text(&["ls-tree", "-rz", &branch, ".runbook"])?;
         let files = listing.split('\0').filter_map(|entry| entry.split_once('\t'));
         let files: Vec<(&str, &str)> = files.filter(|(_, path)| Store::belongs_to(path, cluster)).collect();
         let ids: String =
             files.iter().flat_map(|(about, _)| [about.rsplit(' ').next().unwrap_or_default(), "\n"]).collect();
         let contents = self.git.bytes(&["cat-file", "--batch"], ids.as_bytes())?;
-        let (store, mut rest) = (Store::new(&self.git.root), contents.as_slice());
-        for (_, path) in files {
-            let content = next_object(&mut rest)
-                .ok_or_else(|| Diagnostic::error(format!("git did not give {path} of {branch}")))?;
-            store.take_in(path, content)?;
-        }
-        Ok(())
+        let mut rest = contents.as_slice();
+        let with_content = |(_, path): (&str, &str)| match next_object(&mut rest) {
+            Some(content) => Ok((path.to_owned(), content.to_vec())),
+            None => Err(Diagnostic::error(format!("git did not give {path} of {branch}"))),
+        };
+        files.into_iter().map(with_content).collect()
     }
 
     /// Puts back the pages that a run has changed, so that nothing is published before its review, and no cluster
@@ -75,8 +85,15 @@ impl<'a> Branches<'a> {
         git.staged(&["read-tree", pages], &[])?;
         self.keep_waiting_changes(cluster)?;
         let needs_review = git.staged(&["write-tree"], &[])? != git.text(&["rev-parse", "HEAD^{tree}"])?;
-        let files: String = Store::new(&git.root).files_of(cluster).iter().flat_map(|path| [path, "\0"]).collect();
-        git.staged(&["update-index", "--add", "-z", "--stdin"], files.as_bytes())?;
+        // A file that is committed, and that the cluster no longer has, leaves the branch.
+        let (committed, present) =
+            (git.staged(&["ls-files", "-z", ".runbook"], &[])?, Store::new(&git.root).files_of(cluster));
+        let files = committed
+            .split('\0')
+            .filter(|path| Store::belongs_to(path, cluster))
+            .chain(present.iter().map(String::as_str));
+        let files: String = files.flat_map(|path| [path, "\0"]).collect();
+        git.staged(&["update-index", "--add", "--remove", "-z", "--stdin"], files.as_bytes())?;
         let message = format!("Verify the guides on {cluster}\n\n{summary}");
         let commit = git.commit(&git.staged(&["write-tree"], &[])?, Some("HEAD"), &message)?;
         let merge_request = ["merge_request.create", "merge_request.remove_source_branch"];

@@ -1,4 +1,4 @@
-//! The other programs that a night runs: `runbook verify`, and the commands in the settings.
+//! The other programs that a night runs: runbook itself, and the commands in the settings.
 
 use std::ffi::OsString;
 use std::fs;
@@ -7,83 +7,54 @@ use std::time::Duration;
 
 use duct::Expression;
 use rustix::process::{Pid, Signal, kill_process};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use super::git::{Git, TOKEN};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::Store;
 use crate::scheduler::WORDS;
 use crate::verify::signals;
 
 /// The directory of the project that the site is built into.
 pub const SITE: &str = "public";
 
-pub struct Verification<'a> {
+/// runbook itself, as a child process in the night's directory.
+#[derive(Clone, Copy)]
+pub struct Runbook<'a> {
     pub git: &'a Git,
-    /// The user's own directory of the project.
-    pub checkout: &'a Path,
-    /// More options for `runbook verify`.
-    pub options: &'a [String],
     /// The night itself may be a job, and then a guide's jobs must not become steps of it.
     pub leaves_job: bool,
 }
 
-#[derive(Deserialize)]
-struct Report {
-    guides: Vec<Reported>,
-}
-
-#[derive(Deserialize)]
-struct Reported {
-    path: String,
-    error: Option<String>,
-    steps: Vec<serde::de::IgnoredAny>,
-}
-
-impl Verification<'_> {
-    /// Runs the guides on one cluster, and returns the summary. A guide that fails is no error here.
-    pub fn run(&self, cluster: &str) -> Result<String> {
-        let [summary, report] = ["runbook-summary.md", "runbook-report.json"].map(|name| self.git.state.join(name));
-        let _ = [&summary, &report].map(fs::remove_file);
+impl Runbook<'_> {
+    /// Runs `command` on a cluster, and returns its exit code and its JSON report. It is an error if there is no report,
+    /// or if the code is not one of `ends`.
+    pub(super) fn report<T: DeserializeOwned>(
+        self,
+        command: &str,
+        cluster: &str,
+        options: Vec<OsString>,
+        ends: &[i32],
+    ) -> Result<(i32, T)> {
+        let report = self.git.state.join("runbook-report.json");
+        let _ = fs::remove_file(&report);
         let program =
             std::env::current_exe().map_err(|cause| Diagnostic::io("find", "runbook's own binary", &cause))?;
-        let mut arguments: Vec<OsString> =
-            ["verify", "--update", "--offer", "--cluster", cluster].map(Into::into).into();
-        arguments.extend(["--summary".into(), summary.clone().into(), "--json".into(), report.clone().into()]);
-        arguments.extend(self.options());
-        // A guide on `local` inherits every variable, and must not get the token.
-        let verify = duct::cmd(program, arguments).dir(&self.git.root).env_remove(TOKEN).stdin_null();
-        let hidden = if self.leaves_job { variables_of_this_job() } else { Vec::new() };
-        let code = wait_for(&hidden.iter().fold(verify, |verify, name| verify.env_remove(name)), "runbook verify")?;
-
-        let stopped = || Diagnostic::error(format!("`runbook verify` did not run to its end on {cluster}"));
-        let report = fs::read(report).ok().and_then(|json| serde_json::from_slice::<Report>(&json).ok());
-        let guides = report.filter(|_| matches!(code, Some(0..=4))).ok_or_else(stopped)?.guides;
-        let unstarted: Vec<_> = guides.iter().filter(|guide| guide.steps.is_empty()).collect();
-        if code == Some(2) && unstarted.is_empty() {
-            return Err(stopped());
-        }
-        for guide in unstarted {
-            Store::new(&self.git.root).note_unstarted(
-                &guide.path,
-                cluster,
-                guide.error.as_deref().unwrap_or_default(),
-            )?;
-        }
-        fs::read_to_string(&summary).map_err(|cause| Diagnostic::io("read", &summary, &cause))
+        let arguments = [command.into(), "--cluster".into(), cluster.into(), "--json".into(), report.clone().into()];
+        let child = duct::cmd(program, arguments.into_iter().chain(options)).dir(&self.git.root).stdin_null();
+        // A shell on `local` inherits every variable, and must not get the token. Annotations for GitHub would point
+        // into the night's own directory.
+        let mut hidden = vec![TOKEN.to_owned(), "GITHUB_ACTIONS".to_owned()];
+        hidden.extend(self.leaves_job.then(variables_of_this_job).into_iter().flatten());
+        let child = hidden.iter().fold(child, |child, name| child.env_remove(name));
+        let code = wait_for(&child, &format!("runbook {command}"))?.filter(|code| ends.contains(code));
+        let report = fs::read(report).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        code.zip(report).ok_or_else(|| stopped(command, cluster))
     }
+}
 
-    /// `verify` runs in the night's own directory, but a report belongs where the user looks for it.
-    fn options(&self) -> Vec<OsString> {
-        let mut words = Vec::<OsString>::new();
-        for option in self.options {
-            let file = option.strip_prefix("--junit=").inspect(|_| words.push("--junit".into())).unwrap_or(option);
-            let is_report = words.last().is_some_and(|name| name == "--junit") && file != "-";
-            words.push(if is_report { self.checkout.join(file).into() } else { file.into() });
-        }
-        words
-    }
+pub(super) fn stopped(command: &str, cluster: &str) -> Diagnostic {
+    Diagnostic::error(format!("`runbook {command}` did not run to its end on {cluster}"))
 }
 
 /// The variables that a scheduler has set for the job that this process runs in. Those that find the scheduler stay.

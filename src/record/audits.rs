@@ -15,7 +15,7 @@ const DIRECTORY: &str = ".runbook/audits";
 pub const AUDIT_FORMAT: u32 = 1;
 
 pub struct Audits {
-    root: PathBuf,
+    pub(super) root: PathBuf,
 }
 
 impl Audits {

@@ -1,5 +1,6 @@
 //! What runs leave behind, and what it proves about a guide as it is now.
 
+mod audit_copy;
 mod audits;
 mod cause;
 mod changes;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use super::offer::Shown;
-use super::{FORMAT, HistoryLine, Record, history, stated_format};
+use super::{Audits, FORMAT, HistoryLine, Record, history, stated_format};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 
@@ -132,12 +132,13 @@ impl Store {
         record_path(guide, cluster)
     }
 
-    /// Whether `path`, from the project root, is a record or a history of this cluster.
+    /// Whether `path`, from the project root, is a record, a history or part of the audit of this cluster.
     pub fn belongs_to(path: &str, cluster: &str) -> bool {
         let is_in = |kind: &str, ending: &str| {
             path.starts_with(&format!("{DIRECTORY}/{kind}/")) && path.ends_with(&format!("/{cluster}.{ending}"))
         };
-        (is_in("records", "json") || is_in("history", "jsonl")) && !path.split('/').any(|part| part == "..")
+        (is_in("records", "json") || is_in("history", "jsonl") || Audits::holds(path, cluster))
+            && !path.split('/').any(|part| part == "..")
     }
 
     /// The paths of all of a cluster's files, and of those that tell git how to treat them.

@@ -22,6 +22,7 @@ mod manual;
 mod modules;
 mod nested;
 mod nightly;
+mod nightly_audit;
 mod others;
 mod production;
 mod programs;

@@ -27,7 +27,7 @@ jobs:
       pull-requests: write
     steps:
       - uses: actions/checkout@v6
-      - name: Verify the guides and push the records
+      - name: Verify the guides, audit the pages and push the records
         run: runbook nightly --stage verify "$CLUSTER"
         env:
           CLUSTER: ${{ matrix.cluster }}
