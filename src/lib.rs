@@ -26,6 +26,7 @@ mod serve;
 mod shell;
 mod site;
 mod verify;
+mod web;
 
 pub use cli::main;
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use super::code::{Code, Command};
+use super::external::Moves;
 use super::finding::{Finding, Findings};
 use super::page::Page;
 use super::silence::Silences;
@@ -17,8 +18,8 @@ use crate::page::{Block, Parsed};
 /// How many fenced blocks of each language were not read as shell.
 pub type Unread = BTreeMap<String, usize>;
 
-/// `of_site` is all that a build of the site reports.
-pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>) -> Result<(Findings, Unread)> {
+/// `of_site` is all that a build of the site reports. Each link in `moves` is a finding too.
+pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>, moves: &Moves) -> Result<(Findings, Unread)> {
     let silences = Silences::of(config, Command::Check)?;
     let mut by_path: HashMap<String, Vec<Diagnostic>> = HashMap::new();
     for diagnostic in of_site {
@@ -27,7 +28,7 @@ pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>) -> Result<(
     }
     let pages: Vec<_> = scope.pages.iter().map(|path| (path, by_path.remove(path).unwrap_or_default())).collect();
     let checked: Vec<_> =
-        pages.into_par_iter().map(|(path, of_site)| check_page(config, &silences, path, of_site)).collect();
+        pages.into_par_iter().map(|(path, of_site)| check_page(config, &silences, moves, path, of_site)).collect();
     let (mut findings, mut unread) = (Findings { pages: scope.pages.len(), ..Findings::default() }, Unread::new());
     for (of_page, languages) in checked {
         findings = findings.join(of_page);
@@ -52,10 +53,16 @@ pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>) -> Result<(
 }
 
 /// Also returns the language of each block that is no shell.
-fn check_page(config: &Config, silences: &Silences, path: &str, of_site: Vec<Diagnostic>) -> (Findings, Vec<String>) {
+fn check_page(
+    config: &Config,
+    silences: &Silences,
+    moves: &Moves,
+    path: &str,
+    of_site: Vec<Diagnostic>,
+) -> (Findings, Vec<String>) {
     let page = Page::read(config, path);
     let mut own = match &page {
-        Ok(page) => rules::on_page(config, page),
+        Ok(page) => [rules::on_page(config, page), moves.on(page)].concat(),
         Err(error) => vec![Page::unreadable(path, error.clone())],
     };
     if let Ok(Page { guide: Err(error), .. }) = &page {

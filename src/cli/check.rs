@@ -3,6 +3,7 @@
 use super::Exit;
 use super::findings::Flags;
 use super::scope::Pages;
+use crate::audit::external::Moves;
 use crate::audit::{Command, PassedOver, check, fix, output};
 use crate::config::Config;
 use crate::diagnostic::{Result, Subject};
@@ -28,8 +29,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let config = Config::find()?;
     let mut scope = args.pages.scope(&config, true)?;
     let mut fixed = 0;
+    let moves = if args.fix { Moves::stored(&config)? } else { Moves::default() };
     for _ in 0..if args.fix { MOST_PASSES } else { 0 } {
-        match fix::apply(&config, &check::run(&config, &scope, Vec::new())?.0)? {
+        match fix::apply(&config, &check::run(&config, &scope, Vec::new(), &moves)?.0)? {
             0 => break,
             count => fixed += count,
         }
@@ -45,7 +47,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     scope.passed_over.extend(check::pass_over_generated_anchors(&config, &mut of_site).filter(|_| scope.is_whole_site));
     notes += &output::passed_over(&scope.passed_over);
-    let (mut findings, unread) = check::run(&config, &scope, of_site)?;
+    let (mut findings, unread) = check::run(&config, &scope, of_site, &Moves::default())?;
     findings.fixed = fixed;
     Flags::settle(&config, &scope, Command::Check, baseline.map(|baseline| (baseline, true)), &mut findings)?;
 

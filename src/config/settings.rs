@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::nightly::Nightly;
-use super::{Audit, Cluster, Duration, Fill, LOCAL, NavEntry, Tags};
+use super::{Audit, Cluster, Duration, Fill, LOCAL, Links, NavEntry, Tags};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -75,6 +75,8 @@ pub struct Settings {
     pub nightly: Nightly,
     /// What `check` and `audit` keep quiet about.
     pub audit: Audit,
+    /// How the links to other sites are checked.
+    pub links: Links,
 }
 
 impl Settings {

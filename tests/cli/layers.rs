@@ -8,7 +8,7 @@ use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may
 /// use.
-pub const MAY_USE: [(&str, &[&str]); 17] = [
+pub const MAY_USE: [(&str, &[&str]); 18] = [
     ("nightly", &["health", "report", "verify", "record"]),
     ("serve", &["site", "render"]),
     ("health", &["example", "record", "guide", "page"]),
@@ -16,7 +16,7 @@ pub const MAY_USE: [(&str, &[&str]); 17] = [
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "page"]),
     ("verify", &["example", "shell", "scheduler", "record", "guide", "page"]),
-    ("audit", &["example", "report", "shell", "scheduler", "record", "guide", "page"]),
+    ("audit", &["example", "report", "web", "shell", "scheduler", "record", "guide", "page"]),
     ("example", &["guide", "page"]),
     ("guide", &["page", "record"]),
     ("page", &["markdown"]),
@@ -26,6 +26,7 @@ pub const MAY_USE: [(&str, &[&str]); 17] = [
     ("scheduler", &[]),
     ("shell", &[]),
     ("gpu", &[]),
+    ("web", &["record"]),
 ];
 
 /// The Rust and bash code in a directory, without its unit tests.
@@ -70,7 +71,10 @@ fn each_directory_uses_only_what_it_may() {
                 }
             }
             let starts_processes = ["duct::", "process::Command"].iter().any(|way| code.contains(way));
-            assert!(!starts_processes || ["shell", "gpu", "nightly"].contains(&directory), "{path} starts a process");
+            assert!(
+                !starts_processes || ["shell", "gpu", "nightly", "web"].contains(&directory),
+                "{path} starts a process"
+            );
         }
     }
 }
