@@ -33,17 +33,26 @@ def context(md: Markdown) -> Context | None:
     """Returns None if neither builder is converting a page."""
     if "relpath" in md.treeprocessors and hasattr(md.treeprocessors["relpath"], "files"):
         links: Any = md.treeprocessors["relpath"]
+        if not _is_outermost(md, links):
+            return None
         config = links.config
         project = Path(config.config_file_path or "mkdocs.yml").absolute().parent
         source, site = Path(config.docs_dir), Path(config.site_dir)
         return Context(links.files, project, source, site, config.use_directory_urls, links.file.src_uri, False)
     if "rendering_context" in md.preprocessors:
         rendering: Any = md.preprocessors["rendering_context"]
+        if not _is_outermost(md, rendering):
+            return None
         config = rendering.config
         project = Path(config["root_dir"])
         source, site = project / config["docs_dir"], project / config["site_dir"]
         return Context(config, project, source, site, config["use_directory_urls"], rendering.page.path, True)
     return None
+
+
+def _is_outermost(md: Markdown, processor: object) -> bool:
+    """A plugin such as mkdocstrings converts parts of a page by themselves, with the page's own processors."""
+    return vars(processor).setdefault("runbook_markdown", md) is md
 
 
 def keep_out_of_cache(md: Markdown) -> None:
@@ -58,16 +67,21 @@ def keep_out_of_cache(md: Markdown) -> None:
 
 
 @functools.cache
-def rebuild_guides_when_dirty() -> None:
+def rebuild_evidence_when_dirty() -> None:
     """`mkdocs build --dirty` skips a page whose source is unchanged, and it has no hook to say otherwise."""
     files = sys.modules.get("mkdocs.structure.files")
     if files is None:
         return
     is_modified = files.File.is_modified
 
-    def is_modified_or_guide(file: Any) -> bool:
+    def is_modified_or_judged(file: Any) -> bool:
         if is_modified(file):
             return True
-        return file.is_documentation_page() and b"runbook-evidence" in Path(file.abs_dest_path).read_bytes()
+        if not file.is_documentation_page():
+            return False
+        built, above = Path(file.abs_dest_path), Path(file.abs_src_path or ".").parents
+        audits = (audit for directory in above for audit in directory.glob(".runbook/audits/*/claims.json"))
+        is_audited_since = any(audit.stat().st_mtime >= built.stat().st_mtime for audit in audits)
+        return is_audited_since or b"runbook-evidence" in built.read_bytes()
 
-    files.File.is_modified = is_modified_or_guide
+    files.File.is_modified = is_modified_or_judged

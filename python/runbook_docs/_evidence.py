@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import re
 import shutil
@@ -9,7 +10,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 #: The words of a comment that marks the block below it.
 MARKS_A_BLOCK = re.compile(r"\brunbook\s*:\s*(?:run|file|submit|output)\b", re.IGNORECASE)
@@ -36,16 +37,20 @@ class Block(TypedDict):
 
 
 class Page(TypedDict):
-    """A guide. Its summary goes below the title."""
+    """A page that has evidence. Its summary goes below the title."""
 
     summary: str
     blocks: list[Block]
+    #: Only the program reads these. See `with_notices`.
+    notices: list[object]
 
 
 class Evidence(TypedDict):
-    """The guides, by their paths from the source folder, and what is wrong with any of them."""
+    """The pages that have evidence, by their paths from the source folder, and what is wrong with any of them."""
 
     pages: dict[str, Page]
+    #: Whether the next audit may give evidence to a page that has no directive.
+    marks_any_page: bool
     #: The text to publish in place of each copied source that holds values.
     copies: dict[str, str]
     warnings: list[str]
@@ -74,13 +79,13 @@ def ask(
     options = ["--source", str(source.absolute()), f"--ending={ending}"]
     options += ["--site", str(site.absolute())] if site else []
     options += ["--links-from-source"] * links_from_source
-    request = json.dumps({"hidden": hidden, "copied": copied}).encode()
-    command = [_program(), "-C", str(project), "embed", *options]
-    ran = subprocess.run(command, input=request, capture_output=True, check=False)
-    if ran.returncode != 0:
-        raise RunbookError(f"runbook cannot read this project:\n{ran.stderr.decode(errors='replace')}")
-    evidence: Evidence = json.loads(ran.stdout)
+    evidence: Evidence = _run(["-C", str(project), "embed", *options], {"hidden": hidden, "copied": copied})
     return evidence
+
+
+def with_notices(page: Page, html: str) -> str:
+    """Puts a notice below each false claim, and below each block that cannot run, in the page's finished HTML."""
+    return _run(["embed", "--place"], {"html": html, "notices": page["notices"]}) if page["notices"] else html
 
 
 def without_directives(html: str) -> str:
@@ -109,6 +114,15 @@ def pair(page: Page, shown: Sequence[str]) -> list[int] | None:
     return found
 
 
+def _run(arguments: Sequence[str], request: Mapping[str, object]) -> Any:
+    command = [_program(), *arguments]
+    ran = subprocess.run(command, input=json.dumps(request).encode(), capture_output=True, check=False)
+    if ran.returncode != 0:
+        raise RunbookError(f"runbook cannot read this project:\n{ran.stderr.decode(errors='replace')}")
+    return json.loads(ran.stdout)
+
+
+@functools.cache
 def _program() -> str:
     """The program that was installed with this package, or else the one on the PATH."""
     try:

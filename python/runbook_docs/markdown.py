@@ -8,10 +8,12 @@ import re
 import threading
 import time
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
+from markdown.treeprocessors import Treeprocessor
 from markdown.util import HTML_PLACEHOLDER
 
 from . import _builders, _evidence
@@ -33,6 +35,7 @@ class _Latest:
     build: object = None
     asked = 0.0
     pages: dict[str, _evidence.Page] = {}
+    marks_any_page = False
     #: The steps of the pages that are built with other code than their source has.
     hidden: dict[str, list[int]] = {}
 
@@ -46,7 +49,7 @@ class _Latest:
                 cls.hidden = cls.hidden if context.build is cls.build else {}
                 cls.hidden.pop(context.page, None)
                 evidence = cls._ask(context)
-                cls.build, cls.pages = context.build, evidence["pages"]
+                cls.build, cls.pages, cls.marks_any_page = context.build, evidence["pages"], evidence["marks_any_page"]
                 for warning in evidence["warnings"]:
                     _logger.warning("%s", warning)
             return cls.pages.get(context.page)
@@ -78,9 +81,10 @@ class _MarkBlocks(Preprocessor):
     def run(self, lines: list[str]) -> list[str]:
         context = _builders.context(self.md)
         self.page = _Latest.page(context) if context else None
+        if context and (self.page or _Latest.marks_any_page):
+            _builders.keep_out_of_cache(self.md)
         if context is None or self.page is None:
             return lines
-        _builders.keep_out_of_cache(self.md)
         stash: list[Any] = self.md.htmlStash.rawHtmlBlocks
         marked = [
             int(number)
@@ -97,17 +101,26 @@ class _MarkBlocks(Preprocessor):
         return lines
 
 
+class _NoteTheEnd(Treeprocessor):
+    """Other tree processors pass the text of headings through the postprocessors. What comes after them is the page."""
+
+    has_come = False
+
+    def run(self, root: Element) -> None:
+        self.has_come = True
+
+
 class _ShowEvidence(Postprocessor):
     """Replaces the marks. This comes last, so that no other processor changes the evidence or its links."""
 
-    def __init__(self, md: Markdown, marker: _MarkBlocks) -> None:
+    def __init__(self, md: Markdown, marker: _MarkBlocks, end: _NoteTheEnd) -> None:
         super().__init__(md)
-        self.marker = marker
+        self.marker, self.end = marker, end
 
     def run(self, text: str) -> str:
         page, text = self.marker.page, _evidence.without_directives(text)
-        # The table of contents passes the text of each heading through here too.
-        if page is None or "\x02-->" not in text:
+        is_whole_page, self.end.has_come = self.end.has_come, False
+        if page is None or not is_whole_page:
             return text
         title, end, rest = text.partition("</h1>")
         text = title + end + page["summary"] + rest if end else page["summary"] + title
@@ -116,16 +129,17 @@ class _ShowEvidence(Postprocessor):
             block = page["blocks"][int(mark[2])]
             return block["before"] if mark[1] == "before" else block["after"]
 
-        return re.sub(r"<!--(before|after):([0-9]+)\x02-->", evidence, text)
+        return _evidence.with_notices(page, re.sub(r"<!--(before|after):([0-9]+)\x02-->", evidence, text))
 
 
 class RunbookExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
-        _builders.rebuild_guides_when_dirty()
-        marker = _MarkBlocks(md)
+        _builders.rebuild_evidence_when_dirty()
+        marker, end = _MarkBlocks(md), _NoteTheEnd(md)
         # Fences are converted at 25, and comments are taken out at 20.
         md.preprocessors.register(marker, "runbook", 24)
-        md.postprocessors.register(_ShowEvidence(md, marker), "runbook", -100)
+        md.treeprocessors.register(end, "runbook", -100)
+        md.postprocessors.register(_ShowEvidence(md, marker, end), "runbook", -100)
 
 
 def makeExtension(**settings: Any) -> RunbookExtension:

@@ -17,6 +17,7 @@ from sphinx.errors import ExtensionError
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
+from sphinx.writers.html5 import HTML5Translator
 
 from . import _evidence
 
@@ -35,7 +36,7 @@ class _Build:
     def __init__(self) -> None:
         #: What follows a page's name in its URL. It is None for a builder that shows no evidence.
         self.ending: str | None = None
-        #: The guides, and the paths of their sources, by their names.
+        #: The pages that have evidence, and the paths of their sources, by their names.
         self.pages: dict[str, _evidence.Page] = {}
         self.paths: dict[str, str] = {}
         #: The text that each of these copies of a source must have.
@@ -67,6 +68,10 @@ class _Build:
     def digest(self, name: str) -> str | None:
         page = self.pages.get(name)
         return hashlib.sha256(json.dumps(page).encode()).hexdigest() if page else None
+
+    def place_notices(self, _: Sphinx, name: str, __: str, context: dict[str, Any], ___: object) -> None:
+        if name in self.pages and self.pages[name]["summary"] in context.get("body", ""):
+            context["body"] = _evidence.with_notices(self.pages[name], context["body"])
 
     def hidden_steps(self, app: Sphinx, name: str) -> list[int]:
         """Only the written page tells what `only`, `ifconfig`, `todo` and their like have left out."""
@@ -144,8 +149,13 @@ def _marked_blocks(document: nodes.document) -> Iterator[nodes.Element]:
             is_marked = False
 
 
-def _html(html: str) -> nodes.raw:
-    return nodes.raw("", html, format="html")
+class _Html(nodes.General, nodes.Element):
+    """Unlike a `raw` node it has no text, so Sphinx's search does not read it."""
+
+
+def _write_html(translator: HTML5Translator, node: _Html) -> None:
+    translator.body.append(node["html"])
+    raise nodes.SkipNode
 
 
 def _show(page: _evidence.Page, document: nodes.document, name: str) -> None:
@@ -160,13 +170,13 @@ def _show(page: _evidence.Page, document: nodes.document, name: str) -> None:
         code = marked[index]
         whole = code.parent if code.parent.get("literal_block") else code
         position = whole.parent.index(whole)
-        whole.parent.insert(position + 1, _html(block["after"]))
-        whole.parent.insert(position, _html(block["before"]))
+        whole.parent.insert(position + 1, _Html(html=block["after"]))
+        whole.parent.insert(position, _Html(html=block["before"]))
     section = next(document.findall(nodes.section), None)
     if section is None:
-        document.insert(0, _html(page["summary"]))
+        document.insert(0, _Html(html=page["summary"]))
     else:
-        section.insert(1, _html(page["summary"]))
+        section.insert(1, _Html(html=page["summary"]))
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -181,9 +191,11 @@ def setup(app: Sphinx) -> dict[str, Any]:
             if page:
                 _show(page, self.document, self.env.docname)
 
+    app.add_node(_Html, html=(_write_html, None))
     app.add_transform(_ForgetValues)
     app.add_post_transform(ShowEvidence)
     app.connect("env-updated", build.find_outdated)
+    app.connect("html-page-context", build.place_notices, priority=100)
     # Other extensions may rewrite or pack the site when the build has finished.
     app.connect("build-finished", build.finish, priority=0)
     return {"env_version": 1, "parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,22 +1,26 @@
-//! `runbook coverage`: how many of the site's shell blocks are run, tried, only checked, or not covered at all.
+//! `runbook coverage`: how many of the site's shell blocks are run, tried, only checked, skipped, or not covered at all.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use serde::{Deserialize, Serialize};
 
-use super::page::{Form, Listing, Page};
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::example::module_command::changes;
-use crate::record::{State, Store, Verdict};
+use crate::example::{Example, ShellBlock, shell_blocks};
+use crate::health::{Audited, Heading, PageStanding, ReadPage};
+use crate::page::Parsed;
+use crate::record::Verdict;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     pub run: usize,
     pub tried: usize,
     pub checked: usize,
+    /// Their author has said why they cannot run.
+    #[serde(default)]
+    pub skipped: usize,
     pub not_covered: usize,
     /// Those of the blocks that are run or tried which have a fresh pass on some cluster.
     pub passed: usize,
@@ -26,6 +30,9 @@ pub struct Counts {
 pub struct PageCoverage {
     pub path: String,
     pub owners: Vec<String>,
+    /// The name of the page's heading.
+    #[serde(default)]
+    pub standing: String,
     #[serde(flatten)]
     pub counts: Counts,
 }
@@ -40,7 +47,7 @@ pub struct Coverage {
 
 impl Counts {
     pub fn all(self) -> usize {
-        self.run + self.tried + self.checked + self.not_covered
+        self.run + self.tried + self.checked + self.skipped + self.not_covered
     }
 
     /// The share that is run or tried.
@@ -53,6 +60,7 @@ impl Counts {
             run: self.run + other.run,
             tried: self.tried + other.tried,
             checked: self.checked + other.checked,
+            skipped: self.skipped + other.skipped,
             not_covered: self.not_covered + other.not_covered,
             passed: self.passed + other.passed,
         }
@@ -69,14 +77,20 @@ impl Counts {
 }
 
 impl Coverage {
-    pub fn of(config: &Config, paths: &[String]) -> Result<Self> {
+    pub fn of(config: &Config, audits: &Audited, paths: &[String]) -> Result<Self> {
         let owners = Owners::read(config)?;
         let of_page = |path: &String| {
-            let page = Page::read(config, path)?;
+            let page = ReadPage::of(config, Parsed::read(config, path)?);
             // With a bad directive no step would run.
-            page.guide.as_ref().map_err(Clone::clone)?;
-            let counts = counts(config, &page);
-            Ok((counts.all() > 0).then(|| PageCoverage { path: path.clone(), owners: owners.of(&page.source), counts }))
+            page.error.clone().map_or(Ok(()), Err)?;
+            let standing = page.standing(config, audits);
+            let (counts, heading) = (counts(&page, &standing), standing.overall().map(|(heading, ..)| heading));
+            Ok((counts.all() > 0).then(|| PageCoverage {
+                path: path.clone(),
+                owners: owners.of(&page.parsed.source),
+                standing: heading.unwrap_or(Heading::Unverified).name().to_owned(),
+                counts,
+            }))
         };
         let pages: Vec<Result<Option<PageCoverage>>> = paths.par_iter().map(of_page).collect();
         let pages: Vec<PageCoverage> = pages.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
@@ -101,57 +115,46 @@ impl Coverage {
     }
 
     pub fn table(&self) -> String {
-        let row = |counts: Counts, name: &str| {
-            let Counts { run, tried, checked, not_covered, passed } = counts;
-            format!("{run:5}  {tried:5}  {checked:7}  {not_covered:11}  {passed:6}  {}\n", name.trim_end())
+        let row = |counts: Counts, standing: &str, name: &str| {
+            let Counts { run, tried, checked, skipped, not_covered, passed } = counts;
+            let name = name.trim_end();
+            format!(
+                "{run:5}  {tried:5}  {checked:7}  {skipped:7}  {not_covered:11}  {passed:6}  {standing:11}  {name}\n"
+            )
         };
-        let pages =
-            self.pages.iter().map(|page| row(page.counts, &format!("{}  {}", page.path, page.owners.join(" "))));
+        let of_page = |page: &PageCoverage| {
+            row(page.counts, &page.standing, &format!("{}  {}", page.path, page.owners.join(" ")))
+        };
         format!(
-            "  run  tried  checked  not covered  passed  page\n{}{}",
-            pages.collect::<String>(),
-            row(self.site, "all pages")
+            "  run  tried  checked  skipped  not covered  passed  standing     page\n{}{}",
+            self.pages.iter().map(of_page).collect::<String>(),
+            row(self.site, "", "all pages")
         )
     }
 }
 
-fn counts(config: &Config, page: &Page) -> Counts {
-    let passed = passed_steps(config, page);
-    let indented = page.snippets.iter().filter(|listing| listing.form == Form::Indented);
-    let count = |listing: &Listing| {
-        let step = page.step_of(listing);
-        let example = &listing.example;
-        let is_checked = !example.requests().is_empty()
-            || example.calls.iter().any(|call| changes(call).iter().any(|change| change.is_judged()));
-        let mut counts =
-            Counts { passed: usize::from(step.is_some_and(|step| passed.contains(&step.hash))), ..Counts::default() };
-        *match step {
-            Some(step) if step.options.dry => &mut counts.tried,
-            Some(_) => &mut counts.run,
-            None if is_checked => &mut counts.checked,
-            None => &mut counts.not_covered,
-        } = 1;
-        counts
-    };
-    page.code()
-        .chain(indented)
-        .filter(|listing| listing.example.is_shell())
-        .map(count)
-        .fold(Counts::default(), Counts::plus)
+fn counts(page: &ReadPage, standing: &PageStanding) -> Counts {
+    let (mut counts, mut unmarked) = (Counts::default(), Vec::new());
+    for block in shell_blocks(&page.parsed.source, &page.parsed.blocks, &page.guide) {
+        match block {
+            ShellBlock::Step(number) => {
+                *if page.guide.steps[number].options.dry { &mut counts.tried } else { &mut counts.run } += 1;
+                let mut results = standing.clusters.iter().filter_map(|cluster| cluster.step(number));
+                counts.passed += usize::from(results.any(|step| step.current(Verdict::Pass).is_some()));
+            }
+            ShellBlock::Skipped => counts.skipped += 1,
+            ShellBlock::Unmarked(example) => unmarked.push(example),
+        }
+    }
+    let audits = standing.clusters.iter().filter_map(|cluster| cluster.claims.as_ref());
+    let judged = audits.filter(|claims| !claims.is_edited).map(|claims| claims.stored.checked_blocks).max();
+    let checked = judged.unwrap_or_else(|| unmarked.iter().filter(|example| will_be_checked(example)).count());
+    counts.checked = checked.min(unmarked.len());
+    Counts { not_covered: unmarked.len() - counts.checked, ..counts }
 }
 
-/// The hashes of the steps that have a fresh pass.
-fn passed_steps(config: &Config, page: &Page) -> HashSet<String> {
-    let mut passed = HashSet::new();
-    let Some(guide) = page.guide.as_ref().ok().filter(|guide| !guide.steps.is_empty()) else { return passed };
-    for record in Store::new(&config.root).records(&guide.path, |hash| guide.shown_output(hash)).0 {
-        let standing = record.standing(guide.hashes_on(&record.cluster), config.oldest_fresh());
-        let steps = guide.steps_on(&record.cluster).zip(&standing.steps);
-        passed.extend(
-            steps
-                .filter(|(_, standing)| standing.state == State::Current(Verdict::Pass))
-                .map(|(step, _)| step.hash.clone()),
-        );
-    }
-    passed
+/// Until an audit has read the page, only its modules and jobs are sure to be judged.
+fn will_be_checked(example: &Example) -> bool {
+    !example.requests().is_empty()
+        || example.calls.iter().any(|call| changes(call).iter().any(|change| change.is_judged()))
 }

@@ -73,9 +73,9 @@ pub fn write(config: Config, out: Option<&Path>) -> Result<Written> {
 
 fn write_status(config: &Config, directory: &Path, args: &Args) -> Result<Exit> {
     let mut warnings = Vec::new();
-    let guides = site::write_status(config, directory, &mut warnings)?;
+    let pages = site::write_status(config, directory, &mut warnings)?;
     warnings.iter().for_each(Diagnostic::print);
-    let _ = writeln!(io::stdout(), "Wrote the status of {} into {}", count(guides, "guide"), directory.display());
+    let _ = writeln!(io::stdout(), "Wrote the status of {} into {}", count(pages, "page"), directory.display());
     Ok(exit_for(args, warnings.len()))
 }
 

@@ -7,9 +7,10 @@ use super::{Exit, select};
 use crate::audit::coverage::{Counts, Coverage};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::health::Audited;
 use crate::report::{ReportFile, count};
 
-/// Count the shell blocks that are run, tried, only checked, and not covered
+/// Count the shell blocks that are run, tried, only checked, skipped and not covered
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, directories or bare names [default: every page]
@@ -34,7 +35,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let baseline = args.baseline.as_deref().map(Coverage::read).transpose()?;
     let config = Config::find()?;
     let paths: Vec<String> = select::pages(&config, &args.pages)?.into_iter().map(|page| page.path).collect();
-    let coverage = Coverage::of(&config, &paths)?;
+    let (audits, warnings) = Audited::read(&config);
+    warnings.iter().for_each(Diagnostic::print);
+    let coverage = Coverage::of(&config, &audits, &paths)?;
     let site = coverage.site;
     if !args.json.as_ref().is_some_and(ReportFile::is_stdout) {
         let _ = writeln!(anstream::stdout(), "{}\n{}", coverage.table(), share(site));

@@ -6,26 +6,30 @@ use std::path::PathBuf;
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::exit::Exit;
-use crate::config::Config;
+use crate::config::{Config, Headings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::{report, site};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The directory of the builder's pages
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", default_value = ".")]
     source: PathBuf,
     /// The directory that the builder writes the site to
     #[arg(long, value_name = "DIR")]
     site: Option<PathBuf>,
     /// What follows a page's name in its URL
-    #[arg(long)]
+    #[arg(long, default_value = "/")]
     ending: String,
     /// The builder takes every link to start at the page's source file
     #[arg(long)]
     links_from_source: bool,
+    /// Only put one page's notices into its HTML
+    #[arg(long)]
+    place: bool,
 }
 
 /// Standard input. Its paths start at the builder's source directory.
@@ -37,9 +41,25 @@ struct Request {
     copied: Vec<String>,
 }
 
+/// Standard input under `--place`.
+#[derive(Deserialize)]
+struct Placing {
+    html: String,
+    notices: Vec<site::Notice>,
+}
+
+fn request<T: DeserializeOwned>() -> Result<T> {
+    serde_json::from_reader(std::io::stdin().lock())
+        .map_err(|cause| Diagnostic::error(format!("the extension's request cannot be read: {cause}")))
+}
+
 pub fn run(args: &Args) -> Result<Exit> {
-    let request: Request = serde_json::from_reader(std::io::stdin().lock())
-        .map_err(|cause| Diagnostic::error(format!("the extension's request cannot be read: {cause}")))?;
+    if args.place {
+        let Placing { html, notices } = request()?;
+        report::print(&serde_json::json!(site::place(html, &notices)).to_string())?;
+        return Ok(Exit::Success);
+    }
+    let request: Request = request()?;
     let config = Config::find()?;
     let source = args.source.canonicalize().map_err(|cause| Diagnostic::io("read", &args.source, &cause))?;
     let source = source.strip_prefix(&config.root).map_err(|_| {
@@ -62,6 +82,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         Some((name.clone(), site::without_values(&config, [path.as_str()]).remove(&path)?.text))
     };
     let copies: BTreeMap<String, String> = request.copied.par_iter().filter_map(copy).collect();
-    report::print(&serde_json::json!({"pages": pages, "copies": copies, "warnings": warnings}).to_string())?;
+    // A builder with a cache must know whether a page with no evidence today may have some after the next audit.
+    let marks_any_page = config.settings.audit.headings == Headings::All;
+    let reply =
+        serde_json::json!({"pages": pages, "marks_any_page": marks_any_page, "copies": copies, "warnings": warnings});
+    report::print(&reply.to_string())?;
     Ok(Exit::Success)
 }

@@ -4,5 +4,7 @@ pub mod module_command;
 pub mod passage;
 pub mod programs;
 mod reading;
+mod shell_blocks;
 
 pub use reading::{Call, Example, is_gap, is_plain_language, is_shell_language};
+pub use shell_blocks::{ShellBlock, shell_blocks};

@@ -1,4 +1,4 @@
-//! Puts together the guides that one fault has hit.
+//! Puts together the pages that one fault has hit.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -12,7 +12,7 @@ use super::trend::{Change, ChangeKind};
 /// Changes that lie this close together belong to one night.
 const ONE_NIGHT: SignedDuration = SignedDuration::from_hours(12);
 
-/// What a group of guides has in common.
+/// What a group of pages has in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Headline {
     Cause(String),
@@ -40,7 +40,7 @@ impl Display for Headline {
     }
 }
 
-/// Guides that are in one condition for one reason.
+/// Pages that are in one condition for one reason.
 pub struct Group<'a> {
     pub condition: Condition,
     pub headline: Headline,
@@ -48,9 +48,9 @@ pub struct Group<'a> {
 }
 
 impl Group<'_> {
-    /// A guide counts once, however many clusters it is on.
-    pub fn guides(&self) -> usize {
-        self.tracks.iter().map(|track| &track.guide).collect::<BTreeSet<_>>().len()
+    /// A page counts once, however many clusters it is on.
+    pub fn pages(&self) -> usize {
+        self.tracks.iter().map(|track| &track.path).collect::<BTreeSet<_>>().len()
     }
 }
 
@@ -63,16 +63,21 @@ pub fn groups<'a>(tracks: &[&'a Track]) -> Vec<Group<'a>> {
         if let Some(headline) = headline(track, condition) {
             groups.entry((condition, headline)).or_default().push(track);
         }
+        let faults = track.distinct_faults().map(|fault| (Condition::of_fault(fault, newest), &fault.message));
+        for (condition, cause) in faults.chain(track.review.iter().map(|why| (Condition::ToReview, why))) {
+            groups.entry((condition, Headline::Cause(cause.clone()))).or_default().push(track);
+        }
     }
     let mut groups: Vec<Group> =
         groups.into_iter().map(|((condition, headline), tracks)| Group { condition, headline, tracks }).collect();
-    groups.sort_by_cached_key(|group| (group.condition, Reverse(group.guides())));
+    groups.sort_by_cached_key(|group| (group.condition, Reverse(group.pages())));
     groups
 }
 
+/// `None` if the condition needs no attention, or if it comes from an audit: those have a group for each cause.
 fn headline(track: &Track, condition: Condition) -> Option<Headline> {
     let trend = &track.trend;
-    let by_cause = |cause| Headline::of(cause, &track.guide);
+    let by_cause = |cause| Headline::of(cause, &track.path);
     Some(match condition {
         Condition::NewlyFailed | Condition::StillFailing => {
             by_cause(trend.failure.as_ref().and_then(|failure| failure.cause.as_ref()))
@@ -85,10 +90,15 @@ fn headline(track: &Track, condition: Condition) -> Option<Headline> {
             (None, None) if track.standing.is_none() => Headline::Plain("no run is on record"),
             (None, _) => Headline::Cluster(track.cluster.clone()),
         },
-        Condition::Stale if track.standing.as_ref()?.is_edited => Headline::Plain("edited since the last run"),
-        Condition::Stale => Headline::Plain("the last run is older than `max_age`"),
+        Condition::Stale => Headline::Plain(match (&track.standing, track.audited) {
+            (Some(run), _) if run.is_edited => "edited since the last run",
+            (Some(_), _) => "the last run is older than `max_age`",
+            (None, Some((_, true))) => "edited since the last audit",
+            (None, _) => "the last audit is older than `max_age`",
+        }),
         Condition::Drifted => Headline::Plain("the page shows other output"),
-        Condition::Skipped | Condition::Passing => return None,
+        Condition::NewlyOutOfDate | Condition::StillOutOfDate | Condition::Warned | Condition::ToReview => return None,
+        Condition::Skipped | Condition::Checked | Condition::Passing => return None,
     })
 }
 
@@ -109,11 +119,11 @@ pub fn news<'a>(tracks: &[&'a Track]) -> Vec<NewsItem<'a>> {
     for (track, change) in changes {
         let headline = match change.kind {
             ChangeKind::Unavailable | ChangeKind::AvailableAgain => Headline::Cluster(track.cluster.clone()),
-            _ => Headline::of(change.cause.as_ref(), &track.guide),
+            _ => Headline::of(change.cause.as_ref(), &track.path),
         };
         let is_same_night = |item: &NewsItem| {
             change.time.duration_since(item.changes[0].1.time) < ONE_NIGHT
-                && item.changes.iter().all(|(other, _)| other.guide != track.guide)
+                && item.changes.iter().all(|(other, _)| other.path != track.path)
         };
         let place = latest.entry((change.kind, &track.cluster, headline.clone())).or_insert(usize::MAX);
         if !items.get(*place).is_some_and(is_same_night) {

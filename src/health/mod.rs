@@ -1,14 +1,16 @@
-//! How every guide is doing on every cluster, and what has changed.
+//! How every page is doing on every cluster, and what has changed.
 //!
-//! The status page, its feed and the nightly's messages are all made from this, so they cannot disagree.
-//! Only `reading.rs` touches a file, and nothing here asks what time it is.
+//! Headings, badges, the status page, its feed, `status`, `coverage` and the nightly's messages are all made from this,
+//! so they cannot disagree. Only `reading.rs` and `Audited::read` touch a file.
 
 mod groups;
 mod reading;
+mod standing;
 mod track;
 mod trend;
 
 pub use groups::{Group, Headline, NewsItem, groups, news};
-pub use reading::GuideHealth;
+pub use reading::{PageHealth, ReadPage, records};
+pub use standing::{Audited, BlockCount, Claims, ClusterStanding, Heading, PageStanding, Proof, Run, Today};
 pub use track::{Condition, Track};
 pub use trend::ChangeKind;

@@ -4,7 +4,7 @@
 
 use jiff::Timestamp;
 
-use crate::record::{GuideVerdict, HistoryLine, cause, names_a_thing};
+use crate::record::{AuditOutage, GuideVerdict, HistoryLine, cause, names_a_thing};
 
 /// Flakiness is looked for in this many of the latest runs.
 const WINDOW: usize = 10;
@@ -102,6 +102,18 @@ impl Trend {
             }
         }
         trend
+    }
+
+    /// For a page that is only audited, while its cluster does not answer. Audits keep no history of outages.
+    pub fn of_audits(outage: &AuditOutage, outage_runs: usize) -> Self {
+        let AuditOutage { since, latest, runs, reason } = outage.clone();
+        let change = Change { time: since, kind: ChangeKind::Unavailable, cause: None, reason: reason.clone() };
+        Self {
+            outage: Some(Outage { since, runs, reason, unstarted: false }),
+            latest: Some(latest),
+            changes: Vec::from_iter((runs >= outage_runs).then_some(change)),
+            ..Self::default()
+        }
     }
 
     /// The failure, unless it is one more of the short ones that make the guide flaky.

@@ -12,6 +12,7 @@ const MOST_LINES: usize = 100;
 const LONGEST_SUBJECT: usize = 200;
 const LONGEST_LINE: usize = 400;
 /// With these, a message stays within the size of an issue.
+const MOST_LEADS: usize = 5;
 const MOST_DIFFS: usize = 10;
 const MOST_DIFF_LINES: usize = 20;
 const LONGEST_DIFF_LINE: usize = 120;
@@ -30,7 +31,7 @@ pub struct Message<'a> {
     pub problem: &'a Problem,
     pub subject: String,
     lines: Vec<Line<'a>>,
-    /// Some guide has this problem that did not have it before.
+    /// Some page has this problem that did not have it before.
     pub has_spread: bool,
 }
 
@@ -151,7 +152,8 @@ impl<'a> Message<'a> {
     }
 
     fn body(&self, status: Option<&str>, line: impl Fn(&str) -> String, owner: impl Fn(&str) -> String) -> String {
-        let mut text = String::new();
+        let lead = self.problem.lead.iter().take(MOST_LEADS).filter(|_| self.has_spread);
+        let mut text: String = lead.map(|lead| format!("{}\n\n", line(&one_line(lead, LONGEST_LINE)))).collect();
         for (number, Line { text: own, diff }) in self.lines.iter().take(MOST_LINES).enumerate() {
             text += &format!("- {}\n", line(own));
             text.extend((number < MOST_DIFFS && !diff.is_empty()).then(|| diff_block(diff)));
@@ -183,7 +185,8 @@ mod tests {
         let detail = "fails: `a_b` @all <b>\n/close".to_owned();
         let place = Place { guide: "a_1.md".to_owned(), cluster: "ruby".to_owned(), detail, ..Place::default() };
         let owners = vec!["@centre/gpu".to_owned(), "ana@example.org".to_owned()];
-        let problem = Problem { kind: Kind::Failing, title: String::new(), owners, places: vec![place] };
+        let problem =
+            Problem { kind: Kind::Failing, title: String::new(), owners, places: vec![place], lead: Vec::new() };
         assert_eq!(
             Message::opening("", &problem).markdown(None),
             "- a\\_1.md on ruby fails: `a_b` @&#8203;all \\<b\\> /close\n\nOwner: @centre/gpu, ana@&#8203;example.org\n"

@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 use super::branches::Branches;
 use super::forge::Forge;
 use super::messages::{Event, Message, messages};
-use super::problems::{Kind, Problem, problems};
+use super::problems::{Problem, problems};
 use super::programs::{run_setting, shell};
 use super::token::Token;
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::health::{GuideHealth, Track};
+use crate::health::{Audited, PageHealth, Track};
 use crate::report;
 
 const FORMAT: u32 = 1;
@@ -66,7 +66,7 @@ pub fn notify(
 
     let (mut memory, mut has_broken) = (before.clone(), false);
     let mut results = vec![night.tell(&mut memory.log, |message| {
-        has_broken |= message.has_spread && message.problem.kind != Kind::Flaky;
+        has_broken |= message.has_spread && message.problem.kind.is_breakage();
         report::print(&format!("\n{}\n{}", message.subject, message.text(status))).map(|()| true)
     })];
     if let Some(command) = &settings.notify {
@@ -102,7 +102,9 @@ fn is_watched(config: &Config, cluster: &str) -> bool {
 
 fn read_tracks(config: &Config) -> Result<Vec<Track>> {
     let (owners, pages) = (Owners::read(config)?, config.pages()?);
-    let tracks = pages.par_iter().flat_map_iter(|path| GuideHealth::read(config, &owners, path).tracks);
+    // The build has warned of an audit that cannot be read.
+    let (audits, _) = Audited::read(config);
+    let tracks = pages.par_iter().flat_map_iter(|path| PageHealth::read(config, &owners, &audits, path).tracks);
     Ok(tracks.filter(|track| is_watched(config, &track.cluster)).collect())
 }
 

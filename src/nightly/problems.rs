@@ -5,18 +5,30 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::Severity;
 use crate::health::{Headline, Track};
-use crate::record::GuideVerdict;
+use crate::record::{FalseClaim, GuideVerdict};
 use crate::report::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Failing,
+    /// A claim is false.
+    Outdated,
     Unstarted,
     Unavailable,
     Drifted,
     Flaky,
+    /// The audit's warnings.
+    Doubtful,
+}
+
+impl Kind {
+    /// Whether a new problem of this kind makes the night fail.
+    pub fn is_breakage(self) -> bool {
+        !matches!(self, Self::Flaky | Self::Doubtful)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,15 +37,18 @@ pub struct Problem {
     pub title: String,
     pub owners: Vec<String>,
     pub places: Vec<Place>,
+    /// For a false claim, the error and what the cluster has now.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lead: Vec<String>,
 }
 
-/// One guide on one cluster that has the problem. For changed output, it is one step of that guide.
+/// One page on one cluster that has the problem. For changed output or a warning, it is one of those that the page has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub guide: String,
     pub cluster: String,
     pub detail: String,
-    /// The id of the step whose output has changed.
+    /// The id of the step whose output has changed, or the message of the warning.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub step: String,
     /// The page's lines against the real ones. They are not remembered.
@@ -43,7 +58,7 @@ pub struct Place {
 
 impl Place {
     fn of(track: &Track, detail: String) -> Self {
-        Self { guide: track.guide.clone(), cluster: track.cluster.clone(), detail, ..Self::default() }
+        Self { guide: track.path.clone(), cluster: track.cluster.clone(), detail, ..Self::default() }
     }
 
     pub fn is(&self, other: &Self) -> bool {
@@ -64,12 +79,20 @@ pub fn problems(tracks: &[Track], outage_runs: usize, silent: &[(&String, Timest
         for place in drifts(track) {
             groups.entry((Kind::Drifted, Headline::Cause(String::new()), &track.owners)).or_default().push(place);
         }
+        for fault in track.distinct_faults().filter(|fault| fault.severity == Severity::Warning) {
+            let places = groups.entry((Kind::Doubtful, Headline::Cause(String::new()), &track.owners)).or_default();
+            let help = fault.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+            let detail = format!("may be wrong at {}: {}{help}", track.places_of(&fault.message), fault.message);
+            places.push(Place { step: fault.message.clone(), ..Place::of(track, detail) });
+        }
     }
+    let plain: BTreeSet<&str> = tracks.iter().filter(|track| !track.has_steps).map(|track| &*track.path).collect();
     let problem = |((kind, headline, owners), places): ((Kind, Headline, &[String]), Vec<Place>)| {
-        let title = title(kind, &headline, &places, outage_runs);
-        (key(kind, &headline, owners), Problem { kind, title, owners: owners.to_vec(), places })
+        let noun = if places.iter().any(|place| plain.contains(&*place.guide)) { "page" } else { "guide" };
+        let title = title(kind, &headline, &places, noun, outage_runs);
+        (key(kind, &headline, owners), Problem { kind, title, owners: owners.to_vec(), places, lead: Vec::new() })
     };
-    let mut problems: BTreeMap<String, Problem> = groups.into_iter().map(problem).collect();
+    let mut problems: BTreeMap<String, Problem> = groups.into_iter().map(problem).chain(false_claims(tracks)).collect();
     for (cluster, time) in silent {
         let title = format!("the nightly job for {cluster} has not run since {}", day(*time));
         let key = key(Kind::Unavailable, &Headline::Cluster((*cluster).clone()), &[]);
@@ -78,9 +101,32 @@ pub fn problems(tracks: &[Track], outage_runs: usize, silent: &[(&String, Timest
             title,
             owners: Vec::new(),
             places: Vec::new(),
+            lead: Vec::new(),
         });
     }
     problems
+}
+
+/// One false claim is one problem, whoever owns its pages: one change of the cluster has caused it.
+fn false_claims(tracks: &[Track]) -> impl Iterator<Item = (String, Problem)> {
+    let mut causes: BTreeMap<&str, Vec<(&Track, &FalseClaim)>> = BTreeMap::new();
+    for track in tracks {
+        for fault in track.distinct_faults().filter(|fault| fault.severity == Severity::Error) {
+            causes.entry(&fault.message).or_default().push((track, fault));
+        }
+    }
+    causes.into_iter().map(|(message, found)| {
+        let place = |&(track, fault): &(&Track, &FalseClaim)| {
+            Place::of(track, format!("is out of date at {} since {}", track.places_of(message), day(fault.since)))
+        };
+        let places: Vec<Place> = found.iter().map(place).collect();
+        let owners: BTreeSet<&String> = found.iter().flat_map(|(track, _)| &track.owners).collect();
+        let helps: BTreeSet<&String> = found.iter().filter_map(|(_, fault)| fault.help.as_ref()).collect();
+        let lead = [format!("error: {message}")].into_iter().chain(helps.iter().map(|help| format!("help: {help}")));
+        let (kind, headline) = (Kind::Outdated, Headline::Cause(message.to_owned()));
+        let (title, owners) = (title(kind, &headline, &places, "page", 0), owners.into_iter().cloned().collect());
+        (key(kind, &headline, &[]), Problem { kind, title, owners, places, lead: lead.collect() })
+    })
 }
 
 /// Stored state and open issues hold these keys, so what goes into one must not change.
@@ -101,11 +147,11 @@ fn faults(track: &Track, outage_runs: usize) -> Vec<(Kind, Headline, String)> {
         let step = track.standing.as_ref().and_then(|standing| standing.failed_step.as_ref());
         let line = step.map(|(line, _)| format!(" at line {line}")).unwrap_or_default();
         let detail = format!("fails{line} since {}: {}", day(failure.since), failure.reason);
-        faults.push((Kind::Failing, Headline::of(failure.first_cause.as_ref(), &track.guide), detail));
+        faults.push((Kind::Failing, Headline::of(failure.first_cause.as_ref(), &track.path), detail));
     }
     if let Some(flaky) = &trend.flakiness {
         let detail = format!("failed or needed a retry in {} of its last {}", flaky.bad_runs, count(flaky.runs, "run"));
-        faults.push((Kind::Flaky, Headline::of(flaky.cause.as_ref(), &track.guide), detail));
+        faults.push((Kind::Flaky, Headline::of(flaky.cause.as_ref(), &track.path), detail));
     }
     match &trend.outage {
         Some(outage) if outage.unstarted => {
@@ -132,11 +178,15 @@ fn drifts(track: &Track) -> impl Iterator<Item = Place> {
     })
 }
 
-fn title(kind: Kind, headline: &Headline, places: &[Place], outage_runs: usize) -> String {
+/// `noun` is what the places are called.
+fn title(kind: Kind, headline: &Headline, places: &[Place], noun: &str, outage_runs: usize) -> String {
     let guides = places.iter().map(|place| &place.guide).collect::<BTreeSet<_>>().len();
     let verb = match (kind, guides) {
         (Kind::Failing, 1) => "fails",
         (Kind::Failing, _) => "fail",
+        (Kind::Outdated, 1) => "is out of date",
+        (Kind::Outdated, _) => "are out of date",
+        (Kind::Doubtful, _) => return format!("{} on {}", count(places.len(), "warning"), count(guides, "page")),
         (Kind::Flaky, 1) => "is flaky",
         (Kind::Flaky, _) => "are flaky",
         (Kind::Drifted, _) => return format!("the output of {} has changed", count(guides, "guide")),
@@ -146,22 +196,35 @@ fn title(kind: Kind, headline: &Headline, places: &[Place], outage_runs: usize) 
         Headline::Guide(path) => format!("{path} {verb}"),
         Headline::Cluster(cluster) => {
             format!(
-                "{cluster} has been unavailable for {}, and {} could not run",
+                "{cluster} has been unavailable for {}, and {} could not {}",
                 count(outage_runs, "night"),
-                count(guides, "guide")
+                count(guides, noun),
+                if noun == "guide" { "run" } else { "be checked" }
             )
         }
-        cause => format!("{} {verb}: {cause}", count(guides, "guide")),
+        cause => format!("{} {verb}: {cause}", count(guides, if kind == Kind::Outdated { "page" } else { "guide" })),
     }
 }
 
-/// Why a guide no longer has a problem of this kind. It is `Ok` if the guide is well, and `Err` if it is not known to be.
+/// Why a page no longer has a problem of this kind. It is `Ok` if the page is well, and `Err` if it is not known to be.
 pub fn way_out(kind: Kind, place: &Place, tracks: &[Track]) -> Result<&'static str, &'static str> {
-    let track = tracks.iter().find(|track| track.guide == place.guide && track.cluster == place.cluster);
-    let track = track.ok_or("is no longer run there")?;
+    let track = tracks.iter().find(|track| track.path == place.guide && track.cluster == place.cluster);
+    let is_of_claims = matches!(kind, Kind::Outdated | Kind::Doubtful);
+    let track = track.ok_or(if is_of_claims { "no longer has a claim there" } else { "is no longer run there" })?;
     let trend = &track.trend;
     let latest = track.recent.iter().rfind(|verdict| **verdict != GuideVerdict::Unavailable);
     match kind {
+        Kind::Outdated if track.faults.iter().any(|fault| fault.severity == Severity::Error) => {
+            Err("is still out of date, for another reason")
+        }
+        Kind::Doubtful if track.faults.iter().any(|fault| fault.message == place.step) => {
+            Err("still has a warning, with another owner or as an error")
+        }
+        Kind::Outdated | Kind::Doubtful if track.audited.is_none_or(|(_, is_edited)| is_edited) => {
+            Err("has been edited, or is no longer audited")
+        }
+        Kind::Outdated => Ok("is no longer out of date"),
+        Kind::Doubtful => Ok("has lost a warning"),
         Kind::Failing if trend.breakage().is_some() => Err("still fails, with another cause or another owner"),
         Kind::Drifted if drifts(track).any(|other| other.is(place)) => {
             Err("still prints other output, with another owner")
@@ -175,6 +238,7 @@ pub fn way_out(kind: Kind, place: &Place, tracks: &[Track]) -> Result<&'static s
         Kind::Flaky if trend.flakiness.is_some() => Err("is still flaky, with another cause or another owner"),
         Kind::Flaky => Ok("is no longer flaky"),
         Kind::Unstarted | Kind::Unavailable if trend.outage.is_some() => Err("still does not run, for another reason"),
+        Kind::Unavailable if !track.has_steps => Ok("is checked again"),
         Kind::Unstarted | Kind::Unavailable => Ok("runs again"),
     }
 }

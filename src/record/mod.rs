@@ -19,7 +19,7 @@ pub use claims::{Audit, AuditOutage, ClaimChange, ClaimKind, FalseClaim, PageCla
 use format::stated_format;
 pub use format::{Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
 pub use history::HistoryLine;
-pub use standing::{GuideStanding, GuideState, OnPage, Standing, State};
+pub use standing::{GuideStanding, GuideState, OnPage, Standing, State, is_fresh};
 pub use store::Store;
 pub use verdict::{GuideVerdict, Verdict};
 pub use warning::{PASSED_OVER, is_unfollowed_job};

@@ -1,14 +1,19 @@
-//! What a record proves about a guide as it reads today. Every claim on a page or in `status` is decided here.
+//! What a record proves about a guide as it reads today. `health/standing/` makes the page's heading of it.
 
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::warning::needs_lenient;
-use super::{GuideVerdict, Record, StepRecord, Verdict};
+use super::{Extent, GuideVerdict, Record, StepRecord, Verdict};
 
 /// How far one machine's clock may be ahead of another's. A verdict from later still has no known age.
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
+
+/// Whether a result from `time` still counts, if none from before `oldest` does.
+pub fn is_fresh(time: Timestamp, oldest: Option<Timestamp>) -> bool {
+    oldest.is_none_or(|oldest| (oldest..Timestamp::now() + CLOCK_SKEW).contains(&time))
+}
 
 /// A step as the page has it today.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,15 +47,16 @@ impl<'a> Standing<'a> {
     pub fn has_failed(self) -> bool {
         self.state == State::Current(Verdict::Fail)
     }
-}
 
-impl State {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Current(verdict) => verdict.name(),
-            Self::Stale => "stale",
-            Self::Unverified => "unverified",
-        }
+    /// It stays so when the run gets old. Only a later run, or a merge of the new output, ends it.
+    pub fn has_drifted(self) -> bool {
+        self.record.is_some_and(|record| record.verdict == Verdict::Drift)
+    }
+
+    /// It has passed, but its job was only accepted and never ran.
+    pub fn was_only_tried(self) -> bool {
+        let evidence = self.current(Verdict::Pass).and_then(|record| record.evidence.as_ref());
+        evidence.is_some_and(|evidence| evidence.extent == Extent::Accepted)
     }
 }
 
@@ -62,16 +68,6 @@ pub enum GuideState {
     /// It passed, but some step needed a retry.
     Flaky,
     Stale,
-}
-
-impl GuideState {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Current(verdict) => verdict.name(),
-            Self::Flaky => "flaky",
-            Self::Stale => "stale",
-        }
-    }
 }
 
 /// Where a guide stands on one cluster.
@@ -112,14 +108,12 @@ impl Record {
         let on_page: HashMap<&str, OnPage> = steps.into_iter().map(|step| (step.hash, step)).collect();
         // As many unknown steps as the record has left over are edits of those. Any more are new.
         let mut edited = self.steps.iter().filter(|step| !on_page.contains_key(&*step.hash));
-        let fresh = oldest.map(|oldest| oldest..Timestamp::now() + CLOCK_SKEW);
         let would_fail = |step: &StepRecord| {
             step.verdict.worked()
                 && step.warnings().iter().any(|warning| needs_lenient(warning))
                 && on_page.get(&*step.hash).is_some_and(|step| !step.is_lenient)
         };
-        let is_old =
-            |step: &StepRecord| fresh.as_ref().is_some_and(|fresh| !fresh.contains(&step.time)) || would_fail(step);
+        let is_old = |step: &StepRecord| !is_fresh(step.time, oldest) || would_fail(step);
         let stand = |hash: &&str| {
             let record = recorded.get(hash).copied();
             let state = match record {

@@ -9,9 +9,9 @@ pub const BOLD: Style = Style::new().bold();
 pub fn paint(verdict: &str, text: &str) -> String {
     let style = match verdict {
         "pass" => AnsiColor::Green.on_default(),
-        "fail" | "error" => AnsiColor::Red.on_default().bold(),
+        "fail" | "error" | "out-of-date" => AnsiColor::Red.on_default().bold(),
         "drift" | "flaky" | "stale" | "warning" => AnsiColor::Yellow.on_default(),
-        "partial" | "skip" => AnsiColor::Cyan.on_default(),
+        "partial" | "checked" | "skip" => AnsiColor::Cyan.on_default(),
         "unavailable" => AnsiColor::Magenta.on_default(),
         _ => DIM,
     };

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::evidence::{self, GuideView};
+use super::evidence::{self, PageView};
 use super::links::{AnchorLink, Links};
 use super::search::{Index, texts};
 use super::text::PageText;
 use super::{Attachment, Site, tags, values};
-use crate::config::is_page;
+use crate::config::{Owners, is_page};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
+use crate::health::{self, PageStanding, Today, Track};
 use crate::markdown::{Document, Listing, Source};
+use crate::page::{Format, Parsed, digest_of};
 use crate::render::{self, Heading, Hooks};
 
 #[derive(Default)]
@@ -23,6 +25,8 @@ pub struct Rendered {
     /// The placeholders that this page's steps declare, besides those in the settings.
     pub placeholders: Vec<String>,
     pub attachments: Vec<Attachment>,
+    /// For the status page, if the page is audited and has no steps.
+    pub tracks: Option<Vec<Track>>,
     pub linked_pages: Vec<usize>,
     pub anchor_links: Vec<AnchorLink>,
     pub warnings: Vec<Diagnostic>,
@@ -41,12 +45,12 @@ pub fn hides(front_matter: &serde_json::Map<String, serde_json::Value>, part: &s
 
 struct PageHooks<'a> {
     links: Links<'a>,
-    guide: Option<&'a GuideView<'a>>,
+    view: &'a PageView<'a>,
 }
 
 impl Hooks for PageHooks<'_> {
     fn fence(&mut self, listing: &Listing, html: &mut String) -> bool {
-        self.guide.is_some_and(|guide| guide.write_fence(listing, html))
+        self.view.write_fence(listing, html)
     }
 
     fn link(&mut self, target: &str, offset: usize) -> Option<String> {
@@ -98,23 +102,26 @@ impl Site {
             guide.as_ref().err().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
         );
         let guide = guide.unwrap_or_default();
-        let (records, of_records) = evidence::records(&self.config, &guide);
+        let (records, of_records) = health::records(&self.config, &guide);
         warnings.extend(of_records);
-        let view = (!guide.steps.is_empty()).then(|| GuideView::new(&self.config, page, &guide, &records, &blocks));
+        let digest = if page.facts.is_audited { self.digest(&document) } else { String::new() };
+        let today = Today { source, blocks: &blocks, guide: &guide, digest: &digest };
+        let standing = PageStanding::of(&self.config, today, &records, &self.audits, self.config.oldest_fresh());
+        let view = PageView::new(&self.config, page, &guide, standing, &blocks);
 
         let of_tags = self.config.settings.mkdocs_tags.as_ref();
         if let Some(settings) = of_tags {
             tags::insert_indexes(settings, &self.catalog, page, &mut document);
         }
-        let mut hooks = PageHooks { links: Links::new(self, number, source), guide: view.as_ref() };
+        let mut hooks = PageHooks { links: Links::new(self, number, source), view: &view };
         let render::Article { mut html, headings, has_diagrams, warnings: of_article } =
             render::article(&document, &mut hooks);
         if !html.contains("<h1") {
             html.insert_str(0, &format!("<h1>{}</h1>\n", render::escaped(self.page_title(number))));
         }
         let below_title = html.find("</h1>").map_or(0, |at| at + "</h1>".len());
-        if let Some(view) = &view {
-            html.insert_str(below_title, &view.summary());
+        if let Some(summary) = view.summary() {
+            html.insert_str(below_title, &summary);
         }
         if let Some(settings) = of_tags.filter(|_| !hides(&document.front_matter, "tags")) {
             html.insert_str(below_title, &tags::labels(settings, &self.catalog, page));
@@ -124,17 +131,34 @@ impl Site {
                 warnings.push(warning);
             }
         }
+        let is_plain = page.facts.is_audited && !page.facts.is_guide;
         Rendered {
-            html,
+            html: evidence::place(html, &view.notices(source, &blocks)),
             headings,
             has_diagrams,
             front_matter: document.front_matter.clone(),
-            placeholders: view.as_ref().map(GuideView::placeholders).unwrap_or_default(),
-            attachments: view.as_ref().map(GuideView::attachments).unwrap_or_default(),
+            placeholders: view.placeholders(),
+            attachments: view.attachments(),
+            tracks: is_plain
+                .then(|| Track::of_plain_page(&self.config, &page.path, &self.owners_of(source), &view.standing)),
             linked_pages: hooks.links.linked_pages,
             anchor_links: hooks.links.anchor_links,
             warnings,
         }
+    }
+
+    /// A page in MyST or MDX is shown as plain Markdown, but an audit has read it in its own format.
+    fn digest(&self, document: &Document) -> String {
+        let path = &document.source.path;
+        match Format::of(&self.config, path) {
+            Format::Markdown => digest_of(document),
+            _ => Parsed::read(&self.config, path).map(|page| page.digest).unwrap_or_default(),
+        }
+    }
+
+    /// A fault in CODEOWNERS must not keep the site from being built. `verify` and `status` report it.
+    fn owners_of(&self, source: &Source) -> Vec<String> {
+        self.owners.get_or_init(|| Owners::read(&self.config).unwrap_or_default()).of(source)
     }
 
     pub(super) fn add_to_index(&self, index: &Index, number: usize, rendered: &Rendered, text: &PageText) {

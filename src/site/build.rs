@@ -6,18 +6,20 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator, ParallelSlice};
 
 use super::anchors::Anchors;
 use super::article::Rendered;
+use super::evidence::KnownTracks;
 use super::links::AnchorLink;
 use super::output::Output;
 use super::search::{Index, texts};
 use super::text::PageText;
 use super::theme::DIAGRAM_ASSETS;
-use super::{Attachment, Site, sourceless, url};
+use super::{Attachment, Site, lock, sourceless, url};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 
 /// A group is the pages that share a file of search texts. With more in a chunk, the pages overflow the cache.
@@ -55,7 +57,12 @@ impl Site {
         let (output, index) = (Output::open(directory)?, Index::new(self.catalog.pages.len()));
         let groups = texts::groups(&self.catalog.pages);
         let has_diagrams = AtomicBool::new(false);
+        let tracks = Mutex::new(KnownTracks::new());
         let built = self.each_chunk(|pages| {
+            let known =
+                |page: &Made| Some((self.catalog.pages[page.number].path.clone(), page.rendered.tracks.clone()?));
+            let known = Vec::from_iter(pages.iter().filter_map(known));
+            lock(&tracks).extend(known);
             has_diagrams.fetch_or(pages.iter().any(|page| page.rendered.has_diagrams), Ordering::Relaxed);
             pages.iter().for_each(|page| self.add_to_index(&index, page.number, &page.rendered, &page.text));
             let search_texts = self.search_texts(&groups, pages);
@@ -79,7 +86,7 @@ impl Site {
             })?;
             let write_index = || index.finish(&groups, |(path, content)| output.write(&path, &content));
             let write_the_rest = || {
-                self.write_generated(&output)?;
+                self.write_generated(&output, &lock(&tracks))?;
                 let is_used =
                     |(path, _): &(&str, _)| has_diagrams.load(Ordering::Relaxed) || !path.starts_with(DIAGRAM_ASSETS);
                 self.theme.assets().filter(is_used).try_for_each(|(path, content)| output.write(path, content))
@@ -147,12 +154,12 @@ impl Site {
         Ok(Built { pages: pages.len(), failed_pages: pages.iter().filter(has_failed).count(), findings })
     }
 
-    fn write_generated(&self, output: &Output) -> Result<()> {
+    fn write_generated(&self, output: &Output, tracks: &KnownTracks) -> Result<()> {
         for (route, destination) in &self.catalog.redirects {
             output.write(&url::file(route), sourceless::redirect(route, destination).as_bytes())?;
         }
         if let Some(status) = self.status() {
-            status.write(|file| {
+            status.write(tracks, |file| {
                 self.status_file(file).and_then(|(route, content)| output.write(&url::file(&route), &content))
             })?;
         }

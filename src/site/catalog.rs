@@ -39,7 +39,7 @@ pub struct Catalog {
     pub files: Vec<File>,
     /// Maps a route to the URL that it redirects to. That URL is absolute, or starts at the top of the site.
     pub redirects: BTreeMap<String, String>,
-    /// The route of the status page, if any page is a guide.
+    /// The route of the status page, if any page is a guide or has been audited.
     pub status: Option<String>,
     /// The numbers of the pages that have an index of tags.
     pub with_tag_index: Vec<usize>,
@@ -92,7 +92,7 @@ impl Catalog {
         let has_index = |&number: &usize| !catalog.pages[number].facts.tag_indexes.is_empty();
         catalog.with_tag_index = (0..catalog.pages.len()).filter(has_index).collect();
         catalog.add_redirects(config, warnings);
-        if catalog.pages.iter().any(|page| page.facts.is_guide) {
+        if catalog.pages.iter().any(|page| page.facts.has_standing()) {
             let mut routes = ["status.md", "guide-status.md"].map(|location| route(config, location)).into_iter();
             catalog.status = routes.find(|route| !catalog.has(route));
         }
@@ -238,7 +238,7 @@ impl Catalog {
         by_name.get(&name.to_lowercase())?.map(|target| self.path(target))
     }
 
-    /// Returns the number of the guide that the download or badge at `route` belongs to.
+    /// Returns the number of the page that the download or badge at `route` belongs to.
     pub fn owner(&self, route: &str) -> Option<usize> {
         self.pages.iter().position(|page| page.facts.attachments.iter().any(|path| path == route))
     }

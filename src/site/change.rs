@@ -6,6 +6,7 @@ use super::catalog::Target;
 use super::{Site, facts, lock, theme, url};
 use crate::config::{BUILT_FILES, FILE_NAME, is_hidden, is_markdown};
 use crate::names::last_part;
+use crate::record::Audits;
 
 /// What must be done after a change on disk. A later variant means more work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +35,8 @@ impl Site {
             _ if first == theme::DIRECTORY || path == ".runbook" || is_settings(name) => Change::Reload,
             Some(Target::File(number)) if self.catalog.published(number).is_some() => Change::Refresh,
             Some(Target::File(_)) => Change::Nothing,
+            // Audits are read once, and they decide which pages have a badge.
+            None if path.starts_with(Audits::directory("").trim_end_matches('/')) && !is_hidden(name) => Change::Reload,
             None if first == ".runbook" && (name.ends_with(".json") || name.ends_with(".jsonl") || file.is_dir()) => {
                 Change::Refresh
             }
@@ -61,7 +64,7 @@ impl Site {
     }
 
     fn reread(&mut self, number: usize) -> Change {
-        let facts = facts::read(&self.config, &self.catalog.pages[number]);
+        let facts = facts::read(&self.config, &self.audits, &self.catalog.pages[number]);
         let page = &mut self.catalog.pages[number];
         let names_site = url::file(&page.route) == "index.html" && facts.title != page.facts.title;
         let reshapes = names_site

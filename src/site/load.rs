@@ -9,12 +9,15 @@ use super::theme::Theme;
 use super::{facts, frame};
 use crate::config::Config;
 use crate::diagnostic::Result;
+use crate::health::Audited;
 
 impl Site {
     pub fn load(config: Config) -> Result<Self> {
         let mut warnings = config.warnings.clone();
+        let (audits, of_audits) = Audited::read(&config);
+        warnings.extend(of_audits);
         let (catalog, theme) = rayon::join(
-            || Catalog::read(&config, |page| facts::read(&config, page), &mut warnings),
+            || Catalog::read(&config, |page| facts::read(&config, &audits, page), &mut warnings),
             || Theme::load(&config.root, config.settings.theme.as_deref().unwrap_or("default")),
         );
         let catalog = catalog?;
@@ -26,7 +29,9 @@ impl Site {
             extra_javascript: frame::own_files(&config, &catalog, &config.settings.extra_javascript, &mut warnings),
             autorefs: OnceLock::new(),
             served_index: Mutex::default(),
+            owners: OnceLock::new(),
             config,
+            audits,
             catalog,
             warnings,
         };

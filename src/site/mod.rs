@@ -37,7 +37,7 @@ mod values;
 pub use answer::Answer;
 use attachment::Attachment;
 pub use change::Change;
-pub use evidence::{Builder, embed, write_status};
+pub use evidence::{Builder, Notice, embed, place, write_status};
 pub use install::install;
 use lock::lock;
 pub use model::Site;

@@ -6,8 +6,9 @@ use std::sync::{Mutex, OnceLock};
 use super::catalog::Catalog;
 use super::navigation::Navigation;
 use super::theme::Theme;
-use crate::config::Config;
+use crate::config::{Config, Owners};
 use crate::diagnostic::Diagnostic;
+use crate::health::Audited;
 
 /// For each id, the numbers of the pages that have it.
 pub type AutorefTargets = HashMap<String, Vec<usize>>;
@@ -16,6 +17,9 @@ pub struct Site {
     pub config: Config,
     /// Warnings about the settings and the files. A warning about a page's content comes with the rendered page.
     pub warnings: Vec<Diagnostic>,
+    pub(super) audits: Audited,
+    /// These are read on first use.
+    pub(super) owners: OnceLock<Owners>,
     pub(super) catalog: Catalog,
     pub(super) navigation: Navigation,
     pub(super) theme: Theme,

@@ -25,12 +25,21 @@ pub struct Facts {
     pub weight: Option<i64>,
     /// True if the page has steps, or has directives that cannot be read.
     pub is_guide: bool,
+    /// True if an audit has results for it.
+    pub is_audited: bool,
     /// The paths in the site of its downloads and its badge.
     pub attachments: Vec<String>,
     pub tags: Vec<String>,
     pub tag_indexes: Vec<TagIndex>,
     /// The size of its source.
     pub bytes: usize,
+}
+
+impl Facts {
+    /// Whether the status page may have something to say about the page.
+    pub fn has_standing(&self) -> bool {
+        self.is_guide || self.is_audited
+    }
 }
 
 impl Page {

@@ -10,9 +10,9 @@ use crate::diagnostic::Result;
 use crate::render::escaped;
 
 impl Site {
-    /// `None` if no page is a guide.
+    /// `None` if no page is a guide or has been audited.
     pub(super) fn status(&self) -> Option<Status<'_>> {
-        Some(Status::new(&self.config, &self.title, &self.catalog.pages, self.catalog.status.as_ref()?))
+        Some(Status::new(&self.config, &self.title, &self.audits, &self.catalog.pages, self.catalog.status.as_ref()?))
     }
 
     /// The whole URL of the status page, if the site has one and knows its own address.

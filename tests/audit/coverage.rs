@@ -15,7 +15,10 @@ fn each_shell_block_is_counted_once_by_page_and_for_the_site() {
     project.write(GUIDE, page());
     project.write("runbooks/a.md", format!("---\nowner: '@apps'\n---\n{}", fenced("date")));
     let ran = project.report(&["coverage"]);
-    assert_eq!(ran.report["site"], json!({"run": 1, "tried": 1, "checked": 2, "not_covered": 2, "passed": 1}));
+    assert_eq!(
+        ran.report["site"],
+        json!({"run": 1, "tried": 1, "checked": 2, "skipped": 0, "not_covered": 2, "passed": 1})
+    );
     ran.exits(0).says("runbooks/a.md  @apps\n").says("2 of 6 shell blocks are run or tried (33%)");
     project.run(&["coverage", "--fail-under", "33"]).exits(0);
     project.run(&["coverage", "--fail-under", "34"]).exits(1);

@@ -235,7 +235,7 @@ for (const [name, site] of Object.entries(SITES)) {
       await page.clock.setFixedTime(Date.now() + 3 * 86_400_000);
       await page.reload();
       assert.deepEqual(await verdicts(page), ["stale", "stale", "stale", "stale"]);
-      await page.getByRole("link", { name: "All guides" }).click();
+      await page.getByRole("link", { name: "All pages" }).click();
       await page.getByRole("heading", { name: "Status", exact: true }).waitFor();
       assert.equal(await page.locator("tbody th > a").evaluate((link) => link.href), url);
     });

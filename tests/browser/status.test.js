@@ -31,8 +31,8 @@ test("the page opens on a summary, with one entry for the guides that share a ca
   visit(status, async (page) => {
     assert.equal(await tiles(page), "2 Newly failed, 1 Still failing, 1 Passing");
     const [fresh, old] = await groups(page);
-    assert.equal(fresh, "2 guides: command nvcc-gone is not found ruby");
-    assert.match(old, /^1 guide: Gamma owens · since \d{4}-\d\d-\d\d$/);
+    assert.equal(fresh, "2 pages: command nvcc-gone is not found ruby");
+    assert.match(old, /^1 page: Gamma owens · since \d{4}-\d\d-\d\d$/);
     await page.locator(".status-group").getByRole("link", { name: "Beta" }).click();
     await page.locator(":target[data-verdict=fail]").waitFor();
   }));
@@ -48,11 +48,11 @@ test("the filter goes by cluster, state, owner and text, and the address holds i
     await page.waitForURL(`${status}?owner=%40apps&cluster=ruby&state=newly-failed&text=NVCC`);
 
     await page.reload();
-    assert.deepEqual(await groups(page), ["1 guide: command nvcc-gone is not found ruby"]);
-    assert.deepEqual(await texts(page.locator("thead th:visible")), ["Guide", "ruby"]);
+    assert.deepEqual(await groups(page), ["1 page: command nvcc-gone is not found ruby"]);
+    assert.deepEqual(await texts(page.locator("thead th:visible")), ["Page", "ruby"]);
     assert.deepEqual(await rows(page), ["Beta"]);
     await page.goto(`${status}?owner=nobody`);
-    assert.equal(await page.locator("output").innerText(), "0 guides found");
+    assert.equal(await page.locator("output").innerText(), "0 pages found");
   }));
 
 test("passes in an old build are counted as stale, and failures stay failures", () =>

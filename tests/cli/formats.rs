@@ -144,7 +144,7 @@ fn the_status_page_and_the_badges_can_be_written_alone() {
     project.write("content/jobs/mpi.md", format!("---\ntitle: MPI\nurl: /parallel/\n---\n{step}"));
     project.write("static/status/own.txt", "");
     project.run(&["verify"]).exits(0);
-    project.run(&["build", "--status-only", "--out", "static/status"]).exits(0).says("2 guides");
+    project.run(&["build", "--status-only", "--out", "static/status"]).exits(0).says("2 pages");
     let status = project.read("static/status/index.html");
     assert!(status.contains("href=\"../jobs/\"") && status.contains("href=\"../parallel/\">MPI"), "{status}");
     assert!(project.read("static/status/badges/jobs/mpi.svg").contains("verified"));

@@ -94,11 +94,11 @@ fn steady(text: &str) -> String {
 
 #[test]
 fn people_hear_of_each_change_once_and_the_status_page_agrees() {
-    const GONE: &str = "3 guides: module cuda/12.1 is gone ruby";
-    const STILL_GONE: &str = "3 guides: module cuda/12.1 is gone ruby · since DAY";
-    const JOB: &str = "1 guide: Job ruby";
+    const GONE: &str = "3 pages: module cuda/12.1 is gone ruby";
+    const STILL_GONE: &str = "3 pages: module cuda/12.1 is gone ruby · since DAY";
+    const JOB: &str = "1 page: Job ruby";
     const DOWN: &str =
-        "3 guides: could not run on owens ssh: connect to host 127.0.0.1 port N: Connection refused · since DAY";
+        "3 pages: could not run on owens ssh: connect to host 127.0.0.1 port N: Connection refused · since DAY";
     const JOB_FAILS: &str = indoc! {"
         opened, to [@gpu]: runbooks/job.md fails
         - runbooks/job.md on ruby fails at line 1 since DAY: job N ended FAILED (exit 1): line 2, `test ! -e $OUTSIDE/unlucky`, exited 1
@@ -190,7 +190,7 @@ fn people_hear_of_each_change_once_and_the_status_page_agrees() {
         "closed 5",
         "commented on 5: - runbooks/cuda.md on owens runs again",
     ];
-    let (left, mended) = (STILL_GONE.replace("3 g", "2 g"), "1 guide: module cuda/12.1 is gone (no longer) ruby");
+    let (left, mended) = (STILL_GONE.replace("3 p", "2 p"), "1 page: module cuda/12.1 is gone (no longer) ruby");
     let tiles = "2 Still failing, 1 Recovered, 1 Flaky";
     week.night(0, mail, &issues, &[tiles, "Still failing", &left, "Recovered", mended, "Flaky", JOB]);
     let text = steady(&week.forge.text_of_issue(1));
@@ -213,7 +213,7 @@ fn people_hear_of_each_change_once_and_the_status_page_agrees() {
         "closed 1",
         "commented on 1: - runbooks/train.md on ruby passes again",
     ];
-    let mended = mended.replace("1 guide", "2 guides");
+    let mended = mended.replace("1 page", "2 pages");
     week.night(0, mail, &issues, &["2 Recovered, 1 Flaky, 1 Passing", "Recovered", &mended, "Flaky", JOB]);
 
     let feed = sh(&week.project, "git -C ../origin show pages:status/feed.xml").1;

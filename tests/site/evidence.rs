@@ -93,7 +93,7 @@ fn a_skipped_step_leaves_the_guide_only_partly_verified() {
     project.verify(run("", "$ true") + &run("needs=cmd:no-such-tool", "$ true"), &[]).ends(0, "pass skip");
     let page = project.built(PAGE);
     assert_eq!(verdicts(&page), "pass skip");
-    assert_eq!(summary(&page), "Partly verified on local: 1 step passed, 1 skipped");
+    assert_eq!(summary(&page), "Partly verified on local: 1 of 2 blocks ran · 1 step passed, 1 skipped");
 }
 
 #[test]

@@ -1,12 +1,11 @@
-//! A guide's standing as a small image, for other sites and READMEs.
+//! A page's heading as a small image, for other sites and READMEs.
 //!
 //! An image cannot age, so it states its date.
 
-use jiff::Timestamp;
-
-use super::claim::Claim;
-use super::view::GuideView;
+use super::view::PageView;
+use crate::health::Heading;
 use crate::render::escaped;
+use crate::site::Attachment;
 use crate::site::page::Page;
 
 const DIRECTORY: &str = "badges/";
@@ -15,33 +14,32 @@ pub fn path(page: &Page) -> String {
     format!("{}{DIRECTORY}{}.svg", page.files_route, page.name())
 }
 
-impl GuideView<'_> {
-    /// A failure or changed output on any cluster comes first.
-    pub(super) fn badge(&self) -> String {
-        let date = |time: Timestamp| time.strftime(" %Y-%m-%d").to_string();
-        if let Some(proof) = self.proof_across_clusters() {
-            let place = match proof.clusters[..] {
-                [only] => only.record.cluster.clone(),
-                _ => format!("{} clusters", proof.clusters.len()),
-            };
-            return svg(&place, proof.claim(), &date(proof.time()));
-        }
-        let Some(view) = self.objecting().chain(&self.clusters).next() else {
-            return svg("guide", Claim::UNVERIFIED, "");
+impl PageView<'_> {
+    /// `None` if the page is no guide, and no audit has a result for it.
+    pub(super) fn badge(&self) -> Option<Attachment> {
+        let image = match self.standing.overall() {
+            Some((heading, clusters, time)) => {
+                let place =
+                    if let [only] = clusters[..] { only.to_owned() } else { format!("{} clusters", clusters.len()) };
+                svg(&place, heading, &time.strftime(" %Y-%m-%d").to_string())
+            }
+            None if self.page.facts.is_guide => svg("guide", Heading::Unverified, ""),
+            None => return None,
         };
-        svg(&view.record.cluster, Claim::of_guide(view.standing.state), &date(view.standing.as_of))
+        Some((path(self.page), image.into_bytes()))
     }
 }
 
-fn svg(cluster: &str, claim: Claim, date: &str) -> String {
-    let colour = match claim.name {
-        "pass" => "#1a7f37",
-        "partial" => "#0b7285",
-        "fail" => "#cf222e",
-        "stale" | "drift" | "flaky" | "unavailable" => "#9a6700",
-        _ => "#69717d",
+fn svg(cluster: &str, heading: Heading, date: &str) -> String {
+    let colour = match heading {
+        Heading::Verified => "#1a7f37",
+        Heading::PartlyVerified => "#0b7285",
+        Heading::Checked => "#1b55c4",
+        Heading::Failed | Heading::OutOfDate => "#cf222e",
+        Heading::Stale | Heading::Drifted | Heading::Flaky | Heading::Unavailable | Heading::Unanswered => "#9a6700",
+        Heading::Skipped | Heading::Unverified => "#69717d",
     };
-    let message = claim.label.to_lowercase() + date;
+    let message = heading.label().to_lowercase() + date;
     // The text is fitted to this guess, whichever font the reader has.
     let [left, right] = [cluster, &message].map(|text| text.chars().count() * 13 / 2 + 14);
     let (cluster, width) = (escaped(cluster), left + right);

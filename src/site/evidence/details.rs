@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::claim::Claim;
+use super::label::Label;
 use super::markup::{age, with_code};
 use super::notices;
 use super::view::Panel;
@@ -10,7 +10,7 @@ use crate::guide::Step;
 use crate::record::{Evidence, JobRecord, Record, State, Verdict};
 use crate::render::escaped;
 
-pub(super) fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) {
+pub(super) fn write(step: &Step, panel: &Panel, label: Label, out: &mut String) {
     let (Some(record), Some(run)) = (panel.standing.record, panel.record) else {
         let why = match (panel.standing.state, &step.options.clusters[..]) {
             (State::Stale, _) => "This step or one before it has changed since it last ran.".to_owned(),
@@ -18,12 +18,12 @@ pub(super) fn write(step: &Step, panel: &Panel, claim: Claim, out: &mut String) 
             (_, clusters) => format!("This step has not been run on {}.", escaped(&clusters.join(" or "))),
         };
         let _ =
-            write!(out, "<div class=\"evidence\" data-search-exclude><p>{} <span>{why}</span></p></div>", claim.html());
+            write!(out, "<div class=\"evidence\" data-search-exclude><p>{} <span>{why}</span></p></div>", label.html());
         return;
     };
     notices::write(step, run, record, out);
 
-    let mut line = format!("{} <span>on {}, {}", claim.html(), escaped(&run.cluster), age(record.time));
+    let mut line = format!("{} <span>on {}, {}", label.html(), escaped(&run.cluster), age(record.time));
     if panel.standing.state == State::Stale {
         line += &format!(" · then: {}", record.verdict.name());
     }

@@ -1,9 +1,10 @@
 //! The files that come with a guide: each that it writes, the whole of it as one script, and its badge.
+//! A page without steps has only a badge.
 
 use std::collections::HashSet;
 
 use super::badge;
-use super::view::GuideView;
+use super::view::PageView;
 use crate::guide::{Action, Guide, Step};
 use crate::names::last_part;
 use crate::site::page::Page;
@@ -19,8 +20,11 @@ fn pieces_path(page: &Page) -> String {
     script_path(page) + ".js"
 }
 
-/// The paths in the site of all that comes with a guide.
+/// The paths in the site of all that comes with a page.
 pub fn attachment_paths(page: &Page, guide: &Guide) -> Vec<String> {
+    if guide.steps.is_empty() {
+        return vec![badge::path(page)];
+    }
     file_paths(page, guide)
         .into_iter()
         .flatten()
@@ -59,9 +63,12 @@ pub fn file_paths(page: &Page, guide: &Guide) -> Vec<Option<String>> {
     guide.steps.iter().enumerate().map(path).collect()
 }
 
-impl GuideView<'_> {
+impl PageView<'_> {
     /// Each file's path in the site, and its content.
     pub fn attachments(&self) -> Vec<(String, Vec<u8>)> {
+        if self.guide.steps.is_empty() {
+            return Vec::from_iter(self.badge());
+        }
         let paths = file_paths(self.page, self.guide).into_iter();
         let shown = paths.zip(&self.guide.steps).enumerate().filter(|(number, _)| !self.hidden.contains(number));
         let files = shown.filter_map(|(_, (path, step))| Some((path?, step.code())));
@@ -69,8 +76,7 @@ impl GuideView<'_> {
         let whole = [
             (script_path(self.page), pieces.iter().map(|piece| &*piece.text).collect()),
             (pieces_path(self.page), format!("document.currentScript.pieces = {};\n", serde_json::json!(pieces))),
-            (badge::path(self.page), self.badge()),
         ];
-        files.chain(whole).map(|(path, text)| (path, text.into_bytes())).collect()
+        files.chain(whole).map(|(path, text)| (path, text.into_bytes())).chain(self.badge()).collect()
     }
 }

@@ -1,17 +1,19 @@
-//! What records prove, put on the site: steps, a guide's summary, downloads, badges and the status page.
+//! What records and audits prove, put on the site: steps, headings, notices, downloads, badges and the status page.
 //!
-//! Nothing here judges a run. Every claim comes from `Record::standing` or from `health/`, put into words.
+//! Nothing here judges a page. Every verdict comes from `health/`, put into words.
 
 mod badge;
-mod claim;
+mod claims;
 mod details;
 mod downloads;
 mod embed;
+mod label;
 mod markup;
 mod notices;
-mod overall;
 mod placeholders;
+mod placing;
 mod script;
+mod spots;
 mod status;
 mod step;
 mod summary;
@@ -19,5 +21,6 @@ mod view;
 
 pub use downloads::attachment_paths;
 pub use embed::{Builder, embed, write_status};
-pub use status::{Status, StatusFile};
-pub use view::{GuideView, records};
+pub use placing::{Notice, place};
+pub use status::{KnownTracks, Status, StatusFile};
+pub use view::PageView;

@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
-use super::claim::Claim;
+use super::label::Label;
 use super::markup::{age, on_cluster, output_box, with_code};
-use super::overall::has_drifted;
-use super::view::{GuideView, Panel};
+use super::view::{PageView, Panel};
 use crate::guide::Step;
 use crate::record::{Evidence, Record, Standing, StepRecord, Verdict};
 use crate::render::escaped;
@@ -82,20 +81,20 @@ pub(super) fn whole_output(evidence: &Evidence) -> String {
     outputs.collect::<Vec<_>>().join("\n")
 }
 
-impl<'a> GuideView<'a> {
+impl<'a> PageView<'a> {
     /// The step on each other cluster where it has gone wrong in this way.
     fn elsewhere(&self, number: usize, panel: &Panel, is_wrong: fn(Standing) -> bool) -> Vec<(&str, Standing<'a>)> {
-        let others = self.named().filter(|view| panel.record.is_none_or(|shown| shown.cluster != view.record.cluster));
-        let steps = others.filter_map(|view| Some((view.record.cluster.as_str(), view.steps[number]?)));
+        let others = self.standing.named().filter(|other| panel.record.is_none_or(|shown| shown.cluster != other.name));
+        let steps = others.filter_map(|other| Some((other.name, other.step(number)?)));
         steps.filter(|(_, step)| is_wrong(*step)).collect()
     }
 
     /// What other clusters say of a step: the lines above its own verdict, and those below it. Changed output is a
     /// fault of the page, whichever cluster its reader uses, so it stands above any better verdict.
     pub(super) fn objections(&self, number: usize, panel: &Panel) -> [Vec<(&str, Standing<'a>)>; 2] {
-        let drifts = self.elsewhere(number, panel, has_drifted);
+        let drifts = self.elsewhere(number, panel, |step| step.has_drifted());
         let failures = self.elsewhere(number, panel, |step| step.has_failed());
-        if panel.standing.has_failed() || has_drifted(panel.standing) {
+        if panel.standing.has_failed() || panel.standing.has_drifted() {
             [Vec::new(), [failures, drifts].concat()]
         } else {
             [drifts, failures]
@@ -104,12 +103,12 @@ impl<'a> GuideView<'a> {
 
     pub(super) fn write_objections(&self, number: usize, objections: &[(&str, Standing)], out: &mut String) {
         for &(cluster, standing) in objections {
-            let claim = Claim::of_step(standing);
+            let label = Label::of_step(standing);
             let _ = write!(
                 out,
                 "<div class=\"evidence\"{} data-search-exclude><p>{} <span>on <a href=\"{}\">{}</a></span></p></div>",
-                claim.attributes(self.config, standing.record.map(|record| record.time)),
-                claim.html(),
+                label.attributes(self.config, standing.record.map(|record| record.time)),
+                label.html(),
                 on_cluster(cluster, Some(&self.guide.step_id(number))),
                 escaped(cluster),
             );

@@ -1,9 +1,9 @@
 //! The placeholders that a guide offers its reader to fill.
 
-use super::view::GuideView;
+use super::view::PageView;
 use crate::guide::syntax::Line;
 
-impl GuideView<'_> {
+impl PageView<'_> {
     /// Those that the steps fill, and those that they would need filled.
     pub fn placeholders(&self) -> Vec<String> {
         let mut names = Vec::new();
@@ -14,7 +14,7 @@ impl GuideView<'_> {
                 names.extend(Line::scan(text).placeholders.into_iter().map(|span| text[span].to_owned()));
             }
         }
-        let steps = self.clusters.iter().flat_map(|view| &view.record.steps);
+        let steps = self.runs().flat_map(|run| &run.record.steps);
         names.extend(steps.filter_map(|step| step.evidence.as_ref()).flat_map(|evidence| evidence.filled.clone()));
         names
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use base64::Engine;
 use serde::Serialize;
 
-use super::view::GuideView;
+use super::view::PageView;
 use crate::guide::{Action, Command, Entry, Intent, Move, Prompt, Runner, Status, Step, copied_files, expanding};
 use crate::scheduler::request::{SYNTAXES, Script};
 use crate::site::url;
@@ -40,7 +40,7 @@ pub(super) struct Piece {
 }
 
 struct Writer<'v, 'a> {
-    view: &'v GuideView<'a>,
+    view: &'v PageView<'a>,
     pieces: Vec<Piece>,
     /// How many shells the guide has opened and not left. Each takes its commands from a here-document.
     depth: usize,
@@ -48,7 +48,7 @@ struct Writer<'v, 'a> {
     shell_end: String,
 }
 
-impl GuideView<'_> {
+impl PageView<'_> {
     pub(super) fn script(&self) -> Vec<Piece> {
         let code: String = self.guide.steps.iter().map(Step::code).collect();
         let mut shell_end = "END_OF_SHELL_".to_owned();
@@ -89,7 +89,7 @@ impl Writer<'_, '_> {
     }
 
     fn step(&mut self, step: &Step) {
-        if !step.exists_on(self.view.clusters.first().map_or("", |view| &view.record.cluster)) {
+        if !step.exists_on(self.view.runs().next().map_or("", |run| &run.record.cluster)) {
             self.own(&format!("# Only on {}:\n", step.options.clusters.join(" and ")));
             return self.guides(shell_text(step).lines().flat_map(|line| ["# ", line, "\n"]).collect());
         }

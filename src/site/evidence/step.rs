@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::claim::Claim;
+use super::label::Label;
 use super::markup::{download_link, output_box, sample};
 use super::notices::whole_output;
-use super::view::{GuideView, Panel, Role};
+use super::view::{PageView, Panel, Role};
 use super::{details, downloads};
 use crate::guide::{Action, Command, Prompt, Step};
 use crate::markdown::Listing;
@@ -22,7 +22,7 @@ impl Panel<'_> {
     }
 }
 
-impl GuideView<'_> {
+impl PageView<'_> {
     /// Writes a step or its output, if that is what `listing` is.
     pub fn write_fence(&self, listing: &Listing, html: &mut String) -> bool {
         match self.roles.get(&listing.fence.open.start) {
@@ -57,7 +57,7 @@ impl GuideView<'_> {
         let step = &self.guide.steps[number];
         let [above, _] = self.objections(number, &panels[0]);
         let first = above.first().map_or(panels[0].standing, |(_, standing)| *standing);
-        let (mut id, state) = (escaped(&self.guide.step_id(number)), Claim::of_step(first).name);
+        let (mut id, state) = (escaped(&self.guide.step_id(number)), Label::of_step(first).verdict());
         disarm_verdicts(&mut id, 0);
         let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
         if step.options.folded {
@@ -74,21 +74,21 @@ impl GuideView<'_> {
     pub(super) fn write_foot(&self, number: usize, panels: &[Panel], out: &mut String) {
         let step = &self.guide.steps[number];
         let open = |panel: &Panel, out: &mut String| {
-            let (claim, made) = (Claim::of_step(panel.standing), panel.standing.record.map(|record| record.time));
-            let _ = write!(out, "<div{}{}>", panel.selector, claim.attributes(self.config, made));
-            claim
+            let (label, made) = (Label::of_step(panel.standing), panel.standing.record.map(|record| record.time));
+            let _ = write!(out, "<div{}{}>", panel.selector, label.attributes(self.config, made));
+            label
         };
         for panel in panels {
-            let (claim, [above, below]) = (open(panel, out), self.objections(number, panel));
+            let (label, [above, below]) = (open(panel, out), self.objections(number, panel));
             self.write_objections(number, &above, out);
-            details::write(step, panel, claim, out);
+            details::write(step, panel, label, out);
             if let Some(other) = &panel.passed_elsewhere {
-                let claim = open(other, out);
-                let label = format!("Output on {}", escaped(other.record.map_or("", |record| &record.cluster)));
+                let label = open(other, out);
+                let title = format!("Output on {}", escaped(other.record.map_or("", |record| &record.cluster)));
                 out.extend(
-                    other.evidence().map(|there| output_box(" class=\"step-output\"", &label, &whole_output(there))),
+                    other.evidence().map(|there| output_box(" class=\"step-output\"", &title, &whole_output(there))),
                 );
-                details::write(step, other, claim, out);
+                details::write(step, other, label, out);
                 out.push_str("</div>");
             }
             self.write_objections(number, &below, out);

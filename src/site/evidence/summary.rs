@@ -1,112 +1,156 @@
-//! The box below a guide's title: where it stands as a whole, the choice of cluster, and the guide as a script.
+//! The box below a page's title: where it stands as a whole, the choice of cluster, and a guide as a script.
 
 use std::fmt::Write;
 
-use super::claim::Claim;
+use super::label::Label;
 use super::markup::{age, download_link, on_cluster, with_code};
-use super::overall::{Proof, has_drifted};
-use super::view::{ClusterView, GuideView};
+use super::view::{PageView, selector};
 use super::{details, downloads};
+use crate::health::{BlockCount, Claims, ClusterStanding, Heading, Proof, Run};
 use crate::names::last_part;
 use crate::record::{Extent, GuideState, GuideVerdict, State, StepRecord, Verdict};
 use crate::render::escaped;
 use crate::site::url;
 
-impl GuideView<'_> {
-    pub fn summary(&self) -> String {
+impl PageView<'_> {
+    /// `None` for a page that has no step and no judged claim.
+    pub fn summary(&self) -> Option<String> {
+        let (has_steps, clusters) = (!self.guide.steps.is_empty(), self.standing.shown().count());
+        if !has_steps && (clusters == 0 || !self.shows_claims()) {
+            return None;
+        }
         let mut html = "\n<div class=\"guide-summary\" data-search-exclude><div class=\"guide-standings\">".to_owned();
-        if self.clusters.is_empty() {
-            let claim = Claim::UNVERIFIED;
-            let attributes = claim.attributes(self.config, None);
+        if clusters == 0 {
+            let label = Label::of_page(Heading::Unverified);
+            let attributes = label.attributes(self.config, None);
             let _ = write!(
                 html,
                 "<div{attributes}>{}<small>No run of this guide is on record.</small></div>",
-                claim.html()
+                label.html()
             );
         }
-        html.extend(self.proof_across_clusters().map(|proof| self.proof_line(&proof)));
-        for (place, view) in self.clusters.iter().enumerate() {
-            let selector = view.selector(place);
-            for other in self.objecting().filter(|other| other.record.cluster != view.record.cluster) {
-                html += &self.standing_line(other, &selector, &self.objection(other));
-            }
-            html += &self.standing_line(view, &selector, &self.remarks(view).join(" · "));
+        html.extend(self.standing.across.as_ref().map(|proof| self.proof_line(proof)));
+        let objecting = self.standing.objecting();
+        for (place, cluster) in self.standing.shown().enumerate() {
+            let selector = selector(cluster, place);
+            // A failure stands first, whichever cluster is picked.
+            let has_failed = cluster.heading == Heading::Failed && !cluster.is_trial;
+            let is_above = |other: &ClusterStanding| other.heading == Heading::Failed || !has_failed;
+            let others = objecting.iter().filter(|other| other.name != cluster.name);
+            let (above, below): (Vec<&ClusterStanding>, Vec<_>) = others.copied().partition(|other| is_above(other));
+            let objection = |other: &ClusterStanding| self.standing_line(other, &selector, &self.objection(other));
+            html.extend(above.into_iter().map(objection));
+            html += &self.standing_line(cluster, &selector, &self.remarks(cluster).join(" · "));
+            html.extend(below.into_iter().map(objection));
         }
         html += "</div>";
-        if self.clusters.len() > 1 {
-            html += "<label class=\"cluster-picker\">Cluster <select>";
-            for view in &self.clusters {
-                let note = match view.standing.state {
-                    _ if view.is_trial => " (trial run)",
-                    GuideState::Current(GuideVerdict::Fail) => " (failed)",
-                    GuideState::Current(GuideVerdict::Drift) => " (output changed)",
-                    GuideState::Current(GuideVerdict::Unavailable) => " (could not run)",
-                    _ => "",
-                };
-                let _ = write!(html, "<option value=\"{0}\">{0}{note}</option>", escaped(&view.record.cluster));
-            }
-            html += "</select></label>";
+        if clusters > 1 {
+            self.write_picker(&mut html);
         }
-        let script = downloads::script_path(self.page);
-        let url = url::relative(&self.page.url, &url::encode(&script));
-        html + &download_link(&url, last_part(&script), "Script") + "</div>"
+        if has_steps {
+            let script = downloads::script_path(self.page);
+            html += &download_link(&url::relative(&self.page.url, &url::encode(&script)), last_part(&script), "Script");
+        }
+        Some(html + "</div>")
+    }
+
+    fn write_picker(&self, out: &mut String) {
+        out.push_str("<label class=\"cluster-picker\">Cluster <select>");
+        for cluster in self.standing.shown() {
+            let note = match cluster.heading {
+                _ if cluster.is_trial => " (trial run)".to_owned(),
+                Heading::Failed
+                | Heading::OutOfDate
+                | Heading::Drifted
+                | Heading::Unavailable
+                | Heading::Unanswered => {
+                    format!(" ({})", cluster.heading.label().to_lowercase())
+                }
+                _ => String::new(),
+            };
+            let _ = write!(out, "<option value=\"{0}\">{0}{note}</option>", escaped(cluster.name));
+        }
+        out.push_str("</select></label>");
     }
 
     /// `remark` is HTML.
-    fn standing_line(&self, view: &ClusterView, selector: &str, remark: &str) -> String {
-        let (claim, time) = (Claim::of_guide(view.standing.state), view.standing.as_of);
+    fn standing_line(&self, cluster: &ClusterStanding, selector: &str, remark: &str) -> String {
+        let label = Label::of_page(cluster.heading);
         format!(
-            "<div{selector}{}>{} on <strong>{}</strong>, {}<small>{remark}</small></div>",
-            claim.attributes(self.config, Some(time)),
-            claim.html(),
-            escaped(&view.record.cluster),
-            age(time),
+            "<div{selector}{}>{} on <strong>{}</strong>, {}<small>{remark}</small>{}</div>",
+            label.attributes(self.config, Some(cluster.as_of)),
+            label.html(),
+            escaped(cluster.name),
+            age(cluster.as_of),
+            self.false_claims(cluster),
         )
     }
 
     fn proof_line(&self, proof: &Proof) -> String {
-        let names: Vec<String> =
-            proof.clusters.iter().map(|view| format!("<strong>{}</strong>", escaped(&view.record.cluster))).collect();
+        let names = Vec::from_iter(proof.clusters.iter().map(|name| format!("<strong>{}</strong>", escaped(name))));
         let (place, remark) = match names.split_last() {
             Some((last, others @ [_, ..])) => {
                 (format!("across {} and {last}", others.join(", ")), "Every step passed on at least one of them")
             }
             _ => (format!("on {}", names.concat()), "Every step passed there"),
         };
-        let remarks = [vec![remark.to_owned()], limits(&proof.passes)].concat().join(" · ");
-        let (claim, time) = (proof.claim(), proof.time());
-        let attributes = claim.attributes(self.config, Some(time));
+        let mut remarks = Vec::from_iter(how_much_ran(proof.heading, proof.blocks));
+        remarks.push(remark.to_owned());
+        remarks.extend(limits(&proof.passes));
+        let label = Label::of_page(proof.heading);
         format!(
-            "<div class=\"across\"{attributes}>{} {place}, {}<small>{remarks}</small></div>",
-            claim.html(),
-            age(time)
+            "<div class=\"across\"{}>{} {place}, {}<small>{}</small></div>",
+            label.attributes(self.config, Some(proof.as_of)),
+            label.html(),
+            age(proof.as_of),
+            remarks.join(" · ")
         )
     }
 
-    /// What went wrong on a cluster that is not on show, and a link to the step there.
-    fn objection(&self, view: &ClusterView) -> String {
-        let steps = || view.steps.iter().enumerate().filter_map(|(number, step)| Some((number, (*step)?)));
-        let culprit =
-            steps().find(|(_, step)| step.has_failed()).or_else(|| steps().find(|(_, step)| has_drifted(*step)));
+    /// What went wrong with a step on a cluster that is not on show, and a link to the step there.
+    fn objection(&self, cluster: &ClusterStanding) -> String {
+        let failed = cluster.steps().find(|(_, step)| step.has_failed());
+        let culprit = failed.or_else(|| cluster.steps().find(|(_, step)| step.has_drifted()));
         let Some((number, step)) = culprit.and_then(|(number, step)| Some((number, step.record?))) else {
             return String::new();
         };
         let why = step.cause().filter(|_| step.verdict == Verdict::Fail).or(step.reason.clone()).unwrap_or_default();
-        let url = on_cluster(&view.record.cluster, Some(&self.guide.step_id(number)));
+        let url = on_cluster(cluster.name, Some(&self.guide.step_id(number)));
         format!("{} · <a href=\"{url}\">Show the step</a>", with_code(&why))
     }
 
+    /// They name only what holds. A page may have other claims, which are doubtful or could not be judged.
+    fn remarks(&self, cluster: &ClusterStanding) -> Vec<String> {
+        let held = cluster.claims.as_ref().and_then(Claims::what_holds);
+        let mut remarks = Vec::from_iter(how_much_ran(cluster.heading, cluster.blocks));
+        remarks.extend(cluster.run.iter().flat_map(|run| self.remarks_on_run(run)));
+        match cluster.heading {
+            Heading::Checked | Heading::Unverified => {
+                remarks.splice(..0, held);
+                remarks.push("no command was run".to_owned());
+            }
+            Heading::Verified | Heading::PartlyVerified | Heading::Flaky => {
+                remarks.extend(held.map(|held| format!("also checked: {held}")));
+            }
+            Heading::Stale | Heading::Unanswered if cluster.run.is_none() => {
+                remarks.extend(cluster.claims.as_ref().map(why_not_checked));
+            }
+            _ => {}
+        }
+        remarks
+    }
+
     /// It counts them all, and leads to the first.
-    fn link_to_warnings(&self, view: &ClusterView) -> Option<String> {
+    fn link_to_warnings(&self, guide: &Run) -> Option<String> {
         let counts = || {
-            view.steps.iter().map(|step| step.and_then(|step| step.record).map_or(0, |record| record.warnings().len()))
+            guide.steps.iter().map(|step| step.and_then(|step| step.record).map_or(0, |record| record.warnings().len()))
         };
         let (first, count) = (counts().position(|count| count > 0)?, counts().sum::<usize>());
         let (id, noun) = (escaped(&self.guide.step_id(first)), if count == 1 { "warning" } else { "warnings" });
         Some(format!("<a class=\"guide-warnings\" href=\"#{id}\">{count} {noun}</a>"))
     }
 
-    fn remarks(&self, view: &ClusterView) -> Vec<String> {
+    fn remarks_on_run(&self, guide: &Run) -> Vec<String> {
         const WORDS: [(State, &str); 8] = [
             (State::Current(Verdict::Pass), "passed"),
             (State::Current(Verdict::Drift), "gave other output"),
@@ -117,10 +161,10 @@ impl GuideView<'_> {
             (State::Stale, "stale"),
             (State::Unverified, "never run"),
         ];
-        let (steps, run) = (&view.standing.steps, &view.record.run);
+        let (steps, run) = (&guide.standing.steps, &guide.record.run);
         let mut counts = Vec::new();
         for (state, words) in WORDS {
-            let Some(first) = view.steps.iter().position(|step| step.is_some_and(|step| step.state == state)) else {
+            let Some(first) = guide.steps.iter().position(|step| step.is_some_and(|step| step.state == state)) else {
                 continue;
             };
             let count = steps.iter().filter(|step| step.state == state).count();
@@ -139,7 +183,7 @@ impl GuideView<'_> {
             });
         }
         let mut remarks = vec![counts.join(", ")];
-        remarks.extend(self.link_to_warnings(view));
+        remarks.extend(self.link_to_warnings(guide));
         remarks.extend(limits(&Vec::from_iter(steps.iter().filter_map(|step| step.record))));
         if !run.nodes.is_empty() {
             let failed: Vec<&str> =
@@ -148,18 +192,38 @@ impl GuideView<'_> {
                 if failed.is_empty() { String::new() } else { format!(", failed on {}", escaped(&failed.join(", "))) };
             remarks.push(format!("tried on {} nodes{failed}", run.nodes.len()));
         }
-        if view.standing.state == GuideState::Stale && view.standing.verdict == GuideVerdict::Fail {
+        if guide.standing.state == GuideState::Stale && guide.standing.verdict == GuideVerdict::Fail {
             remarks.push("it <strong>failed</strong> before it was edited".to_owned());
         }
         if run.verdict == GuideVerdict::Unavailable {
             let why = with_code(run.reason.as_deref().unwrap_or("no reason was recorded"));
-            let earlier = match view.standing.verdict {
+            let earlier = match guide.standing.verdict {
                 GuideVerdict::Unavailable => String::new(),
-                _ => format!("The last result, {}: ", age(view.standing.time)),
+                _ => format!("The last result, {}: ", age(guide.standing.time)),
             };
             remarks[0] = format!("Last tried {}, and not run: {why}<br>{earlier}{}", age(run.time), remarks[0]);
         }
         remarks
+    }
+}
+
+/// `None` if every block ran, or if the heading is not about passes.
+fn how_much_ran(heading: Heading, blocks: BlockCount) -> Option<String> {
+    let is_said = match heading {
+        Heading::Verified | Heading::Flaky => blocks.ran < blocks.all,
+        _ => heading == Heading::PartlyVerified,
+    };
+    is_said.then(|| blocks.to_string())
+}
+
+fn why_not_checked(claims: &Claims) -> String {
+    let last = claims.what_holds().map(|held| format!("<br>The last result, {}: {held}", age(claims.time)));
+    match claims.outage {
+        Some(outage) => {
+            format!("The cluster did not answer: {}{}", with_code(&outage.reason), last.unwrap_or_default())
+        }
+        None if claims.is_edited => "This page has been edited since it was checked.".to_owned(),
+        None => "This page has not been checked since then.".to_owned(),
     }
 }
 

@@ -12,9 +12,11 @@ use crate::render::escaped;
 use crate::site::evidence::markup::output_box;
 use crate::site::evidence::notices::whole_output;
 use crate::site::evidence::step::write_output;
-use crate::site::evidence::view::{GuideView, Panel, Role};
+use crate::site::evidence::view::{PageView, Panel, Role};
 
-const PART: &str = "<div class=\"runbook-part\">";
+/// Material's search takes the first end tag of an excluded element's name for its end, so this name is never nested.
+pub const PART: &str = "<runbook-part class=\"runbook-part\" data-search-exclude>";
+pub const PART_END: &str = "</runbook-part>";
 
 #[derive(Serialize)]
 pub struct Marked {
@@ -26,7 +28,7 @@ pub struct Marked {
     after: String,
 }
 
-impl GuideView<'_> {
+impl PageView<'_> {
     /// The steps and their `output` blocks, in the order of the page.
     pub(super) fn marked_blocks(&self, blocks: &[Block]) -> Vec<Marked> {
         let steps = self.guide.steps.iter().enumerate();
@@ -55,9 +57,9 @@ impl GuideView<'_> {
             Some(_) => write_output(step, &panels, &mut after),
             None => after.extend(panels.iter().filter_map(|panel| latest_output(step, panel))),
         }
-        after.extend(["</div>", if step.options.folded { "</details>" } else { "" }, PART]);
+        after.extend([PART_END, if step.options.folded { "</details>" } else { "" }, PART]);
         self.write_foot(number, &panels, &mut after);
-        Marked { text: step.fence.text(), step: Some(number), before, after: after + "</div></div></div>" }
+        Marked { text: step.fence.text(), step: Some(number), before, after: after + PART_END + "</div></div>" }
     }
 
     /// The output of the latest run takes the place of what the page's source holds.
@@ -66,7 +68,7 @@ impl GuideView<'_> {
         if self.shows_output_apart(&self.guide.steps[number]) {
             after.extend(["<div class=\"runbook-evidence\">", PART]);
             self.write_detached_output(number, &mut after);
-            after.push_str("</div></div>");
+            after.extend([PART_END, "</div>"]);
         }
         Marked { text: output.text(), step: None, before: "<div class=\"runbook-evidence\" hidden>".to_owned(), after }
     }

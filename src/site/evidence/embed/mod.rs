@@ -1,8 +1,8 @@
-//! Evidence for a site that another program builds: HTML for its guides, and a status page in a directory of its own.
+//! Evidence for a site that another program builds: HTML for its pages, and a status page in a directory of its own.
 
 mod assets;
 mod blocks;
-mod guides;
+mod pages;
 mod status_directory;
 
 use std::collections::BTreeMap;
@@ -11,13 +11,15 @@ use std::path::Path;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use serde::Serialize;
 
-use super::view::{GuideView, records};
+use super::placing::Notice;
+use super::view::PageView;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::health::Audited;
 use crate::site::output::Output;
 use crate::site::{Attachment, url};
-use blocks::Marked;
-use guides::HostedGuide;
+use blocks::{Marked, PART, PART_END};
+use pages::HostedPage;
 
 /// The directory of the built site into which the extensions write the status page.
 const DIRECTORY: &str = "guide-status";
@@ -25,8 +27,11 @@ const DIRECTORY: &str = "guide-status";
 /// What an extension adds to one page.
 #[derive(Serialize)]
 pub struct Embedded {
+    /// It goes below the title, and loads the styles.
     summary: String,
     blocks: Vec<Marked>,
+    /// The extension hands these back with the page's HTML, to be placed.
+    notices: Vec<Notice>,
 }
 
 /// The program that builds the site.
@@ -43,82 +48,84 @@ pub struct Builder<'a> {
     pub links_from_source: bool,
 }
 
-/// The evidence for each guide, by its path from the source directory. If the builder names its site, the status page
-/// and the downloads are written into that.
+/// The evidence for each page that has any, by its path from the source directory. If the builder names its site, the
+/// status page and the downloads are written into that.
 pub fn embed(config: &Config, builder: &Builder, warnings: &mut Vec<Diagnostic>) -> Result<BTreeMap<String, Embedded>> {
     let (route, directory) = (format!("{DIRECTORY}/"), builder.site.map(|site| site.join(DIRECTORY)));
-    let mut guides = guides::in_directory(config, builder.source, builder.ending, &route, warnings)?;
-    let directory = directory.filter(|directory| !guides.is_empty() || directory.exists());
+    let audits = read_audits(config, warnings);
+    let mut pages = pages::in_directory(config, &audits, builder.source, builder.ending, &route, warnings)?;
+    let directory = directory.filter(|directory| !pages.is_empty() || directory.exists());
     let output = directory.as_deref().map(Output::open).transpose()?;
     if let Some(output) = &output {
-        status_directory::write(config, guides.iter().map(|guide| &guide.page), &route, output)?;
+        status_directory::write(config, &audits, pages.iter().map(|hosted| &hosted.page), &route, output)?;
     }
-    for guide in guides.iter_mut().filter(|_| builder.links_from_source) {
-        guide.page.url = url::encode(&guide.page.location);
+    for hosted in pages.iter_mut().filter(|_| builder.links_from_source) {
+        hosted.page.url = url::encode(&hosted.page.location);
     }
-    let pages = each_view(config, &guides, warnings, |guide, view| {
-        let hidden = builder.hidden.get(&guide.page.location).map_or(&[][..], Vec::as_slice);
-        let view = GuideView { hidden, ..view };
-        let embedded = (!guide.guide.steps.is_empty()).then(|| embedded(guide, &view, &route));
+    let of_page = |hosted: &HostedPage| {
+        let hidden = builder.hidden.get(&hosted.page.location).map_or(&[][..], Vec::as_slice);
+        let view = PageView { hidden, ..view(config, &audits, hosted) };
         if let Some(output) = &output {
-            write_files(if embedded.is_some() { view.attachments() } else { badge(&view) }, &route, output)?;
+            write_files(view.attachments(), &route, output)?;
         }
-        Ok(embedded.map(|embedded| (guide.page.location.clone(), embedded)))
-    })?;
+        Ok(embedded(hosted, &view, &route).map(|embedded| (hosted.page.location.clone(), embedded)))
+    };
+    let embedded = pages.par_iter().map(of_page).collect::<Result<Vec<_>>>()?;
     if let Some(output) = output {
         output.write("evidence.css", assets::style_sheet().as_bytes())?;
         output.write("evidence.js", assets::script().as_bytes())?;
         output.commit()?;
     }
-    Ok(pages.into_iter().flatten().collect())
+    Ok(embedded.into_iter().flatten().collect())
 }
 
-fn embedded(guide: &HostedGuide, view: &GuideView, route: &str) -> Embedded {
-    let link = |name: &str| url::relative(&guide.page.url, &format!("{route}{name}"));
-    let status = format!("<a class=\"status-link\" href=\"{}\">All guides</a></div>", link("index.html"));
-    let summary = view.summary();
+fn embedded(hosted: &HostedPage, view: &PageView, route: &str) -> Option<Embedded> {
+    let (parsed, summary) = (&hosted.read.parsed, view.summary());
+    let mut notices = view.notices(&parsed.source, &parsed.blocks);
+    if summary.is_none() && notices.is_empty() {
+        return None;
+    }
+    let apart = |html: &str| format!("<div class=\"runbook-evidence\">{PART}{html}{PART_END}</div>");
+    notices.iter_mut().for_each(|notice| notice.html = apart(&notice.html));
+    let link = |name: &str| url::relative(&hosted.page.url, &format!("{route}{name}"));
+    let with_link = |summary: String| {
+        let status = format!("<a class=\"status-link\" href=\"{}\">All pages</a></div>", link("index.html"));
+        apart(&[summary.strip_suffix("</div>").unwrap_or(&summary), &status].concat())
+    };
     let summary = format!(
-        "<link rel=\"stylesheet\" href=\"{}\"><script defer src=\"{}\"></script>\
-         <div class=\"runbook-evidence\"><div class=\"runbook-part\">{}{status}</div></div>",
+        "<link rel=\"stylesheet\" href=\"{}\"><script defer src=\"{}\"></script>{}",
         link("evidence.css"),
         link("evidence.js"),
-        summary.strip_suffix("</div>").unwrap_or(&summary),
+        summary.map(with_link).unwrap_or_default(),
     );
-    Embedded { summary, blocks: view.marked_blocks(&guide.blocks) }
+    Some(Embedded { summary, blocks: view.marked_blocks(&parsed.blocks), notices })
 }
 
-/// Writes the status page and the badges into `directory`, and returns the number of guides.
-/// The links to the guides are right if the site serves that directory at its top level.
+/// Writes the status page and the badges into `directory`, and returns the number of pages that they are about.
+/// The links to the pages are right if the site serves that directory at its top level.
 pub fn write_status(config: &Config, directory: &Path, warnings: &mut Vec<Diagnostic>) -> Result<usize> {
     let absolute = std::path::absolute(directory).map_err(|cause| Diagnostic::io("write", directory, &cause))?;
     let route = format!("{}/", absolute.file_name().unwrap_or_default().to_string_lossy());
-    let guides = guides::of_project(config, &route, warnings)?;
+    let audits = read_audits(config, warnings);
+    let pages = pages::of_project(config, &audits, &route, warnings)?;
     let output = Output::open(directory)?;
-    status_directory::write(config, guides.iter().map(|guide| &guide.page), &route, &output)?;
+    status_directory::write(config, &audits, pages.iter().map(|hosted| &hosted.page), &route, &output)?;
     // Nothing would link to the downloads.
-    each_view(config, &guides, warnings, |_, view| write_files(badge(&view), &route, &output))?;
+    let badges: Vec<Attachment> = pages.par_iter().filter_map(|hosted| view(config, &audits, hosted).badge()).collect();
+    let count = badges.len();
+    write_files(badges, &route, &output)?;
     output.commit()?;
-    Ok(guides.len())
+    Ok(count)
 }
 
-fn each_view<T: Send>(
-    config: &Config,
-    guides: &[HostedGuide],
-    warnings: &mut Vec<Diagnostic>,
-    take: impl Fn(&HostedGuide, GuideView) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let of_guide = |hosted: &HostedGuide| {
-        let (records, warnings) = records(config, &hosted.guide);
-        Ok((take(hosted, GuideView::new(config, &hosted.page, &hosted.guide, &records, &hosted.blocks))?, warnings))
-    };
-    let (taken, of_records): (Vec<_>, Vec<_>) =
-        guides.par_iter().map(of_guide).collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    warnings.extend(of_records.into_iter().flatten());
-    Ok(taken)
+fn read_audits(config: &Config, warnings: &mut Vec<Diagnostic>) -> Audited {
+    let (audits, of_audits) = Audited::read(config);
+    warnings.extend(of_audits);
+    audits
 }
 
-fn badge(view: &GuideView) -> Vec<Attachment> {
-    vec![(super::badge::path(view.page), view.badge().into_bytes())]
+fn view<'a>(config: &'a Config, audits: &'a Audited, HostedPage { page, read }: &'a HostedPage) -> PageView<'a> {
+    PageView::new(config, page, &read.guide, read.standing(config, audits), &read.parsed.blocks)
 }
 
 /// The paths of `files` start at the top of the site, and `output` is served at `route`.

@@ -2,8 +2,9 @@
 
 use crate::config::Config;
 use crate::diagnostic::Result;
+use crate::health::Audited;
 use crate::render::escaped;
-use crate::site::evidence::status::{Status, StatusFile};
+use crate::site::evidence::status::{KnownTracks, Status, StatusFile};
 use crate::site::output::Output;
 use crate::site::page::{Page, title_of_name};
 use crate::site::theme::Theme;
@@ -16,6 +17,7 @@ const SCRIPTS: [&str; 3] = ["base", "evidence", "status"];
 /// `route` is where the site serves the directory of `output`.
 pub fn write<'a>(
     config: &'a Config,
+    audits: &Audited,
     pages: impl Iterator<Item = &'a Page>,
     route: &str,
     output: &Output,
@@ -28,7 +30,7 @@ pub fn write<'a>(
     let is_used = |name: &str| name == "assets/icon.svg" || styles.iter().chain(&scripts).any(|used| used == name);
     theme.assets().filter(|(name, _)| is_used(name)).try_for_each(|(name, content)| output.write(name, content))?;
     let (overview, pages) = (format!("{route}index.html"), pages.collect::<Vec<_>>());
-    Status::new(config, &site, pages, &overview).write(|file| match file {
+    Status::new(config, &site, audits, pages, &overview).write(&KnownTracks::new(), |file| match file {
         StatusFile::Feed { route: path, xml } => output.write(&path[route.len()..], xml.as_bytes()),
         StatusFile::Page { route: path, title, article, is_overview } => {
             let path = &path[route.len()..];

@@ -1,56 +1,85 @@
 //! The Atom feed of changes (RFC 4287). An entry keeps its id from build to build, so that readers show it once.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt::Write;
+
+use jiff::Timestamp;
 
 use super::row::Row;
 use crate::config::Config;
-use crate::health::{ChangeKind, Headline, NewsItem, Track, news};
+use crate::health::{Audited, ChangeKind, Headline, NewsItem, Track, news};
+use crate::record::Audit;
 use crate::render::escaped;
 use crate::site::evidence::markup::{count, on_cluster, with_code};
+use crate::site::page::Page;
 use crate::site::url;
 
 const MOST_ENTRIES: usize = 100;
-const MOST_GUIDES_IN_ENTRY: usize = 50;
+const MOST_PAGES_IN_ENTRY: usize = 50;
 
-/// `route` is the feed's own, and `status` is the status page's.
-pub fn xml(config: &Config, title: &str, rows: &[Row], route: &str, status: &str) -> String {
-    let base = config.settings.base_url.as_deref().map(|base| base.trim_end_matches('/'));
+pub struct Site<'a> {
+    pub config: &'a Config,
+    pub title: &'a str,
+    /// Sorted by path.
+    pub pages: &'a [&'a Page],
+    /// The route of the status page.
+    pub status: &'a str,
+}
+
+struct Entry<'a> {
+    /// What its id is made from.
+    identity: String,
+    title: String,
+    time: Timestamp,
+    cluster: &'a str,
+    /// The path of each page, and the HTML of its notes.
+    pages: Vec<(&'a str, Vec<String>)>,
+}
+
+/// `route` is the feed's own.
+pub fn xml(site: &Site, rows: &[Row], audits: &Audited, route: &str) -> String {
+    let base = site.config.settings.base_url.as_deref().map(|base| base.trim_end_matches('/'));
     let link =
         |to: &str| escaped(&base.map_or_else(|| url::relative(&url::encode(route), to), |base| format!("{base}/{to}")));
     let id = |text: &str| {
-        format!("urn:runbook:{}", &blake3::hash(format!("{} {text}", base.unwrap_or(title)).as_bytes()).to_hex()[..32])
+        let whole = format!("{} {text}", base.unwrap_or(site.title));
+        format!("urn:runbook:{}", &blake3::hash(whole.as_bytes()).to_hex()[..32])
     };
     let tracks: Vec<&Track> = rows.iter().flat_map(|row| &row.tracks).collect();
-    let status = link(&url::encode(status));
+    let mut entries: Vec<Entry> = news(&tracks).iter().take(MOST_ENTRIES).map(of_runs).collect();
+    entries.extend(audits.all().iter().flat_map(of_audit));
+    entries.sort_by_key(|entry| Reverse(entry.time));
+    let status = link(&url::encode(site.status));
     let mut xml = format!(
         "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<feed xmlns=\"http://www.w3.org/2005/Atom\">\n\
          <id>{}</id><title>{title}: changes</title><updated>{:.0}</updated><author><name>{title}</name></author>\n\
          <link rel=\"self\" href=\"{}\"/><link href=\"{status}\"/>\n",
         id(""),
-        Track::newest(tracks.iter().copied()).unwrap_or_default(),
+        Track::newest(tracks.iter().copied()).max(entries.first().map(|entry| entry.time)).unwrap_or_default(),
         link(&url::encode(route)),
-        title = escaped(title),
+        title = escaped(site.title),
     );
-    for item in news(&tracks).iter().take(MOST_ENTRIES) {
-        let ((track, first), (_, last)) = (item.changes[0], item.changes[item.changes.len() - 1]);
-        let mut html = "<ul>".to_owned();
-        for (track, change) in item.changes.iter().take(MOST_GUIDES_IN_ENTRY) {
-            let row = Row::of(rows, track);
-            let notes = [with_code(&change.reason), escaped(&track.owners.join(", "))];
+    for entry in entries.iter().take(MOST_ENTRIES) {
+        let (mut html, query) = ("<ul>".to_owned(), on_cluster(entry.cluster, None));
+        for (path, notes) in entry.pages.iter().take(MOST_PAGES_IN_ENTRY) {
+            let page = site.pages.binary_search_by_key(path, |page| &page.path).map(|place| site.pages[place]);
+            let name = page.map_or_else(
+                |_| escaped(path),
+                |page| format!("<a href=\"{}{query}\">{}</a>", link(&page.url), escaped(&page.facts.title)),
+            );
             let notes: String = notes.iter().filter(|note| !note.is_empty()).map(|note| format!(" · {note}")).collect();
-            let url = link(&row.page.url) + &on_cluster(&track.cluster, None);
-            let _ = write!(html, "<li><a href=\"{url}\">{}</a>{notes}</li>", row.title());
+            let _ = write!(html, "<li>{name}{notes}</li>");
         }
-        let more = item.changes.len().saturating_sub(MOST_GUIDES_IN_ENTRY);
+        let more = entry.pages.len().saturating_sub(MOST_PAGES_IN_ENTRY);
         html.extend((more > 0).then(|| format!("<li>and {more} more</li>")));
         let _ = writeln!(
             xml,
-            "<entry><id>{}</id><title>{}</title><updated>{:.0}</updated><link href=\"{status}{}\"/>\
+            "<entry><id>{}</id><title>{}</title><updated>{:.0}</updated><link href=\"{status}{query}\"/>\
              <content type=\"html\">{}</content></entry>",
-            id(&format!("{:?} {} {} {}", item.kind, track.cluster, item.headline, first.time)),
-            escaped(&entry_title(item)),
-            last.time,
-            on_cluster(&track.cluster, None),
+            id(&entry.identity),
+            escaped(&entry.title),
+            entry.time,
             escaped(&(html + "</ul>")),
         );
     }
@@ -59,8 +88,40 @@ pub fn xml(config: &Config, title: &str, rows: &[Row], route: &str, status: &str
     xml + "</feed>\n"
 }
 
+fn of_runs<'a>(item: &NewsItem<'a>) -> Entry<'a> {
+    let ((track, first), (_, last)) = (item.changes[0], item.changes[item.changes.len() - 1]);
+    let pages = item.changes.iter().map(|(track, change)| {
+        (track.path.as_str(), vec![with_code(&change.reason), escaped(&track.owners.join(", "))])
+    });
+    Entry {
+        identity: format!("{:?} {} {} {}", item.kind, track.cluster, item.headline, first.time),
+        title: entry_title(item),
+        time: last.time,
+        cluster: &track.cluster,
+        pages: pages.collect(),
+    }
+}
+
+/// The pages on which one error came or went in one audit are one entry.
+fn of_audit(audit: &Audit) -> impl Iterator<Item = Entry<'_>> {
+    let mut causes = BTreeMap::<_, Vec<_>>::new();
+    for change in &audit.changes {
+        let faults = audit.pages.get(&change.page).into_iter().flat_map(|page| &page.faults);
+        let help = faults.filter(|fault| fault.message == change.message).find_map(|fault| fault.help.as_deref());
+        let notes = Vec::from_iter(help.filter(|_| !change.mended).map(with_code));
+        causes.entry((change.time, change.mended, &change.message)).or_default().push((change.page.as_str(), notes));
+    }
+    causes.into_iter().map(|((time, is_mended, message), mut pages)| {
+        pages.dedup();
+        let (cluster, what) = (&audit.cluster, if is_mended { "no longer wrong" } else { "out of date" });
+        let title = format!("{} {what} on {cluster}: {message}", count(pages.len(), "page"));
+        Entry { identity: format!("{what} {cluster} {message} {time}"), title, time, cluster, pages }
+    })
+}
+
 fn entry_title(item: &NewsItem) -> String {
-    let (cluster, guides) = (&item.changes[0].0.cluster, count(item.changes.len(), "guide"));
+    let noun = if item.changes.iter().all(|(track, _)| track.has_steps) { "guide" } else { "page" };
+    let (cluster, guides) = (&item.changes[0].0.cluster, count(item.changes.len(), noun));
     let what = match item.kind {
         ChangeKind::Failed => "failed",
         ChangeKind::Unstarted => "could not start",

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::guide::Series;
-use crate::health::{ChangeKind, GuideHealth, Track};
+use crate::health::{ChangeKind, PageHealth, Track};
 use crate::record::HistoryLine;
 use crate::render::chart::{Point, chart};
 use crate::render::escaped;
@@ -18,16 +18,16 @@ const CHANGES_LISTED: usize = 20;
 const TIME: &str = "%Y-%m-%d %H:%M UTC";
 
 /// `route` is this page's own, and `status` is the status page's.
-pub fn article(page: &Page, health: &GuideHealth, route: &str, status: &str) -> String {
+pub fn article(page: &Page, health: &PageHealth, route: &str, status: &str) -> String {
     let link = |to: &str| url::relative(&url::encode(route), to);
     let (guide_url, title) = (link(&page.url), escaped(&page.facts.title));
     let mut html = format!(
         "<h1>History of {title}</h1>\n<div class=\"status\"><p><a href=\"{guide_url}\">The guide</a> · \
-         <a href=\"{}\">Its badge</a> · <a href=\"{}\">Status of all guides</a></p>\n",
+         <a href=\"{}\">Its badge</a> · <a href=\"{}\">Status of all pages</a></p>\n",
         link(&url::encode(&badge::path(page))),
         link(&url::encode(status)),
     );
-    for (track, history) in health.tracks.iter().zip(&health.histories) {
+    for (track, history) in health.tracks.iter().zip(&health.histories).filter(|(track, _)| track.has_steps) {
         let _ = write!(html, "<h2>{}</h2>", escaped(&track.cluster));
         write_runs(&history[history.len().saturating_sub(RUNS_IN_STRIP)..], &mut html);
         html += "<div class=\"charts\">";

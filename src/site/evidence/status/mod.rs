@@ -6,20 +6,26 @@ mod overview;
 mod row;
 mod table;
 
+use std::collections::HashMap;
+
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 
 use crate::config::{Config, Owners};
 use crate::diagnostic::Result;
-use crate::health::GuideHealth;
+use crate::health::{Audited, PageHealth, Track};
 use crate::site::page::Page;
 use crate::site::url;
 use row::Row;
 
+/// The tracks of pages without steps that a build has just read, by path. They need not be parsed again.
+pub type KnownTracks = HashMap<String, Vec<Track>>;
+
 pub struct Status<'a> {
     config: &'a Config,
     title: &'a str,
+    audits: &'a Audited,
     /// Sorted by path.
-    guides: Vec<&'a Page>,
+    pages: Vec<&'a Page>,
     route: &'a str,
 }
 
@@ -39,15 +45,21 @@ pub enum StatusFile {
 
 impl<'a> Status<'a> {
     /// `title` is the site's, and `route` is that of the overview. The other files lie below it.
-    pub fn new(config: &'a Config, title: &'a str, pages: impl IntoIterator<Item = &'a Page>, route: &'a str) -> Self {
-        let mut guides: Vec<&Page> = pages.into_iter().filter(|page| page.facts.is_guide).collect();
-        guides.sort_by_key(|page| &page.path);
-        Self { config, title, guides, route }
+    pub fn new(
+        config: &'a Config,
+        title: &'a str,
+        audits: &'a Audited,
+        pages: impl IntoIterator<Item = &'a Page>,
+        route: &'a str,
+    ) -> Self {
+        let mut pages = Vec::from_iter(pages);
+        pages.sort_by_key(|page| &page.path);
+        Self { config, title, audits, pages, route }
     }
 
     /// Hands each file to `take` as soon as it is made, since all the histories together are large.
-    pub fn write(&self, take: impl Fn(StatusFile) -> Result<()> + Sync) -> Result<()> {
-        let rows = self.rows(|page, health| self.history(page, health).map_or(Ok(()), &take))?;
+    pub fn write(&self, known: &KnownTracks, take: impl Fn(StatusFile) -> Result<()> + Sync) -> Result<()> {
+        let rows = self.rows(known, |page, health| self.history(page, health).map_or(Ok(()), &take))?;
         take(self.overview(&rows))?;
         take(self.feed(&rows))
     }
@@ -55,21 +67,30 @@ impl<'a> Status<'a> {
     /// The one file that is served at `route`, if there is one.
     pub fn file(&self, route: &str) -> Result<Option<StatusFile>> {
         Ok(if url::file(route) == url::file(self.route) {
-            Some(self.overview(&self.rows(|_, _| Ok(()))?))
+            Some(self.overview(&self.rows(&KnownTracks::new(), |_, _| Ok(()))?))
         } else if route == self.feed_route() {
-            Some(self.feed(&self.rows(|_, _| Ok(()))?))
-        } else if let Some(page) = self.guides.iter().find(|page| self.history_route(page) == route) {
-            self.history(page, &GuideHealth::read(self.config, &Owners::default(), &page.path))
+            Some(self.feed(&self.rows(&KnownTracks::new(), |_, _| Ok(()))?))
+        } else if let Some(page) =
+            self.pages.iter().find(|page| page.facts.is_guide && self.history_route(page) == route)
+        {
+            self.history(page, &PageHealth::read(self.config, &Owners::default(), self.audits, &page.path))
         } else {
             None
         })
     }
 
-    fn rows(&self, also: impl Fn(&Page, &GuideHealth) -> Result<()> + Sync) -> Result<Vec<Row<'a>>> {
+    fn rows(
+        &self,
+        known: &KnownTracks,
+        also: impl Fn(&Page, &PageHealth) -> Result<()> + Sync,
+    ) -> Result<Vec<Row<'a>>> {
         // A fault in CODEOWNERS must not keep the site from being built. `verify` and `status` report it.
         let owners = Owners::read(self.config).unwrap_or_default();
         let row = |&page: &&'a Page| {
-            let health = GuideHealth::read(self.config, &owners, &page.path);
+            let health = match known.get(&page.path) {
+                Some(tracks) => PageHealth { tracks: tracks.clone(), ..PageHealth::default() },
+                None => PageHealth::read(self.config, &owners, self.audits, &page.path),
+            };
             also(page, &health)?;
             let history_url = has_history(&health).then(|| self.link(&self.history_route(page)));
             let has_metrics = health.guide.steps.iter().any(|step| !step.options.metrics.is_empty());
@@ -81,7 +102,8 @@ impl<'a> Status<'a> {
                 tracks: health.tracks,
             })
         };
-        self.guides.par_iter().map(row).collect()
+        let rows = self.pages.par_iter().filter(|page| page.facts.has_standing()).map(row);
+        rows.filter(|row| !row.as_ref().is_ok_and(|row| row.tracks.is_empty())).collect()
     }
 
     fn overview(&self, rows: &[Row]) -> StatusFile {
@@ -89,7 +111,7 @@ impl<'a> Status<'a> {
         StatusFile::Page { route: self.route.to_owned(), title: "Status".to_owned(), article, is_overview: true }
     }
 
-    fn history(&self, page: &Page, health: &GuideHealth) -> Option<StatusFile> {
+    fn history(&self, page: &Page, health: &PageHealth) -> Option<StatusFile> {
         let route = self.history_route(page);
         let article = has_history(health).then(|| history::article(page, health, &route, self.route))?;
         Some(StatusFile::Page { route, title: format!("History of {}", page.facts.title), article, is_overview: false })
@@ -97,7 +119,8 @@ impl<'a> Status<'a> {
 
     fn feed(&self, rows: &[Row]) -> StatusFile {
         let route = self.feed_route();
-        StatusFile::Feed { xml: feed::xml(self.config, self.title, rows, &route, self.route), route }
+        let site = feed::Site { config: self.config, title: self.title, pages: &self.pages, status: self.route };
+        StatusFile::Feed { xml: feed::xml(&site, rows, self.audits, &route), route }
     }
 
     fn directory(&self) -> &str {
@@ -118,6 +141,6 @@ impl<'a> Status<'a> {
     }
 }
 
-fn has_history(health: &GuideHealth) -> bool {
+fn has_history(health: &PageHealth) -> bool {
     health.histories.iter().any(|history| !history.is_empty())
 }

@@ -1,12 +1,15 @@
-//! The top of the status page: how many guides are in each condition, and what needs attention, grouped by cause.
+//! The top of the status page: how many pages are in each condition, and what needs attention, grouped by cause.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+
+use jiff::Timestamp;
 
 use super::row::Row;
 use super::table;
 use crate::config::Config;
 use crate::health::{Condition, Group, Headline, Track, groups};
+use crate::record::FalseClaim;
 use crate::render::escaped;
 use crate::site::evidence::markup::{age, count, with_code};
 
@@ -19,30 +22,13 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
     let newest = Track::newest(tracks.iter().copied());
     let mut html = format!(
         "<h1>Status</h1>\n<div class=\"status\"><p>{} on {}. {} <a href=\"{feed_url}\" type=\"application/atom+xml\">Feed of changes</a></p>\n",
-        count(rows.len(), "guide"),
+        count(rows.len(), "page"),
         count(clusters.len(), "cluster"),
         newest.map_or("No run is on record.".to_owned(), |time| format!("The latest run was {}.", age(time))),
     );
     let newest = newest.unwrap_or_default();
 
-    html += "<nav class=\"status-tiles\" aria-label=\"Guides by state\">";
-    for condition in Condition::ALL {
-        let is_in = |row: &&Row| {
-            let conditions: Vec<Condition> = row.tracks.iter().map(|track| track.condition(newest)).collect();
-            // A guide is not passing while it needs attention on some cluster.
-            let is_well = conditions.iter().all(|other| *other >= Condition::Skipped);
-            conditions.contains(&condition) && (condition != Condition::Passing || is_well)
-        };
-        let (guides, name, label) = (rows.iter().filter(is_in).count(), condition.name(), condition.label());
-        // For the other conditions, it is worth knowing that no guide is in them.
-        if guides > 0 || !matches!(condition, Condition::Drifted | Condition::Skipped) {
-            let _ = write!(
-                html,
-                "<a href=\"?state={name}\" data-state=\"{name}\" data-count=\"{guides}\"><b>{guides}</b> {label}</a>"
-            );
-        }
-    }
-    html += "</nav>\n";
+    write_tiles(rows, newest, &mut html);
     write_filter(rows, &clusters, &mut html);
 
     for section in groups(&tracks).chunk_by(|one, next| one.condition == next.condition) {
@@ -55,6 +41,38 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
     html + "</div>\n"
 }
 
+fn write_tiles(rows: &[Row], newest: Timestamp, out: &mut String) {
+    let mut counts = BTreeMap::<Condition, usize>::new();
+    for row in rows {
+        let conditions: BTreeSet<Condition> = row.tracks.iter().flat_map(|track| track.conditions(newest)).collect();
+        // A page is not passing while it needs attention on some cluster.
+        let is_well = !conditions.iter().any(|condition| condition.needs_attention());
+        let is_counted =
+            |condition: &Condition| is_well || !matches!(condition, Condition::Checked | Condition::Passing);
+        conditions.iter().copied().filter(is_counted).for_each(|condition| *counts.entry(condition).or_default() += 1);
+    }
+    out.push_str("<nav class=\"status-tiles\" aria-label=\"Pages by state\">");
+    let tracks = || rows.iter().flat_map(|row| &row.tracks);
+    let (has_guides, has_audits) =
+        (tracks().any(|track| track.has_steps), tracks().any(|track| track.audited.is_some()));
+    for condition in Condition::ALL {
+        let (pages, name, label) = (counts.get(&condition).copied().unwrap_or(0), condition.name(), condition.label());
+        let is_zero_news = match condition {
+            Condition::NotRun | Condition::Stale => true,
+            Condition::Drifted | Condition::Skipped | Condition::Warned | Condition::ToReview => false,
+            Condition::NewlyOutOfDate | Condition::StillOutOfDate | Condition::Checked => has_audits,
+            _ => has_guides,
+        };
+        if pages > 0 || is_zero_news {
+            let _ = write!(
+                out,
+                "<a href=\"?state={name}\" data-state=\"{name}\" data-count=\"{pages}\"><b>{pages}</b> {label}</a>"
+            );
+        }
+    }
+    out.push_str("</nav>\n");
+}
+
 fn write_filter(rows: &[Row], clusters: &BTreeSet<&str>, out: &mut String) {
     let owners: BTreeSet<&String> = rows.iter().flat_map(Row::owners).collect();
     let choices: [(_, _, Vec<_>); 3] = [
@@ -63,7 +81,7 @@ fn write_filter(rows: &[Row], clusters: &BTreeSet<&str>, out: &mut String) {
         ("owner", "Owner", owners.into_iter().map(|name| (name.clone(), name.as_str())).collect()),
     ];
     // The form is hidden until the script that works it has loaded.
-    out.push_str("<form class=\"status-filter\" hidden><label>Text <input type=\"search\" name=\"text\" placeholder=\"Guide or error\"></label>");
+    out.push_str("<form class=\"status-filter\" hidden><label>Text <input type=\"search\" name=\"text\" placeholder=\"Page or error\"></label>");
     for (name, label, options) in choices.into_iter().filter(|(.., options)| !options.is_empty()) {
         let _ = write!(out, "<label>{label} <select name=\"{name}\"><option value=\"\">All</option>");
         for (value, text) in options {
@@ -89,29 +107,49 @@ fn write_group(rows: &[Row], group: &Group, out: &mut String) {
         outage.map_or_else(|| escaped(&Vec::from_iter(clusters).join(", ")), |outage| with_code(&outage.reason));
     let starts = group.tracks.iter().filter_map(|track| match group.condition {
         Condition::StillFailing => Some(track.trend.failure.as_ref()?.since),
+        Condition::StillOutOfDate => Some(fault_in(group, track)?.since),
         Condition::NotRun => Some(track.trend.outage.as_ref()?.since),
         _ => None,
     });
     note.extend(starts.min().map(|since| format!(" · since {}", since.strftime("%Y-%m-%d"))));
-    let is_open = group.condition == Condition::NewlyFailed && group.tracks.len() <= LARGEST_OPEN_GROUP;
+    let helps = BTreeSet::from_iter(group.tracks.iter().filter_map(|track| fault_in(group, track)?.help.as_ref()));
+    note.extend(helps.first().filter(|_| helps.len() == 1).map(|help| format!(" · {}", with_code(help))));
+    let is_open = group.condition <= Condition::NewlyOutOfDate && group.tracks.len() <= LARGEST_OPEN_GROUP;
     let _ = write!(
         out,
         "<details class=\"status-group\"{}><summary><span><b>{}</b>: {what} <small>{note}</small></span></summary><ul>",
         if is_open { " open" } else { "" },
-        count(group.guides(), "guide"),
+        count(group.pages(), "page"),
     );
     for track in &group.tracks {
         let (row, cluster) = (Row::of(rows, track), escaped(&track.cluster));
+        let mut remarks = match fault_in(group, track) {
+            Some(fault) => {
+                let help = fault.help.as_deref().filter(|_| helps.len() > 1).map(with_code);
+                [escaped(&track.places_of(&fault.message))].into_iter().chain(help).collect()
+            }
+            None if group.condition == Condition::ToReview => Vec::new(),
+            None => remarks(track, group.condition),
+        };
+        remarks.extend((!track.owners.is_empty()).then(|| escaped(&track.owners.join(", "))));
         let _ = write!(
             out,
             "<li data-guide=\"{}\" data-on=\"{cluster}\"><a href=\"{}\">{}</a> on {cluster} <small>{}</small></li>",
-            escaped(&track.guide),
+            escaped(&track.path),
             row.url_of(track),
             row.title(),
-            remarks(track, group.condition).join(" · "),
+            remarks.join(" · "),
         );
     }
     out.push_str("</ul></details>");
+}
+
+/// The false claim that the group is about, as this page has it.
+fn fault_in<'t>(group: &Group, track: &'t Track) -> Option<&'t FalseClaim> {
+    let Headline::Cause(cause) = &group.headline else { return None };
+    let is_of_claims =
+        matches!(group.condition, Condition::NewlyOutOfDate | Condition::StillOutOfDate | Condition::Warned);
+    track.faults.iter().find(|fault| is_of_claims && fault.message == *cause)
 }
 
 fn remarks(track: &Track, condition: Condition) -> Vec<String> {
@@ -140,6 +178,5 @@ fn remarks(track: &Track, condition: Condition) -> Vec<String> {
         (None, Some(ran)) if condition == Condition::Stale => remarks.push(format!("last run {}", age(ran))),
         _ => {}
     }
-    remarks.extend((!track.owners.is_empty()).then(|| escaped(&track.owners.join(", "))));
     remarks
 }

@@ -1,4 +1,4 @@
-//! One guide, as the status page knows it.
+//! One page, as the status page knows it.
 
 use crate::health::Track;
 use crate::render::escaped;
@@ -17,7 +17,7 @@ pub struct Row<'a> {
 impl Row<'_> {
     /// The row of a track. `rows` are sorted by path.
     pub fn of<'r>(rows: &'r [Self], track: &Track) -> &'r Self {
-        &rows[rows.partition_point(|row| row.page.path < track.guide)]
+        &rows[rows.partition_point(|row| row.page.path < track.path)]
     }
 
     pub fn title(&self) -> String {
@@ -28,7 +28,7 @@ impl Row<'_> {
         self.tracks.first().map_or(&[], |track| &track.owners)
     }
 
-    /// It opens the guide on the track's cluster, at the step that failed.
+    /// It opens the page on the track's cluster, at the step that failed.
     pub fn url_of(&self, track: &Track) -> String {
         let step = track.standing.as_ref().and_then(|standing| standing.failed_step.as_ref());
         format!("{}{}", self.url, on_cluster(&track.cluster, step.map(|(_, id)| id.as_str())))

@@ -1,4 +1,4 @@
-//! The table of every guide on every cluster. It has few elements to a cell, because it may have thousands of cells.
+//! The table of every page on every cluster. It has few elements to a cell, because it may have thousands of cells.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::health::Track;
 use crate::record::GuideVerdict;
 use crate::render::escaped;
-use crate::site::evidence::claim::Claim;
+use crate::site::evidence::label::Label;
 use crate::site::evidence::markup::{age, count};
 
 /// A longer table starts folded, so that the page opens on its summary.
@@ -21,11 +21,11 @@ const BAR: usize = 7;
 pub fn write(config: &Config, rows: &[Row], clusters: &BTreeSet<&str>, newest: Timestamp, out: &mut String) {
     let _ = write!(
         out,
-        "<h2 id=\"all-guides\">All guides</h2><details class=\"status-all\"{}><summary><span><b>{}</b> \
+        "<h2 id=\"all-guides\">All pages</h2><details class=\"status-all\"{}><summary><span><b>{}</b> \
          <small>The bars are the latest runs, oldest first.</small></span></summary>\
-         <table class=\"status-table\"><thead><tr><th>Guide</th>",
+         <table class=\"status-table\"><thead><tr><th>Page</th>",
         if rows.len() <= MOST_OPEN_ROWS { " open" } else { "" },
-        count(rows.len(), "guide"),
+        count(rows.len(), "page"),
     );
     out.extend(clusters.iter().map(|cluster| format!("<th data-on=\"{0}\">{0}</th>", escaped(cluster))));
     out.push_str("</tr></thead><tbody>\n");
@@ -44,7 +44,7 @@ pub fn write(config: &Config, rows: &[Row], clusters: &BTreeSet<&str>, newest: T
             let _ = write!(out, "<td data-on=\"{}\"", escaped(cluster));
             match row.tracks.iter().find(|track| track.cluster == *cluster) {
                 Some(track) => write_cell(config, row, track, newest, out),
-                None => out.push_str("><small>No run</small>"),
+                None => out.push_str("><small>No result</small>"),
             }
             out.push_str("</td>");
         }
@@ -55,16 +55,19 @@ pub fn write(config: &Config, rows: &[Row], clusters: &BTreeSet<&str>, newest: T
 
 /// It continues the cell's start tag.
 fn write_cell(config: &Config, row: &Row, track: &Track, newest: Timestamp, out: &mut String) {
-    let claim = track.standing.as_ref().map_or(Claim::UNVERIFIED, |standing| Claim::of_guide(standing.state));
-    let time = track.standing.as_ref().map(|standing| standing.time);
+    let (label, conditions) = (Label::of_page(track.heading), track.conditions(newest));
+    let _ = write!(out, " data-state=\"{}\"", conditions[0].name());
+    if conditions.len() > 1 {
+        let others = Vec::from_iter(conditions[1..].iter().map(|condition| condition.name()));
+        let _ = write!(out, " data-also=\"{}\"", others.join(" "));
+    }
     let _ = write!(
         out,
-        " data-state=\"{}\"{}><a class=\"verdict\" href=\"{}\">{}</a> {}",
-        track.condition(newest).name(),
-        claim.attributes(config, time),
+        "{}><a class=\"verdict\" href=\"{}\">{}</a> {}",
+        label.attributes(config, track.as_of),
         row.url_of(track),
-        claim.label,
-        time.map(age).unwrap_or_default(),
+        label.words,
+        track.as_of.map(age).unwrap_or_default(),
     );
     write_bars(&track.recent, out);
 }

@@ -9,23 +9,31 @@
   const tiles = all(".status-tiles > a");
   /** A filter that leaves no more entries than this unfolds them. */
   const MOST_UNFOLDED = 30;
+  /** A page that is only in these states needs no attention. */
+  const WELL = ["passing", "checked", "skipped", "warnings", "to-review"];
 
   /**
-   * One guide on one cluster: its cell in the table, and its entry in a group if it needs attention.
-   * @typedef {{guide: string, cluster: string, owners: string[], text: string, cell: HTMLElement, item?: HTMLElement}} Track
+   * One page on one cluster: its cell in the table, and its entry in each group that it is in.
+   * @typedef {{guide: string, cluster: string, owners: string[], text: string, cell: HTMLElement, items: HTMLElement[]}} Track
    */
 
   /** @returns {Track[]} */
   function readTracks() {
-    const items = new Map(all(".status-group li").map((item) => [`${item.dataset.on} ${item.dataset.guide}`, item]));
+    /** @type {Map<string, HTMLElement[]>} */
+    const entries = new Map();
+    for (const item of all(".status-group li")) {
+      const key = `${item.dataset.on} ${item.dataset.guide}`;
+      entries.set(key, [...(entries.get(key) ?? []), item]);
+    }
     return all("tbody tr", table).flatMap((row) => {
       const [guide, owners] = [row.dataset.guide ?? "", JSON.parse(row.dataset.owners ?? "[]")];
       return all("td[data-state]", row).map((cell) => {
         const cluster = cell.dataset.on ?? "";
-        const item = items.get(`${cluster} ${guide}`);
-        const parts = [row.querySelector("th > a"), item, item?.closest("details")?.querySelector("summary > span")];
+        const items = entries.get(`${cluster} ${guide}`) ?? [];
+        const causes = items.map((item) => item.closest("details")?.querySelector("summary > span"));
+        const parts = [row.querySelector("th > a"), ...items, ...causes];
         const text = [guide, cluster, ...owners, ...parts.map((part) => part?.textContent)].join(" ").toLowerCase();
-        return { guide, cluster, owners, text, cell, item };
+        return { guide, cluster, owners, text, cell, items };
       });
     });
   }
@@ -34,34 +42,40 @@
    * A pass may have become too old since the page was built.
    * @param {Track} track
    */
-  function stateOf({ cell }) {
-    return cell.dataset.standing === "stale" && cell.dataset.state !== "not-run" ? "stale" : cell.dataset.state;
+  function statesOf({ cell: { dataset } }) {
+    const state = dataset.standing === "stale" && dataset.state !== "not-run" ? "stale" : dataset.state;
+    return [state ?? "", ...(dataset.also?.split(" ") ?? [])];
   }
 
   /**
-   * Those of `tracks` that are in a state. A guide is not passing while it needs attention on some cluster.
+   * Those of `tracks` that are in a state. A page is not passing or checked while it needs attention on some cluster.
    * @param {Track[]} tracks
-   * @param {string | undefined} state
+   * @param {string} state
    */
   function inState(tracks, state) {
-    const isUnwell = (/** @type {Track} */ track) => !["passing", "skipped"].includes(stateOf(track) ?? "");
-    const unwell = new Set(state === "passing" ? tracks.filter(isUnwell).map(({ guide }) => guide) : []);
-    return tracks.filter((track) => stateOf(track) === state && !unwell.has(track.guide));
+    const isUnwell = (/** @type {Track} */ track) => !WELL.includes(statesOf(track)[0]);
+    const mustBeWell = state === "passing" || state === "checked";
+    const unwell = new Set(mustBeWell ? tracks.filter(isUnwell).map(({ guide }) => guide) : []);
+    return tracks.filter((track) => statesOf(track).includes(state) && !unwell.has(track.guide));
   }
 
   /** @param {(string | undefined)[]} guides */
   function counted(guides) {
     const count = new Set(guides).size;
-    return `${count} ${count === 1 ? "guide" : "guides"}`;
+    return `${count} ${count === 1 ? "page" : "pages"}`;
   }
 
   /**
    * @param {Track[]} shown
+   * @param {string} state
    * @param {boolean} unfold
    */
-  function showGroups(shown, unfold) {
-    const isCurrent = (/** @type {Track} */ track) => stateOf(track) === track.cell.dataset.state;
-    const items = new Set(shown.filter(isCurrent).map(({ item }) => item));
+  function showGroups(shown, state, unfold) {
+    const isShown = (/** @type {Track} */ track, /** @type {HTMLElement} */ item) => {
+      const section = item.closest("section")?.dataset.state ?? "";
+      return statesOf(track).includes(section) && (!state || state === section);
+    };
+    const items = new Set(shown.flatMap((track) => track.items.filter((item) => isShown(track, item))));
     for (const group of /** @type {HTMLDetailsElement[]} */ (all(".status-group"))) {
       const left = all("li", group).filter((item) => !(item.hidden = !items.has(item)));
       group.hidden = left.length === 0;
@@ -92,13 +106,13 @@
         words.every((word) => track.text.includes(word)),
     );
     for (const tile of tiles) {
-      const guides = inState(matching, tile.dataset.state).map(({ guide }) => guide);
+      const guides = inState(matching, tile.dataset.state ?? "").map(({ guide }) => guide);
       all("b", tile)[0].textContent = tile.dataset.count = String(new Set(guides).size);
       tile.ariaCurrent = tile.dataset.state === state ? "true" : null;
     }
     const shown = state ? inState(matching, state) : matching;
     const isFiltered = fields.some(({ value }) => value !== "");
-    showGroups(shown, isFiltered && shown.length <= MOST_UNFOLDED);
+    showGroups(shown, state, isFiltered && shown.length <= MOST_UNFOLDED);
     showTable(shown, cluster);
     table.open ||= isFiltered;
     all("output", form)[0].textContent = isFiltered ? `${counted(shown.map(({ guide }) => guide))} found` : "";

@@ -1,39 +1,43 @@
-//! Finds the guides of another builder's site, and the URL that the builder gives each.
+//! Finds the guides and the audited pages of another builder's site, and the URL that the builder gives each.
 
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::guide::Guide;
+use crate::health::{Audited, ReadPage};
 use crate::markdown::Summary;
-use crate::page::{Block, Format, Parsed, Source, rst_title};
+use crate::page::{Format, Source, rst_title};
 use crate::site::page::{Facts, Page, stem, title_of_name};
 use crate::site::url;
 
-pub struct HostedGuide {
+pub struct HostedPage {
     pub page: Page,
-    /// It has no steps if its directives have an error.
-    pub guide: Guide,
-    pub blocks: Vec<Block>,
+    pub read: ReadPage,
 }
 
 type FrontMatter = serde_json::Map<String, serde_json::Value>;
 
-/// The guides of a Sphinx or MkDocs site. Their badges and downloads lie below `files_route`.
+/// Those of a Sphinx or MkDocs site. Their badges and downloads lie below `files_route`.
 pub fn in_directory(
     config: &Config,
+    audits: &Audited,
     source: &str,
     ending: &str,
     files_route: &str,
     warnings: &mut Vec<Diagnostic>,
-) -> Result<Vec<HostedGuide>> {
+) -> Result<Vec<HostedPage>> {
     let located = |path: String| (path[source.len()..].trim_start_matches('/').to_owned(), path);
     let pages = config.pages_in(source)?.into_iter().map(located).collect();
-    Ok(read_all(config, pages, files_route, warnings, |location, _| route(config, location, ending)))
+    Ok(read_all(config, audits, pages, files_route, warnings, |location, _| route(config, location, ending)))
 }
 
-/// All the project's guides, at the URLs that Hugo, Jekyll and Docusaurus give them by default.
-pub fn of_project(config: &Config, files_route: &str, warnings: &mut Vec<Diagnostic>) -> Result<Vec<HostedGuide>> {
+/// Those of the whole project, at the URLs that Hugo, Jekyll and Docusaurus give them by default.
+pub fn of_project(
+    config: &Config,
+    audits: &Audited,
+    files_route: &str,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<HostedPage>> {
     let directories = config.directories();
     let located = |path: String| {
         let within =
@@ -53,7 +57,14 @@ pub fn of_project(config: &Config, files_route: &str, warnings: &mut Vec<Diagnos
             _ => format!("{top}{}", route(config, location, ending)),
         }
     };
-    Ok(read_all(config, config.pages()?.into_iter().map(located).collect(), files_route, warnings, stated_route))
+    Ok(read_all(
+        config,
+        audits,
+        config.pages()?.into_iter().map(located).collect(),
+        files_route,
+        warnings,
+        stated_route,
+    ))
 }
 
 fn route(config: &Config, location: &str, ending: &str) -> String {
@@ -71,30 +82,33 @@ fn route(config: &Config, location: &str, ending: &str) -> String {
 /// `pages` are locations and paths.
 fn read_all(
     config: &Config,
+    audits: &Audited,
     pages: Vec<(String, String)>,
     files_route: &str,
     warnings: &mut Vec<Diagnostic>,
     route: impl Fn(&str, &FrontMatter) -> String + Sync,
-) -> Vec<HostedGuide> {
+) -> Vec<HostedPage> {
     let read = |(location, path): (String, String)| {
         // The site's own builder reports a page that cannot be read.
-        let source = Source::read(&config.root, &path).ok().filter(|source| Guide::needs_parsing(config, source))?;
-        let parsed = Parsed::of(config, source).ok()?;
-        let (guide, error) = match Guide::parse(config, &parsed.source, &parsed.blocks) {
-            Ok(guide) if guide.steps.is_empty() => return None,
-            Ok(guide) => (guide, None),
-            Err(error) => (Guide::default(), Some(Diagnostic { severity: Severity::Warning, ..error })),
-        };
+        let read = ReadPage::with_results(config, audits, &Source::read(&config.root, &path).ok()?).ok()??;
+        let (is_guide, is_audited) = (!read.guide.steps.is_empty() || read.error.is_some(), audits.has(&path));
+        if !is_guide && !is_audited && read.guide.skipped.is_empty() {
+            return None;
+        }
+        let parsed = &read.parsed;
         let Summary { title, front_matter } = match parsed.format {
             Format::Rst => Summary { title: rst_title(parsed.source.own_text()), ..Summary::default() },
             _ => Summary::of(&parsed.source.alone(), &config.dialect),
         };
         let title = title.unwrap_or_else(|| title_of_name(stem(&location)));
-        let (route, facts) = (route(&location, &front_matter), Facts { title, is_guide: true, ..Facts::default() });
+        let (route, facts) =
+            (route(&location, &front_matter), Facts { title, is_guide, is_audited, ..Facts::default() });
         let page = Page { path, location, url: url::encode(&route), route, files_route: files_route.to_owned(), facts };
-        Some((HostedGuide { page, guide, blocks: parsed.blocks }, error))
+        Some(HostedPage { page, read })
     };
-    let (guides, errors): (Vec<_>, Vec<_>) = pages.into_par_iter().filter_map(read).unzip();
-    warnings.extend(errors.into_iter().flatten());
-    guides
+    let pages: Vec<HostedPage> = pages.into_par_iter().filter_map(read).collect();
+    let errors = pages.iter().filter_map(|page| page.read.error.clone());
+    warnings.extend(errors.map(|error| Diagnostic { severity: Severity::Warning, ..error }));
+    warnings.extend(pages.iter().flat_map(|page| page.read.warnings.clone()));
+    pages
 }

@@ -1,0 +1,172 @@
+//! Puts each notice below the line of the page that it is about.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::spots::{Spot, spots};
+use crate::render::escaped;
+
+const MARK: [&str; 2] = ["<span class=\"runbook-false\">", "</span>"];
+
+/// What a page says at one of its lines.
+#[derive(Serialize, Deserialize)]
+pub struct Notice {
+    pub(super) html: String,
+    /// The words of that line in the page's source.
+    words: Vec<String>,
+    /// How many lines before it have the same words.
+    occurrence: usize,
+    /// What to underline there.
+    pub(super) names: Vec<String>,
+    /// The HTML that leads to it from the top of the page. It is taken out if the page does not show the line.
+    pub(super) link: String,
+}
+
+impl Notice {
+    /// `before` are the lines of the source that come before `line`.
+    pub(super) fn at<'a>(before: impl Iterator<Item = &'a str>, line: &str, html: String) -> Self {
+        let occurrence = before.filter(|earlier| words(earlier).eq(words(line))).count();
+        Self {
+            html,
+            words: words(line).map(str::to_owned).collect(),
+            occurrence,
+            names: Vec::new(),
+            link: String::new(),
+        }
+    }
+
+    /// The spot that has most of the line's words. A line that only includes a file has none of what readers see, so
+    /// a name is then enough.
+    fn spot<'s>(&self, spots: &'s [(Spot, HashSet<&str>)]) -> Option<&'s Spot> {
+        let likeness = |(spot, has): &(Spot, HashSet<&str>)| {
+            let shared = self.words.iter().filter(|word| has.contains(word.as_str())).count();
+            let is_whole = shared == self.words.len() && words(&spot.text).eq(self.words.iter().map(String::as_str));
+            let is_named = self.names.iter().any(|name| find(&spot.text, &escaped(name)).is_some());
+            (if 2 * shared >= self.words.len() { shared } else { 0 }, is_whole, is_named)
+        };
+        let likenesses: Vec<_> = spots.iter().map(likeness).collect();
+        let best = likenesses.iter().max().filter(|best| **best > (0, false, false))?;
+        let equals = spots.iter().zip(&likenesses).filter(|(_, likeness)| *likeness == best);
+        equals.take(self.occurrence.saturating_add(1)).last().map(|((spot, _), _)| spot)
+    }
+}
+
+/// The HTML of a page, with its notices.
+pub fn place(page: String, notices: &[Notice]) -> String {
+    if notices.is_empty() {
+        return page;
+    }
+    let spots = spots(&page);
+    let texts: Vec<String> = spots.iter().map(|spot| format!("{} {}", spot.text, spot.links)).collect();
+    let spots: Vec<_> = spots.into_iter().zip(texts.iter().map(|text| words(text).collect())).collect();
+    let (mut insertions, mut dead_links) = (Vec::new(), Vec::new());
+    for notice in notices {
+        let Some(spot) = notice.spot(&spots) else {
+            dead_links.extend(Some(&notice.link).filter(|link| !link.is_empty()));
+            continue;
+        };
+        for name in notice.names.iter().map(|name| escaped(name)) {
+            let pieces = find(&spot.text, &name).map(|start| spot.pieces_of(start..start + name.len()));
+            let of_text = pieces.into_iter().flatten().filter(|piece| !page[piece.start..].starts_with('<'));
+            insertions.extend(of_text.flat_map(|piece| [(piece.start, MARK[0].into()), (piece.end, MARK[1].into())]));
+        }
+        let as_row = |columns| format!("<tr class=\"runbook-row\"><td colspan=\"{columns}\">{}</td></tr>", notice.html);
+        insertions.push((spot.below, spot.columns.map_or_else(|| notice.html.clone(), as_row)));
+    }
+    insertions.sort_by_key(|(at, html): &(usize, String)| (*at, html != MARK[1]));
+    let (mut placed, mut written) = (String::new(), 0);
+    for (at, html) in &insertions {
+        placed.extend([&page[written..*at], html]);
+        written = *at;
+    }
+    dead_links.into_iter().fold(placed + &page[written..], |page, link| page.replace(link, ""))
+}
+
+/// Mark-up and character references fall away, so a line of source has the words of its HTML.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split(|c: char| !c.is_alphanumeric() && c != '&' && c != '#');
+    parts.filter_map(|part| part.split('&').next()).flat_map(|part| part.split('#')).filter(|word| !word.is_empty())
+}
+
+/// Where `name` stands in `text`, and is not a part of a longer name.
+fn find(text: &str, name: &str) -> Option<usize> {
+    let continues = |c: char| c.is_alphanumeric() || "_-&".contains(c);
+    let is_whole = |start: &usize| {
+        !text[..*start].ends_with(continues) && !text[start + name.len()..].starts_with(|c| c != '&' && continues(c))
+    };
+    text.match_indices(name).map(|(start, _)| start).find(is_whole).filter(|_| !name.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::proptest;
+
+    use super::{MARK, Notice, place};
+
+    /// The notice is `!`, about the last line of `source`. Underlined text stands in brackets.
+    fn placed(source: &str, name: &str, html: &str) -> String {
+        let (before, line) = source.rsplit_once('\n').unwrap_or(("", source));
+        let notice = Notice::at(before.lines(), line, "!".to_owned());
+        let notice = Notice { names: vec![name.to_owned()], link: "<a>link</a>".to_owned(), ..notice };
+        let marked = regex::Regex::new(&format!("{}([^<]*){}", MARK[0], MARK[1])).unwrap();
+        marked.replace_all(&place(html.to_owned(), &[notice]), "[$1]").into_owned()
+    }
+
+    #[test]
+    fn a_notice_goes_below_the_whole_frame_of_the_block_that_has_its_line() {
+        let block = |line: &str| {
+            format!("<div class=\"highlight-sh\"><div class=\"highlight\"><pre>ls\n{line}\n</pre></div></div>")
+        };
+        let html = block("ml a/1 b") + &block("ml a/<i>1</i>") + &block("ml a/1");
+        let expected = block("ml a/1 b") + &block("ml [a/]<i>[1]</i>") + "!" + &block("ml a/1");
+        assert_eq!(placed("ml a/1 b\nml a/1", "a/1", &html), expected);
+        let expected = block("ml a/1 b") + &block("ml a/<i>1</i>") + &block("ml [a/1]") + "!";
+        assert_eq!(placed("ml a/1 b\n$ ml a/1\nml a/1", "a/1", &html), expected);
+    }
+
+    #[test]
+    fn a_notice_follows_a_paragraph_a_row_or_the_text_of_an_item() {
+        assert_eq!(
+            placed("use `-p gpu` &\n", "", "<p>a</p>").len(),
+            "<p>a</p>".len(),
+            "a line with no word has no place"
+        );
+        assert_eq!(
+            placed(
+                "then use `-p gpu` & wait",
+                "gpu",
+                "<p>No gpu.</p><p>First,\nthen use <code>-p gpu</code> &amp; wait</p>"
+            ),
+            "<p>No gpu.</p><p>First,\nthen use <code>-p gpu</code> &amp; wait</p>!".replace("-p gpu", "-p [gpu]")
+        );
+        assert_eq!(
+            placed("| gpu | 2 |", "gpu", "<tr><td><p>gpu</p></td><td>2</td></tr><tr><td>gpu-big</td><td>2</td></tr>"),
+            "<tr><td><p>[gpu]</p></td><td>2</td></tr><tr class=\"runbook-row\"><td colspan=\"2\">!</td></tr>\
+             <tr><td>gpu-big</td><td>2</td></tr>"
+        );
+        assert_eq!(
+            placed(
+                "- [Portal](https://a.org/x)",
+                "",
+                "<li><a href=\"https://a.org/x\">Portal</a><ul><li>b</li></ul></li>"
+            ),
+            "<li><a href=\"https://a.org/x\">Portal</a>!<ul><li>b</li></ul></li>"
+        );
+    }
+
+    #[test]
+    fn an_included_claim_is_found_by_its_name_and_a_hidden_one_loses_its_link() {
+        assert_eq!(placed("--8<-- \"part.sh\"", "a/1", "<pre>ml a/1</pre>"), "<pre>ml [a/1]</pre>!");
+        let summary = "<div data-search-exclude>ml a/1 <a>link</a></div><p>Other words</p>";
+        assert_eq!(placed("ml a/1", "a/1", summary), summary.replace("<a>link</a>", ""));
+    }
+
+    proptest! {
+        #[test]
+        fn any_html_takes_a_notice(html in r#"(</?(tr|td|pre|p|b|samp|div class="highlight")>?|&amp;|[<> \naé]){0,30}"#) {
+            let without = placed("a é", "a é", &html).replace(['!', '[', ']'], "");
+            assert!(without == html || without.contains("runbook-row"));
+        }
+    }
+}
