@@ -4,8 +4,9 @@
     benches/status_page.py RUNBOOK [DIRECTORY]
 
 One guide is really verified on each cluster, once to a pass and once to a failure. Its records are copied for all the
-guides, and the histories are drawn at random from a fixed seed. The exit code is 1 if the page is over 500 kB when
-compressed. The project is kept if DIRECTORY is given.
+guides, and the histories are drawn at random from a fixed seed. As in a real project, a run that ends as the one before
+it did is in the cluster's history. The exit code is 1 if the page is over 500 kB when compressed. The project is kept
+if DIRECTORY is given.
 """
 
 import gzip
@@ -53,7 +54,7 @@ def history(draw: random.Random, last: datetime, is_down: bool) -> list[dict[str
         if draw.random() < (0.2 if cause else 0.02):
             cause = None if cause else f"module `app{draw.randrange(12)}/1.{ago // 30}` is gone"
         time = (last - timedelta(days=ago)).strftime("%FT%TZ")
-        line: dict[str, Any] = {"format": 1, "time": time, "verdict": "pass", "seconds": 9.5, "steps": "0"}
+        line: dict[str, Any] = {"format": 2, "time": time, "verdict": "pass", "seconds": 9.5, "steps": "0"}
         if is_down and ago < 4:
             line |= {"verdict": "unavailable", "reason": "ssh: connect to host login port 22: Connection timed out"}
         elif cause:
@@ -64,9 +65,28 @@ def history(draw: random.Random, last: datetime, is_down: bool) -> list[dict[str
     return lines
 
 
+def changes_in(lines: list[dict[str, Any]], draw: random.Random, days: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """Returns the runs that change something, and moves the others to `days`."""
+    changes: list[dict[str, Any]] = []
+    for line in lines:
+        if not changes or any(line.get(key) != changes[-1].get(key) for key in ["verdict", "cause"]):
+            changes.append(line | {"record": draw.randbytes(8).hex()})
+            continue
+        time = datetime.fromisoformat(line["time"])
+        after = 1000 * (time - time.replace(hour=0, minute=0, second=0)).seconds
+        metrics = [line["metrics"]] if "metrics" in line else []
+        days.setdefault(time.strftime("%FT00:00:00Z"), []).append([changes[-1]["record"], after, 9.5, *metrics])
+    return changes
+
+
+def write_lines(path: Path, lines: list[dict[str, Any]]) -> None:
+    path.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+
+
 def write_project(runbook: Path, root: Path) -> None:
     (root / "runbooks").mkdir(parents=True)
     records, draw, now = real_records(runbook, root), random.Random(1), datetime.now(UTC)
+    confirmed: dict[str, dict[str, list[Any]]] = {cluster: {} for cluster in CLUSTERS}
     for number in range(GUIDES):
         guide = f"runbooks/guide-{number:03}.md"
         title = f"Running {''.join(draw.choices('abcdefghilmnoprstu', k=8)).title()} on the cluster"
@@ -79,8 +99,10 @@ def write_project(runbook: Path, root: Path) -> None:
             run = records[cluster, verdict]["run"] | {key: lines[-1].get(key) for key in ["time", "verdict", "reason"]}
             record = records[cluster, verdict] | {"guide": guide, "run": run}
             (root / f".runbook/records/{guide}/{cluster}.json").write_text(json.dumps(record))
-            text = "".join(json.dumps(line) + "\n" for line in lines)
-            (root / f".runbook/history/{guide}/{cluster}.jsonl").write_text(text)
+            write_lines(root / f".runbook/history/{guide}/{cluster}.jsonl", changes_in(lines, draw, confirmed[cluster]))
+    for cluster, days in confirmed.items():
+        lines = [{"format": 2, "time": day, "confirmed": runs} for day, runs in sorted(days.items())]
+        write_lines(root / f".runbook/history/{cluster}.jsonl", lines)
 
 
 def measure(runbook: Path, root: Path) -> bool:

@@ -100,7 +100,7 @@ impl Night<'_> {
             return audited.map(drop);
         }
         // An audit that could not run does not cost the guides their records.
-        let summaries = verified.into_iter().chain(audited.iter().flatten().cloned());
+        let summaries = verified.summary.into_iter().chain(audited.iter().flatten().cloned());
         let summary = summaries.collect::<Vec<_>>().join("\n");
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY") {
             let appended = std::fs::File::options()
@@ -110,7 +110,7 @@ impl Night<'_> {
                 .and_then(|mut file| writeln!(file, "{summary}"));
             appended.map_err(|cause| Diagnostic::io("write", &path, &cause))?;
         }
-        if branches.offer(cluster, &pages, &summary)?
+        if branches.offer(cluster, &pages, &verified.guides, &summary)?
             && let Some(forge) = Forge::find(config, &Token::of(self.checkout))?
             && let Err(error) = forge.offer_review(cluster, &self.workspace.branch, &summary)
         {

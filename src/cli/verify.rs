@@ -131,7 +131,15 @@ pub fn run(args: &Args) -> Result<Exit> {
     if args.watch {
         return args.watch(&access, &request, plans, &outcomes, &display);
     }
+    let store = Store::new(&config.root);
+    store.damage_to_confirmations(&args.cluster)?.iter().for_each(|warning| display.tell(warning));
     outcomes.extend(verify::run_all(&access, &plans, &spread, &display));
+    if args.until.is_none() {
+        // Every run is on record already.
+        store
+            .tidy(&args.cluster)
+            .unwrap_or_else(|error| display.tell(&Diagnostic { severity: Severity::Warning, ..error }));
+    }
     outcomes.sort_by(|a, b| a.path.cmp(&b.path));
     name_owners(&config, &mut outcomes).unwrap_or_else(|error| display.tell(&error));
     let run = Run { outcomes: &outcomes, signal: signals::received() };

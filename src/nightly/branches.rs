@@ -3,7 +3,7 @@
 //! `runbook/CLUSTER` is one commit on top of the default branch. It holds that cluster's records, its audit, and the
 //! guides whose output has changed. The next night starts from those, whether or not anyone has merged the branch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -40,7 +40,7 @@ impl<'a> Branches<'a> {
             let (store, files) = (Store::new(&git.root), branches.files_of(cluster)?);
             let (audit, records): (Vec<_>, Vec<_>) =
                 files.into_iter().partition(|(path, _)| Audits::holds(path, cluster));
-            records.iter().try_for_each(|(path, content)| store.take_in(path, content))?;
+            store.take_in(cluster, &records)?;
             // Once the audit has been turned off, nothing would ever renew its results.
             if config.settings.nightly.audit {
                 Audits::new(&git.root).take_in(cluster, &audit)?;
@@ -80,10 +80,11 @@ impl<'a> Branches<'a> {
     }
 
     /// Pushes a cluster's records with the tree `pages`. Returns whether a page has changed, and so needs a review.
-    pub fn offer(&self, cluster: &str, pages: &str, summary: &str) -> Result<bool> {
+    /// `ran` are the guides that ran tonight.
+    pub fn offer(&self, cluster: &str, pages: &str, ran: &BTreeSet<String>, summary: &str) -> Result<bool> {
         let git = self.git;
         git.staged(&["read-tree", pages], &[])?;
-        self.keep_waiting_changes(cluster)?;
+        self.keep_waiting_changes(cluster, pages, ran)?;
         let needs_review = git.staged(&["write-tree"], &[])? != git.text(&["rev-parse", "HEAD^{tree}"])?;
         // A file that is committed, and that the cluster no longer has, leaves the branch.
         let (committed, present) =
@@ -103,26 +104,28 @@ impl<'a> Branches<'a> {
     }
 
     /// A guide that did not run tonight, under `--stale` or in an outage, keeps the change that is still waiting for
-    /// review.
-    fn keep_waiting_changes(&self, cluster: &str) -> Result<()> {
+    /// review. So does one that only confirmed its record, or the change would have new job ids every night.
+    fn keep_waiting_changes(&self, cluster: &str, pages: &str, ran: &BTreeSet<String>) -> Result<()> {
         let (git, branch) = (self.git, format!("refs/runbook/{cluster}"));
         let parent = format!("{branch}^");
-        let changed = git.text(
-            &[&["diff-tree", "-r", "-z", "--name-only", "--relative", &parent, &branch][..], &PAGES_ONLY].concat(),
-        );
-        for guide in changed.unwrap_or_default().split_terminator('\0') {
-            let record = Store::record_file(guide, cluster);
+        let changed = |from: &str, to: &str| -> BTreeSet<String> {
+            let listed = git
+                .text(&[&["diff-tree", "-r", "-z", "--name-only", "--relative", from, to][..], &PAGES_ONLY].concat());
+            listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+        };
+        let (edited, offered_tonight) = (changed(&parent, "HEAD"), changed("HEAD", pages));
+        for guide in &changed(&parent, &branch) {
+            let (record, path) = (Store::record_file(guide, cluster), format!(":(literal){guide}"));
             let then = git.bytes(&["show", &format!("{branch}:./{record}")], &[]).ok();
+            let is_same = then.is_some() && then == std::fs::read(git.root.join(&record)).ok();
             let latest = Store::new(&git.root).history(guide, cluster).pop();
-            if then.is_some() && then == std::fs::read(git.root.join(&record)).ok()
-                || latest.is_some_and(|run| run.verdict == GuideVerdict::Unavailable)
-            {
-                let patch = git.bytes(
-                    &["diff-tree", "-p", "--binary", &parent, &branch, "--", &format!(":(literal){guide}")],
-                    &[],
-                )?;
+            if is_same && !ran.contains(guide) || latest.is_some_and(|run| run.verdict == GuideVerdict::Unavailable) {
+                let patch = git.bytes(&["diff-tree", "-p", "--binary", &parent, &branch, "--", &path], &[])?;
                 // It does not apply if it has been merged, or if the page has been edited there since.
                 let _ = git.staged(&["apply", "--cached"], &patch);
+            } else if is_same && offered_tonight.contains(guide) && !edited.contains(guide) {
+                let entry = git.bytes(&["ls-tree", "-z", "--full-name", &branch, "--", &path], &[])?;
+                git.staged(&["update-index", "-z", "--index-info"], &entry)?;
             }
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! The night's `runbook verify`.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
@@ -20,6 +21,13 @@ pub struct Verification<'a> {
     pub may_find_nothing: bool,
 }
 
+pub struct Verified {
+    /// `None` if no guide was due.
+    pub summary: Option<String>,
+    /// The guides that ran.
+    pub guides: BTreeSet<String>,
+}
+
 #[derive(Deserialize)]
 struct Report {
     guides: Vec<Reported>,
@@ -33,8 +41,8 @@ struct Reported {
 }
 
 impl Verification<'_> {
-    /// Runs the guides on one cluster, and returns the summary, unless none was due. A guide that fails is no error here.
-    pub fn run(&self, cluster: &str) -> Result<Option<String>> {
+    /// Runs the guides on one cluster. A guide that fails is no error here.
+    pub fn run(&self, cluster: &str) -> Result<Verified> {
         let git = self.runbook.git;
         let summary = git.state.join("runbook-summary.md");
         let _ = fs::remove_file(&summary);
@@ -52,7 +60,9 @@ impl Verification<'_> {
             Store::new(&git.root).note_unstarted(&guide.path, cluster, guide.error.as_deref().unwrap_or_default())?;
         }
         let read = || fs::read_to_string(&summary).map_err(|cause| Diagnostic::io("read", &summary, &cause));
-        (!guides.is_empty()).then(read).transpose()
+        let summary = (!guides.is_empty()).then(read).transpose()?;
+        let ran = guides.into_iter().filter(|guide| !guide.steps.is_empty());
+        Ok(Verified { summary, guides: ran.map(|guide| guide.path).collect() })
     }
 
     /// `verify` runs in the night's own directory, but a report belongs where the user looks for it.

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{GuideVerdict, Verdict};
 
-pub const FORMAT: u32 = 1;
+/// Format 1 has the same fields. A record of format 2 may have been confirmed by runs that are not in its file, and an
+/// older runbook would miss those.
+pub const FORMAT: u32 = 2;
 
 /// The format that a record or a line of history says it has, or 0. A newer one may have any other shape.
 pub fn stated_format(json: &[u8]) -> u32 {
@@ -104,6 +106,9 @@ impl StepRecord {
 #[serde(default)]
 pub struct Evidence {
     pub time: Timestamp,
+    /// The latest run that had the same results. Everything else here is from the run at `time`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirmed: Option<Timestamp>,
     pub seconds: f64,
     /// One for each command that ran, or one for a script, program or job. None for a file, or a pass under `quiet`.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -1,10 +1,13 @@
-//! A line per run, for trends. Git merges such files by union, so lines may come in any order, or twice.
+//! A line for each run that did more than confirm a guide's record, for trends.
+//!
+//! Git merges such files by union, so lines may come in any order, or twice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::confirmations::{Confirmation, Confirmations};
 use super::{FORMAT, GuideVerdict, Record, StepRecord, Verdict, stated_format};
 
 /// More than a year of nightly runs.
@@ -32,6 +35,9 @@ pub struct HistoryLine {
     pub unstarted: bool,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, f64>,
+    /// The digest of the record that the run wrote or confirmed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
 }
 
 impl HistoryLine {
@@ -50,6 +56,7 @@ impl HistoryLine {
             unstarted: false,
             steps: Some(blake3::hash(hashes.as_bytes()).to_hex()[..8].to_owned()),
             metrics,
+            record: None,
         }
     }
 
@@ -66,6 +73,7 @@ impl HistoryLine {
             retried: false,
             unstarted: true,
             metrics: BTreeMap::new(),
+            record: None,
         }
     }
 }
@@ -94,6 +102,25 @@ pub fn parse(text: &str) -> Vec<HistoryLine> {
     runs.retain(|run| run.format <= FORMAT);
     runs.sort_by_key(|run| run.time);
     runs.dedup();
+    runs
+}
+
+/// Adds to a guide's own `runs` those that confirmed one of its records, and keeps the latest of them all.
+pub fn with_confirmations(mut runs: Vec<HistoryLine>, confirmations: &Confirmations) -> Vec<HistoryLine> {
+    let (mut seen, mut confirmed) = (BTreeSet::new(), Vec::new());
+    for first in &runs {
+        let Some(record) = first.record.as_ref().filter(|record| seen.insert(*record)) else { continue };
+        let first = HistoryLine { metrics: BTreeMap::new(), ..first.clone() };
+        confirmed.extend(confirmations.of(record).iter().map(|Confirmation { time, seconds, metrics }| HistoryLine {
+            time: *time,
+            seconds: *seconds,
+            metrics: metrics.iter().cloned().collect(),
+            ..first.clone()
+        }));
+    }
+    runs.append(&mut confirmed);
+    runs.sort_by_key(|run| run.time);
+    runs.drain(..runs.len().saturating_sub(LINES_KEPT));
     runs
 }
 

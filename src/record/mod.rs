@@ -1,13 +1,18 @@
 //! What runs leave behind, and what it proves about a guide as it is now.
 
+mod agreement;
 mod audit_copy;
 mod audits;
 mod cause;
 mod changes;
 mod claims;
+mod confirmation_file;
+mod confirmations;
+mod copies;
 mod format;
 mod history;
 mod offer;
+mod paths;
 mod standing;
 mod store;
 mod verdict;

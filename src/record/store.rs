@@ -1,31 +1,34 @@
 //! The files under `.runbook/`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use serde::Deserialize;
+use jiff::Timestamp;
 use walkdir::WalkDir;
 
+use super::agreement::{SameOutput, digest};
+use super::confirmations::{Confirmation, Confirmations};
 use super::offer::Shown;
-use super::{Audits, FORMAT, HistoryLine, Record, history, stated_format};
+use super::paths::{DIRECTORY, confirmations_path, history_path, read_lossy, record_path};
+use super::{FORMAT, HistoryLine, Record, confirmation_file, history, stated_format};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result, Severity, Subject};
 
-const DIRECTORY: &str = ".runbook";
-
 /// Written once, and the user's to change after that.
-const GIT_FILES: [(&str, &str); 2] =
+pub(super) const GIT_FILES: [(&str, &str); 2] =
     [(".gitattributes", "*.jsonl merge=union\n"), (".gitignore", "/lock\n.runbook-*\n")];
 
 pub struct Store {
-    root: PathBuf,
+    pub(super) root: PathBuf,
 }
 
 enum Stored {
     Absent,
-    Whole(Box<Record>),
+    /// The record as its latest run has confirmed it, and the digest of its file.
+    Whole(Box<Record>, String),
     Damaged(String),
     /// It may be whole, or newer, so it is not ours to replace.
     Unreadable(io::Error),
@@ -45,7 +48,9 @@ impl Store {
                 Ok(record) => records.extend(record),
                 Err(warning) => warnings.push(warning),
             }
-            warnings.extend(self.damage_to_history(guide, &cluster).unwrap_or_else(|error| Some(as_warning(error))));
+            for damage in [self.damage_to_history(guide, &cluster), self.damage_to_confirmations(&cluster)] {
+                warnings.extend(damage.unwrap_or_else(|error| Some(as_warning(error))));
+            }
         }
         (records, warnings.into_iter().map(|warning| warning.about(Subject::Record)).collect())
     }
@@ -67,7 +72,7 @@ impl Store {
         let path = record_path(guide, cluster);
         match self.read(guide, cluster) {
             Stored::Absent => Ok(None),
-            Stored::Whole(record) => Ok(Some(record.with_accepted_offers(shown))),
+            Stored::Whole(record, _) => Ok(Some(record.with_accepted_offers(shown))),
             Stored::Damaged(cause) => {
                 Err(damaged(&path, &cause).help("restore it from git, or run `runbook verify` to write it anew"))
             }
@@ -78,14 +83,27 @@ impl Store {
 
     /// The runs of a guide on a cluster, oldest first.
     pub fn history(&self, guide: &str, cluster: &str) -> Vec<HistoryLine> {
+        history::with_confirmations(self.own_history(guide, cluster), &self.confirmations(cluster).unwrap_or_default())
+    }
+
+    fn own_history(&self, guide: &str, cluster: &str) -> Vec<HistoryLine> {
         history::parse(&read_lossy(&self.root.join(history_path(guide, cluster))).unwrap_or_default())
+    }
+
+    pub(super) fn confirmations(&self, cluster: &str) -> Result<Arc<Confirmations>> {
+        let path = confirmations_path(cluster);
+        confirmation_file::read(&self.root.join(&path)).map_err(|cause| Diagnostic::io("read", &path, &cause))
+    }
+
+    /// Fails if the file that all of a cluster's guides share cannot be read. Warns of damage.
+    pub fn damage_to_confirmations(&self, cluster: &str) -> Result<Option<Diagnostic>> {
+        Ok(self.confirmations(cluster)?.first_damaged.map(|line| damaged_line(&confirmations_path(cluster), line)))
     }
 
     fn damage_to_history(&self, guide: &str, cluster: &str) -> Result<Option<Diagnostic>> {
         let path = history_path(guide, cluster);
         let text = read_lossy(&self.root.join(&path)).map_err(|cause| Diagnostic::io("read", &path, &cause))?;
-        let warning = |line| damaged(&path, &format!("line {line} is no run")).help("delete that line");
-        Ok(history::first_damaged(&text).map(warning))
+        Ok(history::first_damaged(&text).map(|line| damaged_line(&path, line)))
     }
 
     /// Fails if a run's record could not be kept, so that no cluster time is spent on it. Warns of damage.
@@ -102,21 +120,72 @@ impl Store {
         Ok(warnings)
     }
 
-    /// Stores a new run, and returns the record that it replaced. `metrics` go into the history.
-    pub fn save(&self, run: &Record, metrics: BTreeMap<String, f64>) -> Result<Option<Record>> {
+    /// Stores a new run, and returns the record as it was before. `metrics` go into the history.
+    pub fn save(
+        &self,
+        run: &Record,
+        metrics: BTreeMap<String, f64>,
+        same_output: impl SameOutput,
+    ) -> Result<Option<Record>> {
         let _lock = self.lock()?;
-        let stored = self.replaceable(&run.guide, &run.cluster)?;
-        let previous = if let Stored::Whole(record) = stored { Some(*record) } else { None };
-        let mut record = run.clone();
+        let previous = match self.replaceable(&run.guide, &run.cluster)? {
+            Stored::Whole(stored, digest)
+                if stored.is_confirmed_by(run, same_output) && self.confirm(&stored, &digest, run, &metrics) =>
+            {
+                return Ok(Some(*stored));
+            }
+            Stored::Whole(stored, _) => Some(*stored),
+            _ => None,
+        };
+        let (mut record, mut line) = (run.clone(), HistoryLine::of(run, metrics));
         // A run that began before the stored one and ended after it may be of an older text of the guide.
         if previous.as_ref().is_none_or(|previous| !overtook(previous, run)) {
             previous.iter().for_each(|previous| record.inherit(previous));
-            self.write(&record_path(&run.guide, &run.cluster), |_| Ok(serde_json::to_string_pretty(&record)? + "\n"))?;
+            self.write(&record_path(&run.guide, &run.cluster), |_| {
+                let text = serde_json::to_string_pretty(&record)? + "\n";
+                line.record = Some(digest(&text));
+                Ok(text)
+            })?;
         }
         self.write(&history_path(&run.guide, &run.cluster), |path| {
-            Ok(history::append(&read_lossy(path)?, &serde_json::to_string(&HistoryLine::of(run, metrics))?))
+            Ok(history::append(&read_lossy(path)?, &serde_json::to_string(&line)?))
         })?;
         Ok(previous)
+    }
+
+    /// Notes that `run` agrees with the record `stored`. If this returns false, the run must be stored in full.
+    fn confirm(&self, stored: &Record, digest: &str, run: &Record, metrics: &BTreeMap<String, f64>) -> bool {
+        // A confirmation takes its verdict and its cause from the line of the run that wrote the record.
+        let has_line =
+            self.own_history(&run.guide, &run.cluster).iter().any(|line| line.record.as_deref() == Some(digest));
+        // No true date could replace one from a wrong clock.
+        let is_past =
+            stored.steps.iter().map(|step| step.time).fold(stored.run.time, Timestamp::max) <= Timestamp::now();
+        let file = self.root.join(confirmations_path(&run.cluster));
+        has_line && is_past && confirmation_file::append(&file, digest, Confirmation::new(&run.run, metrics)).is_ok()
+    }
+
+    /// Joins a cluster's confirmations into a line for each day, and drops those that no guide's history has room for.
+    pub fn tidy(&self, cluster: &str) -> Result<()> {
+        let (path, name) = (confirmations_path(cluster), format!("{cluster}.jsonl"));
+        let file = self.root.join(&path);
+        if !file.exists() {
+            return Ok(());
+        }
+        let _lock = self.lock()?;
+        let drop_old = |confirmations: &mut Confirmations| {
+            let mut since = HashMap::new();
+            for entry in WalkDir::new(file.with_file_name("")).min_depth(2).follow_links(true) {
+                let Some(own) = Some(entry?).filter(|entry| entry.file_name() == name.as_str()) else { continue };
+                for run in history::with_confirmations(history::parse(&read_lossy(own.path())?), confirmations) {
+                    let Some(record) = run.record else { continue };
+                    since.entry(record).and_modify(|time| *time = run.time.min(*time)).or_insert(run.time);
+                }
+            }
+            confirmations.keep(&since);
+            Ok(())
+        };
+        confirmation_file::rewrite(&file, drop_old).map_err(|cause| Diagnostic::io("tidy", &path, &cause))
     }
 
     /// Adds a line to the history of a guide that could not start, and so has no record to write.
@@ -127,47 +196,7 @@ impl Store {
         })
     }
 
-    /// The path of a record from the project root.
-    pub fn record_file(guide: &str, cluster: &str) -> String {
-        record_path(guide, cluster)
-    }
-
-    /// Whether `path`, from the project root, is a record, a history or part of the audit of this cluster.
-    pub fn belongs_to(path: &str, cluster: &str) -> bool {
-        let is_in = |kind: &str, ending: &str| {
-            path.starts_with(&format!("{DIRECTORY}/{kind}/")) && path.ends_with(&format!("/{cluster}.{ending}"))
-        };
-        (is_in("records", "json") || is_in("history", "jsonl") || Audits::holds(path, cluster))
-            && !path.split('/').any(|part| part == "..")
-    }
-
-    /// The paths of all of a cluster's files, and of those that tell git how to treat them.
-    pub fn files_of(&self, cluster: &str) -> Vec<String> {
-        let files =
-            WalkDir::new(self.root.join(DIRECTORY)).into_iter().flatten().filter(|file| file.file_type().is_file());
-        let paths = files.filter_map(|file| Some(file.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()));
-        let is_for_git = |path: &str| GIT_FILES.iter().any(|(name, _)| path == format!("{DIRECTORY}/{name}"));
-        paths.filter(|path| Self::belongs_to(path, cluster) || is_for_git(path)).collect()
-    }
-
-    /// Takes in another copy of the record or history at `path`. The later record stays, and histories are merged.
-    pub fn take_in(&self, path: &str, theirs: &[u8]) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Stamped {
-            run: history::Dated,
-        }
-        let ours = read_lossy(&self.root.join(path)).map_err(|cause| Diagnostic::io("read", path, &cause))?;
-        let theirs = String::from_utf8_lossy(theirs);
-        let time = |record: &str| serde_json::from_str::<Stamped>(record).ok().map(|record| record.run.time);
-        match path.ends_with(".jsonl") {
-            _ if ours == theirs => Ok(()),
-            true => self.write(path, |_| Ok(history::merge(&ours, &theirs))),
-            false if time(&ours) > time(&theirs) => Ok(()),
-            false => self.write(path, |_| Ok(theirs.into_owned())),
-        }
-    }
-
-    fn write(&self, path: &str, content: impl FnOnce(&Path) -> io::Result<String>) -> Result<()> {
+    pub(super) fn write(&self, path: &str, content: impl FnOnce(&Path) -> io::Result<String>) -> Result<()> {
         let file = self.root.join(path);
         let written = content(&file).and_then(|content| atomic::write(&file, content.as_bytes()));
         written.map_err(|cause| Diagnostic::io("write", path, &cause))
@@ -175,7 +204,7 @@ impl Store {
 
     fn replaceable(&self, guide: &str, cluster: &str) -> Result<Stored> {
         match self.read(guide, cluster) {
-            stored @ (Stored::Whole(_) | Stored::Absent | Stored::Damaged(_)) => Ok(stored),
+            stored @ (Stored::Whole(..) | Stored::Absent | Stored::Damaged(_)) => Ok(stored),
             Stored::Unreadable(cause) => Err(Diagnostic::io("read", record_path(guide, cluster), &cause)),
             Stored::Newer(format) => Err(Diagnostic::error(newer(&record_path(guide, cluster), format))
                 .help("upgrade runbook; the record was left as it is")),
@@ -192,7 +221,13 @@ impl Store {
         match serde_json::from_slice::<Record>(bytes) {
             Ok(record) if record.format > FORMAT => Stored::Newer(record.format),
             Err(_) if stated_format(bytes) > FORMAT => Stored::Newer(stated_format(bytes)),
-            Ok(record) if record.cluster == cluster => Stored::Whole(Box::new(record)),
+            Ok(mut record) if record.cluster == cluster => {
+                let digest = digest(&String::from_utf8_lossy(bytes));
+                if let Some(latest) = self.confirmations(cluster).unwrap_or_default().of(&digest).last() {
+                    record.confirm(latest);
+                }
+                Stored::Whole(Box::new(record), digest)
+            }
             Ok(record) => Stored::Damaged(format!("it was made on the cluster `{}`", record.cluster)),
             Err(cause) => Stored::Damaged(cause.to_string()),
         }
@@ -218,22 +253,11 @@ impl Store {
 
 /// `stored` began after `run` did, and not in the future, as it would seem after a wrong clock.
 fn overtook(stored: &Record, run: &Record) -> bool {
-    stored.run.time > run.run.time && stored.run.time <= jiff::Timestamp::now()
+    stored.run.time > run.run.time && stored.run.time <= Timestamp::now()
 }
 
-fn read_lossy(path: &Path) -> io::Result<String> {
-    match fs::read(path) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(String::new()),
-        bytes => Ok(String::from_utf8_lossy(&bytes?).trim_start_matches('\u{feff}').to_owned()),
-    }
-}
-
-fn record_path(guide: &str, cluster: &str) -> String {
-    format!("{DIRECTORY}/records/{guide}/{cluster}.json")
-}
-
-fn history_path(guide: &str, cluster: &str) -> String {
-    format!("{DIRECTORY}/history/{guide}/{cluster}.jsonl")
+fn damaged_line(path: &str, line: usize) -> Diagnostic {
+    damaged(path, &format!("line {line} is no run")).help("delete that line")
 }
 
 fn damaged(path: &str, cause: &str) -> Diagnostic {

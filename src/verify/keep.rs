@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::same_output::same_output;
 use super::{Access, Outcome, Plan, Trial, offer, update};
 use crate::guide::Series;
-use crate::record::{GuideVerdict, NodeVerdict, Record, Store};
+use crate::record::{Evidence, GuideVerdict, NodeVerdict, Record, Store};
 
 /// `trials` holds one run of the guide, or under `--nodes` one for each node.
 pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
@@ -33,7 +34,11 @@ pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
     if plan.request.until.is_none() {
         let setup = access.cluster.setup.as_ref().map(|setup| plan.redactor.clean(setup));
         let record = worst.record(&plan.guide.path, &access.cluster.name, setup, nodes);
-        match Store::new(&access.config.root).save(&record, metrics(plan, &record)) {
+        let prints_the_same = |hash: &str, stored: &Evidence, new: &Evidence| {
+            let step = plan.guide.steps.iter().find(|step| step.hash == hash);
+            step.is_some_and(|step| same_output(&record, step, stored, new))
+        };
+        match Store::new(&access.config.root).save(&record, metrics(plan, &record), prints_the_same) {
             Ok(None) => {}
             Ok(Some(previous)) => {
                 outcome.previous = Some(GuideVerdict::of(previous.steps.iter().map(|step| step.verdict)));

@@ -24,6 +24,7 @@ mod plan;
 mod progress;
 mod run;
 mod run_directory;
+mod same_output;
 mod scratch;
 mod sequencer;
 pub mod signals;

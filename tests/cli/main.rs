@@ -4,6 +4,7 @@ mod architecture;
 mod checkout;
 mod circles;
 mod cluster;
+mod confirmed;
 mod containers;
 mod discovery;
 mod disk;

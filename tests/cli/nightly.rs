@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::cluster::{await_trace, is_alive, signal};
 use crate::forge::{Forge, TOKEN};
 use crate::project::{Project, names_in, run};
+use crate::records::runs_in;
 
 /// Runs a script in the project, with runbook on the PATH, and returns its status and output.
 pub fn sh(project: &Project, script: &str) -> (i32, String) {
@@ -99,8 +100,9 @@ fn the_script_of_the_first_release_still_works_and_the_command_goes_on_from_its_
         "{said}"
     );
     assert_eq!(sh(&project, script).0, 1);
-    let history = sh(&project, "git -C ../origin show runbook/local:.runbook/history/runbooks/a.md/local.jsonl").1;
-    assert_eq!((history.lines().count(), sh(&project, "git status --porcelain").1.as_str()), (3, ""));
+    assert_eq!(sh(&project, script).0, 1);
+    let history = sh(&project, "git -C ../origin show pages:status/history/runbooks/a.html").1;
+    assert_eq!((runs_in(&history), sh(&project, "git status --porcelain").1.as_str()), ("pass, fail, fail, fail", ""));
 }
 
 #[test]

@@ -5,11 +5,33 @@ use serde_json::{Value, json};
 use crate::cluster::Cluster;
 use crate::project::{GUIDE, Project, block, file, run};
 
-const RECORD: &str = ".runbook/records/runbooks/g.md/local.json";
-const HISTORY: &str = ".runbook/history/runbooks/g.md/local.jsonl";
+pub const RECORD: &str = ".runbook/records/runbooks/g.md/local.json";
+pub const HISTORY: &str = ".runbook/history/runbooks/g.md/local.jsonl";
 
 fn record(project: &Project) -> Value {
     serde_json::from_str(&project.read(RECORD)).unwrap()
+}
+
+/// The verdicts of the latest runs, as a page of history lists them.
+pub fn runs_in(page: &str) -> &str {
+    page.split("Latest runs: ").nth(1).and_then(|rest| rest.split('"').next()).unwrap()
+}
+
+/// The verdicts of the guide's latest runs, oldest first.
+pub fn runs(project: &Project) -> String {
+    project.run(&["build"]).exits(0);
+    runs_in(&project.read("public/status/history/runbooks/g.html")).to_owned()
+}
+
+/// Copies a project from `tests/data`.
+fn fixture(name: &str) -> Project {
+    let (project, directory) = (Project::new(), format!("{}/tests/data/{name}/.", env!("CARGO_MANIFEST_DIR")));
+    assert!(project.command("cp", &["-r", &directory, "."]).status().unwrap().success());
+    project
+}
+
+fn verdicts_on(page: &str) -> Vec<&str> {
+    page.split("data-verdict=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect()
 }
 
 fn standing(project: &Project) -> (String, bool) {
@@ -67,7 +89,7 @@ fn a_damaged_history_is_named_and_costs_no_evidence() {
     for command in ["status", "build", "verify"] {
         project.run(&[command]).exits(0).says("local.jsonl is damaged: line 3");
     }
-    assert_eq!((project.read(HISTORY).lines().count(), standing(&project)), (4, ("pass".to_owned(), false)));
+    assert_eq!((runs(&project).as_str(), standing(&project)), ("pass, pass", ("pass".to_owned(), false)));
     std::fs::remove_file(project.outside.join("ran")).unwrap();
     std::fs::remove_file(project.root.join(HISTORY)).unwrap();
     project.write(&format!("{HISTORY}/in-a-directory"), "");
@@ -85,12 +107,7 @@ fn a_failure_keeps_the_last_pass_however_often_it_repeats() {
         project.verify_again(&[]).ends(1, "fail");
         assert_eq!(record(&project)["steps"][0]["last_pass"]["outputs"], json!(["good"]));
     }
-    let verdicts: Vec<Value> = project
-        .read(HISTORY)
-        .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap()["verdict"].take())
-        .collect();
-    assert_eq!(verdicts, ["pass", "fail", "fail"]);
+    assert_eq!(runs(&project), "pass, fail, fail");
 }
 
 #[test]
@@ -113,7 +130,7 @@ fn runs_at_once_lose_no_history() {
     for child in (0..6).map(|_| project.start(&["verify"])).collect::<Vec<_>>() {
         project.finish(child).exits(0);
     }
-    assert_eq!((project.read(HISTORY).lines().count(), standing(&project)), (6, ("pass".to_owned(), false)));
+    assert_eq!((runs(&project), standing(&project)), (["pass"; 6].join(", "), ("pass".to_owned(), false)));
 }
 
 #[test]
@@ -121,30 +138,42 @@ fn histories_merge_in_git() {
     let project = Project::new();
     project.write(GUIDE, run("", "true"));
     let script = format!(
-        "night() {{ {} verify; git add .runbook/history .runbook/.gitattributes; git commit -qm night; }}
+        "night() {{ {} verify; git add .runbook; git commit -qm night; }}
         git init -q -b main; git config user.name t; git config user.email t@localhost
-        night; git checkout -qb other; night; git checkout -q main; night; git merge -q -m merge other",
+        night; night; git checkout -qb other; night; git checkout -q main; night; git merge -q -m merge other",
         env!("CARGO_BIN_EXE_runbook")
     );
     assert!(project.command("bash", &["-ec", &script]).output().unwrap().status.success());
-    assert_eq!(project.read(HISTORY).lines().count(), 3);
+    assert_eq!(runs(&project), "pass, pass, pass, pass");
 }
 
 /// `tests/data/format-1` was written by runbook itself, and must never be written again.
 #[test]
 fn records_of_format_1_still_prove_what_they_did() {
-    let project = Project::new();
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/format-1/.");
-    assert!(project.command("cp", &["-r", fixture, "."]).status().unwrap().success());
+    let project = fixture("format-1");
     assert_eq!(standing(&project), ("fail".to_owned(), false));
     project.run(&["build"]).exits(0);
     let page = project.read("public/runbooks/g/index.html");
-    let verdicts: Vec<&str> = page.split("data-verdict=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    let verdicts = verdicts_on(&page);
     assert_eq!(verdicts, ["pass", "pass", "pass", "pass", "pass", "drift", "skip", "pass", "fail", "blocked"]);
     assert!(page.contains("the last good output"));
     let history = project.read(HISTORY);
     project.verify_again(&["--fill", "<name>=>someone"]);
     assert!(project.read(HISTORY).starts_with(&history));
+    assert_eq!(record(&project)["format"], 2);
+}
+
+/// `tests/data/format-2` was written by runbook itself, and must never be written again. The guide passed three times,
+/// and then failed three times.
+#[test]
+fn records_of_format_2_still_prove_what_they_did() {
+    let project = fixture("format-2");
+    assert_eq!(runs(&project), "pass, pass, pass, fail, fail, fail");
+    let page = project.read("public/runbooks/g/index.html");
+    assert_eq!(verdicts_on(&page), ["pass", "pass", "fail"]);
+    assert!(page.contains("the last good output") && page.contains("Submitted batch job 100004"));
+    let guide = &project.report(&["status"]).report["guides"][0];
+    assert_eq!((&guide["stale"], &guide["tried"]), (&json!(false), &json!("2027-01-02T12:03:46.373Z")));
 }
 
 #[test]
