@@ -24,9 +24,11 @@ pub enum Severity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Link,
+    /// A link by a full URL, which the web server may still redirect.
+    Url,
     Anchor,
     Record,
-    /// A page in a format that runbook reads but does not render.
+    /// What is right for the site's own builder, and runbook does not render: a format, a plugin, an icon.
     Unrendered,
     Other,
 }

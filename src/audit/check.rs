@@ -21,14 +21,17 @@ pub type Unread = BTreeMap<String, usize>;
 /// `of_site` is all that a build of the site reports. Each link in `moves` is a finding too.
 pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>, moves: &Moves) -> Result<(Findings, Unread)> {
     let silences = Silences::of(config, Command::Check)?;
+    let sphinx = if scope.pages.is_empty() { None } else { rules::Index::read(config)? };
     let mut by_path: HashMap<String, Vec<Diagnostic>> = HashMap::new();
     for diagnostic in of_site {
         let path = diagnostic.place.as_ref().map(|place| place.path.clone());
         by_path.entry(path.unwrap_or_default()).or_default().push(diagnostic);
     }
     let pages: Vec<_> = scope.pages.iter().map(|path| (path, by_path.remove(path).unwrap_or_default())).collect();
-    let checked: Vec<_> =
-        pages.into_par_iter().map(|(path, of_site)| check_page(config, &silences, moves, path, of_site)).collect();
+    let checked: Vec<_> = pages
+        .into_par_iter()
+        .map(|(path, of_site)| check_page(config, &silences, sphinx.as_ref(), moves, path, of_site))
+        .collect();
     let (mut findings, mut unread) = (Findings { pages: scope.pages.len(), ..Findings::default() }, Unread::new());
     for (of_page, languages) in checked {
         findings = findings.join(of_page);
@@ -56,13 +59,14 @@ pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>, moves: &Mov
 fn check_page(
     config: &Config,
     silences: &Silences,
+    sphinx: Option<&rules::Index>,
     moves: &Moves,
     path: &str,
     of_site: Vec<Diagnostic>,
 ) -> (Findings, Vec<String>) {
     let page = Page::read(config, path);
     let mut own = match &page {
-        Ok(page) => [rules::on_page(config, page), moves.on(page)].concat(),
+        Ok(page) => [rules::on_page(config, sphinx, page), moves.on(page)].concat(),
         Err(error) => vec![Page::unreadable(path, error.clone())],
     };
     if let Ok(Page { guide: Err(error), .. }) = &page {
@@ -79,7 +83,7 @@ fn check_page(
 
 /// Takes out the links to anchors that a MkDocs hook may write: those on a page that has only a title of its own.
 pub fn pass_over_generated_anchors(config: &Config, of_site: &mut Vec<Diagnostic>) -> Option<PassedOver> {
-    of_site.iter().find(|diagnostic| diagnostic.message.starts_with("the Python hook "))?;
+    config.warnings.iter().find(|diagnostic| diagnostic.message.starts_with("the Python hook "))?;
     let is_a_frame = |path: &str| {
         let headings = |page: Parsed| page.blocks.iter().filter(|block| matches!(block, Block::Heading { .. })).count();
         Parsed::read(config, path).is_ok_and(|page| headings(page) <= 1)
@@ -111,6 +115,7 @@ fn repeats(diagnostic: &Diagnostic, found: &[Finding]) -> bool {
 fn classify(diagnostic: Diagnostic) -> Finding {
     match diagnostic.subject {
         Subject::Link => Finding::new(Code::BrokenLink, Diagnostic { severity: Severity::Error, ..diagnostic }),
+        Subject::Url => Finding::new(Code::BrokenLink, diagnostic),
         Subject::Anchor => Finding::new(Code::BrokenAnchor, diagnostic),
         _ if diagnostic.severity == Severity::Error => Finding::new(Code::BadPage, diagnostic),
         _ => Finding::new(Code::SiteWarning, diagnostic),

@@ -131,7 +131,7 @@ impl<'a> Silences<'a> {
 
     /// The entries that are not needed. Call it after the whole site has been sifted.
     pub fn unused_entries(&self) -> Findings {
-        let is_judged = |entry: &&Entry| entry.code.map_or(Command::Check, Code::main_command) == self.command;
+        let is_judged = |entry: &&Entry| entry.code.map_or(self.command == Command::Check, |code| self.finds_all(code));
         let unused = self.entries.iter().filter(is_judged).filter(|entry| !entry.is_used.load(Ordering::Relaxed));
         let finding = |entry: &Entry| {
             let Ignore { code, path, text, name } = entry.stated;
@@ -144,6 +144,11 @@ impl<'a> Silences<'a> {
         let own = |entry: &Entry<'a>| Entry { path: entry.path.clone(), is_used: AtomicBool::new(true), ..*entry };
         let entries = self.entries.iter().filter(is_for_these).map(own).collect();
         Self { entries, ..*self }.sift(unused.map(finding).collect())
+    }
+
+    /// Not every audit asks for the links, and one that is dead tonight may answer tomorrow.
+    fn finds_all(&self, code: Code) -> bool {
+        code.main_command() == self.command && !matches!(code, Code::DeadLink | Code::MovedLink)
     }
 
     fn unused_in(&self, page: &Page, comment: &Comment, found: &[Finding]) -> Vec<Finding> {
@@ -160,10 +165,16 @@ impl<'a> Silences<'a> {
                 (!example.requests().is_empty() || example.calls.iter().any(|call| !changes(call).is_empty()))
                     && comment.lines.contains(&page.source.place(listing.fence.open.clone()).line)
             });
+            // A path, a link, a table and code in a sentence may be claims too.
+            let lines = (1..).zip(page.source.own_text().lines()).filter(|(number, _)| comment.lines.contains(number));
+            let may_claim = |line: &str| {
+                addressed(line.trim_start_matches(|c: char| !c.is_alphabetic())).is_none()
+                    && (line.contains(['/', '|']) || line.contains('`') && !line.contains("```"))
+            };
+            let is_for_audit = is_for_audit || lines.map(|(_, line)| line).any(may_claim);
             return Vec::from_iter((!is_for_audit).then(|| finding("nothing".to_owned())));
         }
-        let unused =
-            comment.codes.iter().filter(|code| code.main_command() == self.command && !silenced.contains(code));
+        let unused = comment.codes.iter().filter(|code| self.finds_all(**code) && !silenced.contains(code));
         unused.map(|code| finding(format!("no `{}`", code.name()))).collect()
     }
 }

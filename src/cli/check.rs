@@ -38,12 +38,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let mut notes = String::new();
     let (mut of_site, config) = if config.other_builder().is_some() {
-        notes += "Passed over the links: only the site's own builder knows what they may lead to\n";
+        if config.sphinx.is_none() {
+            notes += "Passed over the links between pages: only the site's own builder knows what they may lead to\n";
+        }
         (Vec::new(), config)
     } else {
         let site = Site::load(config)?;
-        let warnings = site.warnings.iter().filter(|warning| warning.subject != Subject::Unrendered).cloned();
-        (warnings.chain(site.findings()?).collect(), site.config)
+        let warnings = site.warnings.iter().cloned().chain(site.findings()?);
+        (warnings.filter(|warning| warning.subject != Subject::Unrendered).collect(), site.config)
     };
     scope.passed_over.extend(check::pass_over_generated_anchors(&config, &mut of_site).filter(|_| scope.is_whole_site));
     notes += &output::passed_over(&scope.passed_over);

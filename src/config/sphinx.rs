@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::files::stays_in;
 use crate::diagnostic::Result;
 use crate::markdown::Source;
 
@@ -27,6 +28,65 @@ pub struct Sphinx {
     pub excluded: Vec<String>,
     /// The endings in `source_suffix`, each with `true` if it is for reStructuredText.
     suffixes: Vec<(String, bool)>,
+    pub links: SphinxLinks,
+}
+
+/// What `conf.py` says about where links may lead.
+#[derive(Debug)]
+pub struct SphinxLinks {
+    /// From `html_baseurl`, the theme's `canonical_url`, or a `CNAME` file.
+    pub base_url: Option<String>,
+    /// With intersphinx, a label may be another site's.
+    pub knows_other_sites: bool,
+    /// With autosectionlabel, every title is a label.
+    pub labels_titles: bool,
+    /// An extension writes pages or labels that no source has.
+    pub generates_pages: bool,
+    /// MyST takes every link for a URL.
+    pub copies_links: bool,
+    /// `html_extra_path`.
+    pub extra_paths: Vec<String>,
+    /// `conf.py` and the text files that it names. They hold `rst_prolog`, `rst_epilog` and the redirects.
+    pub shared_text: String,
+    /// Python code puts the names of link targets together.
+    pub computes_targets: bool,
+}
+
+impl SphinxLinks {
+    fn read(root: &Path, directory: &str, text: &str) -> Self {
+        static NAMED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z0-9_./-]+\.(?:rst|txt|inc)").unwrap());
+        static CANONICAL: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(?m)^[^#\n]*canonical_url["']\s*:\s*["']([^"']+)"#).unwrap());
+        let read = |name: &str| {
+            let path = Path::new(directory).join(name.trim_start_matches('/'));
+            let source = stays_in(root, &root.join(&path)).then(|| Source::read(root, &path.to_string_lossy()));
+            Some(source?.ok()?.text)
+        };
+        let extensions = strings(text, "extensions");
+        let has = |names: &str| names.split(' ').any(|name| extensions.iter().any(|own| own.contains(name)));
+        let stated = strings(text, "html_baseurl").into_iter().find(|url| url.starts_with("http")).map(String::from);
+        let named = NAMED.find_iter(text).filter_map(|name| read(name.as_str()));
+        Self {
+            base_url: stated
+                .or_else(|| Some(CANONICAL.captures(text)?[1].to_owned()))
+                .or_else(|| Some(format!("https://{}", read("CNAME")?.trim()))),
+            knows_other_sites: has("intersphinx") && text.contains("intersphinx_mapping"),
+            labels_titles: has("autosectionlabel"),
+            generates_pages: has("autodoc autosummary autoapi automodapi gallery breathe exhale ablog tags jinja"),
+            copies_links: text.lines().any(|line| line.starts_with("myst_all_links_external") && line.contains("True")),
+            extra_paths: strings(text, "html_extra_path").into_iter().map(String::from).collect(),
+            shared_text: named.fold(text.to_owned(), |all, more| all + "\n" + &more),
+            computes_targets: [".. _{", ".. _%", ".. _'", ".. _\""].iter().any(|start| text.contains(start)),
+        }
+    }
+
+    /// Whether the settings name `path` of the built site, as they do for a redirect or a file that a hook copies.
+    pub fn may_make(&self, path: &str) -> bool {
+        let name = path.strip_suffix(".html").unwrap_or(path);
+        let ends = ["\"", "'", ".rst", ".md", ".html", "/index"];
+        ends.iter()
+            .any(|end| ["\"", "'", "\n"].iter().any(|start| self.shared_text.contains(&format!("{start}{name}{end}"))))
+    }
 }
 
 impl Sphinx {
@@ -58,6 +118,7 @@ impl Sphinx {
                 .map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/').to_owned())
                 .collect(),
             suffixes: suffixes.iter().enumerate().filter_map(suffix).collect(),
+            links: SphinxLinks::read(root, directory, &text),
         }))
     }
 

@@ -105,7 +105,7 @@ pub fn settings(bytes: &[u8]) {
 pub fn audit(bytes: &[u8]) {
     with_file(&PLAIN, PAGE, bytes, |Site { config, .. }| {
         let scope = Scope { pages: vec![PAGE.to_owned()], ..Scope::default() };
-        let (findings, _) = check::run(config, &scope, Vec::new()).unwrap();
+        let (findings, _) = check::run(config, &scope, Vec::new(), &Default::default()).unwrap();
         findings.shown.iter().for_each(|finding| drop(finding.diagnostic.to_string()));
         if let Ok(proposal) = adopt::propose(config, PAGE) {
             Guide::read(config, &Source::new(PAGE, proposal.text)).unwrap();

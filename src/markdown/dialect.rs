@@ -1,5 +1,6 @@
 //! The kind of Markdown that a project's pages are written in.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::python::{self, Extensions};
@@ -15,6 +16,16 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    /// The text that is added to every page, and may define links. `None` if a link's label may be any id of the site.
+    pub fn text_of_every_page(&self, root: &Path) -> Option<String> {
+        let Self::Python(extensions) = self else { return Some(String::new()) };
+        let paths = extensions.snippets.iter().flat_map(|snippets| {
+            snippets.directories.iter().flat_map(|directory| snippets.appended.iter().map(|name| directory.join(name)))
+        });
+        let texts = paths.filter_map(|path| Some(Source::read(root, path.to_str()?).ok()?.text + "\n"));
+        (!extensions.autorefs).then(|| texts.collect())
+    }
+
     /// Returns `lines` as they must be written in the fence at `offset`, so that none of them is read as an include.
     pub fn escape(&self, source: &Source, offset: usize, mut lines: Vec<String>) -> Vec<String> {
         if let Self::Python(extensions) = self {

@@ -4,6 +4,7 @@ use super::links::{AnchorLink, MOST_NAMES_COMPARED, warning};
 use super::model::Site;
 use super::page::Page;
 use super::setting::{self, Written};
+use super::url;
 use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{MOST_WARNINGS, Source};
 
@@ -40,8 +41,10 @@ impl Anchors<'_> {
         warnings
     }
 
+    /// `anchor` is decoded. A browser also tries it as it was written, so an id may hold `%3A` itself.
     fn lacks(&self, page: usize, anchor: &String) -> bool {
-        self.by_page[page].is_some_and(|ids| ids.binary_search(anchor).is_err())
+        let is_encoded = |id: &String| id.contains('%') && url::decode(id) == *anchor;
+        self.by_page[page].is_some_and(|ids| ids.binary_search(anchor).is_err() && !ids.iter().any(is_encoded))
     }
 
     /// `placed` makes a warning of the message, at the place of the link.

@@ -4,9 +4,10 @@ use super::catalog::Target;
 use super::page::Page;
 use super::{Site, url};
 use crate::bytes::find_any;
-use crate::config::is_markdown;
+use crate::config::{is_markdown, own_path};
 use crate::diagnostic::{Diagnostic, Subject, nearest};
 use crate::markdown::{MOST_WARNINGS, Source};
+use crate::names::last_part;
 
 /// A suggestion is looked for among only this many names. A site may have thousands of broken links into a directory of
 /// thousands of pages.
@@ -47,6 +48,7 @@ impl<'a> Links<'a> {
     /// Returns the URL to write for `written`, or `None` to keep it.
     pub fn resolve(&mut self, written: &str, offset: usize) -> Option<String> {
         if url::is_external(written) {
+            self.check_own_url(written, offset);
             return None;
         }
         let (path, suffix) = written.split_at(find_any(written.as_bytes(), *b"#?").unwrap_or(written.len()));
@@ -54,7 +56,7 @@ impl<'a> Links<'a> {
         let found = if path.is_empty() { Some(Target::Page(self.number)) } else { self.find(&path) };
         if let Some(Target::Page(page)) = found {
             self.linked_pages.push(page);
-            self.anchor_links.extend(url::anchor(suffix).map(|anchor| AnchorLink { offset, page, anchor }));
+            self.note_anchor(page, suffix, offset);
         }
         let url = match found {
             _ if path.is_empty() => return None,
@@ -68,6 +70,34 @@ impl<'a> Links<'a> {
             },
         };
         Some(url::relative(&self.page.url, &url) + suffix)
+    }
+
+    /// A full URL stays as it is written, but one of this site must lead to something that the site has.
+    fn check_own_url(&mut self, written: &str, offset: usize) {
+        let base_url = self.site.config.settings.base_url.as_deref();
+        let Some(own) = base_url.and_then(|base_url| own_path(base_url, written)) else { return };
+        let (path, suffix) = own.split_at(find_any(own.as_bytes(), *b"#?").unwrap_or(own.len()));
+        let route = url::join("", &url::decode(path)).unwrap_or_default();
+        match self.site.catalog.at_url(path) {
+            Some(Target::Page(page)) => self.note_anchor(page, suffix, offset),
+            Some(Target::File(_)) => {}
+            None if self.is_generated(&route) || self.is_generated(&format!("{route}/")) => {}
+            None if self.warnings.len() >= MOST_WARNINGS || written.contains("{{") => {}
+            None => {
+                let help = match self.site.catalog.named(&format!("{}.md", last_part(&route))) {
+                    Some(meant) => {
+                        format!("did you mean `{}`?", url::relative(&url::encode(&self.page.path), &url::encode(meant)))
+                    }
+                    None => "link to a page by its path, from this page's directory".to_owned(),
+                };
+                let message = format!("this site has no page at `{written}`");
+                self.warnings.push(warning(self.source, message, written, offset).help(help).about(Subject::Url));
+            }
+        }
+    }
+
+    fn note_anchor(&mut self, page: usize, suffix: &str, offset: usize) {
+        self.anchor_links.extend(url::anchor(suffix).map(|anchor| AnchorLink { offset, page, anchor }));
     }
 
     /// Finds a link's target. An author may write the path of a source file as on GitHub, or the URL that the browser
@@ -120,7 +150,7 @@ impl<'a> Links<'a> {
             None => "give the path of a page or file, from this page's directory".to_owned(),
         };
         // Such a link comes from a Jinja macro that was not run, so it is not counted as a broken link.
-        let subject = if written.contains("{{") { Subject::Other } else { Subject::Link };
+        let subject = if written.contains("{{") { Subject::Unrendered } else { Subject::Link };
         self.warnings.push(
             warning(self.source, format!("broken link to `{written}`"), written, offset).help(help).about(subject),
         );

@@ -69,5 +69,5 @@ fn an_anchor_that_a_hook_may_write_is_passed_over() {
     assert_eq!(findings(&project.report(&["check"])), ["5 broken-anchor?"; 2]);
     project.write("mkdocs.yml", "site_name: A\nhooks: [catalog.py]\n");
     let ran = project.report(&["check"]);
-    assert_eq!(findings(ran.says("Passed over 1 anchor: a MkDocs hook")), ["5 broken-anchor?", "2 site-warning?"]);
+    assert_eq!(findings(ran.says("Passed over 1 anchor: a MkDocs hook")), ["5 broken-anchor?"]);
 }

@@ -87,7 +87,7 @@ fn an_error_in_an_included_program_names_that_file_and_line() {
 fn a_finding_stands_once_in_the_file_that_holds_it() {
     let project = sphinx(&[
         ("a.rst", "::\n\n   #!/bin/bash\n   #SBATCH --memory=4G\n\n.. literalinclude:: job.sh\n"),
-        ("b.md", "[Only Sphinx knows this](a-label)\n\n```{literalinclude} job.sh\n:lines: 2-\n```\n"),
+        ("b.md", "(a-label)=\n[Only Sphinx knows this](a-label)\n\n```{literalinclude} job.sh\n:lines: 2-\n```\n"),
         ("job.sh", "#!/bin/bash\n#SBATCH --gpu-per-node=1\ntrue\n"),
     ]);
     let ran = project.report(&["check"]);

@@ -11,18 +11,22 @@ use crate::page::{Block, Format, Parsed};
 /// It stands for each byte of inline code, which is a word of its sentence and no gap.
 const CODE: u8 = 1;
 
-pub struct Text(String);
+pub struct Text<'a> {
+    text: String,
+    /// In the order of their starts.
+    prose: Vec<&'a Range<usize>>,
+}
 
-impl Deref for Text {
+impl Deref for Text<'_> {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        &self.text
     }
 }
 
-impl Text {
-    pub fn of(page: &Parsed) -> Self {
+impl<'a> Text<'a> {
+    pub fn of(page: &'a Parsed) -> Self {
         static VERBATIM: LazyLock<Regex> = LazyLock::new(|| {
             let element = |name| format!(r"<{name}(?:\s[^<>]*)?>.*?</{name}>");
             let elements = ["code", "pre", "script", "style"].map(element).join("|");
@@ -50,7 +54,16 @@ impl Text {
         inline_code(page).into_iter().for_each(|span| blank(&mut bytes, span, CODE));
         let verbatim: Vec<_> = VERBATIM.find_iter(&bytes).map(|found| found.range()).collect();
         verbatim.into_iter().for_each(|span| blank(&mut bytes, span, CODE));
-        Self(String::from_utf8_lossy(&bytes).into_owned())
+        let mut prose = Vec::from_iter(&page.prose);
+        prose.sort_by_key(|line| line.start);
+        Self { text: String::from_utf8_lossy(&bytes).into_owned(), prose }
+    }
+
+    /// False where inline mark-up means nothing, as in raw HTML, a formula or the options of a directive.
+    pub fn is_prose(&self, offset: usize) -> bool {
+        self.prose[..self.prose.partition_point(|line| line.start <= offset)]
+            .last()
+            .is_some_and(|line| offset < line.end)
     }
 }
 

@@ -4,22 +4,31 @@ mod background;
 mod characters;
 mod continuation;
 mod escapes;
+mod figures;
 mod jobs;
+mod link_markup;
 mod markup;
 pub(super) mod modules;
 mod operators;
 mod options;
 mod records;
+mod references;
+mod runtime;
 mod shebang;
+mod sphinx;
 mod subject;
+mod submissions;
 mod syntax;
 mod variables;
 mod versions;
 
+use super::commented::Commented;
 use super::finding::Finding;
-use super::page::{Form, Page};
+use super::links::Text;
+use super::page::{Form, Listing, Page};
 use crate::config::Config;
 use crate::page::MOST_WARNINGS;
+pub use sphinx::Index;
 pub use subject::Subject;
 
 pub type Rule = fn(&Subject) -> Vec<Finding>;
@@ -34,27 +43,44 @@ const FOR_ANY_CODE: [Rule; 6] = [
     variables::unknown,
 ];
 
-const FOR_BLOCKS: [Rule; 9] = [
+const FOR_BLOCKS: [Rule; 10] = [
     syntax::unparsable,
     shebang::damaged,
     continuation::broken,
     background::unawaited,
     options::unread_lines,
     options::misread_lines,
+    figures::contradicted,
     variables::foreign,
     escapes::from_home,
     jobs::unchecked,
 ];
 
-const FOR_PAGES: [fn(&Config, &Page) -> Vec<Finding>; 5] =
-    [records::stale, markup::unclosed_fences, markup::broken_blocks, markup::merge_conflicts, versions::mixed];
+const FOR_PAGES: [fn(&Config, &Page) -> Vec<Finding>; 7] = [
+    records::stale,
+    markup::unclosed_fences,
+    markup::broken_blocks,
+    markup::merge_conflicts,
+    versions::mixed,
+    runtime::misspelt,
+    submissions::foreign,
+];
 
 /// What keeps `audit` from asking the cluster the right question.
 pub const BEFORE_ASKING: [Rule; 2] = [characters::dashes, modules::garbled];
 
-pub fn on_page(config: &Config, page: &Page) -> Vec<Finding> {
+/// `sphinx` is the index of the site, if Sphinx builds it.
+pub fn on_page(config: &Config, sphinx: Option<&Index>, page: &Page) -> Vec<Finding> {
     let mut found: Vec<Finding> = FOR_PAGES.iter().flat_map(|rule| rule(config, page)).collect();
-    for listing in page.all_code() {
+    let text = Text::of(page);
+    found.extend(link_markup::slips(page, &text));
+    found.extend(references::undefined(config, page, &text));
+    found.extend(sphinx.into_iter().flat_map(|index| sphinx::on_page(index, page, &text)));
+    found.iter_mut().for_each(|finding| drop(finding.fix.take_if(|(span, _)| !page.source.is_own(span.start))));
+    let hidden = Commented::of(page);
+    let is_hidden = |listing: &Listing| hidden.hides(listing.fence.open.start);
+    for listing in page.all_code().into_iter().filter(|listing| page.step_of(listing).is_some() || !is_hidden(listing))
+    {
         // Finding a place takes a pass over the page, and nobody reads so many.
         if found.len() < 10 * MOST_WARNINGS {
             found.extend(on_block(&Subject { config, page, listing }));

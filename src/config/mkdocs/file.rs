@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::stays_in;
-use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::diagnostic::{Diagnostic, Place, Result, Subject};
 use crate::markdown::Source;
 use crate::markdown::yaml::{self, Value, Yaml};
 
@@ -49,7 +49,7 @@ impl File {
         };
         let parent = Path::new(path).with_file_name(name).to_string_lossy().into_owned();
         if !self.holds(&parent) {
-            self.name(inherit, &format!("`INHERIT` is not followed: the project has no file {name}"));
+            self.lacks(inherit, &format!("`INHERIT` is not followed: the project has no file {name}"));
             return Ok(yaml);
         }
         if self.sources.len() == MOST_FILES {
@@ -71,8 +71,17 @@ impl File {
 
     /// Warns that `value` is not supported. The same message is given only once.
     pub fn name(&mut self, value: &Yaml, message: &str) {
+        self.warn(value, message, Subject::Unrendered);
+    }
+
+    /// Warns of a file that MkDocs would miss too.
+    pub fn lacks(&mut self, value: &Yaml, message: &str) {
+        self.warn(value, message, Subject::Other);
+    }
+
+    fn warn(&mut self, value: &Yaml, message: &str, subject: Subject) {
         if self.warnings.iter().all(|warning| warning.message != message) {
-            self.warnings.push(Diagnostic::warning(message).at(self.place(value)));
+            self.warnings.push(Diagnostic::warning(message).at(self.place(value)).about(subject));
         }
     }
 

@@ -77,7 +77,7 @@ fn macros(yaml: &Yaml, key: &Yaml, options: &Yaml, file: &mut File) -> Result<Op
         match (name, path.text().filter(|path| file.holds(path))) {
             (Some(name), Some(path)) => drop(variables.insert(name.to_owned(), file.load(path)?.to_json())),
             (None, Some(path)) => variables.extend(object(file.load(path)?.to_json())),
-            (_, None) => file.name(path, &format!("the project has no file {}", path.text().unwrap_or_default())),
+            (_, None) => file.lacks(path, &format!("the project has no file {}", path.text().unwrap_or_default())),
         }
     }
     let directory = options.text_at("include_dir").filter(|directory| !directory.is_empty()).unwrap_or(docs_dir(yaml));

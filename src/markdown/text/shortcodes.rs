@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::rewrite::{Replacement, Scope, rewrite, wrapped};
 use crate::bytes::find_any;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Subject};
 use crate::markdown::document::Document;
 use crate::markdown::limits::MOST_WARNINGS;
 use crate::markdown::marker::capitalised;
@@ -45,7 +45,8 @@ pub fn replace(document: &mut Document, own_icons: &BTreeMap<String, PathBuf>) {
         let start = document.source.text.find(&code).unwrap_or(0);
         let warning = Diagnostic::warning(format!("runbook has no icon `{code}`"))
             .at(document.source.place(start..start + code.len()))
-            .help("use one from Material Design Icons, Octicons or Font Awesome Free");
+            .help("use one from Material Design Icons, Octicons or Font Awesome Free")
+            .about(Subject::Unrendered);
         document.warnings.push(warning);
     }
 }

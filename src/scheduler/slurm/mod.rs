@@ -19,6 +19,7 @@ mod words;
 use super::interface::{
     Doubt, Family, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame,
 };
+pub use limits::seconds;
 pub use printed::{column, has_odd_heading, lasting_columns, user_column};
 pub use syntax::ON_A_GPU;
 use syntax::SlurmSyntax;

@@ -1,4 +1,4 @@
-//! The variables that Slurm sets or reads, in any version still in use.
+//! The variables that Slurm sets or reads, in any version still in use, and those that many sites' prologs set.
 
 use super::WORDS;
 use crate::scheduler::interface::Variables;
@@ -30,6 +30,7 @@ pub const VARIABLES: Variables = Variables {
         STEP_RESV_PORTS STEP_TASKS_PER_NODE SUBMIT_DIR SUBMIT_HOST TASKS_PER_NODE TASK_EPILOG TASK_PID \
         TASK_PROLOG TEST_EXEC THREADS THREADS_PER_CORE THREAD_SPEC TIMELIMIT TIME_FORMAT TOPOLOGY_ADDR \
         TOPOLOGY_ADDR_PATTERN TOPO_LEN TRES_BIND TRES_PER_TASK UMASK UNBUFFEREDIO USE_MIN_NODES VERSION WAIT \
-        WAIT4SWITCH WCKEY WHOLE WORKING_CLUSTER WORKING_DIR YAML",
+        WAIT4SWITCH WCKEY WHOLE WORKING_CLUSTER WORKING_DIR YAML \
+        TMPDIR SCRATCH SCRATCH_DIR LOCAL_SCRATCH JOB_TMP JOB_TMPDIR",
     others: "SLURMD_NODENAME SLURMD_DEBUG",
 };

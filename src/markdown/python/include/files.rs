@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Subject};
 use crate::markdown::limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS};
 use crate::markdown::line_ends::with_line_feeds;
 use crate::markdown::python::extensions::Extensions;
@@ -75,7 +75,8 @@ impl<'p> Files<'p> {
     }
 
     pub fn give_up_on_url(&mut self, url: &str, span: &Range<usize>) {
-        let warning = Diagnostic::warning(format!("{url} is not included: runbook downloads nothing"));
+        let warning =
+            Diagnostic::warning(format!("{url} is not included: runbook downloads nothing")).about(Subject::Unrendered);
         self.give_up(warning.help("keep a copy of the file in the project, and include that"), span);
     }
 }

@@ -11,7 +11,7 @@ use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
 
 use super::files::{self, Files};
 use super::filters;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Subject};
 use crate::markdown::front_matter::FrontMatter;
 use crate::markdown::limits::INCLUDE_DEPTH;
 use crate::markdown::python::extensions::Macros;
@@ -196,7 +196,10 @@ fn render(
             return Err(files.error(format!("Jinja passes the limit of {MOST_INSTRUCTIONS} steps"), &span));
         }
         let reason = cause.detail().map_or_else(|| cause.kind().to_string(), str::to_owned);
-        let warning = Diagnostic::warning(format!("this Jinja stays as it was typed: {reason}"));
+        // The site's Python macros may supply a name, but they mend no syntax and no path.
+        let is_wrong = matches!(cause.kind(), ErrorKind::SyntaxError | ErrorKind::TemplateNotFound);
+        let subject = if is_wrong { Subject::Other } else { Subject::Unrendered };
+        let warning = Diagnostic::warning(format!("this Jinja stays as it was typed: {reason}")).about(subject);
         files.give_up(
             warning.help("Python macros are never run; set a variable under `extra`, or use {% raw %}"),
             &span,
