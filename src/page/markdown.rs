@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lines::end_of_line;
 use super::parsed::Parsed;
-use super::{Block, Format, InlineCode, Source, digest_of};
+use super::{Block, Format, InlineCode, Source, digest_of, table};
 use crate::diagnostic::Result;
 use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::{Dialect, Document};
@@ -19,9 +19,39 @@ pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
         _ => None,
     });
     let (inline_code, digest) = (inline_code.collect(), digest_of(&document));
-    let (unclosed, has_front_matter) = (document.unclosed_fences, !document.front_matter.is_empty());
-    let prose = prose(&source.text, &blocks, has_front_matter);
-    Ok(Parsed { source, format: Format::Markdown, blocks, inline_code, prose, unclosed, digest })
+    let prose = prose(&source.text, &blocks, !document.front_matter.is_empty());
+    let (landmarks, tables) = (landmarks(&document, &prose), table::in_prose(&source.text, &prose));
+    let unclosed = document.unclosed_fences;
+    Ok(Parsed { source, format: Format::Markdown, blocks, inline_code, prose, landmarks, tables, unclosed, digest })
+}
+
+fn landmarks(document: &Document, prose: &[Range<usize>]) -> Vec<usize> {
+    let page = &document.source.text;
+    let indent = |line: &Range<usize>| line.start - page[..line.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    // A node does not know where it ends. A tab's content is indented, unless slashes enclose it.
+    let end_of_tab = |start: usize| {
+        let (first, rest) = prose.get(start..)?.split_first()?;
+        let has_slashes = page[first.clone()].starts_with("///");
+        let ends = |line: &Range<usize>| {
+            indent(line) <= indent(first) && (!has_slashes || page[line.clone()].starts_with("///"))
+        };
+        Some(start + 1 + rest.iter().position(ends)?)
+    };
+    let (mut landmarks, mut open) = (Vec::new(), Vec::new());
+    for node in &document.nodes {
+        match node {
+            Node::Open(Element { kind, offset, .. }) => {
+                let is_tab = matches!(kind, Kind::Tab { .. });
+                let line = (is_tab || matches!(kind, Kind::Heading(_)))
+                    .then(|| prose.partition_point(|line| line.end <= *offset));
+                landmarks.extend(line);
+                open.push(line.filter(|_| is_tab));
+            }
+            Node::Close => landmarks.extend(open.pop().flatten().map(|tab| end_of_tab(tab).unwrap_or(prose.len()))),
+            _ => {}
+        }
+    }
+    landmarks
 }
 
 /// All that is no code block, comment or front matter, line by line.

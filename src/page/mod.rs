@@ -14,6 +14,7 @@ mod parsed;
 mod reading;
 mod scan;
 mod swallowed;
+mod table;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -27,4 +28,5 @@ pub use inline_code::InlineCode;
 pub use parsed::Parsed;
 pub use scan::rst_title;
 pub use swallowed::swallowed_directive;
+pub use table::{Cell, Table};
 pub use writer::{INDENT, Output, Writer};

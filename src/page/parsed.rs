@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::{end_of_line, newline};
-use super::{Block, Fence, Format, InlineCode, Source};
+use super::{Block, Fence, Format, InlineCode, Source, Table};
 
 pub struct Parsed {
     pub source: Source,
@@ -12,6 +12,9 @@ pub struct Parsed {
     pub inline_code: Vec<InlineCode>,
     /// The text outside code blocks and comments, line by line and with its mark-up.
     pub prose: Vec<Range<usize>>,
+    /// For each heading, start of a tab and end of a tab among the blocks, how many lines of prose come before it.
+    pub landmarks: Vec<usize>,
+    pub tables: Vec<Table>,
     /// The opening signs of each fence that is never closed.
     pub unclosed: Vec<Range<usize>>,
     /// It changes with what the page claims about a cluster.

@@ -6,7 +6,7 @@ use super::line::{self, Line};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Layout, NESTING, Spot, too_deep};
-use crate::page::{Block, Fence, Format, InlineCode, MOST_WARNINGS, Source, addressed};
+use crate::page::{Block, Fence, Format, InlineCode, MOST_WARNINGS, Source, Table, addressed};
 
 /// This counts the lines of a page together with those of the files that it includes.
 const MOST_LINES: usize = 500_000;
@@ -28,6 +28,8 @@ pub struct Found<'a> {
     pub blocks: Vec<Block>,
     pub inline_code: Vec<InlineCode>,
     pub prose: Vec<Range<usize>>,
+    pub landmarks: Vec<usize>,
+    pub tables: Vec<Table>,
     /// The language of a block that names none.
     pub language: String,
     /// The characters that underline titles, with `true` for an overline too, in the order of their first use.
@@ -53,6 +55,8 @@ impl<'a> Found<'a> {
             blocks: Vec::new(),
             inline_code: Vec::new(),
             prose: Vec::new(),
+            landmarks: Vec::new(),
+            tables: Vec::new(),
             broken: 0,
             language: config.sphinx.as_ref().map(|sphinx| sphinx.language.clone()).unwrap_or_default(),
             title_styles: Vec::new(),
@@ -102,6 +106,9 @@ impl<'a> Found<'a> {
 
     pub fn push(&mut self, block: Block) {
         self.label = None;
+        if matches!(block, Block::Heading { .. } | Block::TabStart { .. } | Block::TabEnd) {
+            self.landmarks.push(self.prose.len());
+        }
         if block != Block::Prose || self.blocks.last() != Some(&Block::Prose) {
             self.blocks.push(block);
         }
@@ -111,6 +118,7 @@ impl<'a> Found<'a> {
     pub fn push_code_tab(&mut self, title: String, fence: Fence) {
         let comments = self.blocks.iter().rev().take_while(|block| matches!(block, Block::Comment { .. })).count();
         self.blocks.insert(self.blocks.len() - comments, Block::TabStart { title });
+        self.landmarks.push(self.prose.len());
         self.push(Block::Fence(fence));
         self.push(Block::TabEnd);
     }

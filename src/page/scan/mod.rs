@@ -11,8 +11,9 @@ mod include;
 mod line;
 mod prose;
 mod rst;
+mod tables;
 
-use super::{Format, Parsed, Source, digest};
+use super::{Format, Parsed, Source, digest, table};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use found::Found;
@@ -23,9 +24,11 @@ pub use rst::first_title as rst_title;
 pub fn parse(config: &Config, source: &Source, format: Format) -> Result<Parsed> {
     let mut found = Found::new(config, source, format, read);
     found.read_text(source.own_text(), 0, format)?;
-    let Found { source, blocks, inline_code, prose, .. } = found;
-    let digest = digest::of_scan(&blocks, &inline_code, std::iter::empty());
-    Ok(Parsed { source, format, blocks, inline_code, prose, unclosed: Vec::new(), digest })
+    let Found { source, blocks, inline_code, prose, landmarks, mut tables, .. } = found;
+    tables.extend(table::in_prose(&source.text, &prose));
+    let cells = tables.iter().flat_map(|table| &table.rows).flatten().map(|cell| cell.text.as_str());
+    let digest = digest::of_scan(&blocks, &inline_code, cells);
+    Ok(Parsed { source, format, blocks, inline_code, prose, landmarks, tables, unclosed: Vec::new(), digest })
 }
 
 fn read(found: &mut Found, lines: &mut [Line], format: Format, parent: &str) -> Result<()> {

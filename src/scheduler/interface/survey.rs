@@ -1,12 +1,14 @@
 //! The interface through which `audit` checks a page's requests against a cluster, without putting a job in the queue.
 
-use super::Unreadable;
 use super::request::{Mistake, Name, Objection, Request, is_typographic_dash};
+use super::{Resources, Unreadable};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::looks_made_up;
 
 /// What a scheduler has reported about its cluster.
 pub trait Survey {
+    fn resources(&self) -> Resources;
+
     /// Adds the mistakes in a request to `found`. The error says why a part of the request could not be checked.
     /// `account` is the page's placeholder for the account, and the real account.
     fn judge<'r>(

@@ -7,6 +7,7 @@ mod options;
 mod outputs;
 mod printed;
 mod recall;
+mod resources;
 mod script;
 mod server;
 mod state;

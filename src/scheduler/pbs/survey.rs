@@ -1,20 +1,24 @@
 //! Checks requests against the queues and nodes that Torque or OpenPBS lists. PBS cannot check a job without putting it
 //! in the queue.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::server::Server;
 use super::{WORDS, options};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::interface::request::{Extent, Request, Word};
-use crate::scheduler::interface::{Doubt, Mistake, Objection, Survey, slips};
+use crate::scheduler::interface::{Doubt, Mistake, Nodes, Objection, Resources, Survey, slips};
 
 /// These words may follow the count in Torque's `nodes=`, but they are not node properties.
 const NODE_KEYWORDS: [&str; 6] =
     ["default", "exclusive_process", "exclusive_thread", "prohibited", "reseterr", "shared"];
 
 impl Survey for Server {
+    fn resources(&self) -> Resources {
+        self.described()
+    }
+
     fn judge<'r>(
         &self,
         request: &Request<'r>,
@@ -82,21 +86,14 @@ impl Server {
 
     /// Checks the cores or GPUs that a job asks of one node against the largest node.
     fn judge_count<'r>(&self, name: &str, count: &str, word: &'r Word, found: &mut Vec<Objection<'r>>) {
-        let (mistake, things, attributes) = match name {
+        let (mistake, things, of): (_, _, fn(&Nodes) -> u64) = match name {
             _ if !word.text.contains("select=") && !word.text.contains("nodes=") => return,
-            "gpus" | "ngpus" => (Mistake::UnavailableGpus, "GPUs", ["gpus", "resources_available.ngpus"]),
-            "ppn" | "ncpus" => (Mistake::RejectedJob, "cores", ["np", "resources_available.ncpus"]),
+            "gpus" | "ngpus" => (Mistake::UnavailableGpus, "GPUs", |host| host.gpus.values().sum()),
+            "ppn" | "ncpus" => (Mistake::RejectedJob, "cores", |host| host.cpus),
             _ => return,
         };
-        // One chunk may span several vnodes of a host.
-        let mut hosts = BTreeMap::<String, u64>::new();
-        for (index, node) in self.nodes.iter().enumerate() {
-            let host = node.get("resources_available.host").cloned().unwrap_or_else(|| index.to_string());
-            *hosts.entry(host).or_default() +=
-                attributes.iter().find_map(|name| node.get(*name)?.parse::<u32>().ok()).map_or(0, u64::from);
-        }
         if let Some(most) =
-            hosts.into_values().max().filter(|most| count.parse::<u64>().is_ok_and(|count| count > *most))
+            self.hosts().iter().map(of).max().filter(|most| count.parse::<u64>().is_ok_and(|count| count > *most))
         {
             let error = Diagnostic::error(format!("no node of {} has {count} {things}", self.cluster));
             found.push(mistake.at(word, error.help(format!("the most is {most}"))));

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use crate::names::last_part;
-use crate::scheduler::interface::request::{Extent, Header, Request, Script, Syntax, Word, components, headers_for};
+use crate::names::{is_in, last_part};
+use crate::scheduler::interface::Words;
+use crate::scheduler::interface::request::{
+    Extent, Given, Header, Name, Request, Script, Syntax, Word, components, headers_for,
+};
 use crate::scheduler::known::SYNTAXES;
 
 impl<'a> Request<'a> {
@@ -23,6 +26,18 @@ impl<'a> Request<'a> {
             }
         }
         requests
+    }
+
+    /// Options that stand alone, as in a sentence. Returns `None` unless one of them says where a job may run.
+    pub fn of_options(words: &'a [Word], scheduler: &Words) -> Option<Self> {
+        const PLACING: &str = "partition qos constraint gres gpus gpus-per-node q";
+        let syntax = SYNTAXES.into_iter().find(|syntax| syntax.words().submit == scheduler.submit)?;
+        let (program, options) = (scheduler.submit, syntax.options(scheduler.submit, words, false));
+        let places =
+            |given: &Given| matches!(given.name, Name::Known(name) if is_in(PLACING, name)) && given.value.is_some();
+        let (first, extent) = (words.first()?, Extent::Part);
+        (options.iter().any(places) && options.iter().all(|given| matches!(given.name, Name::Known(_))))
+            .then_some(Self { syntax, program, extent, in_script: false, may_fail: false, options, first })
     }
 
     /// Returns `None` if the command does not ask for a job, or has no options.

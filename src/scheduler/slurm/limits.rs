@@ -62,6 +62,11 @@ impl TimeLimits {
         rows(status, reply)?.into_iter().map(partition).collect::<Result<_, _>>().map(Self)
     }
 
+    /// Each partition, and its limit in seconds.
+    pub fn each(&self) -> impl Iterator<Item = (&str, Option<u64>)> {
+        self.0.iter().map(|partition| (partition.name.as_str(), seconds(&partition.limit)))
+    }
+
     pub fn default_partition(&self) -> Option<&str> {
         self.0.iter().find(|partition| partition.is_default).map(|partition| &*partition.name)
     }

@@ -6,6 +6,7 @@ use crate::markdown::{Layout, Syntax};
 use crate::page::scan::directives::{Head, Holds};
 use crate::page::scan::found::Found;
 use crate::page::scan::line::{Line, dedent, least_indent};
+use crate::page::scan::tables;
 use crate::page::{Block, Fence, Format};
 
 /// The name and the argument in a fence's `{name} argument`.
@@ -30,6 +31,7 @@ pub fn directive(found: &mut Found, fence: Enclosure, name: &str, argument: &str
     }
     let mut start = read_options(fence.content, fence.opening.indent, &mut head);
     start += usize::from(fence.content.get(start).is_some_and(Line::is_blank));
+    found.tables.extend(tables::of_directive(&head.name, head.option("header"), &fence.content[start..]));
     let layout = fence.layout(found, Syntax::Directive);
     match Holds::of(&head.name) {
         Holds::Code => code(found, &head, &fence, start, layout),

@@ -6,6 +6,7 @@ use crate::markdown::Syntax;
 use crate::page::scan::directives::{Head, Holds, takes_arguments};
 use crate::page::scan::found::Found;
 use crate::page::scan::line::{Line, open_after, trimmed, until_blank};
+use crate::page::scan::tables;
 use crate::page::{Block, Format, addressed};
 
 /// `lines` are the one with the `..` and those that are indented below it. Returns whether they are a comment.
@@ -88,6 +89,7 @@ fn directive(found: &mut Found, mut head: Head, first: Line, lines: &mut [Line])
     } else {
         found.prose(&lines[..arguments], Format::Rst);
     }
+    found.tables.extend(tables::of_directive(&head.name, head.option("header"), &lines[content..]));
     let layout = code::layout(found, &first, Syntax::Directive);
     match Holds::of(&head.name) {
         Holds::Code if head.name != "code-tab" && head.argument.contains(' ') => {

@@ -10,8 +10,9 @@ use std::ops::Range;
 use super::directives::takes_no_comments;
 use super::found::Found;
 use super::line::{Line, dedent, indented, least_indent, open_after, until_blank};
+use super::tables;
 use crate::diagnostic::Result;
-use crate::page::{Block, Format, addressed};
+use crate::page::{Block, Format, Table, addressed};
 use markers::List;
 pub use markers::first_title;
 
@@ -104,6 +105,7 @@ fn element(found: &mut Found, lines: &mut [Line]) -> Result<(Element, usize)> {
         grid_table(found, &lines[..until_blank(lines)])?;
         until_blank(lines)
     } else if let Some(length) = table_or_verse(lines) {
+        found.tables.extend(text.starts_with('=').then(|| tables::simple(&lines[..length])));
         found.prose(&lines[..length], Format::Rst);
         length
     } else if let Some((style, length)) = markers::title(lines) {
@@ -112,6 +114,7 @@ fn element(found: &mut Found, lines: &mut [Line]) -> Result<(Element, usize)> {
         }
         let level = found.title_styles.iter().take_while(|known| **known != style).count() + 1;
         found.push(Block::Heading { level: level as u8 });
+        found.prose.push(lines[length - 2].text_span());
         length
     } else if lines.get(1).is_some_and(|next| !next.is_blank() && next.indent > 0) {
         found.prose(&lines[..1], Format::Rst);
@@ -126,7 +129,10 @@ fn element(found: &mut Found, lines: &mut [Line]) -> Result<(Element, usize)> {
 fn grid_table(found: &mut Found, lines: &[Line]) -> Result<()> {
     found.push(Block::Prose);
     let first = found.blocks.len();
-    grid::cells(lines).iter_mut().try_for_each(|cell| body(found, cell, ""))?;
+    let mut rows = grid::rows(lines);
+    let cells = |row: &Vec<Vec<Line>>| row.iter().map(|cell| tables::cell(cell)).collect();
+    found.tables.push(Table { rows: rows.iter().map(cells).collect() });
+    rows.iter_mut().flatten().try_for_each(|cell| body(found, cell, ""))?;
     for layout in found.layouts_from(first) {
         layout.refusal = Some("it stands in a grid table; make that a `list-table`");
     }

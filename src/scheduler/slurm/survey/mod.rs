@@ -9,7 +9,7 @@ mod trials;
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::looks_made_up;
 use crate::scheduler::interface::request::{Extent, Name, Request};
-use crate::scheduler::interface::{Doubt, LoginNode, Mistake, Objection, Survey, Unreadable, slips};
+use crate::scheduler::interface::{Doubt, LoginNode, Mistake, Objection, Resources, Survey, Unreadable, slips};
 use crate::scheduler::slurm::limits;
 use needs::{Job, is_for_pbs};
 pub use partitions::Partitions;
@@ -32,6 +32,10 @@ fn words_of(help: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Survey for Partitions<'_> {
+    fn resources(&self) -> Resources {
+        self.resources.clone()
+    }
+
     fn judge<'r>(
         &self,
         request: &Request<'r>,
@@ -54,7 +58,7 @@ impl Survey for Partitions<'_> {
         if request.extent == Extent::JobStep {
             return Err(Doubt::JobStep);
         }
-        let job = Job::of(request, |name| self.column(0, None).contains(name));
+        let job = Job::of(request, |name| self.resources.partition(name).is_some());
         let trials = Trials { slurm: self, job: &job, account };
         let trial = trials.anywhere(&Vec::from_iter(&job.needs))?;
         if request.given("reservation").is_none() {
@@ -110,7 +114,7 @@ impl Partitions<'_> {
     fn judge_time<'r>(&self, job: &Job<'r>, trial: &Trial, found: &mut Vec<Objection<'r>>) {
         let Some(time) = job.need("time") else { return };
         let partitions = match trial {
-            _ if !job.knows_partition => Some(Vec::from_iter(self.column(0, None)).join(",")),
+            _ if !job.knows_partition => Some(Vec::from_iter(self.names()).join(",")),
             // A site's submit filter may choose a partition other than the default one.
             Trial::Accepted { partition } => partition.clone(),
             _ => None,

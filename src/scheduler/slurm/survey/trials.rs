@@ -1,13 +1,13 @@
 //! Tries one job with `sbatch --test-only`. If Slurm refuses it, finds the options that cause the refusal.
 
+use std::collections::BTreeSet;
+
 use super::Partitions;
 use super::needs::{Job, Need};
 use super::refusal::Trial;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::scheduler::interface::request::Request;
 use crate::scheduler::interface::{Doubt, Mistake, Objection, Unreadable};
-
-const QOS_NAMES: &str = "command sacctmgr -n -P show qos format=name 2>/dev/null";
 
 /// These options are never tried alone, because Slurm refuses each of them unless another option is given too.
 const NEVER_ALONE: [&str; 7] = [
@@ -57,23 +57,21 @@ impl<'r> Trials<'_, 'r> {
     }
 
     fn report_unknown_names(&self, trial: &Trial, found: &mut Vec<Objection<'r>>) -> Result<bool, Doubt> {
-        let (cluster, partitions) = (self.slurm.login.cluster(), self.slurm.column(0, None));
+        let (cluster, resources) = (self.slurm.login.cluster(), &self.slurm.resources);
         let is_about_partition =
             !matches!(trial, Trial::Fault(cause) if !cause.to_lowercase().contains("invalid partition"));
         if let Some(need) = self.job.need("partition").filter(|_| is_about_partition)
-            && let Some(name) = need.value.split(',').find(|name| !partitions.contains(name))
+            && let Some(name) = need.value.split(',').find(|name| resources.partition(name).is_none())
         {
             let error = Diagnostic::error(format!("partition `{name}` does not exist on {cluster}"));
-            found.push(Mistake::UnknownPartition.at(need.word, error.suggest(name, partitions)));
+            found.push(Mistake::UnknownPartition.at(need.word, error.suggest(name, resources.listed_partitions())));
             return Ok(true);
         }
-        let Some(need) = self.job.need("qos") else { return Ok(false) };
-        let known = self.slurm.login.query(QOS_NAMES)?;
-        let is_known = |name: &str| known.text.lines().any(|line| line.eq_ignore_ascii_case(name));
-        let is_unknown = known.status == 0 && !known.text.trim().is_empty() && !need.value.split(',').all(is_known);
+        let (Some(need), Some(known)) = (self.job.need("qos"), &resources.qos) else { return Ok(false) };
+        let is_unknown = !need.value.split(',').all(|name| known.contains_key(&name.to_lowercase()));
         if is_unknown {
             let error = Diagnostic::error(format!("QOS `{}` does not exist on {cluster}", need.value));
-            found.push(Mistake::UnknownQos.at(need.word, error.suggest(&need.value, known.text.lines())));
+            found.push(Mistake::UnknownQos.at(need.word, error.suggest(&need.value, known.keys().map(String::as_str))));
         }
         Ok(is_unknown)
     }
@@ -101,7 +99,9 @@ impl<'r> Trials<'_, 'r> {
         let cluster = self.slurm.login.cluster();
         let place = partition.map_or_else(|| cluster.to_owned(), |name| format!("partition `{name}`"));
         let error = Diagnostic::error(format!("{cluster} refuses `{}`: {cause}", need.option()));
-        let has = |column, what: &str| match Vec::from_iter(self.slurm.column(column, partition)).join(", ") {
+        let nodes = self.slurm.resources.nodes_in(partition);
+        let gpu = |(kind, count): (&String, &u64)| format!("gpu:{kind}:{count}").replace("::", ":");
+        let has = |values: BTreeSet<String>, what: &str| match Vec::from_iter(values).join(", ") {
             none if none.is_empty() => format!("{place} has no {what}"),
             values => format!("the nodes of {place} have {values}"),
         };
@@ -109,8 +109,14 @@ impl<'r> Trials<'_, 'r> {
             _ if cause.contains("unrecognized option") => {
                 (Mistake::UnknownOption, error.help("this version of Slurm lacks it"))
             }
-            "constraint" => (Mistake::UnknownConstraint, error.help(has(2, "features"))),
-            _ if need.option().contains("gpu") => (Mistake::UnavailableGpus, error.help(has(1, "GPUs"))),
+            "constraint" => (
+                Mistake::UnknownConstraint,
+                error.help(has(nodes.flat_map(|nodes| nodes.features.clone()).collect(), "features")),
+            ),
+            _ if need.option().contains("gpu") => (
+                Mistake::UnavailableGpus,
+                error.help(has(nodes.flat_map(|nodes| &nodes.gpus).map(gpu).collect(), "GPUs")),
+            ),
             _ => (Mistake::RejectedJob, error.help(format!("check the value, and what {place} allows"))),
         }
     }
@@ -120,7 +126,7 @@ impl<'r> Trials<'_, 'r> {
     pub fn anywhere(&self, needs: &[&Need]) -> Result<Trial, Doubt> {
         let first = self.run(needs, None)?;
         if matches!(first, Trial::Fault(_)) && !self.job.knows_partition && self.job.need("partition").is_none() {
-            for partition in self.slurm.column(0, None) {
+            for partition in self.slurm.names() {
                 let trial = self.run(needs, Some(partition))?;
                 if !matches!(trial, Trial::Fault(_)) {
                     return Ok(trial);
