@@ -16,6 +16,7 @@ pub mod output;
 mod page;
 mod rules;
 mod scope;
+mod sentences;
 mod silence;
 
 pub use baseline::Baseline;

@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, Range};
+use std::sync::OnceLock;
 
 use super::code::Code;
 use super::finding::Finding;
+use super::sentences::{self, Sentence};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::example::Example;
@@ -21,6 +23,17 @@ pub struct Page {
     pub snippets: Vec<Listing>,
     /// The titles in each set of tabs.
     pub tab_sets: Vec<Vec<String>>,
+    /// The first starts the page, and each heading, start of a tab and end of a tab starts another.
+    pub sections: Vec<Section>,
+    sentences: OnceLock<Vec<Sentence>>,
+}
+
+/// What stands above and around a part of a page, the outermost first.
+#[derive(Clone, Default)]
+pub struct Section {
+    /// Each is an index into the page's prose.
+    pub headings: Vec<usize>,
+    pub tabs: Vec<Tab>,
 }
 
 pub struct Listing {
@@ -29,6 +42,8 @@ pub struct Listing {
     pub example: Example,
     /// The tabs that hold it, the outermost first.
     pub tabs: Vec<Tab>,
+    /// Its index among the page's sections.
+    pub section: usize,
     /// It is marked as a step's output.
     pub is_output: bool,
     /// Its index among the guide's steps, if it is one.
@@ -65,9 +80,15 @@ impl Page {
         let outputs: HashSet<_> = steps.iter().filter_map(|step| Some(&step.output.as_ref()?.open)).collect();
         let (mut listings, mut tab_sets) = (Vec::new(), Vec::<Vec<String>>::new());
         let (mut snippets, mut tabs, mut just_ended) = (Vec::new(), Vec::new(), None::<Tab>);
+        // Each heading with its level, and with how many tabs are around it.
+        let (mut sections, mut headings) = (vec![Section::default()], Vec::<(usize, u8, usize)>::new());
         for block in &parsed.blocks {
-            let ended = just_ended.take();
+            let (ended, section) = (just_ended.take(), sections.len() - 1);
             match block {
+                Block::Heading { level } => {
+                    headings.retain(|(_, outer, depth)| outer < level || *depth < tabs.len());
+                    headings.extend(parsed.landmarks.get(section).map(|line| (*line, *level, tabs.len())));
+                }
                 Block::TabStart { title } => {
                     let set = ended.map_or(tab_sets.len(), |tab| tab.set);
                     tab_sets.resize_with(tab_sets.len().max(set + 1), Vec::new);
@@ -81,6 +102,7 @@ impl Page {
                         form: Form::Fenced,
                         example: Example::read(&parsed.source, fence),
                         tabs: tabs.clone(),
+                        section,
                         is_output: outputs.contains(&fence.open),
                         step: by_fence.get(&fence.open).copied(),
                     });
@@ -88,17 +110,46 @@ impl Page {
                 Block::Indented(fence) => {
                     snippets.push(Listing {
                         tabs: tabs.clone(),
+                        section,
                         ..Listing::snippet(&parsed, fence.clone(), Form::Indented)
                     });
                 }
                 _ => {}
+            }
+            if matches!(block, Block::Heading { .. } | Block::TabStart { .. } | Block::TabEnd) {
+                headings.retain(|(.., depth)| *depth <= tabs.len());
+                sections
+                    .push(Section { headings: headings.iter().map(|(line, ..)| *line).collect(), tabs: tabs.clone() });
             }
         }
         // One word is no command, though it may be a variable.
         let inline =
             parsed.inline_code.iter().filter(|code| !code.span.is_empty() && code.text.contains([' ', '$', '\u{a0}']));
         snippets.extend(inline.map(|code| Listing::snippet(&parsed, as_fence(code), Form::Inline)));
-        Ok(Self { parsed, guide, listings, snippets, tab_sets })
+        Ok(Self { parsed, guide, listings, snippets, tab_sets, sections, sentences: OnceLock::new() })
+    }
+
+    pub fn sentences(&self) -> &[Sentence] {
+        self.sentences.get_or_init(|| sentences::of(&self.parsed))
+    }
+
+    /// The section that holds a place in the prose, and the sentence there or else the last before it.
+    pub fn sentence_at(&self, offset: usize) -> (usize, &str) {
+        let before = &self.sentences()[..self.sentences().partition_point(|sentence| sentence.span.start <= offset)];
+        before.last().map_or((0, ""), |Sentence { span, line }| {
+            (self.landmarks.partition_point(|landmark| landmark <= line), &self.source.text[span.clone()])
+        })
+    }
+
+    /// The sentence that leads up to a block. It is empty if its section has none.
+    pub fn lead_of(&self, listing: &Listing) -> &str {
+        let (section, sentence) = self.sentence_at(listing.fence.open.start);
+        if section == listing.section || listing.form == Form::Inline { sentence } else { "" }
+    }
+
+    /// Its author has said why it cannot run.
+    pub fn is_skipped(&self, listing: &Listing) -> bool {
+        self.guide.as_ref().is_ok_and(|guide| guide.skipped.iter().any(|skipped| skipped.open == listing.fence.open))
     }
 
     /// Why the page at `path` could not be read, as a finding in that file.
@@ -149,7 +200,7 @@ fn as_fence(InlineCode { text, span }: &InlineCode) -> Fence {
 impl Listing {
     fn snippet(parsed: &Parsed, fence: Fence, form: Form) -> Self {
         let example = Example::read_unlabelled(&parsed.source, &fence);
-        Self { fence, form, example, tabs: Vec::new(), is_output: false, step: None }
+        Self { fence, form, example, tabs: Vec::new(), section: 0, is_output: false, step: None }
     }
 
     /// A reader follows one of the two, since they are in different tabs of a set.

@@ -1,18 +1,17 @@
 //! What a page or `runbook.toml` says about findings: which to silence, and which severity each has.
 
 use std::ops::{Range, RangeInclusive};
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobSet;
 
 use super::code::{Code, Command};
 use super::finding::{Finding, Findings};
 use super::page::Page;
-use crate::config::{Config, FILE_NAME, Ignore, Level};
-use crate::diagnostic::{Diagnostic, Place, Result, Severity};
+use crate::config::{Config, Ignore, Level, page_patterns, place_in_settings};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::example::module_command::changes;
-use crate::page::{Block, Source, addressed};
+use crate::page::{Block, addressed};
 
 pub struct Silences<'a> {
     config: &'a Config,
@@ -24,7 +23,7 @@ pub struct Silences<'a> {
 struct Entry<'a> {
     stated: &'a Ignore,
     code: Option<Code>,
-    path: Option<GlobMatcher>,
+    path: Option<GlobSet>,
     /// It has silenced a finding, or it may do so under the other command.
     is_used: AtomicBool,
 }
@@ -36,14 +35,6 @@ struct Comment {
     codes: Vec<Code>,
     path: String,
     lines: RangeInclusive<usize>,
-}
-
-/// Where `word` first stands in the settings, as a whole string if it is one.
-fn place_in_settings(config: &Config, word: &str) -> Place {
-    let source = Source::read(&config.root, FILE_NAME).unwrap_or_else(|_| Source::new(FILE_NAME, ""));
-    let quoted = ['"', '\''].iter().find_map(|quote| source.text.find(&format!("{quote}{word}{quote}")));
-    let start = quoted.map(|at| at + 1).or_else(|| source.text.find(word)).unwrap_or_default();
-    source.place(start..start + word.len())
 }
 
 fn code_named(name: &str) -> Result<Code> {
@@ -70,13 +61,8 @@ impl<'a> Silences<'a> {
                 let error = error("this entry would silence every finding".to_owned(), "ignore");
                 return Err(error.help("give it a `code`, a `path`, a `name` or a `text`"));
             }
-            let matcher = |path: &str| {
-                let glob = GlobBuilder::new(path.trim_start_matches("./").trim_end_matches('/'))
-                    .literal_separator(true)
-                    .build();
-                glob.map(|glob| glob.compile_matcher()).map_err(|cause| error(cause.to_string(), path))
-            };
-            let (code, path) = (name.as_deref().map(code).transpose()?, path.as_deref().map(matcher).transpose()?);
+            let matcher = |path| page_patterns(config, [path]);
+            let (code, path) = (name.as_deref().map(code).transpose()?, path.as_ref().map(matcher).transpose()?);
             entries.push(Entry { stated, code, path, is_used: AtomicBool::new(false) });
         }
         Ok(Self { config, command, entries })
@@ -189,7 +175,7 @@ impl Entry<'_> {
     }
 
     fn holds(&self, path: &str) -> bool {
-        self.path.as_ref().is_none_or(|glob| Path::new(path).ancestors().any(|path| glob.is_match(path)))
+        self.path.as_ref().is_none_or(|glob| glob.is_match(path))
     }
 
     /// True if `audit` might find something on `page` that this entry silences.

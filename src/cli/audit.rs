@@ -2,12 +2,13 @@
 
 use super::Exit;
 use super::findings::Flags;
+use super::git::unchanged_for;
 use super::scope::Pages;
 use crate::audit::{Command, live, output};
 use crate::config::{Config, LOCAL};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Severity};
 
-/// Ask the cluster about the modules, partitions and batch options in any block, marked or not
+/// Hold what the pages say against the cluster: modules, jobs, programs, paths and tables
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -15,6 +16,9 @@ pub struct Args {
     /// The cluster to ask
     #[arg(long, value_name = "NAME", default_value = LOCAL)]
     cluster: String,
+    /// Also ask other sites whether the links to them still work
+    #[arg(long)]
+    links: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -23,13 +27,23 @@ pub fn run(args: &Args) -> Result<Exit> {
     let baseline = args.flags.baseline()?;
     let config = Config::find()?;
     let scope = args.pages.scope(&config, false)?;
-    let (mut findings, tally) = live::run(&config, &args.cluster, &scope)?;
+    let unchanged = unchanged_for(&config.root, live::review_after(&config).0);
+    let request = live::Request { cluster: &args.cluster, scope: &scope, links: args.links, unchanged };
+    let live::Audited { mut findings, tally, results } = live::run(&config, &request)?;
+    // The findings are still worth having in a checkout that is read-only.
+    if let Some(Err(error)) = results.map(|results| results.keep(&config)) {
+        let message = format!("the results are not stored: {}", error.message);
+        Diagnostic { severity: Severity::Warning, message, ..error }.print();
+    }
     let is_complete = tally.outage.is_none() && !tally.found_nothing_to_ask();
     Flags::settle(&config, &scope, Command::Audit, baseline.map(|baseline| (baseline, is_complete)), &mut findings)?;
     let mut json = output::json(&findings, &scope);
     json["cluster"] = args.cluster.as_str().into();
     json["judged"] = tally.judged.into();
     json["unjudged"] = serde_json::json!(tally.unjudged);
+    json["judged_by_kind"] = serde_json::json!(tally.judged_by_kind);
+    json["elsewhere"] = serde_json::json!(tally.elsewhere);
+    json["review"] = serde_json::json!(tally.review);
     json["site_options"] = serde_json::json!(tally.site_options);
     let (unread, learnt) = (output::passed_over(&scope.passed_over), tally.advice(&config, &args.cluster));
     let summary = format!("{learnt}{unread}{}\nAudited {}", tally.summary(), output::summary(&findings));
@@ -46,7 +60,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         // A change to prose alone leaves nothing to ask, and that is no fault.
         None if tally.judged == 0 && scope.is_whole_site && !scope.misses_the_site() => {
             Diagnostic::warning(format!("nothing on these pages could be held against {}", args.cluster))
-                .help("`audit` judges `module load` lines, job scripts, and commands that ask for a job")
+                .help("`audit` judges modules, jobs, programs, packages, paths, and tables of partitions")
         }
         None => return Ok(exit.max(Flags::demand_pages(&scope))),
     };

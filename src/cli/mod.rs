@@ -9,6 +9,7 @@ mod embed;
 mod exit;
 mod findings;
 mod generate;
+mod git;
 mod gpu;
 mod init;
 mod nightly;

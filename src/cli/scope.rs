@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use super::git::changed_since;
 use super::select;
 use crate::audit::{PassedOver, Scope};
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 
 #[derive(clap::Args)]
 pub struct Pages {
@@ -72,31 +73,4 @@ fn includes_one_of(config: &Config, page: &str, changed: &[String], pages: &[Str
     files.peek().is_some()
         && crate::page::Source::read(&config.root, page)
             .is_ok_and(|source| files.any(|path| source.text.contains(crate::names::last_part(path))))
-}
-
-/// The files in `root` that differ from where this branch left `revision`, those not yet committed included.
-fn changed_since(root: &Path, revision: &str) -> Result<Vec<String>> {
-    let refusal = |cause: &str| {
-        Diagnostic::error(format!("git cannot tell what has changed since `{revision}`: {cause}"))
-            .help("name a commit, a branch or a tag; in CI, fetch the whole history first")
-    };
-    let git = |arguments: &[&str]| {
-        let run =
-            duct::cmd("git", arguments).dir(root).stdin_null().stdout_capture().stderr_capture().unchecked().run();
-        let output = run.map_err(|cause| refusal(&cause.to_string()))?;
-        let said = String::from_utf8_lossy(&output.stderr);
-        let cause = said.lines().next().unwrap_or("it has no commit in common with this branch");
-        if output.status.success() {
-            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-        } else {
-            Err(refusal(cause))
-        }
-    };
-    if revision.starts_with('-') {
-        return Err(refusal("it is no revision"));
-    }
-    let base = git(&["merge-base", revision, "HEAD"])?;
-    let changed = git(&["diff", "--name-only", "--no-renames", "--relative", "-z", base.trim(), "--"])?;
-    let new = git(&["ls-files", "--others", "--exclude-standard", "-z"])?;
-    Ok(changed.split_terminator('\0').chain(new.split_terminator('\0')).map(String::from).collect())
 }

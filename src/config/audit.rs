@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Duration;
+
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Audit {
@@ -18,6 +20,12 @@ pub struct Audit {
     pub variables: Vec<String>,
     /// The site's own programs that `adopt` may mark to be run.
     pub programs: Vec<String>,
+    /// Pages about machines that are no cluster of these settings: files, directories or globs.
+    pub elsewhere: Vec<String>,
+    /// Old clusters, hosts and paths, each with its successor. An empty text says that there is none.
+    pub retired: BTreeMap<String, String>,
+    /// A page with no claim that holds needs a review when it has not changed for so long. The default is `730d`.
+    pub review_after: Option<Duration>,
     /// Which pages show readers what the audit found.
     pub headings: Headings,
 }

@@ -30,6 +30,8 @@ pub struct Cluster {
     pub scratch: Vec<String>,
     /// Variables that keep their real value, although it is a directory of the user's.
     pub keep: Vec<String>,
+    /// The pages that are about this cluster, and about no cluster that does not list them too.
+    pub pages: Vec<String>,
     /// Words for which `needs=WORD` holds here.
     pub provides: Vec<String>,
     /// A job that asks for more nodes fails its step.
@@ -57,6 +59,7 @@ impl Default for Cluster {
             env: Vec::new(),
             scratch: Vec::new(),
             keep: Vec::new(),
+            pages: Vec::new(),
             provides: Vec::new(),
             max_nodes: 4,
             scheduler: None,
@@ -96,4 +99,14 @@ pub enum Fill {
     Variable {
         env: String,
     },
+}
+
+impl Fill {
+    /// `None` if its variable is not set.
+    pub fn value(&self) -> Option<String> {
+        match self {
+            Self::Text(value) => Some(value.clone()),
+            Self::Variable { env } => std::env::var(env).ok(),
+        }
+    }
 }

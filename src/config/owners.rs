@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use serde_json::Value;
 
-use super::Config;
+use super::{Config, stated};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::markdown::{Dialect, Source, Summary};
+use crate::markdown::Source;
 
 /// Where GitHub and GitLab look, from the top of the repository. The first that exists counts.
 const FILES: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"];
@@ -45,7 +44,7 @@ impl Owners {
 
     /// The owners as they are written, such as `@gpu-team` or a mail address. Empty if the page has none.
     pub fn of(&self, page: &Source) -> Vec<String> {
-        let stated = stated(page);
+        let stated = Vec::from_iter(stated(page, &["owner", "owners"]).iter().flat_map(|value| names(value)));
         if stated.is_empty() { self.of_path(&page.path) } else { stated }
     }
 
@@ -63,23 +62,6 @@ impl Owners {
         }
         owners
     }
-}
-
-/// The `owner` or `owners` in the front matter, or in the field list that opens a reStructuredText page.
-fn stated(page: &Source) -> Vec<String> {
-    let values: Vec<String> = if page.path.ends_with(".rst") {
-        let fields = page.text.lines().filter(|line| !line.trim().is_empty()).take_while(|line| line.starts_with(':'));
-        let value = |line: &str| Some(line.strip_prefix(":owner:").or(line.strip_prefix(":owners:"))?.to_owned());
-        fields.filter_map(value).collect()
-    } else if page.text.starts_with("---") {
-        let front_matter = Summary::of(page, &Dialect::default()).front_matter;
-        let value = front_matter.get("owner").or(front_matter.get("owners"));
-        let values = value.map_or(&[][..], |value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-        values.iter().filter_map(Value::as_str).map(str::to_owned).collect()
-    } else {
-        Vec::new()
-    };
-    values.iter().flat_map(|value| value.split(',')).flat_map(names).collect()
 }
 
 /// `@ana @ben` is two owners, and `GPU team` is one.

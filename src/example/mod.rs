@@ -1,6 +1,7 @@
 //! The commands in any code block of a page, whether or not it is a step. Nothing here runs one.
 
 pub mod module_command;
+mod needs;
 pub mod passage;
 pub mod programs;
 mod reading;

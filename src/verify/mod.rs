@@ -36,6 +36,7 @@ mod update;
 pub use access::Access;
 pub use draft::Draft;
 pub use outcome::{Outcome, StepOutcome, Trial};
+pub use output::Redactor;
 pub use plan::{Plan, Request};
 pub use progress::Progress;
 pub use run::run;

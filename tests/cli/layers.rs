@@ -16,7 +16,7 @@ pub const MAY_USE: [(&str, &[&str]); 18] = [
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "page"]),
     ("verify", &["example", "shell", "scheduler", "record", "guide", "page"]),
-    ("audit", &["example", "health", "report", "web", "shell", "scheduler", "record", "guide", "page"]),
+    ("audit", &["verify", "example", "health", "report", "web", "shell", "scheduler", "record", "guide", "page"]),
     ("example", &["guide", "page"]),
     ("guide", &["page", "record"]),
     ("page", &["markdown"]),

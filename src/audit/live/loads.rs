@@ -1,13 +1,15 @@
 //! Follows a page's module commands as a reader would, who may or may not have kept the shell of an earlier block.
 
-use super::modules::{Answer, Modules, Replay, is_among, nearest};
-use super::tally::{Reason, Sheet};
+use super::modules::{Answer, Modules, Replay, is_among, unknown_module};
+use super::reason::Reason;
+use super::sheet::{Certainty, Claim, Sheet};
 use crate::audit::code::Code;
-use crate::audit::page::Listing;
+use crate::audit::page::{Form, Listing};
 use crate::audit::rules::modules::garble;
 use crate::diagnostic::Diagnostic;
 use crate::example::module_command::{Change, changes, name_and_version};
 use crate::placeholder::{is_literal, looks_made_up};
+use crate::record::ClaimKind;
 use crate::scheduler::request::Word;
 
 /// How many different earlier blocks are tried as the start of one that fails by itself.
@@ -22,6 +24,18 @@ pub struct Loads<'p> {
     has_unseen_directory: bool,
     /// It loads something that was not replayed, and that may open a branch of a hierarchy.
     has_unseen_module: bool,
+}
+
+/// What a block's commands find in their shell.
+#[derive(Clone, Default)]
+pub struct Loaded {
+    pub steps: Vec<Replay>,
+    /// The modules that the block itself names, and that are loaded.
+    pub own: Vec<String>,
+    /// All that the block does to its modules has been replayed.
+    pub is_whole: bool,
+    /// A module of the block is missing, and so may be anything that it brings.
+    pub has_failed: bool,
 }
 
 /// The state of one block.
@@ -51,90 +65,146 @@ fn replay_of(change: Change) -> Option<Replay> {
 }
 
 impl<'p> Loads<'p> {
-    pub fn judge(&mut self, modules: &mut Modules, listing: &'p Listing, excuse: Option<Reason>, sheet: &mut Sheet) {
+    pub fn judge(
+        &mut self,
+        modules: &Modules,
+        listing: &'p Listing,
+        excuse: Option<Reason>,
+        sheet: &mut Sheet,
+    ) -> Loaded {
         // The words of a garbled command are no names of modules.
         let calls = listing.example.calls.iter().filter(|call| garble(call, true).is_none());
         let all: Vec<(Change, bool)> =
             calls.flat_map(|call| changes(call).into_iter().map(|change| (change, call.may_fail))).collect();
         self.has_unseen_directory |= listing.example.sets_module_path && excuse.is_none();
-        let mut shell = Shell::default();
+        let (mut shell, mut is_whole) = (Shell::default(), true);
         for (index, &(change, may_fail)) in all.iter().enumerate() {
             match change {
-                Change::Use(word) | Change::Load(word) if excuse.is_some() => sheet.count(word, excuse),
                 Change::Use(word) | Change::Load(word) => {
                     let ahead: Vec<Replay> =
                         all[index + 1..].iter().map_while(|(change, _)| replay_of(*change)).collect();
-                    let doubt = match replay_of(change) {
-                        Some(step) => self
-                            .follow(modules, listing, &mut shell, Attempt { step, word, ahead, may_fail }, sheet)
-                            .err(),
-                        None => Some(Reason::Placeholder),
-                    };
-                    if doubt == Some(Reason::Placeholder) {
+                    let claim = Claim::new(ClaimKind::Module, &word.span, &word.text);
+                    let step = excuse.map_or(replay_of(change).ok_or(Reason::Placeholder), Err);
+                    let fault = step.and_then(|step| {
+                        self.follow(modules, listing, &mut shell, Attempt { step, word, ahead, may_fail })
+                    });
+                    is_whole &= matches!(fault, Ok(None));
+                    if let Err(Reason::Placeholder) | Ok(Some((Certainty::Unsure(Some(Reason::Placeholder)), ..))) =
+                        fault
+                    {
                         self.has_unseen_directory |= matches!(change, Change::Use(_));
                         (self.has_unseen_module, shell.has_unseen_module) = (true, true);
                     }
-                    sheet.count(word, doubt);
+                    match fault {
+                        Ok(None) => sheet.holds(claim),
+                        Ok(Some((certainty, code, diagnostic))) => {
+                            let is_guess = certainty == Certainty::Sure && listing.form == Form::Inline;
+                            sheet.refute(claim, if is_guess { Certainty::Likely } else { certainty }, code, || {
+                                diagnostic
+                            });
+                        }
+                        // The rest of the block depends on the answer.
+                        Err(Reason::Pending) => return Loaded::default(),
+                        Err(reason) => sheet.pass_over(claim, reason),
+                    }
                 }
                 Change::Unload(word) => shell.unload(Some(name_and_version(word.text.trim_start_matches('-')).0)),
                 Change::Purge => shell.unload(None),
                 Change::Unknown => shell.has_unseen_script = true,
             }
         }
+        let is_loaded = |word: &&Word| shell.replayed.contains(&Replay::Load(word.text.clone()));
+        let named =
+            all.iter().filter_map(|(change, _)| if let Change::Load(word) = change { Some(*word) } else { None });
+        let own = named.filter(is_loaded).map(|word| word.text.clone()).collect();
         if !shell.replayed.is_empty() {
-            self.earlier.push((listing, shell.replayed));
+            self.earlier.push((listing, shell.replayed.clone()));
+        }
+        Loaded {
+            steps: shell.replayed,
+            own,
+            is_whole: is_whole && !shell.has_unseen_script,
+            has_failed: shell.has_failed,
         }
     }
 
+    /// The directories of modules that the page has added.
+    pub fn directories(&self) -> Vec<Replay> {
+        let mut directories = Vec::new();
+        for step in self.earlier.iter().flat_map(|(_, steps)| steps) {
+            if matches!(step, Replay::Use(_)) && !directories.contains(step) {
+                directories.push(step.clone());
+            }
+        }
+        directories
+    }
+
+    /// The page may name modules that no listing has.
+    pub fn has_unseen_directory(&self) -> bool {
+        self.has_unseen_directory
+    }
+
+    /// `None` if the step works.
     fn follow(
         &mut self,
-        modules: &mut Modules,
+        modules: &Modules,
         listing: &Listing,
         shell: &mut Shell,
         attempt: Attempt,
-        sheet: &mut Sheet,
-    ) -> Result<(), Reason> {
+    ) -> Result<Option<Fault>, Reason> {
         let Attempt { step, word, ahead, may_fail } = attempt;
         let own = [&shell.replayed[..], std::slice::from_ref(&step)].concat();
         let mut answer = modules.answer(&own, &ahead)?;
         if answer == Answer::Works {
             shell.replayed = own;
-            return Ok(());
+            return Ok(None);
         }
         if matches!(step, Replay::Use(_)) {
             self.has_unseen_directory = true;
-            if looks_made_up(&word.text) {
-                return Err(Reason::Placeholder);
-            }
-            let warning =
-                Diagnostic::warning(format!("there is no directory `{}` on {}", word.text, modules.cluster()));
-            sheet.report(
+            let certainty = if looks_made_up(&word.text) {
+                Certainty::Unsure(Some(Reason::Placeholder))
+            } else {
+                Certainty::Likely
+            };
+            let error = Diagnostic::error(format!("there is no directory `{}` on {}", word.text, modules.cluster()));
+            return Ok(Some((
+                certainty,
                 Code::MissingModulePath,
-                word,
-                warning.help("it may have moved, or be closed to this account"),
-            );
-            return Ok(());
+                error.help("it may have moved, or be closed to this account"),
+            )));
         }
-        let mut visible = modules.available(&shell.replayed)?;
-        for start in self.starts(listing) {
+        // What the earlier blocks leave is not known yet.
+        if modules.questions.is_pending() {
+            return Err(Reason::Pending);
+        }
+        let anywhere = modules.anywhere(&[self.directories(), shell.replayed.clone()].concat())?;
+        let mut visible = Vec::new();
+        // No earlier block can help a module that no branch of the hierarchy has.
+        let may_be_somewhere = anywhere.as_ref().is_none_or(|anywhere| is_among(&word.text, anywhere));
+        for start in [Vec::new()]
+            .into_iter()
+            .chain(self.starts(listing))
+            .filter(|_| may_be_somewhere || answer != Answer::Missing)
+            .collect::<Vec<_>>()
+        {
             let context = [&start[..], &shell.replayed].concat();
             let listed = modules.available(&context)?;
-            if is_among(&word.text, &listed) {
+            if !start.is_empty() && is_among(&word.text, &listed) {
                 let steps = [&context[..], std::slice::from_ref(&step)].concat();
                 answer = modules.answer(&steps, &ahead)?;
                 if answer == Answer::Works {
                     shell.replayed = steps;
-                    return Ok(());
+                    return Ok(None);
                 }
             }
-            visible.extend(listed);
+            visible.extend(listed.iter().cloned());
         }
         if may_fail {
             return Err(Reason::MeantToFail);
         }
-        let finding = self.explain(modules, shell, &word.text, &answer, visible);
+        let fault = self.explain(modules.cluster(), shell, &word.text, &answer, visible, anywhere.as_deref());
         shell.has_failed = true;
-        finding.map(|(code, diagnostic)| sheet.report(code, word, diagnostic))
+        fault.map(Some)
     }
 
     /// The ends of earlier blocks, the latest first, each with every directory that the page has added so far.
@@ -161,48 +231,43 @@ impl<'p> Loads<'p> {
 
     fn explain(
         &self,
-        modules: &Modules,
+        cluster: &str,
         shell: &Shell,
         module: &str,
         answer: &Answer,
         mut listed: Vec<String>,
-    ) -> Result<(Code, Diagnostic), Reason> {
-        let cluster = modules.cluster();
+        anywhere: Option<&[String]>,
+    ) -> Result<Fault, Reason> {
         let is_unsure = self.has_unseen_directory || shell.has_unseen_script;
-        if let Answer::Fails(complaint) = answer {
-            let warning = Diagnostic::warning(format!("module `{module}` does not load on {cluster}")).help(complaint);
-            let is_unsure = is_unsure || shell.has_unloaded || shell.has_failed || self.has_unseen_module;
-            return if is_unsure { Err(Reason::UnseenSetup) } else { Ok((Code::ModuleFails, warning)) };
-        }
-        let anywhere = modules.anywhere(&shell.replayed)?;
-        if anywhere.as_ref().is_some_and(|anywhere| is_among(module, anywhere) && !is_among(module, &listed)) {
-            let error = Diagnostic::error(format!("module `{module}` needs another to be loaded first on {cluster}"))
-                .help(format!("`module spider {module}` says which"));
-            return if is_unsure || shell.has_failed || self.has_unseen_module {
-                Err(Reason::UnseenSetup)
-            } else {
-                Ok((Code::HiddenModule, error))
-            };
-        }
-        let may_be_hidden = anywhere.is_none() && shell.has_unseen_module;
-        listed.extend(anywhere.unwrap_or_default());
-        let (name, version) = name_and_version(module);
-        if looks_made_up(if is_among(name, &listed) { version.unwrap_or_default() } else { module }) {
-            return Err(Reason::Placeholder);
-        }
-        if is_unsure || may_be_hidden {
+        let unless =
+            |is_unsure, certainty| if is_unsure { Certainty::Unsure(Some(Reason::UnseenSetup)) } else { certainty };
+        let is_hidden = anywhere.is_some_and(|anywhere| is_among(module, anywhere) && !is_among(module, &listed));
+        if shell.has_failed && (is_hidden || matches!(answer, Answer::Fails(_))) {
             return Err(Reason::UnseenSetup);
         }
-        let help = match nearest(module, &listed).join(", ") {
-            near if near.is_empty() => "`module avail` lists those that do".to_owned(),
-            near => format!("{cluster} has {near}"),
+        if let Answer::Fails(complaint) = answer {
+            let error = Diagnostic::error(format!("module `{module}` does not load on {cluster}")).help(complaint);
+            let is_unsure = is_unsure || shell.has_unloaded || self.has_unseen_module;
+            return Ok((unless(is_unsure, Certainty::Likely), Code::ModuleFails, error));
+        }
+        if is_hidden {
+            let error = Diagnostic::error(format!("module `{module}` needs another to be loaded first on {cluster}"))
+                .help(format!("`module spider {module}` says which"));
+            return Ok((unless(is_unsure || self.has_unseen_module, Certainty::Sure), Code::HiddenModule, error));
+        }
+        let may_be_hidden = anywhere.is_none() && shell.has_unseen_module;
+        listed.extend_from_slice(anywhere.unwrap_or_default());
+        let (name, version) = name_and_version(module);
+        let certainty = if looks_made_up(if is_among(name, &listed) { version.unwrap_or_default() } else { module }) {
+            Certainty::Unsure(Some(Reason::Placeholder))
+        } else {
+            unless(is_unsure || may_be_hidden, Certainty::Sure)
         };
-        Ok((
-            Code::UnknownModule,
-            Diagnostic::error(format!("module `{module}` does not exist on {cluster}")).help(help),
-        ))
+        Ok((certainty, Code::UnknownModule, unknown_module(cluster, module, &listed)))
     }
 }
+
+type Fault = (Certainty, Code, Diagnostic);
 
 struct Attempt<'a> {
     step: Replay,

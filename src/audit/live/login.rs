@@ -4,11 +4,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use super::tally::Reason;
+use super::reason::Reason;
 use crate::config::{Cluster, Config, Fill, LOCAL};
 use crate::diagnostic::Result;
 use crate::scheduler::{self, Answer, Doubt, LoginNode, Scheduler, Unreadable};
-use crate::shell::{Host, LoginSpec, Reply, Route};
+use crate::shell::{Host, LoginSpec, Reply, Route, without_comments};
 
 /// Between the scheduler's answer and its next question, unless the cluster has a `query_interval`.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -21,16 +21,14 @@ pub struct Login {
     answers: RefCell<HashMap<String, Reply>>,
     last_answer: Cell<Option<Instant>>,
     outage: OnceCell<String>,
+    is_down: Cell<bool>,
 }
 
 impl Login {
     /// Connects to nothing yet.
     pub fn new(config: &Config, name: &str) -> Result<Self> {
         let cluster = config.cluster(name)?;
-        let fill = |(text, fill): (&String, &Fill)| match fill {
-            Fill::Text(value) => Some((text.clone(), value.clone())),
-            Fill::Variable { env } => Some((text.clone(), std::env::var(env).ok()?)),
-        };
+        let fill = |(text, fill): (&String, &Fill)| Some((text.clone(), fill.value()?));
         let fills = cluster.fill.iter().chain(&config.settings.fill).filter_map(fill);
         Ok(Self {
             fills: fills.filter(|(text, value)| !text.is_empty() && !value.is_empty()).collect(),
@@ -39,6 +37,7 @@ impl Login {
             answers: RefCell::default(),
             last_answer: Cell::default(),
             outage: OnceCell::new(),
+            is_down: Cell::new(false),
         })
     }
 
@@ -47,9 +46,39 @@ impl Login {
         if let Some(reply) = self.answers.borrow().get(script) {
             return Ok(reply.clone());
         }
-        let reply = self.host.run(script).map_err(|cause| self.fail(&cause))?;
+        let reply = self.run_now(script)?;
         self.answers.borrow_mut().insert(script.to_owned(), reply.clone());
         Ok(reply)
+    }
+
+    /// A second shell on the same node. It does not try a login that has failed, because sites lock accounts for that.
+    pub fn another(&self, config: &Config) -> Result<Self> {
+        let another = Self::new(config, &self.cluster.name)?;
+        if self.is_down() {
+            another.go_down(&self.outage().unwrap_or_default());
+        }
+        Ok(another)
+    }
+
+    pub fn has_modules(&self) -> Result<bool, Reason> {
+        Ok(self.ask("type module >/dev/null")?.status == 0)
+    }
+
+    pub fn run_now(&self, script: &str) -> Result<Reply, Reason> {
+        if self.is_down() {
+            return Err(Reason::Unavailable);
+        }
+        self.host.run(script).map_err(|cause| self.go_down(&cause))
+    }
+
+    /// The login node itself cannot answer.
+    pub fn go_down(&self, said: &str) -> Reason {
+        self.is_down.set(true);
+        self.fail(said)
+    }
+
+    pub fn is_down(&self) -> bool {
+        self.is_down.get()
     }
 
     pub fn scheduler(&self) -> Result<&'static dyn Scheduler, Reason> {
@@ -66,6 +95,15 @@ impl Login {
 
     pub fn outage(&self) -> Option<String> {
         self.outage.get().cloned()
+    }
+}
+
+impl Drop for Login {
+    /// The shell is killed, and so cannot clean up by itself.
+    fn drop(&mut self) {
+        if !self.answers.borrow().is_empty() {
+            let _ = self.host.run(r#"rm -rf "${__rb_directory:?}""#);
+        }
     }
 }
 
@@ -110,5 +148,7 @@ impl LoginNode for Login {
 
 /// The maintainer's own modules must not make a page look right, so the shell is a new user's where the guides' is.
 fn prelude(cluster: &Cluster) -> String {
-    format!("{}\nexport LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never", LoginSpec::of(cluster).as_a_new_user())
+    let functions = without_comments(concat!(include_str!("batch.bash"), include_str!("questions.bash")));
+    let login = LoginSpec::of(cluster).as_a_new_user();
+    format!("{login}\nexport LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never\n{functions}")
 }

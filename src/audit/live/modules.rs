@@ -1,9 +1,13 @@
 //! Questions for Lmod or Environment Modules. Each runs in a subshell, so none sees what another loaded.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
-use super::login::Login;
-use super::tally::Reason;
+use super::inventory::picks;
+use super::questions::Questions;
+use super::reason::Reason;
+use crate::diagnostic::Diagnostic;
 use crate::example::module_command::name_and_version;
 use crate::shell::quote;
 
@@ -25,92 +29,165 @@ pub enum Answer {
 }
 
 pub struct Modules<'a> {
-    login: &'a Login,
+    pub questions: &'a Questions<'a>,
     /// For the last of each sequence.
-    answers: HashMap<Vec<Replay>, Answer>,
+    answers: RefCell<HashMap<Vec<Replay>, Answer>>,
+    /// The script that sets what each sequence has set.
+    environments: RefCell<HashMap<Vec<Replay>, Rc<str>>>,
+    listings: RefCell<HashMap<String, Rc<[String]>>>,
 }
 
-impl Replay {
-    /// Environment Modules 3 exits with 0 whatever happens, so a load counts only if it is then listed.
-    fn command(&self) -> String {
-        match self {
-            Self::Use(directory) => format!("{{ [[ -d {0} ]] && module use {0}; }}", quote(directory)),
-            Self::Load(name) => format!(
-                "{{ module load {0} && [[ ${{MODULE_VERSION-}} != 3.* || :$LOADEDMODULES == *:{0}* ]]; }}",
-                quote(name)
-            ),
+/// Runs all the `steps` in as few commands as a reader would. Environment Modules 3 exits with 0 whatever happens, so a
+/// load counts only if it is then listed.
+fn command(steps: &[Replay]) -> String {
+    let command = |same: &[Replay]| {
+        let words = same.iter().map(|(Replay::Use(word) | Replay::Load(word))| quote(word));
+        match same[0] {
+            Replay::Use(_) => words.map(|word| format!("[[ -d {word} ]] && module use {word}")).collect(),
+            Replay::Load(_) => {
+                let listed = words.clone().map(|word| format!(" && :$LOADEDMODULES == *:{word}*"));
+                let (all, listed) = (Vec::from_iter(words).join(" "), String::from_iter(listed));
+                format!("module load {all} && [[ ${{MODULE_VERSION-}} != 3.* || 1{listed} ]]")
+            }
         }
-    }
+    };
+    let runs = steps.chunk_by(|one, next| matches!((one, next), (Replay::Load(_), Replay::Load(_))));
+    format!("{{ {}; }}", runs.map(command).chain([":".to_owned()]).collect::<Vec<String>>().join(" && "))
 }
 
 impl<'a> Modules<'a> {
-    pub fn new(login: &'a Login) -> Self {
-        Self { login, answers: HashMap::new() }
+    pub fn new(questions: &'a Questions<'a>) -> Self {
+        let modules = Self {
+            questions,
+            answers: RefCell::default(),
+            environments: RefCell::default(),
+            listings: RefCell::default(),
+        };
+        if modules.check_system().is_ok() {
+            // Without the cache, the answers only take longer.
+            let _ = questions.settle_one(|| questions.ask("__rb_make_cache"));
+        }
+        modules
     }
 
     pub fn cluster(&self) -> &str {
-        &self.login.cluster.name
+        &self.questions.login.cluster.name
+    }
+
+    pub fn check_system(&self) -> Result<(), Reason> {
+        if self.questions.login.has_modules()? { Ok(()) } else { Err(Reason::NoModuleSystem) }
     }
 
     /// How the last of `steps` ends after the others. What is `ahead` is asked along with it, since every question
     /// replays all that comes before.
-    pub fn answer(&mut self, steps: &[Replay], ahead: &[Replay]) -> Result<Answer, Reason> {
-        if self.login.ask("type module >/dev/null")?.status != 0 {
-            return Err(Reason::NoModuleSystem);
-        }
-        if !self.answers.contains_key(steps) {
-            let all = [steps, ahead].concat();
-            let line = |(index, step): (usize, &Replay)| {
-                let is_there = if let Replay::Load(name) = step {
-                    format!("module is-avail {} &>/dev/null", quote(name))
-                } else {
-                    "false".to_owned()
-                };
-                let (mark, end) = (quote(MARK), if index + 1 < steps.len() { ":" } else { "exit" });
-                format!(
-                    "if {}; then echo {mark}works; else \
-                     {is_there} && echo {mark}fails || echo {mark}missing; {end}; fi\n",
-                    step.command()
-                )
-            };
-            let reply = self.login.ask(&all.iter().enumerate().map(line).collect::<String>())?;
-            let pieces: Vec<&str> = reply.text.split(MARK).collect();
-            for (index, pair) in pieces.windows(2).enumerate().take(all.len()) {
-                let said = if index == 0 { pair[0] } else { pair[0].split_once('\n').map_or("", |(_, said)| said) };
-                let answer = match pair[1].lines().next() {
-                    Some("works") => Answer::Works,
-                    Some("missing") => Answer::Missing,
-                    _ => Answer::Fails(complaint(said)),
-                };
-                self.answers.insert(all[..=index].to_vec(), answer);
-            }
+    pub fn answer(&self, steps: &[Replay], ahead: &[Replay]) -> Result<Answer, Reason> {
+        self.check_system()?;
+        if !self.answers.borrow().contains_key(steps) {
+            self.replay(&[steps, ahead].concat(), steps.len())?;
         }
         // A modulefile may end the shell that loads it.
-        self.answers.get(steps).cloned().ok_or(Reason::UnseenSetup)
+        self.answers.borrow().get(steps).cloned().ok_or(Reason::UnseenSetup)
+    }
+
+    /// A script that gives a shell the variables that it would have after `steps`.
+    pub fn environment(&self, steps: &[Replay]) -> Result<Rc<str>, Reason> {
+        if !steps.is_empty() && !self.environments.borrow().contains_key(steps) {
+            self.replay(steps, steps.len())?;
+        }
+        let known = self.environments.borrow().get(steps).cloned();
+        known.or(steps.is_empty().then(Rc::default)).ok_or(Reason::UnseenSetup)
+    }
+
+    /// Tries all the steps at once, and if that fails one by one. It stops at a failure after the first `needed`.
+    fn replay(&self, steps: &[Replay], needed: usize) -> Result<(), Reason> {
+        let (mark, count) = (quote(MARK), steps.len());
+        let line = |(index, step): (usize, &Replay)| {
+            let is_there = match step {
+                Replay::Load(name) => format!("module is-avail {} &>/dev/null", quote(name)),
+                Replay::Use(_) => "false".to_owned(),
+            };
+            let (step, end) = (command(std::slice::from_ref(step)), if index + 1 < needed { ":" } else { "exit" });
+            format!(
+                "if {step}; then echo {mark}works; else {is_there} && echo {mark}fails || echo {mark}missing; {end}; fi\n"
+            )
+        };
+        let end = format!("echo {mark}end; __rb_environment");
+        let at_once = format!(
+            "({} &>/dev/null && {{ {}{end}; }}) && exit\n",
+            command(steps),
+            format!("echo {mark}works; ").repeat(count)
+        );
+        let one_by_one: String = steps.iter().enumerate().map(line).collect();
+        let reply =
+            self.questions.ask(&format!("__rb_begin\n{}{one_by_one}{end}", if count > 1 { &at_once } else { "" }))?;
+        let pieces: Vec<&str> = reply.text.split(MARK).collect();
+        for (index, pair) in pieces.windows(2).enumerate() {
+            let said = if index == 0 { pair[0] } else { pair[0].split_once('\n').map_or("", |(_, said)| said) };
+            let answer = match pair[1].split_once('\n').unwrap_or((pair[1], "")) {
+                ("end", script) => {
+                    self.environments.borrow_mut().insert(steps.to_vec(), script.into());
+                    break;
+                }
+                _ if index >= count => break,
+                ("works", _) => Answer::Works,
+                ("missing", _) => Answer::Missing,
+                _ => Answer::Fails(complaint(said)),
+            };
+            self.answers.borrow_mut().insert(steps[..=index].to_vec(), answer);
+        }
+        Ok(())
     }
 
     /// Those that can be loaded after `context`.
-    pub fn available(&self, context: &[Replay]) -> Result<Vec<String>, Reason> {
+    pub fn available(&self, context: &[Replay]) -> Result<Rc<[String]>, Reason> {
         self.list(context, "module -t avail")
     }
 
     /// Those in any branch of a hierarchy. Only Lmod can tell.
-    pub fn anywhere(&self, context: &[Replay]) -> Result<Option<Vec<String>>, Reason> {
+    pub fn anywhere(&self, context: &[Replay]) -> Result<Option<Rc<[String]>>, Reason> {
         let directories: Vec<Replay> = context.iter().filter(|step| matches!(step, Replay::Use(_))).cloned().collect();
         let listed = self.list(&directories, "[[ -z ${LMOD_CMD-} ]] || module -t spider")?;
         Ok(Some(listed).filter(|listed| !listed.is_empty()))
     }
 
-    fn list(&self, context: &[Replay], command: &str) -> Result<Vec<String>, Reason> {
-        let replay: String = context.iter().map(|step| format!("{} &>/dev/null\n", step.command())).collect();
-        let reply = self.login.ask(&format!("{replay}{command}"))?;
-        // As in `gcc/12(default) <L>`. Directories are listed too, as `/apps/modules:` and `gcc/`.
-        let names = reply.text.lines().filter_map(|line| line.split(['(', ' ']).next());
-        Ok(names
-            .filter(|name| !name.is_empty() && !name.ends_with([':', '/']) && !name.starts_with('-'))
-            .map(String::from)
-            .collect())
+    /// All that the cluster lists after `context`.
+    pub fn all(&self, context: &[Replay]) -> Result<BTreeSet<String>, Reason> {
+        self.check_system()?;
+        let (available, anywhere) = (self.available(context), self.anywhere(context));
+        Ok(available?.iter().chain(anywhere?.iter().flat_map(|listed| listed.iter())).cloned().collect())
     }
+
+    /// A hidden module or an alias is in no listing, and still loads.
+    pub fn is_unlisted(&self, name: &str) -> Result<bool, Reason> {
+        let script = format!("__rb_begin; [[ ${{MODULE_VERSION-}} != 3.* ]] && module is-avail {}", quote(name));
+        Ok(self.questions.ask(&script)?.status == 0)
+    }
+
+    fn list(&self, context: &[Replay], listing: &str) -> Result<Rc<[String]>, Reason> {
+        let script = format!("__rb_begin; {} &>/dev/null\n{listing}", command(context));
+        if let Some(listed) = self.listings.borrow().get(&script) {
+            return Ok(listed.clone());
+        }
+        let reply = self.questions.ask(&script)?;
+        // As in `gcc/12(default) <L>`. Directories are listed too, as `/apps/modules:` and `gcc/`.
+        let lines = reply
+            .text
+            .lines()
+            .filter(|line| line.split([' ', '\t']).skip(1).all(|word| !word.starts_with(char::is_alphabetic)));
+        let names = lines.filter_map(|line| line.split(['(', ' ']).next());
+        let names = names.filter(|name| !name.is_empty() && !name.ends_with([':', '/']) && !name.starts_with('-'));
+        let listed: Rc<[String]> = names.map(String::from).collect();
+        self.listings.borrow_mut().insert(script, listed.clone());
+        Ok(listed)
+    }
+}
+
+pub fn unknown_module(cluster: &str, module: &str, listed: &[String]) -> Diagnostic {
+    let help = match nearest(module, listed).join(", ") {
+        near if near.is_empty() => "`module avail` lists those that do".to_owned(),
+        near => format!("{cluster} has {near}"),
+    };
+    Diagnostic::error(format!("module `{module}` does not exist on {cluster}")).help(help)
 }
 
 /// The first sentences of a module system's error, on one line.
@@ -123,12 +200,11 @@ fn complaint(said: &str) -> String {
 
 /// Whether loading `module` would pick one of those `listed`.
 pub fn is_among(module: &str, listed: &[String]) -> bool {
-    let ends: &[char] = if module.contains('/') { &['/', '.', '-'] } else { &['/'] };
-    listed.iter().any(|known| known.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with(ends)))
+    listed.iter().any(|known| picks(module, known))
 }
 
 /// The other versions of `module`, or else modules with a name much like its own. The closest come first.
-pub fn nearest<'l>(module: &str, listed: &'l [String]) -> Vec<&'l str> {
+fn nearest<'l>(module: &str, listed: &'l [String]) -> Vec<&'l str> {
     let name = name_and_version(module).0.to_lowercase();
     let distance = |known: &str| {
         let known = name_and_version(known).0.to_lowercase();
@@ -140,7 +216,8 @@ pub fn nearest<'l>(module: &str, listed: &'l [String]) -> Vec<&'l str> {
         listed.iter().filter_map(|known| Some((distance(known)?, known.as_str()))).collect();
     let least = near.iter().map(|(distance, _)| *distance).min();
     near.retain(|(distance, _)| Some(*distance) == least);
-    near.sort_by_cached_key(|(_, known)| (strsim::damerau_levenshtein(module, known), std::cmp::Reverse(*known)));
+    near.sort_unstable();
     near.dedup();
+    near.sort_by_cached_key(|(_, known)| (strsim::damerau_levenshtein(module, known), std::cmp::Reverse(*known)));
     near.into_iter().take(MOST_SUGGESTIONS).map(|(_, known)| known).collect()
 }

@@ -4,129 +4,139 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::audit::code::Code;
-use crate::audit::finding::Finding;
-use crate::audit::page::Page;
+use super::reason::Reason;
+use super::sheet::{Outcome, Sheet};
 use crate::config::Config;
-use crate::diagnostic::Diagnostic;
-use crate::scheduler::Doubt;
-use crate::scheduler::request::Word;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reason {
-    Placeholder,
-    OtherCluster,
-    OtherScheduler,
-    MeantToFail,
-    UnseenSetup,
-    Account,
-    JobStep,
-    NoModuleSystem,
-    NoScheduler,
-    Unavailable,
-}
-
-impl Reason {
-    fn phrase(self) -> &'static str {
-        match self {
-            Self::Placeholder => "with a placeholder or variable",
-            Self::OtherCluster => "for another cluster",
-            Self::OtherScheduler => "for another scheduler",
-            Self::MeantToFail => "that may fail on purpose",
-            Self::UnseenSetup => "after set-up that cannot be replayed",
-            Self::Account => "refused for this account or at this time",
-            Self::JobStep => "within a job",
-            Self::NoModuleSystem => "for want of a module system",
-            Self::NoScheduler => "for want of a scheduler",
-            Self::Unavailable => "while the cluster was unavailable",
-        }
-    }
-}
-
-impl From<Doubt> for Reason {
-    fn from(doubt: Doubt) -> Self {
-        match doubt {
-            Doubt::Placeholder => Self::Placeholder,
-            Doubt::OtherCluster => Self::OtherCluster,
-            Doubt::OtherScheduler => Self::OtherScheduler,
-            Doubt::Incomplete => Self::UnseenSetup,
-            Doubt::Account => Self::Account,
-            Doubt::JobStep => Self::JobStep,
-            Doubt::Unavailable => Self::Unavailable,
-        }
-    }
-}
+use crate::diagnostic::Severity;
+use crate::record::{ClaimKind, PageClaims};
+use crate::report::count;
 
 #[derive(Debug, Serialize)]
 pub struct Unjudged {
     path: String,
     line: usize,
     reason: Reason,
+    kind: ClaimKind,
 }
 
-/// Of modules, module directories, batch scripts and scheduler commands.
+#[derive(Debug, Serialize)]
+pub struct Review {
+    path: String,
+    reason: String,
+}
+
 #[derive(Debug, Default)]
 pub struct Tally {
     pub judged: usize,
+    pub judged_by_kind: BTreeMap<ClaimKind, usize>,
     pub unjudged: Vec<Unjudged>,
     /// What the login node or the scheduler said when it failed.
     pub outage: Option<String>,
     /// The options on the pages that the cluster has, and that the scheduler itself lacks.
     pub site_options: BTreeSet<String>,
+    /// The pages that seem to be about another machine.
+    pub elsewhere: Vec<String>,
+    pub review: Vec<Review>,
+    /// Each page with errors, and how many it has.
+    pub out_of_date: BTreeMap<String, usize>,
 }
 
 impl Tally {
+    /// Returns whether the cluster has been asked all that it could be asked about this page.
+    pub fn add(&mut self, sheet: &Sheet, links: usize) -> bool {
+        let (mut unjudged, mut is_complete) = (Vec::new(), true);
+        for (claim, outcome) in &sheet.claims {
+            match *outcome {
+                Outcome::Unjudged(reason) => {
+                    is_complete &= reason == Reason::ReadersOwn;
+                    unjudged.push((claim.span.clone(), reason, claim.kind));
+                }
+                _ => self.count(claim.kind, 1),
+            }
+        }
+        self.count(ClaimKind::Link, links);
+        unjudged.sort_by_key(|(span, ..)| span.start);
+        self.unjudged.extend(unjudged.into_iter().map(|(span, reason, kind)| {
+            let place = sheet.page.source.place(span);
+            Unjudged { path: place.path, line: place.line, reason, kind }
+        }));
+        is_complete
+    }
+
+    fn count(&mut self, kind: ClaimKind, number: usize) {
+        self.judged += number;
+        if number > 0 {
+            *self.judged_by_kind.entry(kind).or_default() += number;
+        }
+    }
+
+    pub fn add_results(&mut self, sheet: &Sheet, claims: &PageClaims) {
+        let path = &sheet.page.source.path;
+        self.review.extend(claims.review.clone().map(|reason| Review { path: path.clone(), reason }));
+        let errors = claims.faults.iter().filter(|fault| fault.severity == Severity::Error).count();
+        self.out_of_date.extend((errors > 0).then(|| (path.clone(), errors)));
+        // Every machine has `ls`, so programs say nothing here.
+        let subjects = |wanted: Outcome| {
+            let own =
+                sheet.claims.iter().filter(|(claim, outcome)| *outcome == wanted && claim.kind != ClaimKind::Program);
+            BTreeSet::from_iter(own.map(|(claim, _)| &claim.subject)).len()
+        };
+        let causes = BTreeSet::from_iter(claims.faults.iter().map(|fault| &fault.message)).len();
+        if causes > 1
+            && subjects(Outcome::False(true)) == 0
+            && subjects(Outcome::False(false)) > subjects(Outcome::Holds)
+        {
+            self.elsewhere.push(path.clone());
+        }
+    }
+
     /// There was something to ask, and this machine is no cluster.
     pub fn found_nothing_to_ask(&self) -> bool {
         let is_missing = |entry: &Unjudged| matches!(entry.reason, Reason::NoModuleSystem | Reason::NoScheduler);
-        self.judged == 0 && self.unjudged.iter().any(is_missing)
+        [ClaimKind::Module, ClaimKind::Job].iter().all(|kind| !self.judged_by_kind.contains_key(kind))
+            && self.unjudged.iter().any(is_missing)
     }
 
-    /// The settings that tell `check` what this audit has learnt, if they do not say so yet.
+    /// The settings that this audit proposes.
     pub fn advice(&self, config: &Config, cluster: &str) -> String {
-        let declared = &config.settings.audit.options;
-        if self.site_options.iter().all(|option| declared.contains(option)) {
-            return String::new();
+        let (settings, mut advice) = (&config.settings.audit, String::new());
+        let setting = |name: &str, found: BTreeSet<&String>, stated: &[String]| {
+            let all = BTreeSet::from_iter(found.into_iter().chain(stated).map(String::as_str));
+            format!("\n\n[audit]\n{name} = {}\n\n", toml::Value::from(Vec::from_iter(all)))
+        };
+        if !self.site_options.iter().all(|option| settings.options.contains(option)) {
+            advice +=
+                &format!("{cluster} adds options to its scheduler. With this in runbook.toml, `check` knows them too:");
+            advice += &setting("options", self.site_options.iter().collect(), &settings.options);
         }
-        let all: BTreeSet<&str> = self.site_options.iter().chain(declared).map(String::as_str).collect();
-        let list = toml::Value::from(Vec::from_iter(all));
-        format!(
-            "{cluster} adds options to its scheduler. With this in runbook.toml, `check` knows them too:\n\n\
-             [audit]\noptions = {list}\n\n"
-        )
+        if !self.elsewhere.is_empty() {
+            advice += &format!(
+                "{cluster} lacks most of what these pages name. If they are about other machines, say so in runbook.toml:"
+            );
+            advice += &setting("elsewhere", self.elsewhere.iter().collect(), &settings.elsewhere);
+        }
+        advice
     }
 
     pub fn summary(&self) -> String {
+        let mut text = String::new();
+        if !self.out_of_date.is_empty() {
+            text += "Out of date:\n";
+            text.extend(
+                self.out_of_date.iter().map(|(path, errors)| format!("  {path}: {}\n", count(*errors, "error"))),
+            );
+        }
+        if !self.review.is_empty() {
+            text += &format!(
+                "Due for a review: {}. `runbook status --review` lists them\n",
+                count(self.review.len(), "page")
+            );
+        }
         let mut counts = BTreeMap::<Reason, usize>::new();
         self.unjudged.iter().for_each(|entry| *counts.entry(entry.reason).or_default() += 1);
         let reasons: Vec<String> =
             counts.iter().map(|(reason, count)| format!("{count} {}", reason.phrase())).collect();
-        let judged = format!("Judged {} of {} modules and jobs", self.judged, self.judged + self.unjudged.len());
-        if reasons.is_empty() { judged } else { format!("{judged}; not {}", reasons.join(", ")) }
-    }
-}
-
-/// Where the results for one page go.
-pub struct Sheet<'a> {
-    pub page: &'a Page,
-    pub found: Vec<Finding>,
-    pub tally: &'a mut Tally,
-}
-
-impl Sheet<'_> {
-    pub fn report(&mut self, code: Code, word: &Word, diagnostic: Diagnostic) {
-        self.found.push(self.page.finding(code, &word.span, diagnostic));
-    }
-
-    /// Counts what starts at `word` as judged, unless there is a `doubt`.
-    pub fn count(&mut self, word: &Word, doubt: Option<Reason>) {
-        match doubt {
-            None => self.tally.judged += 1,
-            Some(reason) => {
-                let place = self.page.source.place(word.span.clone());
-                self.tally.unjudged.push(Unjudged { path: place.path, line: place.line, reason });
-            }
-        }
+        text += &format!("Judged {} of {}", self.judged, count(self.judged + self.unjudged.len(), "claim"));
+        if reasons.is_empty() { text } else { format!("{text}; not {}", reasons.join(", ")) }
     }
 }

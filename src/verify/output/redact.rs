@@ -8,6 +8,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use rustc_hash::FxHashSet;
 
 use super::secret::{self, SHORTEST, is_secret_name};
+use crate::config::Cluster;
 
 const HIDDEN: &str = "[secret]";
 const SHORTEST_PASSWORD: usize = 4;
@@ -86,6 +87,12 @@ impl Redactor {
     pub fn show_as(&mut self, value: &str, alias: &str) {
         if value.chars().count() >= SHORTEST_TURNED_BACK {
             self.aliases.push((value.to_owned(), alias.to_owned()));
+        }
+    }
+
+    pub fn show_aliases_of(&mut self, cluster: &Cluster) {
+        for (alias, real) in &cluster.aliases {
+            real.value().iter().for_each(|value| self.show_as(value, alias));
         }
     }
 

@@ -1,7 +1,6 @@
 //! Makes a guide's plan, and refuses a guide that could not run as it is.
 
 use super::{Plan, Request, Task};
-use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Action, Guide};
 use crate::page::Source;
@@ -47,13 +46,7 @@ impl<'a> Plan<'a> {
         for (text, value) in own.cloned().chain(plan.fills.clone()).collect::<Vec<_>>() {
             plan.redactor.show_as(&value, &text);
         }
-        for (alias, real) in &access.cluster.aliases {
-            let value = match real {
-                Fill::Text(value) => Some(value.clone()),
-                Fill::Variable { env } => std::env::var(env).ok(),
-            };
-            value.iter().for_each(|value| plan.redactor.show_as(value, alias));
-        }
+        plan.redactor.show_aliases_of(&access.cluster);
         Ok(plan)
     }
 

@@ -1,0 +1,233 @@
+//! The claims in a table of partitions or of nodes: its names, time limits, node counts, cores, memory and GPUs.
+
+use std::collections::BTreeSet;
+
+use super::columns::{Column, Row, rows_of};
+use super::names::Catalogue;
+use super::reason::Reason;
+use super::sheet::{Certainty, Claim, Sheet};
+use super::ties::PageTies;
+use super::units::{self, FOREVER, time_in_words};
+use crate::audit::code::Code;
+use crate::diagnostic::Diagnostic;
+use crate::placeholder::looks_made_up;
+use crate::record::ClaimKind;
+use crate::scheduler::{Nodes, Partition, Resources};
+
+/// A node's memory is less to the scheduler than to its buyer, and GB may be GiB. Sizes agree within this factor.
+const MEMORY_TOLERANCE: f64 = 1.2;
+
+pub struct Figures<'a> {
+    pub cluster: &'a str,
+    pub resources: &'a Resources,
+    pub partitions: &'a Catalogue<'a>,
+}
+
+/// What a row is about.
+struct Subject<'a> {
+    /// As in "partition `gpu`".
+    words: String,
+    partition: Option<&'a Partition>,
+    nodes: Vec<&'a Nodes>,
+}
+
+/// `None` if the cell cannot be read or the cluster does not tell. A wrong figure comes with what the cluster has.
+type Comparison = Option<Result<(), (Certainty, String)>>;
+
+impl<'a> Figures<'a> {
+    pub fn judge(&self, sheet: &mut Sheet, ties: &PageTies) {
+        for table in &sheet.page.tables {
+            let rows = rows_of(table, |name| self.resources.partition(name).is_some());
+            let names = || rows.iter().flat_map(|row| &row.partitions);
+            let known = names().filter(|(name, _)| self.resources.partition(name).is_some()).count();
+            let fitting = rows.iter().filter(|row| self.nodes_like(row).is_some_and(|nodes| !nodes.is_empty())).count();
+            for row in &rows {
+                let excuse = ties
+                    .excuse_at(row.span.start)
+                    .or((ties.cluster_in(&row.text) == Some(false)).then_some(Reason::OtherCluster));
+                // A table in which nothing agrees is about another machine.
+                let certainty = match () {
+                    () if 2 * known > names().count() => Certainty::Sure,
+                    () if known > 0 || row.partitions.is_empty() && 2 * fitting >= rows.len() => Certainty::Likely,
+                    () => Certainty::Unsure(Some(Reason::OtherCluster)),
+                };
+                self.judge_names(row, certainty, excuse, sheet);
+                if let Some(subject) = self.subject_of(row) {
+                    self.judge_cells(row, &subject, certainty, excuse, sheet);
+                }
+            }
+        }
+    }
+
+    fn judge_names(&self, row: &Row, certainty: Certainty, excuse: Option<Reason>, sheet: &mut Sheet) {
+        for (name, span) in &row.partitions {
+            let claim = Claim::new(ClaimKind::Name, span, format!("Partition {name}"));
+            let certainty = match () {
+                () if self.partitions.names.gone.contains_key(name) => Certainty::Sure,
+                () if looks_made_up(name) => Certainty::Unsure(Some(Reason::Placeholder)),
+                () if !row.names_partitions && certainty == Certainty::Sure => Certainty::Likely,
+                () => certainty,
+            };
+            match excuse {
+                Some(reason) => sheet.pass_over(claim, reason),
+                None if self.resources.partition(name).is_some() => sheet.holds(claim),
+                None => {
+                    let (code, diagnostic) = self.partitions.missing(name);
+                    sheet.refute(claim, certainty, code, || diagnostic);
+                }
+            }
+        }
+    }
+
+    fn subject_of(&self, row: &Row) -> Option<Subject<'a>> {
+        let Some((name, _)) = row.partitions.iter().find(|(name, _)| self.resources.partition(name).is_some()) else {
+            let nodes = self.nodes_like(row).filter(|_| row.partitions.is_empty())?;
+            let nodes = if nodes.is_empty() { self.resources.nodes.iter().collect() } else { nodes };
+            return Some(Subject { words: format!("the `{}` nodes", row.label), partition: None, nodes });
+        };
+        let nodes = self.resources.nodes_in(self.resources.partition(name).map(|own| own.name.as_str())).collect();
+        Some(Subject { words: format!("partition `{name}`"), partition: self.resources.partition(name), nodes })
+    }
+
+    /// The nodes with the row's cores, memory and GPUs. `None` if it has none of those.
+    fn nodes_like(&self, row: &Row) -> Option<Vec<&'a Nodes>> {
+        let of_a_node =
+            || row.cells.iter().filter(|cell| matches!(cell.column, Column::Cores | Column::Memory | Column::Gpus));
+        let agreement = |nodes: &'a Nodes| {
+            let subject = Subject { words: String::new(), partition: None, nodes: vec![nodes] };
+            Vec::from_iter(
+                of_a_node().filter_map(|cell| self.compare(cell.column, &cell.text, &cell.heading, &subject)),
+            )
+        };
+        let is_readable = self.resources.nodes.first().is_some_and(|nodes| !agreement(nodes).is_empty());
+        is_readable
+            .then(|| self.resources.nodes.iter().filter(|nodes| agreement(nodes).iter().all(Result::is_ok)).collect())
+    }
+
+    fn judge_cells(
+        &self,
+        row: &Row,
+        subject: &Subject,
+        certainty: Certainty,
+        excuse: Option<Reason>,
+        sheet: &mut Sheet,
+    ) {
+        // A partition may have a row for each kind of its nodes.
+        let alike = self.nodes_like(row).unwrap_or_default();
+        let alike = Vec::from_iter(alike.into_iter().filter(|nodes| subject.nodes.contains(nodes)));
+        let narrow = Subject { nodes: alike, words: String::new(), partition: subject.partition };
+        for cell in &row.cells {
+            let Some(mut compared) = self.compare(cell.column, &cell.text, &cell.heading, subject) else { continue };
+            if cell.column == Column::Nodes && !narrow.nodes.is_empty() {
+                compared = compared.or_else(|wrong| {
+                    self.compare(cell.column, &cell.text, "", &narrow).and_then(Result::ok).ok_or(wrong)
+                });
+            }
+            let claim =
+                Claim::new(ClaimKind::Figure, &cell.span, format!("{} of {}: {}", cell.heading, row.label, cell.text));
+            match (excuse, compared) {
+                (Some(reason), _) => sheet.pass_over(claim, reason),
+                (None, Ok(())) => sheet.holds(claim),
+                (None, Err((own, has))) => {
+                    let certainty =
+                        if own == Certainty::Sure || certainty != Certainty::Sure && own == Certainty::Likely {
+                            certainty
+                        } else {
+                            own
+                        };
+                    let message = format!(
+                        "`{}` is not the {} of {} on {}",
+                        cell.text,
+                        cell.column.noun(),
+                        subject.words,
+                        self.cluster
+                    );
+                    sheet.refute(claim, certainty, Code::WrongFigure, || {
+                        Diagnostic::error(message).help(format!("{} has {has}", self.cluster))
+                    });
+                }
+            }
+        }
+    }
+
+    fn compare(&self, column: Column, cell: &str, heading: &str, subject: &Subject) -> Comparison {
+        let unsure = Certainty::Unsure(Some(Reason::SiteLimit));
+        let of_each =
+            |of: fn(&Nodes) -> u64| subject.nodes.iter().map(move |nodes| of(nodes)).collect::<BTreeSet<u64>>();
+        let in_all = |of: fn(&Nodes) -> u64| subject.nodes.iter().map(|nodes| of(nodes) * nodes.count).sum::<u64>();
+        let listed = |values: BTreeSet<u64>, unit: &str| {
+            format!("{} {unit}", Vec::from_iter(values.iter().map(u64::to_string)).join(" or "))
+        };
+        let verdict = |agrees: bool, certainty, has: String| Some(if agrees { Ok(()) } else { Err((certainty, has)) });
+        // What one job may have is often less than a node has, by rules that the scheduler does not show.
+        let is_limit = format!("{heading} {cell}").to_lowercase();
+        let is_limit = ["max", "job", "limit", "up to", "user"].iter().any(|word| is_limit.contains(word));
+        let doubt = if is_limit { unsure } else { Certainty::Likely };
+        if subject.nodes.is_empty() && column != Column::TimeLimit {
+            return None;
+        }
+        match column {
+            Column::TimeLimit => {
+                let (stated, limit) = (units::seconds(cell, heading), subject.partition?.time_limit);
+                let least = *stated.iter().min()?;
+                let of_qos = self.resources.qos.iter().flat_map(|qos| qos.values()).flatten();
+                let agrees = stated.contains(&limit.unwrap_or(FOREVER))
+                    || of_qos.into_iter().any(|limit| stated.contains(limit) && self.may_be_of_qos(*limit, subject));
+                let certainty = match limit {
+                    Some(limit) if least > limit => Certainty::Sure,
+                    Some(_) => Certainty::Likely,
+                    None => unsure,
+                };
+                verdict(
+                    agrees,
+                    certainty,
+                    limit.map_or("no limit there".to_owned(), |limit| format!("a limit of {}", time_in_words(limit))),
+                )
+            }
+            Column::Nodes => {
+                let ((stated, is_range), all) = (units::count(cell)?, in_all(|_| 1));
+                let most = subject.partition.and_then(|partition| partition.most_nodes).filter(|most| *most < all);
+                let is_kind = subject.partition.is_none() && subject.nodes.iter().any(|nodes| nodes.count == stated);
+                let certainty =
+                    if (is_limit || is_range) && stated < most.unwrap_or(all) { unsure } else { Certainty::Likely };
+                let for_a_job = most.map(|most| format!(", and at most {most} for a job")).unwrap_or_default();
+                verdict(
+                    stated == all || Some(stated) == most || is_kind,
+                    certainty,
+                    crate::report::count(all as usize, "node") + &for_a_job,
+                )
+            }
+            Column::Cores => {
+                let (stated, counts) =
+                    (units::count(cell)?.0, [|nodes: &Nodes| nodes.cores, |nodes: &Nodes| nodes.cpus]);
+                let agrees = counts.into_iter().any(|of| of_each(of).contains(&stated) || in_all(of) == stated);
+                verdict(agrees, doubt, listed(of_each(|nodes| nodes.cores), "cores in a node"))
+            }
+            Column::Memory => {
+                let (stated, sizes) = (units::mebibytes(cell, heading), of_each(|nodes| nodes.memory_mib));
+                let is_near = |one: u64, other: u64| (one.max(other) as f64) < one.min(other) as f64 * MEMORY_TOLERANCE;
+                let agrees = stated.iter().all(|stated| sizes.iter().any(|size| is_near(*stated, *size)));
+                let has = listed(sizes.iter().map(|size| (size + 512) >> 10).collect(), "GiB in a node");
+                verdict(agrees, doubt, has).filter(|_| !stated.is_empty() && sizes.last() > Some(&1))
+            }
+            Column::Gpus => {
+                let (stated, of): (_, fn(&Nodes) -> u64) = (units::gpus(cell)?, |nodes| nodes.gpus.values().sum());
+                verdict(
+                    of_each(of).contains(&stated) || in_all(of) == stated,
+                    doubt,
+                    listed(of_each(of), "GPUs in a node"),
+                )
+            }
+        }
+    }
+
+    /// A QOS may set a lower limit than the partition's. One that sets a higher limit has the partition's name.
+    fn may_be_of_qos(&self, limit: u64, subject: &Subject) -> bool {
+        let is_named = |partition: &Partition| {
+            self.resources.qos.as_ref().and_then(|qos| qos.get(&partition.name)) == Some(&Some(limit))
+        };
+        subject
+            .partition
+            .is_some_and(|partition| partition.time_limit.is_none_or(|own| limit < own) || is_named(partition))
+    }
+}

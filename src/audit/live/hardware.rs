@@ -1,0 +1,68 @@
+//! The claims that the scheduler can judge: job requests, names of partitions and the like, and tables.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::figures::Figures;
+use super::inventory::{Inventory, Names, Noun};
+use super::jobs;
+use super::login::Login;
+use super::names::Catalogue;
+use super::reason::Reason;
+use super::sheet::{Certainty, Sheet};
+use super::ties::PageTies;
+use crate::audit::page::Page;
+use crate::scheduler::Resources;
+
+#[derive(Default)]
+pub struct Judged<'p> {
+    /// One for each page.
+    pub sheets: Vec<Sheet<'p>>,
+    pub resources: Option<Resources>,
+    pub names: BTreeMap<Noun, Names>,
+    /// The options on the pages that the cluster has, and that the scheduler itself lacks.
+    pub site_options: BTreeSet<String>,
+}
+
+pub fn judge<'p>(login: &Login, pages: &[(&'p Page, PageTies)], before: &'p Inventory) -> Judged<'p> {
+    let survey = login.scheduler().and_then(|scheduler| scheduler.survey(login).map_err(Reason::from));
+    if survey.is_err() && before.resources.is_some() {
+        login.fail("it has no scheduler, and had one at the last audit");
+    }
+    let (survey, cluster) = (survey.as_deref().map_err(|reason| *reason), login.cluster.name.as_str());
+    let resources = survey.ok().map(|survey| survey.resources());
+    let names: BTreeMap<Noun, Names> =
+        resources.iter().flat_map(names_in).map(|(noun, now)| (noun, before.updated(noun, now))).collect();
+    let offered = |(noun, names): (&Noun, &'_ Names)| -> Vec<String> {
+        match (noun, &resources) {
+            (Noun::Partition, Some(resources)) => resources.listed_partitions().map(String::from).collect(),
+            _ => names.now.iter().cloned().collect(),
+        }
+    };
+    let catalogues =
+        Vec::from_iter(names.iter().map(|entry| Catalogue::new(*entry.0, cluster, entry.1, offered(entry))));
+    let (mut sheets, mut site_options) = (Vec::new(), BTreeSet::new());
+    for (page, ties) in pages {
+        let mut sheet = Sheet::new(page, before.held.get(&page.source.path));
+        site_options.extend(jobs::judge(survey, login, &mut sheet, ties));
+        if let Some((resources, partitions)) = resources.as_ref().zip(catalogues.first()) {
+            Figures { cluster, resources, partitions }.judge(&mut sheet, ties);
+        }
+        catalogues.iter().for_each(|catalogue| catalogue.judge(&mut sheet, ties, Certainty::Likely, &|_| Ok(false)));
+        sheets.push(sheet);
+    }
+    drop(catalogues);
+    Judged { sheets, resources, names, site_options }
+}
+
+/// Only the kinds that the scheduler has told of. Partitions are always among them.
+fn names_in(resources: &Resources) -> Vec<(Noun, BTreeSet<String>)> {
+    let mut names =
+        vec![(Noun::Partition, resources.partitions.iter().map(|partition| partition.name.clone()).collect())];
+    names.extend(resources.qos.as_ref().map(|qos| (Noun::Qos, qos.keys().cloned().collect())));
+    if !resources.nodes.is_empty() {
+        let gpus = resources.nodes.iter().flat_map(|nodes| nodes.gpus.keys()).filter(|name| !name.is_empty());
+        names.push((Noun::Feature, resources.nodes.iter().flat_map(|nodes| nodes.features.clone()).collect()));
+        names.push((Noun::Gpu, gpus.cloned().collect()));
+    }
+    names
+}

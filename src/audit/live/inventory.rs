@@ -1,0 +1,67 @@
+//! What a cluster has, as its latest audit saw it. Tonight's against last night's gives the names that have gone.
+//!
+//! It is stored beside the audit's results. Fields may be added.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::scheduler::Resources;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inventory {
+    pub format: u32,
+    pub names: BTreeMap<Noun, Names>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resources: Option<Resources>,
+    /// For each page, its claims that have held here. One that then fails is no guess.
+    pub held: BTreeMap<String, BTreeSet<String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Noun {
+    Module,
+    Partition,
+    Qos,
+    Feature,
+    Gpu,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Names {
+    pub now: BTreeSet<String>,
+    /// Each with the day on which it was first missed. A module that has lost all its versions is here by its name too.
+    pub gone: BTreeMap<String, Date>,
+}
+
+impl Inventory {
+    pub const FILE_NAME: &str = "inventory.json";
+
+    /// The names of one kind, if the cluster has these `now`.
+    pub fn updated(&self, noun: Noun, now: BTreeSet<String>) -> Names {
+        let before = self.names.get(&noun).cloned().unwrap_or_default();
+        let (mut names, today) = (Names { now, gone: BTreeMap::new() }, jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
+        let families = before.now.iter().filter_map(|name| Some(name.rsplit_once('/')?.0));
+        let missed = before.now.iter().map(String::as_str).chain(families).map(|name| (name.to_owned(), today));
+        names.gone = missed.chain(before.gone).filter(|(name, _)| !names.has(name)).collect();
+        names
+    }
+}
+
+impl Names {
+    /// `gcc` and `gcc/12` are both there if `gcc/12.2` is.
+    pub fn has(&self, name: &str) -> bool {
+        let longer = self.now.range::<str, _>((std::ops::Bound::Included(name), std::ops::Bound::Unbounded));
+        longer.take_while(|known| known.starts_with(name)).any(|known| picks(name, known))
+    }
+}
+
+/// Whether loading `module` could pick the module `known`.
+pub fn picks(module: &str, known: &str) -> bool {
+    let ends: &[char] = if module.contains('/') { &['/', '.', '-'] } else { &['/'] };
+    known.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with(ends))
+}

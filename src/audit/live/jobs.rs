@@ -1,0 +1,73 @@
+//! The claim that the scheduler accepts what a job script, a command or an option in a sentence asks for.
+
+use super::login::Login;
+use super::reason::Reason;
+use super::sheet::{Certainty, Claim, Sheet};
+use super::ties::PageTies;
+use crate::audit::page::{Form, Page};
+use crate::page::InlineCode;
+use crate::record::ClaimKind;
+use crate::scheduler::Survey;
+use crate::scheduler::request::{Request, Word};
+
+/// Returns the options on the page that the site's plugins add.
+pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut Sheet, ties: &PageTies) -> Vec<String> {
+    let (page, mut added) = (sheet.page, Vec::new());
+    let mut try_one = |request: &Request, excuse: Option<Reason>, certainty: Certainty| {
+        let claim = Claim::new(ClaimKind::Job, &request.first.span, subject(request));
+        let survey = match excuse.or(request.may_fail.then_some(Reason::MeantToFail)).map_or(survey, Err) {
+            Ok(survey) => survey,
+            Err(reason) => return sheet.pass_over(claim, reason),
+        };
+        let mut objections = Vec::new();
+        let doubt = survey.judge(request, filled_account(login, page, request), &mut objections).err();
+        added.extend(survey.added_options(request).into_iter().map(String::from));
+        match doubt {
+            _ if !objections.is_empty() => sheet.refute_with(claim, certainty, || {
+                objections.into_iter().map(|objection| page.finding_of(objection)).collect()
+            }),
+            Some(doubt) => sheet.pass_over(claim, doubt.into()),
+            None => sheet.holds(claim),
+        }
+    };
+    for listing in page.all_code() {
+        let certainty = if listing.form == Form::Inline { Certainty::Likely } else { Certainty::Sure };
+        listing.example.requests().iter().for_each(|request| try_one(request, ties.excuse(listing), certainty));
+    }
+    let Ok(scheduler) = login.scheduler() else { return added };
+    for code in page.inline_code.iter().filter(|code| code.text.starts_with('-') && !code.span.is_empty()) {
+        let (words, sentence) = (words_of(code), page.sentence_at(code.span.start).1.to_lowercase());
+        // Many programs have a `-p` and a `-q`.
+        let is_clear =
+            code.text.starts_with("--") || ["partition", "queue", "qos"].iter().any(|noun| sentence.contains(noun));
+        if let Some(request) = Request::of_options(&words, scheduler.words()).filter(|_| is_clear) {
+            try_one(&request, ties.excuse_at(code.span.start), Certainty::Likely);
+        }
+    }
+    added
+}
+
+/// It holds no text of the page, which may be long or have an address in it.
+fn subject(request: &Request) -> String {
+    let options =
+        request.options.iter().map(|given| format!("{} {}\n", given.written(), given.value.unwrap_or_default()));
+    blake3::hash(format!("{:?}{}", request.extent, String::from_iter(options)).as_bytes()).to_hex()[..12].to_owned()
+}
+
+fn words_of(code: &InlineCode) -> Vec<Word> {
+    let word = |at: &mut usize, text: &str| {
+        let start = std::mem::replace(at, *at + text.len() + 1);
+        Some(Word { text: text.replace(['"', '\''], ""), span: start..start + text.len() })
+    };
+    code.text.split(' ').scan(code.span.start, word).filter(|word| !word.text.is_empty()).collect()
+}
+
+/// The placeholder that stands for a request's account, and its value. Accounts that pages spell out are examples.
+fn filled_account<'a>(login: &'a Login, page: &Page, request: &Request) -> Option<(&'a str, &'a str)> {
+    let option = request.given(request.syntax.account_option())?;
+    let line = page.source.text.get(option.word.span.start..)?.lines().next()?;
+    let fills =
+        login.fills.iter().filter_map(|(text, value)| Some((line.find(text)?, (text.as_str(), value.as_str()))));
+    // It must be this option's value, and not that of a later one on the line.
+    fills.min_by_key(|(at, _)| *at).filter(|(at, _)| *at <= "--account=\"".len()).map(|(_, fill)| fill)
+}

@@ -1,0 +1,218 @@
+//! The claim that a file, a directory or a container image is there.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::questions::{FILE_SECONDS, Questions};
+use super::reason::Reason;
+use super::sheet::{Certainty, Claim, Sheet};
+use super::ties::PageTies;
+use crate::audit::code::Code;
+use crate::audit::page::{Form, Page};
+use crate::diagnostic::Diagnostic;
+use crate::example::passage::Kind;
+use crate::names::{is_in, last_part};
+use crate::placeholder::looks_made_up;
+use crate::record::ClaimKind;
+use crate::shell::quote;
+
+/// Every machine has these, and what is in them comes and goes.
+const PASSING: &str = "dev proc run sys tmp";
+/// What is below a directory with one of these in its name may be a user's own.
+const USERS_OWN: &str = "home user scratch proj work data store group tmp nobackup archive campaign";
+/// These hold the files of whichever machine a sentence is about: a node, a container or the reader's computer.
+const ANY_MACHINE: &str = "bin boot etc lib lib64 media mnt root sbin srv var";
+/// Where centres keep software and data. A cluster that lacks such a directory is worth a word.
+const OF_CENTRES: &str = "app appl apps cluster glade gpfs lustre nfs opt share shared soft software sw";
+const IMAGES: &str = "sif simg sqsh squashfs sqfs";
+
+static PATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?:^|[\s=:"'`(,*“]|-[IL])(/[A-Za-z](?:[\w.+@%/${}\[\]*?…-]|<[^<>\s]*>)*)"#).unwrap()
+});
+/// A command or a sentence with one of these may name a path that is new, or on another machine.
+static ELSEWHERE: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "sudo|ssh|docker|podman|containers?|apptainer|singularity|enroot|shifter|uenv|mount(ed|s)?|bind|\
+                 mkdir|touch|prefix|creat(e|es|ed|ing)|example|e\\.g|such as|laptop|computer|local(ly)?|virtual|\
+                 windows|mac(os)?|compute nodes?|url|endpoint|api|image";
+    Regex::new(&format!(r"(?i)(^|[^a-z/])({words})($|[^a-z/])")).unwrap()
+});
+
+pub struct Named {
+    /// Up to its first placeholder.
+    path: String,
+    span: Range<usize>,
+    /// The page surely means a path that the centre provides.
+    is_likely: bool,
+    excuse: Option<Reason>,
+}
+
+/// For each path, `None` if it is there, or else how many of its bytes name a directory that is.
+pub type Looked = HashMap<String, Result<Option<usize>, Reason>>;
+
+fn is_image(path: &str) -> bool {
+    last_part(path).rsplit_once('.').is_some_and(|(_, ending)| is_in(IMAGES, ending))
+}
+
+/// `context` is the command or the sentence around `text`, and `place` gives the span of some of its bytes.
+fn in_text(
+    text: &str,
+    context: &str,
+    place: impl Fn(Range<usize>) -> Range<usize>,
+    excuse: Option<Reason>,
+) -> Vec<Named> {
+    let named = |groups: regex::Captures| {
+        let found = groups.get(1)?;
+        let before = &text[..found.start()];
+        let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+        // As in `host:/path` and `[text](/page)`. A variable may hold a list of directories.
+        if word.ends_with(':') && !word.contains("PATH=")
+            || word.ends_with("](")
+            || word.ends_with("src=\"")
+            || word.ends_with("href=\"")
+        {
+            return None;
+        }
+        let whole = found.as_str().trim_end_matches(['.', '/', '*', '?']);
+        let is_literal = |part: &&str| {
+            !part.is_empty()
+                && !part.contains(['$', '<', '{', '}', '[', ']', '*', '?', '%', '…'])
+                && !part.contains("..")
+                && !looks_made_up(part)
+        };
+        let parts: Vec<&str> = whole.split('/').skip(1).take_while(is_literal).collect();
+        let (root, path) = (*parts.first()?, format!("/{}", parts.join("/")));
+        let is_own = parts[..parts.len() - 1].iter().any(|part| USERS_OWN.split(' ').any(|word| part.contains(word)));
+        let is_written = before.trim_end().ends_with('>') || before.ends_with("-o ");
+        let is_likely = !is_own
+            && !is_written
+            && !is_in(ANY_MACHINE, root)
+            && parts.len() > 1
+            && (is_image(&path) && !context.contains("build") && !context.contains("pull")
+                || !ELSEWHERE.is_match(context));
+        let span = place(found.start()..found.start() + path.len());
+        (!is_in(PASSING, root) && !path.starts_with("/var/tmp") && path != "/path").then_some(Named {
+            path,
+            span,
+            is_likely,
+            excuse,
+        })
+    };
+    PATH.captures_iter(text).filter_map(named).collect()
+}
+
+pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
+    let mut found = Vec::new();
+    for listing in
+        page.all_code().into_iter().filter(|listing| listing.form != Form::Inline && listing.example.is_shell())
+    {
+        let (text, excuse) = (listing.fence.text(), ties.excuse(listing));
+        // The rest of such a block may run in a container, or on another host.
+        let leaves = ["ssh ", " shell ", "%post", "FROM ", "uenv ", "--environment", "--container", "sudo "]
+            .iter()
+            .any(|sign| text.contains(sign));
+        for passage in
+            listing.example.passages.iter().filter(|passage| passage.kind != Kind::Document && !passage.fails)
+        {
+            let mut start = 0;
+            for command in
+                passage.text.split_inclusive('\n').collect::<Vec<_>>().split_inclusive(|line| !line.ends_with("\\\n"))
+            {
+                let command = command.concat();
+                let place = |bytes: Range<usize>| passage.span(start + bytes.start..start + bytes.end);
+                let is_comment = command.trim_start().starts_with('#');
+                let is_sure = !leaves && !is_comment && !command.contains("||") && passage.kind != Kind::Unsure;
+                let named =
+                    in_text(&command, &command, place, excuse).into_iter().filter(|_| !command.starts_with("#!/bin/"));
+                found.extend(named.map(|named| Named { is_likely: named.is_likely && is_sure, ..named }));
+                start += command.len();
+            }
+        }
+    }
+    for sentence in page.sentences() {
+        let (start, text) = (sentence.span.start, &page.source.text[sentence.span.clone()]);
+        for named in in_text(text, text, |bytes| start + bytes.start..start + bytes.end, None) {
+            // A slash in plain text may be anything.
+            let is_code = page.source.text[..named.span.start].ends_with('`');
+            found.push(Named { is_likely: named.is_likely && is_code, excuse: ties.excuse_at(start), ..named });
+        }
+    }
+    // What the page makes or explains in one place is no surer in another.
+    let unsure: BTreeSet<String> = found
+        .iter()
+        .filter(|named| !named.is_likely && named.path.matches('/').count() > 1)
+        .map(|named| named.path.clone())
+        .collect();
+    let is_made = |path: &str| {
+        ["mkdir ", "mkdir -p ", "prefix="].iter().any(|verb| page.source.text.contains(&format!("{verb}{path}")))
+    };
+    let made: Vec<&String> = unsure.iter().filter(|path| is_made(path)).collect();
+    for named in &mut found {
+        named.is_likely &= !made.iter().any(|path| named.path.starts_with(*path));
+    }
+    found
+}
+
+/// The paths below one directory are one question, so a file system that hangs holds up no other.
+pub fn look(questions: &Questions, named: &[Vec<Named>]) -> Looked {
+    let mut groups = BTreeMap::<Vec<&str>, BTreeSet<&str>>::new();
+    for Named { path, .. } in named.iter().flatten().filter(|named| named.excuse.is_none()) {
+        groups.entry(path.split('/').take(3).collect()).or_default().insert(path);
+    }
+    let look = |paths: &BTreeSet<&str>| {
+        let words: String = paths.iter().map(|path| format!(" {}", quote(path))).collect();
+        let answered = questions.ask_within(&format!("__rb_look{words}"), FILE_SECONDS);
+        let result = |path: &&str| {
+            let answered = answered.as_ref().map_err(|reason| *reason)?;
+            match answered.text.lines().find_map(|line| line.strip_suffix(path)?.strip_suffix(' ')) {
+                Some("+") => Ok(None),
+                Some(length) => length.parse().map(Some).map_err(|_| Reason::NoAnswer),
+                None => Err(if answered.status.is_some() { Reason::Closed } else { Reason::NoAnswer }),
+            }
+        };
+        Vec::from_iter(paths.iter().map(|path| ((*path).to_owned(), result(path))))
+    };
+    questions.settle(&Vec::from_iter(groups.into_values()), look).into_iter().flatten().collect()
+}
+
+pub fn judge(cluster: &str, named: &[Named], looked: &Looked, sheet: &mut Sheet) {
+    let taken: BTreeSet<usize> = sheet.claims.iter().map(|(claim, _)| claim.span.start).collect();
+    for Named { path, span, is_likely, excuse } in named.iter().filter(|named| !taken.contains(&named.span.start)) {
+        let claim =
+            |path: &str| Claim::new(if is_image(path) { ClaimKind::Image } else { ClaimKind::Path }, span, path);
+        let there = match excuse.map_or_else(|| looked[path], Err) {
+            Ok(Some(length)) => path.get(..length).unwrap_or_default(),
+            Ok(None) => {
+                sheet.holds(claim(path));
+                continue;
+            }
+            Err(reason) => {
+                sheet.pass_over(claim(path), reason);
+                continue;
+            }
+        };
+        let above = path.match_indices('/').map(|(end, _)| &path[..end]).filter(|above| above.len() > there.len());
+        let missing = above.into_iter().find(|above| sheet.once_held(&claim(above))).unwrap_or(path);
+        // In `/scratch/project_1/run`, only `/scratch` is the centre's.
+        let is_users = USERS_OWN.split(' ').any(|word| last_part(there).contains(word));
+        if is_users && !sheet.once_held(&claim(missing)) {
+            sheet.holds(claim(there));
+            continue;
+        }
+        let is_known_place = !there.is_empty() || path.split('/').nth(1).is_some_and(|root| is_in(OF_CENTRES, root));
+        let certainty = match () {
+            () if *is_likely && is_known_place => Certainty::Likely,
+            () => Certainty::Unsure(is_known_place.then_some(Reason::ReadersOwn)),
+        };
+        let (code, noun) = if is_image(missing) { (Code::MissingImage, "image ") } else { (Code::MissingPath, "") };
+        let error = Diagnostic::error(format!("there is no {noun}`{missing}` on {cluster}"));
+        let help = if there.is_empty() {
+            "no part of that path is there".to_owned()
+        } else {
+            format!("{cluster} has `{there}`")
+        };
+        sheet.refute(claim(missing), certainty, code, || error.help(help));
+    }
+}

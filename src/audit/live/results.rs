@@ -1,0 +1,62 @@
+//! Turns a page's sheet into what is stored, and so published.
+
+use jiff::Timestamp;
+
+use super::login::Login;
+use super::sheet::{Outcome, Sheet};
+use crate::audit::code::Code;
+use crate::audit::finding::Finding;
+use crate::audit::page::Form;
+use crate::config::Config;
+use crate::record::{FalseClaim, PageClaims};
+use crate::verify::Redactor;
+
+/// A module system or a scheduler may quote the account's secrets, its project and its home in a complaint.
+pub fn redactor(config: &Config, login: &Login) -> Redactor {
+    let mut redactor = Redactor::of_environment(&config.settings.secrets, "");
+    login.fills.iter().for_each(|(text, value)| redactor.show_as(value, text));
+    redactor.show_aliases_of(&login.cluster);
+    if let Ok(home) = login.ask(r#"eval "printf %s ~$(id -un)""#) {
+        redactor.show_as(&home.text, "/home/user");
+    }
+    redactor
+}
+
+/// `shown` are the page's findings that nothing silences.
+pub fn of_page(sheet: &Sheet, shown: &[Finding], time: Timestamp) -> PageClaims {
+    let page = sheet.page;
+    let mut claims = PageClaims { digest: page.digest.clone(), ..PageClaims::default() };
+    let mut judged = Vec::new();
+    for (claim, outcome) in &sheet.claims {
+        match outcome {
+            Outcome::Holds => *claims.held.entry(claim.kind).or_default() += 1,
+            Outcome::False(_) => {}
+            Outcome::Unjudged(_) => {
+                claims.unjudged += 1;
+                continue;
+            }
+        }
+        judged.push(claim.span.start);
+    }
+    judged.sort_unstable();
+    let has_claim = |line: &crate::page::FenceLine| {
+        judged.get(judged.partition_point(|at| *at < line.span.start)).is_some_and(|at| line.span.contains(at))
+    };
+    let blocks =
+        page.all_code().into_iter().filter(|listing| listing.form != Form::Inline && listing.example.is_shell());
+    let unmarked = blocks.filter(|listing| page.step_of(listing).is_none());
+    claims.checked_blocks = unmarked.filter(|listing| listing.fence.lines.iter().any(has_claim)).count();
+    let fault = |finding: &Finding| FalseClaim {
+        severity: finding.diagnostic.severity,
+        code: finding.code.name().to_owned(),
+        message: finding.diagnostic.message.clone(),
+        help: finding.diagnostic.help.clone(),
+        file: Some(finding.path().to_owned()).filter(|path| *path != page.source.path),
+        line: finding.line(),
+        text: finding.source_line.clone(),
+        since: time,
+    };
+    let is_about_a_claim = |finding: &&Finding| ![Code::UnusedIgnore, Code::BadDirective].contains(&finding.code);
+    claims.faults = shown.iter().filter(is_about_a_claim).map(fault).collect();
+    claims
+}

@@ -1,0 +1,115 @@
+//! The claims of one page, and what became of each. How sure a finding is, is decided here.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::reason::Reason;
+use crate::audit::code::Code;
+use crate::audit::finding::Finding;
+use crate::audit::page::Page;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::record::ClaimKind;
+
+/// One thing that a page says about the cluster.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub kind: ClaimKind,
+    pub span: Range<usize>,
+    /// It tells the claim from others of its kind on the page, wherever its line moves.
+    pub subject: String,
+}
+
+/// How sure it is that the page means a thing on this cluster. It is sure in any case if the claim once held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    Sure,
+    /// Its findings are warnings.
+    Likely,
+    /// It gets no finding. With a reason it counts as not judged, and without one it is no claim.
+    Unsure(Option<Reason>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Holds,
+    /// The flag says that it held at an earlier audit.
+    False(bool),
+    Unjudged(Reason),
+}
+
+pub struct Sheet<'a> {
+    pub page: &'a Page,
+    pub found: Vec<Finding>,
+    pub claims: Vec<(Claim, Outcome)>,
+    /// The keys of the page's claims that held at an earlier audit.
+    before: Option<&'a BTreeSet<String>>,
+    /// The keys that are false, and never held.
+    never_held: BTreeSet<String>,
+}
+
+impl Claim {
+    pub fn new(kind: ClaimKind, span: &Range<usize>, subject: impl Into<String>) -> Self {
+        Self { kind, span: span.clone(), subject: subject.into() }
+    }
+
+    /// Stored inventories hold these keys.
+    fn key(&self) -> String {
+        format!("{} {}", self.kind.noun(), self.subject)
+    }
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(page: &'a Page, before: Option<&'a BTreeSet<String>>) -> Self {
+        Self { page, found: Vec::new(), claims: Vec::new(), before, never_held: BTreeSet::new() }
+    }
+
+    pub fn once_held(&self, claim: &Claim) -> bool {
+        self.before.is_some_and(|before| before.contains(&claim.key()))
+    }
+
+    pub fn holds(&mut self, claim: Claim) {
+        self.claims.push((claim, Outcome::Holds));
+    }
+
+    pub fn pass_over(&mut self, claim: Claim, reason: Reason) {
+        self.claims.push((claim, Outcome::Unjudged(reason)));
+    }
+
+    /// The cluster does not have what the claim names.
+    pub fn refute(&mut self, claim: Claim, certainty: Certainty, code: Code, explain: impl FnOnce() -> Diagnostic) {
+        let (page, span) = (self.page, claim.span.clone());
+        self.refute_with(claim, certainty, || vec![page.finding(code, &span, explain())]);
+    }
+
+    pub fn refute_with(&mut self, claim: Claim, certainty: Certainty, findings: impl FnOnce() -> Vec<Finding>) {
+        let once_held = self.once_held(&claim);
+        if !once_held {
+            self.never_held.insert(claim.key());
+        }
+        let severity = match certainty {
+            _ if once_held => Some(Severity::Error),
+            Certainty::Sure => None,
+            Certainty::Likely => Some(Severity::Warning),
+            Certainty::Unsure(reason) => {
+                return reason.into_iter().for_each(|reason| self.pass_over(claim.clone(), reason));
+            }
+        };
+        for mut finding in findings() {
+            finding.diagnostic.severity = severity.unwrap_or(finding.diagnostic.severity);
+            self.found.push(finding);
+        }
+        self.claims.push((claim, Outcome::False(once_held)));
+    }
+
+    pub fn join(&mut self, other: Self) {
+        self.found.extend(other.found);
+        self.claims.extend(other.claims);
+        self.never_held.extend(other.never_held);
+    }
+
+    /// What the next audit knows to have held. A claim is forgotten when the page no longer makes it.
+    pub fn remembered(&self) -> BTreeSet<String> {
+        let kept = self.claims.iter().filter(|(claim, outcome)| *outcome == Outcome::Holds || self.once_held(claim));
+        kept.map(|(claim, _)| claim.key()).filter(|key| !self.never_held.contains(key)).collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! The claims that the login node can judge: modules, programs, packages and paths.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use super::inventory::{Inventory, Names, Noun};
+use super::loads::Loads;
+use super::login::Login;
+use super::modules::Modules;
+use super::names::Catalogue;
+use super::programs::{self, Visited};
+use super::questions::Questions;
+use super::reason::Reason;
+use super::sheet::{Certainty, Sheet};
+use super::ties::PageTies;
+use super::{packages, paths};
+use crate::audit::page::Page;
+
+/// A sheet for each page, and the cluster's modules if it lists them. `is_cluster` is false on someone's own computer,
+/// whose programs and paths say nothing about a page.
+pub fn judge<'p>(
+    login: &Login,
+    pages: &[(&'p Page, PageTies)],
+    before: &'p Inventory,
+    is_cluster: bool,
+) -> (Vec<Sheet<'p>>, Option<Names>) {
+    let questions = Questions::new(login);
+    let (modules, cluster) = (Modules::new(&questions), login.cluster.name.as_str());
+    let listed = questions.settle_one(|| modules.all(&[]));
+    let had_modules = before.names.get(&Noun::Module).is_some_and(|names| !names.now.is_empty());
+    // As when the file system that holds them is not mounted.
+    if had_modules && !listed.as_ref().is_ok_and(|listed| !listed.is_empty()) {
+        login.go_down("it lists no modules, and had some at the last audit");
+    }
+    let names = listed.ok().filter(|_| !login.is_down()).map(|listed| before.updated(Noun::Module, listed));
+    let catalogue =
+        names.as_ref().map(|names| Catalogue::new(Noun::Module, cluster, names, names.now.iter().cloned().collect()));
+    let mut sheets = questions.settle(pages, |(page, ties)| {
+        let (mut sheet, mut loads) = (Sheet::new(page, before.held.get(&page.source.path)), Loads::default());
+        let visit = |listing| {
+            let excuse = ties.excuse(listing).or(login.is_down().then_some(Reason::Unavailable));
+            Visited { listing, excuse, loaded: loads.judge(&modules, listing, excuse, &mut sheet) }
+        };
+        let blocks: Vec<Visited> = page.all_code().into_iter().map(visit).collect();
+        if questions.is_pending() || !is_cluster {
+            return sheet;
+        }
+        programs::judge(&modules, &blocks, &mut sheet);
+        packages::judge(&modules, &blocks, &mut sheet);
+        let (directories, added) = (loads.directories(), OnceCell::new());
+        let confirm = |name: &str| {
+            let listing = || if directories.is_empty() { Ok(BTreeSet::new()) } else { modules.all(&directories) };
+            let added = added.get_or_init(|| listing().map(|now| Names { now, ..Names::default() }));
+            Ok(added.as_ref().map_err(|reason| *reason)?.has(name) || modules.is_unlisted(name)?)
+        };
+        let guess =
+            if loads.has_unseen_directory() { Certainty::Unsure(Some(Reason::UnseenSetup)) } else { Certainty::Likely };
+        catalogue.iter().for_each(|catalogue| catalogue.judge(&mut sheet, ties, guess, &confirm));
+        sheet
+    });
+    if is_cluster {
+        let named = Vec::from_iter(pages.iter().map(|(page, ties)| paths::named(page, ties)));
+        let looked = paths::look(&questions, &named);
+        named.iter().zip(&mut sheets).for_each(|(named, sheet)| paths::judge(cluster, named, &looked, sheet));
+    }
+    (sheets, names)
+}

@@ -1,0 +1,111 @@
+//! The programs that a block expects to find by their names.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::reading::{Call, Example};
+use crate::names::is_in;
+use crate::placeholder::looks_made_up;
+use crate::scheduler::request::{Request, Word, operands};
+use crate::scheduler::words::asks_for_a_job;
+
+/// Those of bash and csh. No cluster can lack them, so they prove nothing.
+const BUILT_IN: &str = "alias bg break builtin case cd continue declare do done echo elif else end endif esac eval exit \
+    export false fg fi for foreach function getopts hash history if jobs kill let limit local logout mapfile popd \
+    printf pushd pwd read readarray readonly return set setenv shift shopt source test then trap true type typeset \
+    ulimit umask unalias unset unsetenv wait while";
+/// These run the first of their words that is no option.
+const STARTERS: &str = "aprun command env exec ibrun jsrun mpiexec mpirun nice nohup numactl orterun stdbuf taskset \
+    time timeout";
+/// These run a program that need not be on this machine, or they bring programs of their own.
+const BRINGERS: &str = ". activate apptainer conda docker eb mamba micromamba pip pip3 pipx pixi podman singularity \
+    source spack ssh uenv uv";
+/// A login node may lack these, although the compute nodes have them.
+const ON_NODES: &str = "amd-smi dcgmi nvidia-cuda-mps-control nvidia-smi rocm-smi rocminfo xpu-smi";
+
+pub struct Needed<'a> {
+    pub word: &'a Word,
+    /// The word is surely a program that the cluster is to provide.
+    pub is_sure: bool,
+}
+
+impl Example {
+    /// `page` is all the text in which the reader may have been told to make a program.
+    pub fn needed_programs(&self, page: &str) -> Vec<Needed<'_>> {
+        let mut may_be_brought = self.passages.iter().any(|passage| passage.text.contains("PATH"));
+        let mut needed = Vec::new();
+        for call in &self.calls {
+            let (mut words, mut is_clear) = (&call.words[..], call.is_sure && !call.may_fail && !may_be_brought);
+            while let Some(word) = words.first() {
+                let name = word.text.as_str();
+                if is_name(name) && !is_in(BUILT_IN, name) && !["command", "exec", "time"].contains(&name) {
+                    let is_sure = is_clear && !is_in(ON_NODES, name) && !is_readers_own(name, page);
+                    needed.push(Needed { word, is_sure });
+                }
+                may_be_brought |= is_in(BRINGERS, name) || installs(call);
+                let Some((rest, is_certain)) = started_by(words) else { break };
+                (words, is_clear) = (rest, is_clear && is_certain);
+            }
+        }
+        needed
+    }
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && word.contains(|c: char| c.is_ascii_alphabetic())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-.+".contains(c))
+}
+
+fn installs(call: &Call) -> bool {
+    call.arguments().take(3).any(|word| ["install", "activate", "--install"].contains(&word))
+}
+
+/// The command that a launcher starts, and whether no option's value can have been taken for it.
+fn started_by(words: &[Word]) -> Option<(&[Word], bool)> {
+    let program = words[0].text.as_str();
+    if asks_for_a_job(program) {
+        let request = Request::of_command(words, false);
+        let submits = crate::scheduler::WORDS.iter().any(|own| own.submit == program);
+        let is_known = |request: &Request| {
+            request.options.iter().all(|given| matches!(given.name, crate::scheduler::request::Name::Known(_)))
+        };
+        return (!submits).then(|| (operands(words, request.as_ref()), request.as_ref().is_none_or(is_known)));
+    }
+    let (mut rest, mut is_certain) = (&words[1..], true);
+    while let [word, after @ ..] = Some(rest).filter(|_| is_in(STARTERS, program))? {
+        let text = word.text.as_str();
+        if !text.starts_with(|c: char| c == '-' || c == '$' && rest.len() < words.len() - 1 || c.is_ascii_digit())
+            && !text.contains('=')
+        {
+            break;
+        }
+        let takes_a_word =
+            text.starts_with('-') && !text.contains('=') && after.first().is_some_and(|next| is_name(&next.text));
+        is_certain &= !takes_a_word;
+        rest = &after[usize::from(takes_a_word && after.len() > 1)..];
+    }
+    Some((rest, is_certain))
+}
+
+/// By its name, or because the page makes or defines it.
+fn is_readers_own(name: &str, page: &str) -> bool {
+    static OWN: LazyLock<Regex> = LazyLock::new(|| {
+        let words = "hello|test|foo|bar|exe|exec|executable|binary|prog|program|command|cmd|script|app|application|\
+                     code|main|job|demo|task|sim|run";
+        Regex::new(&format!(
+            r"(?i)^my|(^|[-_.])({words})[0-9]*($|[-_.])|\.(x|out|sh|slurm|sl|pbs|o)$|(?-i)^[A-Z_]{{2,}}$"
+        ))
+        .unwrap()
+    });
+    let is_made = |(at, _): (usize, &str)| {
+        let (before, after) = (&page[..at], &page[at + name.len()..]);
+        ["-o ", "./", "alias ", "function ", "install ", "+x "].iter().any(|sign| before.ends_with(sign))
+            && !after.starts_with(|c: char| c.is_alphanumeric() || "_-./".contains(c))
+            || ["()", " ()", ".c\n", ".c ", ".c`", ".cpp", ".cu", ".f90", ".F90"]
+                .iter()
+                .any(|sign| after.starts_with(sign))
+    };
+    OWN.is_match(name) || looks_made_up(name) || page.match_indices(name).any(is_made)
+}
