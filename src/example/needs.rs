@@ -4,10 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::module_command::changes;
 use super::reading::{Call, Example};
 use crate::names::is_in;
 use crate::placeholder::looks_made_up;
-use crate::scheduler::request::{Request, Word, operands};
+use crate::scheduler::WORDS;
+use crate::scheduler::request::{Name, Request, Word, operands};
 use crate::scheduler::words::asks_for_a_job;
 
 /// Those of bash and csh. No cluster can lack them, so they prove nothing.
@@ -39,7 +41,10 @@ impl Example {
             let (mut words, mut is_clear) = (&call.words[..], call.is_sure && !call.may_fail && !may_be_brought);
             while let Some(word) = words.first() {
                 let name = word.text.as_str();
-                if is_name(name) && !is_in(BUILT_IN, name) && !["command", "exec", "time"].contains(&name) {
+                // Such a command is judged by what it asks for. That the program is there would add nothing.
+                let asks = Request::of_command(words, false).is_some()
+                    || !changes(call).is_empty() && is_in("module ml", name);
+                if is_name(name) && !is_in(BUILT_IN, name) && !is_in("command exec time", name) && !asks {
                     let is_sure = is_clear && !is_in(ON_NODES, name) && !is_readers_own(name, page);
                     needed.push(Needed { word, is_sure });
                 }
@@ -67,10 +72,8 @@ fn started_by(words: &[Word]) -> Option<(&[Word], bool)> {
     let program = words[0].text.as_str();
     if asks_for_a_job(program) {
         let request = Request::of_command(words, false);
-        let submits = crate::scheduler::WORDS.iter().any(|own| own.submit == program);
-        let is_known = |request: &Request| {
-            request.options.iter().all(|given| matches!(given.name, crate::scheduler::request::Name::Known(_)))
-        };
+        let submits = WORDS.iter().any(|own| own.submit == program);
+        let is_known = |request: &Request| request.options.iter().all(|given| matches!(given.name, Name::Known(_)));
         return (!submits).then(|| (operands(words, request.as_ref()), request.as_ref().is_none_or(is_known)));
     }
     let (mut rest, mut is_certain) = (&words[1..], true);

@@ -44,7 +44,8 @@ impl Inventory {
     /// The names of one kind, if the cluster has these `now`.
     pub fn updated(&self, noun: Noun, now: BTreeSet<String>) -> Names {
         let before = self.names.get(&noun).cloned().unwrap_or_default();
-        let (mut names, today) = (Names { now, gone: BTreeMap::new() }, jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
+        let (mut names, today) =
+            (Names { now, gone: BTreeMap::new() }, jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date());
         let families = before.now.iter().filter_map(|name| Some(name.rsplit_once('/')?.0));
         let missed = before.now.iter().map(String::as_str).chain(families).map(|name| (name.to_owned(), today));
         names.gone = missed.chain(before.gone).filter(|(name, _)| !names.has(name)).collect();

@@ -18,7 +18,8 @@ pub fn review_after(config: &Config) -> Duration {
 pub fn reason(config: &Config, page: &Page, claims: &PageClaims, unchanged: &HashSet<String>) -> Option<String> {
     if let Some(text) = stated(&page.source, &["review"]).first() {
         return match text.parse::<Date>() {
-            Ok(date) => (date <= jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()).then(|| format!("its review was due on {date}")),
+            Ok(date) => (date <= jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date())
+                .then(|| format!("its review was due on {date}")),
             Err(_) => Some(format!("its `review` is `{text}`, and should be a date such as 2030-01-31")),
         };
     }

@@ -19,6 +19,7 @@ mod observe;
 mod others;
 mod prepare;
 mod queue;
+mod rehearsal;
 mod rewind;
 mod state;
 mod step;

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use super::command::Input;
 use super::files::{self, Mode, Temporary};
-use super::{Attempt, Live, needs};
+use super::{Attempt, Live, needs, rehearsal};
 use crate::guide::{self, Action, Command, Intent, Move, Need, Prompt, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
 use crate::scheduler::{Scheduler, WORDS, submit_command};
@@ -212,6 +212,7 @@ impl<'a> Live<'a> {
         if let Some(nodes) = scheduler.node_count(&script).filter(|nodes| *nodes > max_nodes && !step.options.dry) {
             return Err(too_large("the script", nodes, max_nodes));
         }
+        let rehearsal = step.options.dry.then(|| rehearsal::command(&script, !step.options.lenient)).flatten();
         let scripts = if step.options.dry { guide::trials(&script, &step.options.prompts) } else { vec![script] };
         attempt.asked.commands = scripts.len();
         for script in scripts {
@@ -224,6 +225,10 @@ impl<'a> Live<'a> {
             };
             self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
             submitted?;
+        }
+        if let Some(command) = rehearsal {
+            attempt.asked.commands += 1;
+            self.type_command(attempt, Input::own(command, Status::Exactly(0)))?;
         }
         attempt.outputs.clear();
         if step.options.nowait { Ok(()) } else { self.wait_for_jobs(attempt) }
