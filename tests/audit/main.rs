@@ -3,6 +3,7 @@
 mod adopt;
 mod check;
 mod coverage;
+mod external;
 mod fix;
 mod jobs;
 mod links;
