@@ -95,7 +95,9 @@ impl Night<'_> {
         let verified = Verification { runbook, checkout, options, may_find_nothing }.run(cluster);
         let (pages, verified) = (branches.put_back()?, verified?);
         // The results of an audit belong to the pages as they are published, so those have been put back first.
-        let audited = (audits && signals::received().is_none()).then(|| audit(runbook, cluster)).transpose();
+        let audited = (audits && signals::received().is_none())
+            .then(|| audit(runbook, cluster, self.checks_links(config, cluster)))
+            .transpose();
         if signals::received().is_some() {
             return audited.map(drop);
         }
@@ -118,6 +120,12 @@ impl Night<'_> {
             Diagnostic { severity: Severity::Warning, ..error }.print();
         }
         audited.map(drop)
+    }
+
+    /// A link is the same for every cluster, so only one of them asks.
+    fn checks_links(&self, config: &Config, cluster: &str) -> bool {
+        let chosen = config.settings.primary.as_ref().or(self.args.clusters.first());
+        config.settings.links.nightly && chosen.is_none_or(|chosen| chosen == cluster)
     }
 
     fn publish(&self) -> Result<Exit> {

@@ -31,8 +31,9 @@ struct Finding {
 }
 
 /// Audits the pages on one cluster, and returns a summary in Markdown. A false claim is no error here.
-pub fn audit(runbook: Runbook, cluster: &str) -> Result<String> {
-    let (code, report) = runbook.report("audit", cluster, Vec::new(), &[0, 1, INCOMPLETE])?;
+pub fn audit(runbook: Runbook, cluster: &str, with_links: bool) -> Result<String> {
+    let options = Vec::from_iter(with_links.then(|| "--links".into()));
+    let (code, report) = runbook.report("audit", cluster, options, &[0, 1, INCOMPLETE])?;
     Ok(summary(cluster, &report, code == INCOMPLETE))
 }
 

@@ -51,7 +51,12 @@ fn a_night_on_which_nothing_changed_makes_a_diff_of_a_few_lines() {
     sh(&project, "git -C ../origin tag first runbook/local");
     night().exits(0);
     let diff = sh(&project, "git -C ../origin diff --numstat first runbook/local").1;
-    assert_eq!(diff, format!("1\t0\t{CONFIRMED}\n"), "{}", sh(&project, "git -C ../origin diff first runbook/local").1);
+    assert_eq!(
+        diff,
+        format!("1\t1\t.runbook/audits/local/claims.json\n1\t0\t{CONFIRMED}\n"),
+        "{}",
+        sh(&project, "git -C ../origin diff first runbook/local").1
+    );
     let page = |path: &str| sh(&project, &format!("git -C ../origin show {path}")).1;
     assert_eq!(runs_in(&page("pages:status/history/runbooks/job-0.html")), "pass, pass");
     assert_eq!(runs_in(&page("pages:status/history/runbooks/broken.html")), "fail, fail");

@@ -1,5 +1,8 @@
 //! The audit that is part of each night.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
 use crate::cluster::{Cluster, await_trace, signal};
 use crate::nightly::{push_to_origin, sh};
 use crate::project::{Project, run};
@@ -70,4 +73,77 @@ fn the_audit_gets_no_token_and_a_signal_ends_it_before_anything_is_pushed() {
     signal(&night, "TERM");
     project.finish(night).exits(143);
     assert_eq!(sh(&project, "cat $OUTSIDE/token; git -C ../origin branch").1, "token=.\n* main\n");
+}
+
+/// The files of the cluster's audit in its branch.
+fn audit_in_branch(project: &Project, cluster: &str) -> String {
+    sh(project, &format!("git -C ../origin ls-tree --name-only runbook/{cluster}:.runbook/audits/{cluster}")).1
+}
+
+#[test]
+fn the_later_audit_travels_as_a_whole_directory() {
+    let cluster = Cluster::up();
+    let project = with_meshkit(&cluster);
+    // A page that `verify` changes for a while must still be audited as it is published.
+    project.write("runbooks/g.md", format!("{PLAIN}\n{}", run("", "$ echo new")));
+    push_to_origin(&project);
+    let (claims, extra) = (".runbook/audits/local/claims.json", ".runbook/audits/local/extra.json");
+    let in_branch = || sh(&project, &format!("git -C ../origin show runbook/local:{claims}")).1;
+    let by_day =
+        format!("runbook audit; echo {{}} >{extra}; git add -A .runbook; git commit -qm day; git push -q origin main");
+    let next_second = "second=$(date +%s); while (($(date +%s) == second)); do sleep 0.1; done";
+
+    // An audit that is older than the branch's is replaced, with all its files.
+    assert_eq!(sh(&project, &format!("runbook audit; {next_second}; runbook nightly")).0, 0);
+    let digest = |claims: &str| {
+        serde_json::from_str::<serde_json::Value>(claims).unwrap()["pages"]["runbooks/g.md"]["digest"].take()
+    };
+    assert_eq!(digest(&in_branch()).as_str().unwrap(), digest(&project.read(claims)));
+    assert_eq!(sh(&project, &format!("{}; runbook nightly", by_day.replace("runbook audit; ", ""))).0, 0);
+    assert_eq!(audit_in_branch(&project, "local"), "claims.json\ninventory.json\n");
+
+    assert_eq!(sh(&project, &format!("{next_second}; {by_day}; runbook nightly")).0, 0);
+    assert_eq!(audit_in_branch(&project, "local"), "claims.json\nextra.json\ninventory.json\n");
+
+    // The second night knows since when the claim has been false.
+    sh(&project, "mv $OUTSIDE/modules/meshkit/{2,3}");
+    let since = || {
+        assert_eq!(sh(&project, &format!("{next_second}; runbook nightly --stage verify")).0, 0);
+        in_branch().lines().find(|line| line.contains("\"since\"")).unwrap().to_owned()
+    };
+    assert_eq!(since(), since());
+
+    project.write("runbook.toml", "nightly.audit = false");
+    sh(&project, "git rm -qr .runbook/audits; git add runbook.toml; git commit -qm off; git push -q origin main");
+    project.run(&["nightly", "--stage", "verify"]).exits(0);
+    assert_eq!(sh(&project, "git -C ../origin ls-tree runbook/local .runbook/audits").1, "");
+}
+
+#[test]
+fn only_one_cluster_checks_the_links() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let page = format!("# Links\n\nSee [the portal](http://{}/portal).\n", server.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for stream in server.incoming().flatten() {
+            BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).for_each(drop);
+            let _ = (&stream).write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+        }
+    });
+    for (settings, expected) in
+        [("", [true, false]), ("primary = 'b'", [false, true]), ("links.nightly = false", [false, false])]
+    {
+        let project = Project::new();
+        project.write(
+            "runbook.toml",
+            format!("{settings}\nlinks.private_hosts = ['127.0.0.1']\n[cluster.a]\n[cluster.b]"),
+        );
+        project.write("runbooks/links.md", &page);
+        push_to_origin(&project);
+        project.run(&["nightly", "a", "b"]).exits(0);
+        assert_eq!(
+            ["a", "b"].map(|name| audit_in_branch(&project, name).contains("links.json")),
+            expected,
+            "{settings}"
+        );
+    }
 }
