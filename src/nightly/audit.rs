@@ -46,7 +46,7 @@ fn summary(cluster: &str, Report { pages, judged, findings }: &Report, is_incomp
         count(errors.len(), "error"),
         count(warnings.len(), "warning"),
     );
-    if is_incomplete && *judged > 0 {
+    if is_incomplete {
         text += "\n**The audit is not complete.** The run's log says why.\n";
     }
     let mut causes: BTreeMap<&str, BTreeSet<(&str, usize)>> = BTreeMap::new();

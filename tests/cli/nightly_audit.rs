@@ -147,3 +147,17 @@ fn only_one_cluster_checks_the_links() {
         );
     }
 }
+
+#[test]
+fn a_cluster_that_is_down_is_no_error_of_the_night() {
+    let cluster = Cluster::up();
+    let project = with_meshkit(&cluster);
+    project.write("runbook.toml", "cluster.local.setup = 'test ! -e $OUTSIDE/down || exit 1'");
+    push_to_origin(&project);
+    project.run(&["nightly"]).exits(0);
+    take_summary(&project);
+    project.write("../outside/down", "");
+    project.run(&["nightly"]).exits(0).says("local is unavailable");
+    assert!(take_summary(&project).contains("**The audit is not complete.**"));
+    assert!(sh(&project, "git -C ../origin show runbook/local:.runbook/audits/local/claims.json").1.contains("outage"));
+}
