@@ -40,7 +40,7 @@ pub fn looks_made_up(word: &str) -> bool {
             r"(?ix) (^|[^a-z]) ( your | my[-_] | my(own|env|lib|soft|code|pro[gj]|{nouns})
                                | some[-_]?(thing|{nouns}) | example | path/to | username | x\.[xy] | [0-9]\.x\b | xx+ | yy+ | nnn+ )
                   | (^|[/:]) ({nouns}) ([-_]?(name|version|[0-9a-c]))? ($|[/:])
-                  | [-_] (name|version) ($|/) | (^|:)[a-z]$"
+                  | [-_] (name|version) ($|/) | (^|:)[a-z]$ | xxx | abc123 | (^|[^a-z])(xyz|foo) | /version"
         );
         Regex::new(&pattern).unwrap()
     });

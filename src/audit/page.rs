@@ -147,6 +147,19 @@ impl Page {
         if section == listing.section || listing.form == Form::Inline { sentence } else { "" }
     }
 
+    /// The code block that holds a place.
+    pub fn block_at(&self, offset: usize) -> Option<&Listing> {
+        let holds = |listing: &&Listing| {
+            let lines = &listing.fence.lines;
+            listing.form != Form::Inline
+                && lines
+                    .first()
+                    .zip(lines.last())
+                    .is_some_and(|(first, last)| (first.span.start..last.span.end).contains(&offset))
+        };
+        self.listings.iter().chain(&self.snippets).find(holds)
+    }
+
     /// Its author has said why it cannot run.
     pub fn is_skipped(&self, listing: &Listing) -> bool {
         self.guide.as_ref().is_ok_and(|guide| guide.skipped.iter().any(|skipped| skipped.open == listing.fence.open))

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::claim::{Certainty, Claim};
 use super::columns::{Column, Row, rows_of};
+use super::inventory::Noun;
 use super::names::Catalogue;
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use super::units::{self, FOREVER, time_in_words};
 use crate::audit::code::Code;
@@ -61,7 +63,7 @@ impl<'a> Figures<'a> {
 
     fn judge_names(&self, row: &Row, certainty: Certainty, excuse: Option<Reason>, sheet: &mut Sheet) {
         for (name, span) in &row.partitions {
-            let claim = Claim::new(ClaimKind::Name, span, format!("Partition {name}"));
+            let claim = Claim::of_name(Noun::Partition, span, name);
             let certainty = match () {
                 () if self.partitions.names.gone.contains_key(name) => Certainty::Sure,
                 () if looks_made_up(name) => Certainty::Unsure(Some(Reason::Placeholder)),
@@ -70,7 +72,9 @@ impl<'a> Figures<'a> {
             };
             match excuse {
                 Some(reason) => sheet.pass_over(claim, reason),
-                None if self.resources.partition(name).is_some() => sheet.holds(claim),
+                None if self.resources.has_queue(name) && !self.partitions.names.gone.contains_key(name) => {
+                    sheet.holds(claim)
+                }
                 None => {
                     let (code, diagnostic) = self.partitions.missing(name);
                     sheet.refute(claim, certainty, code, || diagnostic);

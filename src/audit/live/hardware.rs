@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::claim::Certainty;
 use super::figures::Figures;
 use super::inventory::{Inventory, Names, Noun};
 use super::jobs;
 use super::login::Login;
 use super::names::Catalogue;
 use super::reason::Reason;
-use super::sheet::{Certainty, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::page::Page;
 use crate::scheduler::Resources;
@@ -23,7 +24,7 @@ pub struct Judged<'p> {
     pub site_options: BTreeSet<String>,
 }
 
-pub fn judge<'p>(login: &Login, pages: &[(&'p Page, PageTies)], before: &'p Inventory) -> Judged<'p> {
+pub fn judge<'p>(login: &Login, pages: &'p [(&'p Page, PageTies)], before: &'p Inventory) -> Judged<'p> {
     let survey = login.scheduler().and_then(|scheduler| scheduler.survey(login).map_err(Reason::from));
     if survey.is_err() && before.resources.is_some() {
         login.fail("it has no scheduler, and had one at the last audit");
@@ -42,12 +43,20 @@ pub fn judge<'p>(login: &Login, pages: &[(&'p Page, PageTies)], before: &'p Inve
         Vec::from_iter(names.iter().map(|entry| Catalogue::new(*entry.0, cluster, entry.1, offered(entry))));
     let (mut sheets, mut site_options) = (Vec::new(), BTreeSet::new());
     for (page, ties) in pages {
-        let mut sheet = Sheet::new(page, before.held.get(&page.source.path));
+        let mut sheet = Sheet::new(ties, before.held.get(&page.source.path));
         site_options.extend(jobs::judge(survey, login, &mut sheet, ties));
         if let Some((resources, partitions)) = resources.as_ref().zip(catalogues.first()) {
             Figures { cluster, resources, partitions }.judge(&mut sheet, ties);
         }
-        catalogues.iter().for_each(|catalogue| catalogue.judge(&mut sheet, ties, Certainty::Likely, &|_| Ok(false)));
+        // Disks have partitions too, and printers have queues.
+        let is_about_jobs =
+            ["job", "Job"].iter().any(|word| page.source.text.contains(word)) || !sheet.claims.is_empty();
+        let guess = if is_about_jobs || page.listings.is_empty() { Certainty::Likely } else { Certainty::Unsure(None) };
+        for catalogue in &catalogues {
+            let is_queue = |name: &str| resources.as_ref().is_some_and(|resources| resources.has_queue(name));
+            catalogue
+                .judge(&mut sheet, ties, guess, &|name| Ok(is_queue(name) && !catalogue.names.gone.contains_key(name)));
+        }
         sheets.push(sheet);
     }
     drop(catalogues);

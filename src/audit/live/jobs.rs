@@ -1,14 +1,16 @@
 //! The claim that the scheduler accepts what a job script, a command or an option in a sentence asks for.
 
+use super::claim::{Certainty, Claim};
+use super::inventory::Noun;
 use super::login::Login;
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::page::{Form, Page};
 use crate::page::InlineCode;
 use crate::record::ClaimKind;
-use crate::scheduler::Survey;
 use crate::scheduler::request::{Request, Word};
+use crate::scheduler::{Mistake, Survey};
 
 /// Returns the options on the page that the site's plugins add.
 pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut Sheet, ties: &PageTies) -> Vec<String> {
@@ -22,6 +24,9 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
         let mut objections = Vec::new();
         let doubt = survey.judge(request, filled_account(login, page, request), &mut objections).err();
         added.extend(survey.added_options(request).into_iter().map(String::from));
+        let is_unknown = objections.iter().any(|objection| objection.mistake == Mistake::UnknownPartition);
+        let partition = request.value("partition").or(request.value("q")).filter(|_| is_unknown);
+        let claim = Claim { name: partition.map(|name| (Noun::Partition, name.to_owned())), ..claim };
         match doubt {
             _ if !objections.is_empty() => sheet.refute_with(claim, certainty, || {
                 objections.into_iter().map(|objection| page.finding_of(objection)).collect()

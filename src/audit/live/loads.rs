@@ -1,8 +1,10 @@
 //! Follows a page's module commands as a reader would, who may or may not have kept the shell of an earlier block.
 
+use super::claim::{Certainty, Claim};
+use super::inventory::Noun;
 use super::modules::{Answer, Modules, Replay, is_among, unknown_module};
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::Sheet;
 use crate::audit::code::Code;
 use crate::audit::page::{Form, Listing};
 use crate::audit::rules::modules::garble;
@@ -83,7 +85,10 @@ impl<'p> Loads<'p> {
                 Change::Use(word) | Change::Load(word) => {
                     let ahead: Vec<Replay> =
                         all[index + 1..].iter().map_while(|(change, _)| replay_of(*change)).collect();
-                    let claim = Claim::new(ClaimKind::Module, &word.span, &word.text);
+                    let claim = match change {
+                        Change::Use(_) => Claim::new(ClaimKind::Path, &word.span, word.text.trim_end_matches('/')),
+                        _ => Claim::of_name(Noun::Module, &word.span, &word.text),
+                    };
                     let step = excuse.map_or(replay_of(change).ok_or(Reason::Placeholder), Err);
                     let fault = step.and_then(|step| {
                         self.follow(modules, listing, &mut shell, Attempt { step, word, ahead, may_fail })

@@ -3,6 +3,7 @@
 //!
 //! Each kind of claim has a file, which finds it, asks about it and says what is wrong.
 
+mod claim;
 mod columns;
 mod figures;
 mod hardware;
@@ -14,6 +15,7 @@ mod login;
 mod mentions;
 mod modules;
 mod names;
+mod neighbours;
 mod packages;
 mod paths;
 mod programs;

@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::claim::{Certainty, Claim};
 use super::inventory::{Names, Noun};
 use super::mentions::{self, Mention, is_distinctive};
 use super::modules::unknown_module;
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::page::{Form, Page};
@@ -53,12 +54,6 @@ impl<'a> Catalogue<'a> {
         (code, error.suggest(name, self.offered.iter().map(String::as_str)))
     }
 
-    fn claim(&self, word: &Mention, name: &str) -> Claim {
-        let kind = if self.noun == Noun::Module { ClaimKind::Module } else { ClaimKind::Name };
-        let subject = if self.noun == Noun::Module { name.to_owned() } else { format!("{:?} {name}", self.noun) };
-        Claim::new(kind, &word.span, subject)
-    }
-
     /// It leaves alone what an earlier claim on the sheet covers. `guess` is the most that a name which is simply
     /// unknown can get.
     pub fn judge(&self, sheet: &mut Sheet, ties: &PageTies, guess: Certainty, confirm: Confirm) {
@@ -75,7 +70,7 @@ impl<'a> Catalogue<'a> {
             }
             let excuse = excuse.or_else(|| ties.excuse_at(word.span.start));
             told.extend(excuse.is_none().then_some(name));
-            self.decide(sheet, self.claim(&word, name), name, certainty, excuse, confirm);
+            self.decide(sheet, Claim::of_name(self.noun, &word.span, name), name, certainty, excuse, confirm);
         }
         let blocks = page.listings.iter().chain(&page.snippets).filter(|listing| listing.form != Form::Inline);
         for listing in blocks.filter(|listing| !self.gone.is_empty() && ties.excuse(listing).is_none()) {
@@ -95,7 +90,14 @@ impl<'a> Catalogue<'a> {
                     .filter(|word| is_distinctive(word.name) || self.noun != Noun::Module && is_option(word));
                 for word in named.filter(|word| !is_told && self.names.gone.contains_key(word.name)) {
                     if told.insert(word.name) {
-                        self.decide(sheet, self.claim(word, word.name), word.name, Certainty::Likely, None, confirm);
+                        self.decide(
+                            sheet,
+                            Claim::of_name(self.noun, &word.span, word.name),
+                            word.name,
+                            Certainty::Likely,
+                            None,
+                            confirm,
+                        );
                     }
                 }
             }

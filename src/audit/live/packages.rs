@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::claim::{Certainty, Claim};
 use super::modules::{Modules, Replay};
 use super::programs::{Visited, found_in, lacks_a_module, shells_at};
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::Sheet;
 use crate::audit::code::Code;
 use crate::audit::page::{Listing, Page};
 use crate::diagnostic::Diagnostic;

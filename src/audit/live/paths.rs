@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::claim::{Certainty, Claim};
 use super::questions::{FILE_SECONDS, Questions};
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::page::{Form, Page};
@@ -149,7 +150,14 @@ pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
         ["mkdir ", "mkdir -p ", "prefix="].iter().any(|verb| page.source.text.contains(&format!("{verb}{path}")))
     };
     let made: Vec<&String> = unsure.iter().filter(|path| is_made(path)).collect();
+    static OTHER_SYSTEM: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(?i)sudo |container|docker|singularity|apptainer|virtual machine|kubernetes|ubuntu|laptop|macos")
+            .unwrap()
+    });
+    let has_other_system = OTHER_SYSTEM.is_match(&page.source.text);
     for named in &mut found {
+        let is_of_any_system = ["/usr/", "/opt/"].iter().any(|root| named.path.starts_with(root));
+        named.is_likely &= !(has_other_system && is_of_any_system) || is_image(&named.path);
         named.is_likely &= !made.iter().any(|path| named.path.starts_with(*path));
     }
     found

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::claim::{Certainty, Claim};
 use super::loads::Loaded;
 use super::modules::{Modules, Replay};
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::Sheet;
 use crate::audit::code::Code;
 use crate::audit::page::{Form, Listing};
 use crate::diagnostic::Diagnostic;

@@ -62,7 +62,7 @@ impl<'a> Questions<'a> {
     }
 
     /// Judges each item again and again, until all that it asks has been answered.
-    pub fn settle<I, T>(&self, items: &[I], mut judge: impl FnMut(&I) -> T) -> Vec<T> {
+    pub fn settle<'i, I, T>(&self, items: &'i [I], mut judge: impl FnMut(&'i I) -> T) -> Vec<T> {
         let mut results: Vec<Option<T>> = items.iter().map(|_| None).collect();
         while results.iter().any(Option::is_none) {
             for (item, result) in items.iter().zip(&mut results).filter(|(_, result)| result.is_none()) {

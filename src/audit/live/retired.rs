@@ -2,8 +2,9 @@
 
 use regex::Regex;
 
+use super::claim::Claim;
 use super::reason::Reason;
-use super::sheet::{Certainty, Claim, Sheet};
+use super::sheet::{Outcome, Sheet};
 use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::page::Form;
@@ -60,7 +61,8 @@ impl<'a> Retired<'a> {
                     } else {
                         format!("use `{successor}`")
                     };
-                    sheet.refute(claim, Certainty::Sure, Code::RetiredName, || error.help(help));
+                    sheet.found.push(page.finding(Code::RetiredName, &own, error.help(help)));
+                    sheet.claims.push((claim, Outcome::False(true)));
                 }
             }
         }

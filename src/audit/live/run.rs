@@ -107,7 +107,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
 fn ask<'p>(
     config: &Config,
     login: &Login,
-    pages: &[(&'p Page, PageTies)],
+    pages: &'p [(&'p Page, PageTies)],
     before: &'p Inventory,
     is_cluster: bool,
     tally: &mut Tally,

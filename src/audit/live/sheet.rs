@@ -1,44 +1,26 @@
 //! The claims of one page, and what became of each. How sure a finding is, is decided here.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
+use super::claim::{Certainty, Claim};
 use super::reason::Reason;
+use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::page::Page;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::record::ClaimKind;
-
-/// One thing that a page says about the cluster.
-#[derive(Clone, Debug)]
-pub struct Claim {
-    pub kind: ClaimKind,
-    pub span: Range<usize>,
-    /// It tells the claim from others of its kind on the page, wherever its line moves.
-    pub subject: String,
-}
-
-/// How sure it is that the page means a thing on this cluster. It is sure in any case if the claim once held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Certainty {
-    Sure,
-    /// Its findings are warnings.
-    Likely,
-    /// It gets no finding. With a reason it counts as not judged, and without one it is no claim.
-    Unsure(Option<Reason>),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Holds,
-    /// The flag says that it held at an earlier audit.
+    /// The flag says that the cluster is known to have had what it names.
     False(bool),
     Unjudged(Reason),
 }
 
 pub struct Sheet<'a> {
     pub page: &'a Page,
+    pub ties: &'a PageTies<'a>,
     pub found: Vec<Finding>,
     pub claims: Vec<(Claim, Outcome)>,
     /// The keys of the page's claims that held at an earlier audit.
@@ -47,20 +29,9 @@ pub struct Sheet<'a> {
     never_held: BTreeSet<String>,
 }
 
-impl Claim {
-    pub fn new(kind: ClaimKind, span: &Range<usize>, subject: impl Into<String>) -> Self {
-        Self { kind, span: span.clone(), subject: subject.into() }
-    }
-
-    /// Stored inventories hold these keys.
-    fn key(&self) -> String {
-        format!("{} {}", self.kind.noun(), self.subject)
-    }
-}
-
 impl<'a> Sheet<'a> {
-    pub fn new(page: &'a Page, before: Option<&'a BTreeSet<String>>) -> Self {
-        Self { page, found: Vec::new(), claims: Vec::new(), before, never_held: BTreeSet::new() }
+    pub fn new(ties: &'a PageTies<'a>, before: Option<&'a BTreeSet<String>>) -> Self {
+        Self { page: ties.page, ties, found: Vec::new(), claims: Vec::new(), before, never_held: BTreeSet::new() }
     }
 
     pub fn once_held(&self, claim: &Claim) -> bool {
@@ -86,7 +57,11 @@ impl<'a> Sheet<'a> {
         if !once_held {
             self.never_held.insert(claim.key());
         }
-        let severity = match certainty {
+        let severity = match if let Certainty::Unsure(_) = certainty {
+            certainty
+        } else {
+            certainty.max(self.ties.certainty_of(&claim))
+        } {
             _ if once_held => Some(Severity::Error),
             Certainty::Sure => None,
             Certainty::Likely => Some(Severity::Warning),

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use super::claim::Certainty;
 use super::inventory::{Inventory, Names, Noun};
 use super::loads::Loads;
 use super::login::Login;
@@ -11,7 +12,7 @@ use super::names::Catalogue;
 use super::programs::{self, Visited};
 use super::questions::Questions;
 use super::reason::Reason;
-use super::sheet::{Certainty, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use super::{packages, paths};
 use crate::audit::page::Page;
@@ -20,7 +21,7 @@ use crate::audit::page::Page;
 /// whose programs and paths say nothing about a page.
 pub fn judge<'p>(
     login: &Login,
-    pages: &[(&'p Page, PageTies)],
+    pages: &'p [(&'p Page, PageTies)],
     before: &'p Inventory,
     is_cluster: bool,
 ) -> (Vec<Sheet<'p>>, Option<Names>) {
@@ -36,7 +37,7 @@ pub fn judge<'p>(
     let catalogue =
         names.as_ref().map(|names| Catalogue::new(Noun::Module, cluster, names, names.now.iter().cloned().collect()));
     let mut sheets = questions.settle(pages, |(page, ties)| {
-        let (mut sheet, mut loads) = (Sheet::new(page, before.held.get(&page.source.path)), Loads::default());
+        let (mut sheet, mut loads) = (Sheet::new(ties, before.held.get(&page.source.path)), Loads::default());
         let visit = |listing| {
             let excuse = ties.excuse(listing).or(login.is_down().then_some(Reason::Unavailable));
             Visited { listing, excuse, loaded: loads.judge(&modules, listing, excuse, &mut sheet) }

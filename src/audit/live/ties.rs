@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use globset::GlobSet;
 use regex::Regex;
 
+use super::claim::{Certainty, Claim};
 use super::login::Login;
+use super::neighbours::Neighbours;
 use super::reason::Reason;
 use crate::audit::page::{Form, Listing, Page, Section};
 use crate::config::{Config, LOCAL, page_patterns, stated};
@@ -41,14 +43,17 @@ pub struct Ties {
     /// The `pages` of this cluster, and those of all other machines.
     own_pages: GlobSet,
     other_pages: GlobSet,
+    neighbours: Neighbours,
 }
 
 /// One page's ties.
 pub struct PageTies<'a> {
     ties: &'a Ties,
-    page: &'a Page,
-    /// For each of its sections, whether it is about this cluster, and whether it tells of the past.
-    sections: Vec<(bool, bool)>,
+    pub page: &'a Page,
+    /// For each of its sections: whether it is about this cluster, if anything says so, and whether it tells of the past.
+    sections: Vec<(Option<bool>, bool)>,
+    /// The offset of each sentence that names a cluster, and whether it names this one, and another.
+    namings: Vec<(usize, [bool; 2])>,
 }
 
 fn words(text: &str) -> String {
@@ -66,7 +71,7 @@ impl Ties {
         let mut names = Vec::from_iter(configured.chain(own_names.iter().cloned()).filter(|name| !name.is_empty()));
         // `ruby-gpu` must be found before `ruby`.
         names.sort_by_key(|name| std::cmp::Reverse(name.len()));
-        let pattern = format!(r"(?i)(?:\b|_)({})(?:\b|_)", names.join("|").replace(' ', r"[\W_]"));
+        let pattern = format!("(?i){}", names.join("|").replace(' ', "[-_. ]"));
         let (mut own, mut others) = (Vec::new(), Vec::from_iter(&config.settings.audit.elsewhere));
         for (name, cluster) in &config.settings.cluster {
             let is_own = *name == login.cluster.name || own_names.contains(&words(name));
@@ -77,6 +82,7 @@ impl Ties {
             any_name: Regex::new(&pattern).ok().filter(|_| !names.is_empty()),
             own_names,
             other_tabs,
+            neighbours: Neighbours::of(config, &login.cluster.name),
             own_pages: page_patterns(config, own)?,
             other_pages: page_patterns(config, others)?,
         })
@@ -84,8 +90,19 @@ impl Ties {
 
     /// `None` if the text names no cluster. Otherwise, whether this one is among them.
     pub fn names_this(&self, text: &str) -> Option<bool> {
-        let named = self.any_name.as_ref()?.captures_iter(text);
-        named.map(|found| self.own_names.contains(&words(&found[1]))).max()
+        let [this, other] = self.named_in(text);
+        (this || other).then_some(this)
+    }
+
+    /// Whether the text names this cluster, and whether it names another.
+    fn named_in(&self, text: &str) -> [bool; 2] {
+        let mut named = [false; 2];
+        for found in self.any_name.iter().flat_map(|name| name.find_iter(text)) {
+            let is_in_word = text[..found.start()].ends_with(char::is_alphanumeric)
+                || text[found.end()..].starts_with(char::is_alphanumeric);
+            named[usize::from(!self.own_names.contains(&words(found.as_str())))] |= !is_in_word;
+        }
+        named
     }
 
     /// The front matter comes before the settings. Where both are silent, the page's path may name a cluster.
@@ -104,11 +121,14 @@ impl Ties {
             let of_tab = section.tabs.iter().filter_map(|tab| self.of_tab(&page.tab_sets[tab.set], tab.index)).min();
             let is_here = of_tab.or_else(|| titles().find_map(|title| self.names_this(title))).or(of_path);
             (
-                is_stated != Some(false) && is_here != Some(false),
+                is_stated.filter(|is_here| !is_here).or(is_here),
                 CHRONICLE.is_match(path) || titles().any(|title| CHRONICLE.is_match(title)),
             )
         };
-        PageTies { ties: self, page, sections: page.sections.iter().map(section).collect() }
+        let namings =
+            page.sentences().iter().map(|own| (own.span.start, self.named_in(&page.source.text[own.span.clone()])));
+        let namings = namings.filter(|(_, named)| named.contains(&true)).collect();
+        PageTies { ties: self, page, sections: page.sections.iter().map(section).collect(), namings }
     }
 
     fn of_tab(&self, set: &[String], index: usize) -> Option<bool> {
@@ -126,12 +146,33 @@ impl PageTies<'_> {
         self.ties.names_this(text)
     }
 
+    /// How sure it is that a claim which was not excused is about this cluster. At a centre with several clusters, a
+    /// page may be about any of them.
+    pub fn certainty_of(&self, claim: &Claim) -> Certainty {
+        let (at, elsewhere) = (claim.span.start, Certainty::Unsure(Some(Reason::OtherCluster)));
+        let block = self.page.block_at(at);
+        let (section, sentence) = block.map_or_else(|| self.page.sentence_at(at), |block| (block.section, ""));
+        let is_elsewhere = claim.name.as_ref().and_then(|(noun, name)| self.ties.neighbours.have(*noun, name));
+        let latest = self.namings[..self.namings.partition_point(|(start, _)| *start <= at)].last();
+        match latest.or(self.namings.first()).map(|(_, named)| named) {
+            _ if block.is_some_and(|block| self.page.step_of(block).is_some()) || is_elsewhere == Some(false) => {
+                Certainty::Sure
+            }
+            _ if self.ties.named_in(sentence)[1] => elsewhere,
+            _ if self.sections[section].0.is_some() => Certainty::Sure,
+            _ if is_elsewhere == Some(true) => elsewhere,
+            Some([false, true]) => elsewhere,
+            Some([true, true]) => Certainty::Likely,
+            _ => Certainty::Sure,
+        }
+    }
+
     /// Why the claims in a block or in inline code are not judged. A step's directive says where it belongs.
     pub fn excuse(&self, listing: &Listing) -> Option<Reason> {
         let start = listing.fence.open.start;
         match self.page.step_of(listing) {
             Some(step) if !step.exists_on(&self.ties.cluster) => Some(Reason::OtherCluster),
-            Some(step) if step.options.clusters.is_empty() && !self.sections[listing.section].0 => {
+            Some(step) if step.options.clusters.is_empty() && self.sections[listing.section].0 == Some(false) => {
                 Some(Reason::OtherCluster)
             }
             Some(step) => (step.options.exit != Status::Exactly(0)).then_some(Reason::MeantToFail),
@@ -148,7 +189,7 @@ impl PageTies<'_> {
     }
 
     fn excuse_in(&self, section: usize, sentence: &str, is_prose: bool) -> Option<Reason> {
-        if !self.sections[section].0 || self.cluster_in(sentence) == Some(false) {
+        if self.sections[section].0 == Some(false) || self.cluster_in(sentence) == Some(false) {
             return Some(Reason::OtherCluster);
         }
         self.is_history(section, if is_prose { sentence } else { "" }).then_some(Reason::History)

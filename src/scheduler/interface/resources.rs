@@ -58,6 +58,12 @@ impl Resources {
         self.partitions.iter().find(|partition| partition.name == name)
     }
 
+    /// Pages call a QOS a queue or a partition too.
+    pub fn has_queue(&self, name: &str) -> bool {
+        self.partitions.iter().any(|partition| partition.name.eq_ignore_ascii_case(name))
+            || self.qos.as_ref().is_some_and(|qos| qos.contains_key(&name.to_lowercase()))
+    }
+
     /// The names that a message may offer.
     pub fn listed_partitions(&self) -> impl Iterator<Item = &str> {
         self.partitions.iter().filter(|partition| !partition.is_hidden).map(|partition| partition.name.as_str())
