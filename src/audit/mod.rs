@@ -5,7 +5,6 @@ pub mod adopt;
 mod baseline;
 pub mod check;
 mod code;
-mod commented;
 pub mod coverage;
 pub mod external;
 mod finding;

@@ -2,7 +2,7 @@
 
 use super::reading::Call;
 use crate::names::is_in;
-use crate::placeholder::is_literal;
+use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;
 
 /// Those of Lmod and of Environment Modules.
@@ -68,6 +68,19 @@ pub fn changes(call: &Call) -> Vec<Change<'_>> {
         }
         _ => Vec::new(),
     }
+}
+
+/// The modules that a command only asks about, and those whose version it leaves to the reader.
+pub fn unversioned(call: &Call) -> Vec<&Word> {
+    if let ("module" | "ml", [asks, names @ ..]) = (call.program(), &operands(call)[..])
+        && is_in("av avail spider show help whatis display", &asks.text)
+    {
+        return names.iter().copied().filter(|word| !word.text.contains('/') || word.text.ends_with('/')).collect();
+    }
+    let is_open = |version: &str| !is_literal(version) || looks_made_up(version);
+    let loaded =
+        changes(call).into_iter().filter_map(|change| if let Change::Load(word) = change { Some(word) } else { None });
+    loaded.filter(|word| word.text.split_once('/').is_some_and(|(_, version)| is_open(version))).collect()
 }
 
 fn is_unloaded(word: &Word) -> bool {

@@ -221,7 +221,14 @@ fn could_be_a_program(word: &str) -> bool {
 }
 
 fn prompt_length(line: &str) -> usize {
-    if line.starts_with("$ ") { 2 } else { PROMPT.find(line).map_or(0, |prompt| prompt.end()) }
+    match line.strip_prefix('$') {
+        Some(rest) if rest.starts_with(' ') => 2,
+        // As in `$module load gcc`. No variable has such a name.
+        Some(rest) if rest.split_once(' ').is_some_and(|(program, _)| !program.contains('/') && is_common(program)) => {
+            1
+        }
+        _ => PROMPT.find(line).map_or(0, |prompt| prompt.end()),
+    }
 }
 
 /// `> ` and `% ` alone start too many other lines.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::block::{Block, Fence};
+use super::commented::Commented;
 use super::front_matter::FrontMatter;
 use super::node::{self, Element, Kind, Node};
 use super::source::Source;
@@ -61,6 +62,10 @@ impl<'a> Document<'a> {
                 blocks.push(block);
             }
         }
+        let hidden = Commented::of(&self.source.text, &blocks);
+        blocks.retain(
+            |block| !matches!(block, Block::Fence(fence) | Block::Indented(fence) if hidden.hides(fence.open.start)),
+        );
         blocks
     }
 }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod block;
+mod commented;
 mod commonmark;
 mod dialect;
 mod document;
@@ -29,6 +30,7 @@ pub mod yaml;
 
 pub use attributes::Attributes;
 pub use block::{Block, Fence, FenceLine, addressed};
+pub use commented::Commented;
 pub use dialect::Dialect;
 pub use document::Document;
 pub use layout::{Layout, Spot, Syntax};

@@ -7,7 +7,7 @@ use super::parsed::Parsed;
 use super::{Block, Format, InlineCode, Source, digest_of, table};
 use crate::diagnostic::Result;
 use crate::markdown::node::{Element, Kind, Node};
-use crate::markdown::{Dialect, Document};
+use crate::markdown::{Commented, Dialect, Document};
 
 pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
     let document = Document::parse(&source, dialect)?;
@@ -18,10 +18,12 @@ pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
         }
         _ => None,
     });
-    let (inline_code, digest) = (inline_code.collect(), digest_of(&document));
-    let prose = prose(&source.text, &blocks, !document.front_matter.is_empty());
+    let (hidden, digest) = (Commented::of(&source.text, &blocks), digest_of(&document));
+    let inline_code = inline_code.filter(|code| !hidden.hides(code.span.start)).collect();
+    let mut prose = prose(&source.text, &blocks, !document.front_matter.is_empty());
+    prose.retain(|line| !hidden.hides(line.start));
     let (landmarks, tables) = (landmarks(&document, &prose), table::in_prose(&source.text, &prose));
-    let unclosed = document.unclosed_fences;
+    let unclosed = document.unclosed_fences.iter().filter(|signs| !hidden.hides(signs.start)).cloned().collect();
     Ok(Parsed { source, format: Format::Markdown, blocks, inline_code, prose, landmarks, tables, unclosed, digest })
 }
 
@@ -108,7 +110,7 @@ mod tests {
     fn inline_and_indented_code_have_their_true_places() {
         let page = "Run `sbatch  -N1`:\r\n\r\n    ls\r\n\r\n      -l\r\n\r\nEnd.\r\n";
         for dialect in dialects() {
-            let (blocks, inline, _) = parse(&Source::new("g.md", page), &dialect).unwrap();
+            let Parsed { blocks, inline_code: inline, .. } = parse(Source::new("g.md", page), &dialect).unwrap();
             assert_eq!(inline.iter().map(|code| &page[code.span.clone()]).collect::<Vec<_>>(), ["sbatch  -N1"]);
             let Block::Indented(fence) = &blocks[1] else { panic!("{blocks:?}") };
             let lines: Vec<_> = fence.lines.iter().map(|line| (&*line.text, &page[line.span.clone()])).collect();

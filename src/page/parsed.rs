@@ -22,11 +22,6 @@ pub struct Parsed {
 }
 
 impl Parsed {
-    /// Each line of prose, with its offset. A comment cuts a line in two.
-    pub fn prose_lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.prose.iter().map(|span| (span.start, &self.source.text[span.clone()]))
-    }
-
     /// Why no directive can be written for `fence`, if that is so.
     pub fn refuses_directive(&self, fence: &Fence) -> Option<&'static str> {
         if fence.open.is_empty() {

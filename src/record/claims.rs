@@ -37,7 +37,7 @@ pub struct AuditOutage {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PageClaims {
-    /// The page's [`crate::page::Parsed::digest`] when it was judged.
+    /// The digest of the page's claims when it was judged.
     pub digest: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<Timestamp>,

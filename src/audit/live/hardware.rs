@@ -30,7 +30,7 @@ pub fn judge<'p>(login: &Login, pages: &'p [(&'p Page, PageTies)], before: &'p I
         login.fail("it has no scheduler, and had one at the last audit");
     }
     let (survey, cluster) = (survey.as_deref().map_err(|reason| *reason), login.cluster.name.as_str());
-    let resources = survey.ok().map(|survey| survey.resources());
+    let resources = survey.ok().map(|survey| survey.resources().clone());
     let names: BTreeMap<Noun, Names> =
         resources.iter().flat_map(names_in).map(|(noun, now)| (noun, before.updated(noun, now))).collect();
     let offered = |(noun, names): (&Noun, &'_ Names)| -> Vec<String> {

@@ -10,7 +10,7 @@ use crate::audit::page::{Form, Page};
 use crate::page::InlineCode;
 use crate::record::ClaimKind;
 use crate::scheduler::request::{Request, Word};
-use crate::scheduler::{Mistake, Survey};
+use crate::scheduler::{Doubt, Mistake, Survey};
 
 /// Returns the options on the page that the site's plugins add.
 pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut Sheet, ties: &PageTies) -> Vec<String> {
@@ -31,7 +31,16 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
             _ if !objections.is_empty() => sheet.refute_with(claim, certainty, || {
                 objections.into_iter().map(|objection| page.finding_of(objection)).collect()
             }),
-            Some(doubt) => sheet.pass_over(claim, doubt.into()),
+            Some(doubt) => {
+                sheet.pass_over(claim, doubt.into());
+                // The partition may be all that the page spells out.
+                let given = request.given("partition").or(request.given("q")).filter(|_| doubt == Doubt::Placeholder);
+                if let Some((word, name)) = given.and_then(|given| Some((given.word, given.value?)))
+                    && survey.resources().partition(name).is_some()
+                {
+                    sheet.holds(Claim::of_name(Noun::Partition, &word.span, name));
+                }
+            }
             None => sheet.holds(claim),
         }
     };

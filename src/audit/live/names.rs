@@ -16,7 +16,7 @@ use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::page::{Form, Page};
 use crate::diagnostic::Diagnostic;
-use crate::example::module_command::name_and_version;
+use crate::example::module_command::{name_and_version, unversioned};
 use crate::page::{Cell, Table};
 use crate::placeholder::looks_made_up;
 use crate::record::ClaimKind;
@@ -72,6 +72,9 @@ impl<'a> Catalogue<'a> {
             told.extend(excuse.is_none().then_some(name));
             self.decide(sheet, Claim::of_name(self.noun, &word.span, name), name, certainty, excuse, confirm);
         }
+        if self.noun == Noun::Module {
+            self.judge_families(sheet, ties, confirm);
+        }
         let blocks = page.listings.iter().chain(&page.snippets).filter(|listing| listing.form != Form::Inline);
         for listing in blocks.filter(|listing| !self.gone.is_empty() && ties.excuse(listing).is_none()) {
             for line in &listing.fence.lines {
@@ -100,6 +103,19 @@ impl<'a> Catalogue<'a> {
                         );
                     }
                 }
+            }
+        }
+    }
+
+    /// `module load gcc/<version>` and `module spider gcc` say only that there is some `gcc`.
+    fn judge_families(&self, sheet: &mut Sheet, ties: &PageTies, confirm: Confirm) {
+        for listing in sheet.page.all_code() {
+            for word in listing.example.calls.iter().filter(|call| !call.may_fail).flat_map(unversioned) {
+                let name = word.text.split('/').next().unwrap_or_default();
+                let is_gone = self.names.gone.contains_key(name);
+                let certainty = if is_gone { Certainty::Sure } else { Certainty::Unsure(None) };
+                let claim = Claim::of_name(Noun::Module, &word.span, name);
+                self.decide(sheet, claim, name, certainty, ties.excuse(listing), confirm);
             }
         }
     }

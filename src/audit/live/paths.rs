@@ -85,7 +85,11 @@ fn in_text(
         };
         let parts: Vec<&str> = whole.split('/').skip(1).take_while(is_literal).collect();
         let (root, path) = (*parts.first()?, format!("/{}", parts.join("/")));
-        let is_own = parts[..parts.len() - 1].iter().any(|part| USERS_OWN.split(' ').any(|word| part.contains(word)));
+        let is_own = whole
+            .split('/')
+            .rev()
+            .skip(usize::from(whole == path))
+            .any(|part| USERS_OWN.split(' ').any(|word| part.contains(word)));
         let is_written = before.trim_end().ends_with('>') || before.ends_with("-o ");
         let is_likely = !is_own
             && !is_written

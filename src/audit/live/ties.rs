@@ -161,8 +161,7 @@ impl PageTies<'_> {
             _ if self.ties.named_in(sentence)[1] => elsewhere,
             _ if self.sections[section].0.is_some() => Certainty::Sure,
             _ if is_elsewhere == Some(true) => elsewhere,
-            Some([false, true]) => elsewhere,
-            Some([true, true]) => Certainty::Likely,
+            Some([_, true]) => elsewhere,
             _ => Certainty::Sure,
         }
     }

@@ -1,7 +1,6 @@
 //! Slips in the page itself that hide its text or show a reader what is not meant.
 
 use crate::audit::code::Code;
-use crate::audit::commented::Commented;
 use crate::audit::finding::Finding;
 use crate::audit::page::{Listing, Page};
 use crate::config::Config;
@@ -10,12 +9,7 @@ use crate::page::{Block, Format, MOST_WARNINGS};
 
 pub fn unclosed_fences(_: &Config, page: &Page) -> Vec<Finding> {
     let help = "end it with the same signs, indented alike";
-    let hidden = Commented::of(page);
-    let never = page
-        .unclosed
-        .iter()
-        .filter(|signs| !hidden.hides(signs.start))
-        .map(|signs| (signs, "this code block is never closed".to_owned()));
+    let never = page.unclosed.iter().map(|signs| (signs, "this code block is never closed".to_owned()));
     let late = page.listings.iter().filter_map(|listing| {
         let line = page.source.place(next_opening(page, listing)?).line;
         Some((&listing.fence.open, format!("this code block is not closed before the next one opens, on line {line}")))

@@ -22,10 +22,9 @@ mod syntax;
 mod variables;
 mod versions;
 
-use super::commented::Commented;
 use super::finding::Finding;
 use super::links::Text;
-use super::page::{Form, Listing, Page};
+use super::page::{Form, Page};
 use crate::config::Config;
 use crate::page::MOST_WARNINGS;
 pub use sphinx::Index;
@@ -77,10 +76,7 @@ pub fn on_page(config: &Config, sphinx: Option<&Index>, page: &Page) -> Vec<Find
     found.extend(references::undefined(config, page, &text));
     found.extend(sphinx.into_iter().flat_map(|index| sphinx::on_page(index, page, &text)));
     found.iter_mut().for_each(|finding| drop(finding.fix.take_if(|(span, _)| !page.source.is_own(span.start))));
-    let hidden = Commented::of(page);
-    let is_hidden = |listing: &Listing| hidden.hides(listing.fence.open.start);
-    for listing in page.all_code().into_iter().filter(|listing| page.step_of(listing).is_some() || !is_hidden(listing))
-    {
+    for listing in page.all_code() {
         // Finding a place takes a pass over the page, and nobody reads so many.
         if found.len() < 10 * MOST_WARNINGS {
             found.extend(on_block(&Subject { config, page, listing }));

@@ -7,7 +7,7 @@ use crate::placeholder::looks_made_up;
 
 /// What a scheduler has reported about its cluster.
 pub trait Survey {
-    fn resources(&self) -> Resources;
+    fn resources(&self) -> &Resources;
 
     /// Adds the mistakes in a request to `found`. The error says why a part of the request could not be checked.
     /// `account` is the page's placeholder for the account, and the real account.

@@ -3,44 +3,42 @@
 use std::collections::BTreeMap;
 
 use super::options;
-use super::server::{Attributes, Server};
 use crate::scheduler::interface::{Nodes, Partition, Resources};
 
-impl Server {
-    pub(super) fn described(&self) -> Resources {
-        let partition = |(name, queue): (&String, &Attributes)| Partition {
-            name: name.clone(),
-            time_limit: queue.get("resources_max.walltime").and_then(|time| options::seconds(time)),
-            most_nodes: queue.get("resources_max.nodect").and_then(|count| count.parse().ok()),
-            is_hidden: false,
-        };
-        Resources { partitions: self.queues.iter().map(partition).collect(), nodes: self.hosts(), qos: None }
-    }
+pub type Attributes = BTreeMap<String, String>;
 
-    /// A host may be divided into several vnodes.
-    pub(super) fn hosts(&self) -> Vec<Nodes> {
-        let mut hosts = BTreeMap::<String, Nodes>::new();
-        for (index, node) in self.nodes.iter().enumerate() {
-            let available = |name: &str| node.get(&format!("resources_available.{name}"));
-            let count = |torque: &str, name: &str| {
-                node.get(torque).or(available(name)).and_then(|count| count.parse::<u32>().ok()).map_or(0, u64::from)
-            };
-            let host = hosts.entry(available("host").cloned().unwrap_or_else(|| index.to_string())).or_default();
-            host.cpus += count("np", "ncpus");
-            host.cores = host.cpus;
-            let of_torque = || node.get("status")?.split(',').find_map(|entry| entry.strip_prefix("physmem="));
-            host.memory_mib += available("mem").map(String::as_str).or_else(of_torque).and_then(mib).unwrap_or(0);
-            if let gpus @ 1.. = count("gpus", "ngpus") {
-                *host.gpus.entry(available("gpu_type").cloned().unwrap_or_default()).or_default() += gpus;
-            }
-            let list = |text: Option<&String>| {
-                Vec::from_iter(text.into_iter().flat_map(|list| list.split(',')).map(String::from))
-            };
-            host.features.extend(list(node.get("properties")));
-            host.partitions.extend(list(node.get("queue").or(available("Qlist"))));
+pub fn of(queues: &BTreeMap<String, Attributes>, nodes: &[Attributes]) -> Resources {
+    let partition = |(name, queue): (&String, &Attributes)| Partition {
+        name: name.clone(),
+        time_limit: queue.get("resources_max.walltime").and_then(|time| options::seconds(time)),
+        most_nodes: queue.get("resources_max.nodect").and_then(|count| count.parse().ok()),
+        is_hidden: false,
+    };
+    Resources { partitions: queues.iter().map(partition).collect(), nodes: hosts(nodes), qos: None }
+}
+
+/// A host may be divided into several vnodes.
+fn hosts(nodes: &[Attributes]) -> Vec<Nodes> {
+    let mut hosts = BTreeMap::<String, Nodes>::new();
+    for (index, node) in nodes.iter().enumerate() {
+        let available = |name: &str| node.get(&format!("resources_available.{name}"));
+        let count = |torque: &str, name: &str| {
+            node.get(torque).or(available(name)).and_then(|count| count.parse::<u32>().ok()).map_or(0, u64::from)
+        };
+        let host = hosts.entry(available("host").cloned().unwrap_or_else(|| index.to_string())).or_default();
+        host.cpus += count("np", "ncpus");
+        host.cores = host.cpus;
+        let of_torque = || node.get("status")?.split(',').find_map(|entry| entry.strip_prefix("physmem="));
+        host.memory_mib += available("mem").map(String::as_str).or_else(of_torque).and_then(mib).unwrap_or(0);
+        if let gpus @ 1.. = count("gpus", "ngpus") {
+            *host.gpus.entry(available("gpu_type").cloned().unwrap_or_default()).or_default() += gpus;
         }
-        Nodes::by_kind(hosts.into_values())
+        let list =
+            |text: Option<&String>| Vec::from_iter(text.into_iter().flat_map(|list| list.split(',')).map(String::from));
+        host.features.extend(list(node.get("properties")));
+        host.partitions.extend(list(node.get("queue").or(available("Qlist"))));
     }
+    Nodes::by_kind(hosts.into_values())
 }
 
 /// As in `24681188kb`.
@@ -53,11 +51,12 @@ fn mib(size: &str) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::scheduler::pbs::server::Server;
 
     #[test]
     fn a_real_servers_reply_gives_its_queue_and_its_node() {
         let server = Server::read("ruby", 0, include_str!("../../../tests/data/openpbs-server.txt")).unwrap();
-        let Resources { partitions, nodes, .. } = server.described();
+        let Resources { partitions, nodes, .. } = server.resources;
         assert_eq!(partitions, [Partition { name: "workq".to_owned(), ..Partition::default() }]);
         assert_eq!(nodes, [Nodes { cores: 16, cpus: 16, memory_mib: 24_102, count: 1, ..Nodes::default() }]);
     }

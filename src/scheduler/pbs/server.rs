@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::WORDS;
-use crate::scheduler::interface::{Doubt, LoginNode, Unreadable};
+use super::resources::{self, Attributes};
+use crate::scheduler::interface::{Doubt, LoginNode, Resources, Unreadable};
 
 const QUESTIONS: [&str; 3] = ["qstat -Q -f", "qstat -B -f", "pbsnodes -a"];
 
@@ -12,16 +13,13 @@ pub const QUERY: &str = r#"for question in 'qstat -Q -f' 'qstat -B -f' 'pbsnodes
     IFS=' ' read -ra words <<<"$question"; command "${words[@]}" 2>&1; printf '\n~status %s\n' $?
 done"#;
 
-pub type Attributes = BTreeMap<String, String>;
-
 #[derive(Debug)]
 pub struct Server {
     /// The cluster's name, for messages.
     pub cluster: String,
     pub queues: BTreeMap<String, Attributes>,
     pub default_queue: Option<String>,
-    /// This is empty if the server does not show its nodes to users.
-    pub nodes: Vec<Attributes>,
+    pub resources: Resources,
 }
 
 impl Server {
@@ -59,8 +57,9 @@ impl Server {
             .find_map(|mut attributes| attributes.remove("default_queue"));
         // A site may not allow its users to run `pbsnodes`.
         let is_withheld = nodes.0 != 0 && !WORDS.outages.iter().any(|outage| nodes.1.contains(outage));
-        let nodes = if is_withheld { Vec::new() } else { titled(QUESTIONS[2], "", nodes)?.into_values().collect() };
-        Ok(Self { cluster: cluster.to_owned(), queues, default_queue, nodes })
+        let nodes: Vec<Attributes> =
+            if is_withheld { Vec::new() } else { titled(QUESTIONS[2], "", nodes)?.into_values().collect() };
+        Ok(Self { cluster: cluster.to_owned(), resources: resources::of(&queues, &nodes), queues, default_queue })
     }
 }
 

@@ -15,8 +15,8 @@ const NODE_KEYWORDS: [&str; 6] =
     ["default", "exclusive_process", "exclusive_thread", "prohibited", "reseterr", "shared"];
 
 impl Survey for Server {
-    fn resources(&self) -> Resources {
-        self.described()
+    fn resources(&self) -> &Resources {
+        &self.resources
     }
 
     fn judge<'r>(
@@ -92,8 +92,13 @@ impl Server {
             "ppn" | "ncpus" => (Mistake::RejectedJob, "cores", |host| host.cpus),
             _ => return,
         };
-        if let Some(most) =
-            self.hosts().iter().map(of).max().filter(|most| count.parse::<u64>().is_ok_and(|count| count > *most))
+        if let Some(most) = self
+            .resources
+            .nodes
+            .iter()
+            .map(of)
+            .max()
+            .filter(|most| count.parse::<u64>().is_ok_and(|count| count > *most))
         {
             let error = Diagnostic::error(format!("no node of {} has {count} {things}", self.cluster));
             found.push(mistake.at(word, error.help(format!("the most is {most}"))));
@@ -102,7 +107,7 @@ impl Server {
 
     fn judge_property<'r>(&self, name: &str, word: &'r Word, found: &mut Vec<Objection<'r>>) {
         let known: BTreeSet<&str> =
-            self.nodes.iter().filter_map(|node| node.get("properties")).flat_map(|list| list.split(',')).collect();
+            self.resources.nodes.iter().flat_map(|nodes| &nodes.features).map(String::as_str).collect();
         // The word after a `+` is a count or a host name, not a property.
         let is_property =
             !word.text.contains('+') && !name.is_empty() && !NODE_KEYWORDS.contains(&name) && !looks_made_up(name);

@@ -32,8 +32,8 @@ fn words_of(help: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Survey for Partitions<'_> {
-    fn resources(&self) -> Resources {
-        self.resources.clone()
+    fn resources(&self) -> &Resources {
+        &self.resources
     }
 
     fn judge<'r>(

@@ -3,23 +3,23 @@
 
 use std::ops::Range;
 
-use crate::page::{Block, Format, Parsed};
+use super::block::Block;
 
 pub struct Commented(Vec<Range<usize>>);
 
 impl Commented {
     /// Within a paragraph, `<!--` is shown as text unless the paragraph also ends the comment.
-    pub fn of(page: &Parsed) -> Self {
-        let (source, mut spans) = (page.source.text.as_str(), Vec::new());
+    pub fn of(source: &str, blocks: &[Block]) -> Self {
+        let mut spans = Vec::new();
         let lines = |block: &Block| match block {
             Block::Fence(fence) | Block::Indented(fence) => {
                 Some(fence.lines.first()?.span.start..fence.lines.last()?.span.end)
             }
             _ => None,
         };
-        let mut code = Vec::from_iter(page.blocks.iter().filter_map(lines));
+        let mut code = Vec::from_iter(blocks.iter().filter_map(lines));
         code.sort_by_key(|span| span.start);
-        for (start, _) in source.match_indices("<!--").filter(|_| page.format != Format::Rst) {
+        for (start, _) in source.match_indices("<!--") {
             let before = source[..start].trim_end_matches([' ', '\t']);
             let starts_html = before.is_empty() || before.ends_with(['\n', '\r', '>']);
             if starts_html && !holds(&spans, start) && !holds(&code, start) {
