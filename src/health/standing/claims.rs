@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, line_ends};
 use crate::page::Source;
 use crate::record::{Audit, AuditOutage, Audits, ClaimKind, FalseClaim, PageClaims, is_fresh};
 
@@ -100,11 +100,15 @@ fn errors_in(faults: &[FalseClaim]) -> impl Iterator<Item = &FalseClaim> {
 /// The numbers of the lines that have the text of `fault`, in the file that holds it.
 fn lines_of(fault: &FalseClaim, source: &Source) -> Vec<usize> {
     let file = source.files().find(|file| fault.file.as_ref().is_none_or(|path| *path == file.path));
-    let text = file.map_or("", Source::own_text).replace("\r\n", "\n");
-    let is_cut = fault.text.len() >= SHORTEST_CUT_TEXT;
-    let has_text = |line: &str| line == fault.text || is_cut && line.starts_with(&fault.text);
-    let lines = (1..).zip(text.split_terminator(['\n', '\r']));
-    lines.filter(|(_, line)| has_text(line.trim())).map(|(number, _)| number).collect()
+    let (text, is_cut) = (file.map_or("", Source::own_text), fault.text.len() >= SHORTEST_CUT_TEXT);
+    let is_space = |c: char| c.is_whitespace() && !"\r\n".contains(c);
+    let is_edge = |next: Option<char>| next.is_none_or(|c| "\r\n".contains(c));
+    let is_a_line = |start: &usize| {
+        is_edge(text[..*start].chars().rfind(|c| !is_space(*c)))
+            && (is_cut || is_edge(text[start + fault.text.len()..].chars().find(|c| !is_space(*c))))
+    };
+    let starts = text.match_indices(&fault.text).map(|(start, _)| start).filter(is_a_line);
+    starts.map(|start| 1 + line_ends(&text[..start])).collect()
 }
 
 /// Several lines may have one text. Each fault then takes the nearest that its like have left.

@@ -51,10 +51,9 @@ impl PageView<'_> {
                 faults.iter().map(paragraph).collect::<String>()
             );
             let file = source.files().find(|source| file.is_none_or(|path| path == source.path));
-            let before = file.map_or("", Source::own_text).lines().take(line - 1);
-            let mut notice = Notice::at(before, &faults[0].1.text, html);
+            let mut notice = Notice::at(file.map_or("", Source::own_text), line - 1, &faults[0].1.text, html);
             let names = faults.iter().filter_map(|(_, fault)| fault.message.split('`').nth(1));
-            notice.names = names.map(str::to_owned).collect();
+            notice.names = names.map(escaped).collect();
             notice.names.dedup();
             notice.link = link(number);
             notices.push(notice);
@@ -72,7 +71,8 @@ impl PageView<'_> {
                  <p><span class=\"verdict\">Not run</span>: {}</p></div>",
                 with_code(&skipped.reason)
             );
-            Some(Notice::at(source.text.get(..line.span.start)?.lines(), &line.text, html))
+            let index = source.text.get(..line.span.start)?.matches('\n').count();
+            Some(Notice::at(&source.text, index, &line.text, html))
         };
         blocks.iter().filter_map(notice).collect()
     }

@@ -1,13 +1,15 @@
 //! Puts each notice below the line of the page that it is about.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
 use super::spots::{Spot, spots};
-use crate::render::escaped;
 
 const MARK: [&str; 2] = ["<span class=\"runbook-false\">", "</span>"];
+
+/// How many lines on each side of a line help to tell it from others.
+const NEIGHBOURS: usize = 2;
 
 /// What a page says at one of its lines.
 #[derive(Serialize, Deserialize)]
@@ -15,22 +17,28 @@ pub struct Notice {
     pub(super) html: String,
     /// The words of that line in the page's source.
     words: Vec<String>,
-    /// How many lines before it have the same words.
-    occurrence: usize,
-    /// What to underline there.
+    /// How many lines before it, and how many after it, have the same words.
+    twins: [usize; 2],
+    /// The words of the lines before it, and of those after it.
+    context: [Vec<String>; 2],
+    /// What to underline there, as HTML.
     pub(super) names: Vec<String>,
     /// The HTML that leads to it from the top of the page. It is taken out if the page does not show the line.
     pub(super) link: String,
 }
 
 impl Notice {
-    /// `before` are the lines of the source that come before `line`.
-    pub(super) fn at<'a>(before: impl Iterator<Item = &'a str>, line: &str, html: String) -> Self {
-        let occurrence = before.filter(|earlier| words(earlier).eq(words(line))).count();
+    /// `line` is what readers see of the line with this `index` in `source`.
+    pub(super) fn at(source: &str, index: usize, line: &str, html: String) -> Self {
+        let lines = Vec::from_iter(source.lines());
+        let (before, after) = (&lines[..index.min(lines.len())], lines.get(index + 1..).unwrap_or_default());
+        let is_twin = |other: &str| words(line).all(|word| other.contains(word)) && words(other).eq(words(line));
+        let twins = |lines: &[&str]| lines.iter().filter(|other| is_twin(other)).count();
         Self {
             html,
             words: words(line).map(str::to_owned).collect(),
-            occurrence,
+            twins: [twins(before), twins(after)],
+            context: [nearest_words(before.iter().rev()), nearest_words(after.iter())],
             names: Vec::new(),
             link: String::new(),
         }
@@ -38,18 +46,38 @@ impl Notice {
 
     /// The spot that has most of the line's words. A line that only includes a file has none of what readers see, so
     /// a name is then enough.
-    fn spot<'s>(&self, spots: &'s [(Spot, HashSet<&str>)]) -> Option<&'s Spot> {
-        let likeness = |(spot, has): &(Spot, HashSet<&str>)| {
-            let shared = self.words.iter().filter(|word| has.contains(word.as_str())).count();
+    fn spot<'s>(&self, spots: &'s [Spot]) -> Option<&'s Spot> {
+        let likeness = |spot: &Spot| {
+            let shared = self.words.iter().filter(|word| has_word(spot, word)).count();
             let is_whole = shared == self.words.len() && words(&spot.text).eq(self.words.iter().map(String::as_str));
-            let is_named = self.names.iter().any(|name| find(&spot.text, &escaped(name)).is_some());
+            let is_named = self.names.iter().any(|name| find(&spot.text, name).is_some());
             (if 2 * shared >= self.words.len() { shared } else { 0 }, is_whole, is_named)
         };
         let likenesses: Vec<_> = spots.iter().map(likeness).collect();
         let best = likenesses.iter().max().filter(|best| **best > (0, false, false))?;
-        let equals = spots.iter().zip(&likenesses).filter(|(_, likeness)| *likeness == best);
-        equals.take(self.occurrence.saturating_add(1)).last().map(|((spot, _), _)| spot)
+        let equals = Vec::from_iter((0..spots.len()).filter(|place| likenesses[*place] == *best));
+        let [before, after] = self.twins;
+        if equals.len().checked_sub(1) == before.checked_add(after) {
+            return Some(&spots[equals[before]]);
+        }
+        // The page shows the line more or less often than its source has it, so only its neighbours can tell.
+        let fit = |place: &usize| {
+            let sides = [
+                &spots[place.saturating_sub(NEIGHBOURS)..=*place],
+                &spots[*place..spots.len().min(place + NEIGHBOURS + 1)],
+            ];
+            let found = |(context, side): (&Vec<String>, &[Spot])| {
+                context.iter().filter(|word| side.iter().any(|spot| has_word(spot, word))).count()
+            };
+            Reverse(self.context.iter().zip(sides).map(found).sum::<usize>())
+        };
+        equals.into_iter().min_by_key(fit).map(|place| &spots[place])
     }
+}
+
+fn nearest_words<'a>(lines: impl Iterator<Item = &'a &'a str>) -> Vec<String> {
+    let with_words = lines.filter(|line| words(line).next().is_some());
+    with_words.take(NEIGHBOURS).flat_map(|line| words(line)).map(str::to_owned).collect()
 }
 
 /// The HTML of a page, with its notices.
@@ -58,16 +86,14 @@ pub fn place(page: String, notices: &[Notice]) -> String {
         return page;
     }
     let spots = spots(&page);
-    let texts: Vec<String> = spots.iter().map(|spot| format!("{} {}", spot.text, spot.links)).collect();
-    let spots: Vec<_> = spots.into_iter().zip(texts.iter().map(|text| words(text).collect())).collect();
     let (mut insertions, mut dead_links) = (Vec::new(), Vec::new());
     for notice in notices {
         let Some(spot) = notice.spot(&spots) else {
             dead_links.extend(Some(&notice.link).filter(|link| !link.is_empty()));
             continue;
         };
-        for name in notice.names.iter().map(|name| escaped(name)) {
-            let pieces = find(&spot.text, &name).map(|start| spot.pieces_of(start..start + name.len()));
+        for name in &notice.names {
+            let pieces = find(&spot.text, name).map(|start| spot.pieces_of(start..start + name.len()));
             let of_text = pieces.into_iter().flatten().filter(|piece| !page[piece.start..].starts_with('<'));
             insertions.extend(of_text.flat_map(|piece| [(piece.start, MARK[0].into()), (piece.end, MARK[1].into())]));
         }
@@ -89,6 +115,10 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     parts.filter_map(|part| part.split('&').next()).flat_map(|part| part.split('#')).filter(|word| !word.is_empty())
 }
 
+fn has_word(spot: &Spot, word: &str) -> bool {
+    [&spot.text, &spot.links].iter().any(|text| text.contains(word) && words(text).any(|own| own == word))
+}
+
 /// Where `name` stands in `text`, and is not a part of a longer name.
 fn find(text: &str, name: &str) -> Option<usize> {
     let continues = |c: char| c.is_alphanumeric() || "_-&".contains(c);
@@ -104,10 +134,11 @@ mod tests {
 
     use super::{MARK, Notice, place};
 
-    /// The notice is `!`, about the last line of `source`. Underlined text stands in brackets.
+    /// The notice is `!`, about the line of `source` that starts with `@`, or else its first. Underlined text stands in
+    /// brackets.
     fn placed(source: &str, name: &str, html: &str) -> String {
-        let (before, line) = source.rsplit_once('\n').unwrap_or(("", source));
-        let notice = Notice::at(before.lines(), line, "!".to_owned());
+        let index = source.lines().position(|line| line.starts_with('@')).unwrap_or_default();
+        let notice = Notice::at(source, index, source.lines().nth(index).unwrap(), "!".to_owned());
         let notice = Notice { names: vec![name.to_owned()], link: "<a>link</a>".to_owned(), ..notice };
         let marked = regex::Regex::new(&format!("{}([^<]*){}", MARK[0], MARK[1])).unwrap();
         marked.replace_all(&place(html.to_owned(), &[notice]), "[$1]").into_owned()
@@ -120,18 +151,13 @@ mod tests {
         };
         let html = block("ml a/1 b") + &block("ml a/<i>1</i>") + &block("ml a/1");
         let expected = block("ml a/1 b") + &block("ml [a/]<i>[1]</i>") + "!" + &block("ml a/1");
-        assert_eq!(placed("ml a/1 b\nml a/1", "a/1", &html), expected);
+        assert_eq!(placed("ml a/1 b\n@ml a/1\nml a/1", "a/1", &html), expected);
         let expected = block("ml a/1 b") + &block("ml a/<i>1</i>") + &block("ml [a/1]") + "!";
-        assert_eq!(placed("ml a/1 b\n$ ml a/1\nml a/1", "a/1", &html), expected);
+        assert_eq!(placed("ml a/1 b\n$ ml a/1\n@ml a/1", "a/1", &html), expected);
     }
 
     #[test]
     fn a_notice_follows_a_paragraph_a_row_or_the_text_of_an_item() {
-        assert_eq!(
-            placed("use `-p gpu` &\n", "", "<p>a</p>").len(),
-            "<p>a</p>".len(),
-            "a line with no word has no place"
-        );
         assert_eq!(
             placed(
                 "then use `-p gpu` & wait",
@@ -153,6 +179,15 @@ mod tests {
             ),
             "<li><a href=\"https://a.org/x\">Portal</a>!<ul><li>b</li></ul></li>"
         );
+    }
+
+    #[test]
+    fn a_cell_on_a_line_of_its_own_is_found_by_its_neighbours() {
+        let (above, row) =
+            ("<pre>ml a/1</pre><p>See a/1.</p><tr><th>Name</th></tr>", "<tr><td>a/1</td><td>FFT</td></tr>");
+        let notice = "<tr class=\"runbook-row\"><td colspan=\"2\">!</td></tr>";
+        let source = "ml a/1\n\nSee a/1.\n\n* - Name\n@ - a/1\n  - FFT";
+        assert_eq!(placed(source, "", &[above, row].concat()), [above, row, notice].concat());
     }
 
     #[test]

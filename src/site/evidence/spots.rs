@@ -5,18 +5,20 @@
 use std::ops::Range;
 
 use crate::markdown::html::{self, Tag, Token};
-use crate::names::is_in;
 
-const INLINE: &str = "a abbr b bdi big br cite code del dfn em font i img input ins kbd mark q s small span strong sub \
-    sup time tt u var wbr";
-const EMPTY: &str = "area br col embed hr img input link meta source track wbr";
+/// The most frequent come first.
+const INLINE: &[&str] = &[
+    "span", "code", "a", "abbr", "b", "bdi", "big", "br", "cite", "del", "dfn", "em", "font", "i", "img", "input",
+    "ins", "kbd", "mark", "q", "s", "small", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+];
+const EMPTY: &[&str] = &["area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
 /// These hold no block, so a notice goes after them.
-const CLOSED: &str = "p h1 h2 h3 h4 h5 h6 pre dt summary";
+const CLOSED: &[&str] = &["p", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "dt", "summary"];
 /// Their text is not the author's, or nothing may stand beside it.
-const UNREAD: &str = "samp svg math nav textarea label button caption";
-const UNREAD_CLASSES: &str = "headerlink linenos mermaid filename toc";
+const UNREAD: &[&str] = &["samp", "svg", "math", "nav", "textarea", "label", "button", "caption"];
+const UNREAD_CLASSES: &[&str] = &["headerlink", "linenos", "mermaid", "filename", "toc"];
 /// Builders put these around a block of code. So do the names that start with `highlight`.
-const FRAME_CLASSES: &str = "guide-step runbook-evidence literal-block-wrapper codehilite";
+const FRAME_CLASSES: &[&str] = &["guide-step", "runbook-evidence", "literal-block-wrapper", "codehilite"];
 
 #[derive(Default)]
 pub struct Spot {
@@ -100,20 +102,20 @@ impl<'h> Reader<'h> {
     fn start(&mut self, tag: &Tag<'h>, closes_itself: bool, at: usize) {
         self.boundary(tag.name, at);
         let value = |name| tag.attribute(name).map_or("", |attribute| attribute.value);
-        self.current.links.extend([value("href"), " "]);
+        self.current.links.extend(tag.attribute("href").into_iter().flat_map(|href| [href.value, " "]));
         if let Some(row) = self.open.last_mut().filter(|_| tag.is_any(&["td", "th"])) {
             row.cells = row.cells.saturating_add(value("colspan").parse().unwrap_or(1));
         }
-        if closes_itself || is_in(EMPTY, tag.name) {
+        if closes_itself || EMPTY.contains(&tag.name) {
             return;
         }
         let classes = || value("class").split_whitespace();
         let is_unread = self.open.last().is_some_and(|open| open.is_unread)
-            || is_in(UNREAD, tag.name)
+            || UNREAD.contains(&tag.name)
             || tag.attribute("data-search-exclude").is_some() && !tag.name.starts_with('h')
-            || classes().any(|class| is_in(UNREAD_CLASSES, class));
-        let is_frame = !is_in(INLINE, tag.name)
-            && classes().any(|class| class.starts_with("highlight") || is_in(FRAME_CLASSES, class));
+            || classes().any(|class| UNREAD_CLASSES.contains(&class));
+        let is_frame = !INLINE.contains(&tag.name)
+            && classes().any(|class| class.starts_with("highlight") || FRAME_CLASSES.contains(&class));
         self.open.push(Open { name: tag.name, is_unread, is_frame, first_spot: self.spots.len(), cells: 0 });
     }
 
@@ -123,7 +125,7 @@ impl<'h> Reader<'h> {
         let Some(place) = self.open.iter().rposition(|open| open.name == name) else { return };
         let Open { is_frame, first_spot, cells, .. } = self.open[place];
         self.open.truncate(place);
-        if is_frame || name == "tr" || is_in(CLOSED, name) {
+        if is_frame || name == "tr" || CLOSED.contains(&name) {
             for spot in &mut self.spots[first_spot..] {
                 (spot.below, spot.columns) = (span.end, (name == "tr").then_some(cells));
             }
@@ -131,10 +133,10 @@ impl<'h> Reader<'h> {
     }
 
     fn boundary(&mut self, name: &str, at: usize) {
-        if is_in(INLINE, name) || name == "samp" {
+        if INLINE.contains(&name) || name == "samp" {
             return;
         }
-        if is_in("td th p", name) && self.is_inside("tr") {
+        if matches!(name, "td" | "th" | "p") && self.is_inside("tr") {
             // This space is in no piece that is ever marked, but it keeps the offsets in step.
             self.current.text.push(' ');
             self.current.pieces.push(at..at + 1);
