@@ -19,6 +19,7 @@ software source storage stripe submit system task that the thread through time t
 wait when which will with without workflow your""".split()
 QUANTITIES = "charge density energy force grad layer mass phase pressure spin state strain temp curl wave zone".split()
 SOFTWARE = "amber boost cp2k cuda gcc gsl hdf5 intel julia mkl namd openmpi".split()
+VERSIONS = ["9.4", "11.2", "12.1", "14.0"]
 
 HUGO_SETTINGS = """baseURL = "http://localhost/"
 title = "Benchmark"
@@ -70,7 +71,7 @@ class Author:
 #SBATCH --ntasks={self.number(512)} --gres=gpu:{self.number(4)}
 #SBATCH --time={self.number(23)}:30:00
 
-module load {self.random.choice(SOFTWARE)}/{self.number(20)}.{self.number(9)}
+module load {self.random.choice(SOFTWARE)}/{self.random.choice(VERSIONS)}
 export RUN_DIR="${{SCRATCH:-/tmp}}/{self.name()}"
 srun --cpu-bind=cores ./{self.name()} -n {self.number(99999)} > "$RUN_DIR/$SLURM_JOB_ID.txt"
 ```"""
@@ -133,6 +134,12 @@ print(f"{self.name()}: {{total:.2e}}")
 def write(file: Path, text: str) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text)
+
+
+def install_modules(directory: Path) -> None:
+    """Writes a modulefile for each module that the pages load, but one. So about one page in 25 is out of date."""
+    for module in [f"{name}/{version}" for name in SOFTWARE for version in VERSIONS][1:]:
+        write(directory / module, "#%Module\n")
 
 
 def generate(top: Path, pages: int) -> None:
