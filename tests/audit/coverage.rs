@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::fenced;
 use crate::project::{GUIDE, Project, block, run};
+use crate::{fenced, on_test_cluster};
 
 fn page() -> String {
     let unmarked = ["module load gcc", "sbatch -p gpu job.sh", "./solve"].map(fenced).concat();
@@ -41,4 +41,31 @@ fn a_baseline_refuses_a_fall_and_not_a_deleted_block() {
         let ran = project.run(&["coverage", "--baseline", "covered.json"]);
         assert_eq!((ran.code, ran.stderr.contains(GUIDE)), (exit, exit == 1), "{changed}");
     }
+}
+
+#[test]
+fn a_job_that_is_only_tried_is_checked_and_has_not_run() {
+    let (project, dry) = (on_test_cluster(), block("submit dry", "bash", "#SBATCH -N1"));
+    for (page, standing, labels) in [
+        (dry.clone(), "checked", "Checked, Checked"),
+        (dry + &run("", "$ true"), "partial", "Partly verified, Checked, Verified"),
+    ] {
+        project.verify(page, &[]).exits(0);
+        assert_eq!(project.report(&["coverage"]).report["pages"][0]["standing"], standing);
+        project.run(&["build"]).exits(0);
+        let html = project.read("public/runbooks/g/index.html");
+        let shown = html.split("class=\"verdict\">").skip(1).filter_map(|rest| rest.split('<').next());
+        assert_eq!(shown.collect::<Vec<_>>().join(", "), labels);
+        assert!(html.contains("id=\"step:1\" data-verdict=\"pass\""));
+    }
+}
+
+#[test]
+fn after_an_audit_the_blocks_that_it_judged_count_as_checked() {
+    let project = on_test_cluster();
+    project.write(GUIDE, ["ls /usr/share", "./solve"].map(fenced).concat());
+    let checked = || project.report(&["coverage"]).report["site"]["checked"].clone();
+    assert_eq!(checked(), 0);
+    project.run(&["audit"]).exits(0);
+    assert_eq!(checked(), 1);
 }

@@ -1,16 +1,16 @@
 // The evidence in a site that real Sphinx, MkDocs or Zensical builds, with the extensions from the installed wheel.
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 
+import { MKDOCS, TOOLS, build } from "./builders.js";
 import { Project, step, visit } from "./project.js";
 
-const TOOLS = path.join(import.meta.dirname, "../../target/builders/bin");
 const MARKUP = '<img src=x onerror="document.title=1"></div> *a* {{ b }}';
 const [GREEN, RED, AMBER] = [0, 1, 2];
 /** The theme's colours for a pass, a failure and a stale step. */
@@ -136,18 +136,6 @@ echo edited-later
 \`\`\`
 `;
 
-const MKDOCS = `site_name: Centre
-theme:
-  name: material
-  font: false
-  palette:
-    - { media: "(prefers-color-scheme: light)", scheme: default, toggle: { icon: material/sun-clock, name: Dark } }
-    - { media: "(prefers-color-scheme: dark)", scheme: slate, toggle: { icon: material/sun-clock, name: Light } }
-markdown_extensions:
-  - pymdownx.superfences
-  - pymdownx.tabbed: { alternate_style: true }
-`;
-
 const sphinx = (theme, name, text, builder) => ({
   guide: `docs/jobs/${name}`,
   files: {
@@ -180,15 +168,6 @@ const SITES = {
   "MkDocs with Material": markdown("mkdocs build -q --strict", "mkdocs build -q --dirty"),
   Zensical: markdown("zensical build --strict"),
 };
-
-/** Runs one of the builders. There is no runbook on its PATH, so the extension must find the one in the wheel. */
-function build(project, command, status = 0) {
-  const [program, ...words] = command.split(" ");
-  const ran = spawnSync(path.join(TOOLS, program), words, { ...project.options, encoding: "utf8" });
-  assert(!ran.error, "run tests/builders/install first");
-  assert.equal(ran.status, status, ran.stdout + ran.stderr);
-  return ran.stdout + ran.stderr;
-}
 
 const read = (project, name) => fs.readFileSync(path.join(project.root, name), "utf8");
 const verdicts = (page) => page.locator("[data-verdict]").evaluateAll((all) => all.map((one) => one.dataset.verdict));

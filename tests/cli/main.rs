@@ -25,6 +25,7 @@ mod nested;
 mod nightly;
 mod nightly_audit;
 mod others;
+mod out_of_date;
 mod production;
 mod programs;
 #[path = "../project/mod.rs"]

@@ -6,6 +6,7 @@ mod project;
 mod evidence;
 mod files;
 mod guide_script;
+mod headings;
 mod links;
 mod navigation;
 mod output;
