@@ -159,7 +159,7 @@ fn a_fault_on_one_cluster_heads_the_page_and_a_trial_does_not() {
     let cluster = |name| format!("cluster.{name} = {{ env = ['OUTSIDE'], setup = 'module use $OUTSIDE/{name}' }}\n");
     let project = with_fftw(&format!("primary = 'ruby'\n{}{}", cluster("ruby"), cluster("owens")));
     ["ruby/gcc/12", "owens/gcc/13"].iter().for_each(|module| install(&project, module));
-    project.write(PLAIN, fenced("module load gcc/12"));
+    project.write(PLAIN, format!("---\nclusters: [ruby, owens, local]\n---\n{}", fenced("module load gcc/12")));
     project.run(&["audit", "--cluster", "ruby"]).exits(0);
     project.run(&["audit", "--cluster", "local"]).exits(1);
     assert_eq!(heading(&project, PLAIN), "Checked on ruby: 1 module · no command was run");
