@@ -81,11 +81,11 @@ test("ages are worked out in the browser, and an old build turns stale by itself
     const summary = page.locator(".guide-summary");
     await page.clock.setFixedTime(Date.now() + 3.5 * DAY);
     await page.reload();
-    assert.match(await summary.innerText(), /Verified\s+on ruby, 3 days ago/);
+    assert.match(await summary.innerText(), /Partly verified\s+on ruby, 3 days ago/);
     await page.clock.setFixedTime(Date.now() + 31 * DAY);
     await page.reload();
     assert.deepEqual(await verdicts(page), ["stale", "stale", "stale"]);
-    assert.doesNotMatch(await page.locator("article").innerText(), /Verified/);
+    assert.doesNotMatch(await page.locator("article").innerText(), /verified/i);
     await page.goto(`${site}status/`);
     assert.doesNotMatch(await page.locator("article").innerText(), /Verified/);
   }));
