@@ -172,6 +172,10 @@ fn records_of_format_2_still_prove_what_they_did() {
     let page = project.read("public/runbooks/g/index.html");
     assert_eq!(verdicts_on(&page), ["pass", "pass", "fail"]);
     assert!(page.contains("the last good output") && page.contains("Submitted batch job 100004"));
+    let time_after = |words: &str| page.split(words).nth(1).unwrap().split('"').nth(3).unwrap();
+    assert!(time_after("Last good output, ").starts_with("2027-01-02T12:03:37"));
+    assert!(time_after("It last passed ").starts_with("2027-01-02T12:03:40"));
+    assert!(page.contains("<dt>Ran again</dt><dd>2027-01-02 12:03 UTC, with the same results</dd>"));
     let guide = &project.report(&["status"]).report["guides"][0];
     assert_eq!((&guide["stale"], &guide["tried"]), (&json!(false), &json!("2027-01-02T12:03:46.373Z")));
 }

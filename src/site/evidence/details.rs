@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use jiff::Timestamp;
+
 use super::label::Label;
 use super::markup::{age, with_code};
 use super::notices;
@@ -48,8 +50,9 @@ fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
     let metrics = step.options.metrics.iter().zip(step.options.metric_keys()).filter_map(|(metric, key)| {
         Some(format!("{} {} {}", metric.name, evidence.metrics.get(&key)?, metric.unit).trim_end().to_owned())
     });
+    let minute = |time: Timestamp| time.strftime("%Y-%m-%d %H:%M UTC").to_string();
     let facts = [
-        ("Ran", evidence.time.strftime("%Y-%m-%d %H:%M UTC").to_string()),
+        ("Ran", minute(evidence.time)),
         ("Took", duration(evidence.seconds)),
         ("Cluster", record.cluster.clone()),
         ("Node", evidence.node.clone()),
@@ -63,6 +66,7 @@ fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
         ("Measured", metrics.collect::<Vec<_>>().join(", ")),
         ("Filled in", evidence.filled.join(", ")),
         ("Set-up", record.setup_of(evidence).to_owned()),
+        ("Ran again", evidence.confirmed.map(|time| minute(time) + ", with the same results").unwrap_or_default()),
     ];
     let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
     known.map(|(name, value)| format!("<dt>{name}</dt><dd>{}</dd>", escaped(&value))).collect()

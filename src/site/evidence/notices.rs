@@ -48,7 +48,7 @@ fn write_failure(step: &Step, run: &Record, record: &StepRecord, out: &mut Strin
     if let (Some(then), Some(_)) = (&record.last_pass, &record.evidence) {
         let changes = run.changes_since_pass(record);
         let items: String = changes.iter().map(|change| format!("<li>{}</li>", with_code(change))).collect();
-        let when = age(then.time);
+        let when = age(then.confirmed.unwrap_or(then.time));
         let _ = if changes.is_empty() {
             write!(
                 out,
