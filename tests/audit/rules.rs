@@ -3,8 +3,17 @@
 use crate::project::{GUIDE, Project};
 use crate::{NONE, fenced, findings, on_page, on_test_cluster};
 
-/// Their examples need a damaged file, a record, a baseline or a cluster with accounting, and have tests of their own.
-const WITHOUT_A_PAGE: [&str; 5] = ["bad-page", "stale-record", "bad-record", "mended-baseline", "unknown-qos"];
+/// Their examples need a damaged file, a record, a baseline, settings, a server or accounting, and have tests of their own.
+const WITHOUT_A_PAGE: [&str; 8] = [
+    "retired-name",
+    "dead-link",
+    "moved-link",
+    "bad-page",
+    "stale-record",
+    "bad-record",
+    "mended-baseline",
+    "unknown-qos",
+];
 
 #[test]
 fn the_example_of_each_rule_in_the_manual_gets_that_finding_and_no_other() {

@@ -3,6 +3,7 @@
 mod architecture;
 mod checkout;
 mod circles;
+mod claims;
 mod cluster;
 mod confirmed;
 mod containers;

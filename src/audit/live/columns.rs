@@ -1,8 +1,13 @@
 //! Recognises a table of partitions or of nodes by its headings, and says what each cell holds.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::page::{Cell, Table};
+
+static GPUS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[0-9]{1,2} GPUs").unwrap());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
@@ -116,7 +121,7 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
     let is_of_nodes = has(Column::Nodes)
         && columns.first() == Some(&None)
         && !is_of_runs
-        && (has(Column::Cores) || has(Column::Memory));
+        && [Column::Cores, Column::Memory, Column::Gpus].into_iter().any(has);
     let is_of_partitions = named.is_some_and(|column| columns.iter().any(Option::is_some) || known_in(column) > 0);
     if !is_of_partitions && !is_of_nodes {
         return Vec::new();
@@ -125,6 +130,12 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
         let figure = |((cell, heading), column): ((&&Cell, &String), &Option<Column>)| {
             Some(Figure { column: (*column)?, heading: heading.clone(), text: cell.plain(), span: cell.span.clone() })
         };
+        // A table with no column for GPUs may count them in another.
+        let gpus = |cell: &&Cell| {
+            let text = GPUS.find(&cell.plain())?.as_str().to_owned();
+            Some(Figure { column: Column::Gpus, heading: String::new(), text, span: cell.span.clone() })
+        };
+        let gpus = cells.iter().find_map(gpus).filter(|_| named.is_none() && !has(Column::Gpus));
         let partitions = named.map(|column| names(cells[column])).unwrap_or_default();
         Row {
             span: cells[0].span.clone(),
@@ -132,7 +143,7 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
             label: partitions.first().map_or_else(|| cells[0].plain(), |(name, _)| name.clone()),
             partitions,
             names_partitions: stated.is_some(),
-            cells: cells.iter().zip(&headings).zip(&columns).filter_map(figure).collect(),
+            cells: cells.iter().zip(&headings).zip(&columns).filter_map(figure).chain(gpus).collect(),
         }
     };
     body.iter().map(row).filter(|row| named.is_none() || !row.partitions.is_empty()).collect()

@@ -1,10 +1,12 @@
 //! The claims in a table of partitions or of nodes: its names, time limits, node counts, cores, memory and GPUs.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::claim::{Certainty, Claim};
 use super::columns::{Column, Row, rows_of};
 use super::inventory::Noun;
+use super::limits;
 use super::names::Catalogue;
 use super::reason::Reason;
 use super::sheet::Sheet;
@@ -42,8 +44,12 @@ impl<'a> Figures<'a> {
             let rows = rows_of(table, |name| self.resources.partition(name).is_some());
             let names = || rows.iter().flat_map(|row| &row.partitions);
             let known = names().filter(|(name, _)| self.resources.partition(name).is_some()).count();
-            let fitting = rows.iter().filter(|row| self.nodes_like(row).is_some_and(|nodes| !nodes.is_empty())).count();
-            for row in &rows {
+            let subjects = Vec::from_iter(rows.iter().map(|row| self.subject_of(row)));
+            let agrees = |(row, subject): &(&Row, &Option<Subject>)| {
+                subject.as_ref().is_some_and(|subject| self.agreement(row, subject) > 2)
+            };
+            let fitting = rows.iter().zip(&subjects).filter(agrees).count();
+            for (row, subject) in rows.iter().zip(&subjects) {
                 let excuse = ties
                     .excuse_at(row.span.start)
                     .or((ties.cluster_in(&row.text) == Some(false)).then_some(Reason::OtherCluster));
@@ -54,10 +60,14 @@ impl<'a> Figures<'a> {
                     () => Certainty::Unsure(Some(Reason::OtherCluster)),
                 };
                 self.judge_names(row, certainty, excuse, sheet);
-                if let Some(subject) = self.subject_of(row) {
-                    self.judge_cells(row, &subject, certainty, excuse, sheet);
-                }
+                subject.iter().for_each(|subject| self.judge_cells(row, subject, certainty, excuse, sheet));
             }
+        }
+        for row in limits::in_sentences(sheet.page, |name| self.resources.partition(name).is_some()) {
+            let excuse = ties.excuse_at(row.span.start);
+            self.subject_of(&row)
+                .iter()
+                .for_each(|subject| self.judge_cells(&row, subject, Certainty::Likely, excuse, sheet));
         }
     }
 
@@ -83,29 +93,43 @@ impl<'a> Figures<'a> {
         }
     }
 
+    /// A row may be about all the nodes of its partition, or about one kind of them. It is held against those that it
+    /// agrees with most.
     fn subject_of(&self, row: &Row) -> Option<Subject<'a>> {
-        let Some((name, _)) = row.partitions.iter().find(|(name, _)| self.resources.partition(name).is_some()) else {
-            let nodes = self.nodes_like(row).filter(|_| row.partitions.is_empty())?;
-            let nodes = if nodes.is_empty() { self.resources.nodes.iter().collect() } else { nodes };
-            return Some(Subject { words: format!("the `{}` nodes", row.label), partition: None, nodes });
+        let partition = row.partitions.iter().find_map(|(name, _)| self.resources.partition(name));
+        let words = match partition {
+            Some(partition) => format!("partition `{}`", partition.name),
+            None if row.partitions.is_empty() => format!("the `{}` nodes", row.label),
+            None => return None,
         };
-        let nodes = self.resources.nodes_in(self.resources.partition(name).map(|own| own.name.as_str())).collect();
-        Some(Subject { words: format!("partition `{name}`"), partition: self.resources.partition(name), nodes })
+        let all = Vec::from_iter(self.resources.nodes_in(partition.map(|partition| partition.name.as_str())));
+        let likenesses: [fn(&Nodes, &Nodes) -> bool; 5] = [
+            |one, other| one == other,
+            |one, other| {
+                (one.cores, one.memory_mib, &one.gpus, &one.features)
+                    == (other.cores, other.memory_mib, &other.gpus, &other.features)
+            },
+            |one, other| (one.cores, one.memory_mib, &one.gpus) == (other.cores, other.memory_mib, &other.gpus),
+            |one, other| (one.cores, &one.gpus) == (other.cores, &other.gpus),
+            |one, other| one.gpus.keys().eq(other.gpus.keys()),
+        ];
+        let like = |one: &Nodes, is_like: fn(&Nodes, &Nodes) -> bool| {
+            Vec::from_iter(all.iter().copied().filter(|other| is_like(one, other)))
+        };
+        let kinds = likenesses.into_iter().flat_map(|is_like| all.iter().map(move |one| like(one, is_like)));
+        let (first, last) = (partition.map(|_| all.clone()), [all.clone()]);
+        let subjects =
+            first.into_iter().chain(kinds).chain(last).map(|nodes| Subject { words: words.clone(), partition, nodes });
+        subjects.min_by_key(|subject| Reverse(self.agreement(row, subject)))
     }
 
-    /// The nodes with the row's cores, memory and GPUs. `None` if it has none of those.
-    fn nodes_like(&self, row: &Row) -> Option<Vec<&'a Nodes>> {
-        let of_a_node =
-            || row.cells.iter().filter(|cell| matches!(cell.column, Column::Cores | Column::Memory | Column::Gpus));
-        let agreement = |nodes: &'a Nodes| {
-            let subject = Subject { words: String::new(), partition: None, nodes: vec![nodes] };
-            Vec::from_iter(
-                of_a_node().filter_map(|cell| self.compare(cell.column, &cell.text, &cell.heading, &subject)),
-            )
-        };
-        let is_readable = self.resources.nodes.first().is_some_and(|nodes| !agreement(nodes).is_empty());
-        is_readable
-            .then(|| self.resources.nodes.iter().filter(|nodes| agreement(nodes).iter().all(Result::is_ok)).collect())
+    /// A count says more of which nodes are meant than a size does.
+    fn agreement(&self, row: &Row, subject: &Subject) -> usize {
+        let agreeing = row
+            .cells
+            .iter()
+            .filter(|cell| self.compare(cell.column, &cell.text, &cell.heading, subject) == Some(Ok(())));
+        agreeing.map(|cell| if cell.column == Column::Nodes { 3 } else { 2 }).sum()
     }
 
     fn judge_cells(
@@ -116,17 +140,8 @@ impl<'a> Figures<'a> {
         excuse: Option<Reason>,
         sheet: &mut Sheet,
     ) {
-        // A partition may have a row for each kind of its nodes.
-        let alike = self.nodes_like(row).unwrap_or_default();
-        let alike = Vec::from_iter(alike.into_iter().filter(|nodes| subject.nodes.contains(nodes)));
-        let narrow = Subject { nodes: alike, words: String::new(), partition: subject.partition };
         for cell in &row.cells {
-            let Some(mut compared) = self.compare(cell.column, &cell.text, &cell.heading, subject) else { continue };
-            if cell.column == Column::Nodes && !narrow.nodes.is_empty() {
-                compared = compared.or_else(|wrong| {
-                    self.compare(cell.column, &cell.text, "", &narrow).and_then(Result::ok).ok_or(wrong)
-                });
-            }
+            let Some(compared) = self.compare(cell.column, &cell.text, &cell.heading, subject) else { continue };
             let claim =
                 Claim::new(ClaimKind::Figure, &cell.span, format!("{} of {}: {}", cell.heading, row.label, cell.text));
             match (excuse, compared) {
@@ -191,12 +206,11 @@ impl<'a> Figures<'a> {
             Column::Nodes => {
                 let ((stated, is_range), all) = (units::count(cell)?, in_all(|_| 1));
                 let most = subject.partition.and_then(|partition| partition.most_nodes).filter(|most| *most < all);
-                let is_kind = subject.partition.is_none() && subject.nodes.iter().any(|nodes| nodes.count == stated);
                 let certainty =
                     if (is_limit || is_range) && stated < most.unwrap_or(all) { unsure } else { Certainty::Likely };
                 let for_a_job = most.map(|most| format!(", and at most {most} for a job")).unwrap_or_default();
                 verdict(
-                    stated == all || Some(stated) == most || is_kind,
+                    stated == all || Some(stated) == most,
                     certainty,
                     crate::report::count(all as usize, "node") + &for_a_job,
                 )

@@ -32,12 +32,12 @@ pub struct Loads<'p> {
 #[derive(Clone, Default)]
 pub struct Loaded {
     pub steps: Vec<Replay>,
-    /// The modules that the block itself names, and that are loaded.
+    /// The modules that the block itself names.
     pub own: Vec<String>,
     /// All that the block does to its modules has been replayed.
     pub is_whole: bool,
-    /// A module of the block is missing, and so may be anything that it brings.
-    pub has_failed: bool,
+    /// A module of the block has gone, and with it all that it brought.
+    pub has_lost: bool,
 }
 
 /// The state of one block.
@@ -79,7 +79,7 @@ impl<'p> Loads<'p> {
         let all: Vec<(Change, bool)> =
             calls.flat_map(|call| changes(call).into_iter().map(|change| (change, call.may_fail))).collect();
         self.has_unseen_directory |= listing.example.sets_module_path && excuse.is_none();
-        let (mut shell, mut is_whole) = (Shell::default(), true);
+        let (mut shell, mut is_whole, mut has_lost) = (Shell::default(), true, false);
         for (index, &(change, may_fail)) in all.iter().enumerate() {
             match change {
                 Change::Use(word) | Change::Load(word) => {
@@ -93,6 +93,7 @@ impl<'p> Loads<'p> {
                     let fault = step.and_then(|step| {
                         self.follow(modules, listing, &mut shell, Attempt { step, word, ahead, may_fail })
                     });
+                    has_lost |= !matches!(fault, Ok(None)) && excuse.is_none() && sheet.once_held(&claim);
                     is_whole &= matches!(fault, Ok(None));
                     if let Err(Reason::Placeholder) | Ok(Some((Certainty::Unsure(Some(Reason::Placeholder)), ..))) =
                         fault
@@ -118,19 +119,13 @@ impl<'p> Loads<'p> {
                 Change::Unknown => shell.has_unseen_script = true,
             }
         }
-        let is_loaded = |word: &&Word| shell.replayed.contains(&Replay::Load(word.text.clone()));
         let named =
             all.iter().filter_map(|(change, _)| if let Change::Load(word) = change { Some(*word) } else { None });
-        let own = named.filter(is_loaded).map(|word| word.text.clone()).collect();
+        let own = named.filter(|word| is_literal(&word.text)).map(|word| word.text.clone()).collect();
         if !shell.replayed.is_empty() {
             self.earlier.push((listing, shell.replayed.clone()));
         }
-        Loaded {
-            steps: shell.replayed,
-            own,
-            is_whole: is_whole && !shell.has_unseen_script,
-            has_failed: shell.has_failed,
-        }
+        Loaded { steps: shell.replayed, own, is_whole: is_whole && !shell.has_unseen_script, has_lost }
     }
 
     /// The directories of modules that the page has added.

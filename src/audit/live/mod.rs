@@ -10,6 +10,7 @@ mod hardware;
 mod inventory;
 mod jobs;
 mod keep;
+mod limits;
 mod loads;
 mod login;
 mod mentions;

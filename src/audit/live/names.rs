@@ -59,7 +59,7 @@ impl<'a> Catalogue<'a> {
     pub fn judge(&self, sheet: &mut Sheet, ties: &PageTies, guess: Certainty, confirm: Confirm) {
         let page = sheet.page;
         let mut taken: HashSet<usize> = sheet.claims.iter().map(|(claim, _)| claim.span.start).collect();
-        let mut told = HashSet::new();
+        let (mut told, mut in_blocks) = (HashSet::new(), HashSet::new());
         let in_prose = page.sentences().iter().flat_map(|sentence| mentions::in_sentence(page, &sentence.span));
         for (word, excuse) in self.in_tables(page, ties).into_iter().chain(in_prose.map(|word| (word, None))) {
             let Some((name, certainty)) = self.reading(&word, guess) else { continue };
@@ -92,7 +92,7 @@ impl<'a> Catalogue<'a> {
                     .iter()
                     .filter(|word| is_distinctive(word.name) || self.noun != Noun::Module && is_option(word));
                 for word in named.filter(|word| !is_told && self.names.gone.contains_key(word.name)) {
-                    if told.insert(word.name) {
+                    if in_blocks.insert(word.name) || is_option(word) {
                         self.decide(
                             sheet,
                             Claim::of_name(self.noun, &word.span, word.name),

@@ -47,6 +47,8 @@ pub struct Named {
     span: Range<usize>,
     /// The page surely means a path that the centre provides.
     is_likely: bool,
+    /// It counts as not judged if it is missing.
+    is_claim: bool,
     excuse: Option<Reason>,
 }
 
@@ -102,6 +104,7 @@ fn in_text(
             path,
             span,
             is_likely,
+            is_claim: true,
             excuse,
         })
     };
@@ -134,6 +137,17 @@ pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
                 found.extend(named.map(|named| Named { is_likely: named.is_likely && is_sure, ..named }));
                 start += command.len();
             }
+        }
+    }
+    // Output and other languages may name anything, so a path there counts only once it has been seen.
+    let in_commands: BTreeSet<usize> = found.iter().map(|named| named.span.start).collect();
+    for listing in page.listings.iter().filter(|listing| ties.excuse(listing).is_none()) {
+        for line in listing.fence.lines.iter().filter(|line| line.text.contains('/') && !line.text.starts_with("#!")) {
+            let (start, text) = (line.span.start, page.source.text.get(line.span.clone()).unwrap_or_default());
+            let named = in_text(text, text, |bytes| start + bytes.start..start + bytes.end, None).into_iter();
+            let new =
+                named.filter(|named| !in_commands.contains(&named.span.start) && named.path.matches('/').count() > 1);
+            found.extend(new.map(|named| Named { is_likely: false, is_claim: false, ..named }));
         }
     }
     for sentence in page.sentences() {
@@ -191,7 +205,9 @@ pub fn look(questions: &Questions, named: &[Vec<Named>]) -> Looked {
 
 pub fn judge(cluster: &str, named: &[Named], looked: &Looked, sheet: &mut Sheet) {
     let taken: BTreeSet<usize> = sheet.claims.iter().map(|(claim, _)| claim.span.start).collect();
-    for Named { path, span, is_likely, excuse } in named.iter().filter(|named| !taken.contains(&named.span.start)) {
+    for Named { path, span, is_likely, is_claim, excuse } in
+        named.iter().filter(|named| !taken.contains(&named.span.start))
+    {
         let claim =
             |path: &str| Claim::new(if is_image(path) { ClaimKind::Image } else { ClaimKind::Path }, span, path);
         let there = match excuse.map_or_else(|| looked[path], Err) {
@@ -209,14 +225,14 @@ pub fn judge(cluster: &str, named: &[Named], looked: &Looked, sheet: &mut Sheet)
         let missing = above.into_iter().find(|above| sheet.once_held(&claim(above))).unwrap_or(path);
         // In `/scratch/project_1/run`, only `/scratch` is the centre's.
         let is_users = USERS_OWN.split(' ').any(|word| last_part(there).contains(word));
-        if is_users && !sheet.once_held(&claim(missing)) {
+        if is_users && *is_claim && !sheet.once_held(&claim(missing)) {
             sheet.holds(claim(there));
             continue;
         }
         let is_known_place = !there.is_empty() || path.split('/').nth(1).is_some_and(|root| is_in(OF_CENTRES, root));
         let certainty = match () {
             () if *is_likely && is_known_place => Certainty::Likely,
-            () => Certainty::Unsure(is_known_place.then_some(Reason::ReadersOwn)),
+            () => Certainty::Unsure((is_known_place && *is_claim).then_some(Reason::ReadersOwn)),
         };
         let (code, noun) = if is_image(missing) { (Code::MissingImage, "image ") } else { (Code::MissingPath, "") };
         let error = Diagnostic::error(format!("there is no {noun}`{missing}` on {cluster}"));

@@ -25,7 +25,7 @@ pub fn seconds(cell: &str, heading: &str) -> Vec<u64> {
         LazyLock::new(|| Regex::new(r"^(?:(\d{1,4})-)?(\d{1,5}):(\d\d)(?::(\d\d))?(?: ?h\w*)?$").unwrap());
     static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
-            r"(\d{1,6}(?:\.\d+)?) ?(w|d|h|m|s)(?:eeks?|ays?|ours?|rs?|in(?:ute)?s?|ec(?:ond)?s?)?\b[ ,]*(?:and )?",
+            r"(\d{1,6}(?:\.\d+)?)[ -]?(w|d|h|m|s)(?:eeks?|ays?|ours?|rs?|in(?:ute)?s?|ec(?:ond)?s?)?\b[ ,]*(?:and )?",
         )
         .unwrap()
     });
@@ -67,14 +67,17 @@ fn upper_end(text: &str) -> &str {
     let is_number = |start: &str| !start.is_empty() && start.chars().all(|c| c.is_ascii_digit());
     ["-", "–", "to"]
         .iter()
-        .find_map(|sign| text.split_once(sign).filter(|(start, _)| is_number(start.trim())))
+        .find_map(|sign| {
+            text.split_once(sign)
+                .filter(|(start, end)| is_number(start.trim()) && end.trim().starts_with(|c: char| c.is_ascii_digit()))
+        })
         .map_or(text, |(_, end)| end.trim())
 }
 
 /// A count, and whether it is the upper end of a range. `2 x 64 cores` is 128.
 pub fn count(cell: &str) -> Option<(u64, bool)> {
     static COUNT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(\d{1,3}(?:[, ]\d{3})+|\d{1,7})(?: ?[x×] ?(\d{1,4}))?(?: ?(?:nodes?|(?:cpu )?cores?|cpus?|gpus?))?(?: ?(?:per|/) ?(?:node|job))?$").unwrap()
+        Regex::new(r"^(\d{1,3}(?:[, ]\d{3})+|\d{1,7})(?: ?[x×] ?(\d{1,4}))?(?:(?: ?(?:nodes?|(?:cpu )?cores?|cpus?|gpus?))?(?: ?(?:per|/) ?(?:node|job))?$|[ -]cores?,? +(?:@|at ))").unwrap()
     });
     let text = bare(cell);
     let found = COUNT.captures(upper_end(&text))?;
@@ -83,7 +86,7 @@ pub fn count(cell: &str) -> Option<(u64, bool)> {
     Some((number(1)? * number(2).unwrap_or(1), upper_end(&text).len() < text.len()))
 }
 
-/// How many GPUs a cell names, as `4 x A100`, `A100 (4)` or a plain count, and the rest of it.
+/// How many GPUs a cell names, as `4 x A100`, `A100 x4` or a plain count.
 pub fn gpus(cell: &str) -> Option<u64> {
     static TIMES: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)^(\d{1,2}) ?(?:[x×] ?| )[a-z]|[x×] ?(\d{1,2})$").unwrap());
@@ -95,6 +98,10 @@ pub fn gpus(cell: &str) -> Option<u64> {
 pub fn mebibytes(cell: &str, heading: &str) -> Vec<u64> {
     static SIZE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(\d{1,3}(?:,\d{3})+|\d{1,8}(?:\.\d+)?) ?(?:([mgt])(?:i?b)?\b)?").unwrap());
+    static DECIMAL_COMMA: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\d),(\d\d?\b)").unwrap());
+    // As in `384 GiB 4 x 32 GB`, whose second line is of the GPUs.
+    static OF_GPUS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)B +\d+ ?[x×].*").unwrap());
+    let cell = &OF_GPUS.replace(&DECIMAL_COMMA.replace_all(cell, "$1.$2"), "B").into_owned();
     let (text, heading) = (bare(cell).replace("per node", "").replace("/node", ""), heading.to_lowercase());
     let of_heading =
         ["m", "g", "t"].into_iter().find(|unit| has_any(&heading, &[&format!("{unit}b"), &format!("{unit}ib")]));
@@ -129,9 +136,17 @@ mod tests {
     #[test]
     fn times_are_read_as_centres_write_them() {
         let hours = |hours: u64| vec![hours * 3600];
-        for cell in
-            ["48 hours", "2 days", "2-00:00:00", "48:00:00", "0 - 48 hr", "48h", "1 day, 24 hours", "2 d (see below)"]
-        {
+        for cell in [
+            "48 hours",
+            "2 days",
+            "2-00:00:00",
+            "48:00:00",
+            "0 - 48 hr",
+            "48h",
+            "48-Hour",
+            "1 day, 24 hours",
+            "2 d (see below)",
+        ] {
             assert_eq!(seconds(cell, "Time limit"), hours(48), "{cell}");
         }
         assert_eq!(seconds("12", "Max walltime (hours)"), hours(12));
@@ -149,6 +164,8 @@ mod tests {
         );
         assert_eq!(["4 x A100", "2 Nvidia V100", "A100", "4"].map(gpus), [Some(4), Some(2), None, Some(4)]);
         assert_eq!(mebibytes("256/512 GB", "Memory"), [262_144, 524_288]);
+        assert_eq!([mebibytes("1,5 TiB", ""), mebibytes("384 GiB 4 x 32 GB", "")], [[1_572_864], [393_216]]);
+        assert_eq!(count("2 x 20 cores @ 2,1 GHz"), Some((40, false)));
         assert_eq!(mebibytes("1.5", "RAM (TiB)"), [1_572_864]);
         assert_eq!([mebibytes("217 GiB per GPU", "Memory"), mebibytes("64", "Memory")], [[0; 0]; 2]);
     }

@@ -98,7 +98,7 @@ mod tests {
     const HEAD: &str = "Queue: workq\n    enabled = True\n~status 0\nServer: a\n    default_queue = workq\n~status 0\n";
 
     fn nodes(reply: &str) -> Result<usize, String> {
-        Server::read("ruby", 0, reply).map(|server| server.nodes.len()).map_err(|error| error.0)
+        Server::read("ruby", 0, reply).map(|server| server.resources.nodes.len()).map_err(|error| error.0)
     }
 
     #[test]
