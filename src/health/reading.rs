@@ -102,6 +102,11 @@ impl PageHealth {
             track.error.clone_from(&error);
             track.trend = Trend::of(&history, config.settings.nightly.outage_nights.get());
             track.recent = history[history.len().saturating_sub(RECENT_RUNS)..].iter().map(|run| run.verdict).collect();
+            // A guide that fails for want of a module is told of once, as a failure.
+            let first_name = |text: &str| text.split('`').nth(1).map(String::from);
+            if let Some(missed) = track.trend.breakage().and_then(|failure| first_name(failure.cause.as_ref()?)) {
+                track.faults.retain(|fault| first_name(&fault.message).as_ref() != Some(&missed));
+            }
             (track, history)
         };
         let (tracks, histories) = clusters.into_iter().map(read).unzip();

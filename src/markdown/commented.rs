@@ -30,6 +30,13 @@ impl Commented {
         Self(spans)
     }
 
+    pub fn take_out_code(source: &str, blocks: &mut Vec<Block>) {
+        let hidden = Self::of(source, blocks);
+        blocks.retain(
+            |block| !matches!(block, Block::Fence(fence) | Block::Indented(fence) if hidden.hides(fence.open.start)),
+        );
+    }
+
     pub fn hides(&self, offset: usize) -> bool {
         holds(&self.0, offset)
     }

@@ -62,10 +62,7 @@ impl<'a> Document<'a> {
                 blocks.push(block);
             }
         }
-        let hidden = Commented::of(&self.source.text, &blocks);
-        blocks.retain(
-            |block| !matches!(block, Block::Fence(fence) | Block::Indented(fence) if hidden.hides(fence.open.start)),
-        );
+        Commented::take_out_code(&self.source.text, &mut blocks);
         blocks
     }
 }

@@ -60,7 +60,7 @@ impl Marker {
 
     /// Opens the admonition, details or tab, and calls `inline` to parse its title. The caller adds the content and one
     /// `Close`.
-    pub fn open<'a>(&self, nodes: &mut Vec<Node<'a>>, inline: impl FnOnce(&str, &mut Vec<Node<'a>>)) {
+    pub fn open<'a>(&self, nodes: &mut Vec<Node<'a>>, offset: usize, inline: impl FnOnce(&str, &mut Vec<Node<'a>>)) {
         match self.form {
             Form::Admonition => {
                 nodes.push(Node::classed("div", &format!("admonition {}", self.classes)));
@@ -78,7 +78,7 @@ impl Marker {
             }
             Form::Tab { selected, .. } => {
                 let kinds = [Kind::Tab { title: self.title.clone(), selected }, Kind::TabLabel];
-                nodes.extend(kinds.map(|kind| Node::Open(Element::new(kind, 0))));
+                nodes.extend(kinds.map(|kind| Node::Open(Element::new(kind, offset))));
             }
         }
         // A comment node needs its exact place in the page, which a title does not have. So `<!--` stays text here.

@@ -29,7 +29,8 @@ pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
 
 fn landmarks(document: &Document, prose: &[Range<usize>]) -> Vec<usize> {
     let page = &document.source.text;
-    let indent = |line: &Range<usize>| line.start - page[..line.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let start_of_line = |at: usize| page[..page.floor_char_boundary(at)].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let indent = |line: &Range<usize>| line.start - start_of_line(line.start);
     // A node does not know where it ends. A tab's content is indented, unless slashes enclose it.
     let end_of_tab = |start: usize| {
         let (first, rest) = prose.get(start..)?.split_first()?;
@@ -45,7 +46,7 @@ fn landmarks(document: &Document, prose: &[Range<usize>]) -> Vec<usize> {
             Node::Open(Element { kind, offset, .. }) => {
                 let is_tab = matches!(kind, Kind::Tab { .. });
                 let line = (is_tab || matches!(kind, Kind::Heading(_)))
-                    .then(|| prose.partition_point(|line| line.end <= *offset));
+                    .then(|| prose.partition_point(|line| line.end <= start_of_line(*offset)));
                 landmarks.extend(line);
                 open.push(line.filter(|_| is_tab));
             }

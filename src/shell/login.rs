@@ -24,6 +24,9 @@ impl LoginSpec {
     /// The command that reads the profile in the home directory. [`Self::profile`] defines it.
     pub const PROFILE: &str = "__rb_profile";
 
+    /// In a shell with no terminal, this variable has the exit code of `setup`.
+    pub const SETUP_STATUS: &str = "__rb_setup_status";
+
     pub fn of(cluster: &Cluster) -> Self {
         let schedulers = WORDS.iter().flat_map(|words| words.kept_variables).map(|pattern| (*pattern).to_owned());
         let more = cluster.env.iter().map(|name| quote(name).replace('*', "'*$'"));
@@ -55,7 +58,7 @@ impl LoginSpec {
     pub fn as_the_caller(&self) -> String {
         let profile = if self.reads_profiles && self.home == Home::Real { Self::PROFILE } else { "" };
         let setup = quote(self.setup.as_deref().unwrap_or_default());
-        format!("{}\n{}eval {setup}\n{profile}", self.system(), Self::profile())
+        format!("{}\n{}eval {setup}\n{}=$?\n{profile}", self.system(), Self::profile(), Self::SETUP_STATUS)
     }
 
     /// The whole login, for a shell with no terminal that sees only the variables that a guide's shell would.

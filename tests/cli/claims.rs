@@ -133,7 +133,7 @@ fn a_partition_that_has_gone_is_found_by_its_noun_and_a_hidden_one_is_never_offe
     assert_eq!(findings(audit(&project).exits(0)), NONE);
     cluster.shell("scontrol delete PartitionName=short");
     let ran = audit(&project);
-    assert_eq!(findings(&ran), ["a.md:1 unknown-partition", "a.md:5 unknown-partition", "a.md:8 unknown-partition?"]);
+    assert_eq!(findings(&ran), ["a.md:1 unknown-partition", "a.md:5 unknown-partition", "a.md:8 unknown-partition"]);
     let inventory: Value = serde_json::from_str(&project.read(".runbook/audits/ruby/inventory.json")).unwrap();
     assert_eq!(inventory["resources"]["partitions"][2]["is_hidden"], true);
     assert!(!project.read(CLAIMS).contains("staff"));
@@ -276,10 +276,10 @@ fn pages_sections_and_sentences_about_other_machines_are_left_alone() {
     project.write("docs/f.md", block("skip it's for your laptop", "bash", "module load gone/1"));
     project.write(
         "docs/h.md",
-        "=== \"Glenn\"\n    Load the `gone/1` module.\n\n=== \"Ruby\"\n    Load the `gone/2` module.\n",
+        "=== \"Glenn\"\n    Hello.\n\n    Load the `gone/1` module.\n\n=== \"Ruby\"\n    Load the `gone/2` module.\n",
     );
     let ran = audit(&project);
-    assert_eq!(findings(&ran), ["e.md:10 unknown-module", "d.md:5 unknown-module", "h.md:5 unknown-module?"]);
+    assert_eq!(findings(&ran), ["e.md:10 unknown-module", "d.md:5 unknown-module", "h.md:7 unknown-module?"]);
     assert_eq!(ran.report["elsewhere"], serde_json::json!([]));
     project.write("docs/i.md", fenced("bash", "module load cray/1\nsalloc -p far"));
     audit(&project).says("[audit]\nelsewhere = [\"docs/cloud/*.md\", \"docs/i.md\"]");
@@ -349,6 +349,15 @@ fn a_quiet_night_changes_one_line_and_an_outage_changes_no_result() {
         (&first["pages"]["docs/a.md"], &1.into())
     );
     assert_eq!(inventory(), had);
+}
+
+#[test]
+fn a_setup_that_fails_makes_the_cluster_unavailable() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write("runbook.toml", "[cluster.ruby]\nsetup = 'source /nonexistent/site.sh'\n");
+    project.write("runbooks/a.md", fenced("bash", "module load gone/1\ncat /usr/share/gone/file"));
+    assert_eq!(findings(audit(&project).exits(4).says("the cluster's `setup` exited 1")), NONE);
 }
 
 #[test]

@@ -25,7 +25,6 @@ impl Week {
         let settings = formatdoc! {r#"
             base_url = "https://docs.example.org/"
             [nightly]
-            audit = false
             notify = '{{ echo "$RUNBOOK_EVENT, to [$RUNBOOK_OWNERS]: $RUNBOOK_SUBJECT"; cat; }} >>$OUTSIDE/mail'
             [cluster.ruby]
             env = ["OUTSIDE"]

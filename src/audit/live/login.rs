@@ -60,6 +60,15 @@ impl Login {
         Ok(another)
     }
 
+    /// Without its `setup` the shell is not a reader's, and what it lacks proves nothing.
+    pub fn check_setup(&self) {
+        if let Ok(reply) = self.ask(&format!("exit ${}", LoginSpec::SETUP_STATUS))
+            && reply.status != 0
+        {
+            self.go_down(&format!("the cluster's `setup` exited {}", reply.status));
+        }
+    }
+
     pub fn has_modules(&self) -> Result<bool, Reason> {
         Ok(self.ask("type module >/dev/null")?.status == 0)
     }

@@ -56,10 +56,10 @@ pub fn shells_at<'v>(blocks: &'v [Visited], index: usize) -> Vec<&'v [Replay]> {
     shells
 }
 
-/// Whether a module that this block may rely on has gone. What it brought is then no second fault.
+/// Whether a module has gone from the nearest block that loads some. What it brought is then no second fault.
 pub fn lacks_a_module(blocks: &[Visited], index: usize) -> bool {
-    let own = &blocks[index];
-    own.loaded.has_lost || own.loaded.own.is_empty() && blocks.iter().any(|block| block.loaded.has_lost)
+    let nearest = blocks[..=index].iter().rev().chain(&blocks[index..]).find(|block| !block.loaded.own.is_empty());
+    nearest.is_some_and(|block| block.loaded.has_lost)
 }
 
 /// Reads the names that a question has printed after `+`. It must have printed `done` last.

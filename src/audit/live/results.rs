@@ -6,8 +6,10 @@ use super::login::Login;
 use super::sheet::{Outcome, Sheet};
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
-use crate::audit::page::Form;
+use crate::audit::page::{Form, Page};
 use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::page::FenceLine;
 use crate::record::{FalseClaim, PageClaims};
 use crate::verify::Redactor;
 
@@ -20,6 +22,16 @@ pub fn redactor(config: &Config, login: &Login) -> Redactor {
         redactor.show_as(&home.text, "/home/user");
     }
     redactor
+}
+
+/// A name that is quoted from the page stays as the page spells it.
+pub fn redact(redactor: &Redactor, page: &Page, diagnostic: &mut Diagnostic) {
+    let secrets = redactor.secrets_only();
+    for text in [&mut diagnostic.message].into_iter().chain(&mut diagnostic.help) {
+        let hidden = secrets.clean(text);
+        let part = |part: &str| if page.source.text.contains(part) { part.to_owned() } else { redactor.clean(part) };
+        *text = Vec::from_iter(hidden.split('`').map(part)).join("`");
+    }
 }
 
 /// `shown` are the page's findings that nothing silences.
@@ -39,7 +51,7 @@ pub fn of_page(sheet: &Sheet, shown: &[Finding], time: Timestamp) -> PageClaims 
         judged.push(claim.span.start);
     }
     judged.sort_unstable();
-    let has_claim = |line: &crate::page::FenceLine| {
+    let has_claim = |line: &FenceLine| {
         judged.get(judged.partition_point(|at| *at < line.span.start)).is_some_and(|at| line.span.contains(at))
     };
     let blocks =

@@ -18,7 +18,7 @@ use crate::audit::page::Page;
 use crate::audit::rules::{self, Subject};
 use crate::audit::{Command, Scope, Silences, external};
 use crate::config::Config;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::record::{AUDIT_FORMAT, ClaimKind};
 
 pub struct Request<'a> {
@@ -50,6 +50,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
             Err(error) => findings = findings.join(silences.sift(vec![Page::unreadable(path, error)])),
         }
     }
+    login.check_setup();
     let ties = Ties::learn(config, &login, &pages)?;
     let tied: Vec<(&Page, PageTies)> = pages.par_iter().map(|page| (page, ties.of(page))).collect();
     let is_cluster = !config.is_trial(cluster) || login.has_modules() != Ok(false) || login.scheduler().is_ok();
@@ -66,10 +67,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
     for (mut sheet, (page, ties)) in sheets.into_iter().zip(&tied) {
         retired.judge(&mut sheet, ties);
         let (mut found, of_links) = (std::mem::take(&mut sheet.found), links.next().unwrap_or_default());
-        for finding in &mut found {
-            let Diagnostic { message, help, .. } = &mut finding.diagnostic;
-            (*message, *help) = (redactor.clean(message), help.as_deref().map(|help| redactor.clean(help)));
-        }
+        found.iter_mut().for_each(|finding| results::redact(&redactor, page, &mut finding.diagnostic));
         for listing in page.all_code() {
             found.extend(rules::apply(&Subject { config, page, listing }, &rules::BEFORE_ASKING));
         }

@@ -25,6 +25,7 @@ pub fn judge<'p>(
     before: &'p Inventory,
     is_cluster: bool,
 ) -> (Vec<Sheet<'p>>, Option<Names>) {
+    login.check_setup();
     let questions = Questions::new(login);
     let (modules, cluster) = (Modules::new(&questions), login.cluster.name.as_str());
     let listed = questions.settle_one(|| modules.all(&[]));

@@ -11,6 +11,7 @@ use super::login::Login;
 use super::neighbours::Neighbours;
 use super::reason::Reason;
 use crate::audit::page::{Form, Listing, Page, Section};
+use crate::audit::sentences::Sentence;
 use crate::config::{Config, LOCAL, page_patterns, stated};
 use crate::diagnostic::Result;
 use crate::guide::Status;
@@ -125,8 +126,13 @@ impl Ties {
                 CHRONICLE.is_match(path) || titles().any(|title| CHRONICLE.is_match(title)),
             )
         };
-        let namings =
-            page.sentences().iter().map(|own| (own.span.start, self.named_in(&page.source.text[own.span.clone()])));
+        // What a tab names ends with the tab.
+        let is_in_no_tab = |own: &&Sentence| page.sections[page.sentence_at(own.span.start).0].tabs.is_empty();
+        let namings = page
+            .sentences()
+            .iter()
+            .filter(is_in_no_tab)
+            .map(|own| (own.span.start, self.named_in(&page.source.text[own.span.clone()])));
         let namings = namings.filter(|(_, named)| named.contains(&true)).collect();
         PageTies { ties: self, page, sections: page.sections.iter().map(section).collect(), namings }
     }

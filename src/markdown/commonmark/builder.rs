@@ -211,7 +211,7 @@ impl<'e, Events: Iterator<Item = (Event<'e>, Range<usize>)>> Builder<'_, '_, Eve
     }
 
     fn open_box(&mut self, marker: &Marker, offset: usize) {
-        marker.open(&mut self.nodes, |title, nodes| inline::push_line(nodes, title, offset));
+        marker.open(&mut self.nodes, offset, |title, nodes| inline::push_line(nodes, title, offset));
         self.frames.push(Frame::Box { in_paragraph: false });
     }
 

@@ -73,7 +73,7 @@ impl<'t> Emitter<'_, 't> {
             Role::Tabs => self.nodes.push(Node::Open(Element::new(Kind::TabSet, 0))),
             Role::Box { marker, index, .. } => {
                 let (parser, offset) = (&*self.parser, self.parser.text.offset(index));
-                marker.open(&mut self.nodes, |title, nodes| {
+                marker.open(&mut self.nodes, offset, |title, nodes| {
                     spans::push(nodes, &Mapped::generated(title, offset..offset), parser)
                 });
                 self.check_depth(start, offset)?;

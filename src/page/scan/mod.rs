@@ -16,6 +16,7 @@ mod tables;
 use super::{Format, Parsed, Source, digest, table};
 use crate::config::Config;
 use crate::diagnostic::Result;
+use crate::markdown::Commented;
 use found::Found;
 use line::Line;
 pub use rst::first_title as rst_title;
@@ -24,7 +25,10 @@ pub use rst::first_title as rst_title;
 pub fn parse(config: &Config, source: &Source, format: Format) -> Result<Parsed> {
     let mut found = Found::new(config, source, format, read);
     found.read_text(source.own_text(), 0, format)?;
-    let Found { source, blocks, inline_code, prose, landmarks, mut tables, .. } = found;
+    let Found { source, mut blocks, inline_code, prose, landmarks, mut tables, .. } = found;
+    if format != Format::Rst {
+        Commented::take_out_code(&source.text, &mut blocks);
+    }
     tables.extend(table::in_prose(&source.text, &prose));
     let cells = tables.iter().flat_map(|table| &table.rows).flatten().map(|cell| cell.text.as_str());
     let digest = digest::of_scan(&blocks, &inline_code, cells);

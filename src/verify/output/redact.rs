@@ -53,7 +53,8 @@ impl Redactor {
     pub fn learn(&mut self, name: &str, value: &str) {
         let value = value.trim();
         // `SSH_KEY` and its like often hold the name of a file.
-        let is_a_path = value.starts_with(['/', '~']) && value.contains('.') && !value.contains(['+', '=']);
+        let is_a_path = value.starts_with(['/', '~']) && value.contains('.') && !value.contains(['+', '='])
+            || value.starts_with('/') && is_secret_name(name) && std::path::Path::new(value).exists();
         if self.named.iter().any(|named| named == name) || is_secret_name(name) && value.len() >= SHORTEST {
             self.hide(value, !is_a_path);
         } else if secret::is_password_name(name) && value.len() >= SHORTEST_PASSWORD {

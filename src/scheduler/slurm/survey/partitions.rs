@@ -6,8 +6,8 @@ use crate::scheduler::interface::{Doubt, LoginNode, Nodes, Partition, Resources,
 use crate::scheduler::slurm::limits::{self, TimeLimits};
 
 const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -N -o '%N %R %c %X %Y %m %G %f'";
-/// Without `-a`, it leaves out the hidden partitions.
-const LISTED: &str = "unset ${!SINFO_*}; command sinfo -h -o '%R %s'";
+/// `sinfo` does not say which partitions are hidden.
+const DETAILS: &str = "command scontrol -a -o show partition";
 const QOS: &str = "command sacctmgr -n -P show qos format=name,maxwall 2>/dev/null";
 
 pub struct Partitions<'a> {
@@ -23,14 +23,15 @@ impl<'a> Partitions<'a> {
         let limits = TimeLimits::read(reply.status, &reply.text).map_err(outage)?;
         let reply = login.query(NODES)?;
         let nodes = limits::rows(reply.status, &reply.text).and_then(nodes).map_err(outage)?;
-        let reply = login.query(LISTED)?;
-        let is_all_hidden = reply.status == 0 && reply.text.trim().is_empty();
-        let listed: Vec<[&str; 2]> =
-            if is_all_hidden { Vec::new() } else { limits::rows(reply.status, &reply.text).map_err(outage)? };
+        let details = login.query(DETAILS)?;
+        if details.status != 0 {
+            return Err(outage(Unreadable::complaint(&details.text)));
+        }
         let partition = |(name, time_limit): (&str, Option<u64>)| {
-            let size = listed.iter().find(|[listed, _]| *listed == name).map(|[_, size]| size);
-            let most_nodes = size.and_then(|size| size.rsplit('-').next()?.parse().ok());
-            Partition { name: name.to_owned(), time_limit, most_nodes, is_hidden: size.is_none() }
+            let own = details.text.lines().find(|line| line.starts_with(&format!("PartitionName={name} ")));
+            let field = |start: &str| own?.split(' ').find_map(|field| field.strip_prefix(start));
+            let most_nodes = field("MaxNodes=").and_then(|count| count.parse().ok());
+            Partition { name: name.to_owned(), time_limit, most_nodes, is_hidden: field("Hidden=") != Some("NO") }
         };
         let partitions = BTreeMap::from_iter(limits.each()).into_iter().map(partition).collect();
         let reply = login.query(QOS)?;
