@@ -38,7 +38,7 @@ The examples are in `/usr/share/doc`.
 #!/bin/bash
 #SBATCH --partition=debug --time={minutes}
 {line}
-srun {program} /usr/share/doc/input
+srun {program} /etc/passwd
 ```
 
 ```console

@@ -4,19 +4,24 @@ use blake3::Hasher;
 
 use super::{Block, Fence, InlineCode};
 use crate::markdown::Document;
-use crate::markdown::node::{self, Node};
+use crate::markdown::node::{Element, Kind, Node};
 
 /// It covers the code blocks, the inline code and the tables. So an edit of plain prose keeps the results.
 pub fn digest_of(document: &Document) -> String {
-    let mut digest = Digest::default();
-    for (index, node) in document.nodes.iter().enumerate() {
+    // `depth` counts the open elements from the outermost code or cell on.
+    let (mut digest, mut depth) = (Digest(Vec::with_capacity(document.source.text.len())), 0);
+    for node in &document.nodes {
         match node {
             Node::Listing(listing) => digest.add_fence(&listing.fence),
             Node::IndentedCode { code, .. } => digest.add(code),
             Node::Html { html, .. } if html.contains("<td") => digest.add(html),
-            Node::Open(_) if ["code", "td", "th"].iter().any(|name| node.opens(name)) => {
-                digest.add(&node::plain_text(node::children(&document.nodes[index..])));
+            Node::Open(Element { kind: Kind::Tag("code" | "td" | "th"), .. }) => depth += 1,
+            Node::Open(_) if depth > 0 => depth += 1,
+            Node::Close if depth > 0 => {
+                depth -= 1;
+                digest.add("");
             }
+            Node::Text(text) | Node::Literal(text) if depth > 0 => digest.0.extend(text.as_bytes()),
             _ => {}
         }
     }
@@ -51,7 +56,9 @@ impl Digest {
     }
 
     fn finish(mut self) -> String {
-        self.0.retain(|byte| *byte != b'\r');
+        if memchr::memchr(b'\r', &self.0).is_some() {
+            self.0.retain(|byte| *byte != b'\r');
+        }
         Hasher::new().update(&self.0).finalize().to_hex()[..16].to_owned()
     }
 }

@@ -5,7 +5,7 @@
 //! failed build changes nothing, and a web server never reads half a page. An unchanged file keeps its modification
 //! time, so `rsync` skips it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
@@ -19,6 +19,7 @@ use crate::config::BUILT_FILES;
 use crate::diagnostic::{Diagnostic, Result};
 
 const STAGING: &str = ".runbook-staging";
+const LARGEST_BADGE: usize = 1024;
 
 pub struct Output {
     directory: PathBuf,
@@ -27,6 +28,8 @@ pub struct Output {
     is_new: bool,
     before: BTreeSet<String>,
     now: Mutex<BTreeSet<String>>,
+    /// The staged file that has each badge.
+    badges: Mutex<HashMap<Vec<u8>, PathBuf>>,
     _exclusive: File,
 }
 
@@ -51,7 +54,15 @@ impl Output {
         // A build that was killed leaves its staging directory behind.
         let _ = fs::remove_dir_all(&staging);
         fs::create_dir(&staging).map_err(unwritable)?;
-        Ok(Self { directory: directory.into(), staging, is_new, before, now: Mutex::default(), _exclusive: exclusive })
+        Ok(Self {
+            directory: directory.into(),
+            staging,
+            is_new,
+            before,
+            now: Mutex::default(),
+            badges: Mutex::default(),
+            _exclusive: exclusive,
+        })
     }
 
     /// Whether an earlier build wrote the file at `path`.
@@ -68,7 +79,23 @@ impl Output {
 
     pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
         let is_unchanged = || fs::read(self.directory.join(path)).is_ok_and(|old| old == content);
-        self.stage(path, is_unchanged, |staged| fs::write(staged, content))
+        let is_badge = path.ends_with(".svg") && content.len() < LARGEST_BADGE;
+        self.stage(
+            path,
+            is_unchanged,
+            |staged| if is_badge { self.share(staged, content) } else { fs::write(staged, content) },
+        )
+    }
+
+    /// Most pages have the same badge, and a link to a file costs much less than a file. No file of the site is ever
+    /// changed in place.
+    fn share(&self, staged: &Path, content: &[u8]) -> io::Result<()> {
+        let first = lock(&self.badges).get(content).cloned();
+        if first.is_none_or(|first| fs::hard_link(first, staged).is_err()) {
+            fs::write(staged, content)?;
+            lock(&self.badges).insert(content.to_owned(), staged.to_owned());
+        }
+        Ok(())
     }
 
     /// Copies a file without its permissions, because a web server must be able to read the copy.

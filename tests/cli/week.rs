@@ -221,8 +221,11 @@ fn people_hear_of_each_change_once_and_the_status_page_agrees() {
     let mut titles: Vec<String> = titles.captures_iter(&feed).map(|found| found[1].to_owned()).collect();
     titles.sort();
     let expected = [
+        "1 page no longer wrong on ruby: module `cuda/12.1` does not exist on ruby",
+        "2 pages no longer wrong on ruby: module `cuda/12.1` does not exist on ruby",
         "3 guides failed on ruby: module `cuda/12.1` is gone",
         "3 guides recovered on ruby from: module `cuda/12.1` is gone",
+        "3 pages out of date on ruby: module `cuda/12.1` does not exist on ruby",
         "owens is available again for 3 guides",
         "owens is unavailable for 3 guides",
         "runbooks/job.md became flaky on ruby",

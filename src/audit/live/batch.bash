@@ -24,7 +24,7 @@ __rb_answer() {
 # Takes a mark, and then pairs of a time limit and a script. It starts none after half a minute, and prints the index,
 # the exit code and the output of each that it has started.
 __rb_batch() {
-    local __rb_mark=$1 __rb_at __rb_worker __rb_status __rb_all=("${@:2}")
+    local __rb_mark=$1 __rb_at __rb_worker __rb_status __rb_said __rb_all=("${@:2}")
     [[ -d $__rb_directory ]] || { echo "cannot make a directory in ${TMPDIR:-/tmp}" && return 1; }
     SECONDS=0
     for __rb_worker in 0 1 2 3; do
@@ -34,8 +34,10 @@ __rb_batch() {
     done
     wait
     for ((__rb_at = 0; __rb_at < $# / 2; __rb_at++)); do
-        [[ -f $__rb_directory/$__rb_at.end ]] && read -r __rb_status <"$__rb_directory/$__rb_at.end" &&
-            printf '%s%s %s\n%s\n' "$__rb_mark" "$__rb_at" "$__rb_status" "$(<"$__rb_directory/$__rb_at.out")"
+        [[ -f $__rb_directory/$__rb_at.end ]] || continue
+        read -r __rb_status <"$__rb_directory/$__rb_at.end"
+        IFS='' read -r -d '' __rb_said <"$__rb_directory/$__rb_at.out"
+        printf '%s%s %s\n%s\n' "$__rb_mark" "$__rb_at" "$__rb_status" "$__rb_said"
     done
     rm -f "$__rb_directory"/*.{out,end}
 }

@@ -86,8 +86,7 @@ impl<'a> Figures<'a> {
                     sheet.holds(claim)
                 }
                 None => {
-                    let (code, diagnostic) = self.partitions.missing(name);
-                    sheet.refute(claim, certainty, code, || diagnostic);
+                    sheet.refute(claim, certainty, Code::UnknownPartition, || self.partitions.missing(name));
                 }
             }
         }

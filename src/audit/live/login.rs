@@ -159,5 +159,5 @@ impl LoginNode for Login {
 fn prelude(cluster: &Cluster) -> String {
     let functions = without_comments(concat!(include_str!("batch.bash"), include_str!("questions.bash")));
     let login = LoginSpec::of(cluster).as_a_new_user();
-    format!("{login}\nexport LMOD_LANG=en LMOD_COLORIZE=no MODULES_COLOR=never\n{functions}")
+    format!("{login}\nexport LMOD_LANG=en LMOD_COLORIZE=no LMOD_TERM_WIDTH=100 MODULES_COLOR=never\n{functions}")
 }

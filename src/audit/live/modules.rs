@@ -1,10 +1,10 @@
 //! Questions for Lmod or Environment Modules. Each runs in a subshell, so none sees what another loaded.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::inventory::picks;
+use super::inventory::{Names, picks};
 use super::questions::Questions;
 use super::reason::Reason;
 use crate::diagnostic::Diagnostic;
@@ -35,6 +35,8 @@ pub struct Modules<'a> {
     /// The script that sets what each sequence has set.
     environments: RefCell<HashMap<Vec<Replay>, Rc<str>>>,
     listings: RefCell<HashMap<String, Rc<[String]>>>,
+    /// All that the cluster lists, once that is known.
+    pub listed: OnceCell<Names>,
 }
 
 /// Runs all the `steps` in as few commands as a reader would. Environment Modules 3 exits with 0 whatever happens, so a
@@ -62,6 +64,7 @@ impl<'a> Modules<'a> {
             answers: RefCell::default(),
             environments: RefCell::default(),
             listings: RefCell::default(),
+            listed: OnceCell::new(),
         };
         if modules.check_system().is_ok() {
             // Without the cache, the answers only take longer.
@@ -83,7 +86,14 @@ impl<'a> Modules<'a> {
     pub fn answer(&self, steps: &[Replay], ahead: &[Replay]) -> Result<Answer, Reason> {
         self.check_system()?;
         if !self.answers.borrow().contains_key(steps) {
-            self.replay(&[steps, ahead].concat(), steps.len())?;
+            // A failure makes all the steps before it load once more, so what is likely to fail is asked by itself.
+            let may_be_listed = |step: &&Replay| match step {
+                Replay::Load(name) => self.listed.get().is_none_or(|listed| listed.has(name)),
+                Replay::Use(_) => true,
+            };
+            let has_directory = steps.iter().chain(ahead).any(|step| matches!(step, Replay::Use(_)));
+            let length = if has_directory { ahead.len() } else { ahead.iter().take_while(may_be_listed).count() };
+            self.replay(&[steps, &ahead[..length]].concat(), steps.len().saturating_sub(1))?;
         }
         // A modulefile may end the shell that loads it.
         self.answers.borrow().get(steps).cloned().ok_or(Reason::UnseenSetup)
@@ -98,28 +108,34 @@ impl<'a> Modules<'a> {
         known.or(steps.is_empty().then(Rc::default)).ok_or(Reason::UnseenSetup)
     }
 
-    /// Tries all the steps at once, and if that fails one by one. It stops at a failure after the first `needed`.
-    fn replay(&self, steps: &[Replay], needed: usize) -> Result<(), Reason> {
-        let (mark, count) = (quote(MARK), steps.len());
-        let line = |(index, step): (usize, &Replay)| {
+    /// The steps before the `first` are known to work. It tries the others at once, and if that fails one by one.
+    fn replay(&self, steps: &[Replay], first: usize) -> Result<(), Reason> {
+        let (mark, (known, steps_left), count) = (quote(MARK), steps.split_at(first), steps.len() - first);
+        let line = |step: &Replay| {
             let is_there = match step {
                 Replay::Load(name) => format!("module is-avail {} &>/dev/null", quote(name)),
                 Replay::Use(_) => "false".to_owned(),
             };
-            let (step, end) = (command(std::slice::from_ref(step)), if index + 1 < needed { ":" } else { "exit" });
+            // Lmod takes three times as long to refuse a module as to say that it is not there.
+            let is_unlisted =
+                matches!(step, Replay::Load(name) if self.listed.get().is_some_and(|listed| !listed.has(name)));
+            let guard = if is_unlisted {
+                format!("[[ -z ${{LMOD_CMD-}} ]] || {is_there} || {{ echo {mark}missing; exit; }}\n")
+            } else {
+                String::new()
+            };
+            let step = command(std::slice::from_ref(step));
             format!(
-                "if {step}; then echo {mark}works; else {is_there} && echo {mark}fails || echo {mark}missing; {end}; fi\n"
+                "{guard}if {step}; then echo {mark}works; else {is_there} && echo {mark}fails || echo {mark}missing; exit; fi\n"
             )
         };
         let end = format!("echo {mark}end; __rb_environment");
-        let at_once = format!(
-            "({} &>/dev/null && {{ {}{end}; }}) && exit\n",
-            command(steps),
-            format!("echo {mark}works; ").repeat(count)
-        );
-        let one_by_one: String = steps.iter().enumerate().map(line).collect();
-        let reply =
-            self.questions.ask(&format!("__rb_begin\n{}{one_by_one}{end}", if count > 1 { &at_once } else { "" }))?;
+        let works = format!("echo {mark}works; ").repeat(count);
+        let at_once = (count > 1).then(|| format!("({} &>/dev/null && {{ {works}{end}; }}) && exit\n", command(steps)));
+        let (known, one_by_one) = (command(known), String::from_iter(steps_left.iter().map(line)));
+        let script =
+            format!("__rb_begin\n{}{known} &>/dev/null || exit\n{one_by_one}{end}", at_once.unwrap_or_default());
+        let reply = self.questions.ask(&script)?;
         let pieces: Vec<&str> = reply.text.split(MARK).collect();
         for (index, pair) in pieces.windows(2).enumerate() {
             let said = if index == 0 { pair[0] } else { pair[0].split_once('\n').map_or("", |(_, said)| said) };
@@ -133,7 +149,7 @@ impl<'a> Modules<'a> {
                 ("missing", _) => Answer::Missing,
                 _ => Answer::Fails(complaint(said)),
             };
-            self.answers.borrow_mut().insert(steps[..=index].to_vec(), answer);
+            self.answers.borrow_mut().insert(steps[..=first + index].to_vec(), answer);
         }
         Ok(())
     }

@@ -41,17 +41,27 @@ impl<'a> Catalogue<'a> {
         Self { noun, cluster, names, offered, gone }
     }
 
+    pub fn code(&self) -> Code {
+        match self.noun {
+            Noun::Module => Code::UnknownModule,
+            Noun::Partition => Code::UnknownPartition,
+            Noun::Qos => Code::UnknownQos,
+            Noun::Feature => Code::UnknownConstraint,
+            Noun::Gpu => Code::UnavailableGpus,
+        }
+    }
+
     /// What a block's finding for the same name says, so that both have one cause.
-    pub fn missing(&self, name: &str) -> (Code, Diagnostic) {
-        let (code, noun) = match self.noun {
-            Noun::Module => return (Code::UnknownModule, unknown_module(self.cluster, name, &self.offered)),
-            Noun::Partition => (Code::UnknownPartition, "partition"),
-            Noun::Qos => (Code::UnknownQos, "QOS"),
-            Noun::Feature => (Code::UnknownConstraint, "feature"),
-            Noun::Gpu => (Code::UnavailableGpus, "GPU type"),
+    pub fn missing(&self, name: &str) -> Diagnostic {
+        let noun = match self.noun {
+            Noun::Module => return unknown_module(self.cluster, name, &self.offered),
+            Noun::Partition => "partition",
+            Noun::Qos => "QOS",
+            Noun::Feature => "feature",
+            Noun::Gpu => "GPU type",
         };
         let error = Diagnostic::error(format!("{noun} `{name}` does not exist on {}", self.cluster));
-        (code, error.suggest(name, self.offered.iter().map(String::as_str)))
+        error.suggest(name, self.offered.iter().map(String::as_str))
     }
 
     /// It leaves alone what an earlier claim on the sheet covers. `guess` is the most that a name which is simply
@@ -167,8 +177,7 @@ impl<'a> Catalogue<'a> {
             _ if !is_claim => {}
             Ok(true) => sheet.holds(claim),
             Ok(false) => {
-                let (code, diagnostic) = self.missing(name);
-                sheet.refute(claim, certainty, code, || diagnostic);
+                sheet.refute(claim, certainty, self.code(), || self.missing(name));
             }
             Err(reason) => sheet.pass_over(claim, reason),
         }

@@ -5,35 +5,40 @@
 # the site has one: that is what readers meet.
 __rb_make_cache() {
     [[ -n ${LMOD_CMD-} && -z ${LMOD_RC-} && $(module --config 2>&1) != *'Cache Directory'* ]] || return 0
-    local cache=${__rb_directory:?}/cache
+    local lua cache=${__rb_directory:?}/cache
     mkdir "$cache" && : >"$cache/stamp" &&
         "${LMOD_CMD%/*}/spider" -o spiderT "$MODULEPATH" >"$cache/spiderT.lua" &&
         echo "scDescriptT = { { dir = [==[$cache]==], timestamp = [==[$cache/stamp]==] } }" >"$cache/rc.lua" &&
-        touch -d '1 hour ago' "$cache/stamp"
+        touch -d '1 hour ago' "$cache/stamp" && read -r lua <"$LMOD_CMD" &&
+        # Lmod reads a compiled cache faster, and its first line names its Lua.
+        CACHE=$cache/spiderT.lua ${lua#'#!'} -e 'local path = os.getenv("CACHE")
+            local code = string.dump(assert(loadfile(path)), true)
+            local file = io.open(path .. "c_" .. _VERSION:sub(5), "wb"); file:write(code); file:close()'
 }
 
 # Call it before the first `module` command of a question.
 __rb_begin() {
     [[ ! -f $__rb_directory/cache/rc.lua ]] || export LMOD_RC=$__rb_directory/cache/rc.lua LMOD_CACHED_LOADS=yes
-    declare -gA __rb_before
-    local name
-    for name in $(compgen -e); do __rb_before[$name]=${!name}; done
 }
+
+# What every question starts with.
+declare -A __rb_before
+for __rb_name in $(compgen -e); do __rb_before[$__rb_name]=${!__rb_name}; done
 
 # Prints a script that gives a shell what the modules have set. A function or an alias gets only its name.
 __rb_environment() {
     local name
     for name in $(compgen -e); do
-        [[ $name == _* || ${!name} == "${__rb_before[$name]-}" ]] || printf 'export %s=%q\n' "$name" "${!name}"
+        [[ $name == _* || $name == LMOD_* || ${!name} == "${__rb_before[$name]-}" ]] || printf 'export %s=%q\n' "$name" "${!name}"
     done
-    printf '__rb_names=%q\n' " $(compgen -A function -a | tr '\n' ' ')"
+    printf '__rb_names=%q\n' "$(compgen -A function -a)"
 }
 
 # Prints those of the names that are commands. It runs none of them.
 __rb_find() {
     local name
     for name; do
-        if [[ ${__rb_names-} == *" $name "* ]] || type -t -- "$name" >/dev/null; then echo "+ $name"; fi
+        if [[ $'\n'${__rb_names-}$'\n' == *$'\n'"$name"$'\n'* ]] || type -t -- "$name" >/dev/null; then echo "+ $name"; fi
     done
     echo +done
 }

@@ -35,6 +35,9 @@ pub fn judge<'p>(
         login.go_down("it lists no modules, and had some at the last audit");
     }
     let names = listed.ok().filter(|_| !login.is_down()).map(|listed| before.updated(Noun::Module, listed));
+    if let Some(names) = &names {
+        modules.listed.get_or_init(|| names.clone());
+    }
     let catalogue =
         names.as_ref().map(|names| Catalogue::new(Noun::Module, cluster, names, names.now.iter().cloned().collect()));
     let mut sheets = questions.settle(pages, |(page, ties)| {
