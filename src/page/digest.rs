@@ -1,6 +1,6 @@
 //! Ties the results of an audit to what a page claims. Stored results hold these digests.
 
-use blake3::Hasher;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Block, Fence, InlineCode};
 use crate::markdown::Document;
@@ -59,6 +59,6 @@ impl Digest {
         if memchr::memchr(b'\r', &self.0).is_some() {
             self.0.retain(|byte| *byte != b'\r');
         }
-        Hasher::new().update(&self.0).finalize().to_hex()[..16].to_owned()
+        format!("{:016x}", xxh3_64(&self.0))
     }
 }

@@ -10,10 +10,13 @@ use crate::{NONE, findings};
 
 const CACHE: &str = ".runbook/audits/local/links.json";
 
+/// When it came, and its lines.
+type Request = (Instant, Vec<String>);
+
 struct Server {
     url: String,
     /// Each request's time, and its lines.
-    log: Arc<Mutex<Vec<(Instant, Vec<String>)>>>,
+    log: Arc<Mutex<Vec<Request>>>,
 }
 
 impl Server {

@@ -227,3 +227,22 @@ fn only_an_interactive_job_is_called_so_on_the_page() {
     assert_eq!(jobs[0], "100001, COMPLETED on node1");
     assert_eq!([jobs[1].split(',').next().unwrap(), jobs[2]], ["100002 (interactive)"; 2]);
 }
+
+/// `tests/data/audit-1` was written by `runbook audit` itself, and must never be written again.
+#[test]
+fn audits_of_format_1_still_stand_for_their_pages_and_remember_what_held() {
+    let mut project = fixture("audit-1");
+    let standings = |project: &Project| {
+        let pages = project.report(&["status"]).report["pages"].as_array().unwrap().clone();
+        Vec::from_iter(pages.iter().map(|page| page["standing"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(standings(&project), ["checked", "out-of-date", "checked", "out-of-date"]);
+    let cluster = crate::cluster::Cluster::up();
+    for name in ["SLURM_CONF", "MODULEPATH"] {
+        project.set(name, &cluster.vars[name]);
+    }
+    // A wrong count of nodes is an error only if it is known to have held.
+    cluster.shell("scontrol update PartitionName=debug Nodes=node1");
+    project.run(&["audit"]).exits(1);
+    assert_eq!(standings(&project), ["out-of-date", "out-of-date", "checked", "out-of-date"]);
+}
