@@ -20,9 +20,10 @@ const BUILT_IN: &str = "alias bg break builtin case cd continue declare do done 
 /// These run the first of their words that is no option.
 const STARTERS: &str = "aprun command env exec ibrun jsrun mpiexec mpirun nice nohup numactl orterun stdbuf taskset \
     time timeout";
-/// These run a program that need not be on this machine, or they bring programs of their own.
+/// These run a program that need not be on this machine, or they bring or build programs.
 const BRINGERS: &str = ". activate apptainer conda docker eb mamba micromamba pip pip3 pipx pixi podman singularity \
-    source spack ssh uenv uv";
+    source spack ssh uenv uv \
+    CC cc cmake cp ftn g++ gcc gfortran make mpicc mpicxx mpif90 ninja nvcc tar";
 /// A login node may lack these, although the compute nodes have them.
 const ON_NODES: &str = "amd-smi dcgmi nvidia-cuda-mps-control nvidia-smi rocm-smi rocminfo xpu-smi";
 

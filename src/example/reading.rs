@@ -200,9 +200,12 @@ impl Example {
             let is_sure = is_common(first)
                 || matches!(passage.kind, Kind::Script | Kind::Typed)
                 || passage.kind == Kind::Labelled && could_be_a_program(first);
+            // With `|| exit`, the script needs it to work.
+            let mut fallbacks = passage.line.commands[index + 1..].iter().take_while(|next| next.is_fallback);
+            let is_needed = fallbacks.any(|next| ["exit", "return"].contains(&next.program()));
             self.calls.push(Call {
                 words: passage.words(command),
-                may_fail: passage.fails || command.may_fail || command.is_fallback,
+                may_fail: passage.fails || command.may_fail && !is_needed || command.is_fallback,
                 is_sure,
                 origin: (self.passages.len(), index),
             });

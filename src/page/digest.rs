@@ -6,7 +6,13 @@ use super::{Block, Fence, InlineCode};
 use crate::markdown::Document;
 use crate::markdown::node::{Element, Kind, Node};
 
-/// It covers the code blocks, the inline code and the tables. So an edit of plain prose keeps the results.
+/// True for prose that may hold a limit, a version or a path.
+pub fn has_a_figure(text: &str) -> bool {
+    // Without an early end, the compiler looks at many bytes at once.
+    text.bytes().fold(false, |found, byte| found | matches!(byte, b'/'..=b'9'))
+}
+
+/// It covers the code blocks, the inline code, the tables, and prose with a figure. Other edits keep the results.
 pub fn digest_of(document: &Document) -> String {
     // `depth` counts the open elements from the outermost code or cell on.
     let (mut digest, mut depth) = (Digest(Vec::with_capacity(document.source.text.len())), 0);
@@ -22,6 +28,7 @@ pub fn digest_of(document: &Document) -> String {
                 digest.add("");
             }
             Node::Text(text) | Node::Literal(text) if depth > 0 => digest.0.extend(text.as_bytes()),
+            Node::Text(text) if has_a_figure(text) => digest.add(text),
             _ => {}
         }
     }

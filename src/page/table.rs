@@ -60,7 +60,13 @@ pub fn in_prose(page: &str, prose: &[Range<usize>]) -> Vec<Table> {
                     && page.get(pair[0].end..pair[1].start).is_some_and(|gap| crate::diagnostic::line_ends(gap) == 1)
             };
             let body = &after[1..=after.windows(2).take_while(is_row).count()];
-            tables.push(Table { rows: [first].into_iter().chain(body).map(|row| between_bars(page, row)).collect() });
+            let width = between_bars(page, first).len();
+            let cells = |row: &Range<usize>| {
+                let mut cells = between_bars(page, row);
+                cells.resize(width, Cell::of([], row.end));
+                cells
+            };
+            tables.push(Table { rows: [first].into_iter().chain(body).map(cells).collect() });
             2 + body.len()
         } else if line.contains("<table") {
             let last = rest.iter().position(|line| page[line.clone()].contains("</table")).unwrap_or(rest.len() - 1);

@@ -352,6 +352,53 @@ fn a_quiet_night_changes_one_line_and_an_outage_changes_no_result() {
 }
 
 #[test]
+fn nodes_that_are_down_make_no_page_wrong_and_no_page_right() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    project.write("docs/right.md", fenced("bash", "#!/bin/bash\n#SBATCH -p gpu\nhostname"));
+    project.write("docs/wrong.md", fenced("bash", "#!/bin/bash\n#SBATCH -p gpu\n#SBATCH --cpus-per-task=99\nhostname"));
+    assert_eq!(findings(&audit(&project)), ["wrong.md:4 rejected-job"]);
+    cluster.shell("scontrol update NodeName=gpu1 State=drain Reason=test");
+    assert!(findings(&audit(&project)).iter().all(|finding| finding.starts_with("wrong.md")));
+    let pages = project.report(&["status"]).report["pages"].clone();
+    assert_eq!([&pages[0]["standing"], &pages[1]["standing"]], ["checked", "out-of-date"]);
+}
+
+#[test]
+fn a_file_system_that_is_not_mounted_is_an_outage_for_three_audits() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    project.write("apps/sw/genomes/human", "");
+    project.write("docs/a.md", fenced("bash", "ls /opt/genomes/human"));
+    assert_eq!(findings(audit_with_opt(&project, "true", "").exits(0)), NONE);
+    for _ in 0..3 {
+        assert_eq!(findings(audit(&project).exits(4).says("the file system /opt is not mounted")), NONE);
+    }
+    fs::rename(project.root.join("docs/a.md"), project.root.join("docs/renamed.md")).unwrap();
+    assert_eq!(findings(&audit(&project)), ["renamed.md:2 missing-path"]);
+}
+
+#[test]
+fn rows_as_centres_write_them_and_a_load_that_must_work() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let table = indoc! {"
+        | Partition | Max job length | Notes |
+        |---|---|---|
+        | **Accelerated** | | |
+        | `gpu` | 0-01 | |
+        | `gpu` | 9 days | Replaces the K80 nodes |
+        | `--partition=debug` | 7-0 |
+
+    "};
+    project.write(
+        "docs/a.md",
+        format!("{table}{}", fenced("bash", "module load gone/1 || exit 1\nmodule load gone/2 || true")),
+    );
+    assert_eq!(findings(&audit(&project)), ["a.md:5 wrong-figure", "a.md:6 wrong-figure", "a.md:9 unknown-module"]);
+}
+
+#[test]
 fn a_setup_that_fails_makes_the_cluster_unavailable() {
     let cluster = Cluster::up();
     let project = cluster.project();
@@ -365,12 +412,16 @@ fn stored_results_hold_no_secret_and_a_newer_format_is_left_as_it_is() {
     let cluster = Cluster::up();
     let mut project = lmod_site(&cluster);
     project.set("LICENSE_TOKEN", "k3yk3yk3y-0123456789");
-    project.write("apps/modules/solver/1", "#%Module\nerror \"the key k3yk3yk3y-0123456789 has expired\"\n");
+    project.write(
+        "apps/modules/solver/1",
+        "#%Module\nerror \"the key k3yk3yk3y-0123456789 of [exec id -un] has expired\"\n",
+    );
     project.write("docs/a.md", fenced("bash", "module load solver/1"));
     let ran = audit(&project);
     assert!(
         project.read(CLAIMS).contains("has expired") && !(project.read(CLAIMS) + &ran.said()).contains("k3yk3yk3y")
     );
+    assert!(project.read(CLAIMS).contains("of user has expired"));
     project.write(CLAIMS, "{\"format\": 99}");
     audit(&project).says("the results are not stored").says("has format 99");
     assert_eq!(project.read(CLAIMS), "{\"format\": 99}");

@@ -60,17 +60,19 @@ impl Column {
         let has = |words: &str| words.split(',').any(|word| heading.contains(&format!(" {word} ")));
         Some(match () {
             () if has(
-                "default,minimum,billing,cost,charge,disk,storage,sockets,socket,slices,speed,type,types,model,user,running,queued",
+                "default,minimum,billing,cost,charge,disk,storage,sockets,socket,slices,speed,type,types,model,running,queued",
             ) =>
             {
                 return None;
             }
             () if heading.starts_with(" min ") => return None,
             () if has("walltime,wallclock,wall,timelimit,maxtime,maxwall,duration")
-                || has("time,runtime") && (has("limit,max,maximum") || heading == " time ") =>
+                || has("time,runtime,length")
+                    && (has("limit,max,maximum") || [" time ", " runtime "].contains(&heading.as_str())) =>
             {
                 Self::TimeLimit
             }
+            () if has("user") => return None,
             () if has("memory,ram,mem") => {
                 return (!has("gpu,core,cpu,vram,bandwidth,total,hbm,task")).then_some(Self::Memory);
             }
@@ -146,17 +148,25 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
             cells: cells.iter().zip(&headings).zip(&columns).filter_map(figure).chain(gpus).collect(),
         }
     };
-    body.iter().map(row).filter(|row| named.is_none() || !row.partitions.is_empty()).collect()
+    // A row with only its first cell is a heading within the table.
+    let has_more = |cells: &&Vec<&Cell>| cells.len() == 1 || cells[1..].iter().any(|cell| !cell.text.is_empty());
+    body.iter().filter(has_more).map(row).filter(|row| named.is_none() || !row.partitions.is_empty()).collect()
 }
 
 /// A cell may list several names, and have a remark in brackets. With any other words it names none.
 fn names(cell: &Cell) -> Vec<(String, Range<usize>)> {
     let plain = cell.plain();
     let list = plain.split('(').next().unwrap_or_default().replace(" and ", ",").replace(" or ", ",");
+    // As in `--partition=debug`.
+    let list = if list.starts_with('-') {
+        list.rsplit(['=', ' ']).find(|word| !word.is_empty()).unwrap_or_default()
+    } else {
+        &list
+    };
     let is_name = |name: &&str| {
         name.starts_with(char::is_alphanumeric)
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-            && !["total", "all", "any", "other", "others", "none"].contains(&name.to_lowercase().as_str())
+            && !["total", "all", "any", "other", "others", "none", "default"].contains(&name.to_lowercase().as_str())
     };
     let placed = |name: &str| {
         let start = cell.text.find(name).filter(|at| at + name.len() <= cell.span.len()).map(|at| cell.span.start + at);

@@ -16,6 +16,8 @@ pub struct Inventory {
     pub names: BTreeMap<Noun, Names>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resources: Option<Resources>,
+    /// The mount points that hold its modules, and the paths that pages name.
+    pub mounts: BTreeSet<String>,
     /// For each page, its claims that have held here. One that then fails is no guess.
     pub held: BTreeMap<String, BTreeSet<String>>,
 }
@@ -40,6 +42,15 @@ pub struct Names {
 
 impl Inventory {
     pub const FILE_NAME: &str = "inventory.json";
+
+    /// A page that is new may be one that has been renamed, so it knows what held on the pages that have gone.
+    pub fn follow_renames(&mut self, pages: &[String], exists: impl Fn(&str) -> bool) {
+        let left = self.held.iter().filter(|(path, _)| !exists(path)).flat_map(|(_, keys)| keys.iter().cloned());
+        let left = BTreeSet::from_iter(left);
+        for path in pages.iter().filter(|_| !left.is_empty()) {
+            self.held.entry(path.clone()).or_insert_with(|| left.clone());
+        }
+    }
 
     /// The names of one kind, if the cluster has these `now`.
     pub fn updated(&self, noun: Noun, now: BTreeSet<String>) -> Names {

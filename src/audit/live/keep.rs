@@ -8,7 +8,7 @@ use super::inventory::Inventory;
 use crate::audit::code::Code;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::record::{AUDIT_FORMAT, Audit, AuditOutage, Audits, ClaimChange, PageClaims, Store};
+use crate::record::{AUDIT_FORMAT, Audit, AuditOutage, Audits, ClaimChange, FalseClaim, PageClaims, Store};
 
 /// Enough for the feed, even after a night in which a whole software stack went.
 const CHANGES_KEPT: usize = 1000;
@@ -20,6 +20,8 @@ pub struct Results {
     pub outage: Option<String>,
     /// Each page that was read. `since` is the time of this audit.
     pub pages: BTreeMap<String, PageClaims>,
+    /// For each page, the lines that the cluster could not judge just now. An error on one of them stands.
+    pub undecided: BTreeMap<String, BTreeSet<String>>,
     pub is_whole_site: bool,
     /// Whether links were asked for. If not, what is known of them stays.
     pub has_links: bool,
@@ -67,6 +69,13 @@ impl Results {
                 let is_of_link = |code: &str| [Code::DeadLink, Code::MovedLink].iter().any(|own| own.name() == code);
                 page.faults.extend(old.faults.iter().filter(|fault| is_of_link(&fault.code)).cloned());
             }
+            let stands = |fault: &&FalseClaim| {
+                fault.severity == Severity::Error
+                    && self.undecided.get(path).is_some_and(|lines| lines.contains(&fault.text))
+                    && page.faults.iter().all(|new| new.text != fault.text)
+            };
+            let standing = Vec::from_iter(old.faults.iter().filter(stands).cloned());
+            page.faults.extend(standing);
             for fault in &mut page.faults {
                 let same = old.faults.iter().find(|old| old.message == fault.message && old.severity == fault.severity);
                 fault.since = same.map_or(fault.since, |old| old.since);

@@ -15,6 +15,7 @@ mod loads;
 mod login;
 mod mentions;
 mod modules;
+mod mounts;
 mod names;
 mod neighbours;
 mod packages;

@@ -126,7 +126,7 @@ pub fn judge(modules: &Modules, blocks: &[Visited], sheet: &mut Sheet) {
         let (shells, place) = (shells_at(blocks, index), block.after_its_modules());
         for import in imports {
             let Import { language, name, span } = import;
-            let claim = Claim::new(ClaimKind::Package, span, format!("{language:?} {name}{place}"));
+            let claim = Claim::new(ClaimKind::Package, span, block.subject(&format!("{language:?} {name}")));
             // A shell in which the interpreter does not answer has no package, and lacks none.
             let mut answer = Err(block.excuse.unwrap_or(Reason::NoAnswer));
             for steps in shells.iter().filter(|_| block.excuse.is_none()) {

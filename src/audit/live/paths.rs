@@ -1,5 +1,6 @@
 //! The claim that a file, a directory or a container image is there.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -23,11 +24,13 @@ use crate::shell::quote;
 /// Every machine has these, and what is in them comes and goes.
 const PASSING: &str = "dev proc run sys tmp";
 /// What is below a directory with one of these in its name may be a user's own.
-const USERS_OWN: &str = "home user scratch proj work data store group tmp nobackup archive campaign";
+const USERS_OWN: &str = "home user scratch proj work store group tmp nobackup archive campaign";
 /// These hold the files of whichever machine a sentence is about: a node, a container or the reader's computer.
-const ANY_MACHINE: &str = "bin boot etc lib lib64 media mnt root sbin srv var";
+const ANY_MACHINE: &str = "bin boot data etc lib lib64 media mnt root sbin srv var";
 /// Where centres keep software and data. A cluster that lacks such a directory is worth a word.
 const OF_CENTRES: &str = "app appl apps cluster glade gpfs lustre nfs opt share shared soft software sw";
+/// A longer list is data.
+const MOST_IN_A_LINE: usize = 100;
 const IMAGES: &str = "sif simg sqsh squashfs sqfs";
 
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,6 +69,7 @@ fn in_text(
     place: impl Fn(Range<usize>) -> Range<usize>,
     excuse: Option<Reason>,
 ) -> Vec<Named> {
+    let is_elsewhere = LazyCell::new(|| ELSEWHERE.is_match(context));
     let named = |groups: regex::Captures| {
         let found = groups.get(1)?;
         let before = &text[..found.start()];
@@ -95,10 +99,9 @@ fn in_text(
         let is_written = before.trim_end().ends_with('>') || before.ends_with("-o ");
         let is_likely = !is_own
             && !is_written
-            && !is_in(ANY_MACHINE, root)
+            && (!is_in(ANY_MACHINE, root) || is_image(&path))
             && parts.len() > 1
-            && (is_image(&path) && !context.contains("build") && !context.contains("pull")
-                || !ELSEWHERE.is_match(context));
+            && (is_image(&path) && !context.contains("build") && !context.contains("pull") || !*is_elsewhere);
         let span = place(found.start()..found.start() + path.len());
         (!is_in(PASSING, root) && !path.starts_with("/var/tmp") && path != "/path").then_some(Named {
             path,
@@ -108,7 +111,7 @@ fn in_text(
             excuse,
         })
     };
-    PATH.captures_iter(text).filter_map(named).collect()
+    PATH.captures_iter(text).take(MOST_IN_A_LINE).filter_map(named).collect()
 }
 
 pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
@@ -224,7 +227,11 @@ pub fn judge(cluster: &str, named: &[Named], looked: &Looked, sheet: &mut Sheet)
         let above = path.match_indices('/').map(|(end, _)| &path[..end]).filter(|above| above.len() > there.len());
         let missing = above.into_iter().find(|above| sheet.once_held(&claim(above))).unwrap_or(path);
         // In `/scratch/project_1/run`, only `/scratch` is the centre's.
-        let is_users = USERS_OWN.split(' ').any(|word| last_part(there).contains(word));
+        let is_users = USERS_OWN.split(' ').any(|word| last_part(there).contains(word))
+            && path[there.len()..]
+                .split('/')
+                .nth(1)
+                .is_some_and(|name| name.contains(|c: char| c.is_ascii_digit()) && !is_image(name));
         if is_users && *is_claim && !sheet.once_held(&claim(missing)) {
             sheet.holds(claim(there));
             continue;

@@ -15,7 +15,7 @@ use crate::record::ClaimKind;
 use crate::shell::quote;
 
 /// How many different sets of a page's modules are looked into for one block.
-const MOST_SHELLS: usize = 12;
+pub const MOST_SHELLS: usize = 12;
 
 /// A block or inline code, after its modules have been judged.
 pub struct Visited<'p> {
@@ -28,6 +28,11 @@ impl Visited<'_> {
     /// The block itself has set up its shell, and all of that has been replayed.
     pub fn is_set_up(&self) -> bool {
         self.loaded.is_whole && !self.loaded.own.is_empty() && self.listing.form != Form::Inline
+    }
+
+    /// A claim stays the same when the block's modules are edited.
+    pub fn subject(&self, name: &str) -> String {
+        format!("{name}{}", if self.loaded.own.is_empty() { "" } else { " after its modules" })
     }
 
     /// The end of a message about what its shell lacks.
@@ -90,7 +95,7 @@ pub fn judge(modules: &Modules, blocks: &[Visited], sheet: &mut Sheet) {
         let (shells, place) = (shells_at(blocks, index), block.after_its_modules());
         for needed in needed {
             let name = needed.word.text.as_str();
-            let claim = Claim::new(ClaimKind::Program, &needed.word.span, format!("{name}{place}"));
+            let claim = Claim::new(ClaimKind::Program, &needed.word.span, block.subject(name));
             let mut answers = shells.iter().map(|steps| has(steps, name));
             let answer =
                 block.excuse.map_or_else(|| answers.find(|answer| *answer != Ok(false)).unwrap_or(Ok(false)), Err);

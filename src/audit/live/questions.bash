@@ -50,8 +50,8 @@ __rb_look() {
     for path; do
         above=$path
         while [[ $above && ! -e $above ]]; do
-            # A link may lead to a place that is closed, or that only compute nodes have.
-            [[ -L $above ]] && continue 2
+            # A link may lead to a place that is closed.
+            [[ -L $above && $(LC_ALL=C ls -Ld -- "$above" 2>&1) == *denied* ]] && continue 2
             above=${above%/*}
         done
         if [[ $above == "$path" ]]; then

@@ -1,25 +1,29 @@
 //! Turns a page's sheet into what is stored, and so published.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use super::login::Login;
+use super::reason::Reason;
 use super::sheet::{Outcome, Sheet};
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::page::{Form, Page};
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
-use crate::page::FenceLine;
-use crate::record::{FalseClaim, PageClaims};
+use crate::page::{FenceLine, MOST_WARNINGS};
+use crate::record::{ClaimKind, FalseClaim, PageClaims};
 use crate::verify::Redactor;
 
-/// A module system or a scheduler may quote the account's secrets, its project and its home in a complaint.
+/// A module system or a scheduler may quote the account's secrets, its name, its project and its home in a complaint.
 pub fn redactor(config: &Config, login: &Login) -> Redactor {
     let mut redactor = Redactor::of_environment(&config.settings.secrets, "");
     login.fills.iter().for_each(|(text, value)| redactor.show_as(value, text));
     redactor.show_aliases_of(&login.cluster);
-    if let Ok(home) = login.ask(r#"eval "printf %s ~$(id -un)""#) {
-        redactor.show_as(&home.text, "/home/user");
+    if let Ok(reply) = login.ask(r#"name=$(id -un); eval "printf '%s\n' \"\$name\" \"\$HOME\" ~$name""#) {
+        let shown = ["user", "/home/user", "/home/user"].into_iter().zip(reply.text.lines());
+        shown.for_each(|(alias, value)| redactor.show_as(value, alias));
     }
     redactor
 }
@@ -32,6 +36,20 @@ pub fn redact(redactor: &Redactor, page: &Page, diagnostic: &mut Diagnostic) {
         let part = |part: &str| if page.source.text.contains(part) { part.to_owned() } else { redactor.clean(part) };
         *text = Vec::from_iter(hidden.split('`').map(part)).join("`");
     }
+}
+
+/// The lines of each block or sentence that has a claim which may be judged another time.
+pub fn undecided_lines(sheet: &Sheet) -> BTreeSet<String> {
+    let (page, mut lines) = (sheet.page, BTreeSet::new());
+    let is_for_now =
+        |outcome| matches!(outcome, Outcome::Unjudged(Reason::Account | Reason::NoAnswer | Reason::Closed));
+    for (claim, _) in sheet.claims.iter().filter(|(_, outcome)| is_for_now(*outcome)).take(MOST_WARNINGS) {
+        // A job's fault may be on any of its lines.
+        let block = page.block_at(claim.span.start).filter(|_| claim.kind == ClaimKind::Job);
+        let spans = block.into_iter().flat_map(|block| &block.fence.lines).map(|line| &line.span);
+        lines.extend(spans.chain([&claim.span]).map(|span| page.source.place(span.clone()).text().trim().to_owned()));
+    }
+    lines
 }
 
 /// `shown` are the page's findings that nothing silences.

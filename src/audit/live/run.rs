@@ -19,7 +19,7 @@ use crate::audit::rules::{self, Subject};
 use crate::audit::{Command, Scope, Silences, external};
 use crate::config::Config;
 use crate::diagnostic::Result;
-use crate::record::{AUDIT_FORMAT, ClaimKind};
+use crate::record::{AUDIT_FORMAT, Audit, Audits, ClaimKind};
 
 pub struct Request<'a> {
     pub cluster: &'a str,
@@ -40,7 +40,14 @@ pub struct Audited {
 pub fn run(config: &Config, request: &Request) -> Result<Audited> {
     let (silences, Request { cluster, scope, .. }) = (Silences::of(config, Command::Audit)?, request);
     let (login, time) = (Login::new(config, cluster)?, Timestamp::now().round(jiff::Unit::Second).unwrap_or_default());
-    let before: Inventory = keep::read(config, cluster, Inventory::FILE_NAME)?.unwrap_or_default();
+    let mut before: Inventory = keep::read(config, cluster, Inventory::FILE_NAME)?.unwrap_or_default();
+    before.follow_renames(&scope.pages, |path| config.root.join(path).exists());
+    // A file system that has been away for so long has gone.
+    let outage =
+        Audits::new(&config.root).read::<Audit>(cluster, Audits::CLAIMS).ok().flatten().and_then(|audit| audit.outage);
+    if outage.is_some_and(|outage| outage.runs >= config.settings.nightly.outage_nights.get()) {
+        before.mounts.clear();
+    }
     let (mut findings, mut pages) = (Findings { pages: scope.pages.len(), ..Findings::default() }, Vec::new());
     for (path, page) in
         scope.pages.iter().zip(Vec::from_par_iter(scope.pages.par_iter().map(|path| Page::read(config, path))))
@@ -63,7 +70,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
     let (redactor, retired, mut links) = (results::redactor(config, &login), Retired::of(config), links.into_iter());
     // With several clusters, a comment or an entry may be there for another.
     let is_only_cluster = config.cluster_names().len() <= 2;
-    let mut by_page = BTreeMap::new();
+    let (mut by_page, mut undecided) = (BTreeMap::new(), BTreeMap::new());
     for (mut sheet, (page, ties)) in sheets.into_iter().zip(&tied) {
         retired.judge(&mut sheet, ties);
         let (mut found, of_links) = (std::mem::take(&mut sheet.found), links.next().unwrap_or_default());
@@ -81,6 +88,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
         claims.review = review::reason(config, page, &claims, &request.unchanged);
         tally.add_results(&sheet, &claims);
         inventory.held.insert(page.source.path.clone(), sheet.remembered());
+        undecided.insert(page.source.path.clone(), results::undecided_lines(&sheet));
         by_page.insert(page.source.path.clone(), claims);
         findings = findings.join(sifted);
     }
@@ -94,6 +102,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
         time,
         outage: tally.outage.clone(),
         pages: by_page,
+        undecided,
         is_whole_site: scope.is_whole_site,
         has_links: request.links,
         inventory,
@@ -118,13 +127,13 @@ fn ask<'p>(
         (hardware::judge(login, pages, before), software.join())
     });
     spinner.finish_and_clear();
-    let ((mut sheets, modules), outage) = of_software.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    let ((mut sheets, modules, mounts), outage) = of_software.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     let hardware::Judged { sheets: others, resources, names, site_options } = of_scheduler;
     sheets.iter_mut().zip(others).for_each(|(sheet, other)| sheet.join(other));
     (tally.outage, tally.site_options) = (login.outage().or(outage), site_options);
     // What the cluster has not told of tonight is not known to have gone.
     let mut inventory =
-        Inventory { format: AUDIT_FORMAT, names: before.names.clone(), resources, held: BTreeMap::new() };
+        Inventory { format: AUDIT_FORMAT, names: before.names.clone(), resources, mounts, held: BTreeMap::new() };
     inventory.names.extend(names.into_iter().chain(modules.map(|modules| (Noun::Module, modules))));
     Ok((sheets, inventory))
 }

@@ -9,6 +9,7 @@ use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::page::Page;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::page::MOST_WARNINGS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -69,7 +70,8 @@ impl<'a> Sheet<'a> {
                 return reason.into_iter().for_each(|reason| self.pass_over(claim.clone(), reason));
             }
         };
-        for mut finding in findings() {
+        // Finding a place takes a pass over the page, and nobody reads so many.
+        for mut finding in if self.found.len() < 10 * MOST_WARNINGS { findings() } else { Vec::new() } {
             finding.diagnostic.severity = severity.unwrap_or(finding.diagnostic.severity);
             self.found.push(finding);
         }

@@ -7,26 +7,29 @@ use super::claim::Certainty;
 use super::inventory::{Inventory, Names, Noun};
 use super::loads::Loads;
 use super::login::Login;
-use super::modules::Modules;
+use super::modules::{Modules, is_among};
 use super::names::Catalogue;
-use super::programs::{self, Visited};
+use super::programs::{self, MOST_SHELLS, Visited};
 use super::questions::Questions;
 use super::reason::Reason;
-use super::sheet::Sheet;
+use super::sheet::{Outcome, Sheet};
 use super::ties::PageTies;
-use super::{packages, paths};
+use super::{mounts, packages, paths};
 use crate::audit::page::Page;
 
-/// A sheet for each page, and the cluster's modules if it lists them. `is_cluster` is false on someone's own computer,
+/// A sheet for each page, the cluster's modules if it lists them, and its mount points. `is_cluster` is false on someone's own computer,
 /// whose programs and paths say nothing about a page.
 pub fn judge<'p>(
     login: &Login,
     pages: &'p [(&'p Page, PageTies)],
     before: &'p Inventory,
     is_cluster: bool,
-) -> (Vec<Sheet<'p>>, Option<Names>) {
+) -> (Vec<Sheet<'p>>, Option<Names>, BTreeSet<String>) {
     login.check_setup();
     let questions = Questions::new(login);
+    if let Some(mount) = mounts::first_missing(&questions, &before.mounts) {
+        login.go_down(&format!("the file system {mount} is not mounted"));
+    }
     let (modules, cluster) = (Modules::new(&questions), login.cluster.name.as_str());
     let listed = questions.settle_one(|| modules.all(&[]));
     let had_modules = before.names.get(&Noun::Module).is_some_and(|names| !names.now.is_empty());
@@ -56,7 +59,17 @@ pub fn judge<'p>(
         let confirm = |name: &str| {
             let listing = || if directories.is_empty() { Ok(BTreeSet::new()) } else { modules.all(&directories) };
             let added = added.get_or_init(|| listing().map(|now| Names { now, ..Names::default() }));
-            Ok(added.as_ref().map_err(|reason| *reason)?.has(name) || modules.is_unlisted(name)?)
+            if added.as_ref().map_err(|reason| *reason)?.has(name) || modules.is_unlisted(name)? {
+                return Ok(true);
+            }
+            // Environment Modules lists a branch of a hierarchy only once it is open.
+            let shells = blocks.iter().map(|block| &block.loaded.steps).filter(|steps| !steps.is_empty());
+            for steps in shells.take(if modules.anywhere(&[])?.is_some() { 0 } else { MOST_SHELLS }) {
+                if is_among(name, &modules.available(steps)?) {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
         };
         let guess =
             if loads.has_unseen_directory() { Certainty::Unsure(Some(Reason::UnseenSetup)) } else { Certainty::Likely };
@@ -68,5 +81,7 @@ pub fn judge<'p>(
         let looked = paths::look(&questions, &named);
         named.iter().zip(&mut sheets).for_each(|(named, sheet)| paths::judge(cluster, named, &looked, sheet));
     }
-    (sheets, names)
+    let held = sheets.iter().flat_map(|sheet| &sheet.claims).filter(|(_, outcome)| *outcome == Outcome::Holds);
+    let mounts = mounts::in_use(&questions, &before.mounts, held.map(|(claim, _)| claim.subject.as_str()));
+    (sheets, names, mounts)
 }

@@ -201,6 +201,13 @@ impl PageTies<'_> {
     }
 
     pub fn is_history(&self, section: usize, sentence: &str) -> bool {
-        self.sections[section].1 || PAST.is_match(sentence)
+        // A row's notes say much, and seldom that the row itself has gone.
+        let says_so = |found: regex::Match| {
+            !sentence.starts_with('|')
+                || ["retired", "decommissioned", "no longer", "removed"]
+                    .iter()
+                    .any(|word| found.as_str().to_lowercase().contains(word))
+        };
+        self.sections[section].1 || PAST.find_iter(sentence).any(says_so)
     }
 }

@@ -40,6 +40,14 @@ pub fn seconds(cell: &str, heading: &str) -> Vec<u64> {
             days.unwrap_or(0) * 86_400 + first.unwrap_or(0) * 3600 + second.unwrap_or(0) * 60 + third.unwrap_or(0);
         return [Some(whole), days.or(third).is_none().then_some(whole / 60)].into_iter().flatten().collect();
     }
+    // Slurm's days and hours, unless the heading makes it a range.
+    let days_and_hours =
+        text.split_once('-').and_then(|(days, hours)| Some((days.parse::<u32>().ok()?, hours.parse::<u8>().ok()?)));
+    if let Some((days, hours)) = days_and_hours
+        .filter(|(days, hours)| heading.contains("-h") || u32::from(*hours) <= *days || text.contains("-0"))
+    {
+        return vec![u64::from(days) * 86_400 + u64::from(hours) * 3600];
+    }
     let unit = [("day", "d"), ("hour", "h"), ("hr", "h"), ("(h)", "h"), ("min", "m")]
         .into_iter()
         .find(|(word, _)| heading.contains(word));
@@ -143,6 +151,8 @@ mod tests {
             "48:00:00",
             "0 - 48 hr",
             "48h",
+            "2-0",
+            "2-00",
             "48-Hour",
             "1 day, 24 hours",
             "2 d (see below)",

@@ -31,7 +31,8 @@ pub fn parse(config: &Config, source: &Source, format: Format) -> Result<Parsed>
     }
     tables.extend(table::in_prose(&source.text, &prose));
     let cells = tables.iter().flat_map(|table| &table.rows).flatten().map(|cell| cell.text.as_str());
-    let digest = digest::of_scan(&blocks, &inline_code, cells);
+    let figures = prose.iter().map(|line| &source.text[line.clone()]).filter(|line| digest::has_a_figure(line));
+    let digest = digest::of_scan(&blocks, &inline_code, cells.chain(figures));
     Ok(Parsed { source, format, blocks, inline_code, prose, landmarks, tables, unclosed: Vec::new(), digest })
 }
 

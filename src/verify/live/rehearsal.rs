@@ -31,7 +31,7 @@ pub(super) fn command(script: &str, finds_programs: bool) -> Option<String> {
             break;
         }
     }
-    has_loaded.then(|| format!("({})", commands.join(" && ")))
+    (has_loaded && !example.sets_module_path).then(|| format!("({})", commands.join(" && ")))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::scheduler::interface::{Doubt, LoginNode, Nodes, Partition, Resources, Unreadable};
 use crate::scheduler::slurm::limits::{self, TimeLimits};
 
-const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -N -o '%N %R %c %X %Y %m %G %f'";
+const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -N -o '%N %R %c %X %Y %m %G %f %T'";
 /// `sinfo` does not say which partitions are hidden.
 const DETAILS: &str = "command scontrol -a -o show partition";
 const QOS: &str = "command sacctmgr -n -P show qos format=name,maxwall 2>/dev/null";
@@ -14,6 +14,8 @@ pub struct Partitions<'a> {
     pub(super) login: &'a dyn LoginNode,
     pub(super) limits: TimeLimits,
     pub(super) resources: Resources,
+    /// The nodes that take jobs today.
+    up: Vec<Nodes>,
 }
 
 impl<'a> Partitions<'a> {
@@ -22,7 +24,12 @@ impl<'a> Partitions<'a> {
         let reply = login.query(limits::QUERY)?;
         let limits = TimeLimits::read(reply.status, &reply.text).map_err(outage)?;
         let reply = login.query(NODES)?;
-        let nodes = limits::rows(reply.status, &reply.text).and_then(nodes).map_err(outage)?;
+        let rows: Vec<[&str; 9]> = limits::rows(reply.status, &reply.text).map_err(outage)?;
+        let is_up = |[.., state]: &&[&str; 9]| {
+            ["idle", "alloc", "mix", "comp", "plan"].iter().any(|up| state.starts_with(up))
+                && !state.ends_with(['*', '$'])
+        };
+        let (up, nodes) = (nodes(rows.iter().filter(is_up)).map_err(outage)?, nodes(rows.iter()).map_err(outage)?);
         let details = login.query(DETAILS)?;
         if details.status != 0 {
             return Err(outage(Unreadable::complaint(&details.text)));
@@ -38,7 +45,15 @@ impl<'a> Partitions<'a> {
         let qos = reply.text.lines().filter_map(|line| line.split_once('|'));
         let qos = BTreeMap::from_iter(qos.map(|(name, limit)| (name.to_lowercase(), limits::seconds(limit))));
         let qos = (reply.status == 0 && !qos.is_empty()).then_some(qos);
-        Ok(Self { login, limits, resources: Resources { partitions, nodes, qos } })
+        Ok(Self { login, limits, up, resources: Resources { partitions, nodes, qos } })
+    }
+
+    /// Whether so many nodes of one kind are down that a job for `wanted` nodes may be refused for that alone.
+    pub(super) fn lacks_nodes_today(&self, partitions: Option<&str>, wanted: u64) -> bool {
+        let up_of = |kind: &Nodes| {
+            self.up.iter().find(|up| Nodes { count: kind.count, ..(*up).clone() } == *kind).map_or(0, |up| up.count)
+        };
+        self.resources.nodes_in(partitions).any(|kind| up_of(kind) < kind.count.min(wanted))
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
@@ -47,9 +62,9 @@ impl<'a> Partitions<'a> {
 }
 
 /// A node has one row for each of its partitions.
-fn nodes(rows: Vec<[&str; 8]>) -> Result<Vec<Nodes>, Unreadable> {
+fn nodes<'r>(rows: impl Iterator<Item = &'r [&'r str; 9]>) -> Result<Vec<Nodes>, Unreadable> {
     let mut nodes = BTreeMap::<&str, Nodes>::new();
-    for row @ [name, partition, cpus, sockets, cores, memory, gres, features] in rows {
+    for row @ [name, partition, cpus, sockets, cores, memory, gres, features, _] in rows.copied() {
         let number = |text: &str| text.parse::<u64>().map_err(|_| Unreadable::reply_of("sinfo", &row.join(" ")));
         let (cpus, cores, memory_mib) = (number(cpus)?, number(sockets)? * number(cores)?, number(memory)?);
         let node = nodes.entry(name).or_insert_with(|| {
@@ -80,11 +95,11 @@ mod tests {
     #[test]
     fn a_node_in_two_partitions_counts_once() {
         let gres = "gpu:a100:4(S:0,1),nvme:3600,gpu:t4:1";
-        let rows = vec![
-            ["n1", "short", "128", "2", "32", "256000", gres, "epyc,ib"],
-            ["n2", "short", "128", "2", "32", "256000", gres, "epyc,ib"],
-            ["n1", "long", "128", "2", "32", "256000", gres, "epyc,ib"],
-            ["n2", "long", "128", "2", "32", "256000", gres, "epyc,ib"],
+        let rows = [
+            ["n1", "short", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
+            ["n2", "short", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
+            ["n1", "long", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
+            ["n2", "long", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
         ];
         let names = |names: [&str; 2]| names.map(String::from).into();
         let expected = Nodes {
@@ -96,7 +111,7 @@ mod tests {
             features: names(["epyc", "ib"]),
             count: 2,
         };
-        assert_eq!(nodes(rows).unwrap(), [expected]);
-        assert!(nodes(vec![["n1", "short", "many", "2", "32", "1", "(null)", "(null)"]]).is_err());
+        assert_eq!(nodes(rows.iter()).unwrap(), [expected]);
+        assert!(nodes([["n1", "short", "many", "2", "32", "1", "(null)", "(null)", "idle"]].iter()).is_err());
     }
 }

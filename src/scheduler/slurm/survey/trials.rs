@@ -147,8 +147,18 @@ impl<'r> Trials<'_, 'r> {
         if let Some((placeholder, value)) = account {
             reply.text = reply.text.replace(value, placeholder);
         }
+        let lacks_nodes = || {
+            let value = |name: &str| needs.iter().find(|need| need.name == name).map(|need| need.value.as_str());
+            let count = |name| value(name).and_then(|count| count.split('-').next()?.parse().ok());
+            let partitions = partition.or(value("partition")).or(self.slurm.limits.default_partition());
+            self.slurm.lacks_nodes_today(partitions, count("nodes").or(count("ntasks")).unwrap_or(1))
+        };
         match Trial::of(&reply) {
             Trial::Outage => Err(self.slurm.login.note_outage(Unreadable::complaint(&reply.text))),
+            // Slurm says the same of nodes that it lacks, and of nodes that are down.
+            Trial::Fault(cause) if cause.contains("configuration is not available") && lacks_nodes() => {
+                Ok(Trial::Circumstance)
+            }
             trial => Ok(trial),
         }
     }
