@@ -36,7 +36,7 @@ pub use document::Document;
 pub use layout::{Layout, Spot, Syntax};
 pub use limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS, NESTING, too_deep};
 pub use listing::Listing;
-pub use python::{BoxType, Extensions, Macros, Snippets};
+pub use python::{BoxType, Extensions, Macros, Snippets, code_span_length};
 pub use slug::Slug;
 pub use source::{Edit, Source};
 pub use summary::Summary;

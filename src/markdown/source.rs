@@ -131,6 +131,14 @@ impl Source {
         self.appended.first().is_none_or(|file| offset < file.start)
     }
 
+    /// Where the text of the file that holds `offset` ends.
+    pub fn end_of_file(&self, offset: usize) -> usize {
+        self.appended
+            .iter()
+            .find(|file| file.start > offset)
+            .map_or(self.text.len(), |file| file.start - SEPARATOR.len())
+    }
+
     /// `offset` itself if it is in the page, and otherwise the offset of the directive that includes its file.
     pub fn anchor(&self, offset: usize) -> usize {
         self.appended.iter().rfind(|file| file.start <= offset).map_or(offset, |file| file.anchor)

@@ -22,7 +22,9 @@ pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
     let inline_code = inline_code.filter(|code| !hidden.hides(code.span.start)).collect();
     let mut prose = prose(&source.text, &blocks, !document.front_matter.is_empty());
     prose.retain(|line| !hidden.hides(line.start));
-    let (landmarks, tables) = (landmarks(&document, &prose), table::in_prose(&source.text, &prose));
+    let is_python = matches!(dialect, Dialect::Python(_));
+    let (landmarks, tables) =
+        (landmarks(&document, &prose), table::read::in_prose(&source.text, &prose, &[], is_python));
     let unclosed = document.unclosed_fences.iter().filter(|signs| !hidden.hides(signs.start)).cloned().collect();
     Ok(Parsed { source, format: Format::Markdown, blocks, inline_code, prose, landmarks, tables, unclosed, digest })
 }

@@ -3,13 +3,21 @@
 //! A format does three things: it parses a page, it writes output into it, and it writes a directive into it. Nothing
 //! above this directory needs to know which format a page has.
 
+#[allow(dead_code)]
+mod below;
+#[cfg(test)]
+mod below_tests;
 mod digest;
 mod emphasis;
+#[allow(dead_code)]
+mod following;
 mod format;
 mod held;
 mod inline_code;
 mod lines;
 mod markdown;
+#[allow(dead_code)]
+mod markup;
 mod parsed;
 mod reading;
 mod scan;
@@ -30,3 +38,5 @@ pub use scan::rst_title;
 pub use swallowed::swallowed_directive;
 pub use table::{Cell, Table};
 pub use writer::{INDENT, Output, Writer};
+#[allow(unused_imports)]
+pub use {below::Below, markup::Piece, table::Row};

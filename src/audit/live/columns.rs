@@ -149,14 +149,16 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
         }
     };
     // A row with only its first cell is a heading within the table.
-    let has_more = |cells: &&Vec<&Cell>| cells.len() == 1 || cells[1..].iter().any(|cell| !cell.text.is_empty());
+    let has_more = |cells: &&Vec<&Cell>| {
+        cells.len() == 1 || cells.iter().any(|cell| !cell.text.is_empty() && cell.span != cells[0].span)
+    };
     body.iter().filter(has_more).map(row).filter(|row| named.is_none() || !row.partitions.is_empty()).collect()
 }
 
 /// A cell may list several names, and have a remark in brackets. With any other words it names none.
 fn names(cell: &Cell) -> Vec<(String, Range<usize>)> {
     let plain = cell.plain();
-    let list = plain.split('(').next().unwrap_or_default().replace(" and ", ",").replace(" or ", ",");
+    let list = plain.split('(').next().unwrap_or_default().replace('*', "").replace(" and ", ",").replace(" or ", ",");
     // As in `--partition=debug`.
     let list = if list.starts_with('-') {
         list.rsplit(['=', ' ']).find(|word| !word.is_empty()).unwrap_or_default()

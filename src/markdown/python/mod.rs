@@ -26,6 +26,7 @@ mod spans;
 mod table;
 mod tree;
 
+pub use code_span::code_span_length;
 pub use extensions::{BoxType, Extensions, Macros, Snippets};
 pub use include::escape_at;
 

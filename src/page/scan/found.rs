@@ -30,6 +30,8 @@ pub struct Found<'a> {
     pub prose: Vec<Range<usize>>,
     pub landmarks: Vec<usize>,
     pub tables: Vec<Table>,
+    /// Where each `<table>` of JSX starts.
+    pub table_tags: Vec<usize>,
     /// The language of a block that names none.
     pub language: String,
     /// The characters that underline titles, with `true` for an overline too, in the order of their first use.
@@ -57,6 +59,7 @@ impl<'a> Found<'a> {
             prose: Vec::new(),
             landmarks: Vec::new(),
             tables: Vec::new(),
+            table_tags: Vec::new(),
             broken: 0,
             language: config.sphinx.as_ref().map(|sphinx| sphinx.language.clone()).unwrap_or_default(),
             title_styles: Vec::new(),

@@ -25,11 +25,11 @@ pub use rst::first_title as rst_title;
 pub fn parse(config: &Config, source: &Source, format: Format) -> Result<Parsed> {
     let mut found = Found::new(config, source, format, read);
     found.read_text(source.own_text(), 0, format)?;
-    let Found { source, mut blocks, inline_code, prose, landmarks, mut tables, .. } = found;
+    let Found { source, mut blocks, inline_code, prose, landmarks, mut tables, table_tags, .. } = found;
     if format != Format::Rst {
         Commented::take_out_code(&source.text, &mut blocks);
     }
-    tables.extend(table::in_prose(&source.text, &prose));
+    tables.extend(table::read::in_prose(&source.text, &prose, &table_tags, false));
     let cells = tables.iter().flat_map(|table| &table.rows).flatten().map(|cell| cell.text.as_str());
     let figures = prose.iter().map(|line| &source.text[line.clone()]).filter(|line| digest::has_a_figure(line));
     let digest = digest::of_scan(&blocks, &inline_code, cells.chain(figures));

@@ -1,7 +1,7 @@
 //! The tables that only Sphinx has: simple tables, `list-table` and `csv-table`.
 
 use super::line::Line;
-use crate::page::table::{Cell, MOST_COLUMNS, Table};
+use crate::page::table::{Cell, Kind, MOST_COLUMNS, Table, Written, WrittenRow};
 
 pub fn cell(lines: &[Line]) -> Cell {
     let pieces = lines.iter().map(|line| (line.text_span().start, line.text()));
@@ -22,7 +22,7 @@ pub fn simple(lines: &[Line]) -> Table {
             .map(|index| cell(&[line.part(byte(starts.get(index))..byte(starts.get(index + 1)))]))
             .collect()
     };
-    Table { rows: lines.iter().filter(is_row).map(row).collect() }
+    other(lines.iter().filter(is_row).map(row).collect())
 }
 
 /// The table that a directive makes of its content, if it makes one. `header` is its option of that name.
@@ -32,10 +32,13 @@ pub fn of_directive(name: &str, header: Option<&str>, content: &[Line]) -> Optio
         "csv-table" => {
             let lines = content.iter().filter(|line| !line.is_blank());
             let start = lines.clone().next()?.text_span().start;
-            let unplaced = |cell: Cell| Cell { span: start..start, ..cell };
+            let unplaced = |mut cell: Cell| {
+                cell.span = start..start;
+                cell
+            };
             let head = header.map(|text| separated(text, 0).into_iter().map(unplaced).collect());
             let rows = lines.map(|line| separated(line.text(), line.text_span().start));
-            Some(Table { rows: head.into_iter().chain(rows).collect() })
+            Some(other(head.into_iter().chain(rows).collect()))
         }
         _ => None,
     }
@@ -60,7 +63,7 @@ fn listed(content: &[Line]) -> Table {
             cell.push(line);
         }
     }
-    Table { rows: rows.iter().map(|row| row.iter().map(|lines| cell(lines)).collect()).collect() }
+    other(rows.iter().map(|row| row.iter().map(|lines| cell(lines)).collect()).collect())
 }
 
 fn separated(line: &str, base: usize) -> Vec<Cell> {
@@ -75,4 +78,11 @@ fn separated(line: &str, base: usize) -> Vec<Cell> {
         Some(Cell::of([(start, bare.trim_end_matches([' ', '"']))], start))
     };
     line.split(ends_cell).scan(base, cell).take(MOST_COLUMNS).collect()
+}
+
+pub fn other(rows: Vec<Vec<Cell>>) -> Table {
+    let mut cells = rows.iter().flatten();
+    let span = cells.next().map_or(0..0, |first| first.span.start..cells.last().unwrap_or(first).span.end);
+    let rows = rows.into_iter().map(|row| WrittenRow::without_spans(row, span.clone())).collect();
+    Written { rows, heading_rows: 1, span, kind: Kind::Other, prefix: String::new(), is_rst: true }.arranged()
 }

@@ -178,6 +178,7 @@ impl Scanner<'_, '_> {
     fn markup(&mut self, lines: &mut [Line]) -> Option<usize> {
         if self.format == Format::Mdx {
             let tag = mdx::starts_tag(lines[0].text()).then(|| mdx::tag(lines))??;
+            self.found.table_tags.extend(lines[0].text().starts_with("<table").then(|| lines[0].text_span().start));
             self.found.push(tag.block());
             return Some(self.rest_of_line(lines, tag.last_line, tag.length));
         }

@@ -12,7 +12,7 @@ use super::found::Found;
 use super::line::{Line, dedent, indented, least_indent, open_after, until_blank};
 use super::tables;
 use crate::diagnostic::Result;
-use crate::page::{Block, Format, Table, addressed};
+use crate::page::{Block, Format, addressed};
 use markers::List;
 pub use markers::first_title;
 
@@ -131,7 +131,7 @@ fn grid_table(found: &mut Found, lines: &[Line]) -> Result<()> {
     let first = found.blocks.len();
     let mut rows = grid::rows(lines);
     let cells = |row: &Vec<Vec<Line>>| row.iter().map(|cell| tables::cell(cell)).collect();
-    found.tables.push(Table { rows: rows.iter().map(cells).collect() });
+    found.tables.push(tables::other(rows.iter().map(cells).collect()));
     rows.iter_mut().flatten().try_for_each(|cell| body(found, cell, ""))?;
     for layout in found.layouts_from(first) {
         layout.refusal = Some("it stands in a grid table; make that a `list-table`");

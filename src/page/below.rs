@@ -1,0 +1,78 @@
+//! The table, paragraph or picture that a directive is about, and the edits that write one.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::lines::{appended, lines_below, margin, newline};
+use super::markup::{self, Piece, Within};
+use super::table::write::{self, Objection};
+use super::table::{Refusal, Row, Table};
+use super::{Edit, Format, Source};
+use crate::diagnostic::{Diagnostic, Result};
+
+const NO_ROOM: Refusal = Refusal {
+    cause: "its directive stands in a line of text or in a cell",
+    help: "put the directive on a line of its own",
+};
+
+/// Where a table or a paragraph stands, or would be written.
+#[derive(Clone, Debug)]
+pub struct Below {
+    pub table: Option<Table>,
+    /// It ends before any other directive.
+    pub paragraph: Option<Range<usize>>,
+    pub(super) directive: Range<usize>,
+    /// That of this part of the page.
+    pub(super) format: Format,
+    pub(super) within: Within,
+    /// Where a new block goes, and what its lines start with. A directive inside a line has no such place.
+    pub(super) spot: Option<(usize, String)>,
+    /// The first line of whatever follows the directive.
+    pub(super) next: Option<Range<usize>>,
+}
+
+impl Below {
+    /// Mark-up for a cell of this table or of a new one, or for words of this paragraph. It is one trimmed line.
+    pub fn markup(&self, pieces: &[Piece]) -> String {
+        markup::written(pieces, self.format, self.within)
+    }
+
+    /// The edits that give the table these rows, or that write a new one. The first row holds the headings.
+    pub fn table_edits(&self, source: &Source, rows: &[Row]) -> Result<Vec<Edit>> {
+        let edits = match &self.table {
+            Some(table) => write::edits(&source.text, table, rows),
+            None => write::new(rows, self.format, &self.directive)
+                .and_then(|lines| Ok(vec![self.block(&source.text, lines).ok_or((self.directive.clone(), NO_ROOM))?])),
+        };
+        edits.map_err(|(span, Refusal { cause, help }): Objection| {
+            Diagnostic::error(format!("cannot write this table: {cause}")).at(source.place(span)).help(help)
+        })
+    }
+
+    /// The edits that put a picture below the directive. There are none if the page already shows it there.
+    pub fn image_edits(&self, source: &Source, path: &str, alt: &str) -> Vec<Edit> {
+        static TARGET: LazyLock<Regex> = LazyLock::new(|| {
+            let directive = r"(?:(?:image|figure)::|\{(?:image|figure)\}) +(.*\S)";
+            Regex::new(&format!(r#"!\[[^\]]*\]\(<?([^\s)>]+)|\bsrc=[^"']*["']([^"']+)|{directive}"#)).unwrap()
+        });
+        let shown = self.paragraph.clone().or(self.next.clone()).map_or("", |span| &source.text[span]);
+        let bare = |path: &str| path.trim_start_matches("./").replace("\\ ", " ");
+        let mut targets = TARGET.captures_iter(shown).filter_map(|found| found.iter().skip(1).flatten().next());
+        if targets.any(|target| [bare(path), bare(&markup::as_url(path))].contains(&bare(target.as_str()))) {
+            return Vec::new();
+        }
+        let (lines, end) = (markup::image(path, alt, self.format), self.directive.end);
+        let inline = (self.format != Format::Rst).then(|| (end..end, format!(" {}", lines[0])));
+        self.block(&source.text, lines).or(inline).into_iter().collect()
+    }
+
+    /// Puts `lines` right below the directive, between blank lines.
+    fn block(&self, page: &str, lines: Vec<String>) -> Option<Edit> {
+        let (at, prefix) = self.spot.as_ref()?;
+        let has_gap = lines_below(page, *at).next().is_none_or(|line| margin(&page[line.clone()]).len() == line.len());
+        let lines = [String::new()].into_iter().chain(lines).chain((!has_gap).then(String::new));
+        Some((*at..*at, appended(lines, prefix, newline(page, *at))))
+    }
+}
