@@ -141,6 +141,8 @@ fn references_in_myst_must_lead_somewhere() {
         See {ref}`it <gone>`. « undefined-reference
         See [it](gone.md). « broken-link
         See [it](disks.html). « broken-link
+        See [it](disks.html?tab=2){.external}.
+        See [it](gone.html){.external}. « broken-link
         See [it](disks.rst#gone). « broken-anchor?
         ![A chart](gone.png) « broken-link
 

@@ -34,10 +34,14 @@ pub fn broken(place: &Place) -> Vec<Finding> {
     let Place { page, text, .. } = place;
     let in_myst = IN_MYST.captures_iter(if page.format == Format::Myst { text } else { "" }).filter_map(|groups| {
         let to = ["to", "long", "defined"].iter().find_map(|name| groups.name(name))?;
+        // The class `external` has MyST copy the target as a URL.
+        let attributes =
+            text[groups.get_match().end()..].strip_prefix('{').and_then(|rest| rest.split(['}', '\n']).next());
+        let is_external = attributes.is_some_and(|attributes| is_in(attributes, ".external"));
         match groups.name("image") {
             _ if !text.is_prose(to.start()) => None,
             Some(_) => files::file(place, &to.range(), to.as_str()),
-            None if place.index.settings.copies_links => relative_url(place, &to.range()),
+            None if is_external || place.index.settings.copies_links => relative_url(place, &to.range()),
             None => myst_link(place, &to.range()),
         }
     });
