@@ -83,6 +83,14 @@ pub fn unversioned(call: &Call) -> Vec<&Word> {
     loaded.filter(|word| word.text.split_once('/').is_some_and(|(_, version)| is_open(version))).collect()
 }
 
+/// The module that a swap replaces. Unlike one that is only unloaded, it must be there.
+pub fn swapped_out(call: &Call) -> Option<&Word> {
+    match (call.program(), &operands(call)[..]) {
+        ("module" | "ml", [verb, old, _]) if is_in("swap switch sw", &verb.text) => Some(old),
+        _ => None,
+    }
+}
+
 fn is_unloaded(word: &Word) -> bool {
     word.text.starts_with('-')
 }

@@ -27,15 +27,15 @@ const BRINGERS: &str = ". activate apptainer conda docker eb mamba micromamba pi
 /// A login node may lack these, although the compute nodes have them.
 const ON_NODES: &str = "amd-smi dcgmi nvidia-cuda-mps-control nvidia-smi rocm-smi rocminfo xpu-smi";
 
-pub struct Needed<'a> {
-    pub word: &'a Word,
+pub struct Needed {
+    pub word: Word,
     /// The word is surely a program that the cluster is to provide.
     pub is_sure: bool,
 }
 
 impl Example {
     /// `page` is all the text in which the reader may have been told to make a program.
-    pub fn needed_programs(&self, page: &str) -> Vec<Needed<'_>> {
+    pub fn needed_programs(&self, page: &str) -> Vec<Needed> {
         let mut may_be_brought = self.passages.iter().any(|passage| passage.text.contains("PATH"));
         let mut needed = Vec::new();
         for call in &self.calls {
@@ -47,7 +47,7 @@ impl Example {
                     || !changes(call).is_empty() && is_in("module ml", name);
                 if is_name(name) && !is_in(BUILT_IN, name) && !is_in("command exec time", name) && !asks {
                     let is_sure = is_clear && !is_in(ON_NODES, name) && !is_readers_own(name, page);
-                    needed.push(Needed { word, is_sure });
+                    needed.push(Needed { word: word.clone(), is_sure });
                 }
                 may_be_brought |= is_in(BRINGERS, name) || installs(call);
                 let Some((rest, is_certain)) = started_by(words) else { break };
@@ -55,6 +55,21 @@ impl Example {
             }
         }
         needed
+    }
+
+    /// Of a block that may as well be output: what its first line would run, if it is a command.
+    pub fn possible_programs(&self) -> Vec<Needed> {
+        let first = self.passages.first().and_then(|passage| Some(passage.words(passage.line.commands.first()?)));
+        let is_setting = |words: &Vec<Word>| words.get(1).is_some_and(|word| word.text.starts_with(['=', ':']));
+        let words = first.filter(|words| !is_setting(words)).unwrap_or_default();
+        let mut commands = Vec::new();
+        let mut rest = &words[..];
+        while let Some(word) = rest.first() {
+            commands.push(word);
+            rest = started_by(rest).map_or(&[], |(rest, _)| rest);
+        }
+        let is_program = |word: &&Word| is_name(&word.text) && word.text.len() > 1 && !is_in(BUILT_IN, &word.text);
+        commands.into_iter().filter(is_program).map(|word| Needed { word: word.clone(), is_sure: false }).collect()
     }
 }
 

@@ -16,14 +16,14 @@ use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::page::{Form, Page};
 use crate::diagnostic::Diagnostic;
-use crate::example::module_command::{name_and_version, unversioned};
+use crate::example::module_command::{name_and_version, swapped_out, unversioned};
 use crate::page::{Cell, Table};
 use crate::placeholder::looks_made_up;
 use crate::record::ClaimKind;
 
 /// The names of one kind that a cluster has and had.
 pub struct Catalogue<'a> {
-    noun: Noun,
+    pub noun: Noun,
     cluster: &'a str,
     pub names: &'a Names,
     /// Those that a message may offer.
@@ -117,11 +117,14 @@ impl<'a> Catalogue<'a> {
         }
     }
 
-    /// `module load gcc/<version>` and `module spider gcc` say only that there is some `gcc`.
+    /// `module load gcc/<version>` and `module spider gcc` say only that there is some `gcc`. The old half of a swap is
+    /// never loaded here, so it too is only looked for.
     fn judge_families(&self, sheet: &mut Sheet, ties: &PageTies, confirm: Confirm) {
         for listing in sheet.page.all_code() {
-            for word in listing.example.calls.iter().filter(|call| !call.may_fail).flat_map(unversioned) {
-                let name = word.text.split('/').next().unwrap_or_default();
+            let calls = || listing.example.calls.iter().filter(|call| !call.may_fail);
+            let families =
+                calls().flat_map(unversioned).map(|word| (word, word.text.split('/').next().unwrap_or_default()));
+            for (word, name) in families.chain(calls().filter_map(swapped_out).map(|word| (word, word.text.as_str()))) {
                 let is_gone = self.names.gone.contains_key(name);
                 let certainty = if is_gone { Certainty::Sure } else { Certainty::Unsure(None) };
                 let claim = Claim::of_name(Noun::Module, &word.span, name);

@@ -75,10 +75,11 @@ pub fn found_in(reply: &str) -> Result<BTreeSet<String>, Reason> {
 
 pub fn judge(modules: &Modules, blocks: &[Visited], sheet: &mut Sheet) {
     let text = &sheet.page.source.text;
-    let examples = blocks.iter().map(|block| &block.listing.example);
-    let needed = Vec::from_iter(
-        examples.map(|example| if example.is_shell() { example.needed_programs(text) } else { Vec::new() }),
-    );
+    let needed = Vec::from_iter(blocks.iter().map(|block| match block.listing {
+        Listing { example, .. } if example.is_shell() => example.needed_programs(text),
+        Listing { form: Form::Inline, .. } => Vec::new(),
+        Listing { example, .. } => example.possible_programs(),
+    }));
     let names = BTreeSet::from_iter(needed.iter().flatten().map(|needed| quote(&needed.word.text)));
     let names = Vec::from_iter(names).join(" ");
     let mut known = HashMap::new();
@@ -93,6 +94,7 @@ pub fn judge(modules: &Modules, blocks: &[Visited], sheet: &mut Sheet) {
     for (index, (block, needed)) in blocks.iter().zip(&needed).enumerate().filter(|(_, (_, needed))| !needed.is_empty())
     {
         let (shells, place) = (shells_at(blocks, index), block.after_its_modules());
+        let is_shell = block.listing.example.is_shell();
         for needed in needed {
             let name = needed.word.text.as_str();
             let claim = Claim::new(ClaimKind::Program, &needed.word.span, block.subject(name));
@@ -102,6 +104,8 @@ pub fn judge(modules: &Modules, blocks: &[Visited], sheet: &mut Sheet) {
             let meant = misspelt(name).filter(|_| needed.is_sure && block.listing.form != Form::Inline);
             match answer {
                 Ok(true) => sheet.holds(claim),
+                // A word that may be output is a program only once it has been seen.
+                _ if !is_shell && !sheet.once_held(&claim) => {}
                 Ok(false) if lacks_a_module(blocks, index) => sheet.pass_over(claim, Reason::UnseenSetup),
                 Ok(false) => {
                     let is_likely = needed.is_sure && block.is_set_up() || meant.is_some();

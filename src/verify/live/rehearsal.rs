@@ -16,7 +16,7 @@ pub(super) fn command(script: &str, finds_programs: bool) -> Option<String> {
         let (passage, changes) = (&example.passages[call.origin.0], changes(call));
         let is_plain = !call.may_fail && !passage.line.commands[call.origin.1].nested;
         if changes.is_empty() {
-            let own = needed.iter().filter(|needed| call.words.iter().any(|word| std::ptr::eq(word, needed.word)));
+            let own = needed.iter().filter(|needed| call.words.contains(&needed.word));
             // With no module loaded, an unknown name is likely to stand for the reader's own program.
             for name in own.filter(|needed| needed.is_sure && is_plain && has_loaded && finds_programs) {
                 let name = &name.word.text;
