@@ -63,11 +63,9 @@ impl<'a> Figures<'a> {
                 subject.iter().for_each(|subject| self.judge_cells(row, subject, certainty, excuse, sheet));
             }
         }
-        for row in limits::in_sentences(sheet.page, |name| self.resources.partition(name).is_some()) {
+        for (row, certainty) in limits::in_sentences(sheet.page, |name| self.resources.partition(name).is_some()) {
             let excuse = ties.excuse_at(row.span.start);
-            self.subject_of(&row)
-                .iter()
-                .for_each(|subject| self.judge_cells(&row, subject, Certainty::Likely, excuse, sheet));
+            self.subject_of(&row).iter().for_each(|subject| self.judge_cells(&row, subject, certainty, excuse, sheet));
         }
     }
 
