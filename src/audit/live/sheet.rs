@@ -73,7 +73,17 @@ impl<'a> Sheet<'a> {
         // Finding a place takes a pass over the page, and nobody reads so many.
         for mut finding in if self.found.len() < 10 * MOST_WARNINGS { findings() } else { Vec::new() } {
             finding.diagnostic.severity = severity.unwrap_or(finding.diagnostic.severity);
-            self.found.push(finding);
+            let is_same = |other: &Finding| {
+                (other.line(), other.path(), &other.diagnostic.message)
+                    == (finding.line(), finding.path(), &finding.diagnostic.message)
+            };
+            match self.found.iter_mut().find(|other| is_same(other)) {
+                Some(other) if finding.diagnostic.severity == Severity::Error => {
+                    other.diagnostic.severity = Severity::Error
+                }
+                Some(_) => {}
+                None => self.found.push(finding),
+            }
         }
         self.claims.push((claim, Outcome::False(once_held)));
     }

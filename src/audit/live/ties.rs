@@ -7,7 +7,9 @@ use globset::GlobSet;
 use regex::Regex;
 
 use super::claim::{Certainty, Claim};
+use super::inventory::Noun;
 use super::login::Login;
+use super::mentions;
 use super::neighbours::Neighbours;
 use super::reason::Reason;
 use crate::audit::page::{Form, Listing, Page, Section};
@@ -33,8 +35,12 @@ static PAST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)(?-u:\b)({})(?-u:\b)", words.replace(' ', r"\s+"))).unwrap()
 });
 
+static EXAMPLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)for\s+(example|instance)|e\.g\.|such\s+as").unwrap());
+
 pub struct Ties {
     cluster: String,
+    has_others: bool,
     /// These are words in lower case, with one space between two.
     own_names: HashSet<String>,
     /// It finds the name of this cluster, or of another in the settings.
@@ -55,6 +61,14 @@ pub struct PageTies<'a> {
     sections: Vec<(Option<bool>, bool)>,
     /// The offset of each sentence that names a cluster, and whether it names this one, and another.
     namings: Vec<(usize, [bool; 2])>,
+    /// The partitions that it offers as examples.
+    examples: HashSet<&'a str>,
+}
+
+fn example_partitions<'p>(page: &'p Page, sentence: &Sentence) -> Vec<&'p str> {
+    let Some(sign) = EXAMPLE.find(&page.source.text[sentence.span.clone()]) else { return Vec::new() };
+    let words = mentions::in_sentence(page, &(sentence.span.start + sign.end()..sentence.span.end));
+    words.into_iter().filter(|word| word.noun == Some(Noun::Partition)).map(|word| word.name).collect()
 }
 
 fn words(text: &str) -> String {
@@ -80,6 +94,7 @@ impl Ties {
         }
         Ok(Self {
             cluster: login.cluster.name.clone(),
+            has_others: names.iter().any(|name| !own_names.contains(name)),
             any_name: Regex::new(&pattern).ok().filter(|_| !names.is_empty()),
             own_names,
             other_tabs,
@@ -134,7 +149,8 @@ impl Ties {
             .filter(is_in_no_tab)
             .map(|own| (own.span.start, self.named_in(&page.source.text[own.span.clone()])));
         let namings = namings.filter(|(_, named)| named.contains(&true)).collect();
-        PageTies { ties: self, page, sections: page.sections.iter().map(section).collect(), namings }
+        let examples = page.sentences().iter().flat_map(|sentence| example_partitions(page, sentence)).collect();
+        PageTies { ties: self, page, sections: page.sections.iter().map(section).collect(), namings, examples }
     }
 
     fn of_tab(&self, set: &[String], index: usize) -> Option<bool> {
@@ -160,14 +176,18 @@ impl PageTies<'_> {
         let (section, sentence) = block.map_or_else(|| self.page.sentence_at(at), |block| (block.section, ""));
         let is_elsewhere = claim.name.as_ref().and_then(|(noun, name)| self.ties.neighbours.have(*noun, name));
         let latest = self.namings[..self.namings.partition_point(|(start, _)| *start <= at)].last();
+        let partition = claim.name.as_ref().filter(|(noun, _)| *noun == Noun::Partition).map(|(_, name)| name.as_str());
+        let is_example = partition.is_some_and(|name| self.examples.contains(name));
         match latest.or(self.namings.first()).map(|(_, named)| named) {
-            _ if block.is_some_and(|block| self.page.step_of(block).is_some()) || is_elsewhere == Some(false) => {
-                Certainty::Sure
-            }
+            _ if block.is_some_and(|block| self.page.step_of(block).is_some()) => Certainty::Sure,
+            _ if is_elsewhere == Some(false) && is_example => Certainty::Likely,
+            _ if is_elsewhere == Some(false) => Certainty::Sure,
             _ if self.ties.named_in(sentence)[1] => elsewhere,
             _ if self.sections[section].0.is_some() => Certainty::Sure,
             _ if is_elsewhere == Some(true) => elsewhere,
             Some([_, true]) => elsewhere,
+            // A page for all clusters takes its examples from any of them.
+            _ if partition.is_some() && self.ties.has_others && !self.examples.is_empty() => elsewhere,
             _ => Certainty::Sure,
         }
     }
