@@ -2,11 +2,12 @@
 
 use super::claim::{Certainty, Claim};
 use super::inventory::Noun;
+use super::made::Made;
 use super::modules::{Answer, Modules, Replay, is_among, unknown_module};
 use super::reason::Reason;
 use super::sheet::Sheet;
 use crate::audit::code::Code;
-use crate::audit::page::{Form, Listing};
+use crate::audit::page::{Form, Listing, Page};
 use crate::audit::rules::modules::garble;
 use crate::diagnostic::Diagnostic;
 use crate::example::module_command::{Change, changes, name_and_version};
@@ -20,6 +21,9 @@ const MOST_STARTS: usize = 12;
 /// The state of one page.
 #[derive(Default)]
 pub struct Loads<'p> {
+    pub made: Made,
+    /// What each page of the site has the reader make.
+    made_anywhere: &'p [Made],
     /// What was in effect at the end of each earlier block.
     earlier: Vec<(&'p Listing, Vec<Replay>)>,
     /// The page adds a directory of modules that cannot be looked into.
@@ -67,6 +71,10 @@ fn replay_of(change: Change) -> Option<Replay> {
 }
 
 impl<'p> Loads<'p> {
+    pub fn new(page: &Page, made_anywhere: &'p [Made]) -> Self {
+        Self { made: Made::on(page), made_anywhere, ..Self::default() }
+    }
+
     pub fn judge(
         &mut self,
         modules: &Modules,
@@ -202,7 +210,7 @@ impl<'p> Loads<'p> {
         if may_fail {
             return Err(Reason::MeantToFail);
         }
-        let fault = self.explain(modules.cluster(), shell, &word.text, &answer, visible, anywhere.as_deref());
+        let fault = self.explain(modules.cluster(), shell, word, &answer, visible, anywhere.as_deref());
         shell.has_failed = true;
         fault.map(Some)
     }
@@ -233,11 +241,12 @@ impl<'p> Loads<'p> {
         &self,
         cluster: &str,
         shell: &Shell,
-        module: &str,
+        word: &Word,
         answer: &Answer,
         mut listed: Vec<String>,
         anywhere: Option<&[String]>,
     ) -> Result<Fault, Reason> {
+        let module = word.text.as_str();
         let is_unsure = self.has_unseen_directory || shell.has_unseen_script;
         let unless =
             |is_unsure, certainty| if is_unsure { Certainty::Unsure(Some(Reason::UnseenSetup)) } else { certainty };
@@ -260,8 +269,13 @@ impl<'p> Loads<'p> {
         let (name, version) = name_and_version(module);
         let certainty = if looks_made_up(if is_among(name, &listed) { version.unwrap_or_default() } else { module }) {
             Certainty::Unsure(Some(Reason::Placeholder))
+        } else if self.made.has(module)
+            || !is_among(name, &listed) && self.made_anywhere.iter().any(|made| made.has(module))
+        {
+            Certainty::Unsure(Some(Reason::ReadersOwn))
         } else {
-            unless(is_unsure || may_be_hidden, Certainty::Sure)
+            let may_be_made = self.made.may_have_more_at(word.span.start);
+            unless(is_unsure || may_be_hidden, if may_be_made { Certainty::Likely } else { Certainty::Sure })
         };
         Ok((certainty, Code::UnknownModule, unknown_module(cluster, module, &listed)))
     }

@@ -13,6 +13,7 @@ mod keep;
 mod limits;
 mod loads;
 mod login;
+mod made;
 mod mentions;
 mod modules;
 mod mounts;

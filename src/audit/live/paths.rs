@@ -43,10 +43,17 @@ static ELSEWHERE: LazyLock<Regex> = LazyLock::new(|| {
                  windows|mac(os)?|compute nodes?|url|endpoint|api|image";
     Regex::new(&format!(r"(?i)(^|[^a-z/])({words})($|[^a-z/])")).unwrap()
 });
+/// As in `/labs/<group>` and `/labs/your_allocation`.
+static OF_OWNERS: LazyLock<Regex> = LazyLock::new(|| {
+    let owners = "user|proj|alloc|group|lab|account|login|netid|pi[^a-z]";
+    Regex::new(&format!(r"(?i)^((?:/[\w.-]+)+?)/(?:[<$\[{{]|your|my)[^/]*(?:{owners})")).unwrap()
+});
 
 pub struct Named {
-    /// Up to its first placeholder.
+    /// Up to its first variable or bracket. Only the cluster can tell whether a part such as `examples` is real.
     path: String,
+    /// A placeholder for a user or a project follows this directory, so what is in it belongs to them.
+    of_owners: Option<String>,
     span: Range<usize>,
     /// The page surely means a path that the centre provides.
     is_likely: bool,
@@ -60,6 +67,12 @@ pub type Looked = HashMap<String, Result<Option<usize>, Reason>>;
 
 fn is_image(path: &str) -> bool {
     last_part(path).rsplit_once('.').is_some_and(|(_, ending)| is_in(IMAGES, ending))
+}
+
+/// Cuts a path before the first part that reads like a placeholder. Its first bytes are known to be `real`.
+fn before_placeholder(path: &str, real: usize) -> &str {
+    let is_made_up = |at: &usize| *at >= real && path[at + 1..].split('/').next().is_some_and(looks_made_up);
+    &path[..path.match_indices('/').map(|(at, _)| at).find(is_made_up).unwrap_or(path.len())]
 }
 
 /// `context` is the command or the sentence around `text`, and `place` gives the span of some of its bytes.
@@ -87,23 +100,22 @@ fn in_text(
             !part.is_empty()
                 && !part.contains(['$', '<', '{', '}', '[', ']', '*', '?', '%', '…'])
                 && !part.contains("..")
-                && !looks_made_up(part)
         };
         let parts: Vec<&str> = whole.split('/').skip(1).take_while(is_literal).collect();
         let (root, path) = (*parts.first()?, format!("/{}", parts.join("/")));
         let is_own = whole
             .split('/')
             .rev()
-            .skip(usize::from(whole == path))
+            .skip(usize::from(whole == path && !looks_made_up(last_part(whole))))
             .any(|part| USERS_OWN.split(' ').any(|word| part.contains(word)));
         let is_written = before.trim_end().ends_with('>') || before.ends_with("-o ");
         let is_likely = !is_own
             && !is_written
             && (!is_in(ANY_MACHINE, root) || is_image(&path))
-            && parts.len() > 1
             && (is_image(&path) && !context.contains("build") && !context.contains("pull") || !*is_elsewhere);
         let span = place(found.start()..found.start() + path.len());
-        (!is_in(PASSING, root) && !path.starts_with("/var/tmp") && path != "/path").then_some(Named {
+        (!is_in(PASSING, root) && !path.starts_with("/var/tmp") && root != "path").then_some(Named {
+            of_owners: OF_OWNERS.captures(whole).map(|groups| groups[1].to_owned()),
             path,
             span,
             is_likely,
@@ -206,13 +218,24 @@ pub fn look(questions: &Questions, named: &[Vec<Named>]) -> Looked {
     questions.settle(&Vec::from_iter(groups.into_values()), look).into_iter().flatten().collect()
 }
 
-pub fn judge(cluster: &str, named: &[Named], looked: &Looked, sheet: &mut Sheet) {
+/// The directories that, as some page shows, hold one for each user or project.
+pub fn of_owners(named: &[Vec<Named>]) -> BTreeSet<&str> {
+    named.iter().flatten().filter_map(|named| named.of_owners.as_deref()).collect()
+}
+
+pub fn judge(cluster: &str, named: &[Named], looked: &Looked, of_owners: &BTreeSet<&str>, sheet: &mut Sheet) {
     let taken: BTreeSet<usize> = sheet.claims.iter().map(|(claim, _)| claim.span.start).collect();
-    for Named { path, span, is_likely, is_claim, excuse } in
+    for Named { path, span, is_likely, is_claim, excuse, .. } in
         named.iter().filter(|named| !taken.contains(&named.span.start))
     {
-        let claim =
-            |path: &str| Claim::new(if is_image(path) { ClaimKind::Image } else { ClaimKind::Path }, span, path);
+        let claim = |part: &str| {
+            let span = span.start..span.end.min(span.start + part.len());
+            Claim::new(if is_image(part) { ClaimKind::Image } else { ClaimKind::Path }, &span, part)
+        };
+        let held_below = |length: usize| {
+            let above = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path.as_str()]);
+            above.filter(|above| above.len() > length).find(|above| sheet.once_held(&claim(above)))
+        };
         let there = match excuse.map_or_else(|| looked[path], Err) {
             Ok(Some(length)) => path.get(..length).unwrap_or_default(),
             Ok(None) => {
@@ -220,25 +243,31 @@ pub fn judge(cluster: &str, named: &[Named], looked: &Looked, sheet: &mut Sheet)
                 continue;
             }
             Err(reason) => {
-                sheet.pass_over(claim(path), reason);
+                let meant = Some(path.as_str())
+                    .filter(|path| sheet.once_held(&claim(path)))
+                    .or_else(|| held_below(0))
+                    .unwrap_or_else(|| before_placeholder(path, 0));
+                if !meant.is_empty() {
+                    sheet.pass_over(claim(meant), reason);
+                }
                 continue;
             }
         };
-        let above = path.match_indices('/').map(|(end, _)| &path[..end]).filter(|above| above.len() > there.len());
-        let missing = above.into_iter().find(|above| sheet.once_held(&claim(above))).unwrap_or(path);
+        let lost = held_below(there.len());
+        let missing = lost.unwrap_or_else(|| before_placeholder(path, there.len()));
         // In `/scratch/project_1/run`, only `/scratch` is the centre's.
+        let is_numbered = |name: &str| name.contains(|c: char| c.is_ascii_digit()) && !is_image(name);
         let is_users = USERS_OWN.split(' ').any(|word| last_part(there).contains(word))
-            && path[there.len()..]
-                .split('/')
-                .nth(1)
-                .is_some_and(|name| name.contains(|c: char| c.is_ascii_digit()) && !is_image(name));
-        if is_users && *is_claim && !sheet.once_held(&claim(missing)) {
-            sheet.holds(claim(there));
+            && path[there.len()..].split('/').nth(1).is_some_and(is_numbered);
+        if lost.is_none() && (missing == there || *is_claim && (is_users || of_owners.contains(there))) {
+            if !there.is_empty() && (*is_claim || there.matches('/').count() > 1) {
+                sheet.holds(claim(there));
+            }
             continue;
         }
         let is_known_place = !there.is_empty() || path.split('/').nth(1).is_some_and(|root| is_in(OF_CENTRES, root));
         let certainty = match () {
-            () if *is_likely && is_known_place => Certainty::Likely,
+            () if *is_likely && is_known_place && missing.matches('/').count() > 1 => Certainty::Likely,
             () => Certainty::Unsure((is_known_place && *is_claim).then_some(Reason::ReadersOwn)),
         };
         let (code, noun) = if is_image(missing) { (Code::MissingImage, "image ") } else { (Code::MissingPath, "") };

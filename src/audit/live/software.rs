@@ -7,6 +7,7 @@ use super::claim::Certainty;
 use super::inventory::{Inventory, Names, Noun};
 use super::loads::Loads;
 use super::login::Login;
+use super::made::Made;
 use super::modules::{Modules, is_among};
 use super::names::Catalogue;
 use super::programs::{self, MOST_SHELLS, Visited};
@@ -43,8 +44,9 @@ pub fn judge<'p>(
     }
     let catalogue =
         names.as_ref().map(|names| Catalogue::new(Noun::Module, cluster, names, names.now.iter().cloned().collect()));
+    let made = Vec::from_iter(pages.iter().map(|(page, _)| Made::on(page)));
     let mut sheets = questions.settle(pages, |(page, ties)| {
-        let (mut sheet, mut loads) = (Sheet::new(ties, before.held.get(&page.source.path)), Loads::default());
+        let (mut sheet, mut loads) = (Sheet::new(ties, before.held.get(&page.source.path)), Loads::new(page, &made));
         let visit = |listing| {
             let excuse = ties.excuse(listing).or(login.is_down().then_some(Reason::Unavailable));
             Visited { listing, excuse, loaded: loads.judge(&modules, listing, excuse, &mut sheet) }
@@ -69,7 +71,8 @@ pub fn judge<'p>(
                     return Ok(true);
                 }
             }
-            Ok(false)
+            let is_gone = names.as_ref().is_some_and(|names| names.gone.contains_key(name));
+            if loads.made.has(name) && !is_gone { Err(Reason::ReadersOwn) } else { Ok(false) }
         };
         let guess =
             if loads.has_unseen_directory() { Certainty::Unsure(Some(Reason::UnseenSetup)) } else { Certainty::Likely };
@@ -78,8 +81,10 @@ pub fn judge<'p>(
     });
     if is_cluster {
         let named = Vec::from_iter(pages.iter().map(|(page, ties)| paths::named(page, ties)));
-        let looked = paths::look(&questions, &named);
-        named.iter().zip(&mut sheets).for_each(|(named, sheet)| paths::judge(cluster, named, &looked, sheet));
+        let (looked, of_owners) = (paths::look(&questions, &named), paths::of_owners(&named));
+        for (named, sheet) in named.iter().zip(&mut sheets) {
+            paths::judge(cluster, named, &looked, &of_owners, sheet);
+        }
     }
     let held = sheets.iter().flat_map(|sheet| &sheet.claims).filter(|(_, outcome)| *outcome == Outcome::Holds);
     let mounts = mounts::in_use(&questions, &before.mounts, held.map(|(claim, _)| claim.subject.as_str()));
