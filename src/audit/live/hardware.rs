@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::claim::Certainty;
 use super::figures::Figures;
 use super::inventory::{Inventory, Names, Noun};
-use super::jobs;
 use super::login::Login;
 use super::names::Catalogue;
 use super::reason::Reason;
 use super::sheet::Sheet;
 use super::ties::PageTies;
+use super::{choices, jobs};
 use crate::audit::page::Page;
-use crate::scheduler::Resources;
+use crate::scheduler::{Resources, Survey};
 
 #[derive(Default)]
 pub struct Judged<'p> {
@@ -42,9 +42,13 @@ pub fn judge<'p>(login: &Login, pages: &'p [(&'p Page, PageTies)], before: &'p I
     let catalogues =
         Vec::from_iter(names.iter().map(|entry| Catalogue::new(*entry.0, cluster, entry.1, offered(entry))));
     let (mut sheets, mut site_options) = (Vec::new(), BTreeSet::new());
+    let offers = survey.ok().and_then(Survey::choices);
+    // A list of GPU types may have changed its order.
+    let is_offered = |name: &str| offers.is_some_and(|offers| offers.0.values().any(|values| values.contains(name)));
     for (page, ties) in pages {
         let mut sheet = Sheet::new(ties, before.held.get(&page.source.path));
         site_options.extend(jobs::judge(survey, login, &mut sheet, ties));
+        offers.iter().for_each(|offers| choices::judge(cluster, offers, &mut sheet));
         if let Some((resources, partitions)) = resources.as_ref().zip(catalogues.first()) {
             Figures { cluster, resources, partitions }.judge(&mut sheet, ties);
         }
@@ -54,8 +58,11 @@ pub fn judge<'p>(login: &Login, pages: &'p [(&'p Page, PageTies)], before: &'p I
         let guess = if is_about_jobs || page.listings.is_empty() { Certainty::Likely } else { Certainty::Unsure(None) };
         for catalogue in &catalogues {
             let is_queue = |name: &str| resources.as_ref().is_some_and(|resources| resources.has_queue(name));
-            catalogue
-                .judge(&mut sheet, ties, guess, &|name| Ok(is_queue(name) && !catalogue.names.gone.contains_key(name)));
+            let is_there = |name: &str| {
+                is_queue(name) && !catalogue.names.gone.contains_key(name)
+                    || catalogue.noun == Noun::Gpu && is_offered(name)
+            };
+            catalogue.judge(&mut sheet, ties, guess, &|name| Ok(is_there(name)));
         }
         sheets.push(sheet);
     }

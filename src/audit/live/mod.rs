@@ -3,6 +3,7 @@
 //!
 //! Each kind of claim has a file, which finds it, asks about it and says what is wrong.
 
+mod choices;
 mod claim;
 mod columns;
 mod figures;

@@ -22,7 +22,7 @@ pub use printed::{Column, Printed, Query, Subject, values};
 pub use request::{Mistake, Objection};
 pub use resources::{Nodes, Partition, Resources};
 pub use scheduler::Scheduler;
-pub use survey::{Answer, Doubt, LoginNode, Survey, slips};
+pub use survey::{Answer, Choices, Doubt, LoginNode, Survey, slips};
 pub use unreadable::Unreadable;
 pub use variables::Variables;
 pub use words::Words;

@@ -1,5 +1,7 @@
 //! The interface through which `audit` checks a page's requests against a cluster, without putting a job in the queue.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::request::{Mistake, Name, Objection, Request, is_typographic_dash};
 use super::{Resources, Unreadable};
 use crate::diagnostic::Diagnostic;
@@ -21,6 +23,28 @@ pub trait Survey {
     /// Returns those options of a request that come from the site's plugins.
     fn added_options<'r>(&self, _request: &'r Request) -> Vec<&'r str> {
         Vec::new()
+    }
+
+    /// `None` if the scheduler has no such resources, or does not show its nodes.
+    fn choices(&self) -> Option<&Choices> {
+        None
+    }
+}
+
+/// The words that a job may give as the value of a site's own resource, as in `gpu_type=a100`.
+#[derive(Debug, Default)]
+pub struct Choices(pub BTreeMap<String, BTreeSet<String>>);
+
+impl Choices {
+    /// `None` if no node has the resource.
+    pub fn has(&self, resource: &str, value: &str) -> Option<bool> {
+        self.0.get(resource).map(|values| values.iter().any(|known| known.eq_ignore_ascii_case(value)))
+    }
+
+    /// It is a warning, because a site's hook may translate the value.
+    pub fn missing(&self, cluster: &str, resource: &str, value: &str) -> Diagnostic {
+        let known = self.0.get(resource).into_iter().flatten().map(String::as_str);
+        Diagnostic::warning(format!("no node of {cluster} has `{resource}={value}`")).suggest(value, known)
     }
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::options;
-use crate::scheduler::interface::{Nodes, Partition, Resources};
+use crate::names::is_in;
+use crate::scheduler::interface::{Choices, Nodes, Partition, Resources};
 
 pub type Attributes = BTreeMap<String, String>;
 
@@ -15,6 +16,20 @@ pub fn of(queues: &BTreeMap<String, Attributes>, nodes: &[Attributes]) -> Resour
         is_hidden: false,
     };
     Resources { partitions: queues.iter().map(partition).collect(), nodes: hosts(nodes), qos: None }
+}
+
+/// The resources of the types `string` and `string_array`. Those that name nodes and queues are left out.
+pub fn choices(nodes: &[Attributes]) -> Choices {
+    let mut choices = Choices::default();
+    for (name, list) in nodes.iter().flatten() {
+        let name = name.strip_prefix("resources_available.").filter(|name| !is_in("host vnode Qlist", name));
+        if let Some(name) = name {
+            choices.0.entry(name.to_owned()).or_default().extend(list.split(',').map(|value| value.trim().to_owned()));
+        }
+    }
+    let is_word = |value: &String| value.starts_with(char::is_alphabetic) && !is_in("True False", value);
+    choices.0.retain(|_, values| values.iter().any(is_word));
+    choices
 }
 
 /// A host may be divided into several vnodes.
@@ -31,7 +46,9 @@ fn hosts(nodes: &[Attributes]) -> Vec<Nodes> {
         let of_torque = || node.get("status")?.split(',').find_map(|entry| entry.strip_prefix("physmem="));
         host.memory_mib += available("mem").map(String::as_str).or_else(of_torque).and_then(mib).unwrap_or(0);
         if let gpus @ 1.. = count("gpus", "ngpus") {
-            *host.gpus.entry(available("gpu_type").cloned().unwrap_or_default()).or_default() += gpus;
+            // A list has more names for the same GPUs.
+            let kind = available("gpu_type").and_then(|list| list.split(',').next()).unwrap_or_default();
+            *host.gpus.entry(kind.to_owned()).or_default() += gpus;
         }
         let list =
             |text: Option<&String>| Vec::from_iter(text.into_iter().flat_map(|list| list.split(',')).map(String::from));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::WORDS;
 use super::resources::{self, Attributes};
-use crate::scheduler::interface::{Doubt, LoginNode, Resources, Unreadable};
+use crate::scheduler::interface::{Choices, Doubt, LoginNode, Resources, Unreadable};
 
 const QUESTIONS: [&str; 3] = ["qstat -Q -f", "qstat -B -f", "pbsnodes -a"];
 
@@ -20,6 +20,7 @@ pub struct Server {
     pub queues: BTreeMap<String, Attributes>,
     pub default_queue: Option<String>,
     pub resources: Resources,
+    pub choices: Choices,
 }
 
 impl Server {
@@ -59,7 +60,8 @@ impl Server {
         let is_withheld = nodes.0 != 0 && !WORDS.outages.iter().any(|outage| nodes.1.contains(outage));
         let nodes: Vec<Attributes> =
             if is_withheld { Vec::new() } else { titled(QUESTIONS[2], "", nodes)?.into_values().collect() };
-        Ok(Self { cluster: cluster.to_owned(), resources: resources::of(&queues, &nodes), queues, default_queue })
+        let (resources, choices) = (resources::of(&queues, &nodes), resources::choices(&nodes));
+        Ok(Self { cluster: cluster.to_owned(), resources, choices, queues, default_queue })
     }
 }
 

@@ -8,7 +8,7 @@ use super::{WORDS, options};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::interface::request::{Extent, Request, Word};
-use crate::scheduler::interface::{Doubt, Mistake, Nodes, Objection, Resources, Survey, slips};
+use crate::scheduler::interface::{Choices, Doubt, Mistake, Nodes, Objection, Resources, Survey, slips};
 
 /// These words may follow the count in Torque's `nodes=`, but they are not node properties.
 const NODE_KEYWORDS: [&str; 6] =
@@ -17,6 +17,10 @@ const NODE_KEYWORDS: [&str; 6] =
 impl Survey for Server {
     fn resources(&self) -> &Resources {
         &self.resources
+    }
+
+    fn choices(&self) -> Option<&Choices> {
+        Some(&self.choices).filter(|_| !self.resources.nodes.is_empty())
     }
 
     fn judge<'r>(
@@ -39,6 +43,14 @@ impl Survey for Server {
                 _ if !is_literal(resource.value.unwrap_or(resource.name)) => doubt = Err(Doubt::Placeholder),
                 Some(time) if resource.name == "walltime" => {
                     self.judge_time(queue.unwrap_or_default(), time, resource.word, found)
+                }
+                Some(value) if self.choices.has(resource.name, value) == Some(false) => {
+                    if looks_made_up(value) || !value.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
+                        doubt = Err(Doubt::Placeholder);
+                    } else {
+                        let missing = self.choices.missing(&self.cluster, resource.name, value);
+                        found.push(Mistake::UnknownConstraint.at(resource.word, missing));
+                    }
                 }
                 Some(count) => self.judge_count(resource.name, count, resource.word, found),
                 None if resource.word.text.contains("nodes=") => {
@@ -150,6 +162,20 @@ mod tests {
                 "no node of ruby has the property `phi`"
             ]
         );
+    }
+
+    #[test]
+    fn a_word_for_a_sites_own_resource_must_be_one_that_a_node_offers() {
+        let lines = ["ngpus = 4", "gpu_type = a100,a100_80gb", "cpu_type = milan", "mps = 1", "fast = True"];
+        let nodes = format!("a\n{}", lines.map(|line| format!("     resources_available.{line}\n")).concat());
+        assert_eq!(messages(&nodes, "-l select=1:gpu_type=a100_80gb:cpu_type=milan:mps=0:fast=1:os=any"), [""; 0]);
+        assert_eq!(messages(&nodes, "-l select=1:gpu_type=my_type:cpu_type=[a|b]"), [""; 0]);
+        assert_eq!(
+            messages(&nodes, "-l select=1:gpu_type=k80+2:cpu_type=rome"),
+            ["no node of ruby has `gpu_type=k80`", "no node of ruby has `cpu_type=rome`"]
+        );
+        let server = Server::of("ruby", [(0, QUEUES), (0, SERVER), (0, &nodes)]).unwrap();
+        assert_eq!(Vec::from_iter(server.resources.nodes[0].gpus.keys()), ["a100"]);
     }
 
     #[test]
