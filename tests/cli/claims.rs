@@ -11,7 +11,7 @@ use crate::cluster::Cluster;
 use crate::project::{Project, Ran, block};
 
 const CLAIMS: &str = ".runbook/audits/ruby/claims.json";
-const NONE: [&str; 0] = [];
+pub const NONE: [&str; 0] = [];
 
 /// The cluster `ruby`, whose module `meshkit/2` has a program, and a package each for Python and R. All three leave a
 /// trace if they are run.
@@ -32,16 +32,16 @@ fn site(cluster: &Cluster, system: &str) -> Project {
     project
 }
 
-fn lmod_site(cluster: &Cluster) -> Project {
+pub fn lmod_site(cluster: &Cluster) -> Project {
     site(cluster, "CLUSTER_LMOD_INIT")
 }
 
-fn audit(project: &Project) -> Ran {
+pub fn audit(project: &Project) -> Ran {
     project.report(&["audit", "--cluster", "ruby"])
 }
 
 /// Each as its file's name, its line and its code, with a `?` after a warning's.
-fn findings(ran: &Ran) -> Vec<String> {
+pub fn findings(ran: &Ran) -> Vec<String> {
     let describe = |finding: &Value| {
         let (name, mark) = (finding["path"].as_str().unwrap().rsplit('/').next().unwrap(), &finding["severity"]);
         format!(
@@ -54,11 +54,11 @@ fn findings(ran: &Ran) -> Vec<String> {
     ran.report["findings"].as_array().unwrap_or_else(|| panic!("{}", ran.said())).iter().map(describe).collect()
 }
 
-fn fenced(language: &str, body: &str) -> String {
+pub fn fenced(language: &str, body: &str) -> String {
     format!("```{language}\n{body}\n```\n\n")
 }
 
-fn add_settings(project: &Project, more: &str) {
+pub fn add_settings(project: &Project, more: &str) {
     project.write("runbook.toml", project.read("runbook.toml") + more);
 }
 
@@ -221,7 +221,7 @@ fn tables_are_read_in_every_format() {
 }
 
 /// Audits in a mount namespace where `apps/sw` is `/opt`. `more` prepares the rest, and `launcher` starts runbook.
-fn audit_with_opt(project: &Project, more: &str, launcher: &str) -> Ran {
+pub fn audit_with_opt(project: &Project, more: &str, launcher: &str) -> Ran {
     let script =
         format!("mount --bind apps/sw /opt && {more} && {launcher} \"$0\" audit --cluster ruby --json ../report.json");
     let mut command = project.command("unshare", &["--mount", "bash", "-c", &script, env!("CARGO_BIN_EXE_runbook")]);

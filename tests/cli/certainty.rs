@@ -1,0 +1,141 @@
+//! How sure an audit is: what it leaves alone at first, and still reports once it has seen it hold.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use indoc::indoc;
+
+use crate::claims::{NONE, add_settings, audit, audit_with_opt, fenced, findings, lmod_site};
+use crate::cluster::Cluster;
+use crate::project::Project;
+
+#[test]
+fn a_part_of_a_path_is_a_placeholder_only_if_it_is_not_there() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    for path in ["u/home/a", "software/examples/b", "software/flow/c", "labs/d"] {
+        project.write(&format!("apps/sw/{path}"), "");
+    }
+    let commands = [
+        "ls /opt/u/home/username/run",
+        "ls /opt/software/examples",
+        "ls /opt/software/flow/your_version",
+        "ls /opt/software/gone",
+        "ls /opt/labs/smith/data",
+        "ls /path/to/data /my_data/a",
+    ];
+    project.write("docs/a.md", fenced("bash", &commands.join("\n")));
+    project.write("docs/b.md", "Each has its `/opt/labs/<group>`.\n");
+    assert_eq!(findings(&audit_with_opt(&project, "true", "")), ["a.md:5 missing-path?"]);
+    for path in ["u", "software/examples"] {
+        fs::remove_dir_all(project.root.join("apps/sw").join(path)).unwrap();
+    }
+    let ran = audit_with_opt(&project, "true", "");
+    assert_eq!(
+        findings(ran.says("there is no `/opt/u/home`")),
+        ["a.md:2 missing-path", "a.md:3 missing-path", "a.md:5 missing-path?"]
+    );
+}
+
+#[test]
+fn a_program_in_a_block_with_no_label_and_the_old_half_of_a_swap_count_once_seen() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let page = [
+        fenced("bash", "module load meshkit/2\nmodule swap solver/1 gcc\nmodule swap never/1 gcc"),
+        fenced("", "nohup meshinfo --all &"),
+        fenced("pre", "converged after 3 steps"),
+    ];
+    project.write("docs/a.md", page.concat());
+    let ran = audit(&project);
+    assert_eq!((findings(&ran), &ran.report["unjudged"]), (Vec::new(), &serde_json::json!([])));
+    for path in ["apps/bin", "apps/modules/solver"] {
+        fs::remove_dir_all(project.root.join(path)).unwrap();
+    }
+    assert_eq!(findings(&audit(&project)), ["a.md:3 unknown-module", "a.md:8 missing-program"]);
+}
+
+#[test]
+fn a_module_that_the_page_has_the_reader_make_is_not_judged() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let load = |name: &str| fenced("bash", &format!("module load {name}"));
+    let built = [load("gone/1"), fenced("bash", "eb Flow-2.1-GCC-12.eb -r"), load("Flow/2.1-GCC-12"), load("zlib/1")];
+    project.write("docs/a.md", built.concat() + "The `Flow/2.1-GCC-12` module is ready.\n");
+    project.write("docs/b.md", fenced("bash", "spack install kokkos+cuda") + &load("kokkos/4.1-abc"));
+    project.write("docs/c.md", format!("Save it as `~/modulefiles/heat/1.lua`.\n\n{}", load("heat/1")));
+    project.write("docs/d.md", load("kokkos") + &load("solver/0"));
+    project.write("docs/e.md", fenced("bash", "eb solver-0.eb"));
+    assert_eq!(
+        findings(&audit(&project)),
+        ["a.md:2 unknown-module", "a.md:14 unknown-module?", "d.md:6 unknown-module"]
+    );
+}
+
+#[test]
+fn a_partition_that_is_offered_as_an_example_is_no_error_and_a_line_gets_one_finding() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let page =
+        format!("Pick one, for example the *zen4* partition.\n\n{}", fenced("bash", "salloc -p zen4\nsalloc -p zen5"));
+    project.write("docs/a.md", page);
+    project.write("docs/b.md", "Jobs go to the `hub` partition. The `hub` partition is fast.\n");
+    let twice = "b.md:1 unknown-partition?";
+    assert_eq!(findings(&audit(&project)), ["a.md:4 unknown-partition?", "a.md:5 unknown-partition", twice]);
+    add_settings(&project, "[cluster.glenn]\n");
+    assert_eq!(findings(&audit(&project)), [twice]);
+}
+
+#[test]
+fn a_time_limit_is_held_against_the_partitions_of_its_section_once_it_has_agreed() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let page = indoc! {"
+        ## Small nodes
+
+        The maximum execution wall time is **30 minutes** (0.5 hours).
+
+        | Name | Network |
+        |---|---|
+        | debug | Ethernet |
+
+        ## Notebooks
+
+        They run in the `debug` partition. A notebook has a time limit of 5 minutes.
+    "};
+    project.write("docs/a.md", page);
+    assert_eq!(findings(&audit(&project)), NONE);
+    cluster.shell("scontrol update PartitionName=debug MaxTime=10");
+    assert_eq!(findings(&audit(&project)), ["a.md:3 wrong-figure"]);
+}
+
+#[test]
+fn a_value_of_a_pbs_resource_that_has_gone_is_found_wherever_it_stands() {
+    let project = Project::new();
+    let programs = [
+        ("qstat", "[ $1 = -Q ] && printf 'Queue: main\\n  a = 1\\n' || printf 'Server: a\\n  default_queue = main\\n'"),
+        (
+            "pbsnodes",
+            "printf 'n1\\n  resources_available.ngpus = 4\\n  resources_available.gpu_type = %s\\n' $(cat $0.types)",
+        ),
+        ("qsub", "exit 1"),
+    ];
+    for (name, body) in programs {
+        project.write(&format!("bin/{name}"), format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(project.root.join("bin").join(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let setup = format!("PATH={}/bin:$PATH", project.root.display());
+    project.write(
+        "runbook.toml",
+        format!("sources = ['docs']\n[cluster.ruby]\nscheduler = 'openpbs'\nsetup = '{setup}'\n"),
+    );
+    let script = |kind| fenced("bash", &format!("#!/bin/bash\n#PBS -l select=1:ngpus=1:gpu_type={kind}"));
+    project.write("docs/a.md", script("big") + &script("k80") + "Use gpu_type=big, or gpu_type=volta.\n");
+    project.write("bin/pbsnodes.types", "volta,big");
+    assert_eq!(findings(&audit(&project)), ["a.md:8 unknown-constraint?"]);
+    project.write("bin/pbsnodes.types", "any,volta");
+    assert_eq!(
+        findings(audit(&project).says("no node of ruby has `gpu_type=big`")),
+        ["a.md:3 unknown-constraint", "a.md:8 unknown-constraint?", "a.md:11 unknown-constraint"]
+    );
+}
