@@ -7,6 +7,7 @@ mod cli;
 mod config;
 mod diagnostic;
 mod example;
+mod facts;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod gpu;

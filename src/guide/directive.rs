@@ -6,11 +6,13 @@ use super::Options;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::page::{Source, addressed};
 
-const KINDS: [(&str, Kind); 9] = [
+const KINDS: [(&str, Kind); 11] = [
     ("run", Kind::Run),
     ("file", Kind::File),
     ("submit", Kind::Submit),
     ("output", Kind::Output),
+    ("table", Kind::Table),
+    ("fact", Kind::Fact),
     ("skip", Kind::Skip),
     ("defaults", Kind::Defaults),
     ("login", Kind::Login),
@@ -45,6 +47,8 @@ pub enum Kind {
     File,
     Submit,
     Output,
+    Table,
+    Fact,
     Skip,
     Defaults,
     Login,
@@ -58,8 +62,14 @@ impl Kind {
         KINDS.iter().find(|(_, kind)| *kind == self).map_or("", |(name, _)| name)
     }
 
-    pub fn takes_a_fence(self) -> bool {
-        matches!(self, Self::Run | Self::File | Self::Submit | Self::Output | Self::Skip)
+    /// The options that say what a directive is about. No `defaults` directive gives them.
+    fn own_options(self) -> &'static [&'static str] {
+        match self {
+            Self::Table => &["match", "except", "listed", "column"],
+            Self::Fact => &["from", "command", "nth"],
+            Self::Output => &["table"],
+            _ => &[],
+        }
     }
 
     fn options(self) -> Vec<&'static str> {
@@ -68,6 +78,8 @@ impl Kind {
             Self::Submit => [&["id", "cleanup", "dry"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
             Self::File => [&["id", "cleanup", "append", "early"][..], &FOR_EVERY_STEP].concat(),
             Self::Defaults => [&["dry", "early"][..], &FOR_EVERY_STEP, &FOR_COMMANDS].concat(),
+            Self::Table => vec!["id", "needs", "cluster"],
+            Self::Fact => vec!["id", "needs", "cluster", "fill", "timeout", "queue", "exit", "lenient", "retries"],
             Self::Reset => vec!["after"],
             Self::Output | Self::Skip | Self::Login | Self::Ignore => Vec::new(),
         }
@@ -78,7 +90,7 @@ impl Kind {
 pub struct Directive {
     pub kind: Kind,
     pub span: Range<usize>,
-    /// The path that a `file` directive writes to, or the reason that a `skip` directive gives.
+    /// The path of a `file`, the topic of a `table`, the words of a `fact`, or the reason of a `skip`.
     pub subject: Option<String>,
     /// The name of each option, in lower case, with its value.
     pub options: Vec<(String, Option<String>)>,
@@ -113,11 +125,18 @@ impl Directive {
         if kind == Kind::Ignore {
             return Ok(None);
         }
-        let path = if kind == Kind::File { words.next().filter(|path| !is_option(path)) } else { None };
-        if kind == Kind::File && path.is_none() {
-            return Err(error("`file` needs a path".to_owned(), &name).help("write it first: `runbook: file hello.c`"));
+        let known = [kind.own_options(), &kind.options()].concat();
+        let wanted = match kind {
+            Kind::File => Some(("a path", "file hello.c")),
+            Kind::Table => Some(("a topic", "table partitions")),
+            Kind::Fact => Some(("the words that it is about", "fact \"100 GB\" command=…")),
+            _ => None,
+        };
+        let subject = wanted.and_then(|_| words.next()).filter(|word| !is_option(word, &known));
+        if let (Some((what, example)), None) = (wanted, &subject) {
+            let error = error(format!("`{}` needs {what}", kind.name()), &name);
+            return Err(error.help(format!("write it first: `runbook: {example}`")));
         }
-        let known = kind.options();
         let mut options = Vec::new();
         for word in words {
             let (written, value) =
@@ -132,7 +151,17 @@ impl Directive {
             }
             options.push((name, value));
         }
-        Ok(Some(Self { kind, span, subject: path, options }))
+        Ok(Some(Self { kind, span, subject, options }))
+    }
+
+    pub fn takes_a_fence(&self) -> bool {
+        matches!(self.kind, Kind::Run | Kind::File | Kind::Submit | Kind::Skip)
+            || self.kind == Kind::Output && self.options.is_empty()
+    }
+
+    /// The last value of an option. One that is given without a value has an empty one.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.options.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.as_deref().unwrap_or_default())
     }
 
     /// Adds this directive's options to those of a step of `kind`. Defaults that do not apply to that kind are left
@@ -188,8 +217,8 @@ fn words(text: &str) -> Result<Vec<String>, String> {
     Ok(words.iter().map(|word| word.replace(HASH, "#")).collect())
 }
 
-fn is_option(word: &str) -> bool {
-    word.is_empty() || word.split_once('=').is_some_and(|(name, _)| Kind::File.options().contains(&name))
+fn is_option(word: &str, known: &[&str]) -> bool {
+    word.trim().is_empty() || word.split_once('=').is_some_and(|(name, _)| known.contains(&name))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use blake3::Hasher;
 
-use super::{Action, Entry, Guide, Runner, Step, copied_files};
+use super::{Action, Entry, Guide, Runner, Step, Target, copied_files};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::page::Source;
@@ -15,7 +15,7 @@ const HEX_DIGITS: usize = 32;
 pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()> {
     for part in &guide.parts {
         let mut chain = Hasher::new();
-        for step in part.after.iter().flat_map(|after| &after.guide.steps) {
+        for step in part.after.iter().flat_map(|after| &after.guide.steps).filter(|step| !step.only_reads()) {
             feed(&mut chain, "after", step.hash.as_bytes());
         }
         for entry in &part.entries {
@@ -24,6 +24,9 @@ pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()>
                 continue;
             };
             let step = &mut guide.steps[*index];
+            if step.only_reads() {
+                chain = Hasher::new();
+            }
             feed_step(&mut chain, step);
             for path in &step.options.copy {
                 let files = copied_files(&config.root, &source.path, path);
@@ -39,6 +42,11 @@ pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()>
     let mut latest: HashMap<String, String> = HashMap::new();
     for step in &mut guide.steps {
         let again = |hash: &mut String| *hash = short(Hasher::new().update(hash.as_bytes()));
+        step.shown = (!step.targets.is_empty()).then(|| {
+            let mut shown = Hasher::new();
+            step.targets.iter().flat_map(Target::lines).for_each(|line| feed(&mut shown, "line", line.as_bytes()));
+            short(&shown)
+        });
         step.hash = latest.entry(step.hash.clone()).and_modify(again).or_insert(step.hash.clone()).clone();
     }
     Ok(())
@@ -57,6 +65,8 @@ fn feed_step(chain: &mut Hasher, step: &Step) {
         Action::Program(Runner::Command { command, .. }) => feed(chain, "program", command.as_bytes()),
         Action::File { path } => feed(chain, "file", path.as_bytes()),
         Action::Submit => feed(chain, "submit", b""),
+        Action::Table(choice) => feed(chain, "table", choice.topic.name().as_bytes()),
+        Action::Fact(path) => feed(chain, "fact", path.to_string().as_bytes()),
     }
     if step.commands().is_empty() {
         feed(chain, "content", step.fence.text().as_bytes());

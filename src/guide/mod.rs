@@ -15,9 +15,11 @@ mod reading;
 pub mod remarks;
 mod series;
 mod slips;
+mod stated;
 mod step;
 mod structure;
 pub mod syntax;
+mod target;
 mod transcript;
 mod trial;
 
@@ -32,5 +34,6 @@ pub use series::Series;
 pub use slips::special_space;
 pub use step::{Action, Command, Step, expanding};
 pub use structure::{Entry, Guide, Part, Prerequisite, Skipped};
+pub use target::{Form, Target};
 pub use transcript::read_transcript;
 pub use trial::trials;

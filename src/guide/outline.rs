@@ -1,17 +1,21 @@
 //! Pairs each directive with its code block. A `defaults` directive applies until its section or tab ends.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::directive::{Directive, Kind};
-use super::{Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Skipped, Step, slips, transcript};
+use super::{
+    Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Skipped, Step, slips, stated, transcript,
+};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
-use crate::page::{Block, Fence, Format, Source};
+use crate::page::{Below, Block, Fence, Format, Parsed, Source};
 use crate::scheduler::WORDS;
 
 const LONGEST_LINE_MIB: usize = 1;
 /// The number of default options is limited, because each step gets its own copy of them.
 const MOST_DEFAULTS: usize = 100;
+const STRAY_OUTPUT: &str = "remove it, or mark the block that prints this";
 
 /// Reads the steps of one page. The caller adds the hashes and reads the guides that `after=` names.
 pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
@@ -20,7 +24,15 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
         _ => slips::check_placing(blocks)?,
     }
     let guide = Guide { path: source.path.clone(), parts: vec![Part::default()], ..Guide::default() };
-    let mut reader = Reader { config, source, guide, scopes: Vec::new(), ids: HashSet::new(), counted: (0, 1) };
+    let mut reader = Reader {
+        config,
+        source,
+        guide,
+        scopes: Vec::new(),
+        ids: HashSet::new(),
+        counted: (0, 1),
+        page: OnceCell::new(),
+    };
     let mut blocks = blocks.iter();
     while let Some(block) = blocks.next() {
         match block {
@@ -58,6 +70,8 @@ struct Reader<'a> {
     ids: HashSet<String>,
     /// The last offset that was looked up, and its line number. With it, counting lines takes one pass over the page.
     counted: (usize, usize),
+    /// The page with its tables and paragraphs. Few guides need them.
+    page: OnceCell<Result<Parsed>>,
 }
 
 impl Reader<'_> {
@@ -87,6 +101,31 @@ impl Reader<'_> {
             Kind::Ignore => {}
             Kind::Login => self.add(Entry::Login),
             Kind::Reset => self.begin_part(&directive)?,
+            Kind::Output if !directive.takes_a_fence() => {
+                let target = stated::target(self.source, &directive, self.below(&directive)?, &self.guide.steps)?;
+                let source = self.source;
+                let step = self.step_before(&directive)?;
+                if step.targets.iter().any(|other| other.form == target.form) {
+                    return Err(directive
+                        .error(source, "", "the step before this `output` has one already")
+                        .help("remove it"));
+                }
+                step.targets.push(target);
+            }
+            Kind::Table | Kind::Fact => {
+                let (action, fence) = stated::action(self.source, &directive)?;
+                let target = stated::target(self.source, &directive, self.below(&directive)?, &self.guide.steps)?;
+                let mut step = self.step(&directive, fence, Some(action))?;
+                let own = directive.options.iter().filter(|_| directive.kind == Kind::Table);
+                step.options
+                    .words
+                    .extend(own.map(|(name, value)| format!("{name}={}", value.as_deref().unwrap_or_default())));
+                step.targets.push(target);
+                if !step.only_reads() {
+                    self.add(Entry::Step(self.guide.steps.len()));
+                }
+                self.guide.steps.push(step);
+            }
             Kind::Output => {
                 let fence = self.fence_of(&directive, rest)?;
                 self.attach_output(&directive, fence)?;
@@ -97,7 +136,7 @@ impl Reader<'_> {
             }
             Kind::Run | Kind::File | Kind::Submit => {
                 let fence = self.fence_of(&directive, rest)?;
-                let step = self.step(&directive, fence)?;
+                let step = self.step(&directive, fence, None)?;
                 self.add(Entry::Step(self.guide.steps.len()));
                 self.guide.steps.push(step);
             }
@@ -153,21 +192,33 @@ impl Reader<'_> {
         }
     }
 
+    fn below(&self, directive: &Directive) -> Result<Below> {
+        let page = self.page.get_or_init(|| Parsed::of(self.config, self.source.alone()));
+        Ok(page.as_ref().map_err(Diagnostic::clone)?.below(&directive.span))
+    }
+
+    /// The step whose output an `output` directive shows.
+    fn step_before(&mut self, directive: &Directive) -> Result<&mut Step> {
+        let error = || {
+            directive.error(self.source, "", "no `run` or `submit` step comes before this `output`").help(STRAY_OUTPUT)
+        };
+        self.guide.steps.iter_mut().rfind(|step| !step.only_writes() && step.has_block()).ok_or_else(error)
+    }
+
     fn attach_output(&mut self, directive: &Directive, fence: Fence) -> Result<()> {
-        let error = |message| {
-            Err(directive.error(self.source, "", message).help("remove it, or mark the block that prints this"))
-        };
-        let Some(step) = self.guide.steps.iter_mut().rfind(|step| !matches!(step.action, Action::File { .. })) else {
-            return error("no `run` or `submit` step comes before this `output`");
-        };
+        let source = self.source;
+        let step = self.step_before(directive)?;
         if step.output.is_some() || step.commands().iter().any(|command| !command.output.is_empty()) {
-            return error("the step before this `output` already shows its output");
+            return Err(directive
+                .error(source, "", "the step before this `output` already shows its output")
+                .help(STRAY_OUTPUT));
         }
         step.output = Some(fence);
         Ok(())
     }
 
-    fn step(&mut self, directive: &Directive, fence: Fence) -> Result<Step> {
+    /// Without an `action`, the block says what the step does.
+    fn step(&mut self, directive: &Directive, fence: Fence, action: Option<Action>) -> Result<Step> {
         if let Some(line) = fence.lines.iter().find(|line| line.text.len() > LONGEST_LINE_MIB << 20) {
             return Err(Diagnostic::error(format!(
                 "this line is over the line length limit of {LONGEST_LINE_MIB} MiB"
@@ -189,14 +240,15 @@ impl Reader<'_> {
             let error = directive.error(self.source, "dry", "a `dry` job has no output for an assertion to check");
             return Err(error.help("remove `dry`, or the assertion"));
         }
-        let action = match &directive.subject {
-            Some(path) => Action::File { path: path.clone() },
-            None if directive.kind == Kind::Submit => Action::Submit,
-            None => self.action_of(&fence, &options)?,
+        let action = match (action, &directive.subject) {
+            (Some(action), _) => action,
+            (None, Some(path)) => Action::File { path: path.clone() },
+            (None, None) if directive.kind == Kind::Submit => Action::Submit,
+            (None, None) => self.action_of(&fence, &options)?,
         };
         let is_empty = match &action {
             Action::Transcript(commands) | Action::Commands(commands) => commands.is_empty(),
-            Action::File { .. } => false,
+            Action::File { .. } | Action::Table(_) | Action::Fact(_) => false,
             _ => fence.text().trim().is_empty(),
         };
         if is_empty {
@@ -213,7 +265,19 @@ impl Reader<'_> {
                 (place.line, Some(place.path))
             }
         };
-        Ok(Step { line, first_line, file, span, fence, output: None, action, options, hash: String::new() })
+        Ok(Step {
+            line,
+            first_line,
+            file,
+            span,
+            fence,
+            targets: Vec::new(),
+            shown: None,
+            output: None,
+            action,
+            options,
+            hash: String::new(),
+        })
     }
 
     fn action_of(&self, fence: &Fence, options: &Options) -> Result<Action> {
@@ -274,7 +338,8 @@ impl Reader<'_> {
         self.counted.1
     }
 
-    /// Moves `early` files to the start of their part, and repeats them at the start of each part before it.
+    /// Moves `early` files to the start of their part, and repeats them at the start of each part before it. The steps
+    /// that only read the cluster make a part of their own, which runs first.
     fn finish(self) -> Guide {
         let mut guide = self.guide;
         guide.parts.retain(|part| !part.entries.is_empty());
@@ -284,6 +349,11 @@ impl Reader<'_> {
             let (own, others): (Vec<Entry>, Vec<Entry>) = part.entries.iter().partition(|entry| is_early(entry));
             early = [own, early].concat();
             part.entries = [early.clone(), others].concat();
+        }
+        let reading = (0..guide.steps.len()).filter(|index| guide.steps[*index].only_reads());
+        let entries = Vec::from_iter(reading.map(Entry::Step));
+        if !entries.is_empty() {
+            guide.parts.insert(0, Part { after: None, entries });
         }
         guide
     }

@@ -115,7 +115,7 @@ pub fn check_marked(source: &Source, fence: &Fence) -> Result<()> {
     let comment = between("<!--", "-->").or_else(in_other_format);
     let directive = comment.and_then(|comment| Directive::parse(source, comment, 0..0).ok()?);
     let runs_on = fence.close.is_none()
-        || directive.is_some_and(|directive| directive.kind.takes_a_fence())
+        || directive.is_some_and(|directive| directive.takes_a_fence())
         || fence.lines.iter().any(|line| !line.included && opens_like(source, fence, &line.text));
     if runs_on { Err(never_closed(source, fence)) } else { Ok(()) }
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Options, Prompt, Runner, remarks};
+use super::{Options, Prompt, Runner, Target, remarks};
+use crate::facts::{Choice, SubjectPath};
 use crate::page::{Fence, as_held};
 
 #[derive(Clone, Debug)]
@@ -15,7 +16,12 @@ pub struct Step {
     pub file: Option<String>,
     /// The place of the directive in the page.
     pub span: Range<usize>,
+    /// The block of a `table` or a `fact` is not on the page. It holds the fact's command, or nothing.
     pub fence: Fence,
+    /// The table or the words that the step keeps true.
+    pub targets: Vec<Target>,
+    /// A digest of what the page shows in those, if there are any.
+    pub shown: Option<String>,
     /// The code block that an `output` directive gives to this step.
     pub output: Option<Fence>,
     pub action: Action,
@@ -35,6 +41,9 @@ pub enum Action {
         path: String,
     },
     Submit,
+    /// These two read the cluster's description, and run nothing. A fact with a command is [`Self::Commands`].
+    Table(Choice),
+    Fact(SubjectPath),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +65,16 @@ impl Step {
 
     pub fn only_writes(&self) -> bool {
         matches!(self.action, Action::File { .. })
+    }
+
+    /// Such a step depends on no other, and no other depends on it.
+    pub fn only_reads(&self) -> bool {
+        matches!(self.action, Action::Table(_) | Action::Fact(_))
+    }
+
+    /// False for a `table` and for a `fact`.
+    pub fn has_block(&self) -> bool {
+        self.targets.first().is_none_or(|target| target.directive != self.span)
     }
 
     /// The list is empty for a script, a program, a file or a job script.
@@ -119,6 +138,8 @@ impl Step {
             Action::File { path } if self.options.append => format!("append to {path}"),
             Action::File { path } => format!("write {path}"),
             Action::Submit => "a batch job".to_owned(),
+            Action::Table(choice) => format!("the table of {}", choice.topic.name()),
+            Action::Fact(path) => format!("the fact {path}"),
         }
     }
 }

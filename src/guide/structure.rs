@@ -60,8 +60,8 @@ impl Guide {
     pub fn shown_output(&self, hash: &str) -> Option<String> {
         let step = self.steps.iter().find(|step| step.hash == hash)?;
         let below: Vec<_> = step.commands().iter().map(|command| step.shown_below(command)).collect();
-        let shown = serde_json::json!([below, step.output.as_ref().map(|block| block.text())]);
-        Some(blake3::hash(shown.to_string().as_bytes()).to_hex()[..16].to_owned())
+        let shown = serde_json::json!([below, step.output.as_ref().map(|block| block.text())]).to_string();
+        Some(blake3::hash((shown + step.shown.as_deref().unwrap_or_default()).as_bytes()).to_hex()[..16].to_owned())
     }
 
     /// Returns what this cluster's record is compared with.
@@ -70,6 +70,7 @@ impl Guide {
             hash: &step.hash,
             only_writes: step.only_writes(),
             is_lenient: step.options.lenient,
+            shown: step.shown.as_deref(),
         };
         self.steps_on(cluster).map(on_page)
     }

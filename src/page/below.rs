@@ -34,6 +34,11 @@ pub struct Below {
 }
 
 impl Below {
+    /// What a reader sees of `markup`, if it stands here.
+    pub fn plain(&self, markup: &str) -> String {
+        super::table::plain::of(markup, self.format == Format::Rst)
+    }
+
     /// Mark-up for a cell of this table or of a new one, or for words of this paragraph. It is one trimmed line.
     pub fn markup(&self, pieces: &[Piece]) -> String {
         markup::written(pieces, self.format, self.within)

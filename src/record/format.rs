@@ -138,6 +138,9 @@ pub struct Evidence {
     /// After a `drift`, a digest of the output that the nightly has offered for the page.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offered: Option<String>,
+    /// For a table or a fact, a digest of what the page showed when it was found to be right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<String>,
     /// The batch jobs that the step submitted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub jobs: Vec<JobRecord>,
@@ -219,6 +222,8 @@ pub enum Extent {
     Accepted,
     Loaded,
     Cancelled,
+    /// A table or a fact was held against the cluster's description.
+    Compared,
 }
 
 impl Extent {
@@ -233,6 +238,7 @@ impl Extent {
             Self::Accepted => Some("accepted by the scheduler, not run"),
             Self::Loaded => Some("compiled by NVRTC and loaded on the GPU, not run"),
             Self::Cancelled => Some("submitted, and cancelled by the guide before it ended"),
+            Self::Compared => Some("compared with what the cluster reports"),
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct OnPage<'a> {
     pub hash: &'a str,
     pub only_writes: bool,
     pub is_lenient: bool,
+    /// A digest of the step's table or words.
+    pub shown: Option<&'a str>,
 }
 
 /// Where one step stands on one cluster.
@@ -113,7 +115,12 @@ impl Record {
                 && step.warnings().iter().any(|warning| needs_lenient(warning))
                 && on_page.get(&*step.hash).is_some_and(|step| !step.is_lenient)
         };
-        let is_old = |step: &StepRecord| !is_fresh(step.time, oldest) || would_fail(step);
+        // Readers see the page's own table, so a pass says nothing of one that was edited since.
+        let shows_other = |step: &StepRecord| {
+            let (now, then) = (on_page.get(&*step.hash).and_then(|step| step.shown), step.evidence.as_ref());
+            step.verdict == Verdict::Pass && now.is_some() && now != then.and_then(|then| then.shown.as_deref())
+        };
+        let is_old = |step: &StepRecord| !is_fresh(step.time, oldest) || would_fail(step) || shows_other(step);
         let stand = |hash: &&str| {
             let record = recorded.get(hash).copied();
             let state = match record {

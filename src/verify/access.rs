@@ -9,7 +9,7 @@ use super::Stop;
 use super::jobs::Board;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::scheduler::{Job, Scheduler};
+use crate::scheduler::{Job, Resources, Scheduler};
 use crate::shell::{Host, LoginSpec, Reply, Route};
 
 /// runbook may itself be run by a guide. Its own commands must not go through that guide's stand-ins.
@@ -23,6 +23,7 @@ pub struct Access<'a> {
     pub(super) board: Board,
     /// Why a login failed. No other login is tried after that.
     pub(super) refused: OnceLock<String>,
+    pub(super) resources: OnceLock<Result<Resources, Stop>>,
 }
 
 impl<'a> Access<'a> {
@@ -32,7 +33,7 @@ impl<'a> Access<'a> {
         let login = LoginSpec::of(&cluster);
         let host = Host::new(Route::to(&cluster)?, format!("{OUT_OF_ANY_GUIDE}\n{}", login.as_the_caller()));
         let board = Board::new(cluster.query_interval.map(|interval| interval.0));
-        Ok(Self { config, cluster, login, host, board, refused: OnceLock::new() })
+        Ok(Self { config, cluster, login, host, board, refused: OnceLock::new(), resources: OnceLock::new() })
     }
 
     /// Fails if no guide could start from this machine, whatever the state of the cluster.

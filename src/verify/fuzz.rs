@@ -8,7 +8,7 @@ use super::compare::{Kind, Names, Rules, agrees};
 use super::jobs::PageIds;
 use super::outcome::Rewrite;
 use super::output::{Redactor, Trouble, shorten};
-use super::update::rewritten;
+use super::update::edits;
 use crate::config::Config;
 use crate::guide::{Action, Guide, Intent, Step, remarks};
 use crate::page::{Block, Parsed, Source};
@@ -20,7 +20,7 @@ pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[S
         let page = step.shown_at(command);
         let remarks = remarks::find(&page, &printed, false, |_, _| false);
         let shown = remarks::without(&page, &remarks).into_iter().map(Into::into).collect();
-        Rewrite { command, shown, remarks, live: live.to_vec(), excused: Vec::new() }
+        Rewrite { command, shown, remarks, live: live.to_vec(), ..Rewrite::default() }
     };
     let of = |step: &Step| match &step.action {
         Action::File { .. } => Vec::new(),
@@ -32,7 +32,7 @@ pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[S
     };
     let rewrites: Vec<Vec<Rewrite>> = guide.steps.iter().map(of).collect();
     let pairs = guide.steps.iter().zip(&rewrites).flat_map(|(step, own)| own.iter().map(move |one| (step, one)));
-    rewritten(config, source, &Vec::from_iter(pairs)).ok()
+    Some(source.edited(edits(config, source, &Vec::from_iter(pairs)).ok()?))
 }
 
 /// Calls `read` with a Sphinx project whose root holds a few files to include.

@@ -5,6 +5,7 @@
 mod access;
 mod account;
 mod compare;
+mod description;
 mod draft;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;

@@ -12,9 +12,11 @@ pub fn keep_drift(config: &Config, plan: &Plan, judged: Vec<StepOutcome>, trial:
     let updated = Source::read(&config.root, &plan.source.path).and_then(|source| Guide::read(config, &source));
     for (step, before) in trial.steps.iter_mut().zip(judged) {
         if before.record.verdict == Verdict::Drift && step.record.verdict == Verdict::Pass {
+            let shown = step.record.evidence.take().and_then(|evidence| evidence.shown);
             *step = before;
             if let (Some(evidence), Ok(updated)) = (&mut step.record.evidence, &updated) {
                 evidence.offered = updated.shown_output(&step.record.hash);
+                evidence.shown = shown;
             }
         }
     }

@@ -13,6 +13,7 @@ use super::judge::Proof;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
 use crate::guide::remarks::Remark;
+use crate::page::Row;
 use crate::record::{Evidence, FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
 
 /// All that happened to one guide.
@@ -65,7 +66,7 @@ pub struct StepOutcome {
 }
 
 /// Output that the page lacks, or shows differently.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rewrite {
     /// The index of the command that the output belongs below. `None` if it is the output of the whole step.
     pub command: Option<usize>,
@@ -76,6 +77,27 @@ pub struct Rewrite {
     /// The indexes of the lines that differ only in ignored values. They are known only if both sides have the same
     /// number of lines.
     pub excused: Vec<usize>,
+    /// For a table or a fact, its index among the step's targets, and what it should hold.
+    pub target: Option<(usize, Content)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Content {
+    /// `removed` names the rows that the cluster no longer has.
+    Rows {
+        rows: Vec<Row>,
+        removed: Vec<String>,
+    },
+    Words(String),
+}
+
+impl Rewrite {
+    /// What the report says of the rows that go.
+    pub(super) fn removal(&self) -> Option<String> {
+        let Some((_, Content::Rows { removed, .. })) = &self.target else { return None };
+        let names = Vec::from_iter(removed.iter().map(|name| format!("`{name}`"))).join(", ");
+        (!removed.is_empty()).then(|| format!("the {} of {names}", if removed.len() == 1 { "row" } else { "rows" }))
+    }
 }
 
 impl Outcome {

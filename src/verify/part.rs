@@ -49,7 +49,8 @@ pub fn run<'a>(
     let Some(scratch) = make_scratch(access, plan, (number, items), steps) else { return Left::default() };
     let mut live = Live::new(access, plan, &scratch, steps.progress);
     let Walked { has_failed, mut warnings, .. } = walk(&mut live, plan, items, Manner::Whole, steps);
-    let keep = has_failed && scratch.home != scratch.real_home;
+    let has_run = items.iter().filter_map(Item::task).any(|task| !task.step.only_reads());
+    let keep = has_failed && has_run && scratch.home != scratch.real_home;
     warnings.extend(live.close(keep));
     steps.clean(&live.redactor.secrets_only());
     Left { machine: live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings }
@@ -235,6 +236,7 @@ impl<'a> Walk<'_, 'a, '_> {
             id: step.options.id.clone(),
             cleanup: step.options.cleanup.clone(),
             waits: step.options.wait,
+            stands_alone: step.only_reads(),
             moves: self.plan.moves(step),
             left_out,
         }

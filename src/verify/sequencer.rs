@@ -17,6 +17,8 @@ pub struct Cue {
     pub cleanup: Option<String>,
     /// True if the step first waits for all jobs that are still running.
     pub waits: bool,
+    /// True if its failure blocks no other step.
+    pub stands_alone: bool,
     /// How the step opens and leaves shells, in order.
     pub moves: Vec<isize>,
     pub left_out: Option<LeftOut>,
@@ -142,7 +144,9 @@ impl<'a> Sequencer<'a> {
         match stop {
             None => self.note_pass(step, shells),
             Some(Stop::Skip(_)) => self.pass_over(step, shells.len()),
-            Some(stop @ (Stop::Fail(_) | Stop::Unavailable(_))) if self.halt.is_none() => {
+            Some(stop @ (Stop::Fail(_) | Stop::Unavailable(_)))
+                if self.halt.is_none() && !self.cue(step).stands_alone =>
+            {
                 let is_failure = matches!(stop, Stop::Fail(_));
                 self.halt =
                     Some(if is_failure { "an earlier step failed" } else { "an earlier step could not run" }.into());

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::outcome::Rewrite;
 use super::output::Redactor;
 use super::plan::Task;
 use super::sequencer::Passed;
@@ -59,6 +60,11 @@ impl<'a> Steps<'a> {
                 let shown = failed.evidence.outputs.iter_mut().chain(&mut failed.evidence.warnings);
                 shown.chain([&mut failed.reason]).for_each(|text| *text = redactor.clean(text));
             }
+            // The mark-up of a table may hide a secret from the redactor, so such a table is not written at all.
+            let is_clean = |rewrite: &Rewrite| {
+                rewrite.live.iter().all(|line| redactor.clean(line) == *line || rewrite.shown.contains(line))
+            };
+            outcome.rewrites.retain(|rewrite| rewrite.target.is_none() || is_clean(rewrite));
             let evidence = outcome.record.evidence.iter_mut();
             let shown = evidence.flat_map(|evidence| evidence.outputs.iter_mut().chain(&mut evidence.warnings));
             let written = outcome.rewrites.iter_mut().flat_map(|rewrite| &mut rewrite.live);

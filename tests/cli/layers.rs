@@ -8,17 +8,21 @@ use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may
 /// use.
-pub const MAY_USE: [(&str, &[&str]); 18] = [
+pub const MAY_USE: [(&str, &[&str]); 19] = [
+    ("facts", &["page"]),
     ("nightly", &["health", "report", "verify", "record"]),
     ("serve", &["site", "render"]),
     ("health", &["example", "record", "guide", "page"]),
     ("site", &["example", "health", "render", "record", "guide", "page", "markdown"]),
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "page"]),
-    ("verify", &["example", "shell", "scheduler", "record", "guide", "page"]),
-    ("audit", &["verify", "example", "health", "report", "web", "shell", "scheduler", "record", "guide", "page"]),
+    ("verify", &["facts", "example", "shell", "scheduler", "record", "guide", "page"]),
+    (
+        "audit",
+        &["facts", "verify", "example", "health", "report", "web", "shell", "scheduler", "record", "guide", "page"],
+    ),
     ("example", &["guide", "page"]),
-    ("guide", &["page", "record"]),
+    ("guide", &["facts", "page", "record"]),
     ("page", &["markdown"]),
     ("config", &["markdown"]),
     ("markdown", &[]),

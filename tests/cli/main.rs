@@ -11,6 +11,7 @@ mod containers;
 mod discovery;
 mod disk;
 mod errors;
+mod facts;
 mod faults;
 mod fleet;
 mod forge;

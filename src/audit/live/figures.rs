@@ -4,16 +4,16 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::claim::{Certainty, Claim};
-use super::columns::{Column, Row, rows_of};
 use super::inventory::Noun;
 use super::limits;
 use super::names::Catalogue;
 use super::reason::Reason;
 use super::sheet::Sheet;
 use super::ties::PageTies;
-use super::units::{self, FOREVER, time_in_words};
 use crate::audit::code::Code;
 use crate::diagnostic::Diagnostic;
+use crate::facts::recognise::{Column, QosRow, Row, qos_rows, rows_of};
+use crate::facts::units::{self, FOREVER, size_in_words, time_in_words};
 use crate::placeholder::looks_made_up;
 use crate::record::ClaimKind;
 use crate::scheduler::{Nodes, Partition, Resources};
@@ -41,6 +41,7 @@ type Comparison = Option<Result<(), (Certainty, String)>>;
 impl<'a> Figures<'a> {
     pub fn judge(&self, sheet: &mut Sheet, ties: &PageTies) {
         for table in &sheet.page.tables {
+            qos_rows(table).iter().for_each(|row| self.judge_qos(row, ties, sheet));
             let rows = rows_of(table, |name| self.resources.partition(name).is_some());
             let names = || rows.iter().flat_map(|row| &row.partitions);
             let known = names().filter(|(name, _)| self.resources.partition(name).is_some()).count();
@@ -66,6 +67,23 @@ impl<'a> Figures<'a> {
         for (row, certainty) in limits::in_sentences(sheet.page, |name| self.resources.partition(name).is_some()) {
             let excuse = ties.excuse_at(row.span.start);
             self.subject_of(&row).iter().for_each(|subject| self.judge_cells(&row, subject, certainty, excuse, sheet));
+        }
+    }
+
+    fn judge_qos(&self, QosRow { name, time_limit: cell }: &QosRow, ties: &PageTies, sheet: &mut Sheet) {
+        let qos = self.resources.qos.as_ref().and_then(|all| all.get(&name.to_lowercase()));
+        let (stated, Some(qos)) = (units::seconds(&cell.text, &cell.heading), qos) else { return };
+        let claim = Claim::new(ClaimKind::Figure, &cell.span, format!("{} of {name}: {}", cell.heading, cell.text));
+        match (ties.excuse_at(cell.span.start), qos.time_limit) {
+            _ if stated.is_empty() => {}
+            (Some(reason), _) => sheet.pass_over(claim, reason),
+            (None, limit) if stated.contains(&limit.unwrap_or(FOREVER)) => sheet.holds(claim),
+            (None, limit) => {
+                let (certainty, has) = of_time_limit(&stated, limit);
+                let message = format!("`{}` is not the time limit of QOS `{name}` on {}", cell.text, self.cluster);
+                let error = || Diagnostic::error(message).help(format!("{} has {has}", self.cluster));
+                sheet.refute(claim, certainty, Code::WrongFigure, error);
+            }
         }
     }
 
@@ -185,20 +203,11 @@ impl<'a> Figures<'a> {
         match column {
             Column::TimeLimit => {
                 let (stated, limit) = (units::seconds(cell, heading), subject.partition?.time_limit);
-                let least = *stated.iter().min()?;
-                let of_qos = self.resources.qos.iter().flat_map(|qos| qos.values()).flatten();
+                let of_qos = self.resources.qos.iter().flat_map(|qos| qos.values()).filter_map(|qos| qos.time_limit);
                 let agrees = stated.contains(&limit.unwrap_or(FOREVER))
-                    || of_qos.into_iter().any(|limit| stated.contains(limit) && self.may_be_of_qos(*limit, subject));
-                let certainty = match limit {
-                    Some(limit) if least > limit => Certainty::Sure,
-                    Some(_) => Certainty::Likely,
-                    None => unsure,
-                };
-                verdict(
-                    agrees,
-                    certainty,
-                    limit.map_or("no limit there".to_owned(), |limit| format!("a limit of {}", time_in_words(limit))),
-                )
+                    || of_qos.into_iter().any(|limit| stated.contains(&limit) && self.may_be_of_qos(limit, subject));
+                let (certainty, has) = of_time_limit(&stated, limit);
+                verdict(agrees, certainty, has).filter(|_| !stated.is_empty())
             }
             Column::Nodes => {
                 let ((stated, is_range), all) = (units::count(cell)?, in_all(|_| 1));
@@ -218,11 +227,17 @@ impl<'a> Figures<'a> {
                 let agrees = counts.into_iter().any(|of| of_each(of).contains(&stated) || in_all(of) == stated);
                 verdict(agrees, doubt, listed(of_each(|nodes| nodes.cores), "cores in a node"))
             }
-            Column::Memory => {
-                let (stated, sizes) = (units::mebibytes(cell, heading), of_each(|nodes| nodes.memory_mib));
+            Column::Memory | Column::MemoryPerCore => {
+                let per_core = |nodes: &Nodes| nodes.memory_mib / nodes.cores.max(1);
+                let (sizes, part) = match column {
+                    Column::Memory => (of_each(|nodes| nodes.memory_mib), "in a node"),
+                    _ => (of_each(per_core), "for a core"),
+                };
+                let stated = units::mebibytes(cell, heading);
                 let is_near = |one: u64, other: u64| (one.max(other) as f64) < one.min(other) as f64 * MEMORY_TOLERANCE;
                 let agrees = stated.iter().all(|stated| sizes.iter().any(|size| is_near(*stated, *size)));
-                let has = listed(sizes.iter().map(|size| (size + 512) >> 10).collect(), "GiB in a node");
+                let has =
+                    format!("{} {part}", Vec::from_iter(sizes.iter().map(|size| size_in_words(*size))).join(" or "));
                 verdict(agrees, doubt, has).filter(|_| !stated.is_empty() && sizes.last() > Some(&1))
             }
             Column::Gpus => {
@@ -239,10 +254,17 @@ impl<'a> Figures<'a> {
     /// A QOS may set a lower limit than the partition's. One that sets a higher limit has the partition's name.
     fn may_be_of_qos(&self, limit: u64, subject: &Subject) -> bool {
         let is_named = |partition: &Partition| {
-            self.resources.qos.as_ref().and_then(|qos| qos.get(&partition.name)) == Some(&Some(limit))
+            self.resources.qos.as_ref().and_then(|qos| qos.get(&partition.name)?.time_limit) == Some(limit)
         };
         subject
             .partition
             .is_some_and(|partition| partition.time_limit.is_none_or(|own| limit < own) || is_named(partition))
     }
+}
+
+/// How sure it is that none of the `stated` times is right, and what the cluster has.
+fn of_time_limit(stated: &[u64], limit: Option<u64>) -> (Certainty, String) {
+    let Some(limit) = limit else { return (Certainty::Unsure(Some(Reason::SiteLimit)), "no limit there".to_owned()) };
+    let certainty = if stated.iter().all(|stated| *stated > limit) { Certainty::Sure } else { Certainty::Likely };
+    (certainty, format!("a limit of {}", time_in_words(limit)))
 }

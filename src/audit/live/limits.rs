@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::claim::Certainty;
-use super::columns::{Column, Figure, Row};
 use super::inventory::Noun;
 use super::mentions;
 use crate::audit::page::Page;
 use crate::audit::sentences::Sentence;
+use crate::facts::recognise::{Column, Figure, Row};
 use crate::page::Cell;
 
 static LIMIT: LazyLock<Regex> = LazyLock::new(|| {

@@ -5,7 +5,6 @@
 
 mod choices;
 mod claim;
-mod columns;
 mod figures;
 mod hardware;
 mod inventory;
@@ -33,7 +32,6 @@ mod sheet;
 mod software;
 mod tally;
 mod ties;
-mod units;
 
 pub use review::review_after;
 pub use run::{Audited, Request, run};

@@ -3,7 +3,7 @@
 mod arrange;
 mod cell;
 mod model;
-mod plain;
+pub mod plain;
 pub mod read;
 pub mod write;
 

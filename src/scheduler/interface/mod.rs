@@ -20,7 +20,7 @@ pub use job::{End, Job, JobId, Obstacle, State};
 pub use kind::Kind;
 pub use printed::{Column, Printed, Query, Subject, values};
 pub use request::{Mistake, Objection};
-pub use resources::{Nodes, Partition, Resources};
+pub use resources::{Amounts, Nodes, Partition, Qos, Resources};
 pub use scheduler::Scheduler;
 pub use survey::{Answer, Choices, Doubt, LoginNode, Survey, slips};
 pub use unreadable::Unreadable;

@@ -11,8 +11,8 @@ pub struct Resources {
     pub partitions: Vec<Partition>,
     /// Empty if the server does not show its nodes to users.
     pub nodes: Vec<Nodes>,
-    /// Each QOS, with its time limit in seconds. `None` if the cluster has no accounting, or it did not answer.
-    pub qos: Option<BTreeMap<String, Option<u64>>>,
+    /// `None` if the cluster has no accounting, or it did not answer.
+    pub qos: Option<BTreeMap<String, Qos>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +26,52 @@ pub struct Partition {
     /// An ordinary listing leaves it out, so no page may be told of it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_hidden: bool,
+    /// Only some groups may use it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_restricted: bool,
+    /// The seconds that a job gets if it asks for no time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_time: Option<u64>,
+    /// The most memory that a job may have on one node.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most_memory_mib: Option<u64>,
+    /// The QOS whose limits apply to all its jobs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub qos: Option<String>,
+    /// Empty if it allows any.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub allowed_qos: BTreeSet<String>,
+    /// What PBS sets on the queue itself.
+    #[serde(skip_serializing_if = "Qos::is_empty")]
+    pub limits: Qos,
+}
+
+/// `None` stands for no limit.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Qos {
+    /// In seconds.
+    pub time_limit: Option<u64>,
+    pub priority: u64,
+    /// The jobs of one user that may run at once, and that may be submitted.
+    pub running_jobs: Option<u64>,
+    pub submitted_jobs: Option<u64>,
+    pub per_job: Amounts,
+    pub per_user: Amounts,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Amounts {
+    pub nodes: Option<u64>,
+    pub cpus: Option<u64>,
+    pub gpus: Option<u64>,
+}
+
+impl Qos {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// Nodes of one kind.

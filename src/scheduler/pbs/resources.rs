@@ -4,18 +4,42 @@ use std::collections::BTreeMap;
 
 use super::options;
 use crate::names::is_in;
-use crate::scheduler::interface::{Choices, Nodes, Partition, Resources};
+use crate::scheduler::interface::{Amounts, Choices, Nodes, Partition, Qos, Resources};
 
 pub type Attributes = BTreeMap<String, String>;
 
 pub fn of(queues: &BTreeMap<String, Attributes>, nodes: &[Attributes]) -> Resources {
-    let partition = |(name, queue): (&String, &Attributes)| Partition {
-        name: name.clone(),
-        time_limit: queue.get("resources_max.walltime").and_then(|time| options::seconds(time)),
-        most_nodes: queue.get("resources_max.nodect").and_then(|count| count.parse().ok()),
-        is_hidden: false,
-    };
     Resources { partitions: queues.iter().map(partition).collect(), nodes: hosts(nodes), qos: None }
+}
+
+fn partition((name, queue): (&String, &Attributes)) -> Partition {
+    let time = |name: &str| queue.get(name).and_then(|time| options::seconds(time));
+    let count = |name: &str| queue.get(name)?.parse().ok();
+    // As in `[u:PBS_GENERIC=10]`, which may stand in a list with the limits of groups and of single users.
+    let of_a_user = |name: &str| queue.get(name)?.split_once("[u:PBS_GENERIC=")?.1.split(']').next()?.parse().ok();
+    let is_set = |name: &str| queue.get(name).is_some_and(|value| value.eq_ignore_ascii_case("true"));
+    let limits = Qos {
+        running_jobs: of_a_user("max_run").or(count("max_user_run")),
+        submitted_jobs: of_a_user("max_queued").or(count("max_user_queuable")),
+        per_job: Amounts { nodes: None, cpus: count("resources_max.ncpus"), gpus: count("resources_max.ngpus") },
+        per_user: Amounts {
+            nodes: of_a_user("max_run_res.nodect"),
+            cpus: of_a_user("max_run_res.ncpus"),
+            gpus: of_a_user("max_run_res.ngpus"),
+        },
+        ..Qos::default()
+    };
+    Partition {
+        name: name.clone(),
+        time_limit: time("resources_max.walltime"),
+        default_time: time("resources_default.walltime"),
+        most_nodes: count("resources_max.nodect"),
+        // Each reservation has a queue, such as `R123`, while it lasts.
+        is_hidden: name.strip_prefix(['R', 'S', 'M']).is_some_and(|number| number.parse::<u64>().is_ok()),
+        is_restricted: is_set("acl_user_enable") || is_set("acl_group_enable"),
+        limits,
+        ..Partition::default()
+    }
 }
 
 /// The resources of the types `string` and `string_array`. Those that name nodes and queues are left out.

@@ -172,7 +172,7 @@ fn shell_text(step: &Step) -> String {
     let code = step.code();
     match &step.action {
         Action::Transcript(commands) => typed_together(commands).map(typed).collect(),
-        Action::Commands(_) => code,
+        Action::Commands(_) | Action::Table(_) | Action::Fact(_) => code,
         Action::File { path } => file(path, &code, step.options.append),
         Action::Script => fed("cat > guide-step", &code) + "chmod +x guide-step\n./guide-step\n",
         Action::Program(Runner::Command { ending, command }) => {

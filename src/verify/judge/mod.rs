@@ -33,7 +33,7 @@ pub fn judge(asked: &Asked, seen: &Observation) -> Result<Proof, Stop> {
     if let Some(stop) = &seen.halted {
         return Err(stop.clone());
     }
-    if (seen.files, seen.commands.len()) != (asked.files, asked.commands) {
+    if (seen.files, seen.readings, seen.commands.len()) != (asked.files, asked.readings, asked.commands) {
         return Err(unproven("a part of the step was not seen to run"));
     }
     seen.commands.iter().try_for_each(command::judge_listing)?;

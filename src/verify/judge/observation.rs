@@ -13,6 +13,8 @@ pub struct Asked {
     /// How many commands the step types, and how many files it writes.
     pub commands: usize,
     pub files: usize,
+    /// How many tables and facts it reads from the cluster's description.
+    pub readings: usize,
     /// True for a `submit dry` step.
     pub is_trial: bool,
     /// The exit code that the step's job scripts must have.
@@ -35,6 +37,8 @@ pub struct Asked {
 pub struct Observation {
     /// How many files were written.
     pub files: usize,
+    /// How many tables and facts were read.
+    pub readings: usize,
     pub commands: Vec<CommandSeen>,
     /// The step's batch jobs.
     pub jobs: Vec<JobSeen>,

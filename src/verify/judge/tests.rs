@@ -61,6 +61,7 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
     let asked = Asked {
         commands: kinds.len(),
         files,
+        readings: 0,
         is_trial,
         job_exit: Status::Exactly(0),
         is_meant_to_succeed: true,
@@ -72,6 +73,7 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
         max_nodes: 4,
     };
     let seen = Observation {
+        readings: 0,
         files,
         commands: kinds.iter().map(command).collect(),
         jobs: (0..kinds.iter().map(|kind| COMMANDS[*kind].2).sum()).map(job).collect(),

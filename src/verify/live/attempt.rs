@@ -29,6 +29,8 @@ pub struct Attempt<'a> {
     pub(super) assertions: Assertions<'a>,
     /// The output of each command so far.
     pub(super) outputs: Vec<String>,
+    /// What `--update` would write into the step's table or fact.
+    pub(super) stated: Vec<Rewrite>,
     /// `None` until something runs.
     pub(super) evidence: Option<Evidence>,
     /// How the output compares with the page. It is reset when more output comes.

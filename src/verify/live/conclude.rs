@@ -6,7 +6,7 @@ use crate::guide::Step;
 use crate::record::{Evidence, JobRecord, Verdict};
 use crate::scheduler::{Job, State};
 use crate::verify::judge::{self};
-use crate::verify::outcome::{self, StepOutcome};
+use crate::verify::outcome::{self, Rewrite, StepOutcome};
 use std::ops::Range;
 
 impl<'a> Live<'a> {
@@ -14,7 +14,13 @@ impl<'a> Live<'a> {
     pub fn conclude(&self, attempt: &mut Attempt, stage: Stage) -> StepOutcome {
         let step = attempt.task.step;
         self.observe(attempt, stage);
-        let (metrics, objection) = attempt.assertions.judge();
+        let (metrics, mut objection) = attempt.assertions.judge();
+        if !step.targets.is_empty() && !step.only_reads() && self.is_shown_cluster(step) {
+            match self.fill_targets(attempt, &self.published(attempt)) {
+                Ok(rewrites) => attempt.stated = rewrites,
+                Err(cause) => objection = objection.or(Some(cause)),
+            }
+        }
         attempt.seen.assertions = Some(objection.map_or(Ok(()), Err));
         let mut outcome = StepOutcome::judged(step, judge::judge(&attempt.asked, &attempt.seen));
         outcome.record.reason = outcome.record.reason.map(|reason| self.redactor.clean(&reason));
@@ -31,8 +37,12 @@ impl<'a> Live<'a> {
         attempt.compared = Some(compared.clone());
         outcome.rewrites = compared.rewrites;
         if compared.is_drift {
-            (outcome.record.verdict, outcome.record.reason) =
-                (Verdict::Drift, Some("the page shows other output".to_owned()));
+            let reason = match outcome.rewrites.iter().find_map(Rewrite::removal) {
+                Some(rows) => format!("the page differs from the cluster, and would lose {rows}"),
+                None if step.has_block() => "the page shows other output".to_owned(),
+                None => "the page differs from the cluster".to_owned(),
+            };
+            (outcome.record.verdict, outcome.record.reason) = (Verdict::Drift, Some(reason));
         }
         let job = |job: &Job| JobRecord {
             id: job.id.to_string(),
@@ -41,7 +51,8 @@ impl<'a> Live<'a> {
             nodes: job.nodes.clone(),
         };
         let clean = |texts: &[String]| texts.iter().map(|text| self.redactor.clean(text)).collect();
-        let mut warnings: Vec<String> = clean(&judge::warnings(&attempt.asked, &attempt.seen));
+        let mut warnings: Vec<String> =
+            clean(&[judge::warnings(&attempt.asked, &attempt.seen), evidence.warnings.clone()].concat());
         warnings.retain(|warning| !outcome.record.reason.as_ref().is_some_and(|reason| reason.starts_with(warning)));
         let is_its_job =
             |job: &Job| evidence.job.as_ref().is_some_and(|id| *id == job.id.to_string() || id == job.id.number());
@@ -57,6 +68,7 @@ impl<'a> Live<'a> {
             metrics,
             failed_tries: attempt.failed_tries.clone(),
             variables: self.supplied(attempt),
+            shown: step.shown.clone(),
             filled: self.plan.filled_in(step),
             ..evidence
         });

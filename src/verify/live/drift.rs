@@ -25,8 +25,8 @@ struct Slot<'a> {
 }
 
 impl Live<'_> {
-    /// The attempt's output as it is published, and how that compares with the page.
-    pub(super) fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
+    /// The attempt's output as it is published.
+    pub(super) fn published(&self, attempt: &Attempt) -> Vec<String> {
         let step = attempt.task.step;
         let outputs = (0..attempt.outputs.len()).map(|index| {
             let output = &self.without_others(attempt, index);
@@ -34,19 +34,34 @@ impl Live<'_> {
             let shown = step.shown_at(command.filter(|_| step.output.is_none()).map(|_| index));
             self.ids.to_page(output, command.map_or("", |command| &command.text), &shown, &self.plan.source.text)
         });
-        let outputs: Vec<String> = outputs.collect();
-        let (rewrites, is_drift) =
+        outputs.collect()
+    }
+
+    /// How that output compares with the page.
+    pub(super) fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
+        let (step, outputs) = (attempt.task.step, self.published(attempt));
+        let (mut rewrites, mut is_drift) =
             if passed && self.is_compared(step) { self.compare(attempt, &outputs) } else { (Vec::new(), false) };
+        if passed {
+            is_drift |= !attempt.stated.is_empty();
+            rewrites.extend(attempt.stated.iter().cloned());
+        }
         // A failure is shown with enough of its output to tell why, whatever a pass would show.
         let lines = if passed { step.options.lines } else { step.options.lines.max(60) };
         let shown = outputs.iter().filter(|_| !passed || !step.options.quiet);
         Compared { outputs: shown.map(|output| shorten(output, lines).join("\n")).collect(), rewrites, is_drift }
     }
 
-    fn is_compared(&self, step: &Step) -> bool {
+    /// Whether the page shows this cluster's results for the step.
+    pub(super) fn is_shown_cluster(&self, step: &Step) -> bool {
         let primary = self.access.config.settings.primary.as_ref();
-        let is_primary = primary.is_none_or(|primary| *primary == self.access.cluster.name);
-        !step.options.quiet && !step.options.dry && (is_primary || !step.options.clusters.is_empty())
+        primary.is_none_or(|primary| *primary == self.access.cluster.name) || !step.options.clusters.is_empty()
+    }
+
+    /// Output that goes into a table or a fact is not written as text too, unless the page has it so.
+    fn is_compared(&self, step: &Step) -> bool {
+        let has_text = step.output.is_some() || step.commands().iter().any(|command| !command.output.is_empty());
+        !step.options.quiet && !step.options.dry && self.is_shown_cluster(step) && (step.targets.is_empty() || has_text)
     }
 
     /// What `--update` would write, and whether the page shows anything that is wrong.
@@ -97,7 +112,7 @@ impl Live<'_> {
     }
 
     /// This run's hosts, user, job ids and process ids.
-    fn changing_names(&self, attempt: &Attempt) -> Names {
+    pub(super) fn changing_names(&self, attempt: &Attempt) -> Names {
         let mut names = Names::default();
         self.names.iter().for_each(|name| names.add(Kind::Host, name));
         for job in self.queue.jobs.own.iter().map(|own| &own.job) {
@@ -141,7 +156,14 @@ impl Slot<'_> {
         if excused.len() == live.len() {
             excused.clear();
         }
-        Some(Rewrite { command, shown: shown.into_iter().map(str::to_owned).collect(), remarks, live, excused })
+        Some(Rewrite {
+            command,
+            shown: shown.into_iter().map(str::to_owned).collect(),
+            remarks,
+            live,
+            excused,
+            target: None,
+        })
     }
 }
 

@@ -22,6 +22,7 @@ mod queue;
 mod rehearsal;
 mod rewind;
 mod state;
+mod stated;
 mod step;
 mod survey;
 mod terminal;

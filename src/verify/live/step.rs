@@ -38,6 +38,9 @@ impl<'a> Live<'a> {
         if is_kernel && self.terminal()?.ask(&format!("[[ -n {} ]]", needs::runbook_there()))?.status != 0 {
             return Err(Stop::Skip("needs runbook on the node, to load a kernel".to_owned()));
         }
+        if !step.has_block() {
+            self.check_primary(step)?;
+        }
         self.terminal()?;
         if self.plan.is_draft() {
             self.renew_kit()?;
@@ -52,6 +55,8 @@ impl<'a> Live<'a> {
             Action::Script => self.run_file(attempt, None),
             Action::Program(runner) => self.run_file(attempt, Some(runner)),
             Action::Submit => self.submit(attempt),
+            Action::Table(choice) => self.read_table(attempt, choice, &step.targets[0]),
+            Action::Fact(path) => self.read_fact(attempt, path, &step.targets[0]),
         }
     }
 
@@ -275,6 +280,7 @@ impl<'a> Live<'a> {
             clock: Clock::new(options),
             assertions: Assertions::new(options),
             outputs: Vec::new(),
+            stated: Vec::new(),
             evidence: None,
             compared: None,
             span: task.step.span.clone(),
@@ -300,7 +306,8 @@ impl<'a> Live<'a> {
         let is_file = matches!(step.action, Action::File { .. });
         let is_typed = matches!(step.action, Action::Transcript(_) | Action::Commands(_));
         Asked {
-            commands: if is_typed { step.commands().len() } else { usize::from(!is_file) },
+            commands: if is_typed { step.commands().len() } else { usize::from(!is_file && !step.only_reads()) },
+            readings: usize::from(step.only_reads()),
             files: usize::from(is_file),
             is_trial: is_submit && options.dry,
             // `exit=` is about the script of a `submit` step. In a `run` step it is about the command.

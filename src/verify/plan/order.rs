@@ -56,7 +56,11 @@ impl Plan<'_> {
     /// steps wait for the part's end.
     fn add_part<'g>(&self, guide: &'g Guide, part: &'g Part, items: &mut Vec<Item<'g>>, cleanups: &mut Vec<Item<'g>>) {
         if let Some(after) = &part.after {
-            for (number, part) in after.guide.parts.iter().enumerate() {
+            let only_reads =
+                |entry: &Entry| matches!(entry, Entry::Step(index) if after.guide.steps[*index].only_reads());
+            for (number, part) in
+                after.guide.parts.iter().filter(|part| !part.entries.iter().all(only_reads)).enumerate()
+            {
                 items.extend((number > 0).then_some(Item::Login));
                 self.add_part(&after.guide, part, items, cleanups);
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::config::Config;
-use crate::guide::{Guide, Step, remarks};
+use crate::guide::{Form, Guide, Step, Target, remarks};
 use crate::page::{Emphasis, Source, Writer};
 use crate::verify::compare::{Names, Rules, agrees, remarks_in};
 use crate::verify::outcome::Rewrite;
@@ -24,7 +24,8 @@ pub fn differ_only_in_output(config: &Config, then: (&Source, &Guide), now: (&So
 }
 
 pub fn have_same_steps(one: &Guide, other: &Guide) -> bool {
-    one.steps.iter().map(|step| &step.hash).eq(other.steps.iter().map(|step| &step.hash))
+    let is_same = |(one, other): (&Step, &Step)| one.hash == other.hash && one.targets.len() == other.targets.len();
+    one.steps.len() == other.steps.len() && one.steps.iter().zip(&other.steps).all(is_same)
 }
 
 fn without_output(config: &Config, source: &Source, guide: &Guide) -> String {
@@ -51,11 +52,44 @@ fn output_spans(source: &Source, writer: &Writer, step: &Step) -> Vec<Range<usiz
     let emphasis = |fence| Emphasis::of(&source.text, fence).map(|emphasis| emphasis.span);
     let fences = [&step.fence].into_iter().chain(&step.output);
     let signs = fences.flat_map(|fence| [Some(fence.open.clone()), fence.close.clone(), emphasis(fence)]);
-    lines.chain(signs.flatten()).chain(step.output.as_ref().and_then(whole_block)).collect()
+    let of_targets = step.targets.iter().flat_map(|target| target_spans(source, target));
+    lines.chain(signs.flatten()).chain(step.output.as_ref().and_then(whole_block)).chain(of_targets).collect()
+}
+
+fn target_spans(source: &Source, target: &Target) -> Vec<Range<usize>> {
+    let (directive, below) = (&target.directive, &target.below);
+    let is_blank = |c: char| c.is_whitespace() || c == '>';
+    // A new table comes with blank lines around it.
+    let to_next_text = |end: usize| source.text.len() - source.text[end..].trim_start_matches(is_blank).len();
+    let table = below.table.as_ref().map(|table| table.span.clone());
+    match &target.form {
+        Form::Table => Vec::from_iter([directive.end..to_next_text(table.map_or(directive.end, |span| span.end))]),
+        Form::Words(_, place) => {
+            let words =
+                below.paragraph.as_ref().map(|span| span.start + place.bytes.start..span.start + place.bytes.end);
+            super::targets::spans_in(source, directive).into_iter().flatten().chain(words.or(table)).collect()
+        }
+    }
 }
 
 /// `then` and `now` are one step, before and after the other run. `names` are this run's hosts and job ids.
 pub fn of(rewrite: &Rewrite, then: &Step, now: &Step, names: &Names) -> Merge {
+    if let Some((index, _)) = rewrite.target {
+        let cells = |step: &Step| {
+            let rows = step.targets[index].below.table.iter().flat_map(|table| &table.rows);
+            Vec::from_iter(rows.flatten().map(|cell| cell.text.clone()))
+        };
+        // New rows hold the author's cells as they were, so they must not be written over an edited table.
+        return match now.targets[index].lines() {
+            lines
+                if lines == rewrite.shown && (then.targets[index].form != Form::Table || cells(then) == cells(now)) =>
+            {
+                Merge::Write
+            }
+            lines if lines == rewrite.live => Merge::Written,
+            _ => Merge::Conflict,
+        };
+    }
     let after = now.shown_at(rewrite.command);
     if then.shown_at(rewrite.command) == after {
         return Merge::Write;

@@ -3,6 +3,7 @@
 mod merge;
 #[cfg(test)]
 mod property_tests;
+mod targets;
 mod text;
 mod weave;
 
@@ -19,7 +20,8 @@ pub use crate::page::INDENT;
 use crate::page::Source;
 use crate::record::{Store, Verdict};
 use merge::Merge;
-pub use text::rewritten;
+#[cfg(any(test, fuzzing))]
+pub use text::edits;
 
 /// Puts a run's new output into the page, and returns whether the file changed. If it did, the steps that drifted now
 /// pass. The file does not change if another run has already written the same output.
@@ -46,13 +48,24 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
             }
         }
     }
-    let new = rewritten(config, &source, &rewrites)?;
+    let removals = rewrites.iter().filter_map(|(step, rewrite)| Some((step.line, rewrite.removal()?)));
+    let removals = Vec::from_iter(removals.map(|(line, rows)| format!("{path}:{line}: removed {rows}")));
+    let of_text = Vec::from_iter(rewrites.iter().copied().filter(|(_, rewrite)| rewrite.target.is_none()));
+    let new =
+        source.edited([text::edits(config, &source, &of_text)?, targets::edits(&source, &guide, &rewrites)?].concat());
     if new.text == source.text {
         return Ok(false);
     }
     // A file that is included twice must get the same output in both places.
     let after = Guide::with_includes(config, new.clone()).ok().filter(|(read, _)| read.text == new.text);
-    let Some((_, after)) = after.filter(|(_, after)| merge::have_same_steps(after, &guide)) else {
+    let reads_back = |after: &Guide| {
+        let shows = |(step, rewrite): &(&Step, &Rewrite)| {
+            let Some((index, _)) = &rewrite.target else { return true };
+            after.steps.iter().any(|after| after.hash == step.hash && after.targets[*index].lines() == rewrite.live)
+        };
+        merge::have_same_steps(after, &guide) && rewrites.iter().all(shows)
+    };
+    let Some((_, after)) = after.filter(|(_, after)| reads_back(after)) else {
         return Err(refuse("its steps would read differently with this output in it")
             .help("mark the step `quiet`, or give it an `output` block"));
     };
@@ -70,9 +83,10 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     for (path, bytes) in changes {
         atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
     }
-    for outcome in &mut trial.steps {
-        clear_drift(outcome);
+    for outcome in trial.steps.iter_mut().filter(|outcome| !outcome.rewrites.is_empty()) {
+        clear_drift(outcome, &after);
     }
+    trial.warnings.extend(removals);
     renumber(trial, &after);
     Ok(true)
 }
@@ -89,7 +103,7 @@ pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
     let is_shown = |outcome: &StepOutcome| !outcome.rewrites.is_empty() && !outdated.contains(&outcome.record.hash);
     for outcome in trial.steps.iter_mut().filter(|outcome| is_shown(outcome)) {
         outcome.rewrites.clear();
-        clear_drift(outcome);
+        clear_drift(outcome, &guide);
     }
     renumber(trial, &guide);
 }
@@ -129,7 +143,12 @@ fn hosts_and_jobs(trial: &Trial) -> Names {
     names
 }
 
-fn clear_drift(outcome: &mut StepOutcome) {
+/// `now` is the guide with the step's output in it.
+fn clear_drift(outcome: &mut StepOutcome, now: &Guide) {
+    if let Some(evidence) = outcome.record.evidence.as_mut().filter(|evidence| evidence.shown.is_some()) {
+        evidence.shown =
+            now.steps.iter().find(|step| step.hash == outcome.record.hash).and_then(|step| step.shown.clone());
+    }
     if outcome.record.verdict == Verdict::Drift {
         (outcome.record.verdict, outcome.record.reason) = (Verdict::Pass, None);
     }

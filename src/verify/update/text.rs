@@ -1,4 +1,4 @@
-//! The text of a page with new output in it.
+//! The edits that put new output into a page's code blocks.
 
 use std::ops::Range;
 
@@ -9,8 +9,8 @@ use crate::guide::{self, Step};
 use crate::page::{Edit, Emphasis, Fence, Output, Source, Writer};
 use crate::verify::outcome::Rewrite;
 
-/// The page and the files that it includes, with the new output. `rewrites` are in the order of the page.
-pub fn rewritten(config: &Config, source: &Source, rewrites: &[(&Step, &Rewrite)]) -> Result<Source> {
+/// `rewrites` are in the order of the page.
+pub fn edits(config: &Config, source: &Source, rewrites: &[(&Step, &Rewrite)]) -> Result<Vec<Edit>> {
     let (writer, mut edits) = (Writer::new(config, source), Vec::new());
     for of_step in rewrites.chunk_by(|(one, _), (next, _)| std::ptr::eq(*one, *next)) {
         let (step, first) = of_step[0];
@@ -39,7 +39,7 @@ pub fn rewritten(config: &Config, source: &Source, rewrites: &[(&Step, &Rewrite)
         pass(&mut moved, fence.lines.len(), &Woven::default());
         edits.extend(Emphasis::of(&source.text, fence).and_then(|emphasis| emphasis.follow(&moved, count)));
     }
-    Ok(source.edited(edits))
+    Ok(edits)
 }
 
 /// Writes the output between the author's lines, which keep their bytes.

@@ -3,6 +3,7 @@
 
 mod needs;
 mod partitions;
+mod qos;
 mod refusal;
 mod trials;
 

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::qos;
 use crate::scheduler::interface::{Doubt, LoginNode, Nodes, Partition, Resources, Unreadable};
 use crate::scheduler::slurm::limits::{self, TimeLimits};
 
 const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -N -o '%N %R %c %X %Y %m %G %f %T'";
 /// `sinfo` does not say which partitions are hidden.
 const DETAILS: &str = "command scontrol -a -o show partition";
-const QOS: &str = "command sacctmgr -n -P show qos format=name,maxwall 2>/dev/null";
 
 pub struct Partitions<'a> {
     pub(super) login: &'a dyn LoginNode,
@@ -34,17 +34,13 @@ impl<'a> Partitions<'a> {
         if details.status != 0 {
             return Err(outage(Unreadable::complaint(&details.text)));
         }
-        let partition = |(name, time_limit): (&str, Option<u64>)| {
+        let described = |(name, time_limit): (&str, Option<u64>)| {
             let own = details.text.lines().find(|line| line.starts_with(&format!("PartitionName={name} ")));
-            let field = |start: &str| own?.split(' ').find_map(|field| field.strip_prefix(start));
-            let most_nodes = field("MaxNodes=").and_then(|count| count.parse().ok());
-            Partition { name: name.to_owned(), time_limit, most_nodes, is_hidden: field("Hidden=") != Some("NO") }
+            partition(name, time_limit, own.unwrap_or_default())
         };
-        let partitions = BTreeMap::from_iter(limits.each()).into_iter().map(partition).collect();
-        let reply = login.query(QOS)?;
-        let qos = reply.text.lines().filter_map(|line| line.split_once('|'));
-        let qos = BTreeMap::from_iter(qos.map(|(name, limit)| (name.to_lowercase(), limits::seconds(limit))));
-        let qos = (reply.status == 0 && !qos.is_empty()).then_some(qos);
+        let partitions = BTreeMap::from_iter(limits.each()).into_iter().map(described).collect();
+        let reply = login.query(qos::QUERY)?;
+        let qos = qos::read(reply.status, &reply.text);
         Ok(Self { login, limits, up, resources: Resources { partitions, nodes, qos } })
     }
 
@@ -58,6 +54,25 @@ impl<'a> Partitions<'a> {
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.resources.partitions.iter().map(|partition| partition.name.as_str())
+    }
+}
+
+/// `details` is its line in the reply to [`DETAILS`].
+fn partition(name: &str, time_limit: Option<u64>, details: &str) -> Partition {
+    let field = |key: &str| details.split(' ').find_map(|field| field.strip_prefix(key)?.strip_prefix('='));
+    let number = |key: &str| field(key)?.parse().ok();
+    let names = |key: &str| field(key).filter(|list| !["ALL", "N/A"].contains(list)).map(str::to_lowercase);
+    Partition {
+        name: name.to_owned(),
+        time_limit,
+        most_nodes: number("MaxNodes"),
+        is_hidden: field("Hidden") != Some("NO"),
+        is_restricted: names("AllowGroups").is_some() || field("RootOnly") == Some("YES"),
+        default_time: field("DefaultTime").and_then(limits::seconds),
+        most_memory_mib: number("MaxMemPerNode"),
+        qos: names("QoS"),
+        allowed_qos: names("AllowQos").iter().flat_map(|list| list.split(',')).map(String::from).collect(),
+        ..Partition::default()
     }
 }
 

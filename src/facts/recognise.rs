@@ -1,10 +1,14 @@
 //! Recognises a table of partitions or of nodes by its headings, and says what each cell holds.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::choice::Topic;
+use super::field::{Field, spaced};
+use super::labels::{names_in, says_qos};
 use crate::page::{Cell, Table};
 
 static GPUS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[0-9]{1,2} GPUs").unwrap());
@@ -15,6 +19,7 @@ pub enum Column {
     Nodes,
     Cores,
     Memory,
+    MemoryPerCore,
     Gpus,
 }
 
@@ -31,17 +36,17 @@ pub struct Row {
     pub cells: Vec<Figure>,
 }
 
+/// A row of a table of QOS.
+pub struct QosRow {
+    pub name: String,
+    pub time_limit: Figure,
+}
+
 pub struct Figure {
     pub column: Column,
     pub heading: String,
     pub text: String,
     pub span: Range<usize>,
-}
-
-/// A heading in lower case, with a space around each word.
-fn spaced(heading: &str) -> String {
-    let words = heading.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    format!(" {} ", Vec::from_iter(words).join(" ").to_lowercase())
 }
 
 impl Column {
@@ -51,46 +56,33 @@ impl Column {
             Self::Nodes => "number of nodes",
             Self::Cores => "number of cores",
             Self::Memory => "memory",
+            Self::MemoryPerCore => "memory per core",
             Self::Gpus => "number of GPUs",
         }
     }
 
     fn of(heading: &str) -> Option<Self> {
-        let heading = spaced(heading).replace(" per ", " ").replace(" cpu cores ", " cores ");
-        let has = |words: &str| words.split(',').any(|word| heading.contains(&format!(" {word} ")));
-        Some(match () {
-            () if has(
-                "default,minimum,billing,cost,charge,disk,storage,sockets,socket,slices,speed,type,types,model,running,queued",
-            ) =>
-            {
-                return None;
-            }
-            () if heading.starts_with(" min ") => return None,
-            () if has("walltime,wallclock,wall,timelimit,maxtime,maxwall,duration")
-                || has("time,runtime,length")
-                    && (has("limit,max,maximum") || [" time ", " runtime "].contains(&heading.as_str())) =>
-            {
-                Self::TimeLimit
-            }
-            () if has("user") => return None,
-            () if has("memory,ram,mem") => {
-                return (!has("gpu,core,cpu,vram,bandwidth,total,hbm,task")).then_some(Self::Memory);
-            }
-            () if has("cores,cpus,core count") => return (!has("gpu,cuda,tensor,cpu")).then_some(Self::Cores),
-            () if has("gpus,gpu count,accelerators") || [" gpu ", " gpu node "].contains(&heading.as_str()) => {
-                Self::Gpus
-            }
-            () if has("nodes,node count,count,quantity,maxnodes,node limit") && !has("names,name,list") => Self::Nodes,
-            () => return None,
+        Some(match Field::readings(heading) {
+            [Field::TimeLimit] => Self::TimeLimit,
+            [Field::Nodes | Field::MaxNodes] | [Field::Nodes, Field::MaxNodes] => Self::Nodes,
+            [Field::Cores | Field::MaxCores | Field::TotalCores, ..] => Self::Cores,
+            [Field::Memory | Field::MaxMemory] => Self::Memory,
+            [Field::MemoryPerCore] => Self::MemoryPerCore,
+            [Field::Gpus | Field::MaxGpus | Field::TotalGpus, ..] => Self::Gpus,
+            _ => return None,
         })
     }
 }
 
+fn whole_rows(table: &Table) -> Vec<Vec<&Cell>> {
+    let width = table.rows.first().map(Vec::len);
+    table.rows.iter().filter(|row| Some(row.len()) == width).map(|row| row.iter().collect()).collect()
+}
+
 /// No rows for any other table. A table may as well have a column for each partition.
 pub fn rows_of(table: &Table, is_partition: impl Fn(&str) -> bool) -> Vec<Row> {
-    let Some(width) = table.rows.first().map(Vec::len) else { return Vec::new() };
-    let whole: Vec<Vec<&Cell>> =
-        table.rows.iter().filter(|row| row.len() == width).map(|row| row.iter().collect()).collect();
+    let whole = whole_rows(table);
+    let width = whole.first().map_or(0, Vec::len);
     let turned = || Vec::from_iter((0..width).map(|column| Vec::from_iter(whole.iter().map(|row| row[column]))));
     Some(read(&whole, &is_partition)).filter(|rows| !rows.is_empty()).unwrap_or_else(|| {
         let mut rows = read(&turned(), &is_partition);
@@ -99,29 +91,66 @@ pub fn rows_of(table: &Table, is_partition: impl Fn(&str) -> bool) -> Vec<Row> {
     })
 }
 
+/// Whether a table has a column for each subject, and a row for each figure.
+pub(super) fn is_turned(table: &Table, is_subject: impl Fn(&str) -> bool) -> bool {
+    let (Some(head), is_named) = (table.rows.first(), |cell: &Cell| is_subject(&cell.plain())) else { return false };
+    let firsts = || table.rows.iter().skip(1).filter_map(|row| row.first());
+    head.iter().skip(1).any(is_named)
+        && !firsts().any(is_named)
+        && firsts().any(|cell| !Field::readings(&cell.plain()).is_empty())
+}
+
+/// The rows of a table that has a QOS in its first column, and its time limit in another.
+pub fn qos_rows(table: &Table) -> Vec<QosRow> {
+    let whole = whole_rows(table);
+    let headings = Vec::from_iter(whole.first().into_iter().flatten().map(|cell| cell.plain()));
+    let time = headings.iter().position(|heading| Column::of(heading) == Some(Column::TimeLimit));
+    let Some(time) = time.filter(|_| says_qos(&headings[0])) else { return Vec::new() };
+    let row = |cells: &Vec<&Cell>| {
+        let (heading, text, span) = (headings[time].clone(), cells[time].plain(), cells[time].span.clone());
+        let time_limit = Figure { column: Column::TimeLimit, heading, text, span };
+        Some(QosRow { name: names_in(&cells[0].plain()).into_iter().next()?, time_limit })
+    };
+    whole.iter().skip(1).filter_map(row).collect()
+}
+
+/// What a `table` directive above this table would be about, if it has figures that a cluster could fill in.
+pub fn topic_of(table: &Table, is_partition: impl Fn(&str) -> bool) -> Option<Topic> {
+    let rows = rows_of(table, is_partition);
+    let names = BTreeSet::from_iter(rows.iter().map(|row| &row.label));
+    match rows.first() {
+        _ if !qos_rows(table).is_empty() => Some(Topic::Qos),
+        Some(row) if row.cells.is_empty() => None,
+        Some(row) if row.partitions.is_empty() || names.len() < rows.len() => Some(Topic::Nodes),
+        Some(_) => Some(Topic::Partitions),
+        None => None,
+    }
+}
+
 fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> {
     let Some((head, body)) = table.split_first() else { return Vec::new() };
     let headings: Vec<String> = head.iter().map(|cell| cell.plain()).collect();
-    let says_partition = |heading: &String| {
-        let heading =
-            spaced(heading).replace(" slurm ", " ").replace(" pbs ", " ").replace(" name ", " ").replace(" s ", " ");
-        [" partition ", " partitions ", " queue ", " queues "].contains(&heading.as_str())
-    };
     let columns: Vec<Option<Column>> = headings.iter().map(|heading| Column::of(heading)).collect();
     let has = |column| columns.contains(&Some(column));
-    let stated = headings.iter().position(says_partition);
+    if headings.first().is_some_and(|heading| says_qos(heading)) {
+        return Vec::new();
+    }
+    // PBS sites list the queue that a job is sent to beside those that it may run in.
+    let of_partitions =
+        Vec::from_iter((0..head.len()).filter(|at| Field::readings(&headings[*at]) == [Field::Partitions]));
+    let stated = of_partitions.first().copied();
     let known_in =
         |column: usize| body.iter().filter(|row| names(row[column]).iter().any(|(name, _)| is_partition(name))).count();
     let is_name = headings.first().is_some_and(|heading| [" name ", "  "].contains(&spaced(heading).as_str()));
     let named = stated.or((is_name && has(Column::TimeLimit) && known_in(0) > 0).then_some(0));
     // Tables of timings have nodes, cores and memory too.
     let is_of_runs = headings.iter().any(|heading| {
-        ["time", "speed", "efficien", "perform", "flavo", "ns/"]
+        ["time", "speedup", "speed-up", "speed up", "efficien", "perform", "flavo", "ns/"]
             .iter()
             .any(|word| heading.to_lowercase().contains(word))
     });
     let is_of_nodes = has(Column::Nodes)
-        && columns.first() == Some(&None)
+        && (columns.first() == Some(&None) || has(Column::Cores) && has(Column::Memory))
         && !is_of_runs
         && [Column::Cores, Column::Memory, Column::Gpus].into_iter().any(has);
     let is_of_partitions = named.is_some_and(|column| columns.iter().any(Option::is_some) || known_in(column) > 0);
@@ -138,7 +167,8 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
             Some(Figure { column: Column::Gpus, heading: String::new(), text, span: cell.span.clone() })
         };
         let gpus = cells.iter().find_map(gpus).filter(|_| named.is_none() && !has(Column::Gpus));
-        let partitions = named.map(|column| names(cells[column])).unwrap_or_default();
+        let naming = named.iter().chain(of_partitions.iter().skip(1));
+        let partitions = Vec::from_iter(naming.flat_map(|column| names(cells[*column])));
         Row {
             span: cells[0].span.clone(),
             text: Vec::from_iter(cells.iter().map(|cell| cell.plain())).join(" "),
@@ -155,28 +185,12 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
     body.iter().filter(has_more).map(row).filter(|row| named.is_none() || !row.partitions.is_empty()).collect()
 }
 
-/// A cell may list several names, and have a remark in brackets. With any other words it names none.
 fn names(cell: &Cell) -> Vec<(String, Range<usize>)> {
-    let plain = cell.plain();
-    let list = plain.split('(').next().unwrap_or_default().replace('*', "").replace(" and ", ",").replace(" or ", ",");
-    // As in `--partition=debug`.
-    let list = if list.starts_with('-') {
-        list.rsplit(['=', ' ']).find(|word| !word.is_empty()).unwrap_or_default()
-    } else {
-        &list
+    let placed = |name: String| {
+        let start =
+            cell.text.find(&name).filter(|at| at + name.len() <= cell.span.len()).map(|at| cell.span.start + at);
+        let span = start.map_or(cell.span.clone(), |start| start..start + name.len());
+        (name, span)
     };
-    let is_name = |name: &&str| {
-        name.starts_with(char::is_alphanumeric)
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-            && !["total", "all", "any", "other", "others", "none", "default"].contains(&name.to_lowercase().as_str())
-    };
-    let placed = |name: &str| {
-        let start = cell.text.find(name).filter(|at| at + name.len() <= cell.span.len()).map(|at| cell.span.start + at);
-        (name.to_owned(), start.map_or(cell.span.clone(), |start| start..start + name.len()))
-    };
-    list.split(',')
-        .map(str::trim)
-        .map(|name| Some(name).filter(is_name).map(placed))
-        .collect::<Option<_>>()
-        .unwrap_or_default()
+    names_in(&cell.plain()).into_iter().map(placed).collect()
 }

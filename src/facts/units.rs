@@ -12,7 +12,7 @@ fn has_any(text: &str, words: &[&str]) -> bool {
 }
 
 /// A cell without its remarks in brackets, in lower case.
-fn bare(cell: &str) -> String {
+pub(super) fn bare(cell: &str) -> String {
     static REMARK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\([^)]*\)|[~≈≤]|<=?|up to|max(imum|\.)?:?").unwrap());
     REMARK.replace_all(&cell.to_lowercase(), "").trim().to_owned()
@@ -85,7 +85,7 @@ fn upper_end(text: &str) -> &str {
 /// A count, and whether it is the upper end of a range. `2 x 64 cores` is 128.
 pub fn count(cell: &str) -> Option<(u64, bool)> {
     static COUNT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(\d{1,3}(?:[, ]\d{3})+|\d{1,7})(?: ?[x×] ?(\d{1,4}))?(?:(?: ?(?:nodes?|(?:cpu )?cores?|cpus?|gpus?))?(?: ?(?:per|/) ?(?:node|job))?$|[ -]cores?,? +(?:@|at ))").unwrap()
+        Regex::new(r"^(\d{1,3}(?:[, ]\d{3})+|\d{1,7})(?: ?[x×] ?(\d{1,4}))?(?:(?: ?(?:nodes?|(?:cpu )?cores?|cpus?|gpus?))?(?: ?(?:per|/) ?(?:node|job))?$|[ -]cores?,? +(?:@|at )|-core\b)").unwrap()
     });
     let text = bare(cell);
     let found = COUNT.captures(upper_end(&text))?;
@@ -94,10 +94,27 @@ pub fn count(cell: &str) -> Option<(u64, bool)> {
     Some((number(1)? * number(2).unwrap_or(1), upper_end(&text).len() < text.len()))
 }
 
+/// The alternatives in a cell, as in `32 / 64`, `32, 64` or `32 or 64`.
+fn alternatives(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['/', '|', ';']).flat_map(|part| part.split(" or ")).flat_map(|part| part.split(", ")).map(str::trim)
+}
+
+/// Each count in a cell.
+pub fn counts(cell: &str) -> Vec<u64> {
+    let one = |text: &str| count(text).map(|(count, _)| count);
+    one(cell).map(|count| vec![count]).or_else(|| alternatives(&bare(cell)).map(one).collect()).unwrap_or_default()
+}
+
+/// Each number of GPUs in a cell.
+pub fn gpu_counts(cell: &str) -> Vec<u64> {
+    let each = alternatives(cell).map(gpus).collect::<Option<_>>();
+    each.or_else(|| Some(vec![gpus(cell)?])).unwrap_or_default()
+}
+
 /// How many GPUs a cell names, as `4 x A100`, `A100 x4` or a plain count.
 pub fn gpus(cell: &str) -> Option<u64> {
     static TIMES: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)^(\d{1,2}) ?(?:[x×] ?| )[a-z]|[x×] ?(\d{1,2})$").unwrap());
+        LazyLock::new(|| Regex::new(r"(?i)^(\d{1,2}) ?(?:[x×] ?| )[a-z]|[ (][x×] ?(\d{1,2})\)?$").unwrap());
     let times = || TIMES.captures(cell).and_then(|found| found.get(1).or(found.get(2))?.as_str().parse().ok());
     count(cell).map(|(count, _)| count).or_else(times)
 }
@@ -113,12 +130,7 @@ pub fn mebibytes(cell: &str, heading: &str) -> Vec<u64> {
     let (text, heading) = (bare(cell).replace("per node", "").replace("/node", ""), heading.to_lowercase());
     let of_heading =
         ["m", "g", "t"].into_iter().find(|unit| has_any(&heading, &[&format!("{unit}b"), &format!("{unit}ib")]));
-    let parts: Vec<&str> = text
-        .split(['/', '|', ';'])
-        .flat_map(|part| part.split(" or "))
-        .flat_map(|part| part.split(", "))
-        .map(str::trim)
-        .collect();
+    let parts = Vec::from_iter(alternatives(&text));
     let last_unit = parts.last().and_then(|part| Some(SIZE.captures(part)?.get(2)?.as_str()));
     let size = |part: &&str| {
         let found =
@@ -134,7 +146,20 @@ pub fn mebibytes(cell: &str, heading: &str) -> Vec<u64> {
 pub fn time_in_words(seconds: u64) -> String {
     let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
     let (length, unit) = units.into_iter().find(|(length, _)| seconds.is_multiple_of(*length)).unwrap_or((1, "second"));
-    crate::report::count((seconds / length) as usize, unit)
+    format!("{} {unit}{}", seconds / length, if seconds == length { "" } else { "s" })
+}
+
+pub fn size_in_words(mebibytes: u64) -> String {
+    match mebibytes {
+        ..1024 => format!("{mebibytes} MiB"),
+        _ => format!("{} GiB", rounded(mebibytes as f64 / 1024.0)),
+    }
+}
+
+/// With as few decimals as keep it within 2%. It is rounded down, because a job may ask for just that much.
+pub(super) fn rounded(number: f64) -> String {
+    let down = |scale: f64| (number * scale).floor() / scale;
+    [1.0, 10.0, 100.0, 1000.0].map(down).into_iter().find(|down| number <= down * 1.019).unwrap_or(number).to_string()
 }
 
 #[cfg(test)]

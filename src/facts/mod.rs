@@ -1,0 +1,30 @@
+//! What a page states in a table or in a few words, and how that is held against a cluster and written anew.
+//! Nothing here asks a cluster or touches a file.
+//!
+//! A [`listing::Listing`] is what the cluster has, as plain rows. [`revise`] holds the author's table against it.
+
+mod choice;
+mod delimited;
+mod field;
+mod hardware;
+mod labels;
+mod listing;
+mod pairing;
+pub mod recognise;
+mod restyle;
+mod revision;
+mod subject_path;
+#[cfg(test)]
+mod tests;
+pub mod units;
+mod value;
+mod words;
+
+pub use choice::{Choice, Topic};
+pub use delimited::rows_in;
+pub use hardware::listing_of;
+pub use restyle::restyled_words;
+pub use revision::revise;
+pub use subject_path::SubjectPath;
+pub use value::Comparison;
+pub use words::{Occurrence, occurrences, same_words};
