@@ -47,7 +47,7 @@ impl Below {
     /// The edits that give the table these rows, or that write a new one. The first row holds the headings.
     pub fn table_edits(&self, source: &Source, rows: &[Row]) -> Result<Vec<Edit>> {
         let edits = match &self.table {
-            Some(table) => write::edits(&source.text, table, rows),
+            Some(table) => write::edits(&source.text, self.next.as_ref().unwrap_or(&table.span).start, table, rows),
             None => write::new(rows, self.format, &self.directive)
                 .and_then(|lines| Ok(vec![self.block(&source.text, lines).ok_or((self.directive.clone(), NO_ROOM))?])),
         };

@@ -16,16 +16,14 @@ pub enum Reader {
     Python,
     Myst,
     Mdx,
-    #[allow(dead_code)]
     Rst,
 }
 
 pub const MARKDOWNS: [Reader; 4] = [Reader::CommonMark, Reader::Python, Reader::Myst, Reader::Mdx];
 
 impl Reader {
-    /// The page must have no misplaced directive. In MDX, its comments are first given that format's signs.
-    #[track_caller]
-    pub fn parse(self, text: &str) -> Parsed {
+    /// In MDX, the comments are first given that format's signs.
+    pub fn read(self, text: &str) -> Parsed {
         static CONFIG: LazyLock<Config> = LazyLock::new(|| Config::load(Path::new("/nonexistent")).unwrap());
         let source = Source::new("page", self.own(text));
         let page = match self {
@@ -35,7 +33,13 @@ impl Reader {
             Self::Mdx => scan::parse(&CONFIG, &source, Format::Mdx),
             Self::Rst => scan::parse(&CONFIG, &source, Format::Rst),
         };
-        let page = page.unwrap();
+        page.unwrap()
+    }
+
+    /// The page must have no misplaced directive.
+    #[track_caller]
+    pub fn parse(self, text: &str) -> Parsed {
+        let page = self.read(text);
         assert_eq!(page.blocks.iter().find(|block| matches!(block, Block::Slip(_))), None, "{self:?}\n{text}");
         page
     }
@@ -187,4 +191,121 @@ fn a_padded_table_keeps_its_bars_where_the_text_fits() {
         | long  |     8 | x     |
     "};
     assert_written(&MARKDOWNS, before, &["0;Name;Nodes;Use", "1;debug;12;Short tests", "+;大;1;", "3;long;8;x"], after);
+}
+
+#[test]
+fn directives_are_found_in_the_items_and_cells_of_restructuredtext() {
+    let page = indoc! {"
+        .. runbook: fact a
+
+        .. runbook: fact b
+
+        One
+        two.
+
+        .. runbook: table nodes
+
+        .. _nodes:
+
+        .. list-table:: Nodes
+
+           * - .. runbook: fact c
+
+               1 GB
+             - .. runbook: fact d
+           * - x
+             - y
+
+        .. note::
+
+           .. runbook: table gpus
+
+        ==  ==
+        a   b
+        ==  ==
+
+        .. runbook: fact e
+
+        Title
+        =====
+
+        .. runbook: output table
+
+        .. code-block:: text
+
+           a
+    "};
+    let expected = ["One\ntwo.", "One\ntwo.", "table", "1 GB", "nothing", "nothing", "nothing", "nothing"];
+    assert_below(&[Reader::Rst], page, &expected);
+}
+
+#[test]
+fn a_directive_is_about_nothing_outside_its_tab_or_box() {
+    let (directive, table) = ("<!-- runbook: table a -->", "| a |\n|---|\n");
+    for (reader, opening, closing) in [
+        (Reader::Python, "=== \"A\"\n\n    ", "=== \"B\""),
+        (Reader::Python, "/// note\n", "///"),
+        (Reader::CommonMark, "!!! note\n\n    ", ""),
+        (Reader::Myst, ":::{note}\n", ":::"),
+        (Reader::Myst, "```{note}\n", "```"),
+        (Reader::Mdx, "<TabItem value=\"a\">\n", "</TabItem>"),
+    ] {
+        assert_below(&[reader], &format!("{opening}{directive}\n{closing}\n\n{table}"), &["nothing"]);
+    }
+}
+
+#[test]
+fn directives_are_found_above_and_in_the_tables_of_myst() {
+    let page = indoc! {"
+        % runbook: table nodes
+        (nodes)=
+        :::{table} Nodes
+        :widths: auto
+
+        | a |
+        |---|
+        :::
+
+        % runbook: table gpus
+        ```{list-table}
+        * - % runbook: fact a
+            1 GB
+          - <!-- runbook: fact b --> 2 GB
+        ```
+    "};
+    assert_below(&[Reader::Myst], page, &["table", "table", "1 GB", "2 GB"]);
+}
+
+#[test]
+fn a_new_table_in_restructuredtext_is_a_list_table() {
+    let table = indoc! {"
+        - .. runbook: table nodes
+
+          .. list-table::
+             :header-rows: 1
+
+             * - a
+               - b
+             * - 1
+               -
+
+          Text.
+    "};
+    assert_written(&[Reader::Rst], "- .. runbook: table nodes\n\n  Text.\n", &["+;a;b", "+;1;"], table);
+}
+
+#[test]
+fn a_picture_is_put_below_its_directive_once() {
+    let cases = [
+        (Reader::Python, "<!-- runbook: output image=a -->\n", "\n![A &#91;b&#93;](my%20plot.png)\n"),
+        (Reader::Myst, "% runbook: output image=a\n", "\n![A &#91;b&#93;](my%20plot.png)\n"),
+        (Reader::Rst, ".. runbook: output image=a\n", "\n.. image:: my\\ plot.png\n   :alt: A [b]\n"),
+    ];
+    for (reader, directive, picture) in cases {
+        let edits = |page: &Parsed| below_first(page).image_edits(&page.source, "my plot.png", "A [b]");
+        let page = reader.parse(&format!("{directive}\nText.\n"));
+        let new = page.source.edited(edits(&page)).text;
+        assert_eq!(new, format!("{directive}{picture}\nText.\n"));
+        assert_eq!(edits(&reader.parse(&new)), []);
+    }
 }

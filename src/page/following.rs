@@ -40,7 +40,7 @@ impl Parsed {
         let (start, end) = (below.directive.start, below.directive.end);
         let around =
             self.tables.iter().filter(|table| table.span.contains(&start)).max_by_key(|table| table.span.start);
-        if let Some(table) = around.filter(|table| !table.kind.holds_blocks()) {
+        if let Some(table) = around.filter(|table| !matches!(table.kind, Kind::List { .. })) {
             below.within = within_of(table);
             below.paragraph = self.rest_of_cell(table, end);
             return below;

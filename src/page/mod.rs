@@ -3,20 +3,17 @@
 //! A format does three things: it parses a page, it writes output into it, and it writes a directive into it. Nothing
 //! above this directory needs to know which format a page has.
 
-#[allow(dead_code)]
 mod below;
 #[cfg(test)]
 mod below_tests;
 mod digest;
 mod emphasis;
-#[allow(dead_code)]
 mod following;
 mod format;
 mod held;
 mod inline_code;
 mod lines;
 mod markdown;
-#[allow(dead_code)]
 mod markup;
 mod parsed;
 mod reading;
@@ -28,15 +25,15 @@ mod tests;
 mod writer;
 
 pub use crate::markdown::{Block, Edit, Fence, FenceLine, MOST_WARNINGS, Source, addressed};
+pub use below::Below;
 pub use digest::digest_of;
 pub use emphasis::Emphasis;
 pub use format::{Format, looks_like_directive};
 pub use held::as_held;
 pub use inline_code::InlineCode;
+pub use markup::Piece;
 pub use parsed::Parsed;
 pub use scan::rst_title;
 pub use swallowed::swallowed_directive;
-pub use table::{Cell, Table};
+pub use table::{Cell, Row, Table};
 pub use writer::{INDENT, Output, Writer};
-#[allow(unused_imports)]
-pub use {below::Below, markup::Piece, table::Row};

@@ -3,6 +3,8 @@
 mod markdown;
 mod piece;
 mod rst;
+#[cfg(test)]
+mod tests;
 
 use super::Format;
 pub use markdown::Within;

@@ -65,6 +65,7 @@ pub fn tidied(pieces: &[Piece]) -> Vec<Piece> {
     if let Some(Piece::Text(last)) = tidy.last_mut() {
         last.truncate(last.trim_end().len());
     }
+    tidy.pop_if(|last| *last == Piece::Text(String::new()));
     tidy
 }
 

@@ -60,6 +60,7 @@ fn escaped(text: &str, is_in_backticks: bool) -> String {
             '>' => is_in_backticks,
             '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),
             // A word and a colon may be an address, even `javascript:`. Two colons announce code.
+            ':' if is_in_backticks && after.is_empty() => true,
             ':' => before.is_empty() || before.ends_with(':') || !ends_word && !is_time(before),
             '@' | '$' => !is_in_backticks,
             '!' | '~' if is_in_backticks && index == 0 => true,

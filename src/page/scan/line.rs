@@ -50,6 +50,17 @@ impl<'t> Line<'t> {
         self.start + self.skipped..self.start + self.skipped + self.text().len()
     }
 
+    /// The span of [`Self::text`] with the indentation from a column on. It has all of a tab that the column divides.
+    pub fn span_from(&self, column: usize) -> Range<usize> {
+        let (mut reached, text) = (0, self.text_span());
+        let passes = |(_, character): &(usize, char)| {
+            reached = self.next_column(reached, *character);
+            reached > column
+        };
+        let start = self.whole[..self.skipped].char_indices().find(passes).filter(|_| !text.is_empty());
+        start.map_or(text.start, |(index, _)| self.start + index)..text.end
+    }
+
     /// The span of the whole line, with its line end.
     pub fn span(&self) -> Range<usize> {
         self.start..self.end

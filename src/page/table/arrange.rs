@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::cell::{Cell, Origin};
-use super::model::{Kind, MOST_COLUMNS, Refusal, Table};
+use super::limits::{GROWTH, MOST_COLUMNS};
+use super::model::{Kind, Refusal, Table};
 
-/// Cells that are repeated or filled in may take this many bytes of memory for each byte of the table.
-const GROWTH: usize = 256;
 const TOO_LARGE: Refusal = Refusal {
     cause: "it has too many columns, or too many cells that span or are left out",
     help: "split it, or remove it to have a new one written",
@@ -54,7 +53,7 @@ impl Written {
         if rows.is_empty() {
             (rows, places) = (vec![Vec::new()], Vec::from_iter(Some(span.end..span.end)));
         }
-        Table { rows, span, kind, prefix, places, heading_rows, refusal: (!is_whole).then_some(TOO_LARGE) }
+        Table { rows, span, kind, prefix, places, refusal: (!is_whole).then_some(TOO_LARGE) }
     }
 }
 
@@ -82,7 +81,10 @@ fn rectangle(written: Vec<WrittenRow>, limit: usize, mut budget: usize) -> (Vec<
                 budget = budget.saturating_sub(size_of::<Cell>() + cell.text.len());
                 row.push(cell.clone());
             } else if let Some((mut cell, down, columns)) = cells.next() {
-                (cell.origin, count) = (Origin::Written(count), count + 1);
+                if cell.origin != Origin::Derived {
+                    cell.origin = Origin::Written(count);
+                }
+                count += 1;
                 (covered[column], across) = (down.saturating_sub(1), columns.saturating_sub(1));
                 row.push(cell);
             } else if column < width {
@@ -108,7 +110,7 @@ fn rectangle(written: Vec<WrittenRow>, limit: usize, mut budget: usize) -> (Vec<
 /// One heading for a column, from the cells of several rows.
 fn joined(rows: &[Vec<Cell>], column: usize) -> Cell {
     let mut cells: Vec<&Cell> = rows.iter().map(|row| &row[column]).filter(|cell| !cell.text.is_empty()).collect();
-    cells.dedup_by_key(|cell| cell.origin);
+    cells.dedup_by(|cell, above| cell == above);
     let mut heading = cells.last().copied().unwrap_or(&rows[0][column]).clone();
     if cells.len() > 1 {
         heading.text = Vec::from_iter(cells.iter().map(|cell| cell.text.as_str())).join(" ");

@@ -47,6 +47,11 @@ impl Cell {
         Self { text, span, more_lines, room, origin: Origin::Missing, is_rst: false }
     }
 
+    /// A heading from an option, whose place is not known.
+    pub(in crate::page) fn unplaced(text: String, near: usize) -> Self {
+        Self { text, origin: Origin::Derived, ..Self::of([], near) }
+    }
+
     /// What a reader sees, less the targets of links and the marks of footnotes.
     pub fn plain(&self) -> String {
         plain::of(&self.text, self.is_rst)

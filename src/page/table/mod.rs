@@ -2,11 +2,17 @@
 
 mod arrange;
 mod cell;
+pub mod drawing;
+mod limits;
 mod model;
 pub mod plain;
+#[cfg(test)]
+mod property_tests;
 pub mod read;
+#[cfg(test)]
+mod tests;
 pub mod write;
 
 pub use arrange::{Written, WrittenRow};
 pub use cell::Cell;
-pub use model::{Kind, MOST_COLUMNS, Refusal, Row, Table};
+pub use model::{Kind, Refusal, Row, Table};

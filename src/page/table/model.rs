@@ -5,9 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cell::Cell;
-
-/// The cells to the right of this many are not looked into.
-pub const MOST_COLUMNS: usize = 100;
+use super::drawing::Drawing;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table {
@@ -19,8 +17,6 @@ pub struct Table {
     pub(super) prefix: String,
     /// The bytes that go when a row is removed, from the line end before it. A row to follow it goes at their end.
     pub(super) places: Vec<Range<usize>>,
-    /// How many rows of the page the headings take.
-    pub(super) heading_rows: usize,
     pub(in crate::page) refusal: Option<Refusal>,
 }
 
@@ -33,7 +29,15 @@ pub enum Kind {
         code_hides_bars: bool,
     },
     Html,
-    Other,
+    List {
+        /// Those of a row and of its first cell, such as `* -`.
+        bullets: String,
+    },
+    Csv {
+        delimiter: char,
+    },
+    /// A grid table or a simple table.
+    Drawn(Drawing),
 }
 
 /// Why a table cannot be changed, and what to do about it.
@@ -52,9 +56,10 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
-impl Kind {
-    /// Whether a cell can hold several blocks, each on lines of its own.
-    pub fn holds_blocks(&self) -> bool {
-        matches!(self, Self::Other)
+impl Table {
+    /// The first reason for a refusal is the one that is told.
+    #[must_use]
+    pub(in crate::page) fn refusing(self, refusal: Option<Refusal>) -> Self {
+        Self { refusal: self.refusal.or(refusal), ..self }
     }
 }

@@ -89,7 +89,7 @@ fn directive(found: &mut Found, mut head: Head, first: Line, lines: &mut [Line])
     } else {
         found.prose(&lines[..arguments], Format::Rst);
     }
-    found.tables.extend(tables::of_directive(&head.name, head.option("header"), &lines[content..]));
+    found.tables.extend(tables::of_directive(&found.source.text, &head, &lines[content..], true));
     let layout = code::layout(found, &first, Syntax::Directive);
     match Holds::of(&head.name) {
         Holds::Code if head.name != "code-tab" && head.argument.contains(' ') => {

@@ -2,7 +2,6 @@
 
 mod code;
 mod explicit;
-mod grid;
 mod markers;
 
 use std::ops::Range;
@@ -12,9 +11,13 @@ use super::found::Found;
 use super::line::{Line, dedent, indented, least_indent, open_after, until_blank};
 use super::tables;
 use crate::diagnostic::Result;
+use crate::page::table::Refusal;
 use crate::page::{Block, Format, addressed};
 use markers::List;
 pub use markers::first_title;
+
+const IN_GRID: Refusal =
+    Refusal { cause: "it stands in a cell of a grid table", help: "make the outer table a `list-table`" };
 
 /// What a run of lines turned out to be, as far as its neighbours care.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +108,7 @@ fn element(found: &mut Found, lines: &mut [Line]) -> Result<(Element, usize)> {
         grid_table(found, &lines[..until_blank(lines)])?;
         until_blank(lines)
     } else if let Some(length) = table_or_verse(lines) {
-        found.tables.extend(text.starts_with('=').then(|| tables::simple(&lines[..length])));
+        found.tables.extend(text.starts_with('=').then(|| tables::simple(&found.source.text, &lines[..length])));
         found.prose(&lines[..length], Format::Rst);
         length
     } else if let Some((style, length)) = markers::title(lines) {
@@ -129,10 +132,11 @@ fn element(found: &mut Found, lines: &mut [Line]) -> Result<(Element, usize)> {
 fn grid_table(found: &mut Found, lines: &[Line]) -> Result<()> {
     found.push(Block::Prose);
     let first = found.blocks.len();
-    let mut rows = grid::rows(lines);
-    let cells = |row: &Vec<Vec<Line>>| row.iter().map(|cell| tables::cell(cell)).collect();
-    found.tables.push(tables::other(rows.iter().map(cells).collect()));
-    rows.iter_mut().flatten().try_for_each(|cell| body(found, cell, ""))?;
+    let (table, mut cells) = tables::grid(&found.source.text, lines);
+    found.tables.push(table);
+    let inner = found.tables.len();
+    cells.iter_mut().try_for_each(|cell| body(found, cell, ""))?;
+    found.tables[inner..].iter_mut().for_each(|table| table.refusal = Some(IN_GRID));
     for layout in found.layouts_from(first) {
         layout.refusal = Some("it stands in a grid table; make that a `list-table`");
     }

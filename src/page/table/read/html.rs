@@ -35,10 +35,8 @@ pub fn at(page: &str, start: usize) -> Option<Table> {
     if let Some(last) = rows.get_mut(heading_rows - 1) {
         last.place.end = last.place.end.max(body_start);
     }
-    let mut table =
-        Written { rows, heading_rows, span, kind: Kind::Html, prefix: prefix.to_owned(), is_rst: false }.arranged();
-    table.refusal = table.refusal.or(close.is_none().then_some(UNCLOSED));
-    Some(table)
+    let table = Written { rows, heading_rows, span, kind: Kind::Html, prefix: prefix.to_owned(), is_rst: false };
+    Some(table.arranged().refusing(close.is_none().then_some(UNCLOSED)))
 }
 
 #[derive(Default)]

@@ -1,11 +1,13 @@
-//! Reads the tables that stand among prose. The readers of reStructuredText and MyST add their own kinds.
+//! Reads tables. Those with bars and in HTML stand among prose, and a page's reader finds the others itself.
 
+mod drawn;
 mod html;
 pub mod pipe;
 
 use std::ops::Range;
 
 use super::model::Table;
+pub use drawn::drawn;
 
 /// The tables with bars and in HTML. `tags` are the offsets of the `<table>` tags that `prose` does not hold.
 pub fn in_prose(page: &str, prose: &[Range<usize>], tags: &[usize], code_hides_bars: bool) -> Vec<Table> {

@@ -9,12 +9,15 @@ use crate::markdown::code_span_length;
 use crate::page::lines::{end_of_line_above, line_at, lines_below, margin};
 use crate::page::table::arrange::{Written, WrittenRow};
 use crate::page::table::cell::Cell;
-use crate::page::table::model::{Kind, MOST_COLUMNS, Table};
+use crate::page::table::limits::MOST_COLUMNS;
+use crate::page::table::model::{Kind, Table};
 
 /// The table that has `rule` below its headings, if that is such a line.
 pub fn with_rule(page: &str, rule: &Range<usize>, code_hides_bars: bool) -> Option<Table> {
     static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?:(?:[-+*]|[0-9]+[.)]) +)+").unwrap());
-    let line = is_rule(&page[rule.clone()]).then(|| line_at(page, rule.start))?;
+    let ends_line =
+        || page[rule.end..].trim_start_matches([' ', '\t']).bytes().next().is_none_or(|next| b"\r\n".contains(&next));
+    let line = (is_rule(&page[rule.clone()]) && ends_line()).then(|| line_at(page, rule.start))?;
     if line.start == 0 || !is_rule(&page[line.clone()]) {
         return None;
     }

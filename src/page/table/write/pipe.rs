@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::plan::{Change, Objection, Plan};
 use crate::page::Edit;
-use crate::page::lines::{appended, line_at, margin, newline, width};
+use crate::page::lines::{line_at, margin, width};
 use crate::page::table::cell::Origin;
 use crate::page::table::model::{Refusal, Row, Table};
 use crate::page::table::read::pipe::rooms;
@@ -20,9 +20,13 @@ pub fn new(rows: &[Row]) -> Vec<String> {
     lines
 }
 
-pub fn check(text: &str, code_hides_bars: bool, place: &Range<usize>) -> Result<(), Objection> {
-    let line = text.contains('|').then(|| format!("| {text} |"));
-    let is_split = line.is_some_and(|line| rooms(&line, &(0..line.len()), code_hides_bars).len() > 1);
+pub fn check<'t>(
+    texts: impl Iterator<Item = &'t String>,
+    code_hides_bars: bool,
+    place: &Range<usize>,
+) -> Result<(), Objection> {
+    let mut lines = texts.filter(|text| text.contains('|')).map(|text| format!("| {text} |"));
+    let is_split = lines.any(|line| rooms(&line, &(0..line.len()), code_hides_bars).len() > 1);
     if is_split { Err((place.clone(), BAR)) } else { Ok(()) }
 }
 
@@ -33,7 +37,6 @@ fn spaced(text: &str) -> String {
 pub struct Style<'a> {
     page: &'a str,
     table: &'a Table,
-    rule: &'a Range<usize>,
     code_hides_bars: bool,
     /// The usual width between the bars of each column. It is empty if the table is not padded.
     widths: Vec<usize>,
@@ -45,7 +48,7 @@ pub struct Style<'a> {
 }
 
 impl<'a> Style<'a> {
-    pub fn of(page: &'a str, table: &'a Table, rule: &'a Range<usize>, code_hides_bars: bool) -> Self {
+    pub fn of(page: &'a str, table: &'a Table, rule: &Range<usize>, code_hides_bars: bool) -> Self {
         let rules = Vec::from_iter(rooms(page, rule, false).into_iter().map(|room| &page[room]));
         let filled =
             || table.rows.iter().flatten().filter(|cell| !cell.text.is_empty()).map(|cell| &page[cell.room.clone()]);
@@ -60,7 +63,6 @@ impl<'a> Style<'a> {
         Self {
             page,
             table,
-            rule,
             code_hides_bars,
             widths: (0..table.rows[0].len()).filter(|_| is_padded).map(usual).collect(),
             is_right_aligned: rules.iter().map(is_right).collect(),
@@ -69,6 +71,7 @@ impl<'a> Style<'a> {
         }
     }
 
+    /// The edits of the rows that stay.
     pub fn edits(&self, plan: &Plan) -> Vec<Edit> {
         let (mut edits, mut adds_bar) = (Vec::new(), false);
         for changes in plan.changes.chunk_by(|one, next| one.row == next.row) {
@@ -80,15 +83,13 @@ impl<'a> Style<'a> {
                     adds_bar = true;
                 }
                 edits.extend(self.changed(change));
+                if change.text.is_empty() && !self.page[room.end..].starts_with('|') {
+                    edits.push((room.end..room.end, " |".to_owned()));
+                }
             }
             edits.extend(self.completed(missing));
         }
-        let newline = newline(self.page, self.rule.end);
-        for (above, cells) in &plan.added {
-            let (end, has_bar) = (self.table.places[*above].end, self.outer_bars.0 || needs_bar(cells[0].trim()));
-            edits.push((end..end, appended([self.row(cells, has_bar)], &self.table.prefix, newline)));
-            adds_bar |= has_bar;
-        }
+        adds_bar |= plan.added.iter().any(|(_, cells)| needs_bar(cells[0].trim()));
         // Python-Markdown takes a row's first bar for the end of an empty cell, unless the headings have one too.
         let changes_head =
             edits.first().is_some_and(|(at, new)| at.start == self.table.span.start && new.starts_with('|'));
@@ -103,7 +104,6 @@ impl<'a> Style<'a> {
         let (room, after) = (&self.page[cell.room.clone()], &self.page[cell.span.end..cell.room.end]);
         let (has_left, has_right) =
             (self.page[..cell.room.start].ends_with('|'), self.page[cell.room.end..].starts_with('|'));
-        let attributes = after.trim();
         let (before, tail) = (cell.room.start..cell.span.start, cell.room.end - (after.len() - after.trim_end().len()));
         let least = |old: usize| if cell.text.is_empty() { self.gap.len() } else { old.min(1) };
         let (mut left, mut right) = (before.len(), cell.room.end - tail);
@@ -124,7 +124,7 @@ impl<'a> Style<'a> {
         right = right.max(usize::from(has_right && text.ends_with('\\')));
         let padding = |old: Range<usize>, new: usize| (old.len() != new).then(|| (old, " ".repeat(new)));
         let mut edit = cell.edit(text);
-        if cell.text.is_empty() && attributes.len() == after.trim_end().len() && !attributes.is_empty() {
+        if cell.text.is_empty() && after.starts_with('{') {
             edit.1.push(' ');
         }
         [padding(before, left), Some(edit), padding(tail..cell.room.end, right)].into_iter().flatten().collect()
@@ -145,7 +145,8 @@ impl<'a> Style<'a> {
         Some((end..end, new))
     }
 
-    fn row(&self, cells: &[String], has_bar: bool) -> String {
+    pub fn row(&self, cells: &[String]) -> String {
+        let has_bar = self.outer_bars.0 || needs_bar(cells[0].trim());
         let gap = |column: usize| if column > 0 || has_bar { self.gap } else { "" };
         let rooms = cells.iter().enumerate().map(|(column, text)| self.padded(column, text.trim(), gap(column)));
         let line = [if has_bar { "|" } else { "" }, &Vec::from_iter(rooms).join("|")].concat();

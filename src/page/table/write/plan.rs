@@ -14,7 +14,7 @@ const DISAGREES: Refusal =
     Refusal { cause: "this cell spans several places, which now need different texts", help: SPLIT };
 const IN_SPAN: Refusal =
     Refusal { cause: "a row must be added or removed among those that this cell spans", help: SPLIT };
-const DERIVED: Refusal = Refusal {
+pub const DERIVED: Refusal = Refusal {
     cause: "this heading must change, and it stands in several rows or in an option",
     help: "change it by hand, or put the headings into the table's first row",
 };
