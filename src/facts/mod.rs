@@ -10,6 +10,8 @@ mod hardware;
 mod labels;
 mod listing;
 mod pairing;
+#[cfg(test)]
+mod pbs_tests;
 pub mod recognise;
 mod restyle;
 mod revision;

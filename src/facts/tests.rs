@@ -38,7 +38,7 @@ fn cluster() -> Resources {
 }
 
 /// The table after an update, and the warnings.
-fn updated(words: &str, table: &str, resources: &Resources) -> Result<(String, Vec<String>), String> {
+pub fn updated(words: &str, table: &str, resources: &Resources) -> Result<(String, Vec<String>), String> {
     const DIRECTIVE: &str = "<!-- runbook: table -->\n";
     let mut words = words.split(' ');
     let mut choice = Choice::new(Topic::named(words.next().unwrap()).unwrap());
