@@ -28,10 +28,13 @@ pub fn listing_of(resources: &Resources, choice: &Choice) -> Result<Listing, Str
         ),
         Topic::Qos => {
             let all = resources.qos.as_ref().ok_or("the cluster has no accounting, or it did not answer")?;
+            // Otherwise associations or a submit filter say where a QOS may be used.
+            let is_limited = partitions().any(|own| !own.allowed_qos.is_empty());
             let of = |(name, qos): (&String, &Qos)| {
                 let allows = |own: &&Partition| own.allowed_qos.is_empty() || own.allowed_qos.contains(name);
                 let allowing = Value::Names(partitions().filter(allows).map(|own| own.name.clone()).collect());
-                let values = limits(qos).into_iter().chain([(Field::Partitions, allowing)]).collect();
+                let values =
+                    limits(qos).into_iter().chain(is_limited.then_some((Field::Partitions, allowing))).collect();
                 Subject { name: name.clone(), values, ..Subject::default() }
             };
             (&QOS_COLUMNS, vec![all.iter().map(of).collect()])

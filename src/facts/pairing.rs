@@ -7,7 +7,7 @@ use super::choice::{Choice, Topic};
 use super::field::{Field, spaced};
 use super::labels::{is_total, names_in, says_qos};
 use super::listing::Subject;
-use super::value::{Comparison, model_of};
+use super::value::{Comparison, Value, model_of};
 
 /// The author's table as a reader sees it.
 pub struct Grid {
@@ -24,6 +24,12 @@ pub enum About {
     Gone,
     /// A heading within the table, or a row that names nothing.
     Nothing,
+}
+
+impl About {
+    pub fn subject(self) -> Option<usize> {
+        if let Self::Subject(index) = self { Some(index) } else { None }
+    }
 }
 
 pub struct Pairing {
@@ -56,18 +62,26 @@ pub fn pair(grid: &Grid, subjects: &[Subject], choice: &Choice) -> Pairing {
     };
     let readings = Vec::from_iter(grid.headings.iter().enumerate().map(readings));
     let rows = named.map_or_else(|| by_figures(grid, subjects, &readings), |column| by_name(grid, subjects, column));
-    let count = |column: usize, field: Field, wanted: Comparison| {
-        let is_so = |(row, about): &(&Vec<String>, &About)| {
-            let About::Subject(index) = about else { return false };
-            let value = subjects[*index].values.get(&field).filter(|_| !row[column].is_empty());
-            value.is_some_and(|value| value.compare(&row[column], &grid.headings[column]) == wanted)
-        };
-        grid.rows.iter().zip(&rows).filter(is_so).count().cast_signed()
+    let cells = |column: usize, field: Field| {
+        let paired = grid.rows.iter().zip(&rows).filter(move |(row, _)| !row[column].is_empty());
+        paired.filter_map(move |(row, about)| Some((&row[column], subjects[about.subject()?].values.get(&field))))
     };
     let best = |(column, fields): (usize, &Vec<Field>)| {
-        let agreeing = fields.iter().map(|field| (*field, count(column, *field, Comparison::Agrees)));
-        let (field, agreeing) = agreeing.min_by_key(|(_, agreeing)| Reverse(*agreeing))?;
-        Some((field, agreeing - count(column, field, Comparison::Differs)))
+        let heading = &grid.headings[column];
+        let distance = |field: &Field| -> f64 {
+            cells(column, *field).map(|(cell, value)| value.map_or(4.0, |value| value.distance(cell, heading))).sum()
+        };
+        // No two columns hold the same.
+        let is_free = |field: &&Field| {
+            fields.first() == Some(field) || !readings.iter().any(|other| other.first() == Some(field))
+        };
+        let field = *fields.iter().filter(is_free).min_by(|one, other| distance(one).total_cmp(&distance(other)))?;
+        let fit = |(cell, value): (&String, Option<&Value>)| match value.map(|value| value.compare(cell, heading)) {
+            Some(Comparison::Agrees) => 1,
+            Some(Comparison::Differs) => -1,
+            _ => 0,
+        };
+        Some((field, cells(column, field).map(fit).sum::<isize>()))
     };
     let best = Vec::from_iter(readings.iter().enumerate().map(best));
     let unpaired = rows.iter().filter(|about| **about == About::Gone).count().cast_signed();
@@ -102,7 +116,7 @@ fn by_name(grid: &Grid, subjects: &[Subject], column: usize) -> Vec<About> {
 /// The rows and subjects that agree most are paired first. A row whose figures mostly differ is about something else.
 fn by_figures(grid: &Grid, subjects: &[Subject], readings: &[Vec<Field>]) -> Vec<About> {
     let likeness = |row: &[String], subject: &Subject| {
-        let (mut agreeing, mut differing) = (0, 0);
+        let (mut agreeing, mut differing, mut is_other_make) = (0, 0, false);
         for ((cell, heading), fields) in
             row.iter().zip(&grid.headings).zip(readings).filter(|((cell, _), _)| !cell.is_empty())
         {
@@ -119,6 +133,7 @@ fn by_figures(grid: &Grid, subjects: &[Subject], readings: &[Vec<Field>]) -> Vec
                 agreeing += weight;
             } else if compared.contains(&Comparison::Differs) {
                 differing += weight;
+                is_other_make |= weight > 2;
             }
         }
         let words = spaced(&row.join(" "));
@@ -126,7 +141,8 @@ fn by_figures(grid: &Grid, subjects: &[Subject], readings: &[Vec<Field>]) -> Vec
             words.contains(&spaced(label)) || model_of(label).is_some_and(|model| words.contains(&spaced(&model)))
         };
         let named = subject.labels.iter().filter(|label| is_named(label)).count().min(2);
-        (agreeing + named > 0 && agreeing + 3 * named >= differing).then_some((agreeing + named, Reverse(differing)))
+        (agreeing + named > 0 && (agreeing + 3 * named >= differing || named > 0 && !is_other_make))
+            .then_some((agreeing + named, Reverse(differing)))
     };
     let has_figure = |row: &[String]| {
         row.iter().zip(readings).any(|(cell, fields)| !fields.is_empty() && !cell.is_empty()) && !is_subheading(row)

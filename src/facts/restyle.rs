@@ -134,7 +134,9 @@ fn time(seconds: u64, old: &str, gap: &str, unit: &str, heading: &str) -> Option
     let length = *units::seconds(&format!("1 {unit}"), heading).first()?;
     let number = seconds as f64 / length as f64;
     let is_whole = seconds.is_multiple_of(length)
-        && (number < 120.0 || length > 3600 || old.parse().is_ok_and(|old: u64| old > 72));
+        && (number < if length == 60 { 60.0 } else { 120.0 }
+            || length > 3600
+            || old.parse().is_ok_and(|old: u64| old > 72));
     match unit {
         "" => Some(number.to_string()).filter(|number| number.len() < 7),
         _ => is_whole.then(|| with_unit(&number.to_string(), gap, unit)),

@@ -58,8 +58,10 @@ pub fn revise(below: &Below, listing: &Listing, choice: &Choice) -> Result<Revis
     }
     let paired = divisions.iter().map(|subjects| (subjects, pair(&grid, subjects, choice)));
     let (subjects, pairing) = paired.min_by_key(|(_, pairing)| Reverse(pairing.fit)).ok_or("the listing is empty")?;
-    check(&pairing, choice)?;
-    let mut revision = Reviser { below, choice, listing, subjects, cells: &cells, grid: &grid, pairing }.revise();
+    let mut reviser = Reviser { below, choice, listing, subjects, cells: &cells, grid: &grid, pairing };
+    let warnings = reviser.give_up_columns();
+    check(&reviser.pairing, choice)?;
+    let mut revision = reviser.revise(warnings);
     if is_turned {
         let rows = turned(&Vec::from_iter(revision.rows.into_iter().map(|row| row.cells)));
         revision.rows = rows.into_iter().enumerate().map(|(index, cells)| Row { from: Some(index), cells }).collect();
@@ -97,14 +99,14 @@ struct Reviser<'a> {
 }
 
 impl Reviser<'_> {
-    fn revise(mut self) -> Revision {
-        let mut revision = Revision { warnings: self.give_up_unset_limits(), ..Revision::default() };
+    fn revise(&self, warnings: Vec<String>) -> Revision {
+        let mut revision = Revision { warnings, ..Revision::default() };
         let mut uses: HashMap<usize, usize> = HashMap::new();
-        for about in &self.pairing.rows {
-            if let About::Subject(index) = about {
-                *uses.entry(*index).or_default() += 1;
-            }
-        }
+        self.pairing
+            .rows
+            .iter()
+            .filter_map(|about| about.subject())
+            .for_each(|index| *uses.entry(index).or_default() += 1);
         let (mut rows, mut unknown) = (Vec::new(), Vec::new());
         for (number, about) in self.pairing.rows.iter().enumerate() {
             let cells = match about {
@@ -123,6 +125,7 @@ impl Reviser<'_> {
         revision.evidence = self.evidence(rows.iter().map(|(about, _)| *about));
         let headings = Row { from: self.below.table.as_ref().map(|_| 0), cells: self.cells[0].clone() };
         revision.rows = [headings].into_iter().chain(rows.into_iter().map(|(_, row)| row)).collect();
+        unknown.dedup();
         if !unknown.is_empty() {
             let more = Some(unknown.len().saturating_sub(MOST_NAMED)).filter(|more| *more > 0);
             let more = more.map(|more| format!(", and {more} more")).unwrap_or_default();
@@ -132,22 +135,26 @@ impl Reviser<'_> {
         revision
     }
 
-    /// If the scheduler sets a limit for no row, the page's limits come from somewhere else, such as a submit filter.
-    fn give_up_unset_limits(&mut self) -> Vec<String> {
+    /// A column is the author's after all if none of its cells is a figure, as under "CPUs" with their model. It is too
+    /// if the scheduler sets its limit for no row: the page's limits then come from elsewhere, such as a submit filter.
+    fn give_up_columns(&mut self) -> Vec<String> {
         let mut warnings = Vec::new();
         for (column, heading) in self.grid.headings.iter().enumerate() {
             let Some(field) = self.pairing.fields[column].filter(|_| self.choice.column(heading).is_none()) else {
                 continue;
             };
-            let value = |about: &About| {
-                if let About::Subject(index) = about { self.subjects[*index].values.get(&field) } else { None }
+            let cell = |(row, about): (&Vec<String>, &About)| {
+                let value = self.subjects[about.subject()?].values.get(&field)?;
+                Some((value, (!row[column].is_empty()).then(|| value.compare(&row[column], heading))))
             };
-            let differs = |(row, about): (&Vec<String>, &About)| {
-                value(about).is_some_and(|value| value.compare(&row[column], heading) == Comparison::Differs)
-            };
-            let is_unset = self.pairing.rows.iter().filter_map(value).all(|value| value.is_limit() && value.is_empty());
-            if is_unset && self.grid.rows.iter().zip(&self.pairing.rows).any(differs) {
-                warnings.push(format!("the scheduler sets no limit for the column `{heading}`, so it is not checked"));
+            let (values, compared): (Vec<_>, Vec<_>) =
+                self.grid.rows.iter().zip(&self.pairing.rows).filter_map(cell).unzip();
+            let is_unset = values.iter().all(|value| value.is_limit() && value.is_empty());
+            let compared = Vec::from_iter(compared.into_iter().flatten());
+            if is_unset && compared.contains(&Comparison::Differs)
+                || !compared.is_empty() && compared.iter().all(|one| *one == Comparison::Unknown)
+            {
+                warnings.push(format!("the cluster cannot confirm the column `{heading}`"));
                 self.pairing.fields[column] = None;
             }
         }
@@ -187,7 +194,7 @@ impl Reviser<'_> {
 
     /// A new row goes where its name belongs if the rows are in order, and else after the last that is about a subject.
     fn with_new(&self, rows: Vec<(About, Row)>, new: impl Iterator<Item = usize>) -> Vec<(About, Row)> {
-        let place = |about: &About| if let About::Subject(index) = about { Some(*index) } else { None };
+        let place = |about: &About| about.subject();
         let places = Vec::from_iter(rows.iter().filter_map(|(about, _)| place(about)));
         let is_sorted = self.choice.topic.has_names() && places.len() > 2 && places.is_sorted();
         let last = rows.iter().rposition(|(about, _)| *about != About::Total);
@@ -248,9 +255,7 @@ impl Reviser<'_> {
             };
             Vec::from_iter(fields.iter().map(cell)).join(" | ")
         };
-        let shown = BTreeSet::from_iter(
-            rows.filter_map(|about| if let About::Subject(index) = about { Some(index) } else { None }),
-        );
+        let shown = BTreeSet::from_iter(rows.filter_map(About::subject));
         let names = Vec::from_iter(fields.iter().map(|field| field.name())).join(" | ");
         [names].into_iter().chain(shown.into_iter().map(|index| line(&self.subjects[index]))).collect()
     }

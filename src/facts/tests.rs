@@ -96,6 +96,19 @@ fn a_column_of_nodes_is_read_by_its_cells() {
 }
 
 #[test]
+fn a_column_keeps_its_meaning_when_all_its_figures_change() {
+    let table = |count| format!("| Name | Nodes | Max nodes |\n|---|---|---|\n| short | {count} | 26 |\n");
+    assert_follows("partitions listed", &table(1200), |cluster| cluster.nodes[0].count = 30, &table(30));
+    let table = |count| format!("| Name | Nodes |\n|---|---|\n| short | {count} |\n");
+    assert_follows("partitions listed", &table(26), |cluster| cluster.partitions[2].most_nodes = Some(52), &table(52));
+    let table = |count| format!("| Type | Nodes | Total GPUs |\n|---|---|---|\n| A100 | {count} | {} |\n", 4 * count);
+    assert_follows("nodes listed", &table(24), |cluster| cluster.nodes[1].count = 30, &table(30));
+    let table = |count| format!("| Nodes | GPUs |\n|---|---|\n| 24 | {count}x NVIDIA A100,<br>80 GB of memory |\n");
+    let change = |cluster: &mut Resources| cluster.nodes[1].gpus = [("a100_80gb".to_owned(), 8)].into();
+    assert_follows("nodes listed", &table(4), change, &table(8));
+}
+
+#[test]
 fn rows_of_nodes_are_known_by_their_figures() {
     let before = indoc! {"
         | Name | Nodes | Cores | Memory | GPUs |
@@ -139,10 +152,10 @@ fn a_table_may_have_a_column_for_each_partition() {
 
 #[test]
 fn what_the_cluster_cannot_confirm_is_kept_and_named() {
-    let table = "| Partition | Nodes | Max GPUs | Max jobs |\n|---|---|---|---|\n| gpu | most | 2 | 10 |\n";
+    let table = "| Partition | Nodes | Max CPUs | Max jobs |\n|---|---|---|---|\n| gpu | most | 32 | 10 |\n| long | 1200 | 40 | 1 |\n";
     let warnings = [
-        "the scheduler sets no limit for the column `Max jobs`, so it is not checked",
-        "the cluster cannot confirm `most` under `Nodes`, `2` under `Max GPUs`",
+        "the cluster cannot confirm the column `Max jobs`",
+        "the cluster cannot confirm `most` under `Nodes`, `32` under `Max CPUs`",
     ];
     assert_eq!(
         updated("partitions listed", table, &cluster()),

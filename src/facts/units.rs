@@ -115,8 +115,9 @@ pub fn gpu_counts(cell: &str) -> Vec<u64> {
 pub fn gpus(cell: &str) -> Option<u64> {
     static TIMES: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)^(\d{1,2}) ?(?:[x×] ?| )[a-z]|[ (][x×] ?(\d{1,2})\)?$").unwrap());
+    let is_size = |text: &str| !mebibytes(text, "").is_empty();
     let times = || TIMES.captures(cell).and_then(|found| found.get(1).or(found.get(2))?.as_str().parse().ok());
-    count(cell).map(|(count, _)| count).or_else(times)
+    count(cell).map(|(count, _)| count).or_else(|| times().filter(|_| !is_size(cell)))
 }
 
 /// Each size in a cell, in MiB. The heading gives the unit of a bare number. GB counts as GiB, as centres mean it.

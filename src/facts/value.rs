@@ -195,6 +195,23 @@ impl Value {
         }
     }
 
+    /// How unlikely it is that a cell was meant to hold this value. A figure that has changed is still near its old one.
+    pub(super) fn distance(&self, cell: &str, heading: &str) -> f64 {
+        let own = match self {
+            Self::Quantity(quantity) => quantity.values.last().copied(),
+            Self::Gpus(gpus) => gpus.iter().map(|(_, count)| *count).max(),
+            _ => None,
+        };
+        match (self.compare(cell, heading), units::gpus(cell).zip(own)) {
+            (Comparison::Agrees, _) if !self.is_empty() => 0.0,
+            (Comparison::Differs, Some((stated, own))) => 0.5 + (stated as f64 / own.max(1) as f64).ln().abs().min(3.0),
+            // It may be a limit of the site's own.
+            (Comparison::Unknown, Some(_)) if matches!(self, Self::Quantity(Quantity { step: Some(_), .. })) => 0.25,
+            (Comparison::Differs, None) => 4.0,
+            _ => 2.0,
+        }
+    }
+
     /// The cluster has no such thing, or no such limit.
     pub fn is_empty(&self) -> bool {
         match self {

@@ -4,7 +4,11 @@ const MOST_HOSTS: usize = 10_000;
 
 /// The error says what is wrong with the list.
 pub fn expand_hosts(list: &str) -> Result<Vec<String>, String> {
-    let malformed = || format!("`{list}` is not a list of at most {MOST_HOSTS} nodes, such as gpu[01-04],big1");
+    expand_at_most(list, MOST_HOSTS)
+}
+
+pub fn expand_at_most(list: &str, most: usize) -> Result<Vec<String>, String> {
+    let malformed = || format!("`{list}` is not a list of at most {most} nodes, such as gpu[01-04],big1");
     let (mut hosts, mut stems) = (Vec::new(), vec![String::new()]);
     let mut rest = list.trim();
     loop {
@@ -17,26 +21,26 @@ pub fn expand_hosts(list: &str) -> Result<Vec<String>, String> {
         if let Some(inside) = rest.strip_prefix('[') {
             let (ranges, after) = inside.split_once(']').ok_or_else(malformed)?;
             let numbers =
-                numbers(ranges).filter(|numbers| numbers.len() * stems.len() <= MOST_HOSTS).ok_or_else(malformed)?;
+                numbers(ranges, most).filter(|numbers| numbers.len() * stems.len() <= most).ok_or_else(malformed)?;
             stems = stems.iter().flat_map(|stem| numbers.iter().map(move |number| format!("{stem}{number}"))).collect();
             rest = after;
             continue;
         }
         hosts.extend(std::mem::replace(&mut stems, vec![String::new()]).into_iter().filter(|host| !host.is_empty()));
         match rest.strip_prefix(',') {
-            _ if hosts.len() > MOST_HOSTS => return Err(malformed()),
+            _ if hosts.len() > most => return Err(malformed()),
             Some(after) => rest = after,
             None => return Ok(hosts),
         }
     }
 }
 
-fn numbers(ranges: &str) -> Option<Vec<String>> {
+fn numbers(ranges: &str, most: usize) -> Option<Vec<String>> {
     let mut numbers = Vec::new();
     for range in ranges.split(',') {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
         let (from, to, width): (usize, usize, _) = (first.parse().ok()?, last.parse().ok()?, first.len());
-        if to < from || (to - from).saturating_add(numbers.len()) > MOST_HOSTS {
+        if to < from || (to - from).saturating_add(numbers.len()) > most {
             return None;
         }
         numbers.extend((from..=to).map(|number| format!("{number:0width$}")));

@@ -3,12 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::qos;
+use crate::scheduler::hostlist::expand_at_most;
 use crate::scheduler::interface::{Doubt, LoginNode, Nodes, Partition, Resources, Unreadable};
 use crate::scheduler::slurm::limits::{self, TimeLimits};
 
-const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -N -o '%N %R %c %X %Y %m %G %f %T'";
+/// With `-N`, `sinfo` takes half a minute for 5,000 nodes.
+const NODES: &str = "unset ${!SINFO_*}; command sinfo -h -a -e -o '%N %R %c %X %Y %m %G %f %T'";
 /// `sinfo` does not say which partitions are hidden.
 const DETAILS: &str = "command scontrol -a -o show partition";
+
+const MOST_NODES: usize = 1_000_000;
 
 pub struct Partitions<'a> {
     pub(super) login: &'a dyn LoginNode,
@@ -76,18 +80,18 @@ fn partition(name: &str, time_limit: Option<u64>, details: &str) -> Partition {
     }
 }
 
-/// A node has one row for each of its partitions.
+/// A row lists the nodes of one partition that are alike.
 fn nodes<'r>(rows: impl Iterator<Item = &'r [&'r str; 9]>) -> Result<Vec<Nodes>, Unreadable> {
-    let mut nodes = BTreeMap::<&str, Nodes>::new();
-    for row @ [name, partition, cpus, sockets, cores, memory, gres, features, _] in rows.copied() {
+    let mut nodes = BTreeMap::<String, Nodes>::new();
+    for row @ [names, partition, cpus, sockets, cores, memory, gres, features, _] in rows.copied() {
         let number = |text: &str| text.parse::<u64>().map_err(|_| Unreadable::reply_of("sinfo", &row.join(" ")));
         let (cpus, cores, memory_mib) = (number(cpus)?, number(sockets)? * number(cores)?, number(memory)?);
-        let node = nodes.entry(name).or_insert_with(|| {
-            let features: BTreeSet<String> =
-                features.split(',').filter(|name| *name != "(null)").map(String::from).collect();
-            Nodes { cpus, cores, memory_mib, gpus: gpus(gres), features, ..Nodes::default() }
-        });
-        node.partitions.insert(partition.to_owned());
+        let features: BTreeSet<String> =
+            features.split(',').filter(|name| *name != "(null)").map(String::from).collect();
+        let kind = Nodes { cpus, cores, memory_mib, gpus: gpus(gres), features, ..Nodes::default() };
+        for name in expand_at_most(names, MOST_NODES).map_err(Unreadable)? {
+            nodes.entry(name).or_insert_with(|| kind.clone()).partitions.insert(partition.to_owned());
+        }
     }
     Ok(Nodes::by_kind(nodes.into_values()))
 }
@@ -113,8 +117,7 @@ mod tests {
         let rows = [
             ["n1", "short", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
             ["n2", "short", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
-            ["n1", "long", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
-            ["n2", "long", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
+            ["n[1-2]", "long", "128", "2", "32", "256000", gres, "epyc,ib", "idle"],
         ];
         let names = |names: [&str; 2]| names.map(String::from).into();
         let expected = Nodes {
