@@ -206,7 +206,9 @@ impl Value {
             (Comparison::Agrees, _) if !self.is_empty() => 0.0,
             (Comparison::Differs, Some((stated, own))) => 0.5 + (stated as f64 / own.max(1) as f64).ln().abs().min(3.0),
             // It may be a limit of the site's own.
-            (Comparison::Unknown, Some(_)) if matches!(self, Self::Quantity(Quantity { step: Some(_), .. })) => 0.25,
+            (Comparison::Unknown, Some(_)) if matches!(self, Self::Quantity(own) if own.step.is_some() && !own.unit.is_other_than(cell)) => {
+                0.25
+            }
             (Comparison::Differs, None) => 4.0,
             _ => 2.0,
         }
