@@ -110,7 +110,11 @@ fn a_column_keeps_its_meaning_when_all_its_figures_change() {
 
 #[test]
 fn a_column_of_resources_is_read_by_the_units_in_its_cells() {
-    let table = |most| format!("| Name | Max resources/job |\n|---|---|\n| short | {most} nodes |\n| gpu | 1 GPU |\n");
+    let table = |most| {
+        format!(
+            "| Name | Max resources/job |\n|---|---|\n| short | {most} nodes |\n| long | 1 node |\n| gpu | 1 GPU |\n"
+        )
+    };
     let mut resources = cluster();
     resources.partitions[2].most_nodes = Some(8);
     assert_eq!(updated("partitions listed", &table(26), &resources).unwrap().0, table(8));
