@@ -265,12 +265,14 @@ fn garbled_module_commands() {
         "module av\nmodule li\nmodule available\nmodule -t is-loaded gcc",
         "ml -gcc fftw",
         "model load a",
+        "module-whatis {A solver}",
         "module use/unuse\nmodule load [a, b]",
         "module <command>",
         "module",
     ];
     holds("garbled-module", &wrong, &right);
     assert_eq!(findings(&on_page(&Project::new(), "```text\nmodule gcc/12 is loaded\n```\n", &["check"])), NONE);
+    on_page(&Project::new(), "We have `module gcc/12` now.\n", &["check"]).exits(0).says("no subcommand");
 }
 
 #[test]

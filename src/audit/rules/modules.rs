@@ -33,7 +33,10 @@ pub fn garbled(Subject { page, listing, .. }: &Subject) -> Vec<Finding> {
         // Elsewhere the line may be Fortran, a modulefile or prose.
         let is_shell = listing.form != Form::Inline && matches!(kind, Kind::Script | Kind::Typed | Kind::Labelled);
         let Garble { span, message, help, meant } = garble(call, is_shell)?;
-        let finding = page.finding(Code::GarbledModule, &span, Diagnostic::error(message).help(help));
+        // In a sentence, `module gcc/12` may be a noun and its name.
+        let is_guess = listing.form == Form::Inline && call.words.len() == 2 && meant.is_none();
+        let diagnostic = if is_guess { Diagnostic::warning(message) } else { Diagnostic::error(message) };
+        let finding = page.finding(Code::GarbledModule, &span, diagnostic.help(help));
         Some(if let Some(meant) = meant { finding.fixed_by(span, meant) } else { finding })
     };
     example.calls.iter().filter(|call| !example.passages[call.origin.0].fails).filter_map(finding).collect()
@@ -55,6 +58,8 @@ pub fn garble(call: &Call, is_shell: bool) -> Option<Garble> {
     let first = words.first().map_or("", |word| word.text.as_str());
     match program.text.as_str() {
         "module" => subcommand(&words, is_shell).or_else(|| arguments(&words[1.min(words.len())..], first)),
+        // That is a command of modulefiles.
+        "module-whatis" => None,
         "ml" if is_subcommand(first) => arguments(&words[1..], first),
         "ml" if first == "module" => arguments(&words, "load"),
         "ml" => {
