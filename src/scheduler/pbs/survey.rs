@@ -14,6 +14,11 @@ use crate::scheduler::interface::{Choices, Doubt, Mistake, Nodes, Objection, Res
 const NODE_KEYWORDS: [&str; 6] =
     ["default", "exclusive_process", "exclusive_thread", "prohibited", "reseterr", "shared"];
 
+/// A reservation has a queue such as `R1234` for as long as it lasts.
+fn is_reservation(queue: &str) -> bool {
+    queue.strip_prefix(char::is_uppercase).is_some_and(|number| number.len() > 2 && number.parse::<u64>().is_ok())
+}
+
 impl Survey for Server {
     fn resources(&self) -> &Resources {
         &self.resources
@@ -74,7 +79,7 @@ impl Server {
         };
         match name {
             _ if self.queues.contains_key(name) => Ok(Some(name)),
-            _ if !is_literal(name) || looks_made_up(name) => Err(Doubt::Placeholder),
+            _ if !is_literal(name) || looks_made_up(name) || is_reservation(name) => Err(Doubt::Placeholder),
             _ if name.contains('@') => Err(Doubt::OtherCluster),
             _ => {
                 let error = Diagnostic::error(format!("queue `{name}` does not exist on {}", self.cluster));
@@ -152,6 +157,7 @@ mod tests {
         let nodes = include_str!("../../../tests/data/torque/pbsnodes-a.txt");
         assert_eq!(messages(nodes, "-q long -l walltime=9:00:00,nodes=1:ppn=4:gpus=2:gpu:default"), [""; 0]);
         assert_eq!(messages(nodes, "-q short"), ["queue `short` does not exist on ruby"]);
+        assert_eq!(messages(nodes, "-q R639"), [""; 0]);
         assert_eq!(messages(nodes, "-q other@server -l nodes=1:ppn=99"), [""; 0]);
         assert_eq!(
             messages(nodes, "-l walltime=3601,nodes=1:ppn=64:gpus=8:phi"),
