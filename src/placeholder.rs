@@ -40,11 +40,18 @@ pub fn looks_made_up(word: &str) -> bool {
             r"(?ix) (^|[^a-z]) ( your | my[-_] | my(own|env|lib|soft|code|pro[gj]|{nouns})
                                | some[-_]?(thing|{nouns}) | example | path/to | username | x\.[xy] | [0-9]\.x\b | xx+ | yy+ | nnn+ )
                   | (^|[/:]) ({nouns}) ([-_]?(name|version|[0-9a-c]))? ($|[/:])
-                  | [-_] (name|version) ($|/) | (^|:)[a-z]$ | xxx | abc123 | (^|[^a-z])(xyz|foo) | /version"
+                  | [-_] (name|version) ($|/) | (^|:)[a-z]$ | xxx | abc123 | (^|[^a-z])(xyz|foo) | /version
+                  | ^(old|new)[-_]?({nouns})?$ | (?-i: [-_][XYN]$ )"
         );
         Regex::new(&pattern).unwrap()
     });
     MADE_UP.is_match(word)
+}
+
+/// As in `PROJECT`, `GPU_TYPE` and `NNg`. Software and hardware have such names too, so this is the weakest sign.
+pub fn is_in_capitals(word: &str) -> bool {
+    let word = word.strip_suffix(|c: char| c.is_ascii_lowercase()).unwrap_or(word);
+    word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase() || c == '_')
 }
 
 #[cfg(test)]
@@ -58,7 +65,18 @@ mod tests {
         {
             assert!(looks_made_up(word), "{word}");
         }
-        for word in ["mysql/8", "python/2.78", "gpu-v100", "libxml2", "apptainer", "cuda/7.5", "/appl/modulefiles"] {
+        assert!(["new", "oldmodule", "group-X"].into_iter().all(looks_made_up));
+        for word in [
+            "newick",
+            "gpu-x",
+            "mysql/8",
+            "python/2.78",
+            "gpu-v100",
+            "libxml2",
+            "apptainer",
+            "cuda/7.5",
+            "/appl/modulefiles",
+        ] {
             assert!(!looks_made_up(word), "{word}");
         }
     }

@@ -139,3 +139,24 @@ fn a_value_of_a_pbs_resource_that_has_gone_is_found_wherever_it_stands() {
         ["a.md:3 unknown-constraint", "a.md:8 unknown-constraint?", "a.md:11 unknown-constraint"]
     );
 }
+
+#[test]
+fn capitals_dates_and_other_places_are_too_weak_for_a_finding_until_the_claim_has_held() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let page = indoc! {"
+        Add `--constraint=ARCHITECTURE` or `--gres=gpu:TYPE:1`, and see `/usr/share/PROJECT/data`.
+
+        Use `module swap old new`, `module load gcc/THE_ONE_YOU_WANT` or `module load courses/`.
+
+        On workstations, `module load desk/1` does the same.
+
+        - Module `solver/0` installed January 2021
+        - Module `solver/1` installed May 2022
+
+    "};
+    project.write("docs/a.md", format!("{page}{}", fenced("bash", "module load gcc\n...\nmeshinfo\nsalloc -p FAST")));
+    assert_eq!(findings(&audit(&project)), NONE);
+    fs::remove_dir_all(project.root.join("apps/modules/solver")).unwrap();
+    assert_eq!(findings(&audit(&project)), ["a.md:8 unknown-module"]);
+}

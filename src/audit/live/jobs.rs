@@ -8,9 +8,10 @@ use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::page::{Form, Page};
 use crate::page::InlineCode;
+use crate::placeholder::is_in_capitals;
 use crate::record::ClaimKind;
 use crate::scheduler::request::{Request, Word};
-use crate::scheduler::{Doubt, Mistake, Survey};
+use crate::scheduler::{Doubt, Mistake, Objection, Survey};
 
 /// Returns the options on the page that the site's plugins add.
 pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut Sheet, ties: &PageTies) -> Vec<String> {
@@ -27,6 +28,17 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
         let is_unknown = objections.iter().any(|objection| objection.mistake == Mistake::UnknownPartition);
         let partition = request.value("partition").or(request.value("q")).filter(|_| is_unknown);
         let claim = Claim { name: partition.map(|name| (Noun::Partition, name.to_owned())), ..claim };
+        let is_open = |objection: &Objection| {
+            let given = request.options.iter().filter(|given| given.word == objection.word);
+            let mut parts = given.filter_map(|given| given.value).flat_map(|value| value.split([':', ',', '=']));
+            // A refusal of the whole job stands at its first option.
+            let is_of_whole = objection.mistake == Mistake::RejectedJob && objection.word == request.first;
+            let is_of_value =
+                objection.mistake != Mistake::UnknownOption && !(is_of_whole && request.options.len() > 1);
+            is_of_value && parts.any(is_in_capitals)
+        };
+        let certainty =
+            if objections.iter().all(is_open) { Certainty::Unsure(Some(Reason::Placeholder)) } else { certainty };
         match doubt {
             _ if !objections.is_empty() => sheet.refute_with(claim, certainty, || {
                 objections.into_iter().map(|objection| page.finding_of(objection)).collect()

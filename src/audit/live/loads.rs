@@ -10,8 +10,9 @@ use crate::audit::code::Code;
 use crate::audit::page::{Form, Listing, Page};
 use crate::audit::rules::modules::garble;
 use crate::diagnostic::Diagnostic;
+use crate::example::is_gap;
 use crate::example::module_command::{Change, changes, name_and_version};
-use crate::placeholder::{is_literal, looks_made_up};
+use crate::placeholder::{is_in_capitals, is_literal, looks_made_up};
 use crate::record::ClaimKind;
 use crate::scheduler::request::Word;
 
@@ -133,7 +134,8 @@ impl<'p> Loads<'p> {
         if !shell.replayed.is_empty() {
             self.earlier.push((listing, shell.replayed.clone()));
         }
-        Loaded { steps: shell.replayed, own, is_whole: is_whole && !shell.has_unseen_script, has_lost }
+        is_whole &= !shell.has_unseen_script && !listing.fence.lines.iter().any(|line| is_gap(&line.text));
+        Loaded { steps: shell.replayed, own, is_whole, has_lost }
     }
 
     /// The directories of modules that the page has added.
@@ -267,7 +269,9 @@ impl<'p> Loads<'p> {
         let may_be_hidden = anywhere.is_none() && shell.has_unseen_module;
         listed.extend_from_slice(anywhere.unwrap_or_default());
         let (name, version) = name_and_version(module);
-        let certainty = if looks_made_up(if is_among(name, &listed) { version.unwrap_or_default() } else { module }) {
+        let is_open = version.is_some_and(|version| version.is_empty() || is_in_capitals(version));
+        let unknown = if is_among(name, &listed) { version.unwrap_or_default() } else { module };
+        let certainty = if is_open || looks_made_up(unknown) {
             Certainty::Unsure(Some(Reason::Placeholder))
         } else if self.made.has(module)
             || !is_among(name, &listed) && self.made_anywhere.iter().any(|made| made.has(module))

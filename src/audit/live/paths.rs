@@ -17,7 +17,7 @@ use crate::audit::page::{Form, Page};
 use crate::diagnostic::Diagnostic;
 use crate::example::passage::Kind;
 use crate::names::{is_in, last_part};
-use crate::placeholder::looks_made_up;
+use crate::placeholder::{is_in_capitals, looks_made_up};
 use crate::record::ClaimKind;
 use crate::shell::quote;
 
@@ -71,7 +71,9 @@ fn is_image(path: &str) -> bool {
 
 /// Cuts a path before the first part that reads like a placeholder. Its first bytes are known to be `real`.
 fn before_placeholder(path: &str, real: usize) -> &str {
-    let is_made_up = |at: &usize| *at >= real && path[at + 1..].split('/').next().is_some_and(looks_made_up);
+    let is_made_up = |at: &usize| {
+        *at >= real && path[at + 1..].split('/').next().is_some_and(|part| looks_made_up(part) || is_in_capitals(part))
+    };
     &path[..path.match_indices('/').map(|(at, _)| at).find(is_made_up).unwrap_or(path.len())]
 }
 

@@ -17,6 +17,7 @@ use crate::audit::sentences::Sentence;
 use crate::config::{Config, LOCAL, page_patterns, stated};
 use crate::diagnostic::Result;
 use crate::guide::Status;
+use crate::record::ClaimKind;
 use crate::scheduler::LoginNode;
 
 /// The names of pages and sections that tell how things were.
@@ -33,6 +34,16 @@ static PAST: LazyLock<Regex> = LazyLock::new(|| {
                  not (yet )?(available|installed|exist)|\
                  (been|was|were|will be) (removed|replaced|moved|merged|deleted|shut|closed|dropped)";
     Regex::new(&format!(r"(?i)(?-u:\b)({})(?-u:\b)", words.replace(' ', r"\s+"))).unwrap()
+});
+
+static OTHER_PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    let places = r"workstations?|laptops?|desktops?|(own|local|personal)\s+(computer|machine)s?|other\s+(sites|clusters|systems|cent(re|er)s)";
+    Regex::new(&format!(r"(?i)(?-u:\b)(on|in|at)\s+(\w+\s+)?({places})(?-u:\b)")).unwrap()
+});
+
+/// As in a list of what was installed when.
+static DATE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?\s+20[0-9]{2}(?-u:\b)").unwrap()
 });
 
 static EXAMPLE: LazyLock<Regex> =
@@ -180,6 +191,8 @@ impl PageTies<'_> {
         let is_example = partition.is_some_and(|name| self.examples.contains(name));
         match latest.or(self.namings.first()).map(|(_, named)| named) {
             _ if block.is_some_and(|block| self.page.step_of(block).is_some()) => Certainty::Sure,
+            _ if OTHER_PLACE.is_match(sentence) && !self.ties.named_in(sentence)[0] => elsewhere,
+            _ if claim.kind == ClaimKind::Module && DATE.is_match(sentence) => Certainty::Unsure(Some(Reason::History)),
             _ if is_elsewhere == Some(false) && is_example => Certainty::Likely,
             _ if is_elsewhere == Some(false) => Certainty::Sure,
             _ if self.ties.named_in(sentence)[1] => elsewhere,
