@@ -67,7 +67,7 @@ impl Kind {
         match self {
             Self::Table => &["match", "except", "listed", "column"],
             Self::Fact => &["from", "command", "nth"],
-            Self::Output => &["table"],
+            Self::Output => &["table", "image", "alt"],
             _ => &[],
         }
     }

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use super::directive::{Directive, Kind};
 use super::{
-    Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Skipped, Step, slips, stated, transcript,
+    Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Skipped, Step, Target, slips, stated, transcript,
 };
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
-use crate::page::{Below, Block, Fence, Format, Parsed, Source};
+use crate::page::{Block, Fence, Format, Parsed, Source};
 use crate::scheduler::WORDS;
 
 const LONGEST_LINE_MIB: usize = 1;
@@ -102,7 +102,7 @@ impl Reader<'_> {
             Kind::Login => self.add(Entry::Login),
             Kind::Reset => self.begin_part(&directive)?,
             Kind::Output if !directive.takes_a_fence() => {
-                let target = stated::target(self.source, &directive, self.below(&directive)?, &self.guide.steps)?;
+                let target = self.target(&directive)?;
                 let source = self.source;
                 let step = self.step_before(&directive)?;
                 if step.targets.iter().any(|other| other.form == target.form) {
@@ -114,7 +114,7 @@ impl Reader<'_> {
             }
             Kind::Table | Kind::Fact => {
                 let (action, fence) = stated::action(self.source, &directive)?;
-                let target = stated::target(self.source, &directive, self.below(&directive)?, &self.guide.steps)?;
+                let target = self.target(&directive)?;
                 let mut step = self.step(&directive, fence, Some(action))?;
                 let own = directive.options.iter().filter(|_| directive.kind == Kind::Table);
                 step.options
@@ -192,9 +192,10 @@ impl Reader<'_> {
         }
     }
 
-    fn below(&self, directive: &Directive) -> Result<Below> {
+    fn target(&self, directive: &Directive) -> Result<Target> {
         let page = self.page.get_or_init(|| Parsed::of(self.config, self.source.alone()));
-        Ok(page.as_ref().map_err(Diagnostic::clone)?.below(&directive.span))
+        let below = page.as_ref().map_err(Diagnostic::clone)?.below(&directive.span);
+        stated::target(&self.config.root, self.source, directive, below, &self.guide.steps)
     }
 
     /// The step whose output an `output` directive shows.

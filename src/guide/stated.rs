@@ -1,7 +1,9 @@
 //! Reads the directives `table` and `fact`, whose steps have no code block.
 
+use std::path::Path;
+
 use super::directive::{Directive, Kind};
-use super::{Action, Form, Step, Target, transcript};
+use super::{Action, Form, Picture, Step, Target, transcript};
 use crate::diagnostic::Result;
 use crate::facts::{Choice, Topic};
 use crate::page::{Below, Fence, FenceLine, Source};
@@ -38,11 +40,22 @@ pub fn action(source: &Source, directive: &Directive) -> Result<(Action, Fence)>
 }
 
 /// Fails if an earlier step writes the same place.
-pub fn target(source: &Source, directive: &Directive, below: Below, earlier: &[Step]) -> Result<Target> {
+pub fn target(root: &Path, source: &Source, directive: &Directive, below: Below, earlier: &[Step]) -> Result<Target> {
     let target = match directive.kind {
         Kind::Fact => Target::words(source, directive, below)?,
+        Kind::Output if directive.value("image").or(directive.value("alt")).is_some() => {
+            let form = Form::Picture(Picture::read(root, source, directive, &below)?);
+            Target { directive: directive.span.clone(), below, form }
+        }
         _ => Target::table(directive, below),
     };
+    let mut pictures = earlier.iter().flat_map(|step| &step.targets).filter_map(Target::picture);
+    if let Some(file) = target.picture().and_then(|picture| picture.file.as_ref())
+        && pictures.any(|other| other.file.as_ref() == Some(file))
+    {
+        let help = "remove the picture below this one, and `--update` gives it a file of its own";
+        return Err(directive.error(source, "", format!("another directive writes {file}")).help(help));
+    }
     let overlaps = |other: &Target| match (&target.form, &other.form) {
         (Form::Words(_, one), Form::Words(_, other)) => {
             one.text == other.text && one.bytes.start < other.bytes.end && other.bytes.start < one.bytes.end

@@ -1,7 +1,8 @@
-//! The table or the words on a page that a step keeps true. Readers see them, and not the step's output.
+//! The table, the words or the picture on a page that a step keeps true. Readers see them, and not the step's output.
 
 use std::ops::Range;
 
+use super::Picture;
 use super::directive::Directive;
 use crate::diagnostic::Result;
 use crate::facts::{Occurrence, occurrences};
@@ -21,6 +22,7 @@ pub enum Form {
     Table,
     /// As the page's source has them, and their place among [`Target::texts`].
     Words(String, Occurrence),
+    Picture(Picture),
 }
 
 impl Target {
@@ -54,6 +56,10 @@ impl Target {
         Ok(target)
     }
 
+    pub fn picture(&self) -> Option<&Picture> {
+        if let Form::Picture(picture) = &self.form { Some(picture) } else { None }
+    }
+
     /// The paragraph, or the cells of the table row by row, with their mark-up.
     pub fn texts<'a>(&'a self, source: &'a Source) -> Vec<&'a str> {
         let cells =
@@ -61,10 +67,11 @@ impl Target {
         cells.chain(self.below.paragraph.clone().map(|span| &source.text[span])).collect()
     }
 
-    /// The cells that a reader sees. Words are one cell.
+    /// The cells that a reader sees. Words are one cell, and so is a picture.
     pub fn rows(&self) -> Vec<Vec<String>> {
         match (&self.form, &self.below.table) {
             (Form::Words(words, _), _) => vec![vec![self.below.plain(words)]],
+            (Form::Picture(picture), _) => picture.digest.iter().map(|digest| vec![picture.line(digest)]).collect(),
             (Form::Table, table) => {
                 let rows = table.iter().flat_map(|table| &table.rows);
                 rows.map(|row| row.iter().map(|cell| cell.plain()).collect()).collect()
@@ -80,6 +87,10 @@ impl Target {
     /// Where its paragraph or table starts. Several facts may share one.
     pub fn start(&self) -> Option<usize> {
         let of_table = self.below.table.as_ref().map(|table| table.span.start);
-        of_table.or(self.below.paragraph.as_ref().filter(|_| self.form != Form::Table).map(|span| span.start))
+        match self.form {
+            Form::Table => of_table,
+            Form::Words(..) => of_table.or(self.below.paragraph.as_ref().map(|span| span.start)),
+            Form::Picture(_) => None,
+        }
     }
 }

@@ -12,6 +12,7 @@ use super::git::Git;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::record::{Audits, GuideVerdict, Store};
+use crate::verify::page_of_picture;
 
 /// This branch has one file, which says what people have been told.
 const NOTIFIED: &str = "runbook-notified";
@@ -72,11 +73,26 @@ impl<'a> Branches<'a> {
         let git = self.git;
         git.staged(&["read-tree", "HEAD"], &[])?;
         git.staged(&[&["add", "--update"][..], &PAGES_ONLY].concat(), &[])?;
+        let edited = git.staged(&["write-tree"], &[])?;
+        let changed = git.bytes(&["diff-tree", "-r", "-z", "--name-only", "--relative", "HEAD", &edited], &[])?;
+        self.stage_new_pictures()?;
         let after = git.staged(&["write-tree"], &[])?;
-        let changed = git.bytes(&["diff-tree", "-r", "-z", "--name-only", "--relative", "HEAD", &after], &[])?;
         git.staged(&["read-tree", "HEAD"], &[])?;
         git.staged(&["checkout-index", "--force", "-z", "--stdin"], &changed)?;
         Ok(after)
+    }
+
+    /// Moves the pictures that git does not know yet from the working tree into the index.
+    fn stage_new_pictures(&self) -> Result<()> {
+        let git = self.git;
+        let known = git.staged(&["ls-files", "-z"], &[])?;
+        let known = BTreeSet::from_iter(known.split('\0'));
+        let others = git.staged(&["ls-files", "-z", "--others", "--", "*.output.*"], &[])?;
+        for path in others.split('\0').filter(|path| page_of_picture(path).is_some_and(|page| known.contains(page))) {
+            git.staged(&["update-index", "--add", "--", path], &[])?;
+            std::fs::remove_file(git.root.join(path)).map_err(|cause| Diagnostic::io("remove", path, &cause))?;
+        }
+        Ok(())
     }
 
     /// Pushes a cluster's records with the tree `pages`. Returns whether a page has changed, and so needs a review.
@@ -114,8 +130,9 @@ impl<'a> Branches<'a> {
             listed.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
         };
         let (edited, offered_tonight) = (changed(&parent, "HEAD"), changed("HEAD", pages));
-        for guide in &changed(&parent, &branch) {
-            let (record, path) = (Store::record_file(guide, cluster), format!(":(literal){guide}"));
+        for file in &changed(&parent, &branch) {
+            let guide = page_of_picture(file).unwrap_or(file);
+            let (record, path) = (Store::record_file(guide, cluster), format!(":(literal){file}"));
             let then = git.bytes(&["show", &format!("{branch}:./{record}")], &[]).ok();
             let is_same = then.is_some() && then == std::fs::read(git.root.join(&record)).ok();
             let latest = Store::new(&git.root).history(guide, cluster).pop();
@@ -123,7 +140,7 @@ impl<'a> Branches<'a> {
                 let patch = git.bytes(&["diff-tree", "-p", "--binary", &parent, &branch, "--", &path], &[])?;
                 // It does not apply if it has been merged, or if the page has been edited there since.
                 let _ = git.staged(&["apply", "--cached"], &patch);
-            } else if is_same && offered_tonight.contains(guide) && !edited.contains(guide) {
+            } else if is_same && offered_tonight.contains(file) && !edited.contains(guide) && !edited.contains(file) {
                 let entry = git.bytes(&["ls-tree", "-z", "--full-name", &branch, "--", &path], &[])?;
                 git.staged(&["update-index", "-z", "--index-info"], &entry)?;
             }

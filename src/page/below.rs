@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 
 use super::lines::{appended, lines_below, margin, newline};
@@ -56,16 +57,31 @@ impl Below {
         })
     }
 
-    /// The edits that put a picture below the directive. There are none if the page already shows it there.
-    pub fn image_edits(&self, source: &Source, path: &str, alt: &str) -> Vec<Edit> {
+    /// The paths of the pictures that the page shows right below the directive.
+    pub fn pictures(&self, source: &Source) -> Vec<String> {
         static TARGET: LazyLock<Regex> = LazyLock::new(|| {
             let directive = r"(?:(?:image|figure)::|\{(?:image|figure)\}) +(.*\S)";
-            Regex::new(&format!(r#"!\[[^\]]*\]\(<?([^\s)>]+)|\bsrc=[^"']*["']([^"']+)|{directive}"#)).unwrap()
+            Regex::new(&format!(r#"!\[(?:[^\]\\]|\\.)*\]\(<?([^\s)>]+)|\bsrc=[^"']*["']([^"']+)|{directive}"#)).unwrap()
         });
         let shown = self.paragraph.clone().or(self.next.clone()).map_or("", |span| &source.text[span]);
-        let bare = |path: &str| path.trim_start_matches("./").replace("\\ ", " ");
-        let mut targets = TARGET.captures_iter(shown).filter_map(|found| found.iter().skip(1).flatten().next());
-        if targets.any(|target| [bare(path), bare(&markup::as_url(path))].contains(&bare(target.as_str()))) {
+        let targets = TARGET.captures_iter(shown).filter_map(|found| found.iter().skip(1).flatten().next());
+        let path = |target: &str| match target.trim_start_matches("./").replace("\\ ", " ") {
+            path if self.format == Format::Rst => path,
+            url => percent_decode_str(&url).decode_utf8_lossy().into_owned(),
+        };
+        targets.map(|target| path(target.as_str())).collect()
+    }
+
+    /// Where the lines end that [`Self::image_edits`] has written.
+    pub fn end_of_picture(&self, source: &Source) -> Option<usize> {
+        let end = self.next.as_ref()?.end;
+        let alt = lines_below(&source.text, end).next();
+        Some(alt.filter(|line| source.text[line.clone()].trim_start().starts_with(":alt:")).map_or(end, |alt| alt.end))
+    }
+
+    /// The edits that put a picture below the directive. There are none if the page already shows it there.
+    pub fn image_edits(&self, source: &Source, path: &str, alt: &str) -> Vec<Edit> {
+        if self.pictures(source).iter().any(|shown| shown == path.trim_start_matches("./")) {
             return Vec::new();
         }
         let (lines, end) = (markup::image(path, alt, self.format), self.directive.end);

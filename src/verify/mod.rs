@@ -21,6 +21,7 @@ mod others;
 mod outcome;
 mod output;
 mod part;
+mod picture;
 mod plan;
 mod progress;
 mod run;
@@ -34,6 +35,7 @@ mod steps;
 mod stop;
 mod update;
 
+pub use crate::guide::page_of_picture;
 pub use access::Access;
 pub use draft::Draft;
 pub use outcome::{Outcome, StepOutcome, Trial};

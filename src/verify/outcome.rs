@@ -77,7 +77,7 @@ pub struct Rewrite {
     /// The indexes of the lines that differ only in ignored values. They are known only if both sides have the same
     /// number of lines.
     pub excused: Vec<usize>,
-    /// For a table or a fact, its index among the step's targets, and what it should hold.
+    /// For a table, a fact or a picture, its index among the step's targets, and what it should hold.
     pub target: Option<(usize, Content)>,
 }
 
@@ -89,6 +89,8 @@ pub enum Content {
         removed: Vec<String>,
     },
     Words(String),
+    /// The file, in Base64.
+    Picture(String),
 }
 
 impl Rewrite {

@@ -29,6 +29,7 @@ mod nightly;
 mod nightly_audit;
 mod others;
 mod out_of_date;
+mod pictures;
 mod production;
 mod programs;
 #[path = "../project/mod.rs"]

@@ -14,6 +14,7 @@ use crate::verify::jobs::Span;
 use crate::verify::judge::{Asked, JobOutput, Observation};
 use crate::verify::outcome::Rewrite;
 use crate::verify::output::Assertions;
+use crate::verify::picture::Pictures;
 use crate::verify::plan::Task;
 
 pub struct Attempt<'a> {
@@ -31,6 +32,7 @@ pub struct Attempt<'a> {
     pub(super) outputs: Vec<String>,
     /// What `--update` would write into the step's table or fact.
     pub(super) stated: Vec<Rewrite>,
+    pub(super) pictures: Pictures,
     /// `None` until something runs.
     pub(super) evidence: Option<Evidence>,
     /// How the output compares with the page. It is reset when more output comes.

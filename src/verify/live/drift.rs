@@ -61,7 +61,8 @@ impl Live<'_> {
     /// Output that goes into a table or a fact is not written as text too, unless the page has it so.
     fn is_compared(&self, step: &Step) -> bool {
         let has_text = step.output.is_some() || step.commands().iter().any(|command| !command.output.is_empty());
-        !step.options.quiet && !step.options.dry && self.is_shown_cluster(step) && (step.targets.is_empty() || has_text)
+        let is_text = step.targets.iter().all(|target| target.picture().is_some());
+        !step.options.quiet && !step.options.dry && self.is_shown_cluster(step) && (is_text || has_text)
     }
 
     /// What `--update` would write, and whether the page shows anything that is wrong.

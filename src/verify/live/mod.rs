@@ -17,6 +17,7 @@ mod needs;
 mod notes;
 mod observe;
 mod others;
+mod pictures;
 mod prepare;
 mod queue;
 mod rehearsal;

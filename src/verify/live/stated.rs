@@ -52,7 +52,7 @@ impl Live<'_> {
         attempt.seen.readings += 1;
     }
 
-    /// What `--update` would write for the step's `outputs`. The error says why they cannot fill a table or a fact.
+    /// What `--update` would write for the step's `outputs`. The error says why they cannot fill its targets.
     pub(super) fn fill_targets(&self, attempt: &Attempt, outputs: &[String]) -> Result<Vec<Rewrite>, String> {
         let (step, output) = (attempt.task.step, outputs.concat());
         let mut rewrites = Vec::new();
@@ -60,8 +60,10 @@ impl Live<'_> {
             rewrites.extend(match &target.form {
                 Form::Words(words, _) => of_fact(target, words, output.trim())?,
                 Form::Table => self.of_table(attempt, (index, target), facts::rows_in(&output)?),
+                Form::Picture(_) => None,
             });
         }
+        rewrites.extend(attempt.pictures.rewrites(step, !rewrites.is_empty())?);
         Ok(rewrites)
     }
 

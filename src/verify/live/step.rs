@@ -18,6 +18,7 @@ use crate::verify::account::refusal;
 use crate::verify::inside::names_submit;
 use crate::verify::jobs::Claim;
 use crate::verify::judge::{Typed, too_large};
+use crate::verify::picture::Pictures;
 use crate::verify::plan::Task;
 use crate::verify::{Stop, outcome};
 
@@ -48,6 +49,7 @@ impl<'a> Live<'a> {
         attempt.evidence = Some(Evidence { time: outcome::now(), ..Evidence::default() });
         self.locate(attempt);
         self.copy_files(attempt.task)?;
+        self.look_at_pictures(attempt)?;
         attempt.clock.resume();
         match &step.action {
             Action::Transcript(commands) | Action::Commands(commands) => self.type_commands(attempt, commands, next),
@@ -281,13 +283,14 @@ impl<'a> Live<'a> {
             assertions: Assertions::new(options),
             outputs: Vec::new(),
             stated: Vec::new(),
+            pictures: Pictures::default(),
             evidence: None,
             compared: None,
             span: task.step.span.clone(),
             took: Duration::ZERO,
             failed_tries: Vec::new(),
         };
-        attempt.seen.halted = self.run_step(&mut attempt, next).err();
+        attempt.seen.halted = self.run_step(&mut attempt, next).and_then(|()| self.take_pictures(&mut attempt)).err();
         // A signal for a whole job or session also kills the command, and that is not the guide's fault.
         if let (Some(_), Err(interrupted)) = (&attempt.seen.halted, attempt.clock.check_signals()) {
             attempt.seen.commands.last_mut().into_iter().for_each(|last| last.halted = Some(interrupted.clone()));

@@ -22,7 +22,7 @@ impl<'a> Live<'a> {
         let began = Instant::now();
         attempt.clock.resume();
         attempt.seen.halted = if waits || self.unread(attempt).all(|own| own.job.state.has_ended() || own.cancelled) {
-            self.wait_for_jobs(attempt).err()
+            self.wait_for_jobs(attempt).and_then(|()| self.take_pictures(attempt)).err()
         } else {
             let blocked = || Stop::Blocked("the run stopped before this step's jobs had ended".to_owned());
             Some(attempt.clock.check_signals().err().unwrap_or_else(blocked))

@@ -64,6 +64,10 @@ fn target_spans(source: &Source, target: &Target) -> Vec<Range<usize>> {
     let table = below.table.as_ref().map(|table| table.span.clone());
     match &target.form {
         Form::Table => Vec::from_iter([directive.end..to_next_text(table.map_or(directive.end, |span| span.end))]),
+        Form::Picture(picture) => {
+            let end = below.end_of_picture(source).filter(|_| picture.file.is_some());
+            Vec::from_iter([directive.end..to_next_text(end.unwrap_or(directive.end))])
+        }
         Form::Words(_, place) => {
             let words =
                 below.paragraph.as_ref().map(|span| span.start + place.bytes.start..span.start + place.bytes.end);

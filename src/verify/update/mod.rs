@@ -1,6 +1,7 @@
 //! `--update`: puts live output into a page, and changes no other byte.
 
 mod merge;
+mod pictures;
 #[cfg(test)]
 mod property_tests;
 mod targets;
@@ -10,7 +11,7 @@ mod weave;
 use std::collections::{HashMap, HashSet};
 
 use super::compare::{Kind, Names};
-use super::outcome::Rewrite;
+use super::outcome::{Content, Rewrite};
 use super::{Plan, StepOutcome, Trial};
 use crate::atomic;
 use crate::config::Config;
@@ -20,6 +21,7 @@ pub use crate::page::INDENT;
 use crate::page::Source;
 use crate::record::{Store, Verdict};
 use merge::Merge;
+use pictures::NewPicture;
 #[cfg(any(test, fuzzing))]
 pub use text::edits;
 
@@ -51,19 +53,23 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     let removals = rewrites.iter().filter_map(|(step, rewrite)| Some((step.line, rewrite.removal()?)));
     let removals = Vec::from_iter(removals.map(|(line, rows)| format!("{path}:{line}: removed {rows}")));
     let of_text = Vec::from_iter(rewrites.iter().copied().filter(|(_, rewrite)| rewrite.target.is_none()));
-    let new =
-        source.edited([text::edits(config, &source, &of_text)?, targets::edits(&source, &guide, &rewrites)?].concat());
-    if new.text == source.text {
+    let pictures = pictures::plan(&source, &guide, &rewrites)?;
+    let mut edits = [text::edits(config, &source, &of_text)?, targets::edits(&source, &guide, &rewrites)?].concat();
+    edits.extend(pictures.iter().flat_map(|picture| picture.edits.clone()));
+    let new = source.edited(edits);
+    if new.text == source.text && pictures.is_empty() {
         return Ok(false);
     }
     // A file that is included twice must get the same output in both places.
     let after = Guide::with_includes(config, new.clone()).ok().filter(|(read, _)| read.text == new.text);
     let reads_back = |after: &Guide| {
         let shows = |(step, rewrite): &(&Step, &Rewrite)| {
-            let Some((index, _)) = &rewrite.target else { return true };
+            let Some((index, Content::Rows { .. } | Content::Words(_))) = &rewrite.target else { return true };
             after.steps.iter().any(|after| after.hash == step.hash && after.targets[*index].lines() == rewrite.live)
         };
-        merge::have_same_steps(after, &guide) && rewrites.iter().all(shows)
+        merge::have_same_steps(after, &guide)
+            && rewrites.iter().all(shows)
+            && pictures.iter().all(|picture| picture.is_shown_in(after))
     };
     let Some((_, after)) = after.filter(|(_, after)| reads_back(after)) else {
         return Err(refuse("its steps would read differently with this output in it")
@@ -80,6 +86,9 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
         }
         changes.push((&old.path, bytes));
     }
+    pictures.iter().try_for_each(NewPicture::write)?;
+    // A guide holds the digests of its pictures.
+    let after = if pictures.is_empty() { after } else { Guide::with_includes(config, new.clone())?.1 };
     for (path, bytes) in changes {
         atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
     }
@@ -95,7 +104,7 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
 /// drifted. The steps may also have moved to other lines.
 pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
     let Ok(Some((source, guide))) = reread(config, plan) else { return };
-    if source.text == plan.source.text {
+    if source.text == plan.source.text && !has_pictures(&guide) {
         return;
     }
     let outdated = merges(plan, &guide, trial).into_iter().filter(|(_, _, merge)| *merge != Merge::Written);
@@ -112,13 +121,18 @@ pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
 fn reread(config: &Config, plan: &Plan) -> Result<Option<(Source, Guide)>> {
     let source = Source::read(&config.root, &plan.source.path)?;
     // If the text is unchanged and includes no other file, there is no need to parse it again.
-    if source.text == plan.source.text {
+    if source.text == plan.source.text && !has_pictures(&plan.guide) {
         return Ok(Some((source, plan.guide.clone())));
     }
     let is_same = |(source, guide): &(Source, Guide)| {
         merge::differ_only_in_output(config, (&plan.source, &plan.guide), (source, guide))
     };
     Ok(Guide::with_includes(config, source).ok().filter(is_same))
+}
+
+/// Those can change while the page's text does not.
+fn has_pictures(guide: &Guide) -> bool {
+    guide.steps.iter().flat_map(|step| &step.targets).any(|target| target.picture().is_some())
 }
 
 /// Each piece of the trial's new output, with its step in `now`, which has the same steps as the plan.

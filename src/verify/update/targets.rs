@@ -27,7 +27,7 @@ pub fn edits(source: &Source, guide: &Guide, rewrites: &[(&Step, &Rewrite)]) -> 
                 edits.extend(step.targets[*index].below.table_edits(source, rows)?)
             }
             Some((index, Content::Words(words))) => drop(new_words.insert(step.targets[*index].directive.start, words)),
-            None => {}
+            Some((_, Content::Picture(_))) | None => {}
         }
     }
     let mut together = BTreeMap::<_, Vec<Fact>>::new();
