@@ -160,3 +160,18 @@ fn capitals_dates_and_other_places_are_too_weak_for_a_finding_until_the_claim_ha
     fs::remove_dir_all(project.root.join("apps/modules/solver")).unwrap();
     assert_eq!(findings(&audit(&project)), ["a.md:8 unknown-module"]);
 }
+
+#[test]
+fn each_version_in_a_list_of_alternatives_is_loaded() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    for version in ["11", "13"] {
+        project.write(&format!("apps/modules/gcc/{version}"), "#%Module\n");
+    }
+    let lines = ["gcc/11", "gcc/12", "solver/1", "gcc/13"].map(|module| format!("module load {module}"));
+    project.write("docs/a.md", fenced("bash", &lines.join("\n")));
+    assert_eq!(findings(&audit(&project)), NONE);
+    fs::remove_file(project.root.join("apps/modules/gcc/12")).unwrap();
+    project.write("apps/modules/gcc/11", "#%Module\nerror broken\n");
+    assert_eq!(findings(&audit(&project)), ["a.md:2 module-fails", "a.md:3 unknown-module"]);
+}

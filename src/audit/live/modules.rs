@@ -53,8 +53,26 @@ fn command(steps: &[Replay]) -> String {
             }
         }
     };
-    let runs = steps.chunk_by(|one, next| matches!((one, next), (Replay::Load(_), Replay::Load(_))));
-    format!("{{ {}; }}", runs.map(command).chain([":".to_owned()]).collect::<Vec<String>>().join(" && "))
+    format!(
+        "{{ {}; }}",
+        runs(steps).into_iter().map(command).chain([":".to_owned()]).collect::<Vec<String>>().join(" && ")
+    )
+}
+
+/// The steps that can share a command. Of several versions of a module in one, Lmod tries only the last.
+fn runs(steps: &[Replay]) -> Vec<&[Replay]> {
+    let (mut runs, mut start) = (Vec::new(), 0);
+    for end in 1..=steps.len() {
+        let can_share = |earlier: &Replay| match (earlier, steps.get(end)) {
+            (Replay::Load(one), Some(Replay::Load(next))) => one.split('/').next() != next.split('/').next(),
+            _ => false,
+        };
+        if !steps[start..end].iter().all(can_share) {
+            runs.push(&steps[start..end]);
+            start = end;
+        }
+    }
+    runs
 }
 
 impl<'a> Modules<'a> {
