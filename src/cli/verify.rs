@@ -15,9 +15,6 @@ use crate::report::{self, Display, ReportFile, Run};
 use crate::scheduler::expand_hosts;
 use crate::verify::{self, Access, Audience, Outcome, Plan, Request, signals};
 
-/// A guide's own jobs need room beside the jobs that carry guides.
-const JOBS_IN_FLIGHT: usize = 4;
-
 /// Run guides and write their records
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +51,7 @@ pub struct Args {
     /// Run only guides that lack a fresh pass
     #[arg(long)]
     stale: bool,
-    /// Run this many guides at once [default: 1, or 4 with --in-job]
+    /// Run this many parts of guides at once [default: 64, of which 4 are busy; 8 over ssh; 4 with --in-job]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Run each guide as a batch job
@@ -109,7 +106,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let (plans, mut outcomes) = args.plans(&config, &access, &request, &spread.nodes)?;
     let on_stdout = [&args.json, &args.junit, &args.summary].into_iter().flatten().any(ReportFile::is_stdout);
-    let display = Display::new(on_stdout, spread.is_crowded(plans.len()));
+    let display = Display::new(on_stdout);
     outcomes.iter().flat_map(|outcome| &outcome.error).for_each(|error| display.tell(error));
     plans.iter().filter_map(|plan| off_the_site(&config, &plan.guide.path)).for_each(|warning| display.tell(&warning));
     if args.dry_run {
@@ -118,7 +115,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     signals::catch()?;
     if let (Some(file), [plan]) = (&args.trial, &plans[..]) {
-        let trial = verify::run(&access, plan, &display.guide(&plan.guide.path, &args.cluster));
+        let trial = verify::run(&access, plan, &display.piece(0, &plan.guide.path, Some(&args.cluster)));
         // If the directory has gone, so has the run that wanted this.
         if file.path().with_file_name("").exists() {
             file.write(&serde_json::json!(trial).to_string())?;
@@ -197,8 +194,10 @@ impl Args {
             ))
             .help("its nodes must see runbook and the project: run this on the login node, or use --jobs"));
         }
-        let at_once = self.jobs.map_or(if in_job { JOBS_IN_FLIGHT } else { 1 }, NonZeroUsize::get);
-        Ok(verify::Spread { at_once, in_job, nodes: nodes.unwrap_or_default() })
+        // These follow one shell, or stop at one step.
+        let at_once = if self.shell || self.until.is_some() && !in_job { Some(1) } else { None };
+        let at_once = self.jobs.map(NonZeroUsize::get).or(at_once);
+        Ok(verify::Spread::new(access, at_once, in_job, nodes.unwrap_or_default()))
     }
 
     /// The guides to run, and an outcome for each that cannot start.

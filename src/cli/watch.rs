@@ -24,11 +24,11 @@ pub fn run<'a>(
     display: &Display,
 ) -> Exit {
     let (path, cluster) = (first.guide.path.clone(), &access.cluster.name);
-    let (file, progress) = (access.config.root.join(&path), display.guide(&path, cluster));
+    let (file, progress) = (access.config.root.join(&path), display.piece(0, &path, Some(cluster)));
     let show = |trial: Trial, source: &Source| {
         let outcome =
             Outcome { path: path.clone(), cluster: cluster.clone(), trials: vec![trial], ..Outcome::default() };
-        display.conclude(&outcome, source);
+        display.conclude(0, &outcome, source);
         outcome
     };
     let mut draft = Draft::new(access, &progress);

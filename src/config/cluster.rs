@@ -36,6 +36,8 @@ pub struct Cluster {
     pub provides: Vec<String>,
     /// A job that asks for more nodes fails its step.
     pub max_nodes: u32,
+    /// How many parts of guides may be open at once. Most have one job in the queue.
+    pub at_once: Option<std::num::NonZeroUsize>,
     /// The cluster's scheduler. By default, the first that answers.
     pub scheduler: Option<Kind>,
     /// The least time between two queries to the scheduler.
@@ -62,6 +64,7 @@ impl Default for Cluster {
             pages: Vec::new(),
             provides: Vec::new(),
             max_nodes: 4,
+            at_once: None,
             scheduler: None,
             query_interval: None,
             job_options: None,

@@ -20,7 +20,7 @@ const KINDS: [(&str, Kind); 11] = [
     ("ignore", Kind::Ignore),
 ];
 
-const FOR_EVERY_STEP: [&str; 7] = ["needs", "cluster", "fill", "copy", "timeout", "wait", "folded"];
+const FOR_EVERY_STEP: [&str; 8] = ["needs", "cluster", "shares", "fill", "copy", "timeout", "wait", "folded"];
 const FOR_COMMANDS: [&str; 17] = [
     "expect",
     "reject",

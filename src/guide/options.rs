@@ -29,6 +29,8 @@ pub struct Options {
     pub fills: Vec<(String, String)>,
     pub prompts: Vec<String>,
     pub clusters: Vec<String>,
+    /// The names of what the step uses outside its home. Parts with the same name take turns.
+    pub shares: Vec<String>,
     pub nowait: bool,
     pub wait: bool,
     pub unordered: bool,
@@ -88,6 +90,7 @@ impl Default for Options {
             fills: Vec::new(),
             prompts: Vec::new(),
             clusters: Vec::new(),
+            shares: Vec::new(),
             nowait: false,
             wait: false,
             unordered: false,
@@ -124,7 +127,10 @@ impl Options {
                 "a step with `nowait` cannot have `retries`: the guide has gone on when its job fails".to_owned()
             );
         }
-        self.words.push(value.map_or_else(|| name.to_owned(), |value| format!("{name}={value}")));
+        // When a step runs does not change what it proves.
+        if name != "shares" {
+            self.words.push(value.map_or_else(|| name.to_owned(), |value| format!("{name}={value}")));
+        }
         Ok(())
     }
 
@@ -169,6 +175,7 @@ impl Options {
             "prompt" if value.trim().is_empty() => return Err("a prompt cannot be blank".to_owned()),
             "prompt" => self.prompts.push(text),
             "cluster" => self.clusters.push(text),
+            "shares" => self.shares.push(text),
             "volatile" => self.volatile.push(pattern(value)?),
             "lines" => {
                 self.lines = value.parse().ok().filter(|lines| *lines > 0).ok_or("`lines` takes a number from 1")?

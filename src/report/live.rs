@@ -1,19 +1,20 @@
-//! Shows progress while guides run, with a line for each step. A terminal also gets a spinner, and a log plain lines.
+//! Shows progress while guides run, with a line for each step. A terminal also shows what runs at the moment.
 
-use std::cell::RefCell;
 use std::io::{IsTerminal, Write};
-use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
+use super::activity::{Activity, Doing};
+use super::log::Log;
 use super::style::{BOLD, DIM, count, interruption, paint, took};
 use super::{Run, details};
 use crate::config;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
 use crate::page::Source;
-use crate::record::{GuideVerdict, Verdict};
+use crate::record::Verdict;
 use crate::scheduler::printed;
 use crate::verify::{Audience, Outcome, Progress, StepOutcome};
 
@@ -21,37 +22,69 @@ const LONGEST_TITLE: usize = 70;
 
 pub struct Display {
     /// This is `None` unless the output is a terminal.
-    spinners: Option<MultiProgress>,
+    spinner: Option<ProgressBar>,
+    activity: Arc<Mutex<Activity>>,
     /// This is standard output, or standard error if a report is written to standard output.
     stream: Mutex<Box<dyn Write + Send>>,
-    /// True if several guides run at once. Steps then get no lines of their own, which would be mixed up.
-    is_crowded: bool,
+    log: Mutex<Log<Line>>,
+}
+
+enum Line {
+    Text(String),
+    Diagnostic(Diagnostic),
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn spinner(target: ProgressDrawTarget, activity: Arc<Mutex<Activity>>) -> ProgressBar {
+    let draw = move |_: &ProgressState, out: &mut dyn std::fmt::Write| {
+        let lines = locked(&activity).lines(Instant::now());
+        let _ = out.write_str(&Vec::from_iter(lines.iter().map(|line| cut(line, 2 * LONGEST_TITLE))).join("\n"));
+    };
+    let style = ProgressStyle::with_template("{activity}").unwrap_or_else(|_| ProgressStyle::default_spinner());
+    ProgressBar::with_draw_target(None, target).with_style(style.with_key("activity", draw))
+}
+
+fn cut(text: &str, longest: usize) -> String {
+    text.char_indices().nth(longest).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 impl Display {
-    pub fn new(to_stderr: bool, is_crowded: bool) -> Self {
+    pub fn new(to_stderr: bool) -> Self {
         let is_tty = if to_stderr { std::io::stderr().is_terminal() } else { std::io::stdout().is_terminal() };
         let target = if to_stderr { ProgressDrawTarget::stderr } else { ProgressDrawTarget::stdout };
-        let spinners =
-            is_tty.then(|| MultiProgress::with_draw_target(target())).filter(|spinners| !spinners.is_hidden());
+        let activity = Arc::<Mutex<Activity>>::default();
+        let spinner = is_tty.then(|| spinner(target(), activity.clone())).filter(|spinner| !spinner.is_hidden());
+        spinner.iter().for_each(|spinner| spinner.enable_steady_tick(Duration::from_millis(100)));
         let stream: Box<dyn Write + Send> =
             if to_stderr { Box::new(anstream::stderr()) } else { Box::new(anstream::stdout()) };
-        Self { spinners, stream: Mutex::new(stream), is_crowded }
+        Self { spinner, activity, stream: Mutex::new(stream), log: Mutex::new(Log::new()) }
     }
 
     pub fn say(&self, text: &str) {
-        let text = format!("{text}\n");
-        self.above_spinners(|| drop(self.stream.lock().map(|mut stream| stream.write_all(text.as_bytes()))));
+        self.above_spinner(|| drop(locked(&self.stream).write_all(format!("{text}\n").as_bytes())));
     }
 
     pub fn tell(&self, diagnostic: &Diagnostic) {
-        self.above_spinners(|| diagnostic.print());
+        self.above_spinner(|| diagnostic.print());
     }
 
-    fn above_spinners(&self, print: impl FnOnce()) {
-        match &self.spinners {
-            Some(spinners) => spinners.suspend(print),
+    fn above_spinner(&self, print: impl FnOnce()) {
+        match &self.spinner {
+            Some(spinner) => spinner.suspend(print),
             None => print(),
+        }
+    }
+
+    fn log(&self, place: usize, lines: Vec<Line>, closes: bool) {
+        let mut log = locked(&self.log);
+        for line in log.add(place, lines, closes) {
+            match line {
+                Line::Text(text) => self.say(&text),
+                Line::Diagnostic(diagnostic) => self.tell(&diagnostic),
+            }
         }
     }
 
@@ -66,7 +99,7 @@ impl Display {
         };
         let kept = idle.map(|idle| format!(" The allocation is kept for {idle}.")).unwrap_or_default();
         self.say(&format!("Draft: {result}. Nothing is recorded.{kept} Save to run again, or press Ctrl-C.\n"));
-        if self.spinners.is_some() {
+        if self.spinner.is_some() {
             progress.note("waiting for a save");
         }
     }
@@ -106,97 +139,73 @@ impl Display {
 }
 
 impl Audience for Display {
-    fn guide(&self, path: &str, place: &str) -> impl Progress {
-        if !self.is_crowded {
-            self.say(&format!("{BOLD}{path}{BOLD:#} on {place}"));
-        }
-        let spinner = self.spinners.as_ref().map(|spinners| {
-            let style = ProgressStyle::with_template("  {spinner} {elapsed:>4} {prefix} {wide_msg}")
-                .unwrap_or_else(|_| ProgressStyle::default_spinner());
-            let spinner = spinners.add(ProgressBar::new_spinner().with_style(style).with_prefix(path.to_owned()));
-            spinner.enable_steady_tick(Duration::from_millis(100));
-            spinner
-        });
-        GuideLines { display: self, path: path.to_owned(), spinner, note: RefCell::default() }
+    fn expect(&self, pieces: usize) {
+        locked(&self.activity).left = pieces;
     }
 
-    fn conclude(&self, outcome: &Outcome, source: &Source) {
-        let mut lines = Vec::new();
-        for trial in &outcome.trials {
-            let place = trial.node.as_ref().unwrap_or(&outcome.cluster);
-            if self.is_crowded {
-                let is_flaky = trial.verdict() <= GuideVerdict::Partial && trial.is_flaky();
-                let verdict = if is_flaky { "flaky" } else { trial.verdict().name() };
-                let extent = format!("{} in {}", count(trial.steps.len(), "step"), took(trial.seconds));
-                lines.push(format!(
-                    "{} {} on {place}  {DIM}{extent}{DIM:#}",
-                    paint(verdict, &format!("{verdict:<11}")),
-                    outcome.path
-                ));
-                lines.extend(trial.steps.iter().flat_map(|step| details::warnings(&outcome.path, step)));
-            }
-            lines.extend(details::of_trial(trial, source));
-        }
+    fn piece(&self, place: usize, path: &str, heading: Option<&str>) -> impl Progress {
+        let lines = GuideLines { display: self, place, path: path.to_owned() };
+        heading.into_iter().for_each(|heading| lines.say(format!("{BOLD}{path}{BOLD:#} on {heading}")));
+        let mut activity = locked(&self.activity);
+        activity.left = activity.left.saturating_sub(1);
+        let (title, note) = Default::default();
+        activity.open.insert(place, Doing { place: path.to_owned(), title, note, since: Instant::now() });
+        lines
+    }
+
+    fn conclude(&self, place: usize, outcome: &Outcome, source: &Source) {
+        let mut lines = Vec::from_iter(outcome.trials.iter().flat_map(|trial| details::of_trial(trial, source)));
         lines.extend(outcome.changes.iter().map(|change| format!("  since its last pass: {change}")));
         lines.extend(outcome.updated.then(|| format!("  updated {}", outcome.path)));
-        lines.extend((!self.is_crowded).then(String::new));
-        if !lines.is_empty() {
-            self.say(&lines.join("\n"));
-        }
         let warnings = outcome.trials.iter().flat_map(|trial| &trial.warnings).map(Diagnostic::warning);
-        warnings
-            .chain(outcome.refusal.clone())
-            .chain(outcome.error.clone())
-            .for_each(|diagnostic| self.tell(&diagnostic));
+        let diagnostics = warnings.chain(outcome.refusal.clone()).chain(outcome.error.clone());
+        let lines = lines.into_iter().chain([String::new()]).map(Line::Text);
+        self.log(place, lines.chain(diagnostics.map(Line::Diagnostic)).collect(), true);
     }
+}
 
-    fn pass_over(&self, outcome: &Outcome) {
-        let verdict = paint("unavailable", "unavailable");
-        self.say(&format!("{verdict} {}  {DIM}interrupted before it began{DIM:#}", outcome.path));
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.spinner.iter().for_each(ProgressBar::finish_and_clear);
     }
 }
 
 struct GuideLines<'a> {
     display: &'a Display,
+    /// In the log.
+    place: usize,
     path: String,
-    spinner: Option<ProgressBar>,
-    /// The title of the current step, and the last progress message about it.
-    note: RefCell<(String, String)>,
+}
+
+impl GuideLines<'_> {
+    fn say(&self, text: String) {
+        self.display.log(self.place, vec![Line::Text(text)], false);
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Doing) -> T) -> Option<T> {
+        locked(&self.display.activity).open.get_mut(&self.place).map(change)
+    }
 }
 
 impl Progress for GuideLines<'_> {
     fn begin(&self, step: &Step) {
-        if let Some(spinner) = &self.spinner {
-            spinner.reset_elapsed();
-            spinner.set_prefix(format!("{}:{}", self.path, step.line));
-            spinner.set_message(step.title());
-            self.note.borrow_mut().0 = step.title();
-        }
+        let place = format!("{}:{}", self.path, step.line);
+        self.change(|doing| *doing = Doing { place, title: step.title(), note: String::new(), since: Instant::now() });
     }
 
+    /// A log gets it only while it is news.
     fn note(&self, note: &str) {
-        let (title, last) = &mut *self.note.borrow_mut();
-        if last == note {
-            return;
-        }
-        note.clone_into(last);
-        match &self.spinner {
-            Some(spinner) => spinner.set_message(if note.is_empty() { title.clone() } else { note.to_owned() }),
-            None if note.is_empty() || printed::has_no_reason(note) => {}
-            None => self.display.say(&format!("  {DIM}waiting     {}: {note}{DIM:#}", self.path)),
+        let is_new = self.change(|doing| std::mem::replace(&mut doing.note, note.to_owned()) != note) == Some(true);
+        let is_told = is_new && self.display.spinner.is_none() && !note.is_empty() && !printed::has_no_reason(note);
+        if is_told && locked(&self.display.log).is_due(self.place) {
+            self.say(format!("  {DIM}waiting     {}: {note}{DIM:#}", self.path));
         }
     }
 
     fn end(&self, step: &StepOutcome) {
-        if self.display.is_crowded {
-            return;
-        }
         let is_flaky = step.record.verdict == Verdict::Pass && step.record.is_flaky();
         let verdict = if is_flaky { "flaky" } else { step.record.verdict.name() };
-        let title = match step.title.char_indices().nth(LONGEST_TITLE) {
-            Some((end, _)) => format!("{}…", &step.title[..end]),
-            None => step.title.clone(),
-        };
+        let title = cut(&step.title, LONGEST_TITLE);
         let evidence = step.record.evidence.as_ref();
         let skipped = step.record.reason.as_deref().filter(|_| step.record.verdict == Verdict::Skip);
         let slow = evidence.filter(|evidence| evidence.seconds >= 0.1).map(|evidence| took(evidence.seconds));
@@ -205,19 +214,18 @@ impl Progress for GuideLines<'_> {
         let asides =
             [skipped, tries.as_deref(), evidence.and_then(|evidence| evidence.extent.caveat()), slow.as_deref()];
         let asides: String = asides.into_iter().flatten().map(|aside| format!("  {DIM}{aside}{DIM:#}")).collect();
-        self.display.say(&format!(
+        self.say(format!(
             "  {} {DIM}{:>4}{DIM:#}  {title}{asides}",
             paint(verdict, &format!("{verdict:<11}")),
             step.record.line
         ));
-        details::warnings(&self.path, step).for_each(|line| self.display.say(&line));
+        details::warnings(&self.path, step).for_each(|line| self.say(line));
     }
 
     fn retry(&self, failed: &StepOutcome) {
         let (number, reason) = (failed.record.failed_tries().len() + 1, failed.record.reason.as_deref());
         let place = format!("{}:{}", self.path, failed.record.line);
-        self.display
-            .say(&format!("  {DIM}retrying    {place}: try {number} failed: {}{DIM:#}", reason.unwrap_or_default()));
+        self.say(format!("  {DIM}retrying    {place}: try {number} failed: {}{DIM:#}", reason.unwrap_or_default()));
     }
 
     fn make_way(&self, failed: &StepOutcome, visit: &mut dyn FnMut()) {
@@ -225,15 +233,13 @@ impl Progress for GuideLines<'_> {
         let lines: Vec<String> = [format!("\n{reason}")].into_iter().chain(details::end_of_output(failed)).collect();
         self.display.say(&lines.join("\n"));
         self.display.say("\nThis is the guide's own shell. Type `exit` or Ctrl-D to leave it and clean up.");
-        self.display.above_spinners(visit);
+        self.display.above_spinner(visit);
     }
 }
 
 impl Drop for GuideLines<'_> {
     fn drop(&mut self) {
-        if let Some((spinner, spinners)) = self.spinner.as_ref().zip(self.display.spinners.as_ref()) {
-            spinner.finish_and_clear();
-            spinners.remove(spinner);
-        }
+        locked(&self.display.activity).open.remove(&self.place);
+        self.display.log(self.place, Vec::new(), true);
     }
 }

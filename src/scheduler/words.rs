@@ -107,6 +107,11 @@ pub fn announced_ids(text: &str, bare: bool) -> Vec<&str> {
     ids
 }
 
+/// Whether a line says that the account has as many jobs as it may.
+pub fn is_job_limit(line: &str) -> bool {
+    WORDS.iter().flat_map(|words| words.job_limits).any(|sign| line.contains(sign))
+}
+
 #[cfg(test)]
 mod tests {
     use super::announced_ids;

@@ -1,6 +1,7 @@
 //! The connection to one cluster and its settings, shared by all the guides of a run.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -15,6 +16,9 @@ use crate::shell::{Host, LoginSpec, Reply, Route};
 /// runbook may itself be run by a guide. Its own commands must not go through that guide's stand-ins.
 const OUT_OF_ANY_GUIDE: &str = r#"[[ ${BASH_ENV-} != */runbook-env ]] || PATH=${PATH//"${BASH_ENV%/*}/bin:"/}"#;
 
+/// The name of each, and the version of their driver.
+pub type Gpus = (Vec<String>, Option<String>);
+
 pub struct Access<'a> {
     pub config: &'a Config,
     pub cluster: Cluster,
@@ -23,6 +27,10 @@ pub struct Access<'a> {
     pub(super) board: Board,
     /// Why a login failed. No other login is tried after that.
     pub(super) refused: OnceLock<String>,
+    /// The part that holds this is the next to submit again a job that the account had no room for.
+    pub(super) refused_jobs: Mutex<()>,
+    /// The GPUs and the driver that were found, by where they were looked for.
+    pub(super) gpus: Mutex<HashMap<String, Gpus>>,
     pub(super) resources: OnceLock<Result<Resources, Stop>>,
 }
 
@@ -33,7 +41,17 @@ impl<'a> Access<'a> {
         let login = LoginSpec::of(&cluster);
         let host = Host::new(Route::to(&cluster)?, format!("{OUT_OF_ANY_GUIDE}\n{}", login.as_the_caller()));
         let board = Board::new(cluster.query_interval.map(|interval| interval.0));
-        Ok(Self { config, cluster, login, host, board, refused: OnceLock::new(), resources: OnceLock::new() })
+        Ok(Self {
+            config,
+            cluster,
+            login,
+            host,
+            board,
+            refused: OnceLock::new(),
+            refused_jobs: Mutex::default(),
+            gpus: Mutex::default(),
+            resources: OnceLock::new(),
+        })
     }
 
     /// Fails if no guide could start from this machine, whatever the state of the cluster.

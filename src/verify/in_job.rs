@@ -164,12 +164,17 @@ impl Carrier<'_> {
     fn wait(&mut self, scheduler: &dyn Scheduler, claim: &Claim) -> Result<(), Stop> {
         let limit =
             self.plan.guide.steps_on(self.plan.cluster).map(|step| step.options.queue.0).max().unwrap_or_default();
-        let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_millis(250)));
+        let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_secs(2)));
+        let mut result = Some(Path::new(&self.scratch.directory).join(RESULT));
         let (mut progressed, mut given_up): (Instant, Option<(Stop, Instant)>) = (began, None);
         loop {
             let is_new_signal = signals::received().is_some() && given_up.is_none();
             let Some(after) = (if is_new_signal { Some(Instant::now()) } else { pace.due() }) else {
-                std::thread::sleep(Duration::from_millis(20));
+                std::thread::sleep((began.elapsed() / 20).clamp(Duration::from_millis(20), Duration::from_millis(500)));
+                // The job writes its result just before it ends.
+                if result.take_if(|file| file.exists()).is_some() {
+                    pace = Pace::new(Duration::from_millis(100));
+                }
                 continue;
             };
             let query = || self.access.jobs(scheduler, began.elapsed(), &[]);

@@ -15,6 +15,7 @@ use crate::guide::Step;
 use crate::guide::remarks::Remark;
 use crate::page::Row;
 use crate::record::{Evidence, FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
+use crate::scheduler::words::is_job_limit;
 
 /// All that happened to one guide.
 #[derive(Debug, Default)]
@@ -183,6 +184,11 @@ impl StepOutcome {
             Verdict::Skip => Some(Stop::Skip(reason)),
             Verdict::Blocked => Some(Stop::Blocked(reason)),
         }
+    }
+
+    /// Whether the scheduler refused a job because the account had too many.
+    pub(super) fn met_job_limit(&self) -> bool {
+        self.record.verdict == Verdict::Unavailable && self.record.reason.as_deref().is_some_and(is_job_limit)
     }
 
     fn to_record(&self) -> StepRecord {

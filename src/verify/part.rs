@@ -6,8 +6,9 @@ use super::live::{Attempt, Bookmark, Live, Stage};
 use super::plan::{Item, Task};
 use super::scratch::Scratch;
 use super::sequencer::{Cue, Order, Sequencer};
+use super::slots::Slot;
 use super::steps::Steps;
-use super::{Access, Plan, StepOutcome, Stop, signals};
+use super::{Access, Plan, Redactor, StepOutcome, Stop, signals};
 use crate::record::Machine;
 use crate::scheduler::WORDS;
 
@@ -17,6 +18,7 @@ pub struct Left {
     pub machine: Machine,
     pub kept_home: Option<String>,
     pub warnings: Vec<String>,
+    pub secrets: Option<Redactor>,
 }
 
 /// How a list of steps is run.
@@ -44,16 +46,17 @@ pub fn run<'a>(
     access: &'a Access<'a>,
     plan: &'a Plan<'a>,
     (number, items): (usize, &[Item<'a>]),
+    slot: &Slot,
     steps: &mut Steps,
 ) -> Left {
     let Some(scratch) = make_scratch(access, plan, (number, items), steps) else { return Left::default() };
-    let mut live = Live::new(access, plan, &scratch, steps.progress);
+    let mut live = Live::new(access, plan, &scratch, slot, steps.progress);
     let Walked { has_failed, mut warnings, .. } = walk(&mut live, plan, items, Manner::Whole, steps);
     let has_run = items.iter().filter_map(Item::task).any(|task| !task.step.only_reads());
     let keep = has_failed && has_run && scratch.home != scratch.real_home;
     warnings.extend(live.close(keep));
-    steps.clean(&live.redactor.secrets_only());
-    Left { machine: live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings }
+    let secrets = Some(live.redactor.secrets_only());
+    Left { machine: live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings, secrets }
 }
 
 /// Makes the scratch home. If that fails, it gives the steps their verdicts and returns `None`.

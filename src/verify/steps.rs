@@ -52,25 +52,23 @@ impl<'a> Steps<'a> {
             self.outcomes.insert(index, outcome);
         }
     }
+}
 
-    /// Removes secrets from all outcomes again. A secret may have been printed before its variable was set.
-    pub fn clean(&mut self, redactor: &Redactor) {
-        for outcome in self.outcomes.values_mut() {
-            for failed in outcome.record.evidence.iter_mut().flat_map(|evidence| &mut evidence.failed_tries) {
-                let shown = failed.evidence.outputs.iter_mut().chain(&mut failed.evidence.warnings);
-                shown.chain([&mut failed.reason]).for_each(|text| *text = redactor.clean(text));
-            }
-            // The mark-up of a table may hide a secret from the redactor, so such a table is not written at all.
-            let is_clean = |rewrite: &Rewrite| {
-                rewrite.live.iter().all(|line| redactor.clean(line) == *line || rewrite.shown.contains(line))
-            };
-            outcome.rewrites.retain(|rewrite| rewrite.target.is_none() || is_clean(rewrite));
-            let evidence = outcome.record.evidence.iter_mut();
-            let shown = evidence.flat_map(|evidence| evidence.outputs.iter_mut().chain(&mut evidence.warnings));
-            let written = outcome.rewrites.iter_mut().flat_map(|rewrite| &mut rewrite.live);
-            shown.chain(written).chain(&mut outcome.record.reason).for_each(|text| *text = redactor.clean(text));
-        }
+/// Removes secrets from an outcome again. A secret may have been printed before its variable was set.
+pub fn clean(outcome: &mut StepOutcome, redactor: &Redactor) {
+    for failed in outcome.record.evidence.iter_mut().flat_map(|evidence| &mut evidence.failed_tries) {
+        let shown = failed.evidence.outputs.iter_mut().chain(&mut failed.evidence.warnings);
+        shown.chain([&mut failed.reason]).for_each(|text| *text = redactor.clean(text));
     }
+    // The mark-up of a table may hide a secret from the redactor, so such a table is not written at all.
+    let is_clean = |rewrite: &Rewrite| {
+        rewrite.live.iter().all(|line| redactor.clean(line) == *line || rewrite.shown.contains(line))
+    };
+    outcome.rewrites.retain(|rewrite| rewrite.target.is_none() || is_clean(rewrite));
+    let evidence = outcome.record.evidence.iter_mut();
+    let shown = evidence.flat_map(|evidence| evidence.outputs.iter_mut().chain(&mut evidence.warnings));
+    let written = outcome.rewrites.iter_mut().flat_map(|rewrite| &mut rewrite.live);
+    shown.chain(written).chain(&mut outcome.record.reason).for_each(|text| *text = redactor.clean(text));
 }
 
 fn gist(outcome: &StepOutcome) -> (Verdict, Vec<String>) {

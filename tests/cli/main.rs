@@ -1,6 +1,7 @@
 //! `verify`, `status` and `init`, through the real binary, on real shells and daemons.
 
 mod architecture;
+mod at_once;
 mod certainty;
 mod checkout;
 mod circles;

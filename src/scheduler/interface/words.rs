@@ -50,6 +50,8 @@ pub struct Words {
     pub outages: &'static [&'static str],
     /// Parts of the messages which mean the same, unless one of [`Self::allocations`] follows.
     pub delays: &'static [&'static str],
+    /// Parts of the refusals which mean that the account has as many jobs as it may.
+    pub job_limits: &'static [&'static str],
     /// Parts of the messages which say that a job has got its nodes.
     pub allocations: &'static [&'static str],
     /// Parts of the messages which say that an interactive job was cancelled, or ran out of time.

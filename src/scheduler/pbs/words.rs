@@ -27,6 +27,7 @@ pub const WORDS: Words = Words {
     announcements: &["qsub: waiting for job ", "qsub: job "],
     outages: &["annot connect to server", "annot connect to default server host", "Unable to communicate with"],
     delays: &[],
+    job_limits: &["per-user limit", "Maximum number of jobs"],
     allocations: &[],
     endings: &["PBS: job killed: "],
     refusals: &["qsub: submit error", "qsub: script file", "qsub: Unknown queue", "qsub: Job "],

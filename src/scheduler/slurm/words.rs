@@ -38,6 +38,7 @@ pub const WORDS: Words = Words {
         "Required node not available (down, drained or reserved)",
         "Required partition not available (inactive or drain)",
     ],
+    job_limits: &["MaxSubmitJob", "GrpSubmitJobsLimit"],
     allocations: &["has been allocated resources", "Granted job allocation"],
     endings: &[" CANCELLED AT ", ": Force Terminated job ", ": Force Terminated JobId=", "srun: Job step aborted"],
     refusals: &[

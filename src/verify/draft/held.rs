@@ -7,6 +7,7 @@ use crate::verify::live::{Bookmark, Live};
 use crate::verify::part::{self, Manner, Walked};
 use crate::verify::plan::Item;
 use crate::verify::sequencer::Passed;
+use crate::verify::slots::Slots;
 use crate::verify::steps::Steps;
 use crate::verify::{Access, Plan, signals};
 
@@ -32,7 +33,8 @@ impl<'a> Held<'a> {
         steps: &mut Steps<'a>,
     ) -> Option<Self> {
         let scratch = Box::leak(Box::new(part::make_scratch(access, plan, (number, items), steps)?));
-        let live = Live::new(access, plan, scratch, steps.progress);
+        let slot = Box::leak(Box::new(Box::leak(Box::new(Slots::new(1))).slot()));
+        let live = Live::new(access, plan, scratch, slot, steps.progress);
         let (items, bookmarks, passed) = (Vec::new(), BTreeMap::new(), Passed::new());
         Some(Self { number, live, plan, items, done: 0, bookmarks, passed })
     }

@@ -19,7 +19,13 @@ impl Key {
     pub fn of_all(items: &[Item]) -> Vec<Self> {
         let of = |Task { step, .. }| Self {
             hash: step.hash.clone(),
-            shown: step.output.iter().chain([&step.fence]).map(|fence| fence.text()).collect(),
+            shown: step
+                .output
+                .iter()
+                .chain([&step.fence])
+                .map(|fence| fence.text())
+                .chain(step.shown.clone())
+                .collect(),
             commands: step.commands().len(),
         };
         items.iter().map(|item| item.task().map(of).unwrap_or_default()).collect()

@@ -15,6 +15,8 @@ __rb_on_error='{ __rb_error "$?" "${PIPESTATUS[*]/%/#}" "$LINENO" "$BASH_COMMAND
 __rb_on_end='{ : "$_"; } 2>/dev/null'
 # Every subshell runs this, and each further command would cost a DEBUG trap. So it calls a function only if need be.
 __rb_on_exit='{ ${__rb_children[*]:+__rb_reap_at_exit} : "$_"; } 2>/dev/null'
+# runbook then asks the scheduler at once. Without this it learns the same, only later.
+__rb_on_job_exit='{ builtin echo "@JOB@" >>"$__rb_kit/jobs/ended" || :; } 2>/dev/null'
 
 # Whether the guide wrote this script. A system script of the same name is older than the kit.
 __rb_is_guides() {
@@ -36,7 +38,7 @@ __rb_watch_script() {
     __rb_note began began "$2" "$__rb_script"
     __rb_stay || :
     __rb_reset
-    builtin trap "$__rb_on_exit" EXIT
+    builtin trap "$__rb_on_exit${3:+; $__rb_on_job_exit}" EXIT
     builtin trap "$__rb_on_error" ERR
     [[ $- != *v* ]] || { __rb_disarm verbose && return; }
     set -ET

@@ -2,6 +2,7 @@
 //! jobs. Sharing it keeps the load on the controller from growing with the number of jobs waited for.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,10 @@ use crate::verify::signals;
 
 /// After a burst of queries, the whole run makes only one query in this time.
 const SUSTAINED_GAP: Duration = Duration::from_millis(500);
-const BURST: u32 = 30;
+/// A part that runs alone waits for nobody's query but its own. Where there are many, waiting lets them share one.
+const BURST: (u32, u32) = (30, 2);
+/// How long the whole run waits for a controller that is restarting. Each step's `queue` limit applies too.
+const LONGEST_OUTAGE: Duration = Duration::from_mins(5);
 
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -38,6 +42,9 @@ pub struct Board {
     /// The cluster's `query_interval`.
     interval: Option<Duration>,
     state: Mutex<Answers>,
+    has_company: AtomicBool,
+    /// Since when every query has failed.
+    outage: Mutex<Option<Instant>>,
 }
 
 #[derive(Default)]
@@ -50,7 +57,21 @@ struct Answers {
 
 impl Board {
     pub fn new(interval: Option<Duration>) -> Self {
-        Self { interval, state: Mutex::default() }
+        Self { interval, state: Mutex::default(), has_company: AtomicBool::new(false), outage: Mutex::default() }
+    }
+
+    /// Says that several parts will run at once.
+    pub fn expect_company(&self) {
+        self.has_company.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_company(&self) -> bool {
+        self.has_company.load(Ordering::Relaxed)
+    }
+
+    /// Whether the scheduler has been silent for so long that no part waits for it any more.
+    pub fn has_given_up(&self) -> bool {
+        self.outage.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|since| since.elapsed() > LONGEST_OUTAGE)
     }
 
     /// Returns a listing from `controller` that was requested later than `after`. `query` runs only if no guide has one
@@ -64,7 +85,10 @@ impl Board {
     ) -> Result<Listing, Unlisted> {
         loop {
             let mut answers = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some((_, answer)) = answers.latest.get(controller).filter(|(asked, _)| *asked > after) {
+            let is_recent = |(asked, answer): &&(Instant, Result<Listing, Unlisted>)| {
+                *asked > after || answer.is_err() && self.has_given_up() && asked.elapsed() < Pace::LONGEST
+            };
+            if let Some((_, answer)) = answers.latest.get(controller).filter(is_recent) {
                 return answer.clone();
             }
             let asked = Instant::now();
@@ -72,10 +96,15 @@ impl Board {
             // After a signal, the run's jobs must be found and cancelled at once.
             let interval = self.interval.filter(|_| signals::received().is_none());
             let has_rested = |(last, _): &(Instant, _)| interval.is_none_or(|interval| asked - *last >= interval);
-            if paid <= asked + SUSTAINED_GAP * BURST && answers.latest.values().all(has_rested) {
+            let burst = if self.has_company() { BURST.1 } else { BURST.0 };
+            if paid <= asked + SUSTAINED_GAP * burst && answers.latest.values().all(has_rested) {
                 answers.paid = Some(paid + SUSTAINED_GAP);
                 let answer = query().map(|jobs| Listing { asked, jobs: Arc::new(jobs) }).map_err(Unlisted::Failed);
-                answers.latest.insert(controller.to_owned(), (asked, answer.clone()));
+                let mut outage = self.outage.lock().unwrap_or_else(PoisonError::into_inner);
+                *outage = answer.is_err().then(|| outage.unwrap_or(asked));
+                // A failure takes seconds, and serves all who have come meanwhile.
+                let time = if answer.is_ok() { asked } else { Instant::now() };
+                answers.latest.insert(controller.to_owned(), (time, answer.clone()));
                 return answer;
             }
             drop(answers);

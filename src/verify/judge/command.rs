@@ -14,6 +14,9 @@ pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
     let trouble = seen.trouble.as_ref().ok_or_else(|| unproven("the command's output was not read"))?;
     let ended = Ended { asked, seen, trouble };
     let judged = seen.halted.clone().map_or_else(|| seen.inside.check_notes().and_then(|()| ended.judge()), Err);
+    if let Some(line) = trouble.job_limit.as_ref().filter(|line| !is_meant(asked, seen, line)) {
+        return Err(unproven(line));
+    }
     // A wrapper may swallow the exit code of a command that found no controller.
     let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && seen.typed.intent.may_submit;
     if let Some(outage) = trouble

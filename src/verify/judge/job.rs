@@ -45,6 +45,11 @@ pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     if seen.job.node_count > asked.max_nodes && !seen.is_cancelled {
         return Err(too_large(&job, seen.job.node_count, asked.max_nodes));
     }
+    if let JobOutput::Read(errors) = &seen.output
+        && let Some(line) = errors.job_limit.as_ref().filter(|_| asked.is_meant_to_succeed)
+    {
+        return Err(Stop::Unavailable(format!("in {job}, {line}")));
+    }
     let end = match state {
         State::Waiting { reason, obstacle: Some(obstacle) } if !seen.is_cancelled => {
             return Err(match obstacle {

@@ -18,6 +18,8 @@ pub const COPIES: &str = "copies";
 pub const NOTES: &str = "notes";
 /// The subdirectory with a file for each job. Each line has the size of one of its output files at its start, and the path.
 pub const JOBS: &str = "jobs";
+/// Each job whose script is bash adds its id to this file as it ends.
+pub const ENDED: &str = "jobs/ended";
 /// The subdirectory for the stand-ins.
 pub const BIN: &str = "bin";
 /// The file that every entry to the account reads.
@@ -30,7 +32,7 @@ pub const GIVEN: &str = "given";
 pub const KEEP: &str = "notes/keep";
 
 /// Empty files that are written once. Most of them only make their directory.
-pub const FIRST_FILES: [&str; 6] = ["no-note-is-lost", "bin/.keep", "hosts/last", "jobs/.keep", "scripts/0", KEEP];
+pub const FIRST_FILES: [&str; 6] = ["no-note-is-lost", "bin/.keep", "hosts/last", ENDED, "scripts/0", KEEP];
 
 /// The programs whose arguments `paths.bash` checks.
 const ON_PATHS: &str = "cd pushd mkdir rm rmdir cp mv ln rsync touch chmod tar find";

@@ -40,6 +40,8 @@ pub struct Attempt<'a> {
     /// Where the current command is in the page, or else the step's directive.
     pub(super) span: Range<usize>,
     pub(super) took: Duration,
+    /// True once a job was refused for the account's limit although the account had no other.
+    pub(super) was_refused_alone: bool,
     /// The step's earlier attempts, under `retries=`.
     pub(super) failed_tries: Vec<FailedTry>,
 }

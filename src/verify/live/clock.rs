@@ -47,6 +47,13 @@ impl<'a> Clock<'a> {
         self.last += time;
     }
 
+    /// Waits, and does not count that time.
+    pub fn without(&mut self, wait: impl FnOnce()) {
+        let began = Instant::now();
+        wait();
+        self.excuse(began.elapsed());
+    }
+
     /// All the time that has been counted.
     pub fn used(&self) -> Duration {
         self.ran + self.queued

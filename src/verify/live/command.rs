@@ -18,6 +18,7 @@ use crate::verify::judge::{CommandSeen, Queue, Typed, judge_command};
 use crate::verify::output::Capture;
 
 /// A command to type.
+#[derive(Clone)]
 pub struct Input<'a> {
     pub typed: Typed,
     pub prompt: Option<&'a Prompt>,
@@ -43,7 +44,11 @@ impl Input<'_> {
 }
 
 impl<'a> Live<'a> {
-    pub(super) fn type_command(&mut self, attempt: &mut Attempt<'a>, mut input: Input) -> Result<(), Stop> {
+    pub(super) fn type_once(&mut self, attempt: &mut Attempt<'a>, mut input: Input) -> Result<(), Stop> {
+        // An allocation must not run out while its shell waits for a slot.
+        if self.terminal()?.level().is_none_or(|level| level.job.is_none()) {
+            attempt.clock.without(|| self.slot.hold());
+        }
         attempt.clock.check_signals()?;
         let for_program = self.is_for_program(&input)?;
         let has_own_home = self.scratch.place().home.is_some();
@@ -129,6 +134,7 @@ impl<'a> Live<'a> {
         }
         if shows_a_job {
             claim.is_running = false;
+            self.slot.release();
             self.discover(attempt, claim, &said, before)?;
             judge(attempt)?;
             self.check_jobs(attempt)?;
@@ -206,6 +212,7 @@ impl<'a> Live<'a> {
             clock: &mut attempt.clock,
             queue: &mut self.queue,
             progress: self.progress,
+            slot: self.slot,
             claim,
             asked: &attempt.asked,
             pace,

@@ -15,8 +15,6 @@ use crate::verify::jobs::{Claim, Pace};
 use crate::verify::judge::Discovery;
 use crate::verify::{Stop, signals};
 
-/// How long to wait for a controller that is restarting. The step's `queue` limit applies too.
-const LONGEST_OUTAGE: Duration = Duration::from_mins(5);
 /// How often a silent scheduler is asked about commands that showed no sign of a job.
 const TRIES: usize = 3;
 pub(super) const NAP: Duration = Duration::from_millis(10);
@@ -109,11 +107,11 @@ impl<'a> Live<'a> {
 
     /// Asks until the scheduler answers.
     pub(super) fn insist(&mut self, attempt: &mut Attempt<'a>, claim: &Claim, mut after: Instant) -> Result<(), Stop> {
-        let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_secs(1)));
+        let mut pace = Pace::new(Duration::from_secs(1));
         while let Err(error) = self.queue.refresh(self.terminal.as_mut(), claim, after, || true) {
             let reason = error.into_reason();
             self.progress.note(&reason);
-            if began.elapsed() > LONGEST_OUTAGE
+            if self.access.board.has_given_up()
                 || self.queue.controller(self.terminal.as_mut()).is_none()
                 || self.access.host.is_down()
             {
@@ -135,6 +133,7 @@ impl<'a> Live<'a> {
     pub fn list_before_leaving(&mut self) {
         self.read_notes();
         self.terminal.iter_mut().for_each(Terminal::end_program);
+        self.slot.release();
         self.list_unlisted(true);
         self.list_unlisted(false);
     }
@@ -147,8 +146,11 @@ impl<'a> Live<'a> {
             let Some(controller) = self.queue.controller(terminal.as_deref_mut()) else { return };
             let is_needed = self.queue.jobs.unlisted(&controller).any(|span| span.may_submit);
             let has_failed = self.queue.last_error.is_some();
-            let is_hopeless =
-                has_failed && (!is_needed || self.access.host.is_down() || tried > 0 && signals::received().is_some());
+            let is_hopeless = has_failed
+                && (!is_needed
+                    || self.access.host.is_down()
+                    || self.access.board.has_given_up()
+                    || tried > 0 && signals::received().is_some());
             if self.queue.jobs.unlisted(&controller).next().is_none() || is_hopeless {
                 return;
             }

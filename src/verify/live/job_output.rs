@@ -91,6 +91,7 @@ impl<'a> Live<'a> {
             clock: &mut Clock::for_reading(options),
             queue: &mut self.queue,
             progress: self.progress,
+            slot: self.slot,
             claim: &Claim::default(),
             asked: &attempt.asked,
             pace: None,

@@ -3,21 +3,20 @@
 use serde::Deserialize;
 
 use super::terminal::Terminal;
-use crate::config::Cluster;
 use crate::guide::Need;
 use crate::scheduler::WORDS;
 use crate::shell::quote;
-use crate::verify::Stop;
+use crate::verify::{Access, Stop};
 
 /// The GPU check for a node without runbook. nvidia-smi ignores `CUDA_VISIBLE_DEVICES`, so it is told which devices to
 /// list.
 const WITHOUT_RUNBOOK: &str = r#"[[ ${CUDA_VISIBLE_DEVICES-all} =~ ^[0-9aGM] ]] &&
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader ${CUDA_VISIBLE_DEVICES:+-i "$CUDA_VISIBLE_DEVICES"}"#;
 
-pub fn holds(need: &Need, terminal: &mut Terminal, cluster: &Cluster) -> Result<bool, Stop> {
+pub fn holds(need: &Need, terminal: &mut Terminal, access: &Access) -> Result<bool, Stop> {
     let script = match need {
-        Need::Provided(word) => return Ok(cluster.provides.contains(word)),
-        Need::Gpus(count) => return Ok(count_gpus(terminal)? >= *count),
+        Need::Provided(word) => return Ok(access.cluster.provides.contains(word)),
+        Need::Gpus(count) => return Ok(count_gpus(terminal, access)? >= *count),
         Need::Command(name) => format!("type -- {}", quote(name)),
         // Environment Modules 3 has no `is-avail`.
         Need::Module(name) => format!(
@@ -43,14 +42,24 @@ pub fn runbook_there() -> String {
 }
 
 /// Counts the GPUs, and records them in the shell's facts. The probe is a child of that shell, so it sees the
-/// allocation's devices and the modules' libraries.
-pub fn count_gpus(terminal: &mut Terminal) -> Result<usize, Stop> {
-    let script = format!(
-        r#"runbook={}; if [[ -n $runbook ]]; then "$runbook" gpu --probe; else {WITHOUT_RUNBOOK}; fi"#,
-        runbook_there()
-    );
-    let reply = terminal.ask(&script)?;
-    let (gpus, driver) = if reply.status == 0 { parse(&reply.text) } else { (Vec::new(), None) };
+/// allocation's devices and the modules' libraries. It takes a quarter of a second, so shells that are alike share one.
+pub fn count_gpus(terminal: &mut Terminal, access: &Access) -> Result<usize, Stop> {
+    let job = terminal.level().and_then(|level| level.job.clone()).unwrap_or_default();
+    let place = terminal
+        .glance(r#"builtin echo "$HOSTNAME ${CUDA_VISIBLE_DEVICES-all} ${LD_LIBRARY_PATH-} ${APPTAINER_NAME-}""#)?
+        + &job;
+    let known = access.gpus.lock().ok().and_then(|known| known.get(&place).cloned());
+    let (gpus, driver) = match known {
+        Some(known) => known,
+        None => {
+            let probe = format!(r#"if [[ -n $runbook ]]; then "$runbook" gpu --probe; else {WITHOUT_RUNBOOK}; fi"#);
+            let reply = terminal.ask(&format!("runbook={}; {probe}", runbook_there()))?;
+            if reply.status == 0 { parse(&reply.text) } else { (Vec::new(), None) }
+        }
+    };
+    if let Some(mut known) = access.gpus.lock().ok().filter(|_| !gpus.is_empty()) {
+        known.insert(place, (gpus.clone(), driver.clone()));
+    }
     let count = gpus.len();
     if let Some(facts) = terminal.facts_mut() {
         (facts.machine.gpus, facts.machine.driver) = (gpus, driver);

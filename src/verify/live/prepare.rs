@@ -17,7 +17,7 @@ impl Live<'_> {
         self.terminal.iter_mut().for_each(|terminal| terminal.enter(by_ssh));
         let kit =
             if matches!(login, Login::Nested { .. }) { self.prepare_nested(by_ssh) } else { self.log_in_to(login) }?;
-        self.open_terminal()?.survey(access.cluster.scheduler, by_ssh)?;
+        self.open_terminal()?.survey(access, by_ssh)?;
         self.watch_shell(kit)
     }
 

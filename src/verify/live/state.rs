@@ -10,6 +10,7 @@ use crate::verify::jobs::PageIds;
 use crate::verify::others::Listings;
 use crate::verify::output::Redactor;
 use crate::verify::scratch::Scratch;
+use crate::verify::slots::Slot;
 use crate::verify::{Access, Plan, Progress, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,7 @@ pub struct Live<'a> {
     pub(super) plan: &'a Plan<'a>,
     pub(super) progress: &'a dyn Progress,
     pub(super) scratch: &'a Scratch,
+    pub(super) slot: &'a Slot<'a>,
     /// `None` before the first step, and after logging out.
     pub(super) terminal: Option<Terminal>,
     pub(super) next_login: Login,
@@ -59,7 +61,13 @@ pub struct Live<'a> {
 }
 
 impl<'a> Live<'a> {
-    pub fn new(access: &'a Access<'a>, plan: &'a Plan<'a>, scratch: &'a Scratch, progress: &'a dyn Progress) -> Self {
+    pub fn new(
+        access: &'a Access<'a>,
+        plan: &'a Plan<'a>,
+        scratch: &'a Scratch,
+        slot: &'a Slot<'a>,
+        progress: &'a dyn Progress,
+    ) -> Self {
         let mut redactor = plan.redactor.clone();
         for home in [&scratch.home, &scratch.real_home] {
             redactor.show_as(home, "/home/user");
@@ -70,6 +78,7 @@ impl<'a> Live<'a> {
             plan,
             progress,
             scratch,
+            slot,
             terminal: None,
             next_login: Login::First,
             queue: Queue::new(access, scratch),

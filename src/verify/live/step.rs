@@ -26,13 +26,13 @@ impl<'a> Live<'a> {
     pub(super) fn run_step(&mut self, attempt: &mut Attempt<'a>, next: Option<&'a Step>) -> Result<(), Stop> {
         let step = attempt.task.step;
         attempt.clock.check_signals()?;
-        let cluster = &self.access.cluster;
+        let access = self.access;
         let is_kernel = step.action == Action::Program(Runner::Kernel);
         for need in step.options.needs.iter().chain(is_kernel.then_some(&Need::Gpus(1))) {
             if matches!(need, Need::Scheduler(_)) {
                 self.find_scheduler(true)?;
             }
-            if !needs::holds(need, self.terminal()?, cluster)? {
+            if !needs::holds(need, self.terminal()?, access)? {
                 return Err(Stop::Skip(format!("needs {need}")));
             }
         }
@@ -288,6 +288,7 @@ impl<'a> Live<'a> {
             compared: None,
             span: task.step.span.clone(),
             took: Duration::ZERO,
+            was_refused_alone: false,
             failed_tries: Vec::new(),
         };
         attempt.seen.halted = self.run_step(&mut attempt, next).and_then(|()| self.take_pictures(&mut attempt)).err();

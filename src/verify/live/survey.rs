@@ -6,13 +6,13 @@ use super::terminal::Terminal;
 use crate::record::Machine;
 use crate::scheduler::{Kind, WORDS, detect, recognise};
 use crate::shell::without_comments;
-use crate::verify::Stop;
 use crate::verify::jobs::Origin;
+use crate::verify::{Access, Stop};
 use std::time::Instant;
 
 impl Terminal {
-    /// `named` is the cluster's `scheduler` setting.
-    pub(super) fn survey(&mut self, named: Option<Kind>, by_ssh: bool) -> Result<(), Stop> {
+    pub(super) fn survey(&mut self, access: &Access, by_ssh: bool) -> Result<(), Stop> {
+        let named = access.cluster.scheduler;
         let variables = WORDS.iter().flat_map(|words| words.controller_variables);
         let controller: String = variables.map(|name| format!("${{{name}-}}")).collect();
         let script = without_comments(include_str!("facts.bash")).replace("@CONTROLLER@", &controller);
@@ -52,7 +52,7 @@ impl Terminal {
         };
         self.facts.insert(level.id, facts);
         if fact("gpu").is_ok() {
-            needs::count_gpus(self)?;
+            needs::count_gpus(self, access)?;
         }
         Ok(())
     }

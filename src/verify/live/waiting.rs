@@ -3,12 +3,16 @@
 use std::time::{Duration, Instant};
 
 use super::discover::NAP;
+use super::ends::Ends;
 use super::{Attempt, Live};
 use crate::verify::jobs::{Claim, Pace};
 use crate::verify::judge::judge_state;
 use crate::verify::{Stop, signals};
 
 const LONGEST_EPILOG: Duration = Duration::from_mins(2);
+/// The shortest time between two listings. Where many parts wait, their first listings can wait longer.
+const OFTEN: Duration = Duration::from_millis(100);
+const SELDOM: Duration = Duration::from_secs(2);
 
 impl<'a> Live<'a> {
     /// True if the attempt cannot have its verdict yet, because it still has jobs to wait for.
@@ -54,13 +58,21 @@ impl<'a> Live<'a> {
     }
 
     pub(super) fn wait_for_jobs(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {
-        let (number, mut pace) = (attempt.number, Pace::new(Duration::from_millis(100)));
+        let (number, mut pace) =
+            (attempt.number, Pace::new(if self.access.board.has_company() { SELDOM } else { OFTEN }));
+        let mut ends = Ends::new();
         let waited = loop {
             if let Err(stop) = self.unread(attempt).try_for_each(|own| judge_state(&attempt.asked, &own.seen())) {
                 break Err(stop);
             }
             if self.unread(attempt).all(|own| own.job.state.has_ended()) {
                 break Ok(());
+            }
+            self.slot.release();
+            let open =
+                self.queue.jobs.of(number).map(|own| &own.job).filter(|job| job.is_batch && !job.state.has_ended());
+            if ends.have_come(self.terminal.as_mut(), open.map(|job| job.own_number.as_str())) {
+                pace = Pace::new(OFTEN);
             }
             let before = self.queue.jobs.describe(number);
             self.progress.note(&self.redactor.clean(&before));

@@ -10,6 +10,7 @@ use crate::shell::Watcher;
 use crate::verify::jobs::{Claim, Pace, Unlisted};
 use crate::verify::judge::Asked;
 use crate::verify::output::{Assertions, Capture, Redactor};
+use crate::verify::slots::Slot;
 use crate::verify::{Progress, Stop};
 
 const OFTEN: Duration = Duration::from_secs(1);
@@ -40,6 +41,7 @@ pub struct Watch<'w, 'a> {
     pub clock: &'w mut Clock<'a>,
     pub queue: &'w mut Queue<'a>,
     pub progress: &'w dyn Progress,
+    pub slot: &'w Slot<'a>,
     pub claim: &'w Claim,
     pub asked: &'w Asked,
     /// Set if the command may be waiting for a job.
@@ -85,6 +87,9 @@ impl Watch<'_, '_> {
             self.clock.excuse(asked.elapsed());
         }
         let mut note = self.queue.jobs.describe(self.claim.attempt);
+        if !note.is_empty() {
+            self.slot.release();
+        }
         let has_waited = self.clock.used() > TO_OPEN_A_SHELL;
         if let Some(nesting) = self.nesting.as_ref().filter(|nesting| nesting.opens_shell && has_waited) {
             note = [note, nesting.explain()]

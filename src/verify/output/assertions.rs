@@ -8,6 +8,7 @@ const WINDOW: usize = 4 << 20;
 /// In output larger than the window, a match longer than this can be missed.
 const OVERLAP: usize = 64 << 10;
 
+#[derive(Clone)]
 pub struct Assertions<'a> {
     options: &'a Options,
     window: String,

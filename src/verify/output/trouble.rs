@@ -66,6 +66,8 @@ pub struct Trouble {
     pub outage: Option<String>,
     /// The reason why a job could not start at once, if it has not started since.
     pub delay: Option<String>,
+    /// A refusal of a job because the account has too many.
+    pub job_limit: Option<String>,
     pub dropped_connection: Option<String>,
     /// True if a program has complained that the pipe after it was closed.
     pub has_broken_pipe: bool,
@@ -105,6 +107,7 @@ impl Trouble {
             note(&mut self.delay, words.delays, is_from_a_scheduler);
             // A job that has had to wait for a node is judged like any other once it has one.
             self.delay.take_if(|_| words.allocations.iter().any(|message| text.contains(message)));
+            note(&mut self.job_limit, words.job_limits, is_about_a_new_job);
             note(&mut self.ended_job, words.endings, |_| true);
             note(&mut self.refused_job, words.refusals, is_refusal);
             note(&mut self.submission_error, &[words.submission_error], is_about_a_new_job);
