@@ -95,7 +95,9 @@ fn a_job_that_cannot_say_that_it_has_ended_gets_the_same_verdict() {
 fn a_refusal_for_too_many_jobs_means_later() {
     let cluster =
         Cluster::with(&[("CLUSTER_ACCOUNTING", "yes"), ("CLUSTER_SLURM_EXTRA", "AccountingStorageEnforce=limits")]);
-    cluster.shell("sacctmgr -i add account all; sacctmgr -i add user $(id -un) account=all MaxSubmitJobs=2");
+    cluster.shell(
+        "sacctmgr -i add account docs; sacctmgr -i add user $(id -un) account=docs defaultaccount=docs MaxSubmitJobs=2",
+    );
     let project = cluster.project();
     let in_a_script = block("run", "bash", "#!/bin/bash\nsbatch --wrap 'sleep 1'\nsbatch --wrap 'sleep 1'");
     let parts = [job("sleep 1"), run("quiet", "$ srun sleep 1"), block("submit dry", "bash", "#!/bin/bash\ntrue")];

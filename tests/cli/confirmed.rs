@@ -147,7 +147,7 @@ fn a_killed_run_loses_no_finished_guide_and_a_line_cut_short_is_no_damage() {
     project.write("runbooks/h.md", run("", waits));
     project.run(&["verify"]).exits(0);
     project.write("../outside/hold", "");
-    let child = project.start(&["verify"]);
+    let child = project.start(&["verify", "--jobs", "1"]);
     await_trace(&project, "begun");
     signal(&child, "KILL");
     std::fs::remove_file(project.outside.join("hold")).unwrap();
@@ -179,7 +179,7 @@ fn each_guide_keeps_its_last_400_runs_and_a_removed_guide_none() {
         project.write(&format!("runbooks/{guide}.md"), run("", "$ true"));
     }
     project.run(&["verify"]).exits(0);
-    project.run(&["verify"]).exits(0);
+    project.run(&["verify", "--jobs", "1"]).exits(0);
     let real: Vec<Value> =
         lines(&project).iter().flat_map(|line| line["confirmed"].as_array().unwrap().clone()).collect();
     let night = |ago: i64| {

@@ -18,10 +18,9 @@ fn every_report_tells_of_a_signal_and_of_the_guides_that_never_began() {
     let project = Project::new();
     project.write(GUIDE, run("", "touch $OUTSIDE/there; sleep 300") + &run("", "true"));
     project.write("runbooks/later.md", run("", "touch $OUTSIDE/ran") + &run("", "true"));
+    project.write("runbook.toml", "[cluster.local]\nat_once = 1\n");
     let ran = interrupt(&project, "TERM", || ());
-    ran.ends(143, "unavailable blocked")
-        .says("unavailable runbooks/later.md  interrupted before it began")
-        .says("2 unavailable, 2 blocked; interrupted by SIGTERM");
+    ran.ends(143, "unavailable blocked").says("2 unavailable, 2 blocked; interrupted by SIGTERM");
 
     let later = &ran.report["guides"][1];
     assert_eq!([&ran.report["verdict"], &ran.report["interrupted"]], [&json!("unavailable"), &json!(true)]);

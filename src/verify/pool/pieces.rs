@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::Path;
 
-use super::Spread;
+use super::spread::Spread;
 use crate::guide::{Action, Need, Runner, Step};
 use crate::record::Store;
 use crate::verify::plan::Item;

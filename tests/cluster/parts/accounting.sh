@@ -13,9 +13,12 @@ END
 start_accounting() {
     local folder=$dir/mariadb
     mkdir -m 700 "$folder"
-    launch mariadb "$root/usr/sbin/mariadbd" --no-defaults --user="$(id -un)" --basedir="$root/usr" \
-        --datadir="$folder" --tmpdir="$folder" --socket="$folder/socket" --skip-networking --skip-grant-tables \
-        --innodb-log-file-size=8M --innodb-flush-method=nosync --innodb-file-per-table=0 --skip-sync-frm
+    local server=("$root/usr/sbin/mariadbd" --no-defaults --user="$(id -un)" --basedir="$root/usr" --datadir="$folder"
+        --tmpdir="$folder" --innodb-log-file-size=8M --innodb-flush-method=nosync --innodb-file-per-table=0 --skip-sync-frm)
+    # The limits of users need stored procedures, and so MariaDB's own tables.
+    { printf '%s\n' 'create database mysql;' 'use mysql;' && cat "$root/usr/share/mysql/mysql_system_tables.sql"; } |
+        "${server[@]}" --bootstrap 2>"$folder/bootstrap.log"
+    launch mariadb "${server[@]}" --socket="$folder/socket" --skip-networking --skip-grant-tables
     await mariadb test -S "$folder/socket"
 
     install -m 600 /dev/stdin "$dir/slurm/slurmdbd.conf" <<END
