@@ -2,6 +2,7 @@
 
 mod atomic;
 mod audit;
+mod bash;
 mod bytes;
 mod cli;
 mod config;
@@ -18,7 +19,6 @@ mod names;
 mod nightly;
 mod page;
 mod placeholder;
-mod prompt;
 mod record;
 mod render;
 mod report;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::guide::syntax::{Line, Simple};
+use crate::bash::{Line, Simple};
 use crate::placeholder::masked;
 use crate::scheduler::request::{Origin, Word};
 

@@ -19,7 +19,6 @@ mod slips;
 mod stated;
 mod step;
 mod structure;
-pub mod syntax;
 mod target;
 mod transcript;
 mod trial;

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::bash::prompt::{certain, possible};
 use crate::diagnostic::Diagnostic;
-use crate::prompt::{certain, possible};
 
 const PROGRAM_PROMPTS: [&str; 3] = [Prompt::PYTHON, "(gdb)", "(cuda-gdb)"];
 

@@ -2,7 +2,7 @@
 
 use super::Command;
 use super::prompt::{Prompt, Prompts, after, foreign_prompt};
-use super::syntax::{DEEPEST_NESTING, Line, Unfinished};
+use crate::bash::{DEEPEST_NESTING, Line, Unfinished};
 use crate::diagnostic::Diagnostic;
 
 /// The limit on the lines of one command, not counting here-documents. It exists because each line may cause the whole

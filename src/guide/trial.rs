@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::syntax::{Line, Simple};
 use super::{Prompt, read_transcript};
+use crate::bash::{Line, Simple};
 use crate::placeholder::masked;
 use crate::scheduler::request::{Word, trial_of_command, trial_of_lines};
 

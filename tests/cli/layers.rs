@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `prompt`, `config` and `scheduler`, which all may
+/// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `bash`, `config` and `scheduler`, which all may
 /// use.
-pub const MAY_USE: [(&str, &[&str]); 19] = [
+pub const MAY_USE: [(&str, &[&str]); 20] = [
     ("facts", &["page"]),
     ("nightly", &["health", "report", "verify", "record"]),
     ("serve", &["site", "render"]),
@@ -25,6 +25,7 @@ pub const MAY_USE: [(&str, &[&str]); 19] = [
     ("guide", &["facts", "page", "record"]),
     ("page", &["markdown"]),
     ("config", &["markdown"]),
+    ("bash", &[]),
     ("markdown", &[]),
     ("record", &[]),
     ("scheduler", &[]),
@@ -65,7 +66,7 @@ fn each_directory_uses_only_what_it_may() {
                         "bytes",
                         "names",
                         "placeholder",
-                        "prompt",
+                        "bash",
                         "config",
                         "scheduler",
                     ]

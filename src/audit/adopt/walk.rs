@@ -5,10 +5,10 @@
 
 use super::obstacle::Obstacle;
 use super::workspace::{Content, Workspace};
+use crate::bash::{Line, Simple};
 use crate::config::Config;
 use crate::example::passage::{Kind, Passage};
 use crate::example::{Call, Example};
-use crate::guide::syntax::{Line, Simple};
 use crate::names::{is_in, last_part};
 use crate::placeholder::looks_made_up;
 use crate::scheduler::request::{Request, Word, operands};

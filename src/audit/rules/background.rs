@@ -3,11 +3,11 @@
 use super::Subject;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
+use crate::bash::Simple;
 use crate::diagnostic::Diagnostic;
 use crate::example::is_gap;
 use crate::example::passage::{Kind, Passage};
 use crate::guide::Action;
-use crate::guide::syntax::Simple;
 use crate::names::is_in;
 
 /// These end at once, or do not wait for the work.

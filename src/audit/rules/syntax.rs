@@ -3,11 +3,11 @@
 use super::Subject;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
+use crate::bash::Unfinished;
 use crate::diagnostic::Diagnostic;
 use crate::example::passage::{Kind, Passage, Row};
 use crate::example::programs::is_common;
 use crate::example::{is_gap, is_plain_language, is_shell_language};
-use crate::guide::syntax::Unfinished;
 use crate::scheduler::request::Origin;
 
 pub fn unparsable(Subject { page, listing, .. }: &Subject) -> Vec<Finding> {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::syntax::{Line, Simple};
+use crate::bash::{Line, Simple};
 use crate::names::{is_in, last_part};
 use crate::scheduler::WORDS;
 use crate::scheduler::words::{asks_for_a_job, only_lists};

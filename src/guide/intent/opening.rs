@@ -1,6 +1,6 @@
 //! Which commands open or leave an interactive shell.
 
-use crate::guide::syntax::{Line, Simple};
+use crate::bash::{Line, Simple};
 use crate::names::last_part;
 use crate::scheduler::WORDS;
 

@@ -5,7 +5,7 @@ use super::languages::PYTHON;
 use super::program::program;
 use super::shell::{heredoc_end, shell};
 use super::token::{Cursor, Token};
-use crate::prompt;
+use crate::bash::prompt;
 
 /// Returns whether the first line that is no comment has a prompt.
 pub fn has_prompt(code: &str) -> bool {

@@ -1,7 +1,7 @@
 //! The placeholders that a guide offers its reader to fill.
 
 use super::view::PageView;
-use crate::guide::syntax::Line;
+use crate::bash::Line;
 
 impl PageView<'_> {
     /// Those that the steps fill, and those that they would need filled.

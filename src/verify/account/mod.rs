@@ -8,8 +8,8 @@ pub mod refusal;
 
 use std::collections::BTreeSet;
 
+use crate::bash::{Line, Simple};
 use crate::config::Cluster;
-use crate::guide::syntax::{Line, Simple};
 use crate::scheduler::words::job_expansion;
 use crate::scheduler::{self, ACCOUNTS, IN_JOB};
 use crate::shell::{LoginSpec, quote, without_comments};

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::bash::{Line, Simple};
 use crate::guide::SHELLS;
-use crate::guide::syntax::{Line, Simple};
 use crate::names::is_in;
 use crate::scheduler::request::SYNTAXES;
 use crate::scheduler::words::cancel_commands;

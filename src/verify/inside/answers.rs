@@ -1,6 +1,6 @@
 //! Knows the commands whose exit code is an answer, and no failure.
 
-use crate::guide::syntax::Simple;
+use crate::bash::Simple;
 use crate::names::is_in;
 
 /// These exit 1 to say that they found nothing, counted to zero or reached the end of their input.

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use super::answers::{ENDED_ON_PURPOSE, is_a_lookup, is_a_question, is_an_answer, is_module_question};
 use super::note::{Body, Failure, Next, Note, Seen};
-use crate::guide::syntax::{Line, Pipeline, Simple};
+use crate::bash::{Line, Pipeline, Simple};
 use crate::record::PASSED_OVER;
 
 const SIGPIPE: i32 = 128 + 13;

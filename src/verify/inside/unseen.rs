@@ -1,7 +1,7 @@
 //! Makes a warning for each thing that runbook could not watch.
 
 use super::{Body, Note, Submission, Written};
-use crate::guide::syntax::{Line, Pipeline, Simple};
+use crate::bash::{Line, Pipeline, Simple};
 use crate::guide::{LAUNCHERS, SHELLS};
 use crate::names::{is_in, last_part};
 use crate::scheduler::{WORDS, words};

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::guide::syntax::{Line, Simple};
+use crate::bash::{Line, Simple};
 use crate::names::last_part;
 use crate::scheduler::WORDS;
 use crate::shell::quote;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::terminal::Terminal;
 use super::{Attempt, Live};
-use crate::guide::syntax::Line;
+use crate::bash::Line;
 use crate::guide::{Intent, Move};
 use crate::scheduler::{WORDS, announced_ids};
 use crate::verify::inside::{Note, Submission};

@@ -4,8 +4,8 @@ use regex::Regex;
 
 use super::Live;
 use super::attempt::{Attempt, Compared};
+use crate::bash::Line;
 use crate::guide::remarks::{self, Remark};
-use crate::guide::syntax::Line;
 use crate::guide::{Action, Command, Step, lost_command};
 use crate::verify::compare::{self, Kind, Names, Rules};
 use crate::verify::others::{self, Own, Reading};

@@ -2,7 +2,7 @@
 
 use super::attempt::Stage;
 use super::{Attempt, Live};
-use crate::guide::syntax::Line;
+use crate::bash::Line;
 use crate::names::last_part;
 use crate::scheduler::words::asks_for_a_job;
 use crate::scheduler::{Job, announced_ids};

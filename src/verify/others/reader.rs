@@ -7,7 +7,7 @@ use regex::Regex;
 use super::Own;
 use super::programs::query;
 use super::reading::{Listing, Path, Reading};
-use crate::guide::syntax::{Line, Simple};
+use crate::bash::{Line, Simple};
 use crate::guide::{LAUNCHERS, SHELLS};
 use crate::names::{is_in, last_part};
 use crate::scheduler::WORDS;

@@ -4,10 +4,10 @@ use super::planned::fillable;
 use std::collections::BTreeMap;
 
 use super::{Plan, Task};
+use crate::bash::Line;
 use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Action;
-use crate::guide::syntax::Line;
 use crate::page::Source;
 use crate::verify::Access;
 

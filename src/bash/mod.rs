@@ -7,6 +7,7 @@
 mod grammar;
 mod line;
 mod placeholder;
+pub mod prompt;
 mod scanner;
 mod state;
 
