@@ -41,6 +41,10 @@ pub fn action(source: &Source, directive: &Directive) -> Result<(Action, Fence)>
 
 /// Fails if an earlier step writes the same place.
 pub fn target(root: &Path, source: &Source, directive: &Directive, below: Below, earlier: &[Step]) -> Result<Target> {
+    if below.breaks_table(source) {
+        let error = directive.error(source, "", "MkDocs would show the table below this directive as plain text");
+        return Err(error.help("put a blank line between the two; an indented comment starts a paragraph"));
+    }
     let target = match directive.kind {
         Kind::Fact => Target::words(source, directive, below)?,
         Kind::Output if directive.value("image").or(directive.value("alt")).is_some() => {

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
-use super::lines::{appended, lines_below, margin, newline};
+use super::lines::{appended, line_at, lines_below, margin, newline};
 use super::markup::{self, Piece, Within};
 use super::table::write::{self, Objection};
-use super::table::{Refusal, Row, Table};
+use super::table::{Kind, Refusal, Row, Table};
 use super::{Edit, Format, Source};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -43,6 +43,18 @@ impl Below {
     /// Mark-up for a cell of this table or of a new one, or for words of this paragraph. It is one trimmed line.
     pub fn markup(&self, pieces: &[Piece]) -> String {
         markup::written(pieces, self.format, self.within)
+    }
+
+    /// Python-Markdown takes a comment inside a box, a list or a quote for text. A table that touches it is text too.
+    pub fn breaks_table(&self, source: &Source) -> bool {
+        let (page, directive) = (source.text.as_str(), &self.directive);
+        let before = &page[line_at(page, directive.start).start..directive.start];
+        let touches = |table: &Table| {
+            let between = lines_below(page, directive.end).take_while(|line| line.end < table.span.start);
+            matches!(table.kind, Kind::Pipe { code_hides_bars: true, .. })
+                && between.map(|line| &page[line]).all(|line| margin(line).len() < line.len())
+        };
+        !"   ".starts_with(before) && self.table.as_ref().is_some_and(touches)
     }
 
     /// The edits that give the table these rows, or that write a new one. The first row holds the headings.
