@@ -8,7 +8,7 @@ use similar::TextDiff;
 
 use super::{Exit, select};
 use crate::atomic;
-use crate::audit::adopt::{Proposal, propose, report as plan};
+use crate::audit::adopt::{Proposal, known_clusters, propose, report as plan};
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::report::{ReportFile, count, paint};
@@ -35,7 +35,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (mut files, file) = (HashSet::new(), |path: &str| config.root.join(path));
     pages.sort_by_key(|page| file(&page.path).is_symlink());
     pages.retain(|page| files.insert(file(&page.path).canonicalize().unwrap_or_else(|_| file(&page.path))));
-    let results: Vec<Result<Proposal>> = pages.par_iter().map(|page| propose(&config, &page.path)).collect();
+    let clusters = known_clusters(&config);
+    let results: Vec<Result<Proposal>> = pages.par_iter().map(|page| propose(&config, &clusters, &page.path)).collect();
     let (mut proposals, mut exit) = (Vec::new(), Exit::Success);
     for result in results {
         // One page's error does not stop the others.

@@ -21,6 +21,10 @@ pub struct Revision {
     pub rows: Vec<Row>,
     /// What each row that is left out was called.
     pub removed: Vec<String>,
+    /// How many subjects get a new row.
+    pub added: usize,
+    /// How many cells with a figure were right already.
+    pub agreeing: usize,
     /// What could not be held against the cluster.
     pub warnings: Vec<String>,
     /// What the cluster has, as lines of text.
@@ -121,7 +125,9 @@ impl Reviser<'_> {
             rows.push((*about, Row { from: Some(number + 1), cells }));
         }
         let is_new = |index: &usize| !uses.contains_key(index) && self.choice.adds(&self.subjects[*index]);
-        let rows = self.with_new(rows, (0..self.subjects.len()).filter(is_new));
+        let new = Vec::from_iter((0..self.subjects.len()).filter(is_new));
+        (revision.added, revision.agreeing) = (new.len(), self.agreeing());
+        let rows = self.with_new(rows, new.into_iter());
         revision.evidence = self.evidence(rows.iter().map(|(about, _)| *about));
         let headings = Row { from: self.below.table.as_ref().map(|_| 0), cells: self.cells[0].clone() };
         revision.rows = [headings].into_iter().chain(rows.into_iter().map(|(_, row)| row)).collect();
@@ -159,6 +165,18 @@ impl Reviser<'_> {
             }
         }
         warnings
+    }
+
+    fn agreeing(&self) -> usize {
+        let of_row = |(row, about): (&Vec<String>, &About)| {
+            let values = &self.subjects[about.subject()?].values;
+            let agrees = |((cell, heading), field): &((&String, &String), &Option<Field>)| {
+                let value = field.and_then(|field| values.get(&field)).filter(|value| !value.is_empty());
+                value.is_some_and(|value| value.compare(cell, heading) == Comparison::Agrees)
+            };
+            Some(row.iter().zip(&self.grid.headings).zip(&self.pairing.fields).filter(agrees).count())
+        };
+        self.grid.rows.iter().zip(&self.pairing.rows).filter_map(of_row).sum()
     }
 
     fn label(&self, number: usize) -> String {

@@ -19,12 +19,12 @@ fn regex(pattern: &str) -> Regex {
 /// The margin of a line, with the markers of the items that it opens.
 static MARKERS: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:[ \t>]|(?:[-+*•:]|(?:[0-9]+|#)[.)])[ \t])*"));
 /// These show nothing, and name or style the block below them.
-static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+pub(super) static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     regex(
         r"^(?:\.\. +(?:_.*:|(?:rst-class|class|cssclass|tabularcolumns)::.*)|\(\S+\)=|\{[.#:][^{}]*\}|<(?:div|center|figure)\b[^<>]*>)\s*$",
     )
 });
-static WRAPPER: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:\.\. +table::|[`:~]{3,} *\{table\})"));
+pub(super) static WRAPPER: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:\.\. +table::|[`:~]{3,} *\{table\})"));
 /// A line that opens or closes a block which is no paragraph.
 static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
     regex(r#"^(?:#+(?:\s|$)|##|\.\.(?:\s|$)|```|~~~|:::|///|!!!|\?\?\?|===[+!]* +"|</(?:div|details|t[dhr]|Tab))"#)

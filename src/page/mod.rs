@@ -3,6 +3,7 @@
 //! A format does three things: it parses a page, it writes output into it, and it writes a directive into it. Nothing
 //! above this directory needs to know which format a page has.
 
+mod above;
 mod below;
 #[cfg(test)]
 mod below_tests;

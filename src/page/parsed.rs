@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::{end_of_line, newline};
-use super::{Block, Fence, Format, InlineCode, Source, Table};
+use super::{Block, Edit, Fence, Format, InlineCode, Source, Table};
 
 pub struct Parsed {
     pub source: Source,
@@ -35,6 +35,10 @@ impl Parsed {
 
     /// The page's own text with a directive for each of these blocks.
     pub fn with_directives(&self, directives: &[(&Fence, &str)]) -> String {
+        self.source.edited(self.directive_edits(directives)).own_text().to_owned()
+    }
+
+    pub fn directive_edits(&self, directives: &[(&Fence, &str)]) -> Vec<Edit> {
         // The comment takes the block's place on its line, which may be that of a list's bullet.
         let edit = |(fence, words): &(&Fence, &str)| {
             let (at, prefix, is_rst) = match fence.layout.as_ref().map(|layout| &layout.spot) {
@@ -45,7 +49,7 @@ impl Parsed {
             let gap = if is_rst { format!("{}{newline}", prefix.trim_end()) } else { String::new() };
             (at..at, format!("{comment}{newline}{gap}{prefix}"))
         };
-        self.source.edited(directives.iter().map(edit).collect()).own_text().to_owned()
+        directives.iter().map(edit).collect()
     }
 
     /// The last paragraph before a block, and the block's opening line.

@@ -204,6 +204,70 @@ fn a_directive_that_cannot_work_is_refused_with_its_cause() {
 }
 
 #[test]
+fn an_indented_directive_may_not_touch_its_table_in_mkdocs() {
+    let project = Project::new();
+    project.write("mkdocs.yml", "site_name: A\nmarkdown_extensions: [admonition]\n");
+    for (indent, gap, is_refused) in [("    ", "", true), ("> ", "", true), ("    ", "\n", false), ("", "", false)] {
+        let table = ["| Queue | Nodes |", "|---|---|", "| a | 1 |"].map(|line| format!("{indent}{line}\n")).concat();
+        project.write("docs/a.md", format!("!!! note\n\n{indent}<!-- runbook: table partitions -->\n{gap}{table}"));
+        let said = project.run(&["check", "docs/a.md"]).said();
+        assert_eq!(said.contains("put a blank line between the two"), is_refused, "{said}");
+    }
+}
+
+#[test]
+fn adopt_marks_the_tables_that_an_update_cannot_harm() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let tables = [
+        "| Partition | Time limit |\n|---|---|\n| debug | 30 minutes |\n| gpu | 2 hours |\n",
+        "| Partition | Time limit |\n|---|---|\n| debug | 30 minutes |\n",
+        "| Partition | Time limit |\n|---|---|\n| debug | 30 minutes |\n| old | 1 day |\n",
+        "| Partition | Time limit |\n|---|---|\n| gpu | 7 days |\n",
+        "| Run | Nodes | Cores | Time (s) |\n|---|---|---|---|\n| a | 2 | 4 | 9.1 |\n",
+    ];
+    project.write(GUIDE, tables.join("\n"));
+    let proposed = || {
+        let report: serde_json::Value = serde_json::from_str(&project.run(&["adopt", "--json", "-"]).stdout).unwrap();
+        let said =
+            |table: &serde_json::Value| table["directive"].as_str().or(table["reason"].as_str()).map(str::to_owned);
+        Vec::from_iter(report["pages"][0]["tables"].as_array().unwrap().iter().filter_map(said))
+    };
+    assert_eq!(proposed(), ["table partitions listed"; 4]);
+    project.run(&["audit"]);
+    let left = ["it would lose the row of `old`", "none of its figures is right"];
+    let left = left.map(|reason| format!("by the audit of local, {reason}"));
+    assert_eq!(proposed(), ["table partitions", "table partitions listed", &left[0], &left[1]]);
+    project.run(&["adopt", "--write"]).exits(0).says("Wrote 2 directives");
+    assert_eq!(proposed(), left);
+    assert_eq!(updated(&project), "-| gpu | 2 hours |\n+| gpu | 1 hour |\n");
+}
+
+#[test]
+fn adopt_ties_a_table_to_its_cluster_in_each_format() {
+    let project = Project::new();
+    project.write("runbook.toml", "[audit]\nelsewhere = ['docs/cloud.md']\n[cluster.ruby]\n[cluster.owens]\n");
+    project.write("docs/conf.py", "extensions = ['myst_parser']\n");
+    let pipes = "| Queue | Walltime |\n|---|---|\n| a | 1 h |\n";
+    let drawn = ".. _queues:\n\n.. table:: Queues\n   :align: left\n\n   ===== ========\n   Queue Walltime\n   \
+                 ===== ========\n   a     1 h\n   ===== ========\n";
+    let listed = "```{list-table}\n:header-rows: 1\n\n* - Queue\n  - Walltime\n* - a\n  - 1 h\n```\n";
+    let pages = [
+        ("docs/ruby.rst", "Text.\n\n", ".. runbook: table partitions listed cluster=ruby\n\n", drawn),
+        ("docs/a.md", "# Owens\n", "\n% runbook: table partitions listed cluster=owens\n\n", listed),
+        ("docs/ruby.mdx", "", "{/* runbook: table partitions listed cluster=ruby */}\n\n", pipes),
+        ("docs/any.md", "", "", pipes),
+        ("docs/cloud.md", "# Ruby\n\n", "", pipes),
+    ];
+    pages.iter().for_each(|(path, before, _, table)| project.write(path, [*before, table].concat()));
+    let arguments = [&["adopt", "--write"][..], &pages.map(|page| page.0)].concat();
+    project.run(&arguments).exits(0).says("any.md:1: table left unmarked: nothing says which cluster");
+    for (path, before, directive, table) in pages {
+        assert_eq!(project.read(path), [before, directive, table].concat());
+    }
+}
+
+#[test]
 fn a_pass_goes_stale_when_the_words_are_edited() {
     let project = Project::new();
     let page = |words: &str| format!("<!-- runbook: fact {words} command='echo 5' -->\nThere are {words}.\n");

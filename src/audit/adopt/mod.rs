@@ -7,6 +7,7 @@ mod placeholders;
 mod program;
 pub mod report;
 mod risk;
+mod tables;
 mod trial;
 mod walk;
 mod workspace;
@@ -21,6 +22,8 @@ use crate::names::last_part;
 use crate::page::{Fence, Source};
 use marker::{Choice, Markers};
 use obstacle::Obstacle;
+use tables::TableDecision;
+pub use tables::{Known, known_clusters};
 
 pub struct Proposal {
     pub source: Source,
@@ -28,6 +31,7 @@ pub struct Proposal {
     pub text: String,
     /// The blocks that had no marker.
     blocks: Vec<Decision>,
+    tables: Vec<TableDecision>,
     /// Those in the newly marked blocks that `runbook.toml` does not fill.
     placeholders: BTreeSet<String>,
 }
@@ -41,11 +45,15 @@ struct Decision {
 
 impl Proposal {
     pub fn markers(&self) -> usize {
-        self.blocks.iter().filter(|block| block.marker.is_some()).count()
+        self.blocks.iter().filter(|block| block.marker.is_some()).count() + self.marked_tables()
+    }
+
+    fn marked_tables(&self) -> usize {
+        self.tables.iter().filter(|table| table.marker.is_ok()).count()
     }
 }
 
-pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
+pub fn propose(config: &Config, clusters: &[Known], path: &str) -> Result<Proposal> {
     let page = Page::read(config, path)?;
     page.guide.as_ref().map_err(Clone::clone)?;
     // Parsing the page again for every marker is slow, and needed only to find one that is at fault.
@@ -53,7 +61,10 @@ pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
     if try_markers(config, &page, &choices).is_err() {
         choices = choose(config, &page, |choices| try_markers(config, &page, choices));
     }
-    let text = with_markers(&page, &choices);
+    let tables = tables::decide(config, clusters, &page)?;
+    let mut edits = page.directive_edits(&Vec::from_iter(marked(&choices)));
+    edits.extend(tables.iter().flat_map(|table| &table.marker).map(|(_, edit)| edit.clone()));
+    let text = page.source.edited(edits).own_text().to_owned();
     let placeholders =
         choices.iter().filter(|(_, choice)| choice.marker.is_some()).flat_map(|(_, choice)| &choice.placeholders);
     let placeholders = placeholders.filter(|text| !placeholders::is_filled(config, text)).cloned().collect();
@@ -67,6 +78,7 @@ pub fn propose(config: &Config, path: &str) -> Result<Proposal> {
         source: page.source.clone(),
         text,
         blocks: choices.into_iter().map(decision).collect(),
+        tables,
         placeholders,
     })
 }

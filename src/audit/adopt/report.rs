@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{Decision, Obstacle, Proposal};
+use super::{Decision, Obstacle, Proposal, TableDecision};
 use crate::config::Owners;
 use crate::report::count;
 
@@ -30,7 +30,8 @@ pub fn ranked(proposals: &[Proposal]) -> Vec<&Proposal> {
     let mut ranked: Vec<&Proposal> = proposals.iter().collect();
     ranked.sort_by_key(|proposal| {
         let [run, tried, left] = proposal.counts();
-        (run + tried == 0, proposal.placeholders.len(), 100 * left / (run + tried + left).max(1), Reverse(run + tried))
+        let steps = run + tried + proposal.marked_tables();
+        (steps == 0, proposal.placeholders.len(), 100 * left / (steps + left).max(1), Reverse(steps))
     });
     ranked
 }
@@ -110,6 +111,10 @@ pub fn terminal(proposals: &[Proposal], owners: &Owners) -> String {
             };
             let _ = writeln!(text, "{}:{}: {fate}: {obstacle}", proposal.source.path, block.line);
         }
+        for table in &proposal.tables {
+            let Err(reason) = &table.marker else { continue };
+            let _ = writeln!(text, "{}:{}: table left unmarked: {reason}", proposal.source.path, table.line);
+        }
     }
     let mut files = names(proposals, |found| if let Obstacle::MissingFile(name) = found { Some(name) } else { None });
     files.retain(|name, _| !name.contains(['$', '<', '[']));
@@ -119,11 +124,12 @@ pub fn terminal(proposals: &[Proposal], owners: &Owners) -> String {
     }
     let ready: Vec<&Proposal> = ranked(proposals).into_iter().filter(|proposal| proposal.markers() > 0).collect();
     if proposals.len() > 1 && !ready.is_empty() {
-        text += "\nThe pages that can pass soonest come first:\n\n  run  tried  left  values  page\n";
+        text += "\nThe pages that can pass soonest come first:\n\n  run  tried  left  values  tables  page\n";
         for proposal in ready {
             let ([run, tried, left], values) = (proposal.counts(), proposal.placeholders.len());
             let line = format!(
-                "{run:5}  {tried:5}  {left:4}  {values:6}  {}  {}",
+                "{run:5}  {tried:5}  {left:4}  {values:6}  {:6}  {}  {}",
+                proposal.marked_tables(),
                 proposal.source.path,
                 owners.of(&proposal.source).join(" ")
             );
@@ -142,10 +148,16 @@ pub fn json(proposals: &[Proposal], owners: &Owners) -> Value {
         json!({"line": block.line, "shell": block.is_shell, "directive": block.marker,
                "obstacles": Vec::from_iter(obstacles)})
     };
+    let table = |table: &TableDecision| {
+        let marker = table.marker.as_ref();
+        json!({"line": table.line, "directive": marker.ok().map(|(words, _)| words), "reason": marker.err()})
+    };
     let page = |proposal: &Proposal| {
         json!({"path": proposal.source.path, "owners": owners.of(&proposal.source),
-               "placeholders": proposal.placeholders, "blocks": Vec::from_iter(proposal.blocks.iter().map(block))})
+               "placeholders": proposal.placeholders, "blocks": Vec::from_iter(proposal.blocks.iter().map(block)),
+               "tables": Vec::from_iter(proposal.tables.iter().map(table))})
     };
-    let pages = ranked(proposals).into_iter().filter(|proposal| !proposal.blocks.is_empty());
+    let pages =
+        ranked(proposals).into_iter().filter(|proposal| !proposal.blocks.is_empty() || !proposal.tables.is_empty());
     json!({"format": 1, "pages": Vec::from_iter(pages.map(page)), "settings": draft(proposals)})
 }

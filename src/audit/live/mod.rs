@@ -33,5 +33,7 @@ mod software;
 mod tally;
 mod ties;
 
+pub use inventory::Inventory;
 pub use review::review_after;
 pub use run::{Audited, Request, run};
+pub use ties::Ties;

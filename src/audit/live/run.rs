@@ -20,6 +20,7 @@ use crate::audit::{Command, Scope, Silences, external};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::record::{AUDIT_FORMAT, Audit, Audits, ClaimKind};
+use crate::scheduler::LoginNode;
 
 pub struct Request<'a> {
     pub cluster: &'a str,
@@ -58,7 +59,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
         }
     }
     login.check_setup();
-    let ties = Ties::learn(config, &login, &pages)?;
+    let ties = Ties::learn(config, &login.cluster.name, &login.names(), &pages)?;
     let tied: Vec<(&Page, PageTies)> = pages.par_iter().map(|page| (page, ties.of(page))).collect();
     let is_cluster = !config.is_trial(cluster) || login.has_modules() != Ok(false) || login.scheduler().is_ok();
     let mut tally = Tally::default();

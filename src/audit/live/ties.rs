@@ -8,7 +8,6 @@ use regex::Regex;
 
 use super::claim::{Certainty, Claim};
 use super::inventory::Noun;
-use super::login::Login;
 use super::mentions;
 use super::neighbours::Neighbours;
 use super::reason::Reason;
@@ -18,7 +17,6 @@ use crate::config::{Config, LOCAL, page_patterns, stated};
 use crate::diagnostic::Result;
 use crate::guide::Status;
 use crate::record::ClaimKind;
-use crate::scheduler::LoginNode;
 
 /// The names of pages and sections that tell how things were.
 static CHRONICLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -88,8 +86,9 @@ fn words(text: &str) -> String {
 }
 
 impl Ties {
-    pub fn learn(config: &Config, login: &Login, pages: &[Page]) -> Result<Self> {
-        let own_names: HashSet<String> = login.names().iter().map(|name| words(name)).collect();
+    /// `own_names` are those by which `cluster` knows itself.
+    pub fn learn(config: &Config, cluster: &str, own_names: &[String], pages: &[Page]) -> Result<Self> {
+        let own_names: HashSet<String> = own_names.iter().map(|name| words(name)).collect();
         let sets = pages.iter().flat_map(|page| &page.tab_sets);
         let beside_ours = sets.filter(|titles| titles.iter().any(|title| own_names.contains(&words(title))));
         let other_tabs = beside_ours.flatten().map(|title| words(title)).collect();
@@ -99,17 +98,17 @@ impl Ties {
         names.sort_by_key(|name| std::cmp::Reverse(name.len()));
         let pattern = format!("(?i){}", names.join("|").replace(' ', "[-_. ]"));
         let (mut own, mut others) = (Vec::new(), Vec::from_iter(&config.settings.audit.elsewhere));
-        for (name, cluster) in &config.settings.cluster {
-            let is_own = *name == login.cluster.name || own_names.contains(&words(name));
-            if is_own { &mut own } else { &mut others }.extend(&cluster.pages);
+        for (name, settings) in &config.settings.cluster {
+            let is_own = name == cluster || own_names.contains(&words(name));
+            if is_own { &mut own } else { &mut others }.extend(&settings.pages);
         }
         Ok(Self {
-            cluster: login.cluster.name.clone(),
+            cluster: cluster.to_owned(),
             has_others: names.iter().any(|name| !own_names.contains(name)),
             any_name: Regex::new(&pattern).ok().filter(|_| !names.is_empty()),
             own_names,
             other_tabs,
-            neighbours: Neighbours::of(config, &login.cluster.name),
+            neighbours: Neighbours::of(config, cluster),
             own_pages: page_patterns(config, own)?,
             other_pages: page_patterns(config, others)?,
         })
@@ -119,6 +118,10 @@ impl Ties {
     pub fn names_this(&self, text: &str) -> Option<bool> {
         let [this, other] = self.named_in(text);
         (this || other).then_some(this)
+    }
+
+    pub fn names_another(&self, text: &str) -> bool {
+        self.named_in(text)[1]
     }
 
     /// Whether the text names this cluster, and whether it names another.
@@ -177,6 +180,11 @@ impl Ties {
 impl PageTies<'_> {
     pub fn cluster_in(&self, text: &str) -> Option<bool> {
         self.ties.names_this(text)
+    }
+
+    /// Whether the page, a heading or a tab says that this place is about this cluster.
+    pub fn is_tied_at(&self, offset: usize) -> bool {
+        self.sections[self.page.sentence_at(offset).0].0 == Some(true)
     }
 
     /// How sure it is that a claim which was not excused is about this cluster. At a centre with several clusters, a
