@@ -9,6 +9,7 @@ use regex::Regex;
 use super::choice::Topic;
 use super::field::{Field, spaced};
 use super::labels::{names_in, says_qos};
+use super::units;
 use crate::page::{Cell, Table};
 
 static GPUS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[0-9]{1,2} GPUs").unwrap());
@@ -67,7 +68,7 @@ impl Column {
             [Field::Nodes | Field::MaxNodes] | [Field::Nodes, Field::MaxNodes] => Self::Nodes,
             [Field::Cores | Field::MaxCores | Field::TotalCores, ..] => Self::Cores,
             [Field::Memory | Field::MaxMemory] => Self::Memory,
-            [Field::MemoryPerCore] => Self::MemoryPerCore,
+            [Field::MemoryPerCore, ..] => Self::MemoryPerCore,
             [Field::Gpus | Field::MaxGpus | Field::TotalGpus, ..] => Self::Gpus,
             _ => return None,
         })
@@ -115,15 +116,28 @@ pub fn qos_rows(table: &Table) -> Vec<QosRow> {
 }
 
 /// What a `table` directive above this table would be about, if it has figures that a cluster could fill in.
+/// A table with a column for the machine is about several.
 pub fn topic_of(table: &Table, is_partition: impl Fn(&str) -> bool) -> Option<Topic> {
     let rows = rows_of(table, is_partition);
     let names = BTreeSet::from_iter(rows.iter().map(|row| &row.label));
-    match rows.first() {
-        _ if !qos_rows(table).is_empty() => Some(Topic::Qos),
-        Some(row) if row.cells.is_empty() => None,
-        Some(row) if row.partitions.is_empty() || names.len() < rows.len() => Some(Topic::Nodes),
-        Some(_) => Some(Topic::Partitions),
-        None => None,
+    let is_of_machines = |heading: &Cell| {
+        [" cluster ", " cluster name ", " system ", " machine "].contains(&spaced(&heading.plain()).as_str())
+    };
+    let is_readable = |Figure { text, heading, .. }: &&Figure| {
+        [units::gpu_counts(text), units::mebibytes(text, heading), units::seconds(text, heading)]
+            .iter()
+            .any(|read| !read.is_empty())
+    };
+    let mut figures = rows.iter().flat_map(|row| &row.cells).filter(is_readable).peekable();
+    match () {
+        () if table.rows.first().into_iter().flatten().any(is_of_machines) => None,
+        () if !qos_rows(table).is_empty() => Some(Topic::Qos),
+        () if figures.peek().is_none() => None,
+        () if rows[0].partitions.is_empty() => Some(Topic::Nodes),
+        () if names.len() < rows.len() && figures.any(|figure| figure.column != Column::TimeLimit) => {
+            Some(Topic::Nodes)
+        }
+        () => Some(Topic::Partitions),
     }
 }
 

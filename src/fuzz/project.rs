@@ -107,7 +107,7 @@ pub fn audit(bytes: &[u8]) {
         let scope = Scope { pages: vec![PAGE.to_owned()], ..Scope::default() };
         let (findings, _) = check::run(config, &scope, Vec::new(), &Default::default()).unwrap();
         findings.shown.iter().for_each(|finding| drop(finding.diagnostic.to_string()));
-        if let Ok(proposal) = adopt::propose(config, PAGE) {
+        if let Ok(proposal) = adopt::propose(config, &adopt::known_clusters(config), PAGE) {
             Guide::read(config, &Source::new(PAGE, proposal.text)).unwrap();
         }
     });
