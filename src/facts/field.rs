@@ -17,6 +17,7 @@ pub enum Field {
     Memory,
     MaxMemory,
     MemoryPerCore,
+    MemoryPerThread,
     Gpus,
     GpuType,
     TotalGpus,
@@ -30,7 +31,7 @@ pub enum Field {
 }
 
 /// Each field's name in a directive, and its heading in a new table.
-const FIELDS: [(Field, &str, &str); 24] = [
+const FIELDS: [(Field, &str, &str); 25] = [
     (Field::Name, "name", "Name"),
     (Field::TimeLimit, "time-limit", "Time limit"),
     (Field::DefaultTime, "default-time", "Default time"),
@@ -45,6 +46,7 @@ const FIELDS: [(Field, &str, &str); 24] = [
     (Field::Memory, "memory", "Memory per node"),
     (Field::MaxMemory, "max-memory", "Max memory per node"),
     (Field::MemoryPerCore, "memory-per-core", "Memory per core"),
+    (Field::MemoryPerThread, "memory-per-thread", "Memory per thread"),
     (Field::Gpus, "gpus", "GPUs per node"),
     (Field::GpuType, "gpu-type", "GPU type"),
     (Field::TotalGpus, "total-gpus", "Total GPUs"),
@@ -114,8 +116,9 @@ impl Field {
             () if has("jobs") && is_limit => &[Self::RunningJobs, Self::SubmittedJobs],
             () if has("memory,ram,mem") => match () {
                 () if of_user || has("gpu,vram,bandwidth,total,hbm,task") => &[],
-                () if has("core") => &[Self::MemoryPerCore],
-                () if has("cpu") && !heading.starts_with(" cpu ") => &[Self::MemoryPerCore],
+                () if has("thread") => &[Self::MemoryPerThread],
+                () if has("core") => &[Self::MemoryPerCore, Self::MemoryPerThread],
+                () if has("cpu") && !heading.starts_with(" cpu ") => &[Self::MemoryPerCore, Self::MemoryPerThread],
                 () if is_limit => &[Self::MaxMemory],
                 () => &[Self::Memory],
             },

@@ -163,6 +163,7 @@ pub(super) fn of_nodes(nodes: &[&Nodes]) -> Subject {
     if nodes.iter().all(|nodes| nodes.memory_mib > 1) {
         values.insert(Field::Memory, each(Unit::Size, &|nodes| nodes.memory_mib));
         values.insert(Field::MemoryPerCore, each(Unit::Size, &|nodes| nodes.memory_mib / nodes.cores.max(1)));
+        values.insert(Field::MemoryPerThread, each(Unit::Size, &|nodes| nodes.memory_mib / nodes.cpus.max(1)));
     }
     let described = [Field::Cores, Field::Memory, Field::Gpus].map(|field| values.get(&field).map(Value::plain));
     let name = Vec::from_iter(described.into_iter().flatten()).join(", ");

@@ -18,6 +18,7 @@ mod revision;
 mod subject_path;
 #[cfg(test)]
 mod tests;
+mod totals;
 pub mod units;
 mod value;
 mod words;

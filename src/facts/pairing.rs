@@ -95,6 +95,15 @@ fn is_subheading(row: &[String]) -> bool {
     row.len() > 1 && (row[1..].iter().all(String::is_empty) || row[1..].iter().all(|cell| *cell == row[0]))
 }
 
+/// The subjects of a row that names several, as `short, long` does. The list is empty for any other row.
+pub fn several_in(cell: &str, subjects: &[Subject]) -> Vec<usize> {
+    let names = Some(names_in(cell)).filter(|names| names.len() > 1).unwrap_or_default();
+    names
+        .iter()
+        .filter_map(|name| subjects.iter().position(|subject| subject.name.eq_ignore_ascii_case(name)))
+        .collect()
+}
+
 fn by_name(grid: &Grid, subjects: &[Subject], column: usize) -> Vec<About> {
     let mut known: HashMap<String, usize> = HashMap::new();
     for spell in [str::to_lowercase, str::to_owned] {

@@ -6,9 +6,10 @@ use std::collections::{BTreeSet, HashMap};
 use super::choice::{Choice, is_same_heading};
 use super::field::Field;
 use super::listing::{Listing, Subject};
-use super::pairing::{About, Grid, Pairing, name_column, pair};
+use super::pairing::{About, Grid, Pairing, name_column, pair, several_in};
 use super::recognise::is_turned;
 use super::restyle::{like, restyled};
+use super::totals::sums;
 use super::value::{Comparison, Value};
 use crate::page::{Below, Piece, Row};
 
@@ -111,11 +112,20 @@ impl Reviser<'_> {
             .iter()
             .filter_map(|about| about.subject())
             .for_each(|index| *uses.entry(index).or_default() += 1);
+        let mut shown = BTreeSet::from_iter(uses.keys().copied());
+        shown.extend((0..self.grid.rows.len()).flat_map(|number| self.several_in(number)));
+        let is_new = |index: &usize| !shown.contains(index) && self.choice.adds(&self.subjects[*index]);
+        let new = Vec::from_iter((0..self.subjects.len()).filter(is_new));
+        shown.extend(&new);
         let (mut rows, mut unknown) = (Vec::new(), Vec::new());
         for (number, about) in self.pairing.rows.iter().enumerate() {
             let cells = match about {
-                About::Subject(index) => self.kept(number, &self.subjects[*index], uses[index] > 1, &mut unknown),
-                About::Total if !self.choice.is_listed => self.kept(number, &self.listing.total, false, &mut unknown),
+                About::Subject(index) => self.kept(
+                    number,
+                    |column, field| self.value_at((number, column), field, uses[index] > 1),
+                    &mut unknown,
+                ),
+                About::Total if !self.choice.is_listed => self.total(number, &shown),
                 About::Total | About::Nothing => self.cells[number + 1].clone(),
                 About::Gone => {
                     revision.removed.push(self.label(number));
@@ -124,8 +134,6 @@ impl Reviser<'_> {
             };
             rows.push((*about, Row { from: Some(number + 1), cells }));
         }
-        let is_new = |index: &usize| !uses.contains_key(index) && self.choice.adds(&self.subjects[*index]);
-        let new = Vec::from_iter((0..self.subjects.len()).filter(is_new));
         (revision.added, revision.agreeing) = (new.len(), self.agreeing());
         let rows = self.with_new(rows, new.into_iter());
         revision.evidence = self.evidence(rows.iter().map(|(about, _)| *about));
@@ -143,6 +151,7 @@ impl Reviser<'_> {
 
     /// A column is the author's after all if none of its cells is a figure, as under "CPUs" with their model. It is too
     /// if the scheduler sets its limit for no row: the page's limits then come from elsewhere, such as a submit filter.
+    /// And a scheduler that knows of no GPU or feature at all may just not have been told.
     fn give_up_columns(&mut self) -> Vec<String> {
         let mut warnings = Vec::new();
         for (column, heading) in self.grid.headings.iter().enumerate() {
@@ -155,7 +164,8 @@ impl Reviser<'_> {
             };
             let (values, compared): (Vec<_>, Vec<_>) =
                 self.grid.rows.iter().zip(&self.pairing.rows).filter_map(cell).unzip();
-            let is_unset = values.iter().all(|value| value.is_limit() && value.is_empty());
+            let is_untold = self.subjects.iter().filter_map(|subject| subject.values.get(&field)).all(Value::is_empty);
+            let is_unset = is_untold || values.iter().all(|value| value.is_limit() && value.is_empty());
             let compared = Vec::from_iter(compared.into_iter().flatten());
             if is_unset && compared.contains(&Comparison::Differs)
                 || !compared.is_empty() && compared.iter().all(|one| *one == Comparison::Unknown)
@@ -187,22 +197,56 @@ impl Reviser<'_> {
         }
     }
 
-    /// A partition with several rows has one for each kind of its nodes, so only its limits are the same in all.
-    fn kept(&self, number: usize, subject: &Subject, is_split: bool, unknown: &mut Vec<String>) -> Vec<String> {
+    fn several_in(&self, number: usize) -> Vec<usize> {
+        let column = name_column(&self.grid.headings, self.choice);
+        column.map(|column| several_in(&self.grid.rows[number][column], self.subjects)).unwrap_or_default()
+    }
+
+    /// What the cluster says of a cell. A row for several subjects has only what they share. A subject with several
+    /// rows has one for each kind of its nodes or of its jobs, so only the limits that all rows give alike are its own.
+    fn value_at(&self, (number, column): (usize, usize), field: Field, is_split: bool) -> Option<&Value> {
+        let (about, rows) = (self.pairing.rows[number], &self.grid.rows);
+        let value = self.subjects[about.subject()?].values.get(&field)?;
+        let is_shared = |other: &usize| {
+            !self.listing.total.values.contains_key(&field) && self.subjects[*other].values.get(&field) == Some(value)
+        };
+        let is_alike = |(row, other): (&Vec<String>, &About)| *other != about || row[column] == rows[number][column];
+        let is_own = !is_split || value.is_limit() && rows.iter().zip(&self.pairing.rows).all(is_alike);
+        (is_own && self.several_in(number).iter().all(is_shared)).then_some(value)
+    }
+
+    /// Partitions share nodes, so a total may be the sum of the rows or what the whole cluster has.
+    fn total(&self, number: usize, shown: &BTreeSet<usize>) -> Vec<String> {
+        let shown = Vec::from_iter(shown.iter().map(|index| &self.subjects[*index]));
+        let (whole, sums) = (&self.listing.total, sums(&self.listing.total, &shown));
+        let all = if self.choice.topic.has_names() { &self.listing.divisions[0] } else { self.subjects };
+        let totals = if shown.len() == all.len() { [whole, &sums] } else { [&sums, whole] };
+        let value = |column: usize, field: Field| {
+            let mut values = totals.iter().filter_map(|total| total.values.get(&field));
+            let (cell, heading) = (&self.grid.rows[number][column], &self.grid.headings[column]);
+            values.clone().find(|value| value.compare(cell, heading) == Comparison::Agrees).or(values.next())
+        };
+        self.kept(number, value, &mut Vec::new())
+    }
+
+    /// The cells of a row that stays. `value_of` tells what the cluster says of each column's field.
+    fn kept<'v>(
+        &self,
+        number: usize,
+        value_of: impl Fn(usize, Field) -> Option<&'v Value>,
+        unknown: &mut Vec<String>,
+    ) -> Vec<String> {
         let cell = |(column, old): (usize, &String)| {
             let (heading, seen) = (&self.grid.headings[column], &self.grid.rows[number][column]);
             let Some(field) = self.pairing.fields[column].filter(|field| *field != Field::Name) else {
                 return old.clone();
             };
-            let value = subject.values.get(&field).filter(|value| !is_split || value.is_limit());
-            let is_total = std::ptr::eq(subject, &self.listing.total);
+            let value = value_of(column, field);
             match value.map_or(Comparison::Unknown, |value| value.compare(seen, heading)) {
                 // A link may lead elsewhere, though it reads the same.
                 _ if let Some(Value::Text(pieces)) = value => return self.below.markup(pieces),
                 Comparison::Differs if let Some(value) = value => return restyled(value, old, heading, self.below),
-                Comparison::Unknown if !seen.is_empty() && !is_total => {
-                    unknown.push(format!("`{seen}` under `{heading}`"))
-                }
+                Comparison::Unknown if !seen.is_empty() => unknown.push(format!("`{seen}` under `{heading}`")),
                 _ => {}
             }
             old.clone()

@@ -176,6 +176,35 @@ fn what_the_cluster_cannot_confirm_is_kept_and_named() {
 }
 
 #[test]
+fn a_right_cell_stays_though_the_cluster_has_another_figure_for_it() {
+    fn gpus(cluster: &mut Resources, name: &str, count: u64) {
+        cluster.nodes[1].gpus = [(name.to_owned(), count)].into();
+    }
+    let cases: [(&str, &str, &str, fn(&mut Resources)); 8] = [
+        ("partitions match=gpu", "Nodes", "gpu | 24 |\n| Total | 24", |_| ()),
+        ("partitions", "Nodes", "gpu | 24 |\n| long | 1200 |\n| short | 1200 |\n| Total | 2424", |_| ()),
+        ("partitions except=long", "Nodes", "gpu, short | 1224", |_| ()),
+        ("partitions listed", "Time limit", "gpu | 3 days |\n| gpu (with QOS week) | 7 days", |_| ()),
+        ("partitions listed", "Memory per CPU", "long | 2.3 GiB", |cluster| cluster.nodes[0].cpus = 80),
+        ("partitions listed", "GPUs | Nodes", "gpu | 4 x A100 | 24", |cluster| cluster.nodes[1].gpus.clear()),
+        ("partitions listed", "GPUs per node", "gpu | 4 x MI250X", |cluster| gpus(cluster, "mi250", 8)),
+        ("partitions listed", "GPUs per node | Nodes", "gpu | 4 x A100 | 24", |cluster| gpus(cluster, "1g.10gb", 28)),
+    ];
+    for (words, headings, rows, change) in cases {
+        let (mut resources, rule) = (cluster(), "---|".repeat(headings.split('|').count()));
+        change(&mut resources);
+        let table = format!("| Partition | {headings} |\n|---|{rule}\n| {rows} |\n");
+        assert_eq!(updated(words, &table, &resources).unwrap().0, table);
+    }
+}
+
+#[test]
+fn a_total_of_some_rows_follows_those_rows() {
+    let table = |count| format!("| Partition | Nodes |\n|---|---|\n| gpu | {count} |\n| Total | {count} |\n");
+    assert_follows("partitions match=gpu", &table(24), |cluster| cluster.nodes[1].count = 30, &table(30));
+}
+
+#[test]
 fn a_table_of_another_machine_is_not_emptied() {
     let error = updated("partitions", "| Partition | Nodes |\n|---|---|\n| batch | 7 |\n", &cluster()).unwrap_err();
     assert_eq!(error, "no row of the table is a partition of this cluster; add `cluster=`, or delete the rows");

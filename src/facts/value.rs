@@ -142,7 +142,9 @@ fn is_that_size(stated: u64, real: u64) -> bool {
 /// The part of a GPU's type that a page would name too: `a100` of `nvidia_a100_80gb`. `ampere` has none.
 pub(super) fn model_of(gpu_type: &str) -> Option<String> {
     let parts = gpu_type.split(['_', '-', '.']).map(str::to_lowercase);
-    parts.into_iter().find(|part| part.contains(|c: char| c.is_ascii_digit()) && !part.ends_with("gb"))
+    // `1g.10gb` is a slice of any model.
+    let is_size = |part: &str| ["g", "gb"].contains(&part.trim_start_matches(|c: char| c.is_ascii_digit()));
+    parts.into_iter().find(|part| part.contains(|c: char| c.is_ascii_digit()) && !is_size(part))
 }
 
 /// Whether a cell names these types of GPU. `None` if it names no model, or the scheduler does not.
@@ -174,9 +176,15 @@ impl Value {
                 let gpus = Vec::from_iter(gpus.iter().filter(|(_, count)| *count > 0));
                 let models = names_models(cell, gpus.iter().map(|(name, _)| name));
                 let counts = BTreeSet::from_iter(units::gpu_counts(cell).into_iter().filter(|count| *count > 0));
-                let (each, all) = (gpus.iter().map(|(_, count)| *count), gpus.iter().map(|(_, count)| count).sum());
-                let counted = (!counts.is_empty()).then(|| counts == each.collect() || counts == [all].into());
+                let (each, all) =
+                    (gpus.iter().map(|(_, count)| *count), gpus.iter().map(|(_, count)| count).sum::<u64>());
+                // An MI250 has two dies, and the scheduler counts each as a GPU.
+                let is_of_cards = cell.to_lowercase().contains("mi250") && counts == [all / 2].into();
+                let counted =
+                    (!counts.is_empty()).then(|| counts == each.collect() || counts == [all].into() || is_of_cards);
                 match [models, counted] {
+                    // The scheduler counts slices, and the page may count cards.
+                    [_, Some(false)] if gpus.iter().any(|(name, _)| name.contains("g.")) => Comparison::Unknown,
                     [None, None] => Comparison::Unknown,
                     known => (!gpus.is_empty() && !known.contains(&Some(false))).into(),
                 }
