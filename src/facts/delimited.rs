@@ -10,8 +10,8 @@ pub fn rows_in(output: &str) -> Result<Vec<Vec<String>>, String> {
     let lines = Vec::from_iter(output.lines().filter(|line| !is_rule(line)));
     // The separator that splits most lines in a row is the table's.
     let longest_run = |separator: char| {
-        let runs = lines.chunk_by(|one, next| one.contains(separator) == next.contains(separator));
-        (separator, runs.filter(|run| run[0].contains(separator)).max_by_key(|run| run.len()).unwrap_or_default())
+        let runs = lines.chunk_by(|one, next| splits(one, separator) == splits(next, separator));
+        (separator, runs.filter(|run| splits(run[0], separator)).max_by_key(|run| run.len()).unwrap_or_default())
     };
     let (separator, run) =
         [',', '|', '\t'].map(longest_run).into_iter().max_by_key(|(_, run)| run.len()).unwrap_or_default();
@@ -36,6 +36,12 @@ pub fn rows_in(output: &str) -> Result<Vec<Vec<String>>, String> {
     } else {
         Ok(rows)
     }
+}
+
+/// A separator between quotes is part of a cell.
+fn splits(line: &str, separator: char) -> bool {
+    let step = if line.matches('"').count().is_multiple_of(2) { 2 } else { 1 };
+    line.split('"').step_by(step).any(|part| part.contains(separator))
 }
 
 fn cells(line: &str, separator: char) -> Vec<String> {

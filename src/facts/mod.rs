@@ -29,5 +29,5 @@ pub use hardware::listing_of;
 pub use restyle::restyled_words;
 pub use revision::revise;
 pub use subject_path::SubjectPath;
-pub use value::Comparison;
+pub use value::Value;
 pub use words::{Occurrence, occurrences, same_words};

@@ -36,10 +36,17 @@ pub fn restyled(value: &Value, old: &str, heading: &str, below: &Below) -> Strin
 }
 
 /// The same for words in a sentence. They may be inside code already, so they get no mark-up of their own.
-pub fn restyled_words(value: &Value, old: &str, below: &Below) -> String {
-    match value {
-        Value::Quantity(_) | Value::Gpus(_) => restyled(value, old, "", below),
-        _ => below.markup(&[Piece::Text(value.plain())]),
+/// `None` if they are right. A figure that cannot be read may be right too, so that is an error.
+pub fn restyled_words(value: &Value, old: &str, below: &Below) -> Result<Option<String>, String> {
+    let seen = below.plain(old);
+    match (value.compare(&seen, ""), value) {
+        (Comparison::Agrees, _) => Ok(None),
+        (Comparison::Unknown, Value::Quantity(_)) if seen.contains(|c: char| c.is_ascii_digit()) => Err(format!(
+            "the cluster has `{}`, and cannot confirm `{seen}`; give the `fact` one figure with its unit",
+            value.plain()
+        )),
+        (_, Value::Quantity(_) | Value::Gpus(_)) => Ok(Some(restyled(value, old, "", below))),
+        _ => Ok(Some(below.markup(&[Piece::Text(value.plain())]))),
     }
 }
 

@@ -20,7 +20,10 @@ pub fn occurrences(texts: &[impl AsRef<str>], words: &str) -> Vec<Occurrence> {
         let whole = |(start, _): (usize, &str)| {
             let mut rest = &text[start + first.len()..];
             for word in &words[1..] {
-                let next = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+                let mut next = rest.trim_start();
+                if rest[..rest.len() - next.len()].contains(['\n', '\r']) {
+                    next = next.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+                }
                 rest = next.strip_prefix(word).filter(|_| next.len() < rest.len())?;
             }
             let is_apart = !goes_on(text[..start].chars().rev()) && !goes_on(rest.chars());

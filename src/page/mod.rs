@@ -8,6 +8,8 @@ mod below;
 #[cfg(test)]
 mod below_tests;
 mod digest;
+#[cfg(test)]
+pub mod drawing_tests;
 mod emphasis;
 mod following;
 mod format;

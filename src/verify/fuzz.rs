@@ -8,10 +8,13 @@ use super::compare::{Kind, Names, Rules, agrees};
 use super::jobs::PageIds;
 use super::outcome::Rewrite;
 use super::output::{Redactor, Trouble, shorten};
-use super::update::edits;
+use super::restate;
+use super::update::{edited, edits};
 use crate::config::Config;
+use crate::facts::{listing_of, revise};
 use crate::guide::{Action, Guide, Intent, Step, remarks};
 use crate::page::{Block, Parsed, Source};
+use crate::scheduler::{Nodes, Partition, Resources};
 
 /// The page, as `--update` would write it if every command of `guide` printed `live`.
 pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[String]) -> Option<Source> {
@@ -33,6 +36,42 @@ pub(super) fn updated(config: &Config, source: &Source, guide: &Guide, live: &[S
     let rewrites: Vec<Vec<Rewrite>> = guide.steps.iter().map(of).collect();
     let pairs = guide.steps.iter().zip(&rewrites).flat_map(|(step, own)| own.iter().map(move |one| (step, one)));
     Some(source.edited(edits(config, source, &Vec::from_iter(pairs)).ok()?))
+}
+
+/// The page's text, as `--update` would write its tables and facts. Each step that runs prints the next of `outputs`.
+pub(super) fn restated(
+    config: &Config,
+    page: (&Source, &Guide),
+    cluster: &Resources,
+    outputs: &[String],
+) -> Result<String, String> {
+    let (mut outputs, mut rewrites) = (outputs.iter().cycle(), Vec::new());
+    for step in page.1.steps.iter().filter(|step| !step.targets.is_empty()) {
+        let target = &step.targets[0];
+        let own = match &step.action {
+            Action::Table(choice) => {
+                let revision = revise(&target.below, &listing_of(cluster, choice)?, choice)?;
+                Vec::from_iter(Rewrite::of_rows(0, target, revision.rows, revision.removed))
+            }
+            Action::Fact(path) => {
+                Vec::from_iter(restate::from_value(target, path.value_among(&path.subjects(cluster)?)?)?)
+            }
+            _ => restate::from_output(step, outputs.next().map_or("", String::as_str), &Names::default())?,
+        };
+        rewrites.extend(own.into_iter().map(|rewrite| (step, rewrite)));
+    }
+    let rewrites = Vec::from_iter(rewrites.iter().map(|(step, rewrite)| (*step, rewrite)));
+    let new = edited(config, page, &rewrites, &[]).map_err(|error| error.message)?;
+    Ok(new.map_or_else(|| page.0.text.clone(), |(source, _)| source.text))
+}
+
+fn small_cluster() -> Resources {
+    let (partitions, gpus) = (["a".to_owned()].into(), [("a100".to_owned(), 4)].into());
+    Resources {
+        partitions: vec![Partition { name: "a".to_owned(), time_limit: Some(1800), ..Partition::default() }],
+        nodes: vec![Nodes { partitions, gpus, cores: 8, cpus: 16, memory_mib: 8000, count: 2, ..Nodes::default() }],
+        qos: None,
+    }
 }
 
 /// Calls `read` with a Sphinx project whose root holds a few files to include.
@@ -82,6 +121,7 @@ fn read_and_update(config: &Config, path: &str, bytes: &[u8]) {
             for intent in guide.steps.iter().flat_map(Step::commands).map(|command| Intent::of(&command.text, &[])) {
                 assert!(intent.may_submit || !intent.must_submit);
             }
+            let _ = restated(config, (&source, &guide), &small_cluster(), &[live.join("\n")]);
             if let Some(page) = updated(config, &source, &guide, &live) {
                 let _ = Guide::read(config, &page);
             }

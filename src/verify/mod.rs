@@ -25,6 +25,7 @@ mod picture;
 mod plan;
 mod pool;
 mod progress;
+mod restate;
 mod run;
 mod run_directory;
 mod same_output;

@@ -155,6 +155,8 @@ fn facts_that_come_to_read_alike_stay_apart() {
     assert_eq!(project.read(GUIDE), page("5 minutes", "30 minutes", ["", ""]));
     cluster.shell("scontrol delete partition=gpu");
     project.verify_again(&["--update"]).ends(1, "pass fail").says("the cluster has no partition `gpu`");
+    let bare = "<!-- runbook: fact 5 from=partitions/debug/time-limit -->\nJobs run for 5 minutes.\n";
+    project.verify(bare, &["--update"]).ends(1, "fail").says("one figure with its unit");
 }
 
 #[test]
@@ -225,6 +227,8 @@ fn adopt_marks_the_tables_that_an_update_cannot_harm() {
         "| Partition | Time limit |\n|---|---|\n| debug | 30 minutes |\n| old | 1 day |\n",
         "| Partition | Time limit |\n|---|---|\n| gpu | 7 days |\n",
         "| Run | Nodes | Cores | Time (s) |\n|---|---|---|---|\n| a | 2 | 4 | 9.1 |\n",
+        "| Flavor | Count | Cores | RAM |\n|---|---|---|---|\n| m1.small | 2 | 4 | 8 GB |\n",
+        "| Cluster | Partition | Time limit |\n|---|---|---|\n| other | debug | 1 day |\n",
     ];
     project.write(GUIDE, tables.join("\n"));
     let proposed = || {

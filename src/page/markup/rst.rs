@@ -64,6 +64,8 @@ fn escaped(text: &str, is_in_backticks: bool) -> String {
             ':' => before.is_empty() || before.ends_with(':') || !ends_word && !is_time(before),
             '@' | '$' => !is_in_backticks,
             '!' | '~' if is_in_backticks && index == 0 => true,
+            // A `fact` would take what follows for a comment.
+            '!' if before.ends_with('<') => true,
             // Some projects pass their pages through Jinja.
             _ => before.ends_with('{') && "{%#".contains(sign),
         };

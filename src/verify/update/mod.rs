@@ -1,9 +1,12 @@
 //! `--update`: puts live output into a page, and changes no other byte.
 
+mod edited;
 mod merge;
 mod pictures;
 #[cfg(test)]
 mod property_tests;
+#[cfg(test)]
+mod target_tests;
 mod targets;
 mod text;
 mod weave;
@@ -11,7 +14,7 @@ mod weave;
 use std::collections::{HashMap, HashSet};
 
 use super::compare::{Kind, Names};
-use super::outcome::{Content, Rewrite};
+use super::outcome::Rewrite;
 use super::{Plan, StepOutcome, Trial};
 use crate::atomic;
 use crate::config::Config;
@@ -23,7 +26,7 @@ use crate::record::{Store, Verdict};
 use merge::Merge;
 use pictures::NewPicture;
 #[cfg(any(test, fuzzing))]
-pub use text::edits;
+pub use {edited::edited, text::edits};
 
 /// Puts a run's new output into the page, and returns whether the file changed. If it did, the steps that drifted now
 /// pass. The file does not change if another run has already written the same output.
@@ -32,10 +35,10 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
         return Ok(false);
     }
     let path = &plan.source.path;
-    let refuse = |cause: &str| Diagnostic::error(format!("{path} was not updated: {cause}"));
-    let edited = || refuse("it was edited while it ran").help("run `runbook verify --update` again");
+    let refuse = |cause: &str| edited::refusal(&plan.source, cause);
+    let was_edited = || refuse("it was edited while it ran").help("run `runbook verify --update` again");
     let _turn = Store::new(&config.root).lock()?;
-    let (source, guide) = reread(config, plan)?.ok_or_else(edited)?;
+    let (source, guide) = reread(config, plan)?.ok_or_else(was_edited)?;
     let mut rewrites = Vec::new();
     for (step, rewrite, merge) in merges(plan, &guide, trial) {
         match merge {
@@ -52,29 +55,8 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     }
     let removals = rewrites.iter().filter_map(|(step, rewrite)| Some((step.line, rewrite.removal()?)));
     let removals = Vec::from_iter(removals.map(|(line, rows)| format!("{path}:{line}: removed {rows}")));
-    let of_text = Vec::from_iter(rewrites.iter().copied().filter(|(_, rewrite)| rewrite.target.is_none()));
     let pictures = pictures::plan(&source, &guide, &rewrites)?;
-    let mut edits = [text::edits(config, &source, &of_text)?, targets::edits(&source, &guide, &rewrites)?].concat();
-    edits.extend(pictures.iter().flat_map(|picture| picture.edits.clone()));
-    let new = source.edited(edits);
-    if new.text == source.text && pictures.is_empty() {
-        return Ok(false);
-    }
-    // A file that is included twice must get the same output in both places.
-    let after = Guide::with_includes(config, new.clone()).ok().filter(|(read, _)| read.text == new.text);
-    let reads_back = |after: &Guide| {
-        let shows = |(step, rewrite): &(&Step, &Rewrite)| {
-            let Some((index, Content::Rows { .. } | Content::Words(_))) = &rewrite.target else { return true };
-            after.steps.iter().any(|after| after.hash == step.hash && after.targets[*index].lines() == rewrite.live)
-        };
-        merge::have_same_steps(after, &guide)
-            && rewrites.iter().all(shows)
-            && pictures.iter().all(|picture| picture.is_shown_in(after))
-    };
-    let Some((_, after)) = after.filter(|(_, after)| reads_back(after)) else {
-        return Err(refuse("its steps would read differently with this output in it")
-            .help("mark the step `quiet`, or give it an `output` block"));
-    };
+    let Some((new, after)) = edited::edited(config, (&source, &guide), &rewrites, &pictures)? else { return Ok(false) };
     let mut changes = Vec::new();
     for (old, new) in source.files().zip(new.files()).filter(|(old, new)| old.own_text() != new.own_text()) {
         let bytes = old.encode(new.own_text()).ok_or_else(|| {
@@ -82,7 +64,7 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
         })?;
         // An editor takes no lock, and some file systems have none.
         if Source::read(&config.root, &old.path)?.text != old.own_text() {
-            return Err(edited());
+            return Err(was_edited());
         }
         changes.push((&old.path, bytes));
     }

@@ -100,6 +100,7 @@ const PIECES: &str = "\n|\n|\n|\n\n|\n\n|\r\n| |   |\t|é|\u{a0}|a|$ ls|::|.. |.
     .. code-block:: sh|.. include:: i|.. literalinclude:: c|.. note::|.. tab:: t|.. code-tab:: c|.. _a:|.. [1] |:dedent:|:dedent: 2|\
     :lines: 2-|:start-after: l|:pyobject: f|:literal:|:f: |- |• |#. |1. |-x  |>>> |> |+---+|=== ==|---|```|````|~~~|:::|{eval-rst}|\
     {note}|{code-block}|{literalinclude} c|{include} i|(a)=|[^a]:|% runbook: run\n|% runbook: output\n|{/* runbook: run */}\n|\
+    % runbook: table nodes\n|.. runbook: table queues\n\n|% runbook: fact a command=a\n|% runbook: output image=a.png\n|\
     {/*|*/}|<!--|-->|<div>|<TabItem>|</TabItem>|<|`|\0";
 
 fn plain() -> Config {

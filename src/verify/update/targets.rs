@@ -93,7 +93,9 @@ pub fn spans_in(source: &Source, directive: &Range<usize>) -> Option<[Range<usiz
 
 fn of_directive(source: &Source, directive: &Range<usize>, new: Option<&str>, nth: Option<usize>) -> Vec<Edit> {
     let Some([words, option]) = spans_in(source, directive) else { return Vec::new() };
-    let quoted = new.map(|new| (words, format!("\"{}\"", new.replace('\\', r"\\").replace('"', "\\\""))));
+    // In a cell, a bar must keep its single backslash. Before a bar, that is no escape to a shell.
+    let escaped = |new: &str| new.replace('\\', r"\\").replace(r"\\|", r"\|").replace('"', "\\\"");
+    let quoted = new.map(|new| (words, format!("\"{}\"", escaped(new))));
     let nth = nth.map(|nth| format!(" nth={nth}")).unwrap_or_default();
     quoted.into_iter().chain((source.text[option.clone()].trim() != nth.trim()).then_some((option, nth))).collect()
 }
