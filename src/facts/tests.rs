@@ -180,7 +180,8 @@ fn a_right_cell_stays_though_the_cluster_has_another_figure_for_it() {
     fn gpus(cluster: &mut Resources, name: &str, count: u64) {
         cluster.nodes[1].gpus = [(name.to_owned(), count)].into();
     }
-    let cases: [(&str, &str, &str, fn(&mut Resources)); 8] = [
+    type Change = fn(&mut Resources);
+    let cases: [(&str, &str, &str, Change); 8] = [
         ("partitions match=gpu", "Nodes", "gpu | 24 |\n| Total | 24", |_| ()),
         ("partitions", "Nodes", "gpu | 24 |\n| long | 1200 |\n| short | 1200 |\n| Total | 2424", |_| ()),
         ("partitions except=long", "Nodes", "gpu, short | 1224", |_| ()),

@@ -59,15 +59,14 @@ fn output_spans(source: &Source, writer: &Writer, step: &Step) -> Vec<Range<usiz
 fn target_spans(source: &Source, target: &Target) -> Vec<Range<usize>> {
     let (directive, below) = (&target.directive, &target.below);
     let is_blank = |c: char| c.is_whitespace() || c == '>';
-    // A new table comes with blank lines around it.
+    // A new table or picture comes with blank lines around it.
     let to_next_text = |end: usize| source.text.len() - source.text[end..].trim_start_matches(is_blank).len();
+    let block =
+        |end: Option<usize>| std::iter::once(directive.end..to_next_text(end.unwrap_or(directive.end))).collect();
     let table = below.table.as_ref().map(|table| table.span.clone());
     match &target.form {
-        Form::Table => Vec::from_iter([directive.end..to_next_text(table.map_or(directive.end, |span| span.end))]),
-        Form::Picture(picture) => {
-            let end = below.end_of_picture(source).filter(|_| picture.file.is_some());
-            Vec::from_iter([directive.end..to_next_text(end.unwrap_or(directive.end))])
-        }
+        Form::Table => block(table.map(|span| span.end)),
+        Form::Picture(picture) => block(below.end_of_picture(source).filter(|_| picture.file.is_some())),
         Form::Words(_, place) => {
             let words =
                 below.paragraph.as_ref().map(|span| span.start + place.bytes.start..span.start + place.bytes.end);
