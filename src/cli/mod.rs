@@ -37,6 +37,10 @@ struct Cli {
     #[arg(short = 'C', global = true, value_name = "DIR")]
     start_in: Option<PathBuf>,
 
+    /// Log every command, reply and decision to standard error, without secrets
+    #[arg(short, long, global = true)]
+    verbose: bool,
+
     #[command(subcommand)]
     command: Command,
 }
@@ -70,6 +74,9 @@ pub fn main() -> ExitCode {
 
 fn run(matches: &ArgMatches) -> Result<Exit> {
     let cli = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    if cli.verbose {
+        crate::verify::debug_log::start();
+    }
     if let Some(directory) = &cli.start_in {
         std::env::set_current_dir(directory).map_err(|cause| Diagnostic::io("enter", directory, &cause))?;
     }

@@ -41,7 +41,9 @@ impl Runbook<'_> {
         let program =
             std::env::current_exe().map_err(|cause| Diagnostic::io("find", "runbook's own binary", &cause))?;
         let arguments = [command.into(), "--cluster".into(), cluster.into(), "--json".into(), report.clone().into()];
-        let child = duct::cmd(program, arguments.into_iter().chain(options)).dir(&self.git.root).stdin_null();
+        let verbose = tracing::enabled!(tracing::Level::DEBUG).then(|| "--verbose".into());
+        let child =
+            duct::cmd(program, arguments.into_iter().chain(verbose).chain(options)).dir(&self.git.root).stdin_null();
         // A shell on `local` inherits every variable, and must not get the token. Annotations for GitHub would point
         // into the night's own directory.
         let mut hidden = vec![TOKEN.to_owned(), "GITHUB_ACTIONS".to_owned()];

@@ -51,6 +51,7 @@ impl Host {
     /// Runs `script` in a subshell. The script must be safe to run twice, because it is sent once more if the
     /// connection has dropped.
     pub fn run(&self, script: &str) -> Result<Reply, String> {
+        tracing::debug!("on the login node: {script}");
         let line = format!("(eval {}) </dev/null 2>&1", quote(script));
         let mut link = self.link.lock().unwrap_or_else(PoisonError::into_inner);
         if let Link::Down(reason) = &*link {

@@ -37,6 +37,7 @@ impl LoginNode for Asking<'_> {
 
     fn run(&self, script: &str) -> Result<Answer, Doubt> {
         let reply = self.access.host.run(script).map_err(|cause| self.note_outage(Unreadable(cause)))?;
+        tracing::debug!("exit code {}: {}", reply.status, reply.text);
         Ok(Answer { status: reply.status, text: reply.text })
     }
 

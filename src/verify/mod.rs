@@ -5,6 +5,7 @@
 mod access;
 mod account;
 mod compare;
+pub mod debug_log;
 mod description;
 mod draft;
 #[cfg(any(test, fuzzing))]

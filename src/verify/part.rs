@@ -121,6 +121,7 @@ impl<'a> Walk<'_, 'a, '_> {
                 }
                 break;
             };
+            tracing::debug!("next: {order:?}");
             match order {
                 Order::LogOut => self.live.log_out(),
                 Order::LeaveTo(depth) => self.live.leave_to(depth),

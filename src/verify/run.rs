@@ -35,6 +35,7 @@ pub(super) fn run_parts(
     let (mut steps, mut secrets) = (steps::Steps::new(progress), Vec::new());
     let mut trial = Trial { time, ..Trial::default() };
     for (number, items) in plan.parts().iter().enumerate().filter(|(number, _)| parts.contains(number)) {
+        let _part = tracing::debug_span!("part", guide = %plan.guide.path, number).entered();
         let left = part::run(access, plan, (number, items), slot, &mut steps);
         trial.kept_homes.extend(left.kept_home);
         trial.warnings.extend(left.warnings);
@@ -70,6 +71,11 @@ pub(super) fn join(plan: &Plan, all: Vec<Ran>) -> Trial {
     }
     whole.steps = plan.guide.steps.iter().filter_map(|step| outcomes.remove(&step.hash)).collect();
     all_secrets.iter().for_each(|secrets| whole.steps.iter_mut().for_each(|step| steps::clean(step, secrets)));
+    // Only now are all secrets known that the output may hold.
+    for step in &whole.steps {
+        let (record, reason) = (&step.record, step.record.reason.as_deref().unwrap_or_default());
+        tracing::debug!("{}:{} is {} {reason}\n{}", plan.guide.path, record.line, record.verdict.name(), step.output());
+    }
     let machines = whole.steps.iter().filter_map(|step| Some(&step.record.evidence.as_ref()?.machine));
     if let Some(machine) = machines.into_iter().find(|machine| !machine.gpus.is_empty()).cloned() {
         (whole.machine.gpus, whole.machine.driver) = (machine.gpus, machine.driver);

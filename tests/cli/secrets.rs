@@ -90,3 +90,19 @@ fn the_real_home_is_used_only_on_request_and_never_removed() {
         .ends(0, "pass");
     assert!(project.home.join("made").exists());
 }
+
+#[test]
+fn the_debug_log_has_commands_replies_and_verdicts_but_no_secret() {
+    let cluster = crate::cluster::Cluster::up();
+    let mut project = cluster.project();
+    project.set("API_TOKEN", "from-the-caller's");
+    project.write("../outside/late", "known-only-later");
+    let guide = run("", "cat $OUTSIDE/late; echo $API_TOKEN")
+        + &crate::project::block("submit", "bash", "#!/bin/bash\necho <key> $API_TOKEN")
+        + &run("", "export LATE_TOKEN=$(cat $OUTSIDE/late); echo <key>");
+    let ran = project.verify(guide, &["-v", "--fill", "<key>=>filled-value"]);
+    ran.ends(0, "pass pass pass").says("types: cat $OUTSIDE/late").says("JOBID").says("g.md:1 is pass");
+    for secret in ["from-the-caller", "known-only-later", "filled-value"] {
+        assert!(!ran.said().contains(secret), "{secret} in {}", ran.said());
+    }
+}

@@ -77,7 +77,8 @@ impl Login {
         if self.is_down() {
             return Err(Reason::Unavailable);
         }
-        self.host.run(script).map_err(|cause| self.go_down(&cause))
+        let reply = self.host.run(script).map_err(|cause| self.go_down(&cause));
+        reply.inspect(|reply| tracing::debug!("exit code {}: {}", reply.status, reply.text))
     }
 
     /// The login node itself cannot answer.

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use tracing::debug;
+
 use super::attempt::Sent;
 use super::state::Login;
 use super::terminal::Terminal;
@@ -67,10 +69,12 @@ impl<'a> Live<'a> {
             self.terminal()?.glance(&hook)?;
         }
         self.commands += 1;
+        debug!("types: {}", self.redactor.clean(&text));
         let (began, mut capture) = (Instant::now(), Capture::default());
         let (ending, halted) = self.exchange(attempt, (&text, &input, for_program), &claim, &mut capture)?;
 
         let (ended, said) = (Instant::now(), capture.raw().to_owned());
+        debug!("it ended with {}", self.redactor.clean(&format!("{ending:?}")));
         let taken_by = self.terminal.as_ref().and_then(|terminal| terminal.session.taken_by());
         let taken_by = if for_program { Some(meant_for) } else { taken_by };
         let place = self.terminal.as_ref().map(Terminal::place).unwrap_or_default();

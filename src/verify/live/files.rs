@@ -21,6 +21,7 @@ pub enum Mode {
 
 /// `path` is a shell word. Missing directories are made.
 pub fn write(terminal: &mut Terminal, path: &str, content: &[u8], mode: Mode) -> Result<(), Stop> {
+    tracing::debug!("writes {} bytes to {path}", content.len());
     let chunks: Vec<&[u8]> = if content.is_empty() { vec![content] } else { content.chunks(BYTES_AT_A_TIME).collect() };
     for (number, chunk) in chunks.iter().enumerate() {
         let redirection = if number > 0 || mode == Mode::Append { ">>" } else { ">" };
@@ -75,7 +76,7 @@ fn unwritable(cause: &str) -> Stop {
 }
 
 fn run_writer(terminal: &mut Terminal, script: &str) -> Result<(), Stop> {
-    let reply = terminal.ask(script)?;
+    let reply = terminal.ask_unlogged(script)?;
     if reply.status == 0 { Ok(()) } else { Err(unwritable(reply.text.trim().trim_start_matches("bash: "))) }
 }
 

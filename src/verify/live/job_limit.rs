@@ -34,6 +34,7 @@ impl<'a> Live<'a> {
                 }
                 typed => return typed,
             };
+            tracing::debug!("the account has no room for the job, so it waits");
             self.slot.release();
             self.progress.note(&format!("the job is PENDING ({refusal})"));
             // Only one part at a time tries again. The others' wait is the run's own doing, and does not count.

@@ -7,6 +7,8 @@ use crate::verify::inside::Inside;
 use crate::verify::judge::JobSeen;
 use std::time::{Duration, Instant};
 
+use tracing::debug;
+
 use super::facts::Facts;
 use super::terminal::Terminal;
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
@@ -45,7 +47,7 @@ impl Channel<'_> {
     fn run(&mut self, script: &str) -> Result<Reply, String> {
         match &mut self.terminal {
             Some(terminal) => terminal.ask(script).map_err(|_| "the shell has gone".to_owned()),
-            None => self.access.host.run(script),
+            None => self.access.host.run(script).inspect(|reply| debug!("exit code {}: {}", reply.status, reply.text)),
         }
     }
 }
@@ -152,6 +154,10 @@ impl<'a> Queue<'a> {
         })?;
         self.last_error = None;
         self.scratch.ledger.add_jobs(&self.jobs.absorb(&listing, &controller, claim, &noted));
+        self.jobs
+            .own
+            .iter()
+            .for_each(|own| debug!("job {} is {:?}, for {:?}", own.job.id, own.job.state, own.attempts));
         let missing = self.jobs.missing();
         if !missing.is_empty() {
             let reply = channel.run(&scheduler.recall(&missing, &kit));

@@ -272,6 +272,7 @@ impl<'a> Live<'a> {
     pub(super) fn attempt(&mut self, task: Task<'a>, next: Option<&'a Step>) -> Attempt<'a> {
         let (began, options) = (Instant::now(), &task.step.options);
         self.attempts += 1;
+        let _step = tracing::debug_span!("step", line = task.step.line).entered();
         let mut attempt = Attempt {
             task,
             number: self.attempts,

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use tracing::debug;
+
 use super::facts::Facts;
 use crate::shell::{Ending, Environment, Level, Reply, Session, quote};
 use crate::verify::judge::{Place, loss};
@@ -105,6 +107,12 @@ impl Terminal {
 
     /// Runs a script of runbook's own, unseen by the guide. A program that waits at its prompt is ended first.
     pub fn ask(&mut self, script: &str) -> Result<Reply, Stop> {
+        debug!("asks: {script}");
+        self.ask_unlogged(script).inspect(|reply| debug!("exit code {}: {}", reply.status, reply.text))
+    }
+
+    /// For a script that holds a file. A secret in it may be escaped, and the log would not know it then.
+    pub fn ask_unlogged(&mut self, script: &str) -> Result<Reply, Stop> {
         self.take_back()?;
         self.session.ask(script).map_err(|ending| self.loss(&ending))
     }
@@ -128,6 +136,7 @@ impl Terminal {
     }
 
     pub fn source(&mut self, script: &str) -> Result<Reply, Stop> {
+        debug!("sets up the shell: {script}");
         self.session.source(script, &self.secret_names).map_err(|ending| self.loss(&ending))
     }
 

@@ -72,6 +72,7 @@ impl<'a> Live<'a> {
             let open =
                 self.queue.jobs.of(number).map(|own| &own.job).filter(|job| job.is_batch && !job.state.has_ended());
             if ends.have_come(self.terminal.as_mut(), open.map(|job| job.own_number.as_str())) {
+                tracing::debug!("its jobs say that they have ended");
                 pace = Pace::new(OFTEN);
             }
             let before = self.queue.jobs.describe(number);

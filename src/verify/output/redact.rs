@@ -1,7 +1,7 @@
 //! Takes secrets out of text, and turns filled values and this run's paths back into what the page calls them.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -13,6 +13,13 @@ use crate::config::Cluster;
 const HIDDEN: &str = "[secret]";
 const SHORTEST_PASSWORD: usize = 4;
 const SHORTEST_TURNED_BACK: usize = 3;
+
+/// With `-v`, it is told every secret that any other redactor learns.
+static THE_LOGS: OnceLock<Mutex<Redactor>> = OnceLock::new();
+
+fn the_logs() -> Option<MutexGuard<'static, Redactor>> {
+    THE_LOGS.get().map(|redactor| redactor.lock().unwrap_or_else(PoisonError::into_inner))
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
@@ -42,6 +49,20 @@ impl Redactor {
         redactor
     }
 
+    pub(in crate::verify) fn start_the_logs() {
+        let _ = THE_LOGS.set(Mutex::new(Self::of_environment(&[], "")));
+    }
+
+    pub(in crate::verify) fn clean_for_the_log(text: &str) -> String {
+        the_logs().map(|redactor| redactor.clean(text)).unwrap_or_default()
+    }
+
+    /// Shows a placeholder in place of its value, in the log too.
+    pub fn show_as_placeholder(&mut self, value: &str, placeholder: &str) {
+        self.show_as(value, placeholder);
+        the_logs().iter_mut().for_each(|log| log.show_as(value, placeholder));
+    }
+
     /// Does the same as [`Self::learn`] for a variable that the guide may have set.
     pub fn learn_from_guide(&mut self, name: &str, value: &str) {
         if !self.page.contains(value) {
@@ -51,6 +72,14 @@ impl Redactor {
 
     /// Hides a variable's value from now on, if it is a secret. So is a password in a URL that it holds.
     pub fn learn(&mut self, name: &str, value: &str) {
+        self.learn_alone(name, value);
+        if let Some(mut log) = the_logs() {
+            log.named.clone_from(&self.named);
+            log.learn_alone(name, value);
+        }
+    }
+
+    fn learn_alone(&mut self, name: &str, value: &str) {
         let value = value.trim();
         // `SSH_KEY` and its like often hold the name of a file.
         let is_a_path = value.starts_with(['/', '~']) && value.contains('.') && !value.contains(['+', '='])

@@ -44,7 +44,7 @@ impl<'a> Plan<'a> {
             .into_iter()
             .flat_map(|task| task.step.options.fills.iter().filter(|(text, _)| task.step.code().contains(text)));
         for (text, value) in own.cloned().chain(plan.fills.clone()).collect::<Vec<_>>() {
-            plan.redactor.show_as(&value, &text);
+            plan.redactor.show_as_placeholder(&value, &text);
         }
         plan.redactor.show_aliases_of(&access.cluster);
         Ok(plan)
