@@ -22,7 +22,7 @@ mod visit;
 pub use host::Host;
 pub use launch::{Environment, Route};
 pub use login::LoginSpec;
-pub use quote::{for_printf, quote, without_comments};
+pub use quote::{for_printf, quote, script, without_comments};
 pub use reply::Reply;
 use screen::Screen;
 pub use session::{Level, Session};

@@ -42,6 +42,12 @@ fn escape(byte: u8, word: &mut String) {
     }
 }
 
+/// One of runbook's own scripts, with a value for each of its variables.
+pub fn script(text: &str, variables: &[(&str, &str)]) -> String {
+    let set = variables.iter().map(|(name, value)| format!("{name}={}\n", quote(value)));
+    set.chain([without_comments(text)]).collect()
+}
+
 /// Strips the comments and indentation from one of runbook's own scripts, because every byte of it has to be typed.
 pub fn without_comments(script: &str) -> String {
     let lines = script.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));

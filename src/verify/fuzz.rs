@@ -6,9 +6,9 @@ use tempfile::TempDir;
 
 use super::compare::{Kind, Names, Rules, agrees};
 use super::jobs::PageIds;
-use super::outcome::Rewrite;
 use super::output::{Redactor, Trouble, shorten};
 use super::restate;
+use super::rewrite::Rewrite;
 use super::update::{edited, edits};
 use crate::config::Config;
 use crate::facts::{listing_of, revise};

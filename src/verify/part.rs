@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::live::{Attempt, Bookmark, Live, Stage};
+use super::live::{Attempt, Live, Stage};
 use super::plan::{Item, Task};
 use super::scratch::Scratch;
 use super::sequencer::{Cue, Order, Sequencer};
+use super::shells::Bookmark;
 use super::slots::Slot;
 use super::steps::Steps;
 use super::{Access, Plan, Redactor, StepOutcome, Stop, signals};
@@ -55,8 +56,8 @@ pub fn run<'a>(
     let has_run = items.iter().filter_map(Item::task).any(|task| !task.step.only_reads());
     let keep = has_failed && has_run && scratch.home != scratch.real_home;
     warnings.extend(live.close(keep));
-    let secrets = Some(live.redactor.secrets_only());
-    Left { machine: live.machine, kept_home: keep.then(|| scratch.home.clone()), warnings, secrets }
+    let secrets = Some(live.publisher.redactor.secrets_only());
+    Left { machine: live.shells.machine, kept_home: keep.then(|| scratch.home.clone()), warnings, secrets }
 }
 
 /// Makes the scratch home. If that fails, it gives the steps their verdicts and returns `None`.
@@ -115,7 +116,7 @@ impl<'a> Walk<'_, 'a, '_> {
             sequencer.only_clean_up();
         }
         while !(self.manner == Manner::Draft && self.walked.first_stopped.is_some()) {
-            let Some(order) = sequencer.next(&self.live.shells(), signals::received().is_some()) else {
+            let Some(order) = sequencer.next(&self.live.shells.names(), signals::received().is_some()) else {
                 if sequencer.is_in_step_with_the_page() {
                     self.bookmark(self.items.len());
                 }
@@ -127,7 +128,7 @@ impl<'a> Walk<'_, 'a, '_> {
                 Order::LeaveTo(depth) => self.live.leave_to(depth),
                 Order::Decline(place, stop) => {
                     let outcome = StepOutcome::stopped(self.task(place).step, stop);
-                    sequencer.ended(place, self.settle(place, outcome).as_ref(), &self.live.shells());
+                    sequencer.ended(place, self.settle(place, outcome).as_ref(), &self.live.shells.names());
                 }
                 Order::Run(place) => {
                     self.steps.begin(self.task(place));
@@ -136,16 +137,16 @@ impl<'a> Walk<'_, 'a, '_> {
                     let attempt = self.live.attempt_with_retries(self.task(place), next);
                     if self.live.is_open(&attempt) {
                         self.attempts.insert(place, attempt);
-                        sequencer.left_open(place, &self.live.shells());
+                        sequencer.left_open(place, &self.live.shells.names());
                     } else {
-                        sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells());
+                        sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells.names());
                     }
                 }
                 Order::Finish(place) | Order::Abandon(place) => {
                     let Some(mut attempt) = self.attempts.remove(&place) else { continue };
                     self.steps.begin(attempt.task);
                     self.live.finish(&mut attempt, order == Order::Finish(place));
-                    sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells());
+                    sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells.names());
                 }
             }
         }
@@ -154,7 +155,7 @@ impl<'a> Walk<'_, 'a, '_> {
 
     fn bookmark(&mut self, place: usize) {
         if self.manner == Manner::Draft {
-            self.walked.bookmarks.insert(place, self.live.bookmark());
+            self.walked.bookmarks.insert(place, self.live.shells.bookmark());
         }
     }
 
@@ -171,9 +172,7 @@ impl<'a> Walk<'_, 'a, '_> {
 
     /// Has the scheduler list the run's jobs, and then gives the final verdict to every step that has gone well so far.
     fn prove(&mut self) {
-        self.live.look_at_background();
-        self.live.list_before_leaving();
-        self.live.await_ending_jobs();
+        self.live.list_at_the_end();
         let mut inherited = None;
         for (place, mut attempt) in std::mem::take(&mut self.attempts) {
             if self.live.is_open(&attempt) {
@@ -222,7 +221,8 @@ impl<'a> Walk<'_, 'a, '_> {
         }
         let visited = (is_first_failure && self.plan.request.shell).then(|| outcome.clone());
         self.steps.put(task, outcome);
-        if let Some(failed) = visited.filter(|_| !self.live.shells().is_empty() && signals::received().is_none()) {
+        if let Some(failed) = visited.filter(|_| !self.live.shells.names().is_empty() && signals::received().is_none())
+        {
             self.steps.progress.make_way(&failed, &mut || self.live.hand_over());
         }
         stop

@@ -1,7 +1,7 @@
 //! What `--update` would write into a table or a fact. Nothing here asks a cluster or touches a file.
 
 use super::compare::{self, Names, Rules};
-use super::outcome::{Content, Rewrite};
+use super::rewrite::{Content, Rewrite};
 use crate::facts::{self, Value};
 use crate::guide::{Form, Options, Step, Target};
 use crate::page::{Piece, Row};

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::outcome::Rewrite;
 use super::output::Redactor;
 use super::plan::Task;
+use super::rewrite::Rewrite;
 use super::sequencer::Passed;
 use super::{Progress, StepOutcome};
 use crate::record::Verdict;

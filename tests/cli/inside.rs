@@ -478,3 +478,13 @@ fn a_job_fails_although_it_prints_the_exit_code_or_waits_for_a_process_that_was_
         cluster.project().verify(job("", lines), &[]).ends(1, "fail").says(reason);
     }
 }
+
+#[test]
+fn a_wrapper_with_the_name_of_a_plain_program_gets_no_excuse() {
+    let project = Project::new();
+    project.write("../outside/log", "job.sh: line 3: solve: command not found\n");
+    let shows = run("", "cat $OUTSIDE/log");
+    project.verify(&shows, &[]).ends(0, "pass");
+    let wraps = "mkdir bin; printf '#!/bin/sh\\nexec /bin/cat \"$@\"' >bin/cat; chmod +x bin/cat; PATH=~/bin:$PATH";
+    project.verify(run("", wraps) + &shows, &[]).ends(1, "pass fail").says("solve: command not found");
+}

@@ -34,7 +34,7 @@ pub fn agrees(page: &[&str], live: &[&str], rules: Rules) -> bool {
     if rules.exact {
         // `--update` indents a line that would be taken for something else.
         let same = |shown: &str, line: usize| {
-            [Some(shown), shown.strip_prefix(super::update::INDENT)].contains(&Some(live[line]))
+            [Some(shown), shown.strip_prefix(crate::page::INDENT)].contains(&Some(live[line]))
         };
         let page: Vec<&str> = page.iter().map(|line| line.trim_end()).skip_while(|line| line.is_empty()).collect();
         return arranged(

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::key::Key;
-use crate::verify::live::{Bookmark, Live};
+use crate::verify::live::Live;
 use crate::verify::part::{self, Manner, Walked};
 use crate::verify::plan::Item;
 use crate::verify::sequencer::Passed;
+use crate::verify::shells::Bookmark;
 use crate::verify::slots::Slots;
 use crate::verify::steps::Steps;
 use crate::verify::{Access, Plan, signals};
@@ -44,7 +45,7 @@ impl<'a> Held<'a> {
     }
 
     pub fn is_nested(&self) -> bool {
-        self.live.shells().len() > 1
+        self.live.shells.names().len() > 1
     }
 
     pub fn has_passed(&self) -> bool {
@@ -66,8 +67,8 @@ impl<'a> Held<'a> {
     /// Goes back to the item at `latest`. If that item's shell has closed, it goes back further, to the step that opens
     /// the shell.
     fn rewind(&mut self, latest: usize, suits: fn(&Bookmark) -> bool, steps: &mut Steps) -> bool {
-        self.live.notice_closed_shells();
-        let open = self.live.shells();
+        self.live.shells.notice_closed();
+        let open = self.live.shells.names();
         let mut earlier = self.bookmarks.range(..=latest).rev();
         let found = earlier.find(|(_, bookmark)| suits(bookmark) && bookmark.is_reachable(&open));
         let Some((place, bookmark)) = found.filter(|(place, _)| **place > 0).map(|(at, mark)| (*at, mark.clone()))
@@ -114,11 +115,11 @@ impl<'a> Held<'a> {
 
     /// Runs the closing steps that are due, and closes the shell. Returns warnings.
     pub fn close(mut self, steps: &mut Steps) -> Vec<String> {
-        self.live.notice_closed_shells();
+        self.live.shells.notice_closed();
         // After a signal only `cleanup` steps run, as in any run.
         let goes_on = self.has_passed() && signals::received().is_none();
         if goes_on && self.bookmarks.get(&self.done).is_some_and(|end| self.live.return_to(end)) {
-            self.live.leave_to(self.live.shells().len().saturating_sub(self.plan.held_exits(&self.items)));
+            self.live.leave_to(self.live.shells.names().len().saturating_sub(self.plan.held_exits(&self.items)));
             let closing = self.items.split_off(self.done);
             self.walk(&closing, Manner::Whole, steps);
         } else {

@@ -5,6 +5,7 @@
 
 mod answers;
 mod note;
+mod notes;
 mod slip;
 mod unseen;
 mod written;
@@ -13,7 +14,8 @@ use super::Stop;
 use super::output::Redactor;
 use crate::record::is_unfollowed_job;
 use crate::shell::without_comments;
-pub use note::{Body, Label, Note, Submission};
+pub use note::{Body, Note, Submission};
+pub use notes::Notes;
 pub use slip::Slip;
 pub use written::{Written, names_submit};
 

@@ -5,15 +5,19 @@
 
 mod command;
 mod doubt;
+mod drift;
 mod job;
 mod observation;
 #[cfg(test)]
 mod tests;
 
 use super::Stop;
+use super::output::Found;
+use crate::guide::Metric;
 use crate::shell::Ending;
 pub use command::{judge_command, loss};
 use doubt::{Doubts, unproven};
+pub use drift::{Drift, Output, judge_drift};
 pub use job::{judge_job, judge_state, too_large};
 pub use observation::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Typed};
 
@@ -55,11 +59,22 @@ pub fn judge(asked: &Asked, seen: &Observation) -> Result<Proof, Stop> {
     if asked.is_trial {
         seen.trial.clone().unwrap_or_else(|| Err(unproven("the scheduler's limits were not checked")))?;
     }
-    match &seen.assertions {
-        Some(Ok(())) => Ok(Proof(())),
-        Some(Err(objection)) => Err(Stop::Fail(objection.clone())),
-        None => Err(unproven("the step's output was not checked")),
-    }
+    let found = seen.found.as_ref().ok_or_else(|| unproven("the step's output was not checked"))?;
+    failed_assertion(found)
+        .or_else(|| seen.unfit_output.clone())
+        .map_or(Ok(Proof(())), |reason| Err(Stop::Fail(reason)))
+}
+
+fn failed_assertion(found: &Found) -> Option<String> {
+    let of_metric = |(metric, _, text): &(Metric, String, Option<String>)| match text {
+        Some(text) if let Some(value) = Found::number(text) => metric.objection(value),
+        Some(text) => Some(format!("{} is `{text}`, which is no number", metric.name)),
+        None => Some(format!("the output has no {}: nothing matches `{}`", metric.name, metric.pattern)),
+    };
+    (found.rejected.as_ref().map(|text| format!("the output holds `{text}`")))
+        .or_else(|| found.missing.as_ref().map(|text| format!("the output lacks `{text}`")))
+        .or_else(|| found.unmatched.as_ref().map(|pattern| format!("the output does not match `{pattern}`")))
+        .or_else(|| found.metrics.iter().find_map(of_metric))
 }
 
 /// Returns a step's warnings: the failures that did not fail it, and what runbook could not see.

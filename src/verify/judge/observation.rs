@@ -5,7 +5,7 @@ use crate::scheduler::Job;
 use crate::shell::Ending;
 use crate::verify::Stop;
 use crate::verify::inside::Inside;
-use crate::verify::output::Trouble;
+use crate::verify::output::{Found, Trouble};
 
 /// What a step asks for.
 #[derive(Clone, Debug)]
@@ -46,8 +46,10 @@ pub struct Observation {
     pub interactive_jobs: Vec<Job>,
     /// For `submit dry`, the result of checking the script against the scheduler's limits.
     pub trial: Option<Result<(), Stop>>,
-    /// The error is the first assertion that does not hold.
-    pub assertions: Option<Result<(), String>>,
+    /// What the step's assertions have found in its output.
+    pub found: Option<Found>,
+    /// Why the output cannot become the step's table, fact or picture.
+    pub unfit_output: Option<String>,
     /// Why the step was stopped before its end.
     pub halted: Option<Stop>,
 }

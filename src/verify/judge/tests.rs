@@ -9,6 +9,7 @@ use crate::scheduler::{End, Job, JobId, Obstacle, State};
 use crate::shell::Ending;
 use crate::verify::Stop;
 use crate::verify::inside::{Code, Inside, Note, Written};
+use crate::verify::output::Found;
 use crate::verify::output::Trouble;
 
 /// A command, how it ends when all is well, and how many batch jobs come of it.
@@ -79,7 +80,8 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
         jobs: (0..kinds.iter().map(|kind| COMMANDS[*kind].2).sum()).map(job).collect(),
         interactive_jobs: Vec::new(),
         trial: is_trial.then_some(Ok(())),
-        assertions: Some(Ok(())),
+        found: Some(Default::default()),
+        unfit_output: None,
         halted: None,
     };
     (asked, seen)
@@ -164,7 +166,7 @@ const OF_JOB: [Spoil<JobSeen>; 18] = [
     |seen, number| set(&mut seen.inside, garbled_note(number)),
 ];
 
-const OF_STEP: [Spoil<Observation>; 8] = [
+const OF_STEP: [Spoil<Observation>; 9] = [
     |seen, number| {
         (!seen.commands.is_empty()).then(|| drop(seen.commands.remove(number as usize % seen.commands.len())))
     },
@@ -172,8 +174,9 @@ const OF_STEP: [Spoil<Observation>; 8] = [
     |seen, _| seen.files.checked_sub(1).map(|fewer| seen.files = fewer),
     |seen, _| seen.trial.take().map(drop),
     |seen, _| set(seen.trial.as_mut()?, Err(Stop::Fail(String::new()))),
-    |seen, _| set(&mut seen.assertions, None),
-    |seen, _| set(&mut seen.assertions, Some(Err(String::new()))),
+    |seen, _| set(&mut seen.found, None),
+    |seen, _| set(&mut seen.found, Some(Found { missing: Some(String::new()), ..Found::default() })),
+    |seen, _| set(&mut seen.unfit_output, Some(String::new())),
     |seen, _| set(&mut seen.halted, Some(Stop::Blocked(String::new()))),
 ];
 

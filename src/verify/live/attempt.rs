@@ -5,17 +5,18 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::clock::Clock;
 use crate::guide::Action;
 use crate::record::{Evidence, FailedTry};
 use crate::scheduler::JobId;
 use crate::verify::inside::Code;
-use crate::verify::jobs::Span;
-use crate::verify::judge::{Asked, JobOutput, Observation};
-use crate::verify::outcome::Rewrite;
+use crate::verify::jobs::Clock;
+use crate::verify::jobs::{JobTracker, Span};
+use crate::verify::judge::{Asked, Drift, JobOutput, Observation};
 use crate::verify::output::Assertions;
 use crate::verify::picture::Pictures;
 use crate::verify::plan::Task;
+use crate::verify::publisher::Printed;
+use crate::verify::rewrite::Rewrite;
 
 pub struct Attempt<'a> {
     pub task: Task<'a>,
@@ -40,8 +41,6 @@ pub struct Attempt<'a> {
     /// Where the current command is in the page, or else the step's directive.
     pub(super) span: Range<usize>,
     pub(super) took: Duration,
-    /// True once a job was refused for the account's limit although the account had no other.
-    pub(super) was_refused_alone: bool,
     /// The step's earlier attempts, under `retries=`.
     pub(super) failed_tries: Vec<FailedTry>,
 }
@@ -59,8 +58,7 @@ pub(super) struct Sent {
 #[derive(Clone)]
 pub(super) struct Compared {
     pub outputs: Vec<String>,
-    pub rewrites: Vec<Rewrite>,
-    pub is_drift: bool,
+    pub drift: Drift,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,6 +70,11 @@ pub enum Stage {
 }
 
 impl Attempt<'_> {
+    pub(super) fn printed<'s>(&'s self, jobs: &'s JobTracker) -> Printed<'s> {
+        let outer_job = self.evidence.as_ref().and_then(|evidence| evidence.job.as_deref());
+        Printed { step: self.task.step, attempt: self.number, outputs: &self.outputs, outer_job, jobs }
+    }
+
     /// Another step has stopped the run. So a cancelled interactive job is that step's doing, or has been reported there.
     pub fn excuse_interactive_jobs(&mut self) {
         self.asked.may_end_commands = true;

@@ -5,19 +5,20 @@ use std::time::Instant;
 use tracing::debug;
 
 use super::attempt::Sent;
-use super::state::Login;
-use super::terminal::Terminal;
 use super::watch::{Nesting, Watch};
 use super::{Attempt, Live};
+use crate::bash::Line;
 use crate::guide::{Intent, Move, Prompt, Status};
-use crate::scheduler::announced_ids;
+use crate::scheduler::{Scheduler, announced_ids};
 use crate::shell::{Ending, Opening, Typing};
 use crate::verify::Stop;
 use crate::verify::account::refusal;
-use crate::verify::inside::Code;
+use crate::verify::inside::{Body, Code};
 use crate::verify::jobs::{Claim, Span};
 use crate::verify::judge::{CommandSeen, Queue, Typed, judge_command};
-use crate::verify::output::Capture;
+use crate::verify::output::{Capture, Trouble};
+use crate::verify::shells::Login;
+use crate::verify::shells::Terminal;
 
 /// A command to type.
 #[derive(Clone)]
@@ -49,7 +50,7 @@ impl<'a> Live<'a> {
     pub(super) fn type_once(&mut self, attempt: &mut Attempt<'a>, mut input: Input) -> Result<(), Stop> {
         // An allocation must not run out while its shell waits for a slot.
         if self.terminal()?.level().is_none_or(|level| level.job.is_none()) {
-            attempt.clock.without(|| self.slot.hold());
+            attempt.clock.without(|| self.queue.slot.hold());
         }
         attempt.clock.check_signals()?;
         let for_program = self.is_for_program(&input)?;
@@ -60,39 +61,47 @@ impl<'a> Live<'a> {
         } else {
             refusal::typed(&input.typed.text, has_own_home)
         }?;
-        let (intent, before) = (input.typed.intent.clone(), self.count_jobs(attempt.number));
+        let (mut intent, before) = (input.typed.intent.clone(), self.count_jobs(attempt.number));
         let mut claim = self.before_command(attempt.number, &intent)?;
-        let controller = self.queue.controller(self.terminal.as_mut());
+        let controller = self.queue.controller(self.shells.terminal.as_mut());
         let meant_for = self.terminal()?.expected;
         if self.plan.account.names_a_profile && !for_program {
             let hook = self.plan.account.hook_profiles();
             self.terminal()?.glance(&hook)?;
         }
-        self.commands += 1;
-        debug!("types: {}", self.redactor.clean(&text));
+        self.notes.commands += 1;
+        debug!("types: {}", self.publisher.redactor.clean(&text));
         let (began, mut capture) = (Instant::now(), Capture::default());
         let (ending, halted) = self.exchange(attempt, (&text, &input, for_program), &claim, &mut capture)?;
 
         let (ended, said) = (Instant::now(), capture.raw().to_owned());
-        debug!("it ended with {}", self.redactor.clean(&format!("{ending:?}")));
-        let taken_by = self.terminal.as_ref().and_then(|terminal| terminal.session.taken_by());
+        debug!("it ended with {}", self.publisher.redactor.clean(&format!("{ending:?}")));
+        let taken_by = self.shells.terminal.as_ref().and_then(|terminal| terminal.session.taken_by());
         let taken_by = if for_program { Some(meant_for) } else { taken_by };
-        let place = self.terminal.as_ref().map(Terminal::place).unwrap_or_default();
+        let place = self.shells.terminal.as_ref().map(Terminal::place).unwrap_or_default();
         self.read_notes();
         let settled = self.follow_move(&ending, &intent, &text);
         if intent.may_set_variables {
-            self.learn_secrets();
+            self.publisher.learn_secrets(self.shells.idle());
         }
-        capture.flush(&self.redactor, &mut attempt.assertions);
+        capture.flush(&self.publisher.redactor, &mut attempt.assertions);
         let trouble = std::mem::take(&mut capture.trouble);
+        // An error that `cat` shows is some other command's. That excuse must not rest on the name alone.
+        if !intent.may_submit && trouble != Trouble::default() && ending == Ending::Status(0) {
+            let names = Vec::from_iter(Line::scan(&text).commands.iter().map(|simple| simple.words[0].clone()));
+            if !self.shells.idle().is_some_and(|terminal| terminal.are_plain(&names.join(" "))) {
+                (intent.may_submit, intent.only_shows) = (true, false);
+                input.typed.intent = intent.clone();
+            }
+        }
         attempt.outputs.push(capture.into_text());
-        self.note_listings(attempt, &input.typed.text);
+        self.publisher.note_listing(&attempt.printed(&self.queue.jobs), &input.typed.text, self.shells.idle());
         if intent.shell != Move::Leaves {
             self.locate(attempt);
         }
         // The command itself may have loaded the scheduler.
-        let controller =
-            controller.or_else(|| self.find_scheduler(false).ok().and(self.queue.controller(self.terminal.as_mut())));
+        let controller = controller
+            .or_else(|| self.find_scheduler(false).ok().and(self.queue.controller(self.shells.terminal.as_mut())));
         let until = claim.began + (ended - began).as_secs().cast_signed() + 1;
         let span = controller.map(|controller| Span {
             attempt: attempt.number,
@@ -110,7 +119,7 @@ impl<'a> Live<'a> {
                 || intent.may_submit
                     && (self.plan.written.leads_to_submit(&text) || !announced_ids(&said, false).is_empty()));
         let code = self.code_of(input.script, &text);
-        let notes = self.notes.of_command(self.commands);
+        let notes = self.notes.of_command(self.notes.commands);
         attempt.seen.commands.push(CommandSeen {
             inside: self.inside_of(&code, notes),
             typed: input.typed,
@@ -124,28 +133,48 @@ impl<'a> Live<'a> {
             discovery: None,
             queue: Queue::Unlisted(None),
         });
-        attempt.sent.push(Sent { label: self.commands, code, span, notes: notes.len() });
-        self.has_submitted |= shows_a_job;
-        self.has_children |= intent.backgrounds;
-        self.last_to_type = attempt.number;
+        attempt.sent.push(Sent { label: self.notes.commands, code, span, notes: notes.len() });
+        self.queue.has_submitted |= shows_a_job;
+        self.notes.has_children |= intent.backgrounds;
+        self.queue.last_to_type = attempt.number;
 
         let judge =
             |attempt: &Attempt| attempt.seen.commands.last().map_or(Ok(()), |seen| judge_command(&attempt.asked, seen));
         judge(attempt).and(settled)?;
         self.check_requests()?;
-        if self.shells().is_empty() {
+        if self.shells.names().is_empty() {
             self.log_out();
         }
         if shows_a_job {
             claim.is_running = false;
-            self.slot.release();
+            self.queue.slot.release();
             self.discover(attempt, claim, &said, before)?;
             judge(attempt)?;
-            self.check_jobs(attempt)?;
+            self.queue.check_open_jobs(attempt.number, &attempt.asked)?;
         }
         let (own, shown) = (&self.queue.jobs.own, attempt.seen.commands.last().map(|seen| &seen.typed.shown));
         if let Some(shown) = shown.filter(|_| !own.is_empty()) {
-            self.ids.learn(shown, &said, |number| own.iter().any(|own| own.job.id.number() == number));
+            self.publisher.ids.learn(shown, &said, |number| own.iter().any(|own| own.job.id.number() == number));
+        }
+        Ok(())
+    }
+
+    /// The scheduler's test has accepted `script`, and printed `said`.
+    pub(super) fn check_limits(&mut self, scheduler: &dyn Scheduler, script: &str, said: &str) -> Result<(), Stop> {
+        let Some(query) = scheduler.limits(script) else { return Ok(()) };
+        let reply = self.terminal()?.ask(&query)?;
+        let checked = scheduler.check_trial(script, said, reply.status, &reply.text);
+        checked.map_err(|error| Stop::Unavailable(error.0))?.map(Stop::Fail).map_or(Ok(()), Err)
+    }
+
+    /// Does the same for the requests that the last command made from inside the job which carries the guide.
+    pub(super) fn check_requests(&mut self) -> Result<(), Stop> {
+        let terminal = self.shells.terminal.as_ref().filter(|terminal| terminal.is_idle());
+        let Some(scheduler) = terminal.and_then(|terminal| terminal.facts()?.scheduler) else { return Ok(()) };
+        for note in self.notes.of_command(self.notes.commands).to_vec() {
+            if let Body::Requested { said, script } = &note.body {
+                self.check_limits(scheduler, script, said)?;
+            }
         }
         Ok(())
     }
@@ -155,21 +184,23 @@ impl<'a> Live<'a> {
         let waiting = self.terminal()?.session.program_prompt().map(str::to_owned);
         let Some(prompt) = input.program_prompt() else { return Ok(false) };
         let is_a_programs = matches!(input.prompt, Some(Prompt::Program(_)))
-            || self.program_prompts.iter().any(|known| known == prompt);
+            || self.shells.program_prompts.iter().any(|known| known == prompt);
         match (waiting.as_deref() == Some(prompt), is_a_programs) {
             (false, true) => Err(Stop::Fail(format!("no program is waiting at `{prompt}`; start it first"))),
             (is_waiting, _) => {
-                self.program_prompts.extend((is_waiting && !is_a_programs).then(|| prompt.to_owned()));
+                self.shells.program_prompts.extend((is_waiting && !is_a_programs).then(|| prompt.to_owned()));
                 Ok(is_waiting)
             }
         }
     }
 
     fn code_of(&mut self, script: Option<String>, text: &str) -> Code {
-        let code = script
-            .map_or_else(|| Code::Typed { text: text.to_owned(), functions: self.functions.clone() }, Code::Script);
+        let code = script.map_or_else(
+            || Code::Typed { text: text.to_owned(), functions: self.notes.functions.clone() },
+            Code::Script,
+        );
         if text.contains("()") || text.contains("function ") {
-            self.functions += &format!("{text}\n");
+            self.notes.functions += &format!("{text}\n");
         }
         code
     }
@@ -184,11 +215,15 @@ impl<'a> Live<'a> {
         capture: &mut Capture,
     ) -> Result<(Ending, Option<Stop>), Stop> {
         let step = attempt.task.step;
-        let answers: Vec<(String, String)> =
-            step.options.answers.iter().map(|(prompt, reply)| (prompt.clone(), self.live_text(step, reply))).collect();
+        let answers: Vec<(String, String)> = step
+            .options
+            .answers
+            .iter()
+            .map(|(prompt, reply)| (prompt.clone(), self.publisher.live_text(step, reply)))
+            .collect();
         let pace = Watch::pace_for(&input.typed.intent).filter(|_| self.queue.controller(None).is_some());
         let Terminal { session, secret_names, .. } =
-            self.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?;
+            self.shells.terminal.as_mut().ok_or_else(|| Stop::Fail("no shell is open".to_owned()))?;
         let outer_job = session.levels().last().and_then(|level| level.job.clone());
         // Under `--in-job` the whole guide is inside a job, which no command of the guide opened.
         let outer_job = outer_job.filter(|job| session.levels()[0].job.as_ref() != Some(job));
@@ -207,16 +242,14 @@ impl<'a> Live<'a> {
             opening,
             variables: if input.typed.intent.hides_shell_code { secret_names } else { "" },
             may_set_options: input.typed.intent.hides_shell_code,
-            label: if input.is_trial { 0 } else { self.commands },
+            label: if input.is_trial { 0 } else { self.notes.commands },
         };
         let mut watch = Watch {
             capture,
             assertions: &mut attempt.assertions,
-            redactor: &self.redactor,
+            redactor: &self.publisher.redactor,
             clock: &mut attempt.clock,
             queue: &mut self.queue,
-            progress: self.progress,
-            slot: self.slot,
             claim,
             asked: &attempt.asked,
             pace,
@@ -246,7 +279,7 @@ impl<'a> Live<'a> {
         if matches!(ending, Ending::Stopped | Ending::Question(_) | Ending::Unsupported(_)) {
             session.interrupt();
         }
-        self.progress.note("");
+        watch.queue.progress.note("");
         Ok((ending, watch.stop))
     }
 
@@ -257,7 +290,7 @@ impl<'a> Live<'a> {
                 by_ssh: text.split_whitespace().any(|word| word == "ssh" || word.ends_with("/ssh")),
             }),
             (Ending::Left(_), Move::Leaves) => {
-                self.terminal.iter_mut().for_each(Terminal::follow);
+                self.shells.terminal.iter_mut().for_each(Terminal::follow);
                 self.note_closed_shells();
                 Ok(())
             }

@@ -1,12 +1,13 @@
 //! Passes an attempt to the judge, and puts its verdict and evidence together.
 
 use super::Live;
-use super::attempt::{Attempt, Stage};
+use super::attempt::{Attempt, Compared, Stage};
 use crate::guide::Step;
 use crate::record::{Evidence, JobRecord, Verdict};
 use crate::scheduler::{Job, State};
-use crate::verify::judge::{self};
-use crate::verify::outcome::{self, Rewrite, StepOutcome};
+use crate::verify::judge::{self, Drift, Output, judge_drift};
+use crate::verify::outcome::{self, StepOutcome};
+use crate::verify::output::shorten;
 use std::ops::Range;
 
 impl<'a> Live<'a> {
@@ -14,16 +15,16 @@ impl<'a> Live<'a> {
     pub fn conclude(&self, attempt: &mut Attempt, stage: Stage) -> StepOutcome {
         let step = attempt.task.step;
         self.observe(attempt, stage);
-        let (metrics, mut objection) = attempt.assertions.judge();
-        if !step.targets.is_empty() && !step.only_reads() && self.is_shown_cluster(step) {
-            match self.fill_targets(attempt, &self.published(attempt)) {
-                Ok(rewrites) => attempt.stated = rewrites,
-                Err(cause) => objection = objection.or(Some(cause)),
+        let found = attempt.seen.found.insert(attempt.assertions.found());
+        let (metrics, is_shown) = (found.values().collect(), self.is_shown_cluster(step));
+        if !step.targets.is_empty() && !step.only_reads() && is_shown {
+            match self.fill_targets(attempt) {
+                Ok(rewrites) => (attempt.stated, attempt.seen.unfit_output) = (rewrites, None),
+                Err(cause) => attempt.seen.unfit_output = Some(cause),
             }
         }
-        attempt.seen.assertions = Some(objection.map_or(Ok(()), Err));
         let mut outcome = StepOutcome::judged(step, judge::judge(&attempt.asked, &attempt.seen));
-        outcome.record.reason = outcome.record.reason.map(|reason| self.redactor.clean(&reason));
+        outcome.record.reason = outcome.record.reason.map(|reason| self.publisher.redactor.clean(&reason));
         if attempt.seen.halted.is_some() {
             outcome.span = attempt.line_at_fault().unwrap_or(attempt.span.clone());
         }
@@ -35,14 +36,9 @@ impl<'a> Live<'a> {
         let passed = outcome.record.verdict == Verdict::Pass;
         let compared = attempt.compared.take().filter(|_| passed).unwrap_or_else(|| self.compared(attempt, passed));
         attempt.compared = Some(compared.clone());
-        outcome.rewrites = compared.rewrites;
-        if compared.is_drift {
-            let reason = match outcome.rewrites.iter().find_map(Rewrite::removal) {
-                Some(rows) => format!("the page differs from the cluster, and would lose {rows}"),
-                None if step.has_block() => "the page shows other output".to_owned(),
-                None => "the page differs from the cluster".to_owned(),
-            };
-            (outcome.record.verdict, outcome.record.reason) = (Verdict::Drift, Some(reason));
+        outcome.rewrites = compared.drift.rewrites;
+        if compared.drift.reason.is_some() {
+            (outcome.record.verdict, outcome.record.reason) = (Verdict::Drift, compared.drift.reason);
         }
         let job = |job: &Job| JobRecord {
             id: job.id.to_string(),
@@ -50,7 +46,7 @@ impl<'a> Live<'a> {
             exit: if let State::Ended { exit, .. } = job.state { exit } else { None },
             nodes: job.nodes.clone(),
         };
-        let clean = |texts: &[String]| texts.iter().map(|text| self.redactor.clean(text)).collect();
+        let clean = |texts: &[String]| texts.iter().map(|text| self.publisher.redactor.clean(text)).collect();
         let mut warnings: Vec<String> =
             clean(&[judge::warnings(&attempt.asked, &attempt.seen), evidence.warnings.clone()].concat());
         warnings.retain(|warning| !outcome.record.reason.as_ref().is_some_and(|reason| reason.starts_with(warning)));
@@ -73,6 +69,20 @@ impl<'a> Live<'a> {
             ..evidence
         });
         outcome
+    }
+
+    /// The attempt's output as the record keeps it, and how that compares with the page.
+    fn compared(&self, attempt: &Attempt, passed: bool) -> Compared {
+        let (step, printed) = (attempt.task.step, attempt.printed(&self.queue.jobs));
+        let texts = &self.publisher.published(&printed);
+        let reading = &|index| Some(&self.publisher.listings.of(attempt.number, index)?.reading);
+        let output = Output { texts, reading, names: &|| self.publisher.changing_names(&printed) };
+        let is_compared = passed && (self.is_shown_cluster(step) || step.only_reads());
+        let drift = if is_compared { judge_drift(step, &output, &attempt.stated) } else { Drift::default() };
+        // A failure is shown with enough of its output to tell why, whatever a pass would show.
+        let lines = if passed { step.options.lines } else { step.options.lines.max(60) };
+        let shown = texts.iter().filter(|_| !passed || !step.options.quiet);
+        Compared { outputs: shown.map(|output| shorten(output, lines).join("\n")).collect(), drift }
     }
 }
 

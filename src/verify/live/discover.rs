@@ -3,21 +3,17 @@
 //! The scheduler is asked right after a command that shows a sign of a job. For all other commands, one later listing
 //! is enough. It must come before their shell closes, and before the scheduler could forget a job.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::terminal::Terminal;
 use super::{Attempt, Live};
 use crate::bash::Line;
 use crate::guide::{Intent, Move};
 use crate::scheduler::{WORDS, announced_ids};
+use crate::verify::Stop;
 use crate::verify::inside::{Note, Submission};
-use crate::verify::jobs::{Claim, Pace};
+use crate::verify::jobs::Claim;
 use crate::verify::judge::Discovery;
-use crate::verify::{Stop, signals};
-
-/// How often a silent scheduler is asked about commands that showed no sign of a job.
-const TRIES: usize = 3;
-pub(super) const NAP: Duration = Duration::from_millis(10);
+use crate::verify::shells::Terminal;
 
 impl<'a> Live<'a> {
     /// Returns how many jobs an attempt has, and how many of them are batch jobs.
@@ -27,17 +23,19 @@ impl<'a> Live<'a> {
     }
 
     pub(super) fn before_command(&mut self, attempt: usize, intent: &Intent) -> Result<Claim, Stop> {
-        if matches!(intent.shell, Move::Leaves | Move::Replaces) && !self.queue.is_at_login(self.terminal.as_mut()) {
+        if matches!(intent.shell, Move::Leaves | Move::Replaces)
+            && !self.queue.is_at_login(self.shells.terminal.as_mut())
+        {
             self.list_before_leaving();
         } else if self.queue.jobs.is_overdue(Instant::now()) {
-            let claim = Claim::of(self.last_to_type);
-            let _ = self.queue.refresh(self.terminal.as_mut(), &claim, Instant::now(), || false);
+            let claim = Claim::of(self.queue.last_to_type);
+            let _ = self.queue.refresh(self.shells.terminal.as_mut(), &claim, Instant::now(), || false);
         }
         if intent.may_submit {
             self.find_scheduler(intent.names_job)?;
             self.queue.expect_jobs();
         }
-        self.has_background |= intent.may_submit && intent.backgrounds;
+        self.queue.has_background |= intent.may_submit && intent.backgrounds;
         let is_real_home = self.scratch.home == self.scratch.real_home;
         let terminal = self.terminal()?;
         let directory =
@@ -71,14 +69,14 @@ impl<'a> Live<'a> {
         let is_accepted = |sent: &&Submission| sent.status == 0 && submits(sent);
         // The other submissions are those of a job or of the background, and a listing may have shown them already.
         let accepted =
-            self.notes.of_command(self.commands).iter().filter_map(Note::submission).filter(is_accepted).count();
+            self.notes.of_command(self.notes.commands).iter().filter_map(Note::submission).filter(is_accepted).count();
         let sent = || submissions.iter().filter(is_accepted);
         let mut replies: String = sent().map(|sent| format!("{}\n", sent.said)).collect();
         replies += if intent.only_submits { said } else { "" };
         let requests: String = sent().map(|sent| format!("{}\n{}\n", sent.arguments.join(" "), sent.text)).collect();
-        claim.clusters = self.queue.follow_to_clusters(self.terminal.as_mut(), &replies);
+        claim.clusters = self.queue.follow_to_clusters(self.shells.terminal.as_mut(), &replies);
         // With `--quiet` there is no reply.
-        self.queue.follow_to_clusters(self.terminal.as_mut(), &requests);
+        self.queue.follow_to_clusters(self.shells.terminal.as_mut(), &requests);
         claim.expected = accepted.max(usize::from(intent.must_submit));
         let typed = Line::scan(&seen.typed.text)
             .commands
@@ -88,8 +86,8 @@ impl<'a> Live<'a> {
         let went_elsewhere = typed
             .chain(submissions.into_iter().map(|submission| submission.arguments))
             .any(|words| goes_elsewhere(&words));
-        if self.queue.controller(self.terminal.as_mut()).is_some() {
-            self.insist(attempt, &claim, Instant::now())?;
+        if self.queue.controller(self.shells.terminal.as_mut()).is_some() {
+            self.queue.insist(self.shells.terminal.as_mut(), &mut attempt.clock, &claim, Instant::now())?;
         }
         let (jobs, batch_jobs) = self.count_jobs(attempt.number);
         let is_unknown = |number: &String| !self.queue.jobs.own.iter().any(|own| own.job.id.number() == number);
@@ -105,61 +103,23 @@ impl<'a> Live<'a> {
         Ok(())
     }
 
-    /// Asks until the scheduler answers.
-    pub(super) fn insist(&mut self, attempt: &mut Attempt<'a>, claim: &Claim, mut after: Instant) -> Result<(), Stop> {
-        let mut pace = Pace::new(Duration::from_secs(1));
-        while let Err(error) = self.queue.refresh(self.terminal.as_mut(), claim, after, || true) {
-            let reason = error.into_reason();
-            self.progress.note(&reason);
-            if self.access.board.has_given_up()
-                || self.queue.controller(self.terminal.as_mut()).is_none()
-                || self.access.host.is_down()
-            {
-                return Err(Stop::Unavailable(reason));
-            }
-            after = loop {
-                attempt.clock.check_signals()?;
-                attempt.clock.advance(Some(&reason))?;
-                match pace.due() {
-                    Some(_) => break Instant::now(),
-                    None => std::thread::sleep(NAP),
-                }
-            };
-        }
-        Ok(())
-    }
-
     /// Gets a listing for the commands that still need one, while their shell is open and can ask the scheduler.
     pub fn list_before_leaving(&mut self) {
         self.read_notes();
-        self.terminal.iter_mut().for_each(Terminal::end_program);
-        self.slot.release();
-        self.list_unlisted(true);
-        self.list_unlisted(false);
+        self.shells.terminal.iter_mut().for_each(Terminal::end_program);
+        self.queue.slot.release();
+        self.queue.list_unlisted(self.shells.terminal.as_mut());
+        self.queue.list_unlisted(None);
     }
 
-    /// Asks for that listing through the guide's shell, or else through the login node.
-    fn list_unlisted(&mut self, through_the_shell: bool) {
-        let claim = Claim::of(self.last_to_type);
-        for tried in 0..TRIES {
-            let mut terminal = self.terminal.as_mut().filter(|_| through_the_shell);
-            let Some(controller) = self.queue.controller(terminal.as_deref_mut()) else { return };
-            let is_needed = self.queue.jobs.unlisted(&controller).any(|span| span.may_submit);
-            let has_failed = self.queue.last_error.is_some();
-            let is_hopeless = has_failed
-                && (!is_needed
-                    || self.access.host.is_down()
-                    || self.access.board.has_given_up()
-                    || tried > 0 && signals::received().is_some());
-            if self.queue.jobs.unlisted(&controller).next().is_none() || is_hopeless {
-                return;
-            }
-            if tried > 0 {
-                self.progress.note(self.queue.last_error.as_deref().unwrap_or_default());
-                std::thread::sleep(Duration::from_secs(1));
-            }
-            let _ = self.queue.refresh(terminal, &claim, Instant::now(), || true);
+    /// The last listing, which the verdicts of a part rest on.
+    pub fn list_at_the_end(&mut self) {
+        // The shell reports the commands that have failed in its background.
+        if let Some(terminal) = self.shells.idle().filter(|_| self.notes.has_children) {
+            let _ = terminal.glance("__rb_reap");
         }
+        self.list_before_leaving();
+        self.queue.await_ending_jobs(self.shells.terminal.as_mut());
     }
 }
 

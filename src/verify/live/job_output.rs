@@ -4,15 +4,15 @@ use crate::verify::jobs::Own;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::clock::Clock;
 use super::watch::Watch;
 use super::{Attempt, Live};
 use crate::guide::Action;
 use crate::record::{Extent, Machine};
 use crate::scheduler::Job;
-use crate::shell::{Ending, Watcher, quote};
+use crate::shell::{Ending, Watcher, quote, script};
 use crate::verify::inside::Note;
 use crate::verify::jobs::Claim;
+use crate::verify::jobs::Clock;
 use crate::verify::judge::{JobOutput, JobSeen, judge_job, judge_state};
 use crate::verify::output::Capture;
 use crate::verify::{Stop, kit};
@@ -24,6 +24,32 @@ const LATE_OUTPUT: (Duration, Duration) = (Duration::from_secs(30), Duration::fr
 const MISSING: i32 = 3;
 
 impl<'a> Live<'a> {
+    /// True if the attempt cannot have its verdict yet, because it still has jobs to wait for.
+    pub fn is_open(&self, attempt: &Attempt) -> bool {
+        attempt.seen.halted.is_none() && self.unread(attempt).next().is_some()
+    }
+
+    /// Finishes an attempt whose jobs were not waited for. Unless `waits` is true, it is judged only if its jobs have
+    /// ended.
+    pub fn finish(&mut self, attempt: &mut Attempt<'a>, waits: bool) {
+        let began = Instant::now();
+        attempt.clock.resume();
+        attempt.seen.halted = if waits || self.unread(attempt).all(|own| own.job.state.has_ended() || own.cancelled) {
+            self.wait_for_jobs(attempt).and_then(|()| self.take_pictures(attempt)).err()
+        } else {
+            let blocked = || Stop::Blocked("the run stopped before this step's jobs had ended".to_owned());
+            Some(attempt.clock.check_signals().err().unwrap_or_else(blocked))
+        };
+        attempt.took += began.elapsed();
+    }
+
+    pub(super) fn wait_for_jobs(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {
+        let is_due = |own: &Own| own.job.is_batch && !attempt.job_outputs.contains_key(&own.job.id);
+        let step = (attempt.number, &attempt.asked, &mut attempt.clock);
+        let waited = self.queue.await_jobs(self.shells.terminal.as_mut(), step, is_due, &self.publisher.redactor);
+        self.collect(attempt, waited)
+    }
+
     /// Reads the output of the attempt's jobs, and judges them. If one of several jobs failed, only its output is
     /// shown.
     pub(super) fn collect(&mut self, attempt: &mut Attempt<'a>, waited: Result<(), Stop>) -> Result<(), Stop> {
@@ -34,13 +60,12 @@ impl<'a> Live<'a> {
         let Some(mut shown) = due.first().map(|seen| seen.job.clone()) else { return waited };
         let deadline = Instant::now() + if attempt.asked.needs_job_output { LATE_OUTPUT.0 } else { LATE_OUTPUT.1 };
         let (mut all, mut files, mut judged) = (Capture::default(), HashSet::new(), Ok(()));
-        let kit = self.terminal.as_ref().and_then(|terminal| Some(terminal.facts()?.kit.clone()));
-        let starts = read_starts(&kit.unwrap_or_else(|| format!("{}/{}", self.scratch.directory, kit::NAME)), &due);
+        let kit = self.shells.terminal.as_ref().and_then(|terminal| Some(terminal.facts()?.kit.clone()));
+        let kit = kit.unwrap_or_else(|| format!("{}/{}", self.scratch.directory, kit::NAME));
         for JobSeen { job, is_cancelled, .. } in &due {
             let is_late = waited.is_ok() && !is_cancelled && !job.removes_output;
             let patience = deadline.saturating_duration_since(Instant::now()).as_secs() * u64::from(is_late);
-            let script =
-                starts.clone() + &read_outputs(job.outputs.iter().filter(|path| files.insert(*path)), patience);
+            let script = read_outputs(&kit, &due, job.outputs.iter().filter(|path| files.insert(*path)), patience);
             let text = self.read_job(attempt, job, &script);
             let own = self.queue.jobs.own.iter().find(|own| own.job.id == job.id);
             let seen = own.map(|own| self.observe_job(attempt, own));
@@ -71,7 +96,7 @@ impl<'a> Live<'a> {
         let status = self.stream(attempt, script, &mut capture);
         // The notes name the job's secrets.
         self.read_notes();
-        capture.flush(&self.redactor, &mut attempt.assertions);
+        capture.flush(&self.publisher.redactor, &mut attempt.assertions);
         let output = match status {
             Some(0) if !job.outputs.is_empty() => JobOutput::Read(Box::new(std::mem::take(&mut capture.trouble))),
             Some(0 | MISSING) => JobOutput::Missing(Box::new(std::mem::take(&mut capture.trouble))),
@@ -87,18 +112,16 @@ impl<'a> Live<'a> {
         let mut watch = Watch {
             capture,
             assertions: &mut attempt.assertions,
-            redactor: &self.redactor,
+            redactor: &self.publisher.redactor,
             clock: &mut Clock::for_reading(options),
             queue: &mut self.queue,
-            progress: self.progress,
-            slot: self.slot,
             claim: &Claim::default(),
             asked: &attempt.asked,
             pace: None,
             stop: None,
             nesting: None,
         };
-        let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_idle()) else {
+        let Some(terminal) = self.shells.idle() else {
             let reply = self.access.on_host(script).ok()?;
             watch.output(&reply.text);
             // The guide's shell usually passes the notes on at its prompt. It cannot now, so they are read here.
@@ -135,42 +158,14 @@ impl Attempt<'_> {
     }
 }
 
-/// Defines `start`, which prints how many bytes a file held before the first of these jobs began to write to it.
-fn read_starts(kit: &str, jobs: &[JobSeen]) -> String {
-    let numbers: String = jobs.iter().map(|seen| format!(" {}", quote(&seen.job.own_number))).collect();
-    format!(
-        r#"start() {{
-            local job size path own least=
-            for job in{numbers}; do
-                own=0
-                [[ -e {starts}/$job ]] || continue
-                while read -r size path; do [[ ! $path -ef $1 ]] || {{ own=$size; break; }}; done <{starts}/"$job"
-                [[ -n $least && $least -le $own ]] || least=$own
-            done
-            echo "${{least:-0}}"
-        }}
-        "#,
-        starts = quote(&format!("{kit}/{}", kit::JOBS))
-    )
-}
-
 /// Prints each file, and waits up to `patience` seconds for those that are not there yet.
-fn read_outputs<'p>(paths: impl Iterator<Item = &'p String>, patience: u64) -> String {
+fn read_outputs<'p>(kit: &str, due: &[JobSeen], paths: impl Iterator<Item = &'p String>, patience: u64) -> String {
+    let jobs = Vec::from_iter(due.iter().map(|seen| seen.job.own_number.as_str())).join(" ");
+    let (starts, patience, missing) = (format!("{kit}/{}", kit::JOBS), patience.to_string(), MISSING.to_string());
+    let variables = [("jobs", &*jobs), ("starts", &starts), ("patience", &patience), ("missing", &missing)];
     let patterns = paths.map(|path| path.split('\0').map(quote).collect::<Vec<_>>().join("*"));
     let calls: String = patterns.map(|pattern| format!("until show {pattern}; do late || break; done\n")).collect();
-    format!(
-        r#"SECONDS=0 status=0
-        late() {{ ((SECONDS < {patience})) && sleep 0.2 || {{ status={MISSING}; false; }}; }}
-        show() {{
-            ls "${{1%/*}}" >/dev/null 2>&1; [[ -e $1 ]] || return
-            for file; do
-                [[ -f $file ]] || continue
-                tail -c +$(($(start "$file") + 1)) -- "$file" || status={MISSING}
-                [[ -z $(tail -c 1 -- "$file") ]] || echo
-            done
-        }}
-        {calls}exit $status"#
-    )
+    format!("{}{calls}exit $status", script(include_str!("job_output.bash"), &variables))
 }
 
 impl<'a> Live<'a> {

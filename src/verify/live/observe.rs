@@ -3,43 +3,15 @@
 use super::attempt::Stage;
 use super::{Attempt, Live};
 use crate::bash::Line;
-use crate::names::last_part;
 use crate::scheduler::words::asks_for_a_job;
 use crate::scheduler::{Job, announced_ids};
-use crate::verify::inside::{Body, Code, Inside, Note, Submission};
+use crate::verify::inside::{Code, Inside, Note, Submission};
 use crate::verify::jobs::Own;
 use crate::verify::judge::{JobSeen, Queue};
 
 impl Live<'_> {
-    /// Takes in the notes that the terminal has shown.
-    pub(super) fn read_notes(&mut self) {
-        let notes = self.terminal.as_mut().map(|terminal| terminal.session.take_notes()).unwrap_or_default();
-        notes.iter().for_each(|note| self.take_in(Note::parse(note)));
-    }
-
-    pub(super) fn take_in(&mut self, note: Note) {
-        match &note.body {
-            Body::Alias { path, real } => {
-                self.redactor.show_path_as(path, real);
-                if last_part(path).starts_with(".runbook-") {
-                    self.redactor.show_as(last_part(path), last_part(real));
-                }
-            }
-            Body::Unseen(text) => self.redactor.leave_out(text.clone()),
-            Body::Secrets(all) => all.iter().for_each(|(name, value)| self.redactor.learn_from_guide(name, value)),
-            _ => self.notes.add(note, self.commands),
-        }
-    }
-
-    /// Has the shell report the commands that have failed in its background.
-    pub fn look_at_background(&mut self) {
-        if let Some(terminal) = self.terminal.as_mut().filter(|terminal| self.has_children && terminal.is_idle()) {
-            let _ = terminal.glance("__rb_reap");
-        }
-    }
-
     pub(super) fn inside_of(&self, code: &Code, notes: &[Note]) -> Inside {
-        Inside::of_command(code, notes, &self.plan.written).cleaned(&self.redactor)
+        Inside::of_command(code, notes, &self.plan.written).cleaned(&self.publisher.redactor)
     }
 
     pub(super) fn observe(&self, attempt: &mut Attempt, stage: Stage) {
@@ -64,7 +36,7 @@ impl Live<'_> {
     pub(super) fn observe_job(&self, attempt: &Attempt, own: &Own) -> JobSeen {
         let inside = || {
             let sources = self.sources(attempt, &own.job);
-            Inside::of_job(&self.notes.of_job(&own.job), &sources, &self.plan.written).cleaned(&self.redactor)
+            Inside::of_job(&self.notes.of_job(&own.job), &sources, &self.plan.written).cleaned(&self.publisher.redactor)
         };
         let output = attempt.job_outputs.get(&own.job.id);
         JobSeen {
@@ -77,14 +49,18 @@ impl Live<'_> {
 
     /// The names of the caller's variables that gave the attempt's jobs an option.
     pub(super) fn supplied(&self, attempt: &Attempt) -> Vec<String> {
-        if self.given.is_empty() || !attempt.asked.is_trial && self.queue.jobs.of(attempt.number).next().is_none() {
+        if self.shells.given.is_empty()
+            || !attempt.asked.is_trial && self.queue.jobs.of(attempt.number).next().is_none()
+        {
             return Vec::new();
         }
         let notes = attempt.sent.iter().flat_map(|sent| self.notes.of_command(sent.label));
         let submitted =
             notes.filter_map(Note::submission).map(|sent| format!("{}\n{}", sent.arguments.join(" "), sent.text));
         let typed = attempt.seen.commands.iter().map(|seen| seen.typed.text.clone());
-        self.given.supplied_to(&Vec::from_iter(typed.chain(submitted).chain([attempt.task.step.code()])).join("\n"))
+        self.shells
+            .given
+            .supplied_to(&Vec::from_iter(typed.chain(submitted).chain([attempt.task.step.code()])).join("\n"))
     }
 
     /// The submissions that a job may have come from: by the stand-in's notes, or else by the typed text.
@@ -116,12 +92,13 @@ impl Live<'_> {
 impl<'a> Live<'a> {
     /// Records the shell's node, job and modules as the place where the step ran.
     pub(super) fn locate(&self, attempt: &mut Attempt) {
-        let terminal = self.terminal.as_ref().filter(|terminal| terminal.check().is_ok());
+        let terminal = self.shells.terminal.as_ref().filter(|terminal| terminal.check().is_ok());
         if let (Some(evidence), Some((level, facts))) =
             (&mut attempt.evidence, terminal.and_then(|terminal| terminal.level().zip(terminal.facts())))
         {
             (evidence.node, evidence.job) = (level.node.clone(), level.job.clone());
-            let modules: Vec<String> = level.modules.iter().map(|module| self.redactor.clean(module)).collect();
+            let modules: Vec<String> =
+                level.modules.iter().map(|module| self.publisher.redactor.clean(module)).collect();
             evidence.note_modules(attempt.outputs.len(), &modules);
             evidence.machine = facts.machine.clone();
         }

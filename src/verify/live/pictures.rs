@@ -31,7 +31,7 @@ impl Live<'_> {
         for (index, picture) in self.pictures_of(step) {
             // A question would end the program that this step goes on typing into.
             let look = match self.terminal()?.is_idle() {
-                true => self.look(&guide::expanding(&self.live_text(step, &picture.made)), None)?,
+                true => self.look(&guide::expanding(&self.publisher.live_text(step, &picture.made)), None)?,
                 false => Look { time: Timestamp::now(), directory: String::new(), file: None },
             };
             attempt.pictures.before.insert(index, look);
@@ -45,7 +45,7 @@ impl Live<'_> {
         let has_jobs = self.queue.jobs.of(attempt.number).next().is_some();
         let deadline = Instant::now() + if has_jobs { LATE_FILE } else { Duration::ZERO };
         for (index, picture) in self.pictures_of(step) {
-            let path = guide::expanding(&self.live_text(step, &picture.made));
+            let path = guide::expanding(&self.publisher.live_text(step, &picture.made));
             let mut look = self.look(&path, attempt.pictures.directory.as_deref())?;
             let directory = attempt.pictures.directory.insert(look.directory.clone()).clone();
             let Some(before) = attempt.pictures.before.get(&index).filter(|_| self.unread(attempt).next().is_none())

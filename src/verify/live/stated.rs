@@ -4,7 +4,7 @@ use super::{Attempt, Live};
 use crate::facts::{self, Choice, SubjectPath};
 use crate::guide::{Step, Target};
 use crate::record::Extent;
-use crate::verify::outcome::Rewrite;
+use crate::verify::rewrite::Rewrite;
 use crate::verify::{Stop, restate};
 
 impl Live<'_> {
@@ -38,16 +38,18 @@ impl Live<'_> {
     }
 
     fn note_reading(&self, attempt: &mut Attempt, said: &str, rewrite: Option<Rewrite>) {
-        attempt.outputs.push(self.redactor.clean(said));
+        attempt.outputs.push(self.publisher.redactor.clean(said));
         attempt.stated.extend(rewrite);
         attempt.evidence.iter_mut().for_each(|evidence| evidence.extent = Extent::Compared);
         attempt.seen.readings += 1;
     }
 
-    /// What `--update` would write for the step's `outputs`. The error says why they cannot fill its targets.
-    pub(super) fn fill_targets(&self, attempt: &Attempt, outputs: &[String]) -> Result<Vec<Rewrite>, String> {
+    /// What `--update` would write for the step's output. The error says why they cannot fill its targets.
+    pub(super) fn fill_targets(&self, attempt: &Attempt) -> Result<Vec<Rewrite>, String> {
         let step = attempt.task.step;
-        let mut rewrites = restate::from_output(step, &outputs.concat(), &self.changing_names(attempt))?;
+        let printed = attempt.printed(&self.queue.jobs);
+        let (output, names) = (self.publisher.published(&printed).concat(), self.publisher.changing_names(&printed));
+        let mut rewrites = restate::from_output(step, &output, &names)?;
         rewrites.extend(attempt.pictures.rewrites(step, !rewrites.is_empty())?);
         Ok(rewrites)
     }

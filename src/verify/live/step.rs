@@ -1,6 +1,6 @@
 //! What each kind of step does.
 
-use super::clock::Clock;
+use crate::verify::jobs::Clock;
 use crate::verify::judge::{Asked, Observation};
 use crate::verify::output::Assertions;
 use std::collections::HashMap;
@@ -8,8 +8,7 @@ use std::time::Duration;
 use std::time::Instant;
 
 use super::command::Input;
-use super::files::{self, Mode, Temporary};
-use super::{Attempt, Live, needs, rehearsal};
+use super::{Attempt, Live, rehearsal};
 use crate::guide::{self, Action, Command, Intent, Move, Need, Prompt, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
 use crate::scheduler::{Scheduler, WORDS, submit_command};
@@ -20,6 +19,8 @@ use crate::verify::jobs::Claim;
 use crate::verify::judge::{Typed, too_large};
 use crate::verify::picture::Pictures;
 use crate::verify::plan::Task;
+use crate::verify::shells::files::{self, Mode, Temporary};
+use crate::verify::shells::needs;
 use crate::verify::{Stop, outcome};
 
 impl<'a> Live<'a> {
@@ -44,7 +45,7 @@ impl<'a> Live<'a> {
         }
         self.terminal()?;
         if self.plan.is_draft() {
-            self.renew_kit()?;
+            self.shells.renew_kit()?;
         }
         attempt.evidence = Some(Evidence { time: outcome::now(), ..Evidence::default() });
         self.locate(attempt);
@@ -64,7 +65,7 @@ impl<'a> Live<'a> {
 
     /// The content of a step that is written to a file.
     fn content(&mut self, step: &Step) -> Result<String, Stop> {
-        let text = self.live_text(step, &step.fence.text());
+        let text = self.publisher.live_text(step, &step.fence.text());
         refusal::written(&text, self.scratch.place().home.is_some())?;
         if let Some(probe) = self.plan.account.profile_probe(&text)
             && let Some(name) = self.terminal()?.ask(&probe)?.text.lines().next()
@@ -94,7 +95,7 @@ impl<'a> Live<'a> {
     }
 
     fn write_file(&mut self, step: &Step, path: &str) -> Result<(), Stop> {
-        let (path, content) = (guide::expanding(&self.live_text(step, path)), self.content(step)?);
+        let (path, content) = (guide::expanding(&self.publisher.live_text(step, path)), self.content(step)?);
         let mode = match (step.options.append, content.starts_with("#!")) {
             (true, _) => Mode::Append,
             (false, true) => Mode::Executable,
@@ -118,7 +119,7 @@ impl<'a> Live<'a> {
                 Some(output) => output.text(),
                 None => step.shown_below(command).join("\n"),
             };
-            let text = self.live_text(step, &command.text);
+            let text = self.publisher.live_text(step, &command.text);
             let typed = Typed {
                 intent: Intent::of(&text, &self.access.config.settings.shells),
                 text,
@@ -136,7 +137,7 @@ impl<'a> Live<'a> {
                 attempt,
                 Input { typed, prompt: Some(&command.prompt), next_prompt, script: None, is_trial: false },
             )?;
-            self.program_prompts.extend(starts.map(str::to_owned));
+            self.shells.program_prompts.extend(starts.map(str::to_owned));
             if !step.options.nowait {
                 self.wait_for_jobs(attempt)?;
             }
@@ -178,10 +179,11 @@ impl<'a> Live<'a> {
         let file = Temporary::write(self.terminal()?, "", name, &content)?;
         for spelling in [format!("{}/{}", self.scratch.home, file.name), format!("./{}", file.name), file.name.clone()]
         {
-            self.redactor
+            self.publisher
+                .redactor
                 .show_as(&spelling, if runner.is_some() { step.file.as_deref().unwrap_or(page) } else { "script" });
         }
-        self.redactor.show_as(&stem, "program");
+        self.publisher.redactor.show_as(&stem, "program");
         let text = match runner {
             None => file.program(&file.name),
             Some(Runner::Kernel) => format!("{} gpu --load {}", needs::runbook_there(), file.path()),
@@ -199,7 +201,7 @@ impl<'a> Live<'a> {
         input.typed.shown = step.output.as_ref().map(crate::page::Fence::text).unwrap_or_default();
         input.script = runner.is_none().then_some(content);
         let ran = self.type_command(attempt, input);
-        self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
+        self.shells.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
         ran?;
         if step.options.nowait { Ok(()) } else { self.wait_for_jobs(attempt) }
     }
@@ -230,7 +232,7 @@ impl<'a> Live<'a> {
                 let command = format!("{} {}", submit_command(scheduler, &script), file.path());
                 self.type_command(attempt, Input::own(command, Status::Exactly(0)))
             };
-            self.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
+            self.shells.terminal.iter_mut().for_each(|terminal| file.remove(terminal));
             submitted?;
         }
         if let Some(command) = rehearsal {
@@ -254,11 +256,16 @@ impl<'a> Live<'a> {
         self.list_before_leaving();
         let mut input = Input { is_trial: true, ..Input::own(scheduler.try_script(file), Status::Exactly(0)) };
         input.typed.intent = Intent::default();
-        let last_to_type = self.last_to_type;
+        let last_to_type = self.queue.last_to_type;
         let tried = self.type_command(attempt, input);
-        self.last_to_type = last_to_type;
+        self.queue.last_to_type = last_to_type;
         tried?;
-        self.insist(attempt, &Claim { expected: 1, ..Claim::of(usize::MAX) }, Instant::now())?;
+        self.queue.insist(
+            self.shells.terminal.as_mut(),
+            &mut attempt.clock,
+            &Claim { expected: 1, ..Claim::of(usize::MAX) },
+            Instant::now(),
+        )?;
         let said = attempt.outputs.last().cloned().unwrap_or_default();
         attempt.seen.trial = Some(self.check_limits(scheduler, script, &said));
         attempt.seen.trial.clone().unwrap_or(Ok(()))?;
@@ -289,7 +296,6 @@ impl<'a> Live<'a> {
             compared: None,
             span: task.step.span.clone(),
             took: Duration::ZERO,
-            was_refused_alone: false,
             failed_tries: Vec::new(),
         };
         attempt.seen.halted = self.run_step(&mut attempt, next).and_then(|()| self.take_pictures(&mut attempt)).err();

@@ -1,17 +1,16 @@
 //! Watches a running command: takes its output, measures its time, and notices when it is only waiting in the queue.
 
-use super::clock::Clock;
+use crate::verify::jobs::Clock;
 use std::time::{Duration, Instant};
 
-use super::queue::Queue;
 use crate::guide::Intent;
 use crate::scheduler::announced_ids;
 use crate::shell::Watcher;
+use crate::verify::Stop;
+use crate::verify::jobs::Queue;
 use crate::verify::jobs::{Claim, Pace, Unlisted};
 use crate::verify::judge::Asked;
 use crate::verify::output::{Assertions, Capture, Redactor};
-use crate::verify::slots::Slot;
-use crate::verify::{Progress, Stop};
 
 const OFTEN: Duration = Duration::from_secs(1);
 /// A shell that has not opened after this long is waiting for something.
@@ -40,8 +39,6 @@ pub struct Watch<'w, 'a> {
     pub redactor: &'w Redactor,
     pub clock: &'w mut Clock<'a>,
     pub queue: &'w mut Queue<'a>,
-    pub progress: &'w dyn Progress,
-    pub slot: &'w Slot<'a>,
     pub claim: &'w Claim,
     pub asked: &'w Asked,
     /// Set if the command may be waiting for a job.
@@ -88,7 +85,7 @@ impl Watch<'_, '_> {
         }
         let mut note = self.queue.jobs.describe(self.claim.attempt);
         if !note.is_empty() {
-            self.slot.release();
+            self.queue.slot.release();
         }
         let has_waited = self.clock.used() > TO_OPEN_A_SHELL;
         if let Some(nesting) = self.nesting.as_ref().filter(|nesting| nesting.opens_shell && has_waited) {
@@ -99,7 +96,7 @@ impl Watch<'_, '_> {
                 .collect::<Vec<_>>()
                 .join(": ");
         }
-        self.progress.note(&self.redactor.clean(&note));
+        self.queue.progress.note(&self.redactor.clean(&note));
         self.queue.check_open_jobs(self.claim.attempt, self.asked)
     }
 }

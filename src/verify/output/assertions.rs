@@ -1,12 +1,21 @@
-//! Checks `expect`, `reject`, `match` and `metric` against output of any size.
+//! Searches output of any size for what `expect`, `reject`, `match` and `metric` name.
 
-use std::collections::BTreeMap;
-
-use crate::guide::Options;
+use crate::guide::{Metric, Options};
 
 const WINDOW: usize = 4 << 20;
 /// In output larger than the window, a match longer than this can be missed.
 const OVERLAP: usize = 64 << 10;
+
+/// What the whole output has, and what it lacks.
+#[derive(Clone, Debug, Default)]
+pub struct Found {
+    pub rejected: Option<String>,
+    /// The first `expect` and the first `match` that it lacks.
+    pub missing: Option<String>,
+    pub unmatched: Option<String>,
+    /// Each metric, with its key and its first match.
+    pub metrics: Vec<(Metric, String, Option<String>)>,
+}
 
 #[derive(Clone)]
 pub struct Assertions<'a> {
@@ -64,28 +73,26 @@ impl<'a> Assertions<'a> {
         }
     }
 
-    /// The metrics found, and the first assertion that does not hold.
-    pub fn judge(&mut self) -> (BTreeMap<String, f64>, Option<String>) {
+    pub fn found(&mut self) -> Found {
         self.search();
-        let mut objections: Vec<String> =
-            self.rejected.iter().map(|text| format!("the output holds `{text}`")).collect();
-        let missing = self.options.expect.iter().zip(&self.expected).filter(|(_, found)| !**found);
-        objections.extend(missing.map(|(text, _)| format!("the output lacks `{text}`")));
-        let unmatched = self.options.matches.iter().zip(&self.matched).filter(|(_, found)| !**found);
-        objections.extend(unmatched.map(|(pattern, _)| format!("the output does not match `{pattern}`")));
-        let mut metrics = BTreeMap::new();
-        for ((metric, key), number) in self.options.metrics.iter().zip(self.options.metric_keys()).zip(&self.numbers) {
-            match number.as_ref().map(|text| (text, text.trim().parse::<f64>())) {
-                Some((_, Ok(value))) if value.is_finite() => {
-                    metrics.insert(key, value);
-                    objections.extend(metric.objection(value));
-                }
-                Some((text, _)) => objections.push(format!("{} is `{text}`, which is no number", metric.name)),
-                None => {
-                    objections.push(format!("the output has no {}: nothing matches `{}`", metric.name, metric.pattern))
-                }
-            }
+        let (options, lacking) = (self.options, |found: &[bool]| found.iter().position(|found| !found));
+        let metrics = options.metrics.iter().zip(options.metric_keys()).zip(&self.numbers);
+        Found {
+            rejected: self.rejected.map(str::to_owned),
+            missing: lacking(&self.expected).map(|index| options.expect[index].clone()),
+            unmatched: lacking(&self.matched).map(|index| options.matches[index].to_string()),
+            metrics: metrics.map(|((metric, key), text)| (metric.clone(), key, text.clone())).collect(),
         }
-        (metrics, objections.into_iter().next())
+    }
+}
+
+impl Found {
+    /// The metrics that are numbers, by their keys.
+    pub fn values(&self) -> impl Iterator<Item = (String, f64)> {
+        self.metrics.iter().filter_map(|(_, key, text)| Some((key.clone(), Self::number(text.as_ref()?)?)))
+    }
+
+    pub fn number(text: &str) -> Option<f64> {
+        text.trim().parse().ok().filter(|value: &f64| value.is_finite())
     }
 }

@@ -5,7 +5,7 @@ mod redact;
 pub mod secret;
 mod trouble;
 
-pub use assertions::Assertions;
+pub use assertions::{Assertions, Found};
 pub use redact::Redactor;
 pub use trouble::Trouble;
 

@@ -46,7 +46,7 @@ const DROPPED: [&str; 9] = [
 const TURNED_AWAY: [&str; 3] = ["Permission denied (", "Host key verification failed", "Could not resolve hostname"];
 
 /// The first line of output with each kind of error.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trouble {
     /// "command not found", from the interactive shell itself.
     pub missing_command: Option<String>,

@@ -1,7 +1,7 @@
 //! Makes and removes a run's directory. This is done in the login node's shell, because a profile or `setup` may say
 //! where it goes.
 
-use crate::shell::quote;
+use crate::shell::{quote, script};
 use crate::verify::account::Account;
 use crate::verify::{Access, Stop, kit};
 
@@ -45,4 +45,10 @@ pub fn close(access: &Access, directory: &str, keep: bool) -> Result<(), Stop> {
         kit::remove()
     );
     access.on_host(&script).map(drop)
+}
+
+/// A script that ends the processes which a run has left behind.
+pub fn end_processes(run: &str, session: Option<u32>) -> String {
+    let session = session.map(|id| id.to_string()).unwrap_or_default();
+    script(include_str!("end_processes.bash"), &[("run", run), ("session", &session)])
 }

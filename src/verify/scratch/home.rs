@@ -1,8 +1,7 @@
 //! The scratch home that one part of a guide runs in.
 
 use super::directory::Made;
-use super::directory::{self, close};
-use super::end_processes;
+use super::directory::{self, close, end_processes};
 use super::ledger::Ledger;
 use crate::config::Home;
 use crate::names::last_part;

@@ -4,9 +4,8 @@ mod directory;
 mod home;
 mod ledger;
 mod orphans;
-mod processes;
 
 pub use directory::DEFAULT_WORKDIR;
+pub use directory::end_processes;
 pub use home::Scratch;
 pub use orphans::prepare;
-pub use processes::end_processes;

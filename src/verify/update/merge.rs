@@ -6,7 +6,7 @@ use crate::config::Config;
 use crate::guide::{Form, Guide, Step, Target, remarks};
 use crate::page::{Emphasis, Source, Writer};
 use crate::verify::compare::{Names, Rules, agrees, remarks_in};
-use crate::verify::outcome::Rewrite;
+use crate::verify::rewrite::Rewrite;
 
 /// What to do with one piece of new output, on the page as it is now.
 #[derive(Debug, PartialEq, Eq)]

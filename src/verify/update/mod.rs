@@ -14,13 +14,12 @@ mod weave;
 use std::collections::{HashMap, HashSet};
 
 use super::compare::{Kind, Names};
-use super::outcome::Rewrite;
+use super::rewrite::Rewrite;
 use super::{Plan, StepOutcome, Trial};
 use crate::atomic;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
-pub use crate::page::INDENT;
 use crate::page::Source;
 use crate::record::{Store, Verdict};
 use merge::Merge;

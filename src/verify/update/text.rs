@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Step};
 use crate::page::{Edit, Emphasis, Fence, Output, Source, Writer};
-use crate::verify::outcome::Rewrite;
+use crate::verify::rewrite::Rewrite;
 
 /// `rewrites` are in the order of the page.
 pub fn edits(config: &Config, source: &Source, rewrites: &[(&Step, &Rewrite)]) -> Result<Vec<Edit>> {

@@ -2,7 +2,7 @@
 
 use crate::record::Machine;
 use crate::scheduler::Scheduler;
-use crate::verify::jobs::Origin;
+use crate::verify::origin::Origin;
 
 pub struct Facts {
     pub origin: Origin,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tracing::debug;
 
 use super::facts::Facts;
-use crate::shell::{Ending, Environment, Level, Reply, Session, quote};
+use crate::shell::{Ending, Environment, Level, Reply, Session, quote, script};
 use crate::verify::judge::{Place, loss};
 use crate::verify::scratch::{self, Scratch};
 use crate::verify::{Access, Stop, kit, signals};
@@ -14,14 +14,14 @@ pub struct Terminal {
     pub session: Session,
     pub(super) facts: HashMap<u32, Facts>,
     /// The id of the shell that the guide should be in. If another shell is the innermost, nothing may be typed.
-    pub(super) expected: u32,
+    pub expected: u32,
     pub(super) over_ssh: bool,
     /// The id of the shell that runbook started.
     first: u32,
     /// The ids of the shells that were opened by ssh, on the way to the expected one.
     by_ssh: Vec<u32>,
     /// A pattern for the names of the variables that may hold a secret.
-    pub(super) secret_names: String,
+    pub secret_names: String,
 }
 
 impl Terminal {
@@ -121,6 +121,11 @@ impl Terminal {
     pub fn glance(&mut self, script: &str) -> Result<String, Stop> {
         self.take_back()?;
         self.session.glance(script).map(|reply| reply.text).map_err(|ending| self.loss(&ending))
+    }
+
+    /// Whether each of these commands is the system's own, and no wrapper or function that has its name.
+    pub fn are_plain(&mut self, names: &str) -> bool {
+        self.ask(&script(include_str!("plain.bash"), &[("names", names)])).is_ok_and(|reply| reply.status == 0)
     }
 
     /// Ends a program that waits at its own prompt, so that the shell is free.

@@ -5,16 +5,11 @@ use serde::Deserialize;
 use super::terminal::Terminal;
 use crate::guide::Need;
 use crate::scheduler::WORDS;
-use crate::shell::quote;
+use crate::shell::{quote, script};
 use crate::verify::{Access, Stop};
 
-/// The GPU check for a node without runbook. nvidia-smi ignores `CUDA_VISIBLE_DEVICES`, so it is told which devices to
-/// list.
-const WITHOUT_RUNBOOK: &str = r#"[[ ${CUDA_VISIBLE_DEVICES-all} =~ ^[0-9aGM] ]] &&
-nvidia-smi --query-gpu=name,driver_version --format=csv,noheader ${CUDA_VISIBLE_DEVICES:+-i "$CUDA_VISIBLE_DEVICES"}"#;
-
 pub fn holds(need: &Need, terminal: &mut Terminal, access: &Access) -> Result<bool, Stop> {
-    let script = match need {
+    let test = match need {
         Need::Provided(word) => return Ok(access.cluster.provides.contains(word)),
         Need::Gpus(count) => return Ok(count_gpus(terminal, access)? >= *count),
         Need::Command(name) => format!("type -- {}", quote(name)),
@@ -32,7 +27,7 @@ pub fn holds(need: &Need, terminal: &mut Terminal, access: &Access) -> Result<bo
             _ => return Ok(false),
         },
     };
-    Ok(terminal.ask(&script)?.status == 0)
+    Ok(terminal.ask(&test)?.status == 0)
 }
 
 /// A shell expression for a runbook binary that the guide's shell can run. It is empty if there is none.
@@ -52,8 +47,8 @@ pub fn count_gpus(terminal: &mut Terminal, access: &Access) -> Result<usize, Sto
     let (gpus, driver) = match known {
         Some(known) => known,
         None => {
-            let probe = format!(r#"if [[ -n $runbook ]]; then "$runbook" gpu --probe; else {WITHOUT_RUNBOOK}; fi"#);
-            let reply = terminal.ask(&format!("runbook={}; {probe}", runbook_there()))?;
+            let own = format!("{}/runbook", own_directory().unwrap_or_default());
+            let reply = terminal.ask(&script(include_str!("gpus.bash"), &[("own", &own)]))?;
             if reply.status == 0 { parse(&reply.text) } else { (Vec::new(), None) }
         }
     };

@@ -6,7 +6,7 @@ use super::terminal::Terminal;
 use crate::record::Machine;
 use crate::scheduler::{Kind, WORDS, detect, recognise};
 use crate::shell::without_comments;
-use crate::verify::jobs::Origin;
+use crate::verify::origin::Origin;
 use crate::verify::{Access, Stop};
 use std::time::Instant;
 

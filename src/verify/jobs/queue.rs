@@ -9,21 +9,23 @@ use std::time::{Duration, Instant};
 
 use tracing::debug;
 
-use super::facts::Facts;
-use super::terminal::Terminal;
+use super::{Claim, JobTracker, Listing, Own, Pace, Unlisted};
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
-use crate::verify::jobs::{Claim, JobTracker, Listing, Own, Pace, Unlisted};
 use crate::verify::judge::{Asked, judge_state};
 use crate::verify::scratch::Scratch;
-use crate::verify::{Access, Stop, kit};
+use crate::verify::shells::{Facts, Terminal};
+use crate::verify::slots::Slot;
+use crate::verify::{Access, Progress, Stop, kit};
 
 /// How long cancelled jobs are given to leave the queue.
 const CANCELLING: Duration = Duration::from_secs(15);
 
 pub struct Queue<'a> {
-    access: &'a Access<'a>,
+    pub(super) access: &'a Access<'a>,
     scratch: &'a Scratch,
+    pub slot: &'a Slot<'a>,
+    pub progress: &'a dyn Progress,
     pub jobs: JobTracker,
     /// The login node's scheduler, and its controller.
     at_login: Option<(&'static dyn Scheduler, String)>,
@@ -34,6 +36,12 @@ pub struct Queue<'a> {
     expects_jobs: bool,
     /// Why the last query failed, if it did.
     pub last_error: Option<String>,
+    /// True once a command has shown a sign of a job.
+    pub has_submitted: bool,
+    /// True once a command has been put in the background, where it may submit a job at any time.
+    pub has_background: bool,
+    /// The last attempt that typed a command. A job that no command accounts for is assigned to this attempt.
+    pub last_to_type: usize,
 }
 
 struct Channel<'c> {
@@ -53,16 +61,21 @@ impl Channel<'_> {
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(access: &'a Access<'a>, scratch: &'a Scratch) -> Self {
+    pub fn new(access: &'a Access<'a>, scratch: &'a Scratch, slot: &'a Slot<'a>, progress: &'a dyn Progress) -> Self {
         Self {
             access,
             scratch,
+            slot,
+            progress,
             jobs: JobTracker::new(&scratch.directory),
             at_login: None,
             user: String::new(),
             clusters: Vec::new(),
             expects_jobs: false,
             last_error: None,
+            has_submitted: false,
+            has_background: false,
+            last_to_type: 0,
         }
     }
 
@@ -71,6 +84,13 @@ impl<'a> Queue<'a> {
         self.user.clone_from(&facts.user);
         if is_first {
             self.at_login = facts.scheduler.map(|scheduler| (scheduler, facts.controller.clone()));
+        }
+    }
+
+    /// `open` are the session ids of the shells that are still open.
+    pub fn note_closed_shells(&mut self, open: &[u32]) {
+        for origin in self.jobs.origins.iter_mut().filter(|origin| !open.contains(&origin.session)) {
+            origin.until = origin.until.or(Some(origin.now()));
         }
     }
 
@@ -242,7 +262,7 @@ impl<'a> Queue<'a> {
 
 impl Own {
     /// An observation of the job that holds only what the scheduler says of it.
-    pub(super) fn seen(&self) -> JobSeen {
+    pub fn seen(&self) -> JobSeen {
         JobSeen {
             job: self.job.clone(),
             is_cancelled: self.cancelled,

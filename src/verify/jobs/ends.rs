@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::terminal::Terminal;
 use crate::shell::quote;
 use crate::verify::kit;
+use crate::verify::shells::Terminal;
 
 /// Each look may be a request to a shared file system.
 const BETWEEN_LOOKS: (Duration, Duration) = (Duration::from_millis(25), Duration::from_secs(1));

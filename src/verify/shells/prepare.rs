@@ -4,27 +4,30 @@ use super::files::{self, Mode};
 use super::needs::own_directory;
 use super::state::Login;
 use super::terminal::Terminal;
-use super::{Live, equip};
+use super::{Shells, equip};
 use crate::shell::{LoginSpec, quote};
 use crate::verify::account::{Account, Given};
 use crate::verify::output::Trouble;
-use crate::verify::{Stop, kit};
+use crate::verify::{Redactor, Stop, kit};
 
-impl Live<'_> {
+impl Shells<'_> {
     /// Sets up the innermost shell, which has just opened.
-    pub(super) fn prepare(&mut self, login: Login) -> Result<(), Stop> {
+    pub fn prepare(&mut self, login: Login, redactor: &mut Redactor) -> Result<(), Stop> {
         let (access, by_ssh) = (self.access, login == Login::Nested { by_ssh: true });
         self.terminal.iter_mut().for_each(|terminal| terminal.enter(by_ssh));
-        let kit =
-            if matches!(login, Login::Nested { .. }) { self.prepare_nested(by_ssh) } else { self.log_in_to(login) }?;
+        let kit = if matches!(login, Login::Nested { .. }) {
+            self.prepare_nested(by_ssh, redactor)
+        } else {
+            self.log_in_to(login, redactor)
+        }?;
         self.open_terminal()?.survey(access, by_ssh)?;
         self.watch_shell(kit)
     }
 
     /// Returns the kit's directory.
-    fn prepare_nested(&mut self, by_ssh: bool) -> Result<String, Stop> {
+    fn prepare_nested(&mut self, by_ssh: bool, redactor: &mut Redactor) -> Result<String, Stop> {
         self.open_terminal()?.source(&format!("{}\ntrue", LoginSpec::nested()))?;
-        let kit = self.bring_kit(by_ssh)?;
+        let kit = self.bring_kit(by_ssh, redactor)?;
         // A shell that began in the real home has read the real profile, so the guide's is due.
         let script = format!(
             "{} && __rb_each=$__rb_has_moved && {{ {}\n{}; [[ -z $__rb_each ]] || {}; }}",
@@ -37,10 +40,10 @@ impl Live<'_> {
     }
 
     /// Returns the kit's directory.
-    fn log_in_to(&mut self, login: Login) -> Result<String, Stop> {
+    fn log_in_to(&mut self, login: Login, redactor: &mut Redactor) -> Result<String, Stop> {
         let (access, has_own_home) = (self.access, self.scratch.place().home.is_some());
         let site = self.read_sites_profile()?;
-        let kit = self.bring_kit(false)?;
+        let kit = self.bring_kit(false, redactor)?;
         let (script, settle) =
             (format!("{} && {{ {}\n}}", Account::FIRST_LOGIN, self.find_runbook()), self.plan.account.settle());
         let terminal = self.open_terminal()?;

@@ -1,7 +1,7 @@
 //! Keeps the notes that the watching traps have sent, by the command or the job that they are about.
 
+use super::note::{Body, Label, Note, Submission};
 use crate::scheduler::{Job, JobId};
-use crate::verify::inside::{Body, Label, Note, Submission};
 use std::collections::HashMap;
 
 #[derive(Default)]
@@ -14,13 +14,20 @@ pub struct Notes {
     pub submissions: Vec<Submission>,
     /// Why the last login could not set up the guide's account.
     pub obstacle: Option<String>,
+    /// How many commands have been typed. Each has its number as its label.
+    pub commands: usize,
+    /// The typed commands that define functions.
+    pub functions: String,
+    /// True once a command has been put in the background.
+    pub has_children: bool,
     /// The note that says that another could not be written. That one may have been any job's.
     loss: Option<Note>,
 }
 
 impl Notes {
-    /// A note that does not say where it is from is counted against the `current` command.
-    pub fn add(&mut self, note: Note, current: usize) {
+    /// A note that does not say where it is from is counted against the current command.
+    pub fn add(&mut self, note: Note) {
+        let current = self.commands;
         let submission = note.submission().cloned();
         if note.body == Body::Lost {
             self.loss = Some(note.clone());
