@@ -133,7 +133,7 @@ impl Night<'_> {
         let branches = Branches::collect(git, &Config::load(&git.root)?)?;
         let load = || {
             let mut config = Config::load(&git.root)?;
-            // A nightly on `local` is no trial.
+            // A nightly on `local` is no run.
             if branches.clusters.contains_key(LOCAL) {
                 config.settings.cluster.entry(LOCAL.to_owned()).or_default();
             }

@@ -75,9 +75,9 @@ pub struct Args {
     /// For `nightly`: a project with no step to run is no error
     #[arg(long, hide = true)]
     if_any: bool,
-    /// Inside a job of --in-job: hand the trial back in this file, and write nothing else
+    /// Inside a job of --in-job: hand the run back in this file, and write nothing else
     #[arg(long, hide = true)]
-    trial: Option<ReportFile>,
+    result: Option<ReportFile>,
 }
 
 fn fill(text: &str) -> Result<(String, String), &'static str> {
@@ -114,11 +114,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         return Ok(exit_of(&outcomes));
     }
     signals::catch()?;
-    if let (Some(file), [plan]) = (&args.trial, &plans[..]) {
-        let trial = verify::run(&access, plan, &display.piece(0, &plan.guide.path, Some(&args.cluster)));
+    if let (Some(file), [plan]) = (&args.result, &plans[..]) {
+        let guide_run = verify::run(&access, plan, &display.piece(0, &plan.guide.path, Some(&args.cluster)));
         // If the directory has gone, so has the run that wanted this.
         if file.path().with_file_name("").exists() {
-            file.write(&serde_json::json!(trial).to_string())?;
+            file.write(&serde_json::json!(guide_run).to_string())?;
         }
         return Ok(Exit::Success);
     }
@@ -143,7 +143,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !outcomes.is_empty() || args.stale {
         display.sum_up(run, began.elapsed().as_secs_f64());
     }
-    if args.until.is_none() && outcomes.iter().any(|outcome| !outcome.trials.is_empty()) && run.signal.is_none() {
+    if args.until.is_none() && outcomes.iter().any(|outcome| !outcome.runs.is_empty()) && run.signal.is_none() {
         // Cargo sets this for the program that it runs.
         let here = if std::env::var_os("CARGO_MANIFEST_DIR").is_some() {
             " (here: `cargo run --release -- serve`)"
@@ -214,7 +214,7 @@ impl Args {
                 found += usize::from(guide.is_some());
                 let due = guide.filter(|(_, guide)| self.is_due(config, guide, nodes));
                 let plan = due.map(|(source, guide)| Plan::new(access, request, source, guide)).transpose()?;
-                if let Some(plan) = plan.as_ref().filter(|_| !self.dry_run && !self.watch && self.trial.is_none()) {
+                if let Some(plan) = plan.as_ref().filter(|_| !self.dry_run && !self.watch && self.result.is_none()) {
                     plan.check_record(access)?.iter().for_each(Diagnostic::print);
                 }
                 Ok(plan)

@@ -8,7 +8,7 @@ use crate::config;
 use crate::diagnostic::Result;
 use crate::page::Source;
 use crate::report::Display;
-use crate::verify::{Access, Audience, Draft, Outcome, Plan, Trial, signals};
+use crate::verify::{Access, Audience, Draft, GuideRun, Outcome, Plan, signals};
 
 /// The page is polled, because a shared file system sends no events for an edit on another machine.
 const POLL: Duration = Duration::from_millis(25);
@@ -25,9 +25,9 @@ pub fn run<'a>(
 ) -> Exit {
     let (path, cluster) = (first.guide.path.clone(), &access.cluster.name);
     let (file, progress) = (access.config.root.join(&path), display.piece(0, &path, Some(cluster)));
-    let show = |trial: Trial, source: &Source| {
+    let show = |guide_run: GuideRun, source: &Source| {
         let outcome =
-            Outcome { path: path.clone(), cluster: cluster.clone(), trials: vec![trial], ..Outcome::default() };
+            Outcome { path: path.clone(), cluster: cluster.clone(), runs: vec![guide_run], ..Outcome::default() };
         display.conclude(0, &outcome, source);
         outcome
     };

@@ -4,14 +4,14 @@ use super::style::{DIM, paint};
 use crate::diagnostic::Diagnostic;
 use crate::page::Source;
 use crate::record::Verdict;
-use crate::verify::{StepOutcome, Trial};
+use crate::verify::{GuideRun, StepOutcome};
 
 const LAST_LINES: usize = 20;
 
-pub fn of_trial(trial: &Trial, source: &Source) -> Vec<String> {
+pub fn of_run(guide_run: &GuideRun, source: &Source) -> Vec<String> {
     let mut lines = Vec::new();
-    for step in &trial.steps {
-        let on = trial.node.as_ref().map(|node| format!("on {node}: ")).unwrap_or_default();
+    for step in &guide_run.steps {
+        let on = guide_run.node.as_ref().map(|node| format!("on {node}: ")).unwrap_or_default();
         let reason = format!("{on}{}", step.record.reason.as_deref().unwrap_or_default());
         let (heading, body) = match step.record.verdict {
             Verdict::Fail => (Diagnostic::error(reason), end_of_output(step)),
@@ -26,7 +26,7 @@ pub fn of_trial(trial: &Trial, source: &Source) -> Vec<String> {
         lines.push(format!("\n{}", heading.at(source.place(step.span.clone())).styled()));
         lines.extend(body);
     }
-    lines.extend(trial.kept_homes.iter().map(|home| format!("  its scratch home is kept: {home}")));
+    lines.extend(guide_run.kept_homes.iter().map(|home| format!("  its scratch home is kept: {home}")));
     lines
 }
 

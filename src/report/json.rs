@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::Run;
 use crate::record::{FailedTry, GuideVerdict};
-use crate::verify::{Outcome, StepOutcome, Trial};
+use crate::verify::{GuideRun, Outcome, StepOutcome};
 
 const FORMAT: u32 = 1;
 
 pub fn of(Run { outcomes, signal }: Run) -> String {
-    let has_error = outcomes.iter().any(|outcome| outcome.trials.is_empty());
-    let steps = outcomes.iter().flat_map(|outcome| &outcome.trials).flat_map(|trial| &trial.steps);
+    let has_error = outcomes.iter().any(|outcome| outcome.runs.is_empty());
+    let steps = outcomes.iter().flat_map(|outcome| &outcome.runs).flat_map(|guide_run| &guide_run.steps);
     let verdict = if has_error {
         GuideVerdict::Fail
     } else {
@@ -23,24 +23,24 @@ pub fn of(Run { outcomes, signal }: Run) -> String {
 
 /// Returns an entry for each run of the guide, or a single entry if it could not start.
 fn entries(outcome: &Outcome) -> Vec<Value> {
-    let entry = |trial: Option<&Trial>| {
+    let entry = |guide_run: Option<&GuideRun>| {
         json!({
             "path": outcome.path,
             "cluster": outcome.cluster,
             "owners": outcome.owners,
-            "node": trial.and_then(|trial| trial.node.as_ref()),
-            "verdict": trial.map_or(GuideVerdict::Fail, Trial::verdict),
+            "node": guide_run.and_then(|guide_run| guide_run.node.as_ref()),
+            "verdict": guide_run.map_or(GuideVerdict::Fail, GuideRun::verdict),
             "error": outcome.error.as_ref().or(outcome.refusal.as_ref()).map(|error| &error.message),
-            "flaky": trial.is_some_and(Trial::is_flaky),
+            "flaky": guide_run.is_some_and(GuideRun::is_flaky),
             "updated": outcome.updated,
-            "seconds": trial.map_or(0.0, |trial| trial.seconds),
-            "steps": trial.iter().flat_map(|trial| &trial.steps).map(step).collect::<Vec<_>>(),
+            "seconds": guide_run.map_or(0.0, |guide_run| guide_run.seconds),
+            "steps": guide_run.iter().flat_map(|guide_run| &guide_run.steps).map(step).collect::<Vec<_>>(),
         })
     };
-    if outcome.trials.is_empty() {
+    if outcome.runs.is_empty() {
         vec![entry(None)]
     } else {
-        outcome.trials.iter().map(|trial| entry(Some(trial))).collect()
+        outcome.runs.iter().map(|guide_run| entry(Some(guide_run))).collect()
     }
 }
 

@@ -20,12 +20,12 @@ pub(super) fn opens(text: &str) -> bool {
 pub fn of(Run { outcomes, signal }: Run) -> Result<String> {
     let mut report = Report::new(NAME);
     for outcome in outcomes {
-        for trial in &outcome.trials {
+        for guide_run in &outcome.runs {
             let mut suite =
-                TestSuite::new(format!("{} on {}", outcome.path, trial.node.as_ref().unwrap_or(&outcome.cluster)));
+                TestSuite::new(format!("{} on {}", outcome.path, guide_run.node.as_ref().unwrap_or(&outcome.cluster)));
             suite
-                .set_time(Duration::from_secs_f64(trial.seconds))
-                .add_test_cases(trial.steps.iter().map(|step| case(&outcome.path, step)));
+                .set_time(Duration::from_secs_f64(guide_run.seconds))
+                .add_test_cases(guide_run.steps.iter().map(|step| case(&outcome.path, step)));
             suite.add_properties(outcome.owners.iter().map(|owner| ("owner", owner.as_str())));
             report.add_test_suite(suite);
         }

@@ -90,10 +90,15 @@ impl Display {
 
     /// Sums up one run under `--watch`. If an allocation is being kept, `idle` says for how long.
     pub fn await_save(&self, outcome: &Outcome, progress: &dyn Progress, idle: Option<config::Duration>) {
-        let result = match outcome.trials.iter().find(|trial| !trial.steps.is_empty()) {
-            Some(trial) => {
-                let verdict = trial.verdict().name();
-                format!("{}, {} in {}", paint(verdict, verdict), count(trial.steps.len(), "step"), took(trial.seconds))
+        let result = match outcome.runs.iter().find(|guide_run| !guide_run.steps.is_empty()) {
+            Some(guide_run) => {
+                let verdict = guide_run.verdict().name();
+                format!(
+                    "{}, {} in {}",
+                    paint(verdict, verdict),
+                    count(guide_run.steps.len(), "step"),
+                    took(guide_run.seconds)
+                )
             }
             None => "no step has changed".to_owned(),
         };
@@ -107,12 +112,12 @@ impl Display {
     /// Prints the last line of a run, with the count of each verdict.
     pub fn sum_up(&self, Run { outcomes, signal }: Run, seconds: f64) {
         let steps: Vec<&StepOutcome> =
-            outcomes.iter().flat_map(|outcome| &outcome.trials).flat_map(|trial| &trial.steps).collect();
+            outcomes.iter().flat_map(|outcome| &outcome.runs).flat_map(|guide_run| &guide_run.steps).collect();
         let tally = Verdict::ALL.map(|verdict| {
             let number = steps.iter().filter(|step| step.record.verdict == verdict).count();
             paint(if number > 0 { verdict.name() } else { "" }, &format!("{number} {}", verdict.name()))
         });
-        let unstarted = outcomes.iter().filter(|outcome| outcome.trials.is_empty()).count();
+        let unstarted = outcomes.iter().filter(|outcome| outcome.runs.is_empty()).count();
         let unstarted = if unstarted > 0 {
             paint("error", &format!("; {} could not start", count(unstarted, "guide")))
         } else {
@@ -154,10 +159,10 @@ impl Audience for Display {
     }
 
     fn conclude(&self, place: usize, outcome: &Outcome, source: &Source) {
-        let mut lines = Vec::from_iter(outcome.trials.iter().flat_map(|trial| details::of_trial(trial, source)));
+        let mut lines = Vec::from_iter(outcome.runs.iter().flat_map(|guide_run| details::of_run(guide_run, source)));
         lines.extend(outcome.changes.iter().map(|change| format!("  since its last pass: {change}")));
         lines.extend(outcome.updated.then(|| format!("  updated {}", outcome.path)));
-        let warnings = outcome.trials.iter().flat_map(|trial| &trial.warnings).map(Diagnostic::warning);
+        let warnings = outcome.runs.iter().flat_map(|guide_run| &guide_run.warnings).map(Diagnostic::warning);
         let diagnostics = warnings.chain(outcome.refusal.clone()).chain(outcome.error.clone());
         let lines = lines.into_iter().chain([String::new()]).map(Line::Text);
         self.log(place, lines.chain(diagnostics.map(Line::Diagnostic)).collect(), true);

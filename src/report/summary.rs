@@ -7,7 +7,7 @@ use regex::Regex;
 use super::Run;
 use super::style::{count, interruption};
 use crate::record::{GuideVerdict, Verdict};
-use crate::verify::{Outcome, StepOutcome, Trial};
+use crate::verify::{GuideRun, Outcome, StepOutcome};
 
 /// GitHub cuts the text of a pull request at 65,536 characters.
 const LONGEST: usize = 60_000;
@@ -69,7 +69,7 @@ pub(super) fn opens(text: &str) -> bool {
 
 fn section_of(outcome: &Outcome) -> Option<&'static str> {
     let had_failed = outcome.previous == Some(GuideVerdict::Fail);
-    let mut culprits = outcome.trials.iter().filter_map(Trial::culprit);
+    let mut culprits = outcome.runs.iter().filter_map(GuideRun::culprit);
     let is_interrupted = |step: &StepOutcome| step.record.reason.as_deref() == Some("interrupted");
     Some(match outcome.verdict() {
         None => "Could not start",
@@ -78,7 +78,7 @@ fn section_of(outcome: &Outcome) -> Option<&'static str> {
         Some(GuideVerdict::Unavailable) if culprits.all(is_interrupted) => "Interrupted",
         Some(GuideVerdict::Unavailable) => "Cluster unavailable",
         Some(GuideVerdict::Drift) => "Drifted",
-        Some(_) if outcome.trials.iter().any(Trial::is_flaky) => "Flaky",
+        Some(_) if outcome.runs.iter().any(GuideRun::is_flaky) => "Flaky",
         Some(GuideVerdict::Pass | GuideVerdict::Partial) if had_failed => "Recovered",
         Some(_) if outcome.updated => "Updated",
         Some(_) => return None,
@@ -94,9 +94,9 @@ fn entry(outcome: &Outcome) -> String {
         let _ = write!(text, ": {}", plain(&error.message));
     }
     text.push('\n');
-    for trial in &outcome.trials {
-        let on = trial.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
-        if let Some(step) = trial.culprit() {
+    for guide_run in &outcome.runs {
+        let on = guide_run.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
+        if let Some(step) = guide_run.culprit() {
             let _ = writeln!(
                 text,
                 "  - line {}{on}: {}",
@@ -104,14 +104,14 @@ fn entry(outcome: &Outcome) -> String {
                 plain(step.record.reason.as_deref().unwrap_or_default())
             );
         }
-        for step in trial.steps.iter().filter(|step| step.record.is_flaky()) {
+        for step in guide_run.steps.iter().filter(|step| step.record.is_flaky()) {
             for (number, failed) in (1..).zip(step.record.failed_tries()) {
                 let _ =
                     writeln!(text, "  - line {}{on}: try {number} failed: {}", step.record.line, plain(&failed.reason));
             }
         }
         let is_news = |verdict| verdict == Verdict::Drift || outcome.updated;
-        for step in trial.steps.iter().filter(|step| !step.rewrites.is_empty() && is_news(step.record.verdict)) {
+        for step in guide_run.steps.iter().filter(|step| !step.rewrites.is_empty() && is_news(step.record.verdict)) {
             let diff: String = step.diff().iter().map(|line| format!("    {line}\n")).collect();
             let fence = "`".repeat(diff.split(|c| c != '`').map(str::len).max().unwrap_or_default().max(2) + 1);
             let _ = write!(text, "  - line {}{on}:\n    {fence}diff\n{diff}    {fence}\n", step.record.line);
@@ -123,9 +123,9 @@ fn entry(outcome: &Outcome) -> String {
 /// Lists a guide's warnings. The text is empty if it has none.
 fn warnings(outcome: &Outcome) -> String {
     let mut text = String::new();
-    for trial in &outcome.trials {
-        let on = trial.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
-        for step in &trial.steps {
+    for guide_run in &outcome.runs {
+        let on = guide_run.node.as_ref().map(|node| format!(" on {node}")).unwrap_or_default();
+        for step in &guide_run.steps {
             for warning in step.record.warnings() {
                 let _ = writeln!(text, "  - the step at line {}{on}: {}", step.record.line, plain(warning));
             }

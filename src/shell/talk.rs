@@ -74,7 +74,7 @@ impl Session {
 
     /// Runs builtins that change nothing, and returns their output but not their exit code. Unlike [`Self::ask`] it
     /// starts no subshell, which would take ten times as long.
-    pub fn glance(&mut self, script: &str) -> Result<Reply, Ending> {
+    pub fn ask_builtins(&mut self, script: &str) -> Result<Reply, Ending> {
         self.reply(|session, said| session.call("__rb_glance", script, said))
     }
 
@@ -93,7 +93,7 @@ impl Session {
         let values = if words.is_empty() {
             words
         } else {
-            self.glance(&format!(r"builtin printf '%s\n'{words}")).unwrap_or_default().text
+            self.ask_builtins(&format!(r"builtin printf '%s\n'{words}")).unwrap_or_default().text
         };
         let pairs = values.lines().filter_map(|line| line.split_once('='));
         pairs.map(|(name, value)| (name.to_owned(), value.replace(LINE_BREAK, "\n"))).collect()

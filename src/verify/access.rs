@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Stop;
-use super::jobs::Board;
+use super::jobs::SharedListing;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::{Job, Resources, Scheduler};
@@ -24,7 +24,7 @@ pub struct Access<'a> {
     pub cluster: Cluster,
     pub(super) login: LoginSpec,
     pub(super) host: Host,
-    pub(super) board: Board,
+    pub(super) listings: SharedListing,
     /// Why a login failed. No other login is tried after that.
     pub(super) refused: OnceLock<String>,
     /// The part that holds this is the next to submit again a job that the account had no room for.
@@ -40,13 +40,13 @@ impl<'a> Access<'a> {
         let cluster = config.cluster(name)?;
         let login = LoginSpec::of(&cluster);
         let host = Host::new(Route::to(&cluster)?, format!("{OUT_OF_ANY_GUIDE}\n{}", login.as_the_caller()));
-        let board = Board::new(cluster.query_interval.map(|interval| interval.0));
+        let listings = SharedListing::new(cluster.query_interval.map(|interval| interval.0));
         Ok(Self {
             config,
             cluster,
             login,
             host,
-            board,
+            listings,
             refused: OnceLock::new(),
             refused_jobs: Mutex::default(),
             gpus: Mutex::default(),

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 
 use super::compare::{Kind, Names, Rules, agrees};
 use super::jobs::PageIds;
-use super::output::{Redactor, Trouble, shorten};
+use super::output::{ErrorsInOutput, Redactor, shorten};
 use super::restate;
 use super::rewrite::Rewrite;
 use super::update::{edited, edits};
@@ -146,7 +146,7 @@ pub fn output(bytes: &[u8]) {
     let mut ids = PageIds::default();
     ids.learn(shown, live, |_| true);
     let _ = (ids.to_live(shown, &text), ids.to_page(live, shown, &page, &text));
-    Trouble::default().scan(live);
+    ErrorsInOutput::default().scan(live);
     let mut redactor = Redactor::default();
     redactor.learn("A_TOKEN", SECRET);
     redactor.show_as(page.first().unwrap_or(&""), "<filled>");

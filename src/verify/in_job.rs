@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use super::jobs::{Claim, JobTracker, Pace, Unlisted};
-use super::output::Trouble;
+use super::output::ErrorsInOutput;
 use super::scratch::Scratch;
-use super::{Access, Plan, Progress, StepOutcome, Stop, Trial, signals};
+use super::{Access, GuideRun, Plan, Progress, StepOutcome, Stop, signals};
 use crate::config::Duration as Limit;
 use crate::diagnostic::Diagnostic;
 use crate::record::Verdict;
@@ -17,7 +17,7 @@ use crate::scheduler::{End, IN_JOB, Job, Obstacle, Scheduler, State, announced_i
 use crate::shell::quote;
 
 /// The files that the job leaves in the scratch directory.
-const RESULT: &str = "trial.json";
+const RESULT: &str = "result.json";
 const LOG: &str = "log";
 /// Every guide's job goes to the login node's scheduler.
 const CONTROLLER: &str = "login";
@@ -26,7 +26,7 @@ const TO_CLEAN_UP: Duration = Duration::from_mins(1);
 const LATE_RESULT: Duration = Duration::from_secs(30);
 
 /// Runs the guide as a batch job, on `node` if one is given.
-pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &dyn Progress) -> Trial {
+pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &dyn Progress) -> GuideRun {
     let time = Timestamp::now();
     let mut bad_settings = None;
     let ran = Scratch::make(access, &plan.guide.path, "in-job").and_then(|scratch| {
@@ -44,7 +44,7 @@ pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &d
         }
         ran
     });
-    let mut trial = ran.unwrap_or_else(|stop| {
+    let mut guide_run = ran.unwrap_or_else(|stop| {
         let mut stop = Some(stop);
         let mut outcome = |step| {
             StepOutcome::stopped(
@@ -52,11 +52,11 @@ pub fn run_in_job(access: &Access, plan: &Plan, node: Option<&str>, progress: &d
                 stop.take().unwrap_or_else(|| Stop::Blocked("the guide's job did not run".to_owned())),
             )
         };
-        Trial { time, steps: plan.guide.steps_on(plan.cluster).map(&mut outcome).collect(), ..Trial::default() }
+        GuideRun { time, steps: plan.guide.steps_on(plan.cluster).map(&mut outcome).collect(), ..GuideRun::default() }
     });
-    trial.steps.iter().for_each(|step| progress.end(step));
-    (trial.node, trial.bad_settings) = (node.map(str::to_owned), bad_settings);
-    trial
+    guide_run.steps.iter().for_each(|step| progress.end(step));
+    (guide_run.node, guide_run.bad_settings) = (node.map(str::to_owned), bad_settings);
+    guide_run
 }
 
 struct Carrier<'a> {
@@ -69,7 +69,7 @@ struct Carrier<'a> {
 }
 
 impl Carrier<'_> {
-    fn run(&mut self, node: Option<&str>) -> Result<Trial, Stop> {
+    fn run(&mut self, node: Option<&str>) -> Result<GuideRun, Stop> {
         if signals::received().is_some() {
             return Err(Stop::interrupted());
         }
@@ -83,12 +83,12 @@ impl Carrier<'_> {
         let job = self.jobs.own.first().map(|own| &own.job);
         let has_completed = job.is_some_and(|job| job.state.has_completed());
         match self.result(if waited.is_ok() && has_completed { LATE_RESULT } else { Duration::ZERO }) {
-            Some(mut trial) if trial.page == self.plan.digest() => {
+            Some(mut guide_run) if guide_run.page == self.plan.digest() => {
                 let ended = job.filter(
                     |job| matches!(job.state, State::Ended { end, .. } if end != End::Completed && end != End::Unknown),
                 );
-                ended.into_iter().for_each(|job| excuse_failures(&mut trial, job));
-                Ok(trial)
+                ended.into_iter().for_each(|job| excuse_failures(&mut guide_run, job));
+                Ok(guide_run)
             }
             Some(_) => Err(Stop::Unavailable("the guide was edited while its job waited".to_owned())),
             None => waited.and_then(|()| Err(self.no_result(job))),
@@ -96,12 +96,12 @@ impl Carrier<'_> {
     }
 
     /// Reads the job's result. A shared file system may take a while to show the file.
-    fn result(&self, patience: Duration) -> Option<Trial> {
+    fn result(&self, patience: Duration) -> Option<GuideRun> {
         let (file, deadline) = (Path::new(&self.scratch.directory).join(RESULT), Instant::now() + patience);
         loop {
-            let trial = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
-            if trial.is_some() || Instant::now() >= deadline {
-                return trial;
+            let guide_run = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+            if guide_run.is_some() || Instant::now() >= deadline {
+                return guide_run;
             }
             std::thread::sleep(Duration::from_millis(200));
         }
@@ -123,7 +123,7 @@ impl Carrier<'_> {
         let mut words = [&program.display().to_string(), "-C", &root, "verify", "--cluster", self.plan.cluster]
             .map(str::to_owned)
             .to_vec();
-        words.extend(["--trial".to_owned(), format!("{directory}/{RESULT}")]);
+        words.extend(["--result".to_owned(), format!("{directory}/{RESULT}")]);
         words.extend(request.fills.iter().map(|(text, value)| format!("--fill={text}=>{value}")));
         words.extend(request.until.iter().map(|id| format!("--until={id}")));
         words.extend(request.no_skip.then(|| "--no-skip".to_owned()));
@@ -140,7 +140,7 @@ impl Carrier<'_> {
             quote(&script)
         ))?;
         if reply.status != 0 {
-            let mut trouble = Trouble::default();
+            let mut trouble = ErrorsInOutput::default();
             trouble.scan(&reply.text);
             // A node that no longer exists is not a fault of the settings. That error would hide the other nodes'
             // verdicts.
@@ -179,7 +179,7 @@ impl Carrier<'_> {
             };
             let query = || self.access.jobs(scheduler, began.elapsed(), &[]);
             let after = self.jobs.last_listing().unwrap_or(began).max(after);
-            let listing = self.access.board.listing(CONTROLLER, after, || true, query);
+            let listing = self.access.listings.listing(CONTROLLER, after, || true, query);
             if let Ok(listing) = &listing {
                 self.scratch.ledger.add_jobs(&self.jobs.absorb(listing, CONTROLLER, claim, &[]));
                 // There is no need to ask accounting, because the result file says how the job went.
@@ -221,8 +221,8 @@ impl Carrier<'_> {
 
 /// Turns failures into `unavailable` after the scheduler has ended the job. It signals every process in the job, so a
 /// command may die before runbook learns why.
-fn excuse_failures(trial: &mut Trial, job: &Job) {
-    for step in trial.steps.iter_mut().filter(|step| step.record.verdict == Verdict::Fail) {
+fn excuse_failures(guide_run: &mut GuideRun, job: &Job) {
+    for step in guide_run.steps.iter_mut().filter(|step| step.record.verdict == Verdict::Fail) {
         let reason = format!("the guide's job {} ended {}", job.id, job.state.name());
         (step.record.verdict, step.record.reason) = (Verdict::Unavailable, Some(reason));
     }

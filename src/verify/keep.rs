@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 
 use super::same_output::same_output;
-use super::{Access, Outcome, Plan, Trial, offer, update};
+use super::{Access, GuideRun, Outcome, Plan, offer, update};
 use crate::guide::Series;
 use crate::record::{Evidence, GuideVerdict, NodeVerdict, Record, Store};
 
-/// `trials` holds one run of the guide, or under `--nodes` one for each node.
-pub fn keep(access: &Access, plan: &Plan, trials: Vec<Trial>) -> Outcome {
+/// `runs` holds one run of the guide, or under `--nodes` one for each node.
+pub fn keep(access: &Access, plan: &Plan, runs: Vec<GuideRun>) -> Outcome {
     let mut outcome =
-        Outcome { path: plan.guide.path.clone(), cluster: access.cluster.name.clone(), trials, ..Outcome::default() };
-    outcome.error = outcome.trials.iter().find_map(|trial| trial.bad_settings.clone());
+        Outcome { path: plan.guide.path.clone(), cluster: access.cluster.name.clone(), runs, ..Outcome::default() };
+    outcome.error = outcome.runs.iter().find_map(|guide_run| guide_run.bad_settings.clone());
     let nodes: Vec<NodeVerdict> = outcome
-        .trials
+        .runs
         .iter()
-        .filter_map(|trial| Some(NodeVerdict { node: trial.node.clone()?, verdict: trial.verdict() }))
+        .filter_map(|guide_run| Some(NodeVerdict { node: guide_run.node.clone()?, verdict: guide_run.verdict() }))
         .collect();
-    let Some(worst) = outcome.trials.iter_mut().rev().max_by_key(|trial| trial.verdict()) else { return outcome };
+    let Some(worst) = outcome.runs.iter_mut().rev().max_by_key(|guide_run| guide_run.verdict()) else { return outcome };
     let judged = plan.request.offer.then(|| worst.steps.clone());
     if plan.request.update && worst.verdict() < GuideVerdict::Unavailable {
         match update::write(access.config, plan, worst) {

@@ -1,4 +1,4 @@
-//! The results of running a guide. A [`Trial`] is one run of it, and is also what a batch job hands back under
+//! The results of running a guide. A [`GuideRun`] is one run of it, and is also what a batch job hands back under
 //! `--in-job`.
 
 use std::ops::Range;
@@ -23,7 +23,7 @@ pub struct Outcome {
     pub cluster: String,
     pub owners: Vec<String>,
     /// There is one run, or under `--nodes` one for each node. There is none if the guide could not start.
-    pub trials: Vec<Trial>,
+    pub runs: Vec<GuideRun>,
     /// True if `--update` changed the page.
     pub updated: bool,
     /// Why `--update` refused to change the page.
@@ -37,7 +37,7 @@ pub struct Outcome {
 
 /// One run of a guide.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Trial {
+pub struct GuideRun {
     pub time: Timestamp,
     pub seconds: f64,
     /// A digest of the page as it was read.
@@ -68,11 +68,11 @@ pub struct StepOutcome {
 impl Outcome {
     /// `None` if the guide could not start.
     pub fn verdict(&self) -> Option<GuideVerdict> {
-        self.trials.iter().map(Trial::verdict).max()
+        self.runs.iter().map(GuideRun::verdict).max()
     }
 }
 
-impl Trial {
+impl GuideRun {
     pub fn verdict(&self) -> GuideVerdict {
         GuideVerdict::of_steps(self.steps.iter().map(|step| (step.record.verdict, step.only_writes)))
     }
@@ -81,7 +81,7 @@ impl Trial {
         self.steps.iter().any(|step| step.record.is_flaky())
     }
 
-    /// The step that the trial's verdict comes from, if that is `fail` or `unavailable`.
+    /// The step that the run's verdict comes from, if that is `fail` or `unavailable`.
     pub fn culprit(&self) -> Option<&StepOutcome> {
         let first = |verdict| self.steps.iter().find(|step| step.record.verdict == verdict);
         first(Verdict::Fail).or_else(|| first(Verdict::Unavailable)).or_else(|| first(Verdict::Blocked))

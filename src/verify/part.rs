@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::live::{Attempt, Live, Stage};
 use super::plan::{Item, Task};
+use super::runner::{Attempt, PartRun, Stage};
 use super::scratch::Scratch;
-use super::sequencer::{Cue, Order, Sequencer};
+use super::sequencer::{Order, PlannedStep, Sequencer};
 use super::shells::Bookmark;
 use super::slots::Slot;
 use super::steps::Steps;
@@ -24,7 +24,7 @@ pub struct Left {
 
 /// How a list of steps is run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
+pub enum RunMode {
     /// Every step gets a verdict. After a failure, the `cleanup` steps still run.
     Whole,
     /// The run ends at the first failure, and leaves the shell as it is then.
@@ -51,13 +51,13 @@ pub fn run<'a>(
     steps: &mut Steps,
 ) -> Left {
     let Some(scratch) = make_scratch(access, plan, (number, items), steps) else { return Left::default() };
-    let mut live = Live::new(access, plan, &scratch, slot, steps.progress);
-    let Walked { has_failed, mut warnings, .. } = walk(&mut live, plan, items, Manner::Whole, steps);
+    let mut runner = PartRun::new(access, plan, &scratch, slot, steps.progress);
+    let Walked { has_failed, mut warnings, .. } = walk(&mut runner, plan, items, RunMode::Whole, steps);
     let has_run = items.iter().filter_map(Item::task).any(|task| !task.step.only_reads());
     let keep = has_failed && has_run && scratch.home != scratch.real_home;
-    warnings.extend(live.close(keep));
-    let secrets = Some(live.publisher.redactor.secrets_only());
-    Left { machine: live.shells.machine, kept_home: keep.then(|| scratch.home.clone()), warnings, secrets }
+    warnings.extend(runner.close(keep));
+    let secrets = Some(runner.publisher.redactor.secrets_only());
+    Left { machine: runner.shells.machine, kept_home: keep.then(|| scratch.home.clone()), warnings, secrets }
 }
 
 /// Makes the scratch home. If that fails, it gives the steps their verdicts and returns `None`.
@@ -84,13 +84,13 @@ pub fn make_scratch(
 }
 
 pub fn walk<'a>(
-    live: &mut Live<'a>,
+    runner: &mut PartRun<'a>,
     plan: &'a Plan<'a>,
     items: &[Item<'a>],
-    manner: Manner,
+    mode: RunMode,
     steps: &mut Steps,
 ) -> Walked {
-    let mut walk = Walk { plan, items, manner, live, steps, attempts: BTreeMap::new(), walked: Walked::default() };
+    let mut walk = Walk { plan, items, mode, runner, steps, attempts: BTreeMap::new(), walked: Walked::default() };
     walk.follow_orders();
     walk.prove();
     walk.walked
@@ -99,8 +99,8 @@ pub fn walk<'a>(
 struct Walk<'w, 'a, 's> {
     plan: &'a Plan<'a>,
     items: &'w [Item<'a>],
-    manner: Manner,
-    live: &'w mut Live<'a>,
+    mode: RunMode,
+    runner: &'w mut PartRun<'a>,
     steps: &'w mut Steps<'s>,
     /// The steps that have run and still wait for their final verdict, by their index in the part.
     attempts: BTreeMap<usize, Attempt<'a>>,
@@ -110,13 +110,13 @@ struct Walk<'w, 'a, 's> {
 impl<'a> Walk<'_, 'a, '_> {
     fn follow_orders(&mut self) {
         let mut passed = std::mem::take(&mut self.steps.passed);
-        let cues = self.items.iter().map(|item| item.task().map(|task| self.cue(task))).collect();
-        let mut sequencer = Sequencer::new(cues, &mut passed);
-        if self.manner == Manner::CleanUp {
+        let planned_steps = self.items.iter().map(|item| item.task().map(|task| self.planned(task))).collect();
+        let mut sequencer = Sequencer::new(planned_steps, &mut passed);
+        if self.mode == RunMode::CleanUp {
             sequencer.only_clean_up();
         }
-        while !(self.manner == Manner::Draft && self.walked.first_stopped.is_some()) {
-            let Some(order) = sequencer.next(&self.live.shells.names(), signals::received().is_some()) else {
+        while !(self.mode == RunMode::Draft && self.walked.first_stopped.is_some()) {
+            let Some(order) = sequencer.next(&self.runner.shells.names(), signals::received().is_some()) else {
                 if sequencer.is_in_step_with_the_page() {
                     self.bookmark(self.items.len());
                 }
@@ -124,29 +124,29 @@ impl<'a> Walk<'_, 'a, '_> {
             };
             tracing::debug!("next: {order:?}");
             match order {
-                Order::LogOut => self.live.log_out(),
-                Order::LeaveTo(depth) => self.live.leave_to(depth),
+                Order::LogOut => self.runner.log_out(),
+                Order::LeaveTo(depth) => self.runner.leave_to(depth),
                 Order::Decline(place, stop) => {
                     let outcome = StepOutcome::stopped(self.task(place).step, stop);
-                    sequencer.ended(place, self.settle(place, outcome).as_ref(), &self.live.shells.names());
+                    sequencer.ended(place, self.settle(place, outcome).as_ref(), &self.runner.shells.names());
                 }
                 Order::Run(place) => {
                     self.steps.begin(self.task(place));
                     self.bookmark(place);
                     let next = self.items.get(place + 1).and_then(Item::task).map(|next| next.step);
-                    let attempt = self.live.attempt_with_retries(self.task(place), next);
-                    if self.live.is_open(&attempt) {
+                    let attempt = self.runner.attempt_with_retries(self.task(place), next);
+                    if self.runner.is_open(&attempt) {
                         self.attempts.insert(place, attempt);
-                        sequencer.left_open(place, &self.live.shells.names());
+                        sequencer.left_open(place, &self.runner.shells.names());
                     } else {
-                        sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells.names());
+                        sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.runner.shells.names());
                     }
                 }
                 Order::Finish(place) | Order::Abandon(place) => {
                     let Some(mut attempt) = self.attempts.remove(&place) else { continue };
                     self.steps.begin(attempt.task);
-                    self.live.finish(&mut attempt, order == Order::Finish(place));
-                    sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.live.shells.names());
+                    self.runner.finish(&mut attempt, order == Order::Finish(place));
+                    sequencer.ended(place, self.forecast(place, attempt).as_ref(), &self.runner.shells.names());
                 }
             }
         }
@@ -154,14 +154,14 @@ impl<'a> Walk<'_, 'a, '_> {
     }
 
     fn bookmark(&mut self, place: usize) {
-        if self.manner == Manner::Draft {
-            self.walked.bookmarks.insert(place, self.live.shells.bookmark());
+        if self.mode == RunMode::Draft {
+            self.walked.bookmarks.insert(place, self.runner.shells.bookmark());
         }
     }
 
     /// Shows a step's verdict before the last listing, which may still change it. Returns why the step did not pass.
     fn forecast(&mut self, place: usize, mut attempt: Attempt<'a>) -> Option<Stop> {
-        let outcome = self.live.conclude(&mut attempt, Stage::Forecast);
+        let outcome = self.runner.conclude(&mut attempt, Stage::Forecast);
         if outcome.stop().is_some() {
             return self.settle(place, outcome);
         }
@@ -172,16 +172,16 @@ impl<'a> Walk<'_, 'a, '_> {
 
     /// Has the scheduler list the run's jobs, and then gives the final verdict to every step that has gone well so far.
     fn prove(&mut self) {
-        self.live.list_at_the_end();
+        self.runner.list_at_the_end();
         let mut inherited = None;
         for (place, mut attempt) in std::mem::take(&mut self.attempts) {
-            if self.live.is_open(&attempt) {
-                self.live.finish(&mut attempt, !self.walked.has_failed);
+            if self.runner.is_open(&attempt) {
+                self.runner.finish(&mut attempt, !self.walked.has_failed);
             }
             if self.walked.first_stopped.is_some() {
                 attempt.excuse_interactive_jobs();
             }
-            let mut outcome = self.live.conclude(&mut attempt, Stage::Final);
+            let mut outcome = self.runner.conclude(&mut attempt, Stage::Final);
             let Task { step, page, index, .. } = attempt.task;
             match index {
                 None => inherited = inherited.or(outcome.stop().map(|stop| stop.of_prerequisite(page, step.line))),
@@ -221,9 +221,10 @@ impl<'a> Walk<'_, 'a, '_> {
         }
         let visited = (is_first_failure && self.plan.request.shell).then(|| outcome.clone());
         self.steps.put(task, outcome);
-        if let Some(failed) = visited.filter(|_| !self.live.shells.names().is_empty() && signals::received().is_none())
+        if let Some(failed) =
+            visited.filter(|_| !self.runner.shells.names().is_empty() && signals::received().is_none())
         {
-            self.steps.progress.make_way(&failed, &mut || self.live.hand_over());
+            self.steps.progress.make_way(&failed, &mut || self.runner.hand_over());
         }
         stop
     }
@@ -232,8 +233,8 @@ impl<'a> Walk<'_, 'a, '_> {
         self.items[place].task().expect("orders are about steps only")
     }
 
-    fn cue(&self, Task { step, page, index, left_out }: Task) -> Cue {
-        Cue {
+    fn planned(&self, Task { step, page, index, left_out }: Task) -> PlannedStep {
+        PlannedStep {
             page: page.to_owned(),
             line: step.line,
             is_own: index.is_some(),

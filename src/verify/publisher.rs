@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::compare::{Kind, Names};
 use super::inside::names_submit;
 use super::jobs::{JobTracker, PageIds};
-use super::others::{self, Item, Listings, Noted, Own};
+use super::others::{self, Item, Listings, Noted, OwnedByRun};
 use super::scratch::Scratch;
 use super::shells::{Facts, Terminal};
 use super::{Plan, Redactor};
@@ -78,7 +78,7 @@ impl<'a> Publisher<'a> {
     pub fn note_listing(&mut self, printed: &Printed, typed: &str, idle: Option<&mut Terminal>) {
         let (step, is_a_job) = (printed.step, printed.step.action == Action::Submit);
         let script = (is_a_job || step.action == Action::Script).then(|| self.live_text(step, &step.fence.text()));
-        let own = Own { users: &self.listings.users, jobs: &own_jobs(printed.jobs, 0), ..Own::default() };
+        let own = OwnedByRun { users: &self.listings.users, jobs: &own_jobs(printed.jobs, 0), ..OwnedByRun::default() };
         let file = |path: &str| self.plan.written.text(path).map(str::to_owned);
         let reading = self.listings.reader.read(script.as_deref().unwrap_or(typed), is_a_job, &own, &file);
         let jobs = if names_submit(typed) { usize::MAX } else { printed.jobs.own.len() };
@@ -108,7 +108,7 @@ impl<'a> Publisher<'a> {
         // Under `--in-job`, the run is inside a job that none of its steps has submitted.
         let outer = printed.outer_job.and_then(JobId::new);
         jobs.extend(outer.map(|id| Item { number: id.number().to_owned(), names: Vec::new() }));
-        let own = Own { users: &self.listings.users, hosts: &hosts, jobs: &jobs, processes };
+        let own = OwnedByRun { users: &self.listings.users, hosts: &hosts, jobs: &jobs, processes };
         others::hide(&printed.outputs[index], reading, &own)
     }
 

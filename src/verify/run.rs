@@ -7,12 +7,12 @@ use std::time::Instant;
 use jiff::Timestamp;
 
 use super::slots::{Slot, Slots};
-use super::{Access, Plan, Progress, Redactor, StepOutcome, Trial, outcome, part, steps};
+use super::{Access, GuideRun, Plan, Progress, Redactor, StepOutcome, outcome, part, steps};
 use crate::record::{Machine, Verdict};
 
 /// What some parts of a guide have found.
 pub(super) struct Ran {
-    pub trial: Trial,
+    pub guide_run: GuideRun,
     /// Each part's. One part may print a secret that only another knows to be one.
     pub secrets: Vec<Redactor>,
     /// False if a signal came first.
@@ -20,7 +20,7 @@ pub(super) struct Ran {
 }
 
 /// Runs a whole guide, and changes nothing in the project.
-pub fn run(access: &Access, plan: &Plan, progress: &dyn Progress) -> Trial {
+pub fn run(access: &Access, plan: &Plan, progress: &dyn Progress) -> GuideRun {
     join(plan, vec![run_parts(access, plan, 0..usize::MAX, &Slots::new(1).slot(), progress)])
 }
 
@@ -33,37 +33,37 @@ pub(super) fn run_parts(
 ) -> Ran {
     let (time, began) = (Timestamp::now(), Instant::now());
     let (mut steps, mut secrets) = (steps::Steps::new(progress), Vec::new());
-    let mut trial = Trial { time, ..Trial::default() };
+    let mut guide_run = GuideRun { time, ..GuideRun::default() };
     for (number, items) in plan.parts().iter().enumerate().filter(|(number, _)| parts.contains(number)) {
         let _part = tracing::debug_span!("part", guide = %plan.guide.path, number).entered();
         let left = part::run(access, plan, (number, items), slot, &mut steps);
-        trial.kept_homes.extend(left.kept_home);
-        trial.warnings.extend(left.warnings);
+        guide_run.kept_homes.extend(left.kept_home);
+        guide_run.warnings.extend(left.warnings);
         secrets.extend(left.secrets);
-        if trial.machine == Machine::default() {
-            trial.machine = left.machine;
+        if guide_run.machine == Machine::default() {
+            guide_run.machine = left.machine;
         }
     }
-    (trial.steps, trial.seconds) = (steps.finish(), began.elapsed().as_secs_f64());
-    Ran { trial, secrets, has_begun: true }
+    (guide_run.steps, guide_run.seconds) = (steps.finish(), began.elapsed().as_secs_f64());
+    Ran { guide_run, secrets, has_begun: true }
 }
 
 /// `all` are in the order of the page.
-pub(super) fn join(plan: &Plan, all: Vec<Ran>) -> Trial {
-    let time = all.iter().map(|ran| ran.trial.time).min().unwrap_or_default();
-    let mut whole = Trial { time, page: plan.digest(), ..Trial::default() };
+pub(super) fn join(plan: &Plan, all: Vec<Ran>) -> GuideRun {
+    let time = all.iter().map(|ran| ran.guide_run.time).min().unwrap_or_default();
+    let mut whole = GuideRun { time, page: plan.digest(), ..GuideRun::default() };
     let (mut outcomes, mut all_secrets) = (HashMap::<String, StepOutcome>::new(), Vec::new());
-    for Ran { trial, secrets, .. } in all {
-        let end = trial.time.duration_since(time).as_secs_f64() + trial.seconds;
+    for Ran { guide_run, secrets, .. } in all {
+        let end = guide_run.time.duration_since(time).as_secs_f64() + guide_run.seconds;
         whole.seconds = whole.seconds.max(outcome::seconds(std::time::Duration::from_secs_f64(end)));
-        whole.kept_homes.extend(trial.kept_homes);
-        whole.warnings.extend(trial.warnings);
+        whole.kept_homes.extend(guide_run.kept_homes);
+        whole.warnings.extend(guide_run.warnings);
         all_secrets.extend(secrets);
         if whole.machine == Machine::default() {
-            whole.machine = trial.machine;
+            whole.machine = guide_run.machine;
         }
         // An `early` file is written in several parts. If it fails in any of them, the step has failed.
-        for step in trial.steps {
+        for step in guide_run.steps {
             if outcomes.get(&step.record.hash).is_none_or(|old| old.record.verdict != Verdict::Fail) {
                 outcomes.insert(step.record.hash.clone(), step);
             }

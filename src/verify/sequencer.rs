@@ -6,9 +6,9 @@ use std::collections::{HashMap, VecDeque};
 use super::Stop;
 use super::plan::LeftOut;
 
-/// A cue is what the sequencer needs to know about one step.
+/// What the sequencer needs to know about one step.
 #[derive(Clone, Debug, Default)]
-pub struct Cue {
+pub struct PlannedStep {
     pub page: String,
     pub line: usize,
     /// False for a step of a prerequisite.
@@ -44,7 +44,7 @@ pub type Passed = HashMap<(String, String), Option<String>>;
 
 pub struct Sequencer<'a> {
     /// `None` stands for a new login.
-    cues: Vec<Option<Cue>>,
+    planned_steps: Vec<Option<PlannedStep>>,
     passed: &'a mut Passed,
     position: usize,
     due: VecDeque<Order>,
@@ -63,9 +63,19 @@ pub struct Sequencer<'a> {
 }
 
 impl<'a> Sequencer<'a> {
-    pub fn new(cues: Vec<Option<Cue>>, passed: &'a mut Passed) -> Self {
+    pub fn new(planned_steps: Vec<Option<PlannedStep>>, passed: &'a mut Passed) -> Self {
         let (due, open) = (VecDeque::new(), Vec::new());
-        Self { cues, passed, position: 0, due, open, halt: None, inherited: None, skipped: None, returned_for: None }
+        Self {
+            planned_steps,
+            passed,
+            position: 0,
+            due,
+            open,
+            halt: None,
+            inherited: None,
+            skipped: None,
+            returned_for: None,
+        }
     }
 
     /// From now on only `cleanup` steps run, each in the shell of the step that it cleans up after.
@@ -86,17 +96,18 @@ impl<'a> Sequencer<'a> {
         if let Some(order) = self.due.pop_front() {
             return Some(order);
         }
-        let cue = self.cues.get(self.position).cloned();
-        let is_open = |id: &String| self.open.iter().any(|open| self.cue(*open).id.as_ref() == Some(id));
-        let must_close = cue.as_ref().is_none_or(|cue| {
-            cue.as_ref()
-                .is_some_and(|cue| cue.waits || self.halt.is_some() && cue.cleanup.as_ref().is_some_and(is_open))
+        let planned = self.planned_steps.get(self.position).cloned();
+        let is_open = |id: &String| self.open.iter().any(|open| self.planned(*open).id.as_ref() == Some(id));
+        let must_close = planned.as_ref().is_none_or(|planned| {
+            planned.as_ref().is_some_and(|planned| {
+                planned.waits || self.halt.is_some() && planned.cleanup.as_ref().is_some_and(is_open)
+            })
         });
         if must_close && !self.open.is_empty() {
             let step = self.open.remove(0);
             return Some(if self.halt.is_some() { Order::Abandon(step) } else { Order::Finish(step) });
         }
-        let Some(cue) = cue? else {
+        let Some(planned) = planned? else {
             self.position += 1;
             if self.halt.is_some() {
                 return self.next(shells, is_interrupted);
@@ -104,26 +115,26 @@ impl<'a> Sequencer<'a> {
             self.skipped = None;
             return Some(Order::LogOut);
         };
-        let order = self.order_for(&cue, shells);
+        let order = self.order_for(&planned, shells);
         self.position += usize::from(!matches!(order, Order::LeaveTo(_)));
         Some(order)
     }
 
-    fn order_for(&mut self, cue: &Cue, shells: &[String]) -> Order {
+    fn order_for(&mut self, planned: &PlannedStep, shells: &[String]) -> Order {
         let step = self.position;
         let decline = |stop| Order::Decline(step, stop);
-        let made_in = cue.cleanup.as_ref().map(|id| (id, self.passed.get(&(cue.page.clone(), id.clone()))));
-        let unopened = self.skipped.map(|(_, line)| line).or(cue.left_out.map(|left_out| left_out.line));
+        let made_in = planned.cleanup.as_ref().map(|id| (id, self.passed.get(&(planned.page.clone(), id.clone()))));
+        let unopened = self.skipped.map(|(_, line)| line).or(planned.left_out.map(|left_out| left_out.line));
         match (&self.halt, made_in, unopened) {
             (Some(_), Some((_, Some(Some(shell)))), _)
                 if let Some(depth) = shells.iter().position(|open| open == shell)
-                    && cue.left_out.is_none() =>
+                    && planned.left_out.is_none() =>
             {
                 let has_returned = self.returned_for.replace(step) == Some(step);
                 if has_returned && depth + 1 == shells.len() { Order::Run(step) } else { Order::LeaveTo(depth + 1) }
             }
             (Some(reason), ..) => {
-                decline(self.inherited.take_if(|_| cue.is_own).unwrap_or_else(|| Stop::Blocked(reason.clone())))
+                decline(self.inherited.take_if(|_| planned.is_own).unwrap_or_else(|| Stop::Blocked(reason.clone())))
             }
             (None, Some((id, None)), _) => decline(Stop::Skip(format!("cleans up after `{id}`, which did not run"))),
             (None, _, Some(line)) => {
@@ -145,36 +156,37 @@ impl<'a> Sequencer<'a> {
             None => self.note_pass(step, shells),
             Some(Stop::Skip(_)) => self.pass_over(step, shells.len()),
             Some(stop @ (Stop::Fail(_) | Stop::Unavailable(_)))
-                if self.halt.is_none() && !self.cue(step).stands_alone =>
+                if self.halt.is_none() && !self.planned(step).stands_alone =>
             {
                 let is_failure = matches!(stop, Stop::Fail(_));
                 self.halt =
                     Some(if is_failure { "an earlier step failed" } else { "an earlier step could not run" }.into());
-                let cue = self.cue(step);
-                self.inherited = (!cue.is_own).then(|| stop.of_prerequisite(&cue.page, cue.line));
+                let planned = self.planned(step);
+                self.inherited = (!planned.is_own).then(|| stop.of_prerequisite(&planned.page, planned.line));
             }
             Some(_) => {}
         }
     }
 
-    fn cue(&self, step: usize) -> &Cue {
-        self.cues[step].as_ref().expect("orders are about steps only")
+    fn planned(&self, step: usize) -> &PlannedStep {
+        self.planned_steps[step].as_ref().expect("orders are about steps only")
     }
 
     fn note_pass(&mut self, step: usize, shells: &[String]) {
-        let cue = self.cue(step);
+        let planned = self.planned(step);
         // A step whose jobs were waited for later has been recorded already, with the shell that was open then.
-        if let Some(key) = cue.id.clone().map(|id| (cue.page.clone(), id)).filter(|_| step + 1 == self.position) {
+        if let Some(key) = planned.id.clone().map(|id| (planned.page.clone(), id)).filter(|_| step + 1 == self.position)
+        {
             self.passed.insert(key, shells.last().cloned());
         }
     }
 
     /// Keeps the steps after a skipped one in the shell that the page means them for.
     fn pass_over(&mut self, step: usize, mut open: usize) {
-        let cue = self.cue(step).clone();
-        let (skipped, line) = self.skipped.unwrap_or((0, cue.line));
-        let mut depth = skipped + cue.left_out.map_or(0, |left_out| left_out.shells);
-        for change in &cue.moves {
+        let planned = self.planned(step).clone();
+        let (skipped, line) = self.skipped.unwrap_or((0, planned.line));
+        let mut depth = skipped + planned.left_out.map_or(0, |left_out| left_out.shells);
+        for change in &planned.moves {
             match depth.checked_add_signed(*change) {
                 Some(deeper) => depth = deeper,
                 None => {
@@ -184,7 +196,7 @@ impl<'a> Sequencer<'a> {
             }
         }
         // The plan counts the shells of a step that is left out.
-        let depth = if cue.left_out.is_some() { depth.min(skipped) } else { depth };
+        let depth = if planned.left_out.is_some() { depth.min(skipped) } else { depth };
         self.skipped = (depth > 0).then_some((depth, line));
     }
 }
@@ -193,7 +205,7 @@ impl<'a> Sequencer<'a> {
 mod tests {
     use proptest::prelude::{Strategy, any, prop_assert, prop_assert_eq, proptest};
 
-    use super::{Cue, Order, Passed, Sequencer, Stop};
+    use super::{Order, Passed, PlannedStep, Sequencer, Stop};
 
     /// A step's move, whether it cleans up after the first, and how it goes if it runs.
     fn step() -> impl Strategy<Value = (isize, bool, u8)> {
@@ -209,16 +221,16 @@ mod tests {
             waits in any::<bool>(),
         ) {
             // The depth that the page means each step for. No step leaves the login shell.
-            let (mut cues, mut depths, mut depth) = (Vec::new(), Vec::new(), 1);
+            let (mut planned_steps, mut depths, mut depth) = (Vec::new(), Vec::new(), 1);
             for (line, (change, cleans_up, _)) in steps.iter().enumerate() {
                 let cleanup = (*cleans_up && line > 0).then(|| "0".to_owned());
                 let moves = Vec::from_iter(Some(*change).filter(|change| *change != 0 && depth + change > 0 && cleanup.is_none()));
                 depths.push(depth.cast_unsigned());
                 depth += moves.iter().sum::<isize>();
-                cues.push(Some(Cue { line, is_own: true, id: Some(line.to_string()), cleanup, waits, moves, ..Cue::default() }));
+                planned_steps.push(Some(PlannedStep { line, is_own: true, id: Some(line.to_string()), cleanup, waits, moves, ..PlannedStep::default() }));
             }
             let mut passed = Passed::new();
-            let mut sequencer = Sequencer::new(cues.clone(), &mut passed);
+            let mut sequencer = Sequencer::new(planned_steps.clone(), &mut passed);
             let (mut shells, mut verdicts, mut has_stopped, mut first_shell) = (vec!["login".to_owned()], Vec::new(), false, None);
             while let Some(order) = sequencer.next(&shells, signal.is_some_and(|at| verdicts.len() >= at)) {
                 has_stopped |= signal.is_some_and(|at| verdicts.len() >= at);
@@ -232,14 +244,14 @@ mod tests {
                     Order::Finish(step) => (step, None),
                     Order::Abandon(step) => (step, Some(Stop::Blocked(String::new()))),
                     Order::Run(step) => {
-                        let cue = cues[step].as_ref().unwrap();
+                        let planned = planned_steps[step].as_ref().unwrap();
                         if has_stopped {
-                            prop_assert!(cue.cleanup.is_some() && shells.last() == first_shell.as_ref());
+                            prop_assert!(planned.cleanup.is_some() && shells.last() == first_shell.as_ref());
                         } else {
                             prop_assert_eq!(shells.len(), depths[step]);
                         }
                         let stop = [Stop::Fail, Stop::Unavailable, Stop::Skip].get(usize::from(steps[step].2)).map(|stop| stop(String::new()));
-                        match cue.moves.first().filter(|_| stop.is_none()) {
+                        match planned.moves.first().filter(|_| stop.is_none()) {
                             Some(1) => shells.push(step.to_string()),
                             Some(_) => drop(shells.pop()),
                             None => {}
@@ -266,7 +278,8 @@ mod tests {
     #[test]
     fn a_signal_between_two_steps_is_the_verdict_of_the_second() {
         let mut passed = Passed::new();
-        let mut sequencer = Sequencer::new(vec![Some(Cue { is_own: true, ..Cue::default() }); 3], &mut passed);
+        let mut sequencer =
+            Sequencer::new(vec![Some(PlannedStep { is_own: true, ..PlannedStep::default() }); 3], &mut passed);
         assert_eq!(sequencer.next(&[], false), Some(Order::Run(0)));
         sequencer.ended(0, None, &[]);
         assert_eq!(sequencer.next(&[], true), Some(Order::Decline(1, Stop::interrupted())));

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::key::Key;
-use crate::verify::live::Live;
-use crate::verify::part::{self, Manner, Walked};
+use crate::verify::part::{self, RunMode, Walked};
 use crate::verify::plan::Item;
+use crate::verify::runner::PartRun;
 use crate::verify::sequencer::Passed;
 use crate::verify::shells::Bookmark;
 use crate::verify::slots::Slots;
@@ -15,7 +15,7 @@ use crate::verify::{Access, Plan, signals};
 pub struct Held<'a> {
     /// The part's index in the guide.
     pub number: usize,
-    live: Live<'a>,
+    runner: PartRun<'a>,
     plan: &'a Plan<'a>,
     items: Vec<Item<'a>>,
     /// How many of the items have run and need not run again.
@@ -35,9 +35,9 @@ impl<'a> Held<'a> {
     ) -> Option<Self> {
         let scratch = Box::leak(Box::new(part::make_scratch(access, plan, (number, items), steps)?));
         let slot = Box::leak(Box::new(Box::leak(Box::new(Slots::new(1))).slot()));
-        let live = Live::new(access, plan, scratch, slot, steps.progress);
+        let runner = PartRun::new(access, plan, scratch, slot, steps.progress);
         let (items, bookmarks, passed) = (Vec::new(), BTreeMap::new(), Passed::new());
-        Some(Self { number, live, plan, items, done: 0, bookmarks, passed })
+        Some(Self { number, runner, plan, items, done: 0, bookmarks, passed })
     }
 
     pub fn keys(&self) -> Vec<Key> {
@@ -45,7 +45,7 @@ impl<'a> Held<'a> {
     }
 
     pub fn is_nested(&self) -> bool {
-        self.live.shells.names().len() > 1
+        self.runner.shells.names().len() > 1
     }
 
     pub fn has_passed(&self) -> bool {
@@ -67,8 +67,8 @@ impl<'a> Held<'a> {
     /// Goes back to the item at `latest`. If that item's shell has closed, it goes back further, to the step that opens
     /// the shell.
     fn rewind(&mut self, latest: usize, suits: fn(&Bookmark) -> bool, steps: &mut Steps) -> bool {
-        self.live.shells.notice_closed();
-        let open = self.live.shells.names();
+        self.runner.shells.notice_closed();
+        let open = self.runner.shells.names();
         let mut earlier = self.bookmarks.range(..=latest).rev();
         let found = earlier.find(|(_, bookmark)| suits(bookmark) && bookmark.is_reachable(&open));
         let Some((place, bookmark)) = found.filter(|(place, _)| **place > 0).map(|(at, mark)| (*at, mark.clone()))
@@ -78,7 +78,7 @@ impl<'a> Held<'a> {
         self.clean_up_from(place, steps);
         self.bookmarks.split_off(&(place + 1));
         self.done = place;
-        self.live.return_to(&bookmark)
+        self.runner.return_to(&bookmark)
     }
 
     /// Undoes what the steps from `place` on have made, by their `cleanup` steps that have not run yet.
@@ -92,45 +92,45 @@ impl<'a> Held<'a> {
         };
         let due: Vec<Item> = self.items[self.done..].iter().filter(is_due).copied().collect();
         if !due.is_empty() {
-            self.walk(&due, Manner::CleanUp, steps);
+            self.walk(&due, RunMode::CleanUp, steps);
         }
         self.passed.retain(|name, _| !undone.contains(name));
     }
 
     /// Runs the items that are not done yet, except the closing `exit` and `cleanup` steps. Returns warnings.
     pub fn run(&mut self, plan: &'a Plan<'a>, items: Vec<Item<'a>>, steps: &mut Steps) -> Vec<String> {
-        self.live.follow_plan(plan);
+        self.runner.follow_plan(plan);
         let (start, end) = (self.done, plan.closing_start(&items).max(self.done));
         let due = items[start..end].to_vec();
         (self.plan, self.items) = (plan, items);
         if due.is_empty() {
             return Vec::new();
         }
-        let walked = self.walk(&due, Manner::Draft, steps);
+        let walked = self.walk(&due, RunMode::Draft, steps);
         self.bookmarks.extend(walked.bookmarks.into_iter().map(|(place, bookmark)| (start + place, bookmark)));
         self.done = walked.first_stopped.map_or(end, |place| start + place);
-        self.live.cancel_jobs(None);
+        self.runner.cancel_jobs(None);
         walked.warnings
     }
 
     /// Runs the closing steps that are due, and closes the shell. Returns warnings.
     pub fn close(mut self, steps: &mut Steps) -> Vec<String> {
-        self.live.shells.notice_closed();
+        self.runner.shells.notice_closed();
         // After a signal only `cleanup` steps run, as in any run.
         let goes_on = self.has_passed() && signals::received().is_none();
-        if goes_on && self.bookmarks.get(&self.done).is_some_and(|end| self.live.return_to(end)) {
-            self.live.leave_to(self.live.shells.names().len().saturating_sub(self.plan.held_exits(&self.items)));
+        if goes_on && self.bookmarks.get(&self.done).is_some_and(|end| self.runner.return_to(end)) {
+            self.runner.leave_to(self.runner.shells.names().len().saturating_sub(self.plan.held_exits(&self.items)));
             let closing = self.items.split_off(self.done);
-            self.walk(&closing, Manner::Whole, steps);
+            self.walk(&closing, RunMode::Whole, steps);
         } else {
             self.clean_up_from(0, steps);
         }
-        self.live.close(false).into_iter().collect()
+        self.runner.close(false).into_iter().collect()
     }
 
-    fn walk(&mut self, items: &[Item<'a>], manner: Manner, steps: &mut Steps) -> Walked {
+    fn walk(&mut self, items: &[Item<'a>], mode: RunMode, steps: &mut Steps) -> Walked {
         std::mem::swap(&mut steps.passed, &mut self.passed);
-        let walked = part::walk(&mut self.live, self.plan, items, manner, steps);
+        let walked = part::walk(&mut self.runner, self.plan, items, mode, steps);
         std::mem::swap(&mut steps.passed, &mut self.passed);
         walked
     }

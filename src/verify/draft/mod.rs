@@ -12,7 +12,7 @@ use std::time::Instant;
 use jiff::Timestamp;
 
 use super::steps::Steps;
-use super::{Access, Plan, Progress, Trial, outcome, signals};
+use super::{Access, GuideRun, Plan, Progress, outcome, signals};
 use crate::record::Verdict;
 use held::Held;
 use key::Key;
@@ -40,12 +40,12 @@ impl<'a> Draft<'a> {
         !plan.parts().iter().map(|items| Key::of_all(items)).eq(self.parts.iter().cloned())
     }
 
-    /// Runs the steps that have changed or not passed, as far as the first failure. The trial holds only those.
-    pub fn run(&mut self, plan: Plan<'a>) -> Trial {
+    /// Runs the steps that have changed or not passed, as far as the first failure. The run holds only those.
+    pub fn run(&mut self, plan: Plan<'a>) -> GuideRun {
         // The open shell refers to its plan for as long as the program runs.
         let plan: &'a Plan<'a> = Box::leak(Box::new(plan));
         let (began, mut steps) = (Instant::now(), Steps::new(self.progress));
-        let mut trial = Trial { time: Timestamp::now(), ..Trial::default() };
+        let mut guide_run = GuideRun { time: Timestamp::now(), ..GuideRun::default() };
         let parts = plan.parts();
         self.parts = parts.iter().map(|items| Key::of_all(items)).collect();
         for (number, items) in parts.into_iter().enumerate() {
@@ -54,22 +54,22 @@ impl<'a> Draft<'a> {
                 continue;
             }
             if !self.held.as_mut().is_some_and(|held| is_held && held.rewind_for(&items, &mut steps)) {
-                trial.warnings.extend(self.close_held(&mut steps));
+                guide_run.warnings.extend(self.close_held(&mut steps));
                 self.held = Held::open(self.access, plan, (number, &items), &mut steps);
             }
             let Some(held) = &mut self.held else { break };
-            trial.warnings.extend(held.run(plan, items, &mut steps));
+            guide_run.warnings.extend(held.run(plan, items, &mut steps));
             if !held.has_passed() || signals::received().is_some() {
                 break;
             }
         }
-        (trial.steps, trial.seconds) = (steps.finish(), outcome::seconds(began.elapsed()));
+        (guide_run.steps, guide_run.seconds) = (steps.finish(), outcome::seconds(began.elapsed()));
         for step in plan.guide.steps_on(plan.cluster) {
-            let ran = trial.steps.iter().find(|ran| ran.record.hash == step.hash);
+            let ran = guide_run.steps.iter().find(|ran| ran.record.hash == step.hash);
             match (ran, self.verdicts.get(&step.hash)) {
                 (Some(ran), _) => drop(self.verdicts.insert(step.hash.clone(), ran.record.verdict)),
                 (None, Some(old @ (Verdict::Drift | Verdict::Fail))) => {
-                    trial.warnings.push(format!(
+                    guide_run.warnings.push(format!(
                         "the step at line {} did not run again, and was `{}`",
                         step.line,
                         old.name()
@@ -78,7 +78,7 @@ impl<'a> Draft<'a> {
                 (None, _) => {}
             }
         }
-        trial
+        guide_run
     }
 
     /// Whether a shell that the guide opened, such as an allocation, is being kept open.
@@ -87,18 +87,18 @@ impl<'a> Draft<'a> {
     }
 
     /// Goes back to the login shell. The steps from there on run again after the next save.
-    pub fn release(&mut self) -> Trial {
+    pub fn release(&mut self) -> GuideRun {
         let mut steps = Steps::new(self.progress);
         let is_kept = self.held.as_mut().is_some_and(|held| held.release(&mut steps));
         let warnings = if is_kept { Vec::new() } else { self.close_held(&mut steps) };
-        Trial { steps: steps.finish(), warnings, ..Trial::default() }
+        GuideRun { steps: steps.finish(), warnings, ..GuideRun::default() }
     }
 
     /// Runs the `cleanup` steps that are due, and leaves nothing behind.
-    pub fn close(mut self) -> Trial {
+    pub fn close(mut self) -> GuideRun {
         let mut steps = Steps::new(self.progress);
         let warnings = self.close_held(&mut steps);
-        Trial { steps: steps.finish(), warnings, ..Trial::default() }
+        GuideRun { steps: steps.finish(), warnings, ..GuideRun::default() }
     }
 
     fn close_held(&mut self, steps: &mut Steps) -> Vec<String> {

@@ -4,9 +4,9 @@
 //! are those traps, and the modules read the notes.
 
 mod answers;
+mod failed_command;
 mod note;
 mod notes;
-mod slip;
 mod unseen;
 mod written;
 
@@ -14,9 +14,9 @@ use super::Stop;
 use super::output::Redactor;
 use crate::record::is_unfollowed_job;
 use crate::shell::without_comments;
+pub use failed_command::FailedCommand;
 pub use note::{Body, Note, Submission};
 pub use notes::Notes;
-pub use slip::Slip;
 pub use written::{Written, names_submit};
 
 const LONGEST_QUOTE: usize = 80;
@@ -35,8 +35,8 @@ pub fn for_the_shell() -> String {
 
 /// What went on inside one command or one job.
 #[derive(Clone, Debug, Default)]
-pub struct Inside {
-    pub slips: Vec<Slip>,
+pub struct TrapReports {
+    pub failed_commands: Vec<FailedCommand>,
     /// A warning for each thing that could not be watched.
     pub unseen: Vec<String>,
     /// A sentence for each job that was sent to a scheduler which runbook cannot follow.
@@ -56,7 +56,7 @@ pub enum Code {
     Script(String),
 }
 
-impl Inside {
+impl TrapReports {
     pub fn of_command(code: &Code, notes: &[Note], written: &Written) -> Self {
         match code {
             Code::Typed { text, functions } => {
@@ -77,12 +77,17 @@ impl Inside {
             |body: &&Body| matches!(body, Body::Refused(_) | Body::Unavailable(_) | Body::Lost | Body::Unreadable(_));
         let (unfollowed, unseen) = sentences.into_iter().partition(|sentence| is_unfollowed_job(sentence));
         let obstacle = notes.iter().map(|note| &note.body).find(is_obstacle).cloned();
-        Self { slips: slip::slips(notes, typed, written.may_signal), unseen, unfollowed, obstacle }
+        Self {
+            failed_commands: failed_command::failed_commands(notes, typed, written.may_signal),
+            unseen,
+            unfollowed,
+            obstacle,
+        }
     }
 
     /// Takes the secrets out of all text that a message will cut short.
     pub fn cleaned(mut self, redactor: &Redactor) -> Self {
-        self.slips.iter_mut().for_each(|slip| slip.command = redactor.clean(&slip.command));
+        self.failed_commands.iter_mut().for_each(|failed| failed.command = redactor.clean(&failed.command));
         if let Some(Body::Unreadable(text)) = &mut self.obstacle {
             *text = redactor.clean(text);
         }
@@ -91,15 +96,18 @@ impl Inside {
 
     /// The failures whose exit code was lost. If the step has failed with `wrong_status`, those that explain it are
     /// left out.
-    pub fn hidden(&self, wrong_status: Option<i32>) -> impl Iterator<Item = &Slip> {
-        self.slips.iter().filter(move |slip| slip.is_hidden && Some(slip.status) != wrong_status)
+    pub fn hidden(&self, wrong_status: Option<i32>) -> impl Iterator<Item = &FailedCommand> {
+        self.failed_commands.iter().filter(move |failed| failed.is_hidden && Some(failed.status) != wrong_status)
     }
 
     /// The line of a script that `status` came from.
-    pub fn cause_of(&self, status: i32) -> Option<&Slip> {
-        let same =
-            || self.slips.iter().filter(|slip| slip.status == status && (slip.line.is_some() || slip.is_fatal()));
-        same().rfind(|slip| slip.line.is_some()).or_else(|| same().next())
+    pub fn cause_of(&self, status: i32) -> Option<&FailedCommand> {
+        let same = || {
+            self.failed_commands
+                .iter()
+                .filter(|failed| failed.status == status && (failed.line.is_some() || failed.is_fatal()))
+        };
+        same().rfind(|failed| failed.line.is_some()).or_else(|| same().next())
     }
 
     /// Fails if a command was refused, or if what happened cannot be known.

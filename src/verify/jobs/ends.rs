@@ -7,7 +7,7 @@ use crate::verify::kit;
 use crate::verify::shells::Terminal;
 
 /// Each look may be a request to a shared file system.
-const BETWEEN_LOOKS: (Duration, Duration) = (Duration::from_millis(25), Duration::from_secs(1));
+const BETWEEN_LOOKS: (Duration, Duration) = (Duration::from_millis(25), Duration::from_millis(500));
 
 pub struct Ends {
     began: Instant,

@@ -1,20 +1,20 @@
 //! The jobs that a run has submitted: which they are, what became of them, and what the page calls them.
 
-mod board;
 mod clock;
 mod ends;
 mod ids;
 mod mention;
 mod ownership;
 mod queue;
+mod shared_listing;
 mod targets;
 mod tracker;
 mod waiting;
 
-pub use board::{Board, Listing, Pace, Unlisted};
 pub use clock::Clock;
 pub use ids::PageIds;
 pub use ownership::Claim;
 pub use queue::Queue;
-pub use tracker::{JobTracker, Own, Span};
+pub use shared_listing::{Listing, Pace, SharedListing, Unlisted};
+pub use tracker::{JobTracker, OwnJob, Span};
 pub use waiting::NAP;

@@ -3,13 +3,13 @@
 //! It asks through the guide's shell while that is idle, because that shell has the guide's environment and may be on
 //! another cluster. Otherwise it asks through the login node.
 
-use crate::verify::inside::Inside;
+use crate::verify::inside::TrapReports;
 use crate::verify::judge::JobSeen;
 use std::time::{Duration, Instant};
 
 use tracing::debug;
 
-use super::{Claim, JobTracker, Listing, Own, Pace, Unlisted};
+use super::{Claim, JobTracker, Listing, OwnJob, Pace, Unlisted};
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
 use crate::verify::judge::{Asked, judge_state};
@@ -163,7 +163,12 @@ impl<'a> Queue<'a> {
         let listed = noted.map_err(Unlisted::Failed).and_then(|noted| {
             let query = || read(channel.run(&scheduler.list(since, &self.clusters))?);
             Ok((
-                self.access.board.listing(&format!("{controller} {}", self.clusters.join(" ")), after, waits, query)?,
+                self.access.listings.listing(
+                    &format!("{controller} {}", self.clusters.join(" ")),
+                    after,
+                    waits,
+                    query,
+                )?,
                 noted,
             ))
         });
@@ -189,7 +194,7 @@ impl<'a> Queue<'a> {
 
     /// Fails if one of an attempt's unfinished jobs can never start, or asks for too much.
     pub fn check_open_jobs(&self, attempt: usize, asked: &Asked) -> Result<(), Stop> {
-        let is_open = |own: &&Own| !own.job.is_batch || !own.job.state.has_ended();
+        let is_open = |own: &&OwnJob| !own.job.is_batch || !own.job.state.has_ended();
         self.jobs.of(attempt).filter(is_open).try_for_each(|own| judge_state(asked, &own.seen()))
     }
 
@@ -260,7 +265,7 @@ impl<'a> Queue<'a> {
     }
 }
 
-impl Own {
+impl OwnJob {
     /// An observation of the job that holds only what the scheduler says of it.
     pub fn seen(&self) -> JobSeen {
         JobSeen {
@@ -268,7 +273,7 @@ impl Own {
             is_cancelled: self.cancelled,
             is_shared: self.attempts.len() > 1,
             output: Default::default(),
-            inside: Inside::default(),
+            inside: TrapReports::default(),
         }
     }
 }

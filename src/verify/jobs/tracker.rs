@@ -15,7 +15,7 @@ const LONGEST_UNLISTED: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
 pub struct JobTracker {
-    pub own: Vec<Own>,
+    pub own: Vec<OwnJob>,
     pub origins: Vec<Origin>,
     /// The run's scratch directory.
     directory: String,
@@ -26,7 +26,7 @@ pub struct JobTracker {
 }
 
 /// A job that this run submitted.
-pub struct Own {
+pub struct OwnJob {
     pub job: Job,
     /// The number of the attempt that submitted the job. If that is uncertain, all that may have.
     pub attempts: BTreeSet<usize>,
@@ -89,7 +89,7 @@ impl JobTracker {
         let are_expected = numbers.len() <= claim.expected;
         for job in &new {
             let attempts = self.submitters(job, controller, claim, are_expected);
-            self.own.push(Own { job: job.clone(), attempts, cancelled: false, missing_since: None });
+            self.own.push(OwnJob { job: job.clone(), attempts, cancelled: false, missing_since: None });
         }
         self.own.sort_by_key(|own| order(&own.job));
         for own in self.own.iter_mut().filter(|own| !own.job.state.has_ended()) {
@@ -145,7 +145,7 @@ impl JobTracker {
         }
     }
 
-    pub fn of(&self, attempt: usize) -> impl Iterator<Item = &Own> {
+    pub fn of(&self, attempt: usize) -> impl Iterator<Item = &OwnJob> {
         self.own.iter().filter(move |own| own.attempts.contains(&attempt))
     }
 
@@ -174,7 +174,7 @@ impl JobTracker {
         let running = || {
             self.of(attempt)
                 .find(|own| own.job.state == State::Running)
-                .map(|Own { job, .. }| format!("job {} is RUNNING on {}", job.id, job.nodes))
+                .map(|OwnJob { job, .. }| format!("job {} is RUNNING on {}", job.id, job.nodes))
         };
         self.queued(attempt).or_else(running).unwrap_or_default()
     }

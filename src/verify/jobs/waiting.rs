@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::ends::Ends;
-use super::{Claim, Clock, Own, Pace, Queue};
+use super::{Claim, Clock, OwnJob, Pace, Queue};
 use crate::verify::judge::{Asked, judge_state};
 use crate::verify::shells::Terminal;
 use crate::verify::{Redactor, Stop, signals};
@@ -18,7 +18,7 @@ const SELDOM: Duration = Duration::from_secs(2);
 
 impl Queue<'_> {
     /// Asks until the scheduler answers.
-    pub fn insist(
+    pub fn list_until_answered(
         &mut self,
         mut terminal: Option<&mut Terminal>,
         clock: &mut Clock,
@@ -29,7 +29,7 @@ impl Queue<'_> {
         while let Err(error) = self.refresh(terminal.as_deref_mut(), claim, after, || true) {
             let reason = error.into_reason();
             self.progress.note(&reason);
-            if self.access.board.has_given_up()
+            if self.access.listings.has_given_up()
                 || self.controller(terminal.as_deref_mut()).is_none()
                 || self.access.host.is_down()
             {
@@ -57,7 +57,7 @@ impl Queue<'_> {
             let is_hopeless = has_failed
                 && (!is_needed
                     || self.access.host.is_down()
-                    || self.access.board.has_given_up()
+                    || self.access.listings.has_given_up()
                     || tried > 0 && signals::received().is_some());
             if self.jobs.unlisted(&controller).next().is_none() || is_hopeless {
                 return;
@@ -93,10 +93,10 @@ impl Queue<'_> {
         &mut self,
         mut terminal: Option<&mut Terminal>,
         (number, asked, clock): (usize, &Asked, &mut Clock),
-        is_due: impl Fn(&Own) -> bool,
+        is_due: impl Fn(&OwnJob) -> bool,
         redactor: &Redactor,
     ) -> Result<(), Stop> {
-        let mut pace = Pace::new(if self.access.board.has_company() { SELDOM } else { OFTEN });
+        let mut pace = Pace::new(if self.access.listings.has_company() { SELDOM } else { OFTEN });
         let mut ends = Ends::new();
         let waited = loop {
             if let Err(stop) =
@@ -121,7 +121,7 @@ impl Queue<'_> {
             let allowed = clock.advance(self.jobs.queued(number).as_deref());
             // When a limit is reached, ask again. The last listing may be half a minute old.
             let due = if allowed.is_err() { Some(Instant::now()) } else { pace.due() };
-            match due.map(|after| self.insist(terminal.as_deref_mut(), clock, &Claim::of(number), after)) {
+            match due.map(|after| self.list_until_answered(terminal.as_deref_mut(), clock, &Claim::of(number), after)) {
                 Some(Err(stop)) => break Err(stop),
                 Some(Ok(())) if allowed.is_err() && self.jobs.describe(number) == before => break allowed,
                 Some(Ok(())) => {}

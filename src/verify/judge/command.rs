@@ -5,25 +5,22 @@ use crate::guide::{Move, Status, special_space};
 use crate::scheduler::words::asks_for_a_job;
 use crate::shell::Ending;
 use crate::verify::Stop;
-use crate::verify::inside::Slip;
-use crate::verify::output::Trouble;
+use crate::verify::inside::FailedCommand;
+use crate::verify::output::ErrorsInOutput;
 
 /// Judges one command. The scheduler's listing is checked apart from this, because it may come as late as the end of
 /// the guide.
 pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
-    let trouble = seen.trouble.as_ref().ok_or_else(|| unproven("the command's output was not read"))?;
-    let ended = Ended { asked, seen, trouble };
+    let errors = seen.errors.as_ref().ok_or_else(|| unproven("the command's output was not read"))?;
+    let ended = Ended { asked, seen, errors };
     let judged = seen.halted.clone().map_or_else(|| seen.inside.check_notes().and_then(|()| ended.judge()), Err);
-    if let Some(line) = trouble.job_limit.as_ref().filter(|line| !is_meant(asked, seen, line)) {
+    if let Some(line) = errors.job_limit.as_ref().filter(|line| !is_meant(asked, seen, line)) {
         return Err(unproven(line));
     }
     // A wrapper may swallow the exit code of a command that found no controller.
     let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && seen.typed.intent.may_submit;
-    if let Some(outage) = trouble
-        .outage
-        .as_ref()
-        .or(trouble.delay.as_ref())
-        .filter(|line| is_affected && !seen.typed.shown.contains(*line))
+    if let Some(outage) =
+        errors.outage.as_ref().or(errors.delay.as_ref()).filter(|line| is_affected && !seen.typed.shown.contains(*line))
     {
         return Err(unproven(outage));
     }
@@ -31,8 +28,8 @@ pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
     if seen.taken_by != Some(seen.meant_for) {
         return Err(unproven("the shell that the command was meant for did not say that it took it"));
     }
-    if let Some(slip) = hidden_slips(seen).find(|slip| slip.is_fatal()) {
-        return Err(Stop::Fail(slip.to_string()));
+    if let Some(failed) = hidden_failures(seen).find(|failed| failed.is_fatal()) {
+        return Err(Stop::Fail(failed.to_string()));
     }
     ended.judge_discovery()?;
     doubts(asked, seen).refuse(asked)
@@ -52,8 +49,7 @@ pub(super) fn judge_listing(seen: &CommandSeen) -> Result<(), Stop> {
 
 pub(super) fn doubts(asked: &Asked, seen: &CommandSeen) -> Doubts {
     let mut unfollowed = seen.inside.unfollowed.clone();
-    let foreign =
-        seen.trouble.as_ref().and_then(|trouble| trouble.foreign_job).filter(|_| seen.typed.intent.may_submit);
+    let foreign = seen.errors.as_ref().and_then(|errors| errors.foreign_job).filter(|_| seen.typed.intent.may_submit);
     if let Some(scheduler) = foreign.filter(|scheduler| !unfollowed.iter().any(|known| known.contains(scheduler))) {
         unfollowed.push(format!("a job was sent to {scheduler}, which runbook cannot follow"));
     }
@@ -62,13 +58,15 @@ pub(super) fn doubts(asked: &Asked, seen: &CommandSeen) -> Doubts {
         unfollowed.push("a job was sent to another cluster, where runbook cannot follow it".to_owned());
     }
     // A page may show that the scheduler refuses a job. And Python exits 1 where other programs end by SIGPIPE.
-    let refusal = seen.trouble.as_ref().and_then(|trouble| trouble.refused_job.as_ref());
-    let is_shown = |slip: &Slip| {
-        slip.in_pipe && seen.trouble.as_ref().is_some_and(|trouble| trouble.has_broken_pipe)
-            || refusal.is_some_and(|line| is_meant(asked, seen, line)) && slip.command.split(' ').any(asks_for_a_job)
+    let refusal = seen.errors.as_ref().and_then(|errors| errors.refused_job.as_ref());
+    let is_shown = |failed: &FailedCommand| {
+        failed.in_pipe && seen.errors.as_ref().is_some_and(|errors| errors.has_broken_pipe)
+            || refusal.is_some_and(|line| is_meant(asked, seen, line)) && failed.command.split(' ').any(asks_for_a_job)
     };
-    let failures =
-        hidden_slips(seen).filter(|slip| !slip.is_fatal() && !is_shown(slip)).map(Slip::as_warning).collect();
+    let failures = hidden_failures(seen)
+        .filter(|failed| !failed.is_fatal() && !is_shown(failed))
+        .map(FailedCommand::as_warning)
+        .collect();
     Doubts { failures, unfollowed, unseen: seen.inside.unseen.clone() }
 }
 
@@ -77,7 +75,7 @@ fn is_meant(asked: &Asked, seen: &CommandSeen, line: &str) -> bool {
     seen.typed.shown.contains(line) || asked.expected.iter().any(|text| line.contains(text))
 }
 
-fn hidden_slips(seen: &CommandSeen) -> impl Iterator<Item = &Slip> {
+fn hidden_failures(seen: &CommandSeen) -> impl Iterator<Item = &FailedCommand> {
     let status = if let Ending::Status(status) = seen.ending { Some(status) } else { None };
     seen.inside.hidden(status.filter(|status| !seen.typed.status.accepts(*status)))
 }
@@ -101,7 +99,7 @@ pub fn loss(place: &Place, ending: &Ending) -> Stop {
 struct Ended<'a> {
     asked: &'a Asked,
     seen: &'a CommandSeen,
-    trouble: &'a Trouble,
+    errors: &'a ErrorsInOutput,
 }
 
 impl Ended<'_> {
@@ -110,7 +108,7 @@ impl Ended<'_> {
         let objection = match (ending, intent.shell) {
             (Ending::Status(255), _)
                 if let Some(line) =
-                    self.trouble.dropped_connection.as_ref().filter(|_| !self.seen.typed.status.accepts(255)) =>
+                    self.errors.dropped_connection.as_ref().filter(|_| !self.seen.typed.status.accepts(255)) =>
             {
                 return Err(unproven(line));
             }
@@ -123,9 +121,10 @@ impl Ended<'_> {
             (Ending::Left(_) | Ending::Closed(Some(_)), Move::Leaves) if intent.only_exits => None,
             (&(Ending::Left(status) | Ending::Closed(Some(status))), Move::Leaves) => {
                 // Some schedulers' interactive jobs end with 0 whatever their shell did.
-                let handed_on = self.seen.inside.slips.iter().find(|slip| !slip.is_hidden && slip.line.is_none());
-                let error = self.trouble.missing_command.as_ref().or(self.trouble.module_error.as_ref());
-                self.wrong_status(handed_on.map_or(status, |slip| slip.status)).or_else(|| self.printed(error))
+                let handed_on =
+                    self.seen.inside.failed_commands.iter().find(|failed| !failed.is_hidden && failed.line.is_none());
+                let error = self.errors.missing_command.as_ref().or(self.errors.module_error.as_ref());
+                self.wrong_status(handed_on.map_or(status, |failed| failed.status)).or_else(|| self.printed(error))
             }
             (Ending::Entered, Move::Opens | Move::Replaces) => self.printed(self.error_line()),
             (Ending::AtPrompt, _) => match self.wanted_failure() {
@@ -139,7 +138,7 @@ impl Ended<'_> {
             }
             (Ending::Question(question), _) => Some(format!("no `answer` for the question `{question}`")),
             (Ending::Unsupported(reason), _) => Some(reason.clone()),
-            _ if let Some(line) = &self.trouble.dropped_connection => return Err(unproven(line)),
+            _ if let Some(line) = &self.errors.dropped_connection => return Err(unproven(line)),
             _ => return Err(loss(&self.seen.place, ending)),
         };
         objection.map_or(Ok(()), |reason| Err(Stop::Fail(reason)))
@@ -148,10 +147,10 @@ impl Ended<'_> {
     /// Fails unless the jobs that the command announced are in the listing.
     fn judge_discovery(&self) -> Result<(), Stop> {
         let (Some(found), intent) = (&self.seen.discovery, &self.seen.typed.intent) else { return Ok(()) };
-        if found.went_elsewhere && found.jobs == 0 && self.trouble.submission_error.is_none() {
+        if found.went_elsewhere && found.jobs == 0 && self.errors.submission_error.is_none() {
             return Ok(());
         }
-        let is_accepted = self.seen.ending == Ending::Status(0) && self.trouble.refused_job.is_none();
+        let is_accepted = self.seen.ending == Ending::Status(0) && self.errors.refused_job.is_none();
         // A short number alone on a line is more often an exit code or a count than a job id.
         let is_a_job = |number: &&String| {
             intent.only_submits && is_accepted || intent.names_submit && found.jobs == 0 && number.len() > 3
@@ -161,7 +160,7 @@ impl Ended<'_> {
         }
         // A site may print advice as an error. So an error counts only if the command submitted no job.
         let counts = |line: &&String| intent.names_submit && !intent.handles_failure && !self.is_meant(line);
-        match &self.trouble.submission_error {
+        match &self.errors.submission_error {
             _ if found.jobs > 0 => Ok(()),
             None if intent.must_submit && is_accepted || found.expected > 0 => Err(unproven(
                 "cannot follow the job: it was refused in silence, or the scheduler here does not list it",
@@ -177,12 +176,12 @@ impl Ended<'_> {
     fn wrong_status(&self, status: i32) -> Option<String> {
         (!self.seen.typed.status.accepts(status)).then(|| {
             let wanted = self.wanted_failure().map(|wanted| format!(", not {wanted}"));
-            let missing = self.trouble.missing_command.as_ref().map(|line| {
+            let missing = self.errors.missing_command.as_ref().map(|line| {
                 let space = special_space(line).map(|(_, space)| space);
                 let note = space.map(|space| format!(" (U+{:04X} in it is no space to the shell)", u32::from(space)));
                 format!("{}{}", line.trim_start_matches("bash: "), note.unwrap_or_default())
             });
-            let cause = missing.or_else(|| self.seen.inside.cause_of(status).map(Slip::to_string));
+            let cause = missing.or_else(|| self.seen.inside.cause_of(status).map(FailedCommand::to_string));
             let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
             format!("the command exited {status}{}{cause}", wanted.unwrap_or_default())
         })
@@ -192,8 +191,8 @@ impl Ended<'_> {
     /// saw the failure too, its message is used, because it names the line.
     fn printed(&self, error: Option<&String>) -> Option<String> {
         let line = error.filter(|_| self.seen.typed.status == Status::Exactly(0))?;
-        let in_script = hidden_slips(self.seen).find(|slip| slip.is_fatal() && slip.line.is_some());
-        Some(in_script.map_or_else(|| format!("the output has an error: {line}"), Slip::to_string))
+        let in_script = hidden_failures(self.seen).find(|failed| failed.is_fatal() && failed.line.is_some());
+        Some(in_script.map_or_else(|| format!("the output has an error: {line}"), FailedCommand::to_string))
     }
 
     fn is_meant(&self, line: &str) -> bool {
@@ -206,22 +205,22 @@ impl Ended<'_> {
     }
 
     fn shells_error(&self) -> Option<&String> {
-        let Trouble { refusal, missing_command, module_error, .. } = self.trouble;
+        let ErrorsInOutput { refusal, missing_command, module_error, .. } = self.errors;
         let only_shows = self.seen.typed.intent.only_shows;
         [refusal, missing_command, module_error].into_iter().flatten().next().filter(|_| !only_shows)
     }
 
     fn exception(&self) -> Option<&String> {
         let typed = &self.seen.typed;
-        self.trouble.python_error.as_ref().filter(|line| typed.in_python && !typed.shown.contains(line.as_str()))
+        self.errors.python_error.as_ref().filter(|line| typed.in_python && !typed.shown.contains(line.as_str()))
     }
 
     fn programs_error(&self) -> Option<&String> {
-        let (intent, trouble) = (&self.seen.typed.intent, self.trouble);
-        let missing = trouble.missing_in_script.as_ref().filter(|line| !self.is_meant(line));
-        let refusal = trouble.refused_job.as_ref().filter(|line| !self.is_meant(line));
-        let error = trouble.failed_task.as_ref().or(missing).or(refusal).filter(|_| !intent.handles_failure);
-        let error = error.or(trouble.ended_job.as_ref().filter(|_| intent.names_job && !intent.handles_failure));
-        error.or(trouble.crash.as_ref().filter(|line| !self.is_meant(line))).filter(|_| intent.may_submit)
+        let (intent, errors) = (&self.seen.typed.intent, self.errors);
+        let missing = errors.missing_in_script.as_ref().filter(|line| !self.is_meant(line));
+        let refusal = errors.refused_job.as_ref().filter(|line| !self.is_meant(line));
+        let error = errors.failed_task.as_ref().or(missing).or(refusal).filter(|_| !intent.handles_failure);
+        let error = error.or(errors.ended_job.as_ref().filter(|_| intent.names_job && !intent.handles_failure));
+        error.or(errors.crash.as_ref().filter(|line| !self.is_meant(line))).filter(|_| intent.may_submit)
     }
 }

@@ -6,7 +6,7 @@ use crate::bash::Line;
 use crate::guide::remarks::{self, Remark};
 use crate::guide::{Action, Command, Step, lost_command};
 use crate::verify::compare::{self, Names, Rules};
-use crate::verify::others::{self, Own, Reading};
+use crate::verify::others::{self, OwnedByRun, Reading};
 use crate::verify::output::{lines_of, shorten};
 use crate::verify::rewrite::Rewrite;
 
@@ -106,7 +106,7 @@ impl Slot<'_> {
         let mut texts = [shown.join("\n"), held.join("\n")];
         // Other people's rows may push the run's own out of sight.
         for reading in readings.iter().filter(|reading| reading.is_cut() && !shown.is_empty()) {
-            texts = texts.map(|text| others::hide(&text, reading, &Own::default()).into_owned());
+            texts = texts.map(|text| others::hide(&text, reading, &OwnedByRun::default()).into_owned());
         }
         let volatile: Vec<Regex> =
             rules.volatile.iter().cloned().chain(readings.iter().filter_map(|reading| reading.count())).collect();

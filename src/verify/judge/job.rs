@@ -3,7 +3,7 @@
 use super::{Asked, Doubts, JobOutput, JobSeen};
 use crate::scheduler::{End, Job, Obstacle, State};
 use crate::verify::Stop;
-use crate::verify::inside::Slip;
+use crate::verify::inside::FailedCommand;
 
 /// Succeeds if the job ended as asked, and neither its output nor the traps in its script show a failure.
 pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
@@ -13,19 +13,17 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
         return Err(Stop::Unavailable(format!("{job} was not seen to end")));
     }
     seen.inside.check_notes()?;
-    if let Some(slip) = hidden_slips(asked, seen).find(|slip| slip.is_fatal()) {
-        return Err(Stop::Fail(format!("in {job}, {slip}")));
+    if let Some(failed) = hidden_failures(asked, seen).find(|failed| failed.is_fatal()) {
+        return Err(Stop::Fail(format!("in {job}, {failed}")));
     }
-    let (JobOutput::Read(trouble) | JobOutput::Missing(trouble)) = &seen.output else {
+    let (JobOutput::Read(errors) | JobOutput::Missing(errors)) = &seen.output else {
         return Err(Stop::Unavailable(format!("the output of {job} was not read")));
     };
-    let errors = [&trouble.refusal, &trouble.module_error, &trouble.missing_in_script, &trouble.crash];
+    let known = [&errors.refusal, &errors.module_error, &errors.missing_in_script, &errors.crash];
     // Where the traps watch, they know whether the script has handled a task that failed.
-    let task = trouble
-        .failed_task
-        .iter()
-        .filter(|_| !seen.inside.unseen.is_empty() && !asked.is_lenient && !seen.is_cancelled);
-    if let Some(line) = errors.into_iter().flatten().chain(task).next().filter(|_| asked.is_meant_to_succeed) {
+    let task =
+        errors.failed_task.iter().filter(|_| !seen.inside.unseen.is_empty() && !asked.is_lenient && !seen.is_cancelled);
+    if let Some(line) = known.into_iter().flatten().chain(task).next().filter(|_| asked.is_meant_to_succeed) {
         return Err(Stop::Fail(format!("{job} completed, but its output has an error: {line}")));
     }
     if matches!(seen.output, JobOutput::Missing(_)) && needs_output(asked, seen) && !seen.is_cancelled {
@@ -65,7 +63,7 @@ pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     if code.is_some_and(|code| code != 0) {
         seen.inside.check_notes()?;
     }
-    let cause = seen.job.cause.clone().or_else(|| seen.inside.cause_of(code?).map(Slip::to_string));
+    let cause = seen.job.cause.clone().or_else(|| seen.inside.cause_of(code?).map(FailedCommand::to_string));
     let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
     let exit = code.map(|code| format!(" (exit {code})")).unwrap_or_default();
     let ended = format!("{job} ended {}{exit}{cause}", state.name());
@@ -91,10 +89,10 @@ pub(super) fn judge_interactive(job: &Job) -> Result<(), Stop> {
 }
 
 pub(super) fn doubts(asked: &Asked, seen: &JobSeen) -> Doubts {
-    let has_broken_pipe = matches!(&seen.output, JobOutput::Read(trouble) if trouble.has_broken_pipe);
-    let failures = hidden_slips(asked, seen)
-        .filter(|slip| !(slip.is_fatal() || slip.in_pipe && has_broken_pipe))
-        .map(Slip::as_warning)
+    let has_broken_pipe = matches!(&seen.output, JobOutput::Read(errors) if errors.has_broken_pipe);
+    let failures = hidden_failures(asked, seen)
+        .filter(|failed| !(failed.is_fatal() || failed.in_pipe && has_broken_pipe))
+        .map(FailedCommand::as_warning)
         .collect();
     let mut doubts = Doubts { failures, unfollowed: seen.inside.unfollowed.clone(), ..Doubts::default() };
     if !seen.is_cancelled && seen.job.state.has_ended() && judge_state(asked, seen).is_ok() {
@@ -115,9 +113,9 @@ pub fn too_large(what: &str, nodes: u32, max_nodes: u32) -> Stop {
 }
 
 /// Signals are ignored in a cancelled job, because cancelling is what killed its commands.
-fn hidden_slips<'a>(asked: &Asked, seen: &'a JobSeen) -> impl Iterator<Item = &'a Slip> + use<'a> {
-    let slips = seen.inside.hidden(seen.job.state.exit_code().filter(|code| !asked.job_exit.accepts(*code)));
-    slips.filter(|slip| !seen.is_cancelled || slip.status < 128)
+fn hidden_failures<'a>(asked: &Asked, seen: &'a JobSeen) -> impl Iterator<Item = &'a FailedCommand> + use<'a> {
+    let failed_commands = seen.inside.hidden(seen.job.state.exit_code().filter(|code| !asked.job_exit.accepts(*code)));
+    failed_commands.filter(|failed| !seen.is_cancelled || failed.status < 128)
 }
 
 fn name(seen: &JobSeen) -> String {

@@ -56,8 +56,8 @@ pub fn judge(asked: &Asked, seen: &Observation) -> Result<Proof, Stop> {
         .filter(|job| !matches!(job.output, JobOutput::NotRead))
         .try_for_each(|job| judge_job(asked, job))?;
     seen.jobs.iter().try_for_each(|job| judge_job(asked, job))?;
-    if asked.is_trial {
-        seen.trial.clone().unwrap_or_else(|| Err(unproven("the scheduler's limits were not checked")))?;
+    if asked.is_dry {
+        seen.dry_run.clone().unwrap_or_else(|| Err(unproven("the scheduler's limits were not checked")))?;
     }
     let found = seen.found.as_ref().ok_or_else(|| unproven("the step's output was not checked"))?;
     failed_assertion(found)

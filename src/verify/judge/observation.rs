@@ -4,8 +4,8 @@ use crate::guide::{Intent, Status};
 use crate::scheduler::Job;
 use crate::shell::Ending;
 use crate::verify::Stop;
-use crate::verify::inside::Inside;
-use crate::verify::output::{Found, Trouble};
+use crate::verify::inside::TrapReports;
+use crate::verify::output::{ErrorsInOutput, Found};
 
 /// What a step asks for.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub struct Asked {
     /// How many tables and facts it reads from the cluster's description.
     pub readings: usize,
     /// True for a `submit dry` step.
-    pub is_trial: bool,
+    pub is_dry: bool,
     /// The exit code that the step's job scripts must have.
     pub job_exit: Status,
     /// True if the step is meant to succeed. An error that its jobs print then fails it.
@@ -45,7 +45,7 @@ pub struct Observation {
     /// The step's interactive jobs, unless the guide has cancelled them.
     pub interactive_jobs: Vec<Job>,
     /// For `submit dry`, the result of checking the script against the scheduler's limits.
-    pub trial: Option<Result<(), Stop>>,
+    pub dry_run: Option<Result<(), Stop>>,
     /// What the step's assertions have found in its output.
     pub found: Option<Found>,
     /// Why the output cannot become the step's table, fact or picture.
@@ -76,8 +76,8 @@ pub struct CommandSeen {
     /// Why runbook gave up on the command: a limit, a signal, or the guard on cancelling.
     pub halted: Option<Stop>,
     /// The known error messages in the output. `None` if the output was not read.
-    pub trouble: Option<Trouble>,
-    pub inside: Inside,
+    pub errors: Option<ErrorsInOutput>,
+    pub inside: TrapReports,
     /// True if there is a sign that the command asked for a job. The scheduler is then asked before the next command.
     pub shows_a_job: bool,
     pub discovery: Option<Discovery>,
@@ -126,7 +126,7 @@ pub struct JobSeen {
     /// True if the job appeared while several steps ran, so that any of them may have submitted it.
     pub is_shared: bool,
     pub output: JobOutput,
-    pub inside: Inside,
+    pub inside: TrapReports,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -134,6 +134,6 @@ pub enum JobOutput {
     #[default]
     NotRead,
     /// One of the job's output files is not there.
-    Missing(Box<Trouble>),
-    Read(Box<Trouble>),
+    Missing(Box<ErrorsInOutput>),
+    Read(Box<ErrorsInOutput>),
 }

@@ -8,9 +8,9 @@ use crate::guide::{Intent, Status};
 use crate::scheduler::{End, Job, JobId, Obstacle, State};
 use crate::shell::Ending;
 use crate::verify::Stop;
-use crate::verify::inside::{Code, Inside, Note, Written};
+use crate::verify::inside::{Code, Note, TrapReports, Written};
+use crate::verify::output::ErrorsInOutput;
 use crate::verify::output::Found;
-use crate::verify::output::Trouble;
 
 /// A command, how it ends when all is well, and how many batch jobs come of it.
 const COMMANDS: [(&str, Ending, usize); 7] = [
@@ -27,7 +27,7 @@ fn ended(name: &str, exit: Option<i32>, end: End) -> State {
     State::Ended { name: name.to_owned(), exit, end }
 }
 
-fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation) {
+fn passing(kinds: &[usize], files: usize, is_dry: bool) -> (Asked, Observation) {
     let command = |kind: &usize| {
         let (text, ending, jobs) = COMMANDS[*kind].clone();
         let intent = Intent::of(text, &[]);
@@ -45,8 +45,8 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
             place: Place::default(),
             ending,
             halted: None,
-            trouble: Some(Trouble::default()),
-            inside: Inside::default(),
+            errors: Some(ErrorsInOutput::default()),
+            inside: TrapReports::default(),
             shows_a_job,
             discovery: shows_a_job.then(|| Discovery { jobs, batch_jobs: jobs, ..Discovery::default() }),
             queue: Queue::Listed,
@@ -57,13 +57,13 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
         is_cancelled: false,
         is_shared: false,
         output: JobOutput::Read(Box::default()),
-        inside: Inside::default(),
+        inside: TrapReports::default(),
     };
     let asked = Asked {
         commands: kinds.len(),
         files,
         readings: 0,
-        is_trial,
+        is_dry,
         job_exit: Status::Exactly(0),
         is_meant_to_succeed: true,
         needs_job_output: true,
@@ -79,7 +79,7 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
         commands: kinds.iter().map(command).collect(),
         jobs: (0..kinds.iter().map(|kind| COMMANDS[*kind].2).sum()).map(job).collect(),
         interactive_jobs: Vec::new(),
-        trial: is_trial.then_some(Ok(())),
+        dry_run: is_dry.then_some(Ok(())),
         found: Some(Default::default()),
         unfit_output: None,
         halted: None,
@@ -87,10 +87,10 @@ fn passing(kinds: &[usize], files: usize, is_trial: bool) -> (Asked, Observation
     (asked, seen)
 }
 
-fn printed(line: &str) -> Trouble {
-    let mut trouble = Trouble::default();
-    trouble.scan(line);
-    trouble
+fn printed(line: &str) -> ErrorsInOutput {
+    let mut errors = ErrorsInOutput::default();
+    errors.scan(line);
+    errors
 }
 
 /// The notes of a script in which `./solve` exited with `status`, and the script went on.
@@ -98,13 +98,13 @@ fn note(status: i32) -> String {
     format!("1\x1ferror\x1frun.sh\x1f1\x1f{status}\x1f{status}#\x1f2\x1f#!/bin/bash\n./solve\necho\x1f./solve")
 }
 
-fn inside(note: &str) -> Inside {
+fn inside(note: &str) -> TrapReports {
     let code = Code::Typed { text: "./run.sh".to_owned(), functions: String::new() };
-    Inside::of_command(&code, &[Note::parse(note)], &Written::default())
+    TrapReports::of_command(&code, &[Note::parse(note)], &Written::default())
 }
 
 /// A crash's note, cut short or with one of its first fields garbled.
-fn garbled_note(number: i32) -> Inside {
+fn garbled_note(number: i32) -> TrapReports {
     let (note, number) = (note(139), number.unsigned_abs() as usize);
     let mut fields: Vec<&str> = note.split('\x1f').collect();
     if number.is_multiple_of(2) {
@@ -136,8 +136,8 @@ const OF_COMMAND: [Spoil<CommandSeen>; 19] = [
     |seen, _| (seen.ending == Ending::Entered).then(|| seen.ending = Ending::Status(0)),
     |seen, _| (seen.ending != Ending::Left(0)).then(|| seen.ending = Ending::Left(0)),
     |seen, _| set(&mut seen.halted, Some(Stop::interrupted())),
-    |seen, _| set(&mut seen.trouble, None),
-    |seen, _| set(&mut seen.trouble, Some(printed("bash: nvcc: command not found"))),
+    |seen, _| set(&mut seen.errors, None),
+    |seen, _| set(&mut seen.errors, Some(printed("bash: nvcc: command not found"))),
     |seen, _| set(&mut seen.queue, Queue::Unlisted(None)),
     |seen, _| seen.discovery.take().map(drop),
     |seen, number| set(&mut seen.discovery.as_mut()?.lost, vec![number.to_string()]),
@@ -172,8 +172,8 @@ const OF_STEP: [Spoil<Observation>; 9] = [
     },
     |seen, number| (!seen.jobs.is_empty()).then(|| drop(seen.jobs.remove(number as usize % seen.jobs.len()))),
     |seen, _| seen.files.checked_sub(1).map(|fewer| seen.files = fewer),
-    |seen, _| seen.trial.take().map(drop),
-    |seen, _| set(seen.trial.as_mut()?, Err(Stop::Fail(String::new()))),
+    |seen, _| seen.dry_run.take().map(drop),
+    |seen, _| set(seen.dry_run.as_mut()?, Err(Stop::Fail(String::new()))),
     |seen, _| set(&mut seen.found, None),
     |seen, _| set(&mut seen.found, Some(Found { missing: Some(String::new()), ..Found::default() })),
     |seen, _| set(&mut seen.unfit_output, Some(String::new())),
@@ -182,7 +182,7 @@ const OF_STEP: [Spoil<Observation>; 9] = [
 
 fn observations() -> impl Strategy<Value = (Asked, Observation)> {
     let kinds = proptest::collection::vec(0..COMMANDS.len(), 0..5);
-    (kinds, 0..2usize, any::<bool>()).prop_map(|(kinds, files, is_trial)| passing(&kinds, files, is_trial))
+    (kinds, 0..2usize, any::<bool>()).prop_map(|(kinds, files, is_dry)| passing(&kinds, files, is_dry))
 }
 
 proptest! {

@@ -17,7 +17,7 @@ use std::borrow::Cow;
 
 use heading::Heading;
 pub use listings::{Listings, Noted};
-pub use own::{Item, Own};
+pub use own::{Item, OwnedByRun};
 pub use reading::Reading;
 
 use super::compare::{heading_for, matters};
@@ -30,16 +30,16 @@ use crate::scheduler::printed::{self, Subject};
 enum Kind {
     /// A heading, or a rule below one.
     Heading,
-    Own,
+    OwnedByRun,
     Foreign,
     Unknown,
 }
 
 /// The `output` of a command, as it may be published. `reading` says what the command lists.
-pub fn hide<'a>(output: &'a str, reading: &Reading, own: &Own) -> Cow<'a, str> {
+pub fn hide<'a>(output: &'a str, reading: &Reading, own: &OwnedByRun) -> Cow<'a, str> {
     let lines: Vec<&str> = output.lines().collect();
     // A line with one of the run's rows may then have another's too.
-    let owner = if reading.joins_rows() { &Own::default() } else { own };
+    let owner = if reading.joins_rows() { &OwnedByRun::default() } else { own };
     let (mut kinds, tables) = recognise(&lines, reading, owner);
     let subjects = reading.unbounded(tables);
     if !subjects.is_empty() {
@@ -50,7 +50,7 @@ pub fn hide<'a>(output: &'a str, reading: &Reading, own: &Own) -> Cow<'a, str> {
         judge(&open, &lines, &mut kinds, &subjects, reading, owner);
     }
     // Such a heading would come and go with other people's jobs.
-    let drops_headings = !kinds.contains(&Kind::Own)
+    let drops_headings = !kinds.contains(&Kind::OwnedByRun)
         && lines.iter().zip(&kinds).any(|(line, kind)| *kind == Kind::Heading && printed::heads_only_rows(line));
     let is_kept = |kind: &Kind| *kind != Kind::Foreign && !(drops_headings && *kind == Kind::Heading);
     let kept = lines.iter().zip(&kinds).filter(|(_, kind)| is_kept(kind)).map(|(line, _)| owners::anonymous(line, own));
@@ -61,12 +61,12 @@ pub fn hide<'a>(output: &'a str, reading: &Reading, own: &Own) -> Cow<'a, str> {
 }
 
 /// Finds headings, and the rows that have an id or a user in a known place. Also counts the tables that have such rows.
-fn recognise(lines: &[&str], reading: &Reading, own: &Own) -> (Vec<Kind>, usize) {
+fn recognise(lines: &[&str], reading: &Reading, own: &OwnedByRun) -> (Vec<Kind>, usize) {
     let (mut kinds, mut tables) = (Vec::<Kind>::with_capacity(lines.len()), 0);
     // `record` holds the indentation of a record's first line, and its kind.
     let (mut table, mut record): (Option<Heading>, Option<(usize, Kind)>) = (None, None);
     let kind_of = |subject, key: &str| {
-        if reading.is_confined(subject) || own.has(subject, key) { Kind::Own } else { Kind::Foreign }
+        if reading.is_confined(subject) || own.has(subject, key) { Kind::OwnedByRun } else { Kind::Foreign }
     };
     for line in lines {
         let (text, last) = (line.trim_start(), kinds.last().copied());
@@ -102,13 +102,20 @@ fn recognise(lines: &[&str], reading: &Reading, own: &Own) -> (Vec<Kind>, usize)
 }
 
 /// Decides on the `open` lines, which may be rows about any of the `subjects`.
-fn judge(open: &[usize], lines: &[&str], kinds: &mut [Kind], subjects: &[Subject], reading: &Reading, own: &Own) {
+fn judge(
+    open: &[usize],
+    lines: &[&str],
+    kinds: &mut [Kind],
+    subjects: &[Subject],
+    reading: &Reading,
+    own: &OwnedByRun,
+) {
     for &index in open {
         let is_own = subjects.iter().any(|subject| own.is_identified_in(*subject, lines[index]));
-        kinds[index] = if is_own { Kind::Own } else { Kind::Foreign };
+        kinds[index] = if is_own { Kind::OwnedByRun } else { Kind::Foreign };
     }
     // A format may show no ids. Each job or process of the run then accounts for one row with its name, the latest.
-    if !kinds.contains(&Kind::Own) {
+    if !kinds.contains(&Kind::OwnedByRun) {
         let mut unseen: Vec<(Subject, &Item)> =
             subjects.iter().flat_map(|of| own.items(*of).iter().map(|item| (*of, item))).collect();
         for &index in open.iter().rev() {
@@ -117,7 +124,7 @@ fn judge(open: &[usize], lines: &[&str], kinds: &mut [Kind], subjects: &[Subject
             };
             if let Some(item) = unseen.iter().position(is_it) {
                 unseen.swap_remove(item);
-                kinds[index] = Kind::Own;
+                kinds[index] = Kind::OwnedByRun;
             }
         }
     }
@@ -129,7 +136,7 @@ fn judge(open: &[usize], lines: &[&str], kinds: &mut [Kind], subjects: &[Subject
 }
 
 /// Whether a line is no row: a message, a summary of the load, or what the guide itself prints.
-fn is_harmless(line: &str, reading: &Reading, own: &Own) -> bool {
+fn is_harmless(line: &str, reading: &Reading, own: &OwnedByRun) -> bool {
     let text = line.trim();
     let is_summary = ["top - ", "Tasks: ", "Threads: ", "%Cpu"].iter().any(|start| text.starts_with(start))
         || text.get(1..).is_some_and(|rest| rest.starts_with("iB Mem") || rest.starts_with("iB Swap"))

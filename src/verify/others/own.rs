@@ -12,7 +12,7 @@ pub struct Item {
 }
 
 #[derive(Default)]
-pub struct Own<'a> {
+pub struct OwnedByRun<'a> {
     /// The account's name, in each form that output may have it in.
     pub users: &'a [String],
     pub hosts: &'a [String],
@@ -20,7 +20,7 @@ pub struct Own<'a> {
     pub processes: &'a [Item],
 }
 
-impl Own<'_> {
+impl OwnedByRun<'_> {
     pub(super) fn items(&self, subject: Subject) -> &[Item] {
         match subject {
             Subject::Jobs => self.jobs,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Own;
+use super::OwnedByRun;
 
 const STAND_IN: &str = "other";
 
@@ -17,7 +17,7 @@ static ROW: LazyLock<Regex> = LazyLock::new(|| {
         .unwrap()
 });
 
-pub fn anonymous<'a>(line: &'a str, own: &Own) -> Cow<'a, str> {
+pub fn anonymous<'a>(line: &'a str, own: &OwnedByRun) -> Cow<'a, str> {
     let mode = line.trim_start_matches(|c: char| c.is_ascii_digit() || " .,KMG".contains(c)).as_bytes().get(1..10);
     let has_mode = mode.is_some_and(|mode| mode.iter().all(|sign| b"-rwxsStT".contains(sign)));
     let Some(groups) = has_mode.then(|| ROW.captures(line)).flatten() else { return line.into() };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Own;
+use super::OwnedByRun;
 use super::programs::query;
 use super::reading::{Listing, Path, Reading};
 use crate::bash::{Line, Simple};
@@ -39,7 +39,7 @@ pub struct Reader {
 
 /// What is known while one command is read.
 struct Context<'a> {
-    own: &'a Own<'a>,
+    own: &'a OwnedByRun<'a>,
     /// Returns the text of a file that the guide has written.
     file: &'a dyn Fn(&str) -> Option<String>,
     depth: usize,
@@ -47,7 +47,13 @@ struct Context<'a> {
 }
 
 impl Reader {
-    pub fn read(&mut self, code: &str, is_a_job: bool, own: &Own, file: &dyn Fn(&str) -> Option<String>) -> Reading {
+    pub fn read(
+        &mut self,
+        code: &str,
+        is_a_job: bool,
+        own: &OwnedByRun,
+        file: &dyn Fn(&str) -> Option<String>,
+    ) -> Reading {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?-u)(\w+)=|(\w+) *\(\)|\bfunction +(\w+)|\btee +(?:-a +)?([!-~]+)").unwrap()
         });

@@ -1,5 +1,5 @@
 use super::reader::Reader;
-use super::{Item, Own, hide};
+use super::{Item, OwnedByRun, hide};
 
 /// What is published of the last command's `output`. The run is alice's, with the job 4711 and the process 555.
 fn published(commands: &[&str], output: &str) -> String {
@@ -8,7 +8,7 @@ fn published(commands: &[&str], output: &str) -> String {
         names: names.iter().map(|name| (*name).into()).collect(),
     };
     let (jobs, processes) = ([item("4711", &["demo"])], [item("555", &["./solve 40", "solve"])]);
-    let own = Own { users: &["alice".to_owned()], hosts: &[], jobs: &jobs, processes: &processes };
+    let own = OwnedByRun { users: &["alice".to_owned()], hosts: &[], jobs: &jobs, processes: &processes };
     let file = |path: &str| path.ends_with("list.sh").then(|| "#!/bin/bash\nsqueue -h -o '%i %u'".to_owned());
     let mut reader = Reader::default();
     let readings = Vec::from_iter(commands.iter().map(|command| reader.read(command, false, &own, &file)));

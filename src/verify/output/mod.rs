@@ -1,13 +1,13 @@
 //! Processes a step's output as it comes from the terminal: removes secrets, searches all of it, and limits its size.
 
 mod assertions;
+mod errors;
 mod redact;
 pub mod secret;
-mod trouble;
 
 pub use assertions::{Assertions, Found};
+pub use errors::ErrorsInOutput;
 pub use redact::Redactor;
-pub use trouble::Trouble;
 
 /// The line that stands for any lines.
 pub const ELLIPSIS: &str = "...";
@@ -27,7 +27,7 @@ pub struct Capture {
     head: String,
     tail: String,
     has_gap: bool,
-    pub trouble: Trouble,
+    pub errors: ErrorsInOutput,
 }
 
 impl Capture {
@@ -52,7 +52,7 @@ impl Capture {
     pub fn flush(&mut self, redactor: &Redactor, assertions: &mut Assertions) {
         let text = redactor.clean(&std::mem::take(&mut self.raw));
         assertions.feed(&text);
-        self.trouble.scan(&text);
+        self.errors.scan(&text);
         self.keep(&text);
     }
 

@@ -33,7 +33,7 @@ pub fn run_all(access: &Access, plans: &[Plan], spread: &Spread, audience: &impl
     let mut order = Vec::from_iter(0..pieces.len());
     if workers > 1 {
         order.sort_by(|one, other| pieces[*other].seconds.total_cmp(&pieces[*one].seconds));
-        access.board.expect_company();
+        access.listings.expect_company();
     }
     audience.expect(pieces.len());
     let line = Line::new(order.into_iter().map(|number| (number, pieces[number].shares.clone())));
@@ -112,12 +112,12 @@ impl Pool<'_> {
         let (progress, has_begun) =
             (audience.piece(number + guide, &plan.guide.path, heading), signals::received().is_none());
         if self.in_job {
-            return Ran { trial: run_in_job(self.access, plan, *node, &progress), secrets: Vec::new(), has_begun };
+            return Ran { guide_run: run_in_job(self.access, plan, *node, &progress), secrets: Vec::new(), has_begun };
         }
         let run = || Ran { has_begun, ..run_parts(self.access, plan, parts.clone(), &slot, &progress) };
         let ran = run();
         // The jobs of other parts may have taken the account's places in the queue.
-        match ran.trial.culprit().filter(|step| self.has_company && step.met_job_limit()) {
+        match ran.guide_run.culprit().filter(|step| self.has_company && step.met_job_limit()) {
             Some(refused) => {
                 slot.release();
                 progress.note("it will run again alone, because the account may have few jobs");
@@ -131,11 +131,11 @@ impl Pool<'_> {
 
     fn outcome_of(&self, plan: &Plan, all: Vec<Ran>) -> Outcome {
         let has_begun = all.iter().any(|ran| ran.has_begun);
-        let trials = if self.in_job { all.into_iter().map(|ran| ran.trial).collect() } else { vec![join(plan, all)] };
+        let runs = if self.in_job { all.into_iter().map(|ran| ran.guide_run).collect() } else { vec![join(plan, all)] };
         if has_begun {
-            return keep(self.access, plan, trials);
+            return keep(self.access, plan, runs);
         }
         // Nothing was tried, so the record and the history stay as they are.
-        Outcome { path: plan.guide.path.clone(), cluster: plan.cluster.to_owned(), trials, ..Outcome::default() }
+        Outcome { path: plan.guide.path.clone(), cluster: plan.cluster.to_owned(), runs, ..Outcome::default() }
     }
 }

@@ -24,7 +24,7 @@ impl<'a> Shells<'a> {
         let terminal = self.open_terminal()?;
         let directory = find_room(terminal, scratch, by_ssh)?;
         let is_written = format!("[[ -e {} ]] && builtin echo written", quote(&format!("{directory}/{}", kit::KEEP)));
-        if !terminal.glance(&is_written)?.contains("written") {
+        if !terminal.ask_builtins(&is_written)?.contains("written") {
             let plain = Vec::from_iter(files.into_iter().chain(kit::FIRST_FILES.map(|name| (name, String::new()))));
             files::write_all(terminal, &directory, &kit::programs(), Mode::Executable)
                 .and_then(|()| files::write_all(terminal, &directory, &plain, Mode::Plain))
@@ -107,7 +107,7 @@ fn find_room(terminal: &mut Terminal, scratch: &scratch::Scratch, by_ssh: bool) 
         ":".to_owned()
     };
     let test = format!("[[ -w {} ]] && builtin echo writable && {tell}", quote(&scratch.directory));
-    if terminal.glance(&test)?.contains("writable") {
+    if terminal.ask_builtins(&test)?.contains("writable") {
         return Ok(shared);
     }
     let (by_ssh, new_home) = (by_ssh.to_string(), Account::new_home());

@@ -40,9 +40,9 @@ pub fn runbook_there() -> String {
 /// allocation's devices and the modules' libraries. It takes a quarter of a second, so shells that are alike share one.
 pub fn count_gpus(terminal: &mut Terminal, access: &Access) -> Result<usize, Stop> {
     let job = terminal.level().and_then(|level| level.job.clone()).unwrap_or_default();
-    let place = terminal
-        .glance(r#"builtin echo "$HOSTNAME ${CUDA_VISIBLE_DEVICES-all} ${LD_LIBRARY_PATH-} ${APPTAINER_NAME-}""#)?
-        + &job;
+    let place = terminal.ask_builtins(
+        r#"builtin echo "$HOSTNAME ${CUDA_VISIBLE_DEVICES-all} ${LD_LIBRARY_PATH-} ${APPTAINER_NAME-}""#,
+    )? + &job;
     let known = access.gpus.lock().ok().and_then(|known| known.get(&place).cloned());
     let (gpus, driver) = match known {
         Some(known) => known,

@@ -7,7 +7,7 @@ use super::terminal::Terminal;
 use super::{Shells, equip};
 use crate::shell::{LoginSpec, quote};
 use crate::verify::account::{Account, Given};
-use crate::verify::output::Trouble;
+use crate::verify::output::ErrorsInOutput;
 use crate::verify::{Redactor, Stop, kit};
 
 impl Shells<'_> {
@@ -55,7 +55,7 @@ impl Shells<'_> {
         // The profile of a real home is the caller's, and that of a scratch home is the guide's.
         let mut given = None;
         if has_own_home {
-            given = Some(Given::read(&terminal.glance(&Given::query())?));
+            given = Some(Given::read(&terminal.ask_builtins(&Given::query())?));
         }
         if login == Login::Again || access.login.reads_profiles {
             let said = terminal.source(&format!("{}; {settle}", LoginSpec::PROFILE))?.text;
@@ -63,7 +63,8 @@ impl Shells<'_> {
                 return Err(Stop::Fail(format!("at log-in, the profile has an error: {line}")));
             }
         }
-        let given = given.map_or_else(|| terminal.glance(&Given::query()).map(|reply| Given::read(&reply)), Ok)?;
+        let given =
+            given.map_or_else(|| terminal.ask_builtins(&Given::query()).map(|reply| Given::read(&reply)), Ok)?;
         let given = given.without(&site);
         if !given.is_empty() {
             files::write_all(terminal, &kit, &[(kit::GIVEN, given.file())], Mode::Plain)?;
@@ -110,9 +111,9 @@ fn run_setup(terminal: &mut Terminal, setup: &str) -> Result<(), Stop> {
 
 /// Searches the output for errors, because of several commands only the last leaves an exit code.
 fn error_in(output: &str) -> Option<String> {
-    let mut trouble = Trouble::default();
-    trouble.scan(output);
-    trouble.module_error.or(trouble.missing_in_script)
+    let mut errors = ErrorsInOutput::default();
+    errors.scan(output);
+    errors.module_error.or(errors.missing_in_script)
 }
 
 /// Returns a command that sets the variable in the remote shell. As an argument of ssh, the value would show in the

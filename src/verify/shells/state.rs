@@ -91,8 +91,10 @@ impl<'a> Shells<'a> {
     }
 
     pub fn bookmark(&mut self) -> Bookmark {
-        let reply =
-            self.idle().and_then(|terminal| terminal.glance("builtin pwd").ok()).filter(|text| text.starts_with('/'));
+        let reply = self
+            .idle()
+            .and_then(|terminal| terminal.ask_builtins("builtin pwd").ok())
+            .filter(|text| text.starts_with('/'));
         Bookmark { directory: reply.map(|text| text.trim_end_matches('\n').to_owned()), shells: self.names() }
     }
 
@@ -107,6 +109,6 @@ impl<'a> Shells<'a> {
 
     /// Notices the shells that have closed while nothing was typed, as an allocation does at its time limit.
     pub fn notice_closed(&mut self) {
-        let _ = self.idle().map(|terminal| terminal.glance(":"));
+        let _ = self.idle().map(|terminal| terminal.ask_builtins(":"));
     }
 }

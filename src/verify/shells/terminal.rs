@@ -118,9 +118,9 @@ impl Terminal {
     }
 
     /// Does the same as [`Self::ask`] for builtins that change nothing, without a subshell. Returns what they print.
-    pub fn glance(&mut self, script: &str) -> Result<String, Stop> {
+    pub fn ask_builtins(&mut self, script: &str) -> Result<String, Stop> {
         self.take_back()?;
-        self.session.glance(script).map(|reply| reply.text).map_err(|ending| self.loss(&ending))
+        self.session.ask_builtins(script).map(|reply| reply.text).map_err(|ending| self.loss(&ending))
     }
 
     /// Whether each of these commands is the system's own, and no wrapper or function that has its name.

@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::compare::{Kind, Names};
 use super::rewrite::Rewrite;
-use super::{Plan, StepOutcome, Trial};
+use super::{GuideRun, Plan, StepOutcome};
 use crate::atomic;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
@@ -29,8 +29,8 @@ pub use {edited::edited, text::edits};
 
 /// Puts a run's new output into the page, and returns whether the file changed. If it did, the steps that drifted now
 /// pass. The file does not change if another run has already written the same output.
-pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
-    if trial.steps.iter().all(|outcome| outcome.rewrites.is_empty()) {
+pub fn write(config: &Config, plan: &Plan, guide_run: &mut GuideRun) -> Result<bool> {
+    if guide_run.steps.iter().all(|outcome| outcome.rewrites.is_empty()) {
         return Ok(false);
     }
     let path = &plan.source.path;
@@ -39,7 +39,7 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     let _turn = Store::new(&config.root).lock()?;
     let (source, guide) = reread(config, plan)?.ok_or_else(was_edited)?;
     let mut rewrites = Vec::new();
-    for (step, rewrite, merge) in merges(plan, &guide, trial) {
+    for (step, rewrite, merge) in merges(plan, &guide, guide_run) {
         match merge {
             Merge::Write => rewrites.push((step, rewrite)),
             Merge::Written => {}
@@ -73,29 +73,29 @@ pub fn write(config: &Config, plan: &Plan, trial: &mut Trial) -> Result<bool> {
     for (path, bytes) in changes {
         atomic::write(&config.root.join(path), &bytes).map_err(|cause| Diagnostic::io("update", path, &cause))?;
     }
-    for outcome in trial.steps.iter_mut().filter(|outcome| !outcome.rewrites.is_empty()) {
+    for outcome in guide_run.steps.iter_mut().filter(|outcome| !outcome.rewrites.is_empty()) {
         clear_drift(outcome, &after);
     }
-    trial.warnings.extend(removals);
-    renumber(trial, &after);
+    guide_run.warnings.extend(removals);
+    renumber(guide_run, &after);
     Ok(true)
 }
 
 /// Updates a run's results after other runs have written into its page. A step whose output the page now shows has not
 /// drifted. The steps may also have moved to other lines.
-pub fn follow(config: &Config, plan: &Plan, trial: &mut Trial) {
+pub fn follow(config: &Config, plan: &Plan, guide_run: &mut GuideRun) {
     let Ok(Some((source, guide))) = reread(config, plan) else { return };
     if source.text == plan.source.text && !has_pictures(&guide) {
         return;
     }
-    let outdated = merges(plan, &guide, trial).into_iter().filter(|(_, _, merge)| *merge != Merge::Written);
+    let outdated = merges(plan, &guide, guide_run).into_iter().filter(|(_, _, merge)| *merge != Merge::Written);
     let outdated: HashSet<&String> = outdated.map(|(step, ..)| &step.hash).collect();
     let is_shown = |outcome: &StepOutcome| !outcome.rewrites.is_empty() && !outdated.contains(&outcome.record.hash);
-    for outcome in trial.steps.iter_mut().filter(|outcome| is_shown(outcome)) {
+    for outcome in guide_run.steps.iter_mut().filter(|outcome| is_shown(outcome)) {
         outcome.rewrites.clear();
         clear_drift(outcome, &guide);
     }
-    renumber(trial, &guide);
+    renumber(guide_run, &guide);
 }
 
 /// The page as it is now. `None` if more than its output has changed since the plan was made.
@@ -116,12 +116,12 @@ fn has_pictures(guide: &Guide) -> bool {
     guide.steps.iter().flat_map(|step| &step.targets).any(|target| target.picture().is_some())
 }
 
-/// Each piece of the trial's new output, with its step in `now`, which has the same steps as the plan.
-fn merges<'g, 't>(plan: &Plan, now: &'g Guide, trial: &'t Trial) -> Vec<(&'g Step, &'t Rewrite, Merge)> {
+/// Each piece of the run's new output, with its step in `now`, which has the same steps as the plan.
+fn merges<'g, 't>(plan: &Plan, now: &'g Guide, guide_run: &'t GuideRun) -> Vec<(&'g Step, &'t Rewrite, Merge)> {
     let steps: HashMap<&String, (&Step, &Step)> =
         plan.guide.steps.iter().zip(&now.steps).map(|(then, now)| (&then.hash, (then, now))).collect();
-    let (names, mut merges) = (hosts_and_jobs(trial), Vec::new());
-    for outcome in &trial.steps {
+    let (names, mut merges) = (hosts_and_jobs(guide_run), Vec::new());
+    for outcome in &guide_run.steps {
         let Some(&(then, now)) = steps.get(&outcome.record.hash) else { continue };
         merges.extend(outcome.rewrites.iter().map(|rewrite| (now, rewrite, merge::of(rewrite, then, now, &names))));
     }
@@ -129,9 +129,9 @@ fn merges<'g, 't>(plan: &Plan, now: &'g Guide, trial: &'t Trial) -> Vec<(&'g Ste
 }
 
 /// The names that another run of the same guide would print differently.
-fn hosts_and_jobs(trial: &Trial) -> Names {
+fn hosts_and_jobs(guide_run: &GuideRun) -> Names {
     let mut names = Names::default();
-    for evidence in trial.steps.iter().filter_map(|outcome| outcome.record.evidence.as_ref()) {
+    for evidence in guide_run.steps.iter().filter_map(|outcome| outcome.record.evidence.as_ref()) {
         names.add_job(evidence.job.as_deref().unwrap_or_default(), &evidence.node, Kind::Host);
         evidence.jobs.iter().for_each(|job| names.add_job(&job.id, &job.nodes, Kind::Host));
     }
@@ -149,9 +149,9 @@ fn clear_drift(outcome: &mut StepOutcome, now: &Guide) {
     }
 }
 
-fn renumber(trial: &mut Trial, guide: &Guide) {
+fn renumber(guide_run: &mut GuideRun, guide: &Guide) {
     let lines: HashMap<&String, usize> = guide.steps.iter().map(|step| (&step.hash, step.line)).collect();
-    for outcome in &mut trial.steps {
+    for outcome in &mut guide_run.steps {
         outcome.record.line = lines.get(&outcome.record.hash).copied().unwrap_or(outcome.record.line);
     }
 }

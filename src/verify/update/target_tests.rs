@@ -205,7 +205,7 @@ proptest! {
         setting in setting(),
         rows in (2..4_usize).prop_flat_map(|width| prop::collection::vec(prop::collection::vec(words(), width), 2..5)),
     ) {
-        let shown = [["Own", "Headings"], ["1", "2"]].map(|row| row.map(String::from).to_vec());
+        let shown = [["OwnJob", "Headings"], ["1", "2"]].map(|row| row.map(String::from).to_vec());
         let [before, table, after] = setting.page(&["output table".to_owned()], setting.table(&shown));
         let step = if setting.reader == Reader::Rst { ".. runbook: run\n\n::\n\n  a\n\n" } else { "<!-- runbook: run -->\n```sh\na\n```\n\n" };
         let before = setting.reader.own(step).replace('\n', setting.newline) + &before;

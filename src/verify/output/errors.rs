@@ -47,7 +47,7 @@ const TURNED_AWAY: [&str; 3] = ["Permission denied (", "Host key verification fa
 
 /// The first line of output with each kind of error.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Trouble {
+pub struct ErrorsInOutput {
     /// "command not found", from the interactive shell itself.
     pub missing_command: Option<String>,
     /// "command not found" from a script, or an expansion that failed.
@@ -78,7 +78,7 @@ pub struct Trouble {
     pub refusal: Option<String>,
 }
 
-impl Trouble {
+impl ErrorsInOutput {
     pub fn scan(&mut self, text: &str) {
         let note = |found: &mut Option<String>, needles: &[&str], holds: fn(&str) -> bool| {
             if found.is_none() {

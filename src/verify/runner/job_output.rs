@@ -1,11 +1,11 @@
 //! Reads what jobs wrote, which may fail their step even though they completed.
 
-use crate::verify::jobs::Own;
+use crate::verify::jobs::OwnJob;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::watch::Watch;
-use super::{Attempt, Live};
+use super::{Attempt, PartRun};
 use crate::guide::Action;
 use crate::record::{Extent, Machine};
 use crate::scheduler::Job;
@@ -23,7 +23,7 @@ const LATE_OUTPUT: (Duration, Duration) = (Duration::from_secs(30), Duration::fr
 /// The exit code of the script that reads output, if a file is not there.
 const MISSING: i32 = 3;
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// True if the attempt cannot have its verdict yet, because it still has jobs to wait for.
     pub fn is_open(&self, attempt: &Attempt) -> bool {
         attempt.seen.halted.is_none() && self.unread(attempt).next().is_some()
@@ -44,7 +44,7 @@ impl<'a> Live<'a> {
     }
 
     pub(super) fn wait_for_jobs(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {
-        let is_due = |own: &Own| own.job.is_batch && !attempt.job_outputs.contains_key(&own.job.id);
+        let is_due = |own: &OwnJob| own.job.is_batch && !attempt.job_outputs.contains_key(&own.job.id);
         let step = (attempt.number, &attempt.asked, &mut attempt.clock);
         let waited = self.queue.await_jobs(self.shells.terminal.as_mut(), step, is_due, &self.publisher.redactor);
         self.collect(attempt, waited)
@@ -98,8 +98,8 @@ impl<'a> Live<'a> {
         self.read_notes();
         capture.flush(&self.publisher.redactor, &mut attempt.assertions);
         let output = match status {
-            Some(0) if !job.outputs.is_empty() => JobOutput::Read(Box::new(std::mem::take(&mut capture.trouble))),
-            Some(0 | MISSING) => JobOutput::Missing(Box::new(std::mem::take(&mut capture.trouble))),
+            Some(0) if !job.outputs.is_empty() => JobOutput::Read(Box::new(std::mem::take(&mut capture.errors))),
+            Some(0 | MISSING) => JobOutput::Missing(Box::new(std::mem::take(&mut capture.errors))),
             _ => JobOutput::NotRead,
         };
         attempt.job_outputs.insert(job.id.clone(), output);
@@ -168,10 +168,10 @@ fn read_outputs<'p>(kit: &str, due: &[JobSeen], paths: impl Iterator<Item = &'p 
     format!("{}{calls}exit $status", script(include_str!("job_output.bash"), &variables))
 }
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// The attempt's batch jobs whose output has not been read.
-    pub(super) fn unread<'s>(&'s self, attempt: &'s Attempt) -> impl Iterator<Item = &'s Own> {
-        let is_unread = |own: &&Own| own.job.is_batch && !attempt.job_outputs.contains_key(&own.job.id);
+    pub(super) fn unread<'s>(&'s self, attempt: &'s Attempt) -> impl Iterator<Item = &'s OwnJob> {
+        let is_unread = |own: &&OwnJob| own.job.is_batch && !attempt.job_outputs.contains_key(&own.job.id);
         self.queue.jobs.of(attempt.number).filter(is_unread)
     }
 }

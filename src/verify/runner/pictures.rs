@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use jiff::Timestamp;
 
-use super::{Attempt, Live};
+use super::{Attempt, PartRun};
 use crate::guide::{self, Form, Picture, Step, Target};
 use crate::shell::quote;
 use crate::verify::Stop;
@@ -16,7 +16,7 @@ const MOST_MIB: u64 = 1;
 /// How long the file of a finished job may take to appear on NFS or Lustre.
 const LATE_FILE: Duration = Duration::from_secs(10);
 
-impl Live<'_> {
+impl PartRun<'_> {
     fn pictures_of<'s>(&self, step: &'s Step) -> Vec<(usize, &'s Picture)> {
         let of = |(index, target): (usize, &'s Target)| match &target.form {
             Form::Picture(picture) if self.is_shown_cluster(step) => Some((index, picture)),

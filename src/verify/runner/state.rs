@@ -10,7 +10,7 @@ use crate::verify::shells::{Login, Shells, Terminal};
 use crate::verify::slots::Slot;
 use crate::verify::{Access, Plan, Progress, Stop};
 
-pub struct Live<'a> {
+pub struct PartRun<'a> {
     pub(super) access: &'a Access<'a>,
     pub(super) plan: &'a Plan<'a>,
     pub(super) scratch: &'a Scratch,
@@ -21,7 +21,7 @@ pub struct Live<'a> {
     pub(super) attempts: usize,
 }
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     pub fn new(
         access: &'a Access<'a>,
         plan: &'a Plan<'a>,

@@ -1,4 +1,4 @@
-//! Turns the traps' notes into slips. A slip is a failure inside a script, a pipe or a line of several commands that
+//! Finds in the traps' notes the commands that failed inside a script, a pipe or a line of several commands, and that
 //! the guide's code did not handle.
 
 use std::fmt::{self, Display};
@@ -26,7 +26,7 @@ const LONGEST_COMMAND: usize = 60;
 
 /// One command that failed inside a script, a pipe or a line of several commands.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Slip {
+pub struct FailedCommand {
     /// The script's file name. It is empty for the step's own text.
     pub script: String,
     /// The line number in the script. A typed command has none.
@@ -48,7 +48,7 @@ pub enum Kind {
     Other,
 }
 
-impl Slip {
+impl FailedCommand {
     /// True if this fails its step even if that is `lenient`.
     pub fn is_fatal(&self) -> bool {
         self.kind != Kind::Other
@@ -66,7 +66,7 @@ impl Slip {
     }
 }
 
-impl Display for Slip {
+impl Display for FailedCommand {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let first = self.command.lines().next().unwrap_or_default();
         let shown: String = first.chars().take(LONGEST_COMMAND).collect();
@@ -88,38 +88,45 @@ impl Display for Slip {
 
 /// `typed` is the text of the typed command, and of the functions that earlier ones defined. `may_kill` is true
 /// if the guide may end processes itself.
-pub fn slips<'n>(notes: impl IntoIterator<Item = &'n Note>, typed: &str, may_kill: bool) -> Vec<Slip> {
+pub fn failed_commands<'n>(
+    notes: impl IntoIterator<Item = &'n Note>,
+    typed: &str,
+    may_kill: bool,
+) -> Vec<FailedCommand> {
     let failures = notes.into_iter().filter_map(|note| match &note.body {
         Body::Failure(failure) => Some(failure),
         _ => None,
     });
-    let (of_groups, of_commands): (Vec<Slip>, Vec<Slip>) =
-        failures.flat_map(|failure| Reading::new(failure, typed).slips()).partition(|slip| slip.command.is_empty());
-    let mut found: Vec<Slip> = Vec::new();
-    let is_killed = |slip: &Slip| may_kill && slip.in_background && ENDED_ON_PURPOSE.contains(&slip.status);
-    for mut slip in of_commands.into_iter().filter(|slip| !is_killed(slip)) {
+    let (of_groups, of_commands): (Vec<FailedCommand>, Vec<FailedCommand>) = failures
+        .flat_map(|failure| Reading::new(failure, typed).failed_commands())
+        .partition(|failed| failed.command.is_empty());
+    let mut found: Vec<FailedCommand> = Vec::new();
+    let is_killed =
+        |failed: &FailedCommand| may_kill && failed.in_background && ENDED_ON_PURPOSE.contains(&failed.status);
+    for mut failed in of_commands.into_iter().filter(|failed| !is_killed(failed)) {
         // The last command of a loop or a group hands its exit code on, and a pipe after that may then lose it.
-        if !slip.is_hidden && of_groups.iter().any(|group| (&group.script, group.status) == (&slip.script, slip.status))
+        if !failed.is_hidden
+            && of_groups.iter().any(|group| (&group.script, group.status) == (&failed.script, failed.status))
         {
-            (slip.is_hidden, slip.in_pipe) = (true, true);
+            (failed.is_hidden, failed.in_pipe) = (true, true);
         }
-        let is_same = |known: &&mut Slip| {
+        let is_same = |known: &&mut FailedCommand| {
             (&known.script, known.line, known.status, &known.command)
-                == (&slip.script, slip.line, slip.status, &slip.command)
+                == (&failed.script, failed.line, failed.status, &failed.command)
         };
         match found.iter_mut().find(is_same) {
-            Some(known) => known.is_hidden |= slip.is_hidden,
-            None => found.push(slip),
+            Some(known) => known.is_hidden |= failed.is_hidden,
+            None => found.push(failed),
         }
     }
     // bash runs no trap for the only command of a subshell, so then the pipe's exit codes are all that is known.
-    for group in of_groups.into_iter().filter(Slip::is_fatal) {
-        if !found.iter().any(|slip| (&slip.script, slip.status) == (&group.script, group.status)) {
-            found.push(Slip { command: "( … )".to_owned(), ..group });
+    for group in of_groups.into_iter().filter(FailedCommand::is_fatal) {
+        if !found.iter().any(|failed| (&failed.script, failed.status) == (&group.script, group.status)) {
+            found.push(FailedCommand { command: "( … )".to_owned(), ..group });
         }
     }
     // A subshell fails too when its last command fails. Keep only the inner failure, which says more.
-    let is_around = |outer: &Slip, inner: &Slip| {
+    let is_around = |outer: &FailedCommand, inner: &FailedCommand| {
         (&outer.script, outer.status) == (&inner.script, inner.status)
             && inner.is_hidden
             && outer.command.contains('(')
@@ -160,7 +167,7 @@ impl<'a> Reading<'a> {
         Self { failure, text, source: Line::scan(text) }
     }
 
-    fn slips(&self) -> Vec<Slip> {
+    fn failed_commands(&self) -> Vec<FailedCommand> {
         let Failure { seen, status, statuses, commands, .. } = self.failure;
         let latest = &commands[0];
         match (seen, statuses.as_slice()) {
@@ -173,7 +180,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn error(&self, command: &str, status: i32) -> Option<Slip> {
+    fn error(&self, command: &str, status: i32) -> Option<FailedCommand> {
         // In `n=$(grep -c x file)` the exit code is that of the last command inside.
         let words = Line::scan(command).commands.pop().unwrap_or_default();
         let simple = self
@@ -185,21 +192,21 @@ impl<'a> Reading<'a> {
         }
         let is_dropped = simple.map_or_else(|| self.is_in_a_document(&words), |simple| simple.status_is_dropped);
         let is_used = words.nested || simple.map_or(is_dropped, |simple| self.is_substituted(simple));
-        let mut slip = self.slip(command, (&words, is_used), simple, status)?;
-        slip.is_hidden = (slip.is_hidden || is_dropped) && (!self.reads_status() || is_sure_crash(&slip));
+        let mut failed = self.failed(command, (&words, is_used), simple, status)?;
+        failed.is_hidden = (failed.is_hidden || is_dropped) && (!self.reads_status() || is_sure_crash(&failed));
         // In `[ -n "$(which nvcc)" ]` the question is asked of the output.
         let is_asked =
             simple.is_some_and(|simple| is_a_question(simple) && self.is_in_a_test(simple) || simple.may_fail);
-        (slip.is_fatal() || !is_dropped || !is_asked).then_some(slip)
+        (failed.is_fatal() || !is_dropped || !is_asked).then_some(failed)
     }
 
     /// Handles a failure before `&&` or `||`, or in a condition. The ERR trap does not run there.
-    fn before_a_test(&self, command: &str, status: i32) -> Option<Slip> {
+    fn before_a_test(&self, command: &str, status: i32) -> Option<FailedCommand> {
         let is_assignment = outermost(command).is_none();
         let words = Line::scan(command).commands.pop().unwrap_or_default();
         let simple = self.find(&words).into_iter().min_by_key(|simple| (simple.may_fail, !simple.before_and));
         // Before `&&`, `cat ready 2>/dev/null` is a test. `diff` is one in any case.
-        let slip = self.slip(
+        let failed = self.failed(
             command,
             (&words, is_assignment || simple.is_some_and(|simple| simple.before_and)),
             simple,
@@ -211,11 +218,11 @@ impl<'a> Reading<'a> {
                 || !self.find(&words).iter().all(|simple| self.stands_alone(simple)));
         let is_unprovided = simple.is_some_and(|simple| self.is_before_and(simple)) && !self.reads_status();
         let counts =
-            is_sure_crash(&slip) && !is_assignment || is_unprovided && (slip.is_fatal() || !is_a_question(&words));
-        (counts && !is_stale).then_some(slip)
+            is_sure_crash(&failed) && !is_assignment || is_unprovided && (failed.is_fatal() || !is_a_question(&words));
+        (counts && !is_stale).then_some(failed)
     }
 
-    fn in_background(&self, command: &str, status: i32) -> Option<Slip> {
+    fn in_background(&self, command: &str, status: i32) -> Option<FailedCommand> {
         let words = outermost(command).unwrap_or_default();
         let is_started = |simple: &&Simple| self.pipelines_of(simple).any(|pipeline| pipeline.backgrounds);
         let simple = self.find(&words).into_iter().find(is_started);
@@ -223,7 +230,10 @@ impl<'a> Reading<'a> {
         let (command, words) = if simple.is_some() { (command, words) } else { ("( … ) &", Simple::default()) };
         let is_job = self.failure.seen == Seen::Background;
         let counts = if status == 127 { simple.is_some() && is_job } else { simple.is_some() || is_job };
-        Some(Slip { in_background: true, ..self.slip(command, (&words, false), simple, status).filter(|_| counts)? })
+        Some(FailedCommand {
+            in_background: true,
+            ..self.failed(command, (&words, false), simple, status).filter(|_| counts)?
+        })
     }
 
     /// Whether the exit code is that of a test at the end of a function or a substitution, as in `[ -n "$V" ] && echo`,
@@ -294,7 +304,7 @@ impl<'a> Reading<'a> {
 
     /// Handles a failure in a pipeline. bash names only the commands that it has started, so the text must tell which
     /// exit code belongs to which.
-    fn before_a_pipe(&self) -> Vec<Slip> {
+    fn before_a_pipe(&self) -> Vec<FailedCommand> {
         let Failure { seen, statuses, commands, .. } = self.failure;
         let Some(latest) = outermost(&commands[0]) else { return Vec::new() };
         let pipelines = self.pipelines_ending_with(&latest);
@@ -314,27 +324,28 @@ impl<'a> Reading<'a> {
 
     /// Returns the failures of the stages. The ERR trap reports the last, unless the pipeline stands before `&&`. A loop
     /// or a group has an empty `command`.
-    fn in_stages(&self, stages: &[Stage]) -> Vec<Slip> {
+    fn in_stages(&self, stages: &[Stage]) -> Vec<FailedCommand> {
         let Failure { statuses, commands, .. } = self.failure;
         let known = || stages.iter().filter_map(|stage| stage.in_text());
         let is_read = self.failure.next == Next::ReadsStatuses || self.reads_status() && self.failure.status != 0;
         let is_handled = is_read || known().any(|simple| simple.may_fail);
         let before_and = known().any(|simple| simple.before_and);
         let is_a_test = before_and && known().any(|simple| is_an_answer("", simple, 1, true) || is_a_question(simple));
-        let slip = |(place, command): (usize, &str)| {
+        let failed = |(place, command): (usize, &str)| {
             let words = if command.is_empty() { Some(Simple::default()) } else { outermost(command) };
             let is_last = place + 1 == stages.len();
             let words = words.filter(|_| !is_last || before_and)?;
-            let slip = self.slip(command, (&words, !is_last), stages[place].in_text(), statuses[place])?;
-            let counts = is_sure_crash(&slip) || !is_handled && (slip.is_fatal() || !is_a_test);
-            counts.then_some(Slip { in_pipe: !is_last, ..slip })
+            let failed = self.failed(command, (&words, !is_last), stages[place].in_text(), statuses[place])?;
+            let counts = is_sure_crash(&failed) || !is_handled && (failed.is_fatal() || !is_a_test);
+            counts.then_some(FailedCommand { in_pipe: !is_last, ..failed })
         };
         let (groups, named): (Vec<usize>, Vec<usize>) =
             (0..stages.len()).rev().partition(|place| matches!(stages[*place], Stage::Compound));
         let places = named.into_iter().zip(commands.iter().map(String::as_str));
-        let mut slips: Vec<Slip> = places.chain(groups.into_iter().map(|place| (place, ""))).filter_map(slip).collect();
-        slips.reverse();
-        slips
+        let mut failed_commands: Vec<FailedCommand> =
+            places.chain(groups.into_iter().map(|place| (place, ""))).filter_map(failed).collect();
+        failed_commands.reverse();
+        failed_commands
     }
 
     /// Finds the pipelines in the text whose commands are the ones that bash has just started.
@@ -373,15 +384,15 @@ impl<'a> Reading<'a> {
 
     /// Returns `None` if this exit code does not mean that this command failed.
     /// With its words comes whether a pipe or a substitution takes its output.
-    fn slip(
+    fn failed(
         &self,
         command: &str,
         (words, is_used): (&Simple, bool),
         in_text: Option<&Simple>,
         status: i32,
-    ) -> Option<Slip> {
+    ) -> Option<FailedCommand> {
         let Failure { script, next, line, text, .. } = self.failure;
-        Some(Slip {
+        Some(FailedCommand {
             script: script.clone(),
             line: (!text.is_empty()).then(|| in_text.map_or(*line, |simple| self.line_of(simple))),
             command: command.to_owned(),
@@ -401,8 +412,8 @@ fn outermost(command: &str) -> Option<Simple> {
 }
 
 /// True for a crash that counts even after `||` or in an `if`. SIGKILL does not, because the guide may have sent it.
-fn is_sure_crash(slip: &Slip) -> bool {
-    matches!(slip.kind, Kind::Crash(_)) && slip.status != SIGKILL
+fn is_sure_crash(failed: &FailedCommand) -> bool {
+    matches!(failed.kind, Kind::Crash(_)) && failed.status != SIGKILL
 }
 
 fn kind_of(simple: &Simple, status: i32) -> Option<Kind> {

@@ -6,7 +6,7 @@ use tracing::debug;
 
 use super::attempt::Sent;
 use super::watch::{Nesting, Watch};
-use super::{Attempt, Live};
+use super::{Attempt, PartRun};
 use crate::bash::Line;
 use crate::guide::{Intent, Move, Prompt, Status};
 use crate::scheduler::{Scheduler, announced_ids};
@@ -16,7 +16,7 @@ use crate::verify::account::refusal;
 use crate::verify::inside::{Body, Code};
 use crate::verify::jobs::{Claim, Span};
 use crate::verify::judge::{CommandSeen, Queue, Typed, judge_command};
-use crate::verify::output::{Capture, Trouble};
+use crate::verify::output::{Capture, ErrorsInOutput};
 use crate::verify::shells::Login;
 use crate::verify::shells::Terminal;
 
@@ -30,7 +30,7 @@ pub struct Input<'a> {
     /// The step's own script, if the command runs that.
     pub script: Option<String>,
     /// True if the command only has the scheduler test a script. A job that results is then not the step's.
-    pub is_trial: bool,
+    pub is_dry: bool,
 }
 
 impl Input<'_> {
@@ -38,7 +38,7 @@ impl Input<'_> {
     pub fn own(text: String, status: Status) -> Self {
         let intent = Intent { shell: Move::Stays, ..Intent::of(&text, &[]) };
         let typed = Typed { text, intent, status, shown: String::new(), in_python: false };
-        Self { typed, prompt: None, next_prompt: None, script: None, is_trial: false }
+        Self { typed, prompt: None, next_prompt: None, script: None, is_dry: false }
     }
 
     fn program_prompt(&self) -> Option<&str> {
@@ -46,7 +46,7 @@ impl Input<'_> {
     }
 }
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     pub(super) fn type_once(&mut self, attempt: &mut Attempt<'a>, mut input: Input) -> Result<(), Stop> {
         // An allocation must not run out while its shell waits for a slot.
         if self.terminal()?.level().is_none_or(|level| level.job.is_none()) {
@@ -67,7 +67,7 @@ impl<'a> Live<'a> {
         let meant_for = self.terminal()?.expected;
         if self.plan.account.names_a_profile && !for_program {
             let hook = self.plan.account.hook_profiles();
-            self.terminal()?.glance(&hook)?;
+            self.terminal()?.ask_builtins(&hook)?;
         }
         self.notes.commands += 1;
         debug!("types: {}", self.publisher.redactor.clean(&text));
@@ -85,9 +85,9 @@ impl<'a> Live<'a> {
             self.publisher.learn_secrets(self.shells.idle());
         }
         capture.flush(&self.publisher.redactor, &mut attempt.assertions);
-        let trouble = std::mem::take(&mut capture.trouble);
+        let errors = std::mem::take(&mut capture.errors);
         // An error that `cat` shows is some other command's. That excuse must not rest on the name alone.
-        if !intent.may_submit && trouble != Trouble::default() && ending == Ending::Status(0) {
+        if !intent.may_submit && errors != ErrorsInOutput::default() && ending == Ending::Status(0) {
             let names = Vec::from_iter(Line::scan(&text).commands.iter().map(|simple| simple.words[0].clone()));
             if !self.shells.idle().is_some_and(|terminal| terminal.are_plain(&names.join(" "))) {
                 (intent.may_submit, intent.only_shows) = (true, false);
@@ -112,7 +112,7 @@ impl<'a> Live<'a> {
             may_submit: intent.may_submit,
         });
         span.iter().for_each(|span| self.queue.jobs.note_command(span.clone()));
-        let shows_a_job = !input.is_trial
+        let shows_a_job = !input.is_dry
             && (intent.names_job
                 || !self.notes.submissions.is_empty()
                 || self.count_jobs(attempt.number) != before
@@ -128,7 +128,7 @@ impl<'a> Live<'a> {
             place,
             ending,
             halted,
-            trouble: Some(trouble),
+            errors: Some(errors),
             shows_a_job,
             discovery: None,
             queue: Queue::Unlisted(None),
@@ -242,7 +242,7 @@ impl<'a> Live<'a> {
             opening,
             variables: if input.typed.intent.hides_shell_code { secret_names } else { "" },
             may_set_options: input.typed.intent.hides_shell_code,
-            label: if input.is_trial { 0 } else { self.notes.commands },
+            label: if input.is_dry { 0 } else { self.notes.commands },
         };
         let mut watch = Watch {
             capture,

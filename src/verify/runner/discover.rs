@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use super::{Attempt, Live};
+use super::{Attempt, PartRun};
 use crate::bash::Line;
 use crate::guide::{Intent, Move};
 use crate::scheduler::{WORDS, announced_ids};
@@ -15,7 +15,7 @@ use crate::verify::jobs::Claim;
 use crate::verify::judge::Discovery;
 use crate::verify::shells::Terminal;
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// Returns how many jobs an attempt has, and how many of them are batch jobs.
     pub(super) fn count_jobs(&self, attempt: usize) -> (usize, usize) {
         let jobs = || self.queue.jobs.of(attempt);
@@ -87,7 +87,12 @@ impl<'a> Live<'a> {
             .chain(submissions.into_iter().map(|submission| submission.arguments))
             .any(|words| goes_elsewhere(&words));
         if self.queue.controller(self.shells.terminal.as_mut()).is_some() {
-            self.queue.insist(self.shells.terminal.as_mut(), &mut attempt.clock, &claim, Instant::now())?;
+            self.queue.list_until_answered(
+                self.shells.terminal.as_mut(),
+                &mut attempt.clock,
+                &claim,
+                Instant::now(),
+            )?;
         }
         let (jobs, batch_jobs) = self.count_jobs(attempt.number);
         let is_unknown = |number: &String| !self.queue.jobs.own.iter().any(|own| own.job.id.number() == number);
@@ -116,7 +121,7 @@ impl<'a> Live<'a> {
     pub fn list_at_the_end(&mut self) {
         // The shell reports the commands that have failed in its background.
         if let Some(terminal) = self.shells.idle().filter(|_| self.notes.has_children) {
-            let _ = terminal.glance("__rb_reap");
+            let _ = terminal.ask_builtins("__rb_reap");
         }
         self.list_before_leaving();
         self.queue.await_ending_jobs(self.shells.terminal.as_mut());

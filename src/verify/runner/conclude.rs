@@ -1,6 +1,6 @@
 //! Passes an attempt to the judge, and puts its verdict and evidence together.
 
-use super::Live;
+use super::PartRun;
 use super::attempt::{Attempt, Compared, Stage};
 use crate::guide::Step;
 use crate::record::{Evidence, JobRecord, Verdict};
@@ -10,7 +10,7 @@ use crate::verify::outcome::{self, StepOutcome};
 use crate::verify::output::shorten;
 use std::ops::Range;
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// The verdict of an attempt whose jobs have ended, or been given up on.
     pub fn conclude(&self, attempt: &mut Attempt, stage: Stage) -> StepOutcome {
         let step = attempt.task.step;

@@ -1,17 +1,17 @@
 //! Brings an attempt's observation up to date with the notes and listings that have come in.
 
 use super::attempt::Stage;
-use super::{Attempt, Live};
+use super::{Attempt, PartRun};
 use crate::bash::Line;
 use crate::scheduler::words::asks_for_a_job;
 use crate::scheduler::{Job, announced_ids};
-use crate::verify::inside::{Code, Inside, Note, Submission};
-use crate::verify::jobs::Own;
+use crate::verify::inside::{Code, Note, Submission, TrapReports};
+use crate::verify::jobs::OwnJob;
 use crate::verify::judge::{JobSeen, Queue};
 
-impl Live<'_> {
-    pub(super) fn inside_of(&self, code: &Code, notes: &[Note]) -> Inside {
-        Inside::of_command(code, notes, &self.plan.written).cleaned(&self.publisher.redactor)
+impl PartRun<'_> {
+    pub(super) fn inside_of(&self, code: &Code, notes: &[Note]) -> TrapReports {
+        TrapReports::of_command(code, notes, &self.plan.written).cleaned(&self.publisher.redactor)
     }
 
     pub(super) fn observe(&self, attempt: &mut Attempt, stage: Stage) {
@@ -33,10 +33,11 @@ impl Live<'_> {
         attempt.seen.jobs = batch.map(|own| self.observe_job(attempt, own)).collect();
     }
 
-    pub(super) fn observe_job(&self, attempt: &Attempt, own: &Own) -> JobSeen {
+    pub(super) fn observe_job(&self, attempt: &Attempt, own: &OwnJob) -> JobSeen {
         let inside = || {
             let sources = self.sources(attempt, &own.job);
-            Inside::of_job(&self.notes.of_job(&own.job), &sources, &self.plan.written).cleaned(&self.publisher.redactor)
+            TrapReports::of_job(&self.notes.of_job(&own.job), &sources, &self.plan.written)
+                .cleaned(&self.publisher.redactor)
         };
         let output = attempt.job_outputs.get(&own.job.id);
         JobSeen {
@@ -49,8 +50,7 @@ impl Live<'_> {
 
     /// The names of the caller's variables that gave the attempt's jobs an option.
     pub(super) fn supplied(&self, attempt: &Attempt) -> Vec<String> {
-        if self.shells.given.is_empty()
-            || !attempt.asked.is_trial && self.queue.jobs.of(attempt.number).next().is_none()
+        if self.shells.given.is_empty() || !attempt.asked.is_dry && self.queue.jobs.of(attempt.number).next().is_none()
         {
             return Vec::new();
         }
@@ -89,7 +89,7 @@ impl Live<'_> {
     }
 }
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// Records the shell's node, job and modules as the place where the step ran.
     pub(super) fn locate(&self, attempt: &mut Attempt) {
         let terminal = self.shells.terminal.as_ref().filter(|terminal| terminal.check().is_ok());

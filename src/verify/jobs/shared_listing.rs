@@ -38,7 +38,7 @@ impl Unlisted {
     }
 }
 
-pub struct Board {
+pub struct SharedListing {
     /// The cluster's `query_interval`.
     interval: Option<Duration>,
     state: Mutex<Answers>,
@@ -55,7 +55,7 @@ struct Answers {
     paid: Option<Instant>,
 }
 
-impl Board {
+impl SharedListing {
     pub fn new(interval: Option<Duration>) -> Self {
         Self { interval, state: Mutex::default(), has_company: AtomicBool::new(false), outage: Mutex::default() }
     }
@@ -146,23 +146,23 @@ impl Pace {
 mod tests {
     use std::time::{Duration, Instant};
 
-    use super::{Board, Unlisted};
+    use super::{SharedListing, Unlisted};
 
     #[test]
     fn those_who_wait_together_share_one_query() {
-        let (board, before, again) = (Board::new(None), Instant::now(), || Err("asked again".to_owned()));
-        let first = board.listing("a", before, || true, || Ok(Vec::new())).unwrap();
-        assert!(board.listing("a", before, || true, again).is_ok());
+        let (listings, before, again) = (SharedListing::new(None), Instant::now(), || Err("asked again".to_owned()));
+        let first = listings.listing("a", before, || true, || Ok(Vec::new())).unwrap();
+        assert!(listings.listing("a", before, || true, again).is_ok());
         assert_eq!(
-            board.listing("a", first.asked, || true, again).unwrap_err(),
+            listings.listing("a", first.asked, || true, again).unwrap_err(),
             Unlisted::Failed("asked again".into())
         );
     }
 
     #[test]
     fn no_query_comes_within_the_interval() {
-        let board = Board::new(Some(Duration::from_hours(1)));
-        let first = board.listing("a", Instant::now(), || false, || Ok(Vec::new())).unwrap();
-        assert_eq!(board.listing("a", first.asked, || false, || Ok(Vec::new())).unwrap_err(), Unlisted::TooSoon);
+        let listings = SharedListing::new(Some(Duration::from_hours(1)));
+        let first = listings.listing("a", Instant::now(), || false, || Ok(Vec::new())).unwrap();
+        assert_eq!(listings.listing("a", first.asked, || false, || Ok(Vec::new())).unwrap_err(), Unlisted::TooSoon);
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::time::Instant;
 
 use super::command::Input;
-use super::{Attempt, Live, rehearsal};
+use super::{Attempt, PartRun, rehearsal};
 use crate::guide::{self, Action, Command, Intent, Move, Need, Prompt, Runner, Status, Step};
 use crate::record::{Evidence, Extent};
 use crate::scheduler::{Scheduler, WORDS, submit_command};
@@ -23,7 +23,7 @@ use crate::verify::shells::files::{self, Mode, Temporary};
 use crate::verify::shells::needs;
 use crate::verify::{Stop, outcome};
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     pub(super) fn run_step(&mut self, attempt: &mut Attempt<'a>, next: Option<&'a Step>) -> Result<(), Stop> {
         let step = attempt.task.step;
         attempt.clock.check_signals()?;
@@ -135,7 +135,7 @@ impl<'a> Live<'a> {
                 .filter(|next| changes && *next != command.prompt.text() && !next.ends_with(['$', '#', '%']));
             self.type_command(
                 attempt,
-                Input { typed, prompt: Some(&command.prompt), next_prompt, script: None, is_trial: false },
+                Input { typed, prompt: Some(&command.prompt), next_prompt, script: None, is_dry: false },
             )?;
             self.shells.program_prompts.extend(starts.map(str::to_owned));
             if !step.options.nowait {
@@ -254,27 +254,27 @@ impl<'a> Live<'a> {
         // The test may queue a job and delete it. With a listing before and after, that job cannot be taken for another
         // command's.
         self.list_before_leaving();
-        let mut input = Input { is_trial: true, ..Input::own(scheduler.try_script(file), Status::Exactly(0)) };
+        let mut input = Input { is_dry: true, ..Input::own(scheduler.try_script(file), Status::Exactly(0)) };
         input.typed.intent = Intent::default();
         let last_to_type = self.queue.last_to_type;
         let tried = self.type_command(attempt, input);
         self.queue.last_to_type = last_to_type;
         tried?;
-        self.queue.insist(
+        self.queue.list_until_answered(
             self.shells.terminal.as_mut(),
             &mut attempt.clock,
             &Claim { expected: 1, ..Claim::of(usize::MAX) },
             Instant::now(),
         )?;
         let said = attempt.outputs.last().cloned().unwrap_or_default();
-        attempt.seen.trial = Some(self.check_limits(scheduler, script, &said));
-        attempt.seen.trial.clone().unwrap_or(Ok(()))?;
+        attempt.seen.dry_run = Some(self.check_limits(scheduler, script, &said));
+        attempt.seen.dry_run.clone().unwrap_or(Ok(()))?;
         attempt.evidence.iter_mut().for_each(|evidence| evidence.extent = Extent::Accepted);
         Ok(())
     }
 }
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// Runs a step. `next` is the one after it, whose first prompt may be that of a program started here.
     pub(super) fn attempt(&mut self, task: Task<'a>, next: Option<&'a Step>) -> Attempt<'a> {
         let (began, options) = (Instant::now(), &task.step.options);
@@ -320,7 +320,7 @@ impl<'a> Live<'a> {
             commands: if is_typed { step.commands().len() } else { usize::from(!is_file && !step.only_reads()) },
             readings: usize::from(step.only_reads()),
             files: usize::from(is_file),
-            is_trial: is_submit && options.dry,
+            is_dry: is_submit && options.dry,
             // `exit=` is about the script of a `submit` step. In a `run` step it is about the command.
             job_exit: if is_submit { options.exit } else { Status::Exactly(0) },
             is_meant_to_succeed: options.exit == Status::Exactly(0),

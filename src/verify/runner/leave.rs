@@ -1,9 +1,9 @@
 //! Leaves shells, and cleans up at the end of a part of the guide.
 
-use super::Live;
+use super::PartRun;
 use crate::verify::Stop;
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// Closes every shell. The next step logs in again.
     pub fn log_out(&mut self) {
         self.leave_to(0);

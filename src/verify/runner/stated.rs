@@ -1,13 +1,13 @@
 //! Holds a page's tables and facts against the cluster's description, or against a step's output.
 
-use super::{Attempt, Live};
+use super::{Attempt, PartRun};
 use crate::facts::{self, Choice, SubjectPath};
 use crate::guide::{Step, Target};
 use crate::record::Extent;
 use crate::verify::rewrite::Rewrite;
 use crate::verify::{Stop, restate};
 
-impl Live<'_> {
+impl PartRun<'_> {
     /// A page holds the figures of one cluster. On another there is nothing that a pass could prove.
     pub(super) fn check_primary(&self, step: &Step) -> Result<(), Stop> {
         match &self.access.config.settings.primary {

@@ -17,4 +17,4 @@ mod step;
 mod watch;
 
 pub use attempt::{Attempt, Stage};
-pub use state::Live;
+pub use state::PartRun;

@@ -91,8 +91,9 @@ impl Attempt<'_> {
             .iter()
             .map(|command| &command.inside)
             .chain(self.seen.jobs.iter().map(|job| &job.inside));
-        let mut slips = insides.flat_map(|inside| &inside.slips).filter(|slip| slip.script.is_empty());
-        let line = slips.find(|slip| reason.contains(&slip.to_string()))?.line?;
+        let mut failed_commands =
+            insides.flat_map(|inside| &inside.failed_commands).filter(|failed| failed.script.is_empty());
+        let line = failed_commands.find(|failed| reason.contains(&failed.to_string()))?.line?;
         Some(step.fence.lines.get(line.checked_sub(1)?)?.span.clone())
     }
 }

@@ -1,19 +1,19 @@
 //! An account may have only so many jobs. A command that is refused for that is typed again when there is room.
 
 use super::command::Input;
-use super::{Attempt, Live};
+use super::{Attempt, PartRun};
 use crate::bash::Line;
 use crate::guide::Status;
 use crate::scheduler::words::{asks_for_a_job, is_job_limit};
 use crate::verify::Stop;
 use crate::verify::jobs::NAP;
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     pub(super) fn type_command(&mut self, attempt: &mut Attempt<'a>, input: Input) -> Result<(), Stop> {
         // Anything else in the line would be done twice.
         let is_one_request = input.typed.text.len() < 1 << 16
             && input.typed.status == Status::Exactly(0)
-            && (input.is_trial
+            && (input.is_dry
                 || matches!(&Line::scan(&input.typed.text).commands[..], [only] if asks_for_a_job(only.program())));
         if !is_one_request {
             return self.type_once(attempt, input);

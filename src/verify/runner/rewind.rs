@@ -2,15 +2,15 @@
 //!
 //! Only the open shells and the current directory are restored. Files, variables and modules stay as they are.
 
-use super::{Attempt, Live, Stage};
+use super::{Attempt, PartRun, Stage};
 use crate::guide::Step;
 use crate::record::FailedTry;
-use crate::verify::jobs::Own;
+use crate::verify::jobs::OwnJob;
 use crate::verify::plan::Task;
 use crate::verify::shells::Bookmark;
 use crate::verify::{Stop, signals};
 
-impl<'a> Live<'a> {
+impl<'a> PartRun<'a> {
     /// Returns whether the guide is now where the bookmark says.
     pub fn return_to(&mut self, bookmark: &Bookmark) -> bool {
         if !bookmark.is_reachable(&self.shells.names()) {
@@ -53,7 +53,7 @@ impl<'a> Live<'a> {
 
     /// Cancels the unfinished batch jobs of one attempt, or of all. Returns whether they have gone.
     pub fn cancel_jobs(&mut self, of: Option<&Attempt>) -> bool {
-        let is_chosen = |own: &Own| of.is_none_or(|attempt| own.attempts.contains(&attempt.number));
+        let is_chosen = |own: &OwnJob| of.is_none_or(|attempt| own.attempts.contains(&attempt.number));
         let ids: Vec<_> =
             self.queue.jobs.own.iter().filter(|own| is_chosen(own)).map(|own| own.job.id.clone()).collect();
         self.queue.cancel_all(self.shells.terminal.as_mut(), |job| job.is_batch && ids.contains(&job.id), false).is_ok()
