@@ -1,8 +1,10 @@
 //! What the scanner finds in shell text.
 
-use crate::names::last_part;
 use std::fmt::{self, Display};
 use std::ops::Range;
+
+use super::word::has_flag;
+use crate::names::last_part;
 
 /// The limit on how deeply brackets and substitutions may be nested.
 pub const DEEPEST_NESTING: usize = 100;
@@ -73,6 +75,21 @@ impl Simple {
 
     pub fn words(&self) -> Vec<&str> {
         self.words.iter().map(String::as_str).collect()
+    }
+
+    pub fn has_flag(&self, letter: char) -> bool {
+        self.words.iter().any(|word| has_flag(word, letter))
+    }
+
+    pub fn is_echo(&self) -> bool {
+        ["echo", "printf"].contains(&self.program())
+    }
+
+    /// True if the command is in a substitution. `text` is what was scanned.
+    pub fn is_captured(&self, text: &str) -> bool {
+        let before = &text[..self.at];
+        self.nested
+            && (before.rfind("$(").max(before.rfind("<(")) > before.rfind(')') || before.matches('`').count() % 2 == 1)
     }
 }
 

@@ -1,16 +1,20 @@
-//! Just enough of bash's syntax to see where a command ends and which programs it names.
+//! What a line of shell means: its commands, words, prompts, here-documents and launchers.
 //!
-//! The main question is whether bash would wait for more input. A parser that recovers from errors, such as
+//! The parser's main question is whether bash would wait for more input. A parser that recovers from errors, such as
 //! tree-sitter, answers it poorly. The answer must also be fast, because every build needs it for every line of every
 //! guide.
 
+mod document;
 mod grammar;
+pub mod launchers;
 mod line;
-mod placeholder;
 pub mod prompt;
 mod scanner;
+pub mod script;
 mod state;
+pub mod word;
 
+pub use document::{HereDocument, fed};
 pub use line::{DEEPEST_NESTING, Line, Pipeline, Simple, Unfinished};
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Recognises a shell's prompt at the start of a line, for both `verify` and the highlighter.
+//! Recognises a shell's prompt at the start of a line. The less a wrong guess costs, the looser the pattern is.
 
 use std::sync::LazyLock;
 
@@ -55,6 +55,23 @@ pub fn shown(line: &str) -> Option<usize> {
 /// prompt is not run as a command.
 pub fn possible(line: &str) -> Option<&str> {
     POSSIBLE.find(line).map(|found| found.as_str())
+}
+
+/// Finds a prompt in a block that is not run, with the spaces around it.
+pub fn in_example(line: &str) -> Option<&str> {
+    static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^\s*(?:\([^() ]+\) ?)*(?:\[[^\]]*\] ?[$%>#]|[^\s#=<]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+").unwrap()
+    });
+    LOOSE.find(line).map(|found| found.as_str())
+}
+
+/// Finds text at the start of a line of output that may be a prompt.
+pub fn in_output(line: &str) -> Option<&str> {
+    static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
+        let forms = r"\$[a-z./[:^ascii:]]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%] |\[[^\]]*@[^\]]*\]# |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
+        Regex::new(&format!(r"^[ \t]{{0,3}}(?:\([^() ]+\) )*(?:{forms})")).unwrap()
+    });
+    line.contains(['$', '%', '#', '>', ']', '❯', '➜']).then(|| LOOSE.find(line))?.map(|found| found.as_str())
 }
 
 /// Every prompt ends with one of these signs, before a space or the end of the line.

@@ -4,8 +4,8 @@
 //! share this file.
 
 use super::grammar::Token;
-use super::placeholder::placeholder;
 use super::state::{List, Scanned, Scanner};
+use super::word::{is_assignment, placeholder};
 use super::{Line, Unfinished};
 
 impl Line {
@@ -223,13 +223,6 @@ impl Scanner<'_> {
             }
         }
     }
-}
-
-fn is_assignment(word: &str) -> bool {
-    let name = word.split_once('=').map(|(name, _)| name.split('[').next().unwrap_or(name).trim_end_matches('+'));
-    name.is_some_and(|name| {
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    })
 }
 
 /// These methods read one word, with its quotes, expansions and placeholders.

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::module_command::changes;
 use super::reading::{Call, Example};
+use crate::bash::launchers::runs_first_operand;
 use crate::names::is_in;
 use crate::placeholder::looks_made_up;
 use crate::scheduler::WORDS;
@@ -17,9 +18,6 @@ const BUILT_IN: &str = "alias bg break builtin case cd continue declare do done 
     export false fg fi for foreach function getopts hash history if jobs kill let limit local logout mapfile popd \
     printf pushd pwd read readarray readonly return set setenv shift shopt source test then trap true type typeset \
     ulimit umask unalias unset unsetenv wait while";
-/// These run the first of their words that is no option.
-const STARTERS: &str = "aprun command env exec ibrun jsrun mpiexec mpirun nice nohup numactl orterun stdbuf taskset \
-    time timeout";
 /// These run a program that need not be on this machine, or they bring or build programs.
 const BRINGERS: &str = ". activate apptainer conda docker eb mamba micromamba pip pip3 pipx pixi podman singularity \
     source spack ssh uenv uv \
@@ -93,7 +91,7 @@ fn started_by(words: &[Word]) -> Option<(&[Word], bool)> {
         return (!submits).then(|| (operands(words, request.as_ref()), request.as_ref().is_none_or(is_known)));
     }
     let (mut rest, mut is_certain) = (&words[1..], true);
-    while let [word, after @ ..] = Some(rest).filter(|_| is_in(STARTERS, program))? {
+    while let [word, after @ ..] = Some(rest).filter(|_| runs_first_operand(program))? {
         let text = word.text.as_str();
         if !text.starts_with(|c: char| c == '-' || c == '$' && rest.len() < words.len() - 1 || c.is_ascii_digit())
             && !text.contains('=')

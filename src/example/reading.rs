@@ -1,12 +1,10 @@
 //! The commands and batch options in any block. Unmarked blocks may be fragments, so this refuses nothing.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::passage::{Kind, Passage, Row};
 use super::programs::is_common;
+use crate::bash::prompt;
 use crate::guide::{Prompt, read_transcript};
 use crate::names::{is_in, last_part};
 use crate::page::{Fence, Source};
@@ -14,11 +12,6 @@ use crate::scheduler::request::{Header, Origin, Request, Word, headers, is_fence
 
 const SHELL_LANGUAGES: &str = "bash sh shell zsh ksh csh tcsh console shell-session shellsession sh-session terminal";
 const PLAIN_LANGUAGES: [&str; 8] = ["", "pre", "text", "txt", "plain", "plaintext", "none", "default"];
-
-/// Looser than the prompts of a step, since nothing here is run.
-static PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*(?:\([^() ]+\) ?)*(?:\[[^\]]*\] ?[$%>#]|[^\s#=<]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+").unwrap()
-});
 
 /// One program and its arguments.
 #[derive(Debug)]
@@ -230,7 +223,7 @@ fn prompt_length(line: &str) -> usize {
         Some(rest) if rest.split_once(' ').is_some_and(|(program, _)| !program.contains('/') && is_common(program)) => {
             1
         }
-        _ => PROMPT.find(line).map_or(0, |prompt| prompt.end()),
+        _ => prompt::in_example(line).map_or(0, str::len),
     }
 }
 
@@ -245,7 +238,7 @@ fn own_prompts(lines: &[&str]) -> Vec<String> {
     if read_transcript(lines, &[]).is_ok() {
         return Vec::new();
     }
-    let found = lines.iter().filter_map(|line| Some(PROMPT.find(line)?.as_str().trim_end()));
+    let found = lines.iter().filter_map(|line| Some(prompt::in_example(line)?.trim_end()));
     let prompts: BTreeSet<&str> =
         found.filter(|prompt| prompt.ends_with('$') && !prompt.starts_with([' ', '\t', '$'])).collect();
     prompts.into_iter().map(String::from).collect()

@@ -24,7 +24,7 @@ mod transcript;
 mod trial;
 
 pub use copy::copied_files;
-pub use intent::{Intent, LAUNCHERS, Move, SHELLS};
+pub use intent::{Intent, Move};
 pub use language::Runner;
 pub use metric::Metric;
 pub use name::by_name;

@@ -1,10 +1,6 @@
 //! Recognises the prompt before a command in a transcript.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use crate::bash::prompt::{certain, possible};
+use crate::bash::prompt::{certain, in_output, possible};
 use crate::diagnostic::Diagnostic;
 
 const PROGRAM_PROMPTS: [&str; 3] = [Prompt::PYTHON, "(gdb)", "(cuda-gdb)"];
@@ -82,15 +78,10 @@ pub fn would_misread(line: &str, custom: &[String]) -> bool {
 /// suspect if it looks like a prompt and no line of the `live` output starts in the same way. Lines that `--update` has
 /// indented by four spaces are always output.
 pub fn lost_command<'s>(shown: impl IntoIterator<Item = &'s str>, live: &[&str]) -> Option<usize> {
-    static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
-        let forms = r"\$[a-z./[:^ascii:]]|[A-Za-z][A-Za-z0-9_.@:-]*> |In \[[0-9]+\]: |[❯➜] |\[[^\]]*\] ?[$%] |\[[^\]]*@[^\]]*\]# |[^ ]*\$ |[^ ]*[:@~/][^ ]* \$ |[^ ]+@[^ ]+ [^ ]+ [$%] ";
-        Regex::new(&format!(r"^[ \t]{{0,3}}(?:\([^() ]+\) )*(?:{forms})")).unwrap()
-    });
     shown.into_iter().position(|line| {
-        let prompt = line.contains(['$', '%', '#', '>', ']', '❯', '➜']).then(|| LOOSE.find(line)).flatten();
         // The letter after the `$` of `$ls` is left out. The line may be R output such as `$mean`, and the live output
         // may have another name there.
-        let prompt = prompt.map(|prompt| prompt.as_str().trim_start().trim_end_matches(|c| c != ' ' && c != '$'));
+        let prompt = in_output(line).map(|prompt| prompt.trim_start().trim_end_matches(|c| c != ' ' && c != '$'));
         prompt.is_some_and(|prompt| !live.iter().any(|line| line.trim_start().starts_with(prompt)))
     })
 }

@@ -33,6 +33,11 @@ pub fn asks_for_a_job(program: &str) -> bool {
     any(program, |words| words.job_commands)
 }
 
+/// See [`Words::interactive_commands`].
+pub fn interactive_commands<'a>(words: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
+    WORDS.into_iter().flat_map(|known| (known.interactive_commands)(words))
+}
+
 pub fn only_lists(program: &str) -> bool {
     any(program, |words| words.listing_commands)
 }

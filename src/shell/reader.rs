@@ -6,12 +6,8 @@ use std::path::Path;
 use rustix::termios::LocalModes;
 
 use super::pty::Pty;
+use crate::bash::launchers::relays_keys;
 use crate::scheduler::words::asks_for_a_job;
-
-/// These programs watch the terminal only to pass keys on to a process that runbook cannot see. So do the commands that
-/// ask for a job.
-const RELAYS: [&str; 11] =
-    ["ssh", "mpirun", "mpiexec", "orterun", "prterun", "sudo", "su", "script", "docker", "podman", "ffmpeg"];
 
 /// Whether the command in the foreground can go on only when someone types.
 /// `has_asked` is true if its output ends in an unfinished line.
@@ -30,7 +26,7 @@ pub fn waits_for_keys(pty: &Pty, has_asked: bool) -> bool {
     // mode that it has set.
     let is_relay = |process: &u32| {
         let program = read(format!("/proc/{process}/comm"));
-        RELAYS.contains(&program.trim()) || asks_for_a_job(program.trim())
+        relays_keys(program.trim()) || asks_for_a_job(program.trim())
     };
     !processes.iter().any(is_relay)
         && (reads || has_asked && modes.contains(LocalModes::ISIG) && processes.iter().all(is_asleep))

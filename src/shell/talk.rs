@@ -7,6 +7,7 @@ use super::quote::quote_in_pieces;
 use super::session::{Event, Session};
 use super::typing::Bounded;
 use super::{Ending, Environment, Opening, Reply, Route, Typing, Watcher, quote};
+use crate::bash::word::is_in_name;
 use crate::scheduler::WORDS;
 use std::time::{Duration, Instant};
 
@@ -85,8 +86,7 @@ impl Session {
         let mut names = std::mem::take(&mut self.variables);
         names.sort();
         names.dedup();
-        let is_name =
-            |name: &&String| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_name = |name: &&String| !name.is_empty() && name.chars().all(is_in_name);
         let shown = names.iter().filter(is_name);
         let words: String =
             shown.map(|name| format!(r#" "{name}=${{{name}+${{{name}//$'\n'/"{LINE_BREAK}"}}}}""#)).collect();

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::audit::page::Listing;
+use crate::bash::launchers::holds_command;
 use crate::example::Call;
 use crate::names::{is_in, last_part};
 use crate::scheduler::request::SYNTAXES;
@@ -46,9 +47,6 @@ const SUBCOMMANDS: [(&str, &str, &str); 7] = [
     ),
 ];
 
-/// These run a command that stands among their arguments.
-const LAUNCHERS: &str = "command env exec find mpiexec mpirun nice nohup parallel timeout xargs bash sh eval";
-
 static PIPED_DOWNLOAD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\b(curl|wget)\b.*\|\s*(\w*sh|python3?)\b|\b\w*sh\b.*[<$]\((curl|wget)\b").unwrap());
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b(https?|ftp|s3|docker|oras|library)://").unwrap());
@@ -81,7 +79,7 @@ fn of_call(call: &Call) -> Option<String> {
         "tail" if has(&["-f", "-F"]) => Some("never ends"),
         _ => None,
     };
-    let is_launcher = is_in(LAUNCHERS, program) || asks_for_a_job(program);
+    let is_launcher = holds_command(program) || asks_for_a_job(program);
     let launched = call.arguments().filter(|_| is_launcher).flat_map(|word| word.split([' ', ';', '='])).map(last_part);
     let programs = || [program].into_iter().chain(launched.clone());
     let listed = |name: &str| {

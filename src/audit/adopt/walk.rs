@@ -12,7 +12,7 @@ use crate::example::{Call, Example};
 use crate::names::{is_in, last_part};
 use crate::placeholder::looks_made_up;
 use crate::scheduler::request::{Request, Word, operands};
-use crate::scheduler::words::{asks_for_a_job, is_scheduler_command, only_shows};
+use crate::scheduler::words::{asks_for_a_job, interactive_commands, is_scheduler_command, only_shows};
 use crate::scheduler::{WORDS, announced_ids};
 
 /// These take no files.
@@ -287,7 +287,7 @@ impl Walk<'_> {
         let rest = operands(words, request.as_ref());
         let all: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
         let submitter = WORDS.iter().find(|known| known.submit == last_part(all[0]));
-        let opens = WORDS.iter().any(|known| (known.opens_shell)(&all, &|command| is_a_shell(command)));
+        let opens = interactive_commands(&all).any(|command| command.is_empty() || is_a_shell(command));
         match (submitter, rest.first()) {
             _ if opens => {}
             (Some(known), _) if let Some(commands) = (known.inline_script)(&all) => self.inline(commands),

@@ -4,6 +4,7 @@ use super::Subject;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::page::Page;
+use crate::bash::script::{has_errexit, shebang};
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
 use crate::example::Example;
@@ -17,7 +18,7 @@ pub fn unchecked(Subject { config, page, listing }: &Subject) -> Vec<Finding> {
 
 fn of_step(config: &Config, page: &Page, step: &Step, example: &Example) -> Option<Finding> {
     // A failure inside a bash job fails the step that submits it. Under `strict`, so does a job that cannot be watched.
-    let is_bash = step.code().lines().next().is_none_or(|first| !first.starts_with("#!") || first.contains("bash"));
+    let is_bash = shebang(&step.code()).is_none_or(|first| first.contains("bash"));
     let is_watched = |submitter: &Step| (is_bash || config.settings.strict) && !submitter.options.lenient;
     let is_checked = match &step.action {
         Action::Submit => step.options.dry || is_watched(step) || checks_output(step),
@@ -62,10 +63,7 @@ fn checks_output(step: &Step) -> bool {
 }
 
 fn stops_at_errors(script: &str, example: &Example) -> bool {
-    let is_errexit =
-        |word: &str| word == "errexit" || word.starts_with('-') && !word.starts_with("--") && word.contains('e');
-    let shebang = script.lines().next().filter(|line| line.starts_with("#!"));
+    let settings = example.calls.iter().filter(|call| call.program() == "set").flat_map(|call| call.arguments());
     // Python and the like stop at an error by themselves.
-    shebang.is_some_and(|line| !line.contains("sh") || line.split(' ').any(is_errexit))
-        || example.calls.iter().any(|call| call.program() == "set" && call.arguments().any(is_errexit))
+    shebang(script).is_some_and(|first| !first.contains("sh")) || has_errexit(script, settings)
 }

@@ -6,6 +6,7 @@ use super::Subject;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::page::Form;
+use crate::bash::word::is_in_name;
 use crate::diagnostic::Diagnostic;
 use crate::example::passage::{Kind, Passage};
 use crate::page::MOST_WARNINGS;
@@ -18,10 +19,6 @@ struct Use<'a> {
     span: Range<usize>,
     /// The script provides for its absence, as in `${NAME:-1}` or `[ -n "$NAME" ]`.
     is_guarded: bool,
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 fn uses(passage: &Passage) -> impl Iterator<Item = Use<'_>> {

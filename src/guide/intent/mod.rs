@@ -12,7 +12,7 @@ use crate::bash::{Line, Simple};
 use crate::names::{is_in, last_part};
 use crate::scheduler::WORDS;
 use crate::scheduler::words::{asks_for_a_job, only_lists};
-pub use opening::{LAUNCHERS, Move, SHELLS};
+pub use opening::Move;
 use opening::{asks_for_help, move_of};
 
 /// Programs that start no other program and set no variable.

@@ -1,31 +1,10 @@
 //! Which commands open or leave an interactive shell.
 
+use crate::bash::launchers::{is_shell, passes_terminal};
+use crate::bash::word::has_flag;
 use crate::bash::{Line, Simple};
 use crate::names::last_part;
-use crate::scheduler::WORDS;
-
-pub const SHELLS: [&str; 10] = ["bash", "sh", "dash", "zsh", "ksh", "csh", "tcsh", "fish", "$SHELL", "${SHELL}"];
-
-/// Programs that run the command at the end of their arguments, and pass the terminal on to it.
-pub const LAUNCHERS: [&str; 17] = [
-    "env",
-    "command",
-    "nice",
-    "taskset",
-    "numactl",
-    "setarch",
-    "sudo",
-    "scl",
-    "apptainer",
-    "singularity",
-    "docker",
-    "podman",
-    "podman-hpc",
-    "shifter",
-    "enroot",
-    "ch-run",
-    "uenv",
-];
+use crate::scheduler::words::interactive_commands;
 
 pub fn move_of(simple: &Simple, shells: &[String]) -> Move {
     let words = simple.words();
@@ -50,26 +29,26 @@ fn opens(words: &[&str], shells: &[String]) -> bool {
     let ends_in_a_shell = || (1..words.len()).any(|start| is_bare_shell(&words[start..]));
     match last_part(first) {
         _ if shells.iter().any(is_sites_own) || is_bare_shell(words) => true,
-        _ if WORDS.iter().any(|known| (known.opens_shell)(words, &|command| opens(command, shells))) => true,
+        _ if interactive_commands(words).any(|command| command.is_empty() || opens(command, shells)) => true,
         "ssh" => ssh_opens(arguments, shells),
         "apptainer" | "singularity" if arguments.iter().find(|word| !word.starts_with('-')) == Some(&"shell") => true,
         "su" => !arguments.contains(&"-c"),
         "newgrp" => true,
         "sudo" if arguments.last().is_some_and(|last| ["-i", "-s"].contains(last)) => true,
-        program => LAUNCHERS.contains(&program) && ends_in_a_shell(),
+        program => passes_terminal(program) && ends_in_a_shell(),
     }
 }
 
 /// True if the words start a shell without a script and without `-c`.
 fn is_bare_shell(words: &[&str]) -> bool {
     let mut arguments = words.iter();
-    if !arguments.next().is_some_and(|first| SHELLS.contains(&last_part(first))) {
+    if !arguments.next().is_some_and(|first| is_shell(last_part(first))) {
         return false;
     }
     while let Some(word) = arguments.next() {
         if ["--rcfile", "--init-file", "-o", "-O"].contains(word) {
             arguments.next();
-        } else if !word.starts_with('-') || !word.starts_with("--") && word.contains('c') {
+        } else if !word.starts_with('-') || has_flag(word, 'c') {
             return false;
         }
     }

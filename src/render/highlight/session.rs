@@ -3,9 +3,9 @@
 
 use super::languages::PYTHON;
 use super::program::program;
-use super::shell::{heredoc_end, shell};
+use super::shell::shell;
 use super::token::{Cursor, Token};
-use crate::bash::prompt;
+use crate::bash::{HereDocument, prompt};
 
 /// Returns whether the first line that is no comment has a prompt.
 pub fn has_prompt(code: &str) -> bool {
@@ -35,7 +35,7 @@ fn command_length(text: &str) -> usize {
         heredoc = match heredoc {
             Some(end) if line.trim_start_matches(['>', ' ']) == end => None,
             Some(end) => Some(end),
-            None => line.find("<<").and_then(|at| heredoc_end(&line[at..])),
+            None => HereDocument::opened_by(line).map(|document| document.end),
         };
         if heredoc.is_none() && !line.ends_with(['\\', '|']) && !line.ends_with("&&") {
             break;

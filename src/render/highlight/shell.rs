@@ -1,6 +1,7 @@
 //! Colours shell scripts, in which a word's position decides what it is.
 
 use super::token::{Cursor, Token, is_word};
+use crate::bash::HereDocument;
 use crate::scheduler::request::is_option_line;
 
 /// A command follows each of these keywords.
@@ -40,7 +41,7 @@ pub fn shell(cursor: &mut Cursor) {
             b'\n' => {
                 cursor.emit(Token::Plain, 1);
                 expect = Expect::Command;
-                if let Some(end) = heredoc.take() {
+                if let Some(HereDocument { end, .. }) = heredoc.take() {
                     heredoc_body(cursor, end);
                 }
             }
@@ -68,7 +69,7 @@ pub fn shell(cursor: &mut Cursor) {
                 expect = Expect::Command;
             }
             b'<' | b'>' | b')' => {
-                heredoc = heredoc.or_else(|| heredoc_end(cursor.rest));
+                heredoc = heredoc.or_else(|| HereDocument::at(cursor.rest));
                 cursor.emit(Token::Plain, cursor.run(0, |next| next == byte));
                 expect = Expect::Argument;
             }
@@ -123,13 +124,6 @@ fn double_quoted(cursor: &mut Cursor) {
             _ => return cursor.emit(Token::String, at + 1),
         }
     }
-}
-
-/// Returns the word that will end the here-document which `text` opens, if it opens one.
-pub fn heredoc_end(text: &str) -> Option<&str> {
-    let word = text.strip_prefix("<<")?.trim_start_matches(['-', ' ', '\'', '"', '\\']);
-    let length = word.bytes().take_while(|&byte| is_word(byte)).count();
-    (length > 0).then(|| &word[..length])
 }
 
 fn heredoc_body(cursor: &mut Cursor, end: &str) {

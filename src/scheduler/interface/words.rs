@@ -1,8 +1,5 @@
 //! The table of one scheduler's commands, variables and messages.
 
-/// A test of a command line, which is given as its words.
-type CommandTest<'a> = &'a dyn Fn(&[&str]) -> bool;
-
 pub struct Words {
     /// The scheduler's name in a step option, as in `needs=slurm`.
     pub need: &'static str,
@@ -22,9 +19,8 @@ pub struct Words {
     pub id_commands: &'static [&'static str],
     /// Whether a command line submits a batch job, given the words after [`Self::submit`].
     pub submits: fn(&[&str]) -> bool,
-    /// Whether a command line opens a shell. The second argument answers the same question for the command that it
-    /// starts.
-    pub opens_shell: fn(&[&str], CommandTest) -> bool,
+    /// The commands to which a command line may give the terminal, in a job. An empty one stands for the user's shell.
+    pub interactive_commands: for<'a> fn(&'a [&'a str]) -> Vec<&'a [&'a str]>,
     /// The `sh` commands that a command line submits in place of a script.
     pub inline_script: for<'a> fn(&[&'a str]) -> Option<&'a str>,
     /// Whether a command line sends its job to another cluster.

@@ -20,6 +20,7 @@ mod words;
 use super::interface::{
     Doubt, Family, Job, JobId, Kind, LoginNode, Scheduler, State, Survey, Unreadable, Words, frame,
 };
+use crate::bash::word::single_quoted;
 pub use options::{resources, seconds};
 pub use printed::{headings, heads_only_rows};
 pub use script::node_count;
@@ -123,5 +124,5 @@ impl Scheduler for Pbs {
 /// Makes `script` run in `directory`. If that directory does not exist, no job was saved in it. The script then runs in
 /// `/`, where it finds no saved jobs either.
 fn in_directory(directory: &str, script: &str) -> String {
-    format!("builtin cd -- '{}' 2>/dev/null || builtin cd /; {script}", directory.replace('\'', r"'\''"))
+    format!("builtin cd -- {} 2>/dev/null || builtin cd /; {script}", single_quoted(directory))
 }

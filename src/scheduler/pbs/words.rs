@@ -14,7 +14,7 @@ pub const WORDS: Words = Words {
     listing_commands: &["qstat", "qselect"],
     id_commands: &["qsub", "qstat", "qdel", "qhold", "qrls"],
     submits: |arguments| !is_interactive(arguments),
-    opens_shell: |words, _| words.first().is_some_and(|first| last_part(first) == "qsub") && is_interactive(words),
+    interactive_commands: |words| Vec::from_iter(is_interactive(words).then_some(&words[..0])),
     inline_script: |_| None,
     goes_elsewhere: |words| words.windows(2).any(|pair| pair[0] == "-q" && pair[1].contains('@')),
     job_variable: "PBS_JOBID",
@@ -42,5 +42,8 @@ fn is_interactive(words: &[&str]) -> bool {
         word.strip_prefix('-')
             .is_some_and(|flags| flags.contains('I') && flags.chars().all(|flag| "IVX".contains(flag)))
     };
-    words.iter().any(flags) && !words.contains(&"--") && !words.contains(&"-x")
+    words.first().is_some_and(|first| last_part(first) == "qsub")
+        && words.iter().any(flags)
+        && !words.contains(&"--")
+        && !words.contains(&"-x")
 }

@@ -15,7 +15,7 @@ pub const WORDS: Words = Words {
     // `srun` is not listed, because its arguments belong to the program that it starts.
     id_commands: &["sbatch", "salloc", "squeue", "scancel", "scontrol", "sacct", "sstat", "seff", "sattach", "sprio"],
     submits: |arguments| !arguments.iter().any(|word| ["--test-only", "-h", "-V", "-I"].contains(word)),
-    opens_shell,
+    interactive_commands,
     inline_script,
     goes_elsewhere: |words| words.iter().any(|word| word.starts_with("-M") || names_clusters(word)),
     job_variable: "SLURM_JOB_ID",
@@ -72,15 +72,11 @@ fn inline_script<'a>(words: &[&'a str]) -> Option<&'a str> {
     words[at].strip_prefix("--wrap=").or(words.get(at + 1).copied())
 }
 
-fn opens_shell(words: &[&str], opens: &dyn Fn(&[&str]) -> bool) -> bool {
-    match words.split_first().map(|(first, arguments)| (last_part(first), arguments)) {
-        Some(("srun", arguments)) => {
-            arguments.contains(&"--pty") && (0..arguments.len()).any(|start| opens(&arguments[start..]))
-        }
-        Some(("salloc", arguments)) => {
-            salloc_command(arguments).is_some_and(|command| command.is_empty() || opens(command))
-        }
-        _ => false,
+fn interactive_commands<'a>(words: &'a [&'a str]) -> Vec<&'a [&'a str]> {
+    match words.first().map(|first| last_part(first)) {
+        Some("srun") if words.contains(&"--pty") => (1..words.len()).map(|start| &words[start..]).collect(),
+        Some("salloc") => Vec::from_iter(salloc_command(&words[1..])),
+        _ => Vec::new(),
     }
 }
 

@@ -6,6 +6,7 @@ use base64::Engine;
 use serde::Serialize;
 
 use super::view::PageView;
+use crate::bash::fed;
 use crate::guide::{Action, Command, Entry, Intent, Move, Prompt, Runner, Status, Step, copied_files, expanding};
 use crate::scheduler::request::{SYNTAXES, Script};
 use crate::site::url;
@@ -240,15 +241,6 @@ fn written(word: &str, content: &[u8]) -> String {
             fed(&format!("base64 -d > {word}"), &lines.collect::<String>())
         }
     }
-}
-
-/// `command` with `text` as its input, in a here-document that no line of `text` can end.
-fn fed(command: &str, text: &str) -> String {
-    let mut end = "END".to_owned();
-    while text.lines().any(|line| line == end) {
-        end.push('_');
-    }
-    format!("{command} <<'{end}'\n{text}{end}\n")
 }
 
 fn literal(text: &str) -> String {

@@ -8,6 +8,8 @@ pub mod refusal;
 
 use std::collections::BTreeSet;
 
+use crate::bash::script::shell_shebang;
+use crate::bash::word::is_in_name;
 use crate::bash::{Line, Simple};
 use crate::config::Cluster;
 use crate::scheduler::words::job_expansion;
@@ -88,9 +90,8 @@ impl Account {
 
     /// Takes in text that the guide types, writes or copies.
     pub fn read(&mut self, text: &str) {
-        let is_in_a_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        for word in text.split_inclusive(|c: char| !is_in_a_name(c)) {
-            let name = word.trim_end_matches(|c: char| !is_in_a_name(c));
+        for word in text.split_inclusive(|c: char| !is_in_name(c)) {
+            let name = word.trim_end_matches(|c: char| !is_in_name(c));
             let is_a_variable = !name.starts_with(|c: char| c.is_ascii_digit());
             if name.contains("SCRATCH") && is_a_variable && !self.kept.iter().any(|kept| kept == name) {
                 self.scratch.insert(name.to_owned());
@@ -168,7 +169,7 @@ impl Account {
     /// Returns bash that prints the name of a scratch variable, if `script` would get its real value back from a site's
     /// profile. Only a watched bash puts that right.
     pub fn profile_probe(&self, script: &str) -> Option<String> {
-        let first = script.lines().next().filter(|first| first.starts_with("#!") && first.contains("sh"))?;
+        let first = shell_shebang(script)?;
         let is_watched = first.contains("bash") && !first.contains(" -v") && !script.contains("set -v");
         let names = Vec::from_iter(self.used().filter(|name| script.contains(name))).join(" ");
         if is_watched || names.is_empty() || first.contains("csh") {

@@ -4,19 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::bash::launchers::{is_shell, may_reset_path, runs_directly};
+use crate::bash::script::shell_shebang;
 use crate::bash::{Line, Simple};
-use crate::guide::SHELLS;
-use crate::names::is_in;
 use crate::scheduler::request::SYNTAXES;
 use crate::scheduler::words::cancel_commands;
 use crate::scheduler::{ACCOUNTS, WORDS};
 use crate::verify::Stop;
-
-/// These programs can start a command where no stand-in is on the PATH.
-const ESCAPES: [&str; 9] = ["ssh", "pdsh", "clush", "sudo", "su", "apptainer", "singularity", "env", "command"];
-
-/// These run a program among their arguments.
-const RUNNERS: &str = "command env exec nice nohup parallel setsid timeout watch xargs";
 
 const BY_SSH: [&str; 3] = ["ssh", "scp", "sftp"];
 
@@ -61,10 +55,7 @@ pub fn typed(command: &str, has_own_home: bool) -> Result<String, Stop> {
     check_escapes(&bare)?;
     let line = Line::scan(&bare);
     let has_own_path = bare.contains("PATH=") && !bare.contains("export PATH=");
-    if has_own_path
-        || line.commands.iter().any(|simple| SHELLS.contains(&simple.program()))
-        || !line.documents.is_empty()
-    {
+    if has_own_path || line.commands.iter().any(|simple| is_shell(simple.program())) || !line.documents.is_empty() {
         check_path(&bare)?;
     }
     Ok(bare.into_owned())
@@ -73,7 +64,7 @@ pub fn typed(command: &str, has_own_home: bool) -> Result<String, Stop> {
 /// Checks a script or a file. Its text cannot be changed, because it is written as the page shows it.
 pub fn written(text: &str, has_own_home: bool) -> Result<(), Stop> {
     let first = text.lines().next().unwrap_or_default();
-    if first.starts_with("#!") && first.contains("sh") {
+    if shell_shebang(text).is_some() {
         check_account(text, has_own_home)?;
     }
     if !first.contains("bash") {
@@ -170,9 +161,8 @@ fn check_unwatched(text: &str) -> Result<(), Stop> {
 /// Even a watched bash cannot catch a call by the full path that another program makes.
 fn check_runners(text: &str) -> Result<(), Stop> {
     let is_run = |name: &&str| {
-        let runs = |simple: &Simple| {
-            is_in(RUNNERS, simple.program()) && simple.words.iter().any(|word| is_path_of(name, word))
-        };
+        let runs =
+            |simple: &Simple| runs_directly(simple.program()) && simple.words.iter().any(|word| is_path_of(name, word));
         text.contains(&format!("bin/{name}")) && Line::scan(text).commands.iter().any(runs)
     };
     match reaching_home().find(is_run) {
@@ -190,7 +180,7 @@ fn check_escapes(text: &str) -> Result<(), Stop> {
     };
     let line = Line::scan(text);
     let escaping =
-        line.commands.iter().filter(|simple| ESCAPES.contains(&simple.program()) && !keeps_the_path(&simple.words));
+        line.commands.iter().filter(|simple| may_reset_path(simple.program()) && !keeps_the_path(&simple.words));
     // If such a program is fed by a pipe or a redirection, the cancel command may be in its input.
     match escaping.into_iter().find(|simple| simple.fed || simple.words.iter().any(|word| names_a_cancel(word))) {
         None => Ok(()),

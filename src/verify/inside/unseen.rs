@@ -1,13 +1,11 @@
 //! Makes a warning for each thing that runbook could not watch.
 
 use super::{Body, Note, Submission, Written};
+use crate::bash::launchers::{is_shell, runs_script};
+use crate::bash::script::{has_errexit, shell_of};
 use crate::bash::{Line, Pipeline, Simple};
-use crate::guide::{LAUNCHERS, SHELLS};
 use crate::names::{is_in, last_part};
 use crate::scheduler::{WORDS, words};
-
-/// Besides [`LAUNCHERS`] and the schedulers' own, these run a program among their arguments.
-const RUNNERS: &str = "exec mpiexec mpirun nohup timeout";
 
 /// These feed a pipe, and do not fail.
 const FEEDERS: &str = "echo printf seq sleep true yes";
@@ -87,7 +85,7 @@ fn unwatched_in(text: &str, line: &Line, written: &Written) -> Vec<String> {
         let at = simple
             .words
             .iter()
-            .position(|word| SHELLS.contains(&last_part(word)) && !word.contains("bash") && !word.contains('$'))?;
+            .position(|word| is_shell(last_part(word)) && !word.contains("bash") && !word.contains('$'))?;
         let [shell, flag, string, ..] = &simple.words[at..] else { return None };
         unwatched(&format!("the string of `{shell} -c`"), &format!("#!{shell}\n{string}"))
             .filter(|_| flag.ends_with('c'))
@@ -107,8 +105,7 @@ fn unwatched_in(text: &str, line: &Line, written: &Written) -> Vec<String> {
 fn fed_to_a_shell(text: &str, line: &Line, written: &Written) -> Option<String> {
     let reads_input = |simple: &&Simple| {
         let operands = simple.words[1..].iter().filter(|word| !word.starts_with('-')).count();
-        simple.fed
-            && (SHELLS.contains(&simple.program()) && operands == 0 || simple.program() == "ssh" && operands == 1)
+        simple.fed && (is_shell(simple.program()) && operands == 0 || simple.program() == "ssh" && operands == 1)
     };
     let shell =
         Some(line.commands.iter().find(reads_input)?.program()).filter(|shell| *shell != "ssh").unwrap_or("bash");
@@ -126,8 +123,8 @@ fn foreign(simple: &Simple) -> Option<String> {
 fn unwatched_script(simple: &Simple, has_run: bool, notes: &[Note], written: &Written) -> Option<String> {
     let program = simple.program();
     let is_submission = WORDS.iter().any(|words| words.submit == program);
-    let is_runner = LAUNCHERS.contains(&program) || is_in(RUNNERS, program) || words::asks_for_a_job(program);
-    let is_shell = SHELLS.contains(&program) && !simple.words.iter().any(|word| word == "-n");
+    let is_runner = runs_script(program) || words::asks_for_a_job(program);
+    let is_shell = is_shell(program) && !simple.words.iter().any(|word| word == "-n");
     let reach = if is_shell || is_runner && !is_submission { simple.words.len() } else { 1 };
     // A shell runs its first operand even if that has no `#!` line. The later ones may be data.
     let operand = simple.words.iter().skip(1).find(|word| !word.starts_with('-')).filter(|_| is_shell);
@@ -145,12 +142,9 @@ fn unwatched_script(simple: &Simple, has_run: bool, notes: &[Note], written: &Wr
 fn unwatched(name: &str, text: &str) -> Option<String> {
     let shell = shell_of(text)?;
     let line = Line::scan(text);
-    let is_errexit =
-        |word: &str| word == "errexit" || word.starts_with('-') && !word.starts_with("--") && word.contains('e');
     let (settings, commands): (Vec<&Simple>, Vec<&Simple>) =
         line.commands.iter().partition(|simple| simple.program() == "set");
-    let first_line = text.lines().next().filter(|first| first.starts_with("#!")).unwrap_or_default();
-    let stops = first_line.split(' ').any(is_errexit) || settings.iter().flat_map(|set| set.words()).any(is_errexit);
+    let stops = has_errexit(text, settings.iter().flat_map(|set| set.words()));
     let has_pipe = line.pipelines.iter().any(|pipeline| pipeline.stages.len() > 1);
     let is_one = commands.len() <= 1 && commands.iter().all(|simple| !simple.nested);
     if is_one || stops && !has_pipe {
@@ -160,10 +154,4 @@ fn unwatched(name: &str, text: &str) -> Option<String> {
         "bash" => format!("runbook could not see inside {name}, {ONLY_THE_LAST}"),
         _ => format!("runbook cannot see inside {name}, which {shell} runs, {ONLY_THE_LAST}"),
     })
-}
-
-/// Returns `None` for a program in another language. Such a program stops at its own errors, so it needs no watching.
-fn shell_of(text: &str) -> Option<&str> {
-    let Some(first) = text.lines().next().and_then(|first| first.strip_prefix("#!")) else { return Some("bash") };
-    first.split_whitespace().map(last_part).find(|word| SHELLS.contains(word))
 }

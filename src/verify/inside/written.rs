@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::bash::word::has_flag;
 use crate::bash::{Line, Simple};
 use crate::names::last_part;
 use crate::scheduler::WORDS;
@@ -58,7 +59,7 @@ impl Written {
             ([_], [document]) => Some(text[document.clone()].to_owned()),
             ([_], [])
                 if let [printer] = &line.commands[..]
-                    && ["echo", "printf"].contains(&printer.program()) =>
+                    && printer.is_echo() =>
             {
                 let start = printer.words.iter().position(|word| word.starts_with("#!"));
                 start.map(|start| printer.words[start..].join("\n").replace("\\n", "\n"))
@@ -108,7 +109,7 @@ fn without_expansions(text: &str) -> Cow<'_, str> {
 /// The string of `bash -c STRING` or `ssh HOST STRING`. A single command is left out: its exit code says all, and bash
 /// gives way to it only if it has no trap.
 fn string_of(simple: &Simple) -> Option<&str> {
-    let is_flag = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
+    let is_flag = |word: &String| has_flag(word, 'c') && word.ends_with('c');
     let mut after_bash =
         simple.words.iter().skip_while(|word| last_part(word) != "bash").skip_while(|word| !is_flag(word));
     let string = after_bash.nth(1).or(simple.words.last().filter(|_| simple.program() == "ssh"))?;

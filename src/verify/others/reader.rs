@@ -7,8 +7,10 @@ use regex::Regex;
 use super::OwnedByRun;
 use super::programs::query;
 use super::reading::{Listing, Path, Reading};
+use crate::bash::launchers::{passes_output, runs_elsewhere};
+use crate::bash::script::shell_shebang;
+use crate::bash::word::expands;
 use crate::bash::{Line, Simple};
-use crate::guide::{LAUNCHERS, SHELLS};
 use crate::names::{is_in, last_part};
 use crate::scheduler::WORDS;
 use crate::scheduler::printed::{Query, Subject};
@@ -21,9 +23,6 @@ const CUTTERS: &str = "awk column cut jq nl paste sed tr uniq wc xargs";
 /// These print nothing but errors.
 const SILENT: &str = ": [ [[ alias break cd chmod continue exit export false kill local mkdir read return rm set sleep \
                       test touch true wait";
-/// These run a command here. The others that run one may do so on another machine.
-const STARTERS: &str = ". source eval watch timeout time xargs nohup stdbuf";
-const REMOTE: &str = "ssh pdsh clush mpirun mpiexec pbsdsh apptainer singularity";
 /// These words also name a partition, a job or a file.
 const EVERYDAY_WORDS: &str = "finger last top users w who";
 /// How deeply scripts and quoted commands are followed.
@@ -90,7 +89,7 @@ impl Reader {
             if !found.listings.is_empty() {
                 follow(&mut found, code, &line, index);
             }
-            found.is_mixed &= !is_captured(code, simple);
+            found.is_mixed &= !simple.is_captured(code);
             reading.add(found);
         }
         reading
@@ -100,11 +99,11 @@ impl Reader {
     fn command(&self, simple: &Simple, context: &Context) -> Reading {
         let (program, words) = (simple.program(), simple.words());
         let mut reading = Reading { programs: vec![program.to_owned()], ..Reading::default() };
-        let is_remote = is_in(REMOTE, program) || asks_for_a_job(program);
-        let starts = is_remote || is_in(STARTERS, program) || LAUNCHERS.contains(&program) || SHELLS.contains(&program);
+        let is_remote = runs_elsewhere(program) || asks_for_a_job(program);
+        let starts = is_remote || passes_output(program);
         let inner = Context { depth: context.depth + 1, is_here: context.is_here && !is_remote, ..*context };
         let is_filter = is_in(SELECTORS, program) || is_in(CUTTERS, program);
-        let is_echo = is_echo(simple);
+        let is_echo = simple.is_echo();
         let mut is_known = is_echo || is_filter && simple.fed || is_in(SILENT, program);
         if is_echo {
             let text = words[1..].iter().skip_while(|word| ["-e", "-n"].contains(word)).copied();
@@ -135,10 +134,7 @@ impl Reader {
             }
             reading.shows_processes |= last_part(word) == "nvidia-smi" && inner.is_here;
             let quoted = word.split_once('=').filter(|(name, _)| !name.contains(' ')).map_or(*word, |(_, value)| value);
-            let script = (context.file)(word).filter(|text| {
-                place > 0 && !is_remote
-                    || text.starts_with("#!") && text.lines().next().is_some_and(|first| first.contains("sh"))
-            });
+            let script = (context.file)(word).filter(|text| place > 0 && !is_remote || shell_shebang(text).is_some());
             if let Some(code) = script.as_deref().or((place > 0 && quoted.contains(' ')).then_some(quoted)) {
                 reading.add(self.scan(code, &inner));
                 return reading;
@@ -188,10 +184,8 @@ fn follow(reading: &mut Reading, code: &str, line: &Line, index: usize) {
     });
     let stages = stages.unwrap_or_default();
     let later: Vec<&Simple> = stages.iter().flatten().map(|stage| &line.commands[*stage]).collect();
-    let greps_with = |letter: char| {
-        let has = |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains(letter);
-        later.iter().any(|stage| stage.program().ends_with("grep") && stage.words.iter().any(has))
-    };
+    let greps_with =
+        |letter: char| later.iter().any(|stage| stage.program().ends_with("grep") && stage.has_flag(letter));
     if greps_with('q') {
         return reading.listings.clear();
     }
@@ -208,7 +202,7 @@ fn follow(reading: &mut Reading, code: &str, line: &Line, index: usize) {
         echo.spans.iter().any(|span| span.contains(&simple.at))
             || variable.is_some_and(|variable| echo.words.iter().any(|word| expands(word, variable)))
     };
-    let is_echoed = is_echo(simple) || line.commands.iter().filter(|outer| is_echo(outer)).any(prints_it);
+    let is_echoed = simple.is_echo() || line.commands.iter().filter(|outer| outer.is_echo()).any(prints_it);
     let runs = |programs: &str| later.iter().any(|stage| is_in(programs, stage.program()));
     for listing in reading.listings.iter_mut().filter(|listing| listing.path == Path::Shown) {
         listing.has_known_rows &= later.len() == stages.len()
@@ -222,25 +216,10 @@ fn follow(reading: &mut Reading, code: &str, line: &Line, index: usize) {
         listing.path = match () {
             () if is_saved => Path::Saved,
             () if is_echoed => Path::Echoed,
-            () if is_captured(code, simple) => Path::Captured,
+            () if simple.is_captured(code) => Path::Captured,
             () => Path::Shown,
         };
     }
-}
-
-fn is_echo(simple: &Simple) -> bool {
-    ["echo", "printf"].contains(&simple.program())
-}
-
-fn is_captured(code: &str, simple: &Simple) -> bool {
-    let before = &code[..simple.at];
-    simple.nested
-        && (before.rfind("$(").max(before.rfind("<(")) > before.rfind(')') || before.matches('`').count() % 2 == 1)
-}
-
-fn expands(word: &str, variable: &str) -> bool {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    word.split('$').skip(1).any(|rest| rest.trim_start_matches('{').split(|c| !is_name(c)).next() == Some(variable))
 }
 
 fn is_job_output(path: &str) -> bool {

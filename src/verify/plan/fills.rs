@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Plan, Task};
 use crate::bash::Line;
+use crate::bash::script::shebang;
 use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Action;
@@ -95,6 +96,5 @@ impl Plan<'_> {
 }
 
 fn is_shell_script(code: &str) -> bool {
-    let shebang = code.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
-    shebang.split(['/', ' ']).any(|word| ["bash", "sh", "dash", "ksh", "zsh"].contains(&word))
+    shebang(code).unwrap_or_default().split(['/', ' ']).any(|word| ["bash", "sh", "dash", "ksh", "zsh"].contains(&word))
 }

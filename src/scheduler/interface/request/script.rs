@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Origin, Syntax, Word};
+use crate::bash::HereDocument;
 use crate::placeholder::masked;
 
 /// A line such as `#SBATCH --time=10`.
@@ -46,23 +47,6 @@ pub struct Header {
     pub is_expanded: bool,
 }
 
-/// A here-document that is open.
-struct Document {
-    end: String,
-    is_expanded: bool,
-    strips_tabs: bool,
-}
-
-impl Document {
-    fn opened_by(line: &str) -> Option<Self> {
-        let rest = line.split_once("<<").filter(|_| !line.starts_with('#'))?.1;
-        let word = rest.trim_start_matches('-').trim_start().split([' ', '>', '|', ';', ')']).next()?;
-        let end = word.trim_matches(['\'', '"', '\\']);
-        let is_name = end.starts_with(|c: char| c.is_alphabetic() || "_!".contains(c));
-        is_name.then(|| Self { end: end.to_owned(), is_expanded: end == word, strips_tabs: rest.starts_with('-') })
-    }
-}
-
 /// Finds the job scripts in `lines`, for the schedulers in `syntaxes`. Each line comes with its span in `text`. The
 /// spans of the returned words refer to `text` too.
 pub fn headers_for<'a>(
@@ -75,7 +59,7 @@ pub fn headers_for<'a>(
     // Indentation that all lines of the code block share is layout, and not part of the script.
     let margin = lines.iter().filter(|(line, _)| !line.trim().is_empty()).map(|(line, _)| indent_of(line)).min();
     let (mut headers, mut open, mut only_comments) = (Vec::new(), Header::default(), true);
-    let mut document = None::<Document>;
+    let mut document = None::<HereDocument>;
     for (untrimmed, span) in lines {
         let line = untrimmed.trim();
         only_comments &= line.is_empty() || line.starts_with('#');
@@ -100,7 +84,7 @@ pub fn headers_for<'a>(
             next = Some(true);
         } else if document.take_if(|document| document.end == line).is_some() {
             next = Some(false);
-        } else if let Some(opened) = Document::opened_by(line) {
+        } else if let Some(opened) = HereDocument::opened_by(line) {
             // A here-document may hold a script of its own.
             (open.has_commands, next) = (true, Some(false));
             document.get_or_insert(opened);

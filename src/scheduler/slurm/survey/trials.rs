@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Partitions;
 use super::needs::{Job, Need};
 use super::refusal::Trial;
+use crate::bash::word::single_quoted;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::scheduler::interface::request::Request;
 use crate::scheduler::interface::{Doubt, Mistake, Objection, Unreadable};
@@ -142,7 +143,7 @@ impl<'r> Trials<'_, 'r> {
         options.extend(partition.map(|name| format!("--partition={name}")));
         options.extend(account.map(|(_, value)| format!("--account={value}")));
         options.sort();
-        let words: String = options.iter().map(|option| format!(" '{}'", option.replace('\'', r"'\''"))).collect();
+        let words: String = options.iter().map(|option| format!(" {}", single_quoted(option))).collect();
         let mut reply = self.slurm.login.query(&format!("sbatch --test-only --wrap=true{words}"))?;
         if let Some((placeholder, value)) = account {
             reply.text = reply.text.replace(value, placeholder);
