@@ -1,9 +1,10 @@
-//! Reads just enough of HTML's syntax to find the tags and comments in a page.
+//! The only tokeniser of HTML. It reads just enough to find the tags and comments in a page.
 
 use std::ops::Range;
 
 use super::limits::MOST_ATTRIBUTES;
 use super::node::Node;
+use crate::bytes::find_any;
 
 /// The content of these elements is shown or run as it is written, so `<!--` inside them starts no comment.
 const VERBATIM: [&str; 4] = ["script", "style", "textarea", "pre"];
@@ -125,37 +126,57 @@ pub fn markup(html: &str) -> Option<(Token<'_>, usize)> {
     if html.starts_with("<!--") {
         return Some((Token::Comment, html[2..].find("-->")? + 5));
     }
-    let inside = html.strip_prefix('<')?;
-    let named = inside.strip_prefix('/').unwrap_or(inside);
-    let (name, mut rest) = named.split_at(named.find(|c: char| !c.is_ascii_alphanumeric() && c != '-')?);
-    let ends_name = |c: char| c.is_ascii_whitespace() || c == '>' || c == '/';
-    if !name.starts_with(|c: char| c.is_ascii_alphabetic()) || !rest.starts_with(ends_name) {
-        return None;
-    }
     let mut attributes = Vec::new();
+    let (name, length) = tag(html, |attribute| attributes.push(attribute))?;
+    Some((if html.starts_with("</") { Token::End(name) } else { Token::Start(Tag { name, attributes }) }, length))
+}
+
+/// Returns the name and the length of the start or end tag that `html` starts with, and gives each attribute to `visit`.
+/// A build reads every tag of every page, so this allocates nothing.
+#[inline(always)]
+pub fn tag<'a>(html: &'a str, mut visit: impl FnMut(Attribute<'a>)) -> Option<(&'a str, usize)> {
+    let bytes = html.as_bytes();
+    let start = 1 + usize::from(html.strip_prefix('<')?.starts_with('/'));
+    let mut at = end_of(bytes, start, |byte| byte.is_ascii_alphanumeric() || byte == b'-')?;
+    let name = bytes[start].is_ascii_alphabetic().then(|| &html[start..at])?;
+    if !is_gap(bytes[at]) {
+        return (bytes[at] == b'>').then_some((name, at + 1));
+    }
     for _ in 0..MOST_ATTRIBUTES {
-        rest = rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '/');
-        let start = html.len() - rest.len();
-        if rest.starts_with('>') {
-            let token = if inside.starts_with('/') { Token::End(name) } else { Token::Start(Tag { name, attributes }) };
-            return Some((token, start + 1));
+        let start = end_of(bytes, at, is_gap)?;
+        if bytes[start] == b'>' {
+            return Some((name, start + 1));
         }
-        let (name, value, after) = attribute(rest)?;
-        rest = after;
-        attributes.push(Attribute { name, value, span: start..html.len() - rest.len() });
+        at = end_of(bytes, start, |byte| byte > b'>' || !is_gap(byte) && !matches!(byte, b'<'..=b'>'))?;
+        let (name, mut value) = (&html[start..at], "");
+        let sign = end_of(bytes, at, |byte| byte.is_ascii_whitespace())?;
+        if bytes[sign] == b'=' {
+            (value, at) = value_at(html, end_of(bytes, sign + 1, |byte| byte.is_ascii_whitespace())?)?;
+        } else if name.is_empty() {
+            return None;
+        }
+        visit(Attribute { name, value, span: start..at });
     }
     None
 }
 
-/// Returns the name and value that `text` starts with, and what follows them.
-fn attribute(text: &str) -> Option<(&str, &str, &str)> {
-    let (name, rest) = text.split_at(text.find(|c: char| c.is_ascii_whitespace() || "=></".contains(c))?);
-    let Some(value) = rest.trim_ascii_start().strip_prefix('=').map(str::trim_ascii_start) else {
-        return (!name.is_empty()).then_some((name, "", rest));
-    };
-    let (value, rest) = match value.chars().next()? {
-        quote @ ('"' | '\'') => value[1..].split_once(quote)?,
-        _ => value.split_at(value.find(|c: char| c.is_ascii_whitespace() || c == '>' || c == '<')?),
-    };
-    Some((name, value, rest))
+/// Returns the value of an attribute without its quotes, and where it ends.
+#[inline(always)]
+fn value_at(html: &str, start: usize) -> Option<(&str, usize)> {
+    let bytes = html.as_bytes();
+    if let quote @ (b'"' | b'\'') = bytes[start] {
+        let end = start + 1 + find_any(&bytes[start + 1..], [quote])?;
+        return Some((&html[start + 1..end], end + 1));
+    }
+    let end = end_of(bytes, start, |byte| !byte.is_ascii_whitespace() && byte != b'<' && byte != b'>')?;
+    Some((&html[start..end], end))
+}
+
+#[inline(always)]
+fn end_of(bytes: &[u8], start: usize, goes_on: impl Fn(u8) -> bool) -> Option<usize> {
+    Some(start + bytes[start..].iter().position(|byte| !goes_on(*byte))?)
+}
+
+fn is_gap(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == b'/'
 }

@@ -14,7 +14,6 @@ mod change;
 mod evidence;
 mod facts;
 mod frame;
-mod html_tag;
 mod install;
 mod links;
 mod listings;

@@ -3,8 +3,11 @@
 
 use std::ops::Range;
 
-use super::html_tag::{self, Kind, Tag};
 use crate::bytes::{fill_until, find_any};
+use crate::markdown::html;
+
+/// Nothing between these starts and ends is text or a tag.
+const OPAQUE: [(&str, &str); 3] = [("<!--", "-->"), ("<script", "</script>"), ("<style", "</style>")];
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Section {
@@ -28,7 +31,6 @@ impl PageText {
         let (mut in_heading, mut code_start) = (false, None);
         // This is the name of the element being skipped, and how many elements of that name are open.
         let mut unread: Option<(&str, usize)> = None;
-        let may_exclude = html_tag::may_exclude(html);
         loop {
             html = match unread {
                 None => &html[sheet.read_text(html.as_bytes())..],
@@ -36,14 +38,14 @@ impl PageText {
             };
             let Some((tag, rest)) = Tag::first(html) else { break };
             html = rest;
-            let id = tag.anchor().map(|id| &*page.anchors.push_mut(unescaped(id)));
+            let id = tag.anchor.map(|id| &*page.anchors.push_mut(unescaped(id)));
             match &mut unread {
                 Some((name, open)) if *name == tag.name => {
                     *open = if tag.closes { *open - 1 } else { *open + 1 };
                     unread = unread.filter(|(_, open)| *open > 0);
                 }
                 Some(_) => {}
-                None if tag.is_unread(may_exclude) => unread = Some((tag.name, 1)),
+                None if tag.is_unread => unread = Some((tag.name, 1)),
                 None if tag.kind == Kind::Heading => {
                     if in_heading || !tag.closes {
                         sheet.move_into(&mut section, in_heading);
@@ -72,6 +74,69 @@ impl PageText {
         if !section.heading.is_empty() || !section.text.trim().is_empty() {
             self.sections.push(section);
         }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Heading,
+    Code,
+    Picture,
+    /// An element that leaves a word whole, as in `<b>S</b>lurm`.
+    Inline,
+    Other,
+}
+
+impl Kind {
+    fn of(name: &str) -> Self {
+        match name.as_bytes() {
+            [b'h', b'1'..=b'6'] => Self::Heading,
+            b"pre" => Self::Code,
+            b"svg" => Self::Picture,
+            b"span" | b"code" | b"a" | b"strong" | b"em" | b"b" | b"i" | b"abbr" | b"mark" | b"sub" | b"sup"
+            | b"kbd" => Self::Inline,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// What the search and the link check need of a tag.
+struct Tag<'a> {
+    name: &'a str,
+    kind: Kind,
+    closes: bool,
+    /// The id that a link can lead to, still escaped.
+    anchor: Option<&'a str>,
+    /// True if the element's content is no part of the page's text.
+    is_unread: bool,
+}
+
+impl<'a> Tag<'a> {
+    /// Returns the tag or comment that `html` starts with, and what follows it.
+    #[inline(always)]
+    fn first(html: &'a str) -> Option<(Self, &'a str)> {
+        let nothing = Self { name: "", kind: Kind::Other, closes: false, anchor: None, is_unread: false };
+        let next = *html.as_bytes().get(1)?;
+        if matches!(next, b'!' | b's')
+            && let Some((_, end)) = OPAQUE.iter().find(|(start, _)| html.starts_with(start))
+        {
+            return Some((nothing, html.split_once(end)?.1));
+        }
+        let (closes, mut id, mut old_id, mut is_marked) = (next == b'/', None, None, false);
+        let found = html::tag(html, |attribute| match attribute.name {
+            "id" => id = id.or(Some(attribute.value)),
+            "name" => old_id = Some(attribute.value),
+            name => is_marked |= name == "data-search-exclude" || name == "class" && attribute.value == "headerlink",
+        });
+        let Some((name, length)) = found else {
+            // A browser shows nothing of a malformed tag either.
+            let rest = if closes || next.is_ascii_alphabetic() { html.split_once('>')?.1 } else { &html[1..] };
+            return Some((nothing, rest));
+        };
+        let kind = Kind::of(name);
+        let is_empty = || html[..length].ends_with("/>") || matches!(name, "img" | "input" | "br" | "hr");
+        let is_unread = (is_marked || kind == Kind::Picture) && !closes && !is_empty();
+        Some((Self { name, kind, closes, anchor: id.or(old_id.filter(|_| name == "a")), is_unread }, &html[length..]))
     }
 }
 

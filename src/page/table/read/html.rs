@@ -1,9 +1,6 @@
 //! Reads a table in HTML or JSX.
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use crate::markdown::html::{self, Tag, Token};
 use crate::page::lines::{end_of_line_above, margin};
@@ -15,20 +12,16 @@ const UNCLOSED: Refusal = Refusal { cause: "it is never closed", help: "end it w
 
 /// The table whose tag starts at `start`.
 pub fn at(page: &str, start: usize) -> Option<Table> {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)</?table(?:\s[^<>]*)?>").unwrap());
     if !page[start..].strip_prefix("<table")?.starts_with(['>', ' ', '\t', '\r', '\n']) {
         return None;
     }
-    let mut depth = 0;
-    let close = TAG.find_iter(&page[start..]).find(|tag| {
-        depth += if tag.as_str().starts_with("</") { -1 } else { 1 };
-        depth <= 0
-    });
-    let span = start..close.map_or(page.len(), |tag| start + tag.end());
     let mut reader = Reader { page, prefix: margin_before(page, start).unwrap_or_default(), ..Reader::default() };
-    for (token, place) in html::tokens(&page[span.clone()]) {
+    let close = html::tokens(&page[start..]).find_map(|(token, place)| {
         reader.read(&token, start + place.start..start + place.end);
-    }
+        let ends_a_table = matches!(token, Token::End(name) if name.eq_ignore_ascii_case("table"));
+        (ends_a_table && reader.depth == 0).then_some(start + place.end)
+    });
+    let span = start..close.unwrap_or(page.len());
     let Reader { mut rows, heading_rows, has_head, body_start, prefix, .. } = reader;
     let heading_rows = if has_head || heading_rows < rows.len() { heading_rows.max(1) } else { 1 };
     let body_start = rows.get(heading_rows).map_or(body_start, |first| first.place.start);
