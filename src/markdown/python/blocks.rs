@@ -1,23 +1,31 @@
-//! Builds the tree of blocks from lines.
+//! Builds the tree of blocks from lines. The readers of blocks that hold blocks call each other, so they share this file.
 
-use super::breaks::{is_break, is_heading, is_rule, marker, up_to_break};
+use super::breaks::{indented_blocks, is_break, is_description, is_heading, is_rule, marker, up_to_break};
+use super::definitions;
 use super::line::{self, Line, TAB};
 use super::parser::{Flow, Parser};
 use super::table::Table;
 use super::tree::{self, Part, Role};
-use super::{definitions, lists};
 use crate::diagnostic::Result;
+use crate::markdown::node::{Element, Kind};
 
 impl<'t> Parser<'t> {
-    pub fn page(&mut self) -> Result<Vec<Part<'t>>> {
-        let lines = self.scan(0..self.text.as_str().len())?;
-        let mut parts = Vec::new();
-        self.more_blocks(&mut parts, &lines, Flow::Blocks)?;
-        Ok(parts)
+    /// Adds the blocks of `lines`, which are the content of a page, an a quote or a box.
+    fn blocks(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>], flow: Flow) -> Result<()> {
+        self.nested(lines.first().map_or(0, |line| line.index), |parser| parser.more_blocks(parent, lines, flow))
+    }
+
+    /// Adds blocks at the current level of nesting.
+    pub fn more_blocks(&mut self, parent: &mut Vec<Part<'t>>, mut lines: &[Line<'t>], flow: Flow) -> Result<()> {
+        while let Some(first) = lines.first() {
+            let used = if first.is_blank() { 1 } else { self.block(parent, lines, flow)? };
+            lines = &lines[used..];
+        }
+        Ok(())
     }
 
     /// Adds the block that `lines` start with, and returns how many of them it took.
-    pub fn block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>], flow: Flow) -> Result<usize> {
+    fn block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>], flow: Flow) -> Result<usize> {
         let first = lines[0];
         if let Some(used) = self.continuation(parent, lines, flow)? {
             return Ok(used);
@@ -31,14 +39,17 @@ impl<'t> Parser<'t> {
             tree::push_box(parent, marker, first.index, None);
             return Ok(1);
         }
-        if let Some(used) = self.slash_block(parent, lines)? {
-            return Ok(used);
+        if let Some(block) = self.slash_block(lines) {
+            let mut content = Vec::new();
+            self.blocks(&mut content, block.body, Flow::Blocks)?;
+            self.push_slash_block(parent, &block, content);
+            return Ok(block.length);
         }
         if let Some((part, used)) = self.leaf(lines) {
             parent.push(part);
             return Ok(used);
         }
-        if lists::item(&first).is_some() {
+        if item(&first).is_some() {
             return self.list(parent, up_to_break(lines));
         }
         if first.text.starts_with('>') {
@@ -46,7 +57,14 @@ impl<'t> Parser<'t> {
             self.blocks(tree::last_or_new(parent, Role::Quote, |last| *last == Role::Quote), &quoted, Flow::Blocks)?;
             return Ok(quoted.len());
         }
-        if let Some(used) = self.definition(parent, lines)? {
+        if let Some((label, note)) = definitions::footnote(lines, self.extensions) {
+            let mut parts = Vec::new();
+            self.blocks(&mut parts, &note, Flow::Blocks)?;
+            self.definitions.footnotes.insert(label.to_owned());
+            parent.push(Part::Container(Role::Element(Element::new(Kind::Footnote(label.to_owned()), 0)), parts));
+            return Ok(note.len());
+        }
+        if let Some(used) = self.definitions.read(lines, self.extensions) {
             return Ok(used);
         }
         if let Some(used) = self.description(parent, lines)? {
@@ -78,6 +96,84 @@ impl<'t> Parser<'t> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Reads a list. `lines` start with an and hold no blank line. Content nests by a fixed indentation, whatever
+    /// the width of the marker.
+    fn list(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<usize> {
+        let is_sane = self.extensions.sane_lists;
+        let role = match item(&lines[0]) {
+            Some((Role::Numbers { .. }, _)) if !is_sane => Role::Numbers { first: 1 },
+            first => first.map_or(Role::Bullets, |(role, _)| role),
+        };
+        let fits = |other: &Role| match (other, &role) {
+            (Role::Bullets, Role::Bullets) | (Role::Numbers { .. }, Role::Numbers { .. }) => true,
+            (other, _) => !is_sane && matches!(other, Role::Bullets | Role::Numbers { .. }),
+        };
+        let items = tree::last_or_new(parent, role.clone(), fits);
+        // After a blank line, the items on both sides of it get paragraphs.
+        let mut is_tight = items.last_mut().map(Part::loosen).is_none();
+        let step = self.list_indent();
+        let starts_item = |line: &Line| line.indent < step && item(line).is_some_and(|(role, _)| fits(&role));
+        let starts_sublist = |line: &Line| (step..step * 2).contains(&line.indent) && item(line).is_some();
+        let mut rest = lines;
+        while let Some((_, content)) = rest.first().and_then(item) {
+            let whole = line::run(rest, |line| !starts_item(line));
+            let (own, sublist) = whole.split_at(line::run(whole, |line| !starts_sublist(line)).len());
+            let mut parts = Vec::new();
+            self.blocks(&mut parts, &[&[content], &own[1..]].concat(), Flow::Item { is_tight })?;
+            self.blocks(&mut parts, &line::dedented(sublist, step), Flow::Blocks)?;
+            items.push(Part::Container(Role::Item, parts));
+            (rest, is_tight) = (&rest[whole.len()..], true);
+        }
+        Ok(lines.len())
+    }
+
+    /// Adds indented blocks to the last item of `list`.
+    fn continue_item(&mut self, list: &mut Part<'t>, lines: &[Line<'t>]) -> Result<usize> {
+        let lines = line::dedented(indented_blocks(lines, self.list_indent(), is_break), self.list_indent());
+        if let Some(item) = list.parts_mut().and_then(|items| items.last_mut()) {
+            let has_sublist = item.parts_mut().and_then(|parts| parts.last()).is_some_and(Part::is_list);
+            if !has_sublist || lines[0].indent < self.list_indent() {
+                item.loosen();
+            }
+            if let Some(parts) = item.parts_mut() {
+                self.blocks(parts, &lines, Flow::Blocks)?;
+            }
+        }
+        Ok(lines.len())
+    }
+
+    /// Reads a `: description`. The lines of a paragraph before it become its terms. After any other block, such as a
+    /// heading, it has no term.
+    fn description(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
+        if !self.extensions.definition_lists || !is_description(&lines[0]) {
+            return Ok(None);
+        }
+        let terms = match parent.last_mut() {
+            Some(Part::Paragraph(terms) | Part::Text(terms)) => std::mem::take(terms),
+            Some(_) => Vec::new(),
+            None => return Ok(None),
+        };
+        parent.pop_if(|_| !terms.is_empty());
+        let is_tight = terms.last().is_none_or(|term| {
+            let between = self.text.as_str().get(term.index..lines[0].index).unwrap_or_default();
+            between.matches('\n').count() == 1
+        });
+        let mut own = line::run(lines, |line| !is_break(line) && !is_description(line));
+        if own.len() > 1 && own[own.len() - 1].indent < TAB && lines.get(own.len()).is_some_and(is_description) {
+            own = &own[..own.len() - 1];
+        }
+        let mut parts = Vec::new();
+        self.blocks(
+            &mut parts,
+            &[vec![own[0].content(1)], line::dedented(&own[1..], TAB)].concat(),
+            Flow::Item { is_tight },
+        )?;
+        let list = tree::last_or_new(parent, Role::Definitions, |last| *last == Role::Definitions);
+        list.extend(terms.into_iter().map(|term| Part::tag("dt", vec![Part::Text(vec![term])])));
+        list.push(Part::tag("dd", parts));
+        Ok(Some(own.len()))
     }
 
     /// Reads a block that holds no other blocks and is no paragraph. Also returns the number of its lines.
@@ -115,7 +211,7 @@ impl<'t> Parser<'t> {
         is_break(line)
             || (line.indent < TAB && line.text.starts_with('>'))
             || definitions::starts(line, self.extensions)
-            || (self.extensions.definition_lists && lists::is_description(line))
+            || (self.extensions.definition_lists && is_description(line))
     }
 
     fn indented_code(&self, lines: &[Line]) -> String {
@@ -135,6 +231,17 @@ impl<'t> Parser<'t> {
         code.truncate(code.trim_end().len());
         code + "\n"
     }
+}
+
+/// Returns the kind of list that `line` is an item of, and its content.
+fn item<'t>(line: &Line<'t>) -> Option<(Role, Line<'t>)> {
+    let digits = line.text.bytes().take_while(u8::is_ascii_digit).count();
+    let role = match (digits, line.text.as_bytes().get(digits)?) {
+        (0, b'*' | b'+' | b'-') => Role::Bullets,
+        (1.., b'.') => Role::Numbers { first: line.text[..digits].parse().unwrap_or(1) },
+        _ => return None,
+    };
+    line.text[digits + 1..].starts_with([' ', '\t']).then(|| (role, line.content(digits + 1)))
 }
 
 fn unquoted<'t>(line: &Line<'t>) -> Line<'t> {

@@ -1,4 +1,4 @@
-//! The lines that end whatever block stands before them.
+//! The lines that start a block, and so may end the one before them.
 
 use super::line::{self, Line, TAB};
 use crate::markdown::marker::Marker;
@@ -35,4 +35,16 @@ pub fn slash_header<'t>(line: &Line<'t>) -> Option<(&'t str, &'t str, &'t str)> 
     let name = name.trim();
     let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
     is_name.then(|| (&line.text[..line.text.len() - rest.len()], name, argument.trim()))
+}
+
+pub fn is_description(line: &Line) -> bool {
+    line.indent < TAB && line.text.strip_prefix(':').is_some_and(|rest| rest.starts_with([' ', '\t']))
+}
+
+/// Returns the blocks that are indented by `columns`. A block also takes the unindented lines right below it, up to one
+/// for which `stops` is true.
+pub fn indented_blocks<'l, 't>(lines: &'l [Line<'t>], columns: usize, stops: impl Fn(&Line) -> bool) -> &'l [Line<'t>] {
+    let ends =
+        |pair: &[Line]| !pair[1].is_blank() && pair[1].indent < columns && (pair[0].is_blank() || stops(&pair[1]));
+    &lines[..lines.windows(2).position(ends).map_or(lines.len(), |index| index + 1)]
 }

@@ -1,13 +1,10 @@
 //! Reads the lines that define something for the whole page: a link, an abbreviation or a footnote.
 
-use super::breaks::is_break;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::breaks::{indented_blocks, is_break};
 use super::extensions::Extensions;
 use super::line::{self, Line, TAB};
-use super::lists::indented_blocks;
-use super::parser::{Flow, Parser};
-use super::tree::{Part, Role};
-use crate::diagnostic::Result;
-use crate::markdown::node::{Element, Kind};
 
 enum Definition<'t> {
     /// The target is empty if it is on the next line.
@@ -59,38 +56,56 @@ fn quoted(title: &str) -> Option<&str> {
         .find_map(|(open, close)| title.trim().strip_prefix(open)?.strip_suffix(close))
 }
 
-impl<'t> Parser<'t> {
-    /// Notes the definition that `lines` start with, and returns how many of them it took.
-    pub fn definition(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
+/// The label and the content of the footnote that `lines` start with.
+pub fn footnote<'t>(lines: &[Line<'t>], extensions: &Extensions) -> Option<(&'t str, Vec<Line<'t>>)> {
+    let Definition::Footnote { label } = parse(&lines[0], extensions)? else { return None };
+    let is_next_note = |line: &Line| matches!(parse(line, extensions), Some(Definition::Footnote { .. }));
+    let mut note = line::dedented(indented_blocks(lines, TAB, |line| is_break(line) || is_next_note(line)), TAB);
+    note[0] = lines[0].content(label.len() + "[^]:".len());
+    Some((label, note))
+}
+
+/// The links, abbreviations and footnotes that a page has defined.
+#[derive(Default)]
+pub struct Definitions {
+    /// The URL and title for each label.
+    links: HashMap<String, (String, String)>,
+    pub abbreviations: BTreeMap<String, String>,
+    pub footnotes: HashSet<String>,
+}
+
+impl Definitions {
+    /// Notes the link or abbreviation that `lines` start with, and returns how many of them it took.
+    pub fn read(&mut self, lines: &[Line], extensions: &Extensions) -> Option<usize> {
         let next = |used: usize| {
             lines.get(used).filter(|line| !line.is_blank() && line.held.is_none()).map(|line| line.text.trim_end())
         };
-        match parse(&lines[0], self.extensions) {
-            None => Ok(None),
-            Some(Definition::Abbreviation { word, meaning }) => {
-                let below = next(1).filter(|_| meaning.is_empty() && !starts(&lines[1], self.extensions));
-                self.definitions.abbreviations.insert(word.to_owned(), below.unwrap_or(meaning).to_owned());
-                Ok(Some(1 + usize::from(below.is_some())))
+        match parse(&lines[0], extensions)? {
+            Definition::Abbreviation { word, meaning } => {
+                let below = next(1).filter(|_| meaning.is_empty() && !starts(&lines[1], extensions));
+                self.abbreviations.insert(word.to_owned(), below.unwrap_or(meaning).to_owned());
+                Some(1 + usize::from(below.is_some()))
             }
-            Some(Definition::Link { label, target }) => {
+            Definition::Link { label, target } => {
                 let (target, used) = if target.is_empty() { (next(1), 2) } else { (Some(target), 1) };
-                let Some((url, title)) = target.and_then(url_and_title) else { return Ok(None) };
+                let (url, title) = url_and_title(target?)?;
                 let below = next(used).filter(|_| title.is_empty()).and_then(quoted);
-                self.definitions.add_link(label, url, below.unwrap_or(title));
-                Ok(Some(used + usize::from(below.is_some())))
+                self.add_link(label, url, below.unwrap_or(title));
+                Some(used + usize::from(below.is_some()))
             }
-            Some(Definition::Footnote { label }) => {
-                let is_next_note =
-                    |line: &Line| matches!(parse(line, self.extensions), Some(Definition::Footnote { .. }));
-                let used = indented_blocks(lines, TAB, |line| is_break(line) || is_next_note(line)).len();
-                let mut note = line::dedented(&lines[..used], TAB);
-                note[0] = lines[0].content(label.len() + "[^]:".len());
-                let mut parts = Vec::new();
-                self.blocks(&mut parts, &note, Flow::Blocks)?;
-                self.definitions.footnotes.insert(label.to_owned());
-                parent.push(Part::Container(Role::Element(Element::new(Kind::Footnote(label.to_owned()), 0)), parts));
-                Ok(Some(used))
-            }
+            Definition::Footnote { .. } => None,
         }
     }
+
+    fn add_link(&mut self, label: &str, url: &str, title: &str) {
+        self.links.insert(normalised(label), (url.to_owned(), title.to_owned()));
+    }
+
+    pub fn link(&self, label: &str) -> Option<&(String, String)> {
+        self.links.get(&normalised(label))
+    }
+}
+
+fn normalised(label: &str) -> String {
+    label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

@@ -9,7 +9,6 @@
 mod blocks;
 mod breaks;
 mod code_span;
-mod defined;
 mod definitions;
 mod emit;
 mod extensions;
@@ -17,7 +16,6 @@ mod fence_lines;
 mod fences;
 mod include;
 mod line;
-mod lists;
 mod mapped;
 mod parser;
 mod scan;
@@ -40,7 +38,7 @@ use crate::diagnostic::Result;
 pub fn parse(document: &mut Document, text: &str, start: usize, extensions: &Extensions) -> Result<()> {
     let source = document.source;
     let expanded = include::expand(document, Mapped::page(text, start), extensions)?;
-    let mut parser = Parser::new(source, text, &expanded.text, extensions, Parser::block);
+    let mut parser = Parser::new(source, text, &expanded.text, extensions);
     let unclosed = fences::unclosed(expanded.text.as_str(), &parser.fences);
     document.unclosed_fences = unclosed.into_iter().map(|signs| expanded.text.span(signs)).collect();
     let parts = parser.page()?;

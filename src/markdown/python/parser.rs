@@ -2,19 +2,15 @@
 
 use std::ops::Range;
 
-use super::defined::Definitions;
+use super::definitions::Definitions;
 use super::extensions::Extensions;
 use super::fences::{self, Found};
-use super::line::{Line, TAB};
+use super::line::TAB;
 use super::mapped::Mapped;
 use super::tree::Part;
 use crate::diagnostic::Result;
 use crate::markdown::limits;
 use crate::markdown::source::Source;
-
-/// Adds the block that some lines start with, and returns how many of them it took. The parser is given this function,
-/// so that a list or a box can parse its content without knowing the other kinds of block.
-pub type ReadBlock<'t> = fn(&mut Parser<'t>, &mut Vec<Part<'t>>, &[Line<'t>], Flow) -> Result<usize>;
 
 pub struct Parser<'t> {
     pub source: &'t Source,
@@ -30,7 +26,6 @@ pub struct Parser<'t> {
     pub figures: usize,
     pub tables: usize,
     depth: usize,
-    read_block: ReadBlock<'t>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,13 +46,7 @@ pub struct Held<'t> {
 }
 
 impl<'t> Parser<'t> {
-    pub fn new(
-        source: &'t Source,
-        typed: &'t str,
-        text: &'t Mapped,
-        extensions: &'t Extensions,
-        read_block: ReadBlock<'t>,
-    ) -> Self {
+    pub fn new(source: &'t Source, typed: &'t str, text: &'t Mapped, extensions: &'t Extensions) -> Self {
         Self {
             source,
             typed,
@@ -70,7 +59,6 @@ impl<'t> Parser<'t> {
             figures: 0,
             tables: 0,
             depth: 0,
-            read_block,
         }
     }
 
@@ -87,19 +75,5 @@ impl<'t> Parser<'t> {
         let parsed = parse(self);
         self.depth -= 1;
         parsed
-    }
-
-    /// Adds the blocks of `lines`, which are the content of a page, an item, a quote or a box.
-    pub fn blocks(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>], flow: Flow) -> Result<()> {
-        self.nested(lines.first().map_or(0, |line| line.index), |parser| parser.more_blocks(parent, lines, flow))
-    }
-
-    /// Adds blocks at the current level of nesting.
-    pub fn more_blocks(&mut self, parent: &mut Vec<Part<'t>>, mut lines: &[Line<'t>], flow: Flow) -> Result<()> {
-        while let Some(first) = lines.first() {
-            let used = if first.is_blank() { 1 } else { (self.read_block)(self, parent, lines, flow)? };
-            lines = &lines[used..];
-        }
-        Ok(())
     }
 }

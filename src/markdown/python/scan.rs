@@ -14,6 +14,13 @@ const PHRASES: [&str; 15] =
     ["address", "dd", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "legend", "li", "p", "summary", "td", "th"];
 
 impl<'t> Parser<'t> {
+    pub fn page(&mut self) -> Result<Vec<Part<'t>>> {
+        let lines = self.scan(0..self.text.as_str().len())?;
+        let mut parts = Vec::new();
+        self.more_blocks(&mut parts, &lines, Flow::Blocks)?;
+        Ok(parts)
+    }
+
     pub fn scan(&mut self, range: Range<usize>) -> Result<Vec<Line<'t>>> {
         let text = &self.text.as_str()[..range.end];
         let mut lines = Vec::new();

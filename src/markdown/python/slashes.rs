@@ -4,9 +4,8 @@
 use super::breaks::slash_header;
 use super::extensions::BoxType;
 use super::line::{Line, TAB};
-use super::parser::{Flow, Parser};
+use super::parser::Parser;
 use super::tree::{self, Part, Role};
-use crate::diagnostic::Result;
 use crate::markdown::attributes::Attributes;
 use crate::markdown::marker::Marker;
 use crate::markdown::node::Element;
@@ -15,32 +14,39 @@ use crate::names::is_in;
 const BLOCKS: &str = "caption figure-caption table-caption admonition details tab html define \
     note attention caution danger error tip hint warning important";
 
+pub struct SlashBlock<'l, 't> {
+    name: &'l str,
+    argument: &'l str,
+    options: &'l [Line<'t>],
+    pub body: &'l [Line<'t>],
+    /// The number of all its lines.
+    pub length: usize,
+    index: usize,
+}
+
 impl<'t> Parser<'t> {
-    pub fn slash_block(&mut self, parent: &mut Vec<Part<'t>>, lines: &[Line<'t>]) -> Result<Option<usize>> {
-        let Some((slashes, name, argument)) = slash_header(&lines[0]) else { return Ok(None) };
-        let own_type = self.extensions.box_types.get(name);
-        if own_type.is_none() && !is_in(BLOCKS, name) {
-            return Ok(None);
-        }
+    pub fn slash_block<'l>(&self, lines: &'l [Line<'t>]) -> Option<SlashBlock<'l, 't>> {
+        let (slashes, name, argument) = slash_header(&lines[0])
+            .filter(|(_, name, _)| is_in(BLOCKS, name) || self.extensions.box_types.contains_key(*name))?;
         let end = lines.iter().position(|line| line.indent < TAB && line.text.trim_end() == slashes);
         let inside = &lines[1..end.unwrap_or(lines.len())];
-        let (options, body) = inside.split_at(
-            inside
-                .iter()
-                .take_while(|line| line.indent >= TAB && line.held.is_none() && line.text.contains(':'))
-                .count(),
-        );
+        let is_option = |line: &&Line| line.indent >= TAB && line.held.is_none() && line.text.contains(':');
+        let (options, body) = inside.split_at(inside.iter().take_while(is_option).count());
+        let length = end.map_or(lines.len(), |end| end + 1);
+        Some(SlashBlock { name, argument, options, body, length, index: lines[0].index })
+    }
+
+    pub fn push_slash_block(&mut self, parent: &mut Vec<Part<'t>>, block: &SlashBlock, mut content: Vec<Part<'t>>) {
+        let SlashBlock { name, argument, options, index, .. } = *block;
         let option = |wanted: &str| {
             options.iter().find_map(|line| Some(line.text.strip_prefix(wanted)?.strip_prefix(':')?.trim()))
         };
         let flag = |name: &str, sign: &'static str| {
             if option(name).is_some_and(|value| value.eq_ignore_ascii_case("true")) { sign } else { "" }
         };
-        let mut content = Vec::new();
-        self.blocks(&mut content, body, Flow::Blocks)?;
         let title = if argument.is_empty() { String::new() } else { format!(" \"{argument}\"") };
         let marker = match name {
-            _ if let Some(BoxType { sign, class, title: usual }) = own_type => {
+            _ if let Some(BoxType { sign, class, title: usual }) = self.extensions.box_types.get(name) => {
                 let title = usual.as_ref().filter(|_| title.is_empty()).map_or(title, |usual| format!(" \"{usual}\""));
                 Marker::parse(&format!("{sign}{} {class}{title}", if *sign == "???" { flag("open", "+") } else { "" }))
             }
@@ -62,7 +68,7 @@ impl<'t> Parser<'t> {
             _ => Marker::parse(&format!("!!! {name}{title}")),
         };
         match marker {
-            Some(marker) => tree::push_box(parent, marker, lines[0].index, Some(content)),
+            Some(marker) => tree::push_box(parent, marker, index, Some(content)),
             None if content.is_empty() => {}
             None => {
                 let mut division = Element::tag("div");
@@ -70,7 +76,6 @@ impl<'t> Parser<'t> {
                 parent.push(Part::Container(Role::Element(division), content));
             }
         }
-        Ok(Some(end.map_or(lines.len(), |end| end + 1)))
     }
 
     /// Makes a figure of the block before the caption.
