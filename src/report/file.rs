@@ -59,7 +59,7 @@ impl ReportFile {
 
     /// Fails if the report would take the place of something else.
     pub fn check(&self) -> Result<()> {
-        if self.is_stdout() || self.is_stream() || self.path.ends_with(summary::OF_A_NIGHT) {
+        if self.is_stdout() || self.is_stream() {
             return Ok(());
         }
         let is_free = match self.path.metadata() {

@@ -12,9 +12,6 @@ use crate::verify::{GuideRun, Outcome, StepOutcome};
 /// GitHub cuts the text of a pull request at 65,536 characters.
 const LONGEST: usize = 60_000;
 
-/// A nightly pipeline keeps its summary here, and may first write a line of its own into it.
-pub(super) const OF_A_NIGHT: &str = ".git/runbook-summary.md";
-
 const HEADING: &str = "## Guides on";
 
 const SECTIONS: [&str; 9] = [
