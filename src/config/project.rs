@@ -1,9 +1,11 @@
 //! Finds the project's root, and loads its settings.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::cluster::{Cluster, LOCAL};
-use super::docusaurus::Docusaurus;
 use super::settings::Settings;
 use super::sphinx::{self, Sphinx};
 use super::{mkdocs, parse};
@@ -81,5 +83,24 @@ impl Config {
     /// Returns `local` and every configured cluster, sorted.
     pub fn cluster_names(&self) -> Vec<&str> {
         self.settings.cluster_names()
+    }
+}
+
+const DOCUSAURUS_FILES: [&str; 4] =
+    ["docusaurus.config.js", "docusaurus.config.ts", "docusaurus.config.mjs", "docusaurus.config.cjs"];
+
+/// A Docusaurus project, which reads its `.md` files as MDX. Its settings are a program, and are never run.
+#[derive(Debug)]
+pub struct Docusaurus {
+    /// This is true unless `markdown.format` says otherwise.
+    pub reads_md_as_mdx: bool,
+}
+
+impl Docusaurus {
+    pub fn find(root: &Path) -> Result<Option<Self>> {
+        static PLAIN: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"\bformat\s*:\s*["'](?:md|detect)["']"#).unwrap());
+        let Some(name) = DOCUSAURUS_FILES.iter().find(|name| root.join(name).is_file()) else { return Ok(None) };
+        Ok(Some(Self { reads_md_as_mdx: !PLAIN.is_match(&Source::read(root, name)?.text) }))
     }
 }

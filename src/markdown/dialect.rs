@@ -1,10 +1,13 @@
-//! The kind of Markdown that a project's pages are written in.
+//! The kind of Markdown that a project's pages are written in, which chooses their parser.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use super::document::Document;
 use super::python::{self, Extensions};
-use super::source::Source;
+use super::source::{Source, with_line_feeds};
+use super::{commonmark, front_matter};
+use crate::diagnostic::Result;
 
 /// The default is CommonMark with GitHub's extensions, front matter, admonitions, details and tabs.
 #[derive(Clone, Debug, Default)]
@@ -32,5 +35,25 @@ impl Dialect {
             python::escape_at(source, offset, &mut lines, extensions);
         }
         lines
+    }
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(source: &'a Source, dialect: &Dialect) -> Result<Self> {
+        let text = with_line_feeds(&source.text);
+        let (front_matter, start, warning) = front_matter::split(source, &text);
+        let mut document = Self {
+            source,
+            front_matter,
+            nodes: Vec::new(),
+            numbers_notes_as_defined: false,
+            unclosed_fences: Vec::new(),
+            warnings: warning.into_iter().collect(),
+        };
+        match dialect {
+            Dialect::CommonMark => commonmark::parse(&mut document, &text, start)?,
+            Dialect::Python(extensions) => python::parse(&mut document, &text, start, extensions)?,
+        }
+        Ok(document)
     }
 }

@@ -11,14 +11,12 @@ pub mod html;
 mod inline;
 mod layout;
 mod limits;
-mod line_ends;
 mod listing;
 mod marker;
 mod math;
 pub mod node;
 #[cfg(test)]
 mod outline_tests;
-mod parse;
 #[cfg(test)]
 mod property_tests;
 mod python;

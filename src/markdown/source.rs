@@ -1,5 +1,6 @@
 //! Reads a file as text, and can encode text again in the form that the file was saved in.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
@@ -194,6 +195,20 @@ impl Source {
 fn is_partly_utf8(bytes: &[u8]) -> bool {
     let valid = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
     valid.count() >= bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count()
+}
+
+/// Replaces each carriage return that ends a line by itself with a line feed. No offset moves.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    let mut lone = memchr::memchr_iter(b'\r', text.as_bytes()).filter(|at| !text[at + 1..].starts_with('\n'));
+    match lone.next() {
+        None => text.into(),
+        Some(_) => text.split("\r\n").map(|part| part.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into(),
+    }
+}
+
+pub fn without_line_end(line: &str) -> &str {
+    let line = line.strip_suffix('\n').unwrap_or(line);
+    line.strip_suffix('\r').unwrap_or(line)
 }
 
 #[cfg(test)]

@@ -3,8 +3,7 @@
 use super::dialect::Dialect;
 use super::document::{Document, stated_title};
 use super::front_matter::{self, FrontMatter};
-use super::line_ends::with_line_feeds;
-use super::source::Source;
+use super::source::{Source, with_line_feeds};
 use super::{inline, node};
 
 #[derive(Clone, Debug, Default, PartialEq)]

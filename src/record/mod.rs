@@ -16,15 +16,16 @@ mod paths;
 mod standing;
 mod store;
 mod verdict;
-mod warning;
 
 pub use audits::{AUDIT_FORMAT, Audits};
 pub use cause::{cause, names_a_thing};
 pub use claims::{Audit, AuditOutage, ClaimChange, ClaimKind, FalseClaim, PageClaims};
 use format::stated_format;
-pub use format::{Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
+pub use format::{
+    Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, PASSED_OVER, Record, Run, StepRecord,
+    is_unfollowed_job,
+};
 pub use history::HistoryLine;
 pub use standing::{GuideStanding, GuideState, OnPage, Standing, State, is_fresh};
 pub use store::Store;
 pub use verdict::{GuideVerdict, Verdict};
-pub use warning::{PASSED_OVER, is_unfollowed_job};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::warning::needs_lenient;
+use super::format::needs_lenient;
 use super::{Extent, GuideVerdict, Record, StepRecord, Verdict};
 
 /// How far one machine's clock may be ahead of another's. A verdict from later still has no known age.

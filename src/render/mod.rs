@@ -3,7 +3,6 @@
 mod article;
 pub mod chart;
 mod code;
-mod contents;
 mod escape;
 mod footnotes;
 pub mod highlight;
@@ -12,8 +11,7 @@ mod raw_html;
 mod tabs;
 mod writer;
 
-pub use article::{Article, Heading, Hooks};
+pub use article::{Article, Heading, Hooks, anchors};
 pub use code::pre;
-pub use contents::anchors;
 pub use escape::{disarm_verdicts, escape, escaped};
 pub use writer::article;

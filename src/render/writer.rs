@@ -1,9 +1,9 @@
 //! Walks a page's nodes, and writes its HTML.
 
-use super::article::{Article, Heading, Hooks};
+use super::article::{Article, Heading, Hooks, label, write_contents};
 use super::escape::{attribute, disarm_verdicts, escape};
 use super::footnotes::Footnotes;
-use super::{code, contents, math, raw_html, tabs};
+use super::{code, math, raw_html, tabs};
 use crate::diagnostic::Diagnostic;
 use crate::markdown::node::{self, Element, Kind, Node};
 use crate::markdown::{Attributes, Document, Listing, MOST_WARNINGS};
@@ -70,7 +70,7 @@ impl<'d> Writer<'d> {
                     let state = if *done { "checked aria-label=\"Done\"" } else { "aria-label=\"To do\"" };
                     self.write(["<input type=\"checkbox\" disabled ", state, "> "]);
                 }
-                Node::Contents => contents::write(&self.document.nodes, &mut self.article.html),
+                Node::Contents => write_contents(&self.document.nodes, &mut self.article.html),
                 // Comments are not published. They are not meant for readers, and a directive may hold the value of a
                 // placeholder.
                 Node::Comment { .. } | Node::Close => {}
@@ -162,7 +162,7 @@ impl<'d> Writer<'d> {
         self.write(["<a class=\"headerlink\" href=\"#"]);
         escape(id, &mut self.article.html);
         self.write(["\" title=\"Link to this section\">¶</a></", name, ">\n"]);
-        let title = contents::label(attributes, children);
+        let title = label(attributes, children);
         self.article.headings.push(Heading { level, id: id.to_owned(), title });
     }
 

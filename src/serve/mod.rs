@@ -4,7 +4,6 @@
 mod host;
 mod http;
 mod live;
-mod network;
 mod watch;
 
 use std::io::ErrorKind;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use rustix::event::PollFlags;
 
 use super::pty::is_ready;
-use super::{Reply, Route, quote};
+use super::{Route, quote};
 
 /// How long to wait for a reply. This is longer than any scheduler's client keeps retrying.
 const PATIENCE: Duration = Duration::from_mins(3);
@@ -131,4 +131,11 @@ impl Drop for Connection {
     fn drop(&mut self) {
         let _ = self.child.kill().and_then(|()| self.child.wait().map(drop));
     }
+}
+
+/// What one of runbook's own scripts printed, on both streams, and its exit code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub status: i32,
+    pub text: String,
 }

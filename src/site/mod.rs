@@ -6,7 +6,6 @@
 mod anchors;
 mod answer;
 mod article;
-mod attachment;
 mod autorefs;
 mod build;
 mod catalog;
@@ -14,7 +13,6 @@ mod change;
 mod evidence;
 mod facts;
 mod frame;
-mod install;
 mod links;
 mod listings;
 mod load;
@@ -34,10 +32,10 @@ mod url;
 mod values;
 
 pub use answer::Answer;
-use attachment::Attachment;
 pub use change::Change;
 pub use evidence::{Builder, Notice, embed, place, write_status};
-pub use install::install;
 use lock::lock;
 pub use model::Site;
+use output::Attachment;
+pub use output::install;
 pub use values::without_values;

@@ -18,7 +18,6 @@ mod mentions;
 mod modules;
 mod mounts;
 mod names;
-mod neighbours;
 mod packages;
 mod paths;
 mod programs;

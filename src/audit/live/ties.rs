@@ -7,9 +7,8 @@ use globset::GlobSet;
 use regex::Regex;
 
 use super::claim::{Certainty, Claim};
-use super::inventory::Noun;
+use super::inventory::{Neighbours, Noun};
 use super::mentions;
-use super::neighbours::Neighbours;
 use super::reason::Reason;
 use crate::audit::page::{Form, Listing, Page, Section};
 use crate::audit::sentences::Sentence;

@@ -5,7 +5,6 @@ mod file;
 mod palette;
 mod plugins;
 mod site;
-mod tags;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -4,11 +4,12 @@ use serde_json::{Map, Value};
 
 use super::file::{File, components};
 use super::site::docs_dir;
-use super::tags;
 use crate::config::Settings;
+use crate::config::tags::{TagIndex, Tags};
 use crate::diagnostic::Result;
 use crate::markdown::yaml::Yaml;
 use crate::markdown::{Extensions, Macros};
+use crate::names::is_in;
 
 /// These plugins get no warning, because runbook's site has their effect anyway or a reader would see no difference.
 const NEEDLESS: [&str; 5] = ["search", "section-index", "offline", "privacy", "minify"];
@@ -26,7 +27,7 @@ pub fn apply(yaml: &Yaml, file: &mut File, extensions: &mut Extensions, settings
                 }
             }
             "macros" => extensions.macros = macros(yaml, plugin.key, options, file)?,
-            "tags" => settings.mkdocs_tags = Some(tags::read(options, file)),
+            "tags" => settings.mkdocs_tags = Some(read_tags(options, file)),
             "redirects" => {
                 for (from, to) in options.get("redirect_maps").into_iter().flat_map(Yaml::entries) {
                     let (Some(from), Some(to)) = (from.text(), to.text()) else {
@@ -86,4 +87,33 @@ fn macros(yaml: &Yaml, key: &Yaml, options: &Yaml, file: &mut File) -> Result<Op
         variables,
         by_default: options.flag_at("render_by_default") != Some(false),
     }))
+}
+
+const KNOWN: &str = "enabled tags_file tags_extra_files tags_allowed tags_name_property tags_slugify_format listings_map \
+    listings_directive shadow_tags";
+
+/// Reads the options of Material for MkDocs' `tags` plugin.
+fn read_tags(options: &Yaml, file: &mut File) -> Tags {
+    for (key, _) in options.entries() {
+        if let Some(name) = key.text().filter(|name| !is_in(KNOWN, name)) {
+            file.name(key, &format!("the tags plugin's option `{name}` is not used"));
+        }
+    }
+    let text = |name, default: &str| options.text_at(name).unwrap_or(default).to_owned();
+    let entries = |name| options.get(name).into_iter().flat_map(Yaml::entries);
+    let of_all_tags = options.text_at("tags_file").map(|location| (location.to_owned(), TagIndex::default()));
+    let of_some_tags = entries("tags_extra_files").filter_map(|(location, tags)| {
+        Some((location.text()?.to_owned(), TagIndex { include: tags.texts(), ..TagIndex::default() }))
+    });
+    Tags {
+        property: text("tags_name_property", "tags"),
+        directive: text("listings_directive", "material/tags"),
+        id_format: text("tags_slugify_format", "tag:{slug}"),
+        allowed: options.texts_at("tags_allowed"),
+        hidden: options.texts_at("shadow_tags"),
+        named: entries("listings_map")
+            .filter_map(|(name, options)| Some((name.text()?.to_owned(), TagIndex::of(options))))
+            .collect(),
+        files: of_all_tags.into_iter().chain(of_some_tags).collect(),
+    }
 }

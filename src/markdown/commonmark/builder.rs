@@ -10,7 +10,6 @@ use pulldown_cmark::{Alignment, BlockQuoteKind, CodeBlockKind, Event, Tag, TagEn
 use super::fence;
 use super::markers::{Markers, marker_offset};
 use super::math::Formulas;
-use super::nesting::Nesting;
 use crate::bytes::find_any;
 use crate::diagnostic::Result;
 use crate::markdown::marker::Marker;
@@ -254,5 +253,30 @@ fn alert_class(kind: BlockQuoteKind) -> &'static str {
         BlockQuoteKind::Important => "important",
         BlockQuoteKind::Warning => "warning",
         BlockQuoteKind::Caution => "caution",
+    }
+}
+
+/// Counts how deep a page nests, in the levels that its author sees.
+#[derive(Default)]
+struct Nesting {
+    /// Open quotes, list items, boxes and footnotes. A list and its item are one level, and a box is an item here.
+    blocks: usize,
+    /// Open emphasis, links and images.
+    spans: usize,
+}
+
+impl Nesting {
+    fn follow(&mut self, event: &Event) {
+        let (tag, step) = match event {
+            Event::Start(tag) => (tag.to_end(), 1),
+            Event::End(tag) => (*tag, -1),
+            _ => return,
+        };
+        let depth = match tag {
+            TagEnd::BlockQuote(_) | TagEnd::Item | TagEnd::FootnoteDefinition => &mut self.blocks,
+            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image => &mut self.spans,
+            _ => return,
+        };
+        *depth = depth.saturating_add_signed(step);
     }
 }

@@ -5,7 +5,6 @@ mod events;
 mod fence;
 mod markers;
 mod math;
-mod nesting;
 
 use std::collections::BTreeMap;
 

@@ -8,8 +8,8 @@ use super::line::width;
 use super::mapped;
 use super::parser::Parser;
 use crate::markdown::block::FenceLine;
-use crate::markdown::line_ends::without_line_end;
 use crate::markdown::listing::Listing;
+use crate::markdown::source::without_line_end;
 
 impl Parser<'_> {
     pub fn listing(&self, found: &Found) -> Listing {

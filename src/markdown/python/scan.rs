@@ -7,7 +7,7 @@ use super::parser::{Flow, Held, Parser};
 use super::tree::{Part, Role};
 use crate::diagnostic::Result;
 use crate::markdown::html::{self, Tag, Token};
-use crate::markdown::line_ends::without_line_end;
+use crate::markdown::source::without_line_end;
 
 /// With `markdown="1"`, these elements hold inline Markdown and no paragraphs.
 const PHRASES: [&str; 15] =

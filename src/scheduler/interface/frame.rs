@@ -4,7 +4,7 @@
 //! The reply may come through a terminal, which changes line ends and spaces. So the checksum covers only visible ASCII
 //! characters.
 
-use super::Unreadable;
+use std::fmt::{self, Display};
 
 const BEGIN: &str = "~reply~\n";
 const END: &str = "\n~end~ ";
@@ -75,6 +75,32 @@ fn checksum(text: &str) -> u32 {
 pub fn around(body: &str) -> String {
     let body = body.trim_end_matches('\n');
     format!("\n{BEGIN}{body}{END}{}.\n", checksum(body))
+}
+
+/// A query failed, or its reply is cut short or in an unknown form. The text says which, and quotes the reply.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unreadable(pub String);
+
+impl Unreadable {
+    /// Builds the error for a query that failed. The last line of the reply is the scheduler's error message.
+    pub fn complaint(reply: &str) -> Self {
+        Self(reply.trim().lines().last().unwrap_or("the scheduler gave no answer").to_owned())
+    }
+
+    /// Builds the error for a `command` that succeeded, but whose reply cannot be read. `part` is the unreadable text,
+    /// and may be empty.
+    pub fn reply_of(command: &str, part: &str) -> Self {
+        match part.trim().lines().next() {
+            Some(line) => Self(format!("the reply of `{command}` cannot be read: {line}")),
+            None => Self(format!("`{command}` printed nothing")),
+        }
+    }
+}
+
+impl Display for Unreadable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
 }
 
 #[cfg(test)]

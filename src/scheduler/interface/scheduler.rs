@@ -1,6 +1,10 @@
 //! What runbook asks of a scheduler. Each method builds a bash script or reads its reply, and none starts a process.
 
-use super::{Doubt, Job, JobId, Kind, LoginNode, State, Survey, Unreadable, Words};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::request::Syntax;
+use super::{Account, Doubt, Job, JobId, LoginNode, Printed, State, Survey, Unreadable, Variables, Words};
 
 pub trait Scheduler: Sync {
     fn kind(&self) -> Kind;
@@ -75,4 +79,31 @@ pub trait Scheduler: Sync {
     fn cluster_name(&self, _login: &dyn LoginNode) -> Result<Option<String>, Doubt> {
         Ok(None)
     }
+}
+
+/// Schedulers that share their commands and job scripts, as OpenPBS and Torque do.
+pub struct Family {
+    pub schedulers: &'static [&'static dyn Scheduler],
+    pub words: &'static Words,
+    pub syntax: &'static dyn Syntax,
+    pub account: &'static Account,
+    pub printed: &'static Printed,
+    pub variables: &'static Variables,
+}
+
+/// The value of a cluster's `scheduler` setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Slurm, also behind its own `qsub`.
+    #[serde(alias = "Slurm")]
+    Slurm,
+    /// OpenPBS or PBS Professional.
+    #[serde(alias = "OpenPbs")]
+    OpenPbs,
+    /// Torque.
+    #[serde(alias = "Torque")]
+    Torque,
+    /// No scheduler is asked, even if one is installed.
+    None,
 }

@@ -13,8 +13,6 @@ mod server;
 mod state;
 mod survey;
 mod syntax;
-mod variables;
-mod variant;
 mod words;
 
 use super::interface::{
@@ -25,7 +23,7 @@ pub use options::{resources, seconds};
 pub use printed::{headings, heads_only_rows};
 pub use script::node_count;
 use syntax::PbsSyntax;
-use variant::Pbs;
+use words::Pbs;
 pub use words::WORDS;
 
 pub const FAMILY: Family = Family {
@@ -34,7 +32,7 @@ pub const FAMILY: Family = Family {
     syntax: &PbsSyntax,
     account: &account::ACCOUNT,
     printed: &printed::PRINTED,
-    variables: &variables::VARIABLES,
+    variables: &words::VARIABLES,
 };
 
 impl Scheduler for Pbs {

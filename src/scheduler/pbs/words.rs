@@ -1,7 +1,7 @@
-//! The commands, variables and messages of OpenPBS and Torque.
+//! The two kinds of PBS server, and their commands, variables and messages.
 
 use crate::names::last_part;
-use crate::scheduler::interface::Words;
+use crate::scheduler::interface::{Variables, Words};
 
 pub const WORDS: Words = Words {
     need: "pbs",
@@ -46,4 +46,23 @@ fn is_interactive(words: &[&str]) -> bool {
         && words.iter().any(flags)
         && !words.contains(&"--")
         && !words.contains(&"-x")
+}
+
+/// The variables that OpenPBS, PBS Professional or Torque sets or reads, in any version still in use.
+pub const VARIABLES: Variables = Variables {
+    title: WORDS.title,
+    directive: WORDS.directive,
+    prefix: "PBS_",
+    names: "ACCOUNT ARRAYID ARRAY_ID ARRAY_INDEX CONF_* CPUSET_DEDICATED DEFAULT DPREFIX ENVIRONMENT EXEC GPUFILE \
+        HOME JOBCOOKIE JOBDIR JOBID JOBNAME MICFILE MOMPORT NODEFILE NODENUM NP NUM_NODES NUM_PPN O_HOME O_HOST \
+        O_INITDIR O_JOBID O_LANG O_LOGNAME O_MAIL O_PATH O_QUEUE O_ROOTDIR O_SERVER O_SHELL O_SUBMIT_FILTER \
+        O_SYSTEM O_TZ O_WORKDIR QUEUE SERVER TASKNUM TMPDIR VERSION VNODENUM WALLTIME",
+    others: "",
+};
+
+/// The two kinds of PBS server. They share their commands, but differ in their replies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pbs {
+    Open,
+    Torque,
 }

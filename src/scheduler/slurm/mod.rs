@@ -13,7 +13,6 @@ mod state;
 mod survey;
 mod syntax;
 mod values;
-mod variables;
 mod words;
 
 use super::interface::{
@@ -23,7 +22,7 @@ pub use limits::seconds;
 pub use printed::{column, has_odd_heading, lasting_columns, user_column};
 pub use syntax::ON_A_GPU;
 use syntax::SlurmSyntax;
-pub use variables::VARIABLES;
+pub use words::VARIABLES;
 use words::WORDS;
 
 pub const FAMILY: Family = Family {

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result, Subject};
 use crate::markdown::limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS};
-use crate::markdown::line_ends::with_line_feeds;
 use crate::markdown::python::extensions::Extensions;
-use crate::markdown::source::Source;
+use crate::markdown::source::{Source, with_line_feeds};
 
 pub struct Files<'p> {
     pub page: &'p Source,

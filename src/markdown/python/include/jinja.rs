@@ -6,11 +6,10 @@ use std::error::Error as _;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use minijinja::value::Serde;
-use minijinja::{AutoEscape, Environment, ErrorKind, UndefinedBehavior};
+use minijinja::value::{Kwargs, Rest, Serde, ValueOrKwargs, from_args};
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value};
 
 use super::files::{self, Files};
-use super::filters;
 use crate::diagnostic::{Diagnostic, Result, Subject};
 use crate::markdown::front_matter::FrontMatter;
 use crate::markdown::limits::INCLUDE_DEPTH;
@@ -228,7 +227,7 @@ fn template(text: &str, stretches: &[Stretch]) -> (String, Vec<(usize, usize, Ra
 /// Sets up the template engine. If a template includes a file that may not be read, the error is stored in `refusal`.
 fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>>) -> Environment<'static> {
     let mut engine = Environment::new();
-    filters::add(&mut engine);
+    add_filters(&mut engine);
     engine.set_auto_escape_callback(|_| AutoEscape::None);
     engine.set_undefined_behavior(UndefinedBehavior::SemiStrict);
     engine.set_fuel(Some(MOST_INSTRUCTIONS));
@@ -246,4 +245,31 @@ fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>
         }
     });
     engine
+}
+
+/// Jinja's filters and Python's methods of strings, lists and dictionaries, where MiniJinja lacks them.
+fn add_filters(engine: &mut Environment) {
+    minijinja_contrib::add_to_environment(engine);
+    engine.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+    engine.add_filter("center", |text: String, width: Option<u8>| format!("{text:^0$}", width.unwrap_or(80).into()));
+    engine.add_filter("filesizeformat", filesizeformat);
+    engine.add_filter("truncate", truncate);
+}
+
+/// Jinja also takes the size as a string, and `binary` by name.
+fn filesizeformat(size: &Value, binary: Option<Value>, named: Kwargs) -> Result<String, Error> {
+    let binary = binary.or(named.get("binary")?).map(|binary| binary.is_true());
+    let bytes = size.as_str().and_then(|text| text.trim().parse().ok()).map_or_else(|| size.clone().try_into(), Ok)?;
+    Ok(minijinja_contrib::filters::filesizeformat(bytes, binary))
+}
+
+/// Jinja also takes the arguments by position, as in `truncate(20)`.
+fn truncate(state: &mut State, text: &Value, arguments: Rest<ValueOrKwargs>) -> Result<Value, Error> {
+    let arguments = arguments.into_values();
+    let (by_position, named): (&[Value], Kwargs) = from_args(&arguments)?;
+    let mut by_name = Vec::new();
+    for (index, name) in ["length", "killwords", "end", "leeway"].into_iter().enumerate() {
+        by_name.extend(by_position.get(index).cloned().or(named.get(name)?).map(|value| (name, value)));
+    }
+    minijinja_contrib::filters::truncate(state, text, by_name.into_iter().collect())
 }

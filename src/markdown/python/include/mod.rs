@@ -1,7 +1,6 @@
 //! Expands a page's includes and Jinja, in the order that MkDocs does.
 
 mod files;
-mod filters;
 mod jinja;
 mod plugin;
 mod snippets;
@@ -16,9 +15,8 @@ use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::markdown::block::{Fence, addressed};
 use crate::markdown::document::Document;
 use crate::markdown::front_matter;
-use crate::markdown::line_ends::with_line_feeds;
 use crate::markdown::node::Node;
-use crate::markdown::source::Source;
+use crate::markdown::source::{Source, with_line_feeds};
 
 pub struct Expanded {
     pub text: Mapped,

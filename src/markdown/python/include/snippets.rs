@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::files::{Files, dedent, is_url};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::block::addressed;
-use crate::markdown::line_ends::without_line_end;
 use crate::markdown::python::extensions::Snippets;
 use crate::markdown::python::mapped::{self, Mapped};
+use crate::markdown::source::without_line_end;
 
 const SCISSORS: &str = "-8<-";
 

@@ -1,7 +1,8 @@
 //! A request for a job, and the syntax in which one scheduler takes it. A page may be written for any scheduler, not
 //! only for the one that the cluster has.
 
-use super::{Given, Name, Objection, Word};
+use super::{Given, Name, Word};
+use crate::diagnostic::Diagnostic;
 use crate::scheduler::interface::Words;
 
 pub trait Syntax: Sync {
@@ -131,4 +132,37 @@ pub fn operands<'a>(words: &'a [Word], request: Option<&Request>) -> &'a [Word] 
         options.iter().any(|given| std::ptr::eq(given.word, word) || given.value.is_some_and(is_value))
     };
     &words[words.iter().rposition(is_taken).map_or(1, |last| last + 1)..]
+}
+
+/// A mistake in the options of a request.
+pub struct Objection<'a> {
+    pub mistake: Mistake,
+    /// The word that has to change.
+    pub word: &'a Word,
+    pub diagnostic: Diagnostic,
+    pub(in crate::scheduler::interface) meant: Option<String>,
+}
+
+impl Objection<'_> {
+    /// The option that should replace the one in the word, if there is no doubt about it.
+    pub fn meant(&self) -> Option<&str> {
+        self.meant.as_deref()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mistake {
+    UnknownOption,
+    UnknownPartition,
+    UnknownQos,
+    UnknownConstraint,
+    UnavailableGpus,
+    OverTimeLimit,
+    RejectedJob,
+}
+
+impl Mistake {
+    pub fn at(self, word: &Word, diagnostic: Diagnostic) -> Objection<'_> {
+        Objection { mistake: self, word, diagnostic, meant: None }
+    }
 }

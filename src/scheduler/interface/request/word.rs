@@ -1,4 +1,4 @@
-//! A word of a script or a command, with its place.
+//! A word of a script or a command, with its place, and the option that it gives.
 
 use std::ops::Range;
 
@@ -42,4 +42,31 @@ impl Origin {
 /// An option that contains such a dash is reported for the dash, and not as an unknown option.
 pub fn is_typographic_dash(c: char) -> bool {
     matches!(c, '\u{2010}'..='\u{2015}' | '\u{2212}')
+}
+
+/// One option, as the page gives it.
+#[derive(Debug)]
+pub struct Given<'a> {
+    pub word: &'a Word,
+    pub name: Name,
+    pub value: Option<&'a str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Name {
+    /// Slurm's long name, or PBS's letter.
+    Known(&'static str),
+    /// The name is certainly wrong. The text says what to do about it.
+    Wrong(String),
+    /// The name is certainly wrong, and `meant` is certainly the option that the author meant.
+    Slip { help: String, meant: String },
+    /// The scheduler has no such option, but a plugin at the site may add it.
+    Foreign,
+}
+
+impl Given<'_> {
+    /// Returns the option as it is written, without its value.
+    pub fn written(&self) -> &str {
+        self.word.text.split('=').next().unwrap_or_default()
+    }
 }
