@@ -52,49 +52,69 @@ pub struct Step {
     pub acts: Vec<Act>,
 }
 
-pub struct Guide {
+pub struct Part {
+    /// The names of its acts start with this.
+    pub name: String,
     pub steps: Vec<Step>,
+}
+
+pub struct Guide {
+    pub path: String,
+    pub parts: Vec<Part>,
 }
 
 impl Form {
     pub fn is_batch(self) -> bool {
         BATCH.contains(&self)
     }
-
-    /// Its own exit code is 0 whatever that of its act is, so that an error is only a warning.
-    pub fn goes_on_after_an_error(self) -> bool {
-        matches!(self, Self::Pipe | Self::Script | Self::BatchScript)
-    }
 }
 
 impl Guide {
-    /// It has a batch job or an `ssh` if the fault needs one. At most one act ends badly.
-    pub fn draw(random: &mut Rng, needs_job: bool, needs_ssh: bool) -> Self {
-        let mut guide = Self { steps: Vec::new() };
-        guide.add(random, Form::Typed, None);
-        let mut sections: Vec<Form> = (0..random.usize(1..=3)).map(|_| section(random)).collect();
-        sections.extend(needs_job.then(|| random.choice(BATCH).unwrap()));
-        sections.extend(needs_ssh.then_some(Form::Open(Shell::Ssh)));
+    /// Its first part has a batch job or an `ssh` if the fault needs one.
+    pub fn draw(random: &mut Rng, number: usize, needs_job: bool, needs_ssh: bool) -> Self {
+        let mut needed = Vec::from_iter(needs_ssh.then_some(Form::Open(Shell::Ssh)));
+        needed.extend(needs_job.then(|| random.choice(BATCH).unwrap()));
+        let count = random.choice([1, 1, 1, 1, 2, 3]).unwrap();
+        let part = |part| Part::draw(random, format!("g{number}p{part}s"), std::mem::take(&mut needed), count == 1);
+        Self { path: format!("runbooks/g{number}.md"), parts: (0..count).map(part).collect() }
+    }
+
+    /// `directory` holds the programs `act` and `submit`. An outdated page shows wrong output for its typed commands.
+    pub fn page(&self, directory: &str, ssh_config: &str, is_outdated: bool) -> String {
+        let text = |part: &Part| -> String {
+            part.steps.iter().map(|step| step.text(&part.name, directory, ssh_config, is_outdated)).collect()
+        };
+        let parts = Vec::from_iter(self.parts.iter().map(text)).join("<!-- runbook: reset -->\n\n");
+        format!("# Faults\n\n<!-- runbook: defaults timeout=90s queue=90s -->\n\n{parts}")
+    }
+}
+
+impl Part {
+    /// At most one act ends badly.
+    fn draw(random: &mut Rng, name: String, mut sections: Vec<Form>, is_long: bool) -> Self {
+        let mut part = Self { name, steps: Vec::new() };
+        part.add(random, Form::Typed, None);
+        sections.extend((sections.len()..random.usize(1..=1 + usize::from(is_long))).map(|_| section(random)));
         random.shuffle(&mut sections);
         for form in sections {
             let shell = if let Form::Open(shell) = form { Some(shell) } else { None };
-            guide.add(random, form, shell);
+            part.add(random, form, shell);
             if shell.is_some() {
                 for _ in 0..random.usize(1..=2) {
                     let forms = if random.u8(..3) == 0 { &BATCH[..] } else { &PLAIN };
                     let form = *random.choice(forms).unwrap();
-                    guide.add(random, form, shell);
+                    part.add(random, form, shell);
                 }
-                guide.add(random, Form::Exit, None);
+                part.add(random, Form::Exit, None);
             }
         }
-        guide.add(random, Form::Cleanup, None);
-        if random.u8(..5) < 2 {
-            let last = guide.steps.len() - 1;
-            let acts: Vec<&mut Act> = guide.steps[1..last].iter_mut().flat_map(|step| &mut step.acts).collect();
+        part.add(random, Form::Cleanup, None);
+        if random.u8(..4) == 0 {
+            let last = part.steps.len() - 1;
+            let acts: Vec<&mut Act> = part.steps[1..last].iter_mut().flat_map(|step| &mut step.acts).collect();
             random.choice(acts).unwrap().ending = random.choice(["error", "error", "crash"]).unwrap();
         }
-        guide
+        part
     }
 
     fn add(&mut self, random: &mut Rng, form: Form, shell: Option<Shell>) {
@@ -106,7 +126,7 @@ impl Guide {
         let longest = if form.is_batch() { 1200 } else { 400 };
         let act = |letter| {
             let seconds = f64::from(random.u32(..longest)) / 1000.0;
-            Act { name: format!("{}{letter}", self.steps.len()), seconds, ending: "ok" }
+            Act { name: format!("{}{}{letter}", self.name, self.steps.len()), seconds, ending: "ok" }
         };
         let acts = ['a', 'b'].into_iter().take(count).map(act).collect();
         self.steps.push(Step { form, shell, acts });
@@ -116,17 +136,14 @@ impl Guide {
         self.steps.iter().position(|step| step.acts.iter().any(|act| act.ending != "ok"))
     }
 
-    pub fn has_batch_job(&self) -> bool {
-        self.steps.iter().any(|step| step.form.is_batch())
-    }
-
-    /// `directory` holds the programs `act` and `submit`. An outdated page shows wrong output for its typed commands.
-    pub fn page(&self, directory: &str, ssh_config: &str, is_outdated: bool) -> String {
-        let steps = self.steps.iter().enumerate().map(|(index, step)| {
-            let id = if index == 0 { "id=first" } else { "" };
-            step.text(id, directory, ssh_config, is_outdated)
-        });
-        format!("# Faults\n\n<!-- runbook: defaults timeout=45s queue=45s -->\n\n{}", steps.collect::<String>())
+    /// The most jobs that it may have in the queue at once.
+    pub fn most_jobs(&self) -> usize {
+        let own = |step: &Step| match step.form {
+            Form::Array => 2,
+            form => usize::from(form == Form::Srun || form.is_batch() && form != Form::NoWait),
+        };
+        let at_once = self.steps.iter().map(|step| own(step) + usize::from(step.shell == Some(Shell::Srun))).max();
+        at_once.unwrap() + self.steps.iter().filter(|step| step.form == Form::NoWait).count()
     }
 }
 
@@ -141,7 +158,7 @@ fn section(random: &mut Rng) -> Form {
 }
 
 impl Step {
-    fn text(&self, options: &str, directory: &str, ssh_config: &str, is_outdated: bool) -> String {
+    fn text(&self, part: &str, directory: &str, ssh_config: &str, is_outdated: bool) -> String {
         let call = |act: &Act| format!("{directory}/act {} {} {}", act.name, act.seconds, act.ending);
         let act = call(&self.acts[0]);
         let commands = |options: &str, body: String| block(&format!("run quiet {options}"), "bash", &body);
@@ -153,7 +170,8 @@ impl Step {
                 let output = |act: &Act| if is_outdated { "old".to_owned() } else { format!("done {}", act.name) };
                 let lines: Vec<String> =
                     self.acts.iter().map(|act| format!("$ {}\n{}", call(act), output(act))).collect();
-                block(&format!("run {options}"), "console", &lines.join("\n"))
+                let id = if self.acts[0].name == format!("{part}0a") { format!("id={part}") } else { String::new() };
+                block(&format!("run {id}"), "console", &lines.join("\n"))
             }
             Form::Pipe => commands("", format!("{act} | cat")),
             Form::Script => script("run", format!("{act}\necho after")),
@@ -173,7 +191,7 @@ impl Step {
             Form::Open(Shell::Srun) => commands("", format!("srun --pty bash\n{act}")),
             Form::Open(Shell::Ssh) => commands("", format!("ssh -F {ssh_config} node1\n{act}")),
             Form::Exit => commands("", format!("exit\n{act}")),
-            Form::Cleanup => commands("cleanup=first", act),
+            Form::Cleanup => commands(&format!("cleanup={part}"), act),
         }
     }
 }
