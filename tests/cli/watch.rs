@@ -161,6 +161,69 @@ fn the_allocation_lasts_past_the_closing_exit_and_is_asked_for_again_if_it_ends(
     cluster.assert_queue(&[]);
 }
 
+/// The second step is `check`. The last shows what the first has set.
+fn above(value: &str, check: &str, request: &str) -> String {
+    run("", &format!("export value={value}; echo {value} >file"))
+        + &run("", check)
+        + &run("", request)
+        + &run("", &format!("{}\nexit", trace("$value$(cat file)$SLURM_JOB_ID$SLURM_JOB_NUM_NODES")))
+}
+
+#[test]
+fn the_allocation_outlasts_an_edit_above_it_and_its_shell_sees_that_edit() {
+    let wrapper = "printf '#!/bin/sh\\nexec srun -N 2 --exclusive --pty bash -l' >ask; chmod +x ask; PATH=$PATH:$PWD";
+    for version in ["22.05", "26.05"] {
+        let cluster = Cluster::with(&[("CLUSTER_SLURM", version)]);
+        let project = cluster.project();
+        project.write("runbook.toml", "shells = ['ask']\n");
+        let watching = Watching::start(&project, &above("a", wrapper, "srun -N 2 --pty bash"), &[]);
+        watching.shows("pass, 4 steps", "aa1000012");
+        watching.save(&above("b", "false", "srun -N 2 --pty bash")).shows("fail, 2 steps", "");
+        watching.save(&above("b", "true", "srun -N 2 --pty bash")).shows("pass, 3 steps", "bb1000012");
+        let requests =
+            ["ask", "salloc -N 2 --ntasks-per-node=2\nsrun true", "salloc -N2 bash", "salloc -N2 srun --pty bash"];
+        for (request, job) in requests.into_iter().zip(100_002..) {
+            for value in ["c", "d"] {
+                watching.save(&above(value, "true", request)).shows("pass, 4 steps", &format!("{value}{value}{job}2"));
+            }
+            cluster.assert_queue(&[&job.to_string()]);
+        }
+        watching.interrupt();
+        cluster.assert_queue(&[]);
+    }
+}
+
+#[test]
+fn an_allocation_that_no_shell_is_in_is_released_when_it_is_not_needed() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let (request, ends) =
+        ("srun -p gpu --exclusive --pty bash", || eventually("the job ends", || cluster.jobs("PD,R").is_empty()));
+    let mut watching = Watching::start(&project, &above("a", "true", request), &[]);
+    watching.shows("pass, 4 steps", "aa1000011");
+    watching.save(&above("a", "srun -p gpu true", request)).shows("pass, 3 steps", "aa1000031");
+    watching.save(&above("a", "false", request)).shows("fail, 1 step", "");
+    cluster.shell("scancel 100003");
+    watching.save(&above("a", "true", request)).shows("pass, 3 steps", "aa1000041");
+    watching.save(&run("", "true")).shows("pass, 1 step", "");
+    ends();
+    watching.save(&above("a", "true", "srun -p nowhere --pty bash")).until("invalid partition specified: nowhere");
+    watching.shows("fail", "");
+    watching.save(&(above("a", "true", request) + &run("", "true"))).until("Draft: pass");
+    ends();
+    watching.save(&above("b", "true", request)).until("Draft: pass");
+    watching.save(&above("b", "false", request)).until("Draft: fail, 1 step");
+    cluster.await_job("R");
+    watching.child.kill().unwrap();
+    ends();
+
+    let watching = Watching::start(&project, &above("a", "true", request), &["--idle", "3s"]);
+    watching.until("Draft: pass");
+    watching.save(&above("a", "false", request)).until("Released the allocation");
+    ends();
+    watching.interrupt();
+}
+
 #[test]
 fn an_idle_allocation_is_released() {
     let cluster = Cluster::up();

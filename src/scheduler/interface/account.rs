@@ -3,6 +3,8 @@
 /// The variable that `--in-job` sets in the job which carries a guide. As the second text of a stand-in, it means that
 /// the stand-in is needed there.
 pub const IN_JOB: &str = "RUNBOOK_IN_JOB";
+/// As the second text of a stand-in, it means that `--watch` needs the stand-in to hold an allocation.
+pub const HOLDS: &str = "RUNBOOK_HOLDS";
 
 pub struct Account {
     /// The commands that get a stand-in. Some need one only if the guide holds the second text.

@@ -11,7 +11,7 @@ mod survey;
 mod variables;
 mod words;
 
-pub use account::{Account, IN_JOB, OptionVariable};
+pub use account::{Account, HOLDS, IN_JOB, OptionVariable};
 pub use frame::Unreadable;
 pub use job::{End, Job, JobId, Obstacle, State};
 pub use printed::{Column, Printed, Query, Subject, values};

@@ -1,7 +1,7 @@
 //! Keeps Slurm's jobs and tasks inside a guide's own account.
 
 use super::options;
-use crate::scheduler::interface::{Account, IN_JOB, OptionVariable};
+use crate::scheduler::interface::{Account, HOLDS, IN_JOB, OptionVariable};
 
 pub const ACCOUNT: Account = Account {
     stand_ins: &[
@@ -13,10 +13,12 @@ pub const ACCOUNT: Account = Account {
         ("scontrol", ""),
         ("squeue", "%o"),
         ("squeue", "Command"),
+        ("salloc", HOLDS),
+        ("srun", HOLDS),
         ("srun", IN_JOB),
         ("srun", "--task-prolog"),
     ],
-    stand_in_functions: include_str!("stand_ins.bash"),
+    stand_in_functions: concat!(include_str!("stand_ins.bash"), include_str!("hold.bash")),
     valued_options: options::with_a_value,
     exports: include_str!("entered.bash"),
     other_task_prolog: Some("SLURM_GUIDES_TASK_PROLOG"),

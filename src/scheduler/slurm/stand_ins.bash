@@ -5,7 +5,7 @@
 [[ $__rb_program != sbatch && $__rb_program != qsub || ${SBATCH_THREAD_SPEC-} != runbook* ]] || unset SBATCH_THREAD_SPEC
 
 __rb_stand_in_sbatch() {
-    __rb_prepare() { __rb_drop_overriding; }
+    __rb_prepare() { __rb_drop_overriding; [[ ${RUNBOOK_LABEL-} == 0 ]] || __rb_give_up; }
     [[ " $* " != *' -'[hV]' '* || $# != 1 ]] || exec "$__rb_real" "$@"
     for __rb_place in "${!__rb_words[@]}"; do
         case ${__rb_words[__rb_place]} in
@@ -42,10 +42,16 @@ __rb_stand_in_srun() {
         esac
     done
     set -- "${__rb_words[@]}"
+    __rb_hold "$@"
     [[ -n ${RUNBOOK_JOB-} && ${SLURM_JOB_ID-} == "$RUNBOOK_JOB" ]] || exec "$__rb_real" "$@"
     case " $* " in *' --help '* | *' --usage '* | *' --version '* | *' --test-only '* | *' --jobid'*) exec "$__rb_real" "$@" ;; esac
     __rb_said=$(__rb_leave_job && "$__rb_real" --test-only "$@" 2>&1 </dev/null) || { echo "$__rb_said" >&2 && exit 1; }
     __rb_note requested requested "$__rb_said" "#SBATCH $*"
+    exec "$__rb_real" "$@"
+}
+
+__rb_stand_in_salloc() {
+    __rb_hold "$@"
     exec "$__rb_real" "$@"
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::key::Key;
+use crate::shell::without_comments;
 use crate::verify::part::{self, RunMode, Walked};
 use crate::verify::plan::Item;
 use crate::verify::runner::PartRun;
@@ -23,6 +24,8 @@ pub struct Held<'a> {
     /// Where the shell was before each item, by the item's index.
     bookmarks: BTreeMap<usize, Bookmark>,
     passed: Passed,
+    /// True if an allocation waits for the guide to enter it again.
+    is_parked: bool,
 }
 
 impl<'a> Held<'a> {
@@ -37,7 +40,7 @@ impl<'a> Held<'a> {
         let slot = Box::leak(Box::new(Box::leak(Box::new(Slots::new(1))).slot()));
         let runner = PartRun::new(access, plan, scratch, slot, steps.progress);
         let (items, bookmarks, passed) = (Vec::new(), BTreeMap::new(), Passed::new());
-        Some(Self { number, runner, plan, items, done: 0, bookmarks, passed })
+        Some(Self { number, runner, plan, items, done: 0, bookmarks, passed, is_parked: false })
     }
 
     pub fn keys(&self) -> Vec<Key> {
@@ -45,7 +48,14 @@ impl<'a> Held<'a> {
     }
 
     pub fn is_nested(&self) -> bool {
-        self.runner.shells.names().len() > 1
+        self.is_parked || self.runner.shells.names().len() > 1
+    }
+
+    /// Changes the state of the held allocation, if that is `from`. Returns whether it was.
+    fn change_hold(&mut self, from: &str, to: &str) -> bool {
+        self.runner
+            .shells
+            .prints(&without_comments(include_str!("hold.bash")).replace("@FROM@", from).replace("@TO@", to))
     }
 
     pub fn has_passed(&self) -> bool {
@@ -56,25 +66,40 @@ impl<'a> Held<'a> {
     pub fn rewind_for(&mut self, items: &[Item], steps: &mut Steps) -> bool {
         let (old, new) = (self.keys(), Key::of_all(items));
         let unchanged = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-        old == new && self.has_passed() || self.rewind(unchanged.min(self.done), |_| true, steps)
+        if old == new && self.has_passed() {
+            return true;
+        }
+        self.runner.shells.notice_closed();
+        // A new shell and a new home would cost the allocation.
+        let start =
+            (self.change_hold("entered", "leaving") || self.is_parked).then(|| self.runner.shells.first_bookmark());
+        let is_kept = self.rewind(unchanged.min(self.done), start, |_| true, steps);
+        self.change_hold("leaving", "entered");
+        is_kept
     }
 
     /// Goes back to the last step that began in the login shell. Returns false if the part must start anew.
     pub fn release(&mut self, steps: &mut Steps) -> bool {
-        self.rewind(self.done, |bookmark| !bookmark.is_nested(), steps)
+        self.runner.shells.notice_closed();
+        self.is_parked = false;
+        self.change_hold("parked", "released");
+        self.rewind(self.done, None, |bookmark| !bookmark.is_nested(), steps)
     }
 
     /// Goes back to the item at `latest`. If that item's shell has closed, it goes back further, to the step that opens
-    /// the shell.
-    fn rewind(&mut self, latest: usize, suits: fn(&Bookmark) -> bool, steps: &mut Steps) -> bool {
-        self.runner.shells.notice_closed();
+    /// the shell. Without a `start`, it cannot go back to the first item.
+    fn rewind(
+        &mut self,
+        latest: usize,
+        start: Option<Bookmark>,
+        suits: fn(&Bookmark) -> bool,
+        steps: &mut Steps,
+    ) -> bool {
         let open = self.runner.shells.names();
         let mut earlier = self.bookmarks.range(..=latest).rev();
         let found = earlier.find(|(_, bookmark)| suits(bookmark) && bookmark.is_reachable(&open));
-        let Some((place, bookmark)) = found.filter(|(place, _)| **place > 0).map(|(at, mark)| (*at, mark.clone()))
-        else {
-            return false;
-        };
+        let found = found.filter(|(place, _)| **place > 0).map(|(place, bookmark)| (*place, bookmark.clone()));
+        let Some((place, bookmark)) = found.or(Some(0).zip(start)) else { return false };
         self.clean_up_from(place, steps);
         self.bookmarks.split_off(&(place + 1));
         self.done = place;
@@ -103,13 +128,13 @@ impl<'a> Held<'a> {
         let (start, end) = (self.done, plan.closing_start(&items).max(self.done));
         let due = items[start..end].to_vec();
         (self.plan, self.items) = (plan, items);
-        if due.is_empty() {
-            return Vec::new();
-        }
-        let walked = self.walk(&due, RunMode::Draft, steps);
+        let walked = if due.is_empty() { Walked::default() } else { self.walk(&due, RunMode::Draft, steps) };
         self.bookmarks.extend(walked.bookmarks.into_iter().map(|(place, bookmark)| (start + place, bookmark)));
         self.done = walked.first_stopped.map_or(end, |place| start + place);
         self.runner.cancel_jobs(None);
+        // A guide that passes without its allocation no longer asks for it.
+        let has_passed = self.has_passed();
+        self.is_parked = self.change_hold("parked", if has_passed { "released" } else { "parked" }) && !has_passed;
         walked.warnings
     }
 

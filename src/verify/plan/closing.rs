@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use super::{Item, Plan};
 use crate::guide::{Action, Intent, Step};
+use crate::scheduler::HOLDS;
 
 impl Plan<'_> {
     /// Makes this the plan of a draft.
     pub fn into_draft(mut self) -> Self {
         // A shell is set up only once, and the next edit may need the `runbook` binary.
         self.may_run_runbook = true;
+        self.account.read(HOLDS);
         let last_steps: Vec<usize> = self.parts().iter().filter_map(|items| self.last_step(items)).collect();
         let mut held_exits = BTreeMap::new();
         for index in last_steps {

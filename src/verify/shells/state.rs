@@ -98,6 +98,16 @@ impl<'a> Shells<'a> {
         Bookmark { directory: reply.map(|text| text.trim_end_matches('\n').to_owned()), shells: self.names() }
     }
 
+    /// The place of the first step, in the login shell that is open.
+    pub fn first_bookmark(&self) -> Bookmark {
+        Bookmark { shells: self.names().into_iter().take(1).collect(), directory: Some(self.scratch.home.clone()) }
+    }
+
+    /// Runs builtins in the guide's shell, and returns whether they print anything.
+    pub fn prints(&mut self, script: &str) -> bool {
+        self.idle().is_some_and(|terminal| terminal.ask_builtins(script).is_ok_and(|text| !text.is_empty()))
+    }
+
     /// Goes back to the bookmark's directory. Returns whether the guide is now where the bookmark says.
     pub fn enter_directory(&mut self, bookmark: &Bookmark) -> bool {
         let has_moved = bookmark.directory.as_ref().zip(self.terminal.as_mut()).is_none_or(|(directory, terminal)| {
