@@ -26,6 +26,7 @@ mod scheduler;
 mod serve;
 mod shell;
 mod site;
+mod software;
 mod verify;
 mod web;
 

@@ -1,7 +1,8 @@
 //! What the nightly keeps in branches of `origin`.
 //!
-//! `runbook/CLUSTER` is one commit on top of the default branch. It holds that cluster's records, its audit, and the
-//! guides whose output has changed. The next night starts from those, whether or not anyone has merged the branch.
+//! `runbook/CLUSTER` is one commit on top of the default branch. It holds that cluster's records, its audit, its
+//! software, and the guides whose output has changed. The next night starts from those, whether or not anyone has
+//! merged the branch.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -11,7 +12,8 @@ use jiff::Timestamp;
 use super::git::Git;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::record::{Audits, GuideVerdict, Store};
+use crate::record::{Audits, GuideVerdict, Store, software_path};
+use crate::software::Stocks;
 use crate::verify::page_of_picture;
 
 /// This branch has one file, which says what people have been told.
@@ -41,7 +43,10 @@ impl<'a> Branches<'a> {
             let (store, files) = (Store::new(&git.root), branches.files_of(cluster)?);
             let (audit, records): (Vec<_>, Vec<_>) =
                 files.into_iter().partition(|(path, _)| Audits::holds(path, cluster));
+            let (software, records): (Vec<_>, Vec<_>) =
+                records.into_iter().partition(|(path, _)| *path == software_path(cluster));
             store.take_in(cluster, &records)?;
+            software.iter().try_for_each(|(_, json)| Stocks::new(&git.root).take_in(cluster, json))?;
             // Once the audit has been turned off, nothing would ever renew its results.
             if config.settings.nightly.audit {
                 Audits::new(&git.root).take_in(cluster, &audit)?;

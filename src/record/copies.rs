@@ -2,7 +2,7 @@
 
 use walkdir::WalkDir;
 
-use super::paths::{DIRECTORY, confirmations_path, read_lossy, record_path};
+use super::paths::{DIRECTORY, confirmations_path, read_lossy, record_path, software_path};
 use super::store::GIT_FILES;
 use super::{Audits, Store, agreement, confirmation_file, history};
 use crate::diagnostic::{Diagnostic, Result};
@@ -18,12 +18,15 @@ impl Store {
         record_path(guide, cluster)
     }
 
-    /// Whether `path`, from the project root, is a record, a history or part of the audit of this cluster.
+    /// Whether `path`, from the project root, is a record, a history, the software or part of the audit of this cluster.
     pub fn belongs_to(path: &str, cluster: &str) -> bool {
         let is_in = |kind: &str, ending: &str| {
             path.starts_with(&format!("{DIRECTORY}/{kind}/")) && path.ends_with(&format!("/{cluster}.{ending}"))
         };
-        (is_in("records", "json") || is_in("history", "jsonl") || Audits::holds(path, cluster))
+        (is_in("records", "json")
+            || is_in("history", "jsonl")
+            || path == software_path(cluster)
+            || Audits::holds(path, cluster))
             && !path.split('/').any(|part| part == "..")
     }
 

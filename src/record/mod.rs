@@ -21,9 +21,11 @@ mod warning;
 pub use audits::{AUDIT_FORMAT, Audits};
 pub use cause::{cause, names_a_thing};
 pub use claims::{Audit, AuditOutage, ClaimChange, ClaimKind, FalseClaim, PageClaims};
-use format::stated_format;
-pub use format::{Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord};
+pub use format::{
+    Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, Record, Run, StepRecord, stated_format,
+};
 pub use history::HistoryLine;
+pub use paths::{SOFTWARE_DIRECTORY, software_path};
 pub use standing::{GuideStanding, GuideState, OnPage, Standing, State, is_fresh};
 pub use store::Store;
 pub use verdict::{GuideVerdict, Verdict};

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 pub const DIRECTORY: &str = ".runbook";
+pub const SOFTWARE_DIRECTORY: &str = ".runbook/software";
 
 pub fn record_path(guide: &str, cluster: &str) -> String {
     format!("{DIRECTORY}/records/{guide}/{cluster}.json")
@@ -17,6 +18,10 @@ pub fn history_path(guide: &str, cluster: &str) -> String {
 /// It is named as a history is, so whatever carries a cluster's histories carries it too.
 pub fn confirmations_path(cluster: &str) -> String {
     format!("{DIRECTORY}/history/{cluster}.jsonl")
+}
+
+pub fn software_path(cluster: &str) -> String {
+    format!("{SOFTWARE_DIRECTORY}/{cluster}.json")
 }
 
 /// A file that does not exist is empty.

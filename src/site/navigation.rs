@@ -8,7 +8,7 @@ use super::setting::{self, SettingLink, Written};
 use super::url;
 use crate::config::{Config, NavEntry, NavTarget, is_markdown};
 use crate::diagnostic::Diagnostic;
-use crate::names::last_part;
+use crate::names::{last_part, natural_order};
 
 /// The entry that holds all others, and is itself never shown.
 pub const TOP: usize = 0;
@@ -89,7 +89,7 @@ impl Navigation {
         members.sort_by_cached_key(|(name, pages)| {
             let (is_directory, page) = (name.ends_with('/'), own_page(name, pages));
             let weight = page.and_then(|page| page.facts.weight).unwrap_or(i64::MAX);
-            (is_directory || !page.is_some_and(|page| page.is_index()), weight, is_directory, natural_order(name))
+            (is_directory || !page.is_some_and(|page| page.is_index()), weight, is_directory, order_of(name))
         });
         for (name, pages) in members {
             match name.strip_suffix('/') {
@@ -215,15 +215,7 @@ impl Navigation {
     }
 }
 
-/// Returns a key that ignores case, and puts `node2` before `node10`.
-fn natural_order(name: &str) -> Vec<u8> {
-    let name = name.rsplit_once('.').filter(|_| !name.ends_with('/')).map_or(name, |(stem, _)| stem).to_lowercase();
-    let mut key = Vec::new();
-    for run in name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            key.extend(std::iter::repeat_n(b'0', 12_usize.saturating_sub(run.len())));
-        }
-        key.extend(run);
-    }
-    key
+/// A file's name is compared without its extension.
+fn order_of(name: &str) -> Vec<u8> {
+    natural_order(name.rsplit_once('.').filter(|_| !name.ends_with('/')).map_or(name, |(stem, _)| stem))
 }

@@ -10,7 +10,7 @@ use regex::Regex;
 /// use.
 pub const MAY_USE: [(&str, &[&str]); 20] = [
     ("facts", &["page"]),
-    ("nightly", &["health", "report", "verify", "record"]),
+    ("nightly", &["health", "report", "verify", "software", "record"]),
     ("serve", &["site", "render"]),
     ("health", &["example", "record", "guide", "page"]),
     ("site", &["example", "health", "render", "record", "guide", "page", "markdown"]),
@@ -21,6 +21,7 @@ pub const MAY_USE: [(&str, &[&str]); 20] = [
         "audit",
         &["facts", "verify", "example", "health", "report", "web", "shell", "scheduler", "record", "guide", "page"],
     ),
+    ("software", &["record"]),
     ("example", &["guide", "page"]),
     ("guide", &["facts", "page", "record"]),
     ("page", &["markdown"]),
