@@ -92,7 +92,7 @@ impl Choice {
     }
 
     /// Whether the options choose a row with these names.
-    pub(super) fn takes<'n>(&self, names: impl Iterator<Item = &'n String> + Clone) -> bool {
+    pub fn takes<'n>(&self, names: impl Iterator<Item = &'n String> + Clone) -> bool {
         let fits = |patterns: &[GlobMatcher]| patterns.iter().any(|glob| names.clone().any(|name| glob.is_match(name)));
         (self.matches.is_empty() || fits(&self.matches)) && !fits(&self.excepts)
     }

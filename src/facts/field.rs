@@ -28,10 +28,17 @@ pub enum Field {
     Priority,
     RunningJobs,
     SubmittedJobs,
+    Versions,
+    DefaultVersion,
+    Description,
+    HomePage,
+    LoadFirst,
+    Clusters,
+    Guides,
 }
 
 /// Each field's name in a directive, and its heading in a new table.
-const FIELDS: [(Field, &str, &str); 25] = [
+const FIELDS: [(Field, &str, &str); 32] = [
     (Field::Name, "name", "Name"),
     (Field::TimeLimit, "time-limit", "Time limit"),
     (Field::DefaultTime, "default-time", "Default time"),
@@ -57,6 +64,13 @@ const FIELDS: [(Field, &str, &str); 25] = [
     (Field::Priority, "priority", "Priority"),
     (Field::RunningJobs, "running-jobs", "Max running jobs per user"),
     (Field::SubmittedJobs, "submitted-jobs", "Max submitted jobs per user"),
+    (Field::Versions, "versions", "Versions"),
+    (Field::DefaultVersion, "default", "Default"),
+    (Field::Description, "description", "Description"),
+    (Field::HomePage, "home-page", "Home page"),
+    (Field::LoadFirst, "load-first", "Load first"),
+    (Field::Clusters, "clusters", "Clusters"),
+    (Field::Guides, "guides", "Guides"),
 ];
 
 /// A heading in lower case, with a space around each word.
@@ -80,6 +94,20 @@ impl Field {
 
     pub fn heading(self) -> &'static str {
         FIELDS.iter().find(|(field, ..)| *field == self).map_or("", |(.., heading)| heading)
+    }
+
+    /// What a column with this heading holds in a list of software.
+    pub fn of_software(heading: &str) -> Option<Self> {
+        Some(match spaced(heading).trim().trim_start_matches("available ") {
+            "versions" | "version" | "version s" | "installed versions" => Self::Versions,
+            "default" | "default version" => Self::DefaultVersion,
+            "description" => Self::Description,
+            "home page" | "homepage" | "website" | "web site" | "url" => Self::HomePage,
+            "load first" | "prerequisites" | "requires" => Self::LoadFirst,
+            "clusters" | "cluster" | "on" | "systems" => Self::Clusters,
+            "guides" => Self::Guides,
+            _ => return None,
+        })
     }
 
     /// What a column with this heading may hold, the likeliest first. "Nodes" may be those of the partition, or the most
@@ -162,7 +190,11 @@ mod tests {
     #[test]
     fn the_heading_of_each_field_is_known_as_that_field() {
         for (field, _, heading) in &FIELDS[1..] {
-            assert_eq!(Field::readings(heading).first(), Some(field), "{heading}");
+            assert_eq!(
+                Field::readings(heading).first().copied().or(Field::of_software(heading)),
+                Some(*field),
+                "{heading}"
+            );
         }
     }
 

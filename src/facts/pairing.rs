@@ -1,7 +1,7 @@
 //! Finds out what each column of the author's table holds, and which subject each row is about.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::choice::{Choice, Topic};
 use super::field::{Field, spaced};
@@ -58,10 +58,15 @@ pub fn pair(grid: &Grid, subjects: &[Subject], choice: &Choice) -> Pairing {
         _ if Some(column) == named => vec![Field::Name],
         Some(field) => Vec::from_iter(field),
         None if choice.topic == Topic::Gpus && spaced(heading) == " gpu " => vec![Field::GpuType],
+        None if choice.topic == Topic::Software => Vec::from_iter(Field::of_software(heading)),
         None => Field::readings(heading).iter().copied().filter(is_told).collect(),
     };
     let readings = Vec::from_iter(grid.headings.iter().enumerate().map(readings));
-    let rows = named.map_or_else(|| by_figures(grid, subjects, &readings), |column| by_name(grid, subjects, column));
+    let rows = match named {
+        Some(column) if choice.topic == Topic::Software => by_package(grid, subjects, column),
+        Some(column) => by_name(grid, subjects, column),
+        None => by_figures(grid, subjects, &readings),
+    };
     let cells = |column: usize, field: Field| {
         let paired = grid.rows.iter().zip(&rows).filter(move |(row, _)| !row[column].is_empty());
         paired.filter_map(move |(row, about)| Some((&row[column], subjects[about.subject()?].values.get(&field))))
@@ -120,6 +125,19 @@ fn by_name(grid: &Grid, subjects: &[Subject], column: usize) -> Vec<About> {
         }
     };
     grid.rows.iter().map(about).collect()
+}
+
+/// A package may have any name, and `Python` may be another than `python`. Only a single word can be one that has gone.
+fn by_package(grid: &Grid, subjects: &[Subject], column: usize) -> Vec<About> {
+    let exact: HashMap<&str, usize> = subjects.iter().map(|subject| subject.name.as_str()).zip(0..).collect();
+    let written: HashSet<&str> = grid.rows.iter().map(|row| row[column].as_str()).collect();
+    let about = |(row, loosely): (&Vec<String>, About)| match (exact.get(row[column].as_str()), loosely) {
+        (Some(index), _) => About::Subject(*index),
+        (None, About::Subject(index)) if !written.contains(subjects[index].name.as_str()) => loosely,
+        _ if row[column].is_empty() || row[column].contains(' ') => About::Nothing,
+        _ => About::Gone,
+    };
+    grid.rows.iter().zip(by_name(grid, subjects, column)).map(about).collect()
 }
 
 /// The rows and subjects that agree most are paired first. A row whose figures mostly differ is about something else.

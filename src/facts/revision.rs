@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
-use super::choice::{Choice, is_same_heading};
+use super::choice::{Choice, Topic, is_same_heading};
 use super::field::Field;
 use super::listing::{Listing, Subject};
 use super::pairing::{About, Grid, Pairing, name_column, pair, several_in};
@@ -51,7 +51,8 @@ pub fn revise(below: &Below, listing: &Listing, choice: &Choice) -> Result<Revis
         None => vec![listing.columns.iter().filter(is_filled).map(|(_, heading)| (*heading).to_owned()).collect()],
     };
     let is_subject = |name: &str| choice.topic.has_names() && coarsest.iter().any(|subject| subject.name == name);
-    let is_turned = below.table.as_ref().is_some_and(|table| is_turned(table, is_subject));
+    let is_turned =
+        below.table.as_ref().is_some_and(|table| choice.topic != Topic::Software && is_turned(table, is_subject));
     if is_turned {
         cells = turned(&cells);
     }
@@ -258,7 +259,9 @@ impl Reviser<'_> {
     fn with_new(&self, rows: Vec<(About, Row)>, new: impl Iterator<Item = usize>) -> Vec<(About, Row)> {
         let place = |about: &About| about.subject();
         let places = Vec::from_iter(rows.iter().filter_map(|(about, _)| place(about)));
-        let is_sorted = self.choice.topic.has_names() && places.len() > 2 && places.is_sorted();
+        let is_sorted = self.choice.topic.has_names()
+            && (places.len() > 2 || self.choice.topic == Topic::Software)
+            && places.is_sorted();
         let last = rows.iter().rposition(|(about, _)| *about != About::Total);
         let sibling = rows.iter().rfind(|(about, _)| place(about).is_some()).map(|(_, row)| row.cells.clone());
         let row = |index: usize| {

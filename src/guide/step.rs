@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Options, Prompt, Runner, Target, remarks};
-use crate::facts::{Choice, SubjectPath};
+use crate::facts::{Choice, SubjectPath, Topic};
 use crate::page::{Fence, as_held};
 
 #[derive(Clone, Debug)]
@@ -75,6 +75,21 @@ impl Step {
     /// False for a `table` and for a `fact`.
     pub fn has_block(&self) -> bool {
         self.targets.first().is_none_or(|target| target.directive != self.span)
+    }
+
+    /// Output that goes into a table, a fact or a picture is not shown as text too, unless the page has it so.
+    pub fn shows_text(&self) -> bool {
+        self.targets.is_empty()
+            || self.output.is_some()
+            || self.commands().iter().any(|command| !command.output.is_empty())
+    }
+
+    /// The options of a `table software`.
+    pub fn software(&self) -> Option<&Choice> {
+        match &self.action {
+            Action::Table(choice) if choice.topic == Topic::Software => Some(choice),
+            _ => None,
+        }
     }
 
     /// The list is empty for a script, a program, a file or a job script.

@@ -36,7 +36,6 @@ pub use held::as_held;
 pub use inline_code::InlineCode;
 pub use markup::Piece;
 pub use parsed::Parsed;
-pub use scan::rst_title;
 pub use swallowed::swallowed_directive;
 pub use table::{Cell, Row, Table};
 pub use writer::{INDENT, Output, Writer};

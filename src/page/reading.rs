@@ -4,6 +4,7 @@ use super::parsed::Parsed;
 use super::{Block, Format, Source, markdown, scan};
 use crate::config::Config;
 use crate::diagnostic::Result;
+use crate::markdown::{Dialect, Summary};
 
 impl Parsed {
     pub fn read(config: &Config, path: &str) -> Result<Self> {
@@ -20,5 +21,13 @@ impl Parsed {
             _ => None,
         }));
         Ok(page)
+    }
+
+    /// Its title and front matter.
+    pub fn summary(&self, dialect: &Dialect) -> Summary {
+        match self.format {
+            Format::Rst => Summary { title: scan::rst_title(self.source.own_text()), ..Summary::default() },
+            _ => Summary::of(&self.source.alone(), dialect),
+        }
     }
 }

@@ -8,10 +8,12 @@ use jiff::Timestamp;
 
 use super::Stop;
 use super::jobs::Board;
+use super::loaders::Loaders;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::{Job, Resources, Scheduler};
 use crate::shell::{Host, LoginSpec, Reply, Route};
+use crate::software::Catalogue;
 
 /// runbook may itself be run by a guide. Its own commands must not go through that guide's stand-ins.
 const OUT_OF_ANY_GUIDE: &str = r#"[[ ${BASH_ENV-} != */runbook-env ]] || PATH=${PATH//"${BASH_ENV%/*}/bin:"/}"#;
@@ -32,6 +34,8 @@ pub struct Access<'a> {
     /// The GPUs and the driver that were found, by where they were looked for.
     pub(super) gpus: Mutex<HashMap<String, Gpus>>,
     pub(super) resources: OnceLock<Result<Resources, Stop>>,
+    pub(super) catalogue: OnceLock<Result<Catalogue, Stop>>,
+    pub(super) loaders: OnceLock<Loaders>,
 }
 
 impl<'a> Access<'a> {
@@ -51,6 +55,8 @@ impl<'a> Access<'a> {
             refused_jobs: Mutex::default(),
             gpus: Mutex::default(),
             resources: OnceLock::new(),
+            catalogue: OnceLock::new(),
+            loaders: OnceLock::new(),
         })
     }
 

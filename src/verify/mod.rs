@@ -17,6 +17,7 @@ mod judge;
 mod keep;
 mod kit;
 mod live;
+mod loaders;
 mod offer;
 mod others;
 mod outcome;

@@ -5,13 +5,13 @@ use indoc::indoc;
 use crate::cluster::Cluster;
 use crate::project::{GUIDE, Project, block, run};
 
-fn table(words: &str) -> String {
+pub fn table(words: &str) -> String {
     format!("<!-- runbook: table {words} -->\n\n")
 }
 
 /// The lines that `--update` takes out of the guide and puts into it. A second update must change nothing.
 #[track_caller]
-fn updated(project: &Project) -> String {
+pub fn updated(project: &Project) -> String {
     let before = project.read(GUIDE);
     project.verify_again(&[]).exits(3);
     assert_eq!(project.read(GUIDE), before);

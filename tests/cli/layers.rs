@@ -9,14 +9,14 @@ use regex::Regex;
 /// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `bash`, `config` and `scheduler`, which all may
 /// use.
 pub const MAY_USE: [(&str, &[&str]); 20] = [
-    ("facts", &["page"]),
+    ("facts", &["software", "page"]),
     ("nightly", &["health", "report", "verify", "software", "record"]),
     ("serve", &["site", "render"]),
     ("health", &["example", "record", "guide", "page"]),
-    ("site", &["example", "health", "render", "record", "guide", "page", "markdown"]),
+    ("site", &["facts", "software", "example", "health", "render", "record", "guide", "page", "markdown"]),
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "page"]),
-    ("verify", &["facts", "example", "shell", "scheduler", "record", "guide", "page"]),
+    ("verify", &["facts", "software", "example", "shell", "scheduler", "record", "guide", "page"]),
     (
         "audit",
         &["facts", "verify", "example", "health", "report", "web", "shell", "scheduler", "record", "guide", "page"],

@@ -43,6 +43,7 @@ mod schedulers;
 mod scrontab;
 mod secrets;
 mod signals;
+mod software;
 mod ssh;
 mod steps;
 mod two_runs;

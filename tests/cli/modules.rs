@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::cluster::Cluster;
 use crate::project::{Project, block, file, run};
 
-fn under_each_system(test: impl Fn(&Project)) {
+pub fn under_each_system(test: impl Fn(&Project)) {
     let cluster = Cluster::up();
     for system in ["CLUSTER_LMOD_INIT", "CLUSTER_ENVIRONMENT_MODULES_INIT"] {
         let mut project = cluster.project();

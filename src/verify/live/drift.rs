@@ -58,11 +58,10 @@ impl Live<'_> {
         primary.is_none_or(|primary| *primary == self.access.cluster.name) || !step.options.clusters.is_empty()
     }
 
-    /// Output that goes into a table or a fact is not written as text too, unless the page has it so.
+    /// A picture takes the place of no text.
     fn is_compared(&self, step: &Step) -> bool {
-        let has_text = step.output.is_some() || step.commands().iter().any(|command| !command.output.is_empty());
         let is_text = step.targets.iter().all(|target| target.picture().is_some());
-        !step.options.quiet && !step.options.dry && self.is_shown_cluster(step) && (is_text || has_text)
+        !step.options.quiet && !step.options.dry && self.is_shown_cluster(step) && (is_text || step.shows_text())
     }
 
     /// What `--update` would write, and whether the page shows anything that is wrong.

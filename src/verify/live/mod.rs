@@ -24,6 +24,7 @@ mod prepare;
 mod queue;
 mod rehearsal;
 mod rewind;
+mod software;
 mod state;
 mod stated;
 mod step;

@@ -1,17 +1,18 @@
 //! Holds a page's tables and facts against the cluster's description, or against a step's output.
 
 use super::{Attempt, Live};
-use crate::facts::{self, Choice, SubjectPath};
+use crate::facts::{self, Choice, SubjectPath, Topic};
 use crate::guide::{Step, Target};
 use crate::record::Extent;
 use crate::verify::outcome::Rewrite;
 use crate::verify::{Stop, restate};
 
 impl Live<'_> {
-    /// A page holds the figures of one cluster. On another there is nothing that a pass could prove.
+    /// A page holds the figures of one cluster. On another there is nothing that a pass could prove. Only a list of
+    /// software is about them all.
     pub(super) fn check_primary(&self, step: &Step) -> Result<(), Stop> {
         match &self.access.config.settings.primary {
-            Some(primary) if !self.is_shown_cluster(step) => {
+            Some(primary) if !self.is_shown_cluster(step) && step.software().is_none() => {
                 Err(Stop::Skip(format!("is about {primary}, the `primary` cluster")))
             }
             _ => Ok(()),
@@ -19,7 +20,10 @@ impl Live<'_> {
     }
 
     pub(super) fn read_table(&self, attempt: &mut Attempt, choice: &Choice, target: &Target) -> Result<(), Stop> {
-        let listing = facts::listing_of(self.access.resources()?, choice).map_err(Stop::Unavailable)?;
+        let listing = match choice.topic {
+            Topic::Software => self.software(attempt.task.step, choice, &target.below)?,
+            _ => facts::listing_of(self.access.resources()?, choice).map_err(Stop::Unavailable)?,
+        };
         if listing.divisions.iter().all(Vec::is_empty) {
             return Err(Stop::Unavailable(format!("the cluster lists no {} for this table", choice.topic.noun())));
         }

@@ -6,7 +6,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::health::{Audited, ReadPage};
 use crate::markdown::Summary;
-use crate::page::{Format, Source, rst_title};
+use crate::page::Source;
 use crate::site::page::{Facts, Page, stem, title_of_name};
 use crate::site::url;
 
@@ -95,11 +95,7 @@ fn read_all(
         if !is_guide && !is_audited && read.guide.skipped.is_empty() {
             return None;
         }
-        let parsed = &read.parsed;
-        let Summary { title, front_matter } = match parsed.format {
-            Format::Rst => Summary { title: rst_title(parsed.source.own_text()), ..Summary::default() },
-            _ => Summary::of(&parsed.source.alone(), &config.dialect),
-        };
+        let Summary { title, front_matter } = read.parsed.summary(&config.dialect);
         let title = title.unwrap_or_else(|| title_of_name(stem(&location)));
         let (route, facts) =
             (route(&location, &front_matter), Facts { title, is_guide, is_audited, ..Facts::default() });
