@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 #: The words of a comment that marks the block below it.
-MARKS_A_BLOCK = re.compile(r"\brunbook\s*:\s*(?:run|file|submit|output)\b", re.IGNORECASE)
+MARKS_A_BLOCK = re.compile(r"\brunbook\s*:\s*(?:run|file|submit|output(?!\s+(?:table|image)))\b", re.IGNORECASE)
 
 #: The first option of a directive that holds a value, and all that follows it.
 VALUES = re.compile(r"\b(?:fill|answer)=.*", re.IGNORECASE | re.DOTALL)

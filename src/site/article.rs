@@ -21,6 +21,7 @@ pub struct Rendered {
     pub html: String,
     pub headings: Vec<Heading>,
     pub has_diagrams: bool,
+    pub has_software: bool,
     pub front_matter: serde_json::Map<String, serde_json::Value>,
     /// The placeholders that this page's steps declare, besides those in the settings.
     pub placeholders: Vec<String>,
@@ -136,9 +137,10 @@ impl Site {
             html: evidence::place(html, &view.notices(source, &blocks)),
             headings,
             has_diagrams,
+            has_software: view.has_software(),
             front_matter: document.front_matter.clone(),
             placeholders: view.placeholders(),
-            attachments: view.attachments(),
+            attachments: view.attachments(&self.stocks),
             tracks: is_plain
                 .then(|| Track::of_plain_page(&self.config, &page.path, &self.owners_of(source), &view.standing)),
             linked_pages: hooks.links.linked_pages,

@@ -6,7 +6,7 @@ use super::catalog::Target;
 use super::{Site, facts, lock, theme, url};
 use crate::config::{BUILT_FILES, FILE_NAME, is_hidden, is_markdown};
 use crate::names::last_part;
-use crate::record::Audits;
+use crate::record::{Audits, SOFTWARE_DIRECTORY};
 
 /// What must be done after a change on disk. A later variant means more work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +37,7 @@ impl Site {
             Some(Target::File(_)) => Change::Nothing,
             // Audits are read once, and they decide which pages have a badge.
             None if path.starts_with(Audits::directory("").trim_end_matches('/')) && !is_hidden(name) => Change::Reload,
+            None if path.starts_with(SOFTWARE_DIRECTORY) && !is_hidden(name) => Change::Reload,
             None if first == ".runbook" && (name.ends_with(".json") || name.ends_with(".jsonl") || file.is_dir()) => {
                 Change::Refresh
             }

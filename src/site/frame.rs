@@ -112,6 +112,7 @@ impl Site {
                 ("description", description.into()),
                 ("content", Value::safe_string(&rendered.html)),
                 ("has_diagrams", rendered.has_diagrams.into()),
+                ("has_software", rendered.has_software.into()),
                 ("url", slot.url.into()),
                 ("canonical_url", self.absolute_url(slot.url).filter(|_| slot.base.is_none()).into()),
                 ("edit_url", page.and_then(|page| self.edit_url(&page.path)).into()),

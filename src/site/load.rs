@@ -10,12 +10,14 @@ use super::{facts, frame};
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::health::Audited;
+use crate::software::Stocks;
 
 impl Site {
     pub fn load(config: Config) -> Result<Self> {
         let mut warnings = config.warnings.clone();
         let (audits, of_audits) = Audited::read(&config);
-        warnings.extend(of_audits);
+        let (stocks, of_stocks) = Stocks::new(&config.root).all();
+        warnings.extend(of_audits.into_iter().chain(of_stocks));
         let (catalog, theme) = rayon::join(
             || Catalog::read(&config, |page| facts::read(&config, &audits, page), &mut warnings),
             || Theme::load(&config.root, config.settings.theme.as_deref().unwrap_or("default")),
@@ -32,6 +34,7 @@ impl Site {
             owners: OnceLock::new(),
             config,
             audits,
+            stocks,
             catalog,
             warnings,
         };

@@ -9,6 +9,7 @@ use super::theme::Theme;
 use crate::config::{Config, Owners};
 use crate::diagnostic::Diagnostic;
 use crate::health::Audited;
+use crate::software::Stock;
 
 /// For each id, the numbers of the pages that have it.
 pub type AutorefTargets = HashMap<String, Vec<usize>>;
@@ -18,6 +19,7 @@ pub struct Site {
     /// Warnings about the settings and the files. A warning about a page's content comes with the rendered page.
     pub warnings: Vec<Diagnostic>,
     pub(super) audits: Audited,
+    pub(super) stocks: Vec<Stock>,
     /// These are read on first use.
     pub(super) owners: OnceLock<Owners>,
     pub(super) catalog: Catalog,

@@ -33,18 +33,18 @@ impl<'a> Proof<'a> {
             !cluster.is_trial
                 && cluster.run.as_ref().is_some_and(|run| run.record.run.verdict != GuideVerdict::Unavailable)
         });
-        let (mut names, mut passes, mut has_tried) = (Vec::new(), Vec::new(), false);
+        let (mut names, mut passes, mut has_checked) = (Vec::new(), Vec::new(), false);
         while !open.is_empty() {
             let passes_on = |cluster| open.iter().filter_map(move |&number| pass(cluster, number));
             let best = reachable.clone().min_by_key(|cluster| Reverse(passes_on(cluster).count()))?;
             passes_on(best).next()?;
             passes.extend(passes_on(best));
             names.push(best.name);
-            has_tried |= best.steps().any(|(_, step)| step.was_only_tried());
+            has_checked |= best.run.as_ref().is_some_and(|run| run.has_checked);
             open.retain(|&number| pass(best, number).is_none());
         }
         let blocks = blocks.count(|_| true, |_| false);
-        let heading = match heading_of_passes(blocks, has_tried) {
+        let heading = match heading_of_passes(blocks, has_checked) {
             Heading::Unverified => return None,
             _ if passes.iter().any(|pass| pass.is_flaky()) => Heading::Flaky,
             heading => heading,

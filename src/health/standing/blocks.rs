@@ -50,14 +50,17 @@ impl<'a> Blocks<'a> {
                 ShellBlock::Unmarked(_) => unmarked += 1,
             }
         }
-        let counts = |number: &usize| shell_steps.contains(number) || !guide.steps[*number].only_writes();
+        let counts = |number: &usize| {
+            let step = &guide.steps[*number];
+            shell_steps.contains(number) || !step.only_writes() && step.has_block()
+        };
         Self { guide, steps: (0..guide.steps.len()).filter(counts).collect(), skipped, unmarked }
     }
 
     /// Each function takes the number of a step. A step that is only tried has not run, though it has passed.
     pub fn count(&self, has_passed: impl Fn(usize) -> bool, is_left_out: impl Fn(usize) -> bool) -> BlockCount {
         let steps = &self.guide.steps;
-        let is_done = |number: &usize| has_passed(*number) && !steps[*number].options.dry;
+        let is_done = |number: &usize| has_passed(*number) && !steps[*number].options.dry && steps[*number].has_block();
         let done = || (0..steps.len()).filter(is_done).map(|number| &steps[number]);
         let has_run = |number: &usize| is_done(number) && is_used(&steps[*number], done);
         let counted = || self.steps.iter().copied().filter(|number| !is_left_out(*number));

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::blocks::BlockCount;
 use super::claims::Claims;
 use super::heading::Heading;
-use crate::guide::Guide;
+use crate::guide::{Guide, Step};
 use crate::record::{FalseClaim, GuideStanding, GuideState, GuideVerdict, Record, Standing, Verdict};
 
 pub struct ClusterStanding<'a> {
@@ -27,15 +27,20 @@ pub struct Run<'a> {
     pub standing: GuideStanding<'a>,
     /// One for each of the guide's steps. `None` if the step does not exist on this cluster.
     pub steps: Vec<Option<Standing<'a>>>,
+    /// A step has passed that is no block that ran: a job that was only tried, a table or a fact.
+    pub(super) has_checked: bool,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn of(guide: &Guide, record: &'a Record, oldest: Option<Timestamp>) -> Self {
         let standing = record.standing(guide.hashes_on(&record.cluster), oldest);
         let mut existing = standing.steps.iter().copied();
-        let steps =
+        let steps: Vec<_> =
             guide.steps.iter().map(|step| step.exists_on(&record.cluster).then(|| existing.next()).flatten()).collect();
-        Self { record, standing, steps }
+        let is_check = |(step, standing): (&Step, &Option<Standing>)| {
+            standing.is_some_and(|it| it.was_only_tried() || !step.has_block() && it.current(Verdict::Pass).is_some())
+        };
+        Self { record, standing, has_checked: guide.steps.iter().zip(&steps).any(is_check), steps }
     }
 
     pub(super) fn has_passed(&self, number: usize) -> bool {
@@ -94,8 +99,7 @@ fn heading_of_run(run: &Run, blocks: BlockCount) -> Heading {
         GuideState::Stale => Heading::Stale,
         GuideState::Flaky => Heading::Flaky,
         GuideState::Current(verdict @ (GuideVerdict::Pass | GuideVerdict::Partial)) => {
-            let has_tried = run.standing.steps.iter().any(|step| step.was_only_tried());
-            match heading_of_passes(blocks, has_tried) {
+            match heading_of_passes(blocks, run.has_checked) {
                 Heading::Verified if verdict == GuideVerdict::Partial => Heading::PartlyVerified,
                 heading => heading,
             }
@@ -103,10 +107,10 @@ fn heading_of_run(run: &Run, blocks: BlockCount) -> Heading {
     }
 }
 
-/// For steps that have passed. `has_tried` is true if the scheduler has accepted a job that did not run.
-pub(super) fn heading_of_passes(blocks: BlockCount, has_tried: bool) -> Heading {
+/// For steps that have passed.
+pub(super) fn heading_of_passes(blocks: BlockCount, has_checked: bool) -> Heading {
     match blocks.ran {
-        0 if has_tried => Heading::Checked,
+        0 if has_checked => Heading::Checked,
         0 => Heading::Unverified,
         _ if blocks.is_whole() => Heading::Verified,
         _ => Heading::PartlyVerified,

@@ -6,7 +6,7 @@ pub enum Heading {
     Verified,
     /// Some did.
     PartlyVerified,
-    /// Nothing ran, and some claims hold. None is false.
+    /// No block ran, and some claims, tables or facts hold. None is false.
     Checked,
     /// A claim is false.
     OutOfDate,

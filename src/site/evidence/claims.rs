@@ -37,6 +37,7 @@ impl PageView<'_> {
     /// A claim that is false on one cluster has its notice whichever cluster a reader picks.
     pub fn notices(&self, source: &Source, blocks: &[Block]) -> Vec<Notice> {
         let mut notices = self.notices_of_skipped(source, blocks);
+        notices.extend(self.notices_of_stated(source));
         let (label, has_several) = (Label::of_page(Heading::OutOfDate), self.standing.named().count() > 1);
         let paragraph = |&(cluster, fault): &(&str, &FalseClaim)| {
             let is_unsaid = has_several && !fault.message.contains(cluster);

@@ -5,16 +5,18 @@ use std::fmt::Write;
 use jiff::Timestamp;
 
 use super::label::Label;
-use super::markup::{age, with_code};
+use super::markup::{age, output_box, with_code};
 use super::notices;
-use super::view::Panel;
-use crate::guide::Step;
+use super::view::{Panel, fact_words};
+use crate::guide::{Action, Step};
 use crate::record::{Evidence, JobRecord, Record, State, Verdict};
 use crate::render::escaped;
 
 pub(super) fn write(step: &Step, panel: &Panel, label: Label, out: &mut String) {
     let (Some(record), Some(run)) = (panel.standing.record, panel.record) else {
         let why = match (panel.standing.state, &step.options.clusters[..]) {
+            (State::Stale, _) if step.only_reads() => "This has been edited since it was checked.".to_owned(),
+            _ if step.only_reads() => "This has not been checked.".to_owned(),
             (State::Stale, _) => "This step or one before it has changed since it last ran.".to_owned(),
             (_, []) => "This step has not been run.".to_owned(),
             (_, clusters) => format!("This step has not been run on {}.", escaped(&clusters.join(" or "))),
@@ -26,23 +28,40 @@ pub(super) fn write(step: &Step, panel: &Panel, label: Label, out: &mut String) 
     notices::write(step, run, record, out);
 
     let mut line = format!("{} <span>on {}, {}", label.html(), escaped(&run.cluster), age(record.time));
+    line.extend(fact_words(step).map(|words| format!(" · <q>{}</q>", escaped(&words))));
     if panel.standing.state == State::Stale {
         line += &format!(" · then: {}", record.verdict.name());
     }
     if record.is_flaky() {
         line += &format!(" · <strong>passed at try {}</strong>", record.failed_tries().len() + 1);
     }
-    let caveat = record.evidence.as_ref().and_then(|evidence| evidence.extent.caveat());
+    let caveat = record.evidence.as_ref().and_then(|evidence| evidence.extent.caveat()).filter(|_| step.has_block());
     let reason = record.reason.as_deref().filter(|_| !matches!(record.verdict, Verdict::Fail | Verdict::Drift));
     line.extend(caveat.or(reason).map(|remark| format!(" · <strong>{}</strong>", with_code(remark))));
     let _ = match &record.evidence {
         Some(evidence) => write!(
             out,
-            "<details class=\"evidence\" data-search-exclude><summary>{line}</span></summary><dl>{}</dl></details>",
-            facts(step, run, evidence)
+            "<details class=\"evidence\" data-search-exclude><summary>{line}</span></summary><dl>{}</dl>{}</details>",
+            facts(step, run, evidence),
+            if panel.shows_output(step) { String::new() } else { raw_output(step, evidence) },
         ),
         None => write!(out, "<div class=\"evidence\" data-search-exclude><p>{line}</span></p></div>"),
     };
+}
+
+fn raw_output(step: &Step, evidence: &Evidence) -> String {
+    let title = if step.only_reads() { "As the cluster reports it" } else { "Output" };
+    output_box(" class=\"step-output\"", title, &notices::whole_output(evidence))
+}
+
+/// Where a step with no code block has its values from.
+fn source(step: &Step) -> (&'static str, String) {
+    match &step.action {
+        Action::Table(_) if step.software().is_some() => ("Source", "the module system".to_owned()),
+        Action::Table(choice) => ("Source", format!("the scheduler: {}", choice.topic.name())),
+        Action::Fact(path) => ("Source", format!("the scheduler: {path}")),
+        _ => ("Command", if step.has_block() { String::new() } else { step.code() }),
+    }
 }
 
 fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
@@ -52,7 +71,8 @@ fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
     });
     let minute = |time: Timestamp| time.strftime("%Y-%m-%d %H:%M UTC").to_string();
     let facts = [
-        ("Ran", minute(evidence.time)),
+        source(step),
+        (if step.only_reads() { "Read" } else { "Ran" }, minute(evidence.time)),
         ("Took", duration(evidence.seconds)),
         ("Cluster", record.cluster.clone()),
         ("Node", evidence.node.clone()),
@@ -66,7 +86,10 @@ fn facts(step: &Step, record: &Record, evidence: &Evidence) -> String {
         ("Measured", metrics.collect::<Vec<_>>().join(", ")),
         ("Filled in", evidence.filled.join(", ")),
         ("Set-up", record.setup_of(evidence).to_owned()),
-        ("Ran again", evidence.confirmed.map(|time| minute(time) + ", with the same results").unwrap_or_default()),
+        (
+            if step.only_reads() { "Read again" } else { "Ran again" },
+            evidence.confirmed.map(|time| minute(time) + ", with the same results").unwrap_or_default(),
+        ),
     ];
     let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
     known.map(|(name, value)| format!("<dt>{name}</dt><dd>{}</dd>", escaped(&value))).collect()

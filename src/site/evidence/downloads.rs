@@ -3,11 +3,12 @@
 
 use std::collections::HashSet;
 
-use super::badge;
 use super::view::PageView;
+use super::{badge, software};
 use crate::guide::{Action, Guide, Step};
 use crate::names::last_part;
 use crate::site::page::Page;
+use crate::software::Stock;
 
 const DIRECTORY: &str = "downloads/";
 
@@ -22,14 +23,10 @@ fn pieces_path(page: &Page) -> String {
 
 /// The paths in the site of all that comes with a page.
 pub fn attachment_paths(page: &Page, guide: &Guide) -> Vec<String> {
-    if guide.steps.is_empty() {
-        return vec![badge::path(page)];
-    }
-    file_paths(page, guide)
-        .into_iter()
-        .flatten()
-        .chain([script_path(page), pieces_path(page), badge::path(page)])
-        .collect()
+    let script = guide.steps.iter().any(Step::has_block).then(|| [script_path(page), pieces_path(page)]);
+    let software = guide.steps.iter().find_map(Step::software).map(|_| software::paths(page));
+    let files = file_paths(page, guide).into_iter().flatten();
+    files.chain([script, software].into_iter().flatten().flatten()).chain([badge::path(page)]).collect()
 }
 
 /// The name under which a reader saves the file that a step writes. Browsers drop a dot at its start.
@@ -65,9 +62,10 @@ pub fn file_paths(page: &Page, guide: &Guide) -> Vec<Option<String>> {
 
 impl PageView<'_> {
     /// Each file's path in the site, and its content.
-    pub fn attachments(&self) -> Vec<(String, Vec<u8>)> {
-        if self.guide.steps.is_empty() {
-            return Vec::from_iter(self.badge());
+    pub fn attachments(&self, stocks: &[Stock]) -> Vec<(String, Vec<u8>)> {
+        let others = self.badge().into_iter().chain(self.software_files(stocks));
+        if !self.guide.steps.iter().any(Step::has_block) {
+            return others.collect();
         }
         let paths = file_paths(self.page, self.guide).into_iter();
         let shown = paths.zip(&self.guide.steps).enumerate().filter(|(number, _)| !self.hidden.contains(number));
@@ -77,6 +75,6 @@ impl PageView<'_> {
             (script_path(self.page), pieces.iter().map(|piece| &*piece.text).collect()),
             (pieces_path(self.page), format!("document.currentScript.pieces = {};\n", serde_json::json!(pieces))),
         ];
-        files.chain(whole).map(|(path, text)| (path, text.into_bytes())).chain(self.badge()).collect()
+        files.chain(whole).map(|(path, text)| (path, text.into_bytes())).chain(others).collect()
     }
 }

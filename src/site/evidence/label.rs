@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use crate::config::Config;
+use crate::guide::Step;
 use crate::health::Heading;
 use crate::record::{Standing, State, StepRecord, Verdict};
 
@@ -31,6 +32,18 @@ impl Label {
             State::Stale => Heading::Stale,
             State::Unverified => Heading::Unverified,
         })
+    }
+
+    /// A table or a fact is no command of the reader's, so it is only ever checked.
+    pub fn of(step: &Step, standing: Standing) -> Self {
+        let label = Self::of_step(standing);
+        match standing.state {
+            _ if step.has_block() => label,
+            State::Current(Verdict::Pass) if label.name == Heading::Verified.name() => Self::of_page(Heading::Checked),
+            State::Current(Verdict::Drift) => Self { words: "Differs", ..label },
+            State::Current(Verdict::Unavailable) => Self::of_page(Heading::Unanswered),
+            _ => label,
+        }
     }
 
     /// For a step's `data-verdict`. A job that was only tried has passed too.

@@ -2,6 +2,7 @@
 //!
 //! Nothing here judges a page. Every verdict comes from `health/`, put into words.
 
+mod atom;
 mod badge;
 mod claims;
 mod details;
@@ -13,7 +14,10 @@ mod notices;
 mod placeholders;
 mod placing;
 mod script;
+mod software;
+mod software_feed;
 mod spots;
+mod stated;
 mod status;
 mod step;
 mod summary;

@@ -3,23 +3,25 @@
 use std::fmt::Write;
 
 use super::label::Label;
-use super::markup::{age, on_cluster, output_box, with_code};
+use super::markup::{age, count, on_cluster, output_box, with_code};
 use super::view::{PageView, Panel};
 use crate::guide::Step;
 use crate::record::{Evidence, Record, Standing, StepRecord, Verdict};
 use crate::render::escaped;
 
 const BOX: &str = " class=\"step-output\"";
+/// A software list may differ in thousands of rows.
+const MOST_DIFF_LINES: usize = 200;
 
 pub(super) fn write(step: &Step, run: &Record, record: &StepRecord, out: &mut String) {
     if record.verdict == Verdict::Fail {
         write_failure(step, run, record, out);
     }
-    if let Some(then) = &record.last_pass {
+    if let Some(then) = record.last_pass.as_ref().filter(|_| step.has_block()) {
         out.push_str(&output_box(BOX, &format!("Last good output, {}", age(then.time)), &whole_output(then)));
     }
     if let Some(evidence) = record.evidence.as_ref().filter(|evidence| !evidence.diff.is_empty()) {
-        write_diff(&evidence.diff, out);
+        write_diff(step, &evidence.diff, out);
     }
     // These stand outside every fold, since they limit what the verdict below them claims.
     let tries = (1..).zip(record.failed_tries()).map(|(number, tried)| (format!("Try {number} failed"), &tried.reason));
@@ -61,11 +63,14 @@ fn write_failure(step: &Step, run: &Record, record: &StepRecord, out: &mut Strin
     out.push_str("</div>");
 }
 
-fn write_diff(diff: &[String], out: &mut String) {
-    out.push_str(
-        "<div class=\"step-output step-diff\" data-search-exclude><p>As written (−) and as it ran (+)</p><pre>",
-    );
-    for line in diff {
+fn write_diff(step: &Step, diff: &[String], out: &mut String) {
+    let title = if step.has_block() {
+        "As written (−) and as it ran (+)"
+    } else {
+        "On this page (−) and on the cluster (+)"
+    };
+    let _ = write!(out, "<div class=\"step-output step-diff\" data-search-exclude><p>{title}</p><pre>");
+    for line in diff.iter().take(MOST_DIFF_LINES) {
         let tag = match line.as_bytes().first() {
             Some(b'-') => "del",
             Some(b'+') => "ins",
@@ -73,6 +78,8 @@ fn write_diff(diff: &[String], out: &mut String) {
         };
         let _ = write!(out, "<{tag}>{}\n</{tag}>", escaped(line));
     }
+    let more = diff.len().saturating_sub(MOST_DIFF_LINES);
+    out.extend((more > 0).then(|| format!("<span>and {}</span>", count(more, "more line"))));
     out.push_str("</pre></div>");
 }
 
@@ -103,7 +110,7 @@ impl<'a> PageView<'a> {
 
     pub(super) fn write_objections(&self, number: usize, objections: &[(&str, Standing)], out: &mut String) {
         for &(cluster, standing) in objections {
-            let label = Label::of_step(standing);
+            let label = Label::of(&self.guide.steps[number], standing);
             let _ = write!(
                 out,
                 "<div class=\"evidence\"{} data-search-exclude><p>{} <span>on <a href=\"{}\">{}</a></span></p></div>",

@@ -25,6 +25,18 @@ pub struct Notice {
     pub(super) names: Vec<String>,
     /// The HTML that leads to it from the top of the page. It is taken out if the page does not show the line.
     pub(super) link: String,
+    pub(super) reach: Reach,
+    /// The HTML that goes before the table that it is about.
+    pub(super) above: String,
+}
+
+/// What a notice is about.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    Line,
+    /// The paragraph or the table that has the line.
+    Block,
+    Table,
 }
 
 impl Notice {
@@ -41,6 +53,8 @@ impl Notice {
             context: [nearest_words(before.iter().rev()), nearest_words(after.iter())],
             names: Vec::new(),
             link: String::new(),
+            reach: Reach::Line,
+            above: String::new(),
         }
     }
 
@@ -51,7 +65,13 @@ impl Notice {
             let shared = self.words.iter().filter(|word| has_word(spot, word)).count();
             let is_whole = shared == self.words.len() && words(&spot.text).eq(self.words.iter().map(String::as_str));
             let is_named = self.names.iter().any(|name| find(&spot.text, name).is_some());
-            (if 2 * shared >= self.words.len() { shared } else { 0 }, is_whole, is_named)
+            // A verdict must not stand by other words than those that it is about.
+            let is_enough = match self.reach {
+                Reach::Line => 2 * shared >= self.words.len(),
+                Reach::Table if spot.table.is_none() => return (0, false, false),
+                Reach::Block | Reach::Table => 5 * shared >= 4 * self.words.len(),
+            };
+            (if is_enough { shared } else { 0 }, is_whole, is_named)
         };
         let likenesses: Vec<_> = spots.iter().map(likeness).collect();
         let best = likenesses.iter().max().filter(|best| **best > (0, false, false))?;
@@ -96,6 +116,10 @@ pub fn place(page: String, notices: &[Notice]) -> String {
             let pieces = find(&spot.text, name).map(|start| spot.pieces_of(start..start + name.len()));
             let of_text = pieces.into_iter().flatten().filter(|piece| !page[piece.start..].starts_with('<'));
             insertions.extend(of_text.flat_map(|piece| [(piece.start, MARK[0].into()), (piece.end, MARK[1].into())]));
+        }
+        if let Some(table) = spot.table.as_ref().filter(|_| notice.reach != Reach::Line) {
+            insertions.extend([(table.start, notice.above.clone()), (table.end, notice.html.clone())]);
+            continue;
         }
         let as_row = |columns| format!("<tr class=\"runbook-row\"><td colspan=\"{columns}\">{}</td></tr>", notice.html);
         insertions.push((spot.below, spot.columns.map_or_else(|| notice.html.clone(), as_row)));

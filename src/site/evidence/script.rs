@@ -62,7 +62,10 @@ impl PageView<'_> {
                 writer.own("\n# What follows is independent of what came before.\ncd\n");
             }
             part.after.iter().for_each(|after| writer.own(&format!("\n# First follow the guide {}.\n", after.name)));
-            let is_shown = |entry: &&Entry| !matches!(entry, Entry::Step(number) if self.hidden.contains(number));
+            let is_shown = |entry: &&Entry| match entry {
+                Entry::Step(number) => self.guide.steps[*number].has_block() && !self.hidden.contains(number),
+                Entry::Login => true,
+            };
             for entry in part.entries.iter().filter(is_shown) {
                 writer.own("\n");
                 match *entry {

@@ -19,6 +19,8 @@ const UNREAD: &[&str] = &["samp", "svg", "math", "nav", "textarea", "label", "bu
 const UNREAD_CLASSES: &[&str] = &["headerlink", "linenos", "mermaid", "filename", "toc"];
 /// Builders put these around a block of code. So do the names that start with `highlight`.
 const FRAME_CLASSES: &[&str] = &["guide-step", "runbook-evidence", "literal-block-wrapper", "codehilite"];
+/// Sphinx's themes put these around a table, to let it scroll.
+const TABLE_CLASSES: &[&str] = &["table-wrapper", "pst-scrollable-table-container"];
 
 #[derive(Default)]
 pub struct Spot {
@@ -32,15 +34,19 @@ pub struct Spot {
     pub below: usize,
     /// If that is between the rows of a table, the number of its columns.
     pub columns: Option<usize>,
+    /// The outermost table that it is in.
+    pub table: Option<Range<usize>>,
 }
 
 struct Open<'h> {
     name: &'h str,
     is_unread: bool,
     is_frame: bool,
+    is_table: bool,
     /// The number of the first spot in it.
     first_spot: usize,
     cells: usize,
+    start: usize,
 }
 
 #[derive(Default)]
@@ -116,15 +122,27 @@ impl<'h> Reader<'h> {
             || classes().any(|class| UNREAD_CLASSES.contains(&class));
         let is_frame = !INLINE.contains(&tag.name)
             && classes().any(|class| class.starts_with("highlight") || FRAME_CLASSES.contains(&class));
-        self.open.push(Open { name: tag.name, is_unread, is_frame, first_spot: self.spots.len(), cells: 0 });
+        let is_table = tag.name == "table" || classes().any(|class| TABLE_CLASSES.contains(&class));
+        self.open.push(Open {
+            is_table,
+            name: tag.name,
+            is_unread,
+            is_frame,
+            first_spot: self.spots.len(),
+            cells: 0,
+            start: at,
+        });
     }
 
     /// An outer element closes later, so it has the last word on where a notice goes.
     fn end(&mut self, name: &str, span: Range<usize>) {
         self.boundary(name, span.start);
         let Some(place) = self.open.iter().rposition(|open| open.name == name) else { return };
-        let Open { is_frame, first_spot, cells, .. } = self.open[place];
+        let Open { is_frame, is_table, first_spot, cells, start, .. } = self.open[place];
         self.open.truncate(place);
+        if is_table {
+            self.spots[first_spot..].iter_mut().for_each(|spot| spot.table = Some(start..span.end));
+        }
         if is_frame || name == "tr" || CLOSED.contains(&name) {
             for spot in &mut self.spots[first_spot..] {
                 (spot.below, spot.columns) = (span.end, (name == "tr").then_some(cells));

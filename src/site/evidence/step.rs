@@ -59,8 +59,9 @@ impl PageView<'_> {
         let first = above.first().map_or(panels[0].standing, |(_, standing)| *standing);
         let (mut id, state) = (escaped(&self.guide.step_id(number)), Label::of_step(first).verdict());
         disarm_verdicts(&mut id, 0);
-        let _ = write!(out, "<div class=\"guide-step\" id=\"{id}\" data-verdict=\"{state}\">");
-        if step.options.folded {
+        let class = if step.has_block() { "guide-step" } else { "guide-stated" };
+        let _ = write!(out, "<div class=\"{class}\" id=\"{id}\" data-verdict=\"{state}\">");
+        if step.options.folded && step.has_block() {
             let open = if panels.iter().any(|panel| panel.standing.has_failed()) { " open" } else { "" };
             let _ = write!(
                 out,
@@ -74,7 +75,7 @@ impl PageView<'_> {
     pub(super) fn write_foot(&self, number: usize, panels: &[Panel], out: &mut String) {
         let step = &self.guide.steps[number];
         let open = |panel: &Panel, out: &mut String| {
-            let (label, made) = (Label::of_step(panel.standing), panel.standing.record.map(|record| record.time));
+            let (label, made) = (Label::of(step, panel.standing), panel.standing.record.map(|record| record.time));
             let _ = write!(out, "<div{}{}>", panel.selector, label.attributes(self.config, made));
             label
         };
@@ -86,7 +87,10 @@ impl PageView<'_> {
                 let label = open(other, out);
                 let title = format!("Output on {}", escaped(other.record.map_or("", |record| &record.cluster)));
                 out.extend(
-                    other.evidence().map(|there| output_box(" class=\"step-output\"", &title, &whole_output(there))),
+                    other
+                        .evidence()
+                        .filter(|_| other.shows_output(step))
+                        .map(|there| output_box(" class=\"step-output\"", &title, &whole_output(there))),
                 );
                 details::write(step, other, label, out);
                 out.push_str("</div>");
@@ -183,7 +187,7 @@ fn write_transcript(step: &Step, commands: &[Command], panels: &[Panel], out: &m
         let printed = panels.iter().find_map(|panel| panel.evidence()?.outputs.get(number)).filter(|_| !is_written);
         let [before, after] = printed.map(|output| step.remarks_below(command, output)).unwrap_or_default();
         write_remarks(before, out);
-        for panel in panels.iter().filter(|_| interleaves(step)) {
+        for panel in panels.iter().filter(|panel| interleaves(step) && panel.shows_output(step)) {
             let (class, output) = match panel.evidence() {
                 None if panel.shows_written() => ("go written", step.shown_below(command).join("\n")),
                 evidence => {
@@ -211,7 +215,7 @@ fn write_remarks<'a>(lines: impl IntoIterator<Item = &'a str>, out: &mut String)
 }
 
 pub(super) fn write_output(step: &Step, panels: &[Panel], out: &mut String) {
-    for panel in panels {
+    for panel in panels.iter().filter(|panel| panel.shows_output(step)) {
         let (class, label, output) = match (panel.evidence(), &step.output) {
             (Some(evidence), _) => ("", "Output", whole_output(evidence)),
             (None, Some(fence)) if panel.shows_written() => {

@@ -6,6 +6,7 @@ use super::label::Label;
 use super::markup::{age, download_link, on_cluster, with_code};
 use super::view::{PageView, selector};
 use super::{details, downloads};
+use crate::guide::Step;
 use crate::health::{BlockCount, Claims, ClusterStanding, Heading, Proof, Run};
 use crate::names::last_part;
 use crate::record::{Extent, GuideState, GuideVerdict, State, StepRecord, Verdict};
@@ -47,7 +48,7 @@ impl PageView<'_> {
         if clusters > 1 {
             self.write_picker(&mut html);
         }
-        if has_steps {
+        if self.guide.steps.iter().any(Step::has_block) {
             let script = downloads::script_path(self.page);
             html += &download_link(&url::relative(&self.page.url, &url::encode(&script)), last_part(&script), "Script");
         }
@@ -127,7 +128,8 @@ impl PageView<'_> {
         match cluster.heading {
             Heading::Checked | Heading::Unverified => {
                 remarks.splice(..0, held);
-                remarks.push("no command was run".to_owned());
+                let has_command = self.guide.steps.iter().any(|step| !step.has_block() && !step.only_reads());
+                remarks.extend((!has_command).then(|| "no command was run".to_owned()));
             }
             Heading::Verified | Heading::PartlyVerified | Heading::Flaky => {
                 remarks.extend(held.map(|held| format!("also checked: {held}")));
@@ -164,10 +166,13 @@ impl PageView<'_> {
         let (steps, run) = (&guide.standing.steps, &guide.record.run);
         let mut counts = Vec::new();
         for (state, words) in WORDS {
-            let Some(first) = guide.steps.iter().position(|step| step.is_some_and(|step| step.state == state)) else {
-                continue;
-            };
-            let count = steps.iter().filter(|step| step.state == state).count();
+            let is_said_below = matches!(state, State::Current(Verdict::Pass | Verdict::Drift));
+            let mut numbers = (0..guide.steps.len()).filter(|number| {
+                guide.steps[*number].is_some_and(|step| step.state == state)
+                    && (self.guide.steps[*number].has_block() || !is_said_below)
+            });
+            let Some(first) = numbers.next() else { continue };
+            let count = 1 + numbers.count();
             let noun = if !counts.is_empty() {
                 ""
             } else if count == 1 {
@@ -182,6 +187,7 @@ impl PageView<'_> {
                 _ => format!("{count}{noun} {words}"),
             });
         }
+        counts.extend(self.remarks_on_stated(guide));
         let mut remarks = vec![counts.join(", ")];
         remarks.extend(self.link_to_warnings(guide));
         remarks.extend(limits(&Vec::from_iter(steps.iter().filter_map(|step| step.record))));

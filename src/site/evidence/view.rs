@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use crate::config::{Config, Headings};
-use crate::guide::{Guide, Step};
+use crate::guide::{Form, Guide, Step};
 use crate::health::{ClusterStanding, PageStanding, Run};
 use crate::page::Block;
 use crate::record::{Evidence, Record, Standing, State, Verdict};
@@ -97,6 +97,12 @@ impl<'a> PageView<'a> {
     }
 }
 
+/// What readers see of a fact's words.
+pub(super) fn fact_words(step: &Step) -> Option<String> {
+    let target = step.targets.first()?;
+    if let Form::Words(words, _) = &target.form { Some(target.below.plain(words)) } else { None }
+}
+
 fn recorded<'a>(cluster: &ClusterStanding<'a>, number: usize) -> Option<(&'a Record, Standing<'a>)> {
     Some((cluster.run.as_ref()?.record, cluster.step(number)?))
 }
@@ -107,6 +113,11 @@ pub(super) fn selector(cluster: &ClusterStanding, place: usize) -> String {
 }
 
 impl<'a> Panel<'a> {
+    /// Whether the step's output stands on the page. If not, it is in the details of its verdict.
+    pub fn shows_output(&self, step: &Step) -> bool {
+        step.shows_text() || step.has_block() && self.standing.has_failed()
+    }
+
     pub fn evidence(&self) -> Option<&'a Evidence> {
         self.standing.record?.evidence.as_ref()
     }
@@ -122,7 +133,7 @@ fn roles(guide: &Guide, blocks: &[Block]) -> HashMap<usize, Role> {
         })
         .collect();
     let mut roles = HashMap::new();
-    for (number, step) in guide.steps.iter().enumerate() {
+    for (number, step) in guide.steps.iter().enumerate().filter(|(_, step)| step.has_block()) {
         roles.insert(step.fence.open.start, Role::Step(number));
         if let Some(output) = &step.output {
             let is_attached = next_fence.get(&step.fence.open.start) == Some(&output.open.start);

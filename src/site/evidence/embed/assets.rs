@@ -5,6 +5,9 @@ use regex::{Captures, Regex};
 const BASE_CSS: &str = include_str!("../../../../themes/default/assets/css/base.css");
 const EVIDENCE_CSS: &str = include_str!("../../../../themes/default/assets/css/evidence.css");
 const EVIDENCE_JS: &str = include_str!("../../../../themes/default/assets/js/evidence.js");
+const SOFTWARE_CSS: &str = include_str!("../../../../themes/default/assets/css/software.css");
+const SOFTWARE_JS: &str = include_str!("../../../../themes/default/assets/js/software.js");
+const BASE_JS: &str = include_str!("../../../../themes/default/assets/js/base.js");
 
 /// The theme's rules, nested so that they apply only inside the evidence.
 pub fn style_sheet() -> String {
@@ -17,9 +20,15 @@ pub fn style_sheet() -> String {
     let in_pixels = |size: &Captures| format!("{}px", size[1].parse::<f32>().unwrap_or(1.0) * 16.0);
     let rules = format!("{variables}\n{}", EVIDENCE_CSS.replace("article ", "& "));
     let rules = rem.replace_all(&rules, in_pixels);
-    format!("{}\n:is(.runbook-evidence, #runbook-evidence) {{\n{rules}}}\n", include_str!("embed.css"))
+    format!("{}\n:is(.runbook-evidence, #runbook-evidence) {{\n{rules}}}\n{SOFTWARE_CSS}", include_str!("embed.css"))
 }
 
 pub fn script() -> String {
-    format!("{{\n{}\nconst runbook = embedded;\n{EVIDENCE_JS}}}\n", include_str!("embed.js"))
+    // These are the same in any page.
+    let shared = ["element", "async data", "async copy"].into_iter().filter_map(|name| {
+        let (body, _) = BASE_JS.split_once(&format!("\n  {name}("))?.1.split_once("\n  },")?;
+        Some(format!("  {name}({body}\n  }},\n"))
+    });
+    let (own, shared) = (include_str!("embed.js"), String::from_iter(shared));
+    format!("{{\n{own}\nconst runbook = {{\n  ...embedded,\n{shared}}};\n{EVIDENCE_JS}{SOFTWARE_JS}}}\n")
 }

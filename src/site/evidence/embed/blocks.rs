@@ -82,7 +82,7 @@ impl PageView<'_> {
 
 /// `None` if the builder's block already shows just this output below its commands.
 fn latest_output(step: &Step, panel: &Panel) -> Option<String> {
-    let output = whole_output(panel.evidence()?);
+    let output = whole_output(panel.evidence().filter(|_| panel.shows_output(step))?);
     let shown = step.commands().iter().flat_map(|command| step.shown_below(command));
     let is_shown = shown.flat_map(str::split_whitespace).eq(output.split_whitespace());
     (!is_shown).then(|| output_box(&format!(" class=\"step-output\"{}", panel.selector), "Latest output", &output))

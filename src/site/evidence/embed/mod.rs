@@ -18,6 +18,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::health::Audited;
 use crate::site::output::Output;
 use crate::site::{Attachment, url};
+use crate::software::Stocks;
 use blocks::{Marked, PART, PART_END};
 use pages::HostedPage;
 
@@ -53,6 +54,8 @@ pub struct Builder<'a> {
 pub fn embed(config: &Config, builder: &Builder, warnings: &mut Vec<Diagnostic>) -> Result<BTreeMap<String, Embedded>> {
     let (route, directory) = (format!("{DIRECTORY}/"), builder.site.map(|site| site.join(DIRECTORY)));
     let audits = read_audits(config, warnings);
+    let (stocks, of_stocks) = Stocks::new(&config.root).all();
+    warnings.extend(of_stocks);
     let mut pages = pages::in_directory(config, &audits, builder.source, builder.ending, &route, warnings)?;
     let directory = directory.filter(|directory| !pages.is_empty() || directory.exists());
     let output = directory.as_deref().map(Output::open).transpose()?;
@@ -66,7 +69,7 @@ pub fn embed(config: &Config, builder: &Builder, warnings: &mut Vec<Diagnostic>)
         let hidden = builder.hidden.get(&hosted.page.location).map_or(&[][..], Vec::as_slice);
         let view = PageView { hidden, ..view(config, &audits, hosted) };
         if let Some(output) = &output {
-            write_files(view.attachments(), &route, output)?;
+            write_files(view.attachments(&stocks), &route, output)?;
         }
         Ok(embedded(hosted, &view, &route).map(|embedded| (hosted.page.location.clone(), embedded)))
     };
@@ -86,7 +89,12 @@ fn embedded(hosted: &HostedPage, view: &PageView, route: &str) -> Option<Embedde
         return None;
     }
     let apart = |html: &str| format!("<div class=\"runbook-evidence\">{PART}{html}{PART_END}</div>");
-    notices.iter_mut().for_each(|notice| notice.html = apart(&notice.html));
+    for notice in &mut notices {
+        notice.html = apart(&notice.html);
+        if !notice.above.is_empty() {
+            notice.above = format!("<div class=\"runbook-evidence\">{}</div>", notice.above);
+        }
+    }
     let link = |name: &str| url::relative(&hosted.page.url, &format!("{route}{name}"));
     let with_link = |summary: String| {
         let status = format!("<a class=\"status-link\" href=\"{}\">All pages</a></div>", link("index.html"));

@@ -1,4 +1,4 @@
-//! The Atom feed of changes (RFC 4287). An entry keeps its id from build to build, so that readers show it once.
+//! The feed of changes in where the pages stand.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,11 +11,10 @@ use crate::config::Config;
 use crate::health::{Audited, ChangeKind, Headline, NewsItem, Track, news};
 use crate::record::Audit;
 use crate::render::escaped;
+use crate::site::evidence::atom::{self, Feed};
 use crate::site::evidence::markup::{count, on_cluster, with_code};
 use crate::site::page::Page;
-use crate::site::url;
 
-const MOST_ENTRIES: usize = 100;
 const MOST_PAGES_IN_ENTRY: usize = 50;
 
 pub struct Site<'a> {
@@ -39,53 +38,30 @@ struct Entry<'a> {
 
 /// `route` is the feed's own.
 pub fn xml(site: &Site, rows: &[Row], audits: &Audited, route: &str) -> String {
-    let base = site.config.settings.base_url.as_deref().map(|base| base.trim_end_matches('/'));
-    let link =
-        |to: &str| escaped(&base.map_or_else(|| url::relative(&url::encode(route), to), |base| format!("{base}/{to}")));
-    let id = |text: &str| {
-        let whole = format!("{} {text}", base.unwrap_or(site.title));
-        format!("urn:runbook:{}", &blake3::hash(whole.as_bytes()).to_hex()[..32])
-    };
+    let feed =
+        Feed { config: site.config, site: site.title, identity: "", title: site.title, route, page: site.status };
     let tracks: Vec<&Track> = rows.iter().flat_map(|row| &row.tracks).collect();
-    let mut entries: Vec<Entry> = news(&tracks).iter().take(MOST_ENTRIES).map(of_runs).collect();
+    let mut entries: Vec<Entry> = news(&tracks).iter().take(atom::MOST_ENTRIES).map(of_runs).collect();
     entries.extend(audits.all().iter().flat_map(of_audit));
     entries.sort_by_key(|entry| Reverse(entry.time));
-    let status = link(&url::encode(site.status));
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<feed xmlns=\"http://www.w3.org/2005/Atom\">\n\
-         <id>{}</id><title>{title}: changes</title><updated>{:.0}</updated><author><name>{title}</name></author>\n\
-         <link rel=\"self\" href=\"{}\"/><link href=\"{status}\"/>\n",
-        id(""),
-        Track::newest(tracks.iter().copied()).max(entries.first().map(|entry| entry.time)).unwrap_or_default(),
-        link(&url::encode(route)),
-        title = escaped(site.title),
-    );
-    for entry in entries.iter().take(MOST_ENTRIES) {
-        let (mut html, query) = ("<ul>".to_owned(), on_cluster(entry.cluster, None));
-        for (path, notes) in entry.pages.iter().take(MOST_PAGES_IN_ENTRY) {
-            let page = site.pages.binary_search_by_key(path, |page| &page.path).map(|place| site.pages[place]);
-            let name = page.map_or_else(
-                |_| escaped(path),
-                |page| format!("<a href=\"{}{query}\">{}</a>", link(&page.url), escaped(&page.facts.title)),
-            );
-            let notes: String = notes.iter().filter(|note| !note.is_empty()).map(|note| format!(" · {note}")).collect();
-            let _ = write!(html, "<li>{name}{notes}</li>");
-        }
-        let more = entry.pages.len().saturating_sub(MOST_PAGES_IN_ENTRY);
-        html.extend((more > 0).then(|| format!("<li>and {more} more</li>")));
-        let _ = writeln!(
-            xml,
-            "<entry><id>{}</id><title>{}</title><updated>{:.0}</updated><link href=\"{status}{query}\"/>\
-             <content type=\"html\">{}</content></entry>",
-            id(&entry.identity),
-            escaped(&entry.title),
-            entry.time,
-            escaped(&(html + "</ul>")),
+    let updated = Track::newest(tracks.iter().copied()).max(entries.first().map(|entry| entry.time));
+    feed.xml(updated.unwrap_or_default(), entries.into_iter().map(|entry| with_pages(site, &feed, entry)))
+}
+
+fn with_pages(site: &Site, feed: &Feed, entry: Entry) -> atom::Entry {
+    let (mut html, query) = ("<ul>".to_owned(), on_cluster(entry.cluster, None));
+    for (path, notes) in entry.pages.iter().take(MOST_PAGES_IN_ENTRY) {
+        let page = site.pages.binary_search_by_key(path, |page| &page.path).map(|place| site.pages[place]);
+        let name = page.map_or_else(
+            |_| escaped(path),
+            |page| format!("<a href=\"{}{query}\">{}</a>", feed.link(&page.url), escaped(&page.facts.title)),
         );
+        let notes: String = notes.iter().filter(|note| !note.is_empty()).map(|note| format!(" · {note}")).collect();
+        let _ = write!(html, "<li>{name}{notes}</li>");
     }
-    // XML has no way to write these characters.
-    xml.retain(|c| (c >= ' ' || c == '\n' || c == '\t') && !matches!(c, '\u{fffe}' | '\u{ffff}'));
-    xml + "</feed>\n"
+    let more = entry.pages.len().saturating_sub(MOST_PAGES_IN_ENTRY);
+    html.extend((more > 0).then(|| format!("<li>and {more} more</li>")));
+    atom::Entry { identity: entry.identity, title: entry.title, time: entry.time, query, html: html + "</ul>" }
 }
 
 fn of_runs<'a>(item: &NewsItem<'a>) -> Entry<'a> {

@@ -114,6 +114,40 @@ const runbook = {
     element.append(...children);
     return element;
   },
+
+  /**
+   * What the script at `src` gives its own element under this `name`. A page in a folder may not fetch a file.
+   * @param {string} src
+   * @param {string} name
+   */
+  async data(src, name) {
+    const script = runbook.element("script", { src });
+    await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
+    script.remove();
+    return Reflect.get(script, name);
+  },
+
+  /**
+   * Copies `text`, and returns what to tell the reader.
+   * @param {string} text
+   */
+  async copy(text) {
+    const [done, refused] = ["Copied", "Select and copy by hand"];
+    if (navigator.clipboard)
+      return navigator.clipboard.writeText(text).then(
+        () => done,
+        () => refused,
+      );
+    // Plain HTTP, as on many internal sites, has only the older way.
+    const [field, focused] = [runbook.element("textarea", { value: text }), document.activeElement];
+    field.style.cssText = "position: fixed; top: 0; left: -200vw";
+    document.body.append(field);
+    field.select();
+    const isCopied = document.execCommand("copy");
+    field.remove();
+    if (focused instanceof HTMLElement) focused.focus();
+    return isCopied ? done : refused;
+  },
 };
 
 document.documentElement.classList.add("js");

@@ -136,18 +136,6 @@
     return (copy.textContent ?? "").replace(/\0\n*/g, "").replace(/\n+$/, "");
   }
 
-  /** @param {string} text */
-  async function toClipboard(text) {
-    if (navigator.clipboard) return navigator.clipboard.writeText(text);
-    // Plain HTTP, as on many internal sites, has only the older way.
-    const field = element("textarea", { value: text, className: "offscreen" });
-    document.body.append(field);
-    field.select();
-    const copied = document.execCommand("copy");
-    field.remove();
-    if (!copied) throw new Error("the browser refused");
-  }
-
   /** @param {HTMLElement} code */
   function addCopyButton(code) {
     const label = element("span", { role: "status" });
@@ -157,25 +145,19 @@
       label,
     );
     button.addEventListener("click", async () => {
-      label.textContent = await toClipboard(typedText(code)).then(
-        () => "Copied",
-        () => "Select and copy by hand",
-      );
+      label.textContent = await runbook.copy(typedText(code));
       setTimeout(() => label.replaceChildren(), 1600);
     });
     code.parentElement?.before(button);
   }
 
   /**
-   * The text of a guide's script. It comes as JavaScript, because a page in a folder may not fetch a file.
+   * The text of a guide's script.
    * @param {HTMLAnchorElement} link
    */
   async function scriptText(link) {
-    const script = element("script", { src: `${link.href}.js` });
-    await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
-    script.remove();
     /** @type {{text: string, fill: boolean}[]} */
-    const pieces = Reflect.get(script, "pieces");
+    const pieces = await runbook.data(`${link.href}.js`, "pieces");
     return pieces.map(({ text, fill }) => (fill ? filled(text) : text)).join("");
   }
 
