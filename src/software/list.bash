@@ -43,8 +43,8 @@ __rb_show() {
 
 # Keeps what the list needs of `module show`, and puts each description on one line.
 __rb_digest() {
-    LC_ALL=C command awk '/^---|^[a-z-]+\t|^\/.*:$|ERROR/ { goes_on = /^module-whatis/ }
-        /^\/.*:$|^(module-whatis|prereq[a-z-]*|module|always-load|depends-on)\t|ERROR: Access/ { printf "\n%s", $0; next }
+    LC_ALL=C command awk '/^---|^(module )?[a-z-]+\t|^\/.*:$|ERROR/ { goes_on = /^module-whatis/ }
+        /^\/.*:$|^(module-whatis|prereq[a-z-]*|module( [a-z]+)?|always-load|depends-on)\t|ERROR: Access/ { printf "\n%s", $0; next }
         goes_on { printf " %s", $0 }
         END { print "" }'
 }

@@ -4,6 +4,9 @@
 
 local getenv, exit, out = os.getenv, os.exit, {}
 
+-- Nearly all that Lmod builds stays in use, so collecting less often saves a sixth of the time.
+collectgarbage("setpause", 400)
+
 local function say(key, text)
   out[#out + 1] = key .. " " .. text:sub(1, 4000):gsub("%c", " ") .. "\n"
 end

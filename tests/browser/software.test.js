@@ -188,3 +188,25 @@ for (const [name, { settings, command }] of Object.entries(BUILDERS)) {
     });
   });
 }
+
+test("reStructuredText gets the same, and twin paragraphs each get their own verdict", async () => {
+  const fact = (limit) => `.. runbook: fact "5" command="echo ${limit}"\n\nYou may run *5* jobs.\n\n`;
+  const project = new Project({
+    "docs/conf.py": SPHINX.replace("furo", "alabaster"),
+    "runbook.toml": 'cluster.local = { env = ["ROOT"], setup = "export MODULEPATH=$ROOT/modules" }\n',
+    "docs/index.rst": "Software\n========\n\n.. runbook: table software\n",
+    "docs/limits.rst": `Limits\n======\n\n${fact(5)}${fact(6)}.. code-block:: bash\n\n   module load gcc\n`,
+    "modules/gcc/12.lua": 'whatis("Description: `C` and *Fortran*")',
+  });
+  project.run("verify index.rst --update");
+  project.run("verify limits.rst", 3);
+  build(project, BUILDERS.Sphinx.command);
+  await visit(await project.host("site"), async (page) => {
+    await page.getByTitle("How to load gcc", { exact: true }).click();
+    assert.equal(await copied(page, page.locator(".software-lines")), "module load gcc/12");
+    assert.equal(await said(page.locator(".guide-stated .verdict")), "Checked");
+    await page.locator("table").getByRole("link", { name: "Limits" }).click();
+    await page.waitForURL(/limits/, { waitUntil: "load" });
+    assert.deepEqual(await page.locator("p + .runbook-evidence .verdict").allInnerTexts(), ["Checked", "Differs"]);
+  });
+});

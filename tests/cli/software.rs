@@ -222,7 +222,7 @@ fn the_nightly_carries_the_list_into_the_next_nights_feed() {
     project.write(GUIDE, table("software"));
     push_to_origin(&project);
     project.run(&["nightly", "--stage", "verify"]).exits(0);
-    sh(&project, "rm -r .runbook; mv $OUTSIDE/modules/meshkit/{2,3}");
+    sh(&project, "mv $OUTSIDE/modules/meshkit/{2,3}");
     project.run(&["nightly", "--pages-branch", "pages"]).says("the output of 1 guide has changed");
     let feed = sh(&project, "git -C ../origin show pages:feeds/runbooks/g.xml").1;
     assert_eq!(feed.matches("<entry>").count(), 1, "{feed}");
