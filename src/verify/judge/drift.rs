@@ -40,9 +40,7 @@ struct Slot<'a> {
 
 /// `of_targets` is what the step's tables, facts and pictures lack.
 pub fn judge_drift(step: &Step, output: &Output, of_targets: &[Rewrite]) -> Drift {
-    // Output that goes into a table or a fact is not written as text too, unless the page has it so.
-    let has_text = step.output.is_some() || step.commands().iter().any(|command| !command.output.is_empty());
-    let is_text = has_text || step.targets.iter().all(|target| target.picture().is_some());
+    let is_text = step.shows_text() || step.targets.iter().all(|target| target.picture().is_some());
     let is_compared = is_text && !step.options.quiet && !step.options.dry;
     let (rewrites, differs) = if is_compared { compare(step, output) } else { Default::default() };
     let reason = (differs || !of_targets.is_empty()).then(|| match of_targets.iter().find_map(Rewrite::removal) {

@@ -11,6 +11,7 @@ mod observe;
 mod pictures;
 mod rehearsal;
 mod rewind;
+mod software;
 mod state;
 mod stated;
 mod step;
