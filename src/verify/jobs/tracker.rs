@@ -47,6 +47,8 @@ pub struct Span {
     pub until: i64,
     pub ended: Instant,
     pub may_submit: bool,
+    /// The job ids that the command printed. If it then failed, only a later listing shows these jobs.
+    pub announced: Vec<String>,
 }
 
 impl JobTracker {
@@ -113,6 +115,10 @@ impl JobTracker {
     /// Finds the attempts that may have submitted a new job. If no command gave a sign of the job, only its time of
     /// submission can tell, and that is rough.
     fn submitters(&self, job: &Job, controller: &str, claim: &Claim, is_expected: bool) -> BTreeSet<usize> {
+        let announces = |span: &&Span| span.announced.iter().any(|number| number == job.id.number());
+        if let Some(span) = self.unlisted(controller).find(announces) {
+            return BTreeSet::from([span.attempt]);
+        }
         let covers = |span: &&Span| {
             span.may_submit && (span.began - NARROW_SLACK..=span.until + NARROW_SLACK).contains(&job.submitted)
         };
@@ -200,7 +206,15 @@ mod tests {
     }
 
     fn span(attempt: usize, began: i64, ended: Instant) -> Span {
-        Span { attempt, controller: "a".to_owned(), began, until: began + 1, ended, may_submit: true }
+        Span {
+            attempt,
+            controller: "a".to_owned(),
+            began,
+            until: began + 1,
+            ended,
+            may_submit: true,
+            announced: Vec::new(),
+        }
     }
 
     #[test]
@@ -224,6 +238,15 @@ mod tests {
         tracker.absorb(&listing(now, &[job("7", 101), job("8", 200)]), "a", &claim, &[]);
         let attempts: Vec<&BTreeSet<usize>> = tracker.own.iter().map(|own| &own.attempts).collect();
         assert_eq!(attempts, [&BTreeSet::from([1, 2]), &BTreeSet::from([3])]);
+    }
+
+    #[test]
+    fn a_job_that_a_failed_command_announced_is_no_earlier_steps() {
+        let (mut tracker, now) = (JobTracker::new("/run"), Instant::now());
+        tracker.note_command(span(1, 100, now));
+        tracker.note_command(Span { announced: vec!["7".to_owned()], ..span(2, 100, now) });
+        tracker.absorb(&listing(now, &[job("7", 100)]), "a", &Claim::of(2), &[]);
+        assert_eq!(tracker.own[0].attempts, BTreeSet::from([2]));
     }
 
     #[test]

@@ -110,6 +110,11 @@ impl<'a> PartRun<'a> {
             until,
             ended,
             may_submit: intent.may_submit,
+            announced: announced_ids(&said, false)
+                .into_iter()
+                .filter(|_| intent.may_submit)
+                .map(str::to_owned)
+                .collect(),
         });
         span.iter().for_each(|span| self.queue.jobs.note_command(span.clone()));
         let shows_a_job = !input.is_dry
