@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Stop;
-use super::jobs::SharedListing;
+use super::jobs::{Relay, SharedListing};
 use super::loaders::Loaders;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
@@ -27,6 +27,7 @@ pub struct Access<'a> {
     pub(super) login: LoginSpec,
     pub(super) host: Host,
     pub(super) listings: SharedListing,
+    pub(super) relay: Option<Relay>,
     /// Why a login failed. No other login is tried after that.
     pub(super) refused: OnceLock<String>,
     /// The part that holds this is the next to submit again a job that the account had no room for.
@@ -51,6 +52,7 @@ impl<'a> Access<'a> {
             login,
             host,
             listings,
+            relay: Relay::of_this_job(),
             refused: OnceLock::new(),
             refused_jobs: Mutex::default(),
             gpus: Mutex::default(),

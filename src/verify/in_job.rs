@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::jobs::{Claim, JobTracker, Pace, Unlisted};
+use super::jobs::{Claim, JobTracker, Pace, Relay, Unlisted};
 use super::output::ErrorsInOutput;
 use super::scratch::Scratch;
 use super::{Access, GuideRun, Plan, Progress, StepOutcome, Stop, signals};
@@ -78,8 +78,9 @@ impl Carrier<'_> {
         let scheduler = scheduler
             .ok_or_else(|| Stop::Unavailable("--in-job needs a scheduler, and none answers here".to_owned()))?;
         self.scratch.ledger.expect_jobs(scheduler);
+        let relay = Relay::open(&self.scratch.directory);
         let claim = self.submit(scheduler, node)?;
-        let waited = self.wait(scheduler, &claim);
+        let waited = self.wait(scheduler, &claim, &relay);
         let job = self.jobs.own.first().map(|own| &own.job);
         let has_completed = job.is_some_and(|job| job.state.has_completed());
         match self.result(if waited.is_ok() && has_completed { LATE_RESULT } else { Duration::ZERO }) {
@@ -128,10 +129,8 @@ impl Carrier<'_> {
         words.extend(request.until.iter().map(|id| format!("--until={id}")));
         words.extend(request.no_skip.then(|| "--no-skip".to_owned()));
         words.push(format!("{root}/{}", self.plan.guide.path));
-        let script = words
-            .iter()
-            .fold(format!("#!/bin/bash\n{IN_JOB}=yes exec"), |script, word| format!("{script} {}", quote(word)))
-            + "\n";
+        let words = Vec::from_iter(words.iter().map(|word| quote(word))).join(" ");
+        let script = format!("#!/bin/bash\n{IN_JOB}={} exec {words}\n", quote(directory));
         let options = self.access.cluster.job_options.as_deref().unwrap_or_default();
         let submit = scheduler.carry("job.sh", LOG, options, node);
         let reply = self.access.on_host(&format!(
@@ -161,7 +160,7 @@ impl Carrier<'_> {
         })
     }
 
-    fn wait(&mut self, scheduler: &dyn Scheduler, claim: &Claim) -> Result<(), Stop> {
+    fn wait(&mut self, scheduler: &dyn Scheduler, claim: &Claim, relay: &Relay) -> Result<(), Stop> {
         let limit =
             self.plan.guide.steps_on(self.plan.cluster).map(|step| step.options.queue.0).max().unwrap_or_default();
         let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_secs(2)));
@@ -169,8 +168,9 @@ impl Carrier<'_> {
         let (mut progressed, mut given_up): (Instant, Option<(Stop, Instant)>) = (began, None);
         loop {
             let is_new_signal = signals::received().is_some() && given_up.is_none();
-            let Some(after) = (if is_new_signal { Some(Instant::now()) } else { pace.due() }) else {
-                std::thread::sleep((began.elapsed() / 20).clamp(Duration::from_millis(20), Duration::from_millis(500)));
+            let is_asked = relay.is_asked();
+            let Some(after) = (if is_new_signal || is_asked { Some(Instant::now()) } else { pace.due() }) else {
+                std::thread::sleep((began.elapsed() / 50).clamp(Duration::from_millis(20), Duration::from_millis(500)));
                 // The job writes its result just before it ends.
                 if result.take_if(|file| file.exists()).is_some() {
                     pace = Pace::new(Duration::from_millis(100));
@@ -180,6 +180,10 @@ impl Carrier<'_> {
             let query = || self.access.jobs(scheduler, began.elapsed(), &[]);
             let after = self.jobs.last_listing().unwrap_or(began).max(after);
             let listing = self.access.listings.listing(CONTROLLER, after, || true, query);
+            if is_asked {
+                relay
+                    .answer(listing.as_ref().map(|listing| &listing.jobs[..]).map_err(|why| why.clone().into_reason()));
+            }
             if let Ok(listing) = &listing {
                 self.scratch.ledger.add_jobs(&self.jobs.absorb(listing, CONTROLLER, claim, &[]));
                 // There is no need to ask accounting, because the result file says how the job went.

@@ -50,6 +50,22 @@ fn a_guide_runs_as_a_batch_job_and_is_updated_and_recorded_here() {
 }
 
 #[test]
+fn guides_that_run_as_jobs_ask_the_scheduler_through_the_run() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    // The controller counts requests by user and kind only, so a wrapper notes where each comes from.
+    let (squeue, asked) = (cluster.shell("command -v squeue"), project.home.join("asked"));
+    let wrapper = format!("echo in ${{SLURM_JOB_ID:-no job}} >>{}\nexec {squeue} \"$@\"", asked.display());
+    project.write("bin/squeue", format!("#!/bin/bash\n{wrapper}\n"));
+    let bin = project.root.join("bin");
+    cluster.shell(&format!("chmod +x {}/squeue", bin.display()));
+    project.write("runbook.toml", format!("[cluster.local]\nsetup = 'PATH={}:$PATH'\n", bin.display()));
+    project.verify(run("", "sbatch --wrap 'sleep 1'"), &["--in-job"]).ends(0, "pass");
+    let asked = std::fs::read_to_string(asked).unwrap();
+    assert!(asked.lines().count() > 2 && asked.lines().all(|line| line == "in no job"), "{asked}");
+}
+
+#[test]
 fn job_options_that_are_refused_are_an_error_and_no_outage() {
     let cluster = Cluster::up();
     let project = cluster.project();

@@ -40,7 +40,7 @@ impl Display for JobId {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
     pub id: JobId,
     /// Slurm gives each task of an array a job number of its own, besides its id.
@@ -71,7 +71,7 @@ pub struct Job {
     pub cluster: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum State {
     Waiting {
         reason: String,
@@ -88,14 +88,14 @@ pub enum State {
 }
 
 /// The reason why a waiting job will not start, however long runbook waits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Obstacle {
     /// The job asks for something that it can never get.
     Request,
     ClusterDown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum End {
     Completed,
     Failed,

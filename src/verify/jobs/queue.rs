@@ -3,8 +3,6 @@
 //! It asks through the guide's shell while that is idle, because that shell has the guide's environment and may be on
 //! another cluster. Otherwise it asks through the login node.
 
-use crate::verify::inside::TrapReports;
-use crate::verify::judge::JobSeen;
 use std::time::{Duration, Instant};
 
 use tracing::debug;
@@ -12,7 +10,8 @@ use tracing::debug;
 use super::{Claim, JobTracker, Listing, OwnJob, Pace, Unlisted};
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
-use crate::verify::judge::{Asked, judge_state};
+use crate::verify::inside::TrapReports;
+use crate::verify::judge::{Asked, JobSeen, judge_state};
 use crate::verify::scratch::Scratch;
 use crate::verify::shells::{Facts, Terminal};
 use crate::verify::slots::Slot;
@@ -161,16 +160,12 @@ impl<'a> Queue<'a> {
         let noted = scheduler.noted(&kit).map_or(Ok(Vec::new()), |script| read(channel.run(&script)?));
         let after = if noted.iter().flatten().any(|job| !self.jobs.knows(job)) { Instant::now() } else { after };
         let listed = noted.map_err(Unlisted::Failed).and_then(|noted| {
-            let query = || read(channel.run(&scheduler.list(since, &self.clusters))?);
-            Ok((
-                self.access.listings.listing(
-                    &format!("{controller} {}", self.clusters.join(" ")),
-                    after,
-                    waits,
-                    query,
-                )?,
-                noted,
-            ))
+            let is_at_login = self.clusters.is_empty() && self.controller(None).as_ref() == Some(&controller);
+            let interval = self.access.cluster.query_interval.map_or(Duration::ZERO, |interval| interval.0);
+            let relayed = || self.access.relay.as_ref().filter(|_| is_at_login)?.ask(interval);
+            let query = || relayed().unwrap_or_else(|| read(channel.run(&scheduler.list(since, &self.clusters))?));
+            let asked = format!("{controller} {}", self.clusters.join(" "));
+            Ok((self.access.listings.listing(&asked, after, waits, query)?, noted))
         });
         let (listing, noted) = listed.inspect_err(|error| {
             if let Unlisted::Failed(reason) = error {
