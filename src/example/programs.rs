@@ -19,7 +19,7 @@ pub fn is_filter(program: &str) -> bool {
     is_in(FILTERS, program)
 }
 
-/// The well-known command that `name` is one slip away from. Short names are all close to each other.
+/// The well-known command that `name` is one typo away from. Short names are all close to each other.
 pub fn misspelt(name: &str) -> Option<&'static str> {
     let of_schedulers =
         WORDS.iter().flat_map(|words| words.job_commands.iter().chain(words.listing_commands).chain(words.id_commands));

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 
 use super::directive::{Directive, Kind};
 use super::{
-    Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Skipped, Step, Target, slips, stated, transcript,
+    Action, Entry, Guide, Need, Options, Part, Prerequisite, Runner, Skipped, Step, Target, markup_errors, stated,
+    transcript,
 };
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, line_ends, nearest};
@@ -20,8 +21,8 @@ const STRAY_OUTPUT: &str = "remove it, or mark the block that prints this";
 /// Reads the steps of one page. The caller adds the hashes and reads the guides that `after=` names.
 pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide> {
     match Format::of(config, &source.path) {
-        Format::Markdown => slips::check_page(source, blocks)?,
-        _ => slips::check_placing(blocks)?,
+        Format::Markdown => markup_errors::check_page(source, blocks)?,
+        _ => markup_errors::check_placing(blocks)?,
     }
     let guide = Guide { path: source.path.clone(), parts: vec![Part::default()], ..Guide::default() };
     let mut reader = Reader {
@@ -47,10 +48,10 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
             // An earlier step may lack its closing fence and run on into the next code block. The closing fence of that
             // block then looks like the start of this one.
             Block::Fence(fence) if fence.close.is_none() && !reader.guide.steps.is_empty() => {
-                return Err(slips::never_closed(source, fence));
+                return Err(markup_errors::never_closed(source, fence));
             }
-            Block::Fence(fence) => slips::check_unmarked(source, fence)?,
-            Block::Indented(_) | Block::Prose | Block::Broken(_) | Block::Slip(_) => {}
+            Block::Fence(fence) => markup_errors::check_unmarked(source, fence)?,
+            Block::Indented(_) | Block::Prose | Block::Broken(_) | Block::Misplaced(_) => {}
         }
     }
     Ok(reader.finish())
@@ -176,18 +177,20 @@ impl Reader<'_> {
             _ => false,
         };
         match rest.find(|block| !is_remark(block)) {
-            Some(Block::Fence(fence)) => slips::check_marked(self.source, fence).map(|()| fence.clone()),
+            Some(Block::Fence(fence)) => markup_errors::check_marked(self.source, fence).map(|()| fence.clone()),
             Some(Block::Broken(error)) => Err(error.clone()),
             _ => {
                 let format = Format::of(self.config, &self.source.path);
                 let kind = if format == Format::Rst { "code" } else { "fenced" };
                 let end = directive.span.end;
                 let next_line = self.source.text[end..].find(|c: char| !c.is_ascii_whitespace());
-                Err(next_line.and_then(|offset| slips::odd_space(self.source, end + offset)).unwrap_or_else(|| {
-                    directive
-                        .error(self.source, "", format!("no {kind} block follows this `{}`", directive.kind.name()))
-                        .help(format.placing())
-                }))
+                Err(next_line.and_then(|offset| markup_errors::odd_space(self.source, end + offset)).unwrap_or_else(
+                    || {
+                        directive
+                            .error(self.source, "", format!("no {kind} block follows this `{}`", directive.kind.name()))
+                            .help(format.placing())
+                    },
+                ))
             }
         }
     }

@@ -29,7 +29,7 @@ pub enum Block {
     /// A block that the page's builder cannot show, such as the include of a missing file.
     Broken(Diagnostic),
     /// A directive in a place where it is not read as one, or where it would damage the page.
-    Slip(Diagnostic),
+    Misplaced(Diagnostic),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

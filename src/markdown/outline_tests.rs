@@ -49,7 +49,7 @@ fn outline(page: &str, dialect: &Dialect) -> String {
         Block::TabStart { title } => format!("tab:{title}"),
         Block::TabEnd => "end".to_owned(),
         Block::Indented(_) => "indented".to_owned(),
-        Block::Broken(error) | Block::Slip(error) => error.message,
+        Block::Broken(error) | Block::Misplaced(error) => error.message,
         Block::Prose => "prose".to_owned(),
     });
     words.collect::<Vec<_>>().join(" ")

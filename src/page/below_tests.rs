@@ -40,7 +40,7 @@ impl Reader {
     #[track_caller]
     pub fn parse(self, text: &str) -> Parsed {
         let page = self.read(text);
-        assert_eq!(page.blocks.iter().find(|block| matches!(block, Block::Slip(_))), None, "{self:?}\n{text}");
+        assert_eq!(page.blocks.iter().find(|block| matches!(block, Block::Misplaced(_))), None, "{self:?}\n{text}");
         page
     }
 

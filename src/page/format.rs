@@ -72,7 +72,7 @@ impl Format {
     }
 }
 
-/// Whether `text` starts like a directive of any format, even with a slip in its signs.
+/// Whether `text` starts like a directive of any format, even with a mistake in its signs.
 pub fn looks_like_directive(text: &str) -> bool {
     let words =
         text.trim_start_matches(['.', '…', '%', '<', '‹', '!', '-', '–', '—', '{', '/', '*', ' ', '\t', '\u{a0}']);

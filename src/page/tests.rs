@@ -34,7 +34,7 @@ fn describe(page: &Parsed) -> Vec<String> {
         Block::Indented(fence) => Some(format!("indented: {}", fence.text().trim_end())),
         Block::TabStart { title } => Some(format!("tab {title}")),
         Block::TabEnd => Some("end".to_owned()),
-        Block::Broken(error) | Block::Slip(error) => Some(error.message.clone()),
+        Block::Broken(error) | Block::Misplaced(error) => Some(error.message.clone()),
         Block::Prose => None,
     };
     page.blocks.iter().filter_map(describe).collect()

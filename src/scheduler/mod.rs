@@ -25,7 +25,8 @@ pub use interface::frame::around as framed;
 pub use interface::request::is_typographic_dash;
 pub use interface::{
     Account, Amounts, Answer, Choices, Doubt, End, HOLDS, IN_JOB, Job, JobId, Kind, LoginNode, Mistake, Nodes,
-    Objection, Obstacle, OptionVariable, Partition, Qos, Resources, Scheduler, State, Survey, Unreadable, frame, slips,
+    Objection, Obstacle, OptionVariable, Partition, Qos, Resources, Scheduler, State, Survey, Unreadable, frame,
+    misspellings,
 };
 #[cfg(any(test, fuzzing))]
 pub use known::schedulers;

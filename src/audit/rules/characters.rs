@@ -122,19 +122,20 @@ fn on_line(
     place: impl Fn(Range<usize>) -> Range<usize>,
 ) -> Vec<Finding> {
     let suspects = line.char_indices().filter(|(_, c)| !c.is_ascii() || *c == '&');
-    let slips: Vec<Slip> = suspects.filter_map(|(at, c)| slip(line, at, c).filter(|_| is_read(at))).collect();
+    let all_wrong: Vec<WrongCharacter> =
+        suspects.filter_map(|(at, c)| wrong_character(line, at, c).filter(|_| is_read(at))).collect();
     let finding = |code: Code| {
-        let own: Vec<&Slip> = slips.iter().filter(|slip| slip.code == code).collect();
+        let own: Vec<&WrongCharacter> = all_wrong.iter().filter(|wrong| wrong.code == code).collect();
         let (first, last) = (own.first()?, own.last()?);
         let finding = page.finding(code, &place(first.span.clone()), first.diagnostic.clone());
-        let edits = own
-            .iter()
-            .map(|slip| (slip.span.start - first.span.start..slip.span.end - first.span.start, slip.meant.to_owned()));
+        let edits = own.iter().map(|wrong| {
+            (wrong.span.start - first.span.start..wrong.span.end - first.span.start, wrong.meant.to_owned())
+        });
         let (whole, typed) = (place(first.span.start..last.span.end), &line[first.span.start..last.span.end]);
         // A lone quote would only open a string.
         let is_paired = code != Code::TypographicQuote || {
             let count =
-                |plain: &str| own.iter().filter(|slip| slip.meant == plain).count() + line.matches(plain).count();
+                |plain: &str| own.iter().filter(|wrong| wrong.meant == plain).count() + line.matches(plain).count();
             count("'").is_multiple_of(2) && count("\"").is_multiple_of(2)
         };
         // The page's own text has the placeholders, which are masked in the line.
@@ -147,14 +148,14 @@ fn on_line(
     [Code::TypographicQuote, Code::SpecialCharacter].into_iter().filter_map(finding).collect()
 }
 
-struct Slip {
+struct WrongCharacter {
     code: Code,
     span: Range<usize>,
     meant: &'static str,
     diagnostic: Diagnostic,
 }
 
-fn slip(line: &str, at: usize, c: char) -> Option<Slip> {
+fn wrong_character(line: &str, at: usize, c: char) -> Option<WrongCharacter> {
     let (mut span, number) = (at..at + c.len_utf8(), u32::from(c));
     let is_apostrophe = line[..at].ends_with(char::is_alphabetic) && line[span.end..].starts_with(char::is_alphabetic);
     let (meant, what) = match c {
@@ -191,5 +192,5 @@ fn slip(line: &str, at: usize, c: char) -> Option<Slip> {
         " " => "type a plain space".to_owned(),
         _ => format!("write `{meant}`"),
     };
-    Some(Slip { code, span, meant, diagnostic: Diagnostic::error(message).help(help) })
+    Some(WrongCharacter { code, span, meant, diagnostic: Diagnostic::error(message).help(help) })
 }

@@ -21,7 +21,7 @@ const PARTS: [(&str, &str); 3] = [
     ("URL", r"(?<to>(?:https?://|mailto:)[^\s<>`()]+)"),
 ];
 
-struct Slip {
+struct WrongForm {
     formats: &'static [Format],
     /// What is wrong is the group `all`. The rest of the pattern is what must stand around it.
     pattern: &'static str,
@@ -35,80 +35,80 @@ const RST: &[Format] = &[Format::Rst];
 const SPHINX: &[Format] = &[Format::Rst, Format::Myst];
 const BACK_TO_FRONT: &str = "this link is written back to front";
 
-const SLIPS: [Slip; 13] = [
-    Slip {
+const WRONG_FORMS: [WrongForm; 13] = [
+    WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\(WORDS\)\[TARGET\])(?:$|[^(\[])",
         message: BACK_TO_FRONT,
         mended: "[$words]($to)",
     },
-    Slip {
+    WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\(URL\)\[(?<words>[^\^()\[\]\r\n][^()\[\]\r\n]+)\])(?:$|[^(\[])",
         message: BACK_TO_FRONT,
         mended: "[$words]($to)",
     },
-    Slip {
+    WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\[URL\]\((?<words>[A-Za-z]+(?: [A-Za-z]+)+)\))",
         message: BACK_TO_FRONT,
         mended: "[$words]($to)",
     },
-    Slip {
+    WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\[WORDS\](?: +| *\r?\n *)\(TARGET\))",
         message: "a space parts this link's words from its target",
         mended: "[$words]($to)",
     },
-    Slip {
+    WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\[WORDS\]\[URL\])",
         message: "this link's target stands in square brackets",
         mended: "[$words]($to)",
     },
-    Slip {
+    WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\[WORDS\]\(\(TARGET\)\))",
         message: "this link's target stands in two pairs of brackets",
         mended: "[$words]($to)",
     },
-    Slip {
+    WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\[WORDS\]\(TARGET)(?:\s*$|[ \t]*\r?\n\s*\n|\s+[A-Za-z]+[^()\r\n]*[\r\n][^()\r\n]*(?:$|[\r\n]))",
         message: "this link has no closing bracket",
         mended: "",
     },
-    Slip {
+    WrongForm {
         formats: RST,
         pattern: r"(?:^|\s)(?<all>\[WORDS\]\(URL\))",
         message: "this link is in Markdown, and the page is in reStructuredText",
         mended: "`$words <$to>`__",
     },
-    Slip {
+    WrongForm {
         formats: RST,
         pattern: r"(?:^|[\s(])`(?:[^`\s][^`]*\s)?<URL(?<all>>(?:_+`|` _+|`))(?:$|[^_`])",
         message: "this link does not end with `_`, so it is no link",
         mended: ">`__",
     },
-    Slip {
+    WrongForm {
         formats: RST,
         pattern: r"(?:^|[\s(])`[^`<]*[^`<\s](?<all><)URL>`_",
         message: "this link has no space before its `<`",
         mended: " <",
     },
-    Slip {
+    WrongForm {
         formats: SPHINX,
         pattern: r"(?:^|[\s(])(?<all>(?<role>:(?:ref|doc):|\{(?:ref|doc)\}) +)[`\x01]",
         message: "a space parts this role from its target",
         mended: "$role",
     },
-    Slip {
+    WrongForm {
         formats: RST,
         pattern: r"(?:^|[\s(])(?<all>(?:(?<role>ref|doc):|:(?<name>ref|doc)))`",
         message: "this role lacks a colon",
         mended: ":$role$name:",
     },
-    Slip {
+    WrongForm {
         formats: &[Format::Markdown, Format::Myst, Format::Mdx, Format::Rst],
         pattern: r#"(?:\]\(|<|href=")(?<all>(?:https?://)+(?<own>https?)://|(?<scheme>https?)(?::/|//|:///+))[a-z]"#,
         message: "the start of this link's URL is garbled",
@@ -116,35 +116,35 @@ const SLIPS: [Slip; 13] = [
     },
 ];
 
-pub fn slips(page: &Page, text: &Text) -> Vec<Finding> {
-    static PATTERNS: LazyLock<[Regex; SLIPS.len()]> = LazyLock::new(|| {
+pub fn wrong_forms(page: &Page, text: &Text) -> Vec<Finding> {
+    static PATTERNS: LazyLock<[Regex; WRONG_FORMS.len()]> = LazyLock::new(|| {
         let whole =
-            |slip: Slip| PARTS.iter().fold(slip.pattern.to_owned(), |all, (name, part)| all.replace(name, part));
-        SLIPS.map(|slip| Regex::new(&whole(slip)).unwrap())
+            |form: WrongForm| PARTS.iter().fold(form.pattern.to_owned(), |all, (name, part)| all.replace(name, part));
+        WRONG_FORMS.map(|form| Regex::new(&whole(form)).unwrap())
     });
     let mut found = Vec::new();
-    for (slip, pattern) in SLIPS.iter().zip(&*PATTERNS).filter(|(slip, _)| slip.formats.contains(&page.format)) {
+    for (form, pattern) in WRONG_FORMS.iter().zip(&*PATTERNS).filter(|(form, _)| form.formats.contains(&page.format)) {
         found.extend(
-            pattern.captures_iter(text).filter_map(|groups| finding(page, text, slip, &groups)).take(MOST_WARNINGS),
+            pattern.captures_iter(text).filter_map(|groups| finding(page, text, form, &groups)).take(MOST_WARNINGS),
         );
     }
     found
 }
 
-fn finding(page: &Page, text: &Text, slip: &Slip, groups: &Captures) -> Option<Finding> {
+fn finding(page: &Page, text: &Text, form: &WrongForm, groups: &Captures) -> Option<Finding> {
     let span = groups.name("all")?.range();
     let is_defined = |words: regex::Match| text.contains(&format!("[{}]:", words.as_str()));
     if !text.is_prose(span.start) || groups.name("words").is_some_and(is_defined) {
         return None;
     }
     // The groups come from the page itself, because their inline code is blanked out in `text`.
-    let mut pieces = slip.mended.split('$');
+    let mut pieces = form.mended.split('$');
     let mut mended = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let (name, rest) = piece.split_at(piece.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(piece.len()));
         mended.extend([groups.name(name).map_or("", |group| &page.source.text[group.range()]), rest]);
     }
-    let error = Diagnostic::error(slip.message);
+    let error = Diagnostic::error(form.message);
     if mended.is_empty() {
         return Some(page.finding(Code::LinkMarkup, &span, error.help("write `)` after the target")));
     }

@@ -1,4 +1,4 @@
-//! Slips in the page itself that hide its text or show a reader what is not meant.
+//! Mistakes in the page itself that hide its text or show a reader what is not meant.
 
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;

@@ -72,7 +72,7 @@ pub const BEFORE_ASKING: [Rule; 2] = [characters::dashes, modules::garbled];
 pub fn on_page(config: &Config, sphinx: Option<&Index>, page: &Page) -> Vec<Finding> {
     let mut found: Vec<Finding> = FOR_PAGES.iter().flat_map(|rule| rule(config, page)).collect();
     let text = Text::of(page);
-    found.extend(link_markup::slips(page, &text));
+    found.extend(link_markup::wrong_forms(page, &text));
     found.extend(references::undefined(config, page, &text));
     found.extend(sphinx.into_iter().flat_map(|index| sphinx::on_page(index, page, &text)));
     found.iter_mut().for_each(|finding| drop(finding.fix.take_if(|(span, _)| !page.source.is_own(span.start))));

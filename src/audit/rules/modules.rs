@@ -12,7 +12,7 @@ use crate::names::is_in;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::request::Word;
 
-/// Those that are common enough for a slip to be recognised.
+/// Those that are common enough for a typo to be recognised.
 const MAIN: [&str; 14] = [
     "load", "unload", "avail", "list", "purge", "spider", "swap", "switch", "show", "use", "reset", "restore",
     "whatis", "help",

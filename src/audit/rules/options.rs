@@ -7,16 +7,16 @@ use crate::audit::page::Form;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::example::{is_plain_language, is_shell_language};
 use crate::scheduler::request::{Header, Name, OptionLine, misreadings};
-use crate::scheduler::{Objection, slips};
+use crate::scheduler::{Objection, misspellings};
 
 pub fn unknown(Subject { config, page, listing }: &Subject) -> Vec<Finding> {
     let requests = listing.example.requests();
-    let found = requests.iter().flat_map(|request| slips(request, &config.settings.audit.options));
+    let found = requests.iter().flat_map(|request| misspellings(request, &config.settings.audit.options));
     // A sentence may name an option only in part, or one of another version.
-    let is_sure = |slip: &Objection| {
-        listing.form != Form::Inline || slip.diagnostic.severity == Severity::Error && slip.meant().is_some()
+    let is_sure = |misspelt: &Objection| {
+        listing.form != Form::Inline || misspelt.diagnostic.severity == Severity::Error && misspelt.meant().is_some()
     };
-    found.filter(is_sure).map(|slip| page.finding_of(slip)).collect()
+    found.filter(is_sure).map(|misspelt| page.finding_of(misspelt)).collect()
 }
 
 pub fn unread_lines(subject: &Subject) -> Vec<Finding> {

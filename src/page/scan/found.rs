@@ -11,7 +11,7 @@ use crate::page::{Block, Fence, Format, InlineCode, MOST_WARNINGS, Source, Table
 /// This counts the lines of a page together with those of the files that it includes.
 const MOST_LINES: usize = 500_000;
 /// Reading stops at the first misplaced directive, and finding the place of each takes a pass over the page.
-const MOST_SLIPS: usize = 1;
+const MOST_MISPLACED: usize = 1;
 
 /// Reads lines in a format. The last argument names the directive that holds them, if one does.
 pub type Reader = fn(&mut Found, &mut [Line], Format, &str) -> Result<()>;
@@ -42,7 +42,7 @@ pub struct Found<'a> {
     pub chain: Vec<String>,
     depth: usize,
     lines: usize,
-    slips: usize,
+    misplaced: usize,
     broken: usize,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Found<'a> {
             chain: vec![given.path.clone()],
             depth: 0,
             lines: 0,
-            slips: 0,
+            misplaced: 0,
         }
     }
 
@@ -135,7 +135,7 @@ impl<'a> Found<'a> {
 
     pub fn comment(&mut self, text: &str, span: Range<usize>) {
         if self.label.is_some() && addressed(text).is_some() {
-            self.slip(span.clone(), "this directive would take the label above it", "move it above the label");
+            self.misplaced(span.clone(), "this directive would take the label above it", "move it above the label");
         }
         // The space keeps a final `-` from being read as a part of `-->`.
         self.push(Block::Comment { text: format!("{text} "), span });
@@ -151,10 +151,10 @@ impl<'a> Found<'a> {
     }
 
     /// Notes a directive that stands in the wrong place.
-    pub fn slip(&mut self, span: Range<usize>, message: &str, help: impl Into<String>) {
-        if self.slips < MOST_SLIPS {
-            self.slips += 1;
-            self.blocks.push(Block::Slip(self.error(span, message).help(help)));
+    pub fn misplaced(&mut self, span: Range<usize>, message: &str, help: impl Into<String>) {
+        if self.misplaced < MOST_MISPLACED {
+            self.misplaced += 1;
+            self.blocks.push(Block::Misplaced(self.error(span, message).help(help)));
         }
     }
 

@@ -69,7 +69,7 @@ impl Found<'_> {
             && self.config.docusaurus.is_none()
             && crate::page::addressed(text).is_some()
         {
-            self.slip(span.clone(), "an HTML comment is a syntax error in MDX", "write `{/* runbook: … */}`");
+            self.misplaced(span.clone(), "an HTML comment is a syntax error in MDX", "write `{/* runbook: … */}`");
         }
         self.comment(text, span);
     }
@@ -86,7 +86,7 @@ impl Found<'_> {
                     "write it as `{form}` on a line of its own, indented like its block, and after HTML leave a blank line"
                 ),
             };
-            self.slip(line.text_span(), "this directive is not read as a comment here", help);
+            self.misplaced(line.text_span(), "this directive is not read as a comment here", help);
         }
     }
 }

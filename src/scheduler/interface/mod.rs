@@ -18,6 +18,6 @@ pub use printed::{Column, Printed, Query, Subject, values};
 pub use request::{Mistake, Objection};
 pub use resources::{Amounts, Nodes, Partition, Qos, Resources};
 pub use scheduler::{Family, Kind, Scheduler};
-pub use survey::{Answer, Choices, Doubt, LoginNode, Survey, slips};
+pub use survey::{Answer, Choices, Doubt, LoginNode, Survey, misspellings};
 pub use variables::Variables;
 pub use words::Words;

@@ -87,7 +87,7 @@ pub enum Doubt {
 
 /// Returns the options and values of a request that are wrong on any cluster. `own` lists the options that the site
 /// adds.
-pub fn slips<'r>(request: &Request<'r>, own: &[String]) -> Vec<Objection<'r>> {
+pub fn misspellings<'r>(request: &Request<'r>, own: &[String]) -> Vec<Objection<'r>> {
     if request.may_fail || request.syntax.shares_submit_command() && !request.in_script {
         return Vec::new();
     }
@@ -100,7 +100,7 @@ pub fn slips<'r>(request: &Request<'r>, own: &[String]) -> Vec<Objection<'r>> {
             (Name::Known(_), _) => continue,
             // A long option may be shortened to its first letters.
             _ if own.iter().any(|own| own == written || written.len() > 3 && own.starts_with(written)) => continue,
-            (Name::Slip { help, meant }, _) => (error.help(help), Some(meant.clone())),
+            (Name::Misspelt { help, meant }, _) => (error.help(help), Some(meant.clone())),
             (Name::Wrong(help), _) => (error.help(help), None),
             (Name::Foreign, Some(near)) => (error.help(format!("did you mean `{near}`?")), None),
             (Name::Foreign, None) if request.in_script && !looks_made_up(written) => {

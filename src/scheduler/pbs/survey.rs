@@ -8,7 +8,7 @@ use super::{WORDS, options};
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::{is_literal, looks_made_up};
 use crate::scheduler::interface::request::{Extent, Request, Word};
-use crate::scheduler::interface::{Choices, Doubt, Mistake, Nodes, Objection, Resources, Survey, slips};
+use crate::scheduler::interface::{Choices, Doubt, Mistake, Nodes, Objection, Resources, Survey, misspellings};
 
 /// These words may follow the count in Torque's `nodes=`, but they are not node properties.
 const NODE_KEYWORDS: [&str; 6] =
@@ -37,7 +37,7 @@ impl Survey for Server {
         if request.program != WORDS.submit {
             return Err(Doubt::OtherScheduler);
         }
-        found.extend(slips(request, &[]));
+        found.extend(misspellings(request, &[]));
         let queue = self.queue_of(request, found);
         if queue == Err(Doubt::OtherCluster) {
             return queue.map(drop);

@@ -101,8 +101,9 @@ pub fn parse<'a>(program: &str, words: &'a [Word], in_script: bool) -> Vec<Given
         let is_long_name = specs(program).iter().any(|spec| spec.name == name);
         let wrong = |help: String| Given { word, name: Name::Wrong(help), value: inline };
         if is_long_name && dashes != 2 && (dashes > 0 || in_script && inline.is_some()) {
-            let slip = Name::Slip { help: format!("write `--{name}`, with two dashes"), meant: format!("--{name}") };
-            options.push(Given { word, name: slip, value: inline });
+            let misspelt =
+                Name::Misspelt { help: format!("write `--{name}`, with two dashes"), meant: format!("--{name}") };
+            options.push(Given { word, name: misspelt, value: inline });
             continue;
         }
         if dashes == 0 || !name.starts_with(|c: char| c.is_ascii_alphabetic()) || dashes > 1 && !is_literal(name) {
@@ -153,7 +154,7 @@ fn long(program: &str, name: &str) -> Result<Spec, Name> {
         }
         [] => Err(meant(own, name).map_or(Name::Foreign, |(meant, is_sure)| {
             let help = format!("did you mean `--{meant}`?");
-            if is_sure { Name::Slip { help, meant: format!("--{meant}") } } else { Name::Wrong(help) }
+            if is_sure { Name::Misspelt { help, meant: format!("--{meant}") } } else { Name::Wrong(help) }
         })),
     }
 }
@@ -182,7 +183,7 @@ mod tests {
         let words: Vec<Word> = line.split(' ').map(|text| Word { text: text.to_owned(), span: 0..0 }).collect();
         let describe = |given: super::Given| match given.name {
             Name::Known(name) => format!("{name}={}", given.value.unwrap_or_default()),
-            Name::Wrong(help) | Name::Slip { help, .. } => help,
+            Name::Wrong(help) | Name::Misspelt { help, .. } => help,
             Name::Foreign => "foreign".to_owned(),
         };
         parse(program, &words, false).into_iter().map(describe).collect()
@@ -207,7 +208,7 @@ mod tests {
     }
 
     #[test]
-    fn slips_are_told_from_a_sites_own_options() {
+    fn misspellings_are_told_from_a_sites_own_options() {
         for (line, help) in [
             ("--memory=4G", "did you mean `--mem`?"),
             ("--gpu-per-node=1", "did you mean `--gpus-per-node`?"),

@@ -43,7 +43,7 @@ fn label(place: &Place, span: &Range<usize>, target: &str) -> Option<Finding> {
     let meant = similar(&name, &index.labels);
     let message = format!("no page has the label `{name}`");
     let diagnostic = if index.settings.knows_other_sites {
-        // Another site may have it, so only a slip of the finger is reported.
+        // Another site may have it, so only a typo is reported.
         meant.filter(|meant| strsim::damerau_levenshtein(meant, &name) == 1).map(|_| Diagnostic::warning(message))?
     } else {
         place.missing(message)

@@ -159,7 +159,7 @@ impl Scanner<'_, '_> {
             let words = whole.get(open.len()..whole.len() - close.len()).unwrap_or_default();
             if let Some(line) = lines[1..=last].iter().find(|line| looks_like_directive(line.text())) {
                 let help = format!("end the comment above it with `{close}`");
-                self.found.slip(line.text_span(), "this directive is inside another comment", help);
+                self.found.misplaced(line.text_span(), "this directive is inside another comment", help);
             }
             self.found.marked_comment(words, start..lines[last].text_span().start + length, open == "<!--");
             self.rest_of_line(lines, last, length)
@@ -169,7 +169,7 @@ impl Scanner<'_, '_> {
             && addressed(text).is_some()
         {
             let help = "move the directive into the item, right above its block";
-            self.found.slip(span.clone(), "a comment cannot stand between the items of this directive", help);
+            self.found.misplaced(span.clone(), "a comment cannot stand between the items of this directive", help);
         }
         Some(length)
     }

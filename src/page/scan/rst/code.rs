@@ -35,7 +35,7 @@ pub fn literal(found: &mut Found, paragraph: &[Line], rest: &[Line]) -> usize {
             &quoted[..quoted.iter().take_while(|line| line.indent == 0 && line.text().starts_with(sign)).count()];
         if let Some(line) = quoted.iter().find(|line| crate::page::looks_like_directive(line.text())) {
             let help = "move it above the paragraph that ends in `::`, with a blank line below it";
-            found.slip(line.text_span(), "this directive stands between `::` and its block", help);
+            found.misplaced(line.text_span(), "this directive stands between `::` and its block", help);
         }
         length += quoted.len();
         layout.refusal = Some("its lines are not indented; indent them");

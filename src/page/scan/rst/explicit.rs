@@ -15,7 +15,7 @@ pub fn read(found: &mut Found, lines: &mut [Line]) -> Result<bool> {
     let text = first.after("..".len()).text();
     if let Some(name) = directive_name(text) {
         if name.eq_ignore_ascii_case("runbook") {
-            found.slip(
+            found.misplaced(
                 first.text_span(),
                 "two colons make this unknown to Sphinx",
                 "write `.. runbook:` with one colon",
@@ -60,7 +60,7 @@ fn comment(found: &mut Found, lines: &[Line]) {
     let text = [lines[0].after("..".len()).text()].into_iter().chain(rest).collect::<Vec<_>>().join("\n");
     if own.len() < lines.len() && addressed(&text).is_some() {
         let help = "put it above the block's directive, or above the paragraph that ends in `::`, and indent it like that line";
-        found.slip(lines[0].text_span(), "this directive swallows the indented lines below it", help);
+        found.misplaced(lines[0].text_span(), "this directive swallows the indented lines below it", help);
     }
     found.comment(text.trim_start(), lines[0].text_span().start..own[own.len() - 1].text_span().end);
 }

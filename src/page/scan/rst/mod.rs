@@ -44,7 +44,7 @@ pub fn body(found: &mut Found, lines: &mut [Line], parent: &str) -> Result<()> {
             if element != Element::Comment {
                 if let Some(span) = directive.take().filter(|_| element == previous && element != Element::Other) {
                     let help = "move it into the item, and indent it like the item's text";
-                    found.slip(span, "this directive splits a list in two", help);
+                    found.misplaced(span, "this directive splits a list in two", help);
                 }
                 previous = element;
             } else if matches!(found.blocks.last(), Some(Block::Comment { text, .. }) if addressed(text).is_some()) {
@@ -60,11 +60,11 @@ pub fn body(found: &mut Found, lines: &mut [Line], parent: &str) -> Result<()> {
 fn check_directive(found: &mut Found, line: &Line, parent: &str, around: &[Line]) {
     if takes_no_comments(parent) {
         let message = format!("`{parent}` cannot hold a comment between its items");
-        found.slip(line.text_span(), &message, "move the directive into the item, right above its block");
+        found.misplaced(line.text_span(), &message, "move the directive into the item, right above its block");
     } else if let [last, next, ..] = around
         && !(last.is_blank() || next.is_blank() || markers::starts_with(next.text(), ".."))
     {
-        found.slip(line.text_span(), "this directive has no blank line below it", "add one, or Sphinx warns");
+        found.misplaced(line.text_span(), "this directive has no blank line below it", "add one, or Sphinx warns");
     }
 }
 

@@ -59,7 +59,7 @@ pub enum Name {
     /// The name is certainly wrong. The text says what to do about it.
     Wrong(String),
     /// The name is certainly wrong, and `meant` is certainly the option that the author meant.
-    Slip { help: String, meant: String },
+    Misspelt { help: String, meant: String },
     /// The scheduler has no such option, but a plugin at the site may add it.
     Foreign,
 }

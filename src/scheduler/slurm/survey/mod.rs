@@ -10,7 +10,7 @@ mod trials;
 use crate::diagnostic::Diagnostic;
 use crate::placeholder::looks_made_up;
 use crate::scheduler::interface::request::{Extent, Name, Request};
-use crate::scheduler::interface::{Doubt, LoginNode, Mistake, Objection, Resources, Survey, Unreadable, slips};
+use crate::scheduler::interface::{Doubt, LoginNode, Mistake, Objection, Resources, Survey, Unreadable, misspellings};
 use crate::scheduler::slurm::limits;
 use needs::{Job, is_for_pbs};
 pub use partitions::Partitions;
@@ -84,7 +84,7 @@ impl Partitions<'_> {
     /// Reports unknown options. It first looks for them in `--help`, because a site's plugins add their options there.
     fn judge_names<'r>(&self, request: &Request<'r>, found: &mut Vec<Objection<'r>>) -> Result<(), Doubt> {
         if is_for_pbs(request) {
-            found.extend(slips(request, &[]));
+            found.extend(misspellings(request, &[]));
             return Ok(());
         }
         let program = request.program;
@@ -101,7 +101,7 @@ impl Partitions<'_> {
             {
                 continue;
             }
-            let help = if let Name::Wrong(help) | Name::Slip { help, .. } = &given.name {
+            let help = if let Name::Wrong(help) | Name::Misspelt { help, .. } = &given.name {
                 help.clone()
             } else {
                 format!("`{program} --help` lists the options")

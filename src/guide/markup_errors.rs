@@ -61,7 +61,7 @@ pub fn check_page(source: &Source, blocks: &[Block]) -> Result<()> {
 
 /// Does the same as [`check_page`] for the other page formats, whose parsers find such directives themselves.
 pub fn check_placing(blocks: &[Block]) -> Result<()> {
-    blocks.iter().try_for_each(|block| if let Block::Slip(error) = block { Err(error.clone()) } else { Ok(()) })
+    blocks.iter().try_for_each(|block| if let Block::Misplaced(error) = block { Err(error.clone()) } else { Ok(()) })
 }
 
 /// Fails if a directive has ended up inside a code block that is not a step. For Markdown, [`check_page`] does that.
