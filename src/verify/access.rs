@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Stop;
-use super::jobs::{Relay, SharedListing};
+use super::listings::{Relay, SharedListing};
 use super::loaders::Loaders;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::jobs::{Claim, JobTracker, Pace, Relay, Unlisted};
+use super::jobs::{Claim, JobTracker};
+use super::listings::{Pace, Relay, Unlisted};
 use super::output::ErrorsInOutput;
 use super::scratch::Scratch;
 use super::{Access, GuideRun, Plan, Progress, StepOutcome, Stop, signals};

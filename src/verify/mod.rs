@@ -16,6 +16,7 @@ mod jobs;
 mod judge;
 mod keep;
 mod kit;
+mod listings;
 mod loaders;
 mod offer;
 mod origin;

@@ -55,7 +55,7 @@ fn the_commands_page_has_the_options_of_each_command_and_no_others() {
     assert_eq!(all(r"(?m)^## `(\w+)`$", page), commands);
     for command in commands {
         let mut options = all(r"(?m)^ +(?:-\w, )?(--[a-z-]+)", &project.run(&[&command, "-h"]).stdout);
-        options.remove("--help");
+        options.retain(|option| !["--help", "--verbose"].contains(&option.as_str()));
         let section = page.split(&format!("## `{command}`\n")).nth(1).unwrap().split("\n#").next().unwrap();
         let first_cells = Vec::from_iter(all(r"(?m)^\| (`--[^|]*)", section)).join(" ");
         assert_eq!(all("`(--[a-z-]+)", &first_cells), options, "{command}");

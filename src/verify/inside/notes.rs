@@ -1,8 +1,9 @@
 //! Keeps the notes that the watching traps have sent, by the command or the job that they are about.
 
+use std::collections::HashMap;
+
 use super::note::{Body, Label, Note, Submission};
 use crate::scheduler::{Job, JobId};
-use std::collections::HashMap;
 
 #[derive(Default)]
 pub struct Notes {

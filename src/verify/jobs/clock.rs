@@ -1,9 +1,10 @@
 //! Measures a step's time against its limits.
 
+use std::time::{Duration, Instant};
+
 use crate::config::Duration as Limit;
 use crate::guide::Options;
 use crate::verify::{Stop, signals};
-use std::time::{Duration, Instant};
 
 /// A step's two time limits: `timeout` for running, and `queue` for waiting on the scheduler.
 pub struct Clock<'a> {

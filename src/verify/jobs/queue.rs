@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use tracing::debug;
 
-use super::{Claim, JobTracker, Listing, OwnJob, Pace, Unlisted};
+use super::{Claim, JobTracker, OwnJob};
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
 use crate::verify::inside::TrapReports;
 use crate::verify::judge::{Asked, JobSeen, judge_state};
+use crate::verify::listings::{Listing, Pace, Unlisted};
 use crate::verify::scratch::Scratch;
 use crate::verify::shells::{Facts, Terminal};
 use crate::verify::slots::Slot;

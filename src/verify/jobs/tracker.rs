@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
+use super::Claim;
 use super::ownership::is_ours;
-use super::{Claim, Listing};
 use crate::scheduler::{Job, JobId, State};
+use crate::verify::listings::Listing;
 use crate::verify::origin::{NARROW_SLACK, Origin};
 
 /// How long after a job has left the listing its end may still appear in accounting.

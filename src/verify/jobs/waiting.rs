@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::ends::Ends;
-use super::{Claim, Clock, OwnJob, Pace, Queue};
+use super::{Claim, Clock, OwnJob, Queue};
 use crate::verify::judge::{Asked, judge_state};
+use crate::verify::listings::Pace;
 use crate::verify::shells::Terminal;
 use crate::verify::{Redactor, Stop, signals};
 

@@ -1,7 +1,8 @@
 //! What `verify --dry-run` prints.
 
-use super::{Item, Plan, Task};
 use std::fmt::Write;
+
+use super::{Item, Plan, Task};
 
 impl<'a> Plan<'a> {
     /// What would run, for `--dry-run`.

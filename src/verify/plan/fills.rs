@@ -1,8 +1,8 @@
 //! Placeholders: their values, and those that lack one.
 
-use super::planned::fillable;
 use std::collections::BTreeMap;
 
+use super::planned::fillable;
 use super::{Plan, Task};
 use crate::bash::Line;
 use crate::bash::script::shebang;

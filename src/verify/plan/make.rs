@@ -1,5 +1,8 @@
 //! Makes a guide's plan, and refuses a guide that could not run as it is.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use super::{Plan, Request, Task};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Action, Guide};
@@ -8,8 +11,6 @@ use crate::verify::Access;
 use crate::verify::account::Account;
 use crate::verify::inside::Written;
 use crate::verify::output::Redactor;
-use std::collections::BTreeMap;
-use std::path::Path;
 
 impl<'a> Plan<'a> {
     pub fn new(access: &'a Access, request: &'a Request, source: Source, guide: Guide) -> Result<Self> {

@@ -1,5 +1,7 @@
 //! A guide with all that has been decided about its run on one cluster.
 
+use std::collections::BTreeMap;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Step;
 use crate::guide::{Action, Guide};
@@ -9,7 +11,6 @@ use crate::verify::Access;
 use crate::verify::account::Account;
 use crate::verify::inside::Written;
 use crate::verify::output::Redactor;
-use std::collections::BTreeMap;
 
 /// What the command line asks of every guide.
 #[derive(Clone, Debug, Default)]

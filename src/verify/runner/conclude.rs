@@ -1,5 +1,7 @@
 //! Passes an attempt to the judge, and puts its verdict and evidence together.
 
+use std::ops::Range;
+
 use super::PartRun;
 use super::attempt::{Attempt, Compared, Stage};
 use crate::guide::Step;
@@ -8,7 +10,6 @@ use crate::scheduler::{Job, State};
 use crate::verify::judge::{self, Drift, Output, judge_drift};
 use crate::verify::outcome::{self, StepOutcome};
 use crate::verify::output::shorten;
-use std::ops::Range;
 
 impl<'a> PartRun<'a> {
     /// The verdict of an attempt whose jobs have ended, or been given up on.

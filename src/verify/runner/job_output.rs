@@ -1,6 +1,5 @@
 //! Reads what jobs wrote, which may fail their step even though they completed.
 
-use crate::verify::jobs::OwnJob;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
@@ -13,6 +12,7 @@ use crate::shell::{Ending, Watcher, quote, script};
 use crate::verify::inside::Note;
 use crate::verify::jobs::Claim;
 use crate::verify::jobs::Clock;
+use crate::verify::jobs::OwnJob;
 use crate::verify::judge::{JobOutput, JobSeen, judge_job, judge_state};
 use crate::verify::output::Capture;
 use crate::verify::{Stop, kit};
@@ -27,20 +27,6 @@ impl<'a> PartRun<'a> {
     /// True if the attempt cannot have its verdict yet, because it still has jobs to wait for.
     pub fn is_open(&self, attempt: &Attempt) -> bool {
         attempt.seen.halted.is_none() && self.unread(attempt).next().is_some()
-    }
-
-    /// Finishes an attempt whose jobs were not waited for. Unless `waits` is true, it is judged only if its jobs have
-    /// ended.
-    pub fn finish(&mut self, attempt: &mut Attempt<'a>, waits: bool) {
-        let began = Instant::now();
-        attempt.clock.resume();
-        attempt.seen.halted = if waits || self.unread(attempt).all(|own| own.job.state.has_ended() || own.cancelled) {
-            self.wait_for_jobs(attempt).and_then(|()| self.take_pictures(attempt)).err()
-        } else {
-            let blocked = || Stop::Blocked("the run stopped before this step's jobs had ended".to_owned());
-            Some(attempt.clock.check_signals().err().unwrap_or_else(blocked))
-        };
-        attempt.took += began.elapsed();
     }
 
     pub(super) fn wait_for_jobs(&mut self, attempt: &mut Attempt<'a>) -> Result<(), Stop> {

@@ -1,8 +1,5 @@
 //! What each kind of step does.
 
-use crate::verify::jobs::Clock;
-use crate::verify::judge::{Asked, Observation};
-use crate::verify::output::Assertions;
 use std::collections::HashMap;
 use std::time::Duration;
 use std::time::Instant;
@@ -16,7 +13,10 @@ use crate::shell::quote;
 use crate::verify::account::refusal;
 use crate::verify::inside::names_submit;
 use crate::verify::jobs::Claim;
+use crate::verify::jobs::Clock;
+use crate::verify::judge::{Asked, Observation};
 use crate::verify::judge::{Typed, too_large};
+use crate::verify::output::Assertions;
 use crate::verify::picture::Pictures;
 use crate::verify::plan::Task;
 use crate::verify::shells::files::{self, Mode, Temporary};
@@ -272,9 +272,7 @@ impl<'a> PartRun<'a> {
         attempt.evidence.iter_mut().for_each(|evidence| evidence.extent = Extent::Accepted);
         Ok(())
     }
-}
 
-impl<'a> PartRun<'a> {
     /// Runs a step. `next` is the one after it, whose first prompt may be that of a program started here.
     pub(super) fn attempt(&mut self, task: Task<'a>, next: Option<&'a Step>) -> Attempt<'a> {
         let (began, options) = (Instant::now(), &task.step.options);
@@ -310,6 +308,20 @@ impl<'a> PartRun<'a> {
         }
         attempt.took = began.elapsed();
         attempt
+    }
+
+    /// Finishes an attempt whose jobs were not waited for. Unless `waits` is true, it is judged only if its jobs have
+    /// ended.
+    pub fn finish(&mut self, attempt: &mut Attempt<'a>, waits: bool) {
+        let began = Instant::now();
+        attempt.clock.resume();
+        attempt.seen.halted = if waits || self.unread(attempt).all(|own| own.job.state.has_ended() || own.cancelled) {
+            self.wait_for_jobs(attempt).and_then(|()| self.take_pictures(attempt)).err()
+        } else {
+            let blocked = || Stop::Blocked("the run stopped before this step's jobs had ended".to_owned());
+            Some(attempt.clock.check_signals().err().unwrap_or_else(blocked))
+        };
+        attempt.took += began.elapsed();
     }
 
     fn asked_by(&self, step: &Step) -> Asked {

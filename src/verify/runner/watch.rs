@@ -1,15 +1,16 @@
 //! Watches a running command: takes its output, measures its time, and notices when it is only waiting in the queue.
 
-use crate::verify::jobs::Clock;
 use std::time::{Duration, Instant};
 
 use crate::guide::Intent;
 use crate::scheduler::announced_ids;
 use crate::shell::Watcher;
 use crate::verify::Stop;
+use crate::verify::jobs::Claim;
+use crate::verify::jobs::Clock;
 use crate::verify::jobs::Queue;
-use crate::verify::jobs::{Claim, Pace, Unlisted};
 use crate::verify::judge::Asked;
+use crate::verify::listings::{Pace, Unlisted};
 use crate::verify::output::{Assertions, Capture, Redactor};
 
 const OFTEN: Duration = Duration::from_secs(1);

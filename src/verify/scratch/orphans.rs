@@ -1,15 +1,16 @@
 //! Clears up after runs that were killed, by what their ledgers say.
 
+use std::collections::BTreeSet;
+use std::fs::{self};
+use std::path::Path;
+use std::time::Duration;
+
 use super::ledger::{Entry, Run, birth, default_workdir, this_host};
 use super::{directory, end_processes};
 use crate::diagnostic::Diagnostic;
 use crate::scheduler::{Job, JobId};
 use crate::verify::Access;
 use crate::verify::run_directory::holds;
-use std::collections::BTreeSet;
-use std::fs::{self};
-use std::path::Path;
-use std::time::Duration;
 
 /// runbook cannot see whether a run on another machine is still alive. After this long, it assumes that the run has
 /// ended.

@@ -1,5 +1,7 @@
 //! Asks a shell that has just opened where it is, and which scheduler it has.
 
+use std::time::Instant;
+
 use super::facts::Facts;
 use super::needs;
 use super::terminal::Terminal;
@@ -8,7 +10,6 @@ use crate::scheduler::{Kind, WORDS, detect, recognise};
 use crate::shell::without_comments;
 use crate::verify::origin::Origin;
 use crate::verify::{Access, Stop};
-use std::time::Instant;
 
 impl Terminal {
     pub(super) fn survey(&mut self, access: &Access, by_ssh: bool) -> Result<(), Stop> {
