@@ -18,10 +18,10 @@ pub fn copy(paths: &[&str]) -> Project {
     project
 }
 
-/// The guides without their records, with the test cluster's variables.
+/// The guides without their records, but with the software of the other clusters, and with the test cluster's variables.
 pub fn on_test_cluster() -> Project {
     let cluster = std::env::var("RUNBOOK_TEST_CLUSTER").expect("this test needs the test cluster: use `tests/run`");
-    let mut project = copy(&["runbook.toml", "runbooks"]);
+    let mut project = copy(&["runbook.toml", "runbooks", ".runbook/software"]);
     let variables = fs::read_to_string(Path::new(&cluster).join("env.vars")).unwrap();
     for (name, value) in variables.lines().filter_map(|line| line.split_once('=')) {
         project.set(name, value);
