@@ -10,6 +10,7 @@ use super::shells::Bookmark;
 use super::slots::Slot;
 use super::steps::Steps;
 use super::{Access, Plan, Redactor, StepOutcome, Stop, signals};
+use crate::guide::{Action, Step};
 use crate::record::Machine;
 use crate::scheduler::WORDS;
 
@@ -38,6 +39,8 @@ pub struct Walked {
     pub has_failed: bool,
     /// The index of the first step that failed, was unavailable or was blocked.
     pub first_stopped: Option<usize>,
+    /// True if such a step has blocked the rest.
+    has_halted: bool,
     /// Under `--watch`, where the shell was before each step, by the step's index.
     pub bookmarks: BTreeMap<usize, Bookmark>,
     pub warnings: Vec<String>,
@@ -176,9 +179,9 @@ impl<'a> Walk<'_, 'a, '_> {
         let mut inherited = None;
         for (place, mut attempt) in std::mem::take(&mut self.attempts) {
             if self.runner.is_open(&attempt) {
-                self.runner.finish(&mut attempt, !self.walked.has_failed);
+                self.runner.finish(&mut attempt, !(self.walked.has_failed && self.walked.has_halted));
             }
-            if self.walked.first_stopped.is_some() {
+            if self.walked.has_halted {
                 attempt.excuse_interactive_jobs();
             }
             let mut outcome = self.runner.conclude(&mut attempt, Stage::Final);
@@ -218,6 +221,7 @@ impl<'a> Walk<'_, 'a, '_> {
         self.walked.has_failed |= is_first_failure;
         if !matches!(stop, None | Some(Stop::Skip(_))) {
             self.walked.first_stopped = Some(self.walked.first_stopped.map_or(place, |first| first.min(place)));
+            self.walked.has_halted |= !self.stands_alone(task.step);
         }
         let visited = (is_first_failure && self.plan.request.shell).then(|| outcome.clone());
         self.steps.put(task, outcome);
@@ -227,6 +231,11 @@ impl<'a> Walk<'_, 'a, '_> {
             self.steps.progress.make_way(&failed, &mut || self.runner.hand_over());
         }
         stop
+    }
+
+    /// Whether the later steps need nothing of this one.
+    fn stands_alone(&self, step: &Step) -> bool {
+        step.only_reads() || step.options.dry && step.action == Action::Submit
     }
 
     fn task(&self, place: usize) -> Task<'a> {
@@ -241,7 +250,7 @@ impl<'a> Walk<'_, 'a, '_> {
             id: step.options.id.clone(),
             cleanup: step.options.cleanup.clone(),
             waits: step.options.wait,
-            stands_alone: step.only_reads(),
+            stands_alone: self.stands_alone(step),
             moves: self.plan.moves(step),
             left_out,
         }
