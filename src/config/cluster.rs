@@ -46,6 +46,8 @@ pub struct Cluster {
     pub job_options: Option<String>,
     /// Values for placeholders on this cluster.
     pub fill: BTreeMap<String, Fill>,
+    /// Lines of output that hold one of these texts are left out of pages and records.
+    pub banner: Vec<String>,
     /// Paths and names to replace in output. The key is what readers see, and the value is what the cluster prints.
     pub aliases: BTreeMap<String, Fill>,
 }
@@ -69,6 +71,7 @@ impl Default for Cluster {
             query_interval: None,
             job_options: None,
             fill: BTreeMap::new(),
+            banner: Vec::new(),
             aliases: BTreeMap::new(),
         }
     }

@@ -21,7 +21,7 @@ const KINDS: [(&str, Kind); 11] = [
 ];
 
 const FOR_EVERY_STEP: [&str; 8] = ["needs", "cluster", "shares", "fill", "copy", "timeout", "wait", "folded"];
-const FOR_COMMANDS: [&str; 17] = [
+const FOR_COMMANDS: [&str; 18] = [
     "expect",
     "reject",
     "match",
@@ -35,6 +35,7 @@ const FOR_COMMANDS: [&str; 17] = [
     "volatile",
     "exact",
     "sample",
+    "bare",
     "lines",
     "quiet",
     "lenient",

@@ -37,6 +37,8 @@ pub struct Options {
     pub volatile: Vec<Regex>,
     pub exact: bool,
     pub sample: bool,
+    /// True if `--update` adds no output to a block that shows none.
+    pub bare: bool,
     pub lines: usize,
     pub quiet: bool,
     pub copy: Vec<String>,
@@ -97,6 +99,7 @@ impl Default for Options {
             volatile: Vec::new(),
             exact: false,
             sample: false,
+            bare: false,
             lines: 60,
             quiet: false,
             copy: Vec::new(),
@@ -127,8 +130,8 @@ impl Options {
                 "a step with `nowait` cannot have `retries`: the guide has gone on when its job fails".to_owned()
             );
         }
-        // When a step runs does not change what it proves.
-        if name != "shares" {
+        // These do not change what a step proves.
+        if !["shares", "bare"].contains(&name) {
             self.words.push(value.map_or_else(|| name.to_owned(), |value| format!("{name}={value}")));
         }
         Ok(())
@@ -145,6 +148,7 @@ impl Options {
             "unordered" => &mut self.unordered,
             "exact" => &mut self.exact,
             "sample" => &mut self.sample,
+            "bare" => &mut self.bare,
             "quiet" => &mut self.quiet,
             "folded" => &mut self.folded,
             "append" => &mut self.append,

@@ -91,11 +91,21 @@ impl<'a> Publisher<'a> {
     pub fn published(&self, printed: &Printed) -> Vec<String> {
         let step = printed.step;
         let outputs = (0..printed.outputs.len()).map(|index| {
-            let (output, command) = (&self.without_others(printed, index), step.commands().get(index));
+            let (output, command) =
+                (&self.without_banner(self.without_others(printed, index)), step.commands().get(index));
             let shown = step.shown_at(command.filter(|_| step.output.is_none()).map(|_| index));
             self.ids.to_page(output, command.map_or("", |command| &command.text), &shown, &self.plan.source.text)
         });
         outputs.collect()
+    }
+
+    fn without_banner<'o>(&self, output: Cow<'o, str>) -> Cow<'o, str> {
+        let has_banner = |text: &str| self.plan.banner.iter().any(|sign| !sign.is_empty() && text.contains(sign));
+        if has_banner(&output) {
+            output.split_inclusive('\n').filter(|line| !has_banner(line)).collect()
+        } else {
+            output
+        }
     }
 
     fn without_others<'o>(&self, printed: &Printed<'o>, index: usize) -> Cow<'o, str> {

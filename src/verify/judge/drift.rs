@@ -7,7 +7,7 @@ use crate::guide::remarks::{self, Remark};
 use crate::guide::{Action, Command, Step, lost_command};
 use crate::verify::compare::{self, Names, Rules};
 use crate::verify::others::{self, OwnedByRun, Reading};
-use crate::verify::output::{lines_of, shorten};
+use crate::verify::output::{fold, lines_of, shorten};
 use crate::verify::rewrite::Rewrite;
 
 /// A step's output as it is published.
@@ -80,7 +80,8 @@ fn compare(step: &Step, output: &Output) -> (Vec<Rewrite>, bool) {
     let hides_a_command = |slot: &Slot| {
         slot.command.is_some() && lost_command(slot.shown.iter().copied(), &Vec::from_iter(slot.live.lines())).is_some()
     };
-    if shows_any && options.sample && !slots.iter().any(hides_a_command) {
+    let stays = if shows_any { options.sample && !slots.iter().any(hides_a_command) } else { options.bare };
+    if stays {
         return (Vec::new(), false);
     }
     let rules = Rules { exact: options.exact && shows_any, ..rules };
@@ -112,7 +113,7 @@ impl Slot<'_> {
         if compare::agrees(&page, &lines, Rules { backgrounds, volatile: &volatile, ..rules }) {
             return None;
         }
-        let live = shorten(live, step.options.lines);
+        let live = shorten(&if step.options.exact { live.to_owned() } else { fold(live) }, step.options.lines);
         let is_excused =
             |line: &usize| shown.len() == live.len() && compare::agrees(&[shown[*line]], &[&live[*line]], rules);
         let mut excused: Vec<usize> = (0..live.len()).filter(is_excused).collect();

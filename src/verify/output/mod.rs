@@ -17,6 +17,8 @@ const LONGEST_KEY: usize = 16 << 10;
 const HEAD_KEPT: usize = 512 << 10;
 const TAIL_KEPT: usize = 256 << 10;
 const LONGEST_SHOWN_LINE: usize = 2000;
+/// Fewer equal lines may be a count that matters, such as one for each task.
+const MOST_REPEATS: usize = 8;
 
 /// The output of one command or job.
 #[derive(Default)]
@@ -89,6 +91,16 @@ pub fn lines_of(text: &str) -> impl DoubleEndedIterator<Item = std::borrow::Cow<
         Some((end, _)) => format!("{}…", &line[..end]).into(),
         None => line.into(),
     })
+}
+
+/// Puts one line and [`ELLIPSIS`] in place of many equal lines.
+pub fn fold(text: &str) -> String {
+    let lines = Vec::from_iter(text.lines());
+    let folded = lines.chunk_by(|line, next| line == next).flat_map(|equal| match equal.len() > MOST_REPEATS {
+        true => vec![equal[0], ELLIPSIS],
+        false => equal.to_vec(),
+    });
+    folded.flat_map(|line| [line, "\n"]).collect()
 }
 
 /// At most `most` lines: the head, [`ELLIPSIS`] and the tail.

@@ -24,6 +24,7 @@ impl<'a> Plan<'a> {
             redactor,
             written: Written::default(),
             shells: &access.config.settings.shells,
+            banner: &access.cluster.banner,
             account: Account::on(&access.cluster),
             may_run_runbook: false,
             held_exits: None,

@@ -37,6 +37,7 @@ pub struct Plan<'a> {
     pub(in crate::verify) written: Written,
     /// The site's own commands that open a shell.
     pub(in crate::verify) shells: &'a [String],
+    pub(in crate::verify) banner: &'a [String],
     pub(in crate::verify) account: Account,
     /// True if anything that the guide types, writes or copies mentions `runbook`.
     pub(in crate::verify) may_run_runbook: bool,
