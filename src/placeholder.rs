@@ -10,6 +10,15 @@ use regex::Regex;
 static BRACKETED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"<[^<>\s(&](?:[^<>\n]*[^<>\s])?>|\{\{[^{}\n]*\}\}").unwrap());
 
+/// A pattern for what stands between the brackets of `<jobid>` and its usual spellings.
+pub const JOB_ID: &str = r"(?:(?:your|the|my|slurm|pbs)[-_ ]?)*job[-_ ]?(?:id|number|num|nr)(?:[-_ ]?number)?";
+
+/// True for a placeholder that means the guide's last job.
+pub fn is_job_id(word: &str) -> bool {
+    static WHOLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!(r"(?i)^[<\[]?{JOB_ID}[>\]]?$")).unwrap());
+    WHOLE.is_match(word)
+}
+
 /// Finds the bracketed placeholders. The word after `<<` is not one: it ends a here-document.
 pub fn bracketed(text: &str) -> impl Iterator<Item = Range<usize>> {
     let found = text.contains(['<', '{']).then(|| BRACKETED.find_iter(text));

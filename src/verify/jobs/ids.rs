@@ -14,11 +14,13 @@ pub struct PageIds {
 
 impl PageIds {
     /// Pairs the job ids in a command's output on the page with those in its `live` output. Only the run's own jobs
-    /// count.
-    pub fn learn(&mut self, shown: &str, live: &str, is_ours: impl Fn(&str) -> bool) {
-        for (page, own) in
-            announced_ids(shown, true).into_iter().zip(announced_ids(live, true)).filter(|(_, id)| is_ours(id))
-        {
+    /// count. A command that got its nodes at once announces no job, so its `new` jobs count then.
+    pub fn learn(&mut self, shown: &str, live: &str, new: &[&str], is_ours: impl Fn(&str) -> bool) {
+        let (on_page, announced) = (announced_ids(shown, true), announced_ids(live, true));
+        let is_silent = !announced.iter().any(|id| is_ours(id));
+        let (on_page, announced) =
+            if is_silent { (announced_ids(shown, false), new.to_vec()) } else { (on_page, announced) };
+        for (page, own) in on_page.into_iter().zip(announced).filter(|(_, id)| is_ours(id)) {
             self.pairs.push((page.to_owned(), own.to_owned()));
             // PBS adds its server's name.
             let whole = |text: &str, id: &str| {
@@ -93,7 +95,7 @@ mod tests {
 
     fn ids(shown: &str, live: &str) -> PageIds {
         let mut ids = PageIds::default();
-        ids.learn(shown, live, |id| id != "666");
+        ids.learn(shown, live, &[], |id| id != "666");
         ids
     }
 

@@ -77,6 +77,22 @@ impl<'a> Mention<'a> {
         self.is_named(page) || self.is_an_argument() || variable.is_some_and(|name| page.uses_as_a_job(name.as_str()))
     }
 
+    /// Whether a word such as `JOBID` stands here for a job's number.
+    pub fn is_a_stand_in(&self) -> bool {
+        let command = self.command();
+        let lead = command.split_whitespace().next_back().unwrap_or_default();
+        let is_in_quotes = command.matches(['"', '\'']).count() % 2 == 1;
+        match () {
+            () if self.before.ends_with(['$', '{']) || self.after.starts_with(['=', ',']) => false,
+            () if self.is_in_an_output_name() => self.before.ends_with(['-', 'o', 'e']),
+            // Most options take something else, such as the name of a field.
+            () if lead.starts_with('-') && command.ends_with(' ') => {
+                printed::takes_a_job(&format!("{}=", command.trim_end()))
+            }
+            () => lead != "show" && !is_in_quotes && printed::takes_a_job(command),
+        }
+    }
+
     /// The command that the number is in, up to the number.
     fn command(&self) -> &str {
         self.before.rsplit([';', '|', '&', '(', '`']).next().unwrap_or_default()

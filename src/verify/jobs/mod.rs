@@ -3,6 +3,7 @@
 mod clock;
 mod ends;
 mod ids;
+mod last;
 mod mention;
 mod ownership;
 mod queue;
@@ -12,6 +13,7 @@ mod waiting;
 
 pub use clock::Clock;
 pub use ids::PageIds;
+pub use last::with_last_job;
 pub use ownership::Claim;
 pub use queue::Queue;
 pub use tracker::{JobTracker, OwnJob, Span};

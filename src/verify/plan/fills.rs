@@ -10,6 +10,7 @@ use crate::config::Fill;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Action;
 use crate::page::Source;
+use crate::placeholder::is_job_id;
 use crate::verify::Access;
 
 impl Plan<'_> {
@@ -62,7 +63,8 @@ impl Plan<'_> {
             _ => Vec::new(),
         };
         for text in for_the_shell.into_iter().map(|text| self.fill(task.step, text)) {
-            if let Some(word) = Line::scan(&text).placeholders.first().map(|span| &text[span.clone()]) {
+            let mut words = Line::scan(&text).placeholders.into_iter().map(|span| &text[span]);
+            if let Some(word) = words.find(|word| !is_job_id(word) || task.step.only_writes()) {
                 let mut clusters = access.config.settings.cluster.iter();
                 let help = match clusters.find(|(_, cluster)| cluster.fill.contains_key(word)) {
                     Some((name, _)) => format!("pass --cluster {name}, which fills it, or --fill '{word}=>VALUE'"),

@@ -159,7 +159,8 @@ impl<'a> PartRun<'a> {
         }
         let (own, shown) = (&self.queue.jobs.own, attempt.seen.commands.last().map(|seen| &seen.typed.shown));
         if let Some(shown) = shown.filter(|_| !own.is_empty()) {
-            self.publisher.ids.learn(shown, &said, |number| own.iter().any(|own| own.job.id.number() == number));
+            let new = Vec::from_iter(self.queue.jobs.of(attempt.number).skip(before.0).map(|own| own.job.id.number()));
+            self.publisher.ids.learn(shown, &said, &new, |number| own.iter().any(|own| own.job.id.number() == number));
         }
         Ok(())
     }

@@ -6,14 +6,15 @@ use std::time::Instant;
 
 use super::command::Input;
 use super::{Attempt, PartRun, rehearsal};
+use crate::bash::Line;
 use crate::guide::{self, Action, Command, Intent, Move, Need, Prompt, Runner, Status, Step};
+use crate::placeholder::is_job_id;
 use crate::record::{Evidence, Extent};
 use crate::scheduler::{Scheduler, WORDS, submit_command};
 use crate::shell::quote;
 use crate::verify::account::refusal;
 use crate::verify::inside::names_submit;
-use crate::verify::jobs::Claim;
-use crate::verify::jobs::Clock;
+use crate::verify::jobs::{Claim, Clock, with_last_job};
 use crate::verify::judge::{Asked, Observation};
 use crate::verify::judge::{Typed, too_large};
 use crate::verify::output::Assertions;
@@ -65,7 +66,10 @@ impl<'a> PartRun<'a> {
 
     /// The content of a step that is written to a file.
     fn content(&mut self, step: &Step) -> Result<String, Stop> {
-        let text = self.publisher.live_text(step, &step.fence.text());
+        let mut text = self.publisher.live_text(step, &step.fence.text());
+        if matches!(step.action, Action::Script | Action::Submit) && !step.options.dry {
+            text = self.with_last_job(text)?;
+        }
         refusal::written(&text, self.scratch.place().home.is_some())?;
         if let Some(probe) = self.plan.account.profile_probe(&text)
             && let Some(name) = self.terminal()?.ask(&probe)?.text.lines().next()
@@ -76,6 +80,17 @@ impl<'a> PartRun<'a> {
             )));
         }
         Ok(text)
+    }
+
+    fn with_last_job(&self, text: String) -> Result<String, Stop> {
+        if let Some(own) = self.queue.jobs.own.last() {
+            return Ok(with_last_job(&text, own.job.id.number()));
+        }
+        let spans = if text.contains('<') { Line::scan(&text).placeholders } else { Vec::new() };
+        match spans.into_iter().map(|span| &text[span]).find(|word| is_job_id(word)) {
+            Some(word) => Err(Stop::Fail(format!("`{word}` stands for the last job, and no step has submitted one"))),
+            None => Ok(text),
+        }
     }
 
     fn copy_files(&mut self, task: Task) -> Result<(), Stop> {
@@ -119,7 +134,7 @@ impl<'a> PartRun<'a> {
                 Some(output) => output.text(),
                 None => step.shown_below(command).join("\n"),
             };
-            let text = self.publisher.live_text(step, &command.text);
+            let text = self.with_last_job(self.publisher.live_text(step, &command.text))?;
             let typed = Typed {
                 intent: Intent::of(&text, &self.access.config.settings.shells),
                 text,
