@@ -6,7 +6,8 @@ use crate::markdown::Source;
 
 pub fn settings(source: &Source) -> Result<Settings> {
     let settings: Settings = toml::from_str(&source.text).map_err(|error| explain(source, &error))?;
-    let fault = [bad_cluster, bad_address, bad_color, bad_source].into_iter().find_map(|fault| fault(&settings));
+    let fault =
+        [bad_cluster, bad_address, bad_color, bad_source, bad_start].into_iter().find_map(|fault| fault(&settings));
     if let Some((text, error)) = fault.or_else(|| misplaced(source, &settings)) {
         return Err(error.at(place_of(source, text)));
     }
@@ -64,6 +65,25 @@ fn bad_source(settings: &Settings) -> Fault<'_> {
         .find(|path| path.starts_with('/') || path.split('/').any(|part| part == ".."))?;
     let error = Diagnostic::error(format!("`{directory}` is served under its name, so it must be in the project"));
     Some((directory, error.help("move the directory, or put it first")))
+}
+
+fn bad_start(settings: &Settings) -> Fault<'_> {
+    let has_password = |url: &str| {
+        url.split('/').nth(2).and_then(|host| host.split_once('@')).is_some_and(|(user, _)| user.contains(':'))
+    };
+    settings.start.iter().find_map(|start| {
+        let (message, help) = match () {
+            () if start.is_repository() && has_password(&start.copy) => (
+                "readers see the address of `[[start]]`, and this one holds a password",
+                "give git a credential helper",
+            ),
+            () if [".", ".."].contains(&start.name()) || start.copy.is_empty() => {
+                ("the `copy` of `[[start]]` has no name", "name the directory that holds the examples")
+            }
+            () => return None,
+        };
+        Some(("[[start]]", Diagnostic::error(message).help(help)))
+    })
 }
 
 /// Finds a setting that was added at the end of the file and so fell into the last table. `[fill]` and `[languages]`

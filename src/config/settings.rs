@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::nightly::Nightly;
-use super::{Audit, Cluster, Duration, Fill, LOCAL, Links, NavEntry, Tags};
+use super::{Audit, Cluster, Duration, Fill, LOCAL, Links, NavEntry, Start, Tags};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -67,6 +67,8 @@ pub struct Settings {
     pub shells: Vec<String>,
     /// Values for placeholders, on every cluster.
     pub fill: BTreeMap<String, Fill>,
+    /// The files that some pages take for granted.
+    pub start: Vec<Start>,
     /// The command that runs a program in each language. `{file}` is the source, and `{program}` a name for a binary.
     pub languages: BTreeMap<String, String>,
     /// The places where guides can run.

@@ -20,7 +20,8 @@ const KINDS: [(&str, Kind); 11] = [
     ("ignore", Kind::Ignore),
 ];
 
-const FOR_EVERY_STEP: [&str; 8] = ["needs", "cluster", "shares", "fill", "copy", "timeout", "wait", "folded"];
+const FOR_EVERY_STEP: [&str; 9] =
+    ["needs", "cluster", "shares", "fill", "directory", "copy", "timeout", "wait", "folded"];
 const FOR_COMMANDS: [&str; 18] = [
     "expect",
     "reject",

@@ -6,15 +6,21 @@ use std::collections::HashMap;
 use blake3::Hasher;
 
 use super::{Action, Entry, Guide, Runner, Step, Target, copied_files};
-use crate::config::Config;
+use crate::config::{Config, FILE_NAME, place_in_settings};
 use crate::diagnostic::Result;
 use crate::page::Source;
 
 const HEX_DIGITS: usize = 32;
 
 pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()> {
+    let mut beginning = Hasher::new();
+    if let Some(start) = &guide.start {
+        feed_step(&mut beginning, &start.step);
+        feed_copies(&mut beginning, config, FILE_NAME, &start.step)
+            .map_err(|error| error.at(place_in_settings(config, &start.setting.copy)))?;
+    }
     for part in &guide.parts {
-        let mut chain = Hasher::new();
+        let mut chain = beginning.clone();
         for step in part.after.iter().flat_map(|after| &after.guide.steps).filter(|step| !step.only_reads()) {
             feed(&mut chain, "after", step.hash.as_bytes());
         }
@@ -28,13 +34,8 @@ pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()>
                 chain = Hasher::new();
             }
             feed_step(&mut chain, step);
-            for path in &step.options.copy {
-                let files = copied_files(&config.root, &source.path, path);
-                for file in files.map_err(|error| error.at(source.place(step.span.clone())))? {
-                    feed(&mut chain, "copy", file.path.as_bytes());
-                    feed(&mut chain, "content", &file.content);
-                }
-            }
+            feed_copies(&mut chain, config, &source.path, step)
+                .map_err(|error| error.at(source.place(step.span.clone())))?;
             step.hash = short(&chain);
         }
     }
@@ -48,6 +49,16 @@ pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()>
             short(&shown)
         });
         step.hash = latest.entry(step.hash.clone()).and_modify(again).or_insert(step.hash.clone()).clone();
+    }
+    Ok(())
+}
+
+fn feed_copies(chain: &mut Hasher, config: &Config, page: &str, step: &Step) -> Result<()> {
+    for path in &step.options.copy {
+        for file in copied_files(&config.root, page, path)? {
+            feed(chain, "copy", file.path.as_bytes());
+            feed(chain, "content", &file.content);
+        }
     }
     Ok(())
 }

@@ -41,6 +41,8 @@ pub struct Options {
     pub bare: bool,
     pub lines: usize,
     pub quiet: bool,
+    /// Where the shell goes first. In a guide that has been read, it no longer depends on where the shell is.
+    pub directory: Option<String>,
     pub copy: Vec<String>,
     pub folded: bool,
     pub cleanup: Option<String>,
@@ -102,6 +104,7 @@ impl Default for Options {
             bare: false,
             lines: 60,
             quiet: false,
+            directory: None,
             copy: Vec::new(),
             folded: false,
             cleanup: None,
@@ -188,6 +191,7 @@ impl Options {
                 let count = value.parse().ok().filter(|count| *count <= MOST_RETRIES);
                 self.retries = count.ok_or_else(|| format!("`retries` takes a number from 0 to {MOST_RETRIES}"))?;
             }
+            "directory" => self.directory = Some(text),
             "copy" => self.copy.push(text),
             "cleanup" => self.cleanup = Some(text),
             _ => return Err(format!("`{name}` does not apply to a step")),

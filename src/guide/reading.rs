@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use super::start::{Beginning, start_of};
 use super::{Guide, Prerequisite, hash, name, outline};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
@@ -39,6 +40,15 @@ impl<'a> Reading<'a> {
 
     pub fn parse(&mut self, source: &Source, blocks: &[Block]) -> Result<Guide> {
         let mut guide = outline::read(self.config, source, blocks)?;
+        if guide.steps.iter().any(|step| !step.only_reads()) {
+            guide.start = start_of(self.config, &source.path)?.map(Beginning::of).transpose()?;
+        }
+        let top = guide.start.as_ref().map_or("~".to_owned(), |start| format!("~/{}", start.setting.path()));
+        for directory in guide.steps.iter_mut().filter_map(|step| step.options.directory.as_mut()) {
+            if !directory.starts_with(['/', '~', '$']) {
+                *directory = format!("{top}/{directory}");
+            }
+        }
         self.chain.push(source.path.clone());
         for after in guide.parts.iter_mut().filter_map(|part| part.after.as_mut()) {
             let path = self.admit(after, source).map_err(|error| error.at(source.place(after.span.clone())))?;

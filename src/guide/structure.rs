@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Step;
+use super::start::Beginning;
 use crate::record::OnPage;
 
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,7 @@ pub struct Guide {
     pub path: String,
     /// The steps, in the order in which they appear on the page.
     pub steps: Vec<Step>,
+    pub start: Option<Beginning>,
     pub parts: Vec<Part>,
     /// The blocks that cannot run, as their author says.
     pub skipped: Vec<Skipped>,
@@ -45,6 +47,12 @@ pub enum Entry {
 }
 
 impl Guide {
+    /// The step of `[[start]]`, unless the part only reads the cluster.
+    pub fn start_of(&self, part: &Part) -> Option<&Step> {
+        let runs = |entry: &Entry| !matches!(entry, Entry::Step(index) if self.steps[*index].only_reads());
+        Some(&self.start.as_ref().filter(|_| part.entries.iter().any(runs))?.step)
+    }
+
     /// The steps that exist on a cluster, in the order of the page.
     pub fn steps_on<'a>(&'a self, cluster: &'a str) -> impl Iterator<Item = &'a Step> {
         self.steps.iter().filter(move |step| step.exists_on(cluster))

@@ -9,6 +9,7 @@ use super::sequencer::{Order, PlannedStep, Sequencer};
 use super::shells::Bookmark;
 use super::slots::Slot;
 use super::steps::Steps;
+use super::stop::prerequisite;
 use super::{Access, Plan, Redactor, StepOutcome, Stop, signals};
 use crate::guide::{Action, Step};
 use crate::record::Machine;
@@ -197,24 +198,17 @@ impl<'a> Walk<'_, 'a, '_> {
     /// Keeps a step's verdict, and returns what stopped it.
     fn settle(&mut self, place: usize, mut outcome: StepOutcome) -> Option<Stop> {
         let task = self.task(place);
-        match outcome.stop() {
-            Some(Stop::Skip(reason)) if self.plan.request.no_skip => {
-                outcome = StepOutcome::stopped(task.step, Stop::Fail(format!("it {reason}, and --no-skip was given")));
-            }
-            Some(Stop::Skip(reason)) if task.index.is_none() => {
-                self.walked
-                    .warnings
-                    .push(format!("the prerequisite {}:{} was skipped: it {reason}", task.page, task.step.line));
-            }
-            _ => {}
+        if let Some(Stop::Skip(reason)) = outcome.stop().filter(|_| self.plan.request.no_skip) {
+            outcome = StepOutcome::stopped(task.step, Stop::Fail(format!("it {reason}, and --no-skip was given")));
         }
-        let evidence = outcome.record.evidence.iter().filter(|_| task.index.is_none());
-        let of_prerequisite = |warning| format!("in the prerequisite {}:{}, {warning}", task.page, task.step.line);
-        self.walked.warnings.extend(evidence.flat_map(|evidence| &evidence.warnings).map(of_prerequisite));
-        if outcome.record.is_flaky() && task.index.is_none() {
-            self.walked
-                .warnings
-                .push(format!("the prerequisite {}:{} passed only on a retry", task.page, task.step.line));
+        if task.index.is_none() {
+            let (name, warnings) = (prerequisite(task.page, task.step.line), &mut self.walked.warnings);
+            if let Some(Stop::Skip(reason)) = outcome.stop() {
+                warnings.push(format!("{name} was skipped: it {reason}"));
+            }
+            let own = outcome.record.evidence.iter().flat_map(|evidence| &evidence.warnings);
+            warnings.extend(own.map(|warning| format!("in {name}, {warning}")));
+            warnings.extend(outcome.record.is_flaky().then(|| format!("{name} passed only on a retry")));
         }
         let stop = outcome.stop();
         let is_first_failure = matches!(stop, Some(Stop::Fail(_))) && !self.walked.has_failed;

@@ -16,7 +16,7 @@ impl Stop {
 
     /// The verdict for the guide's own step, when a step of its prerequisite stopped for this reason.
     pub fn of_prerequisite(&self, page: &str, line: usize) -> Self {
-        let reason = format!("the prerequisite {page}:{line} did not pass: {}", self.clone().into_reason());
+        let reason = format!("{} did not pass: {}", prerequisite(page, line), self.clone().into_reason());
         if matches!(self, Self::Fail(_)) { Self::Fail(reason) } else { Self::Unavailable(reason) }
     }
 
@@ -30,4 +30,9 @@ impl Stop {
         let (Self::Fail(reason) | Self::Unavailable(reason) | Self::Skip(reason) | Self::Blocked(reason)) = self;
         reason
     }
+}
+
+/// How a message names a step that is not the guide's own. That of `[[start]]` has no line.
+pub fn prerequisite(page: &str, line: usize) -> String {
+    if line == 0 { format!("the `[[start]]` of {page}") } else { format!("the prerequisite {page}:{line}") }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::view::PageView;
 use crate::bash::fed;
+use crate::config::FILE_NAME;
 use crate::guide::{Action, Command, Entry, Intent, Move, Prompt, Runner, Status, Step, copied_files, expanding};
 use crate::scheduler::request::{SYNTAXES, Script};
 use crate::site::url;
@@ -63,6 +64,10 @@ impl PageView<'_> {
                 writer.own("\n# What follows is independent of what came before.\ncd\n");
             }
             part.after.iter().for_each(|after| writer.own(&format!("\n# First follow the guide {}.\n", after.name)));
+            if let Some(step) = self.guide.start_of(part) {
+                step.options.copy.iter().for_each(|path| writer.copy(FILE_NAME, path));
+                writer.guides(step.code());
+            }
             let is_shown = |entry: &&Entry| match entry {
                 Entry::Step(number) => self.guide.steps[*number].has_block() && !self.hidden.contains(number),
                 Entry::Login => true,
@@ -97,7 +102,8 @@ impl Writer<'_, '_> {
             self.own(&format!("# Only on {}:\n", step.options.clusters.join(" and ")));
             return self.guides(shell_text(step).lines().flat_map(|line| ["# ", line, "\n"]).collect());
         }
-        step.options.copy.iter().for_each(|path| self.copy(path));
+        step.options.directory.iter().for_each(|path| self.guides(format!("cd {}\n", expanding(&format!("{path}/")))));
+        step.options.copy.iter().for_each(|path| self.copy(&self.view.guide.path, path));
         let may_fail = step.options.exit != Status::Exactly(0);
         self.own(if may_fail { "set +e\n" } else { "" });
         let intent = |command: &Command| match command.prompt {
@@ -150,8 +156,8 @@ impl Writer<'_, '_> {
     }
 
     /// The script carries the files, unless they are large or the site would not publish them.
-    fn copy(&mut self, path: &str) {
-        let (config, page) = (self.view.config, &self.view.guide.path);
+    fn copy(&mut self, page: &str, path: &str) {
+        let config = self.view.config;
         let files = copied_files(&config.root, page, path).unwrap_or_default();
         let top = url::join(page, path).unwrap_or_default();
         let is_public = files.iter().all(|file| config.may_publish(&format!("{}{}", url::directory(&top), file.path)));

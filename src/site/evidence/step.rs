@@ -61,6 +61,9 @@ impl PageView<'_> {
         disarm_verdicts(&mut id, 0);
         let class = if step.has_block() { "guide-step" } else { "guide-stated" };
         let _ = write!(out, "<div class=\"{class}\" id=\"{id}\" data-verdict=\"{state}\">");
+        if let Some(directory) = step.options.directory.as_ref().filter(|_| step.has_block()) {
+            let _ = write!(out, "<p class=\"step-directory\">In <code>{}</code></p>", escaped(directory));
+        }
         if step.options.folded && step.has_block() {
             let open = if panels.iter().any(|panel| panel.standing.has_failed()) { " open" } else { "" };
             let _ = write!(

@@ -6,6 +6,7 @@ use super::label::Label;
 use super::markup::{age, download_link, on_cluster, with_code};
 use super::view::{PageView, selector};
 use super::{details, downloads};
+use crate::config::Start;
 use crate::guide::Step;
 use crate::health::{BlockCount, Claims, ClusterStanding, Heading, Proof, Run};
 use crate::names::last_part;
@@ -44,6 +45,7 @@ impl PageView<'_> {
             html += &self.standing_line(cluster, &selector, &self.remarks(cluster).join(" · "));
             html.extend(below.into_iter().map(objection));
         }
+        html.extend(self.guide.start.as_ref().map(|start| assumption(&start.setting)));
         html += "</div>";
         if clusters > 1 {
             self.write_picker(&mut html);
@@ -211,6 +213,15 @@ impl PageView<'_> {
         }
         remarks
     }
+}
+
+fn assumption(start: &Start) -> String {
+    let (copy, path) = (escaped(&start.copy), escaped(&start.path()));
+    let is_a_page = start.copy.starts_with("https://");
+    let copy = if is_a_page { format!("<a href=\"{copy}\">{copy}</a>") } else { format!("<code>{copy}</code>") };
+    format!(
+        "<small class=\"guide-start\">This page starts in your own copy of {copy}, in <code>~/{path}</code>.</small>"
+    )
 }
 
 /// `None` if every block ran, or if the heading is not about passes.

@@ -69,6 +69,7 @@ impl<'a> Plan<'a> {
             }
             let code = self.fill(step, &step.code());
             read(&code);
+            step.options.directory.iter().for_each(|directory| read(directory));
             if let Action::File { path } = &step.action {
                 read(path);
             }

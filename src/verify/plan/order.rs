@@ -2,6 +2,7 @@
 
 use super::Plan;
 use super::left_out::{self, LeftOut};
+use crate::config::FILE_NAME;
 use crate::guide::{Command, Entry, Guide, Intent, Part, Prompt, Step};
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,8 @@ impl Plan<'_> {
                 self.add_part(&after.guide, part, items, cleanups);
             }
         }
+        let start = guide.start_of(part).map(|step| Task { step, page: FILE_NAME, index: None, left_out: None });
+        items.extend(start.map(Item::Step));
         let is_own = guide.path == self.guide.path;
         let left_out = left_out::in_part(guide, part, self.cluster, |step| self.moves(step));
         for entry in &part.entries {

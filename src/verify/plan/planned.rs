@@ -63,7 +63,12 @@ impl<'a> Plan<'a> {
 pub(super) fn fillable(step: &Step) -> String {
     let path = if let Action::File { path } = &step.action { path.as_str() } else { "" };
     let replies = step.options.answers.iter().map(|(_, reply)| reply.as_str());
-    [step.code().as_str(), path].into_iter().chain(replies).collect::<Vec<_>>().join("\n")
+    [step.code().as_str(), path]
+        .into_iter()
+        .chain(step.options.directory.as_deref())
+        .chain(replies)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 impl Plan<'_> {

@@ -50,6 +50,7 @@ impl<'a> PartRun<'a> {
         }
         attempt.evidence = Some(Evidence { time: outcome::now(), ..Evidence::default() });
         self.locate(attempt);
+        self.enter_directory(step)?;
         self.copy_files(attempt.task)?;
         self.look_at_pictures(attempt)?;
         attempt.clock.resume();
@@ -90,6 +91,16 @@ impl<'a> PartRun<'a> {
         match spans.into_iter().map(|span| &text[span]).find(|word| is_job_id(word)) {
             Some(word) => Err(Stop::Fail(format!("`{word}` stands for the last job, and no step has submitted one"))),
             None => Ok(text),
+        }
+    }
+
+    fn enter_directory(&mut self, step: &Step) -> Result<(), Stop> {
+        let Some(directory) = &step.options.directory else { return Ok(()) };
+        let word = guide::expanding(&format!("{}/", self.publisher.live_text(step, directory)));
+        // An unset variable would lead to another directory.
+        match self.terminal()?.source(&format!("(set -u; : {word}) && builtin cd -- {word}"))?.status {
+            0 => Ok(()),
+            _ => Err(Stop::Fail(format!("the directory `{directory}` cannot be entered"))),
         }
     }
 
