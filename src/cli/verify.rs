@@ -110,7 +110,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     outcomes.iter().flat_map(|outcome| &outcome.error).for_each(|error| display.tell(error));
     plans.iter().filter_map(|plan| off_the_site(&config, &plan.guide.path)).for_each(|warning| display.tell(&warning));
     if args.dry_run {
-        plans.iter().for_each(|plan| display.say(plan.describe().trim_end()));
+        let (texts, costs): (Vec<_>, Vec<_>) =
+            plans.iter().map(|plan| plan.describe(access.cluster.budget.as_ref())).unzip();
+        texts.iter().for_each(|text| display.say(text.trim_end()));
+        if let costs @ [_, ..] = &costs.concat()[..] {
+            let (jobs, sum) = (report::count(costs.len(), "job"), costs.iter().sum::<f64>());
+            display.say(&format!("\n# In all, {jobs} and up to {sum:.2} core-hours, if no other script starts one"));
+        }
         return Ok(exit_of(&outcomes));
     }
     signals::catch()?;

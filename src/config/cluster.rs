@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Duration;
+use super::{Budget, Duration};
 use crate::scheduler::Kind;
 
 /// The cluster that always exists: this machine, with the caller's whole environment.
@@ -36,6 +36,8 @@ pub struct Cluster {
     pub provides: Vec<String>,
     /// A job that asks for more nodes fails its step.
     pub max_nodes: u32,
+    /// What jobs may ask for. Without it, `adopt` keeps to a small one, and `verify` runs all that is marked.
+    pub budget: Option<Budget>,
     /// How many parts of guides may be open at once. Most have one job in the queue.
     pub at_once: Option<std::num::NonZeroUsize>,
     /// The cluster's scheduler. By default, the first that answers.
@@ -66,6 +68,7 @@ impl Default for Cluster {
             pages: Vec::new(),
             provides: Vec::new(),
             max_nodes: 4,
+            budget: None,
             at_once: None,
             scheduler: None,
             query_interval: None,

@@ -1,6 +1,7 @@
 //! The project: its root, its settings and its pages.
 
 mod audit;
+mod budget;
 mod cluster;
 mod directory;
 mod duration;
@@ -23,6 +24,7 @@ mod tags;
 mod walk;
 
 pub use audit::{Audit, Headings, Ignore, Level};
+pub use budget::Budget;
 pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
 pub use files::{BUILT_FILES, is_hidden, is_markdown, is_page, stays_in};

@@ -1,5 +1,6 @@
 //! The commands in any code block of a page, whether or not it is a step. Nothing here runs one.
 
+mod jobs;
 pub mod module_command;
 mod needs;
 pub mod passage;

@@ -32,6 +32,8 @@ pub struct Access<'a> {
     pub(super) refused: OnceLock<String>,
     /// The part that holds this is the next to submit again a job that the account had no room for.
     pub(super) refused_jobs: Mutex<()>,
+    /// What the jobs of the run have asked for so far.
+    pub(super) core_hours: Mutex<f64>,
     /// The GPUs and the driver that were found, by where they were looked for.
     pub(super) gpus: Mutex<HashMap<String, Gpus>>,
     pub(super) resources: OnceLock<Result<Resources, Stop>>,
@@ -55,6 +57,7 @@ impl<'a> Access<'a> {
             relay: Relay::of_this_job(),
             refused: OnceLock::new(),
             refused_jobs: Mutex::default(),
+            core_hours: Mutex::default(),
             gpus: Mutex::default(),
             resources: OnceLock::new(),
             catalogue: OnceLock::new(),

@@ -1,6 +1,6 @@
 //! How much time, memory and hardware a line of options asks for.
 
-use super::{Name, OptionLine};
+use super::{Given, Name, OptionLine};
 use crate::scheduler::{pbs, slurm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,9 +24,13 @@ pub struct Amount {
 }
 
 pub fn amounts(line: &OptionLine) -> Vec<Amount> {
+    of_options(&line.syntax.options(line.syntax.words().submit, &line.words, true))
+}
+
+pub(super) fn of_options(options: &[Given]) -> Vec<Amount> {
     let mut found = Vec::new();
-    for given in line.syntax.options(line.syntax.words().submit, &line.words, true) {
-        match (given.name, given.value) {
+    for given in options {
+        match (&given.name, given.value) {
             (Name::Known("l"), Some(list)) => found.extend(list.split(',').flat_map(of_pbs)),
             (Name::Known(name), Some(value)) => found.extend(of_slurm(name, value)),
             _ => {}

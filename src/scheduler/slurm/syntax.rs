@@ -59,12 +59,8 @@ impl Syntax for SlurmSyntax {
     }
 
     fn is_large(&self, request: &Request, most_nodes: u32) -> bool {
-        let number =
-            |name| request.value(name).and_then(|value| value.split('-').next()?.parse::<u32>().ok()).unwrap_or(1);
-        let cores = number("ntasks")
-            .max(number("nodes").saturating_mul(number("ntasks-per-node")))
-            .saturating_mul(number("cpus-per-task"));
-        number("nodes") > most_nodes || cores > 128 || request.given("array").is_some()
+        let nodes = request.value("nodes").and_then(|value| value.split('-').next()?.parse::<u32>().ok());
+        nodes > Some(most_nodes) || request.given("array").is_some()
     }
 
     fn example_options(&self) -> &'static [&'static str] {

@@ -51,6 +51,9 @@ impl<'a> PartRun<'a> {
         // An allocation must not run out while its shell waits for a slot.
         if self.terminal()?.level().is_none_or(|level| level.job.is_none()) {
             attempt.clock.without(|| self.queue.slot.hold());
+            if input.typed.intent.names_job {
+                self.charge(attempt.task.step, input.script.as_ref().unwrap_or(&input.typed.text), "", false)?;
+            }
         }
         attempt.clock.check_signals()?;
         let for_program = self.is_for_program(&input)?;

@@ -9,6 +9,7 @@ use super::{Attempt, PartRun};
 use crate::bash::Line;
 use crate::guide::{Intent, Move};
 use crate::scheduler::{WORDS, announced_ids};
+use crate::shell::quote;
 use crate::verify::Stop;
 use crate::verify::inside::{Note, Submission};
 use crate::verify::jobs::Claim;
@@ -83,6 +84,10 @@ impl<'a> PartRun<'a> {
             .into_iter()
             .filter(|_| intent.names_submit)
             .map(|simple| simple.words);
+        let charged = sent().try_for_each(|sent| {
+            let line = Vec::from_iter(sent.arguments.iter().map(|word| quote(word))).join(" ");
+            self.charge(attempt.task.step, &line, &sent.text, true)
+        });
         let went_elsewhere = typed
             .chain(submissions.into_iter().map(|submission| submission.arguments))
             .any(|words| goes_elsewhere(&words));
@@ -105,7 +110,7 @@ impl<'a> PartRun<'a> {
             went_elsewhere,
         };
         attempt.seen.commands.last_mut().into_iter().for_each(|seen| seen.discovery = Some(discovery.clone()));
-        Ok(())
+        charged
     }
 
     /// Gets a listing for the commands that still need one, while their shell is open and can ask the scheduler.

@@ -1,6 +1,7 @@
 //! Runs the steps of one part of a guide, with the help of its shells, its queue, its notes and its publisher.
 
 mod attempt;
+mod budget;
 mod command;
 mod conclude;
 mod discover;

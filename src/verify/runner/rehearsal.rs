@@ -2,14 +2,12 @@
 
 use crate::example::Example;
 use crate::example::module_command::{Change, changes};
-use crate::page::{Fence, Source};
 use crate::placeholder::is_literal;
 
 /// A command that does both in a subshell, and runs nothing else of `script`. It goes as far as the first thing that
 /// may change the modules in another way, such as `source`. `None` if no module is loaded by then.
 pub(super) fn command(script: &str, finds_programs: bool) -> Option<String> {
-    let fence = Fence { language: "bash".to_owned(), ..Fence::indented(script, 0, script) };
-    let example = Example::read(&Source::new("", script), &fence);
+    let example = Example::of_text(script);
     let needed = example.needed_programs(script);
     let (mut commands, mut has_loaded) = (Vec::new(), false);
     for call in &example.calls {

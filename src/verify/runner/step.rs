@@ -247,6 +247,9 @@ impl<'a> PartRun<'a> {
         if let Some(nodes) = scheduler.node_count(&script).filter(|nodes| *nodes > max_nodes && !step.options.dry) {
             return Err(too_large("the script", nodes, max_nodes));
         }
+        if !step.options.dry {
+            self.charge(step, &format!("{} job.sh", scheduler.words().submit), &script, false)?;
+        }
         let rehearsal = step.options.dry.then(|| rehearsal::command(&script, !step.options.lenient)).flatten();
         let scripts = if step.options.dry { guide::trials(&script, &step.options.prompts) } else { vec![script] };
         attempt.asked.commands = scripts.len();
