@@ -262,9 +262,9 @@ impl Reader<'_> {
         let line = self.line_at(self.source.anchor(span.start));
         let code = fence.lines.first().map_or(fence.open.start, |first| first.span.start);
         let (first_line, file) = match &fence.layout {
-            None => (self.line_at(fence.open.start) + 1, None),
+            None if self.source.is_own(code) => (self.line_at(fence.open.start) + 1, None),
             Some(_) if self.source.is_own(code) => (self.line_at(code), None),
-            Some(_) => {
+            _ => {
                 let place = self.source.place(code..code);
                 (place.line, Some(place.path))
             }

@@ -100,7 +100,11 @@ impl Guide {
 
     /// If this is false, the page has no directive.
     pub fn needs_parsing(config: &Config, source: &Source) -> bool {
-        Self::may_be_in(&source.text) || Format::of(config, &source.path) != Format::Markdown
+        let may_include_one =
+            || config.dialect.with_included(source.clone()).included().any(|file| Self::may_be_in(&file.text));
+        Self::may_be_in(&source.text)
+            || Format::of(config, &source.path) != Format::Markdown
+            || config.dialect.may_include(&source.text) && may_include_one()
     }
 
     /// A quick test that avoids parsing most Markdown pages. If it returns false, `text` has no directive.

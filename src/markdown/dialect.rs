@@ -29,6 +29,21 @@ impl Dialect {
         (!extensions.autorefs).then(|| texts.collect())
     }
 
+    /// If this is false, `text` includes nothing.
+    pub fn may_include(&self, text: &str) -> bool {
+        matches!(self, Self::Python(_)) && ["8<-", "{%"].iter().any(|sign| text.contains(sign))
+    }
+
+    /// The page followed by the files that it includes, if steps may lie in them.
+    pub fn with_included(&self, source: Source) -> Source {
+        match self {
+            Self::Python(extensions) if self.may_include(source.own_text()) => {
+                python::with_included(source, extensions)
+            }
+            _ => source,
+        }
+    }
+
     /// Returns `lines` as they must be written in the fence at `offset`, so that none of them is read as an include.
     pub fn escape(&self, source: &Source, offset: usize, mut lines: Vec<String>) -> Vec<String> {
         if let Self::Python(extensions) = self {
@@ -41,7 +56,7 @@ impl Dialect {
 impl<'a> Document<'a> {
     pub fn parse(source: &'a Source, dialect: &Dialect) -> Result<Self> {
         let text = with_line_feeds(&source.text);
-        let (front_matter, start, warning) = front_matter::split(source, &text);
+        let (front_matter, start, warning) = front_matter::split(source, &text[..source.own_text().len()]);
         let mut document = Self {
             source,
             front_matter,

@@ -10,6 +10,7 @@ use crate::markdown::node::{Element, Kind, Node};
 use crate::markdown::{Commented, Dialect, Document};
 
 pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
+    let source = dialect.with_included(source);
     let document = Document::parse(&source, dialect)?;
     let blocks = document.blocks();
     let inline_code = document.nodes.windows(2).filter_map(|pair| match pair {
@@ -20,7 +21,7 @@ pub fn parse(source: Source, dialect: &Dialect) -> Result<Parsed> {
     });
     let (hidden, digest) = (Commented::of(&source.text, &blocks), digest_of(&document));
     let inline_code = inline_code.filter(|code| !hidden.hides(code.span.start)).collect();
-    let mut prose = prose(&source.text, &blocks, !document.front_matter.is_empty());
+    let mut prose = prose(source.own_text(), &blocks, !document.front_matter.is_empty());
     prose.retain(|line| !hidden.hides(line.start));
     let is_python = matches!(dialect, Dialect::Python(_));
     let (landmarks, tables) =
@@ -48,7 +49,7 @@ fn landmarks(document: &Document, prose: &[Range<usize>]) -> Vec<usize> {
             Node::Open(Element { kind, offset, .. }) => {
                 let is_tab = matches!(kind, Kind::Tab { .. });
                 let line = (is_tab || matches!(kind, Kind::Heading(_)))
-                    .then(|| prose.partition_point(|line| line.end <= start_of_line(*offset)));
+                    .then(|| prose.partition_point(|line| line.end <= start_of_line(document.source.anchor(*offset))));
                 landmarks.extend(line);
                 open.push(line.filter(|_| is_tab));
             }

@@ -85,7 +85,8 @@ impl Site {
     }
 
     fn source(&self, number: usize) -> Result<Source> {
-        values::for_plain_markdown(&self.config, Source::read(&self.config.root, &self.catalog.pages[number].path)?)
+        let source = Source::read(&self.config.root, &self.catalog.pages[number].path)?;
+        Ok(self.config.dialect.with_included(values::for_plain_markdown(&self.config, source)?))
     }
 
     /// The files that the site only copies, if they hold directives with values. Each is without them, by its path.

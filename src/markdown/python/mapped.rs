@@ -40,6 +40,14 @@ impl Mapped {
         }
     }
 
+    /// Adds text that stands at `offset`, in a file that the page includes.
+    pub fn insert_copy(&mut self, text: &str, offset: usize) {
+        if !text.is_empty() {
+            self.pieces.push(Piece { start: self.text.len(), origin: offset..offset, is_copy: true });
+            self.text.push_str(text);
+        }
+    }
+
     pub fn copy(&mut self, from: &Self, range: Range<usize>) {
         if range.is_empty() {
             return;

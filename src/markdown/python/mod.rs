@@ -26,9 +26,8 @@ mod tree;
 
 pub use code_span::code_span_length;
 pub use extensions::{BoxType, Extensions, Macros, Snippets};
-pub use include::escape_at;
+pub use include::{escape_at, with_included};
 
-use self::mapped::Mapped;
 use self::parser::Parser;
 use super::document::Document;
 use super::text;
@@ -37,7 +36,7 @@ use crate::diagnostic::Result;
 /// Fills in the nodes of `document`, whose Markdown is `text` from the offset `start`.
 pub fn parse(document: &mut Document, text: &str, start: usize, extensions: &Extensions) -> Result<()> {
     let source = document.source;
-    let expanded = include::expand(document, Mapped::page(text, start), extensions)?;
+    let expanded = include::expand(document, text, start, extensions)?;
     let mut parser = Parser::new(source, text, &expanded.text, extensions);
     let unclosed = fences::unclosed(expanded.text.as_str(), &parser.fences);
     document.unclosed_fences = unclosed.into_iter().map(|signs| expanded.text.span(signs)).collect();

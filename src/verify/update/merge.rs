@@ -18,7 +18,8 @@ pub enum Merge {
     Conflict,
 }
 
-/// Whether two texts of a page have the same steps and prose, whatever output they show.
+/// Whether two texts of a page have the same steps and prose, whatever output they show. Of an included file only the
+/// steps count, because another page may include more of it, and write output there.
 pub fn differ_only_in_output(config: &Config, then: (&Source, &Guide), now: (&Source, &Guide)) -> bool {
     have_same_steps(then.1, now.1) && without_output(config, then.0, then.1) == without_output(config, now.0, now.1)
 }
@@ -32,13 +33,14 @@ fn without_output(config: &Config, source: &Source, guide: &Guide) -> String {
     let writer = Writer::new(config, source);
     let mut outputs: Vec<Range<usize>> =
         guide.steps.iter().flat_map(|step| output_spans(source, &writer, step)).collect();
+    outputs.retain(|span| source.is_own(span.start));
     outputs.sort_by_key(|span| span.start);
     let (mut text, mut done) = (String::new(), 0);
     for span in outputs {
         text.push_str(&source.text[done..span.start.max(done)]);
         done = span.end.max(done);
     }
-    text + &source.text[done..]
+    text + source.own_text().get(done..).unwrap_or_default()
 }
 
 /// The parts of the page that `--update` may write for a step.

@@ -6,7 +6,7 @@ use super::weave::{Woven, weave};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Step};
-use crate::page::{Edit, Emphasis, Fence, Output, Source, Writer};
+use crate::page::{Edit, Emphasis, Fence, FenceLine, Output, Source, Writer};
 use crate::verify::rewrite::Rewrite;
 
 /// `rewrites` are in the order of the page.
@@ -14,6 +14,14 @@ pub fn edits(config: &Config, source: &Source, rewrites: &[(&Step, &Rewrite)]) -
     let (writer, mut edits) = (Writer::new(config, source), Vec::new());
     for of_step in rewrites.chunk_by(|(one, _), (next, _)| std::ptr::eq(*one, *next)) {
         let (step, first) = of_step[0];
+        // Which escape would work depends on how each page includes the file.
+        let needs_escapes =
+            |(_, rewrite): &(&Step, &Rewrite)| config.dialect.escape(source, 0, rewrite.live.clone()) != rewrite.live;
+        if !source.is_own(step.span.start) && of_step.iter().any(needs_escapes) {
+            return Err(
+                refusal(source, &step.span, "this output would be read as an include").help("mark the step `quiet`")
+            );
+        }
         let Some(fence) = first.command.map_or(step.output.as_ref(), |_| Some(&step.fence)) else {
             if step.fence.layout.as_ref().is_some_and(|layout| !layout.may_grow) {
                 return Err(in_other_file(source, &step.fence.open));
@@ -62,8 +70,15 @@ fn replace(writer: &Writer, step: &Step, fence: &Fence, lines: Range<usize>, wov
 
 /// Fails if these lines of a block must not be replaced.
 fn check(source: &Source, fence: &Fence, lines: &Range<usize>, rewrite: &Rewrite) -> Result<()> {
-    let touched = &fence.lines[lines.start.saturating_sub(1)..lines.end];
-    if let Some(line) = touched.iter().find(|line| line.included) {
+    // Output may follow a command that Jinja has only filled in.
+    let is_filled_in = |line: &FenceLine| {
+        let typed = &source.text[line.span.clone()];
+        typed.contains("{{")
+            && !typed.contains("{%")
+            && fence.lines.iter().filter(|own| own.span == line.span).count() == 1
+    };
+    let before = fence.lines[..lines.start].last().filter(|line| line.included && !is_filled_in(line));
+    if let Some(line) = before.or(fence.lines[lines.clone()].iter().find(|line| line.included)) {
         return Err(in_other_file(source, &line.span));
     }
     if fence.layout.as_ref().is_some_and(|layout| !layout.is_writable) {
@@ -82,7 +97,8 @@ fn check(source: &Source, fence: &Fence, lines: &Range<usize>, rewrite: &Rewrite
 }
 
 fn in_other_file(source: &Source, span: &Range<usize>) -> Diagnostic {
-    refusal(source, span, "this output belongs in an included file").help("change that file, or mark the step `quiet`")
+    refusal(source, span, "this output comes from an include or a macro")
+        .help("change that file, or mark the step `quiet`")
 }
 
 fn refusal(source: &Source, span: &Range<usize>, cause: &str) -> Diagnostic {

@@ -13,6 +13,8 @@ pub struct Files<'p> {
     pub extensions: &'p Extensions,
     pub warnings: Vec<Diagnostic>,
     pub failed: Vec<Range<usize>>,
+    /// Each file that has been read, and where the page asks for it.
+    pub read: Vec<(Source, usize)>,
     /// The files being included, each with the part of it that was asked for.
     chain: Vec<(String, String)>,
     count: usize,
@@ -21,7 +23,16 @@ pub struct Files<'p> {
 
 impl<'p> Files<'p> {
     pub fn new(page: &'p Source, extensions: &'p Extensions) -> Self {
-        Self { page, extensions, warnings: Vec::new(), failed: Vec::new(), chain: Vec::new(), count: 0, size: 0 }
+        Self {
+            page,
+            extensions,
+            warnings: Vec::new(),
+            failed: Vec::new(),
+            read: Vec::new(),
+            chain: Vec::new(),
+            count: 0,
+            size: 0,
+        }
     }
 
     /// Reads `file`, which the page includes at `span`, and calls `expand` with its text.
@@ -32,8 +43,9 @@ impl<'p> Files<'p> {
         span: &Range<usize>,
         expand: impl FnOnce(&mut Self, &str) -> Result<T>,
     ) -> Result<T> {
-        let included = read(&self.extensions.root, file).map_err(|error| error.at(self.page.place(span.clone())))?;
-        let link = (included.path, part.to_owned());
+        let included = read(&self.extensions.root, file, self.page.included())
+            .map_err(|error| error.at(self.page.place(span.clone())))?;
+        let link = (included.path.clone(), part.to_owned());
         if self.chain.contains(&link) {
             let names: Vec<&str> = self.chain.iter().chain([&link]).map(|(path, _)| path.as_str()).collect();
             return Err(self.error(format!("includes form a cycle: {}", names.join(" → ")), span));
@@ -47,7 +59,8 @@ impl<'p> Files<'p> {
         }
         self.charge(included.text.len(), span)?;
         self.chain.push(link);
-        let expanded = expand(self, &included.text);
+        let expanded = expand(self, &with_line_feeds(&included.text));
+        self.read.push((included, span.start));
         self.chain.pop();
         expanded
     }
@@ -84,8 +97,8 @@ pub fn is_url(target: &str) -> bool {
     target.split_once("://").is_some_and(|(scheme, _)| matches!(&*scheme.to_lowercase(), "http" | "https"))
 }
 
-/// Reads `file`, unless it lies outside `root` once symbolic links are followed.
-pub fn read(root: &Path, file: &Path) -> Result<Source> {
+/// Reads `file`, unless it lies outside `root` once symbolic links are followed. A `known` file is not read again.
+pub fn read<'s>(root: &Path, file: &Path, mut known: impl Iterator<Item = &'s Source>) -> Result<Source> {
     let resolve = |path: &Path| -> Result<PathBuf> {
         Path::new(".").join(path).canonicalize().map_err(|cause| Diagnostic::io("read", path, &cause))
     };
@@ -95,9 +108,8 @@ pub fn read(root: &Path, file: &Path) -> Result<Source> {
         return Err(Diagnostic::error(format!("{name} is outside the project, and cannot be included"))
             .help("copy the file into the project"));
     };
-    let mut source = Source::read(&real_root, &inside.to_string_lossy())?;
-    source.text = with_line_feeds(&source.text).into_owned();
-    Ok(source)
+    let path = inside.to_string_lossy();
+    known.find(|own| own.path == path).map_or_else(|| Source::read(&real_root, &path), |own| Ok(own.clone()))
 }
 
 /// Removes the indentation that all lines share.

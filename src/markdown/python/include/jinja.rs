@@ -15,6 +15,7 @@ use crate::markdown::front_matter::FrontMatter;
 use crate::markdown::limits::INCLUDE_DEPTH;
 use crate::markdown::python::extensions::Macros;
 use crate::markdown::python::mapped::Mapped;
+use crate::markdown::source::{Source, with_line_feeds};
 
 /// Each opening delimiter, and the expression that prints it.
 const ESCAPES: [(&str, &str); 3] = [("{{", "{{ '{{' }}"), ("{%", "{{ '{%' }}"), ("{#", "{{ '{#' }}")];
@@ -166,22 +167,26 @@ fn render(
     front_matter: &FrontMatter,
     files: &mut Files,
 ) -> Result<String> {
-    let refusal = Arc::new(Mutex::new(None));
-    let engine = engine(macros, files, Arc::clone(&refusal));
+    let loaded = Arc::new(Mutex::new(Loaded::default()));
+    let engine = engine(macros, files, Arc::clone(&loaded));
     let mut variables = macros.variables.clone();
     variables.extend(front_matter.clone());
     variables.insert("page".into(), serde_json::json!({ "meta": front_matter, "title": front_matter.get("title") }));
     let variables = minijinja::Value::from(Serde(&variables));
     for _ in 0..=MOST_FAILURES {
         let (template, starts) = template(text.as_str(), stretches);
-        let error = match engine.render_named_str(&files.page.path, &template, variables.clone()) {
+        let rendered = engine.render_named_str(&files.page.path, &template, variables.clone());
+        let Loaded { read, refusal } = std::mem::take(&mut *loaded.lock().unwrap_or_else(PoisonError::into_inner));
+        let anchor = |name: &str| text.as_str().find(name).map_or(0, |index| text.offset(index));
+        files.read.extend(read.into_iter().map(|(name, file)| (file, anchor(&name))));
+        let error = match rendered {
             Ok(output) => return Ok(output),
             Err(error) => error,
         };
         let culprit = starts.iter().rfind(|(line, ..)| *line <= error.line().unwrap_or(1));
         let Some((_, index, range)) = culprit.cloned() else { break };
         let span = text.span(range.clone());
-        if let Some(refusal) = refusal.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(refusal) = refusal {
             return Err(Diagnostic::at(refusal, files.page.place(span)));
         }
         let cause =
@@ -224,8 +229,16 @@ fn template(text: &str, stretches: &[Stretch]) -> (String, Vec<(usize, usize, Ra
     (template, starts)
 }
 
-/// Sets up the template engine. If a template includes a file that may not be read, the error is stored in `refusal`.
-fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>>) -> Environment<'static> {
+/// What the templates have included.
+#[derive(Default)]
+struct Loaded {
+    /// Each with the name that a template has for it.
+    read: Vec<(String, Source)>,
+    /// Why a file may not be read.
+    refusal: Option<Diagnostic>,
+}
+
+fn engine(macros: &Macros, files: &Files, loaded: Arc<Mutex<Loaded>>) -> Environment<'static> {
     let mut engine = Environment::new();
     add_filters(&mut engine);
     engine.set_auto_escape_callback(|_| AutoEscape::None);
@@ -234,12 +247,18 @@ fn engine(macros: &Macros, files: &Files, refusal: Arc<Mutex<Option<Diagnostic>>
     // The engine counts each include as ten levels, and a loop or a macro as a few.
     engine.set_recursion_limit(INCLUDE_DEPTH * 10 + 9);
     let (root, directory) = (files.extensions.root.clone(), files.extensions.root.join(&macros.directory));
+    let known = Vec::from_iter(files.page.included().cloned());
     engine.set_loader(move |name| {
         let file = directory.join(name.trim_start_matches('/'));
-        match file.is_file().then(|| files::read(&root, &file)).transpose() {
-            Ok(source) => Ok(source.map(|source| source.text)),
+        let mut loaded = loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        match file.is_file().then(|| files::read(&root, &file, known.iter())).transpose() {
+            Ok(source) => {
+                let text = source.as_ref().map(|source| with_line_feeds(&source.text).into_owned());
+                loaded.read.extend(source.map(|source| (name.to_owned(), source)));
+                Ok(text)
+            }
             Err(error) => {
-                *refusal.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+                loaded.refusal = Some(error);
                 Err(ErrorKind::BadInclude.into())
             }
         }

@@ -2,6 +2,7 @@
 
 mod files;
 mod jinja;
+mod locate;
 mod plugin;
 mod snippets;
 
@@ -11,10 +12,10 @@ use std::ops::Range;
 use self::files::Files;
 use super::extensions::Extensions;
 use super::mapped::Mapped;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::block::{Fence, addressed};
 use crate::markdown::document::Document;
-use crate::markdown::front_matter;
+use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::node::Node;
 use crate::markdown::source::{Source, with_line_feeds};
 
@@ -24,19 +25,44 @@ pub struct Expanded {
     failed: Vec<Range<usize>>,
 }
 
-pub fn expand(document: &mut Document, mut text: Mapped, extensions: &Extensions) -> Result<Expanded> {
-    let mut files = Files::new(document.source, extensions);
+/// `typed` is the text of the document's source, whose Markdown begins at `start`.
+pub fn expand(document: &mut Document, typed: &str, start: usize, extensions: &Extensions) -> Result<Expanded> {
+    let source = document.source;
+    let mut files = Files::new(source, extensions);
+    let text = expand_all(Mapped::page(&typed[..source.own_text().len()], start), &document.front_matter, &mut files)?;
+    document.warnings.append(&mut files.warnings);
+    Ok(Expanded { text: locate::locate(text, source, typed), failed: files.failed })
+}
+
+fn expand_all(mut text: Mapped, front_matter: &FrontMatter, files: &mut Files) -> Result<Mapped> {
+    let extensions = files.extensions;
     if extensions.include_markdown {
-        text = plugin::expand(text, &extensions.root.join(&document.source.path), &mut files)?;
+        text = plugin::expand(text, &extensions.root.join(&files.page.path), files)?;
     }
     if extensions.include_markdown || extensions.macros.is_some() {
-        text = jinja::expand(text, &document.front_matter, &mut files)?;
+        text = jinja::expand(text, front_matter, files)?;
     }
     if let Some(settings) = &extensions.snippets {
-        text = snippets::expand_page(text, settings, &mut files)?;
+        text = snippets::expand_page(text, settings, files)?;
     }
-    document.warnings.append(&mut files.warnings);
-    Ok(Expanded { text, failed: files.failed })
+    Ok(text)
+}
+
+/// The page followed by each file that it includes and that has a code block or a comment. Steps and their output can
+/// then lie in those files. A file that `given` holds already is not read again.
+pub fn with_included(given: Source, extensions: &Extensions) -> Source {
+    let (text, mut files) = (with_line_feeds(given.own_text()), Files::new(&given, extensions));
+    let (front_matter, start, _) = front_matter::split(&given, &text);
+    // Whoever parses the page meets the same error.
+    let _ = expand_all(Mapped::page(&text, start), &front_matter, &mut files);
+    let mut source = given.alone();
+    for (file, anchor) in files.read {
+        let has_blocks = ["```", "~~~", "<!--"].iter().any(|sign| file.text.contains(sign));
+        if has_blocks && source.files().all(|known| known.path != file.path) {
+            source.append(file, anchor);
+        }
+    }
+    source
 }
 
 /// Returns `line` with escapes that keep it from being expanded, or `None` if it needs none.
@@ -66,23 +92,22 @@ pub fn escape_at(source: &Source, offset: usize, lines: &mut [String], extension
 }
 
 impl Expanded {
-    /// Checks that no step comes from an include and that none lacks included text. A step must be in the page itself,
-    /// because its record points there and its output is written there.
+    /// Drops the directives that have no place of their own in a file, and checks that no step lacks included text.
     pub fn check_directives(&self, document: &mut Document) -> Result<()> {
         let source = document.source;
-        let is_own = |span: &Range<usize>| source.text.get(span.clone()).is_some_and(|typed| typed.starts_with("<!--"));
-        let directives = || document.nodes.iter().filter_map(directive);
-        if let Some(span) = directives().find(|span| !is_own(span)) {
-            let error = Diagnostic::error("this includes a runbook directive, which counts only in the page itself")
-                .at(source.place(span.clone()))
-                .help("move the directive and its code block into the page, and include only the block's text");
-            // A guide is refused, because it could pass with a step left out. Any other page shows the code with no
-            // verdict.
-            if directives().any(is_own) {
-                return Err(error);
-            }
-            document.warnings.push(Diagnostic { severity: Severity::Warning, ..error });
-            document.nodes.retain(|node| directive(node).is_none());
+        let is_lost = |node: &Node| {
+            let Node::Comment { text, span } = node else { return None };
+            let words = Vec::from_iter(addressed(text)?.split_whitespace());
+            let is_located = source.text.get(span.clone()).is_some_and(|typed| typed.starts_with("<!--"));
+            let is_about_prose = matches!(words[..], ["table" | "fact", ..] | ["output", _, ..]);
+            (!is_located || is_about_prose && !source.is_own(span.start)).then(|| source.anchor(span.start))
+        };
+        if let Some(offset) = document.nodes.iter().find_map(is_lost) {
+            let warning = Diagnostic::warning("this includes a directive that does not count here")
+                .at(source.place(offset..offset))
+                .help("a step counts once in a page, if no Jinja makes it. A table, a fact or a picture counts only in its own page");
+            document.warnings.push(warning);
+            document.nodes.retain(|node| is_lost(node).is_none());
         }
         let mut waiting = None;
         for node in &document.nodes {
@@ -100,10 +125,13 @@ impl Expanded {
 
     fn check_fence(&self, document: &Document, directive: &Range<usize>, fence: &Fence) -> Result<()> {
         let source = document.source;
-        let Some(close) = fence.close.as_ref().filter(|close| !close.is_empty() && !fence.open.is_empty()) else {
+        let is_beside = |signs: &Range<usize>| {
+            !signs.is_empty() && source.end_of_file(signs.start) == source.end_of_file(directive.start)
+        };
+        let Some(close) = fence.close.as_ref().filter(|close| is_beside(close) && is_beside(&fence.open)) else {
             return Err(Diagnostic::error("the code block of this step comes from an include")
                 .at(source.place(directive.clone()))
-                .help("write the code block in the page, and include only its text"));
+                .help("put the directive in the file that holds the code block"));
         };
         match self.failed.iter().find(|span| (fence.open.end..close.start).contains(&span.start)) {
             None => Ok(()),

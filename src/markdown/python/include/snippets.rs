@@ -51,7 +51,7 @@ pub fn escape(line: &str) -> Option<String> {
 
 pub fn expand_page(text: Mapped, settings: &Snippets, files: &mut Files) -> Result<Mapped> {
     let mut expanded = expand(text, settings, files)?;
-    let end = files.page.text.len();
+    let end = files.page.own_text().len();
     for target in &settings.appended {
         let appended = include(target, &(end..end), settings, files)?;
         expanded.insert(&format!("\n\n{appended}"), end..end);
