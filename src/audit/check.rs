@@ -7,6 +7,7 @@ use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 use super::code::{Code, Command};
 use super::external::Moves;
 use super::finding::{Finding, Findings};
+use super::live::Recorded;
 use super::page::Page;
 use super::silence::Silences;
 use super::{PassedOver, Scope, rules};
@@ -18,8 +19,16 @@ use crate::page::{Block, Parsed};
 /// How many fenced blocks of each language were not read as shell.
 pub type Unread = BTreeMap<String, usize>;
 
-/// `of_site` is all that a build of the site reports. Each link in `moves` is a finding too.
-pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>, moves: &Moves) -> Result<(Findings, Unread)> {
+/// What earlier runs have learnt.
+#[derive(Clone, Copy)]
+pub struct Stored<'a> {
+    /// Each of these links is a finding too.
+    pub moves: &'a Moves,
+    pub clusters: &'a Recorded,
+}
+
+/// `of_site` is all that a build of the site reports.
+pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>, stored: Stored) -> Result<(Findings, Unread)> {
     let silences = Silences::of(config, Command::Check)?;
     let sphinx = if scope.pages.is_empty() { None } else { rules::Index::read(config)? };
     let mut by_path: HashMap<String, Vec<Diagnostic>> = HashMap::new();
@@ -30,7 +39,7 @@ pub fn run(config: &Config, scope: &Scope, of_site: Vec<Diagnostic>, moves: &Mov
     let pages: Vec<_> = scope.pages.iter().map(|path| (path, by_path.remove(path).unwrap_or_default())).collect();
     let checked: Vec<_> = pages
         .into_par_iter()
-        .map(|(path, of_site)| check_page(config, &silences, sphinx.as_ref(), moves, path, of_site))
+        .map(|(path, of_site)| check_page(config, &silences, sphinx.as_ref(), stored, path, of_site))
         .collect();
     let (mut findings, mut unread) = (Findings { pages: scope.pages.len(), ..Findings::default() }, Unread::new());
     for (of_page, languages) in checked {
@@ -60,13 +69,16 @@ fn check_page(
     config: &Config,
     silences: &Silences,
     sphinx: Option<&rules::Index>,
-    moves: &Moves,
+    Stored { moves, clusters }: Stored,
     path: &str,
     of_site: Vec<Diagnostic>,
 ) -> (Findings, Vec<String>) {
     let page = Page::read(config, path);
     let mut own = match &page {
-        Ok(page) => [rules::on_page(config, sphinx, page), moves.on(page)].concat(),
+        Ok(page) => {
+            let of_clusters = clusters.judge(config, page).unwrap_or_else(|error| vec![Page::unreadable(path, error)]);
+            [rules::on_page(config, sphinx, page), moves.on(page), of_clusters].concat()
+        }
         Err(error) => vec![Page::unreadable(path, error.clone())],
     };
     if let Ok(Page { guide: Err(error), .. }) = &page {

@@ -26,6 +26,8 @@ pub struct Page {
     /// The first starts the page, and each heading, start of a tab and end of a tab starts another.
     pub sections: Vec<Section>,
     sentences: OnceLock<Vec<Sentence>>,
+    /// Where each fenced block ends, in ascending order.
+    ends: Vec<usize>,
 }
 
 /// What stands above and around a part of a page, the outermost first.
@@ -73,7 +75,11 @@ impl Deref for Page {
 
 impl Page {
     pub fn read(config: &Config, path: &str) -> Result<Self> {
-        let parsed = Parsed::read(config, path)?;
+        Self::of(config, Source::read(&config.root, path)?)
+    }
+
+    pub fn of(config: &Config, source: Source) -> Result<Self> {
+        let parsed = Parsed::of(config, source)?;
         let guide = Guide::parse(config, &parsed.source, &parsed.blocks);
         let steps = guide.as_ref().map_or(&[][..], |guide| &guide.steps);
         let by_fence: HashMap<_, usize> = steps.iter().map(|step| &step.fence.open).zip(0..).collect();
@@ -126,7 +132,23 @@ impl Page {
         let inline =
             parsed.inline_code.iter().filter(|code| !code.span.is_empty() && code.text.contains([' ', '$', '\u{a0}']));
         snippets.extend(inline.map(|code| Listing::snippet(&parsed, as_fence(code), Form::Inline)));
-        Ok(Self { parsed, guide, listings, snippets, tab_sets, sections, sentences: OnceLock::new() })
+        let mut ends = Vec::from_iter(listings.iter().filter_map(|listing| Some(listing.fence.close.as_ref()?.end)));
+        ends.sort_unstable();
+        Ok(Self { parsed, guide, listings, snippets, tab_sets, sections, sentences: OnceLock::new(), ends })
+    }
+
+    /// The last paragraph before a block, and the block's opening line.
+    pub fn lead(&self, fence: &Fence) -> &str {
+        let (text, open) = (&self.source.text, fence.open.start);
+        let before = self.ends[..self.ends.partition_point(|end| *end <= open)].last();
+        let start = before.copied().unwrap_or(0).max(open - self.source.file_at(open).1);
+        let end = text[fence.open.end..].find(['\r', '\n']).map_or(text.len(), |end| fence.open.end + end);
+        let lead = text.get(start..end).unwrap_or_default();
+        let is_blank = |line: &str| line.trim_matches([' ', '\t', '>', '\r', '\n']).is_empty();
+        let lines = lead.split_inclusive('\n').rev();
+        let gap = 1 + lines.clone().skip(1).take_while(|line| is_blank(line)).count();
+        let in_lead = lines.enumerate().take_while(|(number, line)| *number < gap || !is_blank(line));
+        &lead[lead.len() - in_lead.map(|(_, line)| line.len()).sum::<usize>()..]
     }
 
     pub fn sentences(&self) -> &[Sentence] {

@@ -3,6 +3,7 @@
 use super::Exit;
 use super::findings::Flags;
 use super::scope::Pages;
+use crate::audit::check::Stored;
 use crate::audit::external::Moves;
 use crate::audit::{Command, PassedOver, check, fix, output};
 use crate::config::Config;
@@ -28,10 +29,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     let baseline = args.flags.baseline()?;
     let config = Config::find()?;
     let mut scope = args.pages.scope(&config, true)?;
-    let mut fixed = 0;
+    let (mut fixed, clusters) = (0, args.pages.recorded(&config)?);
     let moves = if args.fix { Moves::stored(&config)? } else { Moves::default() };
     for _ in 0..if args.fix { MOST_PASSES } else { 0 } {
-        match fix::apply(&config, &check::run(&config, &scope, Vec::new(), &moves)?.0)? {
+        match fix::apply(
+            &config,
+            &check::run(&config, &scope, Vec::new(), Stored { moves: &moves, clusters: &clusters })?.0,
+        )? {
             0 => break,
             count => fixed += count,
         }
@@ -48,8 +52,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         (warnings.filter(|warning| warning.subject != Subject::Unrendered).collect(), site.config)
     };
     scope.passed_over.extend(check::pass_over_generated_anchors(&config, &mut of_site).filter(|_| scope.is_whole_site));
+    if args.pages.since.is_some() && clusters.inventories.is_empty() {
+        notes += "Passed over modules and partitions: no audit of a cluster is on record\n";
+    }
     notes += &output::passed_over(&scope.passed_over);
-    let (mut findings, unread) = check::run(&config, &scope, of_site, &Moves::default())?;
+    let (mut findings, unread) =
+        check::run(&config, &scope, of_site, Stored { moves: &Moves::default(), clusters: &clusters })?;
     findings.fixed = fixed;
     Flags::settle(&config, &scope, Command::Check, baseline.map(|baseline| (baseline, true)), &mut findings)?;
 

@@ -19,18 +19,28 @@ fn git(root: &Path, arguments: &[&str]) -> Result<String, String> {
     }
 }
 
+fn refusal(revision: &str, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("git cannot tell what has changed since `{revision}`: {cause}"))
+        .help("name a commit, a branch or a tag; in CI, fetch the whole history first")
+}
+
+/// The commit at which this branch left `revision`.
+pub fn base_of(root: &Path, revision: &str) -> Result<String> {
+    if revision.starts_with('-') {
+        return Err(refusal(revision, "it is no revision"));
+    }
+    Ok(git(root, &["merge-base", revision, "HEAD"]).map_err(|cause| refusal(revision, &cause))?.trim().to_owned())
+}
+
+/// `None` if the commit lacks the file, whose path starts at `root`.
+pub fn file_at(root: &Path, commit: &str, path: &str) -> Option<String> {
+    git(root, &["show", &format!("{commit}:./{path}")]).ok()
+}
+
 /// The files in `root` that differ from where this branch left `revision`, those not yet committed included.
 pub fn changed_since(root: &Path, revision: &str) -> Result<Vec<String>> {
-    let refusal = |cause: &str| {
-        Diagnostic::error(format!("git cannot tell what has changed since `{revision}`: {cause}"))
-            .help("name a commit, a branch or a tag; in CI, fetch the whole history first")
-    };
-    let git = |arguments: &[&str]| git(root, arguments).map_err(|cause| refusal(&cause));
-    if revision.starts_with('-') {
-        return Err(refusal("it is no revision"));
-    }
-    let base = git(&["merge-base", revision, "HEAD"])?;
-    let changed = git(&["diff", "--name-only", "--no-renames", "--relative", "-z", base.trim(), "--"])?;
+    let git = |arguments: &[&str]| git(root, arguments).map_err(|cause| refusal(revision, &cause));
+    let changed = git(&["diff", "--name-only", "--no-renames", "--relative", "-z", &base_of(root, revision)?, "--"])?;
     let new = git(&["ls-files", "--others", "--exclude-standard", "-z"])?;
     Ok(changed.split_terminator('\0').chain(new.split_terminator('\0')).map(String::from).collect())
 }

@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use super::git::changed_since;
+use super::git::{base_of, changed_since, file_at};
 use super::select;
+use crate::audit::live::{Inventory, Recorded};
 use crate::audit::{PassedOver, Scope};
-use crate::config::Config;
+use crate::config::{Config, is_page};
 use crate::diagnostic::Result;
+use crate::names::last_part;
+use crate::page::{Parsed, Source};
+use crate::record::Audits;
 
 #[derive(clap::Args)]
 pub struct Pages {
@@ -15,10 +19,29 @@ pub struct Pages {
     pages: Vec<String>,
     /// Only the pages that have changed since this git revision
     #[arg(long, value_name = "REVISION")]
-    since: Option<String>,
+    pub since: Option<String>,
 }
 
 impl Pages {
+    /// It is empty without `--since`. Last night's audit is on the cluster's branch, until someone merges that.
+    pub fn recorded(&self, config: &Config) -> Result<Recorded> {
+        let Some(revision) = &self.since else { return Ok(Recorded::default()) };
+        let inventory = |name: &str| {
+            let path = format!("{}/{}", Audits::directory(name), Inventory::FILE_NAME);
+            let on_branch = file_at(&config.root, &format!("origin/runbook/{name}"), &path);
+            let own = || Audits::new(&config.root).read(name, Inventory::FILE_NAME).ok().flatten();
+            Some((name.to_owned(), on_branch.and_then(|json| serde_json::from_str(&json).ok()).or_else(own)?))
+        };
+        let base = base_of(&config.root, revision)?;
+        let old_lines = |path: String| {
+            let text = file_at(&config.root, &base, &path).unwrap_or_default();
+            (path, text.lines().map(|line| line.trim().to_owned()).collect())
+        };
+        let inventories = config.cluster_names().into_iter().filter_map(inventory).collect();
+        let changed = changed_since(&config.root, revision)?.into_iter().filter(|path| !path.starts_with(".runbook/"));
+        Ok(Recorded { inventories, old_lines: changed.map(old_lines).collect() })
+    }
+
     /// A list of changed files may name deleted pages, and files that are no pages. If `forgives` is set, those are
     /// passed over.
     pub fn scope(&self, config: &Config, forgives: bool) -> Result<Scope> {
@@ -60,17 +83,19 @@ impl Pages {
         scope.pages.dedup();
         if let Some(revision) = &self.since {
             let changed = changed_since(&config.root, revision)?;
-            scope.pages.retain(|page| changed.contains(page) || includes_one_of(config, page, &changed, &all));
+            scope.pages.retain(|page| is_touched(config, page, &changed));
             scope.deleted = changed.into_iter().filter(|path| !config.root.join(path).exists()).collect();
         }
         Ok(scope)
     }
 }
 
-/// True if the page names a changed file that is no page itself, as it does to include it.
-fn includes_one_of(config: &Config, page: &str, changed: &[String], pages: &[String]) -> bool {
-    let mut files = changed.iter().filter(|path| pages.binary_search(path).is_err()).peekable();
-    files.peek().is_some()
-        && crate::page::Source::read(&config.root, page)
-            .is_ok_and(|source| files.any(|path| source.text.contains(crate::names::last_part(path))))
+/// True if the page has changed, or includes a file that has. It may name that in any way, as a step's `copy=` does.
+pub fn is_touched(config: &Config, page: &str, changed: &[String]) -> bool {
+    let names = |source: &Source, path: &String| {
+        source.files().any(|file| file.path == *path)
+            || !is_page(path) && !path.starts_with(".runbook/") && source.text.contains(last_part(path))
+    };
+    changed.iter().any(|path| path == page)
+        || Parsed::read(config, page).is_ok_and(|parsed| changed.iter().any(|path| names(&parsed.source, path)))
 }

@@ -5,10 +5,13 @@ use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use super::Exit;
+use super::git::changed_since;
+use super::scope::is_touched;
 use super::select::{self, Selected};
 use crate::config::{self, Config, LOCAL, Owners};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::guide::Guide;
+use crate::names::last_part;
 use crate::page::{Format, Source};
 use crate::record::{GuideVerdict, Store};
 use crate::report::{self, Display, ReportFile, Run};
@@ -51,6 +54,9 @@ pub struct Args {
     /// Run only guides that lack a fresh pass
     #[arg(long)]
     stale: bool,
+    /// Run only guides whose page has changed since this git revision, or a file that they use
+    #[arg(long, value_name = "REVISION", conflicts_with = "watch")]
+    since: Option<String>,
     /// Run this many parts of guides at once [default: 64, of which 4 are busy; 8 over ssh; 4 with --in-job]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -94,6 +100,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         offer: args.offer,
         no_skip: args.no_skip,
         shell: args.shell,
+        is_adopting: false,
         until: args.until.clone(),
         fills: args.fill.clone(),
     };
@@ -146,7 +153,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     outcomes.sort_by(|a, b| a.path.cmp(&b.path));
     name_owners(&config, &mut outcomes).unwrap_or_else(|error| display.tell(&error));
     let run = Run { outcomes: &outcomes, signal: signals::received() };
-    if !outcomes.is_empty() || args.stale {
+    if !outcomes.is_empty() || args.stale || args.since.is_some() {
         display.sum_up(run, began.elapsed().as_secs_f64());
     }
     if args.until.is_none() && outcomes.iter().any(|outcome| !outcome.runs.is_empty()) && run.signal.is_none() {
@@ -215,10 +222,14 @@ impl Args {
         nodes: &[String],
     ) -> Result<(Vec<Plan<'a>>, Vec<Outcome>)> {
         let (mut plans, mut unstarted, mut found) = (Vec::new(), Vec::new(), 0);
+        let changed = self.since.as_ref().map(|revision| changed_since(&config.root, revision)).transpose()?;
         for page in select::pages(config, &self.guides)? {
             let planned = read(config, &page).and_then(|guide| {
                 found += usize::from(guide.is_some());
-                let due = guide.filter(|(_, guide)| self.is_due(config, guide, nodes));
+                let due = guide.filter(|(_, guide)| {
+                    self.is_due(config, guide, nodes)
+                        && changed.as_ref().is_none_or(|changed| uses_one_of(config, guide, changed))
+                });
                 let plan = due.map(|(source, guide)| Plan::new(access, request, source, guide)).transpose()?;
                 if let Some(plan) = plan.as_ref().filter(|_| !self.dry_run && !self.watch && self.result.is_none()) {
                     plan.check_record(access)?.iter().for_each(Diagnostic::print);
@@ -235,7 +246,8 @@ impl Args {
                 }),
             }
         }
-        if !self.if_any && unstarted.is_empty() && (found == 0 || plans.is_empty() && !self.stale) {
+        if !self.if_any && unstarted.is_empty() && (found == 0 || plans.is_empty() && !self.stale && changed.is_none())
+        {
             let place = if found == 0 { String::new() } else { format!(" on the cluster `{}`", self.cluster) };
             return Err(Diagnostic::error(format!("no page here has a step to run{place}"))
                 .help(how_to_mark(config, config.pages()?.first().map_or("", String::as_str))));
@@ -267,6 +279,17 @@ impl Args {
         let summary = self.summary.as_ref().map(|file| file.write(&report::summary::of(run)));
         [json, junit, summary].into_iter().flatten().collect()
     }
+}
+
+fn uses_one_of(config: &Config, guide: &Guide, changed: &[String]) -> bool {
+    let copies =
+        guide.steps.iter().flat_map(|step| &step.options.copy).map(|path| last_part(path.trim_end_matches('/')));
+    let start = guide.start.iter().filter(|start| start.setting.is_in_project()).map(|start| start.setting.name());
+    let is_copied = |name: &str| changed.iter().any(|path| path.split('/').any(|part| part == name));
+    is_touched(config, &guide.path, changed)
+        || copies.chain(start).any(is_copied)
+        || guide.start.is_some() && changed.iter().any(|path| path == config::FILE_NAME)
+        || guide.parts.iter().flat_map(|part| &part.after).any(|after| uses_one_of(config, &after.guide, changed))
 }
 
 fn how_to_mark(config: &Config, path: &str) -> String {

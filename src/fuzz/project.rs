@@ -9,7 +9,6 @@ use tempfile::TempDir;
 use crate::audit::{Scope, adopt, check};
 use crate::config::Config;
 use crate::guide::Guide;
-use crate::markdown::Source;
 use crate::site::{Answer, Site};
 
 const PAGE: &str = "docs/g.md";
@@ -105,10 +104,19 @@ pub fn settings(bytes: &[u8]) {
 pub fn audit(bytes: &[u8]) {
     with_file(&PLAIN, PAGE, bytes, |Site { config, .. }| {
         let scope = Scope { pages: vec![PAGE.to_owned()], ..Scope::default() };
-        let (findings, _) = check::run(config, &scope, Vec::new(), &Default::default()).unwrap();
+        let (findings, _) = check::run(
+            config,
+            &scope,
+            Vec::new(),
+            check::Stored { moves: &Default::default(), clusters: &Default::default() },
+        )
+        .unwrap();
         findings.shown.iter().for_each(|finding| drop(finding.diagnostic.to_string()));
-        if let Ok(proposal) = adopt::propose(config, &adopt::known_clusters(config), PAGE) {
-            Guide::read(config, &Source::new(PAGE, proposal.text)).unwrap();
+        let (pages, _) = adopt::read_pages(config, &scope.pages).unwrap();
+        let mut adoption = adopt::Adoption::new(config, &Default::default(), &[], pages).unwrap();
+        adoption.choose();
+        for (_, page) in adoption.finish().into_iter().flat_map(|(_, files)| files) {
+            Guide::read(config, &page).unwrap();
         }
     });
 }

@@ -36,6 +36,6 @@ pub use limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS, NESTING, 
 pub use listing::Listing;
 pub use python::{BoxType, Extensions, Macros, Snippets, code_span_length};
 pub use slug::Slug;
-pub use source::{Edit, Source};
+pub use source::{Edit, Source, with_line_feeds};
 pub use summary::Summary;
 pub use text::annotation;

@@ -132,6 +132,14 @@ impl Source {
         self.appended.first().is_none_or(|file| offset < file.start)
     }
 
+    /// The file that holds `offset`, and the offset in that file.
+    pub fn file_at(&self, offset: usize) -> (&Self, usize) {
+        self.appended
+            .iter()
+            .rfind(|file| file.start <= offset)
+            .map_or((self, offset), |file| (&file.source, offset - file.start))
+    }
+
     /// Where the text of the file that holds `offset` ends.
     pub fn end_of_file(&self, offset: usize) -> usize {
         self.appended

@@ -366,7 +366,7 @@ fn a_new_directive_goes_where_it_changes_nothing_else() {
         let Some(Block::Fence(fence)) = page.blocks.iter().find(|block| matches!(block, Block::Fence(_))) else {
             panic!("{before}")
         };
-        assert_eq!(page.with_directives(&[(fence, "run")]), after);
+        assert_eq!(page.source.edited(vec![page.directive_edit(fence, "run")]).own_text(), after);
         assert_eq!(Guide::read(&config, &Source::new(&page.source.path, after)).unwrap().steps[0].code(), "ls\n");
     }
 }

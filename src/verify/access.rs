@@ -11,7 +11,7 @@ use super::listings::{Relay, SharedListing};
 use super::loaders::Loaders;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::scheduler::{Job, Resources, Scheduler};
+use crate::scheduler::{Job, Resources, Scheduler, WORDS};
 use crate::shell::{Host, LoginSpec, Reply, Route};
 use crate::software::Catalogue;
 
@@ -74,6 +74,19 @@ impl<'a> Access<'a> {
         }
         Err(Diagnostic::error(format!("there is no `{program}` on the PATH"))
             .help(format!("install {program}, or add its directory to PATH")))
+    }
+
+    /// The account's own `user` and `group`, and its default `project` and `partition`, as far as the cluster tells.
+    pub fn own_values(&self) -> Result<HashMap<String, String>> {
+        let scripts = WORDS.map(|words| words.defaults).join("\n");
+        let reply = self.host.run(&format!("echo \"user=$(id -un)\"; echo \"group=$(id -gn)\"\n{scripts}"));
+        let reply =
+            reply.map_err(|cause| Diagnostic::error(format!("{} does not answer: {cause}", self.cluster.name)))?;
+        let is_a_name =
+            |value: &str| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        let pairs =
+            reply.text.lines().filter_map(|line| line.trim().split_once('=')).filter(|(_, value)| is_a_name(value));
+        Ok(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
     }
 
     pub(super) fn is_here(&self) -> bool {

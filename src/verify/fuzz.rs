@@ -110,10 +110,11 @@ fn read_and_update(config: &Config, path: &str, bytes: &[u8]) {
     if let Ok(parsed) = Parsed::of(config, Source::new(path, page)) {
         let fences =
             parsed.blocks.iter().filter_map(|block| if let Block::Fence(fence) = block { Some(fence) } else { None });
-        let marked: Vec<_> =
-            fences.filter(|fence| parsed.refuses_directive(fence).is_none()).map(|fence| (fence, "run")).collect();
-        assert!(marked.iter().all(|(fence, _)| parsed.lead(fence).len() <= parsed.source.text.len()));
-        assert!(parsed.with_directives(&marked).len() >= page.len());
+        let marked: Vec<_> = fences
+            .filter(|fence| parsed.refuses_directive(fence).is_none())
+            .map(|fence| parsed.directive_edit(fence, "run"))
+            .collect();
+        assert!(parsed.source.edited(marked).own_text().len() >= page.len());
     }
     match Guide::with_includes(config, Source::new(path, page)) {
         Err(error) => drop(error.to_string()),
@@ -144,7 +145,7 @@ pub fn output(bytes: &[u8]) {
         let _ = (agrees(&page, &lines, rules), agrees(&page, &lines, Rules { exact: true, ..rules }));
     }
     let mut ids = PageIds::default();
-    ids.learn(shown, live, |_| true);
+    ids.learn(shown, live, &[], |_| true);
     let _ = (ids.to_live(shown, &text), ids.to_page(live, shown, &page, &text));
     ErrorsInOutput::default().scan(live);
     let mut redactor = Redactor::default();

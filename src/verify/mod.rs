@@ -46,6 +46,7 @@ mod update;
 
 pub use crate::guide::page_of_picture;
 pub use access::Access;
+pub use account::is_scratch_variable;
 pub use draft::Draft;
 pub use outcome::{GuideRun, Outcome, StepOutcome};
 pub use output::Redactor;

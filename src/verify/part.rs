@@ -11,7 +11,7 @@ use super::slots::Slot;
 use super::steps::Steps;
 use super::stop::prerequisite;
 use super::{Access, Plan, Redactor, StepOutcome, Stop, signals};
-use crate::guide::{Action, Step};
+use crate::guide::Action;
 use crate::record::Machine;
 use crate::scheduler::WORDS;
 
@@ -58,7 +58,7 @@ pub fn run<'a>(
     let mut runner = PartRun::new(access, plan, &scratch, slot, steps.progress);
     let Walked { has_failed, mut warnings, .. } = walk(&mut runner, plan, items, RunMode::Whole, steps);
     let has_run = items.iter().filter_map(Item::task).any(|task| !task.step.only_reads());
-    let keep = has_failed && has_run && scratch.home != scratch.real_home;
+    let keep = has_failed && has_run && !plan.request.is_adopting && scratch.home != scratch.real_home;
     warnings.extend(runner.close(keep));
     let secrets = Some(runner.publisher.redactor.secrets_only());
     Left { machine: runner.shells.machine, kept_home: keep.then(|| scratch.home.clone()), warnings, secrets }
@@ -167,6 +167,9 @@ impl<'a> Walk<'_, 'a, '_> {
     fn forecast(&mut self, place: usize, mut attempt: Attempt<'a>) -> Option<Stop> {
         let outcome = self.runner.conclude(&mut attempt, Stage::Forecast);
         if outcome.stop().is_some() {
+            if self.plan.request.is_adopting {
+                self.runner.cancel_jobs(Some(&attempt));
+            }
             return self.settle(place, outcome);
         }
         self.steps.forecast(attempt.task, &outcome);
@@ -215,7 +218,7 @@ impl<'a> Walk<'_, 'a, '_> {
         self.walked.has_failed |= is_first_failure;
         if !matches!(stop, None | Some(Stop::Skip(_))) {
             self.walked.first_stopped = Some(self.walked.first_stopped.map_or(place, |first| first.min(place)));
-            self.walked.has_halted |= !self.stands_alone(task.step);
+            self.walked.has_halted |= !self.stands_alone(task);
         }
         let visited = (is_first_failure && self.plan.request.shell).then(|| outcome.clone());
         self.steps.put(task, outcome);
@@ -228,15 +231,17 @@ impl<'a> Walk<'_, 'a, '_> {
     }
 
     /// Whether the later steps need nothing of this one.
-    fn stands_alone(&self, step: &Step) -> bool {
-        step.only_reads() || step.options.dry && step.action == Action::Submit
+    fn stands_alone(&self, Task { step, index, .. }: Task) -> bool {
+        step.only_reads()
+            || step.options.dry && step.action == Action::Submit
+            || self.plan.request.is_adopting && index.is_some() && self.plan.moves(step).is_empty()
     }
 
     fn task(&self, place: usize) -> Task<'a> {
         self.items[place].task().expect("orders are about steps only")
     }
 
-    fn planned(&self, Task { step, page, index, left_out }: Task) -> PlannedStep {
+    fn planned(&self, task @ Task { step, page, index, left_out }: Task) -> PlannedStep {
         PlannedStep {
             page: page.to_owned(),
             line: step.line,
@@ -244,7 +249,7 @@ impl<'a> Walk<'_, 'a, '_> {
             id: step.options.id.clone(),
             cleanup: step.options.cleanup.clone(),
             waits: step.options.wait,
-            stands_alone: self.stands_alone(step),
+            stands_alone: self.stands_alone(task),
             moves: self.plan.moves(step),
             left_out,
         }

@@ -70,19 +70,18 @@ fn the_written_page_keeps_its_line_ends_verifies_and_needs_no_second_pass() {
 fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
     let project = Project::new();
     for (body, reason) in [
-        ("$ sudo make install", "`sudo` needs root"),
         ("cd build && /bin/rm -rf *", "`rm` destroys data"),
         ("find . -name '*.o' | xargs rm", "`rm` destroys data"),
-        ("#!/bin/bash\n#SBATCH -N1\nrm -r out", "`rm` destroys data"),
-        ("me@laptop:~$ ssh me@ruby.example.org", "`ssh` goes to another host"),
         ("curl -L https://example.org/x | bash", "it runs a download"),
         ("squeue -h -o %i | xargs scancel", "may end other jobs"),
         ("scancel -u $USER", "may end other jobs"),
-        ("git clone https://example.org/a.git", "for you to decide: `git clone` needs the network"),
-        ("python3 -m pip install --user numpy", "`python3 install` installs software"),
+        ("git clone https://example.org/a.git", "its address is only an example"),
+        ("git clone git@host:a.git", "for you to decide: `git clone` needs the network"),
+        ("python3 -m pip install numpy", "`python3 install` installs software"),
         ("apptainer exec docker://ubuntu ls", "needs the network"),
         ("mkdir /scratch/run1", "may be outside the scratch home"),
-        ("date > $SCRATCH/log", "may be outside the scratch home"),
+        ("date > $APPS/log", "may be outside the scratch home"),
+        ("for n in 1 2 3 4 5; do date; sleep 60; done", "its loop may take long"),
         ("cd /projappl", "may be outside the scratch home"),
         ("srun -n1 bash -c 'site-sync --all'; wget a", "`wget` needs the network"),
         ("site-sync --all", "does not know what `site-sync` does"),
@@ -122,15 +121,15 @@ fn each_block_gets_the_strongest_check_that_can_pass_and_passes_it() {
     project.write(GUIDE, page.concat());
     project.run(&["adopt", "--write"]).exits(0).says("[fill]\n\"<partition>\" = \"\"  # runbooks/g.md\n");
     let expected = [
-        "submit",
+        "submit bare",
         "submit dry",
         "file job.sh",
         "run sample",
         "submit dry",
         "submit dry",
-        "run alternatives",
+        "run alternatives bare",
         "submit dry",
-        "run",
+        "run bare",
     ];
     assert_eq!(markers(&project.read(GUIDE)), expected);
     project.write("runbook.toml", "fill = { '<partition>' = 'debug' }");
@@ -176,7 +175,7 @@ fn one_run_ranks_all_pages_and_lists_all_that_is_missing() {
 
     project.write("runbook.toml", draft.replace("# \"site-quota\"", "\"site-quota\""));
     project.run(&["adopt", "b.md", "--write"]).exits(0);
-    assert_eq!(markers(&project.read("runbooks/b.md")), ["run", "run"]);
+    assert_eq!(markers(&project.read("runbooks/b.md")), ["run bare", "run bare"]);
 }
 
 #[test]
@@ -197,4 +196,102 @@ fn a_sites_own_prompt_becomes_an_option() {
     project.write(GUIDE, fenced("login1:~$ echo a\na"));
     project.run(&["adopt", "g", "--write"]).says("+<!-- runbook: run prompt='login1:~$ ' -->");
     project.verify_again(&[]).ends(0, "pass");
+}
+
+fn adopted(project: &Project, page: &str) -> Vec<String> {
+    project.write(GUIDE, page);
+    project.run(&["adopt", "--write"]).exits(0);
+    let written = project.read(GUIDE);
+    assert_eq!(project.run(&["adopt"]).says("Nothing to mark").stdout, "");
+    markers(&written).into_iter().map(|marker| marker.replace(" bare", "")).collect()
+}
+
+#[test]
+fn blocks_that_no_cluster_can_run_are_skipped_with_their_reason() {
+    for (page, reason) in [
+        (fenced("$ sudo make install"), "it needs root"),
+        (fenced("me@laptop:~$ tar cf a.tar a"), "it is for your own computer"),
+        (format!("On your own computer, type:\n\n{}", fenced("ls ~/.ssh")), "it is for your own computer"),
+        (fenced("scp a.tar ruby:"), "it goes to another host"),
+        (fenced("$ vim job.sh"), "it waits for a person at the terminal"),
+    ] {
+        assert_eq!(adopted(&Project::new(), &page), [format!("skip {reason}")]);
+    }
+    // `audit` would no longer see the module.
+    assert_eq!(adopted(&Project::new(), &fenced("module load gcc\nssh node1")), NONE);
+}
+
+#[test]
+fn a_download_needs_the_network_and_so_does_what_uses_it() {
+    let page = ["wget https://data.centre.org/a.csv", "sort a.csv", "date", "bash a.csv"].map(fenced).join("\n");
+    assert_eq!(adopted(&Project::new(), &page), ["run needs=network", "run needs=network", "run"]);
+}
+
+#[test]
+fn a_page_is_parted_only_where_nothing_flows() {
+    for (first, second, is_parted) in [
+        ("echo a > a.txt", "date", true),
+        ("echo a > a.txt", "cat a.txt", false),
+        ("NAME=a", "echo ${NAME}_b", false),
+        ("mkdir work; cd work", "pwd", false),
+        ("mkdir work; cd work", "cd ~\npwd", true),
+        ("module load gcc", "gcc --version", false),
+        ("module load gcc", "module purge\nmodule load python", true),
+        ("sbatch --wrap date", "seff <jobid>", false),
+        ("srun --pty bash", "date", false),
+    ] {
+        let page =
+            format!("## One\n\n{}\n## Between\n\n{}\n## Two\n\n{}", fenced(first), fenced("uname"), fenced(second));
+        let found = adopted(&Project::new(), &page);
+        assert_eq!(found.iter().filter(|marker| marker.starts_with("run")).count(), 3, "{second}: {found:?}");
+        assert_eq!(found.contains(&"reset".to_owned()), is_parted, "{first}, {second}: {found:?}");
+    }
+}
+
+#[test]
+fn the_budget_limits_each_job_and_the_night() {
+    let job = |options: &str| fenced(&format!("#!/bin/bash\n#SBATCH {options}\ndate"));
+    for options in ["-t 24:00:00", "-n 64", "-c 16 --mem-per-cpu 24000", "--gpus 2", "--exclusive"] {
+        assert_eq!(adopted(&Project::new(), &job(options)), ["submit dry"], "{options}");
+    }
+    let project = Project::new();
+    project.write("runbook.toml", "[cluster.a]\nbudget = { time = '2h', core_hours = 10 }");
+    let page = ["-t 120 -n 4", "-t 60 -n 4", "-t 60 -n 5"].map(job).join("\n");
+    assert_eq!(adopted(&project, &page), ["submit dry", "submit", "submit"]);
+    let ran = project.run(&["verify", "--dry-run", "--cluster", "a"]);
+    ran.says("# the scheduler only tries this job\n").says("# a job really runs: 5 cores, up to 5.00 core-hours\n");
+    ran.says("2 jobs and up to 9.00 core-hours");
+}
+
+#[test]
+fn the_draft_offers_no_word_of_prose_and_proposes_the_start() {
+    let project = Project::new();
+    project.write("runbook.toml", "shells = ['sinteractive']");
+    project.write("runbooks/first.md", fenced("git clone https://git.centre.org/hpc/hpc-examples.git"));
+    let page = ["ls\nAnd then\nmeshinfo", "module load r", "sinteractive -t 5", "exit", "cat input.dat"].map(fenced);
+    assert_eq!(adopted(&project, &page.join("\n")), ["run", "run", "run"]);
+    let ran = project.report(&["adopt"]);
+    let draft = ran.report["settings"].as_str().unwrap();
+    assert!(draft.contains("\"meshinfo\"") && !draft.contains("And"), "{draft}");
+    ran.says("# [[start]]\n# pages = [\"runbooks/g.md\"]\n# copy = \"https://git.centre.org/hpc/hpc-examples.git\"\n");
+}
+
+#[test]
+fn a_block_that_pages_share_gets_one_directive_that_suits_them_all() {
+    let project = Project::new();
+    project.write("mkdocs.yml", "site_name: A\nmarkdown_extensions: [pymdownx.superfences, pymdownx.snippets]\n");
+    let shared = format!("{}\n{}", fenced("date"), fenced("cat made.txt"));
+    project.write("shared.md", &shared);
+    project.write("docs/a.md", fenced("echo a > made.txt") + "\n--8<-- \"shared.md\"\n");
+    project.write("docs/b.md", "!!! note\n\n    --8<-- \"shared.md\"\n");
+    project.run(&["adopt", "--write", "a.md"]).exits(0).says("docs/b.md shows this block too");
+    assert_eq!(project.read("shared.md"), shared);
+    project.run(&["adopt", "--write"]).exits(0).says("in docs/b.md, no step creates `made.txt`");
+    assert_eq!(markers(&project.read("shared.md")), ["run bare"]);
+    project.run(&["verify"]).exits(0).says("2 guides, 3 steps");
+
+    project.write("shared.md", &shared);
+    project.write("docs/b.md", "--8<-- \"shared.md:1:3\"\n");
+    project.run(&["adopt", "--write"]).exits(0);
+    assert_eq!(project.read("shared.md"), shared);
 }

@@ -70,7 +70,7 @@ fn a_step_in_an_included_file_runs_goes_stale_and_is_updated_there() {
 fn output_goes_into_a_whole_included_file_and_not_into_an_excerpt() {
     let page = "% runbook: run\n```sh\necho new\n```\n% runbook: output\n```{literalinclude} g.out\n```\n";
     let project = sphinx(&[("g.md", &page.replace("g.out\n", "g.out\n:lines: 1\n")), ("g.out", "old\n")]);
-    project.run(&["verify", "--update"]).exits(1).says("this output belongs in an included file");
+    project.run(&["verify", "--update"]).exits(1).says("this output comes from an include");
     project.write("docs/g.md", page);
     project.run(&["verify", "--update"]).exits(0);
     assert_eq!([project.read("docs/g.md"), project.read("docs/g.out")], [page, "new\n"]);
@@ -105,16 +105,17 @@ fn adopt_writes_each_formats_own_comment() {
         ("b.md", fence),
         ("c.inc", "::\n\n  $ ls\n"),
     ]);
-    project.run(&["adopt", "--write", "a.rst"]).exits(0).says("in an included file");
+    project.run(&["adopt", "--write", "a.rst"]).exits(0);
+    assert_eq!(project.read("docs/c.inc"), ".. runbook: run bare\n\n::\n\n  $ ls\n");
     project.run(&["adopt", "--write", "b.md"]).exits(0);
-    assert_eq!(project.read("docs/a.rst"), ".. runbook: run\n\nType::\n\n  $ echo a\n\n.. include:: c.inc\n");
-    assert_eq!(project.read("docs/b.md"), format!("% runbook: run\n{fence}"));
+    assert_eq!(project.read("docs/a.rst"), ".. runbook: run bare\n\nType::\n\n  $ echo a\n\n.. include:: c.inc\n");
+    assert_eq!(project.read("docs/b.md"), format!("% runbook: run bare\n{fence}"));
 
     let project = Project::new();
     project.write("docusaurus.config.js", "export default {};\n");
     project.write("docs/g.md", fence);
     project.run(&["adopt", "--write", "g.md"]).exits(0);
-    assert_eq!(project.read("docs/g.md"), format!("{{/* runbook: run */}}\n{fence}"));
+    assert_eq!(project.read("docs/g.md"), format!("{{/* runbook: run bare */}}\n{fence}"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `verify`, `status` and `init`, through the real binary, on real shells and daemons.
 
+mod adopting;
 mod architecture;
 mod at_once;
 mod certainty;
@@ -17,6 +18,7 @@ mod faults;
 mod fleet;
 mod forge;
 mod formats;
+mod included;
 mod inside;
 mod interrupted;
 mod job_names;
@@ -35,6 +37,7 @@ mod production;
 mod programs;
 #[path = "../project/mod.rs"]
 mod project;
+mod pull_requests;
 mod questions;
 mod records;
 mod retries;
@@ -45,6 +48,7 @@ mod secrets;
 mod signals;
 mod software;
 mod ssh;
+mod start;
 mod steps;
 mod two_runs;
 mod update;

@@ -107,14 +107,12 @@ fn a_url_is_named_and_not_downloaded() {
 }
 
 #[test]
-fn an_included_directive_is_named_and_stops_a_guide() {
-    let complaint = "this includes a runbook directive, which counts only in the page itself";
+fn an_included_step_counts_once_and_a_second_copy_is_named() {
     for (project, include) in every_way("step.txt") {
         project.write("docs/step.txt", block("run", "", "false"));
-        assert_eq!(article(&project), code("false"));
-        project.run(&["build"]).says(complaint);
-        project.write("docs/index.md", include("step.txt") + "\n" + &block("run", "sh", "true"));
-        project.run(&["verify", "index.md"]).exits(2).says(complaint);
+        project.write("docs/index.md", format!("{0}\n{0}\n", include("step.txt")) + &block("run", "sh", "true"));
+        project.run(&["build"]).says("this includes a directive that does not count here");
+        project.report(&["verify", "index.md"]).ends(1, "fail blocked");
     }
 }
 

@@ -1,277 +1,358 @@
-//! The strongest marker with which a block can pass, judged by its content and by the blocks before it.
+//! The strongest directive with which a block can pass, judged by its content and by the blocks before it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::naming::{announces_output, file_name};
+use super::memory::Learnt;
+use super::naming::{Names, announces_output};
 use super::obstacle::Obstacle;
 use super::placeholders::{Placeholders, is_filled, is_of_the_reader};
-use super::walk::follow;
-use super::workspace::Workspace;
-use super::{program, risk, trial};
-use crate::audit::code::Code;
+use super::walk::{follow, variables_set};
+use super::workspace::{Mark, Workspace};
+use super::{dry, objection, program, risk, skip};
 use crate::audit::page::{Listing, Page};
-use crate::audit::rules::{self, Subject};
-use crate::config::Config;
-use crate::diagnostic::Severity;
-use crate::example::passage::Kind;
+use crate::config::Budget;
 use crate::example::programs::is_common;
 use crate::example::{Call, Example, is_gap, is_plain_language};
-use crate::guide::{Action, Intent, Runner};
-use crate::names::is_in;
-use crate::scheduler::request::{Name, Request, Script};
+use crate::guide::{Action, Options, Runner, Step};
+use crate::names::{is_in, last_part};
+use crate::placeholder::is_job_id;
+use crate::scheduler::request::{Script, Size};
 use crate::scheduler::words::asks_for_a_job;
 
 /// What these print is the same on every cluster and every day.
 const REPEATABLE: &str = "cat cc chmod cut echo export g++ gcc gfortran head mkdir printf seq sort tail wc";
 
-const SILENT: &str = "cc chmod export g++ gcc gfortran mkdir";
+const SILENT: &str = "cc cd chmod export g++ gcc gfortran mkdir touch";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Run,
+    Submit,
+    Dry,
+    File(String),
+    Output,
+    Skip(String),
+}
 
 #[derive(Default)]
 pub struct Choice {
-    /// The words of the directive. `None` if the block stays unmarked.
-    pub marker: Option<String>,
+    /// `None` if the block stays unmarked.
+    pub kind: Option<Kind>,
+    options: Vec<String>,
+    pub directory: Option<String>,
     /// What keeps it from being run.
     pub obstacles: Vec<Obstacle>,
     /// The placeholders that its step needs values for.
     pub placeholders: BTreeSet<String>,
-}
-
-#[derive(Clone)]
-pub struct Markers<'a> {
-    config: &'a Config,
-    page: &'a Page,
-    pub workspace: Workspace,
-    /// The last block that was marked here as a step with no output of its own.
-    awaits_output: Option<usize>,
-    /// How many shells the steps so far have opened and not left.
-    depth: isize,
+    pub learnt: Learnt,
+    /// It is run although nothing on the page says that it can pass.
+    pub has_guesses: bool,
+    /// The names of its files, and of its variables with their `$`.
+    pub makes: Vec<String>,
+    /// How many shells are open after it.
+    pub depth: isize,
+    pub core_hours: f64,
+    /// A `reset` goes above it.
+    pub begins_part: bool,
+    /// A `reset` parts it from a step that it may need.
+    pub may_need_more: bool,
 }
 
 impl Choice {
-    fn marked(marker: impl Into<String>) -> Self {
-        Self { marker: Some(marker.into()), ..Self::default() }
+    fn marked(kind: Kind) -> Self {
+        Self { kind: Some(kind), ..Self::default() }
     }
 
     pub fn left(obstacles: impl IntoIterator<Item = Obstacle>) -> Self {
         Self { obstacles: obstacles.into_iter().collect(), ..Self::default() }
     }
-}
 
-impl<'a> Markers<'a> {
-    pub fn new(config: &'a Config, page: &'a Page) -> Self {
-        Self { config, page, workspace: Workspace::default(), awaits_output: None, depth: 0 }
+    pub fn is(&self, kind: &Kind) -> bool {
+        self.kind.as_ref() == Some(kind)
     }
 
-    /// The choice for a block, and the state after it if it is marked so. `None` if it has a marker already.
-    pub fn choose(&mut self, index: usize) -> Option<(Choice, Self)> {
-        let listing = &self.page.listings[index];
-        let mut next = Self { awaits_output: None, ..self.clone() };
-        match self.page.step_of(listing) {
-            Some(step) if let Action::File { path } = &step.action => {
-                self.workspace.create(path, self.content(listing))
-            }
-            Some(step) if !step.options.dry => {
-                follow(&mut self.workspace, self.config, &listing.example);
-                self.depth += self.moves(&listing.example).iter().sum::<isize>();
-            }
-            None if !listing.is_output => {
-                let is_shell = listing.example.is_shell() && !self.is_output(index);
-                return Some((if is_shell { next.shell(index) } else { self.other(index, &mut next) }, next));
-            }
-            _ => {}
+    pub fn is_step(&self) -> bool {
+        !matches!(self.kind, None | Some(Kind::Output | Kind::Skip(_)))
+    }
+
+    /// The words of the directive.
+    pub fn marker(&self) -> Option<String> {
+        let kind = match self.kind.as_ref()? {
+            Kind::Run => "run".to_owned(),
+            Kind::Submit => "submit".to_owned(),
+            Kind::Dry => "submit dry".to_owned(),
+            Kind::File(name) => format!("file {name}"),
+            Kind::Output => "output".to_owned(),
+            Kind::Skip(reason) => format!("skip {reason}"),
+        };
+        let directory =
+            self.directory.iter().map(|path| format!("directory={}", shlex::try_quote(path).unwrap_or_default()));
+        Some(Vec::from_iter([kind].into_iter().chain(self.options.clone()).chain(directory)).join(" "))
+    }
+}
+
+/// What is known of a block from outside its page.
+#[derive(Clone, Default, PartialEq)]
+pub struct Limit {
+    pub not_run: Option<Obstacle>,
+    pub not_marked: Option<Obstacle>,
+    pub is_sample: bool,
+}
+
+pub struct Markers<'a> {
+    pub page: &'a Page,
+    pub names: &'a Names<'a>,
+    pub budget: Budget,
+    /// The cluster will be asked, so a guess is no obstacle.
+    pub is_trying: bool,
+    pub workspace: Workspace<'a>,
+    /// The last block that was marked here as a step with no output of its own.
+    pub awaits_output: Option<usize>,
+}
+
+impl Markers<'_> {
+    /// Follows a step that has a directive already.
+    pub fn follow_step(&mut self, listing: &Listing, step: &Step) {
+        if let Some(path) = step.options.directory.as_ref().and_then(|path| self.workspace.resolve(path)) {
+            self.workspace.shell.directory = path;
         }
-        None
+        let before = self.workspace.mark();
+        match &step.action {
+            Action::File { path } => {
+                let content = self.content(listing);
+                self.workspace.create(path, content);
+                self.workspace.scripts.insert(last_part(path).to_owned(), step.code());
+            }
+            _ if step.options.dry => {}
+            action => {
+                follow(&mut self.workspace, &listing.example);
+                self.workspace.shell.depth += self.depth_change(&listing.example).0;
+                if matches!(action, Action::Submit | Action::Script) {
+                    self.workspace.leave_script(&before);
+                }
+            }
+        }
+    }
+
+    /// The choice for an unmarked block. The workspace is then as it would be after that.
+    pub fn choose(&mut self, index: usize, limit: &Limit, fault: Option<&Obstacle>) -> Choice {
+        let (listing, before) = (&self.page.listings[index], self.workspace.mark());
+        let is_output = self.is_output(index);
+        self.awaits_output = None;
+        let mut choice = match () {
+            () if is_output => Choice::marked(Kind::Output),
+            () if listing.example.is_shell() => self.shell(index, limit, fault),
+            () => self.other(index, limit),
+        };
+        if let Some(obstacle) = limit.not_marked.clone().filter(|_| choice.kind.is_some()) {
+            choice.obstacles.insert(0, obstacle);
+            (choice, self.awaits_output) = (Choice::left(choice.obstacles), None);
+        }
+        if !choice.is_step() || choice.is(&Kind::Dry) {
+            self.workspace.go_back(&before);
+        }
+        choice.makes.extend(self.workspace.written_since(&before).map(|path| last_part(path).to_owned()));
+        choice.depth = self.workspace.shell.depth;
+        if matches!(choice.kind, Some(Kind::Run | Kind::Submit)) {
+            let has_block = index + 1 < self.page.listings.len() && self.is_output(index + 1);
+            let has_own = listing.example.passages.iter().any(|passage| passage.output.is_some());
+            let is_sure = self.is_trying || is_repeatable(&listing.example);
+            choice.options.extend(match has_block || has_own {
+                true => (limit.is_sample || !is_sure).then(|| "sample".to_owned()),
+                false => (prints(&listing.example) || choice.is(&Kind::Submit)).then(|| "bare".to_owned()),
+            });
+        }
+        choice
     }
 
     fn is_output(&self, index: usize) -> bool {
-        let Listing { fence, example, .. } = &self.page.listings[index];
-        (is_plain_language(&fence.language) || ["output", "console"].contains(&&*fence.language))
+        let listing @ Listing { fence, example, .. } = &self.page.listings[index];
+        index.checked_sub(1).is_some_and(|before| self.awaits_output == Some(before))
+            && (is_plain_language(&fence.language) || ["output", "console"].contains(&&*fence.language))
             && !example.is_transcript
             && example.headers.is_empty()
             && !example.calls.first().is_some_and(|call| is_common(&call.words[0].text))
-            && index.checked_sub(1).is_some_and(|before| self.awaits_output == Some(before))
+            && self.page.step_of(listing).is_none()
             && announces_output(self.page.lead(fence))
     }
 
     /// What would keep a listing from passing, if it were saved and run.
-    fn content(&self, listing: &Listing) -> Vec<Obstacle> {
-        let text = listing.fence.text();
-        if listing.example.is_shell() {
-            let risk = risk::of(listing).map(Obstacle::Risk);
-            return risk
-                .into_iter()
-                .chain(follow(&mut self.workspace.clone(), self.config, &listing.example))
-                .collect();
+    fn content(&mut self, listing: &Listing) -> Vec<Obstacle> {
+        let (text, example) = (listing.fence.text(), &listing.example);
+        if example.is_shell() {
+            let before = self.workspace.mark();
+            let found = [risk::of(example, &self.workspace.shell), follow(&mut self.workspace, example)].concat();
+            self.workspace.go_back(&before);
+            return found;
         }
         // Only these languages are looked into. A file in any other may do anything when it is run.
         let is_program = Runner::of(&listing.fence.language, &text, &BTreeMap::new()).is_some();
-        let unknown = || Obstacle::other("runbook cannot tell what the file that it runs does");
+        let unknown =
+            || program::risk(&text).unwrap_or(Obstacle::doubt("runbook cannot tell what the file that it runs does"));
         Vec::from_iter(if is_program { program::obstacle(&listing.fence.language, &text) } else { Some(unknown()) })
     }
 
-    /// A file, some output, or a program in another language.
-    fn other(&self, index: usize, next: &mut Self) -> Choice {
+    /// A file, or a program in another language.
+    fn other(&mut self, index: usize, limit: &Limit) -> Choice {
         let listing = &self.page.listings[index];
         let text = listing.fence.text();
-        if self.is_output(index) {
-            return Choice::marked("output");
-        }
         if text.lines().any(is_gap) {
             return Choice::left([Obstacle::other("a part of it is left out")]);
         }
-        if let Some(name) = file_name(self.page, index) {
-            let content = if name == "Makefile" {
-                Vec::from_iter(program::makefile_obstacle(&text))
-            } else {
-                self.content(listing)
+        if let Some(name) = self.names.of_file(index).filter(|_| limit.not_run.is_none()) {
+            let content = match name {
+                "Makefile" => Vec::from_iter(program::makefile_obstacle(&text)),
+                _ => self.content(listing),
             };
-            next.workspace.create(name, content);
-            return Choice::marked(format!("file {name}"));
+            self.workspace.create(name, content);
+            return Choice::marked(Kind::File(name.to_owned()));
         }
-        let runner = Runner::of(&listing.fence.language, &text, &self.config.settings.languages);
+        if Runner::of(&listing.fence.language, &text, &self.workspace.config.settings.languages).is_none() {
+            return Choice::left([Obstacle::other("it does not look like commands, and no step uses it as a file")]);
+        }
         let is_whole = program::is_whole(&text) && !text.contains("mpi") && listing.fence.language != "cuda";
-        match (runner, program::obstacle(&listing.fence.language, &text)) {
-            (None, _) => {
-                Choice::left([Obstacle::other("it does not look like commands, and no step uses it as a file")])
-            }
-            (Some(_), None) if is_whole => {
-                next.awaits_output = Some(index);
-                Choice::marked("run")
-            }
-            (Some(_), obstacle) => {
-                Choice::left([obstacle.unwrap_or(Obstacle::other("it looks like a part of a program"))])
-            }
+        let fragment = (!is_whole).then(|| Obstacle::other("it looks like a part of a program"));
+        let own = program::obstacle(&listing.fence.language, &text);
+        let obstacles = Vec::from_iter([limit.not_run.clone(), own, fragment].into_iter().flatten());
+        if !self.allows(&obstacles) {
+            return Choice::left(obstacles);
         }
+        self.awaits_output = Some(index);
+        Choice { has_guesses: !obstacles.is_empty(), ..Choice::marked(Kind::Run) }
     }
 
-    fn shell(&mut self, index: usize) -> Choice {
-        let (config, page) = (self.config, self.page);
+    fn allows(&self, obstacles: &[Obstacle]) -> bool {
+        obstacles.iter().all(|obstacle| self.is_trying && obstacle.is_a_guess())
+    }
+
+    fn shell(&mut self, index: usize, limit: &Limit, fault: Option<&Obstacle>) -> Choice {
+        let (config, page) = (self.workspace.config, self.page);
         let listing = &page.listings[index];
-        if let Some(obstacle) = risk::of(listing).map(Obstacle::Risk).or_else(|| self.fault(listing)) {
-            return Choice::left([obstacle]);
+        if let Some(reason) = skip::reason(page, listing) {
+            return Choice::marked(Kind::Skip(reason));
         }
-        let (example, text) = (&listing.example, listing.fence.text());
-        let (before, requests) = (self.workspace.clone(), example.requests());
-        let is_job = Script::parse(&text).syntax().is_some();
-        let Placeholders { in_options, in_commands } = Placeholders::of(page, listing);
-        let lacking = in_commands.iter().filter(|text| !is_filled(config, text) && !is_of_the_reader(text));
-        let mut obstacles = Vec::from_iter(self.objection_to_running(listing, &requests, is_job));
-        obstacles.extend(lacking.map(|text| Obstacle::Placeholder(text.clone())));
-        obstacles.extend(follow(&mut self.workspace, config, example));
-        obstacles.extend(requests.iter().find_map(trial::objection));
-        // A script runs in a shell and a directory of its own.
-        if is_job || text.starts_with("#!") || !obstacles.is_empty() {
-            self.workspace = before;
+        if let Some(fault) = fault.filter(|fault| !self.allows(std::slice::from_ref(fault))) {
+            return Choice::left([fault.clone()]);
         }
-        if !obstacles.is_empty() {
-            let marker =
-                trial::is_possible(listing, &requests, is_job).then(|| format!("submit dry{}", prompts(example)));
-            return Choice { marker, obstacles, placeholders: in_options };
+        let (example, text, before) = (&listing.example, listing.fence.text(), self.workspace.mark());
+        let (requests, is_job) = (example.requests(), Script::parse(&text).syntax().is_some());
+        let Placeholders { in_options, in_commands, .. } = Placeholders::of(page, listing);
+        // `verify` refuses a page whose shell would meet a `<word>`.
+        let is_lacking = |text: &&String| {
+            !is_filled(config, text)
+                && !(is_job_id(text)
+                    && (self.workspace.shell.has_job
+                        || example.calls.iter().any(|call| asks_for_a_job(call.program()))))
+                && (text.contains('<') || !is_of_the_reader(text) && !in_options.contains(*text))
+        };
+        let mut obstacles = Vec::from_iter(limit.not_run.clone());
+        obstacles.extend(risk::of(example, &self.workspace.shell));
+        obstacles.extend(objection::to_running(listing, &self.workspace, is_job));
+        obstacles.extend(in_commands.iter().filter(is_lacking).map(|text| Obstacle::Placeholder(text.clone())));
+        let (found, directory) = self.follow_where_it_fits(example, &before);
+        let sizes = self.sizes(example, is_job);
+        obstacles.extend(sizes.iter().find_map(|size| self.budget.objection(size)).map(Obstacle::Other));
+        obstacles.extend(found.into_iter().chain(requests.iter().find_map(dry::objection)).chain(fault.cloned()));
+        if !self.allows(&obstacles) {
+            obstacles.sort_by_key(|obstacle| self.is_trying && obstacle.is_a_guess());
+            // With a value in the settings, the next `adopt` will do better than a dry run.
+            let awaits_value =
+                |found: &Obstacle| matches!(found, Obstacle::Placeholder(text) if is_of_the_reader(text));
+            let is_dry = !obstacles.iter().all(awaits_value) && dry::is_possible(listing, &requests, is_job);
+            let options = prompts(example).collect();
+            return Choice {
+                kind: is_dry.then_some(Kind::Dry),
+                options,
+                obstacles,
+                placeholders: in_options,
+                ..Choice::default()
+            };
         }
-        let marker = match file_name(page, index).filter(|_| !example.is_transcript) {
+        let name = self.names.of_file(index).filter(|_| !example.is_transcript);
+        let mut choice = match name {
             Some(name) => {
-                self.workspace.create(name, Vec::new());
-                format!("file {name}")
+                self.workspace.go_back(&before);
+                self.workspace.create(name, obstacles);
+                self.workspace.scripts.insert(name.to_owned(), text);
+                Choice::marked(Kind::File(name.to_owned()))
             }
-            None => self.step(index, is_job),
+            None => {
+                let core_hours =
+                    sizes.iter().map(|size| size.core_hours(Options::default().timeout.0.as_secs_f64())).sum();
+                Choice {
+                    directory,
+                    core_hours,
+                    has_guesses: !obstacles.is_empty(),
+                    ..self.step(index, is_job, &before)
+                }
+            }
         };
-        Choice { placeholders: in_options.into_iter().chain(in_commands).collect(), ..Choice::marked(marker) }
+        choice.placeholders = in_options.into_iter().chain(in_commands).filter(|text| !is_job_id(text)).collect();
+        choice
     }
 
-    /// The marker for commands that can pass.
-    fn step(&mut self, index: usize, is_job: bool) -> String {
-        let example = &self.page.listings[index].example;
-        let is_repeatable = |call: &Call| {
-            is_in(REPEATABLE, call.program()) && !call.arguments().any(|word| word.contains(['$', '/']))
-                || call.words[0].text.starts_with("./")
-        };
-        let is_repeatable = example.calls.iter().all(is_repeatable);
-        let prints = example.calls.iter().any(|call| !is_in(SILENT, call.program()));
-        self.awaits_output = (is_repeatable && prints && !example.is_transcript).then_some(index);
-        if is_job {
-            return "submit".to_owned();
-        }
-        let moves = self.moves(example);
-        let are_alternatives = moves.len() > 1 && moves.iter().all(|change| *change > 0);
-        self.depth += if are_alternatives { 1 } else { moves.iter().sum() };
-        // What the page shows was printed for another user on another day.
-        let is_sample = !is_repeatable && example.passages.iter().any(|passage| passage.output.is_some());
-        let options = [(are_alternatives, " alternatives"), (is_sample, " sample")];
-        format!(
-            "run{}{}",
-            options.iter().filter(|(applies, _)| *applies).map(|(_, name)| *name).collect::<String>(),
-            prompts(example)
-        )
-    }
-
-    fn fault(&self, listing: &Listing) -> Option<Obstacle> {
-        let found = rules::on_block(&Subject { config: self.config, page: self.page, listing });
-        let stops_a_step =
-            [Code::UnknownOption, Code::LateOption, Code::BadShebang, Code::BrokenContinuation, Code::IndentedOption];
-        let mut found = found
-            .into_iter()
-            .filter(|finding| finding.diagnostic.severity == Severity::Error || stops_a_step.contains(&finding.code));
-        let (requests, declared) = (listing.example.requests(), &self.config.settings.audit.options);
-        let mut options = requests.iter().flat_map(|request| &request.options);
-        let undeclared =
-            options.find(|given| given.name == Name::Foreign && !declared.iter().any(|own| own == given.written()));
-        let undeclared = undeclared.map(|given| Obstacle::UnknownOption(given.written().to_owned()));
-        undeclared.or_else(|| found.next().map(|finding| Obstacle::Fault(finding.diagnostic.message)))
-    }
-
-    /// For each command that opens or leaves a shell, by how many shells it goes deeper.
-    fn moves(&self, example: &Example) -> Vec<isize> {
-        let change = |call: &Call| {
-            let words: Vec<&str> = call.words.iter().map(|word| word.text.as_str()).collect();
-            Intent::of(&words.join(" "), &self.config.settings.shells).depth_change()
-        };
-        let is_script = !example.headers.is_empty()
-            || example.passages.first().is_some_and(|passage| passage.text.starts_with("#!"));
-        example.calls.iter().filter(|_| !is_script).map(change).filter(|change| *change != 0).collect()
-    }
-
-    fn objection_to_running(&self, listing: &Listing, requests: &[Request], is_job: bool) -> Option<Obstacle> {
-        let (example, text) = (&listing.example, listing.fence.text());
-        let most_nodes = self.config.settings.cluster.values().map(|cluster| cluster.max_nodes).min().unwrap_or(4);
-        let is_whole = example.headers.first().is_some_and(|header| {
-            header.has_commands && (header.has_shebang || !header.lines[0].syntax.needs_shebang())
-        });
-        let is_typed = |line: &&str| {
-            !example.is_transcript || example.passages.iter().any(|passage| passage.text.contains(line.trim()))
-        };
-        let reason = if text.lines().filter(is_typed).any(is_gap)
-            || example.calls.iter().any(|call| call.arguments().any(|word| word == "..."))
-        {
-            "a part of it is left out"
-        } else if !example.is_transcript && example.passages.iter().any(|passage| passage.kind == Kind::Typed) {
-            "its prompt is indented, or is not one that a step knows"
-        } else if !example.headers.is_empty() && !is_whole && example.passages.len() < 2 {
-            "it is only a part of a job script"
-        } else if example.calls.is_empty() && !example.passages.iter().any(|passage| passage.text.contains('=')) {
-            "it has no command"
-        } else if requests.iter().any(|request| request.syntax.is_large(request, most_nodes)) {
-            "the job is too large for a test"
-        } else if requests.iter().any(|request| request.syntax.involves_a_person(request)) {
-            "the job sends mail, or needs a display"
-        } else if self.depth > 0 && example.calls.iter().any(|call| asks_for_a_job(call.program())) {
-            "it asks for a job within one that an earlier step holds"
-        } else if !is_job && self.depth + self.moves(example).iter().sum::<isize>() < 0 {
-            "it leaves a shell that no step opened"
-        } else if example
-            .headers
+    /// Follows the commands where the shell is, or else in the directory of the examples that has their files.
+    fn follow_where_it_fits(&mut self, example: &Example, before: &Mark) -> (Vec<Obstacle>, Option<String>) {
+        let found = follow(&mut self.workspace, example);
+        let missing = found
             .iter()
-            .flat_map(|header| &header.lines)
-            .flat_map(|line| &line.words)
-            .any(|word| word.text.contains(['/', '(']))
-        {
-            "its options name a directory, or hold the mark of a note"
-        } else {
-            return None;
-        };
-        Some(Obstacle::other(reason))
+            .filter_map(|found| if let Obstacle::MissingFile(name) = found { Some(name.as_str()) } else { None });
+        let examples = self.workspace.examples;
+        let place = examples.and_then(|examples| examples.directory_with(&Vec::from_iter(missing), &self.page.source));
+        let Some((examples, place)) = examples.zip(place) else { return (found, None) };
+        self.workspace.go_back(before);
+        self.workspace.shell.directory = place.to_owned();
+        let below = place.strip_prefix(&format!("{}/", examples.setting.path()));
+        (follow(&mut self.workspace, example), Some(below.map_or_else(|| format!("~/{place}"), String::from)))
+    }
+
+    /// The jobs that the block starts. Within an allocation, only a batch job asks for more.
+    fn sizes(&self, example: &Example, is_job: bool) -> Vec<Size> {
+        let jobs = example.jobs(|name| self.workspace.script(name)).into_iter();
+        let jobs = jobs.filter(|(_, is_batch)| *is_batch || is_job || self.workspace.shell.depth == 0);
+        jobs.map(|(size, _)| size).chain(objection::of_own_shells(example, self.workspace.config)).collect()
+    }
+
+    /// For commands that can pass.
+    fn step(&mut self, index: usize, is_job: bool, before: &Mark) -> Choice {
+        let listing = &self.page.listings[index];
+        let example = &listing.example;
+        let may_show = (self.is_trying || is_repeatable(example)) && prints(example);
+        self.awaits_output = (may_show && !example.is_transcript).then_some(index);
+        let mut choice = Choice::marked(if is_job { Kind::Submit } else { Kind::Run });
+        choice.options.extend(self.workspace.has_fetched_since(before).then(|| "needs=network".to_owned()));
+        if is_job || listing.fence.text().starts_with("#!") {
+            self.workspace.shell.has_job |= is_job;
+            self.workspace.leave_script(before);
+            return choice;
+        }
+        let (change, are_alternatives) = self.depth_change(example);
+        self.workspace.shell.depth += change;
+        choice.options.extend(are_alternatives.then(|| "alternatives".to_owned()).into_iter().chain(prompts(example)));
+        choice.makes = variables_set(example).map(|(name, _)| format!("${name}")).collect();
+        choice
+    }
+
+    /// How many shells deeper the block goes, and whether its commands are several ways to open one.
+    fn depth_change(&self, example: &Example) -> (isize, bool) {
+        let moves = objection::moves(example, self.workspace.config);
+        let are_alternatives = moves.len() > 1 && moves.iter().all(|change| *change > 0);
+        (if are_alternatives { 1 } else { moves.iter().sum() }, are_alternatives)
     }
 }
 
-fn prompts(example: &Example) -> String {
-    example.prompts.iter().map(|prompt| format!(" prompt='{} '", prompt.replace('\'', r"'\''"))).collect()
+/// If not, what the page shows was printed for another user on another day.
+fn is_repeatable(example: &Example) -> bool {
+    example.calls.iter().all(|call: &Call| {
+        is_in(REPEATABLE, call.program()) && !call.arguments().any(|word| word.contains(['$', '/']))
+            || call.words[0].text.starts_with("./")
+    })
+}
+
+fn prints(example: &Example) -> bool {
+    example.passages.is_empty() || example.calls.iter().any(|call| !is_in(SILENT, call.program()))
+}
+
+fn prompts(example: &Example) -> impl Iterator<Item = String> {
+    example.prompts.iter().map(|prompt| format!("prompt='{} '", prompt.replace('\'', r"'\''")))
 }

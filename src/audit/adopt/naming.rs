@@ -1,5 +1,6 @@
 //! What the words before a block say about it: the name of its file, or that it is output.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -17,15 +18,37 @@ pub fn announces_output(lead: &str) -> bool {
     ANNOUNCES_OUTPUT.is_match(lead)
 }
 
-/// A name that the block's title or the words before it give, and that a later command uses.
-pub fn file_name(page: &Page, index: usize) -> Option<&str> {
+pub struct Names<'a> {
+    page: &'a Page,
+    /// For each word of a command, the last listing that has it.
+    last_use: HashMap<&'a str, usize>,
+}
+
+impl<'a> Names<'a> {
+    pub fn of(page: &'a Page) -> Self {
+        let mut last_use = HashMap::new();
+        for (index, listing) in page.listings.iter().enumerate() {
+            let words = listing
+                .example
+                .calls
+                .iter()
+                .flat_map(|call| &call.words)
+                .map(|word| word.text.trim_start_matches("./"));
+            let inputs = listing.example.passages.iter().flat_map(|passage| &passage.line.inputs).map(String::as_str);
+            last_use.extend(words.chain(inputs).map(|word| (if word == "make" { "Makefile" } else { word }, index)));
+        }
+        Self { page, last_use }
+    }
+
+    /// A name that a block's title or the words before it give, and that a later command uses.
+    pub fn of_file(&self, index: usize) -> Option<&'a str> {
+        file_name(self.page, index, |name| self.last_use.get(name).is_some_and(|last| *last > index))
+    }
+}
+
+fn file_name(page: &Page, index: usize, is_used: impl Fn(&str) -> bool) -> Option<&str> {
     let listing = &page.listings[index];
     let (fence, example) = (&listing.fence, &listing.example);
-    let later =
-        || page.listings[index + 1..].iter().flat_map(|later| &later.example.calls).flat_map(|call| &call.words);
-    let is_used = |name: &str| {
-        later().any(|word| word.text.trim_start_matches("./") == name || name == "Makefile" && word.text == "make")
-    };
     if let Some(title) = fence.title.as_deref().filter(|title| !title.contains(['/', ' ', '<']) && is_used(title)) {
         return Some(title);
     }

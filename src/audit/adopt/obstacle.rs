@@ -1,4 +1,4 @@
-//! Why a block gets no marker, or only a weaker one.
+//! Why a block gets no directive, or only a weaker one.
 
 use std::fmt::{self, Display};
 
@@ -11,8 +11,12 @@ pub enum Obstacle {
     UnknownProgram(String),
     /// The scheduler lacks it, and the site has not declared it.
     UnknownOption(String),
+    /// It may well fail, for the reason in the text.
+    Doubt(String),
     /// `check` has a finding in it.
     Fault(String),
+    /// What happened under `--try`.
+    Failed(String),
     /// It is a fragment, or cannot pass for another reason. The text says which.
     Other(String),
 }
@@ -20,6 +24,15 @@ pub enum Obstacle {
 impl Obstacle {
     pub fn other(text: impl Into<String>) -> Self {
         Self::Other(text.into())
+    }
+
+    pub fn doubt(text: impl Into<String>) -> Self {
+        Self::Doubt(text.into())
+    }
+
+    /// Only the cluster can tell whether it really is one.
+    pub fn is_a_guess(&self) -> bool {
+        matches!(self, Self::MissingFile(_) | Self::UnknownProgram(_) | Self::UnknownOption(_) | Self::Doubt(_))
     }
 
     /// For the JSON report.
@@ -31,7 +44,8 @@ impl Obstacle {
             Self::UnknownProgram(_) => "unknown-program",
             Self::UnknownOption(_) => "unknown-option",
             Self::Fault(_) => "fault",
-            Self::Other(_) => "other",
+            Self::Failed(_) => "failed",
+            Self::Doubt(_) | Self::Other(_) => "other",
         }
     }
 }
@@ -39,7 +53,7 @@ impl Obstacle {
 impl Display for Obstacle {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Risk(text) | Self::Other(text) => formatter.write_str(text),
+            Self::Risk(text) | Self::Doubt(text) | Self::Failed(text) | Self::Other(text) => formatter.write_str(text),
             Self::Placeholder(text) => write!(formatter, "`{text}` has no value"),
             Self::MissingFile(name) => write!(formatter, "no step creates `{name}`"),
             Self::UnknownProgram(name) => write!(formatter, "runbook does not know what `{name}` does"),

@@ -27,13 +27,21 @@ pub struct Placeholders {
     /// In the options of a job. Only these matter if the job is only tried.
     pub in_options: BTreeSet<String>,
     pub in_commands: BTreeSet<String>,
+    /// The values of the account option, whatever they look like.
+    accounts: BTreeSet<String>,
 }
 
 impl Placeholders {
     pub fn of(page: &Page, listing: &Listing) -> Self {
         let mut found = Self::default();
         for request in listing.example.requests() {
-            found.in_options.extend(request.options.iter().flat_map(|given| in_option(page, &request, given)));
+            for given in &request.options {
+                let texts = in_option(page, &request, given);
+                found.accounts.extend(
+                    texts.iter().filter(|_| given.name == Name::Known(request.syntax.account_option())).cloned(),
+                );
+                found.in_options.extend(texts);
+            }
         }
         for passage in &listing.example.passages {
             let mut start = 0;
@@ -44,15 +52,36 @@ impl Placeholders {
                     .source
                     .text
                     .get(passage.span(start..start + length))
-                    .filter(|typed| typed.trim().len() == line[..length].trim().len());
+                    .filter(|typed| line.contains("<x") && typed.trim().len() == line[..length].trim().len());
                 found
                     .in_commands
                     .extend(in_text(typed.unwrap_or(&line[..length])).filter(|_| !line.contains("#include")));
                 start += line.len() + 1;
             }
         }
-        found.in_commands.retain(|text| !found.in_options.iter().any(|option| option.contains(text)));
+        let whole =
+            |text: &String| found.in_options.iter().find(|option| option.contains(text)).unwrap_or(text).clone();
+        found.in_commands = found.in_commands.iter().map(whole).collect();
         found
+    }
+
+    /// Each that stands for something of the reader's account, with a word for what.
+    pub fn of_the_reader(self) -> Vec<(String, &'static str)> {
+        let what = |text: String| {
+            let kinds = [
+                ("project", "project"),
+                ("account", "project"),
+                ("partition", "partition"),
+                ("queue", "partition"),
+                ("user", "user"),
+                ("group", "group"),
+            ];
+            let named =
+                kinds.into_iter().find(|(word, _)| is_of_the_reader(&text) && text.to_lowercase().contains(word));
+            let what = if self.accounts.contains(&text) { "project" } else { named?.1 };
+            Some((text, what))
+        };
+        self.in_options.iter().chain(&self.in_commands).cloned().filter_map(what).collect()
     }
 }
 

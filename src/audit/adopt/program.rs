@@ -20,21 +20,38 @@ static REACHES_OUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"\b({names})\s*\(")).unwrap()
 });
 
-pub fn obstacle(language: &str, text: &str) -> Option<Obstacle> {
+/// Paths outside the home, addresses, and libraries that start or delete things.
+static LEADS_OUT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?m)(?:["'=]|^[^#\n]* )(/[a-z]\w+/)|(\w+://)|\b(subprocess|shutil|rmtree|install\.packages|Pkg\.add)\b"#,
+    )
+    .unwrap()
+});
+
+/// For a program or an input file in any language.
+pub fn risk(text: &str) -> Option<Obstacle> {
     if let Some(found) = REACHES_OUT.captures(text) {
         return Some(Obstacle::Risk(format!("the program calls `{}`", &found[1])));
+    }
+    let found = LEADS_OUT.captures(text)?.iter().skip(1).flatten().next()?;
+    Some(Obstacle::Risk(format!("the program names `{}`", found.as_str())))
+}
+
+pub fn obstacle(language: &str, text: &str) -> Option<Obstacle> {
+    if let Some(risk) = risk(text) {
+        return Some(risk);
     }
     let libraries = LIBRARY.captures_iter(text).map(|found| found[1].to_owned());
     let listed =
         text.lines().filter_map(|line| line.trim().strip_prefix("import ")).flat_map(|list| list.split(',').skip(1));
     let mut libraries = libraries.chain(listed.map(|name| name.trim().to_owned()));
-    if let Some(name) = libraries.find(|name| !is_in(STANDARD, name)) {
-        return Some(Obstacle::other(format!("the program needs the library `{name}`")));
-    }
     if let Some(obstacle) = undefined_in_python(if language.starts_with("py") { text } else { "" }) {
         return Some(obstacle);
     }
-    (text.contains("argv[") || text.contains("open(")).then(|| Obstacle::other("the program needs arguments or files"))
+    if let Some(name) = libraries.find(|name| !is_in(STANDARD, name)) {
+        return Some(Obstacle::doubt(format!("the program needs the library `{name}`")));
+    }
+    (text.contains("argv[") || text.contains("open(")).then(|| Obstacle::doubt("the program needs arguments or files"))
 }
 
 /// The first rule of a Makefile, which is what `make` runs, may only compile.
@@ -64,7 +81,7 @@ fn undefined_in_python(text: &str) -> Option<Obstacle> {
     let is_defined = |name: &str| text.lines().any(|line| defines(line, name));
     let mut used = USED.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str())).take(200);
     let name = used.find(|name| !is_in(BUILT_IN, name) && !is_defined(name))?;
-    Some(Obstacle::other(format!("the program does not define `{name}`")))
+    Some(Obstacle::doubt(format!("the program does not define `{name}`")))
 }
 
 pub fn is_whole(text: &str) -> bool {

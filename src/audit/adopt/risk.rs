@@ -4,34 +4,39 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::audit::page::Listing;
+use super::obstacle::Obstacle;
+use super::workspace::Shell;
 use crate::bash::launchers::holds_command;
-use crate::example::Call;
+use crate::example::{Call, Example};
 use crate::names::{is_in, last_part};
+use crate::placeholder::is_job_id;
 use crate::scheduler::request::SYNTAXES;
 use crate::scheduler::words::{asks_for_a_job, cancel_commands};
 
+pub const ROOT: &str = "needs root";
+pub const OTHER_HOST: &str = "goes to another host";
+pub const PERSON: &str = "waits for a person at the terminal";
 const CHANGES_ACCOUNT: &str = "changes the real account";
 const NETWORK: &str = "needs the network";
 const INSTALLS: &str = "installs software";
 const DESTROYS: &str = "destroys data";
 
 const RISKS: [(&str, &str); 9] = [
-    ("sudo su doas apt apt-get dnf yum zypper systemctl mount umount reboot shutdown", "needs root"),
+    ("sudo su doas apt apt-get dnf yum zypper systemctl mount umount reboot shutdown", ROOT),
     ("rm rmdir unlink shred truncate dd mkfs", DESTROYS),
-    ("ssh scp sftp ssh-copy-id sshfs ftp telnet mosh", "goes to another host"),
+    ("ssh scp sftp ssh-copy-id sshfs ftp telnet mosh", OTHER_HOST),
     ("curl wget aria2c ping nc rclone s3cmd aws gsutil globus swift restic svn oc kubectl helm openstack", NETWORK),
     ("eb brew npm cpan cpanm gem pipx rustup conda-containerize pip-containerize", INSTALLS),
     ("kill pkill killall", "ends processes"),
     ("passwd chsh crontab ssh-keygen kinit", CHANGES_ACCOUNT),
-    ("vi vim nano emacs top htop watch less more man tmux screen read", "waits for a person at the terminal"),
+    ("vi vim nano emacs top htop watch less more man tmux screen read gedit xterm firefox", PERSON),
     ("mail mailx sendmail", "sends mail"),
 ];
 
 /// Programs, and those of their subcommands that carry a risk.
 const SUBCOMMANDS: [(&str, &str, &str); 7] = [
     ("git", "clone fetch pull submodule lfs ls-remote", NETWORK),
-    ("git", "push", "goes to another host"),
+    ("git", "push", OTHER_HOST),
     ("git", "clean rm", DESTROYS),
     ("apptainer singularity docker podman enroot uenv", "pull push build import login", NETWORK),
     (
@@ -50,16 +55,85 @@ const SUBCOMMANDS: [(&str, &str, &str); 7] = [
 static PIPED_DOWNLOAD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\b(curl|wget)\b.*\|\s*(\w*sh|python3?)\b|\b\w*sh\b.*[<$]\((curl|wget)\b").unwrap());
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b(https?|ftp|s3|docker|oras|library)://").unwrap());
+/// What a program that runbook does not know may say of itself, in its name or its first argument.
+static TELLING_WORD: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"(?:un)?install\w*|delete|remove|purge|clean\w*|destroy|rm|put|upload|publish|push|send|passwd|login|logout|keygen|revoke|cancel|kill|server?|daemon";
+    Regex::new(&format!(r"(?i)(?:^|[-_./])({words})(?:$|[-_.])")).unwrap()
+});
 static ENDLESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bwhile\s+(true|:|\[ 1 \])").unwrap());
 
-/// Why the block stays unmarked.
-pub fn of(listing: &Listing) -> Option<String> {
-    let example = &listing.example;
+/// What speaks against running a block in `shell`.
+pub fn of(example: &Example, shell: &Shell) -> Vec<Obstacle> {
     let has = |pattern: &Regex| example.passages.iter().any(|passage| pattern.is_match(&passage.text));
     if has(&PIPED_DOWNLOAD) {
-        return Some("it runs a download".to_owned());
+        return vec![Obstacle::Risk("it runs a download".to_owned())];
     }
-    example.calls.iter().find_map(of_call).or_else(|| has(&ENDLESS).then(|| "its loop may never end".to_owned()))
+    let (mut has_own_python, mut is_lost) = (shell.has_own_python, shell.is_lost);
+    let mut found = Vec::from_iter(has(&ENDLESS).then(|| Obstacle::Risk("its loop may never end".to_owned())));
+    for call in &example.calls {
+        let is_sourced = ["source", "."].contains(&call.program());
+        has_own_python |= is_sourced && call.arguments().any(is_own_python);
+        is_lost |= is_sourced;
+        // Such a name can only be an entry of the current directory.
+        let is_near = call.program() == "rm"
+            && !is_lost
+            && !call.arguments().any(|word| word.contains(['/', '$', '~', '`']) || word == "..");
+        let obstacle =
+            if is_near || installs_for_oneself(call, has_own_python) { Obstacle::Doubt } else { Obstacle::Risk };
+        found.extend(of_call(call).filter(|_| !only_fetches(call)).map(obstacle));
+    }
+    found
+}
+
+/// The risks in a script of the examples, which runs in a directory of theirs.
+pub fn in_script(example: &Example) -> Vec<Obstacle> {
+    of(example, &Shell::default()).into_iter().filter(|found| !found.is_a_guess()).collect()
+}
+
+/// For the script that activates a virtual environment in the home.
+pub fn is_own_python(script: &str) -> bool {
+    script.ends_with("bin/activate") && (!script.starts_with(['/', '$']) || script.starts_with("$HOME"))
+}
+
+/// Without `--user` or an environment, pip writes into the module's Python if the account may.
+pub fn installs_for_oneself(call: &Call, has_own_python: bool) -> bool {
+    let words = Vec::from_iter([call.program()].into_iter().chain(call.arguments()));
+    words.windows(2).any(|pair| pair[0].starts_with("pip") && pair[1] == "install")
+        && (has_own_python || words.contains(&"--user"))
+        && !words
+            .iter()
+            .any(|word| ["--prefix", "--target", "--root", "-t", "/"].iter().any(|sign| word.starts_with(sign)))
+}
+
+/// Whether a command only downloads into the current directory, with no login.
+pub fn only_fetches(call: &Call) -> bool {
+    let (program, words) = (call.program(), Vec::from_iter(call.arguments()));
+    let options = match (program, &words[..]) {
+        ("git", ["clone", ..]) => "-b --branch --depth --recursive --recurse-submodules -q --quiet --single-branch",
+        ("wget", _) => "-O -q --quiet -c -nv --output-document",
+        ("curl", _) => "-o -O -L -LO -OL -s -S -f -sL -sSL -fsSL -fL -Lo -sO --output --location",
+        _ => return false,
+    };
+    let is_public = |word: &&str| word.starts_with("https://") && !word.contains(['@', '$']);
+    words.iter().any(is_public)
+        && words
+            .iter()
+            .filter(|word| word.starts_with('-'))
+            .all(|word| is_in(options, word.split('=').next().unwrap_or(word)))
+}
+
+/// What a program does that runbook knows nothing else about, if its words tell.
+pub fn of_unknown(program: &str, arguments: &[&str]) -> Option<Obstacle> {
+    let subcommand = arguments.first().filter(|word| !word.contains('/'));
+    let found =
+        [last_part(program)].into_iter().chain(subcommand.copied()).find_map(|word| TELLING_WORD.captures(word))?;
+    Some(Obstacle::Risk(format!("`{program}` may reach beyond the scratch home: its words have `{}`", &found[1])))
+}
+
+pub fn listed(program: &str) -> Option<&'static str> {
+    let of_scheduler = SYNTAXES.iter().any(|syntax| syntax.account_commands().contains(&program));
+    let risk = RISKS.iter().find(|(names, _)| is_in(names, program)).map(|(_, risk)| *risk);
+    risk.or(of_scheduler.then_some(CHANGES_ACCOUNT))
 }
 
 fn of_call(call: &Call) -> Option<String> {
@@ -68,9 +142,11 @@ fn of_call(call: &Call) -> Option<String> {
     let special = match program {
         "find" if has(&["-delete"]) => Some(DESTROYS),
         "rsync" if call.arguments().any(|word| word.starts_with("--delete")) => Some(DESTROYS),
-        "rsync" if call.arguments().any(|word| word.contains(':')) => Some("goes to another host"),
+        "rsync" if call.arguments().any(|word| word.contains(':')) => Some(OTHER_HOST),
         _ if cancel_commands().contains(&program)
-            && call.arguments().any(|word| !word.starts_with(|c: char| c.is_ascii_digit())) =>
+            && call
+                .arguments()
+                .any(|word| !word.starts_with(|c: char| c.is_ascii_digit() || c == '<') && !is_job_id(word)) =>
         {
             Some("may end other jobs")
         }
@@ -82,12 +158,7 @@ fn of_call(call: &Call) -> Option<String> {
     let is_launcher = holds_command(program) || asks_for_a_job(program);
     let launched = call.arguments().filter(|_| is_launcher).flat_map(|word| word.split([' ', ';', '='])).map(last_part);
     let programs = || [program].into_iter().chain(launched.clone());
-    let listed = |name: &str| {
-        let of_scheduler = SYNTAXES.iter().any(|syntax| syntax.account_commands().contains(&name));
-        let risk = RISKS.iter().find(|(names, _)| is_in(names, name)).map(|(_, risk)| *risk);
-        let risk = risk.or(of_scheduler.then_some(CHANGES_ACCOUNT))?;
-        Some(format!("`{name}` {risk}"))
-    };
+    let listed = |name: &str| Some(format!("`{name}` {}", listed(name)?));
     let by_subcommand = |name: &str| {
         let mut own = SUBCOMMANDS.iter().filter(|(names, ..)| is_in(names, name));
         own.find_map(|(_, subcommands, risk)| {

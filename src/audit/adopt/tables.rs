@@ -1,5 +1,7 @@
 //! The `table` directives for the tables of a page. None may cost a row, or change a table about another machine.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::audit::live::{Inventory, Ties};
 use crate::audit::page::Page;
 use crate::config::{Config, LOCAL};
@@ -8,13 +10,28 @@ use crate::facts::recognise::topic_of;
 use crate::facts::{Choice, Topic, listing_of, revise};
 use crate::guide::{Guide, Target};
 use crate::page::{Edit, Source, Table};
-use crate::record::Audits;
+use crate::record::{Audits, ClaimKind};
 use crate::scheduler::Resources;
 
 /// A cluster that a table may be about, with the description that its latest audit has stored.
 pub struct Known<'a> {
     name: &'a str,
     resources: Option<Resources>,
+    /// For each page, the keys of its claims that have held.
+    held: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Known<'_> {
+    /// Whether the audit has found a program for the page. `None` if the page has not been audited.
+    pub fn has_program(&self, page: &str, name: &str) -> Option<bool> {
+        let key = format!("{} {name}", ClaimKind::Program.noun());
+        Some(
+            self.held
+                .get(page)?
+                .iter()
+                .any(|held| held.strip_prefix(&key).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))),
+        )
+    }
 }
 
 /// An inventory that cannot be read is reported by its cluster's audit.
@@ -22,7 +39,11 @@ pub fn known_clusters(config: &Config) -> Vec<Known<'_>> {
     let mut names = config.cluster_names();
     names.retain(|name| !config.is_trial(name) || config.settings.cluster.is_empty());
     let inventory = |name| Audits::new(&config.root).read::<Inventory>(name, Inventory::FILE_NAME).ok().flatten();
-    names.into_iter().map(|name| Known { name, resources: inventory(name).and_then(|own| own.resources) }).collect()
+    let known = |name| {
+        let Inventory { resources, held, .. } = inventory(name).unwrap_or_default();
+        Known { name, resources, held }
+    };
+    names.into_iter().map(known).collect()
 }
 
 pub struct TableDecision {

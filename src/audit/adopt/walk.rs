@@ -1,16 +1,17 @@
 //! Follows a page's commands on paper, to tell whether they can pass in an empty home.
 //!
 //! A command passes only if its program is one that is known here to stay in that home, or one that the page creates,
-//! or one that the site has declared. So what nobody has thought of is left unmarked.
+//! or one that the site has declared. So what nobody has thought of is left unmarked, until the cluster has been asked.
 
 use super::obstacle::Obstacle;
+use super::risk;
 use super::workspace::{Content, Workspace};
 use crate::bash::{Line, Simple};
-use crate::config::Config;
 use crate::example::passage::{Kind, Passage};
 use crate::example::{Call, Example};
+use crate::guide::Intent;
 use crate::names::{is_in, last_part};
-use crate::placeholder::looks_made_up;
+use crate::placeholder::{is_job_id, looks_made_up};
 use crate::scheduler::request::{Request, Word, operands};
 use crate::scheduler::words::{asks_for_a_job, interactive_commands, is_scheduler_command, only_shows};
 use crate::scheduler::{WORDS, announced_ids};
@@ -28,18 +29,23 @@ const VIEWERS: &str = "df du file getfacl ldd ls readlink realpath stat";
 const COMPILERS: &str = "c++ cc g++ gcc gfortran mpic++ mpicc mpicxx mpif90 mpifort";
 const SYSTEM_FILES: [&str; 7] =
     ["/bin/", "/dev/null", "/dev/std", "/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "/usr/bin/"];
+/// Where pip installs, as a path of the workspace. Python reads it.
+const PACKAGES: &str = ".local/lib";
 const LONGEST_SLEEP: f64 = 60.0;
 
 /// The state while one block is followed.
-struct Walk<'a> {
-    config: &'a Config,
-    workspace: &'a mut Workspace,
+struct Walk<'w, 'a> {
+    workspace: &'w mut Workspace<'a>,
     found: Vec<Obstacle>,
 }
 
 /// What stands in the way of these commands. The workspace is then as it would be after them.
-pub fn follow(workspace: &mut Workspace, config: &Config, example: &Example) -> Vec<Obstacle> {
-    let mut walk = Walk { config, workspace, found: Vec::new() };
+pub fn follow(workspace: &mut Workspace, example: &Example) -> Vec<Obstacle> {
+    let leads_out = |(name, value): &(&str, &str)| !name.ends_with("PATH") && is_outside(workspace, value);
+    if let Some((name, _)) = variables_set(example).find(leads_out) {
+        workspace.shell.leads_out = Some(name.to_owned());
+    }
+    let mut walk = Walk { workspace, found: Vec::new() };
     for (index, passage) in example.passages.iter().enumerate() {
         let has_script = example.passages.get(index + 1).is_some_and(|next| next.kind == Kind::Document);
         walk.passage(passage, example.calls.iter().filter(|call| call.origin.0 == index), has_script);
@@ -51,7 +57,39 @@ pub fn follow(workspace: &mut Workspace, config: &Config, example: &Example) -> 
     found
 }
 
-impl Walk<'_> {
+/// The name and the value of each variable that a block sets.
+pub fn variables_set(example: &Example) -> impl Iterator<Item = (&str, &str)> {
+    let words = example.passages.iter().flat_map(|passage| passage.text.split([' ', '\n', ';']));
+    let is_name =
+        |name: &str| name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    words
+        .filter_map(|word| word.split_once('='))
+        .filter(move |(name, _)| is_name(name))
+        .map(|(name, value)| (name, value.trim_matches(['"', '\''])))
+}
+
+/// Whether a program works the same whatever modules are loaded.
+pub fn needs_no_set_up(program: &str) -> bool {
+    [PLAIN, READERS, EDITORS, VIEWERS, "cd chmod cp mkdir mv tar touch"].iter().any(|list| is_in(list, program))
+        || is_scheduler_command(program) && !asks_for_a_job(program)
+}
+
+/// Whether a word is a path that may be someone's real directory. An installation's own files are only read.
+fn is_outside(workspace: &Workspace, word: &str) -> bool {
+    let variable =
+        word.strip_prefix('$').and_then(|rest| rest.split_once('/')).map(|(name, _)| name.trim_matches(['{', '}']));
+    let is_harmless = |name: &str| {
+        name.contains("ROOT") || name == "TMPDIR" || WORDS.iter().any(|words| words.directory_variable == name)
+    };
+    let is_path = word.starts_with(['/', '~']) && word.len() > 1
+        || word.starts_with("..")
+        || variable.is_some_and(|name| !is_harmless(name));
+    let is_read_only = SYSTEM_FILES.iter().any(|start| word.starts_with(start)) || word.ends_with(".sif");
+    let top = if variable.is_some() { word.split('/').next().unwrap_or(word) } else { word };
+    is_path && !is_read_only && workspace.resolve(top).is_none()
+}
+
+impl Walk<'_, '_> {
     fn passage<'c>(&mut self, passage: &Passage, calls: impl Iterator<Item = &'c Call>, has_script: bool) {
         if passage.fails {
             self.found.push(Obstacle::other("the page shows an error below it"));
@@ -72,12 +110,20 @@ impl Walk<'_> {
             is_in("env ls printenv ps", pair[0].program()) && pair[1].program().ends_with("grep") && !pair[1].may_fail
         };
         if passage.line.commands.windows(2).any(searches_the_account) {
-            self.found.push(Obstacle::other("its `grep` may find nothing"));
+            self.found.push(Obstacle::doubt("its `grep` may find nothing"));
         }
         self.redirections(&passage.line, has_script);
-        calls.for_each(|call| self.command(&call.words, &passage.line.commands[call.origin.1]));
+        for call in calls {
+            if risk::only_fetches(call) {
+                self.fetch(call.program(), &Vec::from_iter(call.arguments()));
+            } else if risk::installs_for_oneself(call, self.workspace.shell.has_own_python) {
+                self.workspace.shell.fetched.push(PACKAGES.to_owned());
+            } else {
+                self.command(&call.words, &passage.line.commands[call.origin.1]);
+            }
+        }
         let shown = passage.output.as_ref().map_or("", |output| &output.text);
-        self.workspace.ids.extend(announced_ids(shown, false).into_iter().map(String::from));
+        self.workspace.shell.ids.extend(announced_ids(shown, false).into_iter().map(String::from));
     }
 
     /// The commands in a here-document are followed where they stand, so the file that it makes needs no second look.
@@ -92,11 +138,11 @@ impl Walk<'_> {
         match self.workspace.resolve(name) {
             Some(path) => {
                 if let Some((directory, _)) =
-                    path.rsplit_once('/').filter(|(directory, _)| !self.workspace.files.contains_key(*directory))
+                    path.rsplit_once('/').filter(|(directory, _)| self.workspace.get(directory).is_none())
                 {
                     self.found.push(Obstacle::MissingFile(format!("{directory}/")));
                 }
-                self.workspace.files.insert(path, content);
+                self.workspace.put(path, content);
             }
             None => {
                 self.found.push(Obstacle::Risk(format!("it writes to `{name}`, which may be outside the scratch home")))
@@ -106,15 +152,47 @@ impl Walk<'_> {
 
     fn read(&mut self, name: &str) -> Content {
         let path = self.workspace.resolve(name);
-        let content = path
-            .as_ref()
-            .and_then(|path| if path.is_empty() { Some(Vec::new()) } else { self.workspace.files.get(path).cloned() });
+        let content = path.as_ref().and_then(|path| self.workspace.get(path));
         self.workspace.used.extend(path);
         if content.is_none() && !SYSTEM_FILES.iter().any(|start| name.starts_with(start)) {
             self.found.push(Obstacle::MissingFile(name.to_owned()));
         }
         content
             .unwrap_or_else(|| Vec::from_iter(name.starts_with('/').then(|| Obstacle::UnknownProgram(name.to_owned()))))
+    }
+
+    /// A program that may do anything with its arguments.
+    fn unknown(&mut self, program: &str, arguments: &[&str]) {
+        self.found.extend(risk::of_unknown(program, arguments));
+        let values = arguments.iter().flat_map(|word| word.split(['=', ':', ',', ' ']));
+        let outside = values.clone().find(|value| is_outside(self.workspace, value)).map(String::from);
+        if let Some(path) = outside.or_else(|| Some(format!("${}", self.workspace.shell.leads_out.as_ref()?))) {
+            self.found.push(Obstacle::Risk(format!("`{program}` may write to `{path}`, outside the scratch home")));
+        }
+        for path in Vec::from_iter(values.filter_map(|value| self.workspace.resolve(value))) {
+            let content = self.workspace.get(&path).unwrap_or_default();
+            self.found.extend(content.into_iter().filter(|found| matches!(found, Obstacle::Risk(_))));
+            self.workspace.used.push(path);
+        }
+    }
+
+    fn fetch(&mut self, program: &str, arguments: &[&str]) {
+        let url = arguments.iter().position(|word| word.starts_with("https://")).unwrap_or_default();
+        let named = match program {
+            "git" => arguments.get(url + 1).filter(|word| !word.starts_with('-')),
+            _ => arguments
+                .iter()
+                .skip_while(|word| {
+                    !is_in("-o -Lo --output --output-document", word) && (program, **word) != ("wget", "-O")
+                })
+                .nth(1),
+        };
+        let name = named.copied().unwrap_or(last_part(arguments[url].trim_end_matches('/')).trim_end_matches(".git"));
+        if looks_made_up(arguments[url].split('/').nth(2).unwrap_or_default()) {
+            self.found.push(Obstacle::other("its address is only an example"));
+        }
+        self.write(name, vec![Obstacle::Risk("it runs a download".to_owned())]);
+        self.workspace.shell.fetched.extend(self.workspace.resolve(name));
     }
 
     fn run(&mut self, name: &str) {
@@ -131,18 +209,27 @@ impl Walk<'_> {
         let Some((&written, arguments)) = all.split_first() else { return };
         let program = written.strip_prefix("/usr").unwrap_or(written).strip_prefix("/bin/").unwrap_or(written);
         let names: Vec<&str> = arguments.iter().copied().filter(|word| !word.starts_with(['-', '+'])).collect();
+        self.workspace.used.extend(program.starts_with("python").then(|| PACKAGES.to_owned()));
         let only_asks = matches!(arguments, ["--version" | "--help" | "-V"]);
-        let unknown = || Obstacle::UnknownProgram(program.to_owned());
+        let (unknown, settings) = (Obstacle::UnknownProgram(program.to_owned()), &self.workspace.config.settings);
+        let opens = |shells| Intent::of(&all.join(" "), shells).depth_change();
         match program {
             // A placeholder is reported as that.
             _ if program.starts_with('<') => {}
-            _ if self.config.settings.audit.programs.iter().any(|own| own == program) => {
+            _ if settings.audit.programs.iter().any(|own| own == program) => {
                 names.iter().filter(|name| is_file_name(name)).for_each(|name| drop(self.read(name)));
             }
-            _ if program.contains('/') => self.run(program),
+            _ if !settings.shells.is_empty() && opens(&settings.shells) > opens(&[]) => {
+                self.workspace.shell.has_job = true
+            }
+            _ if program.contains('/') => {
+                self.run(program);
+                self.unknown(program, arguments);
+            }
             _ if asks_for_a_job(program) && !only_asks => self.job(words, simple),
             _ if is_scheduler_command(program) || only_shows(&all) => self.query(&all),
             "module" | "ml" => self.module(&names),
+            "sleep" if simple.nested => self.found.push(Obstacle::doubt("its loop may take long")),
             "sleep" if names.iter().all(|time| time.parse().is_ok_and(|time: f64| time <= LONGEST_SLEEP)) => {}
             "make" if names.is_empty() => self.run("Makefile"),
             "tar"
@@ -173,9 +260,8 @@ impl Walk<'_> {
             }
             "cd" => match names.first().map_or(Some(String::new()), |name| self.workspace.resolve(name)) {
                 Some(path) => {
-                    self.read(&format!("~/{path}"));
-                    self.workspace.directory =
-                        path.split('/').filter(|part| !part.is_empty()).map(String::from).collect();
+                    self.read(names.first().unwrap_or(&"~"));
+                    self.workspace.shell.directory = path;
                 }
                 None if WORDS.iter().any(|words| names[0].contains(words.directory_variable)) => {}
                 None => self
@@ -211,8 +297,20 @@ impl Walk<'_> {
                 ["-c", code] if program.starts_with("python") => {
                     self.found.extend(super::program::obstacle("python", &code.replace(';', "\n")));
                 }
-                [file, ..] if !file.starts_with('-') => self.run(file),
-                _ => self.found.push(Obstacle::other(format!("runbook cannot tell what this `{program}` runs"))),
+                [file, rest @ ..] if !file.starts_with('-') => {
+                    let (before, is_sourced) = (self.found.len(), is_in("source .", program));
+                    self.run(file);
+                    self.unknown(file, rest);
+                    self.workspace.shell.has_own_python |= is_sourced && risk::is_own_python(file);
+                    self.workspace.shell.is_lost |= is_sourced && self.found.len() > before;
+                }
+                [] if !simple.fed && program.starts_with("python") => {
+                    self.found.push(Obstacle::Risk(format!("this `{program}` {}", risk::PERSON)))
+                }
+                _ => {
+                    self.found.push(Obstacle::doubt(format!("runbook cannot tell what this `{program}` runs")));
+                    self.unknown(program, arguments);
+                }
             },
             "mpirun" | "mpiexec"
                 if let ["-n" | "-np", count, ..] = arguments
@@ -231,7 +329,8 @@ impl Walk<'_> {
                 }) || program == "awk"
                     && names.iter().any(|text| text.contains("> \"") || text.contains(">\"") || text.contains("| \""))
                 {
-                    self.found.push(unknown());
+                    self.found.push(unknown);
+                    self.unknown(program, &names[usize::from(is_in(EDITORS, program)).min(names.len())..]);
                 }
                 let files = names.iter().skip(usize::from(is_in(EDITORS, program)));
                 let files: Vec<_> = files.filter(|name| name.contains(char::is_alphabetic) && name.len() > 1).collect();
@@ -243,27 +342,33 @@ impl Walk<'_> {
                     .filter(|name| !simple.fed || is_file_name(name))
                     .for_each(|name| drop(self.read(name)));
             }
-            _ => self.found.push(unknown()),
+            _ => {
+                self.found.push(unknown);
+                self.unknown(program, arguments);
+            }
         }
     }
 
     /// Notes a word that stands for a name of the reader's, unless the settings fill it.
     fn stand_in(&mut self, word: &str) {
-        if !word.contains('<') && !super::placeholders::is_filled(self.config, word) {
+        if !word.contains('<')
+            && !super::placeholders::is_filled(self.workspace.config, word)
+            && !(is_job_id(word) && self.workspace.shell.has_job)
+        {
             self.found.push(Obstacle::Placeholder(word.to_owned()));
         }
     }
 
     /// `names` starts with the subcommand, if there is one.
     fn module(&mut self, names: &[&str]) {
-        // Some sites have modules such as `partition/G`.
-        let is_variant = |name: &str| name.rsplit_once('/').is_some_and(|(_, version)| version.len() == 1);
+        // Some sites have modules such as `partition/G` and `r`.
+        let is_variant = |name: &str| last_part(name).len() == 1;
         let made_up = names.iter().filter(|name| name.contains(['$', '[']) || looks_made_up(name) && !is_variant(name));
         made_up.for_each(|name| self.stand_in(name));
         match names {
             ["save" | "s", name] => self.workspace.create(&format!("~/collection {name}"), Vec::new()),
-            ["restore" | "r", name] if !self.workspace.files.contains_key(&format!("collection {name}")) => {
-                self.found.push(Obstacle::other(format!("no step saves the collection `{name}`")));
+            ["restore" | "r", name] if self.workspace.get(&format!("collection {name}")).is_none() => {
+                self.found.push(Obstacle::doubt(format!("no step saves the collection `{name}`")));
             }
             ["source" | "edit" | "sh-to-mod", .., name] => self.run(name),
             _ => {}
@@ -283,6 +388,7 @@ impl Walk<'_> {
     }
 
     fn job(&mut self, words: &[Word], simple: &Simple) {
+        self.workspace.shell.has_job = true;
         let request = Request::of_command(words, false);
         let rest = operands(words, request.as_ref());
         let all: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
@@ -305,9 +411,15 @@ impl Walk<'_> {
             .filter_map(|word| word.split(['_', '.', '[', ',']).next())
             .filter(|id| id.len() > 3 && id.parse::<u64>().is_ok())
             .collect();
-        if let Some(id) = ids.iter().find(|id| !self.workspace.ids.iter().any(|own| own == *id)) {
+        let names_the_last =
+            self.workspace.shell.has_job && words.iter().any(|word| word.contains('<') || is_job_id(word));
+        if let Some(id) = ids.iter().find(|id| !self.workspace.shell.ids.iter().any(|own| own == *id)) {
             self.found.push(Obstacle::other(format!("no step submits the job {id}")));
-        } else if !only_shows(words) && ids.is_empty() && !matches!(words, [_, "--version" | "--help" | "-V"]) {
+        } else if !only_shows(words)
+            && ids.is_empty()
+            && !names_the_last
+            && !matches!(words, [_, "--version" | "--help" | "-V"])
+        {
             self.found.push(Obstacle::Risk(format!("this `{}` may change or name other jobs", words[0])));
         }
         // The words after `scontrol show` are the scheduler's own, however they look.
@@ -327,7 +439,7 @@ impl Walk<'_> {
         let sources = arguments.iter().filter(|word| !word.starts_with('-') && Some(*word) != output);
         let sources: Vec<&str> = sources.copied().collect();
         if sources.is_empty() && !only_asks {
-            self.found.push(Obstacle::other("it names nothing to compile"));
+            self.found.push(Obstacle::doubt("it names nothing to compile"));
         }
         let content: Content = sources.iter().flat_map(|name| self.read(name)).collect();
         self.found.extend(content.iter().cloned());

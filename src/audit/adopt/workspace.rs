@@ -1,43 +1,148 @@
-//! The files and job ids that a page's steps would have made so far.
+//! The files and the shell that a page's steps would have left so far.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
+use super::examples::Examples;
 use super::obstacle::Obstacle;
+use crate::config::Config;
+use crate::names::last_part;
+use crate::verify::is_scratch_variable;
 
 /// What would keep a file from passing if it were run.
 pub type Content = Vec<Obstacle>;
 
-#[derive(Clone, Default)]
-pub struct Workspace {
-    /// Files and directories, by their path from the home.
-    pub files: BTreeMap<String, Content>,
-    /// The parts of the path from the home to the current directory.
-    pub directory: Vec<String>,
-    /// The job ids that the page's own submissions show.
-    pub ids: Vec<String>,
+pub struct Workspace<'a> {
+    pub config: &'a Config,
+    pub examples: Option<&'a Examples<'a>>,
+    /// Files and directories, by their path from the home or from a variable such as `$SCRATCH`.
+    files: FxHashMap<String, Content>,
+    /// Each path that was written, with what it held before.
+    written: Vec<(String, Option<Content>)>,
+    /// The text of each script that a block is saved as, by its name.
+    pub scripts: FxHashMap<String, String>,
     /// The files that commands have read or run.
     pub used: Vec<String>,
+    pub shell: Shell,
 }
 
-impl Workspace {
-    pub fn create(&mut self, name: &str, content: Content) {
-        if let Some(path) = self.resolve(name) {
-            self.files.insert(path, content);
+#[derive(Clone, Default)]
+pub struct Shell {
+    /// The current directory, as a path of the workspace.
+    pub directory: String,
+    /// How many shells the steps have opened and not left.
+    pub depth: isize,
+    /// The job ids that the page's own submissions show.
+    pub ids: Vec<String>,
+    pub has_job: bool,
+    /// The paths of what has come from the network.
+    pub fetched: Vec<String>,
+    /// A virtual environment is active, so pip installs into the home.
+    pub has_own_python: bool,
+    /// It has run code that the page does not show, and may be in any directory.
+    pub is_lost: bool,
+    /// A variable that holds a path outside the home.
+    pub leads_out: Option<String>,
+}
+
+/// A state to go back to.
+pub struct Mark {
+    written: usize,
+    used: usize,
+    shell: Shell,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(config: &'a Config, examples: Option<&'a Examples<'a>>) -> Self {
+        let shell = Shell { directory: examples.map(|own| own.setting.path()).unwrap_or_default(), ..Shell::default() };
+        Self {
+            config,
+            examples,
+            files: FxHashMap::default(),
+            written: Vec::new(),
+            scripts: FxHashMap::default(),
+            used: Vec::new(),
+            shell,
         }
     }
 
-    /// `None` for a path that may lead out of the home.
+    pub fn mark(&self) -> Mark {
+        Mark { written: self.written.len(), used: self.used.len(), shell: self.shell.clone() }
+    }
+
+    pub fn go_back(&mut self, mark: &Mark) {
+        for (path, before) in self.written.split_off(mark.written).into_iter().rev() {
+            match before {
+                Some(content) => self.files.insert(path, content),
+                None => self.files.remove(&path),
+            };
+        }
+        self.used.truncate(mark.used);
+        self.shell = mark.shell.clone();
+    }
+
+    /// A script has a shell of its own, but its files and its job stay.
+    pub fn leave_script(&mut self, mark: &Mark) {
+        self.shell = Shell { has_job: self.shell.has_job, fetched: self.shell.fetched.clone(), ..mark.shell.clone() };
+    }
+
+    pub fn written_since(&self, mark: &Mark) -> impl Iterator<Item = &str> {
+        self.written[mark.written..].iter().map(|(path, _)| path.as_str())
+    }
+
+    /// Whether a command since `mark` has needed the network, or what came from there.
+    pub fn has_fetched_since(&self, mark: &Mark) -> bool {
+        let is_fetched = |path: &String| {
+            self.shell
+                .fetched
+                .iter()
+                .any(|top| path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
+        };
+        self.shell.fetched.len() > mark.shell.fetched.len()
+            || self.used[mark.used..].iter().chain([&self.shell.directory]).any(is_fetched)
+    }
+
+    pub fn get(&self, path: &str) -> Option<Content> {
+        let of_examples = || self.examples?.content(path);
+        if path.is_empty() { Some(Vec::new()) } else { self.files.get(path).cloned().or_else(of_examples) }
+    }
+
+    pub fn script(&self, name: &str) -> Option<String> {
+        self.scripts.get(last_part(name)).cloned().or_else(|| self.examples?.text(&self.resolve(name)?))
+    }
+
+    pub fn put(&mut self, path: String, content: Content) {
+        let before = self.files.insert(path.clone(), content);
+        self.written.push((path, before));
+    }
+
+    pub fn create(&mut self, name: &str, content: Content) {
+        if let Some(path) = self.resolve(name) {
+            self.put(path, content);
+        }
+    }
+
+    /// `None` for a path that may lead out of the guide's own directories.
     pub fn resolve(&self, name: &str) -> Option<String> {
-        let from_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| name.strip_prefix(home));
-        let from_home = from_home.filter(|rest| rest.is_empty() || rest.starts_with('/'));
-        let rest = from_home.or_else(|| ["$PWD/", "${PWD}/"].iter().find_map(|here| name.strip_prefix(here)));
-        if rest.is_none() && name.starts_with(['/', '~']) || rest.unwrap_or(name).contains(['$', '`']) {
+        let (first, rest) = name.split_once('/').unwrap_or((name, ""));
+        let variable = first.strip_prefix('$').map(|variable| variable.trim_matches(['{', '}']));
+        let (mut path, rest) = match variable {
+            _ if first == "~" => (String::new(), rest),
+            Some("HOME") => (String::new(), rest),
+            Some("PWD") => (self.shell.directory.clone(), rest),
+            Some(variable) if is_scratch_variable(self.config, variable) => (format!("${variable}"), rest),
+            _ if name.starts_with(['/', '~']) => return None,
+            _ => (self.shell.directory.clone(), name),
+        };
+        if rest.replace("$USER", "").contains(['$', '`']) {
             return None;
         }
-        let mut parts = if from_home.is_some() { Vec::new() } else { self.directory.clone() };
-        for part in rest.unwrap_or(name).split('/').filter(|part| !["", "."].contains(part)) {
-            if part == ".." { drop(parts.pop()?) } else { parts.push(part.to_owned()) }
+        for part in rest.split('/').filter(|part| !["", "."].contains(part)) {
+            match (part, path.rfind('/')) {
+                ("..", None) if path.is_empty() || path.starts_with('$') => return None,
+                ("..", slash) => path.truncate(slash.unwrap_or(0)),
+                _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+            }
         }
-        Some(parts.join("/"))
+        Some(path)
     }
 }

@@ -23,6 +23,7 @@ mod paths;
 mod programs;
 mod questions;
 mod reason;
+mod recorded;
 mod results;
 mod retired;
 mod review;
@@ -33,6 +34,7 @@ mod tally;
 mod ties;
 
 pub use inventory::Inventory;
+pub use recorded::Recorded;
 pub use review::review_after;
 pub use run::{Audited, Request, run};
 pub use ties::Ties;

@@ -13,6 +13,8 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::report;
 use pipeline::Pipeline;
 
+const GITHUB_CHECK: &str = ".github/workflows/runbook-check.yml";
+
 /// Start a project, or add a nightly pipeline to one
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,6 +65,9 @@ pub fn run(args: &Args) -> Result<Exit> {
             clusters.push(config.settings.primary.as_deref().unwrap_or(LOCAL));
         }
         files.push((pipeline.path(), pipeline.text(&root, &clusters)));
+        if pipeline == Pipeline::Github && !root.join(GITHUB_CHECK).exists() {
+            files.push((GITHUB_CHECK, include_str!("github-check.yml").to_owned()));
+        }
         next = pipeline.advice();
     }
     if files.is_empty() {

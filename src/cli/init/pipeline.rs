@@ -25,10 +25,10 @@ impl Pipeline {
     pub fn advice(self) -> &'static str {
         match self {
             Self::Github => {
-                "Give a runner on the login node the label `runbook`, and set Pages to deploy from GitHub Actions."
+                "Give a runner on the login node the label `runbook`, and set Pages to deploy from GitHub Actions.\nFor pull requests, set the variable RUNBOOK_PACKAGE."
             }
             Self::Gitlab => {
-                "Give a protected runner on the login node the tag `runbook`, set RUNBOOK_TOKEN, and add a pipeline schedule."
+                "Give a protected runner on the login node the tag `runbook`, set RUNBOOK_TOKEN, and add a pipeline schedule.\nFor merge requests, set the variable RUNBOOK_PACKAGE."
             }
             Self::Scrontab => "Commit and push, then run `scrontab -e` and paste in .runbook/scrontab.",
         }

@@ -25,6 +25,8 @@ pub struct Words {
     pub inline_script: for<'a> fn(&[&'a str]) -> Option<&'a str>,
     /// Whether a command line sends its job to another cluster.
     pub goes_elsewhere: fn(&[&str]) -> bool,
+    /// A script that prints the account's default `project=` and `partition=`. A value is empty if there is none.
+    pub defaults: &'static str,
     /// The variable that holds the id of the job that a process runs in.
     pub job_variable: &'static str,
     /// The variable that holds the directory that a job was submitted from.

@@ -17,6 +17,7 @@ pub const WORDS: Words = Words {
     interactive_commands: |words| Vec::from_iter(is_interactive(words).then_some(&words[..0])),
     inline_script: |_| None,
     goes_elsewhere: |words| words.windows(2).any(|pair| pair[0] == "-q" && pair[1].contains('@')),
+    defaults: include_str!("defaults.bash"),
     job_variable: "PBS_JOBID",
     directory_variable: "PBS_O_WORKDIR",
     showing_commands: &["pbsnodes -a"],

@@ -18,6 +18,7 @@ pub const WORDS: Words = Words {
     interactive_commands,
     inline_script,
     goes_elsewhere: |words| words.iter().any(|word| word.starts_with("-M") || names_clusters(word)),
+    defaults: include_str!("defaults.bash"),
     job_variable: "SLURM_JOB_ID",
     directory_variable: "SLURM_SUBMIT_DIR",
     showing_commands: &["scontrol show", "sacctmgr show", "sacctmgr list", "sshare", "sprio"],

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use crate::bash::script::shell_shebang;
 use crate::bash::word::is_in_name;
 use crate::bash::{Line, Simple};
-use crate::config::Cluster;
+use crate::config::{Cluster, Config};
 use crate::scheduler::words::job_expansion;
 use crate::scheduler::{self, ACCOUNTS, IN_JOB};
 use crate::shell::{LoginSpec, quote, without_comments};
@@ -78,6 +78,14 @@ pub struct Account {
     finds_java: bool,
     /// True if the guide may write a profile of its own.
     pub names_a_profile: bool,
+}
+
+/// Whether each guide gets its own directory for this variable, on every cluster.
+pub fn is_scratch_variable(config: &Config, name: &str) -> bool {
+    let (clusters, is_it) = (config.settings.cluster.values(), |own: &String| own == name);
+    let is_usual = name.contains("SCRATCH") || SCRATCH.split_whitespace().any(|usual| usual == name);
+    (is_usual || clusters.len() > 0 && clusters.clone().all(|cluster| cluster.scratch.iter().any(is_it)))
+        && !clusters.flat_map(|cluster| &cluster.keep).any(is_it)
 }
 
 impl Account {

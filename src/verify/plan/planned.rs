@@ -21,6 +21,8 @@ pub struct Request {
     pub no_skip: bool,
     /// After a failure, the user is put into the shell.
     pub shell: bool,
+    /// For `adopt --try`. A step that fails blocks as little as it can, and neither a record nor a home is kept.
+    pub is_adopting: bool,
     pub until: Option<String>,
     pub fills: Vec<(String, String)>,
 }

@@ -132,10 +132,10 @@ impl Pool<'_> {
     fn outcome_of(&self, plan: &Plan, all: Vec<Ran>) -> Outcome {
         let has_begun = all.iter().any(|ran| ran.has_begun);
         let runs = if self.in_job { all.into_iter().map(|ran| ran.guide_run).collect() } else { vec![join(plan, all)] };
-        if has_begun {
+        if has_begun && !plan.request.is_adopting {
             return keep(self.access, plan, runs);
         }
-        // Nothing was tried, so the record and the history stay as they are.
+        // The record and the history stay as they are.
         Outcome { path: plan.guide.path.clone(), cluster: plan.cluster.to_owned(), runs, ..Outcome::default() }
     }
 }

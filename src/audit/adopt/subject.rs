@@ -1,0 +1,164 @@
+//! One page that is being adopted, and the directives that it would get.
+
+use std::collections::{HashMap, HashSet};
+
+use super::examples::Examples;
+use super::marker::{Choice, Kind, Limit, Markers};
+use super::memory::Memory;
+use super::naming::Names;
+use super::obstacle::Obstacle;
+use super::workspace::Workspace;
+use super::{objection, parts};
+use crate::audit::page::Page;
+use crate::config::{Budget, Config};
+use crate::guide::{Entry, Guide};
+use crate::names::last_part;
+use crate::page::{Block, Edit, Parsed, Source};
+
+/// A block's file, and its offset there. Pages that include the file have the block in common.
+pub type BlockId = (String, usize);
+
+/// What holds for all pages.
+pub struct Rules<'a> {
+    pub config: &'a Config,
+    pub budget: Budget,
+    pub is_trying: bool,
+    pub memory: Memory,
+    pub limits: HashMap<BlockId, Limit>,
+}
+
+pub struct Adopted<'a> {
+    pub page: Page,
+    examples: Option<&'a Examples<'a>>,
+    /// These three have an entry for each of the page's listings. A key finds the block in the [`Memory`].
+    pub ids: Vec<BlockId>,
+    pub keys: Vec<String>,
+    faults: Vec<Option<Obstacle>>,
+    /// Another page includes this one.
+    pub is_included: bool,
+    /// By the index of each listing that has no directive yet.
+    pub choices: Vec<(usize, Choice)>,
+}
+
+impl<'a> Adopted<'a> {
+    pub fn new(config: &Config, page: Page, examples: Option<&'a Examples<'a>>) -> Self {
+        let (mut chain, mut ids, mut keys, mut faults) = (blake3::Hasher::new(), Vec::new(), Vec::new(), Vec::new());
+        chain.update(page.source.path.as_bytes());
+        for listing in &page.listings {
+            let (file, offset) = page.source.file_at(listing.fence.open.start);
+            ids.push((file.path.clone(), offset));
+            // The output of a transcript may change, and so may a block that shows output.
+            for passage in listing.example.passages.iter().filter(|_| listing.example.is_shell()) {
+                chain.update(passage.text.as_bytes()).update(b"\0");
+            }
+            let own = if listing.example.is_shell() { String::new() } else { listing.fence.text() };
+            keys.push(chain.clone().update(own.as_bytes()).finalize().to_hex()[..24].to_owned());
+            faults.push(listing.example.is_shell().then(|| objection::fault(config, &page, listing)).flatten());
+        }
+        Self { page, examples, ids, keys, faults, is_included: false, choices: Vec::new() }
+    }
+
+    /// The real parser has the last word, so that `verify` can read whatever is written.
+    pub fn choose(&mut self, rules: &Rules) {
+        let mut refused = HashMap::new();
+        self.choices = self.choose_without(rules, &refused);
+        while let Err(reason) = self.reads_back(rules.config, self.choices.len()) {
+            let counts = Vec::from_iter(1..=self.choices.len());
+            let culprit = counts.partition_point(|count| self.reads_back(rules.config, *count).is_ok());
+            let reason = self.reads_back(rules.config, culprit + 1).err().unwrap_or(reason);
+            match self.choices.get(culprit) {
+                Some((index, choice)) if choice.kind.is_some() => refused.insert(*index, Obstacle::Other(reason)),
+                _ => {
+                    return self
+                        .choices
+                        .iter_mut()
+                        .for_each(|(_, choice)| *choice = Choice::left([Obstacle::other(&reason)]));
+                }
+            };
+            self.choices = self.choose_without(rules, &refused);
+        }
+    }
+
+    fn choose_without(&self, rules: &Rules, refused: &HashMap<usize, Obstacle>) -> Vec<(usize, Choice)> {
+        let (page, names, mut choices) = (&self.page, Names::of(&self.page), Vec::new());
+        let workspace = || Workspace::new(rules.config, self.examples);
+        let (budget, is_trying) = (rules.budget, rules.is_trying);
+        let mut markers =
+            Markers { page, names: &names, budget, is_trying, workspace: workspace(), awaits_output: None };
+        let parts = page.guide.iter().flat_map(|guide| &guide.parts);
+        let first_step =
+            |entry: &Entry| if let Entry::Step(index) = entry { Some(page.steps()[*index].span.start) } else { None };
+        let firsts = HashSet::<usize>::from_iter(parts.filter_map(|part| first_step(part.entries.first()?)));
+        let (mut used, mut has_step) = (HashSet::new(), false);
+        for (index, listing) in page.listings.iter().enumerate() {
+            if let Some(step) = page.step_of(listing) {
+                if firsts.contains(&step.span.start) && has_step {
+                    used.extend(std::mem::replace(&mut markers.workspace, workspace()).used);
+                }
+                markers.follow_step(listing, step);
+                (markers.awaits_output, has_step) = (None, true);
+            } else if !listing.is_output && !page.is_skipped(listing) {
+                let learnt = rules.memory.blocks.get(&self.keys[index]).cloned().unwrap_or_default();
+                let mut limit = rules.limits.get(&self.ids[index]).cloned().unwrap_or_default();
+                let unwritable = page.refuses_directive(&listing.fence).map(Obstacle::other);
+                let failed = |reason: &Option<String>| reason.clone().map(Obstacle::Failed);
+                let own =
+                    [failed(&learnt.postponed), failed(&learnt.not_tried), refused.get(&index).cloned(), unwritable];
+                limit.not_marked = own.into_iter().flatten().next().or(limit.not_marked);
+                limit.not_run = failed(&learnt.not_run).or(limit.not_run);
+                limit.is_sample |= learnt.output.is_some();
+                let mut choice = markers.choose(index, &limit, self.faults[index].as_ref());
+                choice.learnt = learnt;
+                choices.push((index, choice));
+            }
+        }
+        // Writing a file proves nothing, unless a step then uses it.
+        let used = HashSet::<&str>::from_iter(used.iter().chain(&markers.workspace.used).map(|path| last_part(path)));
+        for (_, choice) in &mut choices {
+            if matches!(&choice.kind, Some(Kind::File(name)) if !used.contains(name.as_str())) {
+                *choice = Choice::left([Obstacle::other("no step that can pass uses this file")]);
+            }
+        }
+        // A `reset` would change what the author's own steps mean, and what an including page's do.
+        if page.steps().iter().all(|step| step.only_reads()) && !self.is_included {
+            let steps =
+                choices.iter_mut().filter(|(_, choice)| choice.is_step()).map(|(index, choice)| (*index, choice));
+            parts::cut(page, &mut Vec::from_iter(steps), rules.is_trying);
+        }
+        choices
+    }
+
+    /// The directives of the first `count` choices.
+    pub fn edits(&self, count: usize) -> Vec<Edit> {
+        let edit = |(index, choice): &(usize, Choice)| {
+            let directive = |words: &str| self.page.directive_edit(&self.page.listings[*index].fence, words);
+            let (span, text) = directive(&choice.marker()?);
+            Some((span, if choice.begins_part { directive("reset").1 + &text } else { text }))
+        };
+        self.choices.iter().take(count).filter_map(edit).collect()
+    }
+
+    fn reads_back(&self, config: &Config, count: usize) -> Result<(), String> {
+        let edits = self.edits(count);
+        if edits.is_empty() {
+            return Ok(());
+        }
+        let steps = self.choices.iter().take(count).filter(|(_, choice)| choice.is_step()).count();
+        self.has_steps(config, self.page.source.edited(edits), steps)
+    }
+
+    /// Whether `source` has the page's code blocks, and this many steps more.
+    pub fn has_steps(&self, config: &Config, source: Source, more: usize) -> Result<(), String> {
+        let parsed = Parsed::of(config, source).map_err(|error| error.message)?;
+        let guide = Guide::parse(config, &parsed.source, &parsed.blocks).map_err(|error| error.message)?;
+        let texts = parsed
+            .blocks
+            .iter()
+            .filter_map(|block| if let Block::Fence(fence) = block { Some(fence.text()) } else { None });
+        match texts.eq(self.page.listings.iter().map(|listing| listing.fence.text())) {
+            true if guide.steps.len() == self.page.steps().len() + more => Ok(()),
+            true => Err("a comment would not be read here: put a blank line above the fence".to_owned()),
+            false => Err("a comment would change what the page shows".to_owned()),
+        }
+    }
+}

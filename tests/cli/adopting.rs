@@ -1,0 +1,170 @@
+//! `adopt --try`, the budget, and what else lets a page pass as it was written.
+
+use crate::cluster::{Cluster, await_trace, signal};
+use crate::project::{GUIDE, Project, block, names_in, run};
+
+fn page(blocks: &[&str]) -> String {
+    let part =
+        |text: &&str| if text.starts_with("## ") { format!("{text}\n\n") } else { format!("```bash\n{text}\n```\n\n") };
+    blocks.iter().map(part).collect()
+}
+
+fn markers(project: &Project) -> Vec<String> {
+    let text = project.read(GUIDE);
+    text.lines()
+        .filter_map(|line| Some(line.strip_prefix("<!-- runbook: ")?.strip_suffix(" -->")?.replace(" bare", "")))
+        .collect()
+}
+
+/// Puts a program on the `PATH`, as a site would.
+fn install(project: &mut Project, name: &str, script: &str) {
+    project.write(&format!("bin/{name}"), format!("#!/bin/bash\n{script}\n"));
+    assert!(project.command("chmod", &["+x", &format!("bin/{name}")]).status().unwrap().success());
+    project.set("PATH", format!("{}/bin:{}", project.root.display(), project.env["PATH"]));
+}
+
+#[test]
+fn what_passes_is_kept_and_the_rest_is_weakened_with_its_cause() {
+    let cluster = Cluster::up();
+    let mut project = cluster.project();
+    install(&mut project, "meshinfo", "echo 12 cells");
+    let job = |partition: &str, command: &str| format!("#!/bin/bash\n#SBATCH -p {partition} -t 1\n{command}");
+    let (good, broken, refused) = (job("<partition>", "meshinfo"), job("debug", "./solver"), job("gone", "date"));
+    let blocks = [
+        "$ meshinfo\n12 cells",
+        "ls no-input",
+        "$ echo $RANDOM$RANDOM\n4",
+        "$ meshinfo -v\n9 cells",
+        &good,
+        &broken,
+        &refused,
+    ];
+    project.write(GUIDE, page(&blocks));
+    let ran = project.run(&["adopt", "--try", "--write"]);
+    ran.exits(0).says("left unmarked: it fails on local: ls: cannot access 'no-input'");
+    ran.says("only tried: it fails on local").says("local refuses it: sbatch: error: invalid partition");
+    assert_eq!(ran.said().matches("both runs printed the same").count(), 1, "{}", ran.said());
+    assert_eq!(markers(&project), ["run", "run sample", "run sample", "submit", "submit dry"]);
+    assert_eq!(project.read("runbook.toml"), "[fill]\n\"<partition>\" = \"debug\"\n");
+    assert_eq!(names_in(&project.root.join(".runbook")), ["tried.json"]);
+    assert_eq!(names_in(&project.home.join(".runbook-scratch")), [""; 0]);
+    let written = project.read(GUIDE);
+    project.run(&["adopt", "--write"]).exits(0).says("Nothing to mark");
+    for _ in 0..2 {
+        project.verify_again(&["--update"]).ends(0, "pass pass pass pass pass");
+    }
+    assert_eq!(project.read(GUIDE), written);
+}
+
+#[test]
+fn nothing_is_tried_that_may_reach_beyond_the_home() {
+    let mut project = Project::new();
+    for name in ["convert-all", "site-install", "pip", "scp", "sudo"] {
+        install(&mut project, name, "touch $OUTSIDE/ran");
+    }
+    let outside = project.outside.display().to_string();
+    let blocks = [
+        format!("convert-all --out={outside}"),
+        "convert-all $OUTSIDE/a".to_owned(),
+        "convert-all ../../a".to_owned(),
+        format!("cd {outside}\nconvert-all"),
+        "site-install gcc".to_owned(),
+        "pip install numpy".to_owned(),
+        "module list; scp a ruby:".to_owned(),
+        "module list; sudo true".to_owned(),
+        format!("rm -r {outside}"),
+        format!("TOP={outside}\nconvert-all"),
+    ];
+    project.write(GUIDE, page(&Vec::from_iter(blocks.iter().map(String::as_str))));
+    project.run(&["adopt", "--try", "--write"]).exits(0).says("Nothing to mark");
+    assert!(project.outside.exists() && project.traces().is_empty());
+}
+
+#[test]
+fn a_section_stays_with_the_one_above_only_if_it_fails_without_it() {
+    let mut project = Project::new();
+    install(&mut project, "licensed", "[[ -n $LICENCE ]]");
+    install(&mut project, "free", "true");
+    project.write(
+        GUIDE,
+        page(&["## One", "export LICENCE=a", "## Two", "$ licensed", "## Three", "$ free -x"])
+            .replace("$ free -x", "$ env free"),
+    );
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    assert_eq!(markers(&project), ["run", "run", "reset", "run"]);
+}
+
+#[test]
+fn an_interrupted_run_changes_no_page_and_the_next_goes_on() {
+    let mut project = Project::new();
+    install(&mut project, "quick", "mktemp $OUTSIDE/quick.XXXXXX");
+    install(&mut project, "slow", "[[ -e $OUTSIDE/began ]] || { echo $$ >$OUTSIDE/began; sleep 50; }");
+    project.write("runbooks/a.md", page(&["$ quick"]));
+    project.run(&["adopt", "--try"]).exits(0);
+    project.write(GUIDE, page(&["$ slow"]));
+    let child = project.start(&["adopt", "--try", "--write"]);
+    await_trace(&project, "began");
+    signal(&child, "INT");
+    project.finish(child).exits(130).says("run the same command to go on");
+    assert_eq!(markers(&project), [""; 0]);
+    project.run(&["adopt", "--try", "--write"]).exits(0).says("Wrote 2 directives");
+    assert_eq!(project.traces().len(), 3, "`quick` runs twice, and not again");
+}
+
+#[test]
+fn a_cluster_that_cannot_be_reached_marks_nothing() {
+    let project = Project::new();
+    project.write("runbook.toml", "[cluster.a]\nsetup = 'false'");
+    project.write(GUIDE, page(&["date", "uname"]));
+    assert_ne!(project.run(&["adopt", "--try", "--write"]).code, 0);
+    assert_eq!(markers(&project), [""; 0]);
+}
+
+#[test]
+fn a_stated_budget_stops_a_larger_job_however_it_is_asked_for() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write("runbook.toml", "[cluster.local]\nbudget = { time = '20m', core_hours = 1 }");
+    let script = "#!/bin/bash\n#SBATCH -t 25\nsleep 20; touch $OUTSIDE/ran";
+    for guide in [
+        block("submit", "bash", script),
+        run("", "srun -t 25 touch $OUTSIDE/ran"),
+        run("", &format!("cat > job.sh <<'END'\n{script}\nEND\nsbatch job.sh")),
+    ] {
+        project.verify(guide, &[]).ends(1, "fail").says("asks for 25m, and the `budget` allows 20m");
+    }
+    cluster.assert_queue(&[]);
+    let third = run("", "srun -t 20 -c 2 true");
+    project.verify(third.repeat(2), &[]).ends(4, "pass unavailable").says("`budget` of 1 core-hours");
+    assert_eq!(project.traces(), [""; 0]);
+}
+
+#[test]
+fn a_failed_dry_run_blocks_nothing() {
+    let cluster = Cluster::up();
+    let guide = block("submit dry", "bash", "#SBATCH -p gone") + &run("", "true");
+    cluster.project().verify(guide, &[]).ends(1, "fail pass");
+}
+
+#[test]
+fn a_placeholder_or_an_id_in_sruns_message_means_the_job() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let last = run("quiet", "$ sbatch --wrap 'echo one'\n$ sbatch --wrap 'echo two'")
+        + &run("", "$ cat slurm-<job_id>.out\ntwo");
+    project.verify(last + &run("expect=COMPLETED", "scontrol show job JOBID"), &[]).ends(0, "pass pass pass");
+    let shown = run("sample", "$ srun true\nsrun: job 4242 queued and waiting for resources")
+        + &run("", "scontrol show job 4242");
+    project.verify(shown, &[]).ends(0, "pass pass");
+    project.verify(run("", "seff <jobid>"), &[]).ends(1, "fail").says("no step has submitted one");
+}
+
+#[test]
+fn an_update_folds_repeats_drops_the_banner_and_leaves_a_bare_block() {
+    let project = Project::new();
+    project.write("runbook.toml", "[cluster.local]\nbanner = ['Welcome']");
+    let command = "$ echo Welcome to Ruby; for n in {1..40}; do echo same; done; echo end";
+    project.verify(run("", command) + &run("bare", "$ echo shown"), &["--update"]).ends(0, "pass pass");
+    assert_eq!(project.read(GUIDE), run("", &format!("{command}\nsame\n...\nend")) + &run("bare", "$ echo shown"));
+    assert_eq!(project.verify_again(&[]).ends(0, "pass pass").step(1)["output"], "shown");
+}
