@@ -27,7 +27,7 @@ mod table;
 mod tests;
 mod writer;
 
-pub use crate::markdown::{Block, Edit, Fence, FenceLine, MOST_WARNINGS, Source, addressed};
+pub use crate::markdown::{Block, Edit, Fence, FenceLine, MOST_WARNINGS, Source, addressed, with_line_feeds};
 pub use below::Below;
 pub use digest::digest_of;
 pub use emphasis::Emphasis;

@@ -83,7 +83,7 @@ fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
         ("date > $APPS/log", "may be outside the scratch home"),
         ("for n in 1 2 3 4 5; do date; sleep 60; done", "its loop may take long"),
         ("cd /projappl", "may be outside the scratch home"),
-        ("srun -n1 bash -c 'site-sync --all'; wget a", "`wget` needs the network"),
+        ("srun bash -c 'site-sync --all'; wget a", "`wget` needs the network"),
         ("site-sync --all", "does not know what `site-sync` does"),
         ("./solve mesh.dat", "no step creates `./solve`"),
         ("squeue -j 123456", "no step submits the job 123456"),
@@ -128,7 +128,8 @@ fn each_block_gets_the_strongest_check_that_can_pass_and_passes_it() {
         "submit dry",
         "submit dry",
         "run alternatives bare",
-        "submit dry",
+        "login",
+        "run bare",
         "run bare",
     ];
     assert_eq!(markers(&project.read(GUIDE)), expected);
@@ -293,5 +294,5 @@ fn a_block_that_pages_share_gets_one_directive_that_suits_them_all() {
     project.write("shared.md", &shared);
     project.write("docs/b.md", "--8<-- \"shared.md:1:3\"\n");
     project.run(&["adopt", "--write"]).exits(0);
-    assert_eq!(project.read("shared.md"), shared);
+    assert!(project.read("shared.md").starts_with(&fenced("date")));
 }

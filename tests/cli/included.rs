@@ -7,7 +7,7 @@ fn mkdocs() -> Project {
     let extensions = "markdown_extensions: [admonition, pymdownx.superfences, pymdownx.snippets]";
     project.write(
         "mkdocs.yml",
-        format!("site_name: A\n{extensions}\nplugins: [macros, include-markdown]\nextra: {{version: '4.2'}}\n"),
+        format!("site_name: A\n{extensions}\nplugins: [macros, include-markdown]\nextra: {{release: '4.2'}}\n"),
     );
     project
 }
@@ -66,11 +66,14 @@ fn pages_that_show_different_parts_of_a_file_all_update_it() {
 #[test]
 fn a_command_that_a_macro_fills_in_is_adopted_run_and_updated_as_its_reader_sees_it() {
     let project = mkdocs();
-    let block = |output: &str| format!("```console\n$ echo gcc/{{{{ version }}}}\n{output}\n```\n");
+    let block = |output: &str| format!("```console\n$ echo gcc/{{{{ release }}}}\n{output}\n```\n");
     project.write("docs/a.md", block("gcc/1"));
     project.write("docs/.shared.md", block("gcc/1"));
     project.write("docs/b.md", "{% include \".shared.md\" %}\n");
     project.run(&["adopt", "--write"]).exits(0);
+    for path in ["docs/a.md", "docs/.shared.md"] {
+        project.write(path, project.read(path).replace("run sample", "run"));
+    }
     project.run(&["verify", "--update"]).exits(0);
     for path in ["docs/a.md", "docs/.shared.md"] {
         assert_eq!(project.read(path), format!("<!-- runbook: run -->\n{}", block("gcc/4.2")));

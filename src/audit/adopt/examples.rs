@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use walkdir::WalkDir;
 
-use super::obstacle::Obstacle;
+use super::obstacle::{Content, Obstacle};
 use super::risk;
-use super::workspace::Content;
 use crate::config::{Config, Start};
 use crate::example::Example;
 use crate::names::last_part;

@@ -54,6 +54,8 @@ pub struct Choice {
     pub core_hours: f64,
     /// A `reset` goes above it.
     pub begins_part: bool,
+    /// It asks for an allocation while an earlier one is open. Without a `reset`, a `login` goes above it.
+    pub logs_in: bool,
     /// A `reset` parts it from a step that it may need.
     pub may_need_more: bool,
 }
@@ -73,6 +75,11 @@ impl Choice {
 
     pub fn is_step(&self) -> bool {
         !matches!(self.kind, None | Some(Kind::Output | Kind::Skip(_)))
+    }
+
+    /// The directive that goes above its own.
+    pub fn lead(&self) -> Option<&'static str> {
+        if self.begins_part { Some("reset") } else { self.logs_in.then_some("login") }
     }
 
     /// The words of the directive.
@@ -105,6 +112,8 @@ pub struct Markers<'a> {
     pub budget: Budget,
     /// The cluster will be asked, so a guess is no obstacle.
     pub is_trying: bool,
+    /// Whether a `reset` or a `login` may be written.
+    pub may_part: bool,
     pub workspace: Workspace<'a>,
     /// The last block that was marked here as a step with no output of its own.
     pub awaits_output: Option<usize>,
@@ -139,6 +148,13 @@ impl Markers<'_> {
         let (listing, before) = (&self.page.listings[index], self.workspace.mark());
         let is_output = self.is_output(index);
         self.awaits_output = None;
+        let logs_in = self.may_part
+            && self.workspace.shell.depth > 0
+            && self.page.source.is_own(listing.fence.open.start)
+            && objection::opens_allocation(&listing.example, self.workspace.config);
+        if logs_in {
+            self.workspace.log_in();
+        }
         let mut choice = match () {
             () if is_output => Choice::marked(Kind::Output),
             () if listing.example.is_shell() => self.shell(index, limit, fault),
@@ -152,6 +168,7 @@ impl Markers<'_> {
             self.workspace.go_back(&before);
         }
         choice.makes.extend(self.workspace.written_since(&before).map(|path| last_part(path).to_owned()));
+        choice.logs_in = logs_in && choice.is(&Kind::Run);
         choice.depth = self.workspace.shell.depth;
         if matches!(choice.kind, Some(Kind::Run | Kind::Submit)) {
             let has_block = index + 1 < self.page.listings.len() && self.is_output(index + 1);
@@ -181,7 +198,8 @@ impl Markers<'_> {
         let (text, example) = (listing.fence.text(), &listing.example);
         if example.is_shell() {
             let before = self.workspace.mark();
-            let found = [risk::of(example, &self.workspace.shell), follow(&mut self.workspace, example)].concat();
+            let found =
+                [risk::of(example, self.workspace.shell.surroundings), follow(&mut self.workspace, example)].concat();
             self.workspace.go_back(&before);
             return found;
         }
@@ -246,7 +264,7 @@ impl Markers<'_> {
                 && (text.contains('<') || !is_of_the_reader(text) && !in_options.contains(*text))
         };
         let mut obstacles = Vec::from_iter(limit.not_run.clone());
-        obstacles.extend(risk::of(example, &self.workspace.shell));
+        obstacles.extend(risk::of(example, self.workspace.shell.surroundings));
         obstacles.extend(objection::to_running(listing, &self.workspace, is_job));
         obstacles.extend(in_commands.iter().filter(is_lacking).map(|text| Obstacle::Placeholder(text.clone())));
         let (found, directory) = self.follow_where_it_fits(example, &before);

@@ -42,6 +42,13 @@ pub fn moves(example: &Example, config: &Config) -> Vec<isize> {
     calls.map(|call| depth_change(call, &config.settings.shells)).filter(|change| *change != 0).collect()
 }
 
+/// Whether the first shell that a block opens is in a job.
+pub fn opens_allocation(example: &Example, config: &Config) -> bool {
+    let first = example.calls.iter().find(|call| depth_change(call, &config.settings.shells) != 0);
+    moves(example, config).first() == Some(&1)
+        && first.is_some_and(|call| asks_for_a_job(call.program()) || depth_change(call, &[]) == 0)
+}
+
 /// The jobs of the site's own `shells`. Such a command mostly takes the scheduler's options.
 pub fn of_own_shells(example: &Example, config: &Config) -> Vec<Size> {
     let is_own = |call: &&Call| depth_change(call, &config.settings.shells) > depth_change(call, &[]);
@@ -81,9 +88,7 @@ pub fn to_running(listing: &Listing, workspace: &Workspace, is_job: bool) -> Opt
         "the job is too large for a test"
     } else if requests.iter().any(|request| request.syntax.involves_a_person(request)) {
         "the job sends mail, or needs a display"
-    } else if depth > 0
-        && example.calls.iter().any(|call| asks_for_a_job(call.program()) && depth_change(call, &[]) > 0)
-    {
+    } else if depth > 0 && opens_allocation(example, config) {
         "it asks for a job within one that an earlier step holds"
     } else if !is_job && depth + moves(example, config).iter().sum::<isize>() < 0 {
         "it leaves a shell that no step opened"

@@ -2,6 +2,9 @@
 
 use std::fmt::{self, Display};
 
+/// What would keep a file from passing if it were run.
+pub type Content = Vec<Obstacle>;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     /// A person must decide whether it may run. The text says why.

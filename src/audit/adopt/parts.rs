@@ -37,6 +37,9 @@ pub fn cut(page: &Page, steps: &mut [(usize, &mut Choice)], is_trying: bool) {
     let (mut left, mut reaches) = (Left::default(), Vec::new());
     for (number, (index, choice)) in steps.iter().enumerate() {
         let (listing, is_dry) = (&page.listings[*index], choice.is(&Kind::Dry));
+        if choice.logs_in {
+            (left.shell, left.directory, left.environment) = (None, None, None);
+        }
         reaches.push(left.reach(number, &listing.example, &listing.fence.text(), choice));
         if !is_dry {
             left.add(number, &listing.example, choice);

@@ -26,7 +26,7 @@ pub(super) struct Decision {
 impl Proposal {
     pub fn markers(&self) -> usize {
         let of_block =
-            |block: &Decision| usize::from(block.choice.kind.is_some()) + usize::from(block.choice.begins_part);
+            |block: &Decision| usize::from(block.choice.kind.is_some()) + usize::from(block.choice.lead().is_some());
         self.blocks.iter().map(of_block).sum::<usize>() + self.marked_tables()
     }
 

@@ -88,7 +88,7 @@ pub fn json(config: &Config, proposals: &[Proposal], owners: &Owners) -> Value {
     let block = |block: &Decision| {
         let obstacles =
             block.choice.obstacles.iter().map(|found| json!({"kind": found.kind(), "message": found.to_string()}));
-        json!({"line": block.line, "shell": block.is_shell, "directive": block.choice.marker(), "reset": block.choice.begins_part,
+        json!({"line": block.line, "shell": block.is_shell, "directive": block.choice.marker(), "above": block.choice.lead(),
                "obstacles": Vec::from_iter(obstacles)})
     };
     let table = |table: &TableDecision| {

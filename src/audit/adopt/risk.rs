@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::obstacle::Obstacle;
-use super::workspace::Shell;
 use crate::bash::launchers::holds_command;
 use crate::example::{Call, Example};
 use crate::names::{is_in, last_part};
@@ -62,13 +61,21 @@ static TELLING_WORD: LazyLock<Regex> = LazyLock::new(|| {
 });
 static ENDLESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bwhile\s+(true|:|\[ 1 \])").unwrap());
 
-/// What speaks against running a block in `shell`.
-pub fn of(example: &Example, shell: &Shell) -> Vec<Obstacle> {
+/// What earlier commands have done to the shell.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings {
+    /// A virtual environment is active, so pip installs into the home.
+    pub has_own_python: bool,
+    /// It has run code that the page does not show, and may be in any directory.
+    pub is_lost: bool,
+}
+
+/// What speaks against running a block.
+pub fn of(example: &Example, Surroundings { mut has_own_python, mut is_lost }: Surroundings) -> Vec<Obstacle> {
     let has = |pattern: &Regex| example.passages.iter().any(|passage| pattern.is_match(&passage.text));
     if has(&PIPED_DOWNLOAD) {
         return vec![Obstacle::Risk("it runs a download".to_owned())];
     }
-    let (mut has_own_python, mut is_lost) = (shell.has_own_python, shell.is_lost);
     let mut found = Vec::from_iter(has(&ENDLESS).then(|| Obstacle::Risk("its loop may never end".to_owned())));
     for call in &example.calls {
         let is_sourced = ["source", "."].contains(&call.program());
@@ -87,7 +94,7 @@ pub fn of(example: &Example, shell: &Shell) -> Vec<Obstacle> {
 
 /// The risks in a script of the examples, which runs in a directory of theirs.
 pub fn in_script(example: &Example) -> Vec<Obstacle> {
-    of(example, &Shell::default()).into_iter().filter(|found| !found.is_a_guess()).collect()
+    of(example, Surroundings::default()).into_iter().filter(|found| !found.is_a_guess()).collect()
 }
 
 /// For the script that activates a virtual environment in the home.

@@ -16,8 +16,7 @@ use crate::audit::page::Page;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Action, Guide, start_of};
-use crate::markdown::with_line_feeds;
-use crate::page::{Edit, Source};
+use crate::page::{Edit, Source, with_line_feeds};
 
 pub struct Adoption<'a> {
     pub(super) rules: Rules<'a>,
@@ -212,7 +211,8 @@ impl<'a> Adoption<'a> {
                 });
                 placeholders.extend(lacking.collect::<Option<Vec<_>>>().unwrap_or_default());
             }
-            let shell = page.listings.iter().filter(|listing| listing.example.is_shell());
+            let is_safe = |choice: &Choice| choice.obstacles.iter().all(|found| !matches!(found, Obstacle::Risk(_)));
+            let shell = choices.iter().filter(|(_, choice)| is_safe(choice)).map(|(index, _)| &page.listings[*index]);
             let needed = shell.flat_map(|listing| listing.example.needed_programs(""));
             let is_there = |name: &str, is_sure: bool| {
                 let mut answers =

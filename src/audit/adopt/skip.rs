@@ -21,7 +21,9 @@ static OWN_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
 pub fn reason(page: &Page, listing: &Listing) -> Option<String> {
     let calls = &listing.example.calls;
     if !listing.example.headers.is_empty()
-        || calls.iter().any(|call| is_scheduler_command(call.program()) || !changes(call).is_empty())
+        || calls
+            .iter()
+            .any(|call| is_scheduler_command(call.program()) || call.program() == "module" || !changes(call).is_empty())
     {
         return None;
     }

@@ -83,17 +83,26 @@ impl<'a> Adopted<'a> {
         let (page, names, mut choices) = (&self.page, Names::of(&self.page), Vec::new());
         let workspace = || Workspace::new(rules.config, self.examples);
         let (budget, is_trying) = (rules.budget, rules.is_trying);
+        // Either directive would change what the author's own steps mean, and what an including page's do.
+        let may_part = page.steps().iter().all(|step| step.only_reads()) && !self.is_included;
         let mut markers =
-            Markers { page, names: &names, budget, is_trying, workspace: workspace(), awaits_output: None };
-        let parts = page.guide.iter().flat_map(|guide| &guide.parts);
-        let first_step =
-            |entry: &Entry| if let Entry::Step(index) = entry { Some(page.steps()[*index].span.start) } else { None };
-        let firsts = HashSet::<usize>::from_iter(parts.filter_map(|part| first_step(part.entries.first()?)));
+            Markers { page, names: &names, budget, is_trying, may_part, workspace: workspace(), awaits_output: None };
+        // For the first step of a part and the first after a login, what comes before it.
+        let mut before = HashMap::new();
+        for part in page.guide.iter().flat_map(|guide| &guide.parts) {
+            for (earlier, entry) in [None].into_iter().chain(part.entries.iter().map(Some)).zip(&part.entries) {
+                if let (None | Some(Entry::Login), Entry::Step(index)) = (earlier, entry) {
+                    before.insert(page.steps()[*index].span.start, earlier);
+                }
+            }
+        }
         let (mut used, mut has_step) = (HashSet::new(), false);
         for (index, listing) in page.listings.iter().enumerate() {
             if let Some(step) = page.step_of(listing) {
-                if firsts.contains(&step.span.start) && has_step {
-                    used.extend(std::mem::replace(&mut markers.workspace, workspace()).used);
+                match before.get(&step.span.start) {
+                    Some(None) if has_step => used.extend(std::mem::replace(&mut markers.workspace, workspace()).used),
+                    Some(Some(_)) => markers.workspace.log_in(),
+                    _ => {}
                 }
                 markers.follow_step(listing, step);
                 (markers.awaits_output, has_step) = (None, true);
@@ -119,8 +128,7 @@ impl<'a> Adopted<'a> {
                 *choice = Choice::left([Obstacle::other("no step that can pass uses this file")]);
             }
         }
-        // A `reset` would change what the author's own steps mean, and what an including page's do.
-        if page.steps().iter().all(|step| step.only_reads()) && !self.is_included {
+        if may_part {
             let steps =
                 choices.iter_mut().filter(|(_, choice)| choice.is_step()).map(|(index, choice)| (*index, choice));
             parts::cut(page, &mut Vec::from_iter(steps), rules.is_trying);
@@ -133,7 +141,7 @@ impl<'a> Adopted<'a> {
         let edit = |(index, choice): &(usize, Choice)| {
             let directive = |words: &str| self.page.directive_edit(&self.page.listings[*index].fence, words);
             let (span, text) = directive(&choice.marker()?);
-            Some((span, if choice.begins_part { directive("reset").1 + &text } else { text }))
+            Some((span, choice.lead().map(|words| directive(words).1).unwrap_or_default() + &text))
         };
         self.choices.iter().take(count).filter_map(edit).collect()
     }

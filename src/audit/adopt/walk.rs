@@ -3,9 +3,9 @@
 //! A command passes only if its program is one that is known here to stay in that home, or one that the page creates,
 //! or one that the site has declared. So what nobody has thought of is left unmarked, until the cluster has been asked.
 
-use super::obstacle::Obstacle;
+use super::obstacle::{Content, Obstacle};
 use super::risk;
-use super::workspace::{Content, Workspace};
+use super::workspace::Workspace;
 use crate::bash::{Line, Simple};
 use crate::example::passage::{Kind, Passage};
 use crate::example::{Call, Example};
@@ -116,7 +116,7 @@ impl Walk<'_, '_> {
         for call in calls {
             if risk::only_fetches(call) {
                 self.fetch(call.program(), &Vec::from_iter(call.arguments()));
-            } else if risk::installs_for_oneself(call, self.workspace.shell.has_own_python) {
+            } else if risk::installs_for_oneself(call, self.workspace.shell.surroundings.has_own_python) {
                 self.workspace.shell.fetched.push(PACKAGES.to_owned());
             } else {
                 self.command(&call.words, &passage.line.commands[call.origin.1]);
@@ -301,8 +301,8 @@ impl Walk<'_, '_> {
                     let (before, is_sourced) = (self.found.len(), is_in("source .", program));
                     self.run(file);
                     self.unknown(file, rest);
-                    self.workspace.shell.has_own_python |= is_sourced && risk::is_own_python(file);
-                    self.workspace.shell.is_lost |= is_sourced && self.found.len() > before;
+                    self.workspace.shell.surroundings.has_own_python |= is_sourced && risk::is_own_python(file);
+                    self.workspace.shell.surroundings.is_lost |= is_sourced && self.found.len() > before;
                 }
                 [] if !simple.fed && program.starts_with("python") => {
                     self.found.push(Obstacle::Risk(format!("this `{program}` {}", risk::PERSON)))

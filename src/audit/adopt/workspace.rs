@@ -3,13 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::examples::Examples;
-use super::obstacle::Obstacle;
+use super::obstacle::Content;
+use super::risk::Surroundings;
 use crate::config::Config;
 use crate::names::last_part;
 use crate::verify::is_scratch_variable;
-
-/// What would keep a file from passing if it were run.
-pub type Content = Vec<Obstacle>;
 
 pub struct Workspace<'a> {
     pub config: &'a Config,
@@ -36,10 +34,7 @@ pub struct Shell {
     pub has_job: bool,
     /// The paths of what has come from the network.
     pub fetched: Vec<String>,
-    /// A virtual environment is active, so pip installs into the home.
-    pub has_own_python: bool,
-    /// It has run code that the page does not show, and may be in any directory.
-    pub is_lost: bool,
+    pub surroundings: Surroundings,
     /// A variable that holds a path outside the home.
     pub leads_out: Option<String>,
 }
@@ -63,6 +58,11 @@ impl<'a> Workspace<'a> {
             used: Vec::new(),
             shell,
         }
+    }
+
+    pub fn log_in(&mut self) {
+        let Shell { ids, has_job, fetched, .. } = std::mem::take(&mut self.shell);
+        self.shell = Shell { ids, has_job, fetched, ..Shell::default() };
     }
 
     pub fn mark(&self) -> Mark {
