@@ -129,10 +129,11 @@ fn untried(config: &Config, number: usize, adopted: &Adopted, memory: &Memory) -
             // What has been learnt of the output changes a directive, but not what runs.
             let name = place.map(|place| &adopted.choices[place]).map_or(step.code(), |(index, choice)| {
                 format!(
-                    "{} {:?} {:?} {}",
+                    "{} {:?} {:?} {} {}",
                     adopted.keys[*index],
                     choice.kind,
                     choice.directory,
+                    choice.logs_in,
                     step.options.needs.len()
                 )
             });
