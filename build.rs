@@ -3,5 +3,12 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-link-arg-bins=-no-pie");
+    match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
+        Ok("linux") => println!("cargo::rustc-link-arg-bins=-no-pie"),
+        // The limits on nesting assume a stack of 8 MiB, and Windows gives 1 MiB.
+        Ok("windows") if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|linker| linker == "msvc") => {
+            println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+        }
+        _ => {}
+    }
 }

@@ -3,10 +3,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
+
+use crate::system;
 
 /// The temporary file is hidden, so that one left behind by `kill -9` is not taken for a page.
 const PREFIX: &str = ".runbook-";
@@ -18,8 +19,7 @@ pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     fs::create_dir_all(directory)?;
     let mut file = temporary_in(directory)?;
     if let Ok(old) = fs::metadata(&target) {
-        // Only root may give a file away, and only a member may choose a group. Neither is worth failing for.
-        let _ = fchown(&file, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&file, None, Some(old.gid())));
+        system::take_owner(file.as_file(), &old);
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file_mut().write_all(content)?;

@@ -1,5 +1,8 @@
 //! The `runbook` program. Its interface is the command line: this library exports only the entry point.
 
+// Elsewhere no shell is ever started, so much of what follows one is unused.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unreachable_code, unused_mut, unused_variables))]
+
 mod atomic;
 mod audit;
 mod bash;
@@ -27,6 +30,7 @@ mod serve;
 mod shell;
 mod site;
 mod software;
+mod system;
 mod verify;
 mod web;
 

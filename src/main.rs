@@ -5,7 +5,7 @@
 use runbook as _;
 
 /// A build makes a few thousand small allocations for each page, on which the C library's allocator is much slower.
-#[cfg(not(fuzzing))]
+#[cfg(all(target_os = "linux", not(fuzzing)))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -19,6 +19,34 @@ pub fn is_job_id(word: &str) -> bool {
     WHOLE.is_match(word)
 }
 
+/// Where `name` is a placeholder in the code `text`. `code.js` in the theme has the same rule.
+///
+/// It is none within a longer word or a longer variable's name, as an element of XML, or as a header of C.
+pub fn places<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> {
+    let is_element = name.starts_with('<') && text.contains(&name.replacen('<', "</", 1));
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    // Capitals may follow small letters and digits, as in `projectXXXX`.
+    let class = |c: char| [c.is_ascii_lowercase(), c.is_ascii_uppercase(), c.is_ascii_digit()];
+    let joins = move |one: Option<char>, other: Option<char>| {
+        one.zip(other).is_some_and(|(one, other)| one.is_ascii_alphanumeric() && class(one) == class(other))
+    };
+    let counts = move |start: &usize| {
+        let (before, after) = (&text[..*start], &text[start + name.len()..]);
+        let line = before.rsplit('\n').next().unwrap_or_default().trim();
+        if name.starts_with('<') {
+            let is_header = line.strip_prefix('#').is_some_and(|rest| rest.trim() == "include");
+            return !(is_header || is_element && !line.contains('>') || line.is_empty() && text.starts_with("<?xml"));
+        }
+        let (left, right) = (before.trim_end_matches(is_word), after.trim_start_matches(is_word));
+        let is_longer = name.chars().all(is_word) && (left.len() < before.len() || right.len() < after.len());
+        let is_variable = left.ends_with('$') || left.ends_with("${") || right.starts_with('=');
+        !(joins(before.chars().next_back(), name.chars().next())
+            || joins(name.chars().next_back(), after.chars().next())
+            || is_longer && is_variable)
+    };
+    text.match_indices(name).map(|(start, _)| start).filter(counts)
+}
+
 /// Finds the bracketed placeholders. The word after `<<` is not one: it ends a here-document.
 pub fn bracketed(text: &str) -> impl Iterator<Item = Range<usize>> {
     let found = text.contains(['<', '{']).then(|| BRACKETED.find_iter(text));

@@ -28,12 +28,18 @@ class Context:
     #: Zensical rewrites the links in raw HTML too, and MkDocs does not.
     rewrites_links: bool
 
+    def urls(self) -> dict[str, str]:
+        """Plugins for blogs and translations move pages. Only MkDocs tells where."""
+        files: Any = self.build
+        return {} if self.rewrites_links else {file.src_uri: file.url for file in files.documentation_pages()}
+
 
 def context(md: Markdown) -> Context | None:
     """Returns None if neither builder is converting a page."""
     if "relpath" in md.treeprocessors and hasattr(md.treeprocessors["relpath"], "files"):
         links: Any = md.treeprocessors["relpath"]
-        if not _is_outermost(md, links):
+        # A blog converts each post again, to show its start on other pages.
+        if "excerpt" in md.treeprocessors or not _is_outermost(md, links):
             return None
         config = links.config
         project = Path(config.config_file_path or "mkdocs.yml").absolute().parent

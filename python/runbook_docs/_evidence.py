@@ -67,19 +67,23 @@ def ask(
     ending: str,
     *,
     hidden: Mapping[str, Sequence[int]],
+    urls: Mapping[str, str],
+    title: str | None = None,
     copied: Sequence[str] = (),
     links_from_source: bool = False,
 ) -> Evidence:
     """Returns the evidence for the pages in `source`. Writes the status page and the downloads into `site`, if given.
 
-    `ending` is what follows a page's name in its URL, such as `.html` or `/`. `hidden` has, for each page, the steps
+    `urls` has the URL of each page that the builder can tell. `ending` is what follows the name of any other, such as
+    `.html` or `/`. `title` is the site's name. `hidden` has, for each page, the steps
     that readers do not see, which no download may hold. `copied` are the pages whose source is published.
     `links_from_source` is for a builder that rewrites every link as if it started at the page's source file.
     """
     options = ["--source", str(source.absolute()), f"--ending={ending}"]
     options += ["--site", str(site.absolute())] if site else []
     options += ["--links-from-source"] * links_from_source
-    evidence: Evidence = _run(["-C", str(project), "embed", *options], {"hidden": hidden, "copied": copied})
+    request = {"hidden": hidden, "copied": copied, "urls": urls, "title": title}
+    evidence: Evidence = _run(["-C", str(project), "embed", *options], request)
     return evidence
 
 
@@ -126,7 +130,8 @@ def _run(arguments: Sequence[str], request: Mapping[str, object]) -> Any:
 def _program() -> str:
     """The program that was installed with this package, or else the one on the PATH."""
     try:
-        own = [file.locate() for file in metadata.files("runbook-docs") or [] if file.name == "runbook"]
+        files = metadata.files("runbook-docs") or []
+        own = [file.locate() for file in files if file.name in ("runbook", "runbook.exe")]
     except metadata.PackageNotFoundError:
         own = []
     program = next((str(path) for path in own if Path(path).is_file()), None) or shutil.which("runbook")

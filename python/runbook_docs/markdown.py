@@ -38,6 +38,8 @@ class _Latest:
     marks_any_page = False
     #: The steps of the pages that are built with other code than their source has.
     hidden: dict[str, list[int]] = {}
+    #: A translated site is built once for each language, and the status page is about them all.
+    urls: dict[str, str] = {}
 
     @classmethod
     def page(cls, context: _builders.Context) -> _evidence.Page | None:
@@ -63,12 +65,14 @@ class _Latest:
 
     @classmethod
     def _ask(cls, context: _builders.Context) -> _evidence.Evidence:
+        cls.urls.update(context.urls())
         return _evidence.ask(
             context.project,
             context.source,
             context.site,
             "/" if context.has_directory_urls else ".html",
             hidden=cls.hidden,
+            urls=cls.urls,
             links_from_source=context.rewrites_links,
         )
 

@@ -97,17 +97,23 @@ class _Build:
 def _ask(
     app: Sphinx, site: Path | None, ending: str, *, hidden: dict[str, list[int]], copied: list[str]
 ) -> _evidence.Evidence:
+    urls = {_source(app.env, name): app.builder.get_target_uri(name) for name in app.env.found_docs}
+    project, source, title = Path(app.confdir), Path(app.srcdir), app.config.project
     try:
-        return _evidence.ask(Path(app.confdir), Path(app.srcdir), site, ending, hidden=hidden, copied=copied)
+        return _evidence.ask(project, source, site, ending, hidden=hidden, urls=urls, title=title, copied=copied)
     except _evidence.RunbookError as error:
         raise ExtensionError(str(error)) from error
+
+
+def _source(env: BuildEnvironment, name: str) -> str:
+    return Path(env.doc2path(name, False)).as_posix()
 
 
 def _copies(app: Sphinx, env: BuildEnvironment) -> Iterator[tuple[str, Path]]:
     """Each page whose source Sphinx may copy into the site, and where the copy goes."""
     suffix = app.config.html_sourcelink_suffix
     for name in env.found_docs:
-        source = str(env.doc2path(name, False))
+        source = _source(env, name)
         yield source, Path(app.outdir, "_sources", source if source.endswith(suffix) else source + suffix)
     for download, (_, copy) in env.dlfiles.items():
         if str(download).endswith(tuple(app.config.source_suffix)):

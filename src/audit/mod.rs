@@ -22,4 +22,4 @@ pub use baseline::Baseline;
 pub use code::Command;
 pub use finding::{Finding, Findings};
 pub use scope::{PassedOver, Scope};
-pub use silence::Silences;
+pub use silence::{Silences, errors_of_ignore};

@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 use crate::config::{Config, is_hidden};
 use crate::diagnostic::Result;
 use crate::names::is_in;
+use crate::system;
 
 /// The endings of files that may be pages of a site.
 const DOCUMENTS: &str = "md markdown mdx rst adoc asciidoc ipynb qmd rmd org tex textile wiki mediawiki";
@@ -55,7 +56,7 @@ impl Scope {
             let why =
                 format!("not in {}; `sources` in runbook.toml names the directories of pages", names.join(" or "));
             let from_root = |entry: &walkdir::DirEntry| {
-                entry.path().strip_prefix(&config.root).unwrap_or(entry.path()).to_string_lossy().into_owned()
+                system::with_slashes(entry.path().strip_prefix(&config.root).unwrap_or(entry.path()))
             };
             let is_elsewhere = |entry: &walkdir::DirEntry| {
                 let name = entry.file_name().to_string_lossy();

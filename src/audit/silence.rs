@@ -11,7 +11,8 @@ use super::page::Page;
 use crate::config::{Config, Ignore, Level, page_patterns, place_in_settings};
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::example::module_command::changes;
-use crate::page::{Block, addressed};
+use crate::guide::Guide;
+use crate::page::{Block, Parsed, Source, addressed};
 
 pub struct Silences<'a> {
     config: &'a Config,
@@ -40,6 +41,25 @@ struct Comment {
 fn code_named(name: &str) -> Result<Code> {
     Code::named(name)
         .ok_or_else(|| Diagnostic::error(format!("no finding has the code `{name}`")).suggest(name, Code::names()))
+}
+
+/// `None` if the comment is no `ignore`.
+fn codes_in(comment: &str) -> Option<Vec<Result<Code>>> {
+    let text = addressed(comment)?.to_lowercase();
+    let mut words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
+    (words.next()? == "ignore").then(|| words.map(code_named).collect())
+}
+
+/// The errors in a page's `ignore` directives. Those in all other directives are found when its guide is read.
+pub fn errors_of_ignore(config: &Config, path: &str) -> Vec<Diagnostic> {
+    let source = Source::read(&config.root, path).ok().filter(|source| Guide::may_be_in(&source.text));
+    let source = source.filter(|source| source.text.to_lowercase().contains("ignore"));
+    let Some(page) = source.and_then(|source| Parsed::of(config, source).ok()) else { return Vec::new() };
+    let errors = |block: &Block| {
+        let Block::Comment { text, span } = block else { return None };
+        Some(codes_in(text)?.into_iter().find_map(Result::err)?.at(page.source.place(span.clone())))
+    };
+    page.blocks.iter().filter_map(errors).collect()
 }
 
 impl<'a> Silences<'a> {
@@ -198,13 +218,9 @@ fn comments(page: &Page, found: &mut Vec<Finding>) -> Vec<Comment> {
     let mut comments = Vec::new();
     for (index, block) in page.blocks.iter().enumerate() {
         let Block::Comment { text, span } = block else { continue };
-        let text = addressed(text).unwrap_or_default().to_lowercase();
-        let mut words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
-        if words.next() != Some("ignore") {
-            continue;
-        }
+        let Some(named) = codes_in(text) else { continue };
         let (mut codes, before) = (Vec::new(), found.len());
-        for code in words.map(code_named) {
+        for code in named {
             match code {
                 Ok(code) => codes.push(code),
                 Err(error) => found.push(page.finding(Code::BadDirective, span, error)),

@@ -4,6 +4,7 @@
 //! tree-sitter, answers it poorly. The answer must also be fast, because every build needs it for every line of every
 //! guide.
 
+mod continued;
 mod document;
 mod grammar;
 pub mod launchers;
@@ -14,6 +15,7 @@ pub mod script;
 mod state;
 pub mod word;
 
+pub use continued::whole_command;
 pub use document::{HereDocument, fed};
 pub use line::{DEEPEST_NESTING, Line, Pipeline, Simple, Unfinished};
 

@@ -2,16 +2,17 @@
 //! It ships in one wheel with them, so its options and its reply may change with any release.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+use rayon::prelude::{IntoParallelRefIterator, ParallelExtend, ParallelIterator};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::exit::Exit;
 use crate::config::{Config, Headings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::{report, site};
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::system::with_slashes;
+use crate::{audit, report, site};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +40,8 @@ struct Request {
     hidden: BTreeMap<String, Vec<usize>>,
     /// The pages whose source the builder publishes.
     copied: Vec<String>,
+    urls: BTreeMap<String, String>,
+    title: Option<String>,
 }
 
 /// Standard input under `--place`.
@@ -60,25 +63,35 @@ pub fn run(args: &Args) -> Result<Exit> {
         return Ok(Exit::Success);
     }
     let request: Request = request()?;
-    let config = Config::find()?;
-    let source = args.source.canonicalize().map_err(|cause| Diagnostic::io("read", &args.source, &cause))?;
-    let source = source.strip_prefix(&config.root).map_err(|_| {
+    let real = |path: &Path| path.canonicalize().map_err(|cause| Diagnostic::io("read", path, &cause));
+    let (mut root, source) = (Config::find_root()?, real(&args.source)?);
+    // sphinx-multiversion builds a copy of each version's pages, with today's `conf.py`.
+    if !source.starts_with(real(&root)?) {
+        root = Config::root_around(&std::path::absolute(&args.source).unwrap_or_default()).unwrap_or(root);
+    }
+    let config = Config::load(&root)?;
+    let source = source.strip_prefix(real(&root)?).map_err(|_| {
         Diagnostic::error(format!("{} is outside the project in {}", source.display(), config.root.display()))
             .help("put runbook.toml in a directory that holds both the pages and the builder's settings")
     })?;
     let mut warnings = Vec::new();
     let builder = site::Builder {
-        source: &source.to_string_lossy(),
+        source: &with_slashes(source),
+        title: request.title.as_deref(),
+        urls: &request.urls,
         site: args.site.as_deref(),
         hidden: &request.hidden,
         ending: &args.ending,
         links_from_source: args.links_from_source,
     };
     let pages = site::embed(&config, &builder, &mut warnings)?;
+    let paths = config.pages_in(builder.source)?;
+    let errors = paths.par_iter().flat_map_iter(|path| audit::errors_of_ignore(&config, path));
+    warnings.par_extend(errors.map(|error| Diagnostic { severity: Severity::Warning, ..error }));
     let warnings: Vec<String> =
         warnings.iter().map(|warning| warning.to_string().replacen("warning: ", "", 1)).collect();
     let copy = |name: &String| {
-        let path = source.join(name).to_string_lossy().into_owned();
+        let path = with_slashes(&source.join(name));
         Some((name.clone(), site::without_values(&config, [path.as_str()]).remove(&path)?.text))
     };
     let copies: BTreeMap<String, String> = request.copied.par_iter().filter_map(copy).collect();

@@ -2,7 +2,6 @@
 
 use std::fmt::Write as _;
 use std::io::{self, Write as _};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -77,7 +76,10 @@ fn restart_without_stubs() {
     };
     if command().args(["gpu", "--probe"]).output().is_ok_and(|probe| probe.status.success()) {
         // From `gpu` on, since a `-C` before it has taken effect already.
-        let _ = command().args(std::env::args_os().skip(1).skip_while(|argument| argument != "gpu")).exec();
+        #[cfg(unix)]
+        let _ = std::os::unix::process::CommandExt::exec(
+            command().args(std::env::args_os().skip(1).skip_while(|argument| argument != "gpu")),
+        );
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide;
+use crate::system;
 
 pub struct Selected {
     /// From the project root.
@@ -27,8 +28,8 @@ pub fn pages(config: &Config, arguments: &[String]) -> Result<Vec<Selected>> {
         {
             Some(path) if path.is_dir() => {
                 let directory = config.root.join(from_root(config, &path.join("x"))?).with_file_name("");
-                let pages =
-                    config.pages_in(&directory.strip_prefix(&config.root).unwrap_or(&directory).to_string_lossy())?;
+                let pages = config
+                    .pages_in(&system::with_slashes(directory.strip_prefix(&config.root).unwrap_or(&directory)))?;
                 selected.extend(in_directory(pages));
             }
             Some(path) => selected.push(Selected { path: from_root(config, path)?, is_named: true }),
@@ -44,11 +45,12 @@ pub fn pages(config: &Config, arguments: &[String]) -> Result<Vec<Selected>> {
 fn from_root(config: &Config, file: &Path) -> Result<String> {
     let unreadable = |cause| Diagnostic::io("read", file, &cause);
     let absolute = std::path::absolute(file).map_err(unreadable)?;
-    let real =
-        absolute.with_file_name("").canonicalize().map_err(unreadable)?.join(file.file_name().unwrap_or_default());
+    let real = dunce::canonicalize(absolute.with_file_name(""))
+        .map_err(unreadable)?
+        .join(file.file_name().unwrap_or_default());
     let is_plain = |path: &&Path| path.components().all(|part| matches!(part, std::path::Component::Normal(_)));
     match absolute.strip_prefix(&config.root).ok().filter(is_plain).or(real.strip_prefix(&config.root).ok()) {
-        Some(path) => Ok(path.to_string_lossy().into_owned()),
+        Some(path) => Ok(system::with_slashes(path)),
         None => {
             Err(Diagnostic::error(format!("{} is outside the project in {}", file.display(), config.root.display()))
                 .help("name that file's own project with `-C DIR`"))

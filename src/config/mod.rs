@@ -29,6 +29,7 @@ pub use cluster::{Cluster, Fill, Home, LOCAL};
 pub use duration::Duration;
 pub use files::{BUILT_FILES, is_hidden, is_markdown, is_page, stays_in};
 pub use links::{HostPattern, Links, own_path};
+pub use mkdocs::nav_entries;
 pub use nav::{NavEntry, NavTarget};
 pub use owners::Owners;
 pub use patterns::{page_patterns, place_in_settings};

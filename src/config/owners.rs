@@ -7,6 +7,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::{Config, stated};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::Source;
+use crate::system;
 
 /// Where GitHub and GitLab look, from the top of the repository. The first that exists counts.
 const FILES: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"];
@@ -39,7 +40,7 @@ impl Owners {
         let top = root.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(&root);
         let Some(file) = FILES.iter().find(|file| top.join(file).is_file()) else { return Ok(Self::default()) };
         let project = root.strip_prefix(top).unwrap_or(Path::new("")).join("");
-        Ok(Self { project: project.to_string_lossy().into_owned(), sections: sections(&Source::read(top, file)?)? })
+        Ok(Self { project: system::with_slashes(&project), sections: sections(&Source::read(top, file)?)? })
     }
 
     /// The owners as they are written, such as `@gpu-team` or a mail address. Empty if the page has none.

@@ -34,9 +34,14 @@ impl Config {
     /// The root of the project that holds the current directory.
     pub fn find_root() -> Result<PathBuf> {
         let here = std::env::current_dir().map_err(|cause| Diagnostic::io("find", "the current directory", &cause))?;
+        Ok(Self::root_around(&here).unwrap_or(here))
+    }
+
+    /// `None` if no directory at or above `here` has settings.
+    pub fn root_around(here: &Path) -> Option<PathBuf> {
         let is_root =
             |directory: &&Path| [FILE_NAME].iter().chain(&mkdocs::FILE_NAMES).any(|name| directory.join(name).exists());
-        Ok(here.ancestors().find(is_root).or_else(|| sphinx::root_around(&here)).unwrap_or(&here).to_owned())
+        here.ancestors().find(is_root).or_else(|| sphinx::root_around(here)).map(Path::to_owned)
     }
 
     pub fn load(root: &Path) -> Result<Self> {

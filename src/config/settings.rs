@@ -55,6 +55,9 @@ pub struct Settings {
     /// The settings of MkDocs' `tags` plugin, if the project uses it.
     #[serde(skip)]
     pub mkdocs_tags: Option<Tags>,
+    /// The name of the file that orders a directory's menu, if the project has `awesome-nav` or `awesome-pages`.
+    #[serde(skip)]
+    pub mkdocs_menu_file: Option<String>,
     /// A verdict older than this is stale.
     pub max_age: Option<Duration>,
     /// The cluster whose output is compared with the pages and written into them.

@@ -10,6 +10,7 @@ use regex::Regex;
 use super::files::stays_in;
 use crate::diagnostic::Result;
 use crate::markdown::Source;
+use crate::system;
 
 const FILE_NAME: &str = "conf.py";
 /// Where `conf.py` is looked for, from the project root.
@@ -59,7 +60,7 @@ impl SphinxLinks {
             LazyLock::new(|| Regex::new(r#"(?m)^[^#\n]*canonical_url["']\s*:\s*["']([^"']+)"#).unwrap());
         let read = |name: &str| {
             let path = Path::new(directory).join(name.trim_start_matches('/'));
-            let source = stays_in(root, &root.join(&path)).then(|| Source::read(root, &path.to_string_lossy()));
+            let source = stays_in(root, &root.join(&path)).then(|| Source::read(root, &system::with_slashes(&path)));
             Some(source?.ok()?.text)
         };
         let extensions = strings(text, "extensions");

@@ -1,12 +1,12 @@
 //! The files that `copy=` names.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Result};
+use crate::system;
 
 const MOST_COPIED_MIB: u64 = 64;
 
@@ -42,9 +42,9 @@ pub fn copied_files(root: &Path, page: &str, path: &str) -> Result<Vec<CopiedFil
         }
         let inside = entry.path().strip_prefix(&real).unwrap_or(Path::new(""));
         files.push(CopiedFile {
-            path: name.iter().chain(inside).collect::<PathBuf>().to_string_lossy().into_owned(),
+            path: system::with_slashes(&name.iter().chain(inside).collect::<PathBuf>()),
             content: fs::read(entry.path()).map_err(unreadable)?,
-            executable: metadata.permissions().mode() & 0o100 != 0,
+            executable: system::mode(&metadata) & 0o100 != 0,
         });
     }
     Ok(files)

@@ -53,6 +53,15 @@ pub fn assign(guide: &mut Guide, config: &Config, source: &Source) -> Result<()>
     Ok(())
 }
 
+impl Step {
+    /// Unlike the step's `hash`, this stays the same when a step before it is edited.
+    pub fn own_hash(&self) -> String {
+        let mut own = Hasher::new();
+        feed_step(&mut own, self);
+        short(&own)[..8].to_owned()
+    }
+}
+
 fn feed_copies(chain: &mut Hasher, config: &Config, page: &str, step: &Step) -> Result<()> {
     for path in &step.options.copy {
         for file in copied_files(&config.root, page, path)? {

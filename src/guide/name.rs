@@ -5,13 +5,14 @@ use std::path::Path;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::names::last_part;
+use crate::system;
 
 /// Finds the guide that the page at `from` calls `name`. A path relative to that page comes first, and then any page
 /// with that name.
 pub fn find(config: &Config, name: &str, from: &str) -> Result<String> {
     let beside = Path::new(from).with_file_name(name);
-    match config.root.join(beside).canonicalize().ok().filter(|file| file.is_file()) {
-        Some(ref file) if let Ok(path) = file.strip_prefix(&config.root) => Ok(path.to_string_lossy().into_owned()),
+    match dunce::canonicalize(config.root.join(beside)).ok().filter(|file| file.is_file()) {
+        Some(ref file) if let Ok(path) = file.strip_prefix(&config.root) => Ok(system::with_slashes(path)),
         _ => by_name(&config.pages()?, name),
     }
 }

@@ -210,6 +210,22 @@ impl Status {
 }
 
 impl Need {
+    /// A shell command that succeeds if the need holds. `provided` are the cluster's words.
+    pub fn test(&self, provided: &[String]) -> String {
+        let quote = |name| shlex::try_quote(name).unwrap_or_default();
+        match self {
+            Self::Gpus(count) => format!("[ \"$(nvidia-smi -L | grep -c ^GPU)\" -ge {count} ]"),
+            Self::Scheduler(index) => format!("type {}", WORDS[*index].submit),
+            Self::Command(name) => format!("type -- {}", quote(name)),
+            // Environment Modules 3 has no `is-avail`.
+            Self::Module(name) => format!(
+                "module is-avail {0} || {{ [[ ${{MODULE_VERSION-}} == 3.* ]] && module -t avail {0} 2>&1 | grep -qv :$; }}",
+                quote(name)
+            ),
+            Self::Provided(word) => provided.contains(word).to_string(),
+        }
+    }
+
     fn parse(text: &str) -> Result<Self, String> {
         let lower = text.to_lowercase();
         let argument = text.split_once(':').map(|(_, argument)| argument).filter(|argument| !argument.is_empty());

@@ -46,8 +46,10 @@ pub fn read(config: &Config, source: &Source, blocks: &[Block]) -> Result<Guide>
                 }
             }
             // An earlier step may lack its closing fence and run on into the next code block. The closing fence of that
-            // block then looks like the start of this one.
-            Block::Fence(fence) if fence.close.is_none() && !reader.guide.steps.is_empty() => {
+            // block then looks like the start of this one, which has no language for that reason.
+            Block::Fence(fence)
+                if fence.close.is_none() && fence.language.is_empty() && !reader.guide.steps.is_empty() =>
+            {
                 return Err(markup_errors::never_closed(source, fence));
             }
             Block::Fence(fence) => markup_errors::check_unmarked(source, fence)?,

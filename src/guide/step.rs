@@ -59,6 +59,15 @@ pub struct Command {
 }
 
 impl Step {
+    /// The first line of the command at which the step failed, or that line of its script.
+    pub fn failed_command(&self, record: &crate::record::StepRecord) -> Option<&str> {
+        let index = record.evidence.as_ref()?.failed_at?;
+        match self.commands() {
+            [] => Some(self.fence.lines.get(index)?.text.as_str()),
+            commands => commands.get(index)?.text.lines().next(),
+        }
+    }
+
     pub fn exists_on(&self, cluster: &str) -> bool {
         self.options.clusters.is_empty() || self.options.clusters.iter().any(|name| name == cluster)
     }

@@ -15,6 +15,8 @@ pub struct Guide {
     pub parts: Vec<Part>,
     /// The blocks that cannot run, as their author says.
     pub skipped: Vec<Skipped>,
+    /// A directive has an error, so no step is known.
+    pub is_unreadable: bool,
 }
 
 /// A code block below a `skip` directive. It is neither run nor held against a cluster.
@@ -47,6 +49,10 @@ pub enum Entry {
 }
 
 impl Guide {
+    pub fn unreadable(path: &str) -> Self {
+        Self { path: path.to_owned(), is_unreadable: true, ..Self::default() }
+    }
+
     /// The step of `[[start]]`, unless the part only reads the cluster.
     pub fn start_of(&self, part: &Part) -> Option<&Step> {
         let runs = |entry: &Entry| !matches!(entry, Entry::Step(index) if self.steps[*index].only_reads());

@@ -2,12 +2,8 @@
 
 use super::Command;
 use super::prompt::{Prompt, Prompts, after, foreign_prompt};
-use crate::bash::{DEEPEST_NESTING, Line, Unfinished};
+use crate::bash::whole_command;
 use crate::diagnostic::Diagnostic;
-
-/// The limit on the lines of one command, not counting here-documents. It exists because each line may cause the whole
-/// command to be scanned again.
-const MOST_LINES: usize = 2000;
 
 /// The index of a line, and what is wrong with it.
 type LineError = (usize, Diagnostic);
@@ -77,31 +73,9 @@ fn finish<'l>(
     next: &mut usize,
     strip: fn(&'l str) -> &'l str,
 ) -> Result<String, LineError> {
-    let first = *next - 1;
-    let mut text = start.to_owned();
-    let mut awaited = Line::scan(&text).unfinished;
-    let refuse = |message: String, help: &str| Err((first, Diagnostic::error(message).help(help)));
-    let mut counted = 1;
-    while let Some(unfinished) = &awaited {
-        counted += usize::from(!matches!(unfinished, Unfinished::HereDocument(_)));
-        if *unfinished == Unfinished::TooDeep {
-            let message = format!("this command passes the nesting limit of {DEEPEST_NESTING} levels");
-            return refuse(message, "look for a long run of brackets");
-        }
-        let Some(line) = lines.get(*next).map(|line| strip(line)) else {
-            return refuse("this command is never finished".to_owned(), &format!("it lacks {unfinished}"));
-        };
-        if counted > MOST_LINES {
-            let message = format!("this command passes the limit of {MOST_LINES} lines");
-            return refuse(message, "start the block with `#!/bin/bash`, and it runs as a script");
-        }
-        *next += 1;
-        text.push('\n');
-        text.push_str(line);
-        if unfinished.may_end_at(line) {
-            awaited = Line::scan(&text).unfinished;
-        }
-    }
+    let (text, taken) =
+        whole_command(start, lines[*next..].iter().map(|line| strip(line))).map_err(|error| (*next - 1, error))?;
+    *next += taken;
     Ok(text)
 }
 

@@ -4,13 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::{self, Display};
 
-use jiff::SignedDuration;
-
 use super::track::{Condition, Track};
-use super::trend::{Change, ChangeKind};
-
-/// Changes that lie this close together belong to one night.
-const ONE_NIGHT: SignedDuration = SignedDuration::from_hours(12);
+use super::trend::{Change, ChangeKind, ONE_NIGHT};
 
 /// What a group of pages has in common.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,9 +54,11 @@ pub fn groups<'a>(tracks: &[&'a Track]) -> Vec<Group<'a>> {
     let newest = Track::newest(tracks.iter().copied()).unwrap_or_default();
     let mut groups: BTreeMap<(Condition, Headline), Vec<&Track>> = BTreeMap::new();
     for track in tracks {
-        let condition = track.condition(newest);
-        if let Some(headline) = headline(track, condition) {
-            groups.entry((condition, headline)).or_default().push(track);
+        let others = track.conditions(newest).into_iter().filter_map(|it| Some((it, headline(track, it)?)));
+        let failures =
+            track.breakages(newest).map(|(it, failure)| (it, Headline::of(failure.cause.as_ref(), &track.path)));
+        for key in BTreeSet::from_iter(others.chain(failures)) {
+            groups.entry(key).or_default().push(track);
         }
         let faults = track.distinct_faults().map(|fault| (Condition::of_fault(fault, newest), &fault.message));
         for (condition, cause) in faults.chain(track.review.iter().map(|why| (Condition::ToReview, why))) {
@@ -74,18 +71,19 @@ pub fn groups<'a>(tracks: &[&'a Track]) -> Vec<Group<'a>> {
     groups
 }
 
-/// `None` if the condition needs no attention, or if it comes from an audit: those have a group for each cause.
+/// `None` if the condition needs no attention, or if it comes from an audit or a failure: those have a group for each cause.
 fn headline(track: &Track, condition: Condition) -> Option<Headline> {
     let trend = &track.trend;
     let by_cause = |cause| Headline::of(cause, &track.path);
     Some(match condition {
-        Condition::NewlyFailed | Condition::StillFailing => {
-            by_cause(trend.failure.as_ref().and_then(|failure| failure.cause.as_ref()))
-        }
+        Condition::StillFailing if trend.failures.is_empty() => by_cause(None),
+        Condition::NewlyFailed | Condition::StillFailing => return None,
+        Condition::NowSkipped => Headline::Cause(track.lost_step()?.why.clone()),
         Condition::Recovered => by_cause(trend.just(ChangeKind::Recovered)?.cause.as_ref()),
         Condition::Flaky => by_cause(trend.flakiness.as_ref().and_then(|flaky| flaky.cause.as_ref())),
         Condition::NotRun => match (&track.error, &trend.outage) {
             (Some(_), _) => Headline::Plain("the page has an error"),
+            _ if track.silent_since.is_some() => Headline::Cause(format!("nothing runs on {}", track.cluster)),
             (None, Some(outage)) if outage.unstarted => by_cause(Some(&outage.reason)),
             (None, None) if track.standing.is_none() => Headline::Plain("no run is on record"),
             (None, _) => Headline::Cluster(track.cluster.clone()),

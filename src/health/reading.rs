@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::standing::{Audited, ClusterStanding, PageStanding, Today};
-use super::track::{Drift, Proven, Track};
+use super::track::{Drift, Proven, StoppedStep, Track};
 use super::trend::Trend;
 use crate::config::{Config, LOCAL, Owners};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
 use crate::page::{Parsed, Source};
-use crate::record::{GuideVerdict, HistoryLine, Record, Standing, Store};
+use crate::record::{GuideVerdict, HistoryLine, Record, Standing, StepRecord, Store, Verdict};
 
 const RECENT_RUNS: usize = 20;
 
 /// A guide's records, and a warning for each that cannot be used.
 pub fn records(config: &Config, guide: &Guide) -> (Vec<Record>, Vec<Diagnostic>) {
-    if guide.steps.is_empty() {
+    if guide.steps.is_empty() && !guide.is_unreadable {
         Default::default()
     } else {
         Store::new(&config.root).records(&guide.path, |hash| guide.shown_output(hash))
@@ -36,7 +36,8 @@ pub struct ReadPage {
 impl ReadPage {
     pub fn of(config: &Config, parsed: Parsed) -> Self {
         let guide = Guide::parse(config, &parsed.source, &parsed.blocks);
-        let (error, guide) = (guide.as_ref().err().cloned(), guide.unwrap_or_default());
+        let (error, guide) =
+            (guide.as_ref().err().cloned(), guide.unwrap_or_else(|_| Guide::unreadable(&parsed.source.path)));
         let (records, warnings) = records(config, &guide);
         Self { parsed, guide, error, records, warnings }
     }
@@ -104,7 +105,7 @@ impl PageHealth {
             track.recent = history[history.len().saturating_sub(RECENT_RUNS)..].iter().map(|run| run.verdict).collect();
             // A guide that fails for want of a module is told of once, as a failure.
             let first_name = |text: &str| text.split('`').nth(1).map(String::from);
-            if let Some(missed) = track.trend.breakage().and_then(|failure| first_name(failure.cause.as_ref()?)) {
+            for missed in track.trend.breakages().filter_map(|failure| first_name(failure.cause.as_ref()?)) {
                 track.faults.retain(|fault| first_name(&fault.message).as_ref() != Some(&missed));
             }
             (track, history)
@@ -151,11 +152,18 @@ fn with_latest(mut history: Vec<HistoryLine>, record: Option<&Record>) -> Vec<Hi
 }
 
 fn proven(guide: &Guide, cluster: &ClusterStanding) -> Option<Proven> {
-    let failed = cluster.steps().find(|(_, step)| step.has_failed());
+    let with = |verdict| cluster.steps().filter_map(move |(number, step)| Some((number, step.current(verdict)?)));
+    let stopped = |(number, record): (usize, &StepRecord)| StoppedStep {
+        line: guide.steps[number].line,
+        id: guide.step_id(number),
+        own_hash: record.own.clone(),
+        why: record.explanation(guide.steps[number].failed_command(record)),
+    };
     Some(Proven {
         state: cluster.run.as_ref()?.standing.state,
         is_edited: cluster.steps().any(|(_, step)| step.record.is_none()),
-        failed_step: failed.map(|(number, _)| (guide.steps[number].line, guide.step_id(number))),
+        failed_steps: with(Verdict::Fail).map(stopped).collect(),
+        lost_step: with(Verdict::Skip).find(|(_, record)| record.last_pass.is_some()).map(stopped),
         drifts: cluster.steps().filter_map(|(number, step)| drift(guide, &guide.steps[number], step)).collect(),
     })
 }

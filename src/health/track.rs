@@ -1,9 +1,12 @@
 //! One page on one cluster, and the conditions that it is in.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
 
+use super::failure::Failure;
 use super::standing::{ClusterStanding, Heading, PageStanding};
-use super::trend::{ChangeKind, Trend};
+use super::trend::{ChangeKind, ONE_NIGHT, Trend};
 use crate::config::Config;
 use crate::diagnostic::Severity;
 use crate::record::{FalseClaim, GuideState, GuideVerdict};
@@ -32,6 +35,8 @@ pub struct Track {
     /// Why the page cannot be read.
     pub error: Option<String>,
     pub trend: Trend,
+    /// When anything last ran on its cluster, if that is several nights before the project's latest run.
+    pub silent_since: Option<Timestamp>,
     /// The verdicts of the latest runs, oldest first.
     pub recent: Vec<GuideVerdict>,
 }
@@ -41,10 +46,20 @@ pub struct Proven {
     pub state: GuideState,
     /// A step has changed since the run.
     pub is_edited: bool,
-    /// The line and the HTML id of the step that failed.
-    pub failed_step: Option<(usize, String)>,
+    pub failed_steps: Vec<StoppedStep>,
+    /// The first step that is skipped although it has passed here before.
+    pub lost_step: Option<StoppedStep>,
     /// The steps whose latest output is not what the page shows, however long ago they ran.
     pub drifts: Vec<Drift>,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoppedStep {
+    pub line: usize,
+    /// Its HTML id.
+    pub id: String,
+    pub own_hash: String,
+    pub why: String,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +80,7 @@ pub enum Condition {
     NewlyOutOfDate,
     StillFailing,
     StillOutOfDate,
+    NowSkipped,
     Recovered,
     Flaky,
     NotRun,
@@ -78,11 +94,12 @@ pub enum Condition {
 }
 
 impl Condition {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::NewlyFailed,
         Self::NewlyOutOfDate,
         Self::StillFailing,
         Self::StillOutOfDate,
+        Self::NowSkipped,
         Self::Recovered,
         Self::Flaky,
         Self::NotRun,
@@ -101,6 +118,7 @@ impl Condition {
             Self::StillFailing => "Still failing",
             Self::NewlyOutOfDate => "Newly out of date",
             Self::StillOutOfDate => "Still out of date",
+            Self::NowSkipped => "Now skipped",
             Self::Warned => "Warnings",
             Self::ToReview => "To review",
             Self::Checked => "Checked",
@@ -159,6 +177,7 @@ impl Track {
             standing: None,
             error: None,
             trend: outage.map(|outage| Trend::of_audits(outage, outage_runs)).unwrap_or_default(),
+            silent_since: None,
             recent: Vec::new(),
         }
     }
@@ -187,12 +206,16 @@ impl Track {
         let state = self.standing.as_ref().map(|standing| standing.state);
         let of_audit = || self.conditions_of_audit(newest).min().unwrap_or(Condition::NotRun);
         match self.heading {
-            Heading::Failed if trend.failure.is_some() && trend.breakage().is_none() => Condition::Flaky,
-            Heading::Failed if is_news(ChangeKind::Failed) => Condition::NewlyFailed,
+            _ if self.error.is_some() => Condition::NotRun,
+            Heading::Failed if !trend.failures.is_empty() => {
+                self.breakages(newest).map(|(condition, _)| condition).min().unwrap_or(Condition::Flaky)
+            }
             Heading::Failed => Condition::StillFailing,
             Heading::OutOfDate => of_audit(),
             Heading::Unavailable | Heading::Unanswered => Condition::NotRun,
             _ if trend.outage.is_some() || self.has_steps && state.is_none() => Condition::NotRun,
+            _ if self.silent_since.is_some() => Condition::NotRun,
+            _ if self.lost_step().is_some() => Condition::NowSkipped,
             Heading::Stale => Condition::Stale,
             Heading::Flaky => Condition::Flaky,
             Heading::Drifted => Condition::Drifted,
@@ -208,10 +231,51 @@ impl Track {
     /// That condition, and then the others: a page that fails may have false claims too, and any may have warnings.
     pub fn conditions(&self, newest: Timestamp) -> Vec<Condition> {
         let mut conditions = vec![self.condition(newest)];
-        for condition in self.conditions_of_audit(newest) {
+        let of_failures = self.breakages(newest).map(|(condition, _)| condition);
+        let of_silence = self.silent_since.map(|_| Condition::NotRun);
+        for condition in of_failures.chain(of_silence).chain(self.conditions_of_audit(newest)) {
             conditions.extend((!conditions.contains(&condition)).then_some(condition));
         }
         conditions
+    }
+
+    /// The failures that the page still has, each as new or as old.
+    pub fn breakages(&self, newest: Timestamp) -> impl Iterator<Item = (Condition, &Failure)> {
+        self.trend.breakages().filter(|_| self.heading == Heading::Failed).map(move |failure| {
+            let is_new = self.trend.is_latest_night(failure.since) && newest.duration_since(failure.since) < NEWS_FOR;
+            (if is_new { Condition::NewlyFailed } else { Condition::StillFailing }, failure)
+        })
+    }
+
+    /// The step of a failure, if the page still has it.
+    pub fn step_of(&self, failure: &Failure) -> Option<&StoppedStep> {
+        let mut steps = self.standing.as_ref()?.failed_steps.iter();
+        steps.find(|step| failure.step.is_empty() || step.own_hash == failure.step)
+    }
+
+    pub fn explanation<'a>(&'a self, failure: &'a Failure) -> &'a str {
+        self.step_of(failure).map_or(&failure.reason, |step| &step.why)
+    }
+
+    pub fn lost_step(&self) -> Option<&StoppedStep> {
+        self.standing.as_ref()?.lost_step.as_ref()
+    }
+
+    /// The time of the latest run or audit on each cluster.
+    pub fn newest_by_cluster<'a>(tracks: impl IntoIterator<Item = &'a Self>) -> BTreeMap<String, Timestamp> {
+        let mut newest = BTreeMap::new();
+        for (track, time) in tracks.into_iter().filter_map(|track| Some((track, Self::newest([track])?))) {
+            newest.entry(track.cluster.clone()).and_modify(|known| *known = time.max(*known)).or_insert(time);
+        }
+        newest
+    }
+
+    /// Marks the tracks of each cluster that has missed `nights` nights on which another one ran.
+    pub fn note_silence(mut tracks: Vec<&mut Self>, nights: usize) {
+        let latest = Self::newest_by_cluster(tracks.iter().map(|track| &**track));
+        let Some(newest) = latest.values().max() else { return };
+        let is_silent = |time: &Timestamp| (newest.duration_since(*time) + ONE_NIGHT).as_hours() / 24 >= nights as i64;
+        tracks.iter_mut().for_each(|track| track.silent_since = latest.get(&track.cluster).copied().filter(is_silent));
     }
 
     fn conditions_of_audit(&self, newest: Timestamp) -> impl Iterator<Item = Condition> {

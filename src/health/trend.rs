@@ -1,11 +1,14 @@
 //! What the runs of one guide on one cluster add up to. It is a state machine that takes them oldest first.
 //!
-//! It counts runs and not days, so the same history always gives the same result.
+//! It never looks at a clock, so the same history always gives the same result.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::record::{AuditOutage, GuideVerdict, HistoryLine, cause, names_a_thing};
+use super::failure::Failure;
+use crate::record::{AuditOutage, GuideVerdict, HistoryLine};
 
+/// Runs that lie this close together belong to one night.
+pub(super) const ONE_NIGHT: SignedDuration = SignedDuration::from_hours(12);
 /// Flakiness is looked for in this many of the latest runs.
 const WINDOW: usize = 10;
 /// A failure that lasts for more runs than this is a break, even in a flaky guide.
@@ -13,8 +16,8 @@ const LONGEST_HICCUP: usize = 2;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trend {
-    /// The latest run that gave a verdict has failed.
-    pub failure: Option<Failure>,
+    /// Those of the latest run that gave a verdict, in the order of the page.
+    pub failures: Vec<Failure>,
     /// The latest run gave no verdict.
     pub outage: Option<Outage>,
     pub flakiness: Option<Flakiness>,
@@ -27,16 +30,6 @@ pub struct Trend {
     steps: Option<String>,
     /// The latest run that gave a verdict printed other output than its page shows.
     has_drifted: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Failure {
-    pub since: Timestamp,
-    pub runs: usize,
-    pub reason: String,
-    pub cause: Option<String>,
-    /// The cause at the first of these runs. An error line may differ a little each night, and this does not.
-    pub first_cause: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -116,21 +109,23 @@ impl Trend {
         }
     }
 
-    /// The failure, unless it is one more of the short ones that make the guide flaky.
-    pub fn breakage(&self) -> Option<&Failure> {
+    /// The failures, without one more of the short ones that make the guide flaky.
+    pub fn breakages(&self) -> impl Iterator<Item = &Failure> {
         let is_usual = |failure: &Failure, flaky: &Flakiness| {
             flaky.comes_and_goes && failure.runs <= LONGEST_HICCUP && failure.first_cause == flaky.cause
         };
-        self.failure.as_ref().filter(|failure| !self.flakiness.as_ref().is_some_and(|flaky| is_usual(failure, flaky)))
+        self.failures.iter().filter(move |it| !self.flakiness.as_ref().is_some_and(|flaky| is_usual(it, flaky)))
     }
 
-    /// The change of this kind that the latest run made, if it made one.
+    /// Whether `time` is in the night of the latest run. To run a guide again at once does not make its news old.
+    pub fn is_latest_night(&self, time: Timestamp) -> bool {
+        self.latest.is_some_and(|latest| latest.duration_since(time) < ONE_NIGHT)
+    }
+
+    /// The change of this kind that the latest night made, if it made one.
     pub fn just(&self, kind: ChangeKind) -> Option<&Change> {
-        self.changes
-            .iter()
-            .rev()
-            .take_while(|change| Some(change.time) == self.latest)
-            .find(|change| change.kind == kind)
+        let mut of_night = self.changes.iter().rev().take_while(|change| self.is_latest_night(change.time));
+        of_night.find(|change| change.kind == kind)
     }
 
     fn miss(&mut self, run: &HistoryLine, outage_runs: usize) {
@@ -146,25 +141,39 @@ impl Trend {
     }
 
     fn judge(&mut self, run: &HistoryLine) {
-        let (broken, was_flaky) = (self.breakage().cloned(), self.flakiness.is_some());
+        let (broken, was_flaky) = (Vec::from_iter(self.breakages().cloned()), self.flakiness.is_some());
         // A guide that passes after an edit was mended, and is not flaky.
-        if run.steps.is_some() && self.steps != run.steps {
+        let is_edited = run.steps.is_some() && self.steps != run.steps;
+        if is_edited {
             self.window.clear();
             self.steps.clone_from(&run.steps);
         }
-        self.failure = (run.verdict == GuideVerdict::Fail).then(|| Failure::after(self.failure.take(), run));
+        let before = std::mem::take(&mut self.failures);
+        if run.verdict == GuideVerdict::Fail {
+            self.failures = Failure::after(before, run, is_edited);
+        }
         self.window.drain(..self.window.len().saturating_sub(WINDOW - 1));
-        self.window.push(match &self.failure {
+        self.window.push(match self.failures.first() {
             Some(failure) => Judged { failed_runs: failure.runs, retried: false, cause: failure.first_cause.clone() },
             None => Judged { failed_runs: 0, retried: run.retried, cause: run.cause.clone() },
         });
         self.flakiness = Flakiness::of(&self.window);
 
-        match (broken, self.breakage().cloned(), self.flakiness.clone()) {
-            (Some(old), Some(new), _) if old.since == new.since => {}
-            (_, Some(new), _) => self.note(run, ChangeKind::Failed, new.cause),
-            (_, None, Some(flaky)) if !was_flaky => self.note(run, ChangeKind::Flaky, flaky.cause),
-            (Some(old), None, _) if self.failure.is_none() && run.verdict != GuideVerdict::Skip => {
+        let breakages = Vec::from_iter(self.breakages().cloned());
+        let is_new = |new: &&Failure| broken.iter().all(|old| (old.since, &old.id) != (new.since, &new.id));
+        let failed = breakages.iter().filter(is_new).map(|Failure { cause, reason, .. }| Change {
+            time: run.time,
+            kind: ChangeKind::Failed,
+            cause: cause.clone(),
+            reason: reason.clone(),
+        });
+        let mut failed = Vec::from_iter(failed);
+        failed.dedup_by(|one, other| one.cause == other.cause);
+        self.changes.append(&mut failed);
+        match (broken.into_iter().next(), self.flakiness.clone()) {
+            _ if !breakages.is_empty() => {}
+            (_, Some(flaky)) if !was_flaky => self.note(run, ChangeKind::Flaky, flaky.cause),
+            (Some(old), _) if self.failures.is_empty() && run.verdict != GuideVerdict::Skip => {
                 self.note(run, ChangeKind::Recovered, old.cause);
             }
             _ => {}
@@ -176,21 +185,6 @@ impl Trend {
 
     fn note(&mut self, run: &HistoryLine, kind: ChangeKind, cause: Option<String>) {
         self.changes.push(Change { time: run.time, kind, cause, reason: run.reason.clone().unwrap_or_default() });
-    }
-}
-
-impl Failure {
-    /// A failed run continues the failure before it, unless it plainly has another cause.
-    fn after(before: Option<Self>, run: &HistoryLine) -> Self {
-        let reason = run.reason.clone().unwrap_or_default();
-        // An older line of history has no cause, but its reason may show one.
-        let cause = run.cause.clone().or_else(|| cause(&reason, "").filter(|_| run.steps.is_none()));
-        let is_plain = |cause: &Option<String>| cause.as_deref().is_some_and(names_a_thing);
-        let is_other = |old: &Self| old.cause != cause && (is_plain(&old.cause) || is_plain(&cause));
-        match before.filter(|old| !is_other(old)) {
-            Some(old) => Self { runs: old.runs + 1, reason, cause, ..old },
-            None => Self { since: run.time, runs: 1, reason, first_cause: cause.clone(), cause },
-        }
     }
 }
 

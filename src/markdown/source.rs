@@ -1,15 +1,14 @@
 //! Reads a file as text, and can encode text again in the form that the file was saved in.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::diagnostic::{Diagnostic, Place, Result};
+use crate::system;
 
 const LARGEST_PAGE_MIB: u64 = 16;
 /// This stands between two files in one text, so that no line and no paragraph runs from one into the next.
@@ -47,9 +46,7 @@ impl Source {
 
     pub fn read(root: &Path, path: &str) -> Result<Self> {
         let unreadable = |cause| Diagnostic::io("read", path, &cause);
-        // Opening a named pipe would otherwise wait for a writer.
-        let file =
-            File::options().read(true).custom_flags(libc::O_NONBLOCK).open(root.join(path)).map_err(unreadable)?;
+        let file = system::open_at_once(&root.join(path)).map_err(unreadable)?;
         let metadata = file.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
             return Err(Diagnostic::error(format!("{path} is no ordinary file")).help("save the text to a file first"));

@@ -16,6 +16,8 @@ pub enum Kind {
     Failing,
     /// A claim is false.
     Outdated,
+    /// A step that has passed before is skipped.
+    Skipped,
     Unstarted,
     Unavailable,
     Drifted,
@@ -48,7 +50,7 @@ pub struct Place {
     pub guide: String,
     pub cluster: String,
     pub detail: String,
-    /// The id of the step whose output has changed, or the message of the warning.
+    /// The id of the failure, or of the step whose output has changed, or the message of the warning.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub step: String,
     /// The page's lines against the real ones. They are not remembered.
@@ -71,10 +73,10 @@ impl Place {
 pub fn problems(tracks: &[Track], outage_runs: usize, silent: &[(&String, Timestamp)]) -> BTreeMap<String, Problem> {
     let mut groups: BTreeMap<(Kind, Headline, &[String]), Vec<Place>> = BTreeMap::new();
     for track in tracks {
-        for (kind, headline, detail) in faults(track, outage_runs) {
+        for (kind, headline, place) in faults(track, outage_runs) {
             // A cluster that is down is not the fault of any page's owner.
             let owners = if kind == Kind::Unavailable { &[][..] } else { &track.owners };
-            groups.entry((kind, headline, owners)).or_default().push(Place::of(track, detail));
+            groups.entry((kind, headline, owners)).or_default().push(place);
         }
         for place in drifts(track) {
             groups.entry((Kind::Drifted, Headline::Cause(String::new()), &track.owners)).or_default().push(place);
@@ -141,29 +143,33 @@ fn day(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d").to_string()
 }
 
-fn faults(track: &Track, outage_runs: usize) -> Vec<(Kind, Headline, String)> {
+fn faults(track: &Track, outage_runs: usize) -> Vec<(Kind, Headline, Place)> {
     let (trend, mut faults) = (&track.trend, Vec::new());
-    if let Some(failure) = trend.breakage() {
-        let step = track.standing.as_ref().and_then(|standing| standing.failed_step.as_ref());
-        let line = step.map(|(line, _)| format!(" at line {line}")).unwrap_or_default();
-        let detail = format!("fails{line} since {}: {}", day(failure.since), failure.reason);
-        faults.push((Kind::Failing, Headline::of(failure.first_cause.as_ref(), &track.path), detail));
+    for failure in trend.breakages() {
+        let line = track.step_of(failure).map(|step| format!(" at line {}", step.line)).unwrap_or_default();
+        let detail = format!("fails{line} since {}: {}", day(failure.since), track.explanation(failure));
+        let place = Place { step: failure.id.clone(), ..Place::of(track, detail) };
+        faults.push((Kind::Failing, Headline::of(failure.first_cause.as_ref(), &track.path), place));
+    }
+    if let Some(step) = track.lost_step() {
+        let detail = format!("skips the step at line {}, which has passed before", step.line);
+        faults.push((Kind::Skipped, Headline::Cause(step.why.clone()), Place::of(track, detail)));
     }
     if let Some(flaky) = &trend.flakiness {
         let detail = format!("failed or needed a retry in {} of its last {}", flaky.bad_runs, count(flaky.runs, "run"));
-        faults.push((Kind::Flaky, Headline::of(flaky.cause.as_ref(), &track.path), detail));
+        faults.push((Kind::Flaky, Headline::of(flaky.cause.as_ref(), &track.path), Place::of(track, detail)));
     }
     match &trend.outage {
         Some(outage) if outage.unstarted => {
             faults.push((
                 Kind::Unstarted,
                 Headline::Cause(outage.reason.clone()),
-                format!("cannot start since {}", day(outage.since)),
+                Place::of(track, format!("cannot start since {}", day(outage.since))),
             ));
         }
         Some(outage) if outage.runs >= outage_runs => {
             let detail = format!("could not run since {}: {}", day(outage.since), outage.reason);
-            faults.push((Kind::Unavailable, Headline::Cluster(track.cluster.clone()), detail));
+            faults.push((Kind::Unavailable, Headline::Cluster(track.cluster.clone()), Place::of(track, detail)));
         }
         _ => {}
     }
@@ -187,6 +193,8 @@ fn title(kind: Kind, headline: &Headline, places: &[Place], noun: &str, outage_r
         (Kind::Outdated, 1) => "is out of date",
         (Kind::Outdated, _) => "are out of date",
         (Kind::Doubtful, _) => return format!("{} on {}", count(places.len(), "warning"), count(guides, "page")),
+        (Kind::Skipped, 1) => "now skips a step",
+        (Kind::Skipped, _) => "now skip a step",
         (Kind::Flaky, 1) => "is flaky",
         (Kind::Flaky, _) => "are flaky",
         (Kind::Drifted, _) => return format!("the output of {} has changed", count(guides, "guide")),
@@ -225,13 +233,16 @@ pub fn way_out(kind: Kind, place: &Place, tracks: &[Track]) -> Result<&'static s
         }
         Kind::Outdated => Ok("is no longer out of date"),
         Kind::Doubtful => Ok("has lost a warning"),
-        Kind::Failing if trend.breakage().is_some() => Err("still fails, with another cause or another owner"),
+        Kind::Failing if trend.breakages().next().is_some() => Err("still fails, with another step, cause or owner"),
+        Kind::Skipped if track.lost_step().is_some() => Err("still skips a step, with another cause or owner"),
+        Kind::Skipped if latest == Some(&GuideVerdict::Pass) => Ok("runs the step again"),
+        Kind::Skipped => Err("has been edited, or no longer reaches the step"),
         Kind::Drifted if drifts(track).any(|other| other.is(place)) => {
             Err("still prints other output, with another owner")
         }
         Kind::Drifted if drifts(track).next().is_some() => Err("still prints other output than its page now shows"),
         Kind::Drifted if track.standing.as_ref().is_none_or(|standing| standing.is_edited) => Err("has been edited"),
-        Kind::Failing | Kind::Flaky | Kind::Drifted if trend.failure.is_some() => Err("failed at its latest run"),
+        Kind::Failing | Kind::Flaky | Kind::Drifted if !trend.failures.is_empty() => Err("failed at its latest run"),
         Kind::Failing | Kind::Flaky | Kind::Drifted if latest == Some(&GuideVerdict::Skip) => Err("is skipped now"),
         Kind::Failing => Ok("passes again"),
         Kind::Drifted => Ok("agrees with its page again"),

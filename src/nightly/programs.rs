@@ -6,13 +6,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use duct::Expression;
-use rustix::process::{Pid, Signal, kill_process};
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use super::git::{Git, TOKEN};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::WORDS;
+use crate::system;
 use crate::verify::signals;
 
 /// The directory of the project that the site is built into.
@@ -104,9 +104,7 @@ fn wait_for(command: &Expression, name: &str) -> Result<Option<i32>> {
             return Ok(ended.status.code());
         }
         if signals::received().is_some() && !std::mem::replace(&mut is_told, true) {
-            for process in child.pids().into_iter().filter_map(|id| Pid::from_raw(id.cast_signed())) {
-                let _ = kill_process(process, Signal::TERM);
-            }
+            child.pids().into_iter().for_each(system::ask_to_end);
         }
     }
 }

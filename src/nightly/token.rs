@@ -3,11 +3,11 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use super::git::{Git, TOKEN};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::system;
 
 pub struct Token {
     /// It is in the `.git` directory, so it belongs to one project and cannot be committed.
@@ -29,7 +29,7 @@ impl Token {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
             opened => opened.map_err(unreadable)?,
         };
-        if file.metadata().map_err(unreadable)?.mode() & 0o077 != 0 {
+        if system::mode(&file.metadata().map_err(unreadable)?) & 0o077 != 0 {
             return Err(Diagnostic::error(format!("other users have access to {}", self.file.display()))
                 .help("run `chmod 600` on it, and replace the token if someone may have read it"));
         }

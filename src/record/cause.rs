@@ -8,12 +8,18 @@ use super::{StepRecord, Verdict};
 
 const LONGEST: usize = 160;
 
+/// A missing file, as the C library, Python and Perl's programs tell it. One of the two groups has its path.
+const MISSING: &str =
+    r#"[\s'"`‘](/[^\s:'"`’]+)['"`’]?: No such file or directory|No such file or directory: '(/[^']+)'"#;
+
 /// Error messages, and the cause that each one tells of. The first that matches wins, because a missing module also
 /// leads to missing commands and libraries. Lmod breaks its lines at any space.
-const MESSAGES: [(&str, &str); 14] = [
+const MESSAGES: [(&str, &str); 20] = [
     (r#"module\(s\)\s+are\s+unknown:\s+"([^"]+)""#, "module `$1` is gone"),
     (r"Unable to locate a modulefile for '([^']+)'", "module `$1` is gone"),
     (r#"cannot\s+be\s+loaded\s+as\s+requested:\s+"([^"]+)""#, "module `$1` cannot be loaded"),
+    (r"is over the limit of (\S+) in partition (`[^`]+`)", "the time limit of partition $2 is $1"),
+    (r"; (`/[^`]+`) does not exist$", "$1: No such file or directory"),
     (r"(Disk quota exceeded|No space left on device|Stale file handle)", "$1"),
     (r"([^\s:`]+): [Cc]ommand not found", "command `$1` is not found"),
     (r"[0-9]+: ([^\s:]+): not found", "command `$1` is not found"),
@@ -21,8 +27,19 @@ const MESSAGES: [(&str, &str); 14] = [
     (r"No module named '([^']+)'", "Python package `$1` is missing"),
     (r"Could not resolve host: ([^\s;]+)", "host `$1` cannot be resolved"),
     (r"job \S+ can never start: (.+)", "a job can never start: $1"),
+    // A site's own plug-in may print any banner as an error. Slurm's verdict comes last, and its details just before.
+    (r"(?m)\b([a-z]+: error: (?:invalid partition specified: .+|(?:QOS|Assoc)[A-Z][A-Za-z]+$))", "$1"),
+    (
+        r"(?m)\b([a-z]+: error: .*[a-z].*)\n(?:[a-z]+: error: [^a-z]*\n)*.*(?:failed|resources|failure): Unspecified error",
+        "$1",
+    ),
+    (
+        r"(?m)\b((?:[a-z]+: error: (?:Batch job submission failed|Unable to allocate resources)|allocation failure): .+)",
+        "$1",
+    ),
+    (MISSING, "`$1$2`: No such file or directory"),
+    (r#"[\s'"`‘](/[^\s:'"`’]+)['"`’]?: Permission denied"#, "`$1`: Permission denied"),
     (r"(?m)(?:^|: )([a-z]+: error: .+)", "$1"),
-    (r#"[\s'"`‘](/[^\s:'"`’]+)['"`’]?: (No such file or directory|Permission denied)"#, "`$1`: $2"),
     (r"^(the prerequisite .+ did not pass): ", "$1"),
     (r"(?im)^(.*\b(?:error|fatal|failed|cannot|denied|no such)\b.*)\s*\z", "$1"),
 ];
@@ -55,7 +72,59 @@ pub fn names_a_thing(cause: &str) -> bool {
         .any(|(kind, _)| cause.starts_with(&format!("{kind} `")))
 }
 
+/// Whether two nights' causes are one. Numbers and temporary names in an error line differ from night to night.
+pub fn is_same_cause(one: Option<&str>, other: Option<&str>) -> bool {
+    fn steady(cause: &str) -> impl Iterator<Item = &str> {
+        cause.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()) && !word.contains("/tmp"))
+    }
+    match (one, other) {
+        (Some(one), Some(other)) if !names_a_thing(one) && !one.starts_with('`') => steady(one).eq(steady(other)),
+        _ => one == other,
+    }
+}
+
+/// The absolute path that `said` calls missing.
+pub fn missing_path(said: &str) -> Option<&str> {
+    static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(MISSING).unwrap());
+    PATH.captures(said)?.iter().skip(1).flatten().next().map(|path| path.as_str())
+}
+
+/// Whether the scheduler may have refused a job for its time, without naming the limit.
+pub fn is_about_time_limit(said: &str) -> bool {
+    ["Requested time limit is invalid", "PartitionTimeLimit", "PartitionConfig"].iter().any(|sign| said.contains(sign))
+}
+
+/// The line of a failed command's output that most likely says why: the last complaint, or else the last line.
+fn telling_line(output: &str) -> Option<&str> {
+    static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+        let words = "fatal|failed|cannot|can't|could not|unable to|denied|no such|not found|unrecogni[sz]ed|unknown|\
+                     invalid|illegal|unsupported|not supported|missing|required|abort(?:ed)?|killed|segmentation fault";
+        Regex::new(&format!(r"(?i)(?:error|exception)\b|\b(?:{words})\b")).unwrap()
+    });
+    let mut lines = output.lines().rev().map(str::trim).filter(|line| line.contains(char::is_alphabetic));
+    lines.clone().find(|line| COMPLAINT.is_match(line)).or_else(|| lines.next())
+}
+
 impl StepRecord {
+    /// The reason of a failure, for someone who does not see the page. It names the `command` that failed, and quotes
+    /// the line that tells why.
+    pub fn explanation(&self, command: Option<&str>) -> String {
+        let mut text = self.reason.clone().unwrap_or_default();
+        let cut = |text: &str| String::from_iter(text.trim().chars().take(LONGEST));
+        if let Some(command) = command.map(cut).filter(|command| !text.contains(command)) {
+            let command = format!("`{}`", command.replace('`', "'"));
+            text = text.strip_prefix("the command").map_or(format!("{text}, at {command}"), |rest| command + rest);
+        }
+        text + &self.telling_line().map(|line| format!(": {}", cut(line))).unwrap_or_default()
+    }
+
+    /// `None` if the reason has that line already, or if the cause says more.
+    pub fn telling_line(&self) -> Option<&str> {
+        let line = telling_line(self.evidence.as_ref()?.outputs.last()?)?;
+        let says_more = |cause: String| !line.contains(&cause);
+        (!self.reason.as_ref()?.contains(line) && !self.cause().is_some_and(says_more)).then_some(line)
+    }
+
     /// The cause of the step's failure. For a step that then passed, it is the cause of its first failed try.
     pub fn cause(&self) -> Option<String> {
         let (reason, evidence) = match self.verdict {
@@ -68,7 +137,7 @@ impl StepRecord {
 
 #[cfg(test)]
 mod tests {
-    use super::cause;
+    use super::{cause, is_same_cause, telling_line};
 
     #[test]
     fn one_fault_has_one_cause_however_a_guide_meets_it() {
@@ -106,6 +175,39 @@ mod tests {
         ] {
             assert_eq!(cause(reason, output).as_deref(), Some(expected));
         }
+    }
+
+    #[test]
+    fn a_sites_banner_is_no_cause() {
+        let banner = "sbatch: error: *** Maintenance on Friday ***\nsbatch: error: -----\n";
+        let refused = "sbatch: error: Batch job submission failed:";
+        for (rest, expected) in [
+            (format!("{refused} Invalid qos specification"), format!("{refused} Invalid qos specification")),
+            (
+                format!("sbatch: error: invalid partition specified: gpu\n{refused} Invalid partition name specified"),
+                "sbatch: error: invalid partition specified: gpu".to_owned(),
+            ),
+            (
+                format!("sbatch: error: Name a project\nsbatch: error: -----\n{refused} Unspecified error"),
+                "sbatch: error: Name a project".to_owned(),
+            ),
+        ] {
+            assert_eq!(cause("the command exited 1", &format!("{banner}{rest}")), Some(expected));
+        }
+    }
+
+    #[test]
+    fn causes_that_differ_only_in_numbers_are_one_unless_they_name_a_thing() {
+        assert!(is_same_cause(Some("error at 0x7f21 in /tmp/x.AbC"), Some("error at 0x55aa in /tmp/x.QrS")));
+        assert!(!is_same_cause(Some("error: bad licence"), Some("error: bad input")));
+        assert!(!is_same_cause(Some("module `a/1` is gone"), Some("module `a/2` is gone")));
+        assert!(!is_same_cause(None, Some("error: bad input")));
+    }
+
+    #[test]
+    fn the_last_complaint_tells_more_than_the_last_line() {
+        assert_eq!(telling_line("a\nunknown option -q\nTry --help.\n"), Some("unknown option -q"));
+        assert_eq!(telling_line("starting\nno licence\n42\n"), Some("no licence"));
     }
 
     #[test]

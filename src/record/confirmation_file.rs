@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fs::{File, Metadata};
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::confirmations::{Confirmation, Confirmations};
 use super::paths::read_lossy;
 use crate::atomic;
+use crate::system;
 
 /// Tells one state of a file from another.
-type Stamp = (u64, u64, i64, i64);
+type Stamp = (u64, u64, (i64, i64));
 type Known = BTreeMap<PathBuf, (Stamp, Arc<Confirmations>)>;
 
 /// `serve` and the nightly outlive the runs that write these files, so each use looks at the file's stamp.
@@ -23,7 +23,7 @@ fn known() -> MutexGuard<'static, Known> {
 }
 
 fn stamp(file: &Metadata) -> Stamp {
-    (file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+    (system::identity(file), file.len(), system::change_time(file))
 }
 
 pub fn read(path: &Path) -> io::Result<Arc<Confirmations>> {
@@ -51,7 +51,8 @@ pub fn append(path: &Path, record: &str, run: Confirmation) -> io::Result<()> {
     let mut file = File::options().create(true).read(true).append(true).open(path)?;
     let (before, line, mut last) = (file.metadata()?, run.line(record), *b"\n");
     if let Some(end) = before.len().checked_sub(1) {
-        file.read_exact_at(&mut last, end)?;
+        file.seek(SeekFrom::Start(end))?;
+        file.read_exact(&mut last)?;
     }
     if last != *b"\n" {
         return atomic::write(path, (read(path)?.text() + &line).as_bytes());

@@ -74,6 +74,9 @@ pub struct Machine {
 pub struct StepRecord {
     /// Ties all of this to the step's commands and to those before it.
     pub hash: String,
+    /// A short hash of this step alone. It is empty in older records.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub own: String,
     pub line: usize,
     pub time: Timestamp,
     pub verdict: Verdict,
@@ -282,7 +285,13 @@ impl Record {
                 Verdict::Fail => cluster_at_fault = false,
                 _ => {}
             }
-            let Some(&old) = before.get(&*step.hash) else { continue };
+            let Some(&old) = before.get(&*step.hash) else {
+                // An earlier step was edited. The verdict is lost with that, but the last good output still helps.
+                let like = previous.steps.iter().filter(|old| old.own == step.own && !step.verdict.worked());
+                let old = like.min_by_key(|old| old.line.abs_diff(step.line));
+                step.last_pass = old.and_then(|old| previous.last_worked(old));
+                continue;
+            };
             let kept_from_running = step.verdict == Verdict::Unavailable
                 || step.verdict == Verdict::Blocked && (cluster_at_fault || self.run.verdict != GuideVerdict::Fail);
             if kept_from_running && old.verdict != Verdict::Unavailable {

@@ -24,6 +24,9 @@ pub struct HistoryLine {
     /// What made it fail, in words that other guides can share.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// Every step that failed. Older lines have only the `reason` and the `cause` of the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<FailedStep>,
     /// A short digest of the steps, which tells whether the guide was edited between two runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub steps: Option<String>,
@@ -40,13 +43,29 @@ pub struct HistoryLine {
     pub record: Option<String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailedStep {
+    /// The hash of the step alone.
+    pub step: String,
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+}
+
 impl HistoryLine {
     /// The line for a record that has inherited nothing yet.
     pub fn of(record: &Record, metrics: BTreeMap<String, f64>) -> Self {
         let hashes: String = record.steps.iter().map(|step| &*step.hash).collect();
         let flaky = record.steps.iter().find(|step| step.is_flaky());
+        let failed = record.steps.iter().filter(|step| step.verdict == Verdict::Fail && !step.own.is_empty());
+        let failed = failed.map(|step| FailedStep {
+            step: step.own.clone(),
+            reason: step.reason.clone().unwrap_or_default(),
+            cause: step.cause(),
+        });
         Self {
             format: FORMAT,
+            failed: failed.collect(),
             time: record.run.time,
             verdict: record.run.verdict,
             seconds: record.run.seconds,
@@ -69,6 +88,7 @@ impl HistoryLine {
             seconds: 0.0,
             reason: Some(reason.to_owned()),
             cause: None,
+            failed: Vec::new(),
             steps: None,
             retried: false,
             unstarted: true,

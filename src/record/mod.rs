@@ -18,13 +18,13 @@ mod store;
 mod verdict;
 
 pub use audits::{AUDIT_FORMAT, Audits};
-pub use cause::{cause, names_a_thing};
+pub use cause::{cause, is_about_time_limit, is_same_cause, missing_path, names_a_thing};
 pub use claims::{Audit, AuditOutage, ClaimChange, ClaimKind, FalseClaim, PageClaims};
 pub use format::{
     Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, PASSED_OVER, Record, Run, StepRecord,
     is_unfollowed_job, stated_format,
 };
-pub use history::HistoryLine;
+pub use history::{FailedStep, HistoryLine};
 pub use paths::{SOFTWARE_DIRECTORY, software_path};
 pub use standing::{GuideStanding, GuideState, OnPage, Standing, State, is_fresh};
 pub use store::Store;

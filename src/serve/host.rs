@@ -15,7 +15,7 @@ impl Hosts {
     pub fn new(host: &str, address: IpAddr) -> Self {
         let mut names = vec!["localhost".to_owned(), host.to_lowercase()];
         if !address.is_loopback() {
-            let machine = rustix::system::uname().nodename().to_string_lossy().to_lowercase();
+            let machine = crate::system::host_name().to_lowercase();
             names.extend(machine.split('.').next().map(String::from));
             names.push(machine);
         }

@@ -61,4 +61,6 @@
   };
   document.addEventListener("visibilitychange", listen);
   addEventListener("load", () => setTimeout(listen));
+  // An image may never come, and the page then never counts as loaded.
+  setTimeout(() => source ?? listen(), 1000);
 })();

@@ -129,7 +129,13 @@ fn is_rename(event: &Event) -> bool {
     matches!(event.kind, notify::EventKind::Modify(notify::event::ModifyKind::Name(_)))
 }
 
+#[cfg(not(target_os = "linux"))]
+pub fn is_on_network(_: &Path) -> bool {
+    false
+}
+
 /// Recognises network file systems, which send no events for what another machine writes.
+#[cfg(target_os = "linux")]
 pub fn is_on_network(directory: &Path) -> bool {
     const NETWORK: [(&str, u32); 13] = [
         ("NFS", 0x6969),

@@ -2,14 +2,10 @@
 //! gone.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rustix::event::PollFlags;
-
-use super::pty::is_ready;
+use super::pty::{can_be_read, set_apart};
 use super::{Route, quote};
 
 /// How long to wait for a reply. This is longer than any scheduler's client keeps retrying.
@@ -79,11 +75,8 @@ impl Host {
         let start = || -> io::Result<Connection> {
             let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
             let program = self.route.plain().stderr_to_stdout().stdout_file(their_output).stdin_file(their_input);
-            // With its own process group the shell survives Ctrl-C, after which it is needed to clean up.
-            let apart = program.unchecked().before_spawn(|command| {
-                command.process_group(0);
-                Ok(())
-            });
+            // After Ctrl-C this shell is needed to clean up.
+            let apart = program.unchecked().before_spawn(set_apart);
             Ok(Connection { input, output, child: apart.start()? })
         };
         let program = self.route.program();
@@ -101,7 +94,7 @@ impl Connection {
         let deadline = Instant::now() + PATIENCE;
         let (mut said, mut buffer) = (Vec::new(), [0; 1 << 14]);
         loop {
-            if !is_ready(self.output.as_fd(), PollFlags::IN, Duration::from_secs(1)) {
+            if !can_be_read(&self.output, Duration::from_secs(1)) {
                 if Instant::now() > deadline {
                     return Err("the login node does not answer".to_owned());
                 }

@@ -34,6 +34,9 @@ impl Environment<'_> {
 
 impl Route {
     pub fn to(cluster: &Cluster) -> Result<Self> {
+        if !cfg!(target_os = "linux") {
+            return Err(Diagnostic::error("a cluster can be reached only from Linux").help("run this on a login node"));
+        }
         let Some(ssh) = &cluster.ssh else { return Ok(Self::Here) };
         shlex::split(ssh).filter(|words| !words.is_empty()).map(Self::Ssh).ok_or_else(|| {
             Diagnostic::error(format!("`ssh` of cluster `{}` is empty or has an open quote", cluster.name))

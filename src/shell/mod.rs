@@ -9,13 +9,16 @@ mod host;
 mod launch;
 mod login;
 mod marks;
+#[cfg_attr(not(target_os = "linux"), path = "no_terminal.rs")]
 mod pty;
 mod quote;
+#[cfg(target_os = "linux")]
 mod reader;
 mod screen;
 mod session;
 mod talk;
 mod typing;
+#[cfg(target_os = "linux")]
 mod visit;
 
 pub use host::{Host, Reply};

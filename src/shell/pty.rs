@@ -17,6 +17,8 @@ use rustix::process::{Pid, Signal};
 use rustix::pty::OpenptFlags;
 use rustix::termios::{LocalModes, Winsize};
 
+pub use super::reader::waits_for_keys;
+
 /// `ls` and `module avail` lay out their output by the terminal's size, so the size is the same everywhere.
 pub const SIZE: Winsize = Winsize { ws_row: 50, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
 
@@ -127,7 +129,17 @@ impl Drop for Pty {
     }
 }
 
-pub fn is_ready(file: BorrowedFd, event: PollFlags, wait: Duration) -> bool {
+pub fn can_be_read(pipe: &io::PipeReader, wait: Duration) -> bool {
+    is_ready(pipe.as_fd(), PollFlags::IN, wait)
+}
+
+/// With a process group of its own, a program survives Ctrl-C.
+pub fn set_apart(command: &mut std::process::Command) -> io::Result<()> {
+    command.process_group(0);
+    Ok(())
+}
+
+fn is_ready(file: BorrowedFd, event: PollFlags, wait: Duration) -> bool {
     let wait = Timespec::try_from(wait).ok();
     rustix::event::poll(&mut [PollFd::new(&file, event)], wait.as_ref()).is_ok_and(|ready| ready > 0)
 }

@@ -99,17 +99,17 @@ impl Site {
         let (page, source) = (&self.catalog.pages[number], document.source);
         let blocks = if Guide::may_be_in(&source.text) { document.blocks() } else { Vec::new() };
         let guide = if blocks.is_empty() { Ok(Guide::default()) } else { Guide::parse(&self.config, source, &blocks) };
-        // If a directive is bad, nothing in the guide runs. So it is shown as a plain page, with no verdicts.
+        // If a directive is bad, nothing in the guide runs. So no step has a verdict, but a failure stays on show.
         let mut warnings = Vec::from_iter(
             guide.as_ref().err().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
         );
-        let guide = guide.unwrap_or_default();
+        let guide = guide.unwrap_or_else(|_| Guide::unreadable(&page.path));
         let (records, of_records) = health::records(&self.config, &guide);
         warnings.extend(of_records);
         let digest = if page.facts.is_audited { self.digest(&document) } else { String::new() };
         let today = Today { source, blocks: &blocks, guide: &guide, digest: &digest };
         let standing = PageStanding::of(&self.config, today, &records, &self.audits, self.config.oldest_fresh());
-        let view = PageView::new(&self.config, page, &guide, standing, &blocks);
+        let view = PageView::new(&self.config, page, &guide, standing, &blocks, self.catalog.status.as_deref());
 
         let of_tags = self.config.settings.mkdocs_tags.as_ref();
         if let Some(settings) = of_tags {

@@ -7,6 +7,7 @@ use super::{Site, facts, lock, theme, url};
 use crate::config::{BUILT_FILES, FILE_NAME, is_hidden, is_markdown};
 use crate::names::last_part;
 use crate::record::{Audits, SOFTWARE_DIRECTORY};
+use crate::system;
 
 /// What must be done after a change on disk. A later variant means more work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +23,7 @@ impl Site {
     /// Handles a change to `file`. Editors write, rename and remove files in any order, so only the file's present
     /// state counts. After an edit of a page's text, only that page is read again.
     pub fn notice(&mut self, file: &Path) -> Change {
-        let path = file.strip_prefix(&self.config.root).unwrap_or(file).to_string_lossy();
+        let path = system::with_slashes(file.strip_prefix(&self.config.root).unwrap_or(file));
         let (first, name) = (path.split('/').next().unwrap_or_default(), last_part(&path));
         let is_source = self
             .config
@@ -33,6 +34,7 @@ impl Site {
             Some(_) if !file.is_file() || file.is_symlink() => Change::Reload,
             Some(Target::Page(number)) => self.reread(number),
             _ if first == theme::DIRECTORY || path == ".runbook" || is_settings(name) => Change::Reload,
+            _ if self.config.settings.mkdocs_menu_file.as_deref() == Some(name) => Change::Reload,
             Some(Target::File(number)) if self.catalog.published(number).is_some() => Change::Refresh,
             Some(Target::File(_)) => Change::Nothing,
             // Audits are read once, and they decide which pages have a badge.

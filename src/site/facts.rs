@@ -33,7 +33,7 @@ pub fn read(config: &Config, audits: &Audited, page: &Page) -> Facts {
         is_guide,
         is_audited,
         attachments: if is_guide || is_audited {
-            attachment_paths(page, &guide.unwrap_or_default())
+            attachment_paths(config, page, &guide.unwrap_or_default())
         } else {
             Vec::new()
         },

@@ -17,6 +17,7 @@ mod links;
 mod listings;
 mod load;
 mod lock;
+mod menu_files;
 mod model;
 mod navigation;
 mod output;

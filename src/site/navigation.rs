@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::catalog::{Catalog, Target};
 use super::page::title_of_name;
 use super::setting::{self, SettingLink, Written};
-use super::url;
+use super::{menu_files, url};
 use crate::config::{Config, NavEntry, NavTarget, is_markdown};
 use crate::diagnostic::Diagnostic;
 use crate::names::{last_part, natural_order};
@@ -44,7 +44,9 @@ impl Navigation {
             order: Vec::new(),
             places: vec![None; catalog.pages.len()],
         };
-        if config.settings.nav.is_empty() {
+        if let Some(nav) = menu_files::nav(config, catalog, warnings) {
+            navigation.add_stated(config, catalog, TOP, &nav, warnings);
+        } else if config.settings.nav.is_empty() {
             navigation.add_directory(catalog, TOP, 0, (0..catalog.pages.len()).collect());
         } else {
             navigation.add_stated(config, catalog, TOP, &config.settings.nav, warnings);

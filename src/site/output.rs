@@ -8,7 +8,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
@@ -17,6 +16,7 @@ use walkdir::WalkDir;
 use super::lock;
 use crate::config::BUILT_FILES;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::system;
 
 const STAGING: &str = ".runbook-staging";
 const LARGEST_BADGE: usize = 1024;
@@ -30,7 +30,7 @@ pub struct Output {
     now: Mutex<BTreeSet<String>>,
     /// The staged file that has each badge.
     badges: Mutex<HashMap<Vec<u8>, PathBuf>>,
-    _exclusive: File,
+    _exclusive: Option<File>,
 }
 
 impl Output {
@@ -38,9 +38,7 @@ impl Output {
         let unwritable = |cause| Diagnostic::io("write", directory, &cause);
         let is_new = !directory.exists();
         fs::create_dir_all(directory).map_err(unwritable)?;
-        let exclusive = File::open(directory).map_err(unwritable)?;
-        // Some network file systems cannot lock. The user must then avoid running two builds at once.
-        let _ = exclusive.lock();
+        let exclusive = system::lock_directory(directory).map_err(unwritable)?;
 
         let list = directory.join(BUILT_FILES);
         let before = match fs::read(&list) {
@@ -104,8 +102,7 @@ impl Output {
         let mut file = File::open(original).map_err(unreadable)?;
         let metadata = file.metadata().map_err(unreadable)?;
         let modified = metadata.modified().map_err(unreadable)?;
-        // A program may set a file's time back after changing it, but not its `ctime`.
-        let changed = |file: &fs::Metadata| (file.ctime(), file.ctime_nsec());
+        let changed = system::change_time;
         let is_same = |old: fs::Metadata| {
             old.len() == metadata.len() && old.modified().ok() == Some(modified) && changed(&old) >= changed(&metadata)
         };
@@ -169,9 +166,7 @@ impl Output {
                 let inside = WalkDir::new(self.directory.join(path)).into_iter().flatten();
                 let is_ours = |file: &Path| {
                     file.strip_prefix(&self.directory)
-                        .ok()
-                        .and_then(Path::to_str)
-                        .is_some_and(|file| self.before.contains(file))
+                        .is_ok_and(|file| self.before.contains(&system::with_slashes(file)))
                 };
                 let files: Vec<_> = inside.filter(|entry| !entry.file_type().is_dir()).collect();
                 files.is_empty() || !files.iter().all(|entry| is_ours(entry.path()))

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::markdown::Source;
+use crate::system;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes/default");
 
@@ -141,7 +142,7 @@ fn add_own(root: &Path, directory: &str, files: &mut BTreeMap<String, ThemeFile>
     let is_shown = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     for entry in WalkDir::new(&top).into_iter().filter_entry(is_shown) {
         let entry = entry.map_err(|cause| Diagnostic::io("read", directory, &cause.into()))?;
-        let Ok(name) = entry.path().strip_prefix(&top).map(Path::to_string_lossy) else { continue };
+        let Ok(name) = entry.path().strip_prefix(&top).map(system::with_slashes) else { continue };
         let path = format!("{directory}/{name}");
         if entry.path_is_symlink() && entry.depth() > 0 && !crate::config::stays_in(root, entry.path()) {
             return Err(Diagnostic::error(format!("{path} is a link that leads out of the project, or nowhere"))
@@ -150,7 +151,7 @@ fn add_own(root: &Path, directory: &str, files: &mut BTreeMap<String, ThemeFile>
         if entry.path().is_file() {
             let content = std::fs::read(entry.path()).map_err(|cause| Diagnostic::io("read", &path, &cause))?;
             let content = if is_template(&name) { Source::decode(&path, content)?.text.into_bytes() } else { content };
-            files.insert(name.into_owned(), ThemeFile { content: content.into(), path: Some(path) });
+            files.insert(name, ThemeFile { content: content.into(), path: Some(path) });
         }
     }
     Ok(())

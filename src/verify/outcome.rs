@@ -115,6 +115,7 @@ impl StepOutcome {
         };
         let record = StepRecord {
             hash: step.hash.clone(),
+            own: step.own_hash(),
             line: step.line,
             time: now(),
             verdict,

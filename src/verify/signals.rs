@@ -2,12 +2,9 @@
 //! too. Jobs are cancelled in either case.
 
 use std::sync::atomic::{AtomicU8, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
-
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 
 static FIRST: AtomicU8 = AtomicU8::new(0);
 static COUNT: AtomicU8 = AtomicU8::new(0);
@@ -15,8 +12,22 @@ static COUNT: AtomicU8 = AtomicU8::new(0);
 /// Signals within this time count as one, because a closing terminal and `timeout` both send theirs twice.
 const ECHO: Duration = Duration::from_millis(500);
 
+/// No job is ever started there, so a signal may end the program at once.
+#[cfg(not(unix))]
 pub fn catch() -> Result<()> {
-    let wanted = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|signal| *signal != SIGHUP || !is_under_nohup());
+    Ok(())
+}
+
+#[cfg(unix)]
+pub fn catch() -> Result<()> {
+    use std::time::Instant;
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
+
+    use crate::diagnostic::Diagnostic;
+
+    let wanted = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|signal| *signal != SIGHUP || !is_ignored(SIGHUP));
     let mut signals =
         Signals::new(wanted).map_err(|cause| Diagnostic::error(format!("cannot catch signals: {cause}")))?;
     std::thread::spawn(move || {
@@ -48,8 +59,9 @@ pub(super) fn count() -> u8 {
     COUNT.load(Ordering::SeqCst)
 }
 
-fn is_under_nohup() -> bool {
+/// `nohup` has SIGHUP ignored.
+fn is_ignored(signal: i32) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_some_and(|mask| mask & (1 << (SIGHUP - 1)) != 0)
+    ignored.is_some_and(|mask| mask & (1 << (signal - 1)) != 0)
 }

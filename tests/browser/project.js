@@ -46,6 +46,13 @@ export class Project {
     assert.equal(ran.status, status, ran.stdout + ran.stderr);
   }
 
+  /** Returns what the script prints. It must succeed. */
+  shell(script) {
+    const ran = spawnSync("bash", ["-c", script], { ...this.options, encoding: "utf8" });
+    assert.equal(ran.status, 0, ran.stdout + ran.stderr);
+    return ran.stdout;
+  }
+
   /** Builds the site and serves it as a plain web server would, under a sub-path. Returns its URL. */
   async publish() {
     this.run("build --strict");
@@ -85,7 +92,10 @@ export async function visit(url, read, { browser = "chromium", expected = /(?!)/
   const page = await context.newPage();
   const problems = [];
   const site = url.startsWith("file:") ? "file:" : new URL(url).origin;
-  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  page.on(
+    "console",
+    (message) => message.type() === "error" && problems.push(`${message.text()} ${message.location().url}`),
+  );
   page.on("pageerror", (error) => problems.push(error.message));
   await context.route(
     (to) => !to.href.startsWith(site),

@@ -136,3 +136,18 @@ test("at 10,000 pages a long query and a misspelt one load under 500 KB", async 
     assert(bytes > 0 && bytes < 500_000, `${bytes} bytes`);
   });
 });
+
+test("a page that quotes a phrase comes before those that are about its words", async () => {
+  const about = (n) => [`about${n}.md`, `# Memory ${n}\n\nInvalid memory, out and out. The account of a partition.\n`];
+  const project = new Project({
+    ...Object.fromEntries(Array.from({ length: 25 }, (_, n) => about(n))),
+    "ocean.md":
+      "# Ocean account\n\nThe ocean project has an account and a partition. Invalid jobs fail with an error.\n",
+    "index.md": "# Questions\n\nA job ran out of memory.\n\n    error: Invalid account 'proj_1' for partition debug\n",
+  });
+  await visit(await project.publish(), async (page) => {
+    for (const query of ["out of memory", "[2026-11-03T14:22:07] error: Invalid account 'ocean' for partition gpu"]) {
+      assert.match(await (await search(page, query)).first().innerText(), /Questions/);
+    }
+  });
+});

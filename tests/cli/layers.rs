@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `bash`, `config` and `scheduler`, which all may
-/// use.
-pub const MAY_USE: [(&str, &[&str]); 21] = [
+/// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `bash`, `config`, `system` and `scheduler`, which
+/// all may use.
+pub const MAY_USE: [(&str, &[&str]); 22] = [
     ("facts", &["software", "page"]),
     ("nightly", &["health", "report", "verify", "software", "record"]),
     ("serve", &["site", "render"]),
@@ -32,6 +32,7 @@ pub const MAY_USE: [(&str, &[&str]); 21] = [
     ("scheduler", &[]),
     ("shell", &[]),
     ("gpu", &[]),
+    ("system", &[]),
     ("web", &["record"]),
 ];
 
@@ -69,6 +70,7 @@ fn each_directory_uses_only_what_it_may() {
                         "placeholder",
                         "bash",
                         "config",
+                        "system",
                         "scheduler",
                     ]
                     .contains(&name)

@@ -50,6 +50,17 @@ impl Project {
         self.env.insert(name.to_owned(), value.as_ref().display().to_string());
     }
 
+    /// From now on, the clock of every program starts at this time. It still runs.
+    pub fn set_clock(&mut self, time: &str) {
+        let library = format!("/usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
+        assert!(Path::new(&library).exists(), "libfaketime is missing: run tests/cluster/install");
+        let offset = time.parse::<jiff::Timestamp>().unwrap().duration_since(jiff::Timestamp::now()).as_secs();
+        self.set("LD_PRELOAD", library);
+        self.set("FAKETIME", format!("{offset:+}"));
+        self.set("DONT_FAKE_MONOTONIC", "1");
+        self.set("NO_FAKE_STAT", "1");
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let file = self.root.join(path);
         fs::create_dir_all(file.parent().unwrap()).unwrap();

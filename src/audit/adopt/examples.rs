@@ -11,6 +11,7 @@ use crate::config::{Config, Start};
 use crate::example::Example;
 use crate::names::last_part;
 use crate::page::Source;
+use crate::system;
 
 const MOST_FILES: usize = 50_000;
 
@@ -26,7 +27,7 @@ impl<'a> Examples<'a> {
         let (top, mut places) = (config.root.join(&setting.copy), HashMap::<_, BTreeSet<_>>::new());
         let entries = WalkDir::new(&top).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git");
         for entry in entries.flatten().take(MOST_FILES) {
-            let inside = entry.path().strip_prefix(&top).unwrap_or(entry.path()).to_string_lossy();
+            let inside = system::with_slashes(entry.path().strip_prefix(&top).unwrap_or(entry.path()));
             let path = format!("{}/{inside}", setting.name());
             let (directory, name) = path.rsplit_once('/').unwrap_or_default();
             places.entry(name.to_owned()).or_default().insert(directory.to_owned());

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::zensical;
 use crate::config::stays_in;
 use crate::diagnostic::{Diagnostic, Place, Result, Subject};
 use crate::markdown::Source;
@@ -33,7 +34,10 @@ impl File {
     /// Reads a YAML file, given from the project root.
     pub fn load(&mut self, path: &str) -> Result<Yaml> {
         let source = Source::read(&self.root, path)?;
-        let mut yaml = Yaml::parse(&source, 0..source.text.len(), self.sources.len())?;
+        let mut yaml = match path {
+            zensical::FILE_NAME => zensical::parse(&source)?,
+            _ => Yaml::parse(&source, 0..source.text.len(), self.sources.len())?,
+        };
         self.sources.push(source);
         fill_from_environment(&mut yaml);
         Ok(yaml)

@@ -1,20 +1,22 @@
-//! Reads `mkdocs.yml`, so that a MkDocs project builds unchanged. Nothing that it names is ever run.
+//! Reads `mkdocs.yml` or `zensical.toml`, so that such a project builds unchanged. Nothing that it names is ever run.
 
 mod extensions;
 mod file;
 mod palette;
 mod plugins;
 mod site;
+mod zensical;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use self::file::File;
+pub use self::site::nav_entries;
 use super::settings::Settings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::Dialect;
 
-pub const FILE_NAMES: [&str; 2] = ["mkdocs.yml", "mkdocs.yaml"];
+pub const FILE_NAMES: [&str; 3] = ["mkdocs.yml", "mkdocs.yaml", zensical::FILE_NAME];
 
 /// If this is a MkDocs project, fills in what `runbook.toml` left unset. Returns the project's Markdown dialect, and a
 /// warning for each part of `mkdocs.yml` that cannot be used.

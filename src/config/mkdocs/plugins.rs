@@ -14,20 +14,46 @@ use crate::names::is_in;
 /// These plugins get no warning, because runbook's site has their effect anyway or a reader would see no difference.
 const NEEDLESS: [&str; 5] = ["search", "section-index", "offline", "privacy", "minify"];
 
+/// The plugins whose work runbook does, with the options that it reads or that no reader would notice.
+const OPTIONS: [(&str, &str); 8] = [
+    ("autorefs", ""),
+    ("awesome-nav", "filename logs"),
+    ("awesome-pages", "filename strict"),
+    ("exclude", "glob regex"),
+    ("include-markdown", ""),
+    (
+        "macros",
+        "module_name modules include_yaml include_dir render_by_default on_error_fail on_undefined verbose \
+         j2_block_start_string j2_block_end_string j2_variable_start_string j2_variable_end_string \
+         j2_comment_start_string j2_comment_end_string",
+    ),
+    ("redirects", "redirect_maps"),
+    (
+        "tags",
+        "tags_file tags_extra_files tags_allowed tags_name_property tags_slugify_format listings_map \
+         listings_directive shadow_tags",
+    ),
+];
+
 pub fn apply(yaml: &Yaml, file: &mut File, extensions: &mut Extensions, settings: &mut Settings) -> Result<()> {
     for plugin in components(yaml.get("plugins")) {
-        let options = plugin.options;
-        match plugin.name.trim_start_matches("material/") {
-            "autorefs" => extensions.autorefs = true,
-            "include-markdown" => {
-                extensions.include_markdown = true;
-                for (option, _) in options.entries().iter().filter(|(option, _)| option.text() != Some("enabled")) {
-                    let name = option.text().unwrap_or_default();
-                    file.name(option, &format!("include-markdown's site-wide option `{name}` is not used"));
+        let (name, options) = (plugin.name.trim_start_matches("material/"), plugin.options);
+        for (_, known) in OPTIONS.iter().filter(|(plugin, _)| *plugin == name) {
+            for (key, option) in options.entries().iter().filter_map(|(key, _)| Some((key, key.text()?))) {
+                if option != "enabled" && !is_in(known, option) {
+                    file.name(key, &format!("the {name} plugin's option `{option}` is not used"));
                 }
             }
+        }
+        match name {
+            "autorefs" => extensions.autorefs = true,
+            "include-markdown" => extensions.include_markdown = true,
+            "awesome-nav" | "awesome-pages" => {
+                let usual = if name == "awesome-nav" { ".nav.yml" } else { ".pages" };
+                settings.mkdocs_menu_file = Some(options.text_at("filename").unwrap_or(usual).to_owned());
+            }
             "macros" => extensions.macros = macros(yaml, plugin.key, options, file)?,
-            "tags" => settings.mkdocs_tags = Some(read_tags(options, file)),
+            "tags" => settings.mkdocs_tags = Some(read_tags(options)),
             "redirects" => {
                 for (from, to) in options.get("redirect_maps").into_iter().flat_map(Yaml::entries) {
                     let (Some(from), Some(to)) = (from.text(), to.text()) else {
@@ -89,16 +115,8 @@ fn macros(yaml: &Yaml, key: &Yaml, options: &Yaml, file: &mut File) -> Result<Op
     }))
 }
 
-const KNOWN: &str = "enabled tags_file tags_extra_files tags_allowed tags_name_property tags_slugify_format listings_map \
-    listings_directive shadow_tags";
-
 /// Reads the options of Material for MkDocs' `tags` plugin.
-fn read_tags(options: &Yaml, file: &mut File) -> Tags {
-    for (key, _) in options.entries() {
-        if let Some(name) = key.text().filter(|name| !is_in(KNOWN, name)) {
-            file.name(key, &format!("the tags plugin's option `{name}` is not used"));
-        }
-    }
+fn read_tags(options: &Yaml) -> Tags {
     let text = |name, default: &str| options.text_at(name).unwrap_or(default).to_owned();
     let entries = |name| options.get(name).into_iter().flat_map(Yaml::entries);
     let of_all_tags = options.text_at("tags_file").map(|location| (location.to_owned(), TagIndex::default()));

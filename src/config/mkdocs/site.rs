@@ -51,7 +51,8 @@ pub fn apply(yaml: &Yaml, file: &mut File, settings: &mut Settings) -> Result<()
     }
     settings.directory_urls = settings.directory_urls.or(yaml.flag_at("use_directory_urls"));
     if let Some(nav) = yaml.get("nav").filter(|_| settings.nav.is_empty()) {
-        settings.nav = entries(nav, file)?;
+        let untitled = |item| file.error(item, "this part of `nav` has no title").help("write `- Title:` above it");
+        settings.nav = nav_entries(nav).map_err(untitled)?;
     }
     // The last matching pattern wins, so the patterns of runbook.toml must stay at the end.
     let patterns = ["exclude_docs", "draft_docs"].into_iter().filter_map(|name| yaml.get(name)).flat_map(Yaml::items);
@@ -85,17 +86,20 @@ fn edit_url(yaml: &Yaml) -> Option<String> {
     (!repository.is_empty()).then(|| format!("{repository}{separator}{}/", path.trim_start_matches('/')))
 }
 
-fn entries(nav: &Yaml, file: &File) -> Result<Vec<NavEntry>> {
+/// The error is a list that has no title.
+pub fn nav_entries(nav: &Yaml) -> Result<Vec<NavEntry>, &Yaml> {
     let mut found = Vec::new();
     for item in nav.items() {
         if let Value::List(_) = item.value {
-            return Err(file.error(item, "this part of `nav` has no title").help("write `- Title:` above it"));
+            return Err(item);
         }
+        // `awesome-nav` has this form for a pattern with options.
+        let item = item.get("glob").filter(|glob| glob.text().is_some_and(|glob| glob.contains('*'))).unwrap_or(item);
         found.extend(item.text().map(|path| NavEntry { title: None, target: NavTarget::Path(path.to_owned()) }));
         for (title, target) in item.entries() {
             let target = match target.text() {
                 Some(path) => NavTarget::Path(path.to_owned()),
-                None => NavTarget::Section(entries(target, file)?),
+                None => NavTarget::Section(nav_entries(target)?),
             };
             found.push(NavEntry { title: title.text().map(str::to_owned), target });
         }

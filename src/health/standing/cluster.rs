@@ -6,7 +6,7 @@ use super::blocks::BlockCount;
 use super::claims::Claims;
 use super::heading::Heading;
 use crate::guide::{Guide, Step};
-use crate::record::{FalseClaim, GuideStanding, GuideState, GuideVerdict, Record, Standing, Verdict};
+use crate::record::{FalseClaim, GuideStanding, GuideState, GuideVerdict, Record, Standing, StepRecord, Verdict};
 
 pub struct ClusterStanding<'a> {
     pub name: &'a str,
@@ -19,6 +19,8 @@ pub struct ClusterStanding<'a> {
     pub blocks: BlockCount,
     /// It is someone's trial on `local`, beside the results from real clusters. It says nothing about the whole page.
     pub is_trial: bool,
+    /// The step that failed at the last run of a guide which can no longer be read.
+    pub last_failure: Option<&'a StepRecord>,
 }
 
 /// A guide's record, held against the guide as it reads today.
@@ -51,7 +53,14 @@ impl<'a> Run<'a> {
 impl<'a> ClusterStanding<'a> {
     pub(super) fn new(name: &'a str, run: Option<Run<'a>>, claims: Option<Claims<'a>>, blocks: BlockCount) -> Self {
         let (heading, as_of) = heading(run.as_ref(), claims.as_ref(), blocks);
-        Self { name, heading, as_of, run, claims, blocks, is_trial: false }
+        Self { name, heading, as_of, run, claims, blocks, is_trial: false, last_failure: None }
+    }
+
+    pub(super) fn of_unreadable_guide(record: &'a Record) -> Self {
+        let last_failure = record.steps.iter().find(|step| step.verdict == Verdict::Fail);
+        let (heading, as_of) =
+            last_failure.map_or((Heading::Stale, record.run.time), |step| (Heading::Failed, step.time));
+        Self { heading, as_of, last_failure, ..Self::new(&record.cluster, None, None, BlockCount::default()) }
     }
 
     /// `None` if the step does not exist here, or if the guide has no run here.

@@ -73,6 +73,12 @@ impl<'a> PageStanding<'a> {
         };
         let mut clusters: Vec<ClusterStanding> = results.into_iter().map(on_cluster).collect();
 
+        // A typo must not clear a failure.
+        for record in records.iter().filter(|_| guide.is_unreadable) {
+            clusters.retain(|cluster| cluster.name != record.cluster);
+            clusters.push(ClusterStanding::of_unreadable_guide(record));
+        }
+
         let has_named = clusters.iter().any(|cluster| cluster.has_result() && !config.is_trial(cluster.name));
         clusters.iter_mut().for_each(|cluster| cluster.is_trial = has_named && config.is_trial(cluster.name));
         clusters.sort_by_key(|cluster| rank(config, cluster));

@@ -5,7 +5,10 @@ use super::languages::PYTHON;
 use super::program::program;
 use super::shell::shell;
 use super::token::{Cursor, Token};
-use crate::bash::{HereDocument, prompt};
+use crate::bash::{prompt, whole_command};
+
+/// A longer command counts as one line.
+const MOST_LINES: usize = 500;
 
 /// Returns whether the first line that is no comment has a prompt.
 pub fn has_prompt(code: &str) -> bool {
@@ -13,35 +16,37 @@ pub fn has_prompt(code: &str) -> bool {
 }
 
 pub fn shell_session(cursor: &mut Cursor) {
-    let mut prompted = false;
-    while !cursor.rest.is_empty() {
-        match prompt::shown(cursor.line()) {
-            Some(length) => {
-                prompted = true;
+    let (lines, mut next, mut prompted) = (Vec::from_iter(cursor.rest.split_terminator('\n')), 0, false);
+    while let Some(line) = lines.get(next) {
+        next += 1;
+        let Some(length) = prompt::shown(line) else {
+            cursor.emit_line(if prompted { Token::Output } else { Token::Comment });
+            continue;
+        };
+        prompted = true;
+        cursor.emit(Token::Prompt, length);
+        // A stray quote must not take in the commands below, but a here-document may hold anything.
+        let is_within = |other: &&&str| line.contains("<<") || prompt::shown(other).is_none();
+        let following = lines[next..].iter().take(MOST_LINES).take_while(is_within);
+        let whole = whole_command(&line[length..], following.map(|line| &line[second_prompt(line)..]));
+        let more = &lines[next..][..whole.map_or(0, |(_, taken)| taken)];
+        next += more.len();
+        let mut pending = line.len() - length + 1;
+        for line in more {
+            let length = second_prompt(line);
+            if length > 0 {
+                cursor.embed(std::mem::take(&mut pending), shell);
                 cursor.emit(Token::Prompt, length);
-                cursor.embed(command_length(cursor.rest), shell);
             }
-            None => cursor.emit_line(if prompted { Token::Output } else { Token::Comment }),
+            pending += line.len() - length + 1;
         }
+        cursor.embed(pending, shell);
     }
 }
 
-/// Returns the length of the lines that make up the first command of `text`.
-fn command_length(text: &str) -> usize {
-    let (mut length, mut heredoc) = (0, None);
-    for line in text.split_inclusive('\n') {
-        length += line.len();
-        let line = line.trim_end();
-        heredoc = match heredoc {
-            Some(end) if line.trim_start_matches(['>', ' ']) == end => None,
-            Some(end) => Some(end),
-            None => HereDocument::opened_by(line).map(|document| document.end),
-        };
-        if heredoc.is_none() && !line.ends_with(['\\', '|']) && !line.ends_with("&&") {
-            break;
-        }
-    }
-    length
+/// The length of the `> ` that bash shows before each further line of a command, or 0.
+fn second_prompt(line: &str) -> usize {
+    if line == ">" || line.starts_with("> ") { line.len().min(2) } else { 0 }
 }
 
 pub fn python_session(cursor: &mut Cursor) {

@@ -37,13 +37,10 @@ pub(super) fn write(step: &Step, run: &Record, record: &StepRecord, out: &mut St
 
 fn write_failure(step: &Step, run: &Record, record: &StepRecord, out: &mut String) {
     let reason = escaped(record.reason.as_deref().unwrap_or("no reason was recorded"));
-    let _ = write!(out, "<div class=\"step-notice\"><p><strong>Error:</strong> {reason}</p>");
-    let failed_at = record.evidence.as_ref().and_then(|evidence| evidence.failed_at);
-    let command = failed_at.and_then(|index| match step.commands() {
-        [] => Some(step.fence.lines.get(index)?.text.as_str()),
-        [_] => None,
-        commands => commands.get(index)?.text.lines().next(),
-    });
+    let line = record.telling_line().map(|line| format!(": <samp>{}</samp>", escaped(line))).unwrap_or_default();
+    let _ = write!(out, "<div class=\"step-notice\"><p><strong>Error:</strong> {reason}{line}</p>");
+    // A step of one command shows it right above.
+    let command = step.failed_command(record).filter(|_| step.commands().len() != 1);
     out.extend(
         command.map(|text| format!("<p data-search-exclude>It failed at <code>{}</code></p>", escaped(text.trim()))),
     );

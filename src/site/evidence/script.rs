@@ -43,6 +43,7 @@ pub(super) struct Piece {
 
 struct Writer<'v, 'a> {
     view: &'v PageView<'a>,
+    cluster: &'v str,
     pieces: Vec<Piece>,
     /// How many shells the guide has opened and not left. Each takes its commands from a here-document.
     depth: usize,
@@ -51,13 +52,13 @@ struct Writer<'v, 'a> {
 }
 
 impl PageView<'_> {
-    pub(super) fn script(&self) -> Vec<Piece> {
+    pub(super) fn script(&self, cluster: &str) -> Vec<Piece> {
         let code: String = self.guide.steps.iter().map(Step::code).collect();
         let mut shell_end = "END_OF_SHELL_".to_owned();
         while code.contains(&shell_end) {
             shell_end.push('_');
         }
-        let mut writer = Writer { view: self, pieces: Vec::new(), depth: 0, shell_end };
+        let mut writer = Writer { view: self, cluster, pieces: Vec::new(), depth: 0, shell_end };
         writer.own(&format!("#!/bin/bash -l\n# {}\n#\n{PREAMBLE}", self.page.facts.title.replace('\n', " ")));
         for (number, part) in self.guide.parts.iter().enumerate() {
             if number > 0 {
@@ -98,10 +99,12 @@ impl Writer<'_, '_> {
     }
 
     fn step(&mut self, step: &Step) {
-        if !step.exists_on(self.view.runs().next().map_or("", |run| &run.record.cluster)) {
+        if !step.exists_on(self.cluster) {
             self.own(&format!("# Only on {}:\n", step.options.clusters.join(" and ")));
             return self.guides(shell_text(step).lines().flat_map(|line| ["# ", line, "\n"]).collect());
         }
+        let (begin, end) = self.check_needs(step);
+        self.own(begin);
         step.options.directory.iter().for_each(|path| self.guides(format!("cd {}\n", expanding(&format!("{path}/")))));
         step.options.copy.iter().for_each(|path| self.copy(&self.view.guide.path, path));
         let may_fail = step.options.exit != Status::Exactly(0);
@@ -113,10 +116,13 @@ impl Writer<'_, '_> {
         let groups: Vec<_> = typed_together(step.commands()).map(|group| (group, intent(&group[0]))).collect();
         if groups.iter().all(|(_, intent)| intent.shell == Move::Stays) {
             self.guides(shell_text(step));
+            self.own(end);
         } else {
+            // No `if` can reach into another shell, so each command gets its own.
+            self.own(end);
             for (place, (group, intent)) in groups.iter().enumerate() {
                 let (depth, is_last) = (self.depth, place + 1 == groups.len());
-                self.command(group, intent, may_fail && is_last);
+                self.command(group, intent, may_fail && is_last, (begin, end));
                 if step.options.alternatives && !is_last {
                     self.leave_to(depth);
                 }
@@ -125,12 +131,27 @@ impl Writer<'_, '_> {
         self.own(if may_fail { "set -e\n" } else { "" });
     }
 
-    fn command(&mut self, group: &[Command], intent: &Intent, may_fail: bool) {
+    /// Tests the step's `needs`, and returns the lines between which commands run only if those hold.
+    fn check_needs(&mut self, step: &Step) -> (&'static str, &'static str) {
+        if step.options.needs.is_empty() {
+            return ("", "");
+        }
+        let provided = self.view.config.settings.cluster.get(self.cluster).map_or(&[][..], |cluster| &cluster.provides);
+        self.own("is_skipped=\n");
+        for need in &step.options.needs {
+            let message = literal(&format!("A step is skipped: it needs {need}"));
+            let test = need.test(provided);
+            self.own(&format!("{{ {test}; }} >/dev/null 2>&1 || {{ is_skipped=yes; echo {message} >&2; }}\n"));
+        }
+        ("if [ -z \"$is_skipped\" ]; then :\n", "fi\n")
+    }
+
+    fn command(&mut self, group: &[Command], intent: &Intent, may_fail: bool, (begin, end): (&str, &str)) {
         match intent.shell {
             // With `exit=N`, a page shows that the shell is refused.
             Move::Opens if !may_fail => {
                 self.depth += 1;
-                self.guides(format!("{{\n{}\n}}", group[0].text));
+                self.guides(format!("{{\n{begin}{}\n{end}}}", group[0].text));
                 // The shell reads the braces whole, so no command in them can take the later lines for its input.
                 self.own(&format!(" <<'{}{}'\nset -e\n{{\n:\n", self.shell_end, self.depth));
             }
@@ -144,7 +165,7 @@ impl Writer<'_, '_> {
                     None => self.own(LOG_IN),
                 }
             }
-            Move::Opens | Move::Stays => self.guides(typed(group)),
+            Move::Opens | Move::Stays => self.guides([begin, &typed(group), end].concat()),
         }
     }
 

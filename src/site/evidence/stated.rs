@@ -23,7 +23,7 @@ impl PageView<'_> {
         let all = lines.join("\n");
         let notice = |(number, target, index): (usize, &Target, usize)| {
             let (panels, mut html) = (self.panels(number), String::new());
-            self.open_step(number, &panels, &mut html);
+            self.open_step(number, &panels, false, &mut html);
             self.write_foot(number, &panels, &mut html);
             let mut notice = Notice::at(&all, index, &lines[index], html + "</div>");
             notice.reach = if target.below.table.is_some() { Reach::Table } else { Reach::Block };

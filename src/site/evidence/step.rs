@@ -36,7 +36,7 @@ impl PageView<'_> {
 
     fn write_step(&self, number: usize, listing: &Listing, out: &mut String) {
         let (step, panels) = (&self.guide.steps[number], self.panels(number));
-        self.open_step(number, &panels, out);
+        self.open_step(number, &panels, false, out);
         out.push_str("<div class=\"highlight\">");
         self.write_caption(number, listing, out);
         match &step.action {
@@ -52,23 +52,31 @@ impl PageView<'_> {
         out.push_str("</div>\n");
     }
 
-    /// Opens the step's frame, and its fold if it has one.
-    pub(super) fn open_step(&self, number: usize, panels: &[Panel], out: &mut String) {
+    /// Opens the step's frame, and its fold if it has one. With `has_anchor`, the id is not the frame's own: Material
+    /// makes the selector of its copy button from the id around a block, and escapes nothing in it.
+    pub(super) fn open_step(&self, number: usize, panels: &[Panel], has_anchor: bool, out: &mut String) {
         let step = &self.guide.steps[number];
         let [above, _] = self.objections(number, &panels[0]);
         let first = above.first().map_or(panels[0].standing, |(_, standing)| *standing);
         let (mut id, state) = (escaped(&self.guide.step_id(number)), Label::of_step(first).verdict());
         disarm_verdicts(&mut id, 0);
         let class = if step.has_block() { "guide-step" } else { "guide-stated" };
-        let _ = write!(out, "<div class=\"{class}\" id=\"{id}\" data-verdict=\"{state}\">");
+        let _ = match has_anchor {
+            true => write!(out, "<div class=\"{class}\" data-verdict=\"{state}\"><span id=\"{id}\"></span>"),
+            false => write!(out, "<div class=\"{class}\" id=\"{id}\" data-verdict=\"{state}\">"),
+        };
         if let Some(directory) = step.options.directory.as_ref().filter(|_| step.has_block()) {
-            let _ = write!(out, "<p class=\"step-directory\">In <code>{}</code></p>", escaped(directory));
+            let _ = write!(
+                out,
+                "<p class=\"step-directory\" data-search-exclude>In <code>{}</code></p>",
+                escaped(directory)
+            );
         }
         if step.options.folded && step.has_block() {
             let open = if panels.iter().any(|panel| panel.standing.has_failed()) { " open" } else { "" };
             let _ = write!(
                 out,
-                "<details class=\"folded\"{open}><summary><code>{}</code></summary>",
+                "<details class=\"folded\"{open}><summary data-search-exclude><code>{}</code></summary>",
                 escaped(&step.title())
             );
         }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::label::Label;
 use super::markup::{age, download_link, on_cluster, with_code};
 use super::view::{PageView, selector};
-use super::{details, downloads};
+use super::{details, downloads, status};
 use crate::config::Start;
 use crate::guide::Step;
 use crate::health::{BlockCount, Claims, ClusterStanding, Heading, Proof, Run};
@@ -50,11 +50,31 @@ impl PageView<'_> {
         if clusters > 1 {
             self.write_picker(&mut html);
         }
+        let link = |route: &str| url::relative(&self.page.url, &url::encode(route));
         if self.guide.steps.iter().any(Step::has_block) {
-            let script = downloads::script_path(self.page);
-            html += &download_link(&url::relative(&self.page.url, &url::encode(&script)), last_part(&script), "Script");
+            html += &self.script_links(link);
+        }
+        if let Some(status) = self.status.filter(|_| self.standing.named().any(|cluster| cluster.run.is_some())) {
+            let url = link(&status::history_route(status, self.page));
+            let _ = write!(html, "<a class=\"status-link\" href=\"{url}\">History</a>");
         }
         Some(html + "</div>")
+    }
+
+    /// Where the script depends on the cluster, the link of the picked one shows.
+    fn script_links(&self, link: impl Fn(&str) -> String) -> String {
+        let (plain, own) =
+            (downloads::script_path(self.page, None), downloads::script_clusters(self.config, self.guide));
+        let to =
+            |cluster| download_link(&link(&downloads::script_path(self.page, cluster)), last_part(&plain), "Script");
+        if own.is_empty() || self.standing.shown().count() < 2 {
+            return to(None);
+        }
+        let of_cluster = |(place, cluster): (usize, &ClusterStanding)| {
+            let name = own.iter().copied().find(|name| *name == cluster.name);
+            format!("<span{}>{}</span>", selector(cluster, place), to(name))
+        };
+        self.standing.shown().enumerate().map(of_cluster).collect()
     }
 
     fn write_picker(&self, out: &mut String) {
@@ -124,6 +144,13 @@ impl PageView<'_> {
 
     /// They name only what holds. A page may have other claims, which are doubtful or could not be judged.
     fn remarks(&self, cluster: &ClusterStanding) -> Vec<String> {
+        if self.guide.is_unreadable && matches!(cluster.heading, Heading::Failed | Heading::Stale) {
+            let why = cluster.last_failure.map(|step| with_code(&step.explanation(None)));
+            return why
+                .into_iter()
+                .chain(["A directive on this page has an error, so it cannot be run.".into()])
+                .collect();
+        }
         let held = cluster.claims.as_ref().and_then(Claims::what_holds);
         let mut remarks = Vec::from_iter(how_much_ran(cluster.heading, cluster.blocks));
         remarks.extend(cluster.run.iter().flat_map(|run| self.remarks_on_run(run)));

@@ -23,6 +23,8 @@ pub struct PageView<'a> {
     pub(super) files: OnceCell<Vec<Option<String>>>,
     /// The numbers of the steps that the site's builder leaves out of the page. No download has them.
     pub(super) hidden: &'a [usize],
+    /// The route of the status page.
+    pub(super) status: Option<&'a str>,
 }
 
 /// What one step shows to a reader who has picked one cluster.
@@ -51,14 +53,16 @@ impl<'a> PageView<'a> {
         guide: &'a Guide,
         standing: PageStanding<'a>,
         blocks: &[Block],
+        status: Option<&'a str>,
     ) -> Self {
-        Self { config, page, guide, standing, roles: roles(guide, blocks), files: OnceCell::new(), hidden: &[] }
+        Self { config, page, guide, standing, roles: roles(guide, blocks), files: OnceCell::new(), hidden: &[], status }
     }
 
     /// Whether the settings let readers of this page see what an audit found.
     pub(super) fn shows_claims(&self) -> bool {
         self.config.settings.audit.headings == Headings::All
             || !self.guide.steps.is_empty()
+            || self.guide.is_unreadable
             || !self.guide.skipped.is_empty()
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::planned::fillable;
+use super::planned::is_filled;
 use super::{Plan, Task};
 use crate::bash::Line;
 use crate::bash::script::shebang;
@@ -28,7 +28,7 @@ impl Plan<'_> {
         let mut fills = BTreeMap::new();
         for (text, fill) in given.into_iter().filter(|(text, _)| !text.is_empty()) {
             let uses = |task: &&Task| {
-                fillable(task.step).contains(text) && !task.step.options.fills.iter().any(|(own, _)| own == text)
+                is_filled(task.step, text) && !task.step.options.fills.iter().any(|(own, _)| own == text)
             };
             let Some(task) = tasks.iter().find(uses) else { continue };
             let value = match fill {

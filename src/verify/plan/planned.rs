@@ -1,11 +1,14 @@
 //! A guide with all that has been decided about its run on one cluster.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Step;
 use crate::guide::{Action, Guide};
 use crate::page::Source;
+use crate::placeholder::places;
 use crate::record::Store;
 use crate::verify::Access;
 use crate::verify::account::Account;
@@ -61,8 +64,12 @@ impl<'a> Plan<'a> {
     }
 }
 
+pub(super) fn is_filled(step: &Step, name: &str) -> bool {
+    places(&fillable(step), name).next().is_some()
+}
+
 /// All of a step's text in which placeholders are filled.
-pub(super) fn fillable(step: &Step) -> String {
+fn fillable(step: &Step) -> String {
     let path = if let Action::File { path } = &step.action { path.as_str() } else { "" };
     let replies = step.options.answers.iter().map(|(_, reply)| reply.as_str());
     [step.code().as_str(), path]
@@ -80,25 +87,24 @@ impl Plan<'_> {
 
     /// Fills the placeholders in one pass, so that no value is itself filled. The longest placeholder wins. A step's
     /// own value wins over the others.
-    pub(in crate::verify) fn fill(&self, step: &Step, mut text: &str) -> String {
-        let mut filled = String::new();
-        loop {
-            let found =
-                self.fills_of(step).filter_map(|(word, value)| Some((text.find(word.as_str())?, word.len(), value)));
-            let Some((start, length, value)) = found.max_by_key(|(start, length, _)| (usize::MAX - start, *length))
-            else {
-                return filled + text;
-            };
-            filled.push_str(&text[..start]);
-            filled.push_str(value);
-            text = &text[start + length..];
+    pub(in crate::verify) fn fill(&self, step: &Step, text: &str) -> String {
+        let found = self.fills_of(step).enumerate().flat_map(|(rank, (name, value))| {
+            places(text, name).map(move |start| (start, Reverse((name.len(), rank)), value))
+        });
+        let (mut filled, mut copied) = (String::new(), 0);
+        for (start, Reverse((length, _)), value) in BTreeSet::from_iter(found) {
+            if start >= copied {
+                filled.extend([&text[copied..start], value]);
+                copied = start + length;
+            }
         }
+        filled + &text[copied..]
     }
 
     /// The placeholders that are filled in a step.
     pub(in crate::verify) fn filled_in(&self, step: &Step) -> Vec<String> {
         let mut words: Vec<String> =
-            self.fills_of(step).map(|(word, _)| word.clone()).filter(|word| fillable(step).contains(word)).collect();
+            self.fills_of(step).map(|(word, _)| word.clone()).filter(|word| is_filled(step, word)).collect();
         words.sort();
         words.dedup();
         words

@@ -40,6 +40,8 @@ pub struct Attempt<'a> {
     pub(super) compared: Option<Compared>,
     /// Where the current command is in the page, or else the step's directive.
     pub(super) span: Range<usize>,
+    /// What the cluster said when it was asked about the failure.
+    pub(super) diagnosis: Option<String>,
     pub(super) took: Duration,
     /// The step's earlier attempts, under `retries=`.
     pub(super) failed_tries: Vec<FailedTry>,

@@ -25,6 +25,11 @@ impl<'a> PartRun<'a> {
             }
         }
         let mut outcome = StepOutcome::judged(step, judge::judge(&attempt.asked, &attempt.seen));
+        if let (Some(reason), Some(diagnosis), Verdict::Fail) =
+            (&mut outcome.record.reason, &attempt.diagnosis, outcome.record.verdict)
+        {
+            *reason += &format!("; {diagnosis}");
+        }
         outcome.record.reason = outcome.record.reason.map(|reason| self.publisher.redactor.clean(&reason));
         if attempt.seen.halted.is_some() {
             outcome.span = attempt.line_at_fault().unwrap_or(attempt.span.clone());

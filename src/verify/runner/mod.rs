@@ -4,6 +4,7 @@ mod attempt;
 mod budget;
 mod command;
 mod conclude;
+mod diagnosis;
 mod discover;
 mod job_limit;
 mod job_output;

@@ -322,6 +322,7 @@ impl<'a> PartRun<'a> {
             evidence: None,
             compared: None,
             span: task.step.span.clone(),
+            diagnosis: None,
             took: Duration::ZERO,
             failed_tries: Vec::new(),
         };
@@ -335,6 +336,7 @@ impl<'a> PartRun<'a> {
         if attempt.seen.halted.is_some() && attempt.seen.commands.last().is_some_and(|last| last.shows_a_job) {
             self.list_before_leaving();
         }
+        self.diagnose(&mut attempt);
         attempt.took = began.elapsed();
         attempt
     }
@@ -350,6 +352,7 @@ impl<'a> PartRun<'a> {
             let blocked = || Stop::Blocked("the run stopped before this step's jobs had ended".to_owned());
             Some(attempt.clock.check_signals().err().unwrap_or_else(blocked))
         };
+        self.diagnose(attempt);
         attempt.took += began.elapsed();
     }
 

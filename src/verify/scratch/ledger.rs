@@ -99,5 +99,5 @@ pub fn default_workdir() -> PathBuf {
 }
 
 pub fn this_host() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
+    crate::system::host_name()
 }

@@ -3,11 +3,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use super::terminal::Terminal;
 use crate::shell::{for_printf, quote};
+use crate::system;
 use crate::verify::Stop;
 
 const BYTES_AT_A_TIME: usize = 16 << 10;
@@ -60,7 +60,8 @@ pub fn write_all(terminal: &mut Terminal, directory: &str, files: &[(&str, Strin
 fn write_here(path: &Path, text: &str, mode: Mode) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let permissions = if mode == Mode::Executable { 0o777 } else { 0o666 };
-    let mut file = File::options().write(true).create(true).truncate(true).mode(permissions).open(path)?;
+    let mut file =
+        system::with_mode(File::options().write(true).create(true).truncate(true), permissions).open(path)?;
     file.write_all(text.as_bytes())?;
     // A file cannot be run while it is open for writing, and a child that another thread has just forked may have it
     // open. The child then shares this lock, so taking the lock again waits until it has closed the file.

@@ -9,25 +9,18 @@ use crate::shell::{quote, script};
 use crate::verify::{Access, Stop};
 
 pub fn holds(need: &Need, terminal: &mut Terminal, access: &Access) -> Result<bool, Stop> {
-    let test = match need {
+    match need {
         Need::Provided(word) => return Ok(access.cluster.provides.contains(word)),
         Need::Gpus(count) => return Ok(count_gpus(terminal, access)? >= *count),
-        Need::Command(name) => format!("type -- {}", quote(name)),
-        // Environment Modules 3 has no `is-avail`.
-        Need::Module(name) => format!(
-            "module is-avail {0} || {{ [[ ${{MODULE_VERSION-}} == 3.* ]] && module -t avail {0} 2>&1 | grep -qv :$; }}",
-            quote(name)
-        ),
+        Need::Command(_) | Need::Module(_) => {}
         // A scheduler may come with another's commands too.
         Need::Scheduler(index) => match terminal.facts().and_then(|facts| facts.scheduler) {
             Some(found) if found.words().need == WORDS[*index].need => return Ok(true),
-            Some(found) if found.words().imitates == Some(WORDS[*index].need) => {
-                format!("type {}", WORDS[*index].submit)
-            }
+            Some(found) if found.words().imitates == Some(WORDS[*index].need) => {}
             _ => return Ok(false),
         },
-    };
-    Ok(terminal.ask(&test)?.status == 0)
+    }
+    Ok(terminal.ask(&need.test(&[]))?.status == 0)
 }
 
 /// A shell expression for a runbook binary that the guide's shell can run. It is empty if there is none.

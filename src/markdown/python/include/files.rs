@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Result, Subject};
 use crate::markdown::limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS};
 use crate::markdown::python::extensions::Extensions;
 use crate::markdown::source::{Source, with_line_feeds};
+use crate::system;
 
 pub struct Files<'p> {
     pub page: &'p Source,
@@ -108,7 +109,7 @@ pub fn read<'s>(root: &Path, file: &Path, mut known: impl Iterator<Item = &'s So
         return Err(Diagnostic::error(format!("{name} is outside the project, and cannot be included"))
             .help("copy the file into the project"));
     };
-    let path = inside.to_string_lossy();
+    let path = system::with_slashes(inside);
     known.find(|own| own.path == path).map_or_else(|| Source::read(&real_root, &path), |own| Ok(own.clone()))
 }
 

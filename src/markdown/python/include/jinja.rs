@@ -31,6 +31,8 @@ enum Stretch {
     Text(Range<usize>),
     /// One tag, or a block from its opening tag to its end.
     Code(Range<usize>),
+    /// Code that has failed.
+    Failed(Range<usize>),
 }
 
 pub fn escape(line: &str) -> Option<String> {
@@ -74,7 +76,13 @@ fn next_tag(text: &str) -> Option<usize> {
 
 pub fn expand(text: Mapped, front_matter: &FrontMatter, files: &mut Files) -> Result<Mapped> {
     let macros = files.extensions.macros.as_ref().filter(|macros| is_wanted(front_matter, macros));
-    let mut stretches = stretches(text.as_str(), macros.is_some());
+    let mut unclosed = Vec::new();
+    let mut stretches = loop {
+        match stretches(text.as_str(), macros.is_some(), &unclosed) {
+            (_, Some(opening)) if unclosed.len() < MOST_FAILURES => unclosed.push(opening),
+            (stretches, _) => break stretches,
+        }
+    };
     let output = match macros {
         Some(macros) if stretches.iter().any(|stretch| matches!(stretch, Stretch::Code(_))) => {
             render(&text, &mut stretches, macros, front_matter, files)?
@@ -88,14 +96,34 @@ pub fn expand(text: Mapped, front_matter: &FrontMatter, files: &mut Files) -> Re
         match stretch {
             Stretch::Text(range) => expanded.copy(&text, range),
             Stretch::Code(range) => expanded.insert(outputs.next().unwrap_or_default(), text.span(range)),
+            Stretch::Failed(range) => {
+                // The spaces that `{%-` and `-%}` would have taken stay too.
+                let (before, after) = (&text.as_str()[..range.start], &text.as_str()[range.end..]);
+                let code = &text.as_str()[range.clone()];
+                let start = if code[2..].starts_with('-') { before.trim_end().len() } else { range.start };
+                let is_trimmed = code.ends_with("-%}") || code.ends_with("-}}");
+                let end = if is_trimmed { text.as_str().len() - after.trim_start().len() } else { range.end };
+                expanded.copy(&text, start..end);
+                if !is_trimmed && stands_above_a_block(before, after) {
+                    expanded.insert("\n", text.span(end..end));
+                }
+            }
         }
     }
     Ok(expanded)
 }
 
+/// Whether a tag has a line of its own, right above a table, a list or a box. As text it would make a paragraph of that.
+fn stands_above_a_block(before: &str, after: &str) -> bool {
+    let is_in_fence = before.lines().filter(|line| line.trim_start().starts_with("```")).count() % 2 == 1;
+    let opens_block = |next: &str| ["|", "- ", "* ", "1. "].iter().any(|sign| next.starts_with(sign));
+    (before.is_empty() || before.ends_with("\n\n")) && !is_in_fence && after.strip_prefix('\n').is_some_and(opens_block)
+}
+
 /// Cuts `text` into plain text and Jinja code. If `tags` is false, only escapes are read. An opening delimiter that
-/// nothing closes, as in `${#array[@]}`, is text.
-fn stretches(text: &str, tags: bool) -> Vec<Stretch> {
+/// nothing closes, as in `${#array[@]}`, is text. The tags that start at `unclosed` open no block. Also returns the start
+/// of a block that never ends.
+fn stretches(text: &str, tags: bool, unclosed: &[usize]) -> (Vec<Stretch>, Option<usize>) {
     let mut stretches = Vec::new();
     let (mut copied, mut position, mut depth, mut is_raw) = (0, 0, 0_usize, false);
     let last_closings = ["}}", "%}", "#}"].map(|closing| (closing, text.rfind(closing)));
@@ -124,6 +152,7 @@ fn stretches(text: &str, tags: bool) -> Vec<Stretch> {
         }
         match word {
             "raw" | "endraw" => is_raw = word == "raw",
+            _ if unclosed.contains(&start) => {}
             "set" if !tag.contains('=') => depth += 1,
             word if BLOCKS.contains(&word) => depth += 1,
             word if word.starts_with("end") => depth = depth.saturating_sub(1),
@@ -138,7 +167,7 @@ fn stretches(text: &str, tags: bool) -> Vec<Stretch> {
         }
     }
     stretches.push(if depth == 0 { Stretch::Text } else { Stretch::Code }(copied..text.len()));
-    stretches
+    (stretches, (depth > 0).then_some(copied))
 }
 
 /// Returns the index of the `closing` delimiter, which `text` must hold. A delimiter inside a string on the same line
@@ -208,7 +237,7 @@ fn render(
             warning.help("Python macros are never run; set a variable under `extra`, or use {% raw %}"),
             &span,
         );
-        stretches[index] = Stretch::Text(range);
+        stretches[index] = Stretch::Failed(range);
     }
     Err(files
         .error(format!("this page passes the limit of {MOST_FAILURES} Jinja tags that fail"), &(0..0))

@@ -25,7 +25,7 @@ pub fn style_sheet() -> String {
 
 pub fn script() -> String {
     // These are the same in any page.
-    let shared = ["element", "async data", "async copy"].into_iter().filter_map(|name| {
+    let shared = ["target", "reveal", "element", "async data", "async copy"].into_iter().filter_map(|name| {
         let (body, _) = BASE_JS.split_once(&format!("\n  {name}("))?.1.split_once("\n  },")?;
         Some(format!("  {name}({body}\n  }},\n"))
     });

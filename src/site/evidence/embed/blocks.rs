@@ -46,7 +46,7 @@ impl PageView<'_> {
 
     fn around_step(&self, number: usize, step: &Step) -> Marked {
         let (panels, mut before) = (self.panels(number), "<div class=\"runbook-evidence\">".to_owned());
-        self.open_step(number, &panels, &mut before);
+        self.open_step(number, &panels, true, &mut before);
         let mut after = PART.to_owned();
         if let Action::File { path } = &step.action {
             let verb = if step.options.append { "Append to" } else { "Save as" };

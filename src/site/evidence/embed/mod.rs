@@ -43,7 +43,11 @@ pub struct Builder<'a> {
     pub site: Option<&'a Path>,
     /// The numbers of the steps that it leaves out, by the path of their page from `source`.
     pub hidden: &'a BTreeMap<String, Vec<usize>>,
-    /// What follows a page's name in its URL.
+    /// The site's name, if runbook cannot read it from the builder's settings.
+    pub title: Option<&'a str>,
+    /// The URLs that it has told, from the top of the site, by the path of their page from `source`.
+    pub urls: &'a BTreeMap<String, String>,
+    /// What follows the name of any other page in its URL.
     pub ending: &'a str,
     /// True if it takes every link in a page to start at the page's source file, and rewrites the link itself.
     pub links_from_source: bool,
@@ -56,18 +60,18 @@ pub fn embed(config: &Config, builder: &Builder, warnings: &mut Vec<Diagnostic>)
     let audits = read_audits(config, warnings);
     let (stocks, of_stocks) = Stocks::new(&config.root).all();
     warnings.extend(of_stocks);
-    let mut pages = pages::in_directory(config, &audits, builder.source, builder.ending, &route, warnings)?;
+    let mut pages = pages::of_builder(config, &audits, builder, &route, warnings)?;
     let directory = directory.filter(|directory| !pages.is_empty() || directory.exists());
     let output = directory.as_deref().map(Output::open).transpose()?;
     if let Some(output) = &output {
-        status_directory::write(config, &audits, pages.iter().map(|hosted| &hosted.page), &route, output)?;
+        status_directory::write(config, builder.title, &audits, &pages, &route, output)?;
     }
     for hosted in pages.iter_mut().filter(|_| builder.links_from_source) {
         hosted.page.url = url::encode(&hosted.page.location);
     }
     let of_page = |hosted: &HostedPage| {
         let hidden = builder.hidden.get(&hosted.page.location).map_or(&[][..], Vec::as_slice);
-        let view = PageView { hidden, ..view(config, &audits, hosted) };
+        let view = PageView { hidden, status: Some(&route), ..view(config, &audits, hosted) };
         if let Some(output) = &output {
             write_files(view.attachments(&stocks), &route, output)?;
         }
@@ -117,7 +121,7 @@ pub fn write_status(config: &Config, directory: &Path, warnings: &mut Vec<Diagno
     let audits = read_audits(config, warnings);
     let pages = pages::of_project(config, &audits, &route, warnings)?;
     let output = Output::open(directory)?;
-    status_directory::write(config, &audits, pages.iter().map(|hosted| &hosted.page), &route, &output)?;
+    status_directory::write(config, None, &audits, &pages, &route, &output)?;
     // Nothing would link to the downloads.
     let badges: Vec<Attachment> = pages.par_iter().filter_map(|hosted| view(config, &audits, hosted).badge()).collect();
     let count = badges.len();
@@ -133,7 +137,7 @@ fn read_audits(config: &Config, warnings: &mut Vec<Diagnostic>) -> Audited {
 }
 
 fn view<'a>(config: &'a Config, audits: &'a Audited, HostedPage { page, read }: &'a HostedPage) -> PageView<'a> {
-    PageView::new(config, page, &read.guide, read.standing(config, audits), &read.parsed.blocks)
+    PageView::new(config, page, &read.guide, read.standing(config, audits), &read.parsed.blocks, None)
 }
 
 /// The paths of `files` start at the top of the site, and `output` is served at `route`.

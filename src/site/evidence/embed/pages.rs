@@ -2,6 +2,7 @@
 
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
+use super::Builder;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::health::{Audited, ReadPage};
@@ -18,17 +19,20 @@ pub struct HostedPage {
 type FrontMatter = serde_json::Map<String, serde_json::Value>;
 
 /// Those of a Sphinx or MkDocs site. Their badges and downloads lie below `files_route`.
-pub fn in_directory(
+pub fn of_builder(
     config: &Config,
     audits: &Audited,
-    source: &str,
-    ending: &str,
+    builder: &Builder,
     files_route: &str,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<HostedPage>> {
-    let located = |path: String| (path[source.len()..].trim_start_matches('/').to_owned(), path);
-    let pages = config.pages_in(source)?.into_iter().map(located).collect();
-    Ok(read_all(config, audits, pages, files_route, warnings, |location, _| route(config, location, ending)))
+    let located = |path: String| (path[builder.source.len()..].trim_start_matches('/').to_owned(), path);
+    let pages = config.pages_in(builder.source)?.into_iter().map(located).collect();
+    let told = |location: &str, _: &FrontMatter| match builder.urls.get(location) {
+        Some(url) => url::decode(url.trim_start_matches("./")).to_string(),
+        None => route(config, location, builder.ending),
+    };
+    Ok(read_all(config, audits, pages, files_route, warnings, told))
 }
 
 /// Those of the whole project, at the URLs that Hugo, Jekyll and Docusaurus give them by default.
@@ -90,7 +94,10 @@ fn read_all(
 ) -> Vec<HostedPage> {
     let read = |(location, path): (String, String)| {
         // The site's own builder reports a page that cannot be read.
-        let read = ReadPage::with_results(config, audits, &Source::read(&config.root, &path).ok()?).ok()??;
+        let read = match ReadPage::with_results(config, audits, &Source::read(&config.root, &path).ok()?) {
+            Ok(read) => read?,
+            Err(error) => return Some(Err(error)),
+        };
         let (is_guide, is_audited) = (!read.guide.steps.is_empty() || read.error.is_some(), audits.has(&path));
         if !is_guide && !is_audited && read.guide.skipped.is_empty() {
             return None;
@@ -100,11 +107,13 @@ fn read_all(
         let (route, facts) =
             (route(&location, &front_matter), Facts { title, is_guide, is_audited, ..Facts::default() });
         let page = Page { path, location, url: url::encode(&route), route, files_route: files_route.to_owned(), facts };
-        Some(HostedPage { page, read })
+        Some(Ok(HostedPage { page, read }))
     };
-    let pages: Vec<HostedPage> = pages.into_par_iter().filter_map(read).collect();
-    let errors = pages.iter().filter_map(|page| page.read.error.clone());
+    let read: Vec<Result<HostedPage>> = pages.into_par_iter().filter_map(read).collect();
+    let errors =
+        read.iter().filter_map(|page| page.as_ref().map_or_else(Some, |page| page.read.error.as_ref()).cloned());
     warnings.extend(errors.map(|error| Diagnostic { severity: Severity::Warning, ..error }));
+    let pages = Vec::from_iter(read.into_iter().flatten());
     warnings.extend(pages.iter().flat_map(|page| page.read.warnings.clone()));
     pages
 }

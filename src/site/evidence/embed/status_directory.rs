@@ -1,35 +1,38 @@
 //! The status page as a small site of its own, with the styles and scripts that it needs.
 
+use super::pages::HostedPage;
 use crate::config::Config;
 use crate::diagnostic::Result;
 use crate::health::Audited;
 use crate::render::escaped;
 use crate::site::evidence::status::{KnownTracks, Status, StatusFile};
 use crate::site::output::Output;
-use crate::site::page::{Page, title_of_name};
+use crate::site::page::title_of_name;
 use crate::site::theme::Theme;
 use crate::site::url;
 
 const STYLES: [&str; 6] = ["base", "prose", "boxes", "code", "evidence", "status"];
 /// The last is only for the overview.
-const SCRIPTS: [&str; 3] = ["base", "evidence", "status"];
+const SCRIPTS: [&str; 4] = ["base", "scheme", "evidence", "status"];
 
 /// `route` is where the site serves the directory of `output`.
-pub fn write<'a>(
-    config: &'a Config,
+pub fn write(
+    config: &Config,
+    title: Option<&str>,
     audits: &Audited,
-    pages: impl Iterator<Item = &'a Page>,
+    pages: &[HostedPage],
     route: &str,
     output: &Output,
 ) -> Result<()> {
     let of_root = || title_of_name(&config.root.file_name().unwrap_or_default().to_string_lossy());
-    let site = config.settings.title.clone().unwrap_or_else(of_root);
+    let site = config.settings.title.as_deref().or(title).map_or_else(of_root, str::to_owned);
     let styles = STYLES.map(|name| format!("assets/css/{name}.css"));
     let scripts = SCRIPTS.map(|name| format!("assets/js/{name}.js"));
     let theme = Theme::load(&config.root, config.settings.theme.as_deref().unwrap_or("default"))?;
     let is_used = |name: &str| name == "assets/icon.svg" || styles.iter().chain(&scripts).any(|used| used == name);
     theme.assets().filter(|(name, _)| is_used(name)).try_for_each(|(name, content)| output.write(name, content))?;
-    let (overview, pages) = (format!("{route}index.html"), pages.collect::<Vec<_>>());
+    output.write("assets/js/scheme.js", include_bytes!("scheme.js"))?;
+    let (overview, pages) = (format!("{route}index.html"), pages.iter().map(|hosted| &hosted.page));
     Status::new(config, &site, audits, pages, &overview).write(&KnownTracks::new(), |file| match file {
         StatusFile::Feed { route: path, xml } => output.write(&path[route.len()..], xml.as_bytes()),
         StatusFile::Page { route: path, title, article, is_overview } => {

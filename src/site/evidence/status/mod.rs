@@ -103,7 +103,11 @@ impl<'a> Status<'a> {
             })
         };
         let rows = self.pages.par_iter().filter(|page| page.facts.has_standing()).map(row);
-        rows.filter(|row| !row.as_ref().is_ok_and(|row| row.tracks.is_empty())).collect()
+        let rows = rows.filter(|row| !row.as_ref().is_ok_and(|row| row.tracks.is_empty()));
+        let mut rows: Vec<Row> = rows.collect::<Result<_>>()?;
+        let nights = self.config.settings.nightly.outage_nights.get();
+        Track::note_silence(rows.iter_mut().flat_map(|row| &mut row.tracks).collect(), nights);
+        Ok(rows)
     }
 
     fn overview(&self, rows: &[Row]) -> StatusFile {
@@ -123,22 +127,28 @@ impl<'a> Status<'a> {
         StatusFile::Feed { xml: feed::xml(&site, rows, self.audits, &route), route }
     }
 
-    fn directory(&self) -> &str {
-        self.route.trim_end_matches("index.html").trim_end_matches(".html").trim_end_matches('/')
-    }
-
     fn feed_route(&self) -> String {
-        format!("{}/feed.xml", self.directory()).trim_start_matches('/').to_owned()
+        below(self.route, "feed.xml")
     }
 
     fn history_route(&self, page: &Page) -> String {
-        format!("{}/history/{}.html", self.directory(), page.name()).trim_start_matches('/').to_owned()
+        history_route(self.route, page)
     }
 
     /// The URL of `route` as seen from the overview.
     fn link(&self, route: &str) -> String {
         url::relative(&url::encode(self.route), &url::encode(route))
     }
+}
+
+/// `status` is the route of the overview.
+pub(super) fn history_route(status: &str, page: &Page) -> String {
+    below(status, &format!("history/{}.html", page.name()))
+}
+
+fn below(status: &str, path: &str) -> String {
+    let directory = status.trim_end_matches("index.html").trim_end_matches(".html").trim_end_matches('/');
+    format!("{directory}/{path}").trim_start_matches('/').to_owned()
 }
 
 fn has_history(health: &PageHealth) -> bool {

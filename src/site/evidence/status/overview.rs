@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::row::Row;
 use super::table;
 use crate::config::Config;
-use crate::health::{Condition, Group, Headline, Track, groups};
+use crate::health::{Condition, Failure, Group, Headline, Track, groups};
 use crate::record::FalseClaim;
 use crate::render::escaped;
 use crate::site::evidence::markup::{age, count, with_code};
@@ -24,7 +24,7 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
         "<h1>Status</h1>\n<div class=\"status\"><p>{} on {}. {} <a href=\"{feed_url}\" type=\"application/atom+xml\">Feed of changes</a></p>\n",
         count(rows.len(), "page"),
         count(clusters.len(), "cluster"),
-        newest.map_or("No run is on record.".to_owned(), |time| format!("The latest run was {}.", age(time))),
+        latest_runs(&tracks),
     );
     let newest = newest.unwrap_or_default();
 
@@ -34,11 +34,18 @@ pub fn article(config: &Config, rows: &[Row], feed_url: &str) -> String {
     for section in groups(&tracks).chunk_by(|one, next| one.condition == next.condition) {
         let (name, label) = (section[0].condition.name(), section[0].condition.label());
         let _ = write!(html, "<section data-state=\"{name}\"><h2 id=\"{name}\">{label}</h2>");
-        section.iter().for_each(|group| write_group(rows, group, &mut html));
+        section.iter().for_each(|group| write_group(rows, group, newest, &mut html));
         html += "</section>\n";
     }
     table::write(config, rows, &clusters, newest, &mut html);
     html + "</div>\n"
+}
+
+fn latest_runs(tracks: &[&Track]) -> String {
+    let latest = Track::newest_by_cluster(tracks.iter().copied());
+    let on = |cluster: &str| if latest.len() > 1 { format!(" on {}", escaped(cluster)) } else { String::new() };
+    let runs = Vec::from_iter(latest.iter().map(|(cluster, time)| age(*time) + &on(cluster)));
+    if runs.is_empty() { "No run is on record.".to_owned() } else { format!("The latest run was {}.", runs.join(", ")) }
 }
 
 fn write_tiles(rows: &[Row], newest: Timestamp, out: &mut String) {
@@ -59,7 +66,8 @@ fn write_tiles(rows: &[Row], newest: Timestamp, out: &mut String) {
         let (pages, name, label) = (counts.get(&condition).copied().unwrap_or(0), condition.name(), condition.label());
         let is_zero_news = match condition {
             Condition::NotRun | Condition::Stale => true,
-            Condition::Drifted | Condition::Skipped | Condition::Warned | Condition::ToReview => false,
+            Condition::Drifted | Condition::Skipped | Condition::NowSkipped => false,
+            Condition::Warned | Condition::ToReview => false,
             Condition::NewlyOutOfDate | Condition::StillOutOfDate | Condition::Checked => has_audits,
             _ => has_guides,
         };
@@ -92,7 +100,7 @@ fn write_filter(rows: &[Row], clusters: &BTreeSet<&str>, out: &mut String) {
     out.push_str("<output></output></form>\n");
 }
 
-fn write_group(rows: &[Row], group: &Group, out: &mut String) {
+fn write_group(rows: &[Row], group: &Group, newest: Timestamp, out: &mut String) {
     let first = group.tracks[0];
     let outage = first.trend.outage.as_ref().filter(|_| matches!(group.headline, Headline::Cluster(_)));
     let what = match &group.headline {
@@ -106,9 +114,9 @@ fn write_group(rows: &[Row], group: &Group, out: &mut String) {
     let mut note =
         outage.map_or_else(|| escaped(&Vec::from_iter(clusters).join(", ")), |outage| with_code(&outage.reason));
     let starts = group.tracks.iter().filter_map(|track| match group.condition {
-        Condition::StillFailing => Some(track.trend.failure.as_ref()?.since),
+        Condition::StillFailing => failures_in(group, track, newest).map(|failure| failure.since).min(),
         Condition::StillOutOfDate => Some(fault_in(group, track)?.since),
-        Condition::NotRun => Some(track.trend.outage.as_ref()?.since),
+        Condition::NotRun => track.silent_since.or(track.trend.outage.as_ref().map(|outage| outage.since)),
         _ => None,
     });
     note.extend(starts.min().map(|since| format!(" · since {}", since.strftime("%Y-%m-%d"))));
@@ -129,7 +137,7 @@ fn write_group(rows: &[Row], group: &Group, out: &mut String) {
                 [escaped(&track.places_of(&fault.message))].into_iter().chain(help).collect()
             }
             None if group.condition == Condition::ToReview => Vec::new(),
-            None => remarks(track, group.condition),
+            None => remarks(group, track, newest),
         };
         remarks.extend((!track.owners.is_empty()).then(|| escaped(&track.owners.join(", "))));
         let _ = write!(
@@ -152,19 +160,27 @@ fn fault_in<'t>(group: &Group, track: &'t Track) -> Option<&'t FalseClaim> {
     track.faults.iter().find(|fault| is_of_claims && fault.message == *cause)
 }
 
-fn remarks(track: &Track, condition: Condition) -> Vec<String> {
-    let (trend, mut remarks) = (&track.trend, Vec::new());
+/// The failures that the group is about, as this page has them.
+fn failures_in<'t>(group: &Group, track: &'t Track, newest: Timestamp) -> impl Iterator<Item = &'t Failure> {
+    let is_meant = |(condition, failure): &(Condition, &Failure)| {
+        *condition == group.condition && Headline::of(failure.cause.as_ref(), &track.path) == group.headline
+    };
+    track.breakages(newest).filter(is_meant).map(|(_, failure)| failure)
+}
+
+fn remarks(group: &Group, track: &Track, newest: Timestamp) -> Vec<String> {
+    let (trend, condition, mut remarks) = (&track.trend, group.condition, Vec::new());
     remarks.extend(track.error.as_deref().map(with_code));
-    if let Some(failure) = &trend.failure {
-        let since = failure.since.strftime("%Y-%m-%d");
+    let own = Vec::from_iter(failures_in(group, track, newest));
+    for failure in own.iter().copied().chain(trend.failures.first().filter(|_| own.is_empty())) {
+        let (since, why) = (failure.since.strftime("%Y-%m-%d"), with_code(track.explanation(failure)));
         remarks.push(match condition {
-            Condition::NewlyFailed | Condition::Flaky => with_code(&failure.reason),
-            Condition::StillFailing => {
-                format!("since {since}, {}: {}", count(failure.runs, "run"), with_code(&failure.reason))
-            }
-            _ => format!("it has not passed since it failed on {since}: {}", with_code(&failure.reason)),
+            Condition::NewlyFailed | Condition::Flaky => why,
+            Condition::StillFailing => format!("since {since}, {}: {why}", count(failure.runs, "run")),
+            _ => format!("it has not passed since it failed on {since}: {why}"),
         });
     }
+    remarks.extend(track.lost_step().map(|step| format!("the step at line {} has passed before", step.line)));
     if let Some(flaky) = &trend.flakiness {
         remarks.push(format!("{} of its last {} failed or needed a retry", flaky.bad_runs, count(flaky.runs, "run")));
     }

@@ -30,7 +30,7 @@ impl Row<'_> {
 
     /// It opens the page on the track's cluster, at the step that failed.
     pub fn url_of(&self, track: &Track) -> String {
-        let step = track.standing.as_ref().and_then(|standing| standing.failed_step.as_ref());
-        format!("{}{}", self.url, on_cluster(&track.cluster, step.map(|(_, id)| id.as_str())))
+        let step = track.standing.as_ref().and_then(|standing| standing.failed_steps.first()).or(track.lost_step());
+        format!("{}{}", self.url, on_cluster(&track.cluster, step.map(|step| step.id.as_str())))
     }
 }

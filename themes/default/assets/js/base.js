@@ -39,10 +39,24 @@ const runbook = {
     return runbook.run(`assets/js/${name}.js${runbook.version}`);
   },
 
+  /**
+   * Settles when the page has loaded, or after a second: an image may never come.
+   * @returns {Promise<unknown>}
+   */
+  loaded() {
+    return new Promise((resolve) => {
+      if (document.readyState === "complete") resolve(null);
+      addEventListener("load", () => setTimeout(resolve));
+      setTimeout(resolve, 1000);
+    });
+  },
+
   /** The element in the article that the `#` part of the address names. */
   target() {
     if (!location.hash) return undefined;
-    return runbook.all("article [id]").find(({ id }) => new URL(`#${id}`, location.href).hash === location.hash);
+    return runbook
+      .all(":is(article, .runbook-evidence) [id]")
+      .find(({ id }) => new URL(`#${id}`, location.href).hash === location.hash);
   },
 
   /**
@@ -50,11 +64,19 @@ const runbook = {
    * @param {Element} element
    */
   reveal(element) {
-    for (let around = element.parentElement; around; around = around.parentElement) {
+    const arounds = [];
+    for (let around = element.parentElement; around; around = around.parentElement) arounds.unshift(around);
+    for (const around of arounds) {
       if (around instanceof HTMLDetailsElement) around.open = true;
       if (around.hidden) around.dispatchEvent(new Event("beforematch", { bubbles: true }));
-      const label = around.matches(".tabbed-content") && around.previousElementSibling;
-      if (label instanceof HTMLLabelElement) label.click();
+      if (around.checkVisibility() || !around.parentElement) continue;
+      // What opens a tab: in this theme and sphinx-design, in sphinx-tabs, and in Material.
+      const place = [...around.parentElement.children].indexOf(around);
+      const opener =
+        (around.previousElementSibling instanceof HTMLLabelElement && around.previousElementSibling) ||
+        (around.role === "tabpanel" && document.getElementById(around.getAttribute("aria-labelledby") ?? "")) ||
+        (around.matches(".tabbed-block") && around.parentElement.parentElement?.children[place]);
+      if (opener instanceof HTMLElement) opener.click();
     }
   },
 

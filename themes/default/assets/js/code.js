@@ -8,25 +8,36 @@
   /** @type {string[]} */
   const declared = JSON.parse(document.body.dataset.placeholders ?? "[]");
   const names = [...new Set([...declared, ...values.keys()])].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(names.map(wholeName).join("|") || "(?!)", "g");
 
-  /** @param {string} name */
-  function wholeName(name) {
-    return (/^\w/.test(name) ? "\\b" : "") + runbook.literal(name) + (/\w$/.test(name) ? "\\b" : "");
+  /**
+   * Whether `name` is a placeholder where it stands in `text`. `places` in src/placeholder.rs has the same rule.
+   * @param {string} text
+   * @param {string} name
+   * @param {number} index
+   */
+  function isPlaceholder(text, name, index) {
+    const [before, after] = [text.slice(0, index), text.slice(index + name.length)];
+    const line = before.slice(before.lastIndexOf("\n") + 1);
+    if (name.startsWith("<")) {
+      const isElement = text.includes(closingTag(name)) && !line.includes(">");
+      return !(isElement || /^\s*#\s*include\s*$/.test(line) || (text.startsWith("<?xml") && line.trim() === ""));
+    }
+    const joins = (/** @type {string} */ pair) => /^([a-z]{2}|[A-Z]{2}|\d{2})$/.test(pair);
+    const isLonger = /^\w+$/.test(name) && /\w/.test(line.slice(-1) + after.slice(0, 1));
+    const isVariable = /\$\{?\w*$/.test(line) || /^\w*=/.test(after);
+    return !(joins(line.slice(-1) + name[0]) || joins(name.slice(-1) + after.slice(0, 1)) || (isLonger && isVariable));
   }
 
   /**
-   * The placeholders in a block of code. A real XML element or C header of the same name is none.
+   * The placeholders in a block of code, in order. Of two that overlap, the first and then the longer one counts.
    * @param {string} text
-   * @param {boolean} isMarkup
    */
-  function placeholdersIn(text, isMarkup = false) {
-    return [...text.matchAll(pattern)].filter(({ 0: name, index }) => {
-      if (!name.startsWith("<")) return true;
-      const before = text.slice(text.lastIndexOf("\n", index) + 1, index);
-      const opensLine = (isMarkup || text.startsWith("<?xml")) && before.trim() === "";
-      return !text.includes(closingTag(name)) && !opensLine && !/#\s*include\s*$/.test(before);
-    });
+  function placeholdersIn(text) {
+    const found = names.flatMap((name) => [...text.matchAll(new RegExp(runbook.literal(name), "g"))]);
+    let end = 0;
+    return found
+      .sort((a, b) => a.index - b.index)
+      .filter(({ 0: name, index }) => index >= end && isPlaceholder(text, name, index) && (end = index + name.length));
   }
 
   /** @param {string} name */
@@ -48,7 +59,7 @@
    */
   function markPlaceholders(code) {
     const text = code.textContent ?? "";
-    const matches = placeholdersIn(text, code.matches(".language-xml, .language-html, .language-svg"));
+    const matches = placeholdersIn(text);
     if (matches.length === 0) return;
     // A sentence may name an element that one of the page's listings shows.
     const isElement = (/** @type {Element} */ block) => block.textContent?.includes(closingTag(text));

@@ -46,26 +46,65 @@
     }
   }
 
-  const picker = /** @type {HTMLSelectElement | null} */ (document.querySelector(".cluster-picker select"));
-  const wanted = new URLSearchParams(location.search).get("cluster") ?? runbook.recall("cluster", "");
-  if (picker && [...picker.options].some(({ value }) => value === wanted)) picker.value = wanted;
-  picker?.addEventListener("change", () => {
-    runbook.remember("cluster", picker.value);
-    refresh();
-  });
-
-  // A search may have found its words in the output of another cluster.
-  document.addEventListener("beforematch", ({ target }) => {
-    if (!picker || !(target instanceof HTMLElement) || !target.dataset.cluster) return;
-    picker.value = target.dataset.cluster;
-    refresh();
-  });
+  const picker = () => /** @type {HTMLSelectElement | null} */ (document.querySelector(".cluster-picker select"));
 
   function refresh() {
     showAges();
     expire();
-    showCluster(picker?.value ?? all("[data-cluster]")[0]?.dataset.cluster ?? "");
+    showCluster(picker()?.value ?? all("[data-cluster]")[0]?.dataset.cluster ?? "");
   }
-  refresh();
+
+  /** Shows the cluster and the step that the address names. */
+  function followAddress() {
+    const [select, target] = [picker(), runbook.target()];
+    const wanted = new URLSearchParams(location.search).get("cluster") ?? runbook.recall("cluster", "");
+    if (select && [...select.options].some(({ value }) => value === wanted)) select.value = wanted;
+    refresh();
+    if (!target?.closest("[data-verdict]")) return;
+    runbook.reveal(target);
+    target.scrollIntoView();
+  }
+
+  followAddress();
+  // A theme's own scripts may set up their tabs later.
+  addEventListener("load", () => runbook.target()?.checkVisibility() === false && followAddress());
+
+  // With instant navigation this script runs again for each page, in one window. So nothing below holds on to a page.
+  if (Reflect.has(window, "runbookListens")) return;
+  Object.assign(window, { runbookListens: true });
   setInterval(refresh, 60_000);
+
+  document.addEventListener("change", ({ target }) => {
+    const select = picker();
+    if (!select || target !== select) return;
+    runbook.remember("cluster", select.value);
+    const address = new URL(location.href);
+    address.searchParams.set("cluster", select.value);
+    history.replaceState(history.state, "", address);
+    refresh();
+  });
+
+  /** @param {MouseEvent} click */
+  function followLinkToStep(click) {
+    const link = click.target instanceof Element && click.target.closest("a");
+    if (!link || link.pathname !== location.pathname || click.ctrlKey || click.metaKey || click.shiftKey) return;
+    if (!link.hash || !link.closest(".guide-summary, .evidence")) return;
+    // A site's own navigation would only scroll.
+    click.preventDefault();
+    click.stopPropagation();
+    history.replaceState(history.state, "", (link.search || location.search) + link.hash);
+    followAddress();
+    const target = runbook.target() ?? document.getElementById(link.hash.slice(1));
+    if (target) runbook.reveal(target);
+    target?.scrollIntoView();
+  }
+  document.addEventListener("click", followLinkToStep, { capture: true });
+
+  // A search may have found its words in the output of another cluster.
+  document.addEventListener("beforematch", ({ target }) => {
+    const select = picker();
+    if (!select || !(target instanceof HTMLElement) || !target.dataset.cluster) return;
+    select.value = target.dataset.cluster;
+    refresh();
+  });
 })();

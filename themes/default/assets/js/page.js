@@ -111,9 +111,11 @@
   /** Opens the tabs and folds around the target of the address. */
   function revealTarget() {
     const target = runbook.target();
-    if (!target || target.checkVisibility()) return;
+    const isTab = target instanceof HTMLInputElement;
+    if (!target || (!isTab && target.checkVisibility())) return;
     runbook.reveal(target);
-    target.scrollIntoView();
+    if (isTab) target.click();
+    (isTab ? target.parentElement : target)?.scrollIntoView();
   }
 
   /** A block that scrolls sideways says on which side it has more, and can be reached with the keyboard. */
@@ -159,7 +161,10 @@
   // Scripts written for Material for MkDocs start from this.
   const subscribe = (/** @type {(page: Document) => void} */ run) => {
     const warn = (/** @type {unknown} */ error) => console.warn("A script of the site's own failed:", error);
-    addEventListener("load", () => Promise.resolve(document).then(run).catch(warn));
+    runbook
+      .loaded()
+      .then(() => run(document))
+      .catch(warn);
   };
   Object.assign(window, { document$: { subscribe } });
 })();

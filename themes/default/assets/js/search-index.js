@@ -25,6 +25,7 @@ const searchIndex = (() => {
   const MOST_TYPED_WORDS = 6;
   const LONGEST_TERM_BYTES = 40;
   const WEIGHTS = 32;
+  const SMALL_WORDS = /^(a|an|and|as|at|by|for|from|in|is|no|not|of|on|or|out|the|to|too|with)$/;
   const WORD = "[\\u3040-\\u9fff]|(?:(?![\\u3040-\\u9fff])[\\p{Alphabetic}\\p{N}])+";
   const COMPOUND = `-{0,2}(?:${WORD})(?:[-_./+](?:${WORD}))*`;
 
@@ -56,6 +57,16 @@ const searchIndex = (() => {
     const words = found(WORD);
     return { words, compounds: found(COMPOUND).filter((term) => !words.includes(term)) };
   }
+
+  /**
+   * The words of a text in their order, without the numbers, which differ each time that a message is printed.
+   * @param {string} text
+   */
+  const steadyWords = (text) =>
+    (text.toLowerCase().match(new RegExp(WORD, "gu")) ?? []).filter((word) => !isNumber(word));
+
+  /** @param {string} term */
+  const isNumber = (term) => term.replace(/\D/g, "").length * 2 > [...term].length;
 
   /**
    * "quotas" is also looked up as "quota".
@@ -120,8 +131,7 @@ const searchIndex = (() => {
    */
   async function corrections(index, word, known) {
     const length = [...word].length;
-    const isNumber = word.replace(/\D/g, "").length * 2 > length;
-    if (length < 3 || isNumber || known.has(word)) return [];
+    if (length < 3 || isNumber(word) || known.has(word)) return [];
     // The start of a common word is still being typed. The start of a rare one may well be a slip.
     const started = completions(word, known).flatMap(({ term }) => known.get(term) ?? []).length;
     if (started > 2) return [];
@@ -141,8 +151,9 @@ const searchIndex = (() => {
    * @param {Manifest} index
    * @param {Spelling[]} spellings
    * @param {Map<string, number[]>} known
+   * @param {number} topicality how much prominence counts, from 0 to 1
    */
-  function scoresFor(index, spellings, known) {
+  function scoresFor(index, spellings, known, topicality) {
     /** @type {Map<number, {weight: number, spelling: Spelling}>} */
     const best = new Map();
     for (const spelling of spellings) {
@@ -152,7 +163,7 @@ const searchIndex = (() => {
         // Of the pages that say much about a term, the one that others link to is likely to explain it.
         const prominence = posting % WEIGHTS;
         const linked = (Math.min(prominence, 10) * Number(index.links[page])) / 14;
-        const weight = spelling.closeness * (4 + prominence + linked);
+        const weight = spelling.closeness * (4 + topicality * (prominence + linked));
         if (weight > (best.get(page)?.weight ?? 0)) best.set(page, { weight, spelling });
       }
     }
@@ -175,13 +186,15 @@ const searchIndex = (() => {
    */
   async function spellingsOf(index, query) {
     const { words, compounds } = parse(query);
+    const isPasted = words.length > MOST_TYPED_WORDS;
     // Long terms tell pages apart best, so they get the budget first.
+    const wanted = [...compounds, ...words].filter((term) => !isPasted || !isNumber(term));
     const { fitted, entries } = await lookUp(
       index,
-      [...compounds, ...words].sort((a, b) => b.length - a.length),
+      wanted.sort((a, b) => b.length - a.length),
     );
     const known = new Map(entries);
-    const typed = words.length <= MOST_TYPED_WORDS ? words.filter((word) => fitted.includes(word)) : [];
+    const typed = isPasted ? [] : words.filter((word) => fitted.includes(word));
     const found = await Promise.all(typed.map((word) => corrections(index, word, known)));
     const corrected = new Map(typed.map((word, at) => [word, found[at]]));
     // A compound such as `--cpus-per-tsak` is looked up with the likeliest spelling of each of its words.
@@ -192,7 +205,7 @@ const searchIndex = (() => {
     }
     const terms = fitted.map((term) => ({
       term,
-      asTyped: completions(term, known),
+      asTyped: completions(term, known).filter((spelling) => !isPasted || spelling.closeness >= 0.8),
       others: corrected.get(term) ?? [],
     }));
     const others = terms.flatMap(({ others }) => others).sort((a, b) => b.closeness - a.closeness);
@@ -200,7 +213,7 @@ const searchIndex = (() => {
       index,
       others.map(({ term }) => term),
     );
-    return { terms, known: new Map([...entries, ...more.entries]) };
+    return { terms, isPasted, known: new Map([...entries, ...more.entries]) };
   }
 
   /**
@@ -210,21 +223,23 @@ const searchIndex = (() => {
    */
   async function rank(query) {
     const index = await manifest();
-    const { terms, known } = await spellingsOf(index, query);
+    const { terms, isPasted, known } = await spellingsOf(index, query);
     /** @type {Map<number, Match>} */
     const matches = new Map();
     for (const { term, asTyped, others } of terms) {
-      for (const { page, score, spelling } of scoresFor(index, [...asTyped, ...others], known)) {
+      // The page that quotes a message is seldom about its words, and no page is about "of".
+      const topicality = isPasted ? 0.05 : terms.length > 1 && SMALL_WORDS.test(term) ? 0 : 1;
+      for (const { page, score, spelling } of scoresFor(index, [...asTyped, ...others], known, topicality)) {
         const match = matches.get(page) ?? { page, score: 0, words: 0, respelt: new Map() };
         if (others.includes(spelling)) match.respelt.set(term, spelling.term);
         matches.set(page, { ...match, score: match.score + score, words: match.words + 1 });
       }
     }
     const most = [...matches.values()].reduce((most, match) => Math.max(most, match.words), 0);
-    const enough = Math.ceil(Math.max(most * 0.6, terms.length * 0.34));
+    const enough = Math.ceil(isPasted ? Math.max(most * 0.4, 2) : Math.max(most * 0.6, terms.length * 0.34));
     return [...matches.values()]
       .filter((match) => match.words >= enough)
-      .map((match) => ({ ...match, score: match.score * (match.words / most) ** 4 }))
+      .map((match) => ({ ...match, score: match.score * (match.words / most) ** (isPasted ? 1 : 4) }))
       .sort((a, b) => b.score - a.score || a.page - b.page);
   }
 
@@ -240,5 +255,5 @@ const searchIndex = (() => {
     return { text: pages[page - first], bytes: JSON.stringify(pages).length };
   }
 
-  return { parse, rank, respell, singular, text };
+  return { parse, rank, respell, singular, steadyWords, text };
 })();

@@ -61,12 +61,8 @@
   }
 
   const query = new URLSearchParams(location.search).get("h")?.slice(0, 500) ?? "";
-  const loaded = new Promise((resolve) => {
-    if (document.readyState === "complete") resolve(null);
-    else addEventListener("load", () => setTimeout(resolve));
-  });
   // The browser scrolls to the heading until the page has loaded, and images move the text until then.
-  await Promise.all([runbook.load("search-passage"), loaded]);
+  await Promise.all([runbook.load("search-passage"), runbook.loaded()]);
 
   const nodes = textNodes(document.querySelector("article") ?? document.body);
   // What is hidden, such as another cluster's output, counts only if it fits better than what is shown.

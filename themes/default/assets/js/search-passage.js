@@ -61,5 +61,20 @@ const searchPassage = (() => {
     return [...parts, text.slice(copied)];
   }
 
-  return { best, marked };
+  /**
+   * How many of the query's pairs of neighbouring words stand together in one stretch of `text`, and how many it has.
+   * @param {string} text
+   * @param {string} query
+   */
+  function phrases(text, query) {
+    const pairs = (/** @type {string[]} */ words) => words.slice(1).map((word, at) => `${words[at]} ${word}`);
+    const wanted = new Set(pairs(searchIndex.steadyWords(query)));
+    const hits = pairs(searchIndex.steadyWords(text)).flatMap((pair, at) => (wanted.has(pair) ? [{ pair, at }] : []));
+    const near = (/** @type {number} */ first) =>
+      hits.slice(first, first + 2 * wanted.size).filter(({ at }) => at < hits[first].at + wanted.size + 8);
+    const counts = hits.map((_, first) => new Set(near(first).map(({ pair }) => pair)).size);
+    return { found: counts.reduce((most, count) => Math.max(most, count), 0), all: wanted.size };
+  }
+
+  return { best, marked, phrases };
 })();

@@ -11,7 +11,9 @@
   if (!dialog || !input || !list || !status) return;
 
   const RESULTS_AT_ONCE = 8;
-  const TEXT_BUDGET_BYTES = 200_000;
+  /** The index knows no order of words. So for a phrase more pages are read, until some have all of it. */
+  const MOST_READ_FOR_A_PHRASE = 40;
+  const TEXT_BUDGET_BYTES = 250_000;
   const EXCERPT_LENGTH = 190;
 
   /** The query on show, and its matches that are not listed yet. Replaced, never reused, by the next query. */
@@ -81,17 +83,24 @@
       element("strong", {}, ...searchPassage.marked(isSection ? heading : title, query, isExact)),
       element("span", {}, ...searchPassage.marked(excerpt(text, at), query, isExact)),
     );
-    return { link, query, score: score * (isExact ? 2 : 1), bytes };
+    const { found, all } = searchPassage.phrases(
+      [title, ...sections.flatMap(([, ...parts]) => parts)].join(" "),
+      query,
+    );
+    // Two words may be neighbours by chance. Each further one makes it much likelier that the page quotes the query.
+    const gain = (isExact ? 2 : 1) * 2 ** Math.max(0, found - 1);
+    return { link, query, score: score * gain, bytes, lacksPhrase: all > 1 && found < all };
   }
 
   /** @param {typeof search} mine */
   async function nextResults(mine) {
     mine.isLoading = true;
+    /** @type {Awaited<ReturnType<typeof result>>[]} */
     const results = [];
     let bytes = 0;
     while (
       mine.waiting.length > 0 &&
-      results.length < RESULTS_AT_ONCE &&
+      results.length < (results.every((one) => one.lacksPhrase) ? MOST_READ_FOR_A_PHRASE : RESULTS_AT_ONCE) &&
       bytes < TEXT_BUDGET_BYTES &&
       mine === search
     ) {
