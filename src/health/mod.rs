@@ -15,4 +15,4 @@ pub use groups::{Group, Headline, NewsItem, groups, news};
 pub use reading::{PageHealth, ReadPage, records};
 pub use standing::{Audited, BlockCount, Claims, ClusterStanding, Heading, PageStanding, Proof, Run, Today};
 pub use track::{Condition, Track};
-pub use trend::ChangeKind;
+pub use trend::{ChangeKind, has_missed_nights};

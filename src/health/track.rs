@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::failure::Failure;
 use super::standing::{ClusterStanding, Heading, PageStanding};
-use super::trend::{ChangeKind, ONE_NIGHT, Trend};
+use super::trend::{ChangeKind, Trend, has_missed_nights};
 use crate::config::Config;
 use crate::diagnostic::Severity;
 use crate::record::{FalseClaim, GuideState, GuideVerdict};
@@ -274,7 +274,7 @@ impl Track {
     pub fn note_silence(mut tracks: Vec<&mut Self>, nights: usize) {
         let latest = Self::newest_by_cluster(tracks.iter().map(|track| &**track));
         let Some(newest) = latest.values().max() else { return };
-        let is_silent = |time: &Timestamp| (newest.duration_since(*time) + ONE_NIGHT).as_hours() / 24 >= nights as i64;
+        let is_silent = |time: &Timestamp| has_missed_nights(*time, *newest, nights);
         tracks.iter_mut().for_each(|track| track.silent_since = latest.get(&track.cluster).copied().filter(is_silent));
     }
 

@@ -14,6 +14,11 @@ const WINDOW: usize = 10;
 /// A failure that lasts for more runs than this is a break, even in a flaky guide.
 const LONGEST_HICCUP: usize = 2;
 
+/// Whether this many nights have come since the run at `latest`. No two nights start at the same minute.
+pub fn has_missed_nights(latest: Timestamp, now: Timestamp, nights: usize) -> bool {
+    usize::try_from((now.duration_since(latest) + ONE_NIGHT).as_hours() / 24).is_ok_and(|missed| missed >= nights)
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Trend {
     /// Those of the latest run that gave a verdict, in the order of the page.

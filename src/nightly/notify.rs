@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ use super::programs::{run_setting, shell};
 use super::token::Token;
 use crate::config::{Config, Owners};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::health::{Audited, PageHealth, Track};
+use crate::health::{Audited, PageHealth, Track, has_missed_nights};
 use crate::report;
 
 const FORMAT: u32 = 1;
@@ -55,12 +55,8 @@ pub fn notify(
 ) -> Result<(bool, Vec<Diagnostic>)> {
     let (settings, before) = (&config.settings.nightly, read_memory(branches)?);
     let tracks = read_tracks(config)?;
-    let longest_silence =
-        SignedDuration::from_hours(24).saturating_mul(i32::try_from(settings.outage_nights.get()).unwrap_or(i32::MAX));
-    let silent = branches
-        .clusters
-        .iter()
-        .filter(|(name, time)| is_watched(config, name) && Timestamp::now().duration_since(**time) > longest_silence);
+    let has_missed = |latest| has_missed_nights(latest, Timestamp::now(), settings.outage_nights.get());
+    let silent = branches.clusters.iter().filter(|(name, time)| is_watched(config, name) && has_missed(**time));
     let silent: Vec<_> = silent.map(|(name, time)| (name, *time)).collect();
     let night = Night { problems: problems(&tracks, settings.outage_nights.get(), &silent), tracks, status };
 

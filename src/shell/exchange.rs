@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::Screen;
 use super::marks::{Mark, Piece, Prompt};
 use super::session::{Event, Session};
 use super::typing::{Bounded, Ending, Opening, Typing, Watcher};
-use super::{Screen, pty};
 use crate::names::last_part;
 
 const OLDEST_BASH: (u32, u32) = (4, 1);
@@ -215,7 +215,7 @@ impl<'a> Exchange<'a> {
             self.probe();
         } else if quiet >= TO_CALL_IT_A_QUESTION
             && self.session.is_local
-            && pty::waits_for_keys(&self.session.pty, !tail.is_empty())
+            && self.session.pty.waits_for_keys(!tail.is_empty())
         {
             return Some(Ending::Question(self.screen.last_text().trim().to_owned()));
         }

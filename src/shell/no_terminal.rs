@@ -25,6 +25,10 @@ impl Pty {
 
     pub fn write(&self, _: &[u8]) {}
 
+    pub fn waits_for_keys(&self, _: bool) -> bool {
+        match *self {}
+    }
+
     pub fn kill_foreground(&self) {}
 
     pub fn exit_status(&self) -> Option<i32> {
@@ -34,10 +38,6 @@ impl Pty {
 
 impl Session {
     pub fn visit(&mut self, _: impl Fn() -> bool) {}
-}
-
-pub fn waits_for_keys(pty: &Pty, _: bool) -> bool {
-    match *pty {}
 }
 
 pub fn can_be_read(_: &io::PipeReader, _: Duration) -> bool {

@@ -17,8 +17,6 @@ use rustix::process::{Pid, Signal};
 use rustix::pty::OpenptFlags;
 use rustix::termios::{LocalModes, Winsize};
 
-pub use super::reader::waits_for_keys;
-
 /// `ls` and `module avail` lay out their output by the terminal's size, so the size is the same everywhere.
 pub const SIZE: Winsize = Winsize { ws_row: 50, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
 

@@ -9,27 +9,30 @@ use super::pty::Pty;
 use crate::bash::launchers::relays_keys;
 use crate::scheduler::words::asks_for_a_job;
 
-/// Whether the command in the foreground can go on only when someone types.
-/// `has_asked` is true if its output ends in an unfinished line.
-pub fn waits_for_keys(pty: &Pty, has_asked: bool) -> bool {
-    let Some(foreground) = pty.foreground() else { return false };
-    let mut processes = descendants(pty.leader());
-    processes.retain(|process| group_of(*process) == Some(foreground.as_raw_pid()));
-    let modes = pty.modes();
-    let reads =
-        processes.iter().any(|process| threads(*process).any(|thread| reads_terminal(*process, &thread, pty.device())));
-    if modes.contains(LocalModes::ICANON) {
-        // A set-uid program such as sudo hides its system calls, but turns the echo off for a password.
-        return reads || has_asked && !modes.contains(LocalModes::ECHO);
+impl Pty {
+    /// Whether the command in the foreground can go on only when someone types.
+    /// `has_asked` is true if its output ends in an unfinished line.
+    pub fn waits_for_keys(&self, has_asked: bool) -> bool {
+        let Some(foreground) = self.foreground() else { return false };
+        let mut processes = descendants(self.leader());
+        processes.retain(|process| group_of(*process) == Some(foreground.as_raw_pid()));
+        let modes = self.modes();
+        let reads = processes
+            .iter()
+            .any(|process| threads(*process).any(|thread| reads_terminal(*process, &thread, self.device())));
+        if modes.contains(LocalModes::ICANON) {
+            // A set-uid program such as sudo hides its system calls, but turns the echo off for a password.
+            return reads || has_asked && !modes.contains(LocalModes::ECHO);
+        }
+        // A line editor waits in `select`, where the terminal cannot be told from a socket. It is recognised by the raw
+        // mode that it has set.
+        let is_relay = |process: &u32| {
+            let program = read(format!("/proc/{process}/comm"));
+            relays_keys(program.trim()) || asks_for_a_job(program.trim())
+        };
+        !processes.iter().any(is_relay)
+            && (reads || has_asked && modes.contains(LocalModes::ISIG) && processes.iter().all(is_asleep))
     }
-    // A line editor waits in `select`, where the terminal cannot be told from a socket. It is recognised by the raw
-    // mode that it has set.
-    let is_relay = |process: &u32| {
-        let program = read(format!("/proc/{process}/comm"));
-        relays_keys(program.trim()) || asks_for_a_job(program.trim())
-    };
-    !processes.iter().any(is_relay)
-        && (reads || has_asked && modes.contains(LocalModes::ISIG) && processes.iter().all(is_asleep))
 }
 
 fn read(path: impl AsRef<Path>) -> String {

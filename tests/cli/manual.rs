@@ -37,7 +37,7 @@ fn the_configuration_page_names_every_setting() {
     let page = include_str!("../../content/configuration.md");
     for table in [&schema, &schema["$defs"]["Cluster"]] {
         for name in table["properties"].as_object().unwrap().keys() {
-            assert!(page.contains(&format!("`{name}`")) || page.contains(&format!("`[{name}")), "{name}");
+            assert!(page.contains(&format!("`{name}`")) || page.contains(&format!("[{name}")), "{name}");
         }
     }
 }

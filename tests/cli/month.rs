@@ -64,7 +64,7 @@ fn each_change_of_a_month_is_told_once_with_its_date_and_cause() {
     let page = ["1 Newly failed, 5 Passing", "Newly failed", "1 page: Train ruby"];
     month.night(1, mail, &page);
     month.again_at("09:00", 0, "", &page);
-    assert!(month.published("runbooks/train/index.html").contains("<samp>unrecognized arguments: --optimized</samp>"));
+    assert!(month.published("runbooks/train/index.html").contains("<q>unrecognized arguments: --optimized</q>"));
     let page = ["1 Still failing, 5 Passing", "Still failing", "1 page: Train ruby · since March 3"];
     month.quiet_until(4, &page);
 

@@ -45,3 +45,17 @@ fn a_login_node_that_is_down_keeps_the_last_verdict() {
     project.verify_again(&["--cluster", "far"]).ends(4, "unavailable blocked").says("Connection refused");
     assert_eq!(project.report(&["status"]).report["guides"][0]["verdict"], "pass");
 }
+
+/// A signal can end `ssh` before the host has told that it shares the home.
+#[test]
+fn a_host_that_shares_the_home_unknown_to_runbook_is_visited_once_to_clean_up() {
+    let cluster = Cluster::up();
+    let mut project = Project::new();
+    project.set("HOME", cluster.home());
+    project.set("SSH_CONFIG", &cluster.vars["CLUSTER_SSH_CONFIG"]);
+    let guide = run("", "$ ssh -F $SSH_CONFIG gateway true\n$ rm \"$(dirname \"$(type -P ssh)\")\"/../hosts/*.shared");
+    project.verify(guide, &[]).ends(0, "pass");
+    let log = std::fs::read_to_string(format!("{}/log/sshd-gateway.log", cluster.vars["RUNBOOK_TEST_CLUSTER"]));
+    assert_eq!(log.unwrap().matches("Accepted publickey").count(), 2);
+    assert_eq!(names_in(&cluster.home().join(".runbook-scratch")), [""; 0]);
+}

@@ -37,7 +37,7 @@ pub(super) fn write(step: &Step, run: &Record, record: &StepRecord, out: &mut St
 
 fn write_failure(step: &Step, run: &Record, record: &StepRecord, out: &mut String) {
     let reason = escaped(record.reason.as_deref().unwrap_or("no reason was recorded"));
-    let line = record.telling_line().map(|line| format!(": <samp>{}</samp>", escaped(line))).unwrap_or_default();
+    let line = record.telling_line().map(|line| format!(": <q>{}</q>", escaped(line))).unwrap_or_default();
     let _ = write!(out, "<div class=\"step-notice\"><p><strong>Error:</strong> {reason}{line}</p>");
     // A step of one command shows it right above.
     let command = step.failed_command(record).filter(|_| step.commands().len() != 1);

@@ -120,6 +120,11 @@ impl Redactor {
         }
     }
 
+    /// Whether `shown` may stand for other text, because it holds an alias.
+    pub fn has_alias(&self, shown: &str) -> bool {
+        self.aliases.iter().any(|(_, alias)| !alias.is_empty() && shown.contains(alias))
+    }
+
     pub fn show_aliases_of(&mut self, cluster: &Cluster) {
         for (alias, real) in &cluster.aliases {
             real.value().iter().for_each(|value| self.show_as(value, alias));

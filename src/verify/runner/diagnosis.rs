@@ -17,7 +17,8 @@ impl PartRun<'_> {
         attempt.diagnosis = if is_about_time_limit(&said) {
             self.exceeded_time_limit(attempt)
         } else {
-            missing_path(&said).and_then(|path| self.first_missing_part(path))
+            let path = missing_path(&said).filter(|path| !self.publisher.redactor.has_alias(path));
+            path.and_then(|path| self.first_missing_part(path))
         };
     }
 

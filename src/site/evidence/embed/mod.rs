@@ -20,6 +20,7 @@ use crate::site::output::Output;
 use crate::site::{Attachment, url};
 use crate::software::Stocks;
 use blocks::{Marked, PART, PART_END};
+pub use pages::Builder;
 use pages::HostedPage;
 
 /// The directory of the built site into which the extensions write the status page.
@@ -33,24 +34,6 @@ pub struct Embedded {
     blocks: Vec<Marked>,
     /// The extension hands these back with the page's HTML, to be placed.
     notices: Vec<Notice>,
-}
-
-/// The program that builds the site.
-pub struct Builder<'a> {
-    /// The directory of its pages, from the project root.
-    pub source: &'a str,
-    /// The directory that it writes the site to. `None` until it knows which steps it shows.
-    pub site: Option<&'a Path>,
-    /// The numbers of the steps that it leaves out, by the path of their page from `source`.
-    pub hidden: &'a BTreeMap<String, Vec<usize>>,
-    /// The site's name, if runbook cannot read it from the builder's settings.
-    pub title: Option<&'a str>,
-    /// The URLs that it has told, from the top of the site, by the path of their page from `source`.
-    pub urls: &'a BTreeMap<String, String>,
-    /// What follows the name of any other page in its URL.
-    pub ending: &'a str,
-    /// True if it takes every link in a page to start at the page's source file, and rewrites the link itself.
-    pub links_from_source: bool,
 }
 
 /// The evidence for each page that has any, by its path from the source directory. If the builder names its site, the

@@ -1,8 +1,10 @@
 //! Finds the guides and the audited pages of another builder's site, and the URL that the builder gives each.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use rayon::prelude::{IntoParallelIterator, ParallelIterator};
 
-use super::Builder;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result, Severity};
 use crate::health::{Audited, ReadPage};
@@ -10,6 +12,24 @@ use crate::markdown::Summary;
 use crate::page::Source;
 use crate::site::page::{Facts, Page, stem, title_of_name};
 use crate::site::url;
+
+/// The program that builds the site.
+pub struct Builder<'a> {
+    /// The directory of its pages, from the project root.
+    pub source: &'a str,
+    /// The directory that it writes the site to. `None` until it knows which steps it shows.
+    pub site: Option<&'a Path>,
+    /// The numbers of the steps that it leaves out, by the path of their page from `source`.
+    pub hidden: &'a BTreeMap<String, Vec<usize>>,
+    /// The site's name, if runbook cannot read it from the builder's settings.
+    pub title: Option<&'a str>,
+    /// The URLs that it has told, from the top of the site, by the path of their page from `source`.
+    pub urls: &'a BTreeMap<String, String>,
+    /// What follows the name of any other page in its URL.
+    pub ending: &'a str,
+    /// True if it takes every link in a page to start at the page's source file, and rewrites the link itself.
+    pub links_from_source: bool,
+}
 
 pub struct HostedPage {
     pub page: Page,
