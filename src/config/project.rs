@@ -80,6 +80,16 @@ impl Config {
             && self.settings.primary.as_deref() != Some(LOCAL)
     }
 
+    /// The site's name in the settings of Hugo, Jekyll or Docusaurus.
+    pub fn title_of_builder(&self) -> Option<String> {
+        static TITLE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?m)^ {0,2}title\s*[:=] *(?:"([^"\n]+)"|'([^'\n]+)'|([^#\n>|]+)$)"#).unwrap()
+        });
+        let mut names = ["hugo.toml", "hugo.yaml", "config.toml", "_config.yml"].into_iter().chain(DOCUSAURUS_FILES);
+        let text = names.find_map(|name| Source::read(&self.root, name).ok())?.text;
+        Some(TITLE.captures(&text)?.iter().skip(1).flatten().next()?.as_str().trim().to_owned())
+    }
+
     /// Returns the time before which a verdict is stale, if `max_age` is set.
     pub fn oldest_fresh(&self) -> Option<jiff::Timestamp> {
         jiff::Timestamp::now().checked_sub(self.settings.max_age?.0).ok()

@@ -296,3 +296,9 @@ fn a_block_that_pages_share_gets_one_directive_that_suits_them_all() {
     project.run(&["adopt", "--write"]).exits(0);
     assert!(project.read("shared.md").starts_with(&fenced("date")));
 }
+
+#[test]
+fn an_allocation_that_awaits_a_value_is_left_by_every_adopt() {
+    let page = fenced("srun --time=5 --pty bash") + "\n" + &fenced("srun --partition=<partition> --time=5 --pty bash");
+    assert_eq!(adopted(&Project::new(), &page), ["run"]);
+}

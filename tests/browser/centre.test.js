@@ -179,12 +179,17 @@ test("a blog's posts and translated pages get their styles and their own address
     project.run("verify");
     build(project, "mkdocs build -q --strict");
     const top = await project.host("site");
-    await visit(top + route, async (page) => {
-      assert.match(await page.locator(".guide-summary").innerText(), /just now/);
-      await page.getByRole("link", { name: "All pages" }).click();
-      assert.equal(await page.locator("tbody th > a").evaluate((link) => link.href), top + route);
-      if (plugins === "[blog]") await page.goto(`${top}blog/`);
-    });
+    await visit(
+      top + route,
+      async (page) => {
+        assert.match(await page.locator(".guide-summary").innerText(), /just now/);
+        await page.getByRole("link", { name: "All pages" }).click();
+        assert.equal(await page.locator("tbody th > a").evaluate((link) => link.href), top + route);
+        if (plugins === "[blog]") await page.goto(`${top}blog/`);
+        // Material looks for a sitemap beside each translation.
+      },
+      { expected: /sitemap\.xml$/ },
+    );
   }
 });
 

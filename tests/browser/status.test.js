@@ -16,8 +16,10 @@ const project = new Project({
   "runbooks/c.md": guide("Gamma", "@apps", "test $SITE = ruby"),
   "runbooks/d.md": guide("Delta", "@gpu", "true"),
 });
-project.run("verify --cluster owens", 1);
 project.run("verify --cluster owens c.md", 1);
+// That was last night.
+project.shell(`sed -i "s/$(date -u +%F)T/$(date -u -d yesterday +%F)T/" .runbook/*/runbooks/c.md/*`);
+project.run("verify --cluster owens", 1);
 project.write("broken-ruby", "");
 project.run("verify --cluster ruby", 1);
 const status = `${await project.publish()}status/`;

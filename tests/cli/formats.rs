@@ -144,10 +144,12 @@ fn the_status_page_and_the_badges_can_be_written_alone() {
     project.write("content/jobs/_index.md", step);
     project.write("content/jobs/mpi.md", format!("---\ntitle: MPI\nurl: /parallel/\n---\n{step}"));
     project.write("static/status/own.txt", "");
+    project.write("hugo.toml", "baseURL = '/'\ntitle = 'Ruby docs'\n");
     project.run(&["verify"]).exits(0);
     project.run(&["build", "--status-only", "--out", "static/status"]).exits(0).says("2 pages");
     let status = project.read("static/status/index.html");
     assert!(status.contains("href=\"../jobs/\"") && status.contains("href=\"../parallel/\">MPI"), "{status}");
+    assert!(status.contains("<title>Status · Ruby docs</title>"));
     assert!(project.read("static/status/badges/jobs/mpi.svg").contains("verified"));
 
     // A badge must not outlive its guide.

@@ -276,7 +276,11 @@ impl Markers<'_> {
             // With a value in the settings, the next `adopt` will do better than a dry run.
             let awaits_value =
                 |found: &Obstacle| matches!(found, Obstacle::Placeholder(text) if is_of_the_reader(text));
-            let is_dry = !obstacles.iter().all(awaits_value) && dry::is_possible(listing, &requests, is_job);
+            // A first `adopt` writes `login` for such a block, and a later one may not. Both must choose alike.
+            let needs_login = |found: &Obstacle| *found == Obstacle::other(objection::WITHIN_A_JOB);
+            let is_waiting = obstacles.iter().any(awaits_value)
+                && obstacles.iter().all(|found| awaits_value(found) || needs_login(found));
+            let is_dry = !is_waiting && dry::is_possible(listing, &requests, is_job);
             let options = prompts(example).collect();
             return Choice {
                 kind: is_dry.then_some(Kind::Dry),

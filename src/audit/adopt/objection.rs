@@ -14,6 +14,8 @@ use crate::scheduler::WORDS;
 use crate::scheduler::request::{Name, Size};
 use crate::scheduler::words::asks_for_a_job;
 
+pub const WITHIN_A_JOB: &str = "it asks for a job within one that an earlier step holds";
+
 pub fn fault(config: &Config, page: &Page, listing: &Listing) -> Option<Obstacle> {
     let stops_a_step =
         [Code::UnknownOption, Code::LateOption, Code::BadShebang, Code::BrokenContinuation, Code::IndentedOption];
@@ -89,7 +91,7 @@ pub fn to_running(listing: &Listing, workspace: &Workspace, is_job: bool) -> Opt
     } else if requests.iter().any(|request| request.syntax.involves_a_person(request)) {
         "the job sends mail, or needs a display"
     } else if depth > 0 && opens_allocation(example, config) {
-        "it asks for a job within one that an earlier step holds"
+        WITHIN_A_JOB
     } else if !is_job && depth + moves(example, config).iter().sum::<isize>() < 0 {
         "it leaves a shell that no step opened"
     } else if option_words.clone().any(|word| {
@@ -99,7 +101,7 @@ pub fn to_running(listing: &Listing, workspace: &Workspace, is_job: bool) -> Opt
     } else if option_words.any(|word| word.text.contains('/')) {
         return Some(Obstacle::doubt("its options name a directory"));
     } else if depth > 0 && example.calls.iter().any(|call| asks_for_a_job(call.program())) {
-        return Some(Obstacle::doubt("it asks for a job within one that an earlier step holds"));
+        return Some(Obstacle::doubt(WITHIN_A_JOB));
     } else {
         return None;
     };

@@ -25,7 +25,8 @@ pub fn write(
     output: &Output,
 ) -> Result<()> {
     let of_root = || title_of_name(&config.root.file_name().unwrap_or_default().to_string_lossy());
-    let site = config.settings.title.as_deref().or(title).map_or_else(of_root, str::to_owned);
+    let stated = config.settings.title.as_deref().or(title).map(str::to_owned);
+    let site = stated.or_else(|| config.title_of_builder()).unwrap_or_else(of_root);
     let styles = STYLES.map(|name| format!("assets/css/{name}.css"));
     let scripts = SCRIPTS.map(|name| format!("assets/js/{name}.js"));
     let theme = Theme::load(&config.root, config.settings.theme.as_deref().unwrap_or("default"))?;

@@ -92,7 +92,8 @@
     // A site's own navigation would only scroll.
     click.preventDefault();
     click.stopPropagation();
-    history.replaceState(history.state, "", (link.search || location.search) + link.hash);
+    if (link.search) history.replaceState(history.state, "", link.search + location.hash);
+    location.hash = link.hash;
     followAddress();
     const target = runbook.target() ?? document.getElementById(link.hash.slice(1));
     if (target) runbook.reveal(target);

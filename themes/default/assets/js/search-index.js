@@ -188,10 +188,9 @@ const searchIndex = (() => {
     const { words, compounds } = parse(query);
     const isPasted = words.length > MOST_TYPED_WORDS;
     // Long terms tell pages apart best, so they get the budget first.
-    const wanted = [...compounds, ...words].filter((term) => !isPasted || !isNumber(term));
     const { fitted, entries } = await lookUp(
       index,
-      wanted.sort((a, b) => b.length - a.length),
+      [...compounds, ...words].sort((a, b) => Number(isNumber(a)) - Number(isNumber(b)) || b.length - a.length),
     );
     const known = new Map(entries);
     const typed = isPasted ? [] : words.filter((word) => fitted.includes(word));
@@ -232,11 +231,13 @@ const searchIndex = (() => {
       for (const { page, score, spelling } of scoresFor(index, [...asTyped, ...others], known, topicality)) {
         const match = matches.get(page) ?? { page, score: 0, words: 0, respelt: new Map() };
         if (others.includes(spelling)) match.respelt.set(term, spelling.term);
-        matches.set(page, { ...match, score: match.score + score, words: match.words + 1 });
+        // A pasted number is mostly a time or an id, which a page has only by chance.
+        const share = isPasted && isNumber(term) ? 0.1 : 1;
+        matches.set(page, { ...match, score: match.score + share * score, words: match.words + share });
       }
     }
     const most = [...matches.values()].reduce((most, match) => Math.max(most, match.words), 0);
-    const enough = Math.ceil(isPasted ? Math.max(most * 0.4, 2) : Math.max(most * 0.6, terms.length * 0.34));
+    const enough = Math.ceil(isPasted ? Math.max(most * 0.4, 1) : Math.max(most * 0.6, terms.length * 0.34));
     return [...matches.values()]
       .filter((match) => match.words >= enough)
       .map((match) => ({ ...match, score: match.score * (match.words / most) ** (isPasted ? 1 : 4) }))
