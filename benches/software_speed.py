@@ -83,7 +83,9 @@ def main() -> None:
         rows = [
             Row(f"Write the list of {size}", ours, theirs, "s", "`spider`", 1 / 1.2),
             Row("Find it unchanged", again, theirs, "s", "`spider`", 1 / 1.2),
-            Row("The slowest key in its filter", slowest_filter(runbook, site), MOST_MILLISECONDS, "ms", "The limit", 1),
+            Row(
+                "The slowest key in its filter", slowest_filter(runbook, site), MOST_MILLISECONDS, "ms", "The limit", 1
+            ),
         ]
     print("| Work | runbook | Against | Ratio | Target |\n|---|--:|--:|--:|--:|", *rows, sep="\n")
     sys.exit(0 if all(row.holds for row in rows) else 1)

@@ -75,8 +75,8 @@ def ask(
     """Returns the evidence for the pages in `source`. Writes the status page and the downloads into `site`, if given.
 
     `urls` has the URL of each page that the builder can tell. `ending` is what follows the name of any other, such as
-    `.html` or `/`. `title` is the site's name. `hidden` has, for each page, the steps
-    that readers do not see, which no download may hold. `copied` are the pages whose source is published.
+    `.html` or `/`. `title` is the site's name. `hidden` has, for each page, the steps that readers do not see, which no
+    download may hold. `copied` are the pages whose source is published.
     `links_from_source` is for a builder that rewrites every link as if it started at the page's source file.
     """
     options = ["--source", str(source.absolute()), f"--ending={ending}"]

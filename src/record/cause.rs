@@ -47,11 +47,17 @@ const MESSAGES: [(&str, &str); 20] = [
 static PATTERNS: LazyLock<Vec<Regex>> =
     LazyLock::new(|| MESSAGES.iter().map(|(pattern, _)| Regex::new(pattern).unwrap()).collect());
 
+/// `srun` adds such a line after any program's own error.
+static ONLY_AN_EXIT_CODE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)[a-z]+: error: \S+ tasks? \S+ Exited with exit code [0-9]+$").unwrap());
+
 /// Job ids and process ids differ from one guide to the next.
 static LONG_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"((?i:job|pid|process)[ =]*)[0-9]+").unwrap());
 
 /// `None` if nothing tells more than "the command exited 1" does. Such failures are not known to share a cause.
 pub fn cause(reason: &str, output: &str) -> Option<String> {
+    let [reason, output] = [reason, output].map(|text| ONLY_AN_EXIT_CODE.replace_all(text, ""));
+    let (reason, output) = (&*reason, &*output);
     let found = |(number, (pattern, (_, words))): (usize, (&Regex, &(&str, &str)))| {
         // The last pattern takes any line that looks like an error, and runbook's own reasons all look like one.
         let reason = Some(reason).filter(|_| number + 1 < MESSAGES.len());
@@ -101,7 +107,11 @@ fn telling_line(output: &str) -> Option<&str> {
                      invalid|illegal|unsupported|not supported|missing|required|abort(?:ed)?|killed|segmentation fault";
         Regex::new(&format!(r"(?i)(?:error|exception)\b|\b(?:{words})\b")).unwrap()
     });
-    let mut lines = output.lines().rev().map(str::trim).filter(|line| line.contains(char::is_alphabetic));
+    let mut lines = output
+        .lines()
+        .rev()
+        .map(str::trim)
+        .filter(|line| line.contains(char::is_alphabetic) && !ONLY_AN_EXIT_CODE.is_match(line));
     lines.clone().find(|line| COMPLAINT.is_match(line)).or_else(|| lines.next())
 }
 
@@ -213,6 +223,8 @@ mod tests {
     #[test]
     fn an_exit_code_alone_is_no_cause() {
         assert_eq!(cause("the command exited 1", "0 errors so far\n42"), None);
+        let of_task = "no licence\nsrun: error: node1: tasks 0-3: Exited with exit code 2";
+        assert_eq!((cause("the command exited 2", of_task), telling_line(of_task)), (None, Some("no licence")));
         assert_eq!(cause("job 7 ended FAILED (exit 1)", ""), None);
     }
 }

@@ -18,6 +18,10 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Action, Guide, start_of};
 use crate::page::{Edit, Source, with_line_feeds};
 
+/// The new text for each span of a file.
+type Edits = BTreeMap<(usize, usize), String>;
+type BeforeAndAfter = (Source, Source);
+
 pub struct Adoption<'a> {
     pub(super) rules: Rules<'a>,
     pub(super) pages: Vec<Adopted<'a>>,
@@ -143,7 +147,9 @@ impl<'a> Adoption<'a> {
                 Vec::from_iter(source.included().map(|file| file.path.clone()).filter(|path| files.contains_key(path)));
             let now = |file: &Source| files.get(&file.path).map_or_else(|| file.alone(), |(_, new)| new.clone());
             let mut whole = now(edited.first().map(|_| source)?);
-            source.included().for_each(|file| drop(whole.append(now(file), 0)));
+            for file in source.included() {
+                whole.append(now(file), 0);
+            }
             let steps = adopted.choices.iter().filter(|(_, choice)| choice.is_step()).count();
             let reason = adopted.has_steps(self.rules.config, whole, steps).err()?;
             Some(Vec::from_iter(edited.into_iter().map(|path| (path, format!("in {}, {reason}", source.path)))))
@@ -174,14 +180,14 @@ impl<'a> Adoption<'a> {
 
     /// Each file that gets a directive, as it is and as it would be. `more` gives other edits of the page with an index.
     fn edited_files(&self, more: impl Fn(usize) -> Vec<Edit>) -> BTreeMap<String, (Source, Source)> {
-        let mut files: BTreeMap<&str, (&Source, BTreeMap<(usize, usize), String>)> = BTreeMap::new();
+        let mut files: BTreeMap<&str, (&Source, Edits)> = BTreeMap::new();
         for (number, adopted) in self.pages.iter().enumerate() {
             for (span, text) in adopted.edits(usize::MAX).into_iter().chain(more(number)) {
                 let (file, start) = adopted.page.source.file_at(span.start);
                 files.entry(&file.path).or_insert((file, BTreeMap::new())).1.insert((start, start + span.len()), text);
             }
         }
-        let edited = |(path, (file, edits)): (&str, (&Source, BTreeMap<(usize, usize), String>))| {
+        let edited = |(path, (file, edits)): (&str, (&Source, Edits))| {
             let edits = edits.into_iter().map(|((start, end), text)| (start..end, text)).collect();
             (path.to_owned(), (file.alone(), file.alone().edited(edits)))
         };
@@ -189,7 +195,7 @@ impl<'a> Adoption<'a> {
     }
 
     /// The proposal for each page, and each file before and after its directives.
-    pub fn finish(self) -> Result<(Vec<Proposal>, Vec<(Source, Source)>)> {
+    pub fn finish(self) -> Result<(Vec<Proposal>, Vec<BeforeAndAfter>)> {
         let (config, clusters) = (self.rules.config, known_clusters(self.rules.config));
         let tables = self.pages.par_iter().map(|adopted| tables::decide(config, &clusters, &adopted.page));
         let mut tables = tables.collect::<Result<Vec<_>>>()?;

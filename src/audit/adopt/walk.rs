@@ -351,10 +351,8 @@ impl Walk<'_, '_> {
 
     /// Notes a word that stands for a name of the reader's, unless the settings fill it.
     fn stand_in(&mut self, word: &str) {
-        if !word.contains('<')
-            && !super::placeholders::is_filled(self.workspace.config, word)
-            && !(is_job_id(word) && self.workspace.shell.has_job)
-        {
+        let is_known = is_job_id(word) && self.workspace.shell.has_job;
+        if !(word.contains('<') || super::placeholders::is_filled(self.workspace.config, word) || is_known) {
             self.found.push(Obstacle::Placeholder(word.to_owned()));
         }
     }

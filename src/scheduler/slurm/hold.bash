@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2329,SC2154,SC2016,SC2163
+# shellcheck shell=bash disable=SC2329,SC2154,SC2016,SC2163,SC2015
 # Under `--watch`, an allocation outlasts its shell. The request is made with a command that only waits, the holder, and
 # the guide's shell then enters that job. `src/verify/draft/hold.bash` has the states of the file $__rb_held.
 __rb_held=$__rb_kit/held

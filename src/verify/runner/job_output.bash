@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2086
+# shellcheck shell=bash disable=SC2154,SC2086,SC2034
 # Defines `show`, which prints the output files of a job, and `late`, which waits up to $patience seconds for them.
 # $starts has a file for each of the $jobs, with the size that its output had when it began.
 SECONDS=0 status=0
