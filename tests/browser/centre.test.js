@@ -118,7 +118,8 @@ for (const [name, site] of Object.entries(SITES)) {
         assert.equal(await last.isVisible(), false);
         await page.getByRole("link", { name: "Show the step" }).click();
         await last.getByText("Error:").waitFor();
-        assert.equal(await picker(page).inputValue(), "owens");
+        // Material may load the page anew meanwhile.
+        await picker(page).locator("[value=owens]:checked").waitFor({ state: "attached" });
         await page.reload();
         await last.getByText("Error:").waitFor();
 

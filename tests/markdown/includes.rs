@@ -191,3 +191,20 @@ fn jinja_has_its_filters_and_pythons_methods() {
         assert_eq!(article(&mkdocs("plugins: [macros]", jinja)), format!("<p>{expected}</p>"));
     }
 }
+
+#[test]
+fn a_tag_that_fails_leaves_the_markdown_after_it_whole() {
+    for (page, expected) in [
+        ("{{ table() -}}\n\n*a*\n", "<p>{{ table() -}}</p><p><em>a</em></p>"),
+        ("{{ table() }}\n- a\n", "<p>{{ table() }}</p><ul><li>a</li></ul>"),
+        ("{% if a %}\n\n{{ 1 + 1 }}\n", "<p>{% if a %}</p><p>2</p>"),
+    ] {
+        assert_eq!(article(&mkdocs(MACROS, page)), expected);
+    }
+}
+
+#[test]
+fn an_unknown_option_of_a_known_plugin_is_named() {
+    let project = mkdocs("plugins: [redirects: {redirect_maps_file: moved.yml}]", "");
+    project.run(&["build"]).exits(0).says("the redirects plugin's option `redirect_maps_file` is not used");
+}

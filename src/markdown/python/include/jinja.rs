@@ -212,7 +212,12 @@ fn render(
             Ok(output) => return Ok(output),
             Err(error) => error,
         };
-        let culprit = starts.iter().rfind(|(line, ..)| *line <= error.line().unwrap_or(1));
+        // A block that is never closed is reported at the template's end, so each piece is read alone.
+        let is_unreadable = |range: &Range<usize>| {
+            error.kind() == ErrorKind::SyntaxError && engine.template_from_str(&text.as_str()[range.clone()]).is_err()
+        };
+        let unreadable = starts.iter().find(|(.., range)| is_unreadable(range));
+        let culprit = unreadable.or_else(|| starts.iter().rfind(|(line, ..)| *line <= error.line().unwrap_or(1)));
         let Some((_, index, range)) = culprit.cloned() else { break };
         let span = text.span(range.clone());
         if let Some(refusal) = refusal {
