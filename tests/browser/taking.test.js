@@ -124,3 +124,15 @@ test("an image that never comes stops neither the jump to a hit nor live reload"
     silent.close();
   }
 });
+
+test("a Jinja tag that fails damages nothing after it, and an unused option of a plugin is a warning", async () => {
+  const project = new Project({
+    "mkdocs.yml": `${MKDOCS}plugins: [macros, redirects: {redirect_maps_file: moved.yml}]\n`,
+    "docs/index.md": "# A\n\n{{ table() -}}\n\n## Limits\n\n{% if a %}\n\n- {{ 1 + 1 }} nodes\n",
+  });
+  assert.match(project.shell(`${process.env.RUNBOOK} build 2>&1`), /option `redirect_maps_file` is not used/);
+  await visit(await project.host("public"), async (page) => {
+    await page.getByRole("heading", { name: "Limits" }).waitFor();
+    assert.equal(await page.locator("article li").innerText(), "2 nodes");
+  });
+});

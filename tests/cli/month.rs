@@ -6,6 +6,8 @@ use crate::cluster::Cluster;
 use crate::nights::Nights;
 use crate::project::run;
 
+/// A site's wrapper around the real command.
+const SUBMIT: &str = "exec sbatch --test-only --wrap=true $*";
 const RESET: &str = "<!-- runbook: reset -->\n\n";
 
 fn guides(outside: &str) -> Vec<(&'static str, String)> {
@@ -17,7 +19,7 @@ fn guides(outside: &str) -> Vec<(&'static str, String)> {
         ("genome", on_ruby(&format!("cat {outside}/ref/genome"))),
         ("index", on_ruby(&format!("python3 -c 'open(\"{outside}/ref/index\")'"))),
         ("long", run("cluster=ruby", "$ sbatch --time=25 --wrap=true\nSubmitted batch job 100")),
-        ("gpu", run("cluster=ruby sample", "$ sbatch --test-only -p gpu --wrap=true")),
+        ("gpu", run("cluster=ruby sample", "$ $OUTSIDE/bin/submit -p gpu")),
     ]
 }
 
@@ -52,6 +54,7 @@ fn each_change_of_a_month_is_told_once_with_its_date_and_cause() {
         mkdir $OUTSIDE/{bin,ref}; touch $OUTSIDE/ref/{genome,index}
     "});
     ["fetch", "train", "plot"].iter().for_each(|name| month.install(name, "echo loss 0.25"));
+    month.install("submit", SUBMIT);
     month.quiet_until(2, WELL);
 
     // A failure that has no known cause. It is still new after a second run that morning.
@@ -203,10 +206,12 @@ fn each_change_of_a_month_is_told_once_with_its_date_and_cause() {
     month.night(0, "closed, to []: Resolved: the nightly job for owens has not run since March 20\n", WELL);
 
     // A time limit is lowered, and a partition closes. Slurm itself names neither the first nor its limit.
+    // The site's banner comes first, and is no cause.
+    month.install("submit", &format!("echo sbatch: error: Maintenance on Friday >&2; {SUBMIT}"));
     cluster.shell("scontrol update PartitionName=debug MaxTime=10; scontrol delete PartitionName=gpu");
     let mail = indoc! {"
         opened, to [@gpu]: 1 guide fails: sbatch: error: invalid partition specified: gpu
-        - runbooks/gpu.md on ruby fails at line 1 since March 26: `sbatch --test-only -p gpu --wrap=true` exited 1
+        - runbooks/gpu.md on ruby fails at line 1 since March 26: `$OUTSIDE/bin/submit -p gpu` exited 1
         Owner: @gpu
         opened, to [@gpu]: 1 guide fails: the time limit of partition `debug` is 10:00
         - runbooks/long.md on ruby fails at line 1 since March 26: job N can never start: PartitionConfig; the time 25 is over the limit of 10:00 in partition `debug`, at `sbatch --time=25 --wrap=true`
