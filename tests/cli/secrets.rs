@@ -106,3 +106,12 @@ fn the_debug_log_has_commands_replies_and_verdicts_but_no_secret() {
         assert!(!ran.said().contains(secret), "{secret} in {}", ran.said());
     }
 }
+
+#[test]
+fn a_secret_is_hidden_in_a_shell_that_cannot_be_watched() {
+    let project = Project::new();
+    std::fs::write(project.outside.join("token"), "from-a-hidden-file\n").unwrap();
+    let commands = "$ trap : DEBUG\n$ export MY_KEY=$(cat $OUTSIDE/token)\n$ echo $MY_KEY";
+    let ran = project.verify(run("lenient", commands), &[]);
+    assert_eq!(ran.ends(0, "pass").step(0)["output"], "[secret]");
+}

@@ -38,7 +38,8 @@ __rb_look_again() {
 }
 
 __rb_after_command() {
-    [[ -n $__rb_blind ]] || builtin trap - DEBUG RETURN
+    # Without the traps, nothing has seen which variables the command set.
+    if [[ -z $__rb_blind ]]; then builtin trap - DEBUG RETURN; else __rb_tell_secrets; fi
     [[ -n $__rb_is_chained$__rb_blind ]] || __rb_chain
 }
 
