@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{StepRecord, Verdict};
+use crate::scheduler::WORDS;
 
 const LONGEST: usize = 160;
 
@@ -14,7 +15,7 @@ const MISSING: &str =
 
 /// Error messages, and the cause that each one tells of. The first that matches wins, because a missing module also
 /// leads to missing commands and libraries. Lmod breaks its lines at any space.
-const MESSAGES: [(&str, &str); 20] = [
+const MESSAGES: [(&str, &str); 12] = [
     (r#"module\(s\)\s+are\s+unknown:\s+"([^"]+)""#, "module `$1` is gone"),
     (r"Unable to locate a modulefile for '([^']+)'", "module `$1` is gone"),
     (r#"cannot\s+be\s+loaded\s+as\s+requested:\s+"([^"]+)""#, "module `$1` cannot be loaded"),
@@ -27,16 +28,10 @@ const MESSAGES: [(&str, &str); 20] = [
     (r"No module named '([^']+)'", "Python package `$1` is missing"),
     (r"Could not resolve host: ([^\s;]+)", "host `$1` cannot be resolved"),
     (r"job \S+ can never start: (.+)", "a job can never start: $1"),
-    // A site's own plug-in may print any banner as an error. Slurm's verdict comes last, and its details just before.
-    (r"(?m)\b([a-z]+: error: (?:invalid partition specified: .+|(?:QOS|Assoc)[A-Z][A-Za-z]+$))", "$1"),
-    (
-        r"(?m)\b([a-z]+: error: .*[a-z].*)\n(?:[a-z]+: error: [^a-z]*\n)*.*(?:failed|resources|failure): Unspecified error",
-        "$1",
-    ),
-    (
-        r"(?m)\b((?:[a-z]+: error: (?:Batch job submission failed|Unable to allocate resources)|allocation failure): .+)",
-        "$1",
-    ),
+];
+
+/// These count only after the scheduler's refusals, since a site's banner may look like any of them.
+const LAST_MESSAGES: [(&str, &str); 5] = [
     (MISSING, "`$1$2`: No such file or directory"),
     (r#"[\s'"`‘](/[^\s:'"`’]+)['"`’]?: Permission denied"#, "`$1`: Permission denied"),
     (r"(?m)(?:^|: )([a-z]+: error: .+)", "$1"),
@@ -44,12 +39,14 @@ const MESSAGES: [(&str, &str); 20] = [
     (r"(?im)^(.*\b(?:error|fatal|failed|cannot|denied|no such)\b.*)\s*\z", "$1"),
 ];
 
-static PATTERNS: LazyLock<Vec<Regex>> =
-    LazyLock::new(|| MESSAGES.iter().map(|(pattern, _)| Regex::new(pattern).unwrap()).collect());
+static PATTERNS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+    let refusals = WORDS.iter().flat_map(|words| words.refusal_causes).map(|pattern| (*pattern, "$1"));
+    let all = MESSAGES.into_iter().chain(refusals).chain(LAST_MESSAGES);
+    all.map(|(pattern, words)| (Regex::new(pattern).unwrap(), words)).collect()
+});
 
-/// `srun` adds such a line after any program's own error.
 static ONLY_AN_EXIT_CODE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)[a-z]+: error: \S+ tasks? \S+ Exited with exit code [0-9]+$").unwrap());
+    LazyLock::new(|| Regex::new(&Vec::from_iter(WORDS.iter().filter_map(|words| words.task_exit)).join("|")).unwrap());
 
 /// Job ids and process ids differ from one guide to the next.
 static LONG_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"((?i:job|pid|process)[ =]*)[0-9]+").unwrap());
@@ -58,15 +55,15 @@ static LONG_NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"((?i:job|pid
 pub fn cause(reason: &str, output: &str) -> Option<String> {
     let [reason, output] = [reason, output].map(|text| ONLY_AN_EXIT_CODE.replace_all(text, ""));
     let (reason, output) = (&*reason, &*output);
-    let found = |(number, (pattern, (_, words))): (usize, (&Regex, &(&str, &str)))| {
+    let found = |(number, (pattern, words)): (usize, &(Regex, &str))| {
         // The last pattern takes any line that looks like an error, and runbook's own reasons all look like one.
-        let reason = Some(reason).filter(|_| number + 1 < MESSAGES.len());
+        let reason = Some(reason).filter(|_| number + 1 < PATTERNS.len());
         let groups = reason.and_then(|reason| pattern.captures(reason)).or_else(|| pattern.captures(output))?;
         let mut cause = String::new();
         groups.expand(words, &mut cause);
         Some(cause)
     };
-    let cause = PATTERNS.iter().zip(&MESSAGES).enumerate().find_map(found)?;
+    let cause = PATTERNS.iter().enumerate().find_map(found)?;
     Some(LONG_NUMBER.replace_all(cause.trim(), "${1}N").chars().take(LONGEST).collect())
 }
 
@@ -78,13 +75,21 @@ pub fn names_a_thing(cause: &str) -> bool {
         .any(|(kind, _)| cause.starts_with(&format!("{kind} `")))
 }
 
-/// Whether two nights' causes are one. Numbers and temporary names in an error line differ from night to night.
+/// Whether a cause is in runbook's or the scheduler's words, and not any program's error line.
+fn is_known(cause: &str) -> bool {
+    let start = |words: &'static str| words.split('$').next().filter(|start| !start.is_empty());
+    let refusals = &PATTERNS[MESSAGES.len()..PATTERNS.len() - LAST_MESSAGES.len()];
+    PATTERNS.iter().filter_map(|(_, words)| start(words)).any(|start| cause.starts_with(start))
+        || refusals.iter().any(|(pattern, _)| pattern.is_match(cause))
+}
+
+/// Whether two nights' causes are one. Numbers and temporary names in a program's error differ from night to night.
 pub fn is_same_cause(one: Option<&str>, other: Option<&str>) -> bool {
     fn steady(cause: &str) -> impl Iterator<Item = &str> {
         cause.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()) && !word.contains("/tmp"))
     }
     match (one, other) {
-        (Some(one), Some(other)) if !names_a_thing(one) && !one.starts_with('`') => steady(one).eq(steady(other)),
+        (Some(one), Some(other)) if !is_known(one) => steady(one).eq(steady(other)),
         _ => one == other,
     }
 }
@@ -93,11 +98,6 @@ pub fn is_same_cause(one: Option<&str>, other: Option<&str>) -> bool {
 pub fn missing_path(said: &str) -> Option<&str> {
     static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(MISSING).unwrap());
     PATH.captures(said)?.iter().skip(1).flatten().next().map(|path| path.as_str())
-}
-
-/// Whether the scheduler may have refused a job for its time, without naming the limit.
-pub fn is_about_time_limit(said: &str) -> bool {
-    ["Requested time limit is invalid", "PartitionTimeLimit", "PartitionConfig"].iter().any(|sign| said.contains(sign))
 }
 
 /// The line of a failed command's output that most likely says why: the last complaint, or else the last line.
@@ -211,6 +211,13 @@ mod tests {
         assert!(is_same_cause(Some("error at 0x7f21 in /tmp/x.AbC"), Some("error at 0x55aa in /tmp/x.QrS")));
         assert!(!is_same_cause(Some("error: bad licence"), Some("error: bad input")));
         assert!(!is_same_cause(Some("module `a/1` is gone"), Some("module `a/2` is gone")));
+        for (one, other) in [
+            ("sbatch: error: invalid partition specified: gpu1", "sbatch: error: invalid partition specified: gpu2"),
+            ("the time limit of partition `a` is 2:00:00", "the time limit of partition `a` is 1:00:00"),
+            ("`/data/v1`: Permission denied", "`/data/v2`: Permission denied"),
+        ] {
+            assert!(!is_same_cause(Some(one), Some(other)), "{one}");
+        }
         assert!(!is_same_cause(None, Some("error: bad input")));
     }
 

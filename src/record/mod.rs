@@ -18,7 +18,7 @@ mod store;
 mod verdict;
 
 pub use audits::{AUDIT_FORMAT, Audits};
-pub use cause::{cause, is_about_time_limit, is_same_cause, missing_path, names_a_thing};
+pub use cause::{cause, is_same_cause, missing_path, names_a_thing};
 pub use claims::{Audit, AuditOutage, ClaimChange, ClaimKind, FalseClaim, PageClaims};
 pub use format::{
     Evidence, Extent, FORMAT, FailedTry, JobRecord, Machine, NodeVerdict, PASSED_OVER, Record, Run, StepRecord,

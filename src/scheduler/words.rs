@@ -117,6 +117,11 @@ pub fn is_job_limit(line: &str) -> bool {
     WORDS.iter().flat_map(|words| words.job_limits).any(|sign| line.contains(sign))
 }
 
+/// Whether a job may have been refused for its time, in words that do not name the limit.
+pub fn is_about_time_limit(said: &str) -> bool {
+    WORDS.iter().flat_map(|words| words.time_refusals).any(|sign| said.contains(sign))
+}
+
 #[cfg(test)]
 mod tests {
     use super::announced_ids;

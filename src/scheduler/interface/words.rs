@@ -63,6 +63,12 @@ pub struct Words {
     pub trial_refusal: Option<&'static str>,
     /// The start of the message which says that a task of a job has failed.
     pub task_error: Option<&'static str>,
+    /// A pattern for the line that follows a task's own error, and adds only its exit code.
+    pub task_exit: Option<&'static str>,
+    /// Patterns whose first group says why a job was refused. The most telling comes first.
+    pub refusal_causes: &'static [&'static str],
+    /// Parts of the refusals which may be about a time limit, and do not name it.
+    pub time_refusals: &'static [&'static str],
     /// Questions that a command asks after Ctrl-C, to which the answer is `y`.
     pub questions: &'static [&'static str],
 }

@@ -35,6 +35,9 @@ pub const WORDS: Words = Words {
     submission_error: "qsub: ",
     trial_refusal: None,
     task_error: None,
+    task_exit: None,
+    refusal_causes: &[],
+    time_refusals: &[],
     questions: &["terminate the job"],
 };
 

@@ -61,6 +61,14 @@ pub const WORDS: Words = Words {
     submission_error: "sbatch: error: ",
     trial_refusal: Some("allocation failure: "),
     task_error: Some("srun: error: "),
+    task_exit: Some(r"(?m)[a-z]+: error: \S+ tasks? \S+ Exited with exit code [0-9]+$"),
+    // A site's own plug-in may print any banner as an error. Slurm's verdict comes last, and its details just before.
+    refusal_causes: &[
+        r"(?m)\b([a-z]+: error: (?:invalid partition specified: .+|(?:QOS|Assoc)[A-Z][A-Za-z]+$))",
+        r"(?m)\b([a-z]+: error: .*[a-z].*)\n(?:[a-z]+: error: [^a-z]*\n)*.*(?:failed|resources|failure): Unspecified error",
+        r"(?m)\b((?:[a-z]+: error: (?:Batch job submission failed|Unable to allocate resources)|allocation failure): .+)",
+    ],
+    time_refusals: &["Requested time limit is invalid", "PartitionTimeLimit", "PartitionConfig"],
     questions: &[],
 };
 

@@ -2,7 +2,8 @@
 
 use super::{Attempt, PartRun};
 use crate::guide::{self, Action};
-use crate::record::{is_about_time_limit, missing_path};
+use crate::record::missing_path;
+use crate::scheduler::words::is_about_time_limit;
 use crate::shell::{quote, script};
 use crate::verify::Stop;
 use crate::verify::inside::Note;
