@@ -157,7 +157,7 @@ impl Writer<'_, '_> {
             }
             Move::Replaces => self.own(NEW_SHELL),
             Move::Leaves => {
-                if !intent.only_exits {
+                if !intent.only_exits() {
                     self.guides(format!("(\n{}\n)\n", group[0].text));
                 }
                 match self.depth.checked_sub(1) {

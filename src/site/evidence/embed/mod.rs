@@ -54,7 +54,7 @@ pub fn embed(config: &Config, builder: &Builder, warnings: &mut Vec<Diagnostic>)
     }
     let of_page = |hosted: &HostedPage| {
         let hidden = builder.hidden.get(&hosted.page.location).map_or(&[][..], Vec::as_slice);
-        let view = PageView { hidden, status: Some(&route), ..view(config, &audits, hosted) };
+        let view = PageView { hidden, ..view(config, &audits, hosted, &route) };
         if let Some(output) = &output {
             write_files(view.attachments(&stocks), &route, output)?;
         }
@@ -106,7 +106,8 @@ pub fn write_status(config: &Config, directory: &Path, warnings: &mut Vec<Diagno
     let output = Output::open(directory)?;
     status_directory::write(config, None, &audits, &pages, &route, &output)?;
     // Nothing would link to the downloads.
-    let badges: Vec<Attachment> = pages.par_iter().filter_map(|hosted| view(config, &audits, hosted).badge()).collect();
+    let badges: Vec<Attachment> =
+        pages.par_iter().filter_map(|hosted| view(config, &audits, hosted, &route).badge()).collect();
     let count = badges.len();
     write_files(badges, &route, &output)?;
     output.commit()?;
@@ -119,8 +120,9 @@ fn read_audits(config: &Config, warnings: &mut Vec<Diagnostic>) -> Audited {
     audits
 }
 
-fn view<'a>(config: &'a Config, audits: &'a Audited, HostedPage { page, read }: &'a HostedPage) -> PageView<'a> {
-    PageView::new(config, page, &read.guide, read.standing(config, audits), &read.parsed.blocks, None)
+fn view<'a>(config: &'a Config, audits: &'a Audited, hosted: &'a HostedPage, route: &'a str) -> PageView<'a> {
+    let HostedPage { page, read } = hosted;
+    PageView::new(config, page, &read.guide, read.standing(config, audits), &read.parsed.blocks, Some(route))
 }
 
 /// The paths of `files` start at the top of the site, and `output` is served at `route`.
