@@ -10,7 +10,7 @@ use crate::names::last_part;
 pub const DEEPEST_NESTING: usize = 100;
 
 /// What bash would read in some shell text.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Line {
     pub commands: Vec<Simple>,
     /// Every command is in a pipeline, even if it is the only command there.

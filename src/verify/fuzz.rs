@@ -120,7 +120,7 @@ fn read_and_update(config: &Config, path: &str, bytes: &[u8]) {
         Err(error) => drop(error.to_string()),
         Ok((source, guide)) => {
             for intent in guide.steps.iter().flat_map(Step::commands).map(|command| Intent::of(&command.text, &[])) {
-                assert!(intent.may_submit || !intent.must_submit);
+                assert!(intent.may_submit() || !intent.must_submit());
             }
             let _ = restated(config, (&source, &guide), &small_cluster(), &[live.join("\n")]);
             if let Some(page) = updated(config, &source, &guide, &live) {

@@ -140,7 +140,7 @@ fn untried(config: &Config, number: usize, adopted: &Adopted, memory: &Memory) -
             digest.update(name.as_bytes()).update(b"\0");
             steps.push((step.hash.clone(), place));
             let intent = Intent::of(&step.code(), &config.settings.shells);
-            has_job |= intent.names_job || intent.depth_change() > 0;
+            has_job |= intent.names_job() || intent.depth_change() > 0;
             if place.is_some() && !has_job && step.action != Action::Submit {
                 guide.steps[index].options.timeout = config::Duration(ON_THE_LOGIN_NODE);
             }

@@ -25,78 +25,128 @@ const INERT: &str = ": [ apropos basename bc c++ cat cc cd chmod cmp cp cut date
 /// These commands may set variables, but they never start a job.
 const SETTERS: &str = "alias declare exit export local logout ml module read set shopt ulimit umask unalias unset";
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// A parsed line, which answers questions about what it will do.
+#[derive(Clone, Debug, Default)]
 pub struct Intent {
     pub shell: Move,
-    /// True if the line is only `exit`. The shell then ends with the exit code of the previous command.
-    pub only_exits: bool,
-    /// True if the line might start a job. Most programs might, because a wrapper script looks like any other program.
-    pub may_submit: bool,
-    /// True if the line names a command that asks for a job of any kind.
-    pub names_job: bool,
-    /// True if the line names a command that submits a batch job, and not only as a dry run.
-    pub names_submit: bool,
-    /// True if the line always runs that submit command, so a job must appear.
-    pub must_submit: bool,
-    /// True if the line holds that submit command and nothing else.
-    pub only_submits: bool,
-    /// True if the line names a command that lists jobs. A job id in its output may then belong to any job.
-    pub names_listing: bool,
-    pub backgrounds: bool,
-    /// True if the line says what to do when its jobs fail, for example with `||`.
-    pub handles_failure: bool,
-    pub may_set_variables: bool,
-    /// True if the line may run shell code that it does not show, such as a function or a sourced file. That code may
-    /// set variables and options that the line does not name.
-    pub hides_shell_code: bool,
-    /// True if the line is one program that only shows things. "command not found" in its output is then about some
-    /// other command.
-    pub only_shows: bool,
+    text: String,
+    line: Line,
+    /// The file that the line runs, if runbook has written it, and its commands, if it is a shell script.
+    code: String,
+    inside: Vec<Simple>,
+    /// True if a name such as `cat` says nothing about what the line does.
+    is_opaque: bool,
 }
 
 impl Intent {
     /// `shells` are the site's own commands that open a shell.
     pub fn of(command: &str, shells: &[String]) -> Self {
-        let Line { commands, backgrounds, .. } = Line::scan(command);
-        let all_inert = commands.iter().all(is_inert);
-        let shell = commands.iter().map(|simple| move_of(simple, shells)).find(|found| *found != Move::Stays);
-        let is_whole_line = |simple: &Simple| {
-            !simple.nested
-                || command.trim_end().trim_end_matches('"').ends_with([')', '`'])
-                    && !command.contains("()")
-                    && !["if ", "for ", "while ", "case "].iter().any(|word| command.contains(word))
-        };
-        let is_submission = |simple: &Simple| {
-            let program = simple.program();
-            is_whole_line(simple)
-                && (program == "ssh" || WORDS.iter().any(|words| words.submit == program))
-                && submits(simple)
-        };
-        let only_submits = matches!(&commands[..], [simple] if is_submission(simple));
-        let is_unconditional = !backgrounds && !command.contains("&&") && !command.contains("||");
-        // A variable may expand to an option that turns the submission into a dry run.
-        let has_variable = |simple: &Simple| simple.words.iter().any(|word| word.starts_with('$'));
-        Self {
-            shell: shell.unwrap_or_default(),
-            only_exits: shell == Some(Move::Leaves) && matches!(&commands[..], [only] if only.words.len() == 1),
-            may_submit: commands.iter().any(may_submit),
-            names_job: commands.iter().any(|simple| may_submit(simple) && all_words(simple).any(asks_for_a_job)),
-            names_submit: commands.iter().any(submits),
-            must_submit: only_submits && !backgrounds
-                || is_unconditional && commands.iter().any(|simple| is_submission(simple) && !has_variable(simple)),
-            only_submits,
-            names_listing: commands.iter().flat_map(all_words).any(only_lists),
-            backgrounds,
-            handles_failure: handles_failure(&commands),
-            may_set_variables: command.contains('=') || !all_inert,
-            hides_shell_code: commands.iter().any(hides_shell_code),
-            only_shows: commands.len() == 1 && all_inert,
-        }
+        let line = Line::scan(command);
+        let shell = line.commands.iter().map(|simple| move_of(simple, shells)).find(|found| *found != Move::Stays);
+        Self { shell: shell.unwrap_or_default(), text: command.to_owned(), line, ..Self::default() }
     }
 
     /// The intent of a line that is typed into a running program. It may do anything except open or close a shell.
     pub fn unknown() -> Self {
-        Self { may_submit: true, may_set_variables: true, hides_shell_code: true, ..Self::default() }
+        Self { is_opaque: true, ..Self::default() }
+    }
+
+    /// Notes that the line runs a file with this `code`. In any language, it may call a submit command.
+    pub fn runs(&mut self, code: &str, is_shell: bool) {
+        self.inside = if is_shell { Line::scan(code).commands } else { Vec::new() };
+        self.code = code.to_owned();
+    }
+
+    /// Notes that one of the line's programs is not what its name says.
+    pub fn distrust(&mut self) {
+        self.is_opaque = true;
+    }
+
+    pub fn commands(&self) -> &[Simple] {
+        &self.line.commands
+    }
+
+    pub fn backgrounds(&self) -> bool {
+        self.line.backgrounds
+    }
+
+    /// True if the line is only `exit`. The shell then ends with the exit code of the previous command.
+    pub fn only_exits(&self) -> bool {
+        self.shell == Move::Leaves && matches!(self.commands(), [only] if only.words.len() == 1)
+    }
+
+    /// True if the line is one program that only shows things. "command not found" in its output is then about some
+    /// other command.
+    pub fn only_shows(&self) -> bool {
+        !self.is_opaque && matches!(self.commands(), [only] if is_inert(only))
+    }
+
+    /// True if the line may run shell code that it does not show, such as a function or a sourced file.
+    pub fn hides_shell_code(&self) -> bool {
+        self.is_opaque || self.commands().iter().any(hides_shell_code)
+    }
+
+    /// True if the line might start a job. Most programs might, because a wrapper script looks like any other program.
+    pub fn may_submit(&self) -> bool {
+        self.is_opaque || self.commands().iter().any(may_submit)
+    }
+
+    /// True if the line or its script names a command that asks for a job of any kind.
+    pub fn names_job(&self) -> bool {
+        let mut all = self.commands().iter().chain(&self.inside);
+        all.any(|simple| may_submit(simple) && all_words(simple).any(asks_for_a_job))
+            || WORDS.iter().any(|words| self.code.contains(words.submit))
+    }
+
+    /// True if they name a command that submits a batch job, and not only as a dry run.
+    pub fn names_submit(&self) -> bool {
+        self.commands().iter().chain(&self.inside).any(submits)
+    }
+
+    /// True if the line names a command that lists jobs. A job id in its output may then belong to any job.
+    pub fn names_listing(&self) -> bool {
+        self.commands().iter().flat_map(all_words).any(only_lists)
+    }
+
+    /// True if the line holds a submit command and nothing else.
+    pub fn only_submits(&self) -> bool {
+        matches!(self.commands(), [only] if self.is_submission(only))
+    }
+
+    /// True if the line always runs a submit command, so a job must appear.
+    pub fn must_submit(&self) -> bool {
+        // A variable may expand to an option that turns the submission into a dry run.
+        let is_sure =
+            |simple: &Simple| self.is_submission(simple) && !simple.words.iter().any(|word| word.starts_with('$'));
+        let is_unconditional = || !self.text.contains("&&") && !self.text.contains("||");
+        !self.backgrounds() && (self.only_submits() || is_unconditional() && self.commands().iter().any(is_sure))
+    }
+
+    /// True if the line says what to do when its jobs fail, for example with `||`. It looks at the commands that clearly
+    /// ask for a job. If there are none, it looks at all commands that might start one.
+    pub fn handles_failure(&self) -> bool {
+        let mut might = self.commands().iter().filter(|simple| may_submit(simple));
+        let asking =
+            Vec::from_iter(might.clone().filter(|simple| simple.words.iter().any(|word| asks_for_a_job(word))));
+        if asking.is_empty() {
+            return might.any(|simple| simple.may_fail);
+        }
+        // The failure of the last fallback need not be handled, because its exit code becomes that of the line.
+        let is_last =
+            |simple: &Simple| !simple.nested && self.commands().last().is_some_and(|last| std::ptr::eq(last, simple));
+        asking.iter().any(|simple| simple.may_fail) && asking.iter().all(|simple| simple.may_fail || is_last(simple))
+    }
+
+    /// A submit command that runs whenever the line does: at the top, or in a substitution at its end.
+    fn is_submission(&self, simple: &Simple) -> bool {
+        let (program, text) = (simple.program(), &self.text);
+        let is_substituted = || {
+            text.trim_end().trim_end_matches('"').ends_with([')', '`'])
+                && !["()", "if ", "for ", "while ", "case "].iter().any(|word| text.contains(word))
+        };
+        (program == "ssh" || WORDS.iter().any(|words| words.submit == program))
+            && (!simple.nested || is_substituted())
+            && submits(simple)
     }
 
     /// The change in the number of nested shells after the command.
@@ -134,19 +184,6 @@ fn may_submit(simple: &Simple) -> bool {
 /// Returns all words, including those inside quotes, as in `ssh HOST 'cd run; COMMAND'`.
 fn all_words(simple: &Simple) -> impl Iterator<Item = &str> {
     simple.words.iter().flat_map(|word| word.split([' ', ';']))
-}
-
-/// Looks at the commands that clearly ask for a job. If there are none, it looks at all commands that might start one.
-fn handles_failure(commands: &[Simple]) -> bool {
-    let mut might = commands.iter().filter(|simple| may_submit(simple));
-    let asking: Vec<&Simple> =
-        might.clone().filter(|simple| simple.words.iter().any(|word| asks_for_a_job(word))).collect();
-    if asking.is_empty() {
-        return might.any(|simple| simple.may_fail);
-    }
-    // The failure of the last fallback need not be handled, because its exit code becomes that of the line.
-    let is_last = |simple: &Simple| !simple.nested && commands.last().is_some_and(|last| std::ptr::eq(last, simple));
-    asking.iter().any(|simple| simple.may_fail) && asking.iter().all(|simple| simple.may_fail || is_last(simple))
 }
 
 fn submits(simple: &Simple) -> bool {
@@ -239,7 +276,7 @@ mod tests {
             "sbatch -p a b || sbatch b",
             "./submit || true",
         ] {
-            assert!(intent(command).handles_failure, "{command}");
+            assert!(intent(command).handles_failure(), "{command}");
         }
         for command in [
             "cd b || exit; sbatch a | tee log",
@@ -249,14 +286,14 @@ mod tests {
             "true || srun a",
             "sbatch a || sbatch b | cat",
         ] {
-            assert!(!intent(command).handles_failure, "{command}");
+            assert!(!intent(command).handles_failure(), "{command}");
         }
     }
 
     #[test]
     fn a_job_must_come_only_of_a_submission_on_no_condition() {
         for command in ["sbatch a | cut -c 1", "cd b; qsub a; echo", "id=$(sbatch a | cut -c 1)"] {
-            assert!(intent(command).must_submit, "{command}");
+            assert!(intent(command).must_submit(), "{command}");
         }
         for command in [
             "[ -f a ] && sbatch a",
@@ -265,7 +302,7 @@ mod tests {
             "go() { sbatch a; }",
             "(for a in $b; do sbatch $a; done)",
         ] {
-            assert!(!intent(command).must_submit, "{command}");
+            assert!(!intent(command).must_submit(), "{command}");
         }
     }
 
@@ -282,7 +319,11 @@ mod tests {
             ("/usr/bin/qsub -V job.pbs", true, true, true),
         ] {
             let found = intent(command);
-            assert_eq!((found.may_submit, found.names_submit, found.only_submits), (may, names, only), "{command}");
+            assert_eq!(
+                (found.may_submit(), found.names_submit(), found.only_submits()),
+                (may, names, only),
+                "{command}"
+            );
         }
     }
 }

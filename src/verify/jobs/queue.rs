@@ -10,8 +10,7 @@ use tracing::debug;
 use super::{Claim, JobTracker, OwnJob};
 use crate::scheduler::{Aim, Job, JobId, Scheduler, State, aim_of, only_signals};
 use crate::shell::Reply;
-use crate::verify::inside::TrapReports;
-use crate::verify::judge::{Asked, JobSeen, judge_state};
+use crate::verify::judge::{Asked, judge_state};
 use crate::verify::listings::{Listing, Pace, Unlisted};
 use crate::verify::scratch::Scratch;
 use crate::verify::shells::{Facts, Terminal};
@@ -191,7 +190,7 @@ impl<'a> Queue<'a> {
     /// Fails if one of an attempt's unfinished jobs can never start, or asks for too much.
     pub fn check_open_jobs(&self, attempt: usize, asked: &Asked) -> Result<(), Stop> {
         let is_open = |own: &&OwnJob| !own.job.is_batch || !own.job.state.has_ended();
-        self.jobs.of(attempt).filter(is_open).try_for_each(|own| judge_state(asked, &own.seen()))
+        self.jobs.of(attempt).filter(is_open).try_for_each(|own| judge_state(asked, &self.jobs.seen(own)))
     }
 
     /// The guard's answer to a command that cancels jobs, or why it must not be sent.
@@ -258,18 +257,5 @@ impl<'a> Queue<'a> {
         let mut still_waiting =
             self.jobs.open().filter(|job| chosen(job) && matches!(job.state, State::Waiting { .. }));
         still_waiting.next().map_or(Ok(()), |job| Err(format!("job {} is still in the queue", job.id)))
-    }
-}
-
-impl OwnJob {
-    /// An observation of the job that holds only what the scheduler says of it.
-    pub fn seen(&self) -> JobSeen {
-        JobSeen {
-            job: self.job.clone(),
-            is_cancelled: self.cancelled,
-            is_shared: self.attempts.len() > 1,
-            output: Default::default(),
-            inside: TrapReports::default(),
-        }
     }
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::Claim;
 use super::ownership::is_ours;
 use crate::scheduler::{Job, JobId, State};
+use crate::verify::judge::{JobSeen, Source};
 use crate::verify::listings::Listing;
 use crate::verify::origin::{NARROW_SLACK, Origin};
 
@@ -18,6 +19,8 @@ const LONGEST_UNLISTED: Duration = Duration::from_mins(1);
 pub struct JobTracker {
     pub own: Vec<OwnJob>,
     pub origins: Vec<Origin>,
+    /// The attempts with a command that asked for a job, and ended before the job was known.
+    pub unanswered: BTreeSet<usize>,
     /// The run's scratch directory.
     directory: String,
     /// The commands that have ended since the last listing was requested.
@@ -156,6 +159,17 @@ impl JobTracker {
         self.own.iter().filter(move |own| own.attempts.contains(&attempt))
     }
 
+    /// An observation of the job that holds only what the scheduler says of it.
+    pub fn seen(&self, own: &OwnJob) -> JobSeen {
+        let source = match own.attempts.len() {
+            1 => Source::Step,
+            _ if own.attempts.is_disjoint(&self.unanswered) => Source::Nearby,
+            _ => Source::Unanswered,
+        };
+        let (output, inside) = Default::default();
+        JobSeen { job: own.job.clone(), is_cancelled: own.cancelled, source, output, inside }
+    }
+
     /// The jobs that are still in the queue.
     pub fn open(&self) -> impl Iterator<Item = &Job> {
         self.own
@@ -196,7 +210,7 @@ mod tests {
     use std::collections::BTreeSet;
     use std::time::{Duration, Instant};
 
-    use super::{Claim, Job, JobId, JobTracker, Listing, Span, State};
+    use super::{Claim, Job, JobId, JobTracker, Listing, Source, Span, State};
 
     fn job(id: &str, submitted: i64) -> Job {
         Job { submitted, directory: "/run/home".to_owned(), ..Job::example(JobId::new(id).unwrap(), State::Running) }
@@ -239,6 +253,10 @@ mod tests {
         tracker.absorb(&listing(now, &[job("7", 101), job("8", 200)]), "a", &claim, &[]);
         let attempts: Vec<&BTreeSet<usize>> = tracker.own.iter().map(|own| &own.attempts).collect();
         assert_eq!(attempts, [&BTreeSet::from([1, 2]), &BTreeSet::from([3])]);
+        let sources = |tracker: &JobTracker| Vec::from_iter(tracker.own.iter().map(|own| tracker.seen(own).source));
+        assert_eq!(sources(&tracker), [Source::Nearby, Source::Step]);
+        tracker.unanswered.extend([2, 3]);
+        assert_eq!(sources(&tracker), [Source::Unanswered, Source::Step]);
     }
 
     #[test]

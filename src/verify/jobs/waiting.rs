@@ -100,8 +100,11 @@ impl Queue<'_> {
         let mut pace = Pace::new(if self.access.listings.has_company() { SELDOM } else { OFTEN });
         let mut ends = Ends::new();
         let waited = loop {
-            if let Err(stop) =
-                self.jobs.of(number).filter(|own| is_due(own)).try_for_each(|own| judge_state(asked, &own.seen()))
+            if let Err(stop) = self
+                .jobs
+                .of(number)
+                .filter(|own| is_due(own))
+                .try_for_each(|own| judge_state(asked, &self.jobs.seen(own)))
             {
                 break Err(stop);
             }

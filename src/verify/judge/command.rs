@@ -18,7 +18,7 @@ pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
         return Err(unproven(line));
     }
     // A wrapper may swallow the exit code of a command that found no controller.
-    let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && seen.typed.intent.may_submit;
+    let is_affected = matches!(judged, Err(Stop::Fail(_))) || judged.is_ok() && seen.typed.intent.may_submit();
     if let Some(outage) =
         errors.outage.as_ref().or(errors.delay.as_ref()).filter(|line| is_affected && !seen.typed.shown.contains(*line))
     {
@@ -38,7 +38,7 @@ pub fn judge_command(asked: &Asked, seen: &CommandSeen) -> Result<(), Stop> {
 /// Fails unless the scheduler has said what the command submitted.
 pub(super) fn judge_listing(seen: &CommandSeen) -> Result<(), Stop> {
     match &seen.queue {
-        Queue::Unlisted(cause) if seen.typed.intent.may_submit || seen.shows_a_job => {
+        Queue::Unlisted(cause) if seen.typed.intent.may_submit() || seen.shows_a_job => {
             let cause = cause.as_ref().map(|cause| format!(": {cause}")).unwrap_or_default();
             Err(Stop::Unavailable(format!("the scheduler did not say whether this step submitted a job{cause}")))
         }
@@ -49,7 +49,7 @@ pub(super) fn judge_listing(seen: &CommandSeen) -> Result<(), Stop> {
 
 pub(super) fn doubts(asked: &Asked, seen: &CommandSeen) -> Doubts {
     let mut unfollowed = seen.inside.unfollowed.clone();
-    let foreign = seen.errors.as_ref().and_then(|errors| errors.foreign_job).filter(|_| seen.typed.intent.may_submit);
+    let foreign = seen.errors.as_ref().and_then(|errors| errors.foreign_job).filter(|_| seen.typed.intent.may_submit());
     if let Some(scheduler) = foreign.filter(|scheduler| !unfollowed.iter().any(|known| known.contains(scheduler))) {
         unfollowed.push(format!("a job was sent to {scheduler}, which runbook cannot follow"));
     }
@@ -118,7 +118,7 @@ impl Ended<'_> {
             }
             (&Ending::Status(status), _) => self.wrong_status(status).or_else(|| self.printed(self.error_line())),
             // A bare `exit` returns the exit code of the command before it, which has been judged already.
-            (Ending::Left(_) | Ending::Closed(Some(_)), Move::Leaves) if intent.only_exits => None,
+            (Ending::Left(_) | Ending::Closed(Some(_)), Move::Leaves) if intent.only_exits() => None,
             (&(Ending::Left(status) | Ending::Closed(Some(status))), Move::Leaves) => {
                 // Some schedulers' interactive jobs end with 0 whatever their shell did.
                 let handed_on =
@@ -153,16 +153,16 @@ impl Ended<'_> {
         let is_accepted = self.seen.ending == Ending::Status(0) && self.errors.refused_job.is_none();
         // A short number alone on a line is more often an exit code or a count than a job id.
         let is_a_job = |number: &&String| {
-            intent.only_submits && is_accepted || intent.names_submit && found.jobs == 0 && number.len() > 3
+            intent.only_submits() && is_accepted || intent.names_submit() && found.jobs == 0 && number.len() > 3
         };
         if let Some(number) = found.lost.first().or_else(|| found.unlisted.iter().find(is_a_job)) {
             return Err(Stop::Unavailable(format!("cannot follow job {number}: the scheduler here does not list it")));
         }
         // A site may print advice as an error. So an error counts only if the command submitted no job.
-        let counts = |line: &&String| intent.names_submit && !intent.handles_failure && !self.is_meant(line);
+        let counts = |line: &&String| intent.names_submit() && !intent.handles_failure() && !self.is_meant(line);
         match &self.errors.submission_error {
             _ if found.jobs > 0 => Ok(()),
-            None if intent.must_submit && is_accepted || found.expected > 0 => Err(unproven(
+            None if intent.must_submit() && is_accepted || found.expected > 0 => Err(unproven(
                 "cannot follow the job: it was refused in silence, or the scheduler here does not list it",
             )),
             error => self.printed(error.as_ref().filter(counts)).map_or(Ok(()), |reason| Err(Stop::Fail(reason))),
@@ -206,7 +206,7 @@ impl Ended<'_> {
 
     fn shells_error(&self) -> Option<&String> {
         let ErrorsInOutput { refusal, missing_command, module_error, .. } = self.errors;
-        let only_shows = self.seen.typed.intent.only_shows;
+        let only_shows = self.seen.typed.intent.only_shows();
         [refusal, missing_command, module_error].into_iter().flatten().next().filter(|_| !only_shows)
     }
 
@@ -219,8 +219,8 @@ impl Ended<'_> {
         let (intent, errors) = (&self.seen.typed.intent, self.errors);
         let missing = errors.missing_in_script.as_ref().filter(|line| !self.is_meant(line));
         let refusal = errors.refused_job.as_ref().filter(|line| !self.is_meant(line));
-        let error = errors.failed_task.as_ref().or(missing).or(refusal).filter(|_| !intent.handles_failure);
-        let error = error.or(errors.ended_job.as_ref().filter(|_| intent.names_job && !intent.handles_failure));
-        error.or(errors.crash.as_ref().filter(|line| !self.is_meant(line))).filter(|_| intent.may_submit)
+        let error = errors.failed_task.as_ref().or(missing).or(refusal).filter(|_| !intent.handles_failure());
+        let error = error.or(errors.ended_job.as_ref().filter(|_| intent.names_job() && !intent.handles_failure()));
+        error.or(errors.crash.as_ref().filter(|line| !self.is_meant(line))).filter(|_| intent.may_submit())
     }
 }

@@ -1,6 +1,6 @@
 //! Whether one batch job went as its step asks.
 
-use super::{Asked, Doubts, JobOutput, JobSeen};
+use super::{Asked, Doubts, JobOutput, JobSeen, Source};
 use crate::scheduler::{End, Job, Obstacle, State};
 use crate::verify::Stop;
 use crate::verify::inside::FailedCommand;
@@ -8,6 +8,23 @@ use crate::verify::inside::FailedCommand;
 /// Succeeds if the job ended as asked, and neither its output nor the traps in its script show a failure.
 pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     judge_state(asked, seen)?;
+    judge_output(asked, seen).map_err(|stop| blamed(seen, stop))
+}
+
+/// Fails if the job's state alone shows that there is no point in going on with it.
+pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
+    judge_end(asked, seen).map_err(|stop| blamed(seen, stop))
+}
+
+/// A job that is probably another step's keeps this one from passing, but is no proof that it failed.
+fn blamed(seen: &JobSeen, stop: Stop) -> Stop {
+    match stop {
+        Stop::Fail(reason) if seen.source == Source::Unanswered => Stop::Unavailable(reason),
+        stop => stop,
+    }
+}
+
+fn judge_output(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     let job = name(seen);
     if !seen.job.state.has_ended() {
         return Err(Stop::Unavailable(format!("{job} was not seen to end")));
@@ -37,8 +54,7 @@ pub fn judge_job(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     doubts(asked, seen).refuse(asked)
 }
 
-/// Fails if the job's state alone shows that there is no point in going on with it.
-pub fn judge_state(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
+fn judge_end(asked: &Asked, seen: &JobSeen) -> Result<(), Stop> {
     let (job, state) = (name(seen), &seen.job.state);
     if seen.job.node_count > asked.max_nodes && !seen.is_cancelled {
         return Err(too_large(&job, seen.job.node_count, asked.max_nodes));
@@ -119,5 +135,9 @@ fn hidden_failures<'a>(asked: &Asked, seen: &'a JobSeen) -> impl Iterator<Item =
 }
 
 fn name(seen: &JobSeen) -> String {
-    format!("job {}{}", seen.job.id, if seen.is_shared { " (from this step or one close to it)" } else { "" })
+    format!(
+        "job {}{}",
+        seen.job.id,
+        if seen.source == Source::Step { "" } else { " (from this step or one close to it)" }
+    )
 }

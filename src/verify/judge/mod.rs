@@ -19,7 +19,7 @@ pub use command::{judge_command, loss};
 use doubt::{Doubts, unproven};
 pub use drift::{Drift, Output, judge_drift};
 pub use job::{judge_job, judge_state, too_large};
-pub use observation::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Typed};
+pub use observation::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Source, Typed};
 
 /// Further warnings are only counted, because a long list would hide the first ones.
 const MOST_WARNINGS: usize = 10;

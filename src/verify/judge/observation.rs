@@ -123,10 +123,19 @@ pub struct JobSeen {
     pub job: Job,
     /// True if the guide itself cancelled the job.
     pub is_cancelled: bool,
-    /// True if the job appeared while several steps ran, so that any of them may have submitted it.
-    pub is_shared: bool,
+    pub source: Source,
     pub output: JobOutput,
     pub inside: TrapReports,
+}
+
+/// What is known about who submitted a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Step,
+    /// The job appeared while several steps ran, so any of them may have submitted it.
+    Nearby,
+    /// The same, but one of them asked for a job and never learnt its id. This is probably that job.
+    Unanswered,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -3,7 +3,9 @@
 use proptest::prelude::{Strategy, any, prop_assert, proptest};
 use proptest::sample::Index;
 
-use super::{Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Typed, judge, warnings};
+use super::{
+    Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Source, Typed, judge, warnings,
+};
 use crate::guide::{Intent, Status};
 use crate::scheduler::{End, Job, JobId, Obstacle, State};
 use crate::shell::Ending;
@@ -31,7 +33,7 @@ fn passing(kinds: &[usize], files: usize, is_dry: bool) -> (Asked, Observation) 
     let command = |kind: &usize| {
         let (text, ending, jobs) = COMMANDS[*kind].clone();
         let intent = Intent::of(text, &[]);
-        let shows_a_job = jobs > 0 || intent.names_job;
+        let shows_a_job = jobs > 0 || intent.names_job();
         CommandSeen {
             typed: Typed {
                 text: text.to_owned(),
@@ -55,7 +57,7 @@ fn passing(kinds: &[usize], files: usize, is_dry: bool) -> (Asked, Observation) 
     let job = |number: usize| JobSeen {
         job: Job::example(JobId::new(&number.to_string()).unwrap(), ended("COMPLETED", Some(0), End::Completed)),
         is_cancelled: false,
-        is_shared: false,
+        source: Source::Step,
         output: JobOutput::Read(Box::default()),
         inside: TrapReports::default(),
     };
@@ -212,4 +214,14 @@ fn a_failure_that_was_passed_over_fails_unless_the_step_is_lenient() {
     assert_eq!(warnings(&asked, &seen), ["line 2 of run.sh, `./solve`, exited 2, and the script went on"]);
     assert!(matches!(judge(&asked, &seen), Err(Stop::Fail(_))));
     assert!(judge(&Asked { is_lenient: true, is_strict: true, ..asked }, &seen).is_ok());
+}
+
+#[test]
+fn a_failed_job_that_is_probably_another_steps_is_no_failure_and_no_pass() {
+    let (asked, mut seen) = passing(&[3], 0, false);
+    seen.jobs[1].job.state = ended("FAILED", Some(1), End::Failed);
+    seen.jobs[1].source = Source::Nearby;
+    assert!(matches!(judge(&asked, &seen), Err(Stop::Fail(_))));
+    seen.jobs[1].source = Source::Unanswered;
+    assert!(matches!(judge(&asked, &seen), Err(Stop::Unavailable(_))));
 }

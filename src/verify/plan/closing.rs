@@ -56,7 +56,7 @@ impl Plan<'_> {
         };
         let commands = step.commands().iter().rev();
         commands
-            .take_while(|command| Intent::of(&command.text, self.shells).only_exits)
+            .take_while(|command| Intent::of(&command.text, self.shells).only_exits())
             .take_while(|command| !is_checked(step.shown_below(command).join("\n")))
             .count()
     }

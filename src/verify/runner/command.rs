@@ -7,7 +7,6 @@ use tracing::debug;
 use super::attempt::Sent;
 use super::watch::{Nesting, Watch};
 use super::{Attempt, PartRun};
-use crate::bash::Line;
 use crate::guide::{Intent, Move, Prompt, Status};
 use crate::scheduler::{Scheduler, announced_ids};
 use crate::shell::{Ending, Opening, Typing};
@@ -36,7 +35,8 @@ pub struct Input<'a> {
 impl Input<'_> {
     /// A command that runbook makes up, to run a file.
     pub fn own(text: String, status: Status) -> Self {
-        let intent = Intent { shell: Move::Stays, ..Intent::of(&text, &[]) };
+        let mut intent = Intent::of(&text, &[]);
+        intent.shell = Move::Stays;
         let typed = Typed { text, intent, status, shown: String::new(), in_python: false };
         Self { typed, prompt: None, next_prompt: None, script: None, is_dry: false }
     }
@@ -51,7 +51,7 @@ impl<'a> PartRun<'a> {
         // An allocation must not run out while its shell waits for a slot.
         if self.terminal()?.level().is_none_or(|level| level.job.is_none()) {
             attempt.clock.without(|| self.queue.slot.hold());
-            if input.typed.intent.names_job {
+            if input.typed.intent.names_job() {
                 self.charge(attempt.task.step, input.script.as_ref().unwrap_or(&input.typed.text), "", false)?;
             }
         }
@@ -64,8 +64,8 @@ impl<'a> PartRun<'a> {
         } else {
             refusal::typed(&input.typed.text, has_own_home)
         }?;
-        let (mut intent, before) = (input.typed.intent.clone(), self.count_jobs(attempt.number));
-        let mut claim = self.before_command(attempt.number, &intent)?;
+        let (intent, before) = (&input.typed.intent, self.count_jobs(attempt.number));
+        let mut claim = self.before_command(attempt.number, intent)?;
         let controller = self.queue.controller(self.shells.terminal.as_mut());
         let meant_for = self.terminal()?.expected;
         if self.plan.account.names_a_profile && !for_program {
@@ -83,20 +83,19 @@ impl<'a> PartRun<'a> {
         let taken_by = if for_program { Some(meant_for) } else { taken_by };
         let place = self.shells.terminal.as_ref().map(Terminal::place).unwrap_or_default();
         self.read_notes();
-        let settled = self.follow_move(&ending, &intent, &text);
-        if intent.may_set_variables {
-            self.publisher.learn_secrets(self.shells.idle());
-        }
+        let settled = self.follow_move(&ending, intent, &text);
+        self.publisher.learn_secrets(self.shells.idle());
         capture.flush(&self.publisher.redactor, &mut attempt.assertions);
         let errors = std::mem::take(&mut capture.errors);
         // An error that `cat` shows is some other command's. That excuse must not rest on the name alone.
-        if !intent.may_submit && errors != ErrorsInOutput::default() && ending == Ending::Status(0) {
-            let names = Vec::from_iter(Line::scan(&text).commands.iter().map(|simple| simple.words[0].clone()));
+        if !intent.may_submit() && errors != ErrorsInOutput::default() && ending == Ending::Status(0) {
+            let names = Vec::from_iter(intent.commands().iter().map(|simple| simple.words[0].as_str()));
             if !self.shells.idle().is_some_and(|terminal| terminal.are_plain(&names.join(" "))) {
-                (intent.may_submit, intent.only_shows) = (true, false);
-                input.typed.intent = intent.clone();
+                input.typed.intent.distrust();
             }
         }
+        let intent = &input.typed.intent;
+        self.notes.has_children |= intent.backgrounds();
         attempt.outputs.push(capture.into_text());
         self.publisher.note_listing(&attempt.printed(&self.queue.jobs), &input.typed.text, self.shells.idle());
         if intent.shell != Move::Leaves {
@@ -112,19 +111,19 @@ impl<'a> PartRun<'a> {
             began: claim.began,
             until,
             ended,
-            may_submit: intent.may_submit,
+            may_submit: intent.may_submit(),
             announced: announced_ids(&said, false)
                 .into_iter()
-                .filter(|_| intent.may_submit)
+                .filter(|_| intent.may_submit())
                 .map(str::to_owned)
                 .collect(),
         });
         span.iter().for_each(|span| self.queue.jobs.note_command(span.clone()));
         let shows_a_job = !input.is_dry
-            && (intent.names_job
+            && (intent.names_job()
                 || !self.notes.submissions.is_empty()
                 || self.count_jobs(attempt.number) != before
-                || intent.may_submit
+                || intent.may_submit()
                     && (self.plan.written.leads_to_submit(&text) || !announced_ids(&said, false).is_empty()));
         let code = self.code_of(input.script, &text);
         let notes = self.notes.of_command(self.notes.commands);
@@ -143,7 +142,7 @@ impl<'a> PartRun<'a> {
         });
         attempt.sent.push(Sent { label: self.notes.commands, code, span, notes: notes.len() });
         self.queue.has_submitted |= shows_a_job;
-        self.notes.has_children |= intent.backgrounds;
+        self.queue.jobs.unanswered.extend(shows_a_job.then_some(attempt.number));
         self.queue.last_to_type = attempt.number;
 
         let judge =
@@ -158,6 +157,7 @@ impl<'a> PartRun<'a> {
             self.queue.slot.release();
             self.discover(attempt, claim, &said, before)?;
             judge(attempt)?;
+            self.queue.jobs.unanswered.remove(&attempt.number);
             self.queue.check_open_jobs(attempt.number, &attempt.asked)?;
         }
         let (own, shown) = (&self.queue.jobs.own, attempt.seen.commands.last().map(|seen| &seen.typed.shown));
@@ -249,8 +249,8 @@ impl<'a> PartRun<'a> {
             answers: &answers,
             prompts: if opening.is_some() { &[] } else { &prompts },
             opening,
-            variables: if input.typed.intent.hides_shell_code { secret_names } else { "" },
-            may_set_options: input.typed.intent.hides_shell_code,
+            variables: if input.typed.intent.hides_shell_code() { secret_names } else { "" },
+            may_set_options: input.typed.intent.hides_shell_code(),
             label: if input.is_dry { 0 } else { self.notes.commands },
         };
         let mut watch = Watch {
@@ -264,7 +264,7 @@ impl<'a> PartRun<'a> {
             pace,
             stop: None,
             nesting: outer_job
-                .filter(|_| input.typed.intent.names_job && !input.typed.intent.names_submit)
+                .filter(|_| input.typed.intent.names_job() && !input.typed.intent.names_submit())
                 .map(|outer_job| Nesting { outer_job, opens_shell: opening.is_some() }),
         };
         let ending = if for_program {

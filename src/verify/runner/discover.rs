@@ -6,7 +6,6 @@
 use std::time::Instant;
 
 use super::{Attempt, PartRun};
-use crate::bash::Line;
 use crate::guide::{Intent, Move};
 use crate::scheduler::{WORDS, announced_ids};
 use crate::shell::quote;
@@ -32,18 +31,18 @@ impl<'a> PartRun<'a> {
             let claim = Claim::of(self.queue.last_to_type);
             let _ = self.queue.refresh(self.shells.terminal.as_mut(), &claim, Instant::now(), || false);
         }
-        if intent.may_submit {
-            self.find_scheduler(intent.names_job)?;
+        if intent.may_submit() {
+            self.find_scheduler(intent.names_job())?;
             self.queue.expect_jobs();
         }
-        self.queue.has_background |= intent.may_submit && intent.backgrounds;
+        self.queue.has_background |= intent.may_submit() && intent.backgrounds();
         let is_real_home = self.scratch.home == self.scratch.real_home;
         let terminal = self.terminal()?;
         let directory =
-            (is_real_home && intent.names_submit && terminal.is_idle()).then(|| terminal.ask("pwd")).transpose()?;
+            (is_real_home && intent.names_submit() && terminal.is_idle()).then(|| terminal.ask("pwd")).transpose()?;
         Ok(Claim {
             began: terminal.facts().map_or(0, |facts| facts.origin.now()),
-            names_submit: intent.names_submit,
+            names_submit: intent.names_submit(),
             directory: directory.map(|reply| reply.text.trim_end().to_owned()),
             is_running: true,
             ..Claim::of(attempt)
@@ -62,9 +61,9 @@ impl<'a> PartRun<'a> {
         let Some(seen) = attempt.seen.commands.last() else { return Ok(()) };
         let (intent, submissions) = (&seen.typed.intent, std::mem::take(&mut self.notes.submissions));
         let ids = |text: &str, bare| announced_ids(text, bare).into_iter().map(str::to_owned).collect::<Vec<_>>();
-        claim.announced = ids(said, intent.names_submit);
-        claim.named = ids(said, intent.names_submit && !intent.names_listing);
-        claim.only_submits = intent.only_submits;
+        claim.announced = ids(said, intent.names_submit());
+        claim.named = ids(said, intent.names_submit() && !intent.names_listing());
+        claim.only_submits = intent.only_submits();
         let answer = |submission: &Submission| ids(&submission.said, true);
         claim.answers = submissions.iter().flat_map(answer).collect();
         let is_accepted = |sent: &&Submission| sent.status == 0 && submits(sent);
@@ -73,17 +72,13 @@ impl<'a> PartRun<'a> {
             self.notes.of_command(self.notes.commands).iter().filter_map(Note::submission).filter(is_accepted).count();
         let sent = || submissions.iter().filter(is_accepted);
         let mut replies: String = sent().map(|sent| format!("{}\n", sent.said)).collect();
-        replies += if intent.only_submits { said } else { "" };
+        replies += if intent.only_submits() { said } else { "" };
         let requests: String = sent().map(|sent| format!("{}\n{}\n", sent.arguments.join(" "), sent.text)).collect();
         claim.clusters = self.queue.follow_to_clusters(self.shells.terminal.as_mut(), &replies);
         // With `--quiet` there is no reply.
         self.queue.follow_to_clusters(self.shells.terminal.as_mut(), &requests);
-        claim.expected = accepted.max(usize::from(intent.must_submit));
-        let typed = Line::scan(&seen.typed.text)
-            .commands
-            .into_iter()
-            .filter(|_| intent.names_submit)
-            .map(|simple| simple.words);
+        claim.expected = accepted.max(usize::from(intent.must_submit()));
+        let typed = intent.commands().iter().filter(|_| intent.names_submit()).map(|simple| simple.words.clone());
         let charged = sent().try_for_each(|sent| {
             let line = Vec::from_iter(sent.arguments.iter().map(|word| quote(word))).join(" ");
             self.charge(attempt.task.step, &line, &sent.text, true)

@@ -2,7 +2,6 @@
 
 use super::command::Input;
 use super::{Attempt, PartRun};
-use crate::bash::Line;
 use crate::guide::Status;
 use crate::scheduler::words::{asks_for_a_job, is_job_limit};
 use crate::verify::Stop;
@@ -13,8 +12,7 @@ impl<'a> PartRun<'a> {
         // Anything else in the line would be done twice.
         let is_one_request = input.typed.text.len() < 1 << 16
             && input.typed.status == Status::Exactly(0)
-            && (input.is_dry
-                || matches!(&Line::scan(&input.typed.text).commands[..], [only] if asks_for_a_job(only.program())));
+            && (input.is_dry || matches!(input.typed.intent.commands(), [only] if asks_for_a_job(only.program())));
         if !is_one_request {
             return self.type_once(attempt, input);
         }

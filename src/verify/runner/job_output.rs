@@ -39,7 +39,7 @@ impl<'a> PartRun<'a> {
     /// Reads the output of the attempt's jobs, and judges them. If one of several jobs failed, only its output is
     /// shown.
     pub(super) fn collect(&mut self, attempt: &mut Attempt<'a>, waited: Result<(), Stop>) -> Result<(), Stop> {
-        let mut due: Vec<JobSeen> = self.unread(attempt).map(|own| own.seen()).collect();
+        let mut due: Vec<JobSeen> = self.unread(attempt).map(|own| self.queue.jobs.seen(own)).collect();
         if let Some(culprit) = due.iter().position(|seen| judge_state(&attempt.asked, seen).is_err()) {
             due = vec![due.swap_remove(culprit)];
         }

@@ -2,7 +2,6 @@
 
 use super::attempt::Stage;
 use super::{Attempt, PartRun};
-use crate::bash::Line;
 use crate::scheduler::words::asks_for_a_job;
 use crate::scheduler::{Job, announced_ids};
 use crate::verify::inside::{Code, Note, Submission, TrapReports};
@@ -44,7 +43,7 @@ impl PartRun<'_> {
             // A job's notes are read together with its output, so there are none before that.
             inside: output.map(|_| inside()).unwrap_or_default(),
             output: output.cloned().unwrap_or_default(),
-            ..own.seen()
+            ..self.queue.jobs.seen(own)
         }
     }
 
@@ -76,7 +75,7 @@ impl PartRun<'_> {
         if !silent.is_empty() {
             return silent;
         }
-        let typed = attempt.seen.commands.iter().flat_map(|seen| Line::scan(&seen.typed.text).commands);
+        let typed = attempt.seen.commands.iter().flat_map(|seen| seen.typed.intent.commands());
         let submission = |arguments: Vec<String>| Submission {
             text: arguments.iter().find_map(|word| self.plan.written.script(word)).unwrap_or_default().to_owned(),
             arguments,
@@ -84,7 +83,7 @@ impl PartRun<'_> {
         };
         typed
             .filter(|simple| simple.words.iter().any(|word| asks_for_a_job(word)))
-            .map(|simple| submission(simple.words))
+            .map(|simple| submission(simple.words.clone()))
             .collect()
     }
 }

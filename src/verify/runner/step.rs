@@ -13,7 +13,6 @@ use crate::record::{Evidence, Extent};
 use crate::scheduler::{Scheduler, WORDS, submit_command};
 use crate::shell::quote;
 use crate::verify::account::refusal;
-use crate::verify::inside::names_submit;
 use crate::verify::jobs::{Claim, Clock, with_last_job};
 use crate::verify::judge::{Asked, Observation};
 use crate::verify::judge::{Typed, too_large};
@@ -221,9 +220,7 @@ impl<'a> PartRun<'a> {
             evidence.extent = Extent::Loaded;
         }
         let mut input = Input::own(text, step.options.exit);
-        input.typed.intent.names_submit = runner.is_none() && Intent::of(&content, &[]).names_submit;
-        input.typed.intent.names_job |=
-            names_submit(&content) || runner.is_none() && Intent::of(&content, &[]).names_job;
+        input.typed.intent.runs(&content, runner.is_none());
         input.typed.shown = step.output.as_ref().map(crate::page::Fence::text).unwrap_or_default();
         input.script = runner.is_none().then_some(content);
         let ran = self.type_command(attempt, input);

@@ -53,7 +53,7 @@ impl Watch<'_, '_> {
     /// How often to ask the scheduler while a command runs. Even a command with no sign of a job may submit one, and it
     /// must be listed before the scheduler forgets it.
     pub fn pace_for(intent: &Intent) -> Option<Pace> {
-        intent.may_submit.then(|| Pace::new(if intent.names_job { OFTEN } else { Pace::LONGEST }))
+        intent.may_submit().then(|| Pace::new(if intent.names_job() { OFTEN } else { Pace::LONGEST }))
     }
 
     fn check(&mut self) -> Result<(), Stop> {
