@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use super::Stop;
 use super::listings::{Relay, SharedListing};
 use super::loaders::Loaders;
+use super::shells::Probes;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::{Job, Resources, Scheduler, WORDS};
@@ -17,9 +18,6 @@ use crate::software::Catalogue;
 
 /// runbook may itself be run by a guide. Its own commands must not go through that guide's stand-ins.
 const OUT_OF_ANY_GUIDE: &str = r#"[[ ${BASH_ENV-} != */runbook-env ]] || PATH=${PATH//"${BASH_ENV%/*}/bin:"/}"#;
-
-/// The name of each, and the version of their driver.
-pub type Gpus = (Vec<String>, Option<String>);
 
 pub struct Access<'a> {
     pub config: &'a Config,
@@ -34,8 +32,7 @@ pub struct Access<'a> {
     pub(super) refused_jobs: Mutex<()>,
     /// What the jobs of the run have asked for so far.
     pub(super) core_hours: Mutex<f64>,
-    /// The GPUs and the driver that were found, by where they were looked for.
-    pub(super) gpus: Mutex<HashMap<String, Gpus>>,
+    pub(super) gpus: Probes,
     pub(super) resources: OnceLock<Result<Resources, Stop>>,
     pub(super) catalogue: OnceLock<Result<Catalogue, Stop>>,
     pub(super) loaders: OnceLock<Loaders>,
@@ -58,7 +55,7 @@ impl<'a> Access<'a> {
             refused: OnceLock::new(),
             refused_jobs: Mutex::default(),
             core_hours: Mutex::default(),
-            gpus: Mutex::default(),
+            gpus: Probes::default(),
             resources: OnceLock::new(),
             catalogue: OnceLock::new(),
             loaders: OnceLock::new(),

@@ -17,6 +17,7 @@ use crate::verify::picture::Pictures;
 use crate::verify::plan::Task;
 use crate::verify::publisher::Printed;
 use crate::verify::rewrite::Rewrite;
+use crate::verify::shells::Probe;
 
 pub struct Attempt<'a> {
     pub task: Task<'a>,
@@ -36,6 +37,8 @@ pub struct Attempt<'a> {
     pub(super) pictures: Pictures,
     /// `None` until something runs.
     pub(super) evidence: Option<Evidence>,
+    /// The GPUs of the shell that it ran in.
+    pub(super) gpus: Option<Probe>,
     /// How the output compares with the page. It is reset when more output comes.
     pub(super) compared: Option<Compared>,
     /// Where the current command is in the page, or else the step's directive.

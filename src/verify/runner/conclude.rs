@@ -37,9 +37,13 @@ impl<'a> PartRun<'a> {
         // A retry that could not begin must still show the tries before it.
         let of_tries =
             || (!attempt.failed_tries.is_empty()).then(|| Evidence { time: outcome::now(), ..Evidence::default() });
-        let Some(evidence) = attempt.evidence.clone().or_else(of_tries) else { return outcome };
+        let Some(mut evidence) = attempt.evidence.clone().or_else(of_tries) else { return outcome };
 
         let passed = outcome.record.verdict == Verdict::Pass;
+        // A forecast pass is not recorded, so it need not wait for the GPUs' names.
+        if let Some(probe) = attempt.gpus.as_ref().filter(|_| stage == Stage::Final || !passed) {
+            (evidence.machine.gpus, evidence.machine.driver) = probe.wait().clone();
+        }
         let compared = attempt.compared.take().filter(|_| passed).unwrap_or_else(|| self.compared(attempt, passed));
         attempt.compared = Some(compared.clone());
         outcome.rewrites = compared.drift.rewrites;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::watch::Watch;
 use super::{Attempt, PartRun};
 use crate::guide::Action;
-use crate::record::{Extent, Machine};
+use crate::record::Extent;
 use crate::scheduler::Job;
 use crate::shell::{Ending, Watcher, quote, script};
 use crate::verify::inside::Note;
@@ -138,7 +138,7 @@ impl Attempt<'_> {
         }
         if !job.nodes.is_empty() || job.state.exit_code().is_some() {
             // The shell's GPUs are not the job's.
-            evidence.machine = Machine { gpus: Vec::new(), driver: None, ..evidence.machine.clone() };
+            self.gpus = None;
             (evidence.node, evidence.job) = (job.nodes.clone(), Some(job.id.to_string()));
         }
     }

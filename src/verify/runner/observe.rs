@@ -99,7 +99,7 @@ impl<'a> PartRun<'a> {
             let modules: Vec<String> =
                 level.modules.iter().map(|module| self.publisher.redactor.clean(module)).collect();
             evidence.note_modules(attempt.outputs.len(), &modules);
-            evidence.machine = facts.machine.clone();
+            (evidence.machine, attempt.gpus) = (facts.machine.clone(), facts.gpus.clone());
         }
     }
 }

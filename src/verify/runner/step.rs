@@ -317,6 +317,7 @@ impl<'a> PartRun<'a> {
             stated: Vec::new(),
             pictures: Pictures::default(),
             evidence: None,
+            gpus: None,
             compared: None,
             span: task.step.span.clone(),
             diagnosis: None,

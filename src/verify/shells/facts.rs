@@ -1,5 +1,6 @@
 //! Where a shell is: its machine, its user and its scheduler.
 
+use super::gpus::Probe;
 use crate::record::Machine;
 use crate::scheduler::Scheduler;
 use crate::verify::origin::Origin;
@@ -8,7 +9,9 @@ pub struct Facts {
     pub origin: Origin,
     pub node: String,
     pub user: String,
+    /// The system and the scheduler.
     pub machine: Machine,
+    pub gpus: Option<Probe>,
     pub scheduler: Option<&'static dyn Scheduler>,
     /// A name that tells this shell's scheduler from another cluster's.
     pub controller: String,

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use super::facts::Facts;
-use super::needs;
 use super::terminal::Terminal;
 use crate::record::Machine;
 use crate::scheduler::{Kind, WORDS, detect, recognise};
@@ -46,6 +45,7 @@ impl Terminal {
                 ..Machine::default()
             },
             scheduler: found.map(|found| found.scheduler),
+            gpus: None,
             kit: String::new(),
             files: Vec::new(),
             modules: level.modules,
@@ -53,7 +53,7 @@ impl Terminal {
         };
         self.facts.insert(level.id, facts);
         if fact("gpu").is_ok() {
-            needs::count_gpus(self, access)?;
+            access.gpus.start(self)?;
         }
         Ok(())
     }
