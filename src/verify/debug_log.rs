@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tracing::Level;
 use tracing_subscriber::fmt::time::uptime;
 
-use super::Redactor;
+use crate::output::Redactor;
 
 const LONGEST_ENTRY: usize = 4000;
 

@@ -8,11 +8,11 @@ use jiff::Timestamp;
 
 use super::jobs::{Claim, JobTracker};
 use super::listings::{Pace, Relay, Unlisted};
-use super::output::ErrorsInOutput;
 use super::scratch::Scratch;
 use super::{Access, GuideRun, Plan, Progress, StepOutcome, Stop, signals};
 use crate::config::Duration as Limit;
 use crate::diagnostic::Diagnostic;
+use crate::output::ErrorsInOutput;
 use crate::record::Verdict;
 use crate::scheduler::{End, IN_JOB, Job, Obstacle, Scheduler, State, announced_ids, detect, recognise};
 use crate::shell::quote;

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::same_output::same_output;
-use super::{Access, GuideRun, Outcome, Plan, offer, update};
-use crate::guide::Series;
-use crate::record::{Evidence, GuideVerdict, NodeVerdict, Record, Store};
+use super::{Access, GuideRun, Outcome, Plan, StepOutcome, update};
+use crate::config::Config;
+use crate::guide::{Guide, Series};
+use crate::page::Source;
+use crate::record::{Evidence, GuideVerdict, NodeVerdict, Record, Store, Verdict};
 
 /// `runs` holds one run of the guide, or under `--nodes` one for each node.
 pub fn keep(access: &Access, plan: &Plan, runs: Vec<GuideRun>) -> Outcome {
@@ -29,7 +31,7 @@ pub fn keep(access: &Access, plan: &Plan, runs: Vec<GuideRun>) -> Outcome {
         update::follow(access.config, plan, worst);
     }
     if let Some(judged) = judged {
-        offer::keep_drift(access.config, plan, judged, worst);
+        keep_drift(access.config, plan, judged, worst);
     }
     if plan.request.until.is_none() {
         let setup = access.cluster.setup.as_ref().map(|setup| plan.redactor.clean(setup));
@@ -57,4 +59,22 @@ fn metrics(plan: &Plan, record: &Record) -> BTreeMap<String, f64> {
         Some((series.in_history, *evidence.metrics.get(&series.in_step)?))
     };
     plan.guide.series_on(plan.cluster).into_iter().filter_map(measured).collect()
+}
+
+/// In the nightly, new output goes into the page only as an offer, which nobody has read yet.
+///
+/// Gives back its drift to each step that the update has made pass, and notes the output that would end it.
+/// `judged` are the run's steps as they were before the update.
+fn keep_drift(config: &Config, plan: &Plan, judged: Vec<StepOutcome>, guide_run: &mut GuideRun) {
+    let updated = Source::read(&config.root, &plan.source.path).and_then(|source| Guide::read(config, &source));
+    for (step, before) in guide_run.steps.iter_mut().zip(judged) {
+        if before.record.verdict == Verdict::Drift && step.record.verdict == Verdict::Pass {
+            let shown = step.record.evidence.take().and_then(|evidence| evidence.shown);
+            *step = before;
+            if let (Some(evidence), Ok(updated)) = (&mut step.record.evidence, &updated) {
+                evidence.offered = updated.shown_output(&step.record.hash);
+                evidence.shown = shown;
+            }
+        }
+    }
 }

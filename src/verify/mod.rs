@@ -1,10 +1,9 @@
-//! Runs guides: plans them, runs the steps, compares the output and updates the pages.
+//! Runs guides: plans them, runs the steps, decides their verdicts and keeps the results.
 //!
 //! A guide has one or more parts. Each part runs in its own scratch home, with a new shell.
 
 mod access;
 mod account;
-mod compare;
 pub mod debug_log;
 mod description;
 mod draft;
@@ -18,19 +17,12 @@ mod keep;
 mod kit;
 mod listings;
 mod loaders;
-mod offer;
 mod origin;
-mod others;
 mod outcome;
-mod output;
 mod part;
-mod picture;
 mod plan;
 mod pool;
-mod progress;
 mod publisher;
-mod restate;
-mod rewrite;
 mod run;
 mod run_directory;
 mod runner;
@@ -48,11 +40,10 @@ pub use crate::guide::page_of_picture;
 pub use access::Access;
 pub use account::is_scratch_variable;
 pub use draft::Draft;
-pub use outcome::{GuideRun, Outcome, StepOutcome};
-pub use output::Redactor;
+pub use outcome::{GuideRun, Outcome, Progress, StepOutcome};
 pub use plan::{Plan, Request};
 pub use pool::{Audience, Spread, run_all};
-pub use progress::Progress;
 pub use run::run;
 pub use scratch::prepare;
+
 use stop::Stop;

@@ -10,11 +10,11 @@ use similar::{ChangeTag, TextDiff};
 
 use super::Stop;
 use super::judge::Proof;
-use super::rewrite::Rewrite;
 use crate::diagnostic::Diagnostic;
 use crate::guide::Step;
 use crate::record::{Evidence, FORMAT, GuideVerdict, Machine, NodeVerdict, Record, Run, StepRecord, Verdict};
 use crate::scheduler::words::is_job_limit;
+use crate::update::rewrite::Rewrite;
 
 /// All that happened to one guide.
 #[derive(Debug, Default)]
@@ -195,4 +195,16 @@ pub(super) fn now() -> Timestamp {
 
 pub(super) fn seconds(elapsed: Duration) -> f64 {
     (elapsed.as_secs_f64() * 1000.0).round() / 1000.0
+}
+
+/// Receives the events of a run as they happen.
+pub trait Progress {
+    fn begin(&self, step: &Step);
+    /// What the run is waiting for. Empty when it no longer is.
+    fn note(&self, note: &str);
+    fn end(&self, step: &StepOutcome);
+    /// A try has failed, and the step is about to run again.
+    fn retry(&self, failed: &StepOutcome);
+    /// Says why a step failed, and prints nothing more while `visit` uses the terminal.
+    fn make_way(&self, failed: &StepOutcome, visit: &mut dyn FnMut());
 }

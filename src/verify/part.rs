@@ -10,8 +10,9 @@ use super::shells::Bookmark;
 use super::slots::Slot;
 use super::steps::Steps;
 use super::stop::prerequisite;
-use super::{Access, Plan, Redactor, StepOutcome, Stop, signals};
+use super::{Access, Plan, StepOutcome, Stop, signals};
 use crate::guide::Action;
+use crate::output::Redactor;
 use crate::record::Machine;
 use crate::scheduler::WORDS;
 

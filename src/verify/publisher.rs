@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::compare::{Kind, Names};
+use super::Plan;
 use super::inside::names_submit;
 use super::jobs::{JobTracker, PageIds};
-use super::others::{self, Item, Listings, Noted, OwnedByRun};
 use super::scratch::Scratch;
 use super::shells::{Facts, Terminal};
-use super::{Plan, Redactor};
+use crate::compare::{Kind, Names};
 use crate::guide::{Action, Step};
+use crate::output::Redactor;
+use crate::output::others::{self, Item, Listings, Noted, OwnedByRun};
 use crate::scheduler::{JobId, expand_hosts};
 use crate::shell::script;
 
@@ -124,7 +125,7 @@ impl<'a> Publisher<'a> {
 
     /// The list is empty if the shell cannot be asked, so that no process is taken for the run's.
     fn own_processes(&self, terminal: &mut Terminal) -> Vec<Item> {
-        let reply = terminal.ask(&script(include_str!("others/processes.bash"), &[("run", self.run)]));
+        let reply = terminal.ask(&script(include_str!("processes.bash"), &[("run", self.run)]));
         let item = |line: &str| {
             let [number, program, command] = line.splitn(3, '/').collect::<Vec<_>>().try_into().ok()?;
             let names = [command, program].map(|name: &str| self.redactor.clean(name.trim()));

@@ -7,7 +7,8 @@ use std::time::Instant;
 use jiff::Timestamp;
 
 use super::slots::{Slot, Slots};
-use super::{Access, GuideRun, Plan, Progress, Redactor, StepOutcome, outcome, part, steps};
+use super::{Access, GuideRun, Plan, Progress, StepOutcome, outcome, part, steps};
+use crate::output::Redactor;
 use crate::record::{Machine, Verdict};
 
 /// What some parts of a guide have found.

@@ -1,7 +1,7 @@
 //! Whether a step printed the same as in the run that its record keeps, but for the values that vary from run to run.
 
-use super::compare::{self, Kind, Names, Rules};
-use super::output::ELLIPSIS;
+use crate::compare::ELLIPSIS;
+use crate::compare::{self, Kind, Names, Rules};
 use crate::guide::Step;
 use crate::record::{Evidence, Record};
 use crate::scheduler::JobId;

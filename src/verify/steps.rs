@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::output::Redactor;
 use super::plan::Task;
-use super::rewrite::Rewrite;
 use super::sequencer::Passed;
 use super::{Progress, StepOutcome};
+use crate::output::Redactor;
 use crate::record::Verdict;
+use crate::update::rewrite::Rewrite;
 
 pub struct Steps<'a> {
     pub progress: &'a dyn Progress,

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 ACCOUNT = "src/verify/account/account.bash"
 SLURM = "src/scheduler/slurm/entered.bash"
-REDACT = "src/verify/output/redact.rs"
+REDACT = "src/output/redact.rs"
 TRAPS = "src/verify/inside/traps.bash"
 
 # For each protection: its file, its text, and what stands there without it.

@@ -8,7 +8,7 @@ use regex::Regex;
 
 /// Besides `diagnostic`, `atomic`, `bytes`, `names`, `placeholder`, `bash`, `config`, `system` and `scheduler`, which
 /// all may use.
-pub const MAY_USE: [(&str, &[&str]); 22] = [
+pub const MAY_USE: [(&str, &[&str]); 25] = [
     ("facts", &["software", "page"]),
     ("nightly", &["health", "report", "verify", "software", "record"]),
     ("serve", &["site", "render"]),
@@ -16,10 +16,41 @@ pub const MAY_USE: [(&str, &[&str]); 22] = [
     ("site", &["facts", "software", "example", "health", "render", "record", "guide", "page", "markdown"]),
     ("render", &["markdown", "record"]),
     ("report", &["verify", "record", "guide", "page"]),
-    ("verify", &["facts", "software", "example", "shell", "scheduler", "record", "guide", "page"]),
+    ("compare", &["guide", "page"]),
+    ("output", &["compare", "guide"]),
+    ("update", &["compare", "output", "facts", "guide", "page"]),
+    (
+        "verify",
+        &[
+            "update",
+            "output",
+            "compare",
+            "facts",
+            "software",
+            "example",
+            "shell",
+            "scheduler",
+            "record",
+            "guide",
+            "page",
+        ],
+    ),
     (
         "audit",
-        &["facts", "verify", "example", "health", "report", "web", "shell", "scheduler", "record", "guide", "page"],
+        &[
+            "facts",
+            "verify",
+            "output",
+            "example",
+            "health",
+            "report",
+            "web",
+            "shell",
+            "scheduler",
+            "record",
+            "guide",
+            "page",
+        ],
     ),
     ("software", &["record"]),
     ("example", &["guide", "page"]),

@@ -12,9 +12,9 @@ use crate::audit::finding::Finding;
 use crate::audit::page::{Form, Page};
 use crate::config::Config;
 use crate::diagnostic::Diagnostic;
+use crate::output::Redactor;
 use crate::page::{FenceLine, MOST_WARNINGS};
 use crate::record::{ClaimKind, FalseClaim, PageClaims};
-use crate::verify::Redactor;
 
 /// A module system or a scheduler may quote the account's secrets, its name, its project and its home in a complaint.
 pub fn redactor(config: &Config, login: &Login) -> Redactor {

@@ -11,7 +11,7 @@ mod unseen;
 mod written;
 
 use super::Stop;
-use super::output::Redactor;
+use crate::output::Redactor;
 use crate::record::is_unfollowed_job;
 use crate::shell::without_comments;
 pub use failed_command::FailedCommand;

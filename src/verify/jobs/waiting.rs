@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::ends::Ends;
 use super::{Claim, Clock, OwnJob, Queue};
+use crate::output::Redactor;
 use crate::verify::judge::{Asked, judge_state};
 use crate::verify::listings::Pace;
 use crate::verify::shells::Terminal;
-use crate::verify::{Redactor, Stop, signals};
+use crate::verify::{Stop, signals};
 
 /// How often a silent scheduler is asked about commands that showed no sign of a job.
 const TRIES: usize = 3;

@@ -2,11 +2,11 @@
 
 use super::{Asked, CommandSeen, Doubts, Place, Queue, unproven};
 use crate::guide::{Move, Status, special_space};
+use crate::output::ErrorsInOutput;
 use crate::scheduler::words::asks_for_a_job;
 use crate::shell::Ending;
 use crate::verify::Stop;
 use crate::verify::inside::FailedCommand;
-use crate::verify::output::ErrorsInOutput;
 
 /// Judges one command. The scheduler's listing is checked apart from this, because it may come as late as the end of
 /// the guide.

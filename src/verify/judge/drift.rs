@@ -3,12 +3,12 @@
 use regex::Regex;
 
 use crate::bash::Line;
+use crate::compare::{self, Names, Rules};
 use crate::guide::remarks::{self, Remark};
 use crate::guide::{Action, Command, Step, lost_command};
-use crate::verify::compare::{self, Names, Rules};
-use crate::verify::others::{self, OwnedByRun, Reading};
-use crate::verify::output::{fold, lines_of, shorten};
-use crate::verify::rewrite::Rewrite;
+use crate::output::others::{self, OwnedByRun, Reading};
+use crate::output::{fold, lines_of, shorten};
+use crate::update::rewrite::Rewrite;
 
 /// A step's output as it is published.
 pub struct Output<'a> {

@@ -12,8 +12,8 @@ mod observation;
 mod tests;
 
 use super::Stop;
-use super::output::Found;
 use crate::guide::Metric;
+use crate::output::Found;
 use crate::shell::Ending;
 pub use command::{judge_command, loss};
 use doubt::{Doubts, unproven};

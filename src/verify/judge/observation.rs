@@ -1,11 +1,11 @@
 //! What a step asks, and what was seen of it: plain data.
 
 use crate::guide::{Intent, Status};
+use crate::output::{ErrorsInOutput, Found};
 use crate::scheduler::Job;
 use crate::shell::Ending;
 use crate::verify::Stop;
 use crate::verify::inside::TrapReports;
-use crate::verify::output::{ErrorsInOutput, Found};
 
 /// What a step asks for.
 #[derive(Clone, Debug)]

@@ -7,12 +7,11 @@ use super::{
     Asked, CommandSeen, Discovery, JobOutput, JobSeen, Observation, Place, Queue, Source, Typed, judge, warnings,
 };
 use crate::guide::{Intent, Status};
+use crate::output::{ErrorsInOutput, Found};
 use crate::scheduler::{End, Job, JobId, Obstacle, State};
 use crate::shell::Ending;
 use crate::verify::Stop;
 use crate::verify::inside::{Code, Note, TrapReports, Written};
-use crate::verify::output::ErrorsInOutput;
-use crate::verify::output::Found;
 
 /// A command, how it ends when all is well, and how many batch jobs come of it.
 const COMMANDS: [(&str, Ending, usize); 7] = [

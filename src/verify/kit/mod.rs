@@ -6,7 +6,7 @@
 
 use super::account::{Account, Place};
 use super::inside::{self, Written};
-use super::output::secret;
+use crate::output::secret;
 use crate::scheduler::{ACCOUNTS, WORDS, words};
 use crate::shell::{quote, without_comments};
 

@@ -6,11 +6,11 @@ use std::path::Path;
 use super::{Plan, Request, Task};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Action, Guide};
+use crate::output::Redactor;
 use crate::page::Source;
 use crate::verify::Access;
 use crate::verify::account::Account;
 use crate::verify::inside::Written;
-use crate::verify::output::Redactor;
 
 impl<'a> Plan<'a> {
     pub fn new(access: &'a Access, request: &'a Request, source: Source, guide: Guide) -> Result<Self> {

@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Step;
 use crate::guide::{Action, Guide};
+use crate::output::Redactor;
 use crate::page::Source;
 use crate::placeholder::places;
 use crate::record::Store;
 use crate::verify::Access;
 use crate::verify::account::Account;
 use crate::verify::inside::Written;
-use crate::verify::output::Redactor;
 
 /// What the command line asks of every guide.
 #[derive(Clone, Debug, Default)]

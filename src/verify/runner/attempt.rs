@@ -6,17 +6,17 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::guide::Action;
+use crate::output::Assertions;
 use crate::record::{Evidence, FailedTry};
 use crate::scheduler::JobId;
+use crate::update::picture::Pictures;
+use crate::update::rewrite::Rewrite;
 use crate::verify::inside::Code;
 use crate::verify::jobs::Clock;
 use crate::verify::jobs::{JobTracker, Span};
 use crate::verify::judge::{Asked, Drift, JobOutput, Observation};
-use crate::verify::output::Assertions;
-use crate::verify::picture::Pictures;
 use crate::verify::plan::Task;
 use crate::verify::publisher::Printed;
-use crate::verify::rewrite::Rewrite;
 use crate::verify::shells::Probe;
 
 pub struct Attempt<'a> {

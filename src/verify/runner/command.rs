@@ -8,6 +8,7 @@ use super::attempt::Sent;
 use super::watch::{Nesting, Watch};
 use super::{Attempt, PartRun};
 use crate::guide::{Intent, Move, Prompt, Status};
+use crate::output::{Capture, ErrorsInOutput};
 use crate::scheduler::{Scheduler, announced_ids};
 use crate::shell::{Ending, Opening, Typing};
 use crate::verify::Stop;
@@ -15,7 +16,6 @@ use crate::verify::account::refusal;
 use crate::verify::inside::{Body, Code};
 use crate::verify::jobs::{Claim, Span};
 use crate::verify::judge::{CommandSeen, Queue, Typed, judge_command};
-use crate::verify::output::{Capture, ErrorsInOutput};
 use crate::verify::shells::Login;
 use crate::verify::shells::Terminal;
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::PartRun;
 use super::attempt::{Attempt, Compared, Stage};
 use crate::guide::Step;
+use crate::output::shorten;
 use crate::record::{Evidence, JobRecord, Verdict};
 use crate::scheduler::{Job, State};
 use crate::verify::judge::{self, Drift, Output, judge_drift};
 use crate::verify::outcome::{self, StepOutcome};
-use crate::verify::output::shorten;
 
 impl<'a> PartRun<'a> {
     /// The verdict of an attempt whose jobs have ended, or been given up on.

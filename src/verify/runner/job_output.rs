@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::watch::Watch;
 use super::{Attempt, PartRun};
 use crate::guide::Action;
+use crate::output::Capture;
 use crate::record::Extent;
 use crate::scheduler::Job;
 use crate::shell::{Ending, Watcher, quote, script};
@@ -14,7 +15,6 @@ use crate::verify::jobs::Claim;
 use crate::verify::jobs::Clock;
 use crate::verify::jobs::OwnJob;
 use crate::verify::judge::{JobOutput, JobSeen, judge_job, judge_state};
-use crate::verify::output::Capture;
 use crate::verify::{Stop, kit};
 
 /// How long a finished job's output may take to appear on NFS or Lustre. The first applies if the step needs the

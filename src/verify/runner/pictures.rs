@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use super::{Attempt, PartRun};
 use crate::guide::{self, Form, Picture, Step, Target};
 use crate::shell::quote;
+use crate::update::picture::{Look, Taken};
 use crate::verify::Stop;
-use crate::verify::picture::{Look, Taken};
 
 const MOST_MIB: u64 = 1;
 /// How long the file of a finished job may take to appear on NFS or Lustre.

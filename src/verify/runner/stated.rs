@@ -4,8 +4,9 @@ use super::{Attempt, PartRun};
 use crate::facts::{self, Choice, SubjectPath, Topic};
 use crate::guide::{Step, Target};
 use crate::record::Extent;
-use crate::verify::rewrite::Rewrite;
-use crate::verify::{Stop, restate};
+use crate::update::restate;
+use crate::update::rewrite::Rewrite;
+use crate::verify::Stop;
 
 impl PartRun<'_> {
     /// A page holds the figures of one cluster. On another there is nothing that a pass could prove. Only a list of

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::guide::Intent;
+use crate::output::{Assertions, Capture, Redactor};
 use crate::scheduler::announced_ids;
 use crate::shell::Watcher;
 use crate::verify::Stop;
@@ -11,7 +12,6 @@ use crate::verify::jobs::Clock;
 use crate::verify::jobs::Queue;
 use crate::verify::judge::Asked;
 use crate::verify::listings::{Pace, Unlisted};
-use crate::verify::output::{Assertions, Capture, Redactor};
 
 const OFTEN: Duration = Duration::from_secs(1);
 /// A shell that has not opened after this long is waiting for something.

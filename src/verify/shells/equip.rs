@@ -3,10 +3,11 @@
 use super::Shells;
 use super::files::{self, Mode};
 use super::terminal::Terminal;
+use crate::output::Redactor;
 use crate::shell::{quote, script};
 use crate::verify::account::{Account, PROFILE_HOOKS};
 use crate::verify::kit::{self, Kit};
-use crate::verify::{Redactor, Stop, inside, scratch};
+use crate::verify::{Stop, inside, scratch};
 
 fn unfit(cause: &str) -> Stop {
     Stop::Unavailable(format!("runbook cannot keep its own files here: {}", cause.trim()))

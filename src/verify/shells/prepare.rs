@@ -5,10 +5,10 @@ use super::needs::own_directory;
 use super::state::Login;
 use super::terminal::Terminal;
 use super::{Shells, equip};
+use crate::output::{ErrorsInOutput, Redactor};
 use crate::shell::{LoginSpec, quote};
 use crate::verify::account::{Account, Given};
-use crate::verify::output::ErrorsInOutput;
-use crate::verify::{Redactor, Stop, kit};
+use crate::verify::{Stop, kit};
 
 impl Shells<'_> {
     /// Sets up the innermost shell, which has just opened.

@@ -35,7 +35,7 @@ pub enum Content {
 
 impl Rewrite {
     /// What the report says of the rows that go.
-    pub(super) fn removal(&self) -> Option<String> {
+    pub fn removal(&self) -> Option<String> {
         let Some((_, Content::Rows { removed, .. })) = &self.target else { return None };
         let names = Vec::from_iter(removed.iter().map(|name| format!("`{name}`"))).join(", ");
         (!removed.is_empty()).then(|| format!("the {} of {names}", if removed.len() == 1 { "row" } else { "rows" }))

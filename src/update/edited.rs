@@ -6,7 +6,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
 use crate::page::Source;
-use crate::verify::rewrite::{Content, Rewrite};
+use crate::update::rewrite::{Content, Rewrite};
 
 /// `None` if nothing changes. `rewrites` are about steps of `guide`, in the order of the page.
 pub fn edited(

@@ -133,7 +133,7 @@ fn exact_masks_nothing_and_volatile_masks_more() {
 #[test]
 fn nvidia_smi_may_show_another_load_but_not_another_gpu() {
     let (page, live) =
-        (include_str!("../../../tests/data/nvidia-smi-1.txt"), include_str!("../../../tests/data/nvidia-smi-2.txt"));
+        (include_str!("../../tests/data/nvidia-smi-1.txt"), include_str!("../../tests/data/nvidia-smi-2.txt"));
     let process =
         "|    0   N/A  N/A   4242      C   python      600MiB |\n|    0   N/A  N/A   4243      C   a.out      9MiB |";
     let busy =

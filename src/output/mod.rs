@@ -2,6 +2,7 @@
 
 mod assertions;
 mod errors;
+pub mod others;
 mod redact;
 pub mod secret;
 
@@ -9,8 +10,7 @@ pub use assertions::{Assertions, Found};
 pub use errors::ErrorsInOutput;
 pub use redact::Redactor;
 
-/// The line that stands for any lines.
-pub const ELLIPSIS: &str = "...";
+use crate::compare::ELLIPSIS;
 
 const BATCH: usize = 256 << 10;
 const LONGEST_KEY: usize = 16 << 10;

@@ -1,31 +1,19 @@
-//! `--update`: puts live output into a page, and changes no other byte.
-
-mod edited;
-mod merge;
-mod pictures;
-#[cfg(test)]
-mod property_tests;
-#[cfg(test)]
-mod target_tests;
-mod targets;
-mod text;
-mod weave;
+//! Writes a run's new output into its page, which other runs may be updating too.
 
 use std::collections::{HashMap, HashSet};
 
-use super::compare::{Kind, Names};
-use super::rewrite::Rewrite;
 use super::{GuideRun, Plan, StepOutcome};
 use crate::atomic;
+use crate::compare::{Kind, Names};
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Guide, Step};
 use crate::page::Source;
 use crate::record::{Store, Verdict};
-use merge::Merge;
-use pictures::NewPicture;
-#[cfg(any(test, fuzzing))]
-pub use {edited::edited, text::edits};
+use crate::update::edited;
+use crate::update::merge::{self, Merge};
+use crate::update::pictures::{self, NewPicture};
+use crate::update::rewrite::Rewrite;
 
 /// Puts a run's new output into the page, and returns whether the file changed. If it did, the steps that drifted now
 /// pass. The file does not change if another run has already written the same output.

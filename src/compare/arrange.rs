@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use super::Rules;
 use super::matching::each_has_its_own;
-use crate::verify::output::ELLIPSIS;
+
+/// The line that stands for any lines.
+pub const ELLIPSIS: &str = "...";
 
 /// The most pairs of lines to compare. Both searches can take the product of the two lengths. A search that reaches
 /// this limit counts as no match.

@@ -5,12 +5,12 @@ use std::path::Path;
 use proptest::prelude::{TestCaseError, any, prop_assert, prop_assert_eq, proptest};
 use proptest::sample::select;
 
+use crate::compare::{Rules, agrees};
 use crate::config::Config;
 use crate::guide::{Guide, Step};
+use crate::output::shorten;
 use crate::page::Source;
-use crate::verify::compare::{Rules, agrees};
-use crate::verify::fuzz::{self, in_sphinx_project, updated};
-use crate::verify::output::shorten;
+use crate::update::fuzz::{self, in_sphinx_project, updated};
 
 const OUTPUT_LINE: &str = r"( {0,5}|\t)(```+|```sh|~~~|:::+|:::\{note\}|---|===|\$|\$ rm x|> a|% b|>>> c|\.\.\. d|\(gdb\) r|\[u@n ~\]\$ ls|<!-- runbook: run -->|\.\. runbook: run|% runbook: run|\{/\* runbook: run \*/\}|-->|# h|- i|:caption: x|Run::|\.\. note:: n|</TabItem>|a\tb|a\u{2028}b|!!! note|--8<-- 'f'|é|)";
 

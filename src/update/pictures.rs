@@ -11,7 +11,7 @@ use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Form, Guide, Step};
 use crate::page::{Edit, Source};
-use crate::verify::rewrite::{Content, Rewrite};
+use crate::update::rewrite::{Content, Rewrite};
 
 pub struct NewPicture<'a> {
     step: &'a Step,

@@ -11,7 +11,7 @@ use crate::guide::Guide;
 use crate::page::Source;
 use crate::page::drawing_tests::{Reader, Style, hostile, lines, page, style};
 use crate::scheduler::{Nodes, Partition, Qos, Resources};
-use crate::verify::fuzz::{in_sphinx_project, restated};
+use crate::update::fuzz::{in_sphinx_project, restated};
 
 /// Where in which kind of page a directive stands.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! What `--update` would write into a table or a fact. Nothing here asks a cluster or touches a file.
 
-use super::compare::{self, Names, Rules};
 use super::rewrite::{Content, Rewrite};
+use crate::compare::{self, Names, Rules};
 use crate::facts::{self, Value};
 use crate::guide::{Form, Options, Step, Target};
 use crate::page::{Piece, Row};
@@ -80,7 +80,7 @@ fn of_fact(target: &Target, words: &str, output: &str) -> Result<Option<Rewrite>
 
 impl Rewrite {
     /// `None` if the table has just these rows.
-    pub(super) fn of_rows(index: usize, target: &Target, rows: Vec<Row>, removed: Vec<String>) -> Option<Self> {
+    pub fn of_rows(index: usize, target: &Target, rows: Vec<Row>, removed: Vec<String>) -> Option<Self> {
         let old = target.below.table.iter().flat_map(|table| &table.rows);
         if old.flatten().map(|cell| &cell.text).eq(rows.iter().flat_map(|row| &row.cells)) {
             return None;

@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::facts::{Occurrence, occurrences};
 use crate::guide::{Form, Guide, Step, Target};
 use crate::page::{Edit, Row, Source};
-use crate::verify::rewrite::{Content, Rewrite};
+use crate::update::rewrite::{Content, Rewrite};
 
 /// A fact's words in its directive, and the option that says which of several are meant.
 static WORDS: LazyLock<Regex> =

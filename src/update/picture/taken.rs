@@ -9,7 +9,7 @@ use super::coding::{decode, encode};
 use super::likeness::look_alike;
 use super::look::Look;
 use crate::guide::{Form, MOST_STORED_BYTES, Options, Picture, Step};
-use crate::verify::rewrite::{Content, Rewrite};
+use crate::update::rewrite::{Content, Rewrite};
 
 /// What an attempt knows of its pictures. The keys are indexes of the step's targets.
 #[derive(Default)]

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use crate::compare::{Names, Rules, agrees, remarks_in};
 use crate::config::Config;
 use crate::guide::{Form, Guide, Step, Target, remarks};
 use crate::page::{Emphasis, Source, Writer};
-use crate::verify::compare::{Names, Rules, agrees, remarks_in};
-use crate::verify::rewrite::Rewrite;
+use crate::update::rewrite::Rewrite;
 
 /// What to do with one piece of new output, on the page as it is now.
 #[derive(Debug, PartialEq, Eq)]

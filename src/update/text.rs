@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{self, Step};
 use crate::page::{Edit, Emphasis, Fence, FenceLine, Output, Source, Writer};
-use crate::verify::rewrite::Rewrite;
+use crate::update::rewrite::Rewrite;
 
 /// `rewrites` are in the order of the page.
 pub fn edits(config: &Config, source: &Source, rewrites: &[(&Step, &Rewrite)]) -> Result<Vec<Edit>> {

@@ -21,6 +21,7 @@ pub use rules::Rules;
 pub use shapes::heading_for;
 use std::cell::{LazyCell, OnceCell};
 
+pub use arrange::ELLIPSIS;
 use arrange::arranged;
 pub use chatter::matters;
 use names::Uses;

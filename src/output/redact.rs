@@ -49,11 +49,11 @@ impl Redactor {
         redactor
     }
 
-    pub(in crate::verify) fn start_the_logs() {
+    pub fn start_the_logs() {
         let _ = THE_LOGS.set(Mutex::new(Self::of_environment(&[], "")));
     }
 
-    pub(in crate::verify) fn clean_for_the_log(text: &str) -> String {
+    pub fn clean_for_the_log(text: &str) -> String {
         the_logs().map(|redactor| redactor.clean(text)).unwrap_or_default()
     }
 

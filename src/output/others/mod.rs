@@ -20,8 +20,8 @@ pub use listings::{Listings, Noted};
 pub use own::{Item, OwnedByRun};
 pub use reading::Reading;
 
-use super::compare::{heading_for, matters};
-use super::output::ELLIPSIS;
+use crate::compare::ELLIPSIS;
+use crate::compare::{heading_for, matters};
 use crate::scheduler::announced_ids;
 use crate::scheduler::printed::{self, Subject};
 
