@@ -7,9 +7,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Stop;
+use super::gpus::Probes;
 use super::listings::{Relay, SharedListing};
 use super::loaders::Loaders;
-use super::shells::Probes;
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::scheduler::{Job, Resources, Scheduler, WORDS};

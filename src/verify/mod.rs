@@ -9,6 +9,7 @@ mod description;
 mod draft;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+mod gpus;
 mod in_job;
 mod inside;
 mod jobs;

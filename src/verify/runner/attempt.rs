@@ -11,13 +11,13 @@ use crate::record::{Evidence, FailedTry};
 use crate::scheduler::JobId;
 use crate::update::picture::Pictures;
 use crate::update::rewrite::Rewrite;
+use crate::verify::gpus::Probe;
 use crate::verify::inside::Code;
 use crate::verify::jobs::Clock;
 use crate::verify::jobs::{JobTracker, Span};
 use crate::verify::judge::{Asked, Drift, JobOutput, Observation};
 use crate::verify::plan::Task;
 use crate::verify::publisher::Printed;
-use crate::verify::shells::Probe;
 
 pub struct Attempt<'a> {
     pub task: Task<'a>,

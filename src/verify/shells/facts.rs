@@ -1,8 +1,8 @@
 //! Where a shell is: its machine, its user and its scheduler.
 
-use super::gpus::Probe;
 use crate::record::Machine;
 use crate::scheduler::Scheduler;
+use crate::verify::gpus::Probe;
 use crate::verify::origin::Origin;
 
 pub struct Facts {

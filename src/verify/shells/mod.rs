@@ -3,7 +3,6 @@
 mod equip;
 mod facts;
 pub mod files;
-mod gpus;
 pub mod needs;
 mod prepare;
 mod state;
@@ -11,6 +10,5 @@ mod survey;
 mod terminal;
 
 pub use facts::Facts;
-pub use gpus::{Probe, Probes};
 pub use state::{Bookmark, Login, Shells};
 pub use terminal::Terminal;

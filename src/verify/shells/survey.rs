@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use super::facts::Facts;
+use super::needs;
 use super::terminal::Terminal;
 use crate::record::Machine;
 use crate::scheduler::{Kind, WORDS, detect, recognise};
@@ -53,7 +54,7 @@ impl Terminal {
         };
         self.facts.insert(level.id, facts);
         if fact("gpu").is_ok() {
-            access.gpus.start(self)?;
+            needs::find_gpus(self, access)?;
         }
         Ok(())
     }
