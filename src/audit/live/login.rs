@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::scheduler::{self, Answer, Doubt, LoginNode, Scheduler, Unreadable};
 use crate::shell::{Host, LoginSpec, Reply, Route, without_comments};
 
-/// Between the scheduler's answer and its next question, unless the cluster has a `query_interval`.
+/// From one question to the scheduler to the next. A cluster's own `query_interval` counts from the answer.
 const PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Login {
@@ -19,7 +19,7 @@ pub struct Login {
     pub fills: Vec<(String, String)>,
     host: Host,
     answers: RefCell<HashMap<String, Reply>>,
-    last_answer: Cell<Option<Instant>>,
+    next_question: Cell<Option<Instant>>,
     outage: OnceCell<String>,
     is_down: Cell<bool>,
 }
@@ -35,7 +35,7 @@ impl Login {
             host: Host::new(Route::to(&cluster)?, prelude(&cluster)),
             cluster,
             answers: RefCell::default(),
-            last_answer: Cell::default(),
+            next_question: Cell::default(),
             outage: OnceCell::new(),
             is_down: Cell::new(false),
         })
@@ -145,9 +145,13 @@ impl LoginNode for Login {
         if self.outage.get().is_some() {
             return Err(Doubt::Unavailable);
         }
-        let pause = self.cluster.query_interval.map_or(PAUSE, |interval| interval.0);
-        std::thread::sleep(self.last_answer.get().map_or(Duration::ZERO, |last| pause.saturating_sub(last.elapsed())));
-        self.run(script).inspect(|_| self.last_answer.set(Some(Instant::now())))
+        std::thread::sleep(
+            self.next_question.get().map_or(Duration::ZERO, |next| next.saturating_duration_since(Instant::now())),
+        );
+        let (asked, answer) = (Instant::now(), self.run(script));
+        self.next_question
+            .set(Some(self.cluster.query_interval.map_or(asked + PAUSE, |interval| Instant::now() + interval.0)));
+        answer
     }
 
     fn note_outage(&self, cause: Unreadable) -> Doubt {
