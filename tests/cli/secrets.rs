@@ -1,5 +1,6 @@
 //! Placeholders, secrets, and what a named cluster inherits.
 
+use crate::cluster::Cluster;
 use crate::project::{GUIDE, Project, file, run};
 
 /// All that the project holds after a build, and all that the run said.
@@ -114,4 +115,22 @@ fn a_secret_is_hidden_in_a_shell_that_cannot_be_watched() {
     let commands = "$ trap : DEBUG\n$ export MY_KEY=$(cat $OUTSIDE/token)\n$ echo $MY_KEY";
     let ran = project.verify(run("lenient", commands), &[]);
     assert_eq!(ran.ends(0, "pass").step(0)["output"], "[secret]");
+}
+
+#[test]
+fn a_secret_is_hidden_in_a_script_or_job_that_cannot_be_watched() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    std::fs::write(project.outside.join("token"), "from-a-hidden-file\n").unwrap();
+    let code = "export MY_KEY=$(cat $OUTSIDE/token)\necho $MY_KEY";
+    for (start, shown) in
+        [("\nset -v", format!("{code}\n")), (" -v", format!("{code}\n")), ("\ntrap : DEBUG", String::new())]
+    {
+        for kind in ["run", "submit"] {
+            let guide = format!("<!-- runbook: {kind} -->\n```bash\n#!/bin/bash{start}\n{code}\n```\n");
+            let ran = project.verify(&guide, &[]);
+            let output = ran.ends(0, "pass").step(0)["output"].as_str().unwrap();
+            assert!(output.ends_with(&format!("{shown}[secret]")), "{guide}{output}");
+        }
+    }
 }

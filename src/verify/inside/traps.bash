@@ -64,7 +64,7 @@ __rb_disarm() {
     __rb_blind=$1
     builtin trap - DEBUG RETURN
     builtin trap -- "${__rb_own_trap:--}" ERR
-    [[ $(builtin trap -p EXIT) != *"$__rb_on_exit"* ]] || builtin trap - EXIT
+    [[ $(builtin trap -p EXIT) != *"$__rb_on_exit"* ]] || __rb_only_learn_secrets
     set +T
     [[ -n $__rb_wants_errtrace ]] || set +E
     __rb_note blind blind "$__rb_name" "$1"
@@ -74,6 +74,14 @@ __rb_disarm() {
         [[ ! -x $__rb_kit/bin/$__rb_program || $__rb_program == *-* ]] || builtin declare -F "$__rb_program" >/dev/null ||
             builtin eval "$__rb_program() { \"\$__rb_kit/bin/$__rb_program\" \"\$@\"; }"
     done
+}
+
+# Nothing sees which variables a script sets from now on, so they are looked at when it ends.
+__rb_only_learn_secrets() {
+    local __rb_at_exit='{ __rb_tell_secrets; } 2>/dev/null'
+    builtin trap "$__rb_at_exit" EXIT
+    # Under `set -v`, bash prints the trap's text.
+    __rb_note at-exit unseen "$__rb_at_exit"$'\n'
 }
 
 # Sets the ERR trap, in front of one that the guide has set.
