@@ -131,7 +131,7 @@ __rb_ask() {
 }
 
 # The same for builtins that change nothing, with no subshell.
-__rb_glance() {
+__rb_ask_builtins() {
     __rb_text=''
     __rb_mark begun
     eval "$1" >&0 || :

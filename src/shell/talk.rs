@@ -76,7 +76,7 @@ impl Session {
     /// Runs builtins that change nothing, and returns their output but not their exit code. Unlike [`Self::ask`] it
     /// starts no subshell, which would take ten times as long.
     pub fn ask_builtins(&mut self, script: &str) -> Result<Reply, Ending> {
-        self.reply(|session, said| session.call("__rb_glance", script, said))
+        self.reply(|session, said| session.call("__rb_ask_builtins", script, said))
     }
 
     /// Returns the values of the variables that matched the last command's [`Typing::variables`]. They need not be
