@@ -38,3 +38,14 @@ fn needs_gpu_is_judged_where_the_step_runs() {
     let hide = block("run", "bash", "export CUDA_VISIBLE_DEVICES=");
     with_gpu().verify(steps.concat() + &hide + &steps[0], &[]).ends(0, "pass skip pass skip");
 }
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn a_step_that_ends_before_the_driver_has_started_names_the_gpu_too() {
+    for (command, code) in [("true", 0), ("false", 1)] {
+        let project = with_gpu();
+        let name = project.report(&["gpu"]).report["devices"][0]["name"].to_string();
+        project.verify(block("run", "bash", command), &[]).exits(code);
+        assert!(project.read(".runbook/records/runbooks/g.md/local.json").contains(&name));
+    }
+}

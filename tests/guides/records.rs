@@ -1,4 +1,4 @@
-//! The committed records back the guides as they read today. After editing a command, see content/gpus.md.
+//! The committed records back the guides as they read today. After editing a command, see CONTRIBUTING.md.
 
 use std::collections::BTreeSet;
 
