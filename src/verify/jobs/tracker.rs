@@ -34,6 +34,8 @@ pub struct OwnJob {
     pub job: Job,
     /// The number of the attempt that submitted the job. If that is uncertain, all that may have.
     pub attempts: BTreeSet<usize>,
+    /// True if it was listed while a command ran, which may yet say that the job is its own.
+    is_early: bool,
     /// True if the guide itself cancelled the job.
     pub cancelled: bool,
     /// When the first listing without this job was requested.
@@ -91,11 +93,19 @@ impl JobTracker {
         let mut new: Vec<Job> = listed.chain(noted).filter(|job| !self.knows(job)).cloned().collect();
         new.sort_by_key(order);
         new.dedup_by(|a, b| a.id == b.id);
-        let numbers: BTreeSet<&str> = new.iter().filter(|job| job.is_batch).map(|job| job.id.number()).collect();
+        let is_early = |own: &OwnJob| own.is_early && !claim.is_running && own.attempts.contains(&claim.attempt);
+        let all = new.iter().chain(self.own.iter().filter(|own| is_early(own)).map(|own| &own.job));
+        let numbers: BTreeSet<&str> = all.filter(|job| job.is_batch).map(|job| job.id.number()).collect();
         let are_expected = numbers.len() <= claim.expected;
+        for own in self.own.iter_mut().filter(|own| is_early(own)) {
+            own.is_early = false;
+            if own.job.is_batch && (are_expected || claim.announces(&own.job)) {
+                own.attempts = BTreeSet::from([claim.attempt]);
+            }
+        }
         for job in &new {
-            let attempts = self.submitters(job, controller, claim, are_expected);
-            self.own.push(OwnJob { job: job.clone(), attempts, cancelled: false, missing_since: None });
+            let (attempts, is_early) = (self.submitters(job, controller, claim, are_expected), claim.is_running);
+            self.own.push(OwnJob { job: job.clone(), attempts, is_early, cancelled: false, missing_since: None });
         }
         self.own.sort_by_key(|own| order(&own.job));
         for own in self.own.iter_mut().filter(|own| !own.job.state.has_ended()) {
@@ -257,6 +267,20 @@ mod tests {
         assert_eq!(sources(&tracker), [Source::Nearby, Source::Step]);
         tracker.unanswered.extend([2, 3]);
         assert_eq!(sources(&tracker), [Source::Unanswered, Source::Step]);
+    }
+
+    #[test]
+    fn a_job_that_was_listed_before_a_slow_submission_ended_is_that_commands_alone() {
+        for (answers, expected, attempts) in
+            [(vec!["7".to_owned()], 0, vec![2]), (vec![], 1, vec![2]), (vec![], 0, vec![1, 2])]
+        {
+            let (mut tracker, now) = (JobTracker::new("/run"), Instant::now());
+            tracker.note_command(span(1, 100, now));
+            for claim in [Claim { is_running: true, ..Claim::of(2) }, Claim { answers, expected, ..Claim::of(2) }] {
+                tracker.absorb(&listing(now, &[job("7", 101)]), "a", &claim, &[]);
+            }
+            assert_eq!(tracker.own[0].attempts, BTreeSet::from_iter(attempts));
+        }
     }
 
     #[test]
