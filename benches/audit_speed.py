@@ -62,7 +62,8 @@ def write_site(site: Path, top: Path, scale: int) -> list[str]:
     """Returns the distinct lines. One in twenty names a module that has gone."""
     draw, lines = random.Random(scale), list[str]()
     while len(lines) < LINES * scale:
-        names = [f"app{number}/{draw.choice(VERSIONS)}" for number in draw.sample(range(PACKAGES), draw.randint(1, 3))]
+        # The lengths take turns, so that ten times the lines are ten times the work.
+        names = [f"app{number}/{draw.choice(VERSIONS)}" for number in draw.sample(range(PACKAGES), 1 + len(lines) % 3)]
         line = "module load " + " ".join(names + ["app0/0.9"] * (len(lines) % 20 == 0 and "app0/" not in str(names)))
         lines += [line] * (line not in lines)
     (site / "docs").mkdir(parents=True)
