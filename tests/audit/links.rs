@@ -16,13 +16,14 @@ const MARKDOWN: [(&str, &str); 8] = [
     ("Open [it](https://https://a.org/).", "Open [it](https://a.org/)."),
     ("Take `(a)[./b]`, dims(a)[1] or [x] (y).", "Take `(a)[./b]`, dims(a)[1] or [x] (y)."),
 ];
-const RST: [(&str, &str); 7] = [
+const RST: [(&str, &str); 8] = [
     ("Open `the portal <https://a.org/>`.", "Open `the portal <https://a.org/>`__."),
     ("Open `the portal <https://a.org/>_` now.", "Open `the portal <https://a.org/>`__ now."),
     ("Open `the portal<https://a.org/>`_.", "Open `the portal <https://a.org/>`_."),
     ("Open [the portal](https://a.org/).", "Open `the portal <https://a.org/>`__."),
     ("See :ref: `genindex`.", "See :ref:`genindex`."),
     ("See ref:`genindex`.", "See :ref:`genindex`."),
+    ("See :ref:`genindex`_.", "See :ref:`genindex`."),
     ("Type ``a <https://a.org/>``.", "Type ``a <https://a.org/>``."),
 ];
 

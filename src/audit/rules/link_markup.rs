@@ -35,7 +35,7 @@ const RST: &[Format] = &[Format::Rst];
 const SPHINX: &[Format] = &[Format::Rst, Format::Myst];
 const BACK_TO_FRONT: &str = "this link is written back to front";
 
-const WRONG_FORMS: [WrongForm; 13] = [
+const WRONG_FORMS: [WrongForm; 14] = [
     WrongForm {
         formats: MARKDOWN,
         pattern: r"(?:^|[^\]\\])(?<all>\(WORDS\)\[TARGET\])(?:$|[^(\[])",
@@ -95,6 +95,12 @@ const WRONG_FORMS: [WrongForm; 13] = [
         pattern: r"(?:^|[\s(])`[^`<]*[^`<\s](?<all><)URL>`_",
         message: "this link has no space before its `<`",
         mended: " <",
+    },
+    WrongForm {
+        formats: RST,
+        pattern: r"(?:^|[\s(]):(?:ref|doc):`[^`]+(?<all>`_+)",
+        message: "this role ends with `_`, so it is no link",
+        mended: "`",
     },
     WrongForm {
         formats: SPHINX,
