@@ -1,5 +1,6 @@
 //! `runbook coverage`: how many of the site's shell blocks are run, tried, only checked, skipped, or not covered at all.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
@@ -11,7 +12,7 @@ use crate::example::module_command::changes;
 use crate::example::{Example, ShellBlock, shell_blocks};
 use crate::health::{Audited, Heading, PageStanding, ReadPage};
 use crate::page::Parsed;
-use crate::record::Verdict;
+use crate::record::{PageClaims, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
@@ -84,7 +85,8 @@ impl Coverage {
             // With a bad directive no step would run.
             page.error.clone().map_or(Ok(()), Err)?;
             let standing = page.standing(config, audits);
-            let (counts, heading) = (counts(&page, &standing), standing.overall().map(|(heading, ..)| heading));
+            let (counts, heading) =
+                (counts(&page, &standing, !audits.all().is_empty()), standing.overall().map(|(heading, ..)| heading));
             Ok((counts.all() > 0).then(|| PageCoverage {
                 path: path.clone(),
                 owners: owners.of(&page.parsed.source),
@@ -133,7 +135,7 @@ impl Coverage {
     }
 }
 
-fn counts(page: &ReadPage, standing: &PageStanding) -> Counts {
+fn counts(page: &ReadPage, standing: &PageStanding, is_audited: bool) -> Counts {
     let (mut counts, mut unmarked) = (Counts::default(), Vec::new());
     for block in shell_blocks(&page.parsed.source, &page.parsed.blocks, &page.guide) {
         match block {
@@ -147,10 +149,19 @@ fn counts(page: &ReadPage, standing: &PageStanding) -> Counts {
         }
     }
     let audits = standing.clusters.iter().filter_map(|cluster| cluster.claims.as_ref());
-    let judged = audits.filter(|claims| !claims.is_edited).map(|claims| claims.stored.checked_blocks).max();
+    let judged = checked_anywhere(audits.filter(|claims| !claims.is_edited).map(|claims| claims.stored));
+    // An audit stores nothing for a page on which it could judge nothing.
+    let judged =
+        judged.or((is_audited && standing.clusters.iter().all(|cluster| cluster.claims.is_none())).then_some(0));
     let checked = judged.unwrap_or_else(|| unmarked.iter().filter(|example| will_be_checked(example)).count());
     counts.checked = checked.min(unmarked.len());
     Counts { not_covered: unmarked.len() - counts.checked, ..counts }
+}
+
+/// A page may have a tab for each cluster, and each audit then judges other blocks.
+fn checked_anywhere<'a>(audits: impl Iterator<Item = &'a PageClaims> + Clone) -> Option<usize> {
+    let places = audits.clone().flat_map(|claims| claims.checked_pattern.match_indices('x'));
+    Some(audits.map(|claims| claims.checked_blocks).max()?.max(BTreeSet::from_iter(places).len()))
 }
 
 /// Until an audit has read the page, only its modules and jobs are sure to be judged.

@@ -72,7 +72,9 @@ impl Example {
 }
 
 fn is_name(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_alphanumeric())
+    // Authors put these between alternatives.
+    !is_in("or OR and", word)
+        && word.starts_with(|c: char| c.is_ascii_alphanumeric())
         && word.contains(|c: char| c.is_ascii_alphabetic())
         && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-.+".contains(c))
 }

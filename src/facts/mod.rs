@@ -9,6 +9,7 @@ mod field;
 mod hardware;
 mod labels;
 mod listing;
+pub mod loose;
 mod marked;
 mod pairing;
 #[cfg(test)]

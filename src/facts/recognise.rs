@@ -43,6 +43,7 @@ pub struct QosRow {
     pub time_limit: Figure,
 }
 
+#[derive(Clone)]
 pub struct Figure {
     pub column: Column,
     pub heading: String,

@@ -48,6 +48,9 @@ pub struct PageClaims {
     pub unjudged: usize,
     /// How many shell blocks that are no steps hold a claim that was judged.
     pub checked_blocks: usize,
+    /// Which those are, if not all: for each such block in turn, `x` if it does and `-` if not.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub checked_pattern: String,
     /// In the order of the page.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub faults: Vec<FalseClaim>,

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use indoc::indoc;
 
-use crate::claims::{NONE, add_settings, audit, audit_with_opt, fenced, findings, lmod_site};
+use crate::claims::{NONE, add_settings, audit, audit_with_opt, fenced, findings, lmod_site, site};
 use crate::cluster::Cluster;
 use crate::project::Project;
 
@@ -83,7 +83,7 @@ fn a_partition_that_is_offered_as_an_example_is_no_error_and_a_line_gets_one_fin
     let twice = "b.md:1 unknown-partition?";
     assert_eq!(findings(&audit(&project)), ["a.md:4 unknown-partition?", "a.md:5 unknown-partition", twice]);
     add_settings(&project, "[cluster.glenn]\n");
-    assert_eq!(findings(&audit(&project)), [twice]);
+    assert_eq!(findings(&audit(&project)), NONE);
 }
 
 #[test]
@@ -174,4 +174,107 @@ fn each_version_in_a_list_of_alternatives_is_loaded() {
     fs::remove_file(project.root.join("apps/modules/gcc/12")).unwrap();
     project.write("apps/modules/gcc/11", "#%Module\nerror broken\n");
     assert_eq!(findings(&audit(&project)), ["a.md:2 module-fails", "a.md:3 unknown-module"]);
+}
+
+#[test]
+fn on_a_site_about_several_machines_a_page_must_fit_or_be_tied_before_it_is_faulted() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let (load, guess) =
+        (|names: &str| fenced("bash", &format!("module load {names}")), "Jobs go to the `far` partition.\n");
+    project.write("docs/machines/ruby.md", load("gone/1") + guess);
+    project.write("docs/machines/opal.md", load("gone/2") + guess);
+    project.write("docs/machines/fits.md", load("gcc solver/1 gone/3") + guess);
+    project.write("docs/machines/named.md", format!("On Ruby:\n\n{}", load("gone/4")));
+    project.write("docs/plain.md", load("gone/5"));
+    let errors = ["fits.md:2 unknown-module", "named.md:4 unknown-module"];
+    let of_ruby = ["ruby.md:2 unknown-module", "ruby.md:5 unknown-partition?"];
+    let ran = audit(&project);
+    assert_eq!(findings(&ran), [&errors[..], &of_ruby, &["plain.md:2 unknown-module"]].concat());
+    ran.says("[cluster.ruby]\npages = [\"docs/machines/fits.md\", \"docs/machines/opal.md\"]");
+    assert_eq!(ran.report["elsewhere"], serde_json::json!(["docs/machines/opal.md"]));
+    add_settings(&project, "pages = ['docs/machines/opal.md']\n[cluster.glenn]\n");
+    let tied = ["opal.md:2 unknown-module", "opal.md:5 unknown-partition?"];
+    assert_eq!(findings(&audit(&project)), [&errors[..], &tied, &of_ruby].concat());
+}
+
+#[test]
+fn a_page_about_another_place_or_time_is_faulted_only_for_what_once_held() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let load = fenced("bash", "module load solver/1 gone/1");
+    project.write("docs/cloud/a.md", &load);
+    project.write("docs/b.md", format!("# Solver\n\n## On your laptop\n\n{load}## In a job\n\n{load}"));
+    project.write("docs/c.md", format!("We wrote this for the previous, smaller cluster.\n\n{load}"));
+    assert_eq!(findings(&audit(&project)), ["b.md:12 unknown-module"]);
+    fs::remove_dir_all(project.root.join("apps/modules/solver")).unwrap();
+    let mut lines = findings(&audit(&project));
+    lines.dedup();
+    assert_eq!(lines, ["b.md:6", "b.md:12", "c.md:4", "a.md:2"].map(|place| format!("{place} unknown-module")));
+}
+
+#[test]
+fn what_holds_on_another_cluster_is_no_fault_and_coverage_counts_the_blocks_of_both() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    project.write("apps/glenn/solver/1", format!("#%Module\nprepend-path PATH {}/apps/bin\n", project.root.display()));
+    let (init, root) = (&cluster.vars["CLUSTER_LMOD_INIT"], project.root.display());
+    add_settings(&project, &format!("[cluster.glenn]\nsetup = 'source {init}; export MODULEPATH={root}/apps/glenn'\n"));
+    let load = fenced("bash", "module load solver/1");
+    project.write("docs/a.md", fenced("bash", "module load solver/1\nmeshinfo"));
+    project.write("docs/b.md", format!("## Ruby\n\n{load}## Glenn\n\n{load}## Both\n\n{}", fenced("bash", "./solve")));
+    project.write("docs/c.md", format!("---\nclusters: none\n---\n{load}"));
+    let checked = || project.report(&["coverage"]).report["site"]["checked"].clone();
+    project.report(&["audit", "--cluster", "glenn"]).exits(0);
+    assert_eq!(checked(), 2);
+    assert_eq!((findings(&audit(&project)), checked()), (Vec::new(), 3.into()));
+}
+
+#[test]
+fn a_default_version_and_a_variable_for_a_directory_count_once_they_have_been_right() {
+    let cluster = Cluster::up();
+    for system in ["CLUSTER_LMOD_INIT", "CLUSTER_ENVIRONMENT_MODULES_INIT"] {
+        let project = site(&cluster, system);
+        project.write("apps/modules/gcc/11", "#%Module\n");
+        project.write("apps/modules/solver/1", "#%Module\nsetenv SOLVER_ROOT /opt/solver\nsetenv SOLVER_KEY abc\n");
+        let prose = "The default version is `gcc/12`.\n\nIn its makefile, `gcc/11` is the default.\n\n";
+        let block = fenced("bash", "module load solver/1\ncd $SOLVER_ROOT\necho $SOLVER_KEY ${RESULTS}/a");
+        project.write("docs/a.md", format!("{prose}{block}"));
+        let ran = audit(&project);
+        assert_eq!((findings(&ran), &ran.report["judged_by_kind"]["path"]), (Vec::new(), &1.into()), "{system}");
+        project.write("apps/modules/gcc/13", "#%Module\n");
+        project.write("apps/modules/solver/1", "#%Module\n");
+        let ran = audit(&project);
+        ran.says("the default is gcc/13").says("`$SOLVER_ROOT` names no path on ruby");
+        assert_eq!(findings(&ran), ["a.md:1 wrong-figure", "a.md:7 missing-path"], "{system}");
+    }
+}
+
+#[test]
+fn figures_in_sentences_and_in_tables_of_any_shape_count_once_they_have_agreed() {
+    let cluster = Cluster::with(&[("CLUSTER_SLURM_EXTRA", "PartitionName=long Nodes=node1 MaxTime=2-0")]);
+    let project = lmod_site(&cluster);
+    let page = indoc! {"
+        The `debug` partition has two nodes, each with 4 cores.
+
+        A job on 2 nodes with 4 cores took an hour. The `debug` partition once had 9 nodes.
+
+        | For | Choose | Longest |
+        |---|---|---|
+        | Trying out | debug | half an hour (30 minutes) |
+        | Production | long | 2 days |
+        | Pictures | gpu | 5 days |
+    "};
+    project.write("docs/a.md", page);
+    assert_eq!(findings(&audit(&project)), NONE);
+    cluster.shell("scontrol update PartitionName=debug MaxTime=10 Nodes=node1; scontrol delete PartitionName=long");
+    assert_eq!(findings(&audit(&project)), ["a.md:1 wrong-figure", "a.md:7 wrong-figure", "a.md:8 unknown-partition"]);
+}
+
+#[test]
+fn a_column_in_which_most_figures_differ_means_something_else() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    project.write("docs/a.md", "| Partition | Cores | Nodes |\n|-|-|-|\n| debug | 2 | 2 |\n| gpu | 3 | 5 |\n");
+    assert_eq!(findings(&audit(&project)), ["a.md:4 wrong-figure?"]);
 }

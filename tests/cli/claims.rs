@@ -15,7 +15,7 @@ pub const NONE: [&str; 0] = [];
 
 /// The cluster `ruby`, whose module `meshkit/2` has a program, and a package each for Python and R. All three leave a
 /// trace if they are run.
-fn site(cluster: &Cluster, system: &str) -> Project {
+pub fn site(cluster: &Cluster, system: &str) -> Project {
     let project = cluster.project();
     let top = project.root.join("apps").display().to_string();
     project.write("apps/bin/meshinfo", "#!/bin/sh\ntouch $OUTSIDE/ran\n");
@@ -301,7 +301,7 @@ fn a_name_that_another_cluster_has_is_no_fault_and_one_that_none_has_is() {
         "docs/b.md",
         format!("This is on Glenn and on Ruby.\n\nThen:\n\n{}", fenced("bash", "module load none/1")),
     );
-    assert_eq!(findings(&audit(&project)), ["a.md:2 unknown-module"]);
+    assert_eq!(findings(audit(&project).says("pages = [\"docs/a.md\"]")), NONE);
     project.report(&["audit", "--cluster", "glenn"]);
     assert_eq!(findings(&audit(&project)), ["b.md:6 unknown-module"]);
 }

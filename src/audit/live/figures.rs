@@ -1,7 +1,7 @@
 //! The claims in a table of partitions or of nodes: its names, time limits, node counts, cores, memory and GPUs.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::claim::{Certainty, Claim};
 use super::inventory::Noun;
@@ -12,7 +12,7 @@ use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::diagnostic::Diagnostic;
-use crate::facts::recognise::{Column, QosRow, Row, qos_rows, rows_of};
+use crate::facts::recognise::{Column, Figure, QosRow, Row, qos_rows, rows_of};
 use crate::facts::units::{self, FOREVER, size_in_words, time_in_words};
 use crate::placeholder::looks_made_up;
 use crate::record::ClaimKind;
@@ -28,7 +28,7 @@ pub struct Figures<'a> {
 }
 
 /// What a row is about.
-struct Subject<'a> {
+pub struct Subject<'a> {
     /// As in "partition `gpu`".
     words: String,
     partition: Option<&'a Partition>,
@@ -36,12 +36,12 @@ struct Subject<'a> {
 }
 
 /// `None` if the cell cannot be read or the cluster does not tell. A wrong figure comes with what the cluster has.
-type Comparison = Option<Result<(), (Certainty, String)>>;
+pub type Comparison = Option<Result<(), (Certainty, String)>>;
 
 impl<'a> Figures<'a> {
     pub fn judge(&self, sheet: &mut Sheet, ties: &PageTies) {
         for table in &sheet.page.tables {
-            qos_rows(table).iter().for_each(|row| self.judge_qos(row, ties, sheet));
+            qos_rows(table).iter().for_each(|row| self.judge_qos(row, Certainty::Sure, sheet));
             let rows = rows_of(table, |name| self.resources.partition(name).is_some());
             let names = || rows.iter().flat_map(|row| &row.partitions);
             let known = names().filter(|(name, _)| self.resources.partition(name).is_some()).count();
@@ -50,10 +50,9 @@ impl<'a> Figures<'a> {
                 subject.as_ref().is_some_and(|subject| self.agreement(row, subject) > 2)
             };
             let fitting = rows.iter().zip(&subjects).filter(agrees).count();
+            let mut understood = HashMap::new();
             for (row, subject) in rows.iter().zip(&subjects) {
-                let excuse = ties
-                    .excuse_at(row.span.start)
-                    .or((ties.cluster_in(&row.text) == Some(false)).then_some(Reason::OtherCluster));
+                let excuse = self.excuse(row, ties);
                 // A table in which nothing agrees is about another machine.
                 let certainty = match () {
                     () if 2 * known > names().count() => Certainty::Sure,
@@ -61,20 +60,32 @@ impl<'a> Figures<'a> {
                     () => Certainty::Unsure(Some(Reason::OtherCluster)),
                 };
                 self.judge_names(row, certainty, excuse, sheet);
-                subject.iter().for_each(|subject| self.judge_cells(row, subject, certainty, excuse, sheet));
+                let Some(subject) = subject else { continue };
+                for cell in &row.cells {
+                    let is_understood = *understood.entry(&cell.heading).or_insert_with(|| {
+                        cell.column == Column::TimeLimit || self.is_understood(&cell.heading, &rows, &subjects)
+                    });
+                    let most = if is_understood {
+                        certainty
+                    } else {
+                        certainty.max(Certainty::Unsure(Some(Reason::SiteLimit)))
+                    };
+                    self.judge_cell(row, cell, subject, most, excuse, sheet);
+                }
             }
         }
         for (row, certainty) in limits::in_sentences(sheet.page, |name| self.resources.partition(name).is_some()) {
             let excuse = ties.excuse_at(row.span.start);
-            self.subject_of(&row).iter().for_each(|subject| self.judge_cells(&row, subject, certainty, excuse, sheet));
+            let Some(subject) = self.subject_of(&row) else { continue };
+            row.cells.iter().for_each(|cell| self.judge_cell(&row, cell, &subject, certainty, excuse, sheet));
         }
     }
 
-    fn judge_qos(&self, QosRow { name, time_limit: cell }: &QosRow, ties: &PageTies, sheet: &mut Sheet) {
+    pub fn judge_qos(&self, QosRow { name, time_limit: cell }: &QosRow, most: Certainty, sheet: &mut Sheet) {
         let qos = self.resources.qos.as_ref().and_then(|all| all.get(&name.to_lowercase()));
         let (stated, Some(qos)) = (units::seconds(&cell.text, &cell.heading), qos) else { return };
         let claim = Claim::new(ClaimKind::Figure, &cell.span, format!("{} of {name}: {}", cell.heading, cell.text));
-        match (ties.excuse_at(cell.span.start), qos.time_limit) {
+        match (sheet.ties.excuse_at(cell.span.start), qos.time_limit) {
             _ if stated.is_empty() => {}
             (Some(reason), _) => sheet.pass_over(claim, reason),
             (None, limit) if stated.contains(&limit.unwrap_or(FOREVER)) => sheet.holds(claim),
@@ -82,7 +93,7 @@ impl<'a> Figures<'a> {
                 let (certainty, has) = of_time_limit(&stated, limit);
                 let message = format!("`{}` is not the time limit of QOS `{name}` on {}", cell.text, self.cluster);
                 let error = || Diagnostic::error(message).help(format!("{} has {has}", self.cluster));
-                sheet.refute(claim, certainty, Code::WrongFigure, error);
+                sheet.refute(claim, certainty.max(most), Code::WrongFigure, error);
             }
         }
     }
@@ -110,10 +121,11 @@ impl<'a> Figures<'a> {
 
     /// A row may be about all the nodes of its partition, or about one kind of them. It is held against those that it
     /// agrees with most.
-    fn subject_of(&self, row: &Row) -> Option<Subject<'a>> {
+    pub fn subject_of(&self, row: &Row) -> Option<Subject<'a>> {
         let partition = row.partitions.iter().find_map(|(name, _)| self.resources.partition(name));
         let words = match partition {
             Some(partition) => format!("partition `{}`", partition.name),
+            None if row.label.is_empty() => "these nodes".to_owned(),
             None if row.partitions.is_empty() => format!("the `{}` nodes", row.label),
             None => return None,
         };
@@ -147,44 +159,48 @@ impl<'a> Figures<'a> {
         agreeing.map(|cell| if cell.column == Column::Nodes { 3 } else { 2 }).sum()
     }
 
-    fn judge_cells(
+    pub fn claim(row: &Row, cell: &Figure) -> Claim {
+        Claim::new(ClaimKind::Figure, &cell.span, format!("{} of {}: {}", cell.heading, row.label, cell.text))
+    }
+
+    pub fn excuse(&self, row: &Row, ties: &PageTies) -> Option<Reason> {
+        ties.excuse_at(row.span.start).or((ties.cluster_in(&row.text) == Some(false)).then_some(Reason::OtherCluster))
+    }
+
+    /// `certainty` is the most that a wrong figure gets.
+    pub fn judge_cell(
         &self,
         row: &Row,
+        cell: &Figure,
         subject: &Subject,
         certainty: Certainty,
         excuse: Option<Reason>,
         sheet: &mut Sheet,
     ) {
-        for cell in &row.cells {
-            let Some(compared) = self.compare(cell.column, &cell.text, &cell.heading, subject) else { continue };
-            let claim =
-                Claim::new(ClaimKind::Figure, &cell.span, format!("{} of {}: {}", cell.heading, row.label, cell.text));
-            match (excuse, compared) {
-                (Some(reason), _) => sheet.pass_over(claim, reason),
-                (None, Ok(())) => sheet.holds(claim),
-                (None, Err((own, has))) => {
-                    let certainty =
-                        if own == Certainty::Sure || certainty != Certainty::Sure && own == Certainty::Likely {
-                            certainty
-                        } else {
-                            own
-                        };
-                    let message = format!(
-                        "`{}` is not the {} of {} on {}",
-                        cell.text,
-                        cell.column.noun(),
-                        subject.words,
-                        self.cluster
-                    );
-                    sheet.refute(claim, certainty, Code::WrongFigure, || {
-                        Diagnostic::error(message).help(format!("{} has {has}", self.cluster))
-                    });
-                }
-            }
+        let Some(compared) = self.compare(cell.column, &cell.text, &cell.heading, subject) else { return };
+        let (claim, cluster) = (Self::claim(row, cell), self.cluster);
+        match (excuse, compared) {
+            (Some(reason), _) => sheet.pass_over(claim, reason),
+            (None, Ok(())) => sheet.holds(claim),
+            (None, Err((own, has))) => sheet.refute(claim, certainty.max(own), Code::WrongFigure, || {
+                let message =
+                    format!("`{}` is not the {} of {} on {cluster}", cell.text, cell.column.noun(), subject.words);
+                Diagnostic::error(message).help(format!("{cluster} has {has}"))
+            }),
         }
     }
 
-    fn compare(&self, column: Column, cell: &str, heading: &str, subject: &Subject) -> Comparison {
+    /// A column in which most figures differ from the cluster's means something else, such as a limit for one job.
+    fn is_understood(&self, heading: &str, rows: &[Row], subjects: &[Option<Subject>]) -> bool {
+        let compared = rows.iter().zip(subjects).filter_map(|(row, subject)| {
+            let cell = row.cells.iter().find(|cell| cell.heading == heading)?;
+            self.compare(cell.column, &cell.text, heading, subject.as_ref()?)
+        });
+        let (right, wrong): (Vec<_>, Vec<_>) = compared.partition(Result::is_ok);
+        wrong.len() < 2 || wrong.len() <= right.len()
+    }
+
+    pub fn compare(&self, column: Column, cell: &str, heading: &str, subject: &Subject) -> Comparison {
         let unsure = Certainty::Unsure(Some(Reason::SiteLimit));
         let of_each =
             |of: fn(&Nodes) -> u64| subject.nodes.iter().map(move |nodes| of(nodes)).collect::<BTreeSet<u64>>();
@@ -212,8 +228,11 @@ impl<'a> Figures<'a> {
             Column::Nodes => {
                 let ((stated, is_range), all) = (units::count(cell)?, in_all(|_| 1));
                 let most = subject.partition.and_then(|partition| partition.most_nodes).filter(|most| *most < all);
-                let certainty =
-                    if (is_limit || is_range) && stated < most.unwrap_or(all) { unsure } else { Certainty::Likely };
+                let certainty = if (is_limit || is_range || stated == 1) && stated < most.unwrap_or(all) {
+                    unsure
+                } else {
+                    Certainty::Likely
+                };
                 let for_a_job = most.map(|most| format!(", and at most {most} for a job")).unwrap_or_default();
                 verdict(
                     stated == all || Some(stated) == most,
@@ -242,9 +261,14 @@ impl<'a> Figures<'a> {
             }
             Column::Gpus => {
                 let (stated, of): (_, fn(&Nodes) -> u64) = (units::gpus(cell)?, |nodes| nodes.gpus.values().sum());
+                let is_of_one_type =
+                    subject.nodes.iter().any(|nodes| nodes.gpus.values().any(|count| *count == stated));
+                // As in `2x A100, each split into 7`.
+                let says_more =
+                    cell.split([' ', ',']).filter(|word| word.starts_with(|c: char| c.is_ascii_digit())).count() > 1;
                 verdict(
-                    of_each(of).contains(&stated) || in_all(of) == stated,
-                    doubt,
+                    of_each(of).contains(&stated) || in_all(of) == stated || is_of_one_type,
+                    if says_more { unsure } else { doubt },
                     listed(of_each(of), "GPUs in a node"),
                 )
             }

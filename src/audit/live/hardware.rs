@@ -10,7 +10,7 @@ use super::names::Catalogue;
 use super::reason::Reason;
 use super::sheet::Sheet;
 use super::ties::PageTies;
-use super::{choices, jobs};
+use super::{choices, echoes, jobs};
 use crate::audit::page::Page;
 use crate::scheduler::{Resources, Survey};
 
@@ -50,7 +50,9 @@ pub fn judge<'p>(login: &Login, pages: &'p [(&'p Page, PageTies)], before: &'p I
         site_options.extend(jobs::judge(survey, login, &mut sheet, ties));
         offers.iter().for_each(|offers| choices::judge(cluster, offers, &mut sheet));
         if let Some((resources, partitions)) = resources.as_ref().zip(catalogues.first()) {
-            Figures { cluster, resources, partitions }.judge(&mut sheet, ties);
+            let figures = Figures { cluster, resources, partitions };
+            figures.judge(&mut sheet, ties);
+            echoes::judge(&figures, &mut sheet);
         }
         // Disks have partitions too, and printers have queues.
         let is_about_jobs =

@@ -97,6 +97,15 @@ impl Neighbours {
         Self { are_all_known: inventories.len() == others.count(), inventories }
     }
 
+    pub fn are_all_known(&self) -> bool {
+        self.are_all_known
+    }
+
+    /// Whether a page's claim has held on another cluster.
+    pub fn have_held(&self, page: &str, key: &str) -> bool {
+        self.inventories.iter().any(|other| other.held.get(page).is_some_and(|keys| keys.contains(key)))
+    }
+
     /// Whether another cluster has this name. `None` if that is not known.
     pub fn have(&self, noun: Noun, name: &str) -> Option<bool> {
         let is_there = self.inventories.iter().any(|other| other.names.get(&noun).is_some_and(|names| names.has(name)));

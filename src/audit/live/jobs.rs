@@ -26,8 +26,9 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
         let doubt = survey.judge(request, filled_account(login, page, request), &mut objections).err();
         added.extend(survey.added_options(request).into_iter().map(String::from));
         let is_unknown = objections.iter().any(|objection| objection.mistake == Mistake::UnknownPartition);
-        let partition = request.value("partition").or(request.value("q")).filter(|_| is_unknown);
-        let claim = Claim { name: partition.map(|name| (Noun::Partition, name.to_owned())), ..claim };
+        let partition = request.value("partition").or(request.value("q"));
+        let name = partition.map(|name| (Noun::Partition, name.to_owned()));
+        let claim = Claim { name: name.filter(|_| is_unknown || objections.is_empty()), ..claim };
         let is_open = |objection: &Objection| {
             let given = request.options.iter().filter(|given| given.word == objection.word);
             let mut parts = given.filter_map(|given| given.value).flat_map(|value| value.split([':', ',', '=']));

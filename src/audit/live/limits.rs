@@ -11,18 +11,13 @@ use super::inventory::Noun;
 use super::mentions;
 use crate::audit::page::Page;
 use crate::audit::sentences::Sentence;
+use crate::facts::loose::times_in;
 use crate::facts::recognise::{Column, Figure, Row};
 use crate::page::Cell;
 
 static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(time|wall\w*) ?limit|max\w*\.? (execution |job )?(wall|run)? ?-?(clock|time|duration)|run for (up to|at most)")
         .unwrap()
-});
-static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?i)\b[0-9]+(\.[0-9]+)?[ -]?(days?|hours?|hrs?|h|minutes?|min)\b|\b([0-9]+-)?[0-9]+:[0-9]{2}:[0-9]{2}\b",
-    )
-    .unwrap()
 });
 
 /// Each sentence with one time limit, as rows of a table would say it. It or its heading may name one partition. If
@@ -63,7 +58,7 @@ fn limit_in(page: &Page, sentence: &Sentence) -> Option<Range<usize>> {
     if text.contains('|') || !LIMIT.is_match(text) || text.to_lowercase().contains("default") {
         return None;
     }
-    let time = match Vec::from_iter(TIME.find_iter(text))[..] {
+    let time = match Vec::from_iter(times_in(text))[..] {
         [time] => time,
         // As in "3 days (72 hours)".
         [time, again] if text[time.end()..again.start()].trim_matches(['*', '`', ' ']) == "(" => time,

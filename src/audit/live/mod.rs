@@ -5,7 +5,10 @@
 
 mod choices;
 mod claim;
+mod defaults;
+mod echoes;
 mod figures;
+mod fit;
 mod hardware;
 mod inventory;
 mod jobs;
@@ -32,6 +35,7 @@ mod sheet;
 mod software;
 mod tally;
 mod ties;
+mod variables;
 
 pub use inventory::Inventory;
 pub use recorded::Recorded;

@@ -177,6 +177,11 @@ impl<'a> Modules<'a> {
         self.list(context, "module -t avail")
     }
 
+    /// The version of each that loads if none is named.
+    pub fn defaults(&self) -> Result<Rc<[String]>, Reason> {
+        self.list(&[], "module -t -d avail")
+    }
+
     /// Those in any branch of a hierarchy. Only Lmod can tell.
     pub fn anywhere(&self, context: &[Replay]) -> Result<Option<Rc<[String]>>, Reason> {
         let directories: Vec<Replay> = context.iter().filter(|step| matches!(step, Replay::Use(_))).cloned().collect();

@@ -43,6 +43,15 @@ __rb_find() {
     echo +done
 }
 
+# Prints those of the variables that hold an absolute path. It prints no value.
+__rb_places() {
+    local __rb_name
+    for __rb_name; do
+        if [[ ${!__rb_name-} == /* ]]; then echo "+ $__rb_name"; fi
+    done
+    echo +done
+}
+
 # Prints `+` before each path that is there. Before one that is not, it prints how many of its characters name what is
 # there. It leaves out those of which this account cannot tell.
 __rb_look() {

@@ -9,6 +9,7 @@ use crate::scheduler::Doubt;
 pub enum Reason {
     Placeholder,
     OtherCluster,
+    Untied,
     OtherScheduler,
     MeantToFail,
     Skipped,
@@ -32,6 +33,7 @@ impl Reason {
         match self {
             Self::Placeholder => "with a placeholder or variable",
             Self::OtherCluster => "for another cluster",
+            Self::Untied => "on pages that may be about another machine",
             Self::OtherScheduler => "for another scheduler",
             Self::MeantToFail => "that may fail on purpose",
             Self::UnseenSetup => "after set-up that cannot be replayed",

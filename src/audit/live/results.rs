@@ -61,7 +61,7 @@ pub fn of_page(sheet: &Sheet, shown: &[Finding], time: Timestamp) -> PageClaims 
         match outcome {
             Outcome::Holds => *claims.held.entry(claim.kind).or_default() += 1,
             Outcome::False(_) => {}
-            Outcome::Unjudged(_) => {
+            Outcome::Unjudged(_) | Outcome::InDoubt => {
                 claims.unjudged += 1;
                 continue;
             }
@@ -75,7 +75,10 @@ pub fn of_page(sheet: &Sheet, shown: &[Finding], time: Timestamp) -> PageClaims 
     let blocks =
         page.all_code().into_iter().filter(|listing| listing.form != Form::Inline && listing.example.is_shell());
     let unmarked = blocks.filter(|listing| page.step_of(listing).is_none());
-    claims.checked_blocks = unmarked.filter(|listing| listing.fence.lines.iter().any(has_claim)).count();
+    let pattern = unmarked.map(|listing| if listing.fence.lines.iter().any(has_claim) { 'x' } else { '-' });
+    let pattern = String::from_iter(pattern);
+    claims.checked_blocks = pattern.matches('x').count();
+    claims.checked_pattern = if pattern.contains('x') && pattern.contains('-') { pattern } else { String::new() };
     let fault = |finding: &Finding| FalseClaim {
         severity: finding.diagnostic.severity,
         code: finding.code.name().to_owned(),

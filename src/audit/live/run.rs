@@ -73,6 +73,7 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
     let is_only_cluster = config.cluster_names().len() <= 2;
     let (mut by_page, mut undecided) = (BTreeMap::new(), BTreeMap::new());
     for (mut sheet, (page, ties)) in sheets.into_iter().zip(&tied) {
+        sheet.settle_doubts();
         retired.judge(&mut sheet, ties);
         let (mut found, of_links) = (std::mem::take(&mut sheet.found), links.next().unwrap_or_default());
         found.iter_mut().for_each(|finding| results::redact(&redactor, page, &mut finding.diagnostic));

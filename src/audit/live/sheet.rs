@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::claim::{Certainty, Claim};
+use super::fit;
 use super::reason::Reason;
 use super::ties::PageTies;
 use crate::audit::code::Code;
@@ -17,6 +18,8 @@ pub enum Outcome {
     /// The flag says that the cluster is known to have had what it names.
     False(bool),
     Unjudged(Reason),
+    /// It never held, and its page may be about another machine. [`Sheet::settle_doubts`] decides.
+    InDoubt,
 }
 
 pub struct Sheet<'a> {
@@ -28,11 +31,14 @@ pub struct Sheet<'a> {
     before: Option<&'a BTreeSet<String>>,
     /// The keys that are false, and never held.
     never_held: BTreeSet<String>,
+    /// The findings of each claim that is in doubt, in their order.
+    withheld: Vec<Vec<Finding>>,
 }
 
 impl<'a> Sheet<'a> {
     pub fn new(ties: &'a PageTies<'a>, before: Option<&'a BTreeSet<String>>) -> Self {
-        Self { page: ties.page, ties, found: Vec::new(), claims: Vec::new(), before, never_held: BTreeSet::new() }
+        let (found, claims, withheld) = Default::default();
+        Self { page: ties.page, ties, found, claims, before, never_held: BTreeSet::new(), withheld }
     }
 
     pub fn once_held(&self, claim: &Claim) -> bool {
@@ -71,8 +77,36 @@ impl<'a> Sheet<'a> {
             }
         };
         // Finding a place takes a pass over the page, and nobody reads so many.
-        for mut finding in if self.found.len() < 10 * MOST_WARNINGS { findings() } else { Vec::new() } {
+        let mut found =
+            if self.found.len() + self.withheld.len() < 10 * MOST_WARNINGS { findings() } else { Vec::new() };
+        for finding in &mut found {
             finding.diagnostic.severity = severity.unwrap_or(finding.diagnostic.severity);
+        }
+        if !once_held && self.ties.is_in_doubt_at(claim.span.start) {
+            self.withheld.push(found);
+            return self.claims.push((claim, Outcome::InDoubt));
+        }
+        self.report(found);
+        self.claims.push((claim, Outcome::False(once_held)));
+    }
+
+    /// What the cluster refused is reported if the rest of the page fits this cluster. A guess there would be a guess
+    /// twice over.
+    pub fn settle_doubts(&mut self) {
+        let (fits, mut withheld) = (fit::fits(&self.claims), std::mem::take(&mut self.withheld).into_iter());
+        for index in 0..self.claims.len() {
+            if self.claims[index].1 == Outcome::InDoubt {
+                let mut found = withheld.next().unwrap_or_default();
+                found.retain(|finding| fits && finding.diagnostic.severity == Severity::Error);
+                self.claims[index].1 =
+                    if found.is_empty() { Outcome::Unjudged(Reason::Untied) } else { Outcome::False(false) };
+                self.report(found);
+            }
+        }
+    }
+
+    fn report(&mut self, findings: Vec<Finding>) {
+        for finding in findings {
             let is_same = |other: &Finding| {
                 (other.line(), other.path(), &other.diagnostic.message)
                     == (finding.line(), finding.path(), &finding.diagnostic.message)
@@ -85,13 +119,13 @@ impl<'a> Sheet<'a> {
                 None => self.found.push(finding),
             }
         }
-        self.claims.push((claim, Outcome::False(once_held)));
     }
 
     pub fn join(&mut self, other: Self) {
         self.found.extend(other.found);
         self.claims.extend(other.claims);
         self.never_held.extend(other.never_held);
+        self.withheld.extend(other.withheld);
     }
 
     /// What the next audit knows to have held. A claim is forgotten when the page no longer makes it.

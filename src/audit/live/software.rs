@@ -15,7 +15,7 @@ use super::questions::Questions;
 use super::reason::Reason;
 use super::sheet::{Outcome, Sheet};
 use super::ties::PageTies;
-use super::{mounts, packages, paths};
+use super::{defaults, mounts, packages, paths, variables};
 use crate::audit::page::Page;
 
 /// A sheet for each page, the cluster's modules if it lists them, and its mount points. `is_cluster` is false on someone's own computer,
@@ -57,6 +57,7 @@ pub fn judge<'p>(
         }
         programs::judge(&modules, &blocks, &mut sheet);
         packages::judge(&modules, &blocks, &mut sheet);
+        variables::judge(&modules, &blocks, &mut sheet);
         let (directories, added) = (loads.directories(), OnceCell::new());
         let confirm = |name: &str| {
             let listing = || if directories.is_empty() { Ok(BTreeSet::new()) } else { modules.all(&directories) };
@@ -77,6 +78,7 @@ pub fn judge<'p>(
         let guess =
             if loads.has_unseen_directory() { Certainty::Unsure(Some(Reason::UnseenSetup)) } else { Certainty::Likely };
         catalogue.iter().for_each(|catalogue| catalogue.judge(&mut sheet, ties, guess, &confirm));
+        defaults::judge(&modules, &mut sheet);
         sheet
     });
     if is_cluster {

@@ -81,10 +81,11 @@ impl Tally {
                 sheet.claims.iter().filter(|(claim, outcome)| *outcome == wanted && claim.kind != ClaimKind::Program);
             BTreeSet::from_iter(own.map(|(claim, _)| &claim.subject)).len()
         };
-        let causes = BTreeSet::from_iter(claims.faults.iter().map(|fault| &fault.message)).len();
+        let untied = subjects(Outcome::Unjudged(Reason::Untied));
+        let causes = BTreeSet::from_iter(claims.faults.iter().map(|fault| &fault.message)).len() + untied;
         if causes > 1
             && subjects(Outcome::False(true)) == 0
-            && subjects(Outcome::False(false)) > subjects(Outcome::Holds)
+            && subjects(Outcome::False(false)) + untied > subjects(Outcome::Holds)
         {
             self.elsewhere.push(path.clone());
         }
@@ -114,6 +115,15 @@ impl Tally {
                 "{cluster} lacks most of what these pages name. If they are about other machines, say so in runbook.toml:"
             );
             advice += &setting("elsewhere", self.elsewhere.iter().collect(), &settings.elsewhere);
+        }
+        let untied = self.unjudged.iter().filter(|entry| entry.reason == Reason::Untied);
+        let untied = BTreeSet::from_iter(untied.map(|entry| entry.path.as_str()));
+        if !untied.is_empty() {
+            advice += &format!(
+                "These pages name things that {cluster} lacks, but may be about other machines. Add those that are about \
+                 {cluster} to its `pages` in runbook.toml, and their faults are reported:\n\n[cluster.{cluster}]\npages = {}\n\n",
+                toml::Value::from(Vec::from_iter(untied))
+            );
         }
         advice
     }

@@ -1,6 +1,6 @@
 //! Which parts of a page speak of the cluster that is asked, and as it is today.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use globset::GlobSet;
@@ -8,8 +8,8 @@ use regex::Regex;
 
 use super::claim::{Certainty, Claim};
 use super::inventory::{Neighbours, Noun};
-use super::mentions;
 use super::reason::Reason;
+use super::{fit, mentions};
 use crate::audit::page::{Form, Listing, Page, Section};
 use crate::audit::sentences::Sentence;
 use crate::config::{Config, LOCAL, page_patterns, stated};
@@ -35,13 +35,29 @@ static PAST: LazyLock<Regex> = LazyLock::new(|| {
 
 static OTHER_PLACE: LazyLock<Regex> = LazyLock::new(|| {
     let places = r"workstations?|laptops?|desktops?|(own|local|personal)\s+(computer|machine)s?|other\s+(sites|clusters|systems|cent(re|er)s)";
-    Regex::new(&format!(r"(?i)(?-u:\b)(on|in|at)\s+(\w+\s+)?({places})(?-u:\b)")).unwrap()
+    Regex::new(&format!(r"(?i)(?-u:\b)(on|in|at)\s+(\w+\s+){{0,2}}({places})(?-u:\b)")).unwrap()
+});
+
+/// A path or a heading with one of these is seldom about the cluster as it is today.
+static OTHER_TOPIC: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "cloud|virtual.machines?|vms?|kubernetes|laptops?|workstations?|(own|local|personal).(computer|machine|pc)s?|\
+                 migrat(e|ing|ion)|transition(ing)?|legacy|old";
+    Regex::new(&format!(r"(?i)(^|[^a-z])({words})($|[^a-z])")).unwrap()
+});
+
+/// As a page says at its top.
+static OF_ANOTHER_TIME: LazyLock<Regex> = LazyLock::new(|| {
+    let machine = r"(old|initial|previous|former|legacy|retired|pilot)\W[^.]{0,30}(system|cluster|machine)";
+    let page = r"(page|section|guide|document\w*|tutorial)\W[^.]{0,30}(outdated|out.of.date|obsolete|deprecated|archived|no\s+longer)";
+    Regex::new(&format!(r"(?i)(?-u:\b)(the\s+{machine}|this\s+{page})")).unwrap()
 });
 
 /// As in a list of what was installed when.
 static DATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?\s+20[0-9]{2}(?-u:\b)").unwrap()
 });
+
+static ON: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)(?-u:\b)(?:on|to)\s+((?:the\s+)?\S+)").unwrap());
 
 static EXAMPLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)for\s+(example|instance)|e\.g\.|such\s+as").unwrap());
@@ -59,6 +75,7 @@ pub struct Ties {
     own_pages: GlobSet,
     other_pages: GlobSet,
     neighbours: Neighbours,
+    shared_folders: BTreeSet<String>,
 }
 
 /// One page's ties.
@@ -71,6 +88,8 @@ pub struct PageTies<'a> {
     namings: Vec<(usize, [bool; 2])>,
     /// The partitions that it offers as examples.
     examples: HashSet<&'a str>,
+    /// Its front matter or the settings say which clusters it is about.
+    is_stated: bool,
 }
 
 fn example_partitions<'p>(page: &'p Page, sentence: &Sentence) -> Vec<&'p str> {
@@ -105,6 +124,7 @@ impl Ties {
             cluster: cluster.to_owned(),
             has_others: names.iter().any(|name| !own_names.contains(name)),
             any_name: Regex::new(&pattern).ok().filter(|_| !names.is_empty()),
+            shared_folders: fit::shared_folders(&config.root, pages, |name| own_names.contains(&words(name))),
             own_names,
             other_tabs,
             neighbours: Neighbours::of(config, cluster),
@@ -163,7 +183,8 @@ impl Ties {
             .map(|own| (own.span.start, self.named_in(&page.source.text[own.span.clone()])));
         let namings = namings.filter(|(_, named)| named.contains(&true)).collect();
         let examples = page.sentences().iter().flat_map(|sentence| example_partitions(page, sentence)).collect();
-        PageTies { ties: self, page, sections: page.sections.iter().map(section).collect(), namings, examples }
+        let sections = page.sections.iter().map(section).collect();
+        PageTies { ties: self, page, sections, namings, examples, is_stated: is_stated.is_some() }
     }
 
     fn of_tab(&self, set: &[String], index: usize) -> Option<bool> {
@@ -186,6 +207,37 @@ impl PageTies<'_> {
         self.sections[self.page.sentence_at(offset).0].0 == Some(true)
     }
 
+    /// Whether the site is about several machines, and nothing says that this place is about this one.
+    pub fn is_in_doubt_at(&self, offset: usize) -> bool {
+        let (Self { ties, page, .. }, block) = (self, self.page.block_at(offset));
+        let (section, sentence) =
+            block.map_or_else(|| page.sentence_at(offset), |block| (block.section, page.lead_of(block)));
+        let is_tied = self.sections[section].0.is_some()
+            || ON.captures_iter(sentence).any(|groups| ties.named_in(&groups[1])[0])
+            || block.is_some_and(|block| page.step_of(block).is_some());
+        let names_only_this = !self.namings.is_empty() && self.namings.iter().all(|(_, [_, other])| !other);
+        let is_beside = fit::folders_of(&page.source.path).any(|folder| ties.shared_folders.contains(folder));
+        !is_tied && (is_beside || ties.has_others && !ties.neighbours.are_all_known() && !names_only_this)
+    }
+
+    /// Whether the page's path, its opening or a heading above a section speaks of another place or time.
+    pub fn has_other_topic(&self, section: usize) -> bool {
+        let (page, text) = (self.page, &self.page.source.text);
+        let opening = |count| {
+            let spans = page.sentences().iter().take(count).map(|sentence| sentence.span.clone());
+            spans.take_while(|span| page.sentence_at(span.start).0 <= 1).map(|span| &text[span])
+        };
+        !self.is_stated
+            && (self.titles(section).chain([&*page.source.path]).any(|title| OTHER_TOPIC.is_match(title))
+                || opening(5).any(|sentence| OF_ANOTHER_TIME.is_match(sentence))
+                || opening(2).any(|sentence| OTHER_PLACE.is_match(sentence) && !self.ties.named_in(sentence)[0]))
+    }
+
+    fn titles(&self, section: usize) -> impl Iterator<Item = &str> {
+        let spans = self.page.sections[section].headings.iter().filter_map(|line| self.page.prose.get(*line));
+        spans.map(|span| &self.page.source.text[span.clone()])
+    }
+
     /// How sure it is that a claim which was not excused is about this cluster. At a centre with several clusters, a
     /// page may be about any of them.
     pub fn certainty_of(&self, claim: &Claim) -> Certainty {
@@ -193,16 +245,21 @@ impl PageTies<'_> {
         let block = self.page.block_at(at);
         let (section, sentence) = block.map_or_else(|| self.page.sentence_at(at), |block| (block.section, ""));
         let is_elsewhere = claim.name.as_ref().and_then(|(noun, name)| self.ties.neighbours.have(*noun, name));
+        let is_elsewhere =
+            is_elsewhere.or(self.ties.neighbours.have_held(&self.page.source.path, &claim.key()).then_some(true));
         let latest = self.namings[..self.namings.partition_point(|(start, _)| *start <= at)].last();
         let partition = claim.name.as_ref().filter(|(noun, _)| *noun == Noun::Partition).map(|(_, name)| name.as_str());
         let is_example = partition.is_some_and(|name| self.examples.contains(name));
         match latest.or(self.namings.first()).map(|(_, named)| named) {
             _ if block.is_some_and(|block| self.page.step_of(block).is_some()) => Certainty::Sure,
             _ if OTHER_PLACE.is_match(sentence) && !self.ties.named_in(sentence)[0] => elsewhere,
+            _ if self.has_other_topic(section) => Certainty::Unsure(Some(Reason::Untied)),
             _ if claim.kind == ClaimKind::Module && DATE.is_match(sentence) => Certainty::Unsure(Some(Reason::History)),
             _ if is_elsewhere == Some(false) && is_example => Certainty::Likely,
             _ if is_elsewhere == Some(false) => Certainty::Sure,
             _ if self.ties.named_in(sentence)[1] => elsewhere,
+            // A section for several clusters may go on about one of them.
+            Some([false, true]) if self.titles(section).any(|title| self.ties.names_another(title)) => elsewhere,
             _ if self.sections[section].0.is_some() => Certainty::Sure,
             _ if is_elsewhere == Some(true) => elsewhere,
             Some([_, true]) => elsewhere,
