@@ -102,11 +102,15 @@ fn a_time_limit_is_held_against_the_partitions_of_its_section_once_it_has_agreed
         ## Notebooks
 
         They run in the `debug` partition. A notebook has a time limit of 5 minutes.
+
+        ## Debug
+
+        - Maximum run time: 30 minutes
     "};
     project.write("docs/a.md", page);
     assert_eq!(findings(&audit(&project)), NONE);
     cluster.shell("scontrol update PartitionName=debug MaxTime=10");
-    assert_eq!(findings(&audit(&project)), ["a.md:3 wrong-figure"]);
+    assert_eq!(findings(&audit(&project)), ["a.md:3 wrong-figure", "a.md:15 wrong-figure"]);
 }
 
 #[test]
@@ -147,6 +151,14 @@ fn capitals_dates_and_other_places_are_too_weak_for_a_finding_until_the_claim_ha
     let page = indoc! {"
         Add `--constraint=ARCHITECTURE` or `--gres=gpu:TYPE:1`, and see `/usr/share/PROJECT/data`.
 
+        Ask for `--gres=gpu:count`. The meshes are in `/gpfs/meshes/wing`.
+
+        For example, type this and then press the tab key:
+
+        ```bash
+        ls /usr/sha
+        ```
+
         Use `module swap old new`, `module load gcc/THE_ONE_YOU_WANT` or `module load courses/`.
 
         On workstations, `module load desk/1` does the same.
@@ -158,7 +170,7 @@ fn capitals_dates_and_other_places_are_too_weak_for_a_finding_until_the_claim_ha
     project.write("docs/a.md", format!("{page}{}", fenced("bash", "module load gcc\n...\nmeshinfo\nsalloc -p FAST")));
     assert_eq!(findings(&audit(&project)), NONE);
     fs::remove_dir_all(project.root.join("apps/modules/solver")).unwrap();
-    assert_eq!(findings(&audit(&project)), ["a.md:8 unknown-module"]);
+    assert_eq!(findings(&audit(&project)), ["a.md:16 unknown-module"]);
 }
 
 #[test]

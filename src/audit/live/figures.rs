@@ -12,6 +12,7 @@ use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::diagnostic::Diagnostic;
+use crate::facts::field::spaced;
 use crate::facts::recognise::{Column, Figure, QosRow, Row, qos_rows, rows_of};
 use crate::facts::units::{self, FOREVER, size_in_words, time_in_words};
 use crate::placeholder::looks_made_up;
@@ -120,7 +121,7 @@ impl<'a> Figures<'a> {
     }
 
     /// A row may be about all the nodes of its partition, or about one kind of them. It is held against those that it
-    /// agrees with most.
+    /// agrees with most, among those with the GPUs that it names.
     pub fn subject_of(&self, row: &Row) -> Option<Subject<'a>> {
         let partition = row.partitions.iter().find_map(|(name, _)| self.resources.partition(name));
         let words = match partition {
@@ -129,7 +130,16 @@ impl<'a> Figures<'a> {
             None if row.partitions.is_empty() => format!("the `{}` nodes", row.label),
             None => return None,
         };
-        let all = Vec::from_iter(self.resources.nodes_in(partition.map(|partition| partition.name.as_str())));
+        let mut all = Vec::from_iter(self.resources.nodes_in(partition.map(|partition| partition.name.as_str())));
+        let text = spaced(&row.text);
+        let has_named_gpu =
+            |nodes: &&Nodes| nodes.gpus.keys().any(|kind| !kind.is_empty() && text.contains(&spaced(kind)));
+        if partition.is_none()
+            && all.iter().any(has_named_gpu)
+            && row.cells.iter().any(|cell| cell.column == Column::Gpus)
+        {
+            all.retain(has_named_gpu);
+        }
         let likenesses: [fn(&Nodes, &Nodes) -> bool; 5] = [
             |one, other| one == other,
             |one, other| {

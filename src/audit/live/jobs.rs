@@ -7,6 +7,7 @@ use super::reason::Reason;
 use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::page::{Form, Page};
+use crate::names::is_in;
 use crate::page::InlineCode;
 use crate::placeholder::is_in_capitals;
 use crate::record::ClaimKind;
@@ -36,7 +37,7 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
             let is_of_whole = objection.mistake == Mistake::RejectedJob && objection.word == request.first;
             let is_of_value =
                 objection.mistake != Mistake::UnknownOption && !(is_of_whole && request.options.len() > 1);
-            is_of_value && parts.any(is_in_capitals)
+            is_of_value && parts.any(|part| is_in_capitals(part) || is_in("count number num amount size n", part))
         };
         let certainty =
             if objections.iter().all(is_open) { Certainty::Unsure(Some(Reason::Placeholder)) } else { certainty };

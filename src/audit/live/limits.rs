@@ -72,10 +72,13 @@ fn named(page: &Page, span: &Range<usize>) -> BTreeSet<String> {
     words.map(|word| word.name.to_owned()).collect()
 }
 
-/// What its sentences call a partition, and all that stands alone in a cell of its tables.
+/// What its sentences call a partition, the words of its heading, and all that stands alone in a cell of its tables.
 fn named_in_section(page: &Page, section: usize) -> BTreeSet<String> {
     let is_here = |span: &Range<usize>| page.sentence_at(span.start).0 == section;
     let sentences = page.sentences().iter().filter(|sentence| is_here(&sentence.span));
     let cells = page.tables.iter().flat_map(|table| table.rows.iter().flatten()).filter(|cell| is_here(&cell.span));
-    sentences.flat_map(|sentence| named(page, &sentence.span)).chain(cells.map(Cell::plain)).collect()
+    let heading = page.sections[section].headings.last().and_then(|line| page.prose.get(*line));
+    let in_heading =
+        heading.into_iter().flat_map(|span| mentions::words(page, span)).map(|word| word.name.to_lowercase());
+    sentences.flat_map(|sentence| named(page, &sentence.span)).chain(cells.map(Cell::plain)).chain(in_heading).collect()
 }

@@ -27,7 +27,7 @@ const PASSING: &str = "dev proc run sys tmp";
 const USERS_OWN: &str = "home user scratch proj work store group tmp nobackup archive campaign";
 /// These hold the files of whichever machine a sentence is about: a node, a container or the reader's computer.
 const ANY_MACHINE: &str = "bin boot data etc lib lib64 media mnt root sbin srv var";
-/// Where centres keep software and data. A cluster that lacks such a directory is worth a word.
+/// Where centres keep software and data. A path below one that the cluster lacks counts as not judged.
 const OF_CENTRES: &str = "app appl apps cluster glade gpfs lustre nfs opt share shared soft software sw";
 /// A longer list is data.
 const MOST_IN_A_LINE: usize = 100;
@@ -134,10 +134,11 @@ pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
         page.all_code().into_iter().filter(|listing| listing.form != Form::Inline && listing.example.is_shell())
     {
         let (text, excuse) = (listing.fence.text(), ties.excuse(listing));
-        // The rest of such a block may run in a container, or on another host.
+        // Such a block may be made up, or run in a container or on another host.
         let leaves = ["ssh ", " shell ", "%post", "FROM ", "uenv ", "--environment", "--container", "sudo "]
             .iter()
-            .any(|sign| text.contains(sign));
+            .any(|sign| text.contains(sign))
+            || ELSEWHERE.is_match(page.lead_of(listing));
         for passage in
             listing.example.passages.iter().filter(|passage| passage.kind != Kind::Document && !passage.fails)
         {
@@ -269,7 +270,7 @@ pub fn judge(cluster: &str, named: &[Named], looked: &Looked, of_owners: &BTreeS
         }
         let is_known_place = !there.is_empty() || path.split('/').nth(1).is_some_and(|root| is_in(OF_CENTRES, root));
         let certainty = match () {
-            () if *is_likely && is_known_place && missing.matches('/').count() > 1 => Certainty::Likely,
+            () if *is_likely && !there.is_empty() && missing.matches('/').count() > 1 => Certainty::Likely,
             () => Certainty::Unsure((is_known_place && *is_claim).then_some(Reason::ReadersOwn)),
         };
         let (code, noun) = if is_image(missing) { (Code::MissingImage, "image ") } else { (Code::MissingPath, "") };
