@@ -43,7 +43,7 @@ pub use account::is_scratch_variable;
 pub use draft::Draft;
 pub use outcome::{GuideRun, Outcome, Progress, StepOutcome};
 pub use plan::{Plan, Request};
-pub use pool::{Audience, Spread, run_all};
+pub use pool::{Audience, Company, Parts, Spread, run_all};
 pub use run::run;
 pub use scratch::prepare;
 

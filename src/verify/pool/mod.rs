@@ -1,5 +1,6 @@
 //! Runs many guides at once, part by part, here or as batch jobs.
 
+mod company;
 mod line;
 mod pieces;
 mod spread;
@@ -12,6 +13,7 @@ use super::run::{Ran, join, run_parts};
 use super::slots::Slots;
 use super::{Access, Outcome, Plan, Progress, signals};
 use crate::page::Source;
+pub use company::{Company, Parts};
 use line::{Line, Next};
 use pieces::Piece;
 pub use spread::Spread;
@@ -132,7 +134,7 @@ impl Pool<'_> {
     fn outcome_of(&self, plan: &Plan, all: Vec<Ran>) -> Outcome {
         let has_begun = all.iter().any(|ran| ran.has_begun);
         let runs = if self.in_job { all.into_iter().map(|ran| ran.guide_run).collect() } else { vec![join(plan, all)] };
-        if has_begun && !plan.request.is_adopting {
+        if has_begun {
             return keep(self.access, plan, runs);
         }
         // The record and the history stay as they are.
