@@ -1,6 +1,6 @@
 //! What `--try` has learnt. It is stored, so that a run can be resumed and a later `adopt` proposes nothing that failed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,9 @@ pub struct Memory {
     pub blocks: BTreeMap<String, Learnt>,
     /// The digests of the parts that have passed twice.
     pub passed: BTreeSet<String>,
+    /// For each step that has passed since this run began, a digest of its last output.
+    #[serde(skip)]
+    pub printed: HashMap<String, blake3::Hash>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -18,6 +18,7 @@ mod site;
 mod skip;
 mod subject;
 mod tables;
+mod trial;
 pub mod trying;
 mod walk;
 mod workspace;

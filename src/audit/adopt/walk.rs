@@ -9,7 +9,7 @@ use super::workspace::Workspace;
 use crate::bash::{Line, Simple};
 use crate::example::passage::{Kind, Passage};
 use crate::example::{Call, Example};
-use crate::guide::Intent;
+use crate::guide::{Intent, Options};
 use crate::names::{is_in, last_part};
 use crate::placeholder::{is_job_id, looks_made_up};
 use crate::scheduler::request::{Request, Word, operands};
@@ -229,8 +229,11 @@ impl Walk<'_, '_> {
             _ if asks_for_a_job(program) && !only_asks => self.job(words, simple),
             _ if is_scheduler_command(program) || only_shows(&all) => self.query(&all),
             "module" | "ml" => self.module(&names),
+            "sleep" if names.iter().filter_map(|time| seconds(time)).sum::<f64>() >= longest_step() => {
+                self.found.push(Obstacle::other("it sleeps for longer than a step may take"))
+            }
             "sleep" if simple.nested => self.found.push(Obstacle::doubt("its loop may take long")),
-            "sleep" if names.iter().all(|time| time.parse().is_ok_and(|time: f64| time <= LONGEST_SLEEP)) => {}
+            "sleep" if names.iter().all(|time| seconds(time).is_some_and(|time| time <= LONGEST_SLEEP)) => {}
             "make" if names.is_empty() => self.run("Makefile"),
             "tar"
                 if let [flags, archive, files @ ..] = arguments
@@ -450,6 +453,16 @@ impl Walk<'_, '_> {
                 .for_each(|(stem, _)| self.write(&format!("{stem}.o"), content.clone())),
         }
     }
+}
+
+/// An operand of `sleep`.
+fn seconds(time: &str) -> Option<f64> {
+    let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86400.0), ("", 1.0)];
+    units.into_iter().find_map(|(unit, factor)| Some(time.strip_suffix(unit)?.parse::<f64>().ok()? * factor))
+}
+
+fn longest_step() -> f64 {
+    Options::default().timeout.0.as_secs_f64()
 }
 
 fn is_a_shell(command: &[&str]) -> bool {
