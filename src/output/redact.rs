@@ -9,6 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::secret::{self, SHORTEST, is_secret_name};
 use crate::config::Cluster;
+use crate::guide::Step;
+use crate::page::Fence;
+use crate::placeholder::places;
 
 const HIDDEN: &str = "[secret]";
 const SHORTEST_PASSWORD: usize = 4;
@@ -34,6 +37,8 @@ pub struct Redactor {
     page: Arc<str>,
     /// Values, and what the page calls them.
     aliases: Vec<(String, String)>,
+    /// The placeholders whose values are public, each with whether the running step has it.
+    public: Vec<(String, bool)>,
     /// Text of runbook's own, which a reader would not see.
     unseen: Vec<String>,
     /// The variables that runbook sets. A reader's `env` would not list them.
@@ -60,7 +65,19 @@ impl Redactor {
     /// Shows a placeholder in place of its value, in the log too.
     pub fn show_as_placeholder(&mut self, value: &str, placeholder: &str) {
         self.show_as(value, placeholder);
+        let names_a_partition =
+            ["partition", "queue", "qos"].iter().any(|word| placeholder.to_lowercase().contains(word));
+        if names_a_partition || places(&self.page, value).any(|at| !self.page[..at].ends_with("=>")) {
+            self.public.push((placeholder.to_owned(), true));
+        }
         the_logs().iter_mut().for_each(|log| log.show_as(value, placeholder));
+    }
+
+    /// A public value may be printed for other reasons. So it turns back only where the step's text has its placeholder.
+    pub fn turn_to(&mut self, step: &Step) {
+        let output = step.output.iter().map(Fence::text);
+        let text = String::from_iter(output.chain([step.fence.text()]).chain(step.options.directory.clone()));
+        self.public.iter_mut().for_each(|(placeholder, is_there)| *is_there = text.contains(&*placeholder));
     }
 
     /// Does the same as [`Self::learn`] for a variable that the guide may have set.
@@ -212,7 +229,8 @@ impl Redactor {
         spans.extend(self.assigned(text).map(|(span, shown)| (span, shown as &str)));
         spans.extend(self.unseen.iter().flat_map(places).map(|span| (span, "")));
         for (value, alias) in self.aliases.iter().filter(|(value, _)| value.len() <= text.len()) {
-            spans.extend(words(value).map(|span| (span, alias.as_str())));
+            let is_absent = self.public.iter().any(|(placeholder, is_there)| placeholder == alias && !is_there);
+            spans.extend(words(value).filter(|_| !is_absent).map(|span| (span, alias.as_str())));
         }
         // At the same place, the longest match wins. A placeholder that was filled with a secret comes back as the
         // placeholder.

@@ -26,6 +26,7 @@ use crate::verify::{Stop, outcome};
 impl<'a> PartRun<'a> {
     pub(super) fn run_step(&mut self, attempt: &mut Attempt<'a>, next: Option<&'a Step>) -> Result<(), Stop> {
         let step = attempt.task.step;
+        self.publisher.redactor.turn_to(step);
         attempt.clock.check_signals()?;
         let access = self.access;
         let is_kernel = step.action == Action::Program(Runner::Kernel);
@@ -342,6 +343,7 @@ impl<'a> PartRun<'a> {
     /// Finishes an attempt whose jobs were not waited for. Unless `waits` is true, it is judged only if its jobs have
     /// ended.
     pub fn finish(&mut self, attempt: &mut Attempt<'a>, waits: bool) {
+        self.publisher.redactor.turn_to(attempt.task.step);
         let began = Instant::now();
         attempt.clock.resume();
         attempt.seen.halted = if waits || self.unread(attempt).all(|own| own.job.state.has_ended() || own.cancelled) {
