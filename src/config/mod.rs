@@ -35,7 +35,7 @@ pub use owners::Owners;
 pub use patterns::{page_patterns, place_in_settings};
 pub use project::{Config, FILE_NAME};
 pub use settings::Settings;
-pub use sphinx::SphinxLinks;
+pub use sphinx::{Sphinx, SphinxLinks};
 pub use start::Start;
 pub use stated::stated;
 pub use tags::{TagIndex, Tags};

@@ -2,6 +2,7 @@
 //!
 //! The file is a program, and it is never run. Only settings that are written as plain strings are seen.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -30,6 +31,56 @@ pub struct Sphinx {
     /// The endings in `source_suffix`, each with `true` if it is for reStructuredText.
     suffixes: Vec<(String, bool)>,
     pub links: SphinxLinks,
+    pub substitutions: SphinxSubstitutions,
+}
+
+/// What `conf.py` says about the text that is put into code blocks.
+#[derive(Debug)]
+pub struct SphinxSubstitutions {
+    /// From `rst_prolog` and `rst_epilog`, with their markup.
+    pub of_rst: HashMap<String, String>,
+    pub of_myst: HashMap<String, String>,
+    /// A block takes them without asking.
+    pub by_default: bool,
+    /// Python code renders each page before Sphinx reads it.
+    pub has_hook: bool,
+}
+
+impl SphinxSubstitutions {
+    /// A name that is given two values has none, since only Python could tell which counts.
+    fn read(text: &str, shared_text: &str) -> Self {
+        static OF_RST: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?mR)(?:^|"{3}|'{3})[ \t]*\.\. \|([^|\n]+)\| +replace:: +([^"'\r\n]+)(?:"{3}|'{3})?$"#)
+                .unwrap()
+        });
+        static OF_MYST: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"#.*|[{}]|["']([\w-]+)["']\s*:\s*(?:"([^"\\\n]*)"|'([^'\\\n]*)')\s*(?:,|(\})|#.*\s*(\}))"#)
+                .unwrap()
+        });
+        let unique = |pairs: Vec<(&str, &str)>| {
+            let is_alone = |(name, value): &&(&str, &str)| pairs.iter().all(|own| own.0 != *name || own.1 == *value);
+            pairs.iter().filter(is_alone).map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect()
+        };
+        let (mut of_myst, mut depth) = (Vec::new(), 0);
+        let setting = text.split_once("myst_substitutions = ").filter(|(_, rest)| !rest.contains("myst_substitutions"));
+        for token in OF_MYST.captures_iter(setting.map_or("", |(_, rest)| rest)) {
+            let pair = token.get(1).zip(token.get(2).or(token.get(3))).filter(|_| depth == 1);
+            of_myst.extend(pair.map(|(name, value)| (name.as_str(), value.as_str())));
+            depth +=
+                i32::from(&token[0] == "{") - i32::from(&token[0] == "}" || token.get(4).or(token.get(5)).is_some());
+            if depth <= 0 {
+                break;
+            }
+        }
+        let of_rst = OF_RST.captures_iter(shared_text).map(|found| found.extract().1.into());
+        let mut code = text.lines().map(|line| line.split('#').next().unwrap_or_default());
+        Self {
+            of_rst: unique(of_rst.collect()),
+            of_myst: unique(of_myst),
+            by_default: code.clone().any(|line| line.replace(' ', "") == "substitutions_default_enabled=True"),
+            has_hook: code.any(|line| line.contains("source-read")),
+        }
+    }
 }
 
 /// What `conf.py` says about where links may lead.
@@ -111,6 +162,7 @@ impl Sphinx {
         };
         let is_old = |name: &&str| ["recommonmark", "m2r", "sphinx_mdinclude"].iter().any(|old| name.starts_with(old));
         let language = strings(&text, "highlight_language").first().map(|name| name.to_lowercase());
+        let links = SphinxLinks::read(root, directory, &text);
         Ok(Some(Self {
             directory: directory.to_owned(),
             has_myst: !strings(&text, "extensions").iter().any(is_old),
@@ -119,7 +171,8 @@ impl Sphinx {
                 .map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/').to_owned())
                 .collect(),
             suffixes: suffixes.iter().enumerate().filter_map(suffix).collect(),
-            links: SphinxLinks::read(root, directory, &text),
+            substitutions: SphinxSubstitutions::read(&text, &links.shared_text),
+            links,
         }))
     }
 

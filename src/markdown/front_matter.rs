@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::source::Source;
+use super::source::{Source, with_line_feeds};
 use super::yaml::Yaml;
 use crate::diagnostic::{Diagnostic, Severity};
 
@@ -24,6 +24,10 @@ pub fn split(source: &Source, text: &str) -> (FrontMatter, usize, Option<Diagnos
         }
         _ => (FrontMatter::new(), 0, None),
     }
+}
+
+pub fn of(source: &Source) -> FrontMatter {
+    split(source, &with_line_feeds(source.own_text())).0
 }
 
 fn delimited(text: &str) -> Option<(Range<usize>, usize)> {

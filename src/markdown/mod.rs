@@ -31,6 +31,7 @@ pub use block::{Block, Fence, FenceLine, addressed};
 pub use commented::Commented;
 pub use dialect::Dialect;
 pub use document::Document;
+pub use front_matter::of as front_matter_of;
 pub use layout::{Layout, Spot, Syntax};
 pub use limits::{INCLUDE_DEPTH, INCLUDED_MIB, INCLUDES, MOST_WARNINGS, NESTING, too_deep};
 pub use listing::Listing;

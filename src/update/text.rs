@@ -70,10 +70,10 @@ fn replace(writer: &Writer, step: &Step, fence: &Fence, lines: Range<usize>, wov
 
 /// Fails if these lines of a block must not be replaced.
 fn check(source: &Source, fence: &Fence, lines: &Range<usize>, rewrite: &Rewrite) -> Result<()> {
-    // Output may follow a command that Jinja has only filled in.
+    // Output may follow a command that Jinja or a substitution has only filled in.
     let is_filled_in = |line: &FenceLine| {
         let typed = &source.text[line.span.clone()];
-        typed.contains("{{")
+        (typed.contains("{{") || fence.layout.is_some() && typed.contains('|'))
             && !typed.contains("{%")
             && fence.lines.iter().filter(|own| own.span == line.span).count() == 1
     };

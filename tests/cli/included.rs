@@ -79,3 +79,57 @@ fn a_command_that_a_macro_fills_in_is_adopted_run_and_updated_as_its_reader_sees
         assert_eq!(project.read(path), format!("<!-- runbook: run -->\n{}", block("gcc/4.2")));
     }
 }
+
+#[test]
+fn a_variable_that_only_python_defines_is_never_run_as_typed() {
+    let project = mkdocs();
+    project.write("main.py", "def define_env(env):\n    env.variables['gcc'] = newest()\n");
+    project.write("docs/a.md", run("", "touch $OUTSIDE/ran {{ gcc }}"));
+    project.run(&["verify", "a.md"]).exits(2).says("docs/a.md:3");
+    assert_eq!(project.traces(), [""; 0]);
+}
+
+fn sphinx(settings: &str) -> Project {
+    let project = Project::new();
+    project.write("docs/conf.py", settings);
+    project
+}
+
+#[test]
+fn sphinxs_substitutions_are_filled_in_where_a_block_takes_them() {
+    let project = sphinx(
+        "rst_prolog = \"\"\"\n.. |gcc| replace:: 12.3\n\"\"\"\n\
+         myst_substitutions = {\n  # A remark with a }\n  'inner': {'gcc': '1'},\n  'gcc': \"13.1\",\n  'mpi': '4'}\n",
+    );
+    let rst = |option: &str, output: &str| {
+        format!(".. runbook: run\n\n.. code-block:: console\n{option}\n   $ echo '|gcc| |mpi|'\n   {output}\n\n")
+    };
+    let rst = |output: &str| {
+        ".. |mpi| replace:: 5.0\n\n".to_owned() + &rst("   :substitutions:\n", output) + &rst("", "|gcc| |mpi|")
+    };
+    let myst = |output: &str| {
+        let block =
+            format!("```{{code-block}} console\n:substitutions:\n\n$ echo '{{{{gcc}}}} |mpi|'\n{output}\n```\n");
+        format!("---\nmyst:\n  substitutions:\n    mpi: new\n---\n\n% runbook: run\n{block}")
+    };
+    project.write("docs/a.rst", rst("old"));
+    project.write("docs/b.md", myst("old"));
+    project.run(&["verify", "--update"]).exits(0);
+    assert_eq!([project.read("docs/a.rst"), project.read("docs/b.md")], [rst("12.3 5.0"), myst("13.1 new")]);
+}
+
+#[test]
+fn a_block_that_only_sphinx_could_fill_in_is_refused() {
+    let computed =
+        "substitutions_default_enabled = True\nrst_prolog = f\"\"\"\n.. |gcc| replace:: {newest()}\n\"\"\"\n";
+    for (settings, word, cause) in [
+        (computed, "'|gcc|'", "one of its substitutions has no plain value"),
+        ("def setup(app):\n    app.connect('source-read', render)\n", "{{ gcc }}", "a hook in conf.py may fill in"),
+    ] {
+        let project = sphinx(settings);
+        project
+            .write("docs/a.rst", format!(".. runbook: run\n\n.. code-block:: bash\n\n   touch $OUTSIDE/ran {word}\n"));
+        project.run(&["verify"]).exits(2).says(cause);
+        assert_eq!(project.traces(), [""; 0]);
+    }
+}

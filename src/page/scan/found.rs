@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::line::{self, Line};
+use super::substitutions::Substitutions;
 use crate::config::Config;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::markdown::{Layout, NESTING, Spot, too_deep};
@@ -40,6 +41,7 @@ pub struct Found<'a> {
     pub label: Option<Spot>,
     /// The files that are being read. Each includes the next.
     pub chain: Vec<String>,
+    pub substitutions: Substitutions,
     depth: usize,
     lines: usize,
     misplaced: usize,
@@ -65,6 +67,7 @@ impl<'a> Found<'a> {
             title_styles: Vec::new(),
             label: None,
             chain: vec![given.path.clone()],
+            substitutions: Substitutions::default(),
             depth: 0,
             lines: 0,
             misplaced: 0,

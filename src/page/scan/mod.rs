@@ -11,6 +11,7 @@ mod include;
 mod line;
 mod prose;
 mod rst;
+mod substitutions;
 mod tables;
 
 use super::{Format, Parsed, Source, digest, table};
@@ -25,7 +26,8 @@ pub use rst::first_title as rst_title;
 pub fn parse(config: &Config, source: &Source, format: Format) -> Result<Parsed> {
     let mut found = Found::new(config, source, format, read);
     found.read_text(source.own_text(), 0, format)?;
-    let Found { source, mut blocks, inline_code, prose, landmarks, mut tables, table_tags, .. } = found;
+    let Found { source, mut blocks, inline_code, prose, landmarks, mut tables, table_tags, substitutions, .. } = found;
+    substitutions.fill(config.sphinx.as_ref(), &source, format, &mut blocks);
     if format != Format::Rst {
         Commented::take_out_code(&source.text, &mut blocks);
     }

@@ -32,6 +32,7 @@ pub fn directive(found: &mut Found, fence: Enclosure, name: &str, argument: &str
     let mut start = read_options(fence.content, fence.opening.indent, &mut head);
     start += usize::from(fence.content.get(start).is_some_and(Line::is_blank));
     found.tables.extend(tables::of_directive(&found.source.text, &head, &fence.content[start..], false));
+    found.substitutions.note(&head, found.config.sphinx.as_ref());
     let layout = fence.layout(found, Syntax::Directive);
     match Holds::of(&head.name) {
         Holds::Code => code(found, &head, &fence, start, layout),

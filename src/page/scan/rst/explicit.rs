@@ -36,6 +36,8 @@ pub fn read(found: &mut Found, lines: &mut [Line]) -> Result<bool> {
         found.note_label(&first, true);
     } else if text.starts_with(['_', '|']) {
         // The target of a link and the definition of a substitution show nothing where they stand.
+        let rest = trimmed(&lines[1..]).iter().map(Line::text);
+        found.substitutions.define(&Vec::from_iter([text].into_iter().chain(rest)).join("\n"));
         lines.iter().for_each(|line| found.check_stray(line, Format::Rst));
     } else {
         comment(found, lines);
@@ -90,6 +92,7 @@ fn directive(found: &mut Found, mut head: Head, first: Line, lines: &mut [Line])
         found.prose(&lines[..arguments], Format::Rst);
     }
     found.tables.extend(tables::of_directive(&found.source.text, &head, &lines[content..], true));
+    found.substitutions.note(&head, found.config.sphinx.as_ref());
     let layout = code::layout(found, &first, Syntax::Directive);
     match Holds::of(&head.name) {
         Holds::Code if head.name != "code-tab" && head.argument.contains(' ') => {
