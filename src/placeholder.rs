@@ -1,6 +1,8 @@
 //! Tells a real name from one that the reader is to replace.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -45,6 +47,21 @@ pub fn places<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> {
             || is_longer && is_variable)
     };
     text.match_indices(name).map(|(start, _)| start).filter(counts)
+}
+
+/// Fills the placeholders in one pass, so that no value is itself filled. The longest placeholder wins, and then the last.
+pub fn filled<'f>(text: &str, fills: impl Iterator<Item = (&'f String, &'f String)>) -> String {
+    let found = fills.enumerate().flat_map(|(rank, (name, value))| {
+        places(text, name).map(move |start| (start, Reverse((name.len(), rank)), value))
+    });
+    let (mut filled, mut copied) = (String::new(), 0);
+    for (start, Reverse((length, _)), value) in BTreeSet::from_iter(found) {
+        if start >= copied {
+            filled.extend([&text[copied..start], value]);
+            copied = start + length;
+        }
+    }
+    filled + &text[copied..]
 }
 
 /// Finds the bracketed placeholders. The word after `<<` is not one: it ends a here-document.

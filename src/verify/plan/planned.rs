@@ -1,15 +1,13 @@
 //! A guide with all that has been decided about its run on one cluster.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Step;
 use crate::guide::{Action, Guide};
 use crate::output::Redactor;
 use crate::page::Source;
-use crate::placeholder::places;
+use crate::placeholder::{filled, places};
 use crate::record::Store;
 use crate::verify::Access;
 use crate::verify::account::Account;
@@ -85,20 +83,9 @@ impl Plan<'_> {
         self.fills.iter().chain(step.options.fills.iter().map(|(text, value)| (text, value)))
     }
 
-    /// Fills the placeholders in one pass, so that no value is itself filled. The longest placeholder wins. A step's
-    /// own value wins over the others.
+    /// A step's own value wins over the others.
     pub(in crate::verify) fn fill(&self, step: &Step, text: &str) -> String {
-        let found = self.fills_of(step).enumerate().flat_map(|(rank, (name, value))| {
-            places(text, name).map(move |start| (start, Reverse((name.len(), rank)), value))
-        });
-        let (mut filled, mut copied) = (String::new(), 0);
-        for (start, Reverse((length, _)), value) in BTreeSet::from_iter(found) {
-            if start >= copied {
-                filled.extend([&text[copied..start], value]);
-                copied = start + length;
-            }
-        }
-        filled + &text[copied..]
+        filled(text, self.fills_of(step))
     }
 
     /// The placeholders that are filled in a step.
