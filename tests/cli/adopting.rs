@@ -124,6 +124,70 @@ fn a_slow_page_holds_up_no_other_and_a_long_sleep_is_not_waited_for() {
 }
 
 #[test]
+fn a_script_is_saved_under_the_name_that_submits_it_or_else_stands_alone() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let job = |command: &str| format!("#!/bin/bash\n#SBATCH -t 1\n{command}");
+    let titled = |command: &str| format!("```bash title=\"c.sh\"\n{}\n```\n\n", job(command));
+    let text = page(&[&job("echo one"), "sbatch a.sh", "scontrol show job 7654321", "cat slurm-7654321.out"])
+        + &page(&[&job("./solver"), "sbatch b.sh"])
+        + &[titled("echo replaced"), titled("echo used"), page(&["sbatch c.sh"])].concat();
+    project.write(GUIDE, text);
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    let last = "run fill='7654321=><jobid>'";
+    assert_eq!(markers(&project), ["file a.sh", "run", last, last, "submit dry", "submit", "file c.sh", "run"]);
+    project.run(&["adopt", "--write"]).exits(0).says("Nothing to mark");
+    let report = project.verify_again(&[]);
+    assert_eq!(report.ends(0, &["pass"; 8].join(" ")).step(3)["output"], "one");
+}
+
+#[test]
+fn a_file_is_named_below_it_by_an_editor_or_before_it_has_grown() {
+    let project = Project::new();
+    let python = |text: &str| format!("```python\n{text}\n```\n\n");
+    let text =
+        python("print(1)") + "Save this as `a.py`.\n\n" + &page(&["python3 a.py", "nano b.py"]) + &python("print(2)");
+    let growing =
+        "Begin `c.py` so:\n\n".to_owned() + &python("for n in 1, 2:") + &python("for n in 1, 2:\n    print(n)");
+    project.write(GUIDE, text + &page(&["python3 b.py"]) + &growing + &page(&["python3 c.py"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    let skip = "skip it waits for a person at the terminal";
+    assert_eq!(markers(&project), ["file a.py", "run", skip, "file b.py", "run", "file c.py", "run"]);
+}
+
+#[test]
+fn a_block_is_judged_with_its_placeholders_filled() {
+    let mut project = Project::new();
+    install(&mut project, "convert-all", "touch $1/ran");
+    let outside = project.outside.display().to_string();
+    project.write("runbook.toml", format!("[fill]\n'/work/<project>' = '$HOME'\n'<target>' = '{outside}'"));
+    project.write(GUIDE, page(&["cd /work/<project>\nconvert-all .", "convert-all <target>"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0).says(&format!("`convert-all` may write to `{outside}`"));
+    assert_eq!(markers(&project), ["run"]);
+    assert_eq!(project.traces(), [""; 0]);
+}
+
+#[test]
+fn a_page_may_enter_the_examples_that_it_starts_in() {
+    let project = Project::new();
+    project.write("runbook.toml", "[[start]]\npages = ['runbooks']\ncopy = 'demos'");
+    project.write("demos/input", "1\n");
+    project.write(GUIDE, page(&["cd demos\ncat input"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    assert_eq!(markers(&project), ["run directory='~/'"]);
+}
+
+#[test]
+fn a_public_value_turns_back_only_in_a_step_that_has_its_placeholder() {
+    let project = Project::new();
+    project.write("runbook.toml", "[fill]\n'<partition>' = 'debug'\n'<tool>' = 'sort'\n'<project>' = 'ab12'");
+    let guide = run("", "$ P=<partition> T=<tool> A=<project>; echo $P $T\n<partition> <tool>")
+        + &run("", "$ echo $P $T $A | sort\ndebug sort <project>")
+        + &run("", "$ echo $P\n<partition>");
+    project.verify(guide, &[]).ends(0, "pass pass pass");
+}
+
+#[test]
 fn a_cluster_that_cannot_be_reached_marks_nothing() {
     let project = Project::new();
     project.write("runbook.toml", "[cluster.a]\nsetup = 'false'");

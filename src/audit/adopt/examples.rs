@@ -32,6 +32,7 @@ impl<'a> Examples<'a> {
             let (directory, name) = path.rsplit_once('/').unwrap_or_default();
             places.entry(name.to_owned()).or_default().insert(directory.to_owned());
         }
+        places.entry(setting.name().to_owned()).or_default().insert(String::new());
         Self { setting, top, places }
     }
 
@@ -39,6 +40,10 @@ impl<'a> Examples<'a> {
     fn has(&self, path: &str) -> bool {
         let holds = |(directory, name)| self.places.get(name).is_some_and(|places| places.contains(directory));
         path.rsplit_once('/').map_or(path == self.setting.name(), holds)
+    }
+
+    pub fn has_one_named(&self, name: &str) -> bool {
+        self.places.contains_key(name)
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
@@ -59,8 +64,9 @@ impl<'a> Examples<'a> {
         let names = Vec::from_iter(names.iter().map(|name| name.trim_start_matches("./").trim_end_matches('/')));
         let names = Vec::from_iter(names.into_iter().filter(|name| self.places.contains_key(last_part(name))));
         let places = self.places.get(names.first()?.split('/').next()?)?.iter();
-        let mut places =
-            Vec::from_iter(places.filter(|top| names.iter().all(|name| self.has(&format!("{top}/{name}")))));
+        let mut places = Vec::from_iter(
+            places.filter(|top| names.iter().all(|name| self.has(format!("{top}/{name}").trim_start_matches('/')))),
+        );
         for text in [&page.text, &page.path] {
             if places.len() > 1 && places.iter().any(|top| text.contains(last_part(top))) {
                 places.retain(|top| text.contains(last_part(top)));

@@ -8,7 +8,7 @@ use super::obstacle::Obstacle;
 use super::placeholders::{Placeholders, is_filled, is_of_the_reader};
 use super::walk::{follow, variables_set};
 use super::workspace::{Mark, Workspace};
-use super::{dry, objection, program, risk, skip};
+use super::{dry, last_job, objection, program, risk, skip};
 use crate::audit::page::{Listing, Page};
 use crate::config::Budget;
 use crate::example::programs::is_common;
@@ -52,6 +52,8 @@ pub struct Choice {
     /// How many shells are open after it.
     pub depth: isize,
     pub core_hours: f64,
+    /// The last job stands in for one that the page names.
+    pub names_the_last_job: bool,
     /// A `reset` goes above it.
     pub begins_part: bool,
     /// It asks for an allocation while an earlier one is open. Without a `reset`, a `login` goes above it.
@@ -108,7 +110,7 @@ pub struct Limit {
 
 pub struct Markers<'a> {
     pub page: &'a Page,
-    pub names: &'a Names<'a>,
+    pub names: &'a Names,
     pub budget: Budget,
     /// The cluster will be asked, so a guess is no obstacle.
     pub is_trying: bool,
@@ -144,7 +146,7 @@ impl Markers<'_> {
     }
 
     /// The choice for an unmarked block. The workspace is then as it would be after that.
-    pub fn choose(&mut self, index: usize, limit: &Limit, fault: Option<&Obstacle>) -> Choice {
+    pub fn choose(&mut self, index: usize, limit: &Limit, fault: Option<&Obstacle>, words: &Placeholders) -> Choice {
         let (listing, before) = (&self.page.listings[index], self.workspace.mark());
         let is_output = self.is_output(index);
         self.awaits_output = None;
@@ -157,7 +159,7 @@ impl Markers<'_> {
         }
         let mut choice = match () {
             () if is_output => Choice::marked(Kind::Output),
-            () if listing.example.is_shell() => self.shell(index, limit, fault),
+            () if listing.example.is_shell() => self.shell(index, limit, fault, words),
             () => self.other(index, limit),
         };
         if let Some(obstacle) = limit.not_marked.clone().filter(|_| choice.kind.is_some()) {
@@ -243,7 +245,7 @@ impl Markers<'_> {
         obstacles.iter().all(|obstacle| self.is_trying && obstacle.is_a_guess())
     }
 
-    fn shell(&mut self, index: usize, limit: &Limit, fault: Option<&Obstacle>) -> Choice {
+    fn shell(&mut self, index: usize, limit: &Limit, fault: Option<&Obstacle>, words: &Placeholders) -> Choice {
         let (config, page) = (self.workspace.config, self.page);
         let listing = &page.listings[index];
         if let Some(reason) = skip::reason(page, listing) {
@@ -254,7 +256,9 @@ impl Markers<'_> {
         }
         let (example, text, before) = (&listing.example, listing.fence.text(), self.workspace.mark());
         let (requests, is_job) = (example.requests(), Script::parse(&text).syntax().is_some());
-        let Placeholders { in_options, in_commands, .. } = Placeholders::of(page, listing);
+        let Placeholders { in_options, in_commands, .. } = words;
+        let name = self.names.of_file(index).filter(|name| !example.is_transcript && self.is_free(index, name));
+        let may_borrow = self.is_trying && self.workspace.shell.has_job && !is_job && name.is_none();
         // `verify` refuses a page whose shell would meet a `<word>`.
         let is_lacking = |text: &&String| {
             !is_filled(config, text)
@@ -267,7 +271,8 @@ impl Markers<'_> {
         obstacles.extend(risk::of(example, self.workspace.shell.surroundings));
         obstacles.extend(objection::to_running(listing, &self.workspace, is_job));
         obstacles.extend(in_commands.iter().filter(is_lacking).map(|text| Obstacle::Placeholder(text.clone())));
-        let (found, directory) = self.follow_where_it_fits(example, &before);
+        let (mut found, directory) = self.follow_where_it_fits(example, &before);
+        let borrowed = if may_borrow { last_job::borrow(&mut found, &text, &self.workspace) } else { None };
         let sizes = self.sizes(example, is_job);
         obstacles.extend(sizes.iter().find_map(|size| self.budget.objection(size)).map(Obstacle::Other));
         obstacles.extend(found.into_iter().chain(requests.iter().find_map(dry::objection)).chain(fault.cloned()));
@@ -286,13 +291,13 @@ impl Markers<'_> {
                 kind: is_dry.then_some(Kind::Dry),
                 options,
                 obstacles,
-                placeholders: in_options,
+                placeholders: in_options.clone(),
                 ..Choice::default()
             };
         }
-        let name = self.names.of_file(index).filter(|_| !example.is_transcript);
         let mut choice = match name {
             Some(name) => {
+                self.workspace.needs.insert(name.to_owned(), self.workspace.used_since(&before).to_vec());
                 self.workspace.go_back(&before);
                 self.workspace.create(name, obstacles);
                 self.workspace.scripts.insert(name.to_owned(), text);
@@ -309,8 +314,16 @@ impl Markers<'_> {
                 }
             }
         };
-        choice.placeholders = in_options.into_iter().chain(in_commands).filter(|text| !is_job_id(text)).collect();
+        choice.placeholders = in_options.iter().chain(in_commands).filter(|text| !is_job_id(text)).cloned().collect();
+        choice.names_the_last_job = borrowed.is_some();
+        choice.options.extend(borrowed);
         choice
+    }
+
+    /// A name that the page does not give to the block must not be that of another file.
+    fn is_free(&self, index: usize, name: &str) -> bool {
+        let examples = self.workspace.examples;
+        !self.names.is_inferred(index) || !examples.is_some_and(|examples| examples.has_one_named(name))
     }
 
     /// Follows the commands where the shell is, or else in the directory of the examples that has their files.
@@ -320,7 +333,11 @@ impl Markers<'_> {
             .iter()
             .filter_map(|found| if let Obstacle::MissingFile(name) = found { Some(name.as_str()) } else { None });
         let examples = self.workspace.examples;
-        let place = examples.and_then(|examples| examples.directory_with(&Vec::from_iter(missing), &self.page.source));
+        // After a `cd` into the first, the others are somewhere else.
+        let missing = Vec::from_iter(missing);
+        let moves = example.calls.first().is_some_and(|call| call.program() == "cd");
+        let names = if moves { &missing[..missing.len().min(1)] } else { &missing };
+        let place = examples.and_then(|examples| examples.directory_with(names, &self.page.source));
         let Some((examples, place)) = examples.zip(place) else { return (found, None) };
         self.workspace.go_back(before);
         self.workspace.shell.directory = place.to_owned();

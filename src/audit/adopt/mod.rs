@@ -3,6 +3,8 @@
 mod draft;
 mod dry;
 mod examples;
+mod fills;
+mod last_job;
 mod marker;
 mod memory;
 mod naming;

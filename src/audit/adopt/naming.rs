@@ -1,15 +1,22 @@
-//! What the words before a block say about it: the name of its file, or that it is output.
+//! What the words around a block say about it: the name of its file, or that it is output.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::audit::page::Page;
-use crate::example::is_plain_language;
+use crate::audit::page::{Listing, Page};
+use crate::example::{Call, Example, is_plain_language};
+use crate::names::{is_in, last_part};
+use crate::scheduler::WORDS;
+use crate::scheduler::request::{Request, operands};
 
 static FILE_NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[`"*]((?:[\w-][\w.-]*)?\w\.[A-Za-z]\w*|Makefile)[`"*]"#).unwrap());
+/// A sentence right below a block, such as "Save this as `job.sh`".
+static NAMES_WHAT_IS_ABOVE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^\s*[^.:`~\n]{0,40}\b(?:save|call|name|store)\w* (?:this|it|that|the above)\b.{0,120}").unwrap()
+});
 static ANNOUNCES_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(outputs?|prints?|you (will|should) (see|get)|results?|gives|returns)\b").unwrap()
 });
@@ -18,32 +25,99 @@ pub fn announces_output(lead: &str) -> bool {
     ANNOUNCES_OUTPUT.is_match(lead)
 }
 
-pub struct Names<'a> {
-    page: &'a Page,
-    /// For each word of a command, the last listing that has it.
-    last_use: HashMap<&'a str, usize>,
+pub struct Names {
+    /// By the index of its listing, the name of each file that a later command uses.
+    files: HashMap<usize, String>,
+    /// The scripts whose name only the command that submits them gives.
+    inferred: HashSet<usize>,
 }
 
-impl<'a> Names<'a> {
-    pub fn of(page: &'a Page) -> Self {
+impl Names {
+    pub fn of(page: &Page) -> Self {
+        // For each word of a command, the last listing that has it.
         let mut last_use = HashMap::new();
         for (index, listing) in page.listings.iter().enumerate() {
-            let words = listing
-                .example
-                .calls
-                .iter()
-                .flat_map(|call| &call.words)
-                .map(|word| word.text.trim_start_matches("./"));
+            let words = listing.example.calls.iter().flat_map(|call| &call.words);
+            let words = words.map(|word| word.text.trim_start_matches("./"));
             let inputs = listing.example.passages.iter().flat_map(|passage| &passage.line.inputs).map(String::as_str);
             last_use.extend(words.chain(inputs).map(|word| (if word == "make" { "Makefile" } else { word }, index)));
         }
-        Self { page, last_use }
+        let named = |index: usize| {
+            let name = file_name(page, index, |name| last_use.get(name).is_some_and(|last| *last > index))?;
+            Some((full_grown(page, index, name), name.to_owned()))
+        };
+        let files = (0..page.listings.len()).filter_map(named).collect();
+        let mut names = Self { files, inferred: HashSet::new() };
+        names.infer(page);
+        names
     }
 
-    /// A name that a block's title or the words before it give, and that a later command uses.
-    pub fn of_file(&self, index: usize) -> Option<&'a str> {
-        file_name(self.page, index, |name| self.last_use.get(name).is_some_and(|last| *last > index))
+    /// A command that submits a file which nothing above names means the job script above it.
+    fn infer(&mut self, page: &Page) {
+        let mut script = None;
+        for (index, Listing { example, fence, .. }) in page.listings.iter().enumerate() {
+            if !example.headers.is_empty() {
+                let is_whole = !example.is_transcript && fence.text().starts_with("#!");
+                script = (is_whole && !self.files.contains_key(&index)).then_some(index);
+            } else if let Some(name) = example.calls.iter().find_map(submitted)
+                && let Some(script) = script.take()
+                && !self.files.iter().any(|(other, own)| own == name && !self.inferred.contains(other))
+                && !page.listings[..=index].iter().any(|earlier| writes(&earlier.example, name))
+            {
+                self.files.insert(script, name.to_owned());
+                self.inferred.insert(script);
+            }
+        }
     }
+
+    pub fn of_file(&self, index: usize) -> Option<&str> {
+        self.files.get(&index).map(String::as_str)
+    }
+
+    pub fn is_inferred(&self, index: usize) -> bool {
+        self.inferred.contains(&index)
+    }
+
+    pub fn forget(&mut self, index: usize) {
+        self.files.remove(&index);
+    }
+}
+
+/// A tutorial names a program once, and shows it again with each line that it adds. The last before its use is the file.
+fn full_grown(page: &Page, index: usize, name: &str) -> usize {
+    let uses = |listing: &Listing| listing.example.calls.iter().any(|call| call.arguments().any(|word| word == name));
+    let grows = |before: usize, (index, later): (usize, &Listing)| {
+        let (before_text, text) = (page.listings[before].fence.text(), later.fence.text());
+        let has = |line: &str| text.lines().any(|own| own.trim() == line.trim());
+        let is_more = !later.example.is_shell() && text.len() > before_text.len() && before_text.lines().all(has);
+        if is_more && file_name(page, index, |other| other != name).is_none() { index } else { before }
+    };
+    page.listings.iter().enumerate().skip(index + 1).take_while(|(_, listing)| !uses(listing)).fold(index, grows)
+}
+
+fn is_plain_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
+}
+
+fn submitted(call: &Call) -> Option<&str> {
+    let script = WORDS
+        .iter()
+        .any(|words| words.submit == call.program())
+        .then(|| operands(&call.words, Request::of_command(&call.words, false).as_ref()).first());
+    Some(script??.text.trim_start_matches("./")).filter(|name| is_plain_name(name))
+}
+
+fn writes(example: &Example, name: &str) -> bool {
+    let copies =
+        |call: &Call| is_in("cp mv tee", call.program()) && call.arguments().any(|word| last_part(word) == name);
+    example.calls.iter().any(copies)
+        || example.passages.iter().any(|passage| passage.line.targets.iter().any(|target| target == name))
+}
+
+/// The file that a block opens in an editor, as its last command.
+fn edited(example: &Example) -> Option<&str> {
+    let call = example.calls.last().filter(|call| is_in("vi vim nano emacs gedit", call.program()))?;
+    call.arguments().last().filter(|name| is_plain_name(name))
 }
 
 fn file_name(page: &Page, index: usize, is_used: impl Fn(&str) -> bool) -> Option<&str> {
@@ -59,6 +133,10 @@ fn file_name(page: &Page, index: usize, is_used: impl Fn(&str) -> bool) -> Optio
     }
     // A script's introduction often names the program that it runs.
     let is_run_by_it = |name: &str| !example.calls.is_empty() && fence.text().contains(name);
-    let names: Vec<&str> = FILE_NAME.captures_iter(lead).filter_map(|found| Some(found.get(1)?.as_str())).collect();
-    names.into_iter().rev().find(|name| is_used(name) && !is_run_by_it(name))
+    let before = Vec::from_iter(FILE_NAME.captures_iter(lead).filter_map(|found| Some(found.get(1)?.as_str())));
+    let opened = index.checked_sub(1).and_then(|before| edited(&page.listings[before].example));
+    let rest = fence.close.as_ref().and_then(|close| page.source.text.get(close.end..)).unwrap_or_default();
+    let after = NAMES_WHAT_IS_ABOVE.find(rest).and_then(|words| FILE_NAME.captures(words.as_str())?.get(1));
+    let mut names = before.into_iter().rev().chain(opened).chain(after.map(|name| name.as_str()));
+    names.find(|name| is_used(name) && !is_run_by_it(name))
 }

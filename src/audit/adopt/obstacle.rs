@@ -12,6 +12,8 @@ pub enum Obstacle {
     Placeholder(String),
     MissingFile(String),
     UnknownProgram(String),
+    /// The id of a job that no step submits.
+    ExampleJob(String),
     /// The scheduler lacks it, and the site has not declared it.
     UnknownOption(String),
     /// It may well fail, for the reason in the text.
@@ -48,7 +50,7 @@ impl Obstacle {
             Self::UnknownOption(_) => "unknown-option",
             Self::Fault(_) => "fault",
             Self::Failed(_) => "failed",
-            Self::Doubt(_) | Self::Other(_) => "other",
+            Self::ExampleJob(_) | Self::Doubt(_) | Self::Other(_) => "other",
         }
     }
 }
@@ -59,6 +61,7 @@ impl Display for Obstacle {
             Self::Risk(text) | Self::Doubt(text) | Self::Failed(text) | Self::Other(text) => formatter.write_str(text),
             Self::Placeholder(text) => write!(formatter, "`{text}` has no value"),
             Self::MissingFile(name) => write!(formatter, "no step creates `{name}`"),
+            Self::ExampleJob(id) => write!(formatter, "no step submits the job {id}"),
             Self::UnknownProgram(name) => write!(formatter, "runbook does not know what `{name}` does"),
             Self::UnknownOption(name) => write!(formatter, "`{name}` is none of the scheduler's own options"),
             Self::Fault(message) => write!(formatter, "`check` finds a fault: {message}"),

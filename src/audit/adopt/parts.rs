@@ -87,7 +87,8 @@ impl Left {
         let named = named
             .filter(|name| !choice.makes.iter().any(|own| own == name))
             .filter_map(|name| self.names.get(name).copied());
-        let names_a_job = words.chain(bracketed(text).map(|span| &text[span])).any(is_job_id);
+        let names_a_job =
+            choice.names_the_last_job || words.chain(bracketed(text).map(|span| &text[span])).any(is_job_id);
         let goes_to = example.calls.iter().find_map(target_of_cd);
         let is_relative = |target: &str| !target.starts_with(['/', '~', '$']);
         let stays = choice.directory.is_none() && example.calls.first().and_then(target_of_cd).is_none_or(is_relative);

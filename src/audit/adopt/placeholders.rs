@@ -12,14 +12,16 @@ use crate::placeholder::{bracketed, looks_made_up};
 use crate::scheduler::request::{Given, Name, Request};
 
 static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
-    let forms =
-        r"\byour[-_]\w+|/path/to\b[\w/.-]*|\bproject_[0-9]*[0-9x]{3}\w*|\bmy[-_]?(?:project|account|user(?:name)?)\b";
+    let forms = r"\byour[-_]\w+(?:-\w+)*|/path/to\b[\w/.-]*|\bproject_[0-9]*[0-9x]{3}\w*|\bmy[-_]?(?:project|account|user(?:name)?)\b";
     Regex::new(&format!("(?i){forms}")).unwrap()
 });
 /// What is the same for one reader on every page.
 static OF_THE_READER: LazyLock<Regex> = LazyLock::new(|| {
     let things = "project|account|partition|queue|qos|user|group";
-    Regex::new(&format!(r"(?i)^\W*(your|my)?[-_ ]?({things})[-_ ]?<?(name|id|code|number|[0-9x]+)?\W*$")).unwrap()
+    Regex::new(&format!(
+        r"(?i)^\W*(your[-_ ][a-z]+[-_ ]|your|my)?[-_ ]?({things})[-_ ]?<?(name|id|code|number|[0-9x]+)?\W*$"
+    ))
+    .unwrap()
 });
 
 #[derive(Default)]
@@ -63,6 +65,10 @@ impl Placeholders {
             |text: &String| found.in_options.iter().find(|option| option.contains(text)).unwrap_or(text).clone();
         found.in_commands = found.in_commands.iter().map(whole).collect();
         found
+    }
+
+    pub fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
+        [&mut self.in_options, &mut self.in_commands].into_iter().for_each(|all| all.retain(|text| is_kept(text)));
     }
 
     /// Each that stands for something of the reader's account, with a word for what.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use rayon::prelude::{IntoParallelIterator, IntoParallelRefIterator, IntoParallelRefMutIterator, ParallelIterator};
 
 use super::examples::Examples;
+use super::fills::Fills;
 use super::marker::{Choice, Kind, Limit};
 use super::memory::Memory;
 use super::obstacle::Obstacle;
@@ -70,11 +71,12 @@ impl<'a> Adoption<'a> {
         };
         let (by_chosen, mut by_others) = (includers(&chosen), includers(&others));
         by_others.extend(others.iter().map(|page| (page.source.path.clone(), page.source.path.clone())));
+        let fills = Fills::on(config, cluster);
         let adopted = |page: Page| {
             let start = start_of(config, &page.source.path)?;
             let own = examples.iter().find(|own| start.is_some_and(|start| std::ptr::eq(start, own.setting)));
             let is_included = by_chosen.contains_key(&page.source.path);
-            let mut adopted = Adopted::new(config, page, own);
+            let mut adopted = Adopted::new(config, &fills, page, own);
             adopted.is_included = is_included;
             Ok(adopted)
         };
@@ -87,7 +89,7 @@ impl<'a> Adoption<'a> {
         let given = pages.iter().flat_map(|adopted| &adopted.ids).filter_map(unnamed).collect();
         let (budget, memory) = (cluster.budget.unwrap_or_default(), Memory::read(config));
         Ok(Self {
-            rules: Rules { config, budget, is_trying: false, memory, limits: HashMap::new() },
+            rules: Rules { config, fills, budget, is_trying: false, memory, limits: HashMap::new() },
             pages,
             given,
             core_hours,

@@ -1,12 +1,14 @@
 //! One page that is being adopted, and the directives that it would get.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::examples::Examples;
+use super::fills::Fills;
 use super::marker::{Choice, Kind, Limit, Markers};
 use super::memory::Memory;
 use super::naming::Names;
 use super::obstacle::Obstacle;
+use super::placeholders::{Placeholders, is_filled};
 use super::workspace::Workspace;
 use super::{objection, parts};
 use crate::audit::page::Page;
@@ -18,9 +20,13 @@ use crate::page::{Block, Edit, Parsed, Source};
 /// A block's file, and its offset there. Pages that include the file have the block in common.
 pub type BlockId = (String, usize);
 
+/// By the index of each listing that has no directive yet.
+type Choices = Vec<(usize, Choice)>;
+
 /// What holds for all pages.
 pub struct Rules<'a> {
     pub config: &'a Config,
+    pub fills: Fills,
     pub budget: Budget,
     pub is_trying: bool,
     pub memory: Memory,
@@ -28,20 +34,22 @@ pub struct Rules<'a> {
 }
 
 pub struct Adopted<'a> {
+    /// Its blocks have their placeholders filled.
     pub page: Page,
     examples: Option<&'a Examples<'a>>,
-    /// These three have an entry for each of the page's listings. A key finds the block in the [`Memory`].
+    /// These five have an entry for each of the page's listings. A key finds the block in the [`Memory`].
     pub ids: Vec<BlockId>,
     pub keys: Vec<String>,
     faults: Vec<Option<Obstacle>>,
+    placeholders: Vec<Placeholders>,
+    as_shown: Vec<String>,
     /// Another page includes this one.
     pub is_included: bool,
-    /// By the index of each listing that has no directive yet.
-    pub choices: Vec<(usize, Choice)>,
+    pub choices: Choices,
 }
 
 impl<'a> Adopted<'a> {
-    pub fn new(config: &Config, page: Page, examples: Option<&'a Examples<'a>>) -> Self {
+    pub fn new(config: &Config, fills: &Fills, mut page: Page, examples: Option<&'a Examples<'a>>) -> Self {
         let (mut chain, mut ids, mut keys, mut faults) = (blake3::Hasher::new(), Vec::new(), Vec::new(), Vec::new());
         chain.update(page.source.path.as_bytes());
         for listing in &page.listings {
@@ -55,7 +63,16 @@ impl<'a> Adopted<'a> {
             keys.push(chain.clone().update(own.as_bytes()).finalize().to_hex()[..24].to_owned());
             faults.push(listing.example.is_shell().then(|| objection::fault(config, &page, listing)).flatten());
         }
-        Self { page, examples, ids, keys, faults, is_included: false, choices: Vec::new() }
+        let as_shown = page.listings.iter().map(|listing| listing.fence.text()).collect();
+        let mut placeholders = Vec::from_iter(page.listings.iter().map(|listing| Placeholders::of(&page, listing)));
+        let source = page.source.clone();
+        for (listing, found) in page.listings.iter_mut().zip(&mut placeholders) {
+            fills.apply(&source, listing);
+            // One may have gone with a longer text that has a value.
+            let text = listing.fence.text();
+            found.retain(|name| is_filled(config, name) || text.contains(name));
+        }
+        Self { page, examples, ids, keys, faults, placeholders, as_shown, is_included: false, choices: Vec::new() }
     }
 
     /// The real parser has the last word, so that `verify` can read whatever is written.
@@ -79,14 +96,41 @@ impl<'a> Adopted<'a> {
         }
     }
 
-    fn choose_without(&self, rules: &Rules, refused: &HashMap<usize, Obstacle>) -> Vec<(usize, Choice)> {
-        let (page, names, mut choices) = (&self.page, Names::of(&self.page), Vec::new());
-        let workspace = || Workspace::new(rules.config, self.examples);
+    fn choose_without(&self, rules: &Rules, refused: &HashMap<usize, Obstacle>) -> Choices {
+        let mut names = Names::of(&self.page);
+        let mut choices = loop {
+            let (mut choices, unused) = self.follow(rules, refused, &names);
+            // Writing a file proves nothing, unless a step then uses it. A script can still be a step of its own.
+            let is_script = |index: &usize| self.page.listings[*index].example.is_shell();
+            if let Some(index) = unused.iter().copied().find(is_script) {
+                names.forget(index);
+                continue;
+            }
+            for (_, choice) in choices.iter_mut().filter(|(index, _)| unused.contains(index)) {
+                *choice = Choice::left([Obstacle::other("no step that can pass uses this file")]);
+            }
+            break choices;
+        };
+        if self.may_part() {
+            let steps =
+                choices.iter_mut().filter(|(_, choice)| choice.is_step()).map(|(index, choice)| (*index, choice));
+            parts::cut(&self.page, &mut Vec::from_iter(steps), rules.is_trying);
+        }
+        choices
+    }
+
+    /// A `reset` or a `login` would change what the author's own steps mean, and what an including page's do.
+    fn may_part(&self) -> bool {
+        self.page.steps().iter().all(|step| step.only_reads()) && !self.is_included
+    }
+
+    /// Chooses for each block in turn. Also returns the listings that become files which no step uses.
+    fn follow(&self, rules: &Rules, refused: &HashMap<usize, Obstacle>, names: &Names) -> (Choices, Vec<usize>) {
+        let (page, mut choices, may_part) = (&self.page, Vec::new(), self.may_part());
+        let workspace = || Workspace::new(rules.config, &rules.fills, self.examples);
         let (budget, is_trying) = (rules.budget, rules.is_trying);
-        // Either directive would change what the author's own steps mean, and what an including page's do.
-        let may_part = page.steps().iter().all(|step| step.only_reads()) && !self.is_included;
         let mut markers =
-            Markers { page, names: &names, budget, is_trying, may_part, workspace: workspace(), awaits_output: None };
+            Markers { page, names, budget, is_trying, may_part, workspace: workspace(), awaits_output: None };
         // For the first step of a part and the first after a login, what comes before it.
         let mut before = HashMap::new();
         for part in page.guide.iter().flat_map(|guide| &guide.parts) {
@@ -96,7 +140,8 @@ impl<'a> Adopted<'a> {
                 }
             }
         }
-        let (mut used, mut has_step) = (HashSet::new(), false);
+        // Each file, with how many uses of any file come before it.
+        let (mut used, mut files, mut has_step) = (Vec::new(), Vec::new(), false);
         for (index, listing) in page.listings.iter().enumerate() {
             if let Some(step) = page.step_of(listing) {
                 match before.get(&step.span.start) {
@@ -116,24 +161,20 @@ impl<'a> Adopted<'a> {
                 limit.not_marked = own.into_iter().flatten().next().or(limit.not_marked);
                 limit.not_run = failed(&learnt.not_run).or(limit.not_run);
                 limit.is_sample |= learnt.output.is_some();
-                let mut choice = markers.choose(index, &limit, self.faults[index].as_ref());
+                let mut choice = markers.choose(index, &limit, self.faults[index].as_ref(), &self.placeholders[index]);
+                if let Some(Kind::File(name)) = &choice.kind {
+                    files.push((index, name.clone(), used.len() + markers.workspace.used.len()));
+                }
                 choice.learnt = learnt;
                 choices.push((index, choice));
             }
         }
-        // Writing a file proves nothing, unless a step then uses it.
-        let used = HashSet::<&str>::from_iter(used.iter().chain(&markers.workspace.used).map(|path| last_part(path)));
-        for (_, choice) in &mut choices {
-            if matches!(&choice.kind, Some(Kind::File(name)) if !used.contains(name.as_str())) {
-                *choice = Choice::left([Obstacle::other("no step that can pass uses this file")]);
-            }
-        }
-        if may_part {
-            let steps =
-                choices.iter_mut().filter(|(_, choice)| choice.is_step()).map(|(index, choice)| (*index, choice));
-            parts::cut(page, &mut Vec::from_iter(steps), rules.is_trying);
-        }
-        choices
+        used.append(&mut markers.workspace.used);
+        let is_unused = |(index, name, since): &&(usize, String, usize)| {
+            let replaced = files.iter().find(|(later, same, _)| later > index && same == name);
+            !used[*since..replaced.map_or(used.len(), |(.., until)| *until)].iter().any(|path| last_part(path) == name)
+        };
+        (choices, files.iter().filter(is_unused).map(|(index, ..)| *index).collect())
     }
 
     /// The directives of the first `count` choices.
@@ -163,7 +204,7 @@ impl<'a> Adopted<'a> {
             .blocks
             .iter()
             .filter_map(|block| if let Block::Fence(fence) = block { Some(fence.text()) } else { None });
-        match texts.eq(self.page.listings.iter().map(|listing| listing.fence.text())) {
+        match texts.eq(self.as_shown.iter().map(String::as_str)) {
             true if guide.steps.len() == self.page.steps().len() + more => Ok(()),
             true => Err("a comment would not be read here: put a blank line above the fence".to_owned()),
             false => Err("a comment would change what the page shows".to_owned()),

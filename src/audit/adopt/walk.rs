@@ -200,6 +200,7 @@ impl Walk<'_, '_> {
         let content = self.read(name);
         if self.found.len() == before {
             self.found.extend(content);
+            self.workspace.used.extend(self.workspace.needs.get(last_part(name)).cloned().unwrap_or_default());
         }
     }
 
@@ -414,9 +415,13 @@ impl Walk<'_, '_> {
             .collect();
         let names_the_last =
             self.workspace.shell.has_job && words.iter().any(|word| word.contains('<') || is_job_id(word));
-        if let Some(id) = ids.iter().find(|id| !self.workspace.shell.ids.iter().any(|own| own == *id)) {
-            self.found.push(Obstacle::other(format!("no step submits the job {id}")));
-        } else if !only_shows(words)
+        let is_known = |id: &str| {
+            self.workspace.shell.ids.iter().any(|own| own == id)
+                || only_shows(words) && self.workspace.fills.has_value(id)
+        };
+        let examples = Vec::from_iter(ids.iter().filter(|id| !is_known(id)));
+        self.found.extend(examples.into_iter().map(|id| Obstacle::ExampleJob((*id).to_owned())));
+        if !only_shows(words)
             && ids.is_empty()
             && !names_the_last
             && !matches!(words, [_, "--version" | "--help" | "-V"])

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::examples::Examples;
+use super::fills::Fills;
 use super::obstacle::Content;
 use super::risk::Surroundings;
 use crate::config::Config;
@@ -11,6 +12,7 @@ use crate::verify::is_scratch_variable;
 
 pub struct Workspace<'a> {
     pub config: &'a Config,
+    pub fills: &'a Fills,
     pub examples: Option<&'a Examples<'a>>,
     /// Files and directories, by their path from the home or from a variable such as `$SCRATCH`.
     files: FxHashMap<String, Content>,
@@ -18,6 +20,8 @@ pub struct Workspace<'a> {
     written: Vec<(String, Option<Content>)>,
     /// The text of each script that a block is saved as, by its name.
     pub scripts: FxHashMap<String, String>,
+    /// The files that each of those scripts reads or runs.
+    pub needs: FxHashMap<String, Vec<String>>,
     /// The files that commands have read or run.
     pub used: Vec<String>,
     pub shell: Shell,
@@ -47,14 +51,16 @@ pub struct Mark {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(config: &'a Config, examples: Option<&'a Examples<'a>>) -> Self {
+    pub fn new(config: &'a Config, fills: &'a Fills, examples: Option<&'a Examples<'a>>) -> Self {
         let shell = Shell { directory: examples.map(|own| own.setting.path()).unwrap_or_default(), ..Shell::default() };
         Self {
             config,
+            fills,
             examples,
             files: FxHashMap::default(),
             written: Vec::new(),
             scripts: FxHashMap::default(),
+            needs: FxHashMap::default(),
             used: Vec::new(),
             shell,
         }
@@ -85,6 +91,10 @@ impl<'a> Workspace<'a> {
         self.shell = Shell { has_job: self.shell.has_job, fetched: self.shell.fetched.clone(), ..mark.shell.clone() };
     }
 
+    pub fn used_since(&self, mark: &Mark) -> &[String] {
+        &self.used[mark.used..]
+    }
+
     pub fn written_since(&self, mark: &Mark) -> impl Iterator<Item = &str> {
         self.written[mark.written..].iter().map(|(path, _)| path.as_str())
     }
@@ -98,7 +108,7 @@ impl<'a> Workspace<'a> {
                 .any(|top| path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
         };
         self.shell.fetched.len() > mark.shell.fetched.len()
-            || self.used[mark.used..].iter().chain([&self.shell.directory]).any(is_fetched)
+            || self.used_since(mark).iter().chain([&self.shell.directory]).any(is_fetched)
     }
 
     pub fn get(&self, path: &str) -> Option<Content> {

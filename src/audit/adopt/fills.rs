@@ -1,0 +1,43 @@
+//! The values that the settings give to placeholders. A block is judged with them, since it runs with them.
+
+use std::collections::BTreeMap;
+
+use crate::audit::page::Listing;
+use crate::config::{Cluster, Config, Fill};
+use crate::example::Example;
+use crate::page::Source;
+use crate::placeholder::{filled, places};
+
+pub struct Fills(BTreeMap<String, String>);
+
+impl Fills {
+    /// An empty value is one that the draft has proposed, and that nobody has given yet.
+    pub fn on(config: &Config, cluster: &Cluster) -> Self {
+        let own = config.settings.cluster.get(&cluster.name).map(|own| &own.fill);
+        let value = |(text, fill): (&String, &Fill)| match fill {
+            Fill::Text(value) => (text.clone(), value.clone()),
+            Fill::Variable { env } => (text.clone(), std::env::var(env).unwrap_or_default()),
+        };
+        let mut all = BTreeMap::from_iter(config.settings.fill.iter().chain(own.into_iter().flatten()).map(value));
+        all.retain(|text, value| !text.is_empty() && !value.is_empty() && !value.contains('\n'));
+        Self(all)
+    }
+
+    pub fn has_value(&self, value: &str) -> bool {
+        self.0.values().any(|own| own == value)
+    }
+
+    /// A fill neither makes a block one of commands, nor keeps it from being one.
+    pub fn apply(&self, source: &Source, listing: &mut Listing) {
+        let text = listing.fence.text();
+        if self.0.keys().all(|name| places(&text, name).next().is_none()) {
+            return;
+        }
+        let (mut fence, text) = (listing.fence.clone(), filled(&text, self.0.iter()));
+        fence.lines.iter_mut().zip(text.split('\n')).for_each(|(line, text)| line.text = text.to_owned());
+        let example = Example::read(source, &fence);
+        if example.is_shell() == listing.example.is_shell() {
+            (listing.fence, listing.example) = (fence, example);
+        }
+    }
+}
