@@ -216,6 +216,20 @@ fn a_stated_budget_stops_a_larger_job_however_it_is_asked_for() {
 }
 
 #[test]
+fn a_job_is_still_tried_once_the_hours_are_spent() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write("runbook.toml", "[cluster.local]\nbudget = { core_hours = 1 }");
+    let failing = Vec::from_iter((1..=4).map(|code| format!("#!/bin/bash\n#SBATCH -t 25 -c 2\nsh -c 'exit {code}'")));
+    project.write(GUIDE, page(&Vec::from_iter(failing.iter().map(String::as_str))));
+    project
+        .run(&["adopt", "--try", "--write"])
+        .exits(0)
+        .says("only tried: the jobs ask for more than the `budget` of 3");
+    assert_eq!(markers(&project), ["submit dry"; 4]);
+}
+
+#[test]
 fn a_failed_dry_run_blocks_nothing() {
     let cluster = Cluster::up();
     let guide = block("submit dry", "bash", "#SBATCH -p gone") + &run("", "true");

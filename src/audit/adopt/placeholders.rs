@@ -12,7 +12,7 @@ use crate::placeholder::{bracketed, looks_made_up};
 use crate::scheduler::request::{Given, Name, Request};
 
 static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = r"\byour[-_]\w+(?:-\w+)*|/path/to\b[\w/.-]*|\bproject_[0-9]*[0-9x]{3}\w*|\bmy[-_]?(?:project|account|user(?:name)?)\b";
+    let forms = r"\byour[-_]\w+(?:-\w+)*|/path/to\b[\w/.-]*|\bproject_[0-9]*[0-9x]{3}\w*|\b(?:my|your)[-_]?(?:project|account|user(?:name)?)\b";
     Regex::new(&format!("(?i){forms}")).unwrap()
 });
 /// What is the same for one reader on every page.

@@ -7,7 +7,7 @@ use super::marker::{Choice, Kind};
 use super::memory::{Learnt, Memory, Output};
 use super::subject::Adopted;
 use crate::audit::page::Page;
-use crate::config::{self, Config};
+use crate::config::{self, Cluster, Config};
 use crate::diagnostic::Result;
 use crate::guide::{Action, Entry, Intent, lost_command};
 use crate::record::Verdict;
@@ -32,6 +32,7 @@ struct Tried {
     hash: String,
     /// What it runs. That stays the same when its directive changes for what has been learnt of its output.
     name: String,
+    code: String,
     /// For a new step, the index of its choice.
     place: Option<usize>,
 }
@@ -59,7 +60,7 @@ impl Trial {
                     format!("{} {kind:?} {directory:?} {logs_in} {}", adopted.keys[*index], step.options.needs.len())
                 });
                 digest.update(name.as_bytes()).update(b"\0");
-                steps.push(Tried { hash: step.hash.clone(), name, place });
+                steps.push(Tried { hash: step.hash.clone(), name, code: step.code(), place });
                 let intent = Intent::of(&step.code(), &config.settings.shells);
                 has_job |= intent.names_job || intent.depth_change() > 0;
                 if place.is_some() && !has_job && step.action != Action::Submit {
@@ -79,7 +80,7 @@ impl Trial {
     }
 
     /// `adopted` must have the choices that the trial was made from.
-    pub fn learn(&self, adopted: &Adopted, cluster: &str, memory: &mut Memory) {
+    pub fn learn(&self, adopted: &Adopted, cluster: &Cluster, memory: &mut Memory) {
         self.parts.iter().for_each(|part| part.learn(adopted, &self.outcomes, cluster, memory));
     }
 }
@@ -91,10 +92,26 @@ impl Part {
         }
     }
 
+    /// The choices that save a script which `code` names. Each would otherwise be tried next as a step of its own.
+    fn scripts_of(&self, adopted: &Adopted, code: &str) -> impl Iterator<Item = usize> {
+        self.steps.iter().filter_map(|step| step.place).filter(move |place| {
+            let (index, choice) = &adopted.choices[*place];
+            matches!(&choice.kind, Some(Kind::File(name)) if code.contains(name))
+                && adopted.page.listings[*index].example.is_shell()
+        })
+    }
+
     /// A part is done once it has passed as a whole, with each new step passing for at least the second time.
-    fn learn(&self, adopted: &Adopted, outcomes: &HashMap<String, StepOutcome>, cluster: &str, memory: &mut Memory) {
+    fn learn(
+        &self,
+        adopted: &Adopted,
+        outcomes: &HashMap<String, StepOutcome>,
+        cluster: &Cluster,
+        memory: &mut Memory,
+    ) {
+        let (spent, cluster) = (cluster.budget.map(|budget| budget.exhausted()), &cluster.name);
         let (mut is_done, mut outage) = (true, None);
-        for Tried { hash, name, place } in &self.steps {
+        for Tried { hash, name, code, place } in &self.steps {
             // A step that is for another cluster has no outcome.
             let Some(outcome) = outcomes.get(hash) else { continue };
             let (verdict, reason) = (outcome.record.verdict, explanation(outcome));
@@ -115,18 +132,24 @@ impl Part {
             let printed = blake3::hash(outcome.output().as_bytes());
             let before = went_well.then(|| memory.printed.insert(name.clone(), printed)).flatten();
             let is_of_the_start = reason.starts_with("the `[[start]]`") || reason.starts_with("the prerequisite");
+            // What an earlier step leaves would hardly make it faster, and nobody should wait for it twice.
+            let is_too_slow = verdict == Verdict::Fail && reason.contains("timed out after");
+            for script in self.scripts_of(adopted, code).filter(|_| is_too_slow) {
+                learnt(adopted, script, memory).not_run = Some(format!("it fails on {cluster}: {reason}"));
+            }
             match verdict {
                 Verdict::Fail | Verdict::Unavailable if is_of_the_start => {
                     return self.postpone(adopted, &reason, memory);
+                }
+                // Once the hours are spent, the scheduler can still check a job.
+                Verdict::Unavailable if spent.as_ref().is_some_and(|spent| reason.contains(spent)) => {
+                    own.not_run = Some(reason)
                 }
                 Verdict::Unavailable => {
                     own.postponed = Some(outage.insert(format!("it could not be tried: {reason}")).clone())
                 }
                 Verdict::Blocked => own.postponed.clone_from(&outage),
-                // What an earlier step leaves would hardly make it faster, and nobody should wait for it twice.
-                Verdict::Fail if choice.may_need_more && !reason.contains("timed out after") => {
-                    own.needs_earlier_steps = true
-                }
+                Verdict::Fail if choice.may_need_more && !is_too_slow => own.needs_earlier_steps = true,
                 Verdict::Fail if choice.is(&Kind::Dry) => {
                     own.not_tried = Some(format!("{cluster} refuses it: {reason}"))
                 }

@@ -71,9 +71,9 @@ impl Adoption<'_> {
     }
 
     fn try_all(&mut self, mut underway: Underway, ended: Receiver<(usize, GuideRun)>) -> Result<()> {
-        let (cluster, mut stored) = (&underway.access.cluster.name, Instant::now());
+        let (cluster, mut stored) = (&underway.access.cluster, Instant::now());
         let style = ProgressStyle::with_template("Trying on {msg}: {pos} of {len} pages");
-        let bar = ProgressBar::new(self.pages.len() as u64).with_message(cluster.clone());
+        let bar = ProgressBar::new(self.pages.len() as u64).with_message(cluster.name.clone());
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         // What a page has learnt can change what it has in common with others. So all choose again once all are done.
         while signals::received().is_none() {
