@@ -298,6 +298,16 @@ fn a_block_that_pages_share_gets_one_directive_that_suits_them_all() {
 }
 
 #[test]
+fn an_account_that_shares_its_name_with_a_qos_is_no_placeholder() {
+    let project = Project::new();
+    let job = |options: &str| format!("```bash\n#!/bin/bash\n#SBATCH {options}\ndate\n```\n\n");
+    project.write(GUIDE, job("--account=lab-one --qos=lab-one") + &job("--account=lab-two"));
+    let ran = project.run(&["adopt"]);
+    ran.exits(0).says("\"lab-two\" = \"\"");
+    assert!(!ran.said().contains("\"lab-one\""), "{}", ran.said());
+}
+
+#[test]
 fn an_allocation_that_awaits_a_value_is_left_by_every_adopt() {
     let page = fenced("srun --time=5 --pty bash") + "\n" + &fenced("srun --partition=<partition> --time=5 --pty bash");
     assert_eq!(adopted(&Project::new(), &page), ["run"]);

@@ -116,9 +116,11 @@ fn a_slow_page_holds_up_no_other_and_a_long_sleep_is_not_waited_for() {
     let mut project = Project::new();
     install(&mut project, "quick", "mktemp $OUTSIDE/quick.XXXXXX");
     install(&mut project, "slow", "until (( $(ls $OUTSIDE | wc -l) >= 2 )); do sleep 0.1; done");
-    project.write("runbooks/a.md", page(&["$ quick", "ls no-input", "sleep 10m"]));
+    project
+        .write("runbooks/a.md", page(&["$ quick", "ls no-input", "sleep 10m", "for n in {1..40}; do sleep 9; done"]));
     project.write(GUIDE, page(&["$ slow"]));
-    project.run(&["adopt", "--try", "--write"]).exits(0).says("it sleeps for longer than a step may take");
+    let ran = project.run(&["adopt", "--try", "--write"]);
+    assert_eq!(ran.exits(0).said().matches("it sleeps for longer than a step may take").count(), 2);
     assert_eq!(markers(&project), ["run"], "`slow` ends only once the other page has had its second run");
     assert_eq!(project.traces().len(), 2, "the pass beside a failing step counts as the first");
 }

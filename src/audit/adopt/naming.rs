@@ -89,7 +89,9 @@ fn full_grown(page: &Page, index: usize, name: &str) -> usize {
     let grows = |before: usize, (index, later): (usize, &Listing)| {
         let (before_text, text) = (page.listings[before].fence.text(), later.fence.text());
         let has = |line: &str| text.lines().any(|own| own.trim() == line.trim());
-        let is_more = !later.example.is_shell() && text.len() > before_text.len() && before_text.lines().all(has);
+        let lines = before_text.lines().filter(|line| !line.trim().is_empty());
+        let keeps_most = 2 * lines.clone().filter(|line| has(line)).count() > lines.count();
+        let is_more = !later.example.is_shell() && text.len() > before_text.len() && keeps_most;
         if is_more && file_name(page, index, |other| other != name).is_none() { index } else { before }
     };
     page.listings.iter().enumerate().skip(index + 1).take_while(|(_, listing)| !uses(listing)).fold(index, grows)

@@ -107,8 +107,12 @@ fn in_option(page: &Page, request: &Request, given: &Given) -> Vec<String> {
     let masked = crate::placeholder::masked(rest);
     let typed = masked.find(value).and_then(|at| rest.get(at..at + value.len())).unwrap_or(value);
     let is_account = given.name == Name::Known(request.syntax.account_option());
-    // A fill replaces its text everywhere in a step, so a plain word will not do.
-    let is_distinct = typed.len() > 3 && typed.contains(|c: char| !c.is_ascii_lowercase()) && !typed.contains('$');
+    // A fill replaces its text everywhere in a step, so neither a plain word nor the name of a QOS too will do.
+    let is_shared = request.options.iter().any(|other| other.name != given.name && other.value == given.value);
+    let is_distinct = !(is_account && is_shared)
+        && typed.len() > 3
+        && typed.contains(|c: char| !c.is_ascii_lowercase())
+        && !typed.contains('$');
     let is_label = matches!(given.name, Name::Known(name) if request.syntax.is_label(name));
     match Vec::from_iter(in_text(typed)) {
         _ if is_account && is_distinct => vec![typed.to_owned()],

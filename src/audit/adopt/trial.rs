@@ -50,9 +50,12 @@ impl Trial {
         let new: HashMap<String, usize> = adopted.choices.iter().enumerate().filter_map(hash_of).collect();
         let (guide, mut parts) = (page.guide.as_mut().map_err(|error| error.clone())?, Vec::new());
         guide.parts.retain(|part| {
-            let (mut digest, mut steps, mut has_job) = (blake3::Hasher::new(), Vec::new(), false);
+            let (mut digest, mut steps, mut depth) = (blake3::Hasher::new(), Vec::new(), 0);
             for entry in &part.entries {
-                let Entry::Step(index) = entry else { continue };
+                let Entry::Step(index) = entry else {
+                    depth = if matches!(entry, Entry::Login) { 0 } else { depth };
+                    continue;
+                };
                 let step = &mut guide.steps[*index];
                 let place = new.get(&step.hash).copied();
                 let name = place.map(|place| &adopted.choices[place]).map_or(step.code(), |(index, choice)| {
@@ -62,7 +65,8 @@ impl Trial {
                 digest.update(name.as_bytes()).update(b"\0");
                 steps.push(Tried { hash: step.hash.clone(), name, code: step.code(), place });
                 let intent = Intent::of(&step.code(), &config.settings.shells);
-                has_job |= intent.names_job || intent.depth_change() > 0;
+                let has_job = intent.names_job || depth > 0 || intent.depth_change() > 0;
+                depth += intent.depth_change();
                 if place.is_some() && !has_job && step.action != Action::Submit {
                     step.options.timeout = config::Duration(ON_THE_LOGIN_NODE);
                 }

@@ -3,6 +3,10 @@
 //! A command passes only if its program is one that is known here to stay in that home, or one that the page creates,
 //! or one that the site has declared. So what nobody has thought of is left unmarked, until the cluster has been asked.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::obstacle::{Content, Obstacle};
 use super::risk;
 use super::workspace::Workspace;
@@ -33,10 +37,15 @@ const SYSTEM_FILES: [&str; 7] =
 const PACKAGES: &str = ".local/lib";
 const LONGEST_SLEEP: f64 = 60.0;
 
+static COUNTED_LOOP: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bfor \w+ in (?:\$\(seq (?:1 )?|\{1\.\.)([0-9]+)[)}]").unwrap());
+
 /// The state while one block is followed.
 struct Walk<'w, 'a> {
     workspace: &'w mut Workspace<'a>,
     found: Vec<Obstacle>,
+    /// How often the current passage goes through its loop, as far as that is spelled out.
+    turns: f64,
 }
 
 /// What stands in the way of these commands. The workspace is then as it would be after them.
@@ -45,7 +54,7 @@ pub fn follow(workspace: &mut Workspace, example: &Example) -> Vec<Obstacle> {
     if let Some((name, _)) = variables_set(example).find(leads_out) {
         workspace.shell.leads_out = Some(name.to_owned());
     }
-    let mut walk = Walk { workspace, found: Vec::new() };
+    let mut walk = Walk { workspace, found: Vec::new(), turns: 1.0 };
     for (index, passage) in example.passages.iter().enumerate() {
         let has_script = example.passages.get(index + 1).is_some_and(|next| next.kind == Kind::Document);
         walk.passage(passage, example.calls.iter().filter(|call| call.origin.0 == index), has_script);
@@ -112,6 +121,7 @@ impl Walk<'_, '_> {
         if passage.line.commands.windows(2).any(searches_the_account) {
             self.found.push(Obstacle::doubt("its `grep` may find nothing"));
         }
+        self.turns = COUNTED_LOOP.captures(&passage.text).and_then(|found| found[1].parse().ok()).unwrap_or(1.0);
         self.redirections(&passage.line, has_script);
         for call in calls {
             if risk::only_fetches(call) {
@@ -214,6 +224,7 @@ impl Walk<'_, '_> {
         let only_asks = matches!(arguments, ["--version" | "--help" | "-V"]);
         let (unknown, settings) = (Obstacle::UnknownProgram(program.to_owned()), &self.workspace.config.settings);
         let opens = |shells| Intent::of(&all.join(" "), shells).depth_change();
+        let turns = if simple.nested { self.turns } else { 1.0 };
         match program {
             // A placeholder is reported as that.
             _ if program.starts_with('<') => {}
@@ -230,7 +241,7 @@ impl Walk<'_, '_> {
             _ if asks_for_a_job(program) && !only_asks => self.job(words, simple),
             _ if is_scheduler_command(program) || only_shows(&all) => self.query(&all),
             "module" | "ml" => self.module(&names),
-            "sleep" if names.iter().filter_map(|time| seconds(time)).sum::<f64>() >= longest_step() => {
+            "sleep" if names.iter().filter_map(|time| seconds(time)).sum::<f64>() * turns >= longest_step() => {
                 self.found.push(Obstacle::other("it sleeps for longer than a step may take"))
             }
             "sleep" if simple.nested => self.found.push(Obstacle::doubt("its loop may take long")),
