@@ -78,7 +78,8 @@ impl SphinxSubstitutions {
             of_rst: unique(of_rst.collect()),
             of_myst: unique(of_myst),
             by_default: code.clone().any(|line| line.replace(' ', "") == "substitutions_default_enabled=True"),
-            has_hook: code.any(|line| line.contains("source-read")),
+            has_hook: code.any(|line| line.contains("source-read"))
+                && ["render", "jinja", "{{"].iter().any(|sign| text.contains(sign)),
         }
     }
 }
