@@ -28,6 +28,7 @@ mod words;
 
 pub use choice::{Choice, Topic};
 pub use delimited::rows_in;
+pub use field::spaced;
 pub use hardware::listing_of;
 pub use listing::Listing;
 pub use pairing::name_column;

@@ -65,7 +65,7 @@ impl Trial {
                 digest.update(name.as_bytes()).update(b"\0");
                 steps.push(Tried { hash: step.hash.clone(), name, code: step.code(), place });
                 let intent = Intent::of(&step.code(), &config.settings.shells);
-                let has_job = intent.names_job || depth > 0 || intent.depth_change() > 0;
+                let has_job = intent.names_job() || depth > 0 || intent.depth_change() > 0;
                 depth += intent.depth_change();
                 if place.is_some() && !has_job && step.action != Action::Submit {
                     step.options.timeout = config::Duration(ON_THE_LOGIN_NODE);
