@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 use super::secret::{self, SHORTEST, is_secret_name};
 use crate::config::Cluster;
 use crate::guide::Step;
-use crate::page::Fence;
 use crate::placeholder::places;
 
 const HIDDEN: &str = "[secret]";
@@ -75,7 +74,7 @@ impl Redactor {
 
     /// A public value may be printed for other reasons. So it turns back only where the step's text has its placeholder.
     pub fn turn_to(&mut self, step: &Step) {
-        let output = step.output.iter().map(Fence::text);
+        let output = step.output.iter().map(|fence| fence.text());
         let text = String::from_iter(output.chain([step.fence.text()]).chain(step.options.directory.clone()));
         self.public.iter_mut().for_each(|(placeholder, is_there)| *is_there = text.contains(&*placeholder));
     }

@@ -64,12 +64,15 @@ fn placeholders_variables_and_other_clusters_are_no_errors() {
     let options = [
         "-p <partition> --gres=gpu:1",
         "-p my_partition -t hh:mm:ss",
-        "--nodes=$(touch $OUTSIDE/a)",
+        "--nodes=$(touch ${OUTSIDE:-}/a)",
         "-M other -p gone",
     ];
     let project = on_test_cluster();
-    let ran =
-        on_page(&project, &options.map(script).concat().replace("touch $OUTSIDE/ran", ": >$OUTSIDE/ran"), &["audit"]);
+    let ran = on_page(
+        &project,
+        &options.map(script).concat().replace("touch $OUTSIDE/ran", ": >${OUTSIDE:-}/ran"),
+        &["audit"],
+    );
     assert_eq!(findings(ran.exits(4).says("nothing on these pages could be held against local")), NONE);
     assert_eq!(unjudged(&ran), ["3 placeholder", "8 placeholder", "13 placeholder", "18 other-cluster"]);
     assert_eq!(project.traces(), NONE);

@@ -77,7 +77,7 @@ fn what_cannot_be_judged_is_counted_and_nothing_else_from_the_page_runs() {
         ];
         let ran = audit(&project, &blocks.map(fenced).concat());
         assert_eq!(findings(&ran), NONE, "{system}");
-        assert_eq!(ran.report["judged_by_kind"], serde_json::json!({"program": 2}));
+        assert_eq!(ran.report["judged_by_kind"], serde_json::json!({"program": 2, "path": 3}));
         let others = ["3 unseen-setup", "6 meant-to-fail", "10 placeholder", "11 unseen-setup"];
         assert_eq!(unjudged(&ran), [["2 placeholder"; 4], others].concat(), "{system}");
         assert_eq!(project.traces(), NONE);

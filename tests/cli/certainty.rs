@@ -83,7 +83,7 @@ fn a_partition_that_is_offered_as_an_example_is_no_error_and_a_line_gets_one_fin
     let twice = "b.md:1 unknown-partition?";
     assert_eq!(findings(&audit(&project)), ["a.md:4 unknown-partition?", "a.md:5 unknown-partition", twice]);
     add_settings(&project, "[cluster.glenn]\n");
-    assert_eq!(findings(&audit(&project)), NONE);
+    assert_eq!(findings(&audit(&project)), [twice]);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn on_a_site_about_several_machines_a_page_must_fit_or_be_tied_before_it_is_faul
         (|names: &str| fenced("bash", &format!("module load {names}")), "Jobs go to the `far` partition.\n");
     project.write("docs/machines/ruby.md", load("gone/1") + guess);
     project.write("docs/machines/opal.md", load("gone/2") + guess);
-    project.write("docs/machines/fits.md", load("gcc solver/1 gone/3") + guess);
+    project.write("docs/machines/fits.md", load("gcc solver/1 gone/3") + guess + "\nTry the `debug` partition.\n");
     project.write("docs/machines/named.md", format!("On Ruby:\n\n{}", load("gone/4")));
     project.write("docs/plain.md", load("gone/5"));
     let errors = ["fits.md:2 unknown-module", "named.md:4 unknown-module"];
@@ -207,6 +207,9 @@ fn on_a_site_about_several_machines_a_page_must_fit_or_be_tied_before_it_is_faul
     assert_eq!(ran.report["elsewhere"], serde_json::json!(["docs/machines/opal.md"]));
     add_settings(&project, "pages = ['docs/machines/opal.md']\n[cluster.glenn]\n");
     let tied = ["opal.md:2 unknown-module", "opal.md:5 unknown-partition?"];
+    let plain = ["plain.md:2 unknown-module"];
+    assert_eq!(findings(&audit(&project)), [&errors[..], &tied, &of_ruby, &plain].concat());
+    project.write("docs/glenn.md", load("gone/6"));
     assert_eq!(findings(&audit(&project)), [&errors[..], &tied, &of_ruby].concat());
 }
 
@@ -216,9 +219,12 @@ fn a_page_about_another_place_or_time_is_faulted_only_for_what_once_held() {
     let project = lmod_site(&cluster);
     let load = fenced("bash", "module load solver/1 gone/1");
     project.write("docs/cloud/a.md", &load);
-    project.write("docs/b.md", format!("# Solver\n\n## On your laptop\n\n{load}## In a job\n\n{load}"));
+    project.write("docs/b.md", format!("# Meshes\n\n## On your laptop\n\n{load}## In a job\n\n{load}"));
     project.write("docs/c.md", format!("We wrote this for the previous, smaller cluster.\n\n{load}"));
     assert_eq!(findings(&audit(&project)), ["b.md:12 unknown-module"]);
+    let pages = project.report(&["coverage"]).report["pages"].clone();
+    let headings = Vec::from_iter(pages.as_array().unwrap().iter().map(|page| page["standing"].as_str().unwrap()));
+    assert_eq!(headings, ["out-of-date", "unverified", "unverified"]);
     fs::remove_dir_all(project.root.join("apps/modules/solver")).unwrap();
     let mut lines = findings(&audit(&project));
     lines.dedup();

@@ -301,7 +301,7 @@ fn a_name_that_another_cluster_has_is_no_fault_and_one_that_none_has_is() {
         "docs/b.md",
         format!("This is on Glenn and on Ruby.\n\nThen:\n\n{}", fenced("bash", "module load none/1")),
     );
-    assert_eq!(findings(audit(&project).says("pages = [\"docs/a.md\"]")), NONE);
+    assert_eq!(findings(&audit(&project)), ["a.md:2 unknown-module"]);
     project.report(&["audit", "--cluster", "glenn"]);
     assert_eq!(findings(&audit(&project)), ["b.md:6 unknown-module"]);
 }

@@ -98,7 +98,9 @@ impl Nights {
 
     /// Without what differs from one run of a test to the next.
     pub fn steady(&self, text: &str) -> String {
-        let changing = [(r"2026-03-0?(\d+)", "March $1"), (r"job \d+", "job N"), (r"port \d+", "port N")];
+        // Slurm gives one reason as it takes a job, and the other once it has tried to start it.
+        let reason = ("PartitionTimeLimit", "PartitionConfig");
+        let changing = [(r"2026-03-0?(\d+)", "March $1"), (r"job \d+", "job N"), (r"port \d+", "port N"), reason];
         changing
             .iter()
             .fold(text.replace(self.project.outside.to_str().unwrap(), "/outside"), |text, (pattern, word)| {

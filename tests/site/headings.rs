@@ -136,7 +136,7 @@ fn a_false_claim_overrules_a_pass_and_is_listed_below_a_failure() {
     let project = with_fftw("");
     project.verify(run("", "$ test ! -e $OUTSIDE/broken") + &fenced("module load fftw/3.3"), &[]).ends(0, "pass");
     project.run(&["audit"]).exits(0);
-    let partly = "Partly verified on local: 1 of 2 blocks ran · 1 step passed · also checked: 1 module";
+    let partly = "Partly verified on local: 1 of 2 blocks ran · 1 step passed · also checked: 1 module, 1 path";
     assert_eq!(heading(&project, GUIDE), partly);
     retire_fftw(&project);
     project.run(&["audit"]).exits(1);

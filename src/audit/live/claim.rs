@@ -26,6 +26,16 @@ pub enum Certainty {
     Unsure(Option<Reason>),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Holds,
+    /// The flag says that the cluster is known to have had what it names.
+    False(bool),
+    Unjudged(Reason),
+    /// It never held, and its page may be about another machine. The rest of the page decides.
+    InDoubt,
+}
+
 impl Claim {
     pub fn new(kind: ClaimKind, span: &Range<usize>, subject: impl Into<String>) -> Self {
         Self { kind, span: span.clone(), subject: subject.into(), name: None }

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::claim::Claim;
-use super::sheet::Outcome;
+use super::claim::{Claim, Outcome};
 use crate::audit::page::Page;
 use crate::record::ClaimKind;
 

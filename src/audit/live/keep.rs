@@ -92,7 +92,9 @@ impl Results {
             page.time = (time != self.time).then_some(self.time);
         }
         changes.drain(..changes.len().saturating_sub(CHANGES_KEPT));
-        self.pages.retain(|_, page| !page.held.is_empty() || !page.faults.is_empty() || page.review.is_some());
+        self.pages.retain(|_, page| {
+            !page.held.is_empty() || page.checked_blocks > 0 || !page.faults.is_empty() || page.review.is_some()
+        });
         self.pages.extend(before.pages.into_iter().filter(|_| !self.is_whole_site));
         Audit { format: AUDIT_FORMAT, cluster: self.cluster, time, outage: None, pages: self.pages, changes }
     }

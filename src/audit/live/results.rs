@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
+use super::claim::Outcome;
 use super::login::Login;
 use super::reason::Reason;
-use super::sheet::{Outcome, Sheet};
+use super::sheet::Sheet;
 use crate::audit::code::Code;
 use crate::audit::finding::Finding;
 use crate::audit::page::{Form, Page};

@@ -2,9 +2,9 @@
 
 use regex::Regex;
 
-use super::claim::Claim;
+use super::claim::{Claim, Outcome};
 use super::reason::Reason;
-use super::sheet::{Outcome, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::page::Form;

@@ -88,6 +88,8 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
         claims.held.extend((of_links.held > 0).then_some((ClaimKind::Link, of_links.held)));
         claims.unjudged += of_links.unjudged;
         claims.review = review::reason(config, page, &claims, &request.unchanged);
+        // If the page is about this cluster after all, it is wrong. So what holds on it earns no heading.
+        claims.held.retain(|_, _| !sheet.hides_a_refusal);
         tally.add_results(&sheet, &claims);
         inventory.held.insert(page.source.path.clone(), sheet.remembered());
         undecided.insert(page.source.path.clone(), results::undecided_lines(&sheet));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::claim::{Certainty, Claim};
+use super::claim::{Certainty, Claim, Outcome};
 use super::fit;
 use super::reason::Reason;
 use super::ties::PageTies;
@@ -11,16 +11,6 @@ use crate::audit::finding::Finding;
 use crate::audit::page::Page;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::page::MOST_WARNINGS;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Holds,
-    /// The flag says that the cluster is known to have had what it names.
-    False(bool),
-    Unjudged(Reason),
-    /// It never held, and its page may be about another machine. [`Sheet::settle_doubts`] decides.
-    InDoubt,
-}
 
 pub struct Sheet<'a> {
     pub page: &'a Page,
@@ -33,12 +23,14 @@ pub struct Sheet<'a> {
     never_held: BTreeSet<String>,
     /// The findings of each claim that is in doubt, in their order.
     withheld: Vec<Vec<Finding>>,
+    /// The cluster refused something that is not reported, since the page may be about another machine.
+    pub hides_a_refusal: bool,
 }
 
 impl<'a> Sheet<'a> {
     pub fn new(ties: &'a PageTies<'a>, before: Option<&'a BTreeSet<String>>) -> Self {
-        let (found, claims, withheld) = Default::default();
-        Self { page: ties.page, ties, found, claims, before, never_held: BTreeSet::new(), withheld }
+        let (found, claims, never_held, withheld) = Default::default();
+        Self { page: ties.page, ties, found, claims, before, never_held, withheld, hides_a_refusal: false }
     }
 
     pub fn once_held(&self, claim: &Claim) -> bool {
@@ -73,6 +65,7 @@ impl<'a> Sheet<'a> {
             Certainty::Sure => None,
             Certainty::Likely => Some(Severity::Warning),
             Certainty::Unsure(reason) => {
+                self.hides_a_refusal |= certainty == Certainty::Sure && reason == Some(Reason::Untied);
                 return reason.into_iter().for_each(|reason| self.pass_over(claim.clone(), reason));
             }
         };
@@ -97,7 +90,9 @@ impl<'a> Sheet<'a> {
         for index in 0..self.claims.len() {
             if self.claims[index].1 == Outcome::InDoubt {
                 let mut found = withheld.next().unwrap_or_default();
-                found.retain(|finding| fits && finding.diagnostic.severity == Severity::Error);
+                found.retain(|finding| finding.diagnostic.severity == Severity::Error);
+                self.hides_a_refusal |= !fits && !found.is_empty();
+                found.retain(|_| fits);
                 self.claims[index].1 =
                     if found.is_empty() { Outcome::Unjudged(Reason::Untied) } else { Outcome::False(false) };
                 self.report(found);
@@ -126,6 +121,7 @@ impl<'a> Sheet<'a> {
         self.claims.extend(other.claims);
         self.never_held.extend(other.never_held);
         self.withheld.extend(other.withheld);
+        self.hides_a_refusal |= other.hides_a_refusal;
     }
 
     /// What the next audit knows to have held. A claim is forgotten when the page no longer makes it.

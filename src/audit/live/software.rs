@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::claim::Certainty;
+use super::claim::{Certainty, Outcome};
 use super::inventory::{Inventory, Names, Noun};
 use super::loads::Loads;
 use super::login::Login;
@@ -13,7 +13,7 @@ use super::names::Catalogue;
 use super::programs::{self, MOST_SHELLS, Visited};
 use super::questions::Questions;
 use super::reason::Reason;
-use super::sheet::{Outcome, Sheet};
+use super::sheet::Sheet;
 use super::ties::PageTies;
 use super::{defaults, mounts, packages, paths, variables};
 use crate::audit::page::Page;

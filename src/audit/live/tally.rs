@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::claim::Outcome;
 use super::reason::Reason;
-use super::sheet::{Outcome, Sheet};
+use super::sheet::Sheet;
 use crate::config::Config;
 use crate::diagnostic::Severity;
 use crate::record::{ClaimKind, PageClaims};
@@ -84,6 +85,7 @@ impl Tally {
         let untied = subjects(Outcome::Unjudged(Reason::Untied));
         let causes = BTreeSet::from_iter(claims.faults.iter().map(|fault| &fault.message)).len() + untied;
         if causes > 1
+            && !sheet.ties.is_tied_at(0)
             && subjects(Outcome::False(true)) == 0
             && subjects(Outcome::False(false)) + untied > subjects(Outcome::Holds)
         {

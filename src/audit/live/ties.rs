@@ -65,6 +65,8 @@ static EXAMPLE: LazyLock<Regex> =
 pub struct Ties {
     cluster: String,
     has_others: bool,
+    /// Another cluster has pages of its own, and not all others have been audited.
+    has_unknown_machines: bool,
     /// These are words in lower case, with one space between two.
     own_names: HashSet<String>,
     /// It finds the name of this cluster, or of another in the settings.
@@ -120,8 +122,9 @@ impl Ties {
             let is_own = name == cluster || own_names.contains(&words(name));
             if is_own { &mut own } else { &mut others }.extend(&settings.pages);
         }
-        Ok(Self {
+        let mut ties = Self {
             cluster: cluster.to_owned(),
+            has_unknown_machines: false,
             has_others: names.iter().any(|name| !own_names.contains(name)),
             any_name: Regex::new(&pattern).ok().filter(|_| !names.is_empty()),
             shared_folders: fit::shared_folders(&config.root, pages, |name| own_names.contains(&words(name))),
@@ -130,7 +133,11 @@ impl Ties {
             neighbours: Neighbours::of(config, cluster),
             own_pages: page_patterns(config, own)?,
             other_pages: page_patterns(config, others)?,
-        })
+        };
+        let is_anothers =
+            |path: &String| ties.names_another(path) || ties.has_others && ties.other_pages.is_match(path);
+        ties.has_unknown_machines = !ties.neighbours.are_all_known() && config.pages()?.iter().any(is_anothers);
+        Ok(ties)
     }
 
     /// `None` if the text names no cluster. Otherwise, whether this one is among them.
@@ -217,7 +224,7 @@ impl PageTies<'_> {
             || block.is_some_and(|block| page.step_of(block).is_some());
         let names_only_this = !self.namings.is_empty() && self.namings.iter().all(|(_, [_, other])| !other);
         let is_beside = fit::folders_of(&page.source.path).any(|folder| ties.shared_folders.contains(folder));
-        !is_tied && (is_beside || ties.has_others && !ties.neighbours.are_all_known() && !names_only_this)
+        !is_tied && (is_beside || ties.has_unknown_machines && !names_only_this)
     }
 
     /// Whether the page's path, its opening or a heading above a section speaks of another place or time.

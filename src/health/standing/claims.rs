@@ -65,7 +65,7 @@ impl<'a> Claims<'a> {
             time,
             is_edited,
             is_stale: is_edited || !is_fresh(time, oldest),
-            outage: audit.outage.as_ref().filter(|outage| time < outage.latest),
+            outage: audit.outage.as_ref().filter(|outage| time <= outage.latest),
             faults,
         })
     }
