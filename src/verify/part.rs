@@ -166,7 +166,10 @@ impl<'a> Walk<'_, 'a, '_> {
 
     /// Shows a step's verdict before the last listing, which may still change it. Returns why the step did not pass.
     fn forecast(&mut self, place: usize, mut attempt: Attempt<'a>) -> Option<Stop> {
-        let outcome = self.runner.conclude(&mut attempt, Stage::Forecast);
+        let mut outcome = self.runner.conclude(&mut attempt, Stage::Forecast);
+        if !outcome.rewrites.is_empty() && self.runner.learn_all_nodes(&mut attempt) {
+            outcome = self.runner.conclude(&mut attempt, Stage::Forecast);
+        }
         if outcome.stop().is_some() {
             if self.plan.request.is_adopting {
                 self.runner.cancel_jobs(Some(&attempt));

@@ -24,3 +24,14 @@ fn the_pages_job_id_is_replaced_only_where_it_means_the_job() {
         cluster.project().verify(guide.replace('@', id), &[]).ends(0, "pass pass pass pass");
     }
 }
+
+#[test]
+fn a_node_that_has_left_an_ending_job_is_still_one_of_its_nodes() {
+    let folder = tempfile::tempdir().unwrap();
+    let epilog = folder.path().join("epilog");
+    std::fs::write(&epilog, "#!/bin/sh\n[ $SLURMD_NODENAME = node2 ] || /bin/sleep 3\n").unwrap();
+    std::fs::set_permissions(&epilog, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let cluster = Cluster::with(&[("CLUSTER_SLURM_EXTRA", &format!("Epilog={}", epilog.display()))]);
+    let guide = run("unordered", "$ srun -l -N2 printenv SLURMD_NODENAME; sleep 1\n0: r0601\n1: r0602");
+    cluster.project().verify(guide, &[]).ends(0, "pass");
+}

@@ -72,13 +72,14 @@ impl Queue<'_> {
         }
     }
 
+    pub fn has_ending_job(&self) -> bool {
+        self.jobs.open().any(|job| !job.is_batch && job.is_ending)
+    }
+
     /// Waits until the scheduler says how the interactive jobs ended whose commands have. An epilog delays that.
     pub fn await_ending_jobs(&mut self, mut terminal: Option<&mut Terminal>) {
         let (began, mut pace) = (Instant::now(), Pace::new(Duration::from_millis(50)));
-        while self.jobs.open().any(|job| !job.is_batch && job.is_ending)
-            && began.elapsed() < LONGEST_EPILOG
-            && signals::received().is_none()
-        {
+        while self.has_ending_job() && began.elapsed() < LONGEST_EPILOG && signals::received().is_none() {
             match pace.due() {
                 Some(after)
                     if self.refresh(terminal.as_deref_mut(), &Claim::of(usize::MAX), after, || true).is_err() =>

@@ -117,6 +117,17 @@ impl<'a> PartRun<'a> {
         self.queue.list_unlisted(None);
     }
 
+    /// A job that is ending is listed only with the nodes that it has not yet left, and the others' names would count as
+    /// drift. This waits for such jobs, and returns whether there were any.
+    pub fn learn_all_nodes(&mut self, attempt: &mut Attempt) -> bool {
+        let is_ending = self.queue.has_ending_job();
+        if is_ending {
+            self.queue.await_ending_jobs(self.shells.terminal.as_mut());
+            attempt.compared = None;
+        }
+        is_ending
+    }
+
     /// The last listing, which the verdicts of a part rest on.
     pub fn list_at_the_end(&mut self) {
         // The shell reports the commands that have failed in its background.
