@@ -260,3 +260,18 @@ fn an_update_folds_repeats_drops_the_banner_and_leaves_a_bare_block() {
     assert_eq!(project.read(GUIDE), run("", &format!("{command}\nsame\n...\nend")) + &run("bare", "$ echo shown"));
     assert_eq!(project.verify_again(&[]).ends(0, "pass pass").step(1)["output"], "shown");
 }
+
+#[test]
+fn a_failure_is_told_with_its_line_and_a_placeholder_is_no_fault() {
+    let cluster = Cluster::up();
+    let mut project = cluster.project();
+    install(&mut project, "mesher", "echo 'no licence left'; exit 1");
+    install(&mut project, "eb", "true");
+    let job = "#!/bin/bash\n#SBATCH -t 1 --cpus-per-task=<N> --account=nnxxxxx\ndate";
+    project.write(GUIDE, page(&["mesher", job, "eb --search gromacs", "eb GROMACS.eb"]));
+    project.run(&["adopt"]).says("\"nnxxxxx\" = ");
+    let ran = project.run(&["adopt", "--try", "--write"]);
+    ran.exits(0).says("the command exited 1: no licence left").says("`<N>` has no value").says("# \"<N>\" = ");
+    ran.says("`eb` installs software");
+    assert_eq!(markers(&project), ["run"]);
+}

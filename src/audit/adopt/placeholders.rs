@@ -111,7 +111,7 @@ fn in_option(page: &Page, request: &Request, given: &Given) -> Vec<String> {
     let is_shared = request.options.iter().any(|other| other.name != given.name && other.value == given.value);
     let is_distinct = !(is_account && is_shared)
         && typed.len() > 3
-        && typed.contains(|c: char| !c.is_ascii_lowercase())
+        && (typed.contains(|c: char| !c.is_ascii_lowercase()) || typed.contains("xxx"))
         && !typed.contains('$');
     let is_label = matches!(given.name, Name::Known(name) if request.syntax.is_label(name));
     match Vec::from_iter(in_text(typed)) {

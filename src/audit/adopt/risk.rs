@@ -51,6 +51,10 @@ const SUBCOMMANDS: [(&str, &str, &str); 7] = [
     ),
 ];
 
+/// With one of these, EasyBuild builds nothing.
+const EASYBUILD_QUESTIONS: &str =
+    "-D -M -S --dry-run --help --list-toolchains --missing --missing-modules --search --show-config --version";
+
 static PIPED_DOWNLOAD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\b(curl|wget)\b.*\|\s*(\w*sh|python3?)\b|\b\w*sh\b.*[<$]\((curl|wget)\b").unwrap());
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b(https?|ftp|s3|docker|oras|library)://").unwrap());
@@ -147,6 +151,7 @@ fn of_call(call: &Call) -> Option<String> {
     let program = call.program();
     let has = |words: &[&str]| call.arguments().any(|word| words.contains(&word));
     let special = match program {
+        "eb" if call.arguments().any(|word| is_in(EASYBUILD_QUESTIONS, word)) => return None,
         "find" if has(&["-delete"]) => Some(DESTROYS),
         "rsync" if call.arguments().any(|word| word.starts_with("--delete")) => Some(DESTROYS),
         "rsync" if call.arguments().any(|word| word.contains(':')) => Some(OTHER_HOST),

@@ -155,7 +155,7 @@ impl<'a> Adopted<'a> {
                 let learnt = rules.memory.blocks.get(&self.keys[index]).cloned().unwrap_or_default();
                 let mut limit = rules.limits.get(&self.ids[index]).cloned().unwrap_or_default();
                 let unwritable = page.refuses_directive(&listing.fence).map(Obstacle::other);
-                let failed = |reason: &Option<String>| reason.clone().map(Obstacle::Failed);
+                let failed = |reason: &Option<String>| Some(self.blame(index, reason.as_ref()?, rules.config));
                 let own =
                     [failed(&learnt.postponed), failed(&learnt.not_tried), refused.get(&index).cloned(), unwritable];
                 limit.not_marked = own.into_iter().flatten().next().or(limit.not_marked);
@@ -175,6 +175,14 @@ impl<'a> Adopted<'a> {
             !used[*since..replaced.map_or(used.len(), |(.., until)| *until)].iter().any(|path| last_part(path) == name)
         };
         (choices, files.iter().filter(is_unused).map(|(index, ..)| *index).collect())
+    }
+
+    /// A failure that names a placeholder with no value is no fault of the page.
+    fn blame(&self, index: usize, reason: &str, config: &Config) -> Obstacle {
+        let Placeholders { in_options, in_commands, .. } = &self.placeholders[index];
+        let lacking =
+            in_options.iter().chain(in_commands).find(|text| reason.contains(*text) && !is_filled(config, text));
+        lacking.map_or_else(|| Obstacle::Failed(reason.to_owned()), |text| Obstacle::Placeholder(text.clone()))
     }
 
     /// The directives of the first `count` choices.

@@ -191,6 +191,9 @@ fn hides_a_command(outcome: &StepOutcome) -> bool {
 }
 
 fn explanation(outcome: &StepOutcome) -> String {
-    let cause = outcome.record.cause().filter(|_| outcome.record.verdict == Verdict::Fail);
-    cause.or(outcome.record.reason.clone()).unwrap_or_default()
+    let record = &outcome.record;
+    match record.verdict {
+        Verdict::Fail => record.cause().unwrap_or_else(|| record.explanation(None)),
+        _ => record.reason.clone().unwrap_or_default(),
+    }
 }
