@@ -37,7 +37,8 @@ impl Example {
         let mut may_be_brought = self.passages.iter().any(|passage| passage.text.contains("PATH"));
         let mut needed = Vec::new();
         for call in &self.calls {
-            let (mut words, mut is_clear) = (&call.words[..], call.is_sure && !call.may_fail && !may_be_brought);
+            let mut words = &call.words[..];
+            let mut is_clear = call.is_sure && !call.may_fail && !may_be_brought && !is_prose(call);
             while let Some(word) = words.first() {
                 let name = word.text.as_str();
                 // Such a command is judged by what it asks for. That the program is there would add nothing.
@@ -77,6 +78,11 @@ fn is_name(word: &str) -> bool {
         && word.starts_with(|c: char| c.is_ascii_alphanumeric())
         && word.contains(|c: char| c.is_ascii_alphabetic())
         && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-.+".contains(c))
+}
+
+/// As in a comment of MATLAB, whose `%` looks like a prompt.
+fn is_prose(call: &Call) -> bool {
+    call.words.len() > 4 && call.arguments().any(|word| is_in("an are by is of the to with your", word))
 }
 
 fn installs(call: &Call) -> bool {

@@ -296,3 +296,19 @@ fn a_column_in_which_most_figures_differ_means_something_else() {
     project.write("docs/a.md", "| Partition | Cores | Nodes |\n|-|-|-|\n| debug | 2 | 2 |\n| gpu | 3 | 5 |\n");
     assert_eq!(findings(&audit(&project)), ["a.md:4 wrong-figure?"]);
 }
+
+#[test]
+fn what_only_looks_like_a_claim_is_no_finding() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    let page = [
+        "Ask for `--gres=gpu:#`, with your number of GPUs.\n\n".to_owned(),
+        fenced("bash", "#SBATCH --constraint=\"constraint1&constraint2..\""),
+        fenced("bash", "% control how many workers by setting ntasks in your script"),
+        "The example below runs in the `debug` partition,\nwith a 10-minute time limit.\n\n".to_owned(),
+        "Start a job in the `debug` partition with a time limit of 5 minutes.\n\n".to_owned(),
+        "The `debug` partition has a time limit of 20 minutes.\n".to_owned(),
+    ];
+    project.write("docs/a.md", page.concat());
+    assert_eq!(findings(&audit(&project)), ["a.md:16 wrong-figure?"]);
+}

@@ -20,6 +20,11 @@ static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
         .unwrap()
 });
 
+/// A limit that is not the partition's greatest: its default, or what an example asks for.
+static OTHER_LIMIT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?is)default|\bexample\b|\b(following|this|above) (command|script)|\bjob\b.*\bwith an? ").unwrap()
+});
+
 /// Each sentence with one time limit, as rows of a table would say it. It or its heading may name one partition. If
 /// neither does, it may be about any that its section names, which is too weak a guess for a warning.
 pub fn in_sentences(page: &Page, is_partition: impl Fn(&str) -> bool) -> Vec<(Row, Certainty)> {
@@ -55,7 +60,7 @@ pub fn in_sentences(page: &Page, is_partition: impl Fn(&str) -> bool) -> Vec<(Ro
 
 fn limit_in(page: &Page, sentence: &Sentence) -> Option<Range<usize>> {
     let text = &page.source.text[sentence.span.clone()];
-    if text.contains('|') || !LIMIT.is_match(text) || text.to_lowercase().contains("default") {
+    if text.contains('|') || !LIMIT.is_match(text) || OTHER_LIMIT.is_match(text) {
         return None;
     }
     let time = match Vec::from_iter(times_in(text))[..] {

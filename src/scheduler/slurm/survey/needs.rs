@@ -50,8 +50,11 @@ impl<'a> Job<'a> {
         let needs = if is_for_pbs(request) { of_qsub(request) } else { of_slurm(request) };
         for need in needs {
             job.needs.retain(|earlier| earlier.name != need.name);
-            let is_name = |value: &str| !looks_made_up(value) || need.name == "partition" && is_partition(value);
+            let is_name = |value: &str| {
+                !value.split(['&', '|', ',']).any(looks_made_up) || need.name == "partition" && is_partition(value)
+            };
             let is_real = is_literal(&need.value)
+                && !need.value.contains('#')
                 && (need.name == "constraint" || !need.value.contains(['[', '|']))
                 && (FLAGS.contains(&need.name) || !need.value.is_empty() && is_name(&need.value))
                 && (!is_in(WITH_NUMBER, need.name) || need.value.contains(|c: char| c.is_ascii_digit()));
