@@ -45,7 +45,8 @@ impl Example {
                 let asks = Request::of_command(words, false).is_some()
                     || !changes(call).is_empty() && is_in("module ml", name);
                 if is_name(name) && !is_in(BUILT_IN, name) && !is_in("command exec time", name) && !asks {
-                    let is_sure = is_clear && !is_in(ON_NODES, name) && !is_readers_own(name, page);
+                    let is_sure =
+                        is_clear && !is_in(ON_NODES, name) && !is_argument(word, page) && !is_readers_own(name, page);
                     needed.push(Needed { word: word.clone(), is_sure });
                 }
                 may_be_brought |= is_in(BRINGERS, name) || installs(call);
@@ -83,6 +84,12 @@ fn is_name(word: &str) -> bool {
 /// As in a comment of MATLAB, whose `%` looks like a prompt.
 fn is_prose(call: &Call) -> bool {
     call.words.len() > 4 && call.arguments().any(|word| is_in("an are by is of the to with your", word))
+}
+
+/// As in R's `install.packages("sf")`, where bash sees a subshell.
+fn is_argument(word: &Word, page: &str) -> bool {
+    let before = page.get(..word.span.start).unwrap_or_default().trim_end_matches(['"', '\'']);
+    before.strip_suffix('(').is_some_and(|before| before.ends_with(char::is_alphanumeric))
 }
 
 fn installs(call: &Call) -> bool {

@@ -307,8 +307,18 @@ fn what_only_looks_like_a_claim_is_no_finding() {
         fenced("bash", "% control how many workers by setting ntasks in your script"),
         "The example below runs in the `debug` partition,\nwith a 10-minute time limit.\n\n".to_owned(),
         "Start a job in the `debug` partition with a time limit of 5 minutes.\n\n".to_owned(),
-        "The `debug` partition has a time limit of 20 minutes.\n".to_owned(),
+        "The `debug` partition has a time limit of 20 minutes.\n\n".to_owned(),
+        "Use partition `ZZZ`. It is for `aarch64` partitions.\n\nIt ran on `debgu` partitions.\n\n".to_owned(),
+        fenced("bash", "module load gcc\nWarning in install.packages(\"doParallel\")"),
     ];
     project.write("docs/a.md", page.concat());
-    assert_eq!(findings(&audit(&project)), ["a.md:16 wrong-figure?"]);
+    assert_eq!(findings(&audit(&project)), ["a.md:16 wrong-figure?", "a.md:20 unknown-partition?"]);
+}
+
+#[test]
+fn a_time_that_slurm_itself_refuses_is_one_finding() {
+    let cluster = Cluster::with(&[("CLUSTER_SLURM_EXTRA", "EnforcePartLimits=ALL")]);
+    let project = lmod_site(&cluster);
+    project.write("docs/a.md", fenced("bash", "#!/bin/bash\n#SBATCH -p debug\n#SBATCH -t 45\ndate"));
+    assert_eq!(findings(&audit(&project)), ["a.md:4 over-time-limit"]);
 }

@@ -21,6 +21,8 @@ pub struct Mention<'p> {
     pub is_code: bool,
     /// What the words around it, or the heading above it, say that it is.
     pub noun: Option<Noun>,
+    /// It alone stands before a plural, as in "the `aarch64` partitions". So it may only describe them.
+    pub is_adjective: bool,
     /// The word after it, if that is a number.
     pub version: Option<&'p str>,
 }
@@ -54,7 +56,7 @@ pub fn words<'p>(page: &'p Page, span: &Range<usize>) -> Vec<Mention<'p>> {
         let own = span.start + found.start()..span.start + found.end();
         let is_code =
             all[..own.start].ends_with('`') && all[own.end..].starts_with('`') && !all[own.end..].starts_with("`_");
-        Mention { name: found.as_str(), span: own, is_code, noun: None, version: None }
+        Mention { name: found.as_str(), span: own, is_code, noun: None, is_adjective: false, version: None }
     };
     let mut words: Vec<Mention> = WORD.find_iter(all.get(span.clone()).unwrap_or_default()).map(word).collect();
     for index in 1..words.len() {
@@ -86,6 +88,9 @@ pub fn in_sentence<'p>(page: &'p Page, span: &Range<usize>) -> Vec<Mention<'p>> 
                 break;
             }
             before -= 1;
+        }
+        if before + 1 == at && words[at].name.ends_with('s') && noun != Noun::Qos {
+            words[before].is_adjective = true;
         }
         while before == at && after + 1 < words.len() && touch(&words[after], &words[after + 1]) {
             let word = &words[after + 1];

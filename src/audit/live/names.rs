@@ -15,10 +15,10 @@ use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::code::Code;
 use crate::audit::page::{Form, Page};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, nearest};
 use crate::example::module_command::{name_and_version, swapped_out, unversioned};
 use crate::page::{Cell, Table};
-use crate::placeholder::looks_made_up;
+use crate::placeholder::{is_in_capitals, looks_made_up};
 use crate::record::ClaimKind;
 
 /// The names of one kind that a cluster has and had.
@@ -142,7 +142,9 @@ impl<'a> Catalogue<'a> {
         let has_version =
             is_module && name_and_version(name).1.is_some_and(|end| end.contains(|c: char| c.is_ascii_digit()));
         if word.noun.is_some() || has_version {
-            let is_likely = has_version || word.is_code && matches!(self.noun, Noun::Partition | Noun::Qos);
+            let is_misspelt = || nearest(name, self.offered.iter().map(String::as_str)).is_some();
+            let is_name = || word.is_code && !is_in_capitals(name) && (!word.is_adjective || is_misspelt());
+            let is_likely = has_version || matches!(self.noun, Noun::Partition | Noun::Qos) && is_name();
             return Some(match () {
                 () if self.names.gone.contains_key(name) => (name, Certainty::Sure),
                 () if word.noun.is_some() && is_likely && !looks_made_up(name) => (name, guess),

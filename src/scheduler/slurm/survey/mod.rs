@@ -62,10 +62,17 @@ impl Survey for Partitions<'_> {
         let job = Job::of(request, |name| self.resources.partition(name).is_some());
         let trials = Trials { slurm: self, job: &job, account };
         let trial = trials.anywhere(&Vec::from_iter(&job.needs))?;
+        let before = found.len();
         if request.given("reservation").is_none() {
             self.judge_time(&job, &trial, found);
         }
-        trials.judge(&trial, request, found)?;
+        // With `EnforcePartLimits`, Slurm refuses the job for that same time.
+        let is_for_its_time = |cause: &str| super::WORDS.time_refusals.iter().any(|words| cause.contains(words));
+        if found.len() == before
+            || !matches!(&trial, Trial::Fault(cause) | Trial::Refused(cause) if is_for_its_time(cause))
+        {
+            trials.judge(&trial, request, found)?;
+        }
         job.doubt()
     }
 
