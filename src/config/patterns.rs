@@ -18,6 +18,7 @@ pub fn page_patterns<'a>(config: &Config, patterns: impl IntoIterator<Item = &'a
     let mut set = GlobSetBuilder::new();
     for pattern in patterns {
         let bare = pattern.trim_start_matches("./").trim_end_matches('/');
+        let bare = if ["", "."].contains(&bare) && !pattern.is_empty() { "*" } else { bare };
         for glob in [bare, &format!("{bare}/**")] {
             let glob = GlobBuilder::new(glob).literal_separator(true).build();
             set.add(glob.map_err(|cause| Diagnostic::error(cause.to_string()).at(place_in_settings(config, pattern)))?);

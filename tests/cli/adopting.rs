@@ -275,3 +275,16 @@ fn a_failure_is_told_with_its_line_and_a_placeholder_is_no_fault() {
     ran.says("`eb` installs software");
     assert_eq!(markers(&project), ["run"]);
 }
+
+#[test]
+fn a_page_among_its_examples_starts_in_its_own_directory() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    for directory in ["c/serial", "fortran/serial"] {
+        project.write(&format!("examples/{directory}/input"), directory);
+        project.write(&format!("{directory}/README.md"), page(&["cat input"]));
+    }
+    project.write("runbook.toml", "sources = ['.']\n[[start]]\npages = ['.']\ncopy = 'examples'\n");
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    assert!(project.read("c/serial/README.md").contains("run bare directory=c/serial"));
+}

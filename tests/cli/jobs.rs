@@ -260,3 +260,25 @@ fn a_sh_script_that_would_get_past_a_stand_in_is_not_run() {
     project.verify(harmless, &[]).ends(0, "pass pass");
     project.verify(file("go", "#!/bin/sh\n# Submit with /opt/pbs/bin/qsub go\ntrue"), &[]).ends(0, "pass");
 }
+
+#[test]
+fn a_job_mails_nobody_and_a_wrong_mail_type_still_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mailer, sent) = (folder.path().join("mail"), folder.path().join("sent"));
+    std::fs::write(&mailer, format!("#!/bin/sh\necho \"$*\" >>{}\n", sent.display())).unwrap();
+    std::fs::set_permissions(&mailer, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let cluster = Cluster::with(&[("CLUSTER_SLURM_EXTRA", &format!("MailProg={}", mailer.display()))]);
+    let job = |options: &str| block("submit", "bash", &format!("#!/bin/bash\n{options}\ntrue"));
+    let guide = [
+        job("#SBATCH --mail-type=begin,END  # tell me\n#SBATCH --mail-user=a@example.org --mail-type 'all'"),
+        job("#PBS -m abe -M a@example.org"),
+        run("", "sbatch --mail-type ALL --wrap true\nsrun --mail-type=END true\nsalloc --mail-type=begin true"),
+        run("", "printf '#!/bin/bash\\n#PBS -m be\\ntrue\\n' >job\nsbatch job\nqsub -m e job"),
+        job("#SBATCH --mail-type=never"),
+    ];
+    cluster.project().verify(guide.concat(), &[]).ends(1, "pass pass pass pass fail").says("mail-type");
+    cluster.shell("srun --mail-type=END --mail-user=last@example.org true");
+    let mails = || std::fs::read_to_string(&sent).unwrap_or_default();
+    crate::project::eventually("the mail of a job that is no guide's", || mails().contains("last@example.org"));
+    assert_eq!(mails().lines().count(), 1, "{}", mails());
+}

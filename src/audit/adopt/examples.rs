@@ -59,7 +59,7 @@ impl<'a> Examples<'a> {
         self.has(path).then(|| risks.into_iter().flatten().chain([unknown]).collect())
     }
 
-    /// The one directory that has all these files. Of several, it is the one that `page` names.
+    /// The one directory that has all these files. Of several, it is the one that `page` stands in or names.
     pub fn directory_with(&self, names: &[&str], page: &Source) -> Option<&str> {
         let names = Vec::from_iter(names.iter().map(|name| name.trim_start_matches("./").trim_end_matches('/')));
         let names = Vec::from_iter(names.into_iter().filter(|name| self.places.contains_key(last_part(name))));
@@ -67,6 +67,11 @@ impl<'a> Examples<'a> {
         let mut places = Vec::from_iter(
             places.filter(|top| names.iter().all(|name| self.has(format!("{top}/{name}").trim_start_matches('/')))),
         );
+        // The page may be the README of that very directory.
+        let beside = page.path.rsplit_once('/').map(|(directory, _)| format!("{}/{directory}", self.setting.name()));
+        if let Some(own) = places.iter().find(|top| Some(**top) == beside.as_ref()) {
+            return Some(own);
+        }
         for text in [&page.text, &page.path] {
             if places.len() > 1 && places.iter().any(|top| text.contains(last_part(top))) {
                 places.retain(|top| text.contains(last_part(top)));

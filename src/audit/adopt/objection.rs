@@ -89,7 +89,7 @@ pub fn to_running(listing: &Listing, workspace: &Workspace, is_job: bool) -> Opt
     } else if requests.iter().any(|request| request.syntax.is_large(request, most_nodes)) {
         "the job is too large for a test"
     } else if requests.iter().any(|request| request.syntax.involves_a_person(request)) {
-        "the job sends mail, or needs a display"
+        "the job needs a display, or may send mail"
     } else if depth > 0 && opens_allocation(example, config) {
         WITHIN_A_JOB
     } else if !is_job && depth + moves(example, config).iter().sum::<isize>() < 0 {

@@ -1,15 +1,21 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154,SC2329
 # The stand-ins for the commands of PBS. `src/verify/kit/stand_ins/` has the functions that they call.
 
+# A job that runs every night must not mail the address on the page. This is for `sed -E`.
+__rb_mute_pbs='/^[[:space:]]*#PBS/s/([[:space:]]-m[[:space:]]*)[abefj]+([[:space:]]|$)/\1n\2/g'
+
 __rb_stand_in_qsub() {
     # $__rb_asked holds the job's options. The last of each kind counts.
     local __rb_place __rb_flags='' __rb_is_value='' __rb_has_program='' __rb_asked=''
     for __rb_place in "${!__rb_words[@]}"; do
         if [[ -n $__rb_is_value ]]; then
             __rb_is_value=''
+            [[ ! "${__rb_words[*]:__rb_place-1:2}" =~ ^-m\ [abefj]+$ ]] || __rb_words[__rb_place]=n
+        elif [[ ${__rb_words[__rb_place]} =~ ^-m[abefj]+$ ]]; then
+            __rb_words[__rb_place]=-mn
         elif [[ ${__rb_words[__rb_place]} == -- ]]; then
             # The words after `--` are a program, and there is no job script.
-            __rb_words=("${@:1:__rb_place+1}" "$__rb_kit/runbook-enter" job "${@:__rb_place+2}") __rb_has_program=1
+            __rb_words=("${__rb_words[@]:0:__rb_place+1}" "$__rb_kit/runbook-enter" job "${@:__rb_place+2}") __rb_has_program=1
             break
         elif [[ ${__rb_words[__rb_place]} =~ ^-([EfGhiInVxXz]*)(.*) ]]; then
             __rb_flags+=${BASH_REMATCH[1]}
@@ -35,10 +41,8 @@ __rb_stand_in_qsub() {
 __rb_read_directives() {
     # qsub joins a directive that ends in a backslash with the next line, also in the script that the job runs.
     local __rb_join='/^[[:space:]]*[^#:[:space:]]/,$b; :a; /^[[:space:]]*#PBS.*\\[[:space:]]*$/{N; s/\\[[:space:]]*\n//; ba}'
-    if [[ $__rb_script == *'#PBS'*\\* ]]; then
-        __rb_save < <(command -p sed "$__rb_join" <"$__rb_path") || return
-        __rb_path=$__rb_saved
-    fi
+    [[ $__rb_script != *'#PBS'*\\* ]] || __rb_edit_script "$__rb_join" || return
+    [[ $__rb_script != *'#PBS'*-m* ]] || __rb_edit_script -E "$__rb_mute_pbs" || return
     __rb_asked=$(command -p sed -n -e '/^[[:space:]]*[^#:[:space:]]/q' -e 's/^[[:space:]]*#PBS/ /p' <"$__rb_path")$__rb_asked
     [[ $__rb_script != '#!'* ]] || return 0
     # A login shell starts the script: the one that `-S` names, or else the one in the password file.

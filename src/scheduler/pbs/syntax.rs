@@ -53,7 +53,7 @@ impl Syntax for PbsSyntax {
     }
 
     fn involves_a_person(&self, request: &Request) -> bool {
-        request.given("M").or(request.given("X")).is_some() || request.value("m").is_some_and(|events| events != "n")
+        request.given("X").is_some() || request.given("M").is_some() && request.given("m").is_none()
     }
 
     fn account_option(&self) -> &'static str {

@@ -17,6 +17,8 @@ pub const ACCOUNT: Account = Account {
         ("srun", HOLDS),
         ("srun", IN_JOB),
         ("srun", "--task-prolog"),
+        ("srun", "--mail-type"),
+        ("salloc", "--mail-type"),
     ],
     stand_in_functions: concat!(include_str!("stand_ins.bash"), include_str!("hold.bash")),
     valued_options: options::with_a_value,

@@ -4,7 +4,28 @@
 # Slurm's own qsub calls sbatch by its full path.
 [[ $__rb_program != sbatch && $__rb_program != qsub || ${SBATCH_THREAD_SPEC-} != runbook* ]] || unset SBATCH_THREAD_SPEC
 
+# A job that runs every night must not mail the address on the page. A value that Slurm would refuse stays.
+__rb_mail='([a-z_0-9]*,)*(begin|end|fail|requeue|all|invalid_depend|stage_out|time_limit(_[0-9]0)?)(,[a-z_0-9]*)*'
+
+__rb_mute_words() {
+    local __rb_place __rb_last=''
+    for __rb_place in "${!__rb_words[@]}"; do
+        [[ ! "$__rb_last ${__rb_words[__rb_place],,}" =~ ^(--mail-type |[^ ]*\ (--mail-type=))$__rb_mail$ ]] ||
+            __rb_words[__rb_place]=${BASH_REMATCH[2]}NONE
+        __rb_last=${__rb_words[__rb_place]// /}
+    done
+}
+
+# sbatch reads the directives of PBS too.
+__rb_mute_script() {
+    [[ $__rb_script == *--mail-type* || $__rb_script == *'#PBS'* ]] || return 0
+    __rb_edit_script -E -e "/^#SBATCH/s/(--mail-type[=[:space:]]+)[\"']?${__rb_mail}[\"']?([[:space:]]|\$)/\\1NONE\\6/Ig" \
+        -e "$__rb_mute_pbs"
+}
+
 __rb_stand_in_sbatch() {
+    __rb_mute_words
+    __rb_study() { __rb_mute_script; }
     __rb_prepare() { __rb_drop_overriding; [[ ${RUNBOOK_LABEL-} == 0 ]] || __rb_give_up; }
     [[ " $* " != *' -'[hV]' '* || $# != 1 ]] || exec "$__rb_real" "$@"
     for __rb_place in "${!__rb_words[@]}"; do
@@ -31,6 +52,7 @@ __rb_drop_overriding() {
 
 # Inside a job, srun ignores such options as the partition. A reader is in no job, so the request is first tried in none.
 __rb_stand_in_srun() {
+    __rb_mute_words
     # The guide's own task prolog is run by runbook's.
     for __rb_place in "${!__rb_words[@]}"; do
         case ${__rb_words[__rb_place]} in
@@ -51,8 +73,9 @@ __rb_stand_in_srun() {
 }
 
 __rb_stand_in_salloc() {
-    __rb_hold "$@"
-    exec "$__rb_real" "$@"
+    __rb_mute_words
+    __rb_hold "${__rb_words[@]}"
+    exec "$__rb_real" "${__rb_words[@]}"
 }
 
 __rb_stand_in_scancel() {

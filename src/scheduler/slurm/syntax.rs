@@ -83,7 +83,7 @@ impl Syntax for SlurmSyntax {
     }
 
     fn involves_a_person(&self, request: &Request) -> bool {
-        ["mail-type", "mail-user", "x11"].iter().any(|name| request.given(name).is_some())
+        request.given("x11").is_some()
     }
 
     fn account_option(&self) -> &'static str {

@@ -43,7 +43,7 @@ pub trait Syntax: Sync {
     /// Whether the value of this option is only a name for the job or for its files, so that any text will do.
     fn is_label(&self, option: &str) -> bool;
 
-    /// Whether the job sends mail or opens windows.
+    /// Whether the job opens windows, or may send mail although `verify` turns off what it asks for.
     fn involves_a_person(&self, request: &Request) -> bool;
 
     fn account_option(&self) -> &'static str;

@@ -15,6 +15,9 @@ __rb_prepare() { :; }
 __rb_answered() { :; }
 __rb_submit() { "$__rb_real" "$@"; }
 
+# For __rb_study: the job gets the script as sed with these arguments prints it.
+__rb_edit_script() { __rb_save < <(command -p sed "$@" <"$__rb_path") && __rb_path=$__rb_saved; }
+
 # __rb_find_script VALUED: sets $__rb_index to the place of the job script in $__rb_words, if it is there.
 # VALUED lists the options whose value is the next word.
 __rb_find_script() {
