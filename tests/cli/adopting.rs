@@ -281,8 +281,8 @@ fn a_page_among_its_examples_starts_in_its_own_directory() {
     let cluster = Cluster::up();
     let project = cluster.project();
     for directory in ["c/serial", "fortran/serial"] {
-        project.write(&format!("examples/{directory}/input"), directory);
-        project.write(&format!("{directory}/README.md"), page(&["cat input"]));
+        project.write(&format!("examples/{directory}/input.txt"), directory);
+        project.write(&format!("{directory}/README.md"), page(&["cksum input.txt"]));
     }
     project.write("runbook.toml", "sources = ['.']\n[[start]]\npages = ['.']\ncopy = 'examples'\n");
     project.run(&["adopt", "--try", "--write"]).exits(0);

@@ -179,6 +179,11 @@ impl Walk<'_, '_> {
         if let Some(path) = outside.or_else(|| Some(format!("${}", self.workspace.shell.leads_out.as_ref()?))) {
             self.found.push(Obstacle::Risk(format!("`{program}` may write to `{path}`, outside the scratch home")));
         }
+        // It will want an example's file that it names, wherever among the examples that is.
+        let is_an_example = |name: &&str| self.workspace.examples.is_some_and(|all| all.has_one_named(name));
+        let is_here = |name: &str| self.workspace.resolve(name).is_some_and(|path| self.workspace.get(&path).is_some());
+        let elsewhere = values.clone().filter(|name| is_file_name(name) && !is_here(name)).filter(is_an_example);
+        self.found.extend(Vec::from_iter(elsewhere.map(|name| Obstacle::MissingFile(name.to_owned()))));
         for path in Vec::from_iter(values.filter_map(|value| self.workspace.resolve(value))) {
             let content = self.workspace.get(&path).unwrap_or_default();
             self.found.extend(content.into_iter().filter(|found| matches!(found, Obstacle::Risk(_))));
