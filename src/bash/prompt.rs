@@ -20,9 +20,9 @@ static LIKELY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^(?:\([!-~]+\) ?)?(?:{forms})(?:[\s--\t]|$)")).unwrap()
 });
 
-/// `ruby01$`, `[gpu01]%`, `julia>`, `In [1]:`, `~/src $`, `PS C:\>` and `❯`.
+/// `ruby01$`, `[gpu01]%`, `ruby01 [~]$`, `julia>`, `In [1]:`, `~/src $`, `PS C:\>` and `❯`.
 static POSSIBLE: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = r"(?:\[[^ \]][^\]]*\] ?|[^ ='\x22`]+)[$%]|[A-Za-z][A-Za-z0-9_.@:-]*[A-Za-z]>|In \[[0-9]+\]:|[~/][^ ]* \$|[^ ]+@[^ ]+ [^ ]+ [$%]|PS [^>]*>|[❯➜»λ]";
+    let forms = r"(?:(?:[\w.-]+ )?\[[^ \]][^\]]*\] ?|[^ ='\x22`]+)[$%]|[A-Za-z][A-Za-z0-9_.@:-]*[A-Za-z]>|In \[[0-9]+\]:|[~/][^ ]* \$|[^ ]+@[^ ]+ [^ ]+ [$%]|PS [^>]*>|[❯➜»λ]";
     Regex::new(&format!(r"{ENVIRONMENT}(?:{forms})[\s--\t]")).unwrap()
 });
 
@@ -60,7 +60,10 @@ pub fn possible(line: &str) -> Option<&str> {
 /// Finds a prompt in a block that is not run, with the spaces around it.
 pub fn in_example(line: &str) -> Option<&str> {
     static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^\s*(?:\([^() ]+\) ?)*(?:\[[^\]]*\] ?[$%>#]|[^\s#=<]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+").unwrap()
+        Regex::new(
+            r"^\s*(?:\([^() ]+\) ?)*(?:\[[^\]]*\] ?[$%>#]|[\w.-]+ \[[^\]\s]+\]\$|[^\s#=<]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+",
+        )
+        .unwrap()
     });
     LOOSE.find(line).map(|found| found.as_str())
 }

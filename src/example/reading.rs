@@ -128,7 +128,10 @@ impl Example {
     fn add_typed(&mut self, kind: Kind, command: &[Row], output: &[Row]) {
         let mut rows = command.to_vec();
         for (index, row) in rows.iter_mut().enumerate() {
-            row.prompt = if index == 0 { prompt_length(row.text) } else { 2 * usize::from(row.text.starts_with("> ")) };
+            row.prompt = match index {
+                0 => prompt_length(row.text).max(usize::from(row.text.starts_with('$'))),
+                _ => 2 * usize::from(row.text.starts_with("> ")),
+            };
         }
         let is_error =
             |row: &Row| ["error", "unrecognized option"].iter().any(|sign| row.text.to_lowercase().contains(sign));
@@ -219,12 +222,15 @@ fn could_be_a_program(word: &str) -> bool {
 fn prompt_length(line: &str) -> usize {
     match line.strip_prefix('$') {
         Some(rest) if rest.starts_with(' ') => 2,
-        // As in `$module load gcc`. No variable has such a name.
-        Some(rest) if rest.split_once(' ').is_some_and(|(program, _)| !program.contains('/') && is_common(program)) => {
-            1
-        }
+        Some(_) if has_unspaced_prompt(line) => 1,
         _ => prompt::in_example(line).map_or(0, str::len),
     }
+}
+
+/// As in `$module load gcc`. No variable has such a name.
+fn has_unspaced_prompt(line: &str) -> bool {
+    let program = line.strip_prefix('$').and_then(|rest| rest.split_once(' '));
+    program.is_some_and(|(program, _)| !program.contains('/') && is_common(program))
 }
 
 /// `> ` and `% ` alone start too many other lines.
@@ -235,6 +241,9 @@ fn has_shell_prompt(line: &str) -> bool {
 
 /// Such as `login1:~$`, which names no user.
 fn own_prompts(lines: &[&str]) -> Vec<String> {
+    if lines.iter().any(|line| has_unspaced_prompt(line)) && !lines[0].starts_with("#!") {
+        return vec!["$".to_owned()];
+    }
     if read_transcript(lines, &[]).is_ok() {
         return Vec::new();
     }

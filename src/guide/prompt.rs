@@ -48,6 +48,10 @@ impl<'a> Prompts<'a> {
 
     /// The prompt that `line` starts with, and the rest of it.
     pub fn split<'l>(&self, line: &'l str) -> Option<(Prompt, &'l str)> {
+        // As in `$module load gcc`. Without the option, that is a variable.
+        if let Some(rest) = line.strip_prefix('$').filter(|_| self.custom.iter().any(|prompt| prompt == "$")) {
+            return Some((Prompt::Shell("$".to_owned()), rest.trim_start()));
+        }
         if let Some((prompt, rest)) =
             self.custom.iter().find_map(|prompt| Some((prompt, after(line, prompt.trim_end())?)))
         {

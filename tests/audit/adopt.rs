@@ -197,6 +197,12 @@ fn a_sites_own_prompt_becomes_an_option() {
     project.write(GUIDE, fenced("login1:~$ echo a\na"));
     project.run(&["adopt", "g", "--write"]).says("+<!-- runbook: run prompt='login1:~$ ' -->");
     project.verify_again(&[]).ends(0, "pass");
+    for (block, option) in [("b-an01 [~]$ echo a\na", "prompt='b-an01 [~]$ '"), ("$mkdir a\n$echo a\na", "prompt='$'")]
+    {
+        project.write(GUIDE, fenced(block));
+        project.run(&["adopt", "g", "--write"]).says(option);
+        project.verify_again(&[]).ends(0, "pass");
+    }
 }
 
 fn adopted(project: &Project, page: &str) -> Vec<String> {

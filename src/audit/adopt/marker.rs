@@ -393,5 +393,8 @@ fn prints(example: &Example) -> bool {
 }
 
 fn prompts(example: &Example) -> impl Iterator<Item = String> {
-    example.prompts.iter().map(|prompt| format!("prompt='{} '", prompt.replace('\'', r"'\''")))
+    example.prompts.iter().map(|prompt| match prompt.as_str() {
+        "$" => "prompt='$'".to_owned(),
+        _ => format!("prompt='{} '", prompt.replace('\'', r"'\''")),
+    })
 }
