@@ -268,12 +268,13 @@ fn a_failure_is_told_with_its_line_and_a_placeholder_is_no_fault() {
     install(&mut project, "mesher", "echo 'no licence left'; exit 1");
     install(&mut project, "eb", "true");
     let job = "#!/bin/bash\n#SBATCH -t 1 --cpus-per-task=<N> --account=nnxxxxx\ndate";
-    project.write(GUIDE, page(&["mesher", job, "eb --search gromacs", "eb GROMACS.eb"]));
+    let (timed, own) = ("#SBATCH -t HHH:MM:SS", "#!/bin/bash\n#SBATCH -t 1\ncat $0");
+    project.write(GUIDE, page(&["mesher", job, timed, own, "eb --search gromacs", "eb GROMACS.eb"]));
     project.run(&["adopt"]).says("\"nnxxxxx\" = ");
     let ran = project.run(&["adopt", "--try", "--write"]);
     ran.exits(0).says("the command exited 1: no licence left").says("`<N>` has no value").says("# \"<N>\" = ");
-    ran.says("`eb` installs software");
-    assert_eq!(markers(&project), ["run"]);
+    ran.says("`eb` installs software").says("`HHH:MM:SS` has no value");
+    assert_eq!(markers(&project), ["submit", "run"]);
 }
 
 #[test]

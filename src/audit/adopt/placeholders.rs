@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::audit::page::{Listing, Page};
 use crate::config::{Config, Fill};
-use crate::placeholder::{bracketed, looks_made_up};
+use crate::placeholder::{bracketed, is_job_id, looks_made_up};
 use crate::scheduler::request::{Given, Name, Request};
 
 static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
@@ -31,6 +31,8 @@ pub struct Placeholders {
     pub in_commands: BTreeSet<String>,
     /// The values of the account option, whatever they look like.
     accounts: BTreeSet<String>,
+    /// Each of [`Self::in_options`] with the name of its option.
+    named: Vec<(String, &'static str)>,
 }
 
 impl Placeholders {
@@ -42,6 +44,9 @@ impl Placeholders {
                 found.accounts.extend(
                     texts.iter().filter(|_| given.name == Name::Known(request.syntax.account_option())).cloned(),
                 );
+                if let Name::Known(name) = given.name {
+                    found.named.extend(texts.iter().map(|text| (text.clone(), name)));
+                }
                 found.in_options.extend(texts);
             }
         }
@@ -71,6 +76,13 @@ impl Placeholders {
         [&mut self.in_options, &mut self.in_commands].into_iter().for_each(|all| all.retain(|text| is_kept(text)));
     }
 
+    /// One with no value that an error message names, by itself or by its option.
+    pub fn named_in(&self, message: &str, config: &Config) -> Option<&String> {
+        let by_option = self.named.iter().filter(|(_, name)| message.contains(&format!("--{name} ")));
+        let by_text = self.in_options.iter().chain(&self.in_commands).filter(|text| message.contains(*text));
+        by_text.chain(by_option.map(|(text, _)| text)).find(|text| !is_filled(config, text))
+    }
+
     /// Each that stands for something of the reader's account, with a word for what.
     pub fn of_the_reader(self) -> Vec<(String, &'static str)> {
         let what = |text: String| {
@@ -85,7 +97,8 @@ impl Placeholders {
             let named =
                 kinds.into_iter().find(|(word, _)| is_of_the_reader(&text) && text.to_lowercase().contains(word));
             let what = if self.accounts.contains(&text) { "project" } else { named?.1 };
-            Some((text, what))
+            // A value for the whole site would take the place of each guide's last job.
+            (!is_job_id(&text)).then_some((text, what))
         };
         self.in_options.iter().chain(&self.in_commands).cloned().filter_map(what).collect()
     }

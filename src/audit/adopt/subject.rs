@@ -179,9 +179,7 @@ impl<'a> Adopted<'a> {
 
     /// A failure that names a placeholder with no value is no fault of the page.
     fn blame(&self, index: usize, reason: &str, config: &Config) -> Obstacle {
-        let Placeholders { in_options, in_commands, .. } = &self.placeholders[index];
-        let lacking =
-            in_options.iter().chain(in_commands).find(|text| reason.contains(*text) && !is_filled(config, text));
+        let lacking = self.placeholders[index].named_in(reason, config);
         lacking.map_or_else(|| Obstacle::Failed(reason.to_owned()), |text| Obstacle::Placeholder(text.clone()))
     }
 

@@ -354,7 +354,8 @@ impl Walk<'_, '_> {
                 }
                 let files = names.iter().skip(usize::from(is_in(EDITORS, program)));
                 let files: Vec<_> = files.filter(|name| name.contains(char::is_alphabetic) && name.len() > 1).collect();
-                if files.is_empty() && !simple.fed && !is_in(VIEWERS, program) {
+                let reads_itself = names.contains(&"$0");
+                if files.is_empty() && !simple.fed && !reads_itself && !is_in(VIEWERS, program) {
                     self.found.push(Obstacle::Risk(format!("this `{program}` waits for a person at the terminal")));
                 }
                 files
