@@ -31,9 +31,7 @@ pub fn contents(
     sphinx: Option<&Sphinx>,
 ) -> Result<Contents> {
     let top = root.join(directory);
-    let exclusions = Exclusions::new(exclude.iter().map(String::as_str))?;
-    let walk =
-        Walk { root, top: &top, sources, exclusions, sphinx: sphinx.map(|sphinx| (sphinx, excluded_by(sphinx))) };
+    let walk = Walk::new(root, &top, sources, exclude, sphinx)?;
     let mut contents = Contents::default();
     walk.directory(directory.trim_end_matches('/'), &mut contents)?;
     contents.pages.sort();
@@ -43,10 +41,8 @@ pub fn contents(
 
 /// Whether `contents` would list the file at `path`, which is from the project root.
 pub fn lists(root: &Path, path: &str, sources: Vec<Directory>, exclude: &[String], sphinx: Option<&Sphinx>) -> bool {
-    let Ok(exclusions) = Exclusions::new(exclude.iter().map(String::as_str)) else { return false };
     let Some(within) = sources.iter().find_map(|source| source.within(path)) else { return false };
-    let walk =
-        Walk { root, top: root, sources, exclusions, sphinx: sphinx.map(|sphinx| (sphinx, excluded_by(sphinx))) };
+    let Ok(walk) = Walk::new(root, root, sources, exclude, sphinx) else { return false };
     let mut directories = within.match_indices('/').map(|(end, _)| &path[..path.len() - within.len() + end]);
     !walk.is_left_out(path, false) && !directories.any(|directory| walk.is_left_out(directory, true))
 }
@@ -56,6 +52,8 @@ struct Walk<'a> {
     top: &'a Path,
     sources: Vec<Directory>,
     exclusions: Exclusions,
+    /// The patterns that start with a directory of pages, as the paths of all other settings do.
+    from_root: Exclusions,
     sphinx: Option<(&'a Sphinx, GlobSet)>,
 }
 
@@ -73,7 +71,30 @@ fn excluded_by(sphinx: &Sphinx) -> GlobSet {
     globs.build().unwrap_or_default()
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(
+        root: &'a Path,
+        top: &'a Path,
+        sources: Vec<Directory>,
+        exclude: &[String],
+        sphinx: Option<&'a Sphinx>,
+    ) -> Result<Self> {
+        let patterns = || exclude.iter().map(String::as_str);
+        let is_from_root = |pattern: &&str| {
+            let path = pattern.trim_start_matches(['!', '/']);
+            sources.iter().filter_map(|source| source.within(path)).any(|rest| !rest.is_empty() && rest != path)
+        };
+        let (exclusions, from_root) = (Exclusions::new(patterns())?, Exclusions::new(patterns().filter(is_from_root))?);
+        Ok(Self {
+            root,
+            top,
+            sources,
+            exclusions,
+            from_root,
+            sphinx: sphinx.map(|sphinx| (sphinx, excluded_by(sphinx))),
+        })
+    }
+
     fn directory(&self, directory: &str, contents: &mut Contents) -> Result<()> {
         let unreadable = |cause| Diagnostic::io("list", if directory.is_empty() { "." } else { directory }, &cause);
         let absolute = self.root.join(directory);
@@ -133,8 +154,10 @@ impl Walk<'_> {
     fn is_left_out(&self, path: &str, is_directory: bool) -> bool {
         let name = last_part(path);
         let within = self.sources.iter().find_map(|source| source.within(path)).unwrap_or(path);
-        let stated =
-            if is_directory { self.exclusions.excludes_directory(within) } else { self.exclusions.excludes(within) };
+        let by = |patterns: &Exclusions, path| {
+            if is_directory { patterns.excludes_directory(path) } else { patterns.excludes(path) }
+        };
+        let stated = by(&self.from_root, path).or_else(|| by(&self.exclusions, within));
         let of_sphinx = self.sphinx.as_ref().and_then(|(sphinx, globs)| Some(globs.is_match(sphinx.within(path)?)));
         stated.unwrap_or(is_hidden(name) || of_sphinx == Some(true) || ["public", "target", "themes"].contains(&path))
     }

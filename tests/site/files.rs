@@ -18,6 +18,15 @@ fn other_files_are_copied_unless_hidden_or_excluded() {
 }
 
 #[test]
+fn a_pattern_may_start_at_the_projects_root() {
+    let settings = "exclude = ['content/drafts', 'content/']";
+    let project = with_files(&[("runbook.toml", settings), ("content/a.md", "# A"), ("content/drafts/b.md", "# B")]);
+    project.write("runbooks/drafts/c.md", "# C");
+    project.run(&["build"]).exits(0).says("Built 2 pages");
+    assert!(!project.root.join("public/drafts").exists());
+}
+
+#[test]
 fn from_the_root_only_linked_files_are_published() {
     let project = with_files(&[("README.md", "![](data/plot.png)"), ("data/plot.png", ""), ("data/keys.txt", "")]);
     for directory in ["public", "out", "out"] {
