@@ -147,7 +147,9 @@ fn read(table: &[Vec<&Cell>], is_partition: &impl Fn(&str) -> bool) -> Vec<Row> 
     let headings: Vec<String> = head.iter().map(|cell| cell.plain()).collect();
     let columns: Vec<Option<Column>> = headings.iter().map(|heading| Column::of(heading)).collect();
     let has = |column| columns.contains(&Some(column));
-    if headings.first().is_some_and(|heading| says_qos(heading)) {
+    // A list of options, with a default or an example for each, has the same words as a table of limits.
+    let is_of_options = headings.iter().skip(1).all(|heading| heading.starts_with(['-', '#']) && heading.contains('-'));
+    if headings.first().is_some_and(|heading| says_qos(heading)) || headings.len() > 2 && is_of_options {
         return Vec::new();
     }
     // PBS sites list the queue that a job is sent to beside those that it may run in.

@@ -310,6 +310,10 @@ fn what_only_looks_like_a_claim_is_no_finding() {
         "The `debug` partition has a time limit of 20 minutes.\n\n".to_owned(),
         "Use partition `ZZZ`. It is for `aarch64` partitions.\n\nIt ran on `debgu` partitions.\n\n".to_owned(),
         fenced("bash", "module load gcc\nWarning in install.packages(\"doParallel\")"),
+        fenced("bash", "#SBATCH --constraint=[epyc, skylake, or nvidia]"),
+        fenced("bash", "#SBATCH --partition=debug/gpu"),
+        "| Option | Default value | Meaning |\n|-|-|-|\n| `--partition` | debug | Where it runs |\n".to_owned(),
+        "| `--time` | 00:10:00 | How long |\n| `--cpus-per-task` | 1 | Threads |\n".to_owned(),
     ];
     project.write("docs/a.md", page.concat());
     assert_eq!(findings(&audit(&project)), ["a.md:16 wrong-figure?", "a.md:20 unknown-partition?"]);
@@ -321,4 +325,13 @@ fn a_time_that_slurm_itself_refuses_is_one_finding() {
     let project = lmod_site(&cluster);
     project.write("docs/a.md", fenced("bash", "#!/bin/bash\n#SBATCH -p debug\n#SBATCH -t 45\ndate"));
     assert_eq!(findings(&audit(&project)), ["a.md:4 over-time-limit"]);
+}
+
+#[test]
+fn advice_names_a_partition_that_a_placeholder_stands_for() {
+    let cluster = Cluster::up();
+    let project = lmod_site(&cluster);
+    project.write("runbook.toml", project.read("runbook.toml") + "\n[fill]\n'<partition>' = 'debug'\n");
+    project.write("docs/a.md", fenced("bash", "srun -p bench date"));
+    audit(&project).says("debug, gpu");
 }

@@ -32,12 +32,12 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
         let claim = Claim { name: name.filter(|_| is_unknown || objections.is_empty()), ..claim };
         let is_open = |objection: &Objection| {
             let given = request.options.iter().filter(|given| given.word == objection.word);
-            let mut parts = given.filter_map(|given| given.value).flat_map(|value| value.split([':', ',', '=']));
+            let mut values = given.filter_map(|given| given.value);
             // A refusal of the whole job stands at its first option.
             let is_of_whole = objection.mistake == Mistake::RejectedJob && objection.word == request.first;
             let is_of_value =
                 objection.mistake != Mistake::UnknownOption && !(is_of_whole && request.options.len() > 1);
-            is_of_value && parts.any(|part| is_in_capitals(part) || is_in("count number num amount size n", part))
+            is_of_value && values.any(is_left_to_the_reader)
         };
         let certainty =
             if objections.iter().all(is_open) { Certainty::Unsure(Some(Reason::Placeholder)) } else { certainty };
@@ -73,6 +73,13 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
         }
     }
     added
+}
+
+/// For a value that the scheduler has refused: `FEATURE`, `gpu:count`, or choices such as `small/large` and `[a, b]`.
+fn is_left_to_the_reader(value: &str) -> bool {
+    value.split([':', ',', '=']).any(|part| is_in_capitals(part) || is_in("count number num amount size n", part))
+        || value.contains('/') && value.split('/').all(|choice| choice.starts_with(char::is_alphabetic))
+        || value.contains('[') && !value.contains(']')
 }
 
 /// It holds no text of the page, which may be long or have an address in it.

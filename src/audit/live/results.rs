@@ -16,11 +16,14 @@ use crate::diagnostic::Diagnostic;
 use crate::output::Redactor;
 use crate::page::{FenceLine, MOST_WARNINGS};
 use crate::record::{ClaimKind, FalseClaim, PageClaims};
+use crate::scheduler::Resources;
 
 /// A module system or a scheduler may quote the account's secrets, its name, its project and its home in a complaint.
-pub fn redactor(config: &Config, login: &Login) -> Redactor {
+/// A partition that everyone can list is none of those, although a placeholder may stand for it.
+pub fn redactor(config: &Config, login: &Login, resources: Option<&Resources>) -> Redactor {
     let mut redactor = Redactor::of_environment(&config.settings.secrets, "");
-    login.fills.iter().for_each(|(text, value)| redactor.show_as(value, text));
+    let is_public = |value: &str| resources.is_some_and(|own| own.listed_partitions().any(|name| name == value));
+    login.fills.iter().filter(|(_, value)| !is_public(value)).for_each(|(text, value)| redactor.show_as(value, text));
     redactor.show_aliases_of(&login.cluster);
     if let Ok(reply) = login.ask(r#"name=$(id -un); eval "printf '%s\n' \"\$name\" \"\$HOME\" ~$name""#) {
         let shown = ["user", "/home/user", "/home/user"].into_iter().zip(reply.text.lines());

@@ -68,7 +68,8 @@ pub fn run(config: &Config, request: &Request) -> Result<Audited> {
         true => external::judge(config, cluster, &Vec::from_iter(&pages), scope.is_whole_site)?,
         false => Vec::new(),
     };
-    let (redactor, retired, mut links) = (results::redactor(config, &login), Retired::of(config), links.into_iter());
+    let redactor = results::redactor(config, &login, inventory.resources.as_ref());
+    let (retired, mut links) = (Retired::of(config), links.into_iter());
     // With several clusters, a comment or an entry may be there for another.
     let is_only_cluster = config.cluster_names().len() <= 2;
     let (mut by_page, mut undecided) = (BTreeMap::new(), BTreeMap::new());
