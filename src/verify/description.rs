@@ -11,6 +11,11 @@ impl Access<'_> {
         self.resources.get_or_init(|| self.survey()).as_ref().map_err(Stop::clone)
     }
 
+    /// `None` if the scheduler does not answer.
+    pub fn description(&self) -> Option<Resources> {
+        self.resources().ok().cloned()
+    }
+
     fn survey(&self) -> Result<Resources, Stop> {
         let named = self.cluster.scheduler;
         let found = scheduler::recognise(named, &self.on_host(&scheduler::detect(named))?.text);

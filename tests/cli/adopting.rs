@@ -289,3 +289,24 @@ fn a_page_among_its_examples_starts_in_its_own_directory() {
     project.run(&["adopt", "--try", "--write"]).exits(0);
     assert!(project.read("c/serial/README.md").contains("run bare directory=c/serial"));
 }
+
+#[test]
+fn a_table_is_held_against_the_cluster_before_it_gets_a_directive() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let table =
+        |rows: &str| format!("| Partition | Time limit |\n|---|---|\n| debug | 30 minutes |\n{rows}\nText.\n\n");
+    project.write(GUIDE, table("") + &table("| old | 2 days |\n"));
+    project.run(&["adopt", "--try", "--write"]).exits(0).says("on local, it would lose the row of `old`");
+    assert_eq!(markers(&project), ["table partitions listed"]);
+    project.run(&["adopt"]).exits(0).says("Nothing to mark");
+    project.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn modules_in_the_home_are_no_placeholder_and_a_copy_to_another_host_is_skipped() {
+    let project = Project::new();
+    project.write(GUIDE, page(&["module use $HOME/modules", "module load $NAME", "rsync -a results ruby:results"]));
+    project.run(&["adopt", "--write"]).exits(0).says("`$NAME` has no value");
+    assert_eq!(markers(&project), ["run", "skip it goes to another host"]);
+}

@@ -240,7 +240,7 @@ fn adopt_marks_the_tables_that_an_update_cannot_harm() {
     assert_eq!(proposed(), ["table partitions listed"; 4]);
     project.run(&["audit"]);
     let left = ["it would lose the row of `old`", "none of its figures is right"];
-    let left = left.map(|reason| format!("by the audit of local, {reason}"));
+    let left = left.map(|reason| format!("on local, {reason}"));
     assert_eq!(proposed(), ["table partitions", "table partitions listed", &left[0], &left[1]]);
     project.run(&["adopt", "--write"]).exits(0).says("Wrote 2 directives");
     assert_eq!(proposed(), left);

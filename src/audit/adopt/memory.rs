@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::atomic;
 use crate::config::{Config, FILE_NAME};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::scheduler::Resources;
 
 const PATH: &str = ".runbook/tried.json";
 /// The cluster may have been mended since.
@@ -22,6 +23,9 @@ pub struct Memory {
     pub blocks: BTreeMap<String, Learnt>,
     /// The digests of the parts that have passed twice.
     pub passed: BTreeSet<String>,
+    /// What each cluster had when it was tried on.
+    #[serde(default)]
+    pub descriptions: BTreeMap<String, Resources>,
     /// For each step that has passed since this run began, a digest of its last output.
     #[serde(skip)]
     pub printed: HashMap<String, blake3::Hash>,

@@ -147,6 +147,10 @@ pub fn listed(program: &str) -> Option<&'static str> {
     risk.or(of_scheduler.then_some(CHANGES_ACCOUNT))
 }
 
+pub fn copies_between_hosts(call: &Call) -> bool {
+    call.program() == "rsync" && call.arguments().any(|word| word.contains(':'))
+}
+
 fn of_call(call: &Call) -> Option<String> {
     let program = call.program();
     let has = |words: &[&str]| call.arguments().any(|word| words.contains(&word));
@@ -154,7 +158,7 @@ fn of_call(call: &Call) -> Option<String> {
         "eb" if call.arguments().any(|word| is_in(EASYBUILD_QUESTIONS, word)) => return None,
         "find" if has(&["-delete"]) => Some(DESTROYS),
         "rsync" if call.arguments().any(|word| word.starts_with("--delete")) => Some(DESTROYS),
-        "rsync" if call.arguments().any(|word| word.contains(':')) => Some(OTHER_HOST),
+        _ if copies_between_hosts(call) => Some(OTHER_HOST),
         _ if cancel_commands().contains(&program)
             && call
                 .arguments()

@@ -198,7 +198,7 @@ impl<'a> Adoption<'a> {
 
     /// The proposal for each page, and each file before and after its directives.
     pub fn finish(self) -> Result<(Vec<Proposal>, Vec<BeforeAndAfter>)> {
-        let (config, clusters) = (self.rules.config, known_clusters(self.rules.config));
+        let (config, clusters) = (self.rules.config, known_clusters(&self.rules));
         let tables = self.pages.par_iter().map(|adopted| tables::decide(config, &clusters, &adopted.page));
         let mut tables = tables.collect::<Result<Vec<_>>>()?;
         for (adopted, tables) in self.pages.iter().zip(&mut tables).filter(|(adopted, _)| adopted.is_included) {

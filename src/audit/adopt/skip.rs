@@ -34,7 +34,8 @@ pub fn reason(page: &Page, listing: &Listing) -> Option<String> {
     {
         return Some("it is for your own computer".to_owned());
     }
-    let risks = Vec::from_iter(calls.iter().map(|call| risk::listed(call.program())));
+    let risk_of = |call| risk::copies_between_hosts(call).then_some(OTHER_HOST).or(risk::listed(call.program()));
+    let risks = Vec::from_iter(calls.iter().map(risk_of));
     let is_for_a_person = !risks.is_empty() && risks.iter().all(|risk| *risk == Some(PERSON));
     let risk = [ROOT, OTHER_HOST].into_iter().find(|risk| risks.contains(&Some(risk)));
     risk.or(is_for_a_person.then_some(PERSON)).map(|risk| format!("it {risk}"))

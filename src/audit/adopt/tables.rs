@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::subject::Rules;
 use crate::audit::live::{Inventory, Ties};
 use crate::audit::page::Page;
 use crate::config::{Config, LOCAL};
@@ -13,10 +14,12 @@ use crate::page::{Edit, Source, Table};
 use crate::record::{Audits, ClaimKind};
 use crate::scheduler::Resources;
 
-/// A cluster that a table may be about, with the description that its latest audit has stored.
+/// A cluster that a table may be about, with its description from `--try` or from its latest audit.
 pub struct Known<'a> {
     name: &'a str,
     resources: Option<Resources>,
+    /// Under `--try` nothing is marked on a guess.
+    must_be_described: bool,
     /// For each page, the keys of its claims that have held.
     held: BTreeMap<String, BTreeSet<String>>,
 }
@@ -35,13 +38,15 @@ impl Known<'_> {
 }
 
 /// An inventory that cannot be read is reported by its cluster's audit.
-pub fn known_clusters(config: &Config) -> Vec<Known<'_>> {
+pub fn known_clusters<'a>(&Rules { config, is_trying, ref memory, .. }: &Rules<'a>) -> Vec<Known<'a>> {
     let mut names = config.cluster_names();
     names.retain(|name| !config.is_trial(name) || config.settings.cluster.is_empty());
     let inventory = |name| Audits::new(&config.root).read::<Inventory>(name, Inventory::FILE_NAME).ok().flatten();
     let known = |name| {
         let Inventory { resources, held, .. } = inventory(name).unwrap_or_default();
-        Known { name, resources, held }
+        let tried = memory.descriptions.get(name).cloned();
+        let resources = if is_trying { tried.or(resources) } else { resources.or(tried) };
+        Known { name, resources, must_be_described: is_trying, held }
     };
     names.into_iter().map(known).collect()
 }
@@ -105,9 +110,11 @@ impl Candidate<'_> {
         let (is_tied, (source, target)) = (!tied.is_empty(), self.trial()?);
         let (mut fitting, mut objection) = (Vec::new(), "it is about another machine, several, or the past".to_owned());
         for known in if is_tied { tied } else { open } {
-            match known.resources.as_ref().map_or(Ok(false), |own| self.has_all_rows(own, &source, &target)) {
+            let unknown =
+                if known.must_be_described { Err("no scheduler has been asked".to_owned()) } else { Ok(false) };
+            match known.resources.as_ref().map_or(unknown, |own| self.has_all_rows(own, &source, &target)) {
                 Ok(is_whole) => fitting.push((known, is_whole)),
-                Err(cause) => objection = format!("by the audit of {}, {cause}", known.name),
+                Err(cause) => objection = format!("on {}, {cause}", known.name),
             }
         }
         let (known, is_whole) = match fitting[..] {

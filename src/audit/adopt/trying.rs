@@ -44,6 +44,7 @@ impl Adoption<'_> {
     pub fn try_on(&mut self, access: &Access) -> Result<usize> {
         let (config, request) = (self.rules.config, &Request { is_adopting: true, ..Request::default() });
         self.rules.memory = std::mem::take(&mut self.rules.memory).resumed(config, &access.cluster.name);
+        self.rules.memory.descriptions.extend(access.description().map(|own| (access.cluster.name.clone(), own)));
         self.rules.is_trying = true;
         let (company, (to_run, pieces), (to_learn, ended)) = (&Company::new(access), channel(), channel());
         let pieces = &Mutex::new(pieces);

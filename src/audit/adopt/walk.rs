@@ -383,7 +383,9 @@ impl Walk<'_, '_> {
         // Some sites have modules such as `partition/G` and `r`.
         let is_variant = |name: &str| last_part(name).len() == 1;
         let made_up = names.iter().filter(|name| name.contains(['$', '[']) || looks_made_up(name) && !is_variant(name));
-        made_up.for_each(|name| self.stand_in(name));
+        let is_in_the_home =
+            |name: &&&str| name.contains('/') && name.contains("HOME") && !is_outside(self.workspace, name);
+        Vec::from_iter(made_up.filter(|name| !is_in_the_home(name))).into_iter().for_each(|name| self.stand_in(name));
         match names {
             ["save" | "s", name] => self.workspace.create(&format!("~/collection {name}"), Vec::new()),
             ["restore" | "r", name] if self.workspace.get(&format!("collection {name}")).is_none() => {
