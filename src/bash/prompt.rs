@@ -7,14 +7,15 @@ use regex::Regex;
 /// `(env) ` may stand before any prompt.
 const ENVIRONMENT: &str = r"^(?:\([^() ]+\) )*";
 
-/// `$`, `[user@node dir]$`, `user@node:~$`, `bash-4.1$` and the like. A prompt may end its line.
+/// `$`, `$>`, `(node)$`, `[user@node dir]$`, `user@node:~$`, `bash-4.1$` and the like. A prompt may end its line.
 static CERTAIN: LazyLock<Regex> = LazyLock::new(|| {
     let user_at_host = r"[^ @\[\]]+@[^ :@]+:(?:[~/][^$#>]*|[^ $#>]*) ?[$#>]";
-    let forms = format!(r"\$|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|Apptainer>|Singularity>");
+    let (dollar, container) = (r"(?:\([^() ]+\))?\$>?", "Apptainer>|Singularity>");
+    let forms = format!(r"{dollar}|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|{container}");
     Regex::new(&format!(r"{ENVIRONMENT}(?:{forms}|(?<weak>[%>]))(?:\s+|$)")).unwrap()
 });
 
-/// `[gpu01]%`, `user@node dir $`, `zsh-5.9$` and `(env)$`.
+/// `[gpu01]%`, `user@node dir $` and `zsh-5.9$`.
 static LIKELY: LazyLock<Regex> = LazyLock::new(|| {
     let forms = r"[$%]|\[[ -\\^-~]+\] ?[$#%>]|[!-?A-~]+@[!-~]+?(?: [!-~]+?)? ?[$#%>]|-?zsh-[0-9.]+[$#]";
     Regex::new(&format!(r"^(?:\([!-~]+\) ?)?(?:{forms})(?:[\s--\t]|$)")).unwrap()

@@ -14,7 +14,7 @@ static OWN_COMPUTER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)\b(?:on|in|from)\s+\W{{0,2}}your\s+\W{{0,2}}(?:{places})\b")).unwrap()
 });
 static OWN_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)^[^$%\s]*(?:laptop|desktop|macbook|workstation|\blocal\b|my-?pc)[^$%]{0,30}[$%] ").unwrap()
+    Regex::new(r"(?i)^[^$%\s]*(?:laptop|desktop|macbook|workstation|\blocal\b|my-?pc)[^$%]{0,30}[$%]>? ").unwrap()
 });
 
 /// `audit` passes over a skipped block. So one that names a module or asks the scheduler is never skipped.
