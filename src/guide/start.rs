@@ -32,8 +32,10 @@ impl Beginning {
                 options.copy.push(setting.copy.clone());
                 String::new()
             }
-            // Through a link, a step would change the original.
-            () => format!("[ -d {copy} ] || {{ cp -RL -- {from} {copy} && chmod -R u+w {copy}; }}\n"),
+            () => format!(
+                "[ -d {copy} ] || (from={from} copy={copy}\n{})\n",
+                without_comments(include_str!("start.bash"))
+            ),
         };
         text += &format!("cd {}\n", expanding(&format!("~/{}", setting.path())));
         let commands = transcript::commands(&Vec::from_iter(text.lines())).map_err(|(_, error)| error)?;
@@ -52,4 +54,9 @@ impl Beginning {
         };
         Ok(Self { setting: setting.clone(), step })
     }
+}
+
+/// The step's text goes into the hashes, which a comment must not change.
+fn without_comments(script: &str) -> String {
+    script.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect()
 }

@@ -135,6 +135,12 @@ impl StepRecord {
         (!self.reason.as_ref()?.contains(line) && !self.cause().is_some_and(says_more)).then_some(line)
     }
 
+    /// The line of output that says why the step failed, unless its reason tells the cause already.
+    pub fn complaint(&self) -> Option<&str> {
+        let (reason, line) = (self.reason.as_ref()?, telling_line(self.evidence.as_ref()?.outputs.last()?)?);
+        (cause(reason, "").is_none() && !reason.contains(line)).then(|| &line[..line.floor_char_boundary(2 * LONGEST)])
+    }
+
     /// The cause of the step's failure. For a step that then passed, it is the cause of its first failed try.
     pub fn cause(&self) -> Option<String> {
         let (reason, evidence) = match self.verdict {

@@ -149,6 +149,12 @@ impl StepOutcome {
         }
     }
 
+    /// Likewise, with the line of output that says why. Nobody sees the output of a prerequisite's step.
+    pub(super) fn explained_stop(&self) -> Option<Stop> {
+        let stop = self.stop()?;
+        Some(self.record.complaint().into_iter().fold(stop, Stop::with_cause))
+    }
+
     /// Whether the scheduler refused a job because the account had too many.
     pub(super) fn met_job_limit(&self) -> bool {
         self.record.verdict == Verdict::Unavailable && self.record.reason.as_deref().is_some_and(is_job_limit)

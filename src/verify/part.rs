@@ -195,7 +195,9 @@ impl<'a> Walk<'_, 'a, '_> {
             let mut outcome = self.runner.conclude(&mut attempt, Stage::Final);
             let Task { step, page, index, .. } = attempt.task;
             match index {
-                None => inherited = inherited.or(outcome.stop().map(|stop| stop.of_prerequisite(page, step.line))),
+                None => {
+                    inherited = inherited.or(outcome.explained_stop().map(|stop| stop.of_prerequisite(page, step.line)))
+                }
                 Some(_) => outcome = inherited.take().map_or(outcome, |stop| StepOutcome::stopped(step, stop)),
             }
             self.settle(place, outcome);
@@ -217,7 +219,7 @@ impl<'a> Walk<'_, 'a, '_> {
             warnings.extend(own.map(|warning| format!("in {name}, {warning}")));
             warnings.extend(outcome.record.is_flaky().then(|| format!("{name} passed only on a retry")));
         }
-        let stop = outcome.stop();
+        let stop = if task.index.is_some() { outcome.stop() } else { outcome.explained_stop() };
         let is_first_failure = matches!(stop, Some(Stop::Fail(_))) && !self.walked.has_failed;
         self.walked.has_failed |= is_first_failure;
         if !matches!(stop, None | Some(Stop::Skip(_))) {

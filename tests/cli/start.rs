@@ -58,6 +58,9 @@ fn the_reader_is_told_and_a_change_makes_the_evidence_stale() {
 fn a_start_or_a_directory_that_is_missing_fails_the_step() {
     let project = with_examples(|_| "/no/such/examples".to_owned());
     project.verify(run("", "true"), &[]).ends(1, "fail").says("the `[[start]]` of runbook.toml did not pass");
+    let project = with_examples(|project| format!("{}/examples", project.root.display()));
+    sh(&project, "mkdir outside; ln -s gone outside/dangling; ln -s ../outside examples/far");
+    project.verify(run("", "true"), &[]).ends(1, "fail").says("did not pass").says("cp: cannot stat");
     Project::new().verify(run("directory=gone", "true"), &[]).ends(1, "fail").says("`~/gone` cannot be entered");
     with_examples(|_| "https://me:secret@host/a.git".to_owned()).run(&["check"]).exits(2).says("holds a password");
 }
@@ -68,4 +71,18 @@ fn adopt_finds_the_directory_that_has_a_blocks_files() {
     project.write(GUIDE, "```bash\ncat input.txt\n```\n\n```bash\nsort mesh.dat\n```\n");
     project.run(&["adopt", "--write"]).exits(0).says("+<!-- runbook: run bare directory='~/examples/mesh' -->");
     project.verify_again(&[]).ends(0, "pass pass");
+}
+
+#[test]
+fn no_link_among_the_examples_stops_the_copy_or_leads_back_to_the_original() {
+    let project = with_examples(|project| format!("{}/examples", project.root.display()));
+    project.write("outside.txt", "three\n");
+    let links = "ln -s gone dangling; ln -s .. loop; ln -s input.txt near; ln -s $PWD/input.txt whole; \
+                 ln -s ../../outside.txt far; ln -s ../../new.txt unborn";
+    sh(&project, &format!("cd examples/hello; {links}"));
+    let read = "$ cat near whole far loop/mesh/mesh.dat\none\none\nthree\ntwo";
+    let write = "$ echo changed | tee near whole far unborn > /dev/null\n$ cat input.txt\nchanged";
+    project.verify(run("", read) + &run("", write), &[]).ends(0, "pass pass");
+    assert_eq!([project.read("examples/hello/input.txt"), project.read("outside.txt")], ["one\n", "three\n"]);
+    assert!(!project.root.join("new.txt").exists());
 }
