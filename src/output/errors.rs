@@ -147,7 +147,7 @@ fn is_from_a_scheduler(line: &str) -> bool {
 
 /// The refusal of a `submit dry` test does not start with the program's name.
 fn is_refusal(line: &str) -> bool {
-    is_about_a_new_job(line)
+    line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
         || WORDS.iter().filter_map(|words| words.trial_refusal).any(|start| line.starts_with(start))
 }
 

@@ -79,6 +79,7 @@ fn a_refused_job_fails_its_step_even_where_the_status_is_lost() {
         "cd . || exit; sbatch -p absent --wrap true | tee log",
         "echo a | while read x; do srun false </dev/null; echo $x; done",
         "for p in absent debug; do sbatch -p $p --wrap true; done",
+        "sstat 390",
     ] {
         project.verify(run("", command), &[]).ends(1, "fail").says("the output has an error");
     }

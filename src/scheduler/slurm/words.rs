@@ -21,7 +21,7 @@ pub const WORDS: Words = Words {
     defaults: include_str!("defaults.bash"),
     job_variable: "SLURM_JOB_ID",
     directory_variable: "SLURM_SUBMIT_DIR",
-    showing_commands: &["scontrol show", "sacctmgr show", "sacctmgr list", "sshare", "sprio"],
+    showing_commands: &["scontrol show", "sacctmgr show", "sacctmgr list", "sshare", "sprio", "sstat", "seff"],
     node_variable: Some("SLURMD_NODENAME"),
     controller_variables: &["SLURM_CONF"],
     kept_variables: &["SLURM_*", "SLURMD_*", "SBATCH_*", "SALLOC_*", "SRUN_*"],
@@ -54,6 +54,9 @@ pub const WORDS: Words = Words {
         "error: This does not look like a batch script",
         "error: Batch script ",
         "error: Invalid ",
+        // `sstat` exits with 0 after these two.
+        "error: couldn't get steps for job",
+        "error: no steps running for job",
         ": unrecognized option",
         ": invalid option",
         "allocation failure: ",
