@@ -93,7 +93,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     if !args.json.as_ref().is_some_and(ReportFile::is_stdout) {
         // Standard output holds only the diff, so that it can go to `patch`.
         let _ = anstream::stdout().write_all(files.iter().map(diff).collect::<String>().as_bytes());
-        let (said, next) = (plan::terminal(&config, &proposals, &owners), next_step(args, &config, &proposals));
+        let (said, next) =
+            (plan::terminal(&config, &proposals, &owners), next_step(args, &config, &cluster.name, &proposals));
         let _ = writeln!(anstream::stderr(), "{said}\n{next}");
     }
     if postponed > 0 {
@@ -175,7 +176,7 @@ fn diff((old, new): &(Source, Source)) -> String {
         .collect()
 }
 
-fn next_step(args: &Args, config: &Config, proposals: &[Proposal]) -> String {
+fn next_step(args: &Args, config: &Config, cluster: &str, proposals: &[Proposal]) -> String {
     let marked = plan::ranked(config, proposals).into_iter().filter(|proposal| proposal.markers() > 0);
     let marked: Vec<&Proposal> = marked.collect();
     let markers = count(marked.iter().map(|proposal| proposal.markers()).sum(), "directive");
@@ -186,7 +187,8 @@ fn next_step(args: &Args, config: &Config, proposals: &[Proposal]) -> String {
     match marked.first() {
         None => format!("Nothing to mark in {}.", place(&Vec::from_iter(proposals))),
         Some(_) if args.write => {
-            format!("Wrote {markers} into {}. `runbook verify --dry-run` shows what would run.", place(&marked))
+            let option = if cluster == LOCAL { String::new() } else { format!(" --cluster {cluster}") };
+            format!("Wrote {markers} into {}. `runbook verify{option} --dry-run` shows what would run.", place(&marked))
         }
         Some(_) if args.is_trying => format!("`--write` adds {markers} to {}, and runs nothing again.", place(&marked)),
         Some(_) => {

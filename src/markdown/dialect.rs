@@ -19,6 +19,11 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    /// Whether every builder of the site reads a fence that does not start in the first column.
+    pub fn nests_fences(&self) -> bool {
+        !matches!(self, Self::Python(extensions) if !extensions.nested_fences)
+    }
+
     /// The text that is added to every page, and may define links. `None` if a link's label may be any id of the site.
     pub fn text_of_every_page(&self, root: &Path) -> Option<String> {
         let Self::Python(extensions) = self else { return Some(String::new()) };

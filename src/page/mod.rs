@@ -11,6 +11,7 @@ mod digest;
 #[cfg(test)]
 pub mod drawing_tests;
 mod emphasis;
+mod fencing;
 mod following;
 mod format;
 mod held;
@@ -31,6 +32,7 @@ pub use crate::markdown::{Block, Edit, Fence, FenceLine, MOST_WARNINGS, Source, 
 pub use below::Below;
 pub use digest::digest_of;
 pub use emphasis::Emphasis;
+pub use fencing::Fencing;
 pub use format::{Format, looks_like_directive};
 pub use held::as_held;
 pub use inline_code::InlineCode;

@@ -81,12 +81,15 @@ fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
         ("apptainer exec docker://ubuntu ls", "needs the network"),
         ("mkdir /scratch/run1", "may be outside the scratch home"),
         ("date > $APPS/log", "may be outside the scratch home"),
+        ("date > ./$LOG", "may be outside the scratch home"),
+        ("mkdir a; UP=../../log; date > a/$UP", "may be outside the scratch home"),
         ("for n in 1 2 3 4 5; do date; sleep 60; done", "its loop may take long"),
         ("cd /projappl", "may be outside the scratch home"),
         ("srun bash -c 'site-sync --all'; wget a", "`wget` needs the network"),
         ("site-sync --all", "does not know what `site-sync` does"),
         ("./solve mesh.dat", "no step creates `./solve`"),
         ("squeue -j 123456", "no step submits the job 123456"),
+        ("sstat 390", "no step submits the job 390"),
         ("srun --uenv=a ./a.out", "options = [\n    # \"--uenv\","),
         ("exit", "it leaves a shell that no step opened"),
         ("#SBATCH --time=10\n#SBATCH --time=20", "only a part of a job script"),
@@ -219,6 +222,7 @@ fn blocks_that_no_cluster_can_run_are_skipped_with_their_reason() {
         (fenced("$ sudo make install"), "it needs root"),
         (fenced("me@laptop:~$ tar cf a.tar a"), "it is for your own computer"),
         (format!("On your own computer, type:\n\n{}", fenced("ls ~/.ssh")), "it is for your own computer"),
+        (fenced("(laptop)$> tar cf a.tar a"), "it is for your own computer"),
         (fenced("scp a.tar ruby:"), "it goes to another host"),
         (fenced("$ vim job.sh"), "it waits for a person at the terminal"),
     ] {
@@ -317,4 +321,41 @@ fn an_account_that_shares_its_name_with_a_qos_is_no_placeholder() {
 fn an_allocation_that_awaits_a_value_is_left_by_every_adopt() {
     let page = fenced("srun --time=5 --pty bash") + "\n" + &fenced("srun --partition=<partition> --time=5 --pty bash");
     assert_eq!(adopted(&Project::new(), &page), ["run"]);
+}
+
+#[test]
+fn indented_commands_get_a_fence_only_with_a_directive() {
+    let old = "Type:\n\n\t  $ echo a\n\t  a\n\nNot:\n\n    $ rm -r /a\n\n1. Then:\n\n       $ echo b\n\n       $ echo c\n\nOr:\n\n    $ kill 1\n";
+    let new = "Type:\n\n<!-- runbook: run -->\n```\n$ echo a\na\n```\n\nNot:\n\n    $ rm -r /a\n\n1. Then:\n\n   \
+               <!-- runbook: run bare -->\n   ```\n   $ echo b\n\n   $ echo c\n   ```\n\nOr:\n\n    $ kill 1\n";
+    for end in ["\n", "\r\n"] {
+        let project = Project::new();
+        project.write(GUIDE, old.replace('\n', end));
+        project.run(&["adopt", "--write"]).exits(0).says("g.md:8: left unmarked").says("g.md:18: left unmarked");
+        assert_eq!(project.read(GUIDE), new.replace('\n', end));
+        assert_eq!(project.run(&["adopt"]).says("Nothing to mark").stdout, "");
+        project.verify_again(&[]).ends(0, "pass pass");
+    }
+}
+
+#[test]
+fn indented_commands_stay_where_the_builder_reads_no_fence() {
+    let (project, page) = (Project::new(), "Type:\n\n    $ echo a\n\nText.\n\n* Then:\n\n        $ echo b\n");
+    for (extensions, fences) in [("[]", 1), ("[pymdownx.superfences]", 2)] {
+        project.write("mkdocs.yml", format!("site_name: A\nmarkdown_extensions: {extensions}\n"));
+        project.write("docs/index.md", page);
+        let run = project.run(&["adopt", "--write"]);
+        assert_eq!(
+            run.stderr.contains("index.md:9: left unmarked: it is indented code"),
+            fences == 1,
+            "{}",
+            run.stderr
+        );
+        assert_eq!(project.read("docs/index.md").matches("```").count(), 2 * fences);
+    }
+}
+
+#[test]
+fn a_variable_within_the_name_of_a_file_stays_in_the_home() {
+    assert_eq!(adopted(&Project::new(), &fenced("$ mkdir bin\n$ echo a > bin/${HOSTNAME}_hello")), ["run"]);
 }

@@ -310,3 +310,17 @@ fn modules_in_the_home_are_no_placeholder_and_a_copy_to_another_host_is_skipped(
     project.run(&["adopt", "--write"]).exits(0).says("`$NAME` has no value");
     assert_eq!(markers(&project), ["run", "skip it goes to another host"]);
 }
+
+#[test]
+fn a_variable_for_a_job_id_means_the_last_job_unless_the_page_sets_it() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    project.write(GUIDE, page(&["sbatch --wrap true", "scontrol show job $jobid"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    assert_eq!(markers(&project), ["run", "run fill='$jobid=><jobid>'"]);
+    assert!(
+        project.verify_again(&[]).ends(0, "pass pass").step(1)["output"].as_str().unwrap().contains("JobName=wrap")
+    );
+    project.write(GUIDE, page(&["sbatch --wrap true", "jobid=1234", "scancel $jobid"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0).says("`$jobid` has no value");
+}

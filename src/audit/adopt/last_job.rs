@@ -7,16 +7,20 @@ use regex::Regex;
 
 use super::obstacle::Obstacle;
 use super::workspace::Workspace;
+use crate::audit::page::Page;
+use crate::placeholder::is_job_id;
+use crate::scheduler::WORDS;
 
 static OUTPUT_FILE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[-_.]([0-9]{5,})\.(?:out|err)$|\.[oe]([0-9]{5,})$").unwrap());
 
 /// The option that does so for the commands `text`. `found` then has a doubt in place of that obstacle. One job cannot
 /// stand for several.
-pub fn borrow(found: &mut Vec<Obstacle>, text: &str, workspace: &Workspace) -> Option<String> {
+pub fn borrow(found: &mut Vec<Obstacle>, text: &str, page: &Page, workspace: &Workspace) -> Option<String> {
     let example = |obstacle: &Obstacle| {
         let id = match obstacle {
             Obstacle::ExampleJob(id) => id.as_str(),
+            Obstacle::Placeholder(word) if stands_for_a_job(word, page) => word.as_str(),
             Obstacle::MissingFile(name) => OUTPUT_FILE.captures(name)?.iter().skip(1).flatten().next()?.as_str(),
             _ => return None,
         };
@@ -27,4 +31,14 @@ pub fn borrow(found: &mut Vec<Obstacle>, text: &str, workspace: &Workspace) -> O
     found.retain(|obstacle| example(obstacle).is_none());
     found.push(Obstacle::doubt(format!("the last job may not do for the job {id}")));
     Some(format!("fill='{id}=><jobid>'"))
+}
+
+/// True for `$jobid` and its usual spellings. Slurm sets `$SLURM_JOB_ID` and PBS `$PBS_JOBID` itself.
+pub fn is_job_variable(word: &str) -> bool {
+    word.strip_prefix('$').is_some_and(|name| is_job_id(name) && WORDS.iter().all(|own| own.job_variable != name))
+}
+
+/// A variable that the page sets must keep the value that the page gives it.
+fn stands_for_a_job(word: &str, page: &Page) -> bool {
+    is_job_variable(word) && !page.source.text.contains(&format!("{}=", &word[1..]))
 }

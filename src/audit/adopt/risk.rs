@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::last_job::is_job_variable;
 use super::obstacle::Obstacle;
 use crate::bash::launchers::holds_command;
 use crate::example::{Call, Example};
@@ -160,9 +161,11 @@ fn of_call(call: &Call) -> Option<String> {
         "rsync" if call.arguments().any(|word| word.starts_with("--delete")) => Some(DESTROYS),
         _ if copies_between_hosts(call) => Some(OTHER_HOST),
         _ if cancel_commands().contains(&program)
-            && call
-                .arguments()
-                .any(|word| !word.starts_with(|c: char| c.is_ascii_digit() || c == '<') && !is_job_id(word)) =>
+            && call.arguments().any(|word| {
+                !word.starts_with(|c: char| c.is_ascii_digit() || c == '<')
+                    && !is_job_id(word)
+                    && !is_job_variable(word)
+            }) =>
         {
             Some("may end other jobs")
         }

@@ -13,11 +13,11 @@ use super::placeholders::is_of_the_reader;
 use super::proposal::{Decision, Proposal};
 use super::subject::{Adopted, BlockId, Rules};
 use super::tables::{self, known_clusters};
-use crate::audit::page::Page;
+use crate::audit::page::{Form, Listing, Page};
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::{Action, Guide, start_of};
-use crate::page::{Edit, Source, with_line_feeds};
+use crate::page::{Edit, Fencing, Source, with_line_feeds};
 
 /// The new text for each span of a file.
 type Edits = BTreeMap<(usize, usize), String>;
@@ -76,8 +76,11 @@ impl<'a> Adoption<'a> {
             let start = start_of(config, &page.source.path)?;
             let own = examples.iter().find(|own| start.is_some_and(|start| std::ptr::eq(start, own.setting)));
             let is_included = by_chosen.contains_key(&page.source.path);
+            // Another page would still show the file as it was.
+            let is_shared = is_included || by_others.contains_key(&page.source.path);
+            let (page, fencing) = if is_shared { (page, None) } else { with_fences(config, page) };
             let mut adopted = Adopted::new(config, &fills, page, own);
-            adopted.is_included = is_included;
+            (adopted.is_included, adopted.fencing) = (is_included, fencing);
             Ok(adopted)
         };
         let pages = chosen.into_par_iter().map(adopted).collect::<Result<Vec<_>>>()?;
@@ -199,17 +202,25 @@ impl<'a> Adoption<'a> {
     /// The proposal for each page, and each file before and after its directives.
     pub fn finish(self) -> Result<(Vec<Proposal>, Vec<BeforeAndAfter>)> {
         let (config, clusters) = (self.rules.config, known_clusters(&self.rules));
-        let tables = self.pages.par_iter().map(|adopted| tables::decide(config, &clusters, &adopted.page));
+        let tables = self.pages.par_iter().map(|adopted| tables::decide(config, &clusters, adopted));
         let mut tables = tables.collect::<Result<Vec<_>>>()?;
         for (adopted, tables) in self.pages.iter().zip(&mut tables).filter(|(adopted, _)| adopted.is_included) {
             let reason = format!("another page includes {}", adopted.page.source.path);
             tables.iter_mut().for_each(|table| table.marker = Err(reason.clone()));
         }
-        let of_tables = |number: usize| {
-            tables[number].iter().flat_map(|table| &table.marker).map(|(_, edit)| edit.clone()).collect()
+        let of_tables =
+            |number: usize| tables[number].iter().flat_map(|table| &table.marker).map(|(_, edit)| edit.clone());
+        let with_unused_fences = |number: usize| {
+            let adopted = &self.pages[number];
+            let marked = Vec::from_iter(adopted.edits(usize::MAX).into_iter().map(|(span, _)| span));
+            of_tables(number).chain(adopted.fencing.iter().flat_map(|own| own.unused(&marked))).collect()
         };
-        let files = self.edited_files(of_tables).into_values().collect();
-        let proposal = |(Adopted { page, choices, .. }, tables): (Adopted, _)| {
+        let mut files = self.edited_files(with_unused_fences);
+        for Fencing { original, .. } in self.pages.iter().filter_map(|adopted| adopted.fencing.as_ref()) {
+            files.entry(original.path.clone()).and_modify(|(old, _)| *old = original.clone());
+        }
+        let files = files.into_values().filter(|(old, new)| old.text != new.text).collect();
+        let proposal = |(Adopted { page, choices, fencing, .. }, tables): (Adopted, _)| {
             let mut placeholders = BTreeSet::new();
             for (_, choice) in &choices {
                 placeholders.extend(choice.placeholders.iter().filter(|_| choice.is_step()).cloned());
@@ -234,19 +245,38 @@ impl<'a> Adoption<'a> {
             let programs =
                 needed.filter(|own| is_there(&own.word.text, own.is_sure)).map(|own| own.word.text).collect();
             let ends = Vec::from_iter(with_line_feeds(page.source.own_text()).match_indices('\n').map(|(end, _)| end));
-            let decision = |(index, choice): (usize, Choice)| {
-                let listing = &page.listings[index];
-                Decision {
-                    line: 1 + ends.partition_point(|end| *end < page.source.anchor(listing.fence.open.start)),
-                    is_shell: listing.example.is_shell() && !choice.is(&Kind::Output),
-                    choice,
-                }
+            let line = |at: usize| {
+                1 + ends.partition_point(|end| *end < at) - fencing.as_ref().map_or(0, |own| own.lines_above(at))
             };
-            let blocks = choices.into_iter().map(decision).collect();
+            let decision = |(listing, choice): (&Listing, Choice)| Decision {
+                line: line(page.source.anchor(listing.fence.open.start)),
+                is_shell: listing.example.is_shell() && !choice.is(&Kind::Output),
+                choice,
+            };
+            let indented = indented_commands(&page)
+                .map(|own| (own, Choice::left(page.refuses_directive(&own.fence).map(Obstacle::other))));
+            let fenced = choices.into_iter().map(|(index, choice)| (&page.listings[index], choice));
+            let mut blocks = Vec::from_iter(fenced.chain(indented).map(decision));
+            blocks.sort_by_key(|block| block.line);
             Proposal { source: page.source.clone(), blocks, tables, placeholders, programs }
         };
         Ok((self.pages.into_iter().zip(tables).map(proposal).collect(), files))
     }
+}
+
+fn indented_commands(page: &Page) -> impl Iterator<Item = &Listing> {
+    page.snippets.iter().filter(|own| own.form == Form::Indented && own.example.is_shell())
+}
+
+/// A step needs a fence. Only those that get a directive are written.
+fn with_fences(config: &Config, page: Page) -> (Page, Option<Fencing>) {
+    let blocks = Vec::from_iter(indented_commands(&page).map(|listing| &listing.fence));
+    let fenced = Fencing::of(config, &page, &blocks).and_then(|(source, fencing)| {
+        let new = Page::of(config, source).ok()?;
+        // A stray directive above indented code would otherwise become a step.
+        (new.guide.is_ok() && new.steps().len() == page.steps().len()).then_some((new, Some(fencing)))
+    });
+    fenced.unwrap_or((page, None))
 }
 
 fn cost_of_steps(page: &Page, cluster: &str) -> f64 {

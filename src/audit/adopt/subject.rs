@@ -15,7 +15,7 @@ use crate::audit::page::Page;
 use crate::config::{Budget, Config};
 use crate::guide::{Entry, Guide};
 use crate::names::last_part;
-use crate::page::{Block, Edit, Parsed, Source};
+use crate::page::{Block, Edit, Fencing, Parsed, Source};
 
 /// A block's file, and its offset there. Pages that include the file have the block in common.
 pub type BlockId = (String, usize);
@@ -45,6 +45,8 @@ pub struct Adopted<'a> {
     as_shown: Vec<String>,
     /// Another page includes this one.
     pub is_included: bool,
+    /// Its indented commands have got fences, and [`Self::page`] has those.
+    pub fencing: Option<Fencing>,
     pub choices: Choices,
 }
 
@@ -72,7 +74,18 @@ impl<'a> Adopted<'a> {
             let text = listing.fence.text();
             found.retain(|name| is_filled(config, name) || text.contains(name));
         }
-        Self { page, examples, ids, keys, faults, placeholders, as_shown, is_included: false, choices: Vec::new() }
+        Self {
+            page,
+            examples,
+            ids,
+            keys,
+            faults,
+            placeholders,
+            as_shown,
+            is_included: false,
+            fencing: None,
+            choices: Vec::new(),
+        }
     }
 
     /// The real parser has the last word, so that `verify` can read whatever is written.

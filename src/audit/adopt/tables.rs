@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::subject::Rules;
+use super::subject::{Adopted, Rules};
 use crate::audit::live::{Inventory, Ties};
 use crate::audit::page::Page;
 use crate::config::{Config, LOCAL};
@@ -58,7 +58,11 @@ pub struct TableDecision {
 }
 
 /// One for each table that `audit` recognises, and that has no directive yet.
-pub fn decide(config: &Config, clusters: &[Known], page: &Page) -> Result<Vec<TableDecision>> {
+pub fn decide(
+    config: &Config,
+    clusters: &[Known],
+    Adopted { page, fencing, .. }: &Adopted,
+) -> Result<Vec<TableDecision>> {
     let is_partition =
         |name: &str| clusters.iter().flat_map(|known| &known.resources).any(|own| own.partition(name).is_some());
     let is_unmarked = |table: &&Table| {
@@ -83,7 +87,7 @@ pub fn decide(config: &Config, clusters: &[Known], page: &Page) -> Result<Vec<Ta
     let decision = |(table, topic): (&Table, Topic)| {
         let start = page.source.anchor(table.span.start);
         TableDecision {
-            line: page.source.place(start..start).line,
+            line: page.source.place(start..start).line - fencing.as_ref().map_or(0, |own| own.lines_above(start)),
             marker: Candidate { config, page, table, topic }.marker(&clusters),
         }
     };

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::last_job::is_job_variable;
 use super::obstacle::{Content, Obstacle};
 use super::risk;
 use super::workspace::Workspace;
@@ -430,10 +431,10 @@ impl Walk<'_, '_> {
         let ids = words[1..].iter().map(|word| word.rsplit(['=', ':', 'j']).next().unwrap_or(word));
         let ids: Vec<&str> = ids
             .filter_map(|word| word.split(['_', '.', '[', ',']).next())
-            .filter(|id| id.len() > 3 && id.parse::<u64>().is_ok())
+            .filter(|id| id.len() > 2 && id.parse::<u64>().is_ok())
             .collect();
-        let names_the_last =
-            self.workspace.shell.has_job && words.iter().any(|word| word.contains('<') || is_job_id(word));
+        let names_the_last = self.workspace.shell.has_job
+            && words.iter().any(|word| word.contains('<') || is_job_id(word) || is_job_variable(word));
         let is_known = |id: &str| {
             self.workspace.shell.ids.iter().any(|own| own == id)
                 || only_shows(words) && self.workspace.fills.has_value(id)

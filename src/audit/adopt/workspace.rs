@@ -143,7 +143,10 @@ impl<'a> Workspace<'a> {
             _ if name.starts_with(['/', '~']) => return None,
             _ => (self.shell.directory.clone(), name),
         };
-        if rest.replace("$USER", "").contains(['$', '`']) {
+        // As in `bin/hello_$ARCH`, a variable is harmless in a file's name, unless the page has set one to a path.
+        let text = rest.trim_start_matches("./").replace("$USER", "u");
+        let is_in_a_name = |at: usize| at > 0 && !text[at..].contains(['/', '(']) && self.shell.leads_out.is_none();
+        if text.contains('`') || text.find('$').is_some_and(|at| !is_in_a_name(at)) {
             return None;
         }
         for part in rest.split('/').filter(|part| !["", "."].contains(part)) {

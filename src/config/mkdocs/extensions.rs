@@ -80,6 +80,7 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
     let options = component.options;
     match name {
         "extra" | "pymdownx.extra" => {
+            extensions.nested_fences |= name != "extra";
             for part in ["abbr", "attr_list", "def_list", "md_in_html"] {
                 switch_on(part, component, file, extensions);
             }
@@ -113,6 +114,7 @@ fn switch_on(name: &str, component: &Component, file: &mut File, extensions: &mu
             }
         }
         "pymdownx.superfences" => {
+            extensions.nested_fences = true;
             let fences =
                 options.get("custom_fences").into_iter().flat_map(Yaml::items).filter_map(|fence| fence.get("name"));
             for fence in fences.filter(|fence| !matches!(fence.text(), Some("mermaid" | "math"))) {

@@ -22,6 +22,8 @@ pub struct Extensions {
     pub abbreviations: bool,
     pub definition_lists: bool,
     pub markdown_in_html: bool,
+    /// False if the project's own builder reads no fence in a list or a quote. runbook's always does.
+    pub nested_fences: bool,
     pub math: bool,
     pub inline_highlight: bool,
     pub escape_all: bool,
