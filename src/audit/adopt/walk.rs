@@ -31,6 +31,9 @@ const READERS: &str = "cat column cut diff head md5sum sha256sum sort tail uniq 
 const EDITORS: &str = "awk egrep grep sed";
 /// These look at each of their operands, and need none.
 const VIEWERS: &str = "df du file getfacl ldd ls readlink realpath stat";
+/// With no operand, these show a prompt of their own. In an interactive job, only the time limit would end that wait.
+const INTERPRETERS: &str = "R bc ghci gnuplot idl ipython irb julia lua maple math matlab octave python python2 \
+    python3 sage sas spark-shell sqlite3 stata tclsh";
 const COMPILERS: &str = "c++ cc g++ gcc gfortran mpic++ mpicc mpicxx mpif90 mpifort";
 const SYSTEM_FILES: [&str; 7] =
     ["/bin/", "/dev/null", "/dev/std", "/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "/usr/bin/"];
@@ -234,6 +237,9 @@ impl Walk<'_, '_> {
         match program {
             // A placeholder is reported as that.
             _ if program.starts_with('<') => {}
+            _ if is_in(INTERPRETERS, program) && names.is_empty() && !simple.fed && !only_asks => {
+                self.found.push(Obstacle::Risk(format!("this `{program}` {}", risk::PERSON)))
+            }
             _ if settings.audit.programs.iter().any(|own| own == program) => {
                 names.iter().filter(|name| is_file_name(name)).for_each(|name| drop(self.read(name)));
             }
@@ -324,9 +330,6 @@ impl Walk<'_, '_> {
                     self.unknown(file, rest);
                     self.workspace.shell.surroundings.has_own_python |= is_sourced && risk::is_own_python(file);
                     self.workspace.shell.surroundings.is_lost |= is_sourced && self.found.len() > before;
-                }
-                [] if !simple.fed && program.starts_with("python") => {
-                    self.found.push(Obstacle::Risk(format!("this `{program}` {}", risk::PERSON)))
                 }
                 _ => {
                     self.found.push(Obstacle::doubt(format!("runbook cannot tell what this `{program}` runs")));
