@@ -13,8 +13,9 @@ use crate::guide::{Action, Entry, Intent, lost_command};
 use crate::record::Verdict;
 use crate::verify::{StepOutcome, signals};
 
-/// A step that takes longer outside a job is no guest for a login node.
-const ON_THE_LOGIN_NODE: Duration = Duration::from_mins(1);
+/// A step that takes longer is no guest for a login node. In an interactive job it most likely waits for a person, or
+/// for the cores that the job's own shell holds.
+const IN_A_SHELL: Duration = Duration::from_mins(1);
 
 /// The parts of one page that have not passed yet.
 pub struct Trial {
@@ -65,11 +66,10 @@ impl Trial {
                 digest.update(name.as_bytes()).update(b"\0");
                 steps.push(Tried { hash: step.hash.clone(), name, code: step.code(), place });
                 let intent = Intent::of(&step.code(), &config.settings.shells);
-                let has_job = intent.names_job() || depth > 0 || intent.depth_change() > 0;
-                depth += intent.depth_change();
-                if place.is_some() && !has_job && step.action != Action::Submit {
-                    step.options.timeout = config::Duration(ON_THE_LOGIN_NODE);
+                if place.is_some() && !starts_a_job(&intent, depth) && step.action != Action::Submit {
+                    step.options.timeout = config::Duration(IN_A_SHELL);
                 }
+                depth += intent.depth_change();
             }
             let digest = digest.finalize().to_hex()[..24].to_owned();
             let is_due = !memory.passed.contains(&digest) && steps.iter().any(|step| step.place.is_some());
@@ -179,6 +179,11 @@ impl Part {
     }
 }
 
+/// `depth` is how many shells are open. Within an allocation, only a batch job is a new one.
+fn starts_a_job(intent: &Intent, depth: isize) -> bool {
+    intent.names_submit() || depth == 0 && (intent.names_job() || intent.depth_change() > 0)
+}
+
 fn learnt<'m>(adopted: &Adopted, place: usize, memory: &'m mut Memory) -> &'m mut Learnt {
     memory.blocks.entry(adopted.keys[adopted.choices[place].0].clone()).or_default()
 }
@@ -195,5 +200,18 @@ fn explanation(outcome: &StepOutcome) -> String {
     match record.verdict {
         Verdict::Fail => record.cause().unwrap_or_else(|| record.explanation(None)),
         _ => record.reason.clone().unwrap_or_default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Intent, starts_a_job};
+
+    #[test]
+    fn only_a_step_that_starts_a_job_gets_more_than_a_minute() {
+        let at_each_depth = |code| [0, 1].map(|depth| starts_a_job(&Intent::of(code, &[]), depth));
+        assert_eq!(at_each_depth("sbatch job.sh"), [true, true]);
+        assert_eq!(at_each_depth("srun ./hello"), [true, false]);
+        assert_eq!(at_each_depth("./hello"), [false, false]);
     }
 }
