@@ -11,7 +11,8 @@ const ENVIRONMENT: &str = r"^(?:\([^() ]+\) )*";
 static CERTAIN: LazyLock<Regex> = LazyLock::new(|| {
     let user_at_host = r"[^ @\[\]]+@[^ :@]+:(?:[~/][^$#>]*|[^ $#>]*) ?[$#>]";
     let (dollar, container) = (r"(?:\([^() ]+\))?\$>?", "Apptainer>|Singularity>");
-    let forms = format!(r"{dollar}|\[[^ @\]]+@[^\]]*\] ?[$#]|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|{container}");
+    let bracketed = r"\[[^ @\]]+@(?:[^\]]|\[[^\]]*\])*\] ?[$#]";
+    let forms = format!(r"{dollar}|{bracketed}|{user_at_host}|-?(?:ba)?sh-[0-9.]+[$#]|{container}");
     Regex::new(&format!(r"{ENVIRONMENT}(?:{forms}|(?<weak>[%>]))(?:\s+|$)")).unwrap()
 });
 
@@ -62,7 +63,7 @@ pub fn possible(line: &str) -> Option<&str> {
 pub fn in_example(line: &str) -> Option<&str> {
     static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
-            r"^\s*(?:\([^() ]+\) ?)*(?:\[[^\]]*\] ?[$%>#]|[\w.-]+ \[[^\]\s]+\]\$|[^\s#=<]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+",
+            r"^\s*(?:\([^() ]+\) ?)*(?:\[(?:[^\]]|\[[^\]]*\])*\] ?[$%>#]|[\w.-]+ \[[^\]\s]+\]\$|[^\s#=<]*[$%>]|\S+@\S+ \S+ ?[$%>])\s+",
         )
         .unwrap()
     });

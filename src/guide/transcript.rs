@@ -118,6 +118,7 @@ mod tests {
         let prompts = [
             "$ ",
             "[user@node dir]$ ",
+            "[user@node [cluster] ~]$ ",
             "user@node:~$ ",
             "user@node:~/a b$ ",
             "user@node:~> ",

@@ -91,6 +91,7 @@ fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
         ("squeue -j 123456", "no step submits the job 123456"),
         ("sstat 390", "no step submits the job 390"),
         ("module load R\nR --no-save", "this `R` waits for a person"),
+        ("sattach 4242.0", "`sattach` waits for a person"),
         ("srun --uenv=a ./a.out", "options = [\n    # \"--uenv\","),
         ("exit", "it leaves a shell that no step opened"),
         ("#SBATCH --time=10\n#SBATCH --time=20", "only a part of a job script"),

@@ -10,6 +10,7 @@ use crate::bash::launchers::holds_command;
 use crate::example::{Call, Example};
 use crate::names::{is_in, last_part};
 use crate::placeholder::is_job_id;
+use crate::scheduler::WORDS;
 use crate::scheduler::request::SYNTAXES;
 use crate::scheduler::words::{asks_for_a_job, cancel_commands};
 
@@ -145,7 +146,8 @@ pub fn of_unknown(program: &str, arguments: &[&str]) -> Option<Obstacle> {
 pub fn listed(program: &str) -> Option<&'static str> {
     let of_scheduler = SYNTAXES.iter().any(|syntax| syntax.account_commands().contains(&program));
     let risk = RISKS.iter().find(|(names, _)| is_in(names, program)).map(|(_, risk)| *risk);
-    risk.or(of_scheduler.then_some(CHANGES_ACCOUNT))
+    let takes_the_terminal = WORDS.iter().any(|words| words.terminal_commands.contains(&program));
+    risk.or(of_scheduler.then_some(CHANGES_ACCOUNT)).or(takes_the_terminal.then_some(PERSON))
 }
 
 pub fn copies_between_hosts(call: &Call) -> bool {

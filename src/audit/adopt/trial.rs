@@ -114,7 +114,7 @@ impl Part {
         memory: &mut Memory,
     ) {
         let (spent, cluster) = (cluster.budget.map(|budget| budget.exhausted()), &cluster.name);
-        let (mut is_done, mut outage) = (true, None);
+        let (mut is_done, mut has_failed, mut outage) = (true, false, None);
         for Tried { hash, name, code, place } in &self.steps {
             // A step that is for another cluster has no outcome.
             let Some(outcome) = outcomes.get(hash) else { continue };
@@ -149,6 +149,8 @@ impl Part {
                 Verdict::Unavailable if spent.as_ref().is_some_and(|spent| reason.contains(spent)) => {
                     own.not_run = Some(reason)
                 }
+                // The step that failed may have left the shell stuck. The next run is without it.
+                Verdict::Unavailable if has_failed => {}
                 Verdict::Unavailable => {
                     own.postponed = Some(outage.insert(format!("it could not be tried: {reason}")).clone())
                 }
@@ -168,6 +170,7 @@ impl Part {
                 }
                 _ => {}
             }
+            has_failed |= verdict == Verdict::Fail;
             is_done &= before.is_some() && own.not_run.is_none();
             if own != Learnt::default() {
                 learnt(adopted, place, memory).add(own);

@@ -34,6 +34,8 @@ pub struct Words {
     /// More commands that only show information, besides [`Self::listing_commands`]. An entry may include the first
     /// argument.
     pub showing_commands: &'static [&'static str],
+    /// These take over the terminal until a person ends them.
+    pub terminal_commands: &'static [&'static str],
     /// The variable that holds the scheduler's name for the node, if that name may differ from the host name.
     pub node_variable: Option<&'static str>,
     /// The variables that choose which controller the commands talk to.

@@ -21,6 +21,7 @@ pub const WORDS: Words = Words {
     job_variable: "PBS_JOBID",
     directory_variable: "PBS_O_WORKDIR",
     showing_commands: &["pbsnodes -a"],
+    terminal_commands: &["xpbs"],
     node_variable: None,
     controller_variables: &["PBS_DEFAULT", "PBS_SERVER"],
     kept_variables: &["PBS_*"],

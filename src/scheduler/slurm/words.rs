@@ -22,6 +22,7 @@ pub const WORDS: Words = Words {
     job_variable: "SLURM_JOB_ID",
     directory_variable: "SLURM_SUBMIT_DIR",
     showing_commands: &["scontrol show", "sacctmgr show", "sacctmgr list", "sshare", "sprio", "sstat", "seff"],
+    terminal_commands: &["sattach", "sview"],
     node_variable: Some("SLURMD_NODENAME"),
     controller_variables: &["SLURM_CONF"],
     kept_variables: &["SLURM_*", "SLURMD_*", "SBATCH_*", "SALLOC_*", "SRUN_*"],
