@@ -63,6 +63,11 @@ fn fence_around(source: &Source, block: &Fence, signs: &str) -> Option<Edit> {
     let spaces = |line: &FenceLine| line.text.find(|c| c != ' ');
     let edge = lines.iter().filter_map(spaces).min()?;
     let code = lines.iter().map(|line| line.text.get(edge..).unwrap_or_default());
+    // Python-Markdown has made spaces of the tabs, which a Makefile needs.
+    if !lines.iter().zip(code.clone()).all(|(line, code)| text[line.span.clone()].trim_end().ends_with(code.trim_end()))
+    {
+        return None;
+    }
     let rest = appended(code.chain([signs]), prefix, newline(text, start.start));
     Some((start.start..end_of_line(text, last.span.start).start, format!("{prefix}{signs}{rest}")))
 }

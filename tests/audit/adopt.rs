@@ -82,7 +82,11 @@ fn risky_and_unrunnable_blocks_stay_unmarked_with_the_reason() {
         ("mkdir /scratch/run1", "may be outside the scratch home"),
         ("date > $APPS/log", "may be outside the scratch home"),
         ("date > ./$LOG", "may be outside the scratch home"),
-        ("mkdir a; UP=../../log; date > a/$UP", "may be outside the scratch home"),
+        ("mkdir a; UP_PATH=../../log; date > a/${UP_PATH}1", "may be outside the scratch home"),
+        ("mkdir a; for d in ../../log; do touch a/$d.txt; done", "may be outside the scratch home"),
+        ("mkdir a; F='x /log'; touch a/b$F", "may be outside the scratch home"),
+        ("mkdir a; touch a/${UNSET:-../../log}1", "may be outside the scratch home"),
+        ("mkdir -p a/$UNSET; cd a/$UNSET", "may be outside the scratch home"),
         ("for n in 1 2 3 4 5; do date; sleep 60; done", "its loop may take long"),
         ("cd /projappl", "may be outside the scratch home"),
         ("srun bash -c 'site-sync --all'; wget a", "`wget` needs the network"),
@@ -360,4 +364,14 @@ fn indented_commands_stay_where_the_builder_reads_no_fence() {
 #[test]
 fn a_variable_within_the_name_of_a_file_stays_in_the_home() {
     assert_eq!(adopted(&Project::new(), &fenced("$ mkdir bin\n$ echo a > bin/${HOSTNAME}_hello")), ["run"]);
+}
+
+#[test]
+fn indented_commands_never_lose_a_tab() {
+    let (project, page) =
+        (Project::new(), "Type:\n\n\t#!/bin/bash\n\tcat > Makefile <<EOF\n\tall:\n\t\techo a\n\tEOF\n");
+    project.write("mkdocs.yml", "site_name: A\n");
+    project.write("docs/index.md", page);
+    project.run(&["adopt", "--write"]).exits(0).says("index.md:3: left unmarked: it is indented code");
+    assert_eq!(project.read("docs/index.md"), page);
 }

@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::obstacle::Obstacle;
+use super::placeholders::is_job_variable;
 use super::workspace::Workspace;
 use crate::audit::page::Page;
-use crate::placeholder::is_job_id;
-use crate::scheduler::WORDS;
 
 static OUTPUT_FILE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[-_.]([0-9]{5,})\.(?:out|err)$|\.[oe]([0-9]{5,})$").unwrap());
@@ -31,11 +30,6 @@ pub fn borrow(found: &mut Vec<Obstacle>, text: &str, page: &Page, workspace: &Wo
     found.retain(|obstacle| example(obstacle).is_none());
     found.push(Obstacle::doubt(format!("the last job may not do for the job {id}")));
     Some(format!("fill='{id}=><jobid>'"))
-}
-
-/// True for `$jobid` and its usual spellings. Slurm sets `$SLURM_JOB_ID` and PBS `$PBS_JOBID` itself.
-pub fn is_job_variable(word: &str) -> bool {
-    word.strip_prefix('$').is_some_and(|name| is_job_id(name) && WORDS.iter().all(|own| own.job_variable != name))
 }
 
 /// A variable that the page sets must keep the value that the page gives it.

@@ -9,6 +9,7 @@ use regex::Regex;
 use crate::audit::page::{Listing, Page};
 use crate::config::{Config, Fill};
 use crate::placeholder::{bracketed, is_job_id, looks_made_up};
+use crate::scheduler::WORDS;
 use crate::scheduler::request::{Given, Name, Request};
 
 static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
@@ -144,4 +145,9 @@ pub fn is_filled(config: &Config, text: &str) -> bool {
 
 pub fn is_of_the_reader(text: &str) -> bool {
     OF_THE_READER.is_match(text)
+}
+
+/// True for `$jobid` and its usual spellings. Slurm sets `$SLURM_JOB_ID` and PBS `$PBS_JOBID` itself.
+pub fn is_job_variable(word: &str) -> bool {
+    word.strip_prefix('$').is_some_and(|name| is_job_id(name) && WORDS.iter().all(|own| own.job_variable != name))
 }

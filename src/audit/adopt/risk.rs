@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::last_job::is_job_variable;
 use super::obstacle::Obstacle;
+use super::placeholders::is_job_variable;
 use crate::bash::launchers::holds_command;
 use crate::example::{Call, Example};
 use crate::names::{is_in, last_part};

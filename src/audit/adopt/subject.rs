@@ -140,7 +140,7 @@ impl<'a> Adopted<'a> {
     /// Chooses for each block in turn. Also returns the listings that become files which no step uses.
     fn follow(&self, rules: &Rules, refused: &HashMap<usize, Obstacle>, names: &Names) -> (Choices, Vec<usize>) {
         let (page, mut choices, may_part) = (&self.page, Vec::new(), self.may_part());
-        let workspace = || Workspace::new(rules.config, &rules.fills, self.examples);
+        let workspace = || Workspace::new(rules.config, &rules.fills, self.examples, &page.source.text);
         let (budget, is_trying) = (rules.budget, rules.is_trying);
         let mut markers =
             Markers { page, names, budget, is_trying, may_part, workspace: workspace(), awaits_output: None };

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::last_job::is_job_variable;
 use super::obstacle::{Content, Obstacle};
+use super::placeholders::is_job_variable;
 use super::risk;
 use super::workspace::Workspace;
 use crate::bash::{Line, Simple};

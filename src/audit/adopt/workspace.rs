@@ -1,5 +1,8 @@
 //! The files and the shell that a page's steps would have left so far.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::examples::Examples;
@@ -14,6 +17,8 @@ pub struct Workspace<'a> {
     pub config: &'a Config,
     pub fills: &'a Fills,
     pub examples: Option<&'a Examples<'a>>,
+    /// The text of the page.
+    page: &'a str,
     /// Files and directories, by their path from the home or from a variable such as `$SCRATCH`.
     files: FxHashMap<String, Content>,
     /// Each path that was written, with what it held before.
@@ -51,12 +56,13 @@ pub struct Mark {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(config: &'a Config, fills: &'a Fills, examples: Option<&'a Examples<'a>>) -> Self {
+    pub fn new(config: &'a Config, fills: &'a Fills, examples: Option<&'a Examples<'a>>, page: &'a str) -> Self {
         let shell = Shell { directory: examples.map(|own| own.setting.path()).unwrap_or_default(), ..Shell::default() };
         Self {
             config,
             fills,
             examples,
+            page,
             files: FxHashMap::default(),
             written: Vec::new(),
             scripts: FxHashMap::default(),
@@ -143,10 +149,7 @@ impl<'a> Workspace<'a> {
             _ if name.starts_with(['/', '~']) => return None,
             _ => (self.shell.directory.clone(), name),
         };
-        // As in `bin/hello_$ARCH`, a variable is harmless in a file's name, unless the page has set one to a path.
-        let text = rest.trim_start_matches("./").replace("$USER", "u");
-        let is_in_a_name = |at: usize| at > 0 && !text[at..].contains(['/', '(']) && self.shell.leads_out.is_none();
-        if text.contains('`') || text.find('$').is_some_and(|at| !is_in_a_name(at)) {
+        if self.may_lead_anywhere(&rest.trim_start_matches("./").replace("$USER", "u")) {
             return None;
         }
         for part in rest.split('/').filter(|part| !["", "."].contains(part)) {
@@ -157,5 +160,23 @@ impl<'a> Workspace<'a> {
             }
         }
         Some(path)
+    }
+
+    /// A variable is harmless as a part of a file's name, as in `bin/hello_$ARCH`, if the page cannot have set it.
+    fn may_lead_anywhere(&self, path: &str) -> bool {
+        static VARIABLE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\$(?:([A-Za-z]\w*)|\{([A-Za-z]\w*)\})").unwrap());
+        if !path.contains('$') {
+            return path.contains('`');
+        }
+        let is_only_read = |name: &str| {
+            self.page.match_indices(name).all(|(at, _)| self.page[..at].trim_end_matches('{').ends_with('$'))
+        };
+        let (name, without) = (last_part(path), VARIABLE.replace_all(last_part(path), ""));
+        path.starts_with('$')
+            || path[..path.len() - name.len()].contains(['$', '`'])
+            || without.contains(['$', '`'])
+            || !without.contains(|c| c != '.')
+            || !VARIABLE.captures_iter(name).all(|found| is_only_read(found.extract::<1>().1[0]))
     }
 }
