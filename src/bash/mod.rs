@@ -4,6 +4,7 @@
 //! tree-sitter, answers it poorly. The answer must also be fast, because every build needs it for every line of every
 //! guide.
 
+mod comments;
 mod continued;
 mod document;
 mod grammar;
@@ -15,6 +16,7 @@ pub mod script;
 mod state;
 pub mod word;
 
+pub use comments::without_comments;
 pub use continued::whole_command;
 pub use document::{HereDocument, fed};
 pub use line::{DEEPEST_NESTING, Line, Pipeline, Simple, Unfinished};

@@ -1,6 +1,7 @@
 //! The step that gives a page the files of its `[[start]]` setting. It runs at the start of each part.
 
 use super::{Action, Options, Step, expanding, transcript};
+use crate::bash::without_comments;
 use crate::config::{Config, Start, page_patterns};
 use crate::diagnostic::Result;
 use crate::page::Fence;
@@ -54,9 +55,4 @@ impl Beginning {
         };
         Ok(Self { setting: setting.clone(), step })
     }
-}
-
-/// The step's text goes into the hashes, which a comment must not change.
-fn without_comments(script: &str) -> String {
-    script.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect()
 }

@@ -141,14 +141,17 @@ fn is_crash(line: &str) -> bool {
 
 fn is_from_a_scheduler(line: &str) -> bool {
     let lower = line.to_lowercase();
-    WORDS.iter().any(|words| lower.contains(words.need))
-        || line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
+    WORDS.iter().any(|words| lower.contains(words.need)) || names_its_command(line)
+}
+
+/// As in `squeue: error: …`.
+fn names_its_command(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
 }
 
 /// The refusal of a `submit dry` test does not start with the program's name.
 fn is_refusal(line: &str) -> bool {
-    line.split_once(": ").is_some_and(|(program, _)| is_scheduler_command(program))
-        || WORDS.iter().filter_map(|words| words.trial_refusal).any(|start| line.starts_with(start))
+    names_its_command(line) || WORDS.iter().filter_map(|words| words.trial_refusal).any(|start| line.starts_with(start))
 }
 
 fn is_about_a_new_job(line: &str) -> bool {

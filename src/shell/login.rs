@@ -3,7 +3,8 @@
 //! A login drops variables first. It then runs `/etc/profile`, the module system, the cluster's `setup` and the profile
 //! in the home directory, in that order.
 
-use super::{quote, without_comments};
+use super::quote;
+use crate::bash::without_comments;
 use crate::config::{Cluster, Home};
 use crate::scheduler::WORDS;
 

@@ -24,7 +24,7 @@ mod visit;
 pub use host::{Host, Reply};
 pub use launch::{Environment, Route};
 pub use login::LoginSpec;
-pub use quote::{for_printf, quote, script, without_comments};
+pub use quote::{for_printf, quote, script};
 use screen::Screen;
 pub use session::{Level, Session};
 pub use typing::{Ending, Opening, Typing, Watcher};

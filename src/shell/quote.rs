@@ -1,5 +1,7 @@
 //! Quotes text, so that it is safe to type into a shell.
 
+use crate::bash::without_comments;
+
 /// One word for bash, in printable ASCII on one line: a terminal, readline and history all leave it alone.
 pub fn quote(text: &str) -> String {
     let mut word = String::with_capacity(text.len() + 8);
@@ -46,12 +48,6 @@ fn escape(byte: u8, word: &mut String) {
 pub fn script(text: &str, variables: &[(&str, &str)]) -> String {
     let set = variables.iter().map(|(name, value)| format!("{name}={}\n", quote(value)));
     set.chain([without_comments(text)]).collect()
-}
-
-/// Strips the comments and indentation from one of runbook's own scripts, because every byte of it has to be typed.
-pub fn without_comments(script: &str) -> String {
-    let lines = script.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.flat_map(|line| [line, "\n"]).collect()
 }
 
 #[cfg(test)]

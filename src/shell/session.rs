@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::marks::{Mark, Piece, Prompt, Splitter};
 use super::pty::{Pty, Read};
-use super::{quote, without_comments};
+use super::quote;
+use crate::bash::without_comments;
 use crate::scheduler::words;
 
 pub struct Session {

@@ -9,8 +9,9 @@ use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetat
 
 use super::marks::{Mark, Piece};
 use super::pty::SIZE;
+use super::quote;
 use super::session::{Event, Session};
-use super::{quote, without_comments};
+use crate::bash::without_comments;
 
 const CTRL_D: &[u8] = b"\x04";
 /// How soon a signal or a new window size is noticed.

@@ -8,18 +8,17 @@ use regex::Regex;
 use super::obstacle::Obstacle;
 use super::placeholders::is_job_variable;
 use super::workspace::Workspace;
-use crate::audit::page::Page;
 
 static OUTPUT_FILE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[-_.]([0-9]{5,})\.(?:out|err)$|\.[oe]([0-9]{5,})$").unwrap());
 
 /// The option that does so for the commands `text`. `found` then has a doubt in place of that obstacle. One job cannot
 /// stand for several.
-pub fn borrow(found: &mut Vec<Obstacle>, text: &str, page: &Page, workspace: &Workspace) -> Option<String> {
+pub fn borrow(found: &mut Vec<Obstacle>, text: &str, workspace: &Workspace) -> Option<String> {
     let example = |obstacle: &Obstacle| {
         let id = match obstacle {
             Obstacle::ExampleJob(id) => id.as_str(),
-            Obstacle::Placeholder(word) if stands_for_a_job(word, page) => word.as_str(),
+            Obstacle::Placeholder(word) if stands_for_a_job(word, workspace.page) => word.as_str(),
             Obstacle::MissingFile(name) => OUTPUT_FILE.captures(name)?.iter().skip(1).flatten().next()?.as_str(),
             _ => return None,
         };
@@ -33,6 +32,6 @@ pub fn borrow(found: &mut Vec<Obstacle>, text: &str, page: &Page, workspace: &Wo
 }
 
 /// A variable that the page sets must keep the value that the page gives it.
-fn stands_for_a_job(word: &str, page: &Page) -> bool {
-    is_job_variable(word) && !page.source.text.contains(&format!("{}=", &word[1..]))
+fn stands_for_a_job(word: &str, page: &str) -> bool {
+    is_job_variable(word) && !page.contains(&format!("{}=", &word[1..]))
 }

@@ -272,7 +272,7 @@ impl Markers<'_> {
         obstacles.extend(objection::to_running(listing, &self.workspace, is_job));
         obstacles.extend(in_commands.iter().filter(is_lacking).map(|text| Obstacle::Placeholder(text.clone())));
         let (mut found, directory) = self.follow_where_it_fits(example, &before);
-        let borrowed = if may_borrow { last_job::borrow(&mut found, &text, page, &self.workspace) } else { None };
+        let borrowed = if may_borrow { last_job::borrow(&mut found, &text, &self.workspace) } else { None };
         let sizes = self.sizes(example, is_job);
         obstacles.extend(sizes.iter().find_map(|size| self.budget.objection(size)).map(Obstacle::Other));
         obstacles.extend(found.into_iter().chain(requests.iter().find_map(dry::objection)).chain(fault.cloned()));

@@ -18,7 +18,7 @@ pub struct Workspace<'a> {
     pub fills: &'a Fills,
     pub examples: Option<&'a Examples<'a>>,
     /// The text of the page.
-    page: &'a str,
+    pub page: &'a str,
     /// Files and directories, by their path from the home or from a variable such as `$SCRATCH`.
     files: FxHashMap<String, Content>,
     /// Each path that was written, with what it held before.

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::reason::Reason;
+use crate::bash::without_comments;
 use crate::config::{Cluster, Config, Fill, LOCAL};
 use crate::diagnostic::Result;
 use crate::scheduler::{self, Answer, Doubt, LoginNode, Scheduler, Unreadable};
-use crate::shell::{Host, LoginSpec, Reply, Route, without_comments};
+use crate::shell::{Host, LoginSpec, Reply, Route};
 
 /// From one question to the scheduler to the next. A cluster's own `query_interval` counts from the answer.
 const PAUSE: Duration = Duration::from_millis(100);

@@ -10,11 +10,11 @@ use std::collections::BTreeSet;
 
 use crate::bash::script::shell_shebang;
 use crate::bash::word::is_in_name;
-use crate::bash::{Line, Simple};
+use crate::bash::{Line, Simple, without_comments};
 use crate::config::{Cluster, Config};
 use crate::scheduler::words::job_expansion;
 use crate::scheduler::{self, ACCOUNTS, IN_JOB};
-use crate::shell::{LoginSpec, quote, without_comments};
+use crate::shell::{LoginSpec, quote};
 pub use given::Given;
 
 /// The usual variables for a user's directories on other file systems. A name with `SCRATCH` in it counts too.

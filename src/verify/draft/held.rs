@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::key::Key;
-use crate::shell::without_comments;
+use crate::bash::without_comments;
 use crate::verify::part::{self, RunMode, Walked};
 use crate::verify::plan::Item;
 use crate::verify::runner::PartRun;

@@ -11,9 +11,9 @@ mod unseen;
 mod written;
 
 use super::Stop;
+use crate::bash::without_comments;
 use crate::output::Redactor;
 use crate::record::is_unfollowed_job;
-use crate::shell::without_comments;
 pub use failed_command::FailedCommand;
 pub use note::{Body, Note, Submission};
 pub use notes::Notes;

@@ -6,9 +6,10 @@
 
 use super::account::{Account, Place};
 use super::inside::{self, Written};
+use crate::bash::without_comments;
 use crate::output::secret;
 use crate::scheduler::{ACCOUNTS, WORDS, words};
-use crate::shell::{quote, without_comments};
+use crate::shell::quote;
 
 /// The name of the kit's directory starts with this, wherever the directory is.
 pub const NAME: &str = "runbook-kit";

@@ -5,9 +5,9 @@ use std::time::Instant;
 use super::facts::Facts;
 use super::needs;
 use super::terminal::Terminal;
+use crate::bash::without_comments;
 use crate::record::Machine;
 use crate::scheduler::{Kind, WORDS, detect, recognise};
-use crate::shell::without_comments;
 use crate::verify::origin::Origin;
 use crate::verify::{Access, Stop};
 
