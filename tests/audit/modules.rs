@@ -135,3 +135,18 @@ fn indented_and_inline_commands_are_judged_and_a_garbled_one_is_one_finding() {
         ["1 unknown-module?", "3 unknown-module", "6 garbled-module"]
     );
 }
+
+#[test]
+fn lines_that_start_alike_are_loaded_once_each() {
+    for system in SYSTEMS {
+        let loads = |other_page: &str| {
+            let project = site(system);
+            project.write("apps/core/python/3.11", "#%Module\nexec sh -c {echo >> $OUTSIDE/loads}\n");
+            project.write("content/a.md", fenced(other_page));
+            project.write("content/b.md", fenced("module load gcc/12 python/3.11"));
+            project.run(&["audit", "--cluster", "ruby"]).exits(0);
+            std::fs::read(project.outside.join("loads")).unwrap().len()
+        };
+        assert_eq!(loads("module load gcc/12 python/3.12"), loads("module load python/3.12"), "{system}");
+    }
+}

@@ -34,6 +34,8 @@ pub struct Modules<'a> {
     answers: RefCell<HashMap<Vec<Replay>, Answer>>,
     /// The script that sets what each sequence has set.
     environments: RefCell<HashMap<Vec<Replay>, Rc<str>>>,
+    /// The first step that each sequence has been asked about.
+    asked_from: RefCell<HashMap<Vec<Replay>, usize>>,
     listings: RefCell<HashMap<String, Rc<[String]>>>,
     /// All that the cluster lists, once that is known.
     pub listed: OnceCell<Names>,
@@ -81,6 +83,7 @@ impl<'a> Modules<'a> {
             questions,
             answers: RefCell::default(),
             environments: RefCell::default(),
+            asked_from: RefCell::default(),
             listings: RefCell::default(),
             listed: OnceCell::new(),
         };
@@ -128,6 +131,13 @@ impl<'a> Modules<'a> {
 
     /// The steps before the `first` are known to work. It tries the others at once, and if that fails one by one.
     fn replay(&self, steps: &[Replay], first: usize) -> Result<(), Reason> {
+        // Another page may have settled the first steps meanwhile. The answer that is waiting still serves.
+        let first = *self
+            .asked_from
+            .borrow_mut()
+            .entry(steps.to_vec())
+            .and_modify(|from| *from = first.min(*from))
+            .or_insert(first);
         let (mark, (known, steps_left), count) = (quote(MARK), steps.split_at(first), steps.len() - first);
         let line = |step: &Replay| {
             let is_there = match step {
