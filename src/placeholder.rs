@@ -95,7 +95,8 @@ pub fn looks_made_up(word: &str) -> bool {
                                | some[-_]?(thing|{nouns}) | example | path/to | username | x\.[xy] | [0-9]\.x\b | xx+ | yy+ | nnn+ )
                   | (^|[/:]) ({nouns}) ([-_]?(name|version|[0-9a-c]))? ($|[/:])
                   | [-_] (name|version) ($|/) | (^|:)[a-z]$ | xxx | abc123 | (^|[^a-z])(xyz|foo) | /version
-                  | ^(old|new)[-_]?({nouns})?$ | (?-i: [-_][XYN]$ )"
+                  | ^(old|new)[-_]?({nouns})?$ | (?-i: [-_][XYN]$ )
+                  | ^--(option|flag|parameter|argument|directive|keyword)[0-9]?$"
         );
         Regex::new(&pattern).unwrap()
     });
@@ -119,7 +120,7 @@ mod tests {
         {
             assert!(looks_made_up(word), "{word}");
         }
-        assert!(["new", "oldmodule", "group-X"].into_iter().all(looks_made_up));
+        assert!(["new", "oldmodule", "group-X", "--option"].into_iter().all(looks_made_up));
         for word in [
             "newick",
             "gpu-x",

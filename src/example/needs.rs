@@ -131,6 +131,8 @@ fn is_readers_own(name: &str, page: &str) -> bool {
         ))
         .unwrap()
     });
+    static CONDA_INSTALLER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:Miniconda|Miniforge|Mambaforge|Anaconda)[^\n`]*\.sh").unwrap());
     let is_made = |(at, _): (usize, &str)| {
         let (before, after) = (&page[..at], &page[at + name.len()..]);
         ["-o ", "./", "alias ", "function ", "install ", "+x "].iter().any(|sign| before.ends_with(sign))
@@ -139,5 +141,8 @@ fn is_readers_own(name: &str, page: &str) -> bool {
                 .iter()
                 .any(|sign| after.starts_with(sign))
     };
-    OWN.is_match(name) || looks_made_up(name) || page.match_indices(name).any(is_made)
+    OWN.is_match(name)
+        || looks_made_up(name)
+        || page.match_indices(name).any(is_made)
+        || is_in("conda mamba", name) && CONDA_INSTALLER.is_match(page)
 }

@@ -313,7 +313,14 @@ fn what_only_looks_like_a_claim_is_no_finding() {
         fenced("bash", "#SBATCH --constraint=[epyc, skylake, or nvidia]"),
         fenced("bash", "#SBATCH --partition=debug/gpu"),
         "| Option | Default value | Meaning |\n|-|-|-|\n| `--partition` | debug | Where it runs |\n".to_owned(),
-        "| `--time` | 00:10:00 | How long |\n| `--cpus-per-task` | 1 | Threads |\n".to_owned(),
+        "| `--time` | 00:10:00 | How long |\n| `--cpus-per-task` | 1 | Threads |\n\n".to_owned(),
+        fenced("bash", "#SBATCH --option=value"),
+        fenced("bash", "#SBATCH --time=01:00:00\n#SBATCH --time=700-12:00:00"),
+        "Use test partition (1 hour time limit) or the `gpu` partition.\n\n".to_owned(),
+        "Its path has the form `/usr/share/Q1234`.\n\n".to_owned(),
+        fenced("bash", "ls\n/usr/share/job7/script: line 4: Aborted"),
+        fenced("bash", "bash Miniconda3-latest-Linux-x86_64.sh"),
+        fenced("bash", "module load gcc\nconda activate"),
     ];
     project.write("docs/a.md", page.concat());
     assert_eq!(findings(&audit(&project)), ["a.md:16 wrong-figure?", "a.md:20 unknown-partition?"]);

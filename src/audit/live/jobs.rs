@@ -38,6 +38,7 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
             let is_of_value =
                 objection.mistake != Mistake::UnknownOption && !(is_of_whole && request.options.len() > 1);
             is_of_value && values.any(is_left_to_the_reader)
+                || objection.mistake == Mistake::OverTimeLimit && only_shows_forms(request)
         };
         let certainty =
             if objections.iter().all(is_open) { Certainty::Unsure(Some(Reason::Placeholder)) } else { certainty };
@@ -80,6 +81,11 @@ fn is_left_to_the_reader(value: &str) -> bool {
     value.split([':', ',', '=']).any(|part| is_in_capitals(part) || is_in("count number num amount size n", part))
         || value.contains('/') && value.split('/').all(|choice| choice.starts_with(char::is_alphabetic))
         || value.contains('[') && !value.contains(']')
+}
+
+/// A list of one option with several values shows how to write it, and asks for none of them.
+fn only_shows_forms(request: &Request) -> bool {
+    matches!(&request.options[..], [first, rest @ ..] if !rest.is_empty() && rest.iter().all(|own| own.name == first.name))
 }
 
 /// It holds no text of the page, which may be long or have an address in it.

@@ -25,6 +25,8 @@ static OTHER_LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?is)default|\bexample\b|\b(following|this|above) (command|script)|\bjob\b.*\bwith an? ").unwrap()
 });
 
+static NOUN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)\s(partition|queue)(?-u:\b)").unwrap());
+
 /// Each sentence with one time limit, as rows of a table would say it. It or its heading may name one partition. If
 /// neither does, it may be about any that its section names, which is too weak a guess for a warning.
 pub fn in_sentences(page: &Page, is_partition: impl Fn(&str) -> bool) -> Vec<(Row, Certainty)> {
@@ -35,8 +37,10 @@ pub fn in_sentences(page: &Page, is_partition: impl Fn(&str) -> bool) -> Vec<(Ro
         let heading = page.sections[section].headings.last().and_then(|line| page.prose.get(*line));
         let own =
             [&sentence.span].into_iter().chain(heading).map(|span| named(page, span)).find(|names| !names.is_empty());
+        // It may name a second in a way that is not known here.
+        let is_of_one = NOUN.find_iter(&page.source.text[sentence.span.clone()]).count() < 2;
         let (names, certainty) = match own {
-            Some(names) if names.len() == 1 => (names, Certainty::Likely),
+            Some(names) if names.len() == 1 && is_of_one => (names, Certainty::Likely),
             Some(names) => (names, Certainty::Unsure(None)),
             None => (named_in_section(page, section), Certainty::Unsure(None)),
         };

@@ -71,9 +71,8 @@ fn is_image(path: &str) -> bool {
 
 /// Cuts a path before the first part that reads like a placeholder. Its first bytes are known to be `real`.
 fn before_placeholder(path: &str, real: usize) -> &str {
-    let is_made_up = |at: &usize| {
-        *at >= real && path[at + 1..].split('/').next().is_some_and(|part| looks_made_up(part) || is_in_capitals(part))
-    };
+    let is_an_example = |part: &str| looks_made_up(part) || is_in_capitals(part) || part.contains("1234");
+    let is_made_up = |at: &usize| *at >= real && path[at + 1..].split('/').next().is_some_and(is_an_example);
     &path[..path.match_indices('/').map(|(at, _)| at).find(is_made_up).unwrap_or(path.len())]
 }
 
@@ -111,7 +110,9 @@ fn in_text(
             .skip(usize::from(whole == path && !looks_made_up(last_part(whole))))
             .any(|part| USERS_OWN.split(' ').any(|word| part.contains(word)));
         let is_written = before.trim_end().ends_with('>') || before.ends_with("-o ");
+        let starts_a_message = before.trim().is_empty() && text[found.end()..].starts_with(": ");
         let is_likely = !is_own
+            && !starts_a_message
             && !is_written
             && (!is_in(ANY_MACHINE, root) || is_image(&path))
             && (is_image(&path) && !context.contains("build") && !context.contains("pull") || !*is_elsewhere);
