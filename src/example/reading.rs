@@ -1,6 +1,9 @@
 //! The commands and batch options in any block. Unmarked blocks may be fragments, so this refuses nothing.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::passage::{Kind, Passage, Row};
 use super::programs::is_common;
@@ -12,6 +15,9 @@ use crate::scheduler::request::{Header, Origin, Request, Word, headers, is_fence
 
 const SHELL_LANGUAGES: &str = "bash sh shell zsh ksh csh tcsh console shell-session shellsession sh-session terminal";
 const PLAIN_LANGUAGES: [&str; 8] = ["", "pre", "text", "txt", "plain", "plaintext", "none", "default"];
+
+/// The first line of C, or of a list of Python packages.
+static NO_SHELL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(#include|[A-Za-z0-9_.-]+[=>]=[0-9])").unwrap());
 
 /// One program and its arguments.
 #[derive(Debug)]
@@ -79,6 +85,8 @@ impl Example {
                 let kind = if is_shell { Kind::Typed } else { Kind::Unsure };
                 example.add_typed(kind, &rows[command.lines], &rows[command.output]);
             }
+        } else if lines.iter().find(|line| !line.trim().is_empty()).is_some_and(|line| NO_SHELL.is_match(line)) {
+            // Its label is wrong.
         } else if is_shell_language(language) {
             example.add_lines(if language.contains("csh") { Kind::Unsure } else { Kind::Labelled }, &rows);
         } else if is_plain_language(language) || lines.first().is_some_and(|line| line.starts_with("#!")) {
@@ -195,7 +203,9 @@ impl Example {
             let first = command.words[0].as_str();
             let is_sure = is_common(first)
                 || matches!(passage.kind, Kind::Script | Kind::Typed)
-                || passage.kind == Kind::Labelled && could_be_a_program(first);
+                || passage.kind == Kind::Labelled
+                    && could_be_a_program(first)
+                    && command.words.get(1).is_none_or(|next| next != "=");
             // With `|| exit`, the script needs it to work.
             let mut fallbacks = passage.line.commands[index + 1..].iter().take_while(|next| next.is_fallback);
             let is_needed = fallbacks.any(|next| ["exit", "return"].contains(&next.program()));
