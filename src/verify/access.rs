@@ -76,11 +76,13 @@ impl<'a> Access<'a> {
     /// The account's own `user` and `group`, and its default `project` and `partition`, as far as the cluster tells.
     pub fn own_values(&self) -> Result<HashMap<String, String>> {
         let scripts = WORDS.map(|words| words.defaults).join("\n");
-        let reply = self.host.run(&format!("echo \"user=$(id -un)\"; echo \"group=$(id -gn)\"\n{scripts}"));
+        let reply = self
+            .host
+            .run(&format!("echo \"user=$(id -un)\"; echo \"group=$(id -gn)\"; echo \"homes=${{HOME%/*}}\"\n{scripts}"));
         let reply =
             reply.map_err(|cause| Diagnostic::error(format!("{} does not answer: {cause}", self.cluster.name)))?;
         let is_a_name =
-            |value: &str| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+            |value: &str| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
         let pairs =
             reply.text.lines().filter_map(|line| line.trim().split_once('=')).filter(|(_, value)| is_a_name(value));
         Ok(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())

@@ -375,3 +375,32 @@ fn indented_commands_never_lose_a_tab() {
     project.run(&["adopt", "--write"]).exits(0).says("index.md:3: left unmarked: it is indented code");
     assert_eq!(project.read("docs/index.md"), page);
 }
+
+#[test]
+fn a_repository_of_any_name_is_a_start_for_the_pages_that_work_in_it() {
+    let project = Project::new();
+    project.write("runbooks/first.md", fenced("git clone https://git.centre.org/hpc/hands-on.git"));
+    project.write("runbooks/other.md", fenced("cat input.dat"));
+    project.write(GUIDE, fenced("cd ~/hands-on/mpi"));
+    project
+        .run(&["adopt"])
+        .says("# [[start]]\n# pages = [\"runbooks/g.md\"]\n# copy = \"https://git.centre.org/hpc/hands-on.git\"\n");
+}
+
+#[test]
+fn a_page_that_starts_in_a_copy_needs_no_network_for_its_own_clone() {
+    let project = Project::new();
+    project.write("runbook.toml", "[[start]]\npages = ['runbooks']\ncopy = 'hands-on'");
+    project.write("hands-on/input", "1\n");
+    let page = ["git clone https://git.centre.org/hpc/hands-on.git", "cd hands-on", "cat input"].map(fenced);
+    assert_eq!(adopted(&project, &page.join("\n")), ["run directory='~/'", "run"]);
+    project.verify_again(&[]).ends(0, "pass pass");
+}
+
+#[test]
+fn c_versions_and_settings_with_a_shells_label_are_no_shell_blocks() {
+    let project = Project::new();
+    let (source, writer) = ("#include <stdio.h>\nint rank = 0;\nreturn rank;", "cat > a.c <<E\n#include <stdio.h>\nE");
+    project.write(GUIDE, [source, "qiskit==1.1\nnumpy>=2", "value = 1", writer].map(fenced).join("\n"));
+    assert_eq!(project.report(&["coverage"]).report["site"]["not_covered"], 1);
+}

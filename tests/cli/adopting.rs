@@ -324,3 +324,63 @@ fn a_variable_for_a_job_id_means_the_last_job_unless_the_page_sets_it() {
     project.write(GUIDE, page(&["sbatch --wrap true", "jobid=1234", "scancel $jobid"]));
     project.run(&["adopt", "--try", "--write"]).exits(0).says("`$jobid` has no value");
 }
+
+#[test]
+fn the_readers_home_is_the_scratch_home_however_the_page_spells_it() {
+    let project = Project::new();
+    let homes = project.home.parent().unwrap().display();
+    let spelt = ["userid", "<your username>", "$USER", "FIX-YOUR-USERNAME"].map(|user| format!("{homes}/{user}"));
+    let blocks = spelt.each_ref().map(|home| format!("touch {home}/note"));
+    let others = [&*format!("touch {homes}/userids/note"), "test USERNAME = $(id -un)", "echo $USERID"];
+    project.write(GUIDE, page(&[&blocks.each_ref().map(String::as_str)[..], &others].concat()));
+    project.run(&["adopt", "--try", "--write"]).exits(0).says("/userids/note`, which may be outside");
+    assert_eq!(markers(&project), ["run"; 6]);
+    let settings = project.read("runbook.toml");
+    assert!(spelt.iter().all(|home| settings.contains(&format!("\"{home}\" = \"$HOME\""))), "{settings}");
+    assert!(!settings.contains("USERID"), "{settings}");
+    project.verify_again(&[]).ends(0, "pass pass pass pass pass pass");
+    assert!(!project.home.join("note").exists());
+}
+
+#[test]
+fn a_program_is_saved_under_the_name_that_the_next_block_uses_or_else_stands_alone() {
+    let project = Project::new();
+    let code = |language: &str, text: &str| format!("```{language}\n{text}\n```\n\n");
+    let text = [
+        code("c", "int main() { return 0; }"),
+        page(&["gcc hello.c && ./a.out", "#!/bin/bash\necho two", "bash second.sh"]),
+        "It prints rows. Say that `names.txt` has these:\n\n".to_owned() + &code("text", "Eeva"),
+        page(&["grep Eeva names.txt"]),
+        code("python", "print(3)") + &page(&["python3 third.py && false"]),
+        "This is `own.py`:\n\n".to_owned() + &code("python", "print(4)") + &page(&["python3 other.py"]),
+    ];
+    project.write(GUIDE, text.concat());
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    let expected = ["file hello.c", "run", "file second.sh", "run", "file names.txt", "run", "run", "run"];
+    assert_eq!(markers(&project), expected);
+    project.run(&["adopt", "--write"]).exits(0).says("Nothing to mark");
+    project.verify_again(&[]).ends(0, &["pass"; 8].join(" "));
+}
+
+#[test]
+fn a_job_may_wait_for_another_of_the_page() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let by_variable = "first=$(sbatch --parsable --wrap true)\nsbatch --dependency afterok:${first} --wrap true";
+    project.write(GUIDE, page(&[by_variable, "sbatch --dependency=afterok:221 --wrap true"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    assert_eq!(markers(&project), ["run", "run fill='221=><jobid>'"]);
+    project.verify_again(&[]).ends(0, "pass pass");
+}
+
+#[test]
+fn a_refusal_asks_for_the_value_that_the_job_lacks_and_a_job_in_the_home_is_only_tried() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let in_the_home =
+        format!("#!/bin/bash\n#SBATCH -t 1 -D {}/USERNAME/a\ndate", project.home.parent().unwrap().display());
+    project.write(GUIDE, page(&["#SBATCH --gres=gpu:<count>", &in_the_home]));
+    project.run(&["adopt", "--try", "--write"]).exits(0).says("`<count>` has no value").says("# \"<count>\" = ");
+    assert_eq!(markers(&project), ["submit dry"]);
+    project.verify_again(&[]).ends(0, "pass");
+}

@@ -12,15 +12,17 @@ use super::proposal::Proposal;
 use crate::config::Config;
 use crate::guide::start_of;
 use crate::names::last_part;
+use crate::page::Source;
 use crate::placeholder::is_job_id;
 use crate::report::count;
 
 /// The pages that each name stands on.
 pub type Names<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
 
-static REPOSITORY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\bgit\s+clone\s+(?:-\S+\s+)*(https://[\w.-]+/[\w./-]*(?:example|tutorial|training|course|demo|workshop|exercise)[\w.-]*\w)").unwrap()
-});
+static REPOSITORY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bgit\s+clone\s+(?:-\S+\s+)*(https://[\w.-]+/[\w./-]*\w)").unwrap());
+static OF_EXAMPLES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)(example|tutorial|training|course|demo|workshop|exercise)[^/]*$").unwrap());
 
 pub fn names<'a>(
     proposals: &'a [Proposal],
@@ -97,25 +99,32 @@ fn audit(proposals: &[Proposal]) -> String {
     text
 }
 
-/// A page that lacks files takes a repository for granted if it names that, or stands beside the page that clones it.
+fn missing_files(proposal: &Proposal) -> impl Iterator<Item = &String> {
+    let obstacles = proposal.blocks.iter().flat_map(|block| &block.choice.obstacles);
+    obstacles.filter_map(|found| if let Obstacle::MissingFile(name) = found { Some(name) } else { None })
+}
+
+/// A page takes a repository for granted if it lacks a path within that. If the repository's name says that it holds
+/// examples, it is enough that a page which lacks files names it, or stands beside the page that clones it.
 fn starts(config: &Config, proposals: &[Proposal]) -> String {
     let directory = |path: &str| path.rsplit_once('/').map_or(String::new(), |(directory, _)| directory.to_owned());
-    let mut cloned: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+    // For each name, its first address and the directories of the pages that clone it.
+    let mut cloned: BTreeMap<&str, (&str, BTreeSet<String>)> = BTreeMap::new();
     for proposal in proposals {
-        for found in REPOSITORY.captures_iter(&proposal.source.text).filter_map(|found| found.get(1)) {
-            cloned.entry(found.as_str()).or_default().insert(directory(&proposal.source.path));
+        for url in REPOSITORY.captures_iter(&proposal.source.text).map(|found| found.extract::<1>().1[0]) {
+            let entry = cloned.entry(last_part(url).trim_end_matches(".git")).or_insert((url, BTreeSet::new()));
+            entry.1.insert(directory(&proposal.source.path));
         }
     }
     let lacks_files = |proposal: &&Proposal| {
-        let mut obstacles = proposal.blocks.iter().flat_map(|block| &block.choice.obstacles);
-        obstacles.any(|found| matches!(found, Obstacle::MissingFile(_)))
-            && matches!(start_of(config, &proposal.source.path), Ok(None))
+        missing_files(proposal).next().is_some() && matches!(start_of(config, &proposal.source.path), Ok(None))
     };
     let (mut lacking, mut text) = (Vec::from_iter(proposals.iter().filter(lacks_files)), String::new());
-    for (url, directories) in cloned {
-        let name = last_part(url).trim_end_matches(".git");
+    for (name, (url, directories)) in cloned {
         let assumes = |proposal: &mut &Proposal| {
-            proposal.source.text.contains(name) || directories.contains(&directory(&proposal.source.path))
+            let Source { text, path, .. } = &proposal.source;
+            !text.contains(url) && missing_files(proposal).any(|file| file.split('/').any(|part| part == name))
+                || OF_EXAMPLES.is_match(url) && (text.contains(name) || directories.contains(&directory(path)))
         };
         let pages = Vec::from_iter(lacking.extract_if(.., assumes).map(|proposal| quoted(&proposal.source.path)));
         if !pages.is_empty() {

@@ -27,10 +27,14 @@ impl Fills {
         self.0.values().any(|own| own == value)
     }
 
+    pub fn used_in(&self, text: &str) -> impl Iterator<Item = &String> {
+        self.0.keys().filter(|name| places(text, name).next().is_some())
+    }
+
     /// A fill neither makes a block one of commands, nor keeps it from being one.
     pub fn apply(&self, source: &Source, listing: &mut Listing) {
         let text = listing.fence.text();
-        if self.0.keys().all(|name| places(&text, name).next().is_none()) {
+        if self.used_in(&text).next().is_none() {
             return;
         }
         let (mut fence, text) = (listing.fence.clone(), filled(&text, self.0.iter()));

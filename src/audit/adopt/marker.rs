@@ -192,7 +192,7 @@ impl Markers<'_> {
             && example.headers.is_empty()
             && !example.calls.first().is_some_and(|call| is_common(&call.words[0].text))
             && self.page.step_of(listing).is_none()
-            && announces_output(self.page.lead(fence))
+            && announces_output(self.page, listing)
     }
 
     /// What would keep a listing from passing, if it were saved and run.
@@ -219,7 +219,9 @@ impl Markers<'_> {
         if text.lines().any(is_gap) {
             return Choice::left([Obstacle::other("a part of it is left out")]);
         }
-        if let Some(name) = self.names.of_file(index).filter(|_| limit.not_run.is_none()) {
+        if let Some(name) =
+            self.names.of_file(index).filter(|name| limit.not_run.is_none() && self.is_free(index, name))
+        {
             let content = match name {
                 "Makefile" => Vec::from_iter(program::makefile_obstacle(&text)),
                 _ => self.content(listing),
@@ -275,7 +277,8 @@ impl Markers<'_> {
         let borrowed = if may_borrow { last_job::borrow(&mut found, &text, &self.workspace) } else { None };
         let sizes = self.sizes(example, is_job);
         obstacles.extend(sizes.iter().find_map(|size| self.budget.objection(size)).map(Obstacle::Other));
-        obstacles.extend(found.into_iter().chain(requests.iter().find_map(dry::objection)).chain(fault.cloned()));
+        obstacles
+            .extend(found.into_iter().chain(requests.iter().find_map(dry::objection_to_running)).chain(fault.cloned()));
         if !self.allows(&obstacles) {
             obstacles.sort_by_key(|obstacle| self.is_trying && obstacle.is_a_guess());
             // With a value in the settings, the next `adopt` will do better than a dry run.

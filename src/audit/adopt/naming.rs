@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::{program, risk};
 use crate::audit::page::{Listing, Page};
 use crate::example::{Call, Example, is_plain_language};
 use crate::names::{is_in, last_part};
@@ -21,14 +22,16 @@ static ANNOUNCES_OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(outputs?|prints?|you (will|should) (see|get)|results?|gives|returns)\b").unwrap()
 });
 
-pub fn announces_output(lead: &str) -> bool {
-    ANNOUNCES_OUTPUT.is_match(lead)
+/// If the last sentence above the block names a file, earlier ones may be about some other output.
+pub fn announces_output(page: &Page, listing: &Listing) -> bool {
+    let last = Some(page.lead_of(listing)).filter(|sentence| FILE_NAME.is_match(sentence));
+    ANNOUNCES_OUTPUT.is_match(last.unwrap_or_else(|| page.lead(&listing.fence)))
 }
 
 pub struct Names {
     /// By the index of its listing, the name of each file that a later command uses.
     files: HashMap<usize, String>,
-    /// The scripts whose name only the command that submits them gives.
+    /// The blocks whose name only the command that uses them gives.
     inferred: HashSet<usize>,
 }
 
@@ -48,12 +51,13 @@ impl Names {
         };
         let files = (0..page.listings.len()).filter_map(named).collect();
         let mut names = Self { files, inferred: HashSet::new() };
-        names.infer(page);
+        names.infer_job_scripts(page);
+        names.infer_programs(page);
         names
     }
 
     /// A command that submits a file which nothing above names means the job script above it.
-    fn infer(&mut self, page: &Page) {
+    fn infer_job_scripts(&mut self, page: &Page) {
         let mut script = None;
         for (index, Listing { example, fence, .. }) in page.listings.iter().enumerate() {
             if !example.headers.is_empty() {
@@ -70,6 +74,25 @@ impl Names {
         }
     }
 
+    /// A command that is the first to name a source file means the whole program in that language right above it.
+    fn infer_programs(&mut self, page: &Page) {
+        for (index, pair) in page.listings.windows(2).enumerate() {
+            let (endings, above) = (endings_of(&pair[0]), &page.source.text[..pair[1].fence.open.start]);
+            let calls = pair[1].example.calls.iter().filter(|call| risk::listed(call.program()).is_none());
+            let mut words = calls.flat_map(|call| &call.words).map(|word| word.text.trim_start_matches("./"));
+            let fits = |name: &&str| name.rsplit_once('.').is_some_and(|(_, ending)| is_in(endings, ending));
+            if let Some(name) = words.find(|name| is_plain_name(name) && fits(name))
+                && !self.files.contains_key(&index)
+                && !above.contains(name)
+                && !writes(&pair[1].example, name)
+                && file_name(page, index, |_| true).is_none()
+            {
+                self.files.insert(index, name.to_owned());
+                self.inferred.insert(index);
+            }
+        }
+    }
+
     pub fn of_file(&self, index: usize) -> Option<&str> {
         self.files.get(&index).map(String::as_str)
     }
@@ -80,6 +103,22 @@ impl Names {
 
     pub fn forget(&mut self, index: usize) {
         self.files.remove(&index);
+    }
+}
+
+/// The endings that the block may have as a file. A fragment or a job script has none.
+fn endings_of(Listing { fence, example, .. }: &Listing) -> &'static str {
+    match fence.language.as_str() {
+        _ if example.is_transcript || !example.headers.is_empty() => "",
+        _ if example.is_shell() && fence.text().starts_with("#!") => "sh bash script",
+        _ if !program::is_whole(&fence.text()) => "",
+        "c" => "c",
+        "cpp" | "c++" => "cpp cc cxx",
+        "cuda" => "cu",
+        "fortran" => "f90 F90 f",
+        "python" | "py" => "py",
+        "r" => "R r",
+        _ => "",
     }
 }
 
@@ -130,7 +169,7 @@ fn file_name(page: &Page, index: usize, is_used: impl Fn(&str) -> bool) -> Optio
     }
     let is_commands = example.is_shell() && example.headers.is_empty() && !fence.text().starts_with("#!");
     let lead = Some(page.lead(fence)).filter(|_| !is_commands)?;
-    if is_plain_language(&fence.language) && example.headers.is_empty() && announces_output(lead) {
+    if is_plain_language(&fence.language) && example.headers.is_empty() && announces_output(page, listing) {
         return None;
     }
     // A script's introduction often names the program that it runs.

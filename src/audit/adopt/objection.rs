@@ -95,7 +95,9 @@ pub fn to_running(listing: &Listing, workspace: &Workspace, is_job: bool) -> Opt
     } else if !is_job && depth + moves(example, config).iter().sum::<isize>() < 0 {
         "it leaves a shell that no step opened"
     } else if option_words.clone().any(|word| {
-        word.text.contains(['(']) || word.text.starts_with('/') || word.text.contains("=/") || word.text.contains("..")
+        word.text.contains(['('])
+            || word.text.starts_with('/')
+            || ["=/", "..", "$HOME"].iter().any(|sign| word.text.contains(sign))
     }) {
         "its options name a directory, or hold the mark of a note"
     } else if option_words.any(|word| word.text.contains('/')) {

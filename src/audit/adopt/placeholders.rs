@@ -13,7 +13,7 @@ use crate::scheduler::WORDS;
 use crate::scheduler::request::{Given, Name, Request};
 
 static MADE_UP: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = r"\byour[-_]\w+(?:-\w+)*|/path/to\b[\w/.-]*|\bproject_[0-9]*[0-9x]{3}\w*|\b(?:my|your)[-_]?(?:project|account|user(?:name)?)\b";
+    let forms = r"\byour[-_]\w+(?:-\w+)*|/path/to\b[\w/.-]*|\bproject_[0-9]*[0-9x]{3}\w*|\b(?:my|your)[-_]?(?:project|account|user(?:name)?)\b|\b(?-i:USER_?(?:NAME|ID))\b";
     Regex::new(&format!("(?i){forms}")).unwrap()
 });
 /// What is the same for one reader on every page.
@@ -32,7 +32,7 @@ pub struct Placeholders {
     pub in_commands: BTreeSet<String>,
     /// The values of the account option, whatever they look like.
     accounts: BTreeSet<String>,
-    /// Each of [`Self::in_options`] with the name of its option.
+    /// Those of [`Self::in_options`] that say what the job needs, each with the name of its option.
     named: Vec<(String, &'static str)>,
 }
 
@@ -45,7 +45,9 @@ impl Placeholders {
                 found.accounts.extend(
                     texts.iter().filter(|_| given.name == Name::Known(request.syntax.account_option())).cloned(),
                 );
-                if let Name::Known(name) = given.name {
+                if let Name::Known(name) = given.name
+                    && !request.syntax.is_label(name)
+                {
                     found.named.extend(texts.iter().map(|text| (text.clone(), name)));
                 }
                 found.in_options.extend(texts);
@@ -84,6 +86,12 @@ impl Placeholders {
         by_text.chain(by_option.map(|(text, _)| text)).find(|text| !is_filled(config, text))
     }
 
+    /// One with no value, for which the scheduler may refuse the job in any words.
+    pub fn in_the_request(&self, config: &Config) -> Option<&String> {
+        let mut texts = self.named.iter().map(|(text, _)| text).filter(|text| self.in_options.contains(*text));
+        texts.find(|text| text.contains('<') && !is_filled(config, text))
+    }
+
     /// Each that stands for something of the reader's account, with a word for what.
     pub fn of_the_reader(self) -> Vec<(String, &'static str)> {
         let what = |text: String| {
@@ -109,7 +117,10 @@ fn in_text(text: &str) -> impl Iterator<Item = String> {
     // In `project_<id>` the whole word is the account.
     let whole = |span: Range<usize>| text[..span.start].strip_suffix("project_").map_or(span.start, str::len)..span.end;
     let bracketed: Vec<_> = bracketed(text).map(whole).collect();
-    let made_up = MADE_UP.find_iter(text).map(|word| word.range());
+    let is_variable = |word: &Range<usize>| {
+        text[..word.start].trim_end_matches('{').ends_with('$') || text[word.end..].starts_with('=')
+    };
+    let made_up = MADE_UP.find_iter(text).map(|word| word.range()).filter(|word| !is_variable(word));
     let made_up: Vec<_> = made_up.filter(|word| !bracketed.iter().any(|other| other.contains(&word.start))).collect();
     [bracketed, made_up].concat().into_iter().map(|span| text[span].to_owned())
 }
@@ -136,6 +147,20 @@ fn in_option(page: &Page, request: &Request, given: &Given) -> Vec<String> {
         }
         _ => Vec::new(),
     }
+}
+
+/// How `text` spells the reader's home, if the homes are in `parent`: `/users/<username>`, `/users/$USER`.
+pub fn homes<'t>(text: &'t str, parent: &'t str) -> impl Iterator<Item = &'t str> {
+    static USER: LazyLock<Regex> = LazyLock::new(|| {
+        let name = r"[a-z_-]*(?:user[-_]?(?:name|id)|netid|login)";
+        Regex::new(&format!(
+            r"^(/(?:\$USER|\$\{{USER\}}|(?i:<[a-z_ -]*(?:user|netid|login)[a-z_ -]*>|{name})))(?:$|[^\w.-])"
+        ))
+        .unwrap()
+    });
+    let starts_a_path = |at: &usize| !text[..*at].ends_with(|c: char| c.is_alphanumeric() || "/.:}>~".contains(c));
+    let whole = |at: usize| Some(&text[at..at + parent.len() + USER.captures(&text[at + parent.len()..])?[1].len()]);
+    text.match_indices(parent).map(|(at, _)| at).filter(starts_a_path).filter_map(whole)
 }
 
 pub fn is_filled(config: &Config, text: &str) -> bool {

@@ -69,6 +69,7 @@ impl<'a> Adopted<'a> {
         let mut placeholders = Vec::from_iter(page.listings.iter().map(|listing| Placeholders::of(&page, listing)));
         let source = page.source.clone();
         for (listing, found) in page.listings.iter_mut().zip(&mut placeholders) {
+            found.in_commands.extend(fills.used_in(&listing.fence.text()).cloned());
             fills.apply(&source, listing);
             // One may have gone with a longer text that has a value.
             let text = listing.fence.text();
@@ -114,8 +115,8 @@ impl<'a> Adopted<'a> {
         let mut choices = loop {
             let (mut choices, unused) = self.follow(rules, refused, &names);
             // Writing a file proves nothing, unless a step then uses it. A script can still be a step of its own.
-            let is_script = |index: &usize| self.page.listings[*index].example.is_shell();
-            if let Some(index) = unused.iter().copied().find(is_script) {
+            let is_whole = |index: &usize| self.page.listings[*index].example.is_shell() || names.is_inferred(*index);
+            if let Some(index) = unused.iter().copied().find(is_whole) {
                 names.forget(index);
                 continue;
             }
@@ -169,8 +170,9 @@ impl<'a> Adopted<'a> {
                 let mut limit = rules.limits.get(&self.ids[index]).cloned().unwrap_or_default();
                 let unwritable = page.refuses_directive(&listing.fence).map(Obstacle::other);
                 let failed = |reason: &Option<String>| Some(self.blame(index, reason.as_ref()?, rules.config));
-                let own =
-                    [failed(&learnt.postponed), failed(&learnt.not_tried), refused.get(&index).cloned(), unwritable];
+                let lacking = self.placeholders[index].in_the_request(rules.config).cloned().map(Obstacle::Placeholder);
+                let not_tried = failed(&learnt.not_tried).map(|refusal| lacking.unwrap_or(refusal));
+                let own = [failed(&learnt.postponed), not_tried, refused.get(&index).cloned(), unwritable];
                 limit.not_marked = own.into_iter().flatten().next().or(limit.not_marked);
                 limit.not_run = failed(&learnt.not_run).or(limit.not_run);
                 limit.is_sample |= learnt.output.is_some();

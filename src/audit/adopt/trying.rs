@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::placeholders::{Placeholders, is_filled};
+use super::placeholders::{Placeholders, homes, is_filled};
 use super::site::{Adoption, Pages};
 use super::trial::Trial;
 use crate::diagnostic::{Diagnostic, Result};
@@ -20,12 +20,20 @@ const MOST_RUNS: usize = 24;
 /// What is learnt is stored this often, for a run that is killed.
 const STORED_EVERY: Duration = Duration::from_secs(5);
 
-/// The account's own project, partition, user and group, by the placeholders that stand for them on the pages.
+/// The account's own project, partition, user, group and home, by the placeholders that stand for them on the pages.
 pub fn own_values(access: &Access, pages: &Pages) -> Result<BTreeMap<String, String>> {
     let values = access.own_values()?;
     let blocks = pages.chosen.iter().flat_map(|page| page.code().map(move |listing| Placeholders::of(page, listing)));
-    let wanted = blocks.flat_map(Placeholders::of_the_reader).filter(|(text, _)| !is_filled(access.config, text));
-    Ok(wanted.filter_map(|(text, what)| Some((text, values.get(what)?.clone()))).collect())
+    let wanted = blocks.flat_map(Placeholders::of_the_reader);
+    let mut own = BTreeMap::from_iter(wanted.filter_map(|(text, what)| Some((text, values.get(what)?.clone()))));
+    if let Some(parent) = values.get("homes") {
+        // With the user's name filled in, such a path would lead to the real home.
+        for listing in pages.chosen.iter().flat_map(|page| page.code()).filter(|listing| listing.example.is_shell()) {
+            own.extend(homes(&listing.fence.text(), parent).map(|text| (text.to_owned(), "$HOME".to_owned())));
+        }
+    }
+    own.retain(|text, _| !is_filled(access.config, text));
+    Ok(own)
 }
 
 /// The pages that are on the cluster now. Here a page goes by its index.

@@ -9,8 +9,8 @@ use regex::Regex;
 
 use super::obstacle::{Content, Obstacle};
 use super::placeholders::is_job_variable;
-use super::risk;
 use super::workspace::Workspace;
+use super::{dry, risk};
 use crate::bash::{Line, Simple};
 use crate::example::passage::{Kind, Passage};
 use crate::example::{Call, Example};
@@ -209,6 +209,9 @@ impl Walk<'_, '_> {
         let name = named.copied().unwrap_or(last_part(arguments[url].trim_end_matches('/')).trim_end_matches(".git"));
         if looks_made_up(arguments[url].split('/').nth(2).unwrap_or_default()) {
             self.found.push(Obstacle::other("its address is only an example"));
+        }
+        if program == "git" && self.workspace.examples.is_some_and(|own| own.setting.name() == name) {
+            return self.found.push(Obstacle::other("the page's `[[start]]` makes this copy"));
         }
         self.write(name, vec![Obstacle::Risk("it runs a download".to_owned())]);
         self.workspace.shell.fetched.extend(self.workspace.resolve(name));
@@ -416,6 +419,10 @@ impl Walk<'_, '_> {
         self.workspace.shell.has_job = true;
         let request = Request::of_command(words, false);
         let rest = operands(words, request.as_ref());
+        let awaited = request.iter().flat_map(|own| own.options.iter().filter_map(|given| dry::awaited(own, given)));
+        let ids = awaited.flat_map(|value| value.split([':', ',', '?'])).filter(|id| id.parse::<u64>().is_ok());
+        let examples = ids.filter(|id| !self.workspace.shell.ids.iter().any(|own| own == id));
+        self.found.extend(examples.map(|id| Obstacle::ExampleJob(id.to_owned())));
         let all: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
         let submitter = WORDS.iter().find(|known| known.submit == last_part(all[0]));
         let opens = interactive_commands(&all).any(|command| command.is_empty() || is_a_shell(command));
