@@ -94,7 +94,7 @@ pub fn looks_made_up(word: &str) -> bool {
             r"(?ix) (^|[^a-z]) ( your | my[-_] | my(own|env|lib|soft|code|pro[gj]|{nouns})
                                | some[-_]?(thing|{nouns}) | example | path/to | username | x\.[xy] | [0-9]\.x\b | xx+ | yy+ | nnn+ )
                   | (^|[/:]) ({nouns}) ([-_]?(name|version|[0-9a-c]))? ($|[/:])
-                  | [-_] (name|version) ($|/) | (^|:)[a-z]$ | xxx | abc123 | (^|[^a-z])(xyz|foo) | /version
+                  | [-_] (name|version) ($|/) | (^|:)[a-z]$ | xxx | abc(123|def) | ^abc$ | (^|[^a-z])(xyz|foo) | /version
                   | ^(old|new)[-_]?({nouns})?$ | (?-i: [-_][XYN]$ )
                   | ^--(option|flag|parameter|argument|directive|keyword)[0-9]?$"
         );

@@ -321,6 +321,9 @@ fn what_only_looks_like_a_claim_is_no_finding() {
         fenced("bash", "ls\n/usr/share/job7/script: line 4: Aborted"),
         fenced("bash", "bash Miniconda3-latest-Linux-x86_64.sh"),
         fenced("bash", "module load gcc\nconda activate"),
+        fenced("bash", "module load abc"),
+        "Any `--gres=gpu*` leads to a GPU. It has no `serial` and `parallel` partitions.\n\n".to_owned(),
+        "Add something like this:\n\n".to_owned() + &fenced("bash", "PATH=$PATH:/usr/share/tools/bin"),
     ];
     project.write("docs/a.md", page.concat());
     assert_eq!(findings(&audit(&project)), ["a.md:16 wrong-figure?", "a.md:20 unknown-partition?"]);

@@ -76,11 +76,12 @@ pub fn judge(survey: Result<&dyn Survey, Reason>, login: &Login, sheet: &mut She
     added
 }
 
-/// For a value that the scheduler has refused: `FEATURE`, `gpu:count`, or choices such as `small/large` and `[a, b]`.
+/// For a value that the scheduler has refused: `FEATURE`, `gpu:count`, `gpu*`, or choices such as `small/large` and `[a, b]`.
 fn is_left_to_the_reader(value: &str) -> bool {
     value.split([':', ',', '=']).any(|part| is_in_capitals(part) || is_in("count number num amount size n", part))
         || value.contains('/') && value.split('/').all(|choice| choice.starts_with(char::is_alphabetic))
         || value.contains('[') && !value.contains(']')
+        || value.ends_with('*')
 }
 
 /// A list of one option with several values shows how to write it, and asks for none of them.

@@ -39,7 +39,7 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
 /// A command or a sentence with one of these may name a path that is new, or on another machine.
 static ELSEWHERE: LazyLock<Regex> = LazyLock::new(|| {
     let words = "sudo|ssh|docker|podman|containers?|apptainer|singularity|enroot|shifter|uenv|mount(ed|s)?|bind|\
-                 mkdir|touch|prefix|creat(e|es|ed|ing)|example|e\\.g|such as|laptop|computer|local(ly)?|virtual|\
+                 mkdir|touch|prefix|creat(e|es|ed|ing)|example|e\\.g|such as|something like|laptop|computer|local(ly)?|virtual|\
                  windows|mac(os)?|compute nodes?|url|endpoint|api|image";
     Regex::new(&format!(r"(?i)(^|[^a-z/])({words})($|[^a-z/])")).unwrap()
 });

@@ -28,6 +28,7 @@ static CHRONICLE: LazyLock<Regex> = LazyLock::new(|| {
 static PAST: LazyLock<Regex> = LazyLock::new(|| {
     let words = "no longer|no more|anymore|any more|retired|deprecated|discontinued|decommissioned|obsolete|legacy|\
                  previously|former(ly)?|renamed|superseded|migrat[a-z]+|replaces|the old|there is no|\
+                 no (`+[^`]+`+,? ((and|or) )?)+(partition|queue|module)s?|\
                  not (yet )?(available|installed|exist)|\
                  (been|was|were|will be) (removed|replaced|moved|merged|deleted|shut|closed|dropped)";
     Regex::new(&format!(r"(?i)(?-u:\b)({})(?-u:\b)", words.replace(' ', r"\s+"))).unwrap()
