@@ -321,8 +321,10 @@ fn a_variable_for_a_job_id_means_the_last_job_unless_the_page_sets_it() {
     assert!(
         project.verify_again(&[]).ends(0, "pass pass").step(1)["output"].as_str().unwrap().contains("JobName=wrap")
     );
-    project.write(GUIDE, page(&["sbatch --wrap true", "jobid=1234", "scancel $jobid"]));
-    project.run(&["adopt", "--try", "--write"]).exits(0).says("`$jobid` has no value");
+    for setting in ["jobid=1234", "for jobid in 1234; do :; done"] {
+        project.write(GUIDE, page(&["sbatch --wrap true", setting, "scancel $jobid"]));
+        project.run(&["adopt", "--try", "--write"]).exits(0).says("`$jobid` has no value");
+    }
 }
 
 #[test]

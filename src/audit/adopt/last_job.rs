@@ -33,5 +33,6 @@ pub fn borrow(found: &mut Vec<Obstacle>, text: &str, workspace: &Workspace) -> O
 
 /// A variable that the page sets must keep the value that the page gives it.
 fn stands_for_a_job(word: &str, page: &str) -> bool {
-    is_job_variable(word) && !page.contains(&format!("{}=", &word[1..]))
+    let sets = |name: &str| [format!("{name}="), format!("for {name} in"), format!("read {name}")];
+    is_job_variable(word) && !sets(&word[1..]).iter().any(|setting| page.contains(setting))
 }
