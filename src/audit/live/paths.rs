@@ -13,7 +13,7 @@ use super::reason::Reason;
 use super::sheet::Sheet;
 use super::ties::PageTies;
 use crate::audit::code::Code;
-use crate::audit::page::{Form, Page};
+use crate::audit::page::{Form, Listing, Page};
 use crate::diagnostic::Diagnostic;
 use crate::example::passage::Kind;
 use crate::names::{is_in, last_part};
@@ -129,6 +129,17 @@ fn in_text(
     PATH.captures_iter(text).take(MOST_IN_A_LINE).filter_map(named).collect()
 }
 
+/// The path in a script's first line.
+fn interpreter(page: &Page, listing: &Listing, excuse: Option<Reason>) -> Option<Named> {
+    let span = &listing.fence.lines.first()?.span;
+    let text = page.source.text.get(span.clone())?.trim_start().strip_prefix("#!")?;
+    let start = span.end - text.len();
+    let place = |bytes: Range<usize>| start + bytes.start..start + bytes.end;
+    let named = in_text(text, page.lead_of(listing), place, excuse).into_iter().next()?;
+    // Every machine has these, so they prove nothing.
+    (!is_in("bash env sh", last_part(&named.path)) || named.path.matches('/').count() > 3).then_some(named)
+}
+
 pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
     let mut found = Vec::new();
     for listing in
@@ -152,12 +163,13 @@ pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
                 let is_comment = command.trim_start().starts_with('#');
                 let is_sure = !leaves && !is_comment && !command.contains("||") && passage.kind != Kind::Unsure;
                 let named =
-                    in_text(&command, &command, place, excuse).into_iter().filter(|_| !command.starts_with("#!/bin/"));
+                    in_text(&command, &command, place, excuse).into_iter().filter(|_| !command.starts_with("#!"));
                 found.extend(named.map(|named| Named { is_likely: named.is_likely && is_sure, ..named }));
                 start += command.len();
             }
         }
     }
+    found.extend(page.listings.iter().filter_map(|listing| interpreter(page, listing, ties.excuse(listing))));
     // Output and other languages may name anything, so a path there counts only once it has been seen.
     let in_commands: BTreeSet<usize> = found.iter().map(|named| named.span.start).collect();
     for listing in page.listings.iter().filter(|listing| ties.excuse(listing).is_none()) {
