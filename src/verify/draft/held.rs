@@ -70,10 +70,15 @@ impl<'a> Held<'a> {
             return true;
         }
         self.runner.shells.notice_closed();
+        let latest = unchanged.min(self.done);
+        // Each exchange with a shell in a job takes a twentieth of a second.
+        if self.stays_in_its_shell(latest) {
+            return self.rewind(latest, None, |_| true, steps);
+        }
         // A new shell and a new home would cost the allocation.
         let start =
             (self.change_hold("entered", "leaving") || self.is_parked).then(|| self.runner.shells.first_bookmark());
-        let is_kept = self.rewind(unchanged.min(self.done), start, |_| true, steps);
+        let is_kept = self.rewind(latest, start, |_| true, steps);
         self.change_hold("leaving", "entered");
         is_kept
     }
@@ -95,15 +100,25 @@ impl<'a> Held<'a> {
         suits: fn(&Bookmark) -> bool,
         steps: &mut Steps,
     ) -> bool {
-        let open = self.runner.shells.names();
-        let mut earlier = self.bookmarks.range(..=latest).rev();
-        let found = earlier.find(|(_, bookmark)| suits(bookmark) && bookmark.is_reachable(&open));
-        let found = found.filter(|(place, _)| **place > 0).map(|(place, bookmark)| (*place, bookmark.clone()));
-        let Some((place, bookmark)) = found.or(Some(0).zip(start)) else { return false };
+        let Some((place, bookmark)) = self.way_back(latest, suits).or(Some(0).zip(start)) else { return false };
         self.clean_up_from(place, steps);
         self.bookmarks.split_off(&(place + 1));
         self.done = place;
         self.runner.return_to(&bookmark)
+    }
+
+    fn way_back(&self, latest: usize, suits: fn(&Bookmark) -> bool) -> Option<(usize, Bookmark)> {
+        let open = self.runner.shells.names();
+        let mut earlier = self.bookmarks.range(..=latest).rev();
+        let found = earlier.find(|(_, bookmark)| suits(bookmark) && bookmark.is_reachable(&open));
+        found.filter(|(place, _)| **place > 0).map(|(place, bookmark)| (*place, bookmark.clone()))
+    }
+
+    /// Whether going back to the item at `latest` surely ends no shell. A `cleanup` step might end one.
+    fn stays_in_its_shell(&self, latest: usize) -> bool {
+        let cleans_up = |item: &Item| item.task().is_some_and(|task| task.step.options.cleanup.is_some());
+        self.way_back(latest, |_| true).is_some_and(|(_, bookmark)| bookmark.shells == self.runner.shells.names())
+            && !self.items[self.done..].iter().any(cleans_up)
     }
 
     /// Undoes what the steps from `place` on have made, by their `cleanup` steps that have not run yet.
