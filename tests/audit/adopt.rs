@@ -404,3 +404,9 @@ fn c_versions_and_settings_with_a_shells_label_are_no_shell_blocks() {
     project.write(GUIDE, [source, "qiskit==1.1\nnumpy>=2", "value = 1", writer].map(fenced).join("\n"));
     assert_eq!(project.report(&["coverage"]).report["site"]["not_covered"], 1);
 }
+
+#[test]
+fn a_file_that_another_replaces_before_its_use_is_left_by_every_adopt() {
+    let file = |text: &str| format!("```text title=\"input\"\n{text}\n```\n\n");
+    assert_eq!(adopted(&Project::new(), &(file("1") + &file("2") + &fenced("cat input"))), ["file input", "run"]);
+}

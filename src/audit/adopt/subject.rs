@@ -13,7 +13,7 @@ use super::workspace::Workspace;
 use super::{objection, parts};
 use crate::audit::page::Page;
 use crate::config::{Budget, Config};
-use crate::guide::{Entry, Guide};
+use crate::guide::{Action, Entry, Guide};
 use crate::names::last_part;
 use crate::page::{Block, Edit, Fencing, Parsed, Source};
 
@@ -154,7 +154,7 @@ impl<'a> Adopted<'a> {
                 }
             }
         }
-        // Each file, with how many uses of any file come before it.
+        // Each file, new or marked, with how many uses of any file come before it.
         let (mut used, mut files, mut has_step) = (Vec::new(), Vec::new(), false);
         for (index, listing) in page.listings.iter().enumerate() {
             if let Some(step) = page.step_of(listing) {
@@ -164,6 +164,9 @@ impl<'a> Adopted<'a> {
                     _ => {}
                 }
                 markers.follow_step(listing, step);
+                if let Action::File { path } = &step.action {
+                    files.push((index, last_part(path).to_owned(), used.len() + markers.workspace.used.len()));
+                }
                 (markers.awaits_output, has_step) = (None, true);
             } else if !listing.is_output && !page.is_skipped(listing) {
                 let learnt = rules.memory.blocks.get(&self.keys[index]).cloned().unwrap_or_default();
@@ -189,7 +192,8 @@ impl<'a> Adopted<'a> {
             let replaced = files.iter().find(|(later, same, _)| later > index && same == name);
             !used[*since..replaced.map_or(used.len(), |(.., until)| *until)].iter().any(|path| last_part(path) == name)
         };
-        (choices, files.iter().filter(is_unused).map(|(index, ..)| *index).collect())
+        let is_new = |index: &usize| page.step_of(&page.listings[*index]).is_none();
+        (choices, files.iter().filter(is_unused).map(|(index, ..)| *index).filter(is_new).collect())
     }
 
     /// A failure that names a placeholder with no value is no fault of the page.
