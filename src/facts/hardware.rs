@@ -216,6 +216,8 @@ fn of_partition(resources: &Resources, partition: &Partition, all: &[Nodes]) -> 
                 return;
             };
             let whole = step.saturating_mul(most_nodes.unwrap_or(count).min(count));
+            // With no limit on nodes, even a number of whole nodes may be the filter's.
+            let step = if most_nodes.is_some() { step } else { whole };
             if limit.values.first().is_none_or(|own| *own > whole) {
                 *limit = Quantity { step: Some(step), ..Quantity::new(unit, Some(whole).filter(|whole| *whole > 0)) };
             }

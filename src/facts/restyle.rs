@@ -1,5 +1,6 @@
 //! Puts a new figure into a cell, in the units and with the words and mark-up that its author chose.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -24,7 +25,7 @@ pub fn restyled(value: &Value, old: &str, heading: &str, below: &Below) -> Strin
     let kept = match value {
         Value::Quantity(quantity) => with_figure(quantity, old, heading),
         Value::Gpus(gpus) => {
-            let counts = Quantity::new(Unit::Gpus, gpus.iter().map(|(_, count)| *count));
+            let counts = Quantity::new(Unit::Gpus, BTreeSet::from_iter(gpus.iter().map(|(_, count)| *count)));
             with_figure(&counts, old, heading)
         }
         Value::Names(names) if !old.is_empty() && !old.contains('`') && !names.is_empty() => {
@@ -58,10 +59,8 @@ pub fn like(value: &Value, sibling: &str, heading: &str, below: &Below) -> Strin
 }
 
 fn with_figure(quantity: &Quantity, old: &str, heading: &str) -> Option<String> {
-    static RANGE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\D*?\d+ ?(?:-|–|to) ?").unwrap());
     let is_clock = old.contains(':') && quantity.unit == Unit::Time;
-    let start = RANGE.find(old).filter(|range| !is_clock && old[range.end()..].starts_with(char::is_numeric));
-    let start = start.map_or(0, |range| range.end());
+    let start = units::upper_end_of_range(old).filter(|_| !is_clock).unwrap_or(0);
     let found =
         FIGURE.captures_iter(&old[start..]).find(|found| found.name("clock").or(found.name("number")).is_some())?;
     let part = |name: &str| found.name(name).map_or("", |part| part.as_str());

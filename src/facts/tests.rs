@@ -226,3 +226,22 @@ fn a_new_table_leaves_out_what_is_hidden_and_columns_that_are_empty() {
     let qos = "| QOS | Max running jobs per user |\n|---|---|\n| `normal` | 200 |\n";
     assert_eq!(updated("qos", "", &cluster()).unwrap().0, qos);
 }
+
+#[test]
+fn a_limit_of_whole_nodes_stays_if_the_scheduler_sets_none() {
+    for (heading, most) in [("Max GPUs", "24"), ("Max CPUs", "128"), ("Nodes", "1 - 6")] {
+        let table = format!("| Partition | Time limit | {heading} |\n|---|---|---|\n| gpu | 3 days | {most} |\n");
+        let warning = format!("the cluster cannot confirm the column `{heading}`");
+        assert_eq!(updated("partitions listed", &table, &cluster()), Ok((table, vec![warning])));
+    }
+}
+
+#[test]
+fn types_of_gpu_with_one_count_give_it_once() {
+    let table = |count| format!("| Partition | GPUs per node |\n|---|---|\n| gpu | {count} |\n");
+    let change = |cluster: &mut Resources| {
+        cluster.nodes[1].gpus = [("a100".to_owned(), 8)].into();
+        cluster.nodes.push(Nodes { gpus: [("h100".to_owned(), 8)].into(), ..nodes(&["gpu"], 2, 64, 490) });
+    };
+    assert_follows("partitions listed", &table(4), change, &table(8));
+}

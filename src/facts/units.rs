@@ -163,6 +163,12 @@ pub(super) fn rounded(number: f64) -> String {
     [1.0, 10.0, 100.0, 1000.0].map(down).into_iter().find(|down| number <= down * 1.019).unwrap_or(number).to_string()
 }
 
+/// Where the second figure of `1 - 6` starts.
+pub fn upper_end_of_range(cell: &str) -> Option<usize> {
+    static LOWER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\D*?\d+ ?(?:-|–|to) ?").unwrap());
+    Some(LOWER.find(cell)?.end()).filter(|end| cell[*end..].starts_with(char::is_numeric))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -212,6 +212,12 @@ impl Value {
         };
         match (self.compare(cell, heading), units::gpus(cell).zip(own)) {
             (Comparison::Agrees, _) if !self.is_empty() => 0.0,
+            // `1 - 6` is what a job may have, and no count of what there is.
+            (Comparison::Differs, _)
+                if !self.is_limit() && self.counts_nodes() && units::upper_end_of_range(cell).is_some() =>
+            {
+                8.0
+            }
             (Comparison::Differs, Some((stated, own))) => 0.5 + (stated as f64 / own.max(1) as f64).ln().abs().min(3.0),
             // It may be a limit of the site's own.
             (Comparison::Unknown, Some(_)) if matches!(self, Self::Quantity(own) if own.step.is_some() && !own.unit.is_other_than(cell)) => {
@@ -236,6 +242,10 @@ impl Value {
 
     pub(super) fn is_limit(&self) -> bool {
         matches!(self, Self::Quantity(quantity) if quantity.is_limit)
+    }
+
+    fn counts_nodes(&self) -> bool {
+        matches!(self, Self::Quantity(quantity) if quantity.unit == Unit::Nodes)
     }
 
     /// As a new table has it.
