@@ -386,3 +386,63 @@ fn a_refusal_asks_for_the_value_that_the_job_lacks_and_a_job_in_the_home_is_only
     assert_eq!(markers(&project), ["submit dry"]);
     project.verify_again(&[]).ends(0, "pass");
 }
+
+#[test]
+fn nothing_is_tried_that_points_the_home_or_a_scratch_variable_elsewhere() {
+    for (setting, target) in [
+        ("export SCRATCH=OUTSIDE", "$SCRATCH"),
+        ("true && WORK=\"OUTSIDE\"", "$WORK"),
+        ("place=OUTSIDE\nMY_SCRATCH=$place", "$MY_SCRATCH"),
+        ("echo ${WORK:=OUTSIDE}", "$WORK"),
+        ("for SCRATCH in OUTSIDE; do echo; done\necho", "$SCRATCH"),
+        ("HOME=OUTSIDE", "~"),
+    ] {
+        let user = format!("touch {target}/a");
+        for text in
+            [page(&[setting, &user]), page(&[&format!("{setting}\n{user}")]), run("", setting) + &page(&[&user])]
+        {
+            let project = Project::new();
+            project.write(GUIDE, text.replace("OUTSIDE", &project.outside.to_string_lossy()));
+            project.run(&["adopt", "--try"]).exits(0).says("the page may point `$");
+            assert_eq!(project.traces(), [""; 0], "{text}");
+        }
+    }
+    let project = Project::new();
+    project.write(GUIDE, page(&["export WORK=\"$HOME\"/work\nmkdir $WORK", "touch $WORK/a"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    assert_eq!(markers(&project), ["run", "run"]);
+}
+
+#[test]
+fn a_common_tool_is_not_tried_with_any_form_of_a_path_that_it_writes_to() {
+    let mut project = Project::new();
+    install(&mut project, "convert-all", "touch $OUTSIDE/ran");
+    let outside = project.outside.display().to_string();
+    let leaving = [
+        "cp -t OUTSIDE a.c",
+        "cp -s OUTSIDE/kept link; echo b > link",
+        "gcc a.c -oOUTSIDE/a",
+        "gcc a.c -MD -MF OUTSIDE/a",
+        "uniq a.c OUTSIDE/a",
+        "sort -roOUTSIDE/a a.c",
+        "sed -i.bak s/a/b/ OUTSIDE/kept",
+        "sed -Ei s/a/b/ OUTSIDE/kept",
+        "sed --in-place -e s/a/b/ OUTSIDE/kept",
+        "sed -i --expression=s/a/b/ OUTSIDE/kept",
+        "sed -n 'w OUTSIDE/a' a.c",
+        "awk '{print > \"OUTSIDE/a\"}' a.c",
+        "awk -v name=OUTSIDE/a '{print>name}' a.c",
+        "alias ls='touch OUTSIDE/a'\nls",
+        "convert-all -oOUTSIDE/a",
+    ];
+    let staying =
+        ["sed -i.bak '/^#/d' a.c", "gcc -IOUTSIDE -L OUTSIDE a.c", "awk '$1 > 0' OUTSIDE/kept", "cp -v OUTSIDE/kept b"];
+    let text = page(&[&["echo 'int main() {}' > a.c"], &leaving[..], &staying].concat());
+    project.write(GUIDE, text.replace("OUTSIDE", &outside));
+    std::fs::write(project.outside.join("kept"), "a\n").unwrap();
+    let ran = project.run(&["adopt", "--try", "--write"]);
+    assert_eq!(project.traces(), ["kept"]);
+    assert_eq!(std::fs::read_to_string(project.outside.join("kept")).unwrap(), "a\n");
+    assert_eq!(ran.exits(0).said().matches("for you to decide").count(), leaving.len(), "{}", ran.said());
+    assert_eq!(markers(&project), ["run"; 5]);
+}

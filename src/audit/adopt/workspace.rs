@@ -10,7 +10,8 @@ use super::fills::Fills;
 use super::obstacle::Content;
 use super::risk::Surroundings;
 use crate::config::Config;
-use crate::names::last_part;
+use crate::names::{is_in, last_part};
+use crate::scheduler::WORDS;
 use crate::verify::is_scratch_variable;
 
 pub struct Workspace<'a> {
@@ -46,6 +47,8 @@ pub struct Shell {
     pub surroundings: Surroundings,
     /// A variable that holds a path outside the home.
     pub leads_out: Option<String>,
+    /// One that should lead into the guide's own directories, and may no longer.
+    pub repointed: Option<String>,
 }
 
 /// A state to go back to.
@@ -160,6 +163,25 @@ impl<'a> Workspace<'a> {
             }
         }
         Some(path)
+    }
+
+    /// The first variable that [`Self::resolve`] or `cd` relies on, and that `code` may point elsewhere.
+    pub fn repointed_by(&self, code: &str) -> Option<String> {
+        static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\b([A-Z]\w*)(?:[:+]?=([^\s;]*))|\b(?:for|read(?: -\w+)*|printf -v|setenv) ([A-Z]\w*)").unwrap()
+        });
+        let is_relied_on = |name: &str| {
+            is_in("HOME PWD OLDPWD CDPATH USER", name)
+                || is_scratch_variable(self.config, name)
+                || WORDS.iter().any(|words| words.directory_variable == name)
+        };
+        let stays_inside = |value: regex::Match| {
+            let value = value.as_str().replace(['"', '\''], "");
+            !value.is_empty() && !value.contains(':') && self.resolve(&value).is_some()
+        };
+        let leaving = SETTING.captures_iter(code).filter(|found| !found.get(2).is_some_and(stays_inside));
+        let mut names = leaving.filter_map(|found| Some(found.get(1).or(found.get(3))?.as_str()));
+        names.find(|name| is_relied_on(name)).map(String::from)
     }
 
     /// A variable is harmless as a part of a file's name, as in `bin/hello_$ARCH`, if the page cannot have set it.

@@ -4,11 +4,13 @@
 //! or one that the site has declared. So what nobody has thought of is left unmarked, until the cluster has been asked.
 
 mod jobs;
+mod outside;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use self::outside::{is_outside, is_plain_copy, may_write, only_reads, values_in};
 use super::obstacle::{Content, Obstacle};
 use super::risk;
 use super::workspace::Workspace;
@@ -23,7 +25,7 @@ use crate::scheduler::words::{asks_for_a_job, is_scheduler_command, only_shows};
 use crate::scheduler::{WORDS, announced_ids};
 
 /// These take no files.
-const PLAIN: &str = ": [ alias basename break continue date declare dirname echo exit export expr free getconf groups \
+const PLAIN: &str = ": [ basename break continue date declare dirname echo exit export expr free getconf groups \
     hostname id let local locale lscpu nproc printenv printf ps pwd seq set shopt test true ulimit umask uname \
     unset uptime wait whoami";
 /// These read each of their operands, and their input if they have none.
@@ -59,7 +61,11 @@ pub fn follow(workspace: &mut Workspace, example: &Example) -> Vec<Obstacle> {
     if let Some((name, _)) = variables_set(example).find(leads_out) {
         workspace.shell.leads_out = Some(name.to_owned());
     }
-    let mut walk = Walk { workspace, found: Vec::new(), turns: 1.0 };
+    let repointed = example.passages.iter().find_map(|passage| workspace.repointed_by(&passage.text));
+    workspace.shell.repointed = workspace.shell.repointed.take().or(repointed);
+    let risk = |name| Obstacle::Risk(format!("the page may point `${name}` outside the scratch home"));
+    let found = Vec::from_iter(workspace.shell.repointed.as_ref().map(risk));
+    let mut walk = Walk { workspace, found, turns: 1.0 };
     for (index, passage) in example.passages.iter().enumerate() {
         let has_script = example.passages.get(index + 1).is_some_and(|next| next.kind == Kind::Document);
         walk.passage(passage, example.calls.iter().filter(|call| call.origin.0 == index), has_script);
@@ -84,23 +90,8 @@ pub fn variables_set(example: &Example) -> impl Iterator<Item = (&str, &str)> {
 
 /// Whether a program works the same whatever modules are loaded.
 pub fn needs_no_set_up(program: &str) -> bool {
-    [PLAIN, READERS, EDITORS, VIEWERS, "cd chmod cp mkdir mv tar touch"].iter().any(|list| is_in(list, program))
+    [PLAIN, READERS, EDITORS, VIEWERS, "alias cd chmod cp mkdir mv tar touch"].iter().any(|list| is_in(list, program))
         || is_scheduler_command(program) && !asks_for_a_job(program)
-}
-
-/// Whether a word is a path that may be someone's real directory. An installation's own files are only read.
-fn is_outside(workspace: &Workspace, word: &str) -> bool {
-    let variable =
-        word.strip_prefix('$').and_then(|rest| rest.split_once('/')).map(|(name, _)| name.trim_matches(['{', '}']));
-    let is_harmless = |name: &str| {
-        name.contains("ROOT") || name == "TMPDIR" || WORDS.iter().any(|words| words.directory_variable == name)
-    };
-    let is_path = word.starts_with(['/', '~']) && word.len() > 1
-        || word.starts_with("..")
-        || variable.is_some_and(|name| !is_harmless(name));
-    let is_read_only = SYSTEM_FILES.iter().any(|start| word.starts_with(start)) || word.ends_with(".sif");
-    let top = if variable.is_some() { word.split('/').next().unwrap_or(word) } else { word };
-    is_path && !is_read_only && workspace.resolve(top).is_none()
 }
 
 impl Walk<'_, '_> {
@@ -179,11 +170,9 @@ impl Walk<'_, '_> {
     /// A program that may do anything with its arguments.
     fn unknown(&mut self, program: &str, arguments: &[&str]) {
         self.found.extend(risk::of_unknown(program, arguments));
-        let values = arguments.iter().flat_map(|word| word.split(['=', ':', ',', ' ']));
-        let outside = values.clone().find(|value| is_outside(self.workspace, value)).map(String::from);
-        if let Some(path) = outside.or_else(|| Some(format!("${}", self.workspace.shell.leads_out.as_ref()?))) {
-            self.found.push(Obstacle::Risk(format!("`{program}` may write to `{path}`, outside the scratch home")));
-        }
+        let values = arguments.iter().flat_map(|word| values_in(word));
+        let of_variable = self.workspace.shell.leads_out.as_ref().map(|name| format!("${name}"));
+        self.may_write_to(program, self.outside_among(arguments).or(of_variable));
         // It will want an example's file that it names, wherever among the examples that is.
         let is_an_example = |name: &&str| self.workspace.examples.is_some_and(|all| all.has_one_named(name));
         let is_here = |name: &str| self.workspace.resolve(name).is_some_and(|path| self.workspace.get(&path).is_some());
@@ -194,6 +183,16 @@ impl Walk<'_, '_> {
             self.found.extend(content.into_iter().filter(|found| matches!(found, Obstacle::Risk(_))));
             self.workspace.used.push(path);
         }
+    }
+
+    fn outside_among(&self, arguments: &[&str]) -> Option<String> {
+        let mut values = arguments.iter().flat_map(|word| values_in(word));
+        values.find(|value| is_outside(self.workspace, value)).map(String::from)
+    }
+
+    fn may_write_to(&mut self, program: &str, outside: Option<String>) {
+        let risk = |path| Obstacle::Risk(format!("`{program}` may write to `{path}`, outside the scratch home"));
+        self.found.extend(outside.map(risk));
     }
 
     fn fetch(&mut self, program: &str, arguments: &[&str]) {
@@ -307,7 +306,10 @@ impl Walk<'_, '_> {
                     self.write(name, vec![Obstacle::UnknownProgram(name.to_owned())]);
                 }
             }
-            "cp" | "mv" if let [from, to] = names[..] => {
+            "cp" | "mv"
+                if let [from, to] = names[..]
+                    && is_plain_copy(arguments) =>
+            {
                 let content = self.read(from);
                 self.write(to, content);
                 if program == "mv" && self.workspace.resolve(from).is_none() {
@@ -346,19 +348,20 @@ impl Walk<'_, '_> {
             {
                 self.command(&words[3..], simple);
             }
-            _ if is_in(COMPILERS, program) => self.compile(arguments, only_asks),
+            _ if is_in(COMPILERS, program) => self.compile(program, arguments, only_asks),
+            "alias" => self.may_write_to(program, self.outside_among(arguments)),
             _ if is_in(PLAIN, program) => {}
             _ if is_in(READERS, program) || is_in(EDITORS, program) || is_in(VIEWERS, program) => {
-                // `awk` and `sed` can run commands and write files, and so can `sort -o`.
-                if arguments.iter().any(|word| {
-                    word.contains("system")
-                        || word.contains("getline")
-                        || ["-i", "-o", "-f"].contains(word) && !program.contains("grep")
-                }) || program == "awk"
-                    && names.iter().any(|text| text.contains("> \"") || text.contains(">\"") || text.contains("| \""))
-                {
+                if may_write(program, arguments) {
+                    // A pattern of `sed`, as in `/^#/d`, only looks like a path.
+                    let is_first = program == "sed"
+                        && names.len() > 1
+                        && !arguments
+                            .iter()
+                            .any(|word| word.starts_with("--e") || word.starts_with("-e") && word.len() > 2);
+                    let is_pattern = |word: &&str| is_first && names[0] == *word && !may_write(program, &[word]);
                     self.found.push(unknown);
-                    self.unknown(program, &names[usize::from(is_in(EDITORS, program)).min(names.len())..]);
+                    self.unknown(program, &Vec::from_iter(arguments.iter().copied().filter(|word| !is_pattern(word))));
                 }
                 let files = names.iter().skip(usize::from(is_in(EDITORS, program)));
                 let files: Vec<_> = files.filter(|name| name.contains(char::is_alphabetic) && name.len() > 1).collect();
@@ -416,7 +419,11 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn compile(&mut self, arguments: &[&str], only_asks: bool) {
+    fn compile(&mut self, program: &str, arguments: &[&str], only_asks: bool) {
+        let pairs = [""].iter().chain(arguments).zip(arguments);
+        let others =
+            pairs.filter(|(before, word)| **before != "-o" && !only_reads(before, word)).map(|(_, word)| *word);
+        self.may_write_to(program, self.outside_among(&Vec::from_iter(others)));
         let output = arguments.iter().position(|word| *word == "-o").and_then(|at| arguments.get(at + 1));
         let sources = arguments.iter().filter(|word| !word.starts_with('-') && Some(*word) != output);
         let sources: Vec<&str> = sources.copied().collect();
