@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (pages, errors) = read_pages(&config, &paths(&config, &args.pages)?)?;
     errors.iter().for_each(Diagnostic::print);
     let mut exit = if errors.is_empty() { Exit::Success } else { Exit::CouldNotStart };
-    let mut values = BTreeMap::new();
+    let (mut values, mut homes) = (BTreeMap::new(), None);
     if args.is_trying {
         if cluster.home == Home::Real {
             let error = Diagnostic::error(format!(
@@ -58,14 +58,14 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         let access = Access::new(&config, &cluster.name)?;
         access.check_programs()?;
-        values = trying::own_values(&access, &pages)?;
+        trying::Account { values, homes } = trying::account(&access, &pages)?;
         drop(access);
         let own = config.settings.cluster.get_mut(&cluster.name).map(|own| &mut own.fill);
         own.unwrap_or(&mut config.settings.fill)
             .extend(values.iter().map(|(text, value)| (text.clone(), Fill::Text(value.clone()))));
     }
     let examples = Vec::from_iter(config.settings.start.iter().map(|start| Examples::read(&config, start)));
-    let mut adoption = Adoption::new(&config, &cluster, &examples, pages)?;
+    let mut adoption = Adoption::new(&config, &cluster, &examples, pages, homes)?;
     let mut postponed = 0;
     if args.is_trying {
         let mut access = Access::new(&config, &cluster.name)?;

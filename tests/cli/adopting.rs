@@ -333,15 +333,33 @@ fn the_readers_home_is_the_scratch_home_however_the_page_spells_it() {
     let homes = project.home.parent().unwrap().display();
     let spelt = ["userid", "<your username>", "$USER", "FIX-YOUR-USERNAME"].map(|user| format!("{homes}/{user}"));
     let blocks = spelt.each_ref().map(|home| format!("touch {home}/note"));
-    let others = [&*format!("touch {homes}/userids/note"), "test USERNAME = $(id -un)", "echo $USERID"];
-    project.write(GUIDE, page(&[&blocks.each_ref().map(String::as_str)[..], &others].concat()));
-    project.run(&["adopt", "--try", "--write"]).exits(0).says("/userids/note`, which may be outside");
-    assert_eq!(markers(&project), ["run"; 6]);
-    let settings = project.read("runbook.toml");
-    assert!(spelt.iter().all(|home| settings.contains(&format!("\"{home}\" = \"$HOME\""))), "{settings}");
-    assert!(!settings.contains("USERID"), "{settings}");
-    project.verify_again(&[]).ends(0, "pass pass pass pass pass pass");
+    let others = [
+        "touch HOMES/userids/a",
+        "mkdir -p 'HOMES/userid/a'",
+        "mkdir -p /nfsHOMES/userid/a",
+        "sort -oHOMES/userid/a note",
+    ];
+    let others = others.map(|block| block.replace("HOMES", &homes.to_string()));
+    project.write(GUIDE, page(&Vec::from_iter(blocks.iter().chain(&others).map(String::as_str))));
+    let ran = project.run(&["adopt", "--try", "--write"]);
+    assert_eq!(ran.exits(0).said().matches("outside the scratch home").count(), others.len(), "{}", ran.said());
+    assert_eq!(markers(&project), spelt.map(|home| format!("run fill='{home}=>$HOME'")));
+    project.run(&["adopt", "--write"]).exits(0).says("Nothing to mark");
+    project.verify_again(&[]).ends(0, "pass pass pass pass");
     assert!(!project.home.join("note").exists());
+}
+
+#[test]
+fn each_value_that_a_step_has_passed_with_is_stored_and_none_changes_an_authors_step() {
+    let project = Project::new();
+    let marked = run("", "$ echo <user> USER_ID > note");
+    let blocks = page(&["cat note", "test USERNAME = $(id -un)", "echo $USERID"]);
+    project.write(GUIDE, marked + &blocks + "```python\nprint('<group>')\n```\n\n" + &page(&["ls <group>"]));
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    let settings = project.read("runbook.toml");
+    let texts = Vec::from_iter(settings.lines().filter_map(|line| Some(line.split_once(" = ")?.0)));
+    assert_eq!(texts, ["\"<group>\"", "\"<user>\"", "USERNAME"]);
+    project.verify_again(&[]).ends(0, "pass pass pass pass pass");
 }
 
 #[test]
@@ -355,13 +373,14 @@ fn a_program_is_saved_under_the_name_that_the_next_block_uses_or_else_stands_alo
         page(&["grep Eeva names.txt"]),
         code("python", "print(3)") + &page(&["python3 third.py && false"]),
         "This is `own.py`:\n\n".to_owned() + &code("python", "print(4)") + &page(&["python3 other.py"]),
+        page(&["#!/bin/bash\necho five", "## Conda", "bash installer.sh"]),
     ];
     project.write(GUIDE, text.concat());
     project.run(&["adopt", "--try", "--write"]).exits(0);
-    let expected = ["file hello.c", "run", "file second.sh", "run", "file names.txt", "run", "run", "run"];
+    let expected = ["file hello.c", "run", "file second.sh", "run", "file names.txt", "run", "run", "run", "run"];
     assert_eq!(markers(&project), expected);
     project.run(&["adopt", "--write"]).exits(0).says("Nothing to mark");
-    project.verify_again(&[]).ends(0, &["pass"; 8].join(" "));
+    project.verify_again(&[]).ends(0, &["pass"; 9].join(" "));
 }
 
 #[test]
@@ -379,9 +398,9 @@ fn a_job_may_wait_for_another_of_the_page() {
 fn a_refusal_asks_for_the_value_that_the_job_lacks_and_a_job_in_the_home_is_only_tried() {
     let cluster = Cluster::up();
     let project = cluster.project();
-    let in_the_home =
-        format!("#!/bin/bash\n#SBATCH -t 1 -D {}/USERNAME/a\ndate", project.home.parent().unwrap().display());
-    project.write(GUIDE, page(&["#SBATCH --gres=gpu:<count>", &in_the_home]));
+    project.write("runbook.toml", "[fill]\n'/users/me' = '$HOME'\n");
+    let in_the_home = "#!/bin/bash\n#SBATCH -t 1 -D /users/me/a\ndate";
+    project.write(GUIDE, page(&["#SBATCH --gres=gpu:<count>", in_the_home]));
     project.run(&["adopt", "--try", "--write"]).exits(0).says("`<count>` has no value").says("# \"<count>\" = ");
     assert_eq!(markers(&project), ["submit dry"]);
     project.verify_again(&[]).ends(0, "pass");

@@ -350,7 +350,11 @@ fn advice_names_a_partition_that_a_placeholder_stands_for() {
 fn the_interpreter_of_a_script_is_a_path() {
     let cluster = Cluster::up();
     let project = lmod_site(&cluster);
-    let scripts = [("python", "#!/usr/bin/python1.5 -u"), ("perl", "#! /usr/bin/perl"), ("bash", "#!/bin/bash")];
+    let scripts = [
+        ("python", "#!/usr/bin/python1.5 -u"),
+        ("perl", "\n#! /usr/bin/env -S /usr/bin/perl"),
+        ("bash", "#!/bin/bash"),
+    ];
     project.write("docs/a.md", scripts.map(|(language, first)| fenced(language, first)).concat());
     let ran = audit(&project);
     assert_eq!(findings(ran.says("there is no `/usr/bin/python1.5`")), ["a.md:2 missing-path?"]);

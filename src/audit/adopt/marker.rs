@@ -38,7 +38,7 @@ pub enum Kind {
 pub struct Choice {
     /// `None` if the block stays unmarked.
     pub kind: Option<Kind>,
-    options: Vec<String>,
+    pub options: Vec<String>,
     pub directory: Option<String>,
     /// What keeps it from being run.
     pub obstacles: Vec<Obstacle>,

@@ -4,6 +4,7 @@ mod draft;
 mod dry;
 mod examples;
 mod fills;
+mod home;
 mod last_job;
 mod marker;
 mod memory;

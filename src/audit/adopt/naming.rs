@@ -74,7 +74,7 @@ impl Names {
         }
     }
 
-    /// A command that is the first to name a source file means the whole program in that language right above it.
+    /// A command that is the first to name a source file means the whole program in that language above it, in its section.
     fn infer_programs(&mut self, page: &Page) {
         for (index, pair) in page.listings.windows(2).enumerate() {
             let (endings, above) = (endings_of(&pair[0]), &page.source.text[..pair[1].fence.open.start]);
@@ -82,6 +82,8 @@ impl Names {
             let mut words = calls.flat_map(|call| &call.words).map(|word| word.text.trim_start_matches("./"));
             let fits = |name: &&str| name.rsplit_once('.').is_some_and(|(_, ending)| is_in(endings, ending));
             if let Some(name) = words.find(|name| is_plain_name(name) && fits(name))
+                && pair[0].section == pair[1].section
+                && !pair[0].is_alternative_to(&pair[1])
                 && !self.files.contains_key(&index)
                 && !above.contains(name)
                 && !writes(&pair[1].example, name)

@@ -149,20 +149,6 @@ fn in_option(page: &Page, request: &Request, given: &Given) -> Vec<String> {
     }
 }
 
-/// How `text` spells the reader's home, if the homes are in `parent`: `/users/<username>`, `/users/$USER`.
-pub fn homes<'t>(text: &'t str, parent: &'t str) -> impl Iterator<Item = &'t str> {
-    static USER: LazyLock<Regex> = LazyLock::new(|| {
-        let name = r"[a-z_-]*(?:user[-_]?(?:name|id)|netid|login)";
-        Regex::new(&format!(
-            r"^(/(?:\$USER|\$\{{USER\}}|(?i:<[a-z_ -]*(?:user|netid|login)[a-z_ -]*>|{name})))(?:$|[^\w.-])"
-        ))
-        .unwrap()
-    });
-    let starts_a_path = |at: &usize| !text[..*at].ends_with(|c: char| c.is_alphanumeric() || "/.:}>~".contains(c));
-    let whole = |at: usize| Some(&text[at..at + parent.len() + USER.captures(&text[at + parent.len()..])?[1].len()]);
-    text.match_indices(parent).map(|(at, _)| at).filter(starts_a_path).filter_map(whole)
-}
-
 pub fn is_filled(config: &Config, text: &str) -> bool {
     let mut fills = config.settings.cluster.values().map(|cluster| &cluster.fill).chain([&config.settings.fill]);
     fills.any(|fills| fills.get(text).is_some_and(|fill| !matches!(fill, Fill::Text(value) if value.is_empty())))

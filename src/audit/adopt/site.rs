@@ -16,7 +16,7 @@ use super::tables::{self, known_clusters};
 use crate::audit::page::{Form, Listing, Page};
 use crate::config::{Cluster, Config};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::guide::{Action, Guide, start_of};
+use crate::guide::{Action, Guide, Step, start_of};
 use crate::page::{Edit, Fencing, Source, with_line_feeds};
 
 /// The new text for each span of a file.
@@ -36,6 +36,12 @@ pub struct Adoption<'a> {
 pub struct Pages {
     pub(super) chosen: Vec<Page>,
     others: Vec<Page>,
+}
+
+impl Pages {
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.chosen.iter().chain(&self.others).flat_map(Page::steps)
+    }
 }
 
 /// One page's error does not stop the others.
@@ -59,8 +65,14 @@ pub fn read_pages(config: &Config, paths: &[String]) -> Result<(Pages, Vec<Diagn
 }
 
 impl<'a> Adoption<'a> {
-    /// `examples` has an entry for each `[[start]]` of the settings.
-    pub fn new(config: &'a Config, cluster: &Cluster, examples: &'a [Examples<'a>], pages: Pages) -> Result<Self> {
+    /// `examples` has an entry for each `[[start]]` of the settings. `homes` is the directory of the cluster's homes.
+    pub fn new(
+        config: &'a Config,
+        cluster: &Cluster,
+        examples: &'a [Examples<'a>],
+        pages: Pages,
+        homes: Option<String>,
+    ) -> Result<Self> {
         let Pages { chosen, others } = pages;
         let core_hours = chosen.iter().chain(&others).map(|page| cost_of_steps(page, &cluster.name)).sum();
         let includers = |pages: &[Page]| -> HashMap<String, String> {
@@ -71,7 +83,7 @@ impl<'a> Adoption<'a> {
         };
         let (by_chosen, mut by_others) = (includers(&chosen), includers(&others));
         by_others.extend(others.iter().map(|page| (page.source.path.clone(), page.source.path.clone())));
-        let fills = Fills::on(config, cluster);
+        let fills = Fills::on(config, cluster, homes);
         let adopted = |page: Page| {
             let start = start_of(config, &page.source.path)?;
             let own = examples.iter().find(|own| start.is_some_and(|start| std::ptr::eq(start, own.setting)));
@@ -221,7 +233,10 @@ impl<'a> Adoption<'a> {
         }
         let files = files.into_values().filter(|(old, new)| old.text != new.text).collect();
         let proposal = |(Adopted { page, choices, fencing, .. }, tables): (Adopted, _)| {
-            let mut placeholders = BTreeSet::new();
+            // The new steps have passed after the author's own, and those with their values.
+            let codes = Vec::from_iter(page.steps().iter().map(Step::code));
+            let mut placeholders =
+                BTreeSet::from_iter(codes.iter().flat_map(|code| self.rules.fills.used_in(code)).cloned());
             for (_, choice) in &choices {
                 placeholders.extend(choice.placeholders.iter().filter(|_| choice.is_step()).cloned());
                 let lacking = choice.obstacles.iter().map(|found| match found {

@@ -37,12 +37,14 @@ pub struct Adopted<'a> {
     /// Its blocks have their placeholders filled.
     pub page: Page,
     examples: Option<&'a Examples<'a>>,
-    /// These five have an entry for each of the page's listings. A key finds the block in the [`Memory`].
+    /// These six have an entry for each of the page's listings. A key finds the block in the [`Memory`].
     pub ids: Vec<BlockId>,
     pub keys: Vec<String>,
     faults: Vec<Option<Obstacle>>,
     placeholders: Vec<Placeholders>,
     as_shown: Vec<String>,
+    /// The `fill` options of its step.
+    own_fills: Vec<Vec<(String, String)>>,
     /// Another page includes this one.
     pub is_included: bool,
     /// Its indented commands have got fences, and [`Self::page`] has those.
@@ -68,9 +70,12 @@ impl<'a> Adopted<'a> {
         let as_shown = page.listings.iter().map(|listing| listing.fence.text()).collect();
         let mut placeholders = Vec::from_iter(page.listings.iter().map(|listing| Placeholders::of(&page, listing)));
         let source = page.source.clone();
-        for (listing, found) in page.listings.iter_mut().zip(&mut placeholders) {
-            found.in_commands.extend(fills.used_in(&listing.fence.text()).cloned());
-            fills.apply(&source, listing);
+        let of_step = |listing| {
+            page.step_of(listing).map_or_else(|| fills.of_the_home(listing), |step| step.options.fills.clone())
+        };
+        let own_fills = Vec::from_iter(page.listings.iter().map(of_step));
+        for ((listing, found), own) in page.listings.iter_mut().zip(&mut placeholders).zip(&own_fills) {
+            fills.apply(&source, listing, own);
             // One may have gone with a longer text that has a value.
             let text = listing.fence.text();
             found.retain(|name| is_filled(config, name) || text.contains(name));
@@ -83,6 +88,7 @@ impl<'a> Adopted<'a> {
             faults,
             placeholders,
             as_shown,
+            own_fills,
             is_included: false,
             fencing: None,
             choices: Vec::new(),
@@ -114,10 +120,13 @@ impl<'a> Adopted<'a> {
         let mut names = Names::of(&self.page);
         let mut choices = loop {
             let (mut choices, unused) = self.follow(rules, refused, &names);
-            // Writing a file proves nothing, unless a step then uses it. A script can still be a step of its own.
-            let is_whole = |index: &usize| self.page.listings[*index].example.is_shell() || names.is_inferred(*index);
-            if let Some(index) = unused.iter().copied().find(is_whole) {
-                names.forget(index);
+            // Writing a file proves nothing, unless a step then uses it. A script can still be a step of its own,
+            // and so can a program whose name was only inferred.
+            let is_script = |index: &usize| self.page.listings[*index].example.is_shell();
+            let mut freed = Vec::from_iter(unused.iter().copied().filter(|index| names.is_inferred(*index)));
+            freed.extend(unused.iter().copied().find(is_script));
+            if !freed.is_empty() {
+                freed.into_iter().for_each(|index| names.forget(index));
                 continue;
             }
             for (_, choice) in choices.iter_mut().filter(|(index, _)| unused.contains(index)) {
@@ -183,6 +192,12 @@ impl<'a> Adopted<'a> {
                 if let Some(Kind::File(name)) = &choice.kind {
                     files.push((index, name.clone(), used.len() + markers.workspace.used.len()));
                 }
+                if choice.is_step() && !choice.is(&Kind::Dry) {
+                    choice
+                        .options
+                        .extend(self.own_fills[index].iter().map(|(text, value)| format!("fill='{text}=>{value}'")));
+                }
+                choice.placeholders.extend(rules.fills.used_in(&self.as_shown[index]).cloned());
                 choice.learnt = learnt;
                 choices.push((index, choice));
             }

@@ -1,18 +1,19 @@
 //! `adopt --try`: runs the proposed steps on a cluster, and weakens those that fail, until all that are left have passed
 //! twice. No page waits for another.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::placeholders::{Placeholders, homes, is_filled};
+use super::placeholders::{Placeholders, is_filled};
 use super::site::{Adoption, Pages};
 use super::trial::Trial;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guide::Step;
+use crate::placeholder::places;
 use crate::verify::{Access, Company, GuideRun, Parts, Plan, Progress, Request, StepOutcome, signals};
 
 /// Each run of a page can uncover the next failure of a part that a failed shell has blocked.
@@ -20,20 +21,25 @@ const MOST_RUNS: usize = 24;
 /// What is learnt is stored this often, for a run that is killed.
 const STORED_EVERY: Duration = Duration::from_secs(5);
 
-/// The account's own project, partition, user, group and home, by the placeholders that stand for them on the pages.
-pub fn own_values(access: &Access, pages: &Pages) -> Result<BTreeMap<String, String>> {
-    let values = access.own_values()?;
+/// What the cluster says of the account.
+pub struct Account {
+    /// Its project, partition, user and group, by the placeholders that stand for them on the pages.
+    pub values: BTreeMap<String, String>,
+    /// The directory that holds its home.
+    pub homes: Option<String>,
+}
+
+pub fn account(access: &Access, pages: &Pages) -> Result<Account> {
+    let mut own = access.own_values()?;
     let blocks = pages.chosen.iter().flat_map(|page| page.code().map(move |listing| Placeholders::of(page, listing)));
-    let wanted = blocks.flat_map(Placeholders::of_the_reader);
-    let mut own = BTreeMap::from_iter(wanted.filter_map(|(text, what)| Some((text, values.get(what)?.clone()))));
-    if let Some(parent) = values.get("homes") {
-        // With the user's name filled in, such a path would lead to the real home.
-        for listing in pages.chosen.iter().flat_map(|page| page.code()).filter(|listing| listing.example.is_shell()) {
-            own.extend(homes(&listing.fence.text(), parent).map(|text| (text.to_owned(), "$HOME".to_owned())));
-        }
-    }
-    own.retain(|text, _| !is_filled(access.config, text));
-    Ok(own)
+    // An author's step that runs with the plain word must not get to the account's real files.
+    let is_in_a_step = |text: &str| pages.steps().any(|step| places(&step.code(), text).next().is_some());
+    let wanted =
+        BTreeSet::from_iter(blocks.flat_map(Placeholders::of_the_reader)).into_iter().filter(|(text, what)| {
+            !is_filled(access.config, text) && (*what != "user" || text.contains('<') || !is_in_a_step(text))
+        });
+    let values = wanted.filter_map(|(text, what)| Some((text, own.get(what)?.clone()))).collect();
+    Ok(Account { values, homes: own.remove("homes") })
 }
 
 /// The pages that are on the cluster now. Here a page goes by its index.
