@@ -453,6 +453,11 @@ fn a_common_tool_is_not_tried_with_any_form_of_a_path_that_it_writes_to() {
         "awk -v name=OUTSIDE/a '{print>name}' a.c",
         "alias ls='touch OUTSIDE/a'\nls",
         "convert-all -oOUTSIDE/a",
+        "echo 'touch OUTSIDE/a' > b.sh; echo true >> b.sh; bash b.sh",
+        "printf 'all:\\n\\ttouch OUTSIDE/a\\n' | tee Makefile\nmake",
+        "echo 'touch OUTSIDE/a' | bash",
+        "export DATA_PATH=OUTSIDE\nconvert-all",
+        "touch {a,OUTSIDE/a}",
     ];
     let staying =
         ["sed -i.bak '/^#/d' a.c", "gcc -IOUTSIDE -L OUTSIDE a.c", "awk '$1 > 0' OUTSIDE/kept", "cp -v OUTSIDE/kept b"];
@@ -464,4 +469,23 @@ fn a_common_tool_is_not_tried_with_any_form_of_a_path_that_it_writes_to() {
     assert_eq!(std::fs::read_to_string(project.outside.join("kept")).unwrap(), "a\n");
     assert_eq!(ran.exits(0).said().matches("for you to decide").count(), leaving.len(), "{}", ran.said());
     assert_eq!(markers(&project), ["run"; 5]);
+}
+
+#[test]
+fn a_job_whose_options_lead_outside_is_only_tried() {
+    let cluster = Cluster::up();
+    let project = cluster.project();
+    let leaving = [
+        "srun -t 1 -o OUTSIDE/a hostname",
+        "srun -t 1 --chdir=OUTSIDE touch a",
+        "sbatch -t 1 -D OUTSIDE --wrap 'touch a'",
+        "#!/bin/bash\n#SBATCH -t 1 -oOUTSIDE/a\nhostname",
+        "#!/bin/bash\n#SBATCH -t 1\nsrun -e OUTSIDE/a hostname",
+        "#!/bin/bash\n#SBATCH -t 1\ncd $SLURM_SUBMIT_DIR/../../../../../../../../..OUTSIDE\ntouch a",
+    ];
+    let text = page(&leaving) + &page(&["sbatch -t 1 -o log --wrap 'cat /etc/hosts'", "srun -t 1 ls /etc"]);
+    project.write(GUIDE, text.replace("OUTSIDE", &project.outside.to_string_lossy()));
+    project.run(&["adopt", "--try", "--write"]).exits(0);
+    assert_eq!(project.traces(), [""; 0]);
+    assert_eq!(markers(&project), [&["submit dry"; 6][..], &["run"; 2]].concat());
 }

@@ -96,7 +96,10 @@ pub fn to_running(listing: &Listing, workspace: &Workspace, is_job: bool) -> Opt
         "it leaves a shell that no step opened"
     } else if option_words.clone().any(|word| {
         word.text.contains(['('])
-            || word.text.starts_with('/')
+            || word
+                .text
+                .trim_start_matches(|c: char| c == '-' || word.text.starts_with('-') && c.is_alphabetic())
+                .starts_with('/')
             || ["=/", "..", "$HOME"].iter().any(|sign| word.text.contains(sign))
     }) {
         "its options name a directory, or hold the mark of a note"

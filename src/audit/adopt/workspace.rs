@@ -188,6 +188,12 @@ impl<'a> Workspace<'a> {
     fn may_lead_anywhere(&self, path: &str) -> bool {
         static VARIABLE: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\$(?:([A-Za-z]\w*)|\{([A-Za-z]\w*)\})").unwrap());
+        // As in `{a,/b}`.
+        if path.contains('{')
+            && path.split(['{', ',']).skip(1).any(|choice| choice.starts_with(['/', '~']) || choice.starts_with(".."))
+        {
+            return true;
+        }
         if !path.contains('$') {
             return path.contains('`');
         }

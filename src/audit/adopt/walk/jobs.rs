@@ -21,6 +21,11 @@ impl Walk<'_, '_> {
         let examples = ids.filter(|id| !self.workspace.shell.ids.iter().any(|own| own == id));
         self.found.extend(examples.map(|id| Obstacle::ExampleJob(id.to_owned())));
         let all: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        let options = &all[1..all.len() - rest.len()];
+        let inline = WORDS.iter().find_map(|known| (known.inline_script)(&all)).unwrap_or_default();
+        let options =
+            Vec::from_iter(options.iter().copied().filter(|word| inline.is_empty() || !word.ends_with(inline)));
+        self.may_write_to(all[0], self.outside_among(&options));
         let submitter = WORDS.iter().find(|known| known.submit == last_part(all[0]));
         let opens = interactive_commands(&all).any(|command| command.is_empty() || is_a_shell(command));
         match (submitter, rest.first()) {

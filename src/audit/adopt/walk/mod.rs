@@ -5,12 +5,13 @@
 
 mod jobs;
 mod outside;
+mod printed;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use self::outside::{is_outside, is_plain_copy, may_write, only_reads, values_in};
+use self::outside::{is_outside, is_plain_copy, is_search_path, may_write, only_reads, values_in};
 use super::obstacle::{Content, Obstacle};
 use super::risk;
 use super::workspace::Workspace;
@@ -53,11 +54,13 @@ struct Walk<'w, 'a> {
     found: Vec<Obstacle>,
     /// How often the current passage goes through its loop, as far as that is spelled out.
     turns: f64,
+    /// What speaks against running the text that the current passage prints.
+    printed: Vec<Obstacle>,
 }
 
 /// What stands in the way of these commands. The workspace is then as it would be after them.
 pub fn follow(workspace: &mut Workspace, example: &Example) -> Vec<Obstacle> {
-    let leads_out = |(name, value): &(&str, &str)| !name.ends_with("PATH") && is_outside(workspace, value);
+    let leads_out = |(name, value): &(&str, &str)| !is_search_path(name, value) && is_outside(workspace, value);
     if let Some((name, _)) = variables_set(example).find(leads_out) {
         workspace.shell.leads_out = Some(name.to_owned());
     }
@@ -65,7 +68,7 @@ pub fn follow(workspace: &mut Workspace, example: &Example) -> Vec<Obstacle> {
     workspace.shell.repointed = workspace.shell.repointed.take().or(repointed);
     let risk = |name| Obstacle::Risk(format!("the page may point `${name}` outside the scratch home"));
     let found = Vec::from_iter(workspace.shell.repointed.as_ref().map(risk));
-    let mut walk = Walk { workspace, found, turns: 1.0 };
+    let mut walk = Walk { workspace, found, turns: 1.0, printed: Vec::new() };
     for (index, passage) in example.passages.iter().enumerate() {
         let has_script = example.passages.get(index + 1).is_some_and(|next| next.kind == Kind::Document);
         walk.passage(passage, example.calls.iter().filter(|call| call.origin.0 == index), has_script);
@@ -118,6 +121,13 @@ impl Walk<'_, '_> {
             self.found.push(Obstacle::doubt("its `grep` may find nothing"));
         }
         self.turns = COUNTED_LOOP.captures(&passage.text).and_then(|found| found[1].parse().ok()).unwrap_or(1.0);
+        self.printed = self.in_printed_text(&passage.line);
+        let runs_its_input = |command: &Simple| {
+            command.fed && (is_in("bash sh python python3", command.program()) || asks_for_a_job(command.program()))
+        };
+        if passage.line.commands.iter().any(runs_its_input) {
+            self.found.extend(self.printed.clone());
+        }
         self.redirections(&passage.line, has_script);
         for call in calls {
             if risk::only_fetches(call) {
@@ -135,7 +145,7 @@ impl Walk<'_, '_> {
     /// The commands in a here-document are followed where they stand, so the file that it makes needs no second look.
     fn redirections(&mut self, line: &Line, has_script: bool) {
         for target in line.targets.iter().filter(|target| !target.starts_with("/dev/")) {
-            self.write(target, if has_script { Vec::new() } else { vec![Obstacle::UnknownProgram(target.clone())] });
+            if has_script { self.write(target, Vec::new()) } else { self.write_printed(target) }
         }
         line.inputs.iter().for_each(|input| drop(self.read(input)));
     }
@@ -293,7 +303,8 @@ impl Walk<'_, '_> {
                     self.read(names.first().unwrap_or(&"~"));
                     self.workspace.shell.directory = path;
                 }
-                None if WORDS.iter().any(|words| names[0].contains(words.directory_variable)) => {}
+                None if WORDS.iter().any(|words| names[0].contains(words.directory_variable))
+                    && !names[0].contains("..") => {}
                 None => self
                     .found
                     .push(Obstacle::Risk(format!("it works in `{}`, which may be outside the scratch home", names[0]))),
@@ -303,7 +314,7 @@ impl Walk<'_, '_> {
                     let parents =
                         name.match_indices('/').map(|(at, _)| &name[..at]).filter(|_| arguments.contains(&"-p"));
                     parents.for_each(|parent| self.workspace.create(parent, Vec::new()));
-                    self.write(name, vec![Obstacle::UnknownProgram(name.to_owned())]);
+                    self.write_printed(name);
                 }
             }
             "cp" | "mv"
@@ -329,6 +340,7 @@ impl Walk<'_, '_> {
                 ["-c", commands] if program.ends_with("sh") => self.inline(commands),
                 ["-c", code] if program.starts_with("python") => {
                     self.found.extend(super::program::obstacle("python", &code.replace(';', "\n")));
+                    self.unknown(program, &[]);
                 }
                 [file, rest @ ..] if !file.starts_with('-') => {
                     let (before, is_sourced) = (self.found.len(), is_in("source .", program));

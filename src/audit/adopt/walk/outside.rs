@@ -68,3 +68,10 @@ pub fn only_reads(before: &str, word: &str) -> bool {
         || word.starts_with("-Wl,-rpath")
         || !word.starts_with('-') && word.rsplit_once('.').is_some_and(is_input)
 }
+
+/// Programs only look into the directories of such a variable. They may well write to a `DATA_PATH`.
+pub fn is_search_path(name: &str, value: &str) -> bool {
+    let usual =
+        "PATH CPATH LD_LIBRARY_PATH LIBRARY_PATH MANPATH MODULEPATH PKG_CONFIG_PATH PYTHONPATH CMAKE_PREFIX_PATH";
+    is_in(usual, name) || name.ends_with("PATH") && value.contains(':')
+}
