@@ -113,7 +113,7 @@ pub fn audit(bytes: &[u8]) {
         .unwrap();
         findings.shown.iter().for_each(|finding| drop(finding.diagnostic.to_string()));
         let (pages, _) = adopt::read_pages(config, &scope.pages).unwrap();
-        let mut adoption = adopt::Adoption::new(config, &Default::default(), &[], pages).unwrap();
+        let mut adoption = adopt::Adoption::new(config, &Default::default(), &[], pages, None).unwrap();
         adoption.choose();
         for (_, page) in adoption.finish().into_iter().flat_map(|(_, files)| files) {
             Guide::read(config, &page).unwrap();
