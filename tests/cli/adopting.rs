@@ -435,9 +435,13 @@ fn nothing_is_tried_that_points_the_home_or_a_scratch_variable_elsewhere() {
 #[test]
 fn a_common_tool_is_not_tried_with_any_form_of_a_path_that_it_writes_to() {
     let mut project = Project::new();
-    install(&mut project, "convert-all", "touch $OUTSIDE/ran");
+    for name in ["convert-all", "declared"] {
+        install(&mut project, name, "touch $OUTSIDE/ran");
+    }
+    project.write("runbook.toml", "[audit]\nprograms = ['declared']");
     let outside = project.outside.display().to_string();
     let leaving = [
+        "declared OUTSIDE/a",
         "cp -t OUTSIDE a.c",
         "cp -s OUTSIDE/kept link; echo b > link",
         "gcc a.c -oOUTSIDE/a",

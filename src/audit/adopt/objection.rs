@@ -1,6 +1,7 @@
 //! What the form of a block says against running it, whatever the cluster has.
 
 use super::obstacle::Obstacle;
+use super::walk::values_in;
 use super::workspace::Workspace;
 use crate::audit::code::Code;
 use crate::audit::page::{Listing, Page};
@@ -95,12 +96,8 @@ pub fn to_running(listing: &Listing, workspace: &Workspace, is_job: bool) -> Opt
     } else if !is_job && depth + moves(example, config).iter().sum::<isize>() < 0 {
         "it leaves a shell that no step opened"
     } else if option_words.clone().any(|word| {
-        word.text.contains(['('])
-            || word
-                .text
-                .trim_start_matches(|c: char| c == '-' || word.text.starts_with('-') && c.is_alphabetic())
-                .starts_with('/')
-            || ["=/", "..", "$HOME"].iter().any(|sign| word.text.contains(sign))
+        ["(", "..", "$HOME"].iter().any(|sign| word.text.contains(sign))
+            || values_in(&word.text).any(|value| value.starts_with(['/', '~']))
     }) {
         "its options name a directory, or hold the mark of a note"
     } else if option_words.any(|word| word.text.contains('/')) {

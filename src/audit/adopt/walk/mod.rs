@@ -11,7 +11,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use self::outside::{is_outside, is_plain_copy, is_search_path, may_write, only_reads, values_in};
+pub use self::outside::values_in;
+use self::outside::{is_outside, is_plain_copy, is_search_path, may_write, only_reads};
 use super::obstacle::{Content, Obstacle};
 use super::risk;
 use super::workspace::Workspace;
@@ -254,6 +255,7 @@ impl Walk<'_, '_> {
                 self.found.push(Obstacle::Risk(format!("this `{program}` {}", risk::PERSON)))
             }
             _ if settings.audit.programs.iter().any(|own| own == program) => {
+                self.may_write_to(program, self.outside_among(arguments));
                 names.iter().filter(|name| is_file_name(name)).for_each(|name| drop(self.read(name)));
             }
             _ if !settings.shells.is_empty() && opens(&settings.shells) > opens(&[]) => {
