@@ -12,7 +12,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 pub use self::outside::values_in;
-use self::outside::{is_outside, is_plain_copy, is_search_path, may_write, only_reads};
+use self::outside::{
+    SYSTEM_FILES, is_outside, is_plain_copy, is_search_path, may_write, only_reads, risk_of, writes_to,
+};
 use super::obstacle::{Content, Obstacle};
 use super::risk;
 use super::workspace::Workspace;
@@ -22,7 +24,7 @@ use crate::example::{Call, Example};
 use crate::guide::{Intent, Options};
 use crate::names::{is_in, last_part};
 use crate::placeholder::{is_job_id, looks_made_up};
-use crate::scheduler::request::Word;
+use crate::scheduler::request::{Request, Word, operands};
 use crate::scheduler::words::{asks_for_a_job, is_scheduler_command, only_shows};
 use crate::scheduler::{WORDS, announced_ids};
 
@@ -40,8 +42,6 @@ const VIEWERS: &str = "df du file getfacl ldd ls readlink realpath stat";
 const INTERPRETERS: &str = "R bc ghci gnuplot idl ipython irb julia lua maple math matlab octave python python2 \
     python3 sage sas spark-shell sqlite3 stata tclsh";
 const COMPILERS: &str = "c++ cc g++ gcc gfortran mpic++ mpicc mpicxx mpif90 mpifort";
-const SYSTEM_FILES: [&str; 7] =
-    ["/bin/", "/dev/null", "/dev/std", "/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "/usr/bin/"];
 /// Where pip installs, as a path of the workspace. Python reads it.
 const PACKAGES: &str = ".local/lib";
 const LONGEST_SLEEP: f64 = 60.0;
@@ -122,7 +122,7 @@ impl Walk<'_, '_> {
             self.found.push(Obstacle::doubt("its `grep` may find nothing"));
         }
         self.turns = COUNTED_LOOP.captures(&passage.text).and_then(|found| found[1].parse().ok()).unwrap_or(1.0);
-        self.printed = self.in_printed_text(&passage.line);
+        self.printed = printed::risks(self.workspace, &passage.line);
         let runs_its_input = |command: &Simple| {
             command.fed && (is_in("bash sh python python3", command.program()) || asks_for_a_job(command.program()))
         };
@@ -149,6 +149,16 @@ impl Walk<'_, '_> {
             if has_script { self.write(target, Vec::new()) } else { self.write_printed(target) }
         }
         line.inputs.iter().for_each(|input| drop(self.read(input)));
+    }
+
+    /// A file with what the passage prints.
+    fn write_printed(&mut self, name: &str) {
+        // It may be appended to what the file holds.
+        let before = self.workspace.resolve(name).and_then(|path| self.workspace.get(&path)).unwrap_or_default();
+        let risks =
+            before.into_iter().filter(|found| matches!(found, Obstacle::Risk(_)) && !self.printed.contains(found));
+        let content = risks.chain(self.printed.clone()).chain([Obstacle::UnknownProgram(name.to_owned())]).collect();
+        self.write(name, content);
     }
 
     fn write(&mut self, name: &str, content: Content) {
@@ -182,8 +192,8 @@ impl Walk<'_, '_> {
     fn unknown(&mut self, program: &str, arguments: &[&str]) {
         self.found.extend(risk::of_unknown(program, arguments));
         let values = arguments.iter().flat_map(|word| values_in(word));
-        let of_variable = self.workspace.shell.leads_out.as_ref().map(|name| format!("${name}"));
-        self.may_write_to(program, self.outside_among(arguments).or(of_variable));
+        let of_variable = self.workspace.shell.leads_out.as_ref().map(|name| writes_to(program, &format!("${name}")));
+        self.found.extend(risk_of(self.workspace, program, arguments).or(of_variable));
         // It will want an example's file that it names, wherever among the examples that is.
         let is_an_example = |name: &&str| self.workspace.examples.is_some_and(|all| all.has_one_named(name));
         let is_here = |name: &str| self.workspace.resolve(name).is_some_and(|path| self.workspace.get(&path).is_some());
@@ -194,16 +204,6 @@ impl Walk<'_, '_> {
             self.found.extend(content.into_iter().filter(|found| matches!(found, Obstacle::Risk(_))));
             self.workspace.used.push(path);
         }
-    }
-
-    fn outside_among(&self, arguments: &[&str]) -> Option<String> {
-        let mut values = arguments.iter().flat_map(|word| values_in(word));
-        values.find(|value| is_outside(self.workspace, value)).map(String::from)
-    }
-
-    fn may_write_to(&mut self, program: &str, outside: Option<String>) {
-        let risk = |path| Obstacle::Risk(format!("`{program}` may write to `{path}`, outside the scratch home"));
-        self.found.extend(outside.map(risk));
     }
 
     fn fetch(&mut self, program: &str, arguments: &[&str]) {
@@ -255,7 +255,7 @@ impl Walk<'_, '_> {
                 self.found.push(Obstacle::Risk(format!("this `{program}` {}", risk::PERSON)))
             }
             _ if settings.audit.programs.iter().any(|own| own == program) => {
-                self.may_write_to(program, self.outside_among(arguments));
+                self.found.extend(risk_of(self.workspace, program, arguments));
                 names.iter().filter(|name| is_file_name(name)).for_each(|name| drop(self.read(name)));
             }
             _ if !settings.shells.is_empty() && opens(&settings.shells) > opens(&[]) => {
@@ -266,7 +266,10 @@ impl Walk<'_, '_> {
                 self.unknown(program, arguments);
             }
             _ if asks_for_a_job(program) && !only_asks => self.job(words, simple),
-            _ if is_scheduler_command(program) || only_shows(&all) => self.query(&all),
+            _ if is_scheduler_command(program) || only_shows(&all) => {
+                self.found.extend(jobs::of_query(self.workspace, &all));
+                jobs::stand_ins(&all).into_iter().for_each(|word| self.stand_in(word));
+            }
             "module" | "ml" => self.module(&names),
             "sleep" if names.iter().filter_map(|time| seconds(time)).sum::<f64>() * turns >= longest_step() => {
                 self.found.push(Obstacle::other("it sleeps for longer than a step may take"))
@@ -363,7 +366,7 @@ impl Walk<'_, '_> {
                 self.command(&words[3..], simple);
             }
             _ if is_in(COMPILERS, program) => self.compile(program, arguments, only_asks),
-            "alias" => self.may_write_to(program, self.outside_among(arguments)),
+            "alias" => self.found.extend(risk_of(self.workspace, program, arguments)),
             _ if is_in(PLAIN, program) => {}
             _ if is_in(READERS, program) || is_in(EDITORS, program) || is_in(VIEWERS, program) => {
                 if may_write(program, arguments) {
@@ -433,11 +436,28 @@ impl Walk<'_, '_> {
         }
     }
 
+    fn job(&mut self, words: &[Word], simple: &Simple) {
+        self.workspace.shell.has_job = true;
+        let request = Request::of_command(words, false);
+        let rest = operands(words, request.as_ref());
+        let all: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+        self.found.extend(jobs::of_options(self.workspace, &all[..all.len() - rest.len()], request.as_ref()));
+        let submitter = WORDS.iter().find(|known| known.submit == last_part(all[0]));
+        match (submitter, rest.first()) {
+            _ if jobs::opens_a_shell(&all) => {}
+            (Some(known), _) if let Some(commands) = (known.inline_script)(&all) => self.inline(commands),
+            (Some(_), Some(script)) => self.run(&script.text),
+            (None, Some(_)) => self.command(rest, simple),
+            (_, None) if simple.fed => {}
+            (_, None) => self.found.push(Obstacle::other(format!("this `{}` names nothing to run", all[0]))),
+        }
+    }
+
     fn compile(&mut self, program: &str, arguments: &[&str], only_asks: bool) {
         let pairs = [""].iter().chain(arguments).zip(arguments);
         let others =
             pairs.filter(|(before, word)| **before != "-o" && !only_reads(before, word)).map(|(_, word)| *word);
-        self.may_write_to(program, self.outside_among(&Vec::from_iter(others)));
+        self.found.extend(risk_of(self.workspace, program, &Vec::from_iter(others)));
         let output = arguments.iter().position(|word| *word == "-o").and_then(|at| arguments.get(at + 1));
         let sources = arguments.iter().filter(|word| !word.starts_with('-') && Some(*word) != output);
         let sources: Vec<&str> = sources.copied().collect();

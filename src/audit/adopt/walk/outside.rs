@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::SYSTEM_FILES;
+use crate::audit::adopt::obstacle::Obstacle;
 use crate::audit::adopt::workspace::Workspace;
 use crate::names::is_in;
 use crate::scheduler::WORDS;
+
+pub const SYSTEM_FILES: [&str; 7] =
+    ["/bin/", "/dev/null", "/dev/std", "/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "/usr/bin/"];
 
 /// Whether a word is a path that may be someone's real directory. An installation's own files are only read.
 pub fn is_outside(workspace: &Workspace, word: &str) -> bool {
@@ -34,6 +37,19 @@ pub fn values_in(word: &str) -> impl Iterator<Item = &str> + Clone {
         }
         _ => part,
     })
+}
+
+pub fn outside_among<'w>(workspace: &Workspace, arguments: &[&'w str]) -> Option<&'w str> {
+    arguments.iter().flat_map(|word| values_in(word)).find(|value| is_outside(workspace, value))
+}
+
+/// For a program that may write to any path in its `arguments`.
+pub fn risk_of(workspace: &Workspace, program: &str, arguments: &[&str]) -> Option<Obstacle> {
+    outside_among(workspace, arguments).map(|path| writes_to(program, path))
+}
+
+pub fn writes_to(program: &str, path: &str) -> Obstacle {
+    Obstacle::Risk(format!("`{program}` may write to `{path}`, outside the scratch home"))
 }
 
 /// Whether a program that mostly reads may also write a file or run a command.
