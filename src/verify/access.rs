@@ -81,10 +81,11 @@ impl<'a> Access<'a> {
             .run(&format!("echo \"user=$(id -un)\"; echo \"group=$(id -gn)\"; echo \"homes=${{HOME%/*}}\"\n{scripts}"));
         let reply =
             reply.map_err(|cause| Diagnostic::error(format!("{} does not answer: {cause}", self.cluster.name)))?;
-        let is_a_name =
-            |value: &str| !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-        let pairs =
-            reply.text.lines().filter_map(|line| line.trim().split_once('=')).filter(|(_, value)| is_a_name(value));
+        let is_plain = |(name, value): &(&str, &str)| {
+            let signs = if *name == "homes" { "-_./" } else { "-_." };
+            !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || signs.contains(c))
+        };
+        let pairs = reply.text.lines().filter_map(|line| line.trim().split_once('=')).filter(is_plain);
         Ok(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
     }
 

@@ -182,8 +182,9 @@ impl<'a> Adopted<'a> {
                 let mut limit = rules.limits.get(&self.ids[index]).cloned().unwrap_or_default();
                 let unwritable = page.refuses_directive(&listing.fence).map(Obstacle::other);
                 let failed = |reason: &Option<String>| Some(self.blame(index, reason.as_ref()?, rules.config));
-                let lacking = self.placeholders[index].in_the_request(rules.config).cloned().map(Obstacle::Placeholder);
-                let not_tried = failed(&learnt.not_tried).map(|refusal| lacking.unwrap_or(refusal));
+                let lacking = || self.placeholders[index].in_the_request(rules.config).cloned();
+                let not_tried =
+                    failed(&learnt.not_tried).map(|refusal| lacking().map_or(refusal, Obstacle::Placeholder));
                 let own = [failed(&learnt.postponed), not_tried, refused.get(&index).cloned(), unwritable];
                 limit.not_marked = own.into_iter().flatten().next().or(limit.not_marked);
                 limit.not_run = failed(&learnt.not_run).or(limit.not_run);

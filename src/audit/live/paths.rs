@@ -130,10 +130,10 @@ fn in_text(
 }
 
 /// The paths in a script's first line.
-fn interpreter(page: &Page, listing: &Listing, excuse: Option<Reason>) -> Option<Vec<Named>> {
+fn interpreter(page: &Page, listing: &Listing, ties: &PageTies) -> Option<Vec<Named>> {
     let span = &listing.fence.lines.iter().find(|line| !line.text.trim().is_empty())?.span;
     let text = page.source.text.get(span.clone())?.trim_start().strip_prefix("#!")?;
-    let start = span.end - text.len();
+    let (start, excuse) = (span.end - text.len(), ties.excuse(listing));
     let mut named = in_text(text, page.lead_of(listing), |bytes| start + bytes.start..start + bytes.end, excuse);
     // Every machine has these, so they prove nothing.
     named.retain(|named| !is_in("/bin/bash /bin/env /bin/sh", named.path.trim_start_matches("/usr")));
@@ -169,7 +169,7 @@ pub fn named(page: &Page, ties: &PageTies) -> Vec<Named> {
             }
         }
     }
-    found.extend(page.listings.iter().filter_map(|listing| interpreter(page, listing, ties.excuse(listing))).flatten());
+    found.extend(page.listings.iter().filter_map(|listing| interpreter(page, listing, ties)).flatten());
     // Output and other languages may name anything, so a path there counts only once it has been seen.
     let in_commands: BTreeSet<usize> = found.iter().map(|named| named.span.start).collect();
     for listing in page.listings.iter().filter(|listing| ties.excuse(listing).is_none()) {
