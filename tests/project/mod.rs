@@ -33,7 +33,9 @@ pub struct Ran {
 
 impl Project {
     pub fn new() -> Self {
-        let top = tempfile::Builder::new().prefix("runbook-test-").tempdir().unwrap();
+        // A name with `xx` or `foo` in it would make its paths look like placeholders.
+        let name = String::from_iter((0..6).filter_map(|_| fastrand::choice(*b"bcdghjklpqrstvw")).map(char::from));
+        let top = tempfile::Builder::new().prefix(&format!("runbook-test-{name}")).rand_bytes(0).tempdir().unwrap();
         let [root, home, outside] = ["project", "home", "outside"].map(|name| top.path().join(name));
         [&root, &home, &outside].iter().for_each(|directory| fs::create_dir(directory).unwrap());
         let env = [
